@@ -1,0 +1,1 @@
+"""Check robot plans from vision-language models before an arm runs them."""

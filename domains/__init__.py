@@ -1,0 +1,1 @@
+"""Domain packs and their loader."""

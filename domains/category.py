@@ -1,0 +1,32 @@
+"""The kinds of physical object that a pack knows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Shape = Literal["box", "cylinder", "ellipsoid", "lobed"]
+
+COLORS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "grey", "white", "black")
+SIZES = {"small": 0.75, "medium": 1.0, "large": 1.25}
+
+
+@dataclass(frozen=True)
+class Category:
+    """A kind of object: what the simulator builds, perception looks for and instructions name."""
+
+    name: str
+    """As people write it: `bell pepper`."""
+    shape: Shape
+    size: tuple[float, float, float]
+    """Length, width and height in metres, of a medium one standing upright."""
+    holds: bool = False
+    """Whether it is an open container. Only a box or a cylinder can be."""
+    plural: str = ""
+    synonyms: tuple[str, ...] = ()
+    """Other singular names: `block` for a cube."""
+    usual_colors: tuple[str, ...] = ()
+    """Breaks ties between look-alike shapes. Empty where any colour is as likely."""
+
+    @property
+    def symbol(self) -> str:
+        """The name in PDDL."""
+        return self.name.replace(" ", "_")

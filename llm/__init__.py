@@ -1,0 +1,1 @@
+"""Proposers: what turns an instruction into a goal and a plan."""

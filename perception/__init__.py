@@ -1,0 +1,1 @@
+"""From camera frames to objects, and from objects to facts."""

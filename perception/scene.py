@@ -1,0 +1,66 @@
+"""What perception reports: named objects in the robot's base frame (metres; x forward, y left, z up)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Vector = tuple[float, float, float]
+Box = tuple[int, int, int, int]
+
+Outline = Literal["round", "square"]
+Presence = Literal["seen", "hidden", "held"]
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    """One object. An attribute is None where it could not be measured, which is not the same as absent."""
+
+    name: str
+    category: str | None
+    color: str | None
+    size: str | None
+    position: Vector
+    """The centre."""
+    extent: Vector
+    """Length (along the yaw), width and height, as it lies."""
+    yaw: float = 0.0
+    outline: Outline = "round"
+    """Seen from above."""
+    flat_top: bool = False
+    holds: bool = False
+    """Whether it is a container."""
+    box: Box | None = None
+    """x1, y1, x2, y2 in the look's first frame, if it shows there."""
+    presence: Presence = "seen"
+    """A hidden object is not in view, but the height of what stands on it accounts for it."""
+    on: str | None = None
+    """The object that it stands on."""
+    inside: str | None = None
+    """The container that it is in."""
+
+    @property
+    def top(self) -> float:
+        return self.position[2] + self.extent[2] / 2
+
+    @property
+    def bottom(self) -> float:
+        return self.position[2] - self.extent[2] / 2
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everything known to be on the table or in the hand at one look."""
+
+    objects: tuple[SceneObject, ...]
+    table_height: float = 0.0
+    blind_spots: tuple[tuple[float, float], ...] = ()
+    """Places that no frame showed, and that are large enough to hide an object."""
+
+    def __getitem__(self, name: str) -> SceneObject:
+        for thing in self.objects:
+            if thing.name == name:
+                return thing
+        raise KeyError(f"no object is called {name!r}; there are: {', '.join(o.name for o in self.objects)}")
+
+    @property
+    def held(self) -> SceneObject | None:
+        return next((thing for thing in self.objects if thing.presence == "held"), None)

@@ -1,0 +1,1 @@
+"""The arm interface, skills, and the simulated cell."""

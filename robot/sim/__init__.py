@@ -1,0 +1,1 @@
+"""A simulated FR3 with a wrist camera, on MuJoCo."""

@@ -1,0 +1,1 @@
+"""Read PDDL and plans, validate them, call planners, and revise proposals."""
