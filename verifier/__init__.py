@@ -1,1 +1,63 @@
 """Read PDDL and plans, validate them, call planners, and revise proposals."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .approval import Approved, approve
+from .check import check_plan, holds, state_after, unmet
+from .finding import Finding, InputError, Position, suggest
+from .pddl.conditions import (
+    And,
+    Arithmetic,
+    Atom,
+    Compare,
+    Condition,
+    Equals,
+    Exists,
+    Expression,
+    Fact,
+    Fluent,
+    Forall,
+    Imply,
+    Not,
+    Or,
+    Parameter,
+)
+from .pddl.domain import Action, Domain, Rule, Signature
+from .pddl.problem import Metric, Problem, Step
+from .pddl.writer import write_plan, write_problem
+from .reader.domain import read_domain
+from .reader.problem import read_condition, read_problem
+from .rendering import printable, render
+from .revise import Abstention, Checker, Review, Revision, Round, revise
+from .text import read_text
+from .verdict import Verdict
+
+if TYPE_CHECKING:
+    from .planning.grounding import goal_facts
+    from .planning.shorten import drop_needless
+    from .planning.solver import Solution, solve
+
+# Planning needs subprocess and tempfile, which validation should not wait for.
+_LAZY = {
+    "Solution": ".planning.solver",
+    "drop_needless": ".planning.shorten",
+    "goal_facts": ".planning.grounding",
+    "solve": ".planning.solver",
+}
+
+__all__ = [
+    "Abstention", "Action", "And", "Approved", "Arithmetic", "Atom", "Checker", "Compare", "Condition",
+    "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply", "InputError",
+    "Metric", "Not", "Or", "Parameter", "Position", "Problem", "Review", "Revision", "Round", "Rule",
+    "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless", "goal_facts",
+    "holds", "printable", "read_condition", "read_domain", "read_problem", "read_text", "render", "revise",
+    "solve", "state_after", "suggest", "unmet", "write_plan", "write_problem",
+]  # fmt: skip
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name], __name__), name)

@@ -1,0 +1,10 @@
+"""How much the verifier takes on before it refuses. docs/pddl.md lists these."""
+
+FILE_BYTES = 256 * 2**20
+NESTING = 150
+"""Parentheses inside one another. Formulas are walked recursively, so this protects the stack."""
+BINDINGS = 5_000_000
+"""Objects tried for quantified variables in one state."""
+CACHED_STEPS = 200_000
+OPERATORS = 100_000
+"""Ground steps, and STRIPS operators, in a task handed to the planner."""

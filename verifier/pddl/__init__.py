@@ -1,0 +1,1 @@
+"""The PDDL model: plain immutable data that knows how to print itself."""

@@ -1,0 +1,247 @@
+"""Conditions and numeric expressions. `str()` of each is PDDL.
+
+A term is a plain string: a variable if it starts with "?", otherwise an object's name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Fact = tuple[str, ...]
+"""A predicate or function and its objects: ("in", "red_can_1", "pink_tray")."""
+
+Binding = Mapping[str, str]
+
+
+def form(*parts: object) -> str:
+    """The parts in parentheses: `form(*fact)` is a fact as PDDL."""
+    return f"({' '.join(map(str, parts))})"
+
+
+def number_text(value: float) -> str:
+    """A number as PDDL has it: whole where it can be, and never with an exponent."""
+    if value == int(value):
+        return str(int(value))
+    text = repr(float(value))
+    if "e" not in text:
+        return text
+    from decimal import Decimal
+
+    return format(Decimal(text), "f")
+
+
+class Parameter(NamedTuple):
+    """A variable and its type. Several types are an `either`."""
+
+    name: str
+    types: tuple[str, ...] = ("object",)
+
+    @property
+    def type(self) -> str:
+        return self.types[0] if len(self.types) == 1 else form("either", *self.types)
+
+    def __str__(self) -> str:
+        return f"{self.name} - {self.type}"
+
+
+@dataclass(frozen=True)
+class Fluent:
+    function: str
+    args: tuple[str, ...] = ()
+
+    def ground(self, binding: Binding) -> Fact:
+        return (self.function, *map(binding.get, self.args, self.args))
+
+    def __str__(self) -> str:
+        return form(self.function, *self.args)
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    operator: str
+    operands: tuple[Expression, ...]
+
+    def __str__(self) -> str:
+        return form(self.operator, *map(expression_text, self.operands))
+
+
+Expression = float | Fluent | Arithmetic
+
+
+def expression_text(expression: Expression) -> str:
+    return str(expression) if isinstance(expression, Fluent | Arithmetic) else number_text(expression)
+
+
+@dataclass(frozen=True)
+class Atom:
+    predicate: str
+    args: tuple[str, ...] = ()
+
+    def ground(self, binding: Binding) -> Fact:
+        return (self.predicate, *map(binding.get, self.args, self.args))
+
+    def __str__(self) -> str:
+        return form(self.predicate, *self.args)
+
+
+@dataclass(frozen=True)
+class Equals:
+    left: str
+    right: str
+
+    def __str__(self) -> str:
+        return form("=", self.left, self.right)
+
+
+@dataclass(frozen=True)
+class Compare:
+    operator: str
+    left: Expression
+    right: Expression
+
+    def __str__(self) -> str:
+        return form(self.operator, expression_text(self.left), expression_text(self.right))
+
+
+@dataclass(frozen=True)
+class Not:
+    part: Condition
+
+    def __str__(self) -> str:
+        return form("not", self.part)
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple[Condition, ...] = ()
+
+    def __str__(self) -> str:
+        return form("and", *self.parts)
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple[Condition, ...] = ()
+
+    def __str__(self) -> str:
+        return form("or", *self.parts)
+
+
+@dataclass(frozen=True)
+class Imply:
+    antecedent: Condition
+    consequent: Condition
+
+    def __str__(self) -> str:
+        return form("imply", self.antecedent, self.consequent)
+
+
+@dataclass(frozen=True)
+class Exists:
+    variables: tuple[Parameter, ...]
+    body: Condition
+
+    def __str__(self) -> str:
+        return form("exists", form(*self.variables), self.body)
+
+
+@dataclass(frozen=True)
+class Forall:
+    variables: tuple[Parameter, ...]
+    body: Condition
+
+    def __str__(self) -> str:
+        return form("forall", form(*self.variables), self.body)
+
+
+Condition = Atom | Equals | Compare | Not | And | Or | Imply | Exists | Forall
+
+Signed = tuple[Condition, bool]
+"""A condition (True) or its negation (False)."""
+
+
+def children(condition: Condition, positive: bool = True) -> list[Signed]:
+    """The conditions directly inside, each with the sign that it has once negations are pushed inwards."""
+    match condition:
+        case And(parts) | Or(parts):
+            return [(part, positive) for part in parts]
+        case Not(part):
+            return [(part, not positive)]
+        case Imply(antecedent, consequent):
+            return [(antecedent, not positive), (consequent, positive)]
+        case Exists(_, body) | Forall(_, body):
+            return [(body, positive)]
+    return []
+
+
+def conjuncts(condition: Condition, positive: bool = True) -> Iterator[Signed]:
+    """Split a condition, or its negation, into the parts that must all hold."""
+    if isinstance(condition, (Not, And) if positive else (Not, Or, Imply)):
+        for part, sign in children(condition, positive):
+            yield from conjuncts(part, sign)
+    else:
+        yield condition, positive
+
+
+def leaves(condition: Condition, positive: bool = True) -> Iterator[Signed]:
+    """Every atom, equality and comparison, with its sign."""
+    if isinstance(condition, Atom | Equals | Compare):
+        yield condition, positive
+    for part, sign in children(condition, positive):
+        yield from leaves(part, sign)
+
+
+def fluents_in(*expressions: Expression) -> Iterator[Fluent]:
+    for expression in expressions:
+        if isinstance(expression, Fluent):
+            yield expression
+        elif isinstance(expression, Arithmetic):
+            yield from fluents_in(*expression.operands)
+
+
+def free_variables(condition: Condition) -> set[str]:
+    terms: Iterable[str]
+    match condition:
+        case Atom(_, args):
+            terms = args
+        case Equals(left, right):
+            terms = (left, right)
+        case Compare(_, first, second):
+            terms = [arg for fluent in fluents_in(first, second) for arg in fluent.args]
+        case Exists(variables, body) | Forall(variables, body):
+            terms = free_variables(body) - {variable.name for variable in variables}
+        case _:
+            terms = [name for part, _ in children(condition) for name in free_variables(part)]
+    return {term for term in terms if term.startswith("?")}
+
+
+def substitute(condition: Condition, binding: Binding) -> Condition:
+    """The condition with objects in place of its free variables."""
+    match condition:
+        case Atom(predicate):
+            return Atom(predicate, condition.ground(binding)[1:])
+        case Equals(left, right):
+            return Equals(binding.get(left, left), binding.get(right, right))
+        case Compare(operator, first, second):
+            return Compare(operator, substitute_in(first, binding), substitute_in(second, binding))
+        case Not(part):
+            return Not(substitute(part, binding))
+        case And(parts) | Or(parts):
+            return type(condition)(tuple([substitute(part, binding) for part in parts]))
+        case Imply(antecedent, consequent):
+            return Imply(substitute(antecedent, binding), substitute(consequent, binding))
+        case Exists(variables, body) | Forall(variables, body):
+            bound = {variable.name for variable in variables}
+            outer = {name: value for name, value in binding.items() if name not in bound}
+            return type(condition)(variables, substitute(body, outer))
+
+
+def substitute_in(expression: Expression, binding: Binding) -> Expression:
+    match expression:
+        case Fluent(function):
+            return Fluent(function, expression.ground(binding)[1:])
+        case Arithmetic(operator, operands):
+            return Arithmetic(operator, tuple([substitute_in(operand, binding) for operand in operands]))
+    return expression

@@ -1,0 +1,133 @@
+"""A planning domain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ..finding import Finding
+from .conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
+from .effects import Change, Effect, Update, simple_effects
+from .template import Template
+
+
+class Signature(NamedTuple):
+    """The declaration of a predicate or a function."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+
+    def __str__(self) -> str:
+        return form(self.name, *self.parameters)
+
+
+class Rule(NamedTuple):
+    """One way for a derived predicate to hold."""
+
+    parameters: tuple[Parameter, ...]
+    body: Condition
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    parameters: tuple[Parameter, ...]
+    precondition: Condition
+    effects: tuple[Effect, ...]
+
+
+@dataclass(frozen=True)
+class Domain:
+    """`types` gives each type's parents (`object` has none), and `constants` each constant's type.
+
+    Derived predicates are among `predicates` too. `warnings` are the liberties that the reader accepted.
+    """
+
+    name: str
+    requirements: frozenset[str]
+    types: Mapping[str, tuple[str, ...]] = field(hash=False)
+    constants: Mapping[str, str] = field(hash=False)
+    predicates: Mapping[str, Signature] = field(hash=False)
+    functions: Mapping[str, Signature] = field(hash=False)
+    actions: Mapping[str, Action] = field(hash=False)
+    derived: Mapping[str, tuple[Rule, ...]] = field(hash=False)
+    warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+
+    def is_subtype(self, type_name: str, ancestor: str) -> bool:
+        """Every type is a subtype of itself and of `object`."""
+        return ancestor == "object" or ancestor in self._ancestors.get(type_name, ())
+
+    def fits(self, type_name: str, parameter: Parameter) -> bool:
+        """Whether an object of this type can stand for the parameter."""
+        return type_name in parameter.types or any(self.is_subtype(type_name, t) for t in parameter.types)
+
+    @cached_property
+    def _ancestors(self) -> dict[str, set[str]]:
+        return {name: reachable([name], self.types) for name in self.types}
+
+    @cached_property
+    def static_functions(self) -> frozenset[str]:
+        """The functions that no action updates."""
+        updated = {effect.fluent.function for effect in self._effects if isinstance(effect, Update)}
+        return frozenset(self.functions.keys() - updated)
+
+    @cached_property
+    def static_predicates(self) -> frozenset[str]:
+        """The predicates that no action changes, directly or through what they are derived from."""
+        changing = {effect.atom.predicate for effect in self._effects if isinstance(effect, Change)}
+        for name, rules in self.derived.items():
+            for leaf, _ in (leaf for rule in rules for leaf in leaves(rule.body)):
+                if isinstance(leaf, Compare) and not self.is_static(leaf):
+                    changing.add(name)
+        return frozenset(name for name in self.predicates if not reachable([name], self._uses) & changing)
+
+    def is_static(self, condition: Condition) -> bool:
+        """Whether the condition has the same truth in every state that a plan can reach."""
+        for leaf, _ in leaves(condition):
+            if isinstance(leaf, Atom) and leaf.predicate not in self.static_predicates:
+                return False
+            if isinstance(leaf, Compare) and any(
+                fluent.function not in self.static_functions for fluent in fluents_in(leaf.left, leaf.right)
+            ):
+                return False
+        return True
+
+    @cached_property
+    def cycles(self) -> Mapping[str, frozenset[str]]:
+        """For each derived predicate, those that it is mutually recursive with: none if it is not recursive."""
+        below = {name: reachable(used, self._uses) for name, used in self._uses.items()}
+        return {name: frozenset(n for n in below[name] if name in below.get(n, ())) for name in below}
+
+    @cached_property
+    def templates(self) -> Mapping[str, Template]:
+        """The actions, prepared for quick grounding. Kept here so that all problems share them."""
+        return {
+            name: Template(action.parameters, action.precondition, action.effects, self.derived)
+            for name, action in self.actions.items()
+        }
+
+    @property
+    def _effects(self) -> Iterable[Change | Update]:
+        return simple_effects(effect for action in self.actions.values() for effect in action.effects)
+
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        return {
+            name: {
+                leaf.predicate for rule in rules for leaf, _ in leaves(rule.body) if isinstance(leaf, Atom)
+            }
+            for name, rules in self.derived.items()
+        }
+
+
+def reachable(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    """The start and all that the edges lead to from it."""
+    seen = set(start)
+    pending = list(seen)
+    while pending:
+        found = set(edges.get(pending.pop(), ())) - seen
+        seen |= found
+        pending += found
+    return seen

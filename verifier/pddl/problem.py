@@ -1,0 +1,49 @@
+"""A planning problem, and the steps of a plan for it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..finding import Finding
+from .conditions import Condition, Expression, Fact, expression_text, form
+
+
+class Metric(NamedTuple):
+    direction: str
+    expression: Expression
+
+    def __str__(self) -> str:
+        return form(":metric", self.direction, expression_text(self.expression))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`objects` gives each object's type, and leaves out the domain's constants.
+
+    A fact in `unknown` is neither true nor false, even if it is in `init`; a fluent there has a value that
+    nobody knows. Every other fact outside `init` is false.
+    """
+
+    name: str
+    domain_name: str
+    objects: Mapping[str, str] = field(hash=False)
+    init: frozenset[Fact]
+    values: Mapping[Fact, float] = field(hash=False)
+    goal: Condition
+    unknown: frozenset[Fact] = frozenset()
+    metric: Metric | None = None
+    warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # An approved problem holds read-only views, which cannot be pickled or copied as they are.
+        return {**vars(self), "objects": dict(self.objects), "values": dict(self.values)}
+
+
+class Step(NamedTuple):
+    action: str
+    args: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return form(self.action, *self.args)

@@ -1,0 +1,1 @@
+"""Finding plans: grounding, compilation to STRIPS, and the call to pyperplan."""

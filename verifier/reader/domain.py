@@ -1,0 +1,162 @@
+"""Reading a domain."""
+
+from dataclasses import replace
+
+from ..finding import did_you_mean
+from ..pddl.conditions import And, Atom, Parameter, leaves
+from ..pddl.domain import Action, Domain, Rule, Signature, reachable
+from . import outline
+from .formulas import Formulas
+from .scope import Scope
+from .syntax import Node, Source
+
+_ORDER = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
+_ACTION_PARTS = (":parameters", ":precondition", ":effect")
+
+
+def read_domain(text: str, source: str = "<domain>") -> Domain:
+    """Read a PDDL domain, or raise `InputError`. `source` names the text in findings."""
+    file = Source(text, source)
+    name, define = outline.definition(file, file.parse(), "domain")
+    found = outline.sections(file, define, _ORDER)
+
+    # The draft's tables fill up as they are read: each section may refer only to those before it.
+    types: dict[str, tuple[str, ...]] = {"object": ()}
+    constants: dict[str, str] = {}
+    predicates: dict[str, Signature] = {}
+    functions: dict[str, Signature] = {}
+    actions: dict[str, Action] = {}
+    derived: dict[str, tuple[Rule, ...]] = {}
+    requirements = outline.requirements(file, found[":requirements"])
+    draft = Domain(name, requirements, types, constants, predicates, functions, actions, derived)
+    scope = Scope(file, draft)
+    formulas = Formulas(scope)
+
+    for section in found[":types"]:
+        types.update(_types(scope, section))
+    for section in found[":constants"]:
+        constants.update(scope.declare_objects(section))
+    for section in found[":predicates"]:
+        for index in range(1, len(section)):
+            _declare(scope, file.list_at(section, index, "a predicate such as '(on ?x ?y)'"), predicates)
+    for section in found[":functions"]:
+        _functions(scope, section, functions)
+    for section in found[":derived"]:
+        predicate, rule = _rule(formulas, section)
+        derived[predicate] = (*derived.get(predicate, ()), rule)
+    for section in found[":derived"]:
+        _check_stratified(scope, section)
+    for section in found[":action"]:
+        action = _action(formulas, section)
+        if actions.setdefault(action.name, action) is not action:
+            raise file.error("duplicate-name", f"the action '{action.name}' is defined twice", section, 1)
+    return replace(draft, warnings=tuple(file.warnings))
+
+
+def _types(scope: Scope, section: Node) -> dict[str, tuple[str, ...]]:
+    source = scope.source
+    scope.require(":typing", section)
+    parents: dict[str, tuple[str, ...]] = {}
+    for index, above in scope.typed_list(section, 1, declaring=True):
+        name = source.name_at(section, index, "a type's name")
+        above = tuple(parent for parent in above if parent != "object")
+        if name == "object":
+            if above:
+                message = f"'object' is the root of all types, so it cannot be a kind of '{above[0]}'"
+                raise source.error("object-parent", message, section, index, "rename this type")
+            source.warn("object-type", "'object' is built in", section, index, "remove it from :types")
+            continue
+        if name in reachable(above, parents):
+            raise source.error("type-cycle", f"'{name}' would be its own ancestor", section, index)
+        parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
+        if len(parents[name]) > 1:
+            message = f"'{name}' has more than one parent: {', '.join(parents[name])}"
+            source.warn("two-parents", message, section, index)
+        for parent in above:
+            parents.setdefault(parent, ())
+    return {name: above or ("object",) for name, above in parents.items()}
+
+
+def _declare(scope: Scope, node: Node, table: dict[str, Signature]) -> None:
+    name = scope.source.name_at(node, 0, "a name")
+    signature = Signature(name, scope.parameters(node, 1, placeholders=True))
+    first = table.setdefault(name, signature)
+    if first is signature:
+        return
+    if [p.types for p in first.parameters] != [p.types for p in signature.parameters]:
+        raise scope.source.error("duplicate-name", f"'{name}' is already declared as {first}", node, 0)
+    scope.source.warn("repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one")
+
+
+def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None:
+    source = scope.source
+    scope.require(":action-costs", section)
+    indices = iter(range(1, len(section)))
+    for index in indices:
+        item = section[index]
+        if isinstance(item, Node):
+            _declare(scope, item, table)
+        elif item.startswith("-"):
+            if item != "-":
+                source.warn("type-spacing", "a space is missing after the '-'", section, index)
+            result = item[1:] or source.name_at(section, next(indices, len(section)), "'number'")
+            if result in scope.domain.types and result != "number":
+                raise outline.unsupported(source, "functions whose values are objects", section)
+            if result != "number":
+                raise scope.undeclared("type", result, ["number"], section, index + (item == "-"))
+        else:
+            name = source.name_at(section, index, "a function such as '(fuel ?truck)'")
+            source.warn("bare-function", f"'{name}' lacks its parentheses", section, index, f"write ({name})")
+            table.setdefault(name, Signature(name, ()))
+
+
+def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
+    scope, source = formulas.scope, formulas.source
+    scope.require(":derived-predicates", section)
+    head = source.list_at(section, 1, "the derived predicate, such as '(above ?x ?y)'")
+    name = source.name_at(head, 0, "a predicate's name")
+    if name not in scope.domain.predicates:
+        raise scope.undeclared("predicate", name, scope.domain.predicates, head, 0)
+    signature = scope.domain.predicates[name]
+    parameters = scope.parameters(head, 1)
+    if len(parameters) != len(signature.parameters):
+        raise source.error("wrong-arity", f"'{name}' is declared as {signature}", head, 0)
+    source.end_at(section, 3, "join several conditions with (and ...)")
+    return name, Rule(parameters, formulas.condition(section, 2, {p.name: p for p in parameters}))
+
+
+def _check_stratified(scope: Scope, section: Node) -> None:
+    name = scope.source.list_at(section, 1, "a predicate").head
+    for rule in scope.domain.derived[name]:
+        for leaf, positive in leaves(rule.body):
+            if not positive and isinstance(leaf, Atom) and leaf.predicate in scope.domain.cycles[name]:
+                message = f"'{name}' depends on its own negation, through (not {leaf})"
+                raise scope.source.error("not-stratified", message, section, 1)
+
+
+def _action(formulas: Formulas, section: Node) -> Action:
+    source = formulas.source
+    name = source.name_at(section, 1, "the action's name")
+    parts: dict[str, int] = {}
+    for index in range(2, len(section), 2):
+        keyword = section[index]
+        if keyword == ":vars":
+            raise outline.unsupported(source, "PDDL 1.2 local variables (:vars)", section)
+        if not isinstance(keyword, str) or keyword not in _ACTION_PARTS:
+            if isinstance(keyword, str):
+                fix = did_you_mean(keyword, _ACTION_PARTS, "parts of an action")
+            else:
+                fix = (
+                    "a ')' is missing before it" if keyword.head[:1] == ":" else "join several with (and ...)"
+                )
+            raise source.expected("':parameters', ':precondition' or ':effect'", section, index, fix)
+        if keyword in parts:
+            raise source.error("duplicate-section", f"'{name}' has a '{keyword}' already", section, index)
+        parts[keyword] = index + 1
+    parameters: tuple[Parameter, ...] = ()
+    if at := parts.get(":parameters"):
+        parameters = formulas.scope.parameters(source.list_at(section, at, "a list of parameters"))
+    variables = {parameter.name: parameter for parameter in parameters}
+    precondition = formulas.condition(section, at, variables) if (at := parts.get(":precondition")) else And()
+    effects = formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
+    return Action(name, parameters, precondition, effects)

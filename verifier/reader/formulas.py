@@ -1,0 +1,189 @@
+"""Conditions, numeric expressions and effects."""
+
+import math
+import re
+
+from ..pddl.conditions import (
+    And,
+    Arithmetic,
+    Atom,
+    Compare,
+    Condition,
+    Equals,
+    Exists,
+    Expression,
+    Fluent,
+    Forall,
+    Imply,
+    Not,
+    Or,
+    Parameter,
+)
+from ..pddl.effects import Change, Effect, ForEach, Update, When
+from .outline import unsupported
+from .scope import Scope, Variables
+from .syntax import Node
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_COMPARISONS = ("<", "<=", "=", ">=", ">")
+_UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
+_KEYWORDS = {"and", "or", "not", "imply", "exists", "forall", "when", *_COMPARISONS, *_UPDATES}
+_UNSUPPORTED = {
+    "preference": "preferences (PDDL3)",
+    "is-violated": "preferences (PDDL3)",
+    "probabilistic": "probabilistic effects (PPDDL)",
+    "oneof": "non-deterministic effects",
+    "unknown": "uncertain initial states",
+}
+_ONE_PART = "join several with (and ...)"
+
+
+class Formulas:
+    """Each method reads the item at an index of a list, so that a stray word has a position too."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.source = scope.source
+        self.domain = scope.domain
+
+    def condition(self, parent: Node, index: int, variables: Variables) -> Condition:
+        node = self.source.list_at(parent, index, "a condition")
+        head = node.head
+        if not node or head == "and":
+            return And(tuple([self.condition(node, i, variables) for i in range(1, len(node))]))
+        match head:
+            case "or":
+                self.scope.require(":disjunctive-preconditions", node)
+                return Or(tuple([self.condition(node, i, variables) for i in range(1, len(node))]))
+            case "not":
+                self.source.end_at(node, 2, _ONE_PART)
+                part = self.condition(node, 1, variables)
+                if not isinstance(part, Equals | Compare):
+                    self.scope.require(":negative-preconditions", node)
+                return Not(part)
+            case "imply":
+                self.scope.require(":disjunctive-preconditions", node)
+                self.source.end_at(node, 3, _ONE_PART)
+                return Imply(self.condition(node, 1, variables), self.condition(node, 2, variables))
+            case "exists" | "forall":
+                kind = "existential" if head == "exists" else "universal"
+                self.scope.require(f":{kind}-preconditions", node)
+                bound, inner = self._quantified(node, variables)
+                return (Exists if head == "exists" else Forall)(bound, self.condition(node, 2, inner))
+            case "<" | "<=" | "=" | ">=" | ">":
+                return self._comparison(node, variables)
+        return self.atom(node, variables, "a condition")
+
+    def _quantified(self, node: Node, variables: Variables) -> tuple[tuple[Parameter, ...], Variables]:
+        bound = self.scope.parameters(self.source.list_at(node, 1, "a list of variables"))
+        self.source.end_at(node, 3, _ONE_PART)
+        return bound, {**variables, **{variable.name: variable for variable in bound}}
+
+    def _comparison(self, node: Node, variables: Variables) -> Condition:
+        self.source.end_at(node, 3)
+        if node.head == "=" and len(node) == 3 and all(map(self._is_term, node[1:])):
+            self.scope.require(":equality", node)
+            return Equals(self.scope.term(node, 1, variables), self.scope.term(node, 2, variables))
+        self.scope.require(":numeric-fluents", node)
+        return Compare(node.head, self.expression(node, 1, variables), self.expression(node, 2, variables))
+
+    def _is_term(self, item: Node | str) -> bool:
+        return isinstance(item, str) and (
+            item in self.scope.objects or not (item in self.domain.functions or _NUMBER.fullmatch(item))
+        )
+
+    def atom(self, node: Node, variables: Variables, what: str) -> Atom:
+        head = node.head
+        if signature := self.domain.predicates.get(head):
+            return Atom(head, self.scope.arguments(node, signature, variables))
+        if head in _UNSUPPORTED:
+            raise unsupported(self.source, _UNSUPPORTED[head], node)
+        if head.startswith(":"):
+            raise self.source.expected(what, node, 0, "a ')' is missing before it")
+        if not head or head in _KEYWORDS or head in self.domain.functions:
+            raise self.source.expected(what, node, 0, None if head else _ONE_PART)
+        raise self.scope.undeclared("predicate", head, self.domain.predicates, node, 0)
+
+    def number(self, parent: Node, index: int) -> float:
+        if index < len(parent) and isinstance(word := parent[index], str) and _NUMBER.fullmatch(word):
+            if math.isfinite(value := float(word)):
+                return value
+            raise self.source.error("too-large", "this number is too large", parent, index)
+        raise self.source.expected("a number such as 2 or 0.5", parent, index)
+
+    def expression(self, parent: Node, index: int, variables: Variables) -> Expression:
+        item = parent[index] if index < len(parent) else ""
+        if isinstance(item, str):
+            if item == "#t":
+                raise unsupported(self.source, "continuous effects", parent)
+            if item[:1].isalpha():
+                return self.fluent(parent, index, variables)
+            return self.number(parent, index)
+        if item.head not in ("+", "-", "*", "/"):
+            return self.fluent(parent, index, variables)
+        if item.head in "-/":
+            self.source.end_at(item, 3)
+        count = max(len(item), 2 if item.head == "-" else 3)
+        return Arithmetic(item.head, tuple([self.expression(item, i, variables) for i in range(1, count)]))
+
+    def fluent(self, parent: Node, index: int, variables: Variables) -> Fluent:
+        item = parent[index] if index < len(parent) else ""
+        name = item if isinstance(item, str) else item.head
+        if not name:
+            raise self.source.expected("a function", parent, index)
+        where = (parent, index) if isinstance(item, str) else (item, 0)
+        signature = self.domain.functions.get(name)
+        if signature is None:
+            if name in _UNSUPPORTED:
+                raise unsupported(self.source, _UNSUPPORTED[name], where[0])
+            raise self.scope.undeclared("function", name, self.domain.functions, *where)
+        if isinstance(item, Node):
+            return Fluent(name, self.scope.arguments(item, signature, variables))
+        if signature.parameters:
+            raise self.source.error("wrong-arity", f"'{name}' needs arguments: {signature}", *where)
+        if name != "total-time":
+            self.source.warn("bare-function", f"'{name}' lacks its parentheses", *where, f"write ({name})")
+        return Fluent(name)
+
+    def effects(
+        self, parent: Node, index: int, variables: Variables, conditional: bool = False
+    ) -> tuple[Effect, ...]:
+        node = self.source.list_at(parent, index, "an effect")
+        head = node.head
+        if not node or head == "and":
+            parts = [self.effects(node, i, variables, conditional) for i in range(1, len(node))]
+            return tuple(effect for part in parts for effect in part)
+        if head == "forall":
+            self.scope.require(":conditional-effects", node)
+            bound, inner = self._quantified(node, variables)
+            return (ForEach(bound, self.effects(node, 2, inner, conditional)),)
+        if head == "when":
+            self.scope.require(":conditional-effects", node)
+            self.source.end_at(node, 3, _ONE_PART)
+            if conditional:
+                fix = "join the two conditions with 'and'"
+                self.source.warn("nested-when", "a 'when' inside another is not standard PDDL", node, 0, fix)
+            return (When(self.condition(node, 1, variables), self.effects(node, 2, variables, True)),)
+        if head in _UPDATES and not self._is_atom(node):
+            self.source.end_at(node, 3)
+            fluent = self.fluent(node, 1, variables)
+            self.scope.require(
+                ":action-costs" if fluent.function == "total-cost" else ":numeric-fluents", node
+            )
+            return (Update(head, fluent, self.expression(node, 2, variables)),)
+        if head == "not":
+            self.source.end_at(node, 2, "negate each atom by itself")
+            node = self.source.list_at(node, 1, "an atom")
+        return (Change(self.basic_atom(node, variables, "an effect"), head != "not"),)
+
+    def _is_atom(self, node: Node) -> bool:
+        """A domain may call a predicate `assign`."""
+        return node.head in self.domain.predicates and all(isinstance(item, str) for item in node)
+
+    def basic_atom(self, node: Node, variables: Variables, what: str) -> Atom:
+        """An atom that can be set, by an effect or in the initial state."""
+        atom = self.atom(node, variables, what)
+        if atom.predicate in self.domain.derived:
+            message = f"'{atom.predicate}' is derived from other facts, so it cannot be set"
+            raise self.source.error("derived-set", message, node, 0, "remove it")
+        return atom

@@ -1,0 +1,106 @@
+"""The `(define ...)` frame that domains and problems share: sections, their order and requirements."""
+
+from collections.abc import Iterable, Sequence
+
+from ..finding import InputError, did_you_mean
+from .syntax import Node, Source
+
+_IMPLIED = {
+    ":adl": ":typing :negative-preconditions :disjunctive-preconditions :equality"
+    " :existential-preconditions :universal-preconditions :conditional-effects",
+    ":quantified-preconditions": ":existential-preconditions :universal-preconditions",
+    ":disjunctive-preconditions": ":negative-preconditions",
+    ":fluents": ":numeric-fluents :action-costs",
+    ":numeric-fluents": ":action-costs",
+}
+_REQUIREMENTS = {
+    *_IMPLIED,
+    *" ".join(_IMPLIED.values()).split(),
+    *(":strips", ":derived-predicates", ":domain-axioms", ":object-fluents", ":durative-actions"),
+    *(":duration-inequalities", ":continuous-effects", ":timed-initial-literals", ":time"),
+    *(":preferences", ":constraints", ":probabilistic-effects", ":rewards", ":non-deterministic"),
+    *(":hierarchy", ":method-preconditions"),
+}
+_UNSUPPORTED_SECTIONS = {
+    ":durative-action": "durative actions",
+    ":constraints": "trajectory constraints (PDDL3)",
+    ":process": "processes (PDDL+)",
+    ":event": "events (PDDL+)",
+    ":task": "hierarchical tasks (HDDL)",
+    ":method": "hierarchical methods (HDDL)",
+    ":htn": "task networks (HDDL)",
+    ":axiom": "PDDL 1.2 axioms",
+    ":extends": "domain extensions",
+    ":timeless": "timeless facts",
+    ":goal-reward": "rewards (PPDDL)",
+}
+_REPEATABLE = (":action", ":derived")
+
+
+def unsupported(source: Source, what: str, node: Node) -> InputError:
+    return source.error("unsupported", f"{what} are not supported", node, 0)
+
+
+def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
+    """The name and the list of `(define (KIND name) ...)`, which must be all that the file holds."""
+    if not top:
+        raise InputError.of("empty-file", f"there is no {kind} here: the text is empty", source.name)
+    first = int(isinstance(top[0], Node) and top[0].head == "in-package")
+    if first >= len(top) or not isinstance(define := top[first], Node) or define.head != "define":
+        raise source.expected(f"'(define ({kind} NAME) ...)'", top, first)
+    header = source.list_at(define, 1, f"'({kind} NAME)'")
+    if header.head != kind and header.head in ("domain", "problem"):
+        message = f"this is a {header.head}, but a {kind} was expected"
+        raise source.error("wrong-file", message, header, 0, "the order is domain, problem, plan")
+    if header.head != kind:
+        raise source.expected(f"'{kind}'", header, 0)
+    name = source.name_at(header, 1, f"the {kind}'s name")
+    source.end_at(header, 2)
+    if len(top) > first + 1:
+        fix = f"the ')' on line {source.position(define, len(define)).line} closes the definition"
+        raise source.expected("the end of the file", top, first + 1, fix)
+    return name, define
+
+
+def sections(source: Source, define: Node, order: Sequence[str]) -> dict[str, list[Node]]:
+    """The sections by keyword. The repeatable ones come last in `order`, and may be mixed."""
+    found: dict[str, list[Node]] = {keyword: [] for keyword in order}
+    latest = order[0]
+    for index in range(2, len(define)):
+        section = source.list_at(define, index, "a section")
+        keyword = section.head
+        if keyword in _UNSUPPORTED_SECTIONS:
+            raise unsupported(source, _UNSUPPORTED_SECTIONS[keyword], section)
+        if not keyword.startswith(":") and f":{keyword}" not in found:
+            raise source.expected("a section", define, index, "look for a ')' too many before it")
+        if keyword not in found:
+            fix = did_you_mean(keyword, order, "sections")
+            raise source.error("unknown-section", f"'{keyword}' is not a section here", section, 0, fix)
+        if found[keyword] and keyword not in _REPEATABLE:
+            message = f"there is a '{keyword}' section already"
+            raise source.error("duplicate-section", message, section, 0, "merge the two")
+        if order.index(keyword) >= order.index(latest):
+            latest = keyword
+        elif keyword not in _REPEATABLE:
+            source.warn("section-order", f"'{keyword}' belongs before '{latest}'", section, 0)
+        found[keyword].append(section)
+    return found
+
+
+def requirements(source: Source, found: Iterable[Node]) -> frozenset[str]:
+    declared = set()
+    for section in found:
+        for index, word in enumerate(section[1:], 1):
+            if not isinstance(word, str):
+                raise source.expected("a requirement such as ':typing'", section, index)
+            if word not in _REQUIREMENTS:
+                fix = did_you_mean(word, _REQUIREMENTS, "requirements")
+                source.warn(
+                    "unknown-requirement", f"'{word}' is not a requirement", section, index, fix, word
+                )
+            declared.add(word)
+    return frozenset(declared)
+
+
+def with_implied(declared: Iterable[str]) -> set[str]:
+    return {name for word in declared for name in (word, *_IMPLIED.get(word, "").split())}

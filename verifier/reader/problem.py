@@ -1,0 +1,150 @@
+"""Reading a problem, or a single condition."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from operator import itemgetter
+
+from ..finding import InputError
+from ..pddl.conditions import Condition, Fact, form, number_text
+from ..pddl.domain import Domain, Signature
+from ..pddl.problem import Metric, Problem
+from . import outline
+from .formulas import Formulas
+from .scope import Scope
+from .syntax import Node, Source
+
+_ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length")
+_PLAIN_FACTS = re.compile(r"\(\s*:init((?:\s*+\([^()?]++\))++)")
+
+
+def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
+    """Read a PDDL problem for the domain, or raise `InputError`. `source` names the text in findings."""
+    return _read_in_bulk(Source(text, source), domain) or _read(Source(text, source), domain)[0]
+
+
+def read_condition(
+    text: str, domain: Domain, objects: Mapping[str, str], source: str = "<condition>"
+) -> Condition:
+    """Read one closed condition, such as a goal, over these objects and the domain's constants.
+
+    There is nowhere to return a warning, so an ill-typed atom raises `InputError`.
+    """
+    file = Source(text, source)
+    top = file.parse()
+    if not top:
+        raise InputError.of("syntax", "expected a condition, found nothing", source)
+    scope = Scope(file, domain)
+    scope.objects.update(objects)
+    condition = Formulas(scope).condition(top, 0, {})
+    if len(top) > 1:
+        raise file.expected("the end of the condition", top, 1, "join several with (and ...)")
+    for warning in file.warnings:
+        if warning.kind == "ill-typed":
+            raise InputError(replace(warning, severity="error"))
+    return condition
+
+
+def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
+    """Nearly all of a large problem is the plain facts that open `:init`: split and check them as sets.
+
+    Gives None if anything is amiss, since only the reader that goes fact by fact can say what and where.
+    """
+    match = _PLAIN_FACTS.search(source.code)
+    if not match:
+        return None
+    facts = list(map(tuple, map(str.split, match[1].replace("(", "").split(")")[:-1])))
+    try:
+        problem, denied = _read(source, domain, (*match.span(1), sum(map(len, facts)) + 2 * len(facts)))
+    except InputError:
+        return None
+    if denied or not all(facts) or not _well_typed(facts, domain, {**domain.constants, **problem.objects}):
+        return None
+    return replace(problem, init=problem.init.union(facts))
+
+
+def _well_typed(facts: list[Fact], domain: Domain, objects: Mapping[str, str]) -> bool:
+    by_predicate = defaultdict(list)
+    for fact in facts:
+        by_predicate[fact[0]].append(fact)
+    for name, group in by_predicate.items():
+        signature = domain.predicates.get(name)
+        if not signature or name in domain.derived or set(map(len, group)) != {len(signature.parameters) + 1}:
+            return False
+        for column, parameter in enumerate(signature.parameters, 1):
+            for type_name in set(map(objects.get, map(itemgetter(column), group))):
+                if type_name is None or not domain.fits(type_name, parameter):
+                    return False
+    return True
+
+
+def _read(source: Source, domain: Domain, skip: tuple[int, int, int] | None = None) -> tuple[Problem, bool]:
+    """The problem, and whether its `:init` denies any fact."""
+    name, define = outline.definition(source, source.parse(skip), "problem")
+    found = outline.sections(source, define, _ORDER)
+    if not found[":goal"]:
+        raise source.error("missing-section", "the problem has no ':goal'", define, 0)
+    for keyword in (":domain", ":init"):
+        if not found[keyword]:
+            source.warn("missing-section", f"the problem has no '{keyword}'", define, 0, topic=keyword)
+    domain_name = domain.name
+    for section in found[":domain"]:
+        domain_name = source.name_at(section, 1, "the domain's name")
+        source.end_at(section, 2)
+        if domain_name != domain.name:
+            message = f"the problem is for the domain '{domain_name}', but this one is '{domain.name}'"
+            source.warn("domain-name", message, section, 1)
+
+    scope = Scope(source, domain, outline.requirements(source, found[":requirements"]))
+    formulas = Formulas(scope)
+    objects = scope.declare_objects(found[":objects"][0]) if found[":objects"] else {}
+    facts, values = _init(formulas, found[":init"][0]) if found[":init"] else ({}, {})
+    source.end_at(found[":goal"][0], 2, "join several goals with (and ...)")
+    goal = formulas.condition(found[":goal"][0], 1, {})
+    metric = _metric(scope, found[":metric"][0]) if found[":metric"] else None
+    init = frozenset(fact for fact, true in facts.items() if true)
+    warnings = tuple(source.warnings)
+    problem = Problem(name, domain_name, objects, init, values, goal, metric=metric, warnings=warnings)
+    return problem, len(init) < len(facts)
+
+
+def _init(formulas: Formulas, section: Node) -> tuple[dict[Fact, bool], dict[Fact, float]]:
+    source = formulas.source
+    facts: dict[Fact, bool] = {}
+    values: dict[Fact, float] = {}
+    for index in range(1, len(section)):
+        node = source.list_at(section, index, "a fact")
+        head = node.head
+        if head == "=":
+            fluent = formulas.fluent(node, 1, {}).ground({})
+            value = formulas.number(node, 2)
+            source.end_at(node, 3)
+            if values.setdefault(fluent, value) != value:
+                message = f"{form(*fluent)} is already set to {number_text(values[fluent])}"
+                raise source.error("conflicting-init", message, node, 2)
+            continue
+        if head == "and":
+            fix = "remove the '(and' and its ')'"
+            raise source.error("and-in-init", "':init' is a plain list of facts", node, 0, fix)
+        if head == "at" and len(node) == 3 and isinstance(node[2], Node):
+            raise outline.unsupported(source, "timed initial literals", node)
+        if head == "not":
+            source.warn("negative-init", "a fact that is not listed is false already", node, 0, "remove it")
+            source.end_at(node, 2)
+            node = source.list_at(node, 1, "a fact")
+        fact = formulas.basic_atom(node, {}, "a fact").ground({})
+        if facts.setdefault(fact, head != "not") != (head != "not"):
+            raise source.error("conflicting-init", f"{form(*fact)} is listed as both true and false", node)
+    return facts, values
+
+
+def _metric(scope: Scope, section: Node) -> Metric:
+    direction = scope.source.name_at(section, 1, "'minimize' or 'maximize'")
+    if direction not in ("minimize", "maximize"):
+        raise scope.source.expected("'minimize' or 'maximize'", section, 1)
+    scope.source.end_at(section, 3)
+    functions = {"total-time": Signature("total-time", ()), **scope.domain.functions}
+    timed = Scope(scope.source, replace(scope.domain, functions=functions))
+    timed.objects = scope.objects
+    return Metric(direction, Formulas(timed).expression(section, 2, {}))

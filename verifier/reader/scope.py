@@ -1,0 +1,138 @@
+"""The names that are declared, and the checks on their use."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..finding import InputError, counted, did_you_mean
+from ..pddl.conditions import Parameter
+from ..pddl.domain import Domain, Signature
+from .outline import unsupported, with_implied
+from .syntax import Node, Source
+
+Variables = Mapping[str, Parameter]
+
+
+class Scope:
+    """What a formula can refer to: the domain's declarations, and the constants and objects."""
+
+    def __init__(self, source: Source, domain: Domain, requirements: Iterable[str] = ()) -> None:
+        self.source = source
+        self.domain = domain
+        self.objects = dict(domain.constants)
+        self._requirements = with_implied((*domain.requirements, *requirements))
+        self._declared_at: dict[str, tuple[Node, int]] = {}
+
+    def require(self, requirement: str, node: Node, index: int = 0) -> None:
+        if requirement not in self._requirements:
+            self._requirements.add(requirement)
+            message = f"this needs the requirement '{requirement}'"
+            fix = "add it to :requirements"
+            self.source.warn("undeclared-requirement", message, node, index, fix, requirement)
+
+    def undeclared(self, what: str, name: str, known: Iterable[str], node: Node, index: int) -> InputError:
+        fix = did_you_mean(name, known, f"{what}s")
+        return self.source.error(f"unknown-{what}", f"the {what} '{name}' is not declared", node, index, fix)
+
+    def typed_list(
+        self, node: Node, start: int, declaring: bool = False
+    ) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """The index and type of each item in `a b - t c`. Unless `declaring` types, they must exist."""
+        pending: list[int] = []
+        indices = iter(range(start, len(node)))
+        for index in indices:
+            word = node[index]
+            if not isinstance(word, str) or word[0] != "-":
+                pending.append(index)
+                continue
+            self.require(":typing", node, index)
+            if word == "-":
+                index = next(indices, len(node))
+                types = self._type_at(node, index)
+            else:
+                types = (word[1:],)
+                fix = f"write '- {word[1:]}'"
+                self.source.warn("type-spacing", "a space is missing after the '-'", node, index, fix)
+            for name in types:
+                if not declaring and name not in self.domain.types:
+                    raise self.undeclared("type", name, self.domain.types, node, index)
+            yield from ((item, types) for item in pending)
+            pending = []
+        yield from ((item, ("object",)) for item in pending)
+
+    def _type_at(self, node: Node, index: int) -> tuple[str, ...]:
+        if index < len(node) and isinstance(union := node[index], Node) and union.head == "either":
+            return tuple(self.source.name_at(union, i, "a type") for i in range(1, max(2, len(union))))
+        return (self.source.name_at(node, index, "a type after '-'"),)
+
+    def parameters(self, node: Node, start: int = 0, placeholders: bool = False) -> tuple[Parameter, ...]:
+        """Typed variables. Names that are mere `placeholders`, as in a predicate's declaration, may repeat."""
+        found: list[Parameter] = []
+        names = set()
+        for index, types in self.typed_list(node, start):
+            name = node[index]
+            if not isinstance(name, str) or name[0] != "?" or name == "?":
+                raise self.source.expected("a variable such as '?x'", node, index)
+            if name in names:
+                message, fix = f"'{name}' is listed twice", "rename one of them"
+                if not placeholders:
+                    raise self.source.error("duplicate-variable", message, node, index, fix)
+                self.source.warn("repeated-placeholder", message, node, index, fix)
+            names.add(name)
+            found.append(Parameter(name, types))
+        return tuple(found)
+
+    def declare_objects(self, node: Node) -> dict[str, str]:
+        """Read `:constants` or `:objects` into the scope, and return those that are new or more specific."""
+        declared = {}
+        for index, types in self.typed_list(node, 1):
+            name = self.source.name_at(node, index, "an object's name")
+            if len(types) > 1:
+                raise unsupported(self.source, "objects of an 'either' type", node)
+            if name not in self.objects or self._narrows(name, types[0], node, index):
+                self.objects[name] = declared[name] = types[0]
+                self._declared_at[name] = (node, index)
+        return declared
+
+    def _narrows(self, name: str, new: str, node: Node, index: int) -> bool:
+        old = self.objects[name]
+        if self.domain.is_subtype(old, new) or self.domain.is_subtype(new, old):
+            self.source.warn("repeated-object", f"'{name}' is declared more than once", node, index)
+            return not self.domain.is_subtype(old, new)
+        first = self._declared_at.get(name)
+        where = f"on line {self.source.position(*first).line}" if first else "among the domain's constants"
+        message = f"'{name}' is declared as '{new}' here and as '{old}' {where}"
+        raise self.source.error("conflicting-types", message, node, index, "rename one; case is ignored")
+
+    def term(self, node: Node, index: int, variables: Variables) -> str:
+        word = node[index]
+        if not isinstance(word, str):
+            raise self.source.expected("an object or a variable", node, index)
+        if word in variables or word in self.objects:
+            return word
+        if word[0] == "?":
+            fix = did_you_mean(word, variables, "variables here")
+            raise self.source.error("unbound-variable", f"'{word}' is not bound here", node, index, fix)
+        raise self.undeclared("object", word, [*self.objects, *variables], node, index)
+
+    def arguments(self, node: Node, signature: Signature, variables: Variables) -> tuple[str, ...]:
+        """The terms after the head of an atom or a fluent, checked against its declaration."""
+        args = tuple([self.term(node, index, variables) for index in range(1, len(node))])
+        if len(args) != len(signature.parameters):
+            wanted = counted(len(signature.parameters), "argument")
+            message = f"'{signature.name}' takes {wanted}, not {len(args)}"
+            raise self.source.error("wrong-arity", message, node, 0, f"it is declared as {signature}")
+        for index, (arg, parameter) in enumerate(zip(args, signature.parameters, strict=True), 1):
+            if not self._may_fit(arg, parameter, variables):
+                actual = variables[arg].type if arg in variables else self.objects[arg]
+                message = f"'{arg}' has type '{actual}', but '{signature.name}' wants '{parameter.type}' here"
+                fix = f"it is declared as {signature}"
+                self.source.warn("ill-typed", message, node, index, fix, signature.name)
+        return args
+
+    def _may_fit(self, arg: str, parameter: Parameter, variables: Variables) -> bool:
+        domain = self.domain
+        if arg not in variables:
+            return domain.fits(self.objects[arg], parameter)
+        variable = variables[arg]
+        return variable.types == parameter.types or any(
+            domain.fits(name, variable) and domain.fits(name, parameter) for name in domain.types
+        )

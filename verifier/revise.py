@@ -1,0 +1,85 @@
+"""Propose, check, feed back: the bounded loop, for plans, domains or anything else that can be checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, Protocol, TypeVar
+
+from .finding import Finding, counted
+
+Proposal = TypeVar("Proposal")
+Checked = TypeVar("Checked", contravariant=True)
+
+
+@dataclass(frozen=True)
+class Review:
+    """One checker's answer about one proposal."""
+
+    checker: str
+    answer: Literal["pass", "fail", "cannot-judge"]
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Abstention:
+    """The decision to propose nothing, with its reason."""
+
+    reason: str
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Round(Generic[Proposal]):
+    number: int
+    proposal: Proposal
+    reviews: tuple[Review, ...]
+
+    @property
+    def passed(self) -> bool:
+        """Any checker has a veto, and a proposal that none could judge has not passed."""
+        answers = {review.answer for review in self.reviews}
+        return "pass" in answers and "fail" not in answers
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for review in self.reviews for finding in review.findings)
+
+
+@dataclass(frozen=True)
+class Revision(Generic[Proposal]):
+    """How the loop ended: either `accepted` or `abstention` is None."""
+
+    accepted: Proposal | None
+    rounds: tuple[Round[Proposal], ...]
+    abstention: Abstention | None = None
+
+
+class Checker(Protocol[Checked]):
+    @property
+    def name(self) -> str: ...
+
+    def check(self, proposal: Checked, /) -> Review: ...
+
+
+def revise(
+    propose: Callable[[Sequence[Round[Proposal]]], Proposal | Abstention],
+    checkers: Sequence[Checker[Proposal]],
+    rounds: int,
+    on_round: Callable[[Round[Proposal]], object] | None = None,
+) -> Revision[Proposal]:
+    """Ask for at most `rounds` proposals, each made in view of the earlier rounds, until one passes.
+
+    Every checker sees every proposal, so that the proposer hears of all its faults at once.
+    """
+    history: tuple[Round[Proposal], ...] = ()
+    for number in range(1, rounds + 1):
+        proposal = propose(history)
+        if isinstance(proposal, Abstention):
+            return Revision(None, history, proposal)
+        latest = Round(number, proposal, tuple(checker.check(proposal) for checker in checkers))
+        history += (latest,)
+        if on_round:
+            on_round(latest)
+        if latest.passed:
+            return Revision(proposal, history)
+    reason = f"no proposal passed its checks in {counted(len(history), 'round')}"
+    return Revision(None, history, Abstention(reason, history[-1].findings if history else ()))

@@ -1,0 +1,1 @@
+"""What conditions and steps mean: states, three-valued truth and transitions."""

@@ -1,0 +1,214 @@
+"""A state of the world, and the three-valued truth of conditions in it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from math import prod
+from typing import TYPE_CHECKING
+
+from .. import limits
+from ..finding import InputError
+from ..pddl.conditions import (
+    And,
+    Atom,
+    Binding,
+    Compare,
+    Condition,
+    Equals,
+    Exists,
+    Fact,
+    Forall,
+    Not,
+    Parameter,
+    Signed,
+    children,
+    form,
+)
+from .arithmetic import COMPARISONS, Undefined, calculate
+from .join import Level
+from .task import Task
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+# Kleene's logic: `and` is the minimum, `or` the maximum, and `not x` is TRUE - x.
+FALSE, UNKNOWN, TRUE = 0, 1, 2
+
+
+class State:
+    """Starts as the task's initial state. Whoever changes it calls `changed`."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.unknown = set(task.problem.unknown)
+        self.facts = set(task.problem.init)
+        self.facts -= self.unknown
+        self.values = dict(task.values)
+        self._rules = task.domain.derived
+        self._derived: dict[Fact, int] = {}
+        self._fixpoints: dict[frozenset[str], _Fixpoint] = {}
+        self._work = 0
+
+    def changed(self) -> None:
+        self._derived.clear()
+        self._work = 0
+
+    def fact(self, fact: Fact) -> int:
+        if fact[0] in self._rules and fact not in self.unknown:
+            return self._derive(fact)
+        return TRUE if fact in self.facts else UNKNOWN if fact in self.unknown else FALSE
+
+    def value(self, fluent: Fact) -> Number | None:
+        """None if it is unknown. Raises `Undefined` if it was never set."""
+        if fluent in self.unknown:
+            return None
+        try:
+            return self.values[fluent]
+        except KeyError:
+            raise Undefined(f"{form(*fluent)} has no value") from None
+
+    def truth(self, condition: Condition, binding: Binding, positive: bool = True) -> int:
+        """The truth of the condition, or of its negation.
+
+        The sign is carried down to the leaves because a comparison with an undefined value is false both ways.
+        """
+        if isinstance(condition, Atom):
+            truth = self.fact(condition.ground(binding))
+            return truth if positive else TRUE - truth
+        if isinstance(condition, Not):
+            return self.truth(condition.part, binding, not positive)
+        if isinstance(condition, Equals):
+            left, right = condition.left, condition.right
+            return TRUE if (binding.get(left, left) == binding.get(right, right)) == positive else FALSE
+        if isinstance(condition, Compare):
+            return self._compare(condition, binding, positive)
+        if isinstance(condition, Exists | Forall):
+            dual = isinstance(condition, Exists) != positive
+            join = self.task.join(condition)
+            truth = self._all(join.tests, binding, dual)
+            if truth and join.levels:
+                truth = min(truth, self._search(join.levels, 0, 0, dict(binding), dual, {}))
+            return TRUE - truth if dual else truth
+        if isinstance(condition, And) == positive:
+            return self._all(children(condition, positive), binding, False)
+        return TRUE - self._all(children(condition, not positive), binding, True)
+
+    def bindings(self, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:
+        """Every way to extend the binding to these variables."""
+        names = [variable.name for variable in variables]
+        choices = [self.task.members(variable.types) for variable in variables]
+        self._spend(prod(map(len, choices)))
+        return ({**outer, **dict(zip(names, objects, strict=True))} for objects in product(*choices))
+
+    def _all(self, tests: Sequence[Signed], binding: Binding, dual: bool) -> int:
+        """Whether all tests hold; if `dual`, whether all of their negations fail."""
+        least = TRUE
+        for part, positive in tests:
+            truth = self.truth(part, binding, positive != dual)
+            if dual:
+                truth = TRUE - truth
+            if truth < least:
+                if truth == FALSE:
+                    return FALSE
+                least = truth
+        return least
+
+    def _search(
+        self,
+        levels: Sequence[Level],
+        depth: int,
+        first: int,
+        binding: dict[str, str],
+        dual: bool,
+        known: dict[tuple[object, ...], int],
+    ) -> int:
+        variable, tests, _, context = levels[depth]
+        key = (depth, first, *[binding[name] for name in context])
+        if key in known:
+            return known[key]
+        members = self.task.members(variable.types)
+        best, index = FALSE, first
+        for index, name in enumerate(islice(members, first, None), first):
+            binding[variable.name] = name
+            truth = self._all(tests, binding, dual)
+            if truth > best and depth + 1 < len(levels):
+                start = index + 1 if levels[depth + 1].rising else 0
+                truth = min(truth, self._search(levels, depth + 1, start, binding, dual, known))
+            if truth > best and (best := truth) == TRUE:
+                break
+        self._spend(index + 1 - first)
+        if len(context) < depth:
+            known[key] = best
+        return best
+
+    def _compare(self, comparison: Compare, binding: Binding, positive: bool) -> int:
+        try:
+            left = calculate(comparison.left, binding, self.value)
+            right = calculate(comparison.right, binding, self.value)
+        except Undefined:
+            return FALSE
+        if left is None or right is None:
+            return UNKNOWN
+        return TRUE if COMPARISONS[comparison.operator](left, right) == positive else FALSE
+
+    def _spend(self, bindings: int) -> None:
+        self._work += bindings
+        if self._work > limits.BINDINGS:
+            message = (
+                f"quantifiers range over more than {limits.BINDINGS:,} combinations of objects in one state"
+            )
+            raise InputError.of("too-much-work", message, fix="give their variables narrower types")
+
+    def _derive(self, fact: Fact) -> int:
+        """Derived facts are worked out when asked for. Recursive ones rise from false to a fixed point."""
+        if fact in self._derived:
+            return self._derived[fact]
+        cycle = self.task.domain.cycles[fact[0]]
+        if not cycle:
+            self._derived[fact] = self._by_rules(fact)
+        elif cycle in self._fixpoints:
+            return self._fixpoints[cycle].read(fact)
+        else:
+            fixpoint = self._fixpoints[cycle] = _Fixpoint(fact)
+            while fixpoint.pending:
+                fixpoint.settle(self._by_rules(fixpoint.take()))
+            self._derived.update(self._fixpoints.pop(cycle).truths)
+        return self._derived[fact]
+
+    def _by_rules(self, fact: Fact) -> int:
+        best = FALSE
+        for parameters, body in self._rules[fact[0]]:
+            pairs = list(zip(parameters, fact[1:], strict=True))
+            if best != TRUE and all(name in self.task.members(p.types) for p, name in pairs):
+                best = max(best, self.truth(body, {p.name: name for p, name in pairs}))
+        return best
+
+
+class _Fixpoint:
+    """A work list for mutually recursive facts: one is evaluated again when a fact that it read has risen."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.truths = {fact: FALSE}
+        self.pending = {fact: None}
+        self._current = fact
+        self._readers: dict[Fact, set[Fact]] = defaultdict(set)
+
+    def take(self) -> Fact:
+        self._current, _ = self.pending.popitem()
+        return self._current
+
+    def read(self, fact: Fact) -> int:
+        if fact not in self.truths:
+            self.truths[fact] = FALSE
+            self.pending[fact] = None
+        self._readers[fact].add(self._current)
+        return self.truths[fact]
+
+    def settle(self, truth: int) -> None:
+        if truth > self.truths[self._current]:
+            self.truths[self._current] = truth
+            self.pending.update(
+                (fact, None) for fact in self._readers[self._current] if self.truths[fact] < TRUE
+            )

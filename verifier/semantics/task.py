@@ -1,0 +1,89 @@
+"""A domain with one of its problems, and what can be worked out once for any number of plans."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .. import limits
+from ..pddl.conditions import Binding, Exists, Fact, Forall, Signed
+from ..pddl.domain import Domain
+from ..pddl.effects import Effect
+from ..pddl.problem import Problem, Step
+from .arithmetic import exact
+from .join import Join, witness_search
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+Rest = tuple[Binding, Sequence[Signed], Sequence[Effect]]
+GroundStep = tuple[list[Fact], list[Fact], list[Fact], Rest | None]
+"""The facts that a step needs, deletes and adds, and whatever else it has. A plain tuple, for speed."""
+
+
+class Task:
+    """Only the steps that plans really use are ever grounded."""
+
+    def __init__(self, domain: Domain, problem: Problem) -> None:
+        self.domain = domain
+        self.problem = problem
+        self.objects = {**domain.constants, **problem.objects}
+        self._members: dict[tuple[str, ...], dict[str, None]] = {}
+        self._allowed: dict[str, list[dict[str, None]]] = {}
+        self._steps: dict[Step, GroundStep] = {}
+        self._joins: dict[int, tuple[Exists | Forall, Join]] = {}
+
+    @cached_property
+    def values(self) -> dict[Fact, Number]:
+        """The initial values of the fluents."""
+        values = {fluent: exact(value) for fluent, value in self.problem.values.items()}
+        if "total-cost" in self.domain.functions:
+            values.setdefault(("total-cost",), 0)
+        return values
+
+    def members(self, types: tuple[str, ...]) -> dict[str, None]:
+        """The objects of any of these types, as an ordered set."""
+        if types not in self._members:
+            is_subtype = self.domain.is_subtype
+            fitting = {t for t in set(self.objects.values()) if any(is_subtype(t, above) for above in types)}
+            self._members[types] = {name: None for name, t in self.objects.items() if t in fitting}
+        return self._members[types]
+
+    def join(self, quantifier: Exists | Forall) -> Join:
+        # By identity, since hashing walks the whole formula. The entry keeps the identity from being reused.
+        entry = self._joins.get(id(quantifier))
+        if entry is None:
+            entry = self._joins[id(quantifier)] = (quantifier, witness_search(quantifier))
+        return entry[1]
+
+    def ground_all(self, steps: Iterable[Step]) -> list[GroundStep | None]:
+        cached, ground = self._steps.get, self.ground
+        return [cached(step) or ground(step) for step in steps]
+
+    def ground(self, step: Step) -> GroundStep | None:
+        """None if the step is malformed: no such action, or arguments that do not fit."""
+        action, args = step
+        template = self.domain.templates.get(action)
+        if template is None:
+            return None
+        allowed = self._allowed.get(action)
+        if allowed is None:
+            allowed = [self.members(parameter.types) for parameter in self.domain.actions[action].parameters]
+            self._allowed[action] = allowed
+        if len(args) != len(allowed) or not all(map(dict.__contains__, allowed, args)):
+            return None
+        rest = None
+        if template.conditions or template.effects:
+            rest = (dict(zip(template.variables, args, strict=True)), template.conditions, template.effects)
+        row = args + template.words
+        ground = (
+            [pick(row) for pick in template.needs],
+            [pick(row) for pick in template.deletes],
+            [pick(row) for pick in template.adds],
+            rest,
+        )
+        if len(self._steps) >= limits.CACHED_STEPS:
+            self._steps.clear()
+        self._steps[step] = ground
+        return ground

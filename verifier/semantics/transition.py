@@ -1,0 +1,102 @@
+"""Applying steps to a state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..pddl.conditions import Binding, Fact, form
+from ..pddl.effects import Change, Effect, Update, When
+from .arithmetic import Undefined, calculate, updated
+from .state import FALSE, TRUE, UNKNOWN, State
+from .task import GroundStep
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+
+def run(state: State, steps: Iterable[GroundStep]) -> int | None:
+    """Apply the steps in turn. Returns the index of the first that cannot run, leaving the state before it.
+
+    Deletes come before adds, so a fact that a step both deletes and adds ends up true.
+    """
+    facts, unknown = state.facts, state.unknown
+    has, delete, add = facts.issuperset, facts.difference_update, facts.update
+    try:
+        for index, (needs, deletes, adds, rest) in enumerate(steps):
+            if not has(needs):
+                return index
+            if rest is None and not unknown:
+                delete(deletes)
+                add(adds)
+                continue
+            state.changed()
+            binding, conditions, effects = rest or ({}, (), ())
+            for part, positive in conditions:
+                if state.truth(part, binding, positive) != TRUE:
+                    return index
+            try:
+                outcome = Outcome(state, effects, binding)
+            except Undefined:
+                return index
+            outcome.apply(deletes, adds)
+        return None
+    finally:
+        state.changed()
+
+
+class Outcome:
+    """What effects come to. All of them read the state before the step; raises `Undefined` if one cannot."""
+
+    def __init__(self, state: State, effects: Sequence[Effect], binding: Binding) -> None:
+        self._state = state
+        self._adds: dict[Fact, int] = {}
+        self._deletes: dict[Fact, int] = {}
+        self._updates: dict[Fact, list[tuple[str, Number | None]]] = {}
+        self._collect(effects, binding, TRUE)
+        self._values = {fluent: self._new_value(fluent) for fluent in self._updates}
+
+    def _collect(self, effects: Sequence[Effect], binding: Binding, certainty: int) -> None:
+        state = self._state
+        for effect in effects:
+            if isinstance(effect, Change):
+                table, fact = self._adds if effect.value else self._deletes, effect.atom.ground(binding)
+                table[fact] = max(certainty, table.get(fact, FALSE))
+            elif isinstance(effect, Update):
+                amount = calculate(effect.amount, binding, state.value) if certainty == TRUE else None
+                self._updates.setdefault(effect.fluent.ground(binding), []).append((effect.operator, amount))
+            elif isinstance(effect, When):
+                if truth := state.truth(effect.condition, binding):
+                    self._collect(effect.effects, binding, min(certainty, truth))
+            else:
+                for inner in state.bindings(effect.variables, binding):
+                    self._collect(effect.effects, inner, certainty)
+
+    def _new_value(self, fluent: Fact) -> Number | None:
+        try:
+            return updated(partial(self._state.value, fluent), self._updates[fluent])
+        except Undefined as reason:
+            name = form(*fluent)
+            raise Undefined(f"{name} {str(reason).removeprefix(name).lstrip()}") from None
+
+    def apply(self, deletes: Iterable[Fact], adds: Iterable[Fact]) -> None:
+        """Change the state, together with the step's unconditional deletes and adds."""
+        state = self._state
+        self._deletes.update(dict.fromkeys(deletes, TRUE))
+        self._adds.update(dict.fromkeys(adds, TRUE))
+        for fact in self._deletes.keys() | self._adds.keys():
+            truth = after(state.fact(fact), self._deletes.get(fact, FALSE), self._adds.get(fact, FALSE))
+            (state.facts.add if truth == TRUE else state.facts.discard)(fact)
+            (state.unknown.add if truth == UNKNOWN else state.unknown.discard)(fact)
+        for fluent, value in self._values.items():
+            if value is None:
+                state.unknown.add(fluent)
+            else:
+                state.unknown.discard(fluent)
+                state.values[fluent] = value
+
+
+def after(before: int, deleted: int, added: int) -> int:
+    """A fact holds after a step if it is added, or if it held and is not deleted."""
+    return max(added, min(before, TRUE - deleted))

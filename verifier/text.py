@@ -1,0 +1,71 @@
+"""Files as text, whichever editor or system saved them."""
+
+import codecs
+import os
+
+from . import limits
+from .finding import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """The file's text with plain line ends. Reads UTF-8, UTF-16, UTF-32 and Windows-1252."""
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as file:
+            data = file.read(2**16)
+            if len(data) == 2**16:
+                data += file.read(limits.FILE_BYTES)
+    except (OSError, ValueError) as error:
+        raise unreadable(name, error) from None
+    if len(data) > limits.FILE_BYTES:
+        raise InputError.of("too-large", f"the file is over {limits.FILE_BYTES >> 20} MB", name)
+    return decode(data, name)
+
+
+def unreadable(name: str, error: Exception) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError.of("missing-file", "there is no such file", name)
+    if isinstance(error, IsADirectoryError):
+        return InputError.of("unreadable-file", "this is a folder, not a file", name)
+    reason = getattr(error, "strerror", None) or error
+    return InputError.of("unreadable-file", f"the file cannot be read: {reason}", name)
+
+
+def wide_encoding(head: bytes) -> str | None:
+    """The encoding, if a file that starts with these bytes takes more than one byte for a letter."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows as a zero in every other byte.
+    even, odd = head[0:64:2], head[1:64:2]
+    if 0 not in even and odd.count(0) > len(odd) / 2:
+        return "utf-16-le"
+    if 0 not in odd and even.count(0) > len(even) / 2:
+        return "utf-16-be"
+    return None
+
+
+def decode(data: bytes, name: str) -> str:
+    wide = wide_encoding(data[:64])
+    for encoding in (wide,) if wide else ("utf-8", "cp1252", "latin-1"):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return normalised(text)
+    raise InputError.of("not-text", "this is not a text file", name, fix="save it as plain UTF-8 text")
+
+
+def normalised(text: str) -> str:
+    """Without byte-order marks (joined files have several) or DOS's end mark, and with plain line ends."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").removesuffix("\x1a")

@@ -1,0 +1,49 @@
+"""The answer about one plan."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .finding import Finding
+
+Failure = Literal["malformed", "precondition", "goal", "constraint"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`step` counts from 1 in file order. `findings` starts with what decided the verdict.
+
+    An `error` says nothing about the plan's merit: `input` names what could not be used.
+    """
+
+    verdict: Literal["valid", "invalid", "error"]
+    failure: Failure | None = None
+    step: int | None = None
+    cost: float | None = None
+    findings: tuple[Finding, ...] = ()
+    length: int | None = None
+    input: Literal["domain", "problem", "plan", "case"] | None = None
+
+    @property
+    def valid(self) -> bool:
+        return self.verdict == "valid"
+
+    def __bool__(self) -> bool:
+        """So that `if validate(...)` cannot pass a bad plan."""
+        return self.valid
+
+    @property
+    def code(self) -> str | None:
+        """The stable code of an error."""
+        return self.findings[0].kind if self.verdict == "error" else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "failure": self.failure,
+            "step": self.step,
+            "cost": self.cost,
+            "length": self.length,
+            "input": self.input,
+            "code": self.code,
+            "findings": [finding.to_json() for finding in self.findings],
+        }
