@@ -36,6 +36,8 @@ class SceneObject:
     """The object that it stands on."""
     inside: str | None = None
     """The container that it is in."""
+    tracked: bool = False
+    """Whether its category or colour comes from an earlier look."""
 
     @property
     def top(self) -> float:

@@ -1,0 +1,34 @@
+"""Name colours, and compare them regardless of shading."""
+
+import colorsys
+
+import numpy as np
+
+from planproof.perception.frame import Floats, Mask
+
+# The hue, in degrees, at which each name ends.
+HUES = ((14, "red"), (41, "orange"), (75, "yellow"), (175, "green"), (255, "blue"), (305, "purple"), (360, "red"))
+
+
+def name_color(pixels: Floats, *, lit_from_above: bool = True) -> str | None:
+    """The colour of an object's pixels, or None where shadowed white cannot be told from lit grey."""
+    brightness = pixels.mean(axis=1)
+    brightest = pixels[brightness >= np.quantile(brightness, 0.7)]
+    hue, saturation, value = colorsys.rgb_to_hsv(*(np.median(brightest, axis=0) / 255).tolist())
+    if saturation < 0.22 or saturation * value < 0.05:
+        return _name_neutral(value, lit_from_above)
+    name = next(name for end, name in HUES if hue * 360 <= end)
+    return "pink" if name == "red" and saturation < 0.62 else name
+
+
+def _name_neutral(value: float, lit_from_above: bool) -> str | None:
+    if lit_from_above:
+        return "black" if value < 0.21 else "grey" if value < 0.59 else "white"
+    return "black" if value < 0.12 else "grey" if value < 0.29 else "white" if value > 0.45 else None
+
+
+def same_color(pixels: Floats, color: Floats) -> Mask:
+    """Which pixels could be that colour, in other light."""
+    totals = pixels.sum(axis=-1) + 1
+    difference = np.linalg.norm(pixels / totals[..., None] - color / (color.sum() + 1), axis=-1)
+    return np.asarray(difference < 0.05 + 9 / totals)

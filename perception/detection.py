@@ -1,0 +1,74 @@
+"""Describe an object from its fits, leaving open what they don't decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from planproof.perception.cloud import Cloud
+from planproof.perception.colors import name_color
+from planproof.perception.containers import floor_at
+from planproof.perception.fitting import Placed
+from planproof.perception.footprint import turn
+from planproof.perception.guesses import box_yaw, yawed
+from planproof.perception.patch import Patch
+from planproof.perception.ranking import Scored
+from planproof.perception.scene import SceneObject
+
+MARGIN = 0.04
+"""A rival that scores within this share of the best fit leaves the category open."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    """An object in one frame, as yet without a name."""
+
+    thing: SceneObject
+    candidates: frozenset[tuple[str, str]] = frozenset()
+    """Each category and size that fits about as well as the best."""
+    placed: Placed | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return len(self.candidates) == 1
+
+
+def identified(ranked: list[Scored], patch: Patch) -> Detection:
+    best = ranked[0].placed
+    close = [each.placed.solid for each in ranked if each.score >= ranked[0].score * (1 - MARGIN)]
+    candidates = frozenset((solid.category.name, solid.size) for solid in close)
+    seen = patch.own[np.abs(best.distance(patch.own.points)) < 0.003]
+    upward = best.normals(seen.points)[:, 2] > 0.75
+    from_above = upward.mean() > 0.15
+    color = name_color(seen.colors[upward] if from_above else seen.colors, lit_from_above=bool(from_above))
+    thing = replace(_geometry(best), color=color)
+    if len({category for category, _ in candidates}) == 1:
+        size = best.solid.size if len(candidates) == 1 else None
+        thing = replace(thing, category=best.solid.category.name, size=size)
+    return Detection(thing, candidates, best)
+
+
+def _geometry(placed: Placed) -> SceneObject:
+    shape, axes = placed.solid.category.shape, placed.rotation.T
+    level = np.hypot(axes[:, 0], axes[:, 1])
+    longest = axes[(level * placed.solid.half).argmax()]
+    yaw = float(np.arctan(longest[1] / (longest[0] or 1e-9)))
+    extent = placed.solid.extent(yawed(-yaw) @ placed.rotation)
+    upright = abs(axes[2, 2]) > 0.99
+    flat_top = bool(np.abs(axes[:, 2]).max() > 0.99 if shape == "box" else shape == "cylinder" and upright)
+    is_round = shape == "ellipsoid" or (shape == "cylinder" and upright)
+    position, size = tuple(placed.centre.tolist()), tuple(extent.tolist())
+    return SceneObject("", None, None, None, position, size, yaw, "round" if is_round else "square", flat_top)
+
+
+def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> SceneObject:
+    """A box around the points, down to the ground."""
+    yaw = box_yaw(lump.points)
+    low, high = np.quantile(turn(lump.points[:, :2], -yaw), [0.01, 0.99], axis=0)
+    x, y = turn((low + high) / 2, yaw).tolist()
+    floor, top = floor_at((x, y), containers), float(np.quantile(lump.points[:, 2], 0.98))
+    length, width = (high - low).tolist()
+    color = name_color(lump.colors)
+    return SceneObject("", None, color, None, (x, y, (top + floor) / 2), (length, width, top - floor), yaw, "square")
+
+

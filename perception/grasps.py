@@ -1,0 +1,122 @@
+"""Where the fingers fit around an object, and which neighbours are in their way."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from planproof.domains.category import WALL
+from planproof.perception.footprint import Footprint, turn
+from planproof.perception.frame import Floats
+from planproof.perception.scene import Scene, SceneObject, Vector
+from planproof.perception.workspace import Hand
+
+BRUSH = -0.001
+"""A finger may seem to overlap a neighbour by this much: it nudges it aside."""
+AMPLE = 0.005
+TIGHTEST = 0.002
+"""The least space between an open finger and the object."""
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """The fingers close across the direction `yaw`."""
+
+    position: Vector
+    yaw: float
+    width: float
+    opening: float
+    penalty: float = 0.0
+    """How much less sure it is than a centred grasp across flat faces, in metres of clearance."""
+
+
+def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
+    """Every way to take hold of it, if it stood alone. Empty if it is too wide."""
+    outline = Footprint.of(thing)
+    if thing.outline == "square":
+        turns = {0: 0.0, 90: 0.0, 45: 0.008, 135: 0.008}
+    elif outline.length - outline.width < 0.004:
+        turns = dict.fromkeys(range(0, 180, 10), 0.0)
+    else:
+        turns = {0: 0.0, 15: 0.002, -15: 0.002, 30: 0.005, -30: 0.005, 90: 0.005, 50: 0.008, -50: 0.008}
+    heights = {max(thing.position[2], thing.top - 0.025): 0.0}
+    if thing.flat_top:
+        heights[thing.top - 0.004] = 0.004
+    grasps = []
+    for (degrees, turned), (z, raised) in itertools.product(turns.items(), heights.items()):
+        yaw = thing.yaw + np.radians(degrees)
+        width = outline.span(yaw + np.pi / 2)
+        if width + 2 * TIGHTEST > hand.max_opening:
+            continue
+        openings = {min(width + 2 * margin, hand.max_opening) for margin in (0.008, 0.004, 1.0)}
+        for opening, shift in itertools.product(sorted(openings), (0.0, 0.005, -0.005)):
+            x, y = (thing.position[:2] + shift * np.array([np.cos(yaw), np.sin(yaw)])).tolist()
+            tight = 0.6 * max(0.008 - (opening - width) / 2, 0)
+            penalty = turned + raised + tight + abs(shift) + 0.02 * opening
+            grasps.append(Grasp((x, y, z), float(yaw), width, opening, penalty))
+    return grasps
+
+
+def best_grasp(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand) -> tuple[Grasp, float]:
+    """The surest grasp among those with room, and its clearance."""
+    clearance = clearances(grasps, obstacles, hand).min(axis=1, initial=1.0)
+    merit = np.minimum(clearance, AMPLE) - [grasp.penalty for grasp in grasps] + (clearance > BRUSH)
+    best = int(merit.argmax())
+    return grasps[best], float(clearance[best])
+
+
+def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand) -> Floats:
+    """For each grasp and obstacle, how near the open hand comes on its way down."""
+    positions = np.array([grasp.position for grasp in grasps])
+    yaws = np.array([grasp.yaw for grasp in grasps])[:, None]
+    finger = np.array(list(itertools.product(np.linspace(-0.5, 0.5, 5) * hand.finger_width, (0, hand.finger_thickness))))
+    finger = finger + np.array([(0, grasp.opening / 2) for grasp in grasps])[:, None]
+    fingers = turn(np.concatenate([finger, -finger], axis=1), yaws) + positions[:, None, :2]
+    palm = np.array(list(itertools.product(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)))) * hand.palm
+    palms = turn(palm[None], yaws) + positions[:, None, :2]
+    result = np.ones((len(grasps), len(obstacles)))
+    for column, obstacle in enumerate(obstacles):
+        outline = Footprint.of(obstacle)
+        for points, lowest in ((fingers, -hand.tip_below_grip), (palms, hand.palm_above_grip)):
+            above = positions[:, 2] + lowest - obstacle.top
+            if above.min() < AMPLE:
+                distance = outline.distance(points)
+                beside = (np.abs(distance + WALL / 2) - WALL / 2 if obstacle.holds else distance).min(axis=1)
+                result[:, column] = np.minimum(result[:, column], np.where(above > 0.001, AMPLE, beside))
+    return result
+
+
+def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
+    """The objects that the hand could meet near it. Those in its own stack are gone or below by then."""
+    return [
+        other
+        for other in scene.objects
+        if other is not thing
+        and other.presence != "held"
+        and (other.holds or Footprint.of(other).distance(thing.position) > -0.003)
+        and Footprint.of(other).distance(thing.position) < 0.12
+    ]
+
+
+def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
+    """Pairs of a neighbour and an item: the neighbour must go before the fingers fit around the item.
+
+    Items are cleared from the outside of a crowd inwards, so that the pairs form no cycle if an order exists.
+    """
+    options: dict[str, list[frozenset[str]]] = {}
+    for thing in scene.objects:
+        grasps = [] if thing.holds or thing.presence == "held" else possible_grasps(thing, hand)
+        if grasps:
+            others = obstacles_to(thing, scene)
+            clearance = clearances(grasps, others, hand)
+            walls = clearance[:, [other.holds for other in others]].min(axis=1, initial=1.0)
+            rows = np.unique(clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH, axis=0)
+            blocked = [[o.name for o, hit in zip(others, row, strict=True) if hit and not o.holds] for row in rows]
+            options[thing.name] = sorted(map(frozenset, blocked), key=lambda names: (len(names), sorted(names)))
+    chosen: dict[str, frozenset[str]] = {}
+    for _ in options:
+        cleared = set(chosen)
+        for name in options.keys() - cleared:
+            chosen |= {name: names for names in reversed(options[name]) if names <= cleared}
+    return {(neighbour, name) for name in options for neighbour in chosen.get(name, options[name][0])}

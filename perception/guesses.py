@@ -1,0 +1,84 @@
+"""Starting poses for fitting solids to a patch."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from planproof.perception.fitting import Placed
+from planproof.perception.footprint import turn
+from planproof.perception.frame import Floats, Frame
+from planproof.perception.patch import Patch
+from planproof.perception.solids import Solid
+
+
+def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
+    """Guesses for an object whose top shows. They start from one end of it, in case it runs into another's."""
+    guesses = []
+    along = np.linalg.norm(patch.cap[:, :2] - patch.cap[0, :2], axis=1)
+    long_way = _long_axis(patch.own.points[patch.own.points[:, 2] > patch.top - 0.012], patch.cap[0])
+    square_way = box_yaw(patch.cap)
+    for solid in solids:
+        length, width, height = solid.extent(solid.resting)
+        if height > patch.top + 0.005:
+            continue
+        span = np.hypot(length, width) * 0.9 if solid.category.shape == "box" else max(length, width)
+        centre = np.array([*patch.cap[along <= span, :2].mean(axis=0), patch.top - height / 2])
+        if abs(length - width) > 0.003:
+            yaws = [long_way, long_way + np.pi / 2]
+        elif solid.category.shape in ("box", "lobed"):
+            yaws = [square_way, square_way + np.pi / 4]
+        else:
+            yaws = [0.0]
+        guesses += [Placed(solid, centre, yawed(yaw) @ solid.resting) for yaw in yaws]
+    return guesses
+
+
+def behind_the_face(patch: Patch, solids: list[Solid], frame: Frame, floor: float, nearby: list[Placed]) -> list[Placed]:
+    """Guesses for an object that shows only a side: right under another object, or on the ground."""
+    face = patch.own.points[np.linalg.norm(patch.own.points - patch.cap[len(patch.cap) // 2], axis=1) < 0.035]
+    middle = face.mean(axis=0) if len(face) else patch.cap[0]
+    away = middle[:2] - frame.camera_to_base[:2, 3]
+    away /= np.linalg.norm(away) + 1e-9
+    yaw = box_yaw(face) if len(face) else 0.0
+    guesses = []
+    for solid in solids:
+        _, width, height = solid.extent(solid.resting)
+        centres = []
+        if floor + height > patch.top - 0.005:
+            centres.append((*(middle[:2] + away * width * 0.35), floor + height / 2))
+        for above in nearby:
+            bottom = above.surface()[:, 2].min()
+            if abs(bottom - patch.top) < 0.025 and bottom - height > floor - 0.005:
+                centres.append((*above.centre[:2], bottom - height / 2))
+        guesses += [Placed(solid, np.array(centre), yawed(yaw) @ solid.resting) for centre in centres]
+    return guesses
+
+
+def leaning(patch: Patch, solids: list[Solid], frame: Frame) -> list[Placed]:
+    """Guesses for an object that fell against something, from the principal axes of its points."""
+    middle = patch.own.points.mean(axis=0)
+    axes = np.linalg.svd(patch.own.thinned(200).points - middle, full_matrices=False)[2].T
+    axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
+    away = middle - frame.camera_to_base[:3, 3]
+    away /= np.linalg.norm(away)
+    return [Placed(solid, middle + away * 0.65 * solid.half.min(), axes @ solid.resting) for solid in solids]
+
+
+def _long_axis(points: Floats, near: Floats) -> float:
+    flat = points[np.linalg.norm(points[:, :2] - near[:2], axis=1) < 0.06, :2]
+    if len(flat) < 3:
+        return 0.0
+    x, y = np.linalg.eigh(np.cov(flat.T))[1][:, 1]
+    return float(np.arctan2(y, x))
+
+
+def box_yaw(points: Floats) -> float:
+    """The yaw of the smallest rectangle around the points."""
+    yaws = np.radians(np.arange(0, 90, 5))
+    spans = np.ptp(turn(points[:: len(points) // 300 + 1, None, :2], -yaws), axis=0)
+    return float(yaws[spans.prod(axis=-1).argmin()])
+
+
+def yawed(yaw: float) -> Floats:
+    return np.asarray(Rotation.from_rotvec([0, 0, yaw]).as_matrix())
+
+

@@ -1,0 +1,107 @@
+"""What can be measured on a scene. A pack binds each of its predicates and functions to one of these by name."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+from planproof.domains.category import COLORS, SIZES
+from planproof.perception.grasps import obstructions, possible_grasps
+from planproof.perception.room import slot_radius, spots_in
+from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.workspace import Workspace
+
+SIDE_MARGIN = 0.01
+
+
+@dataclass(frozen=True)
+class Subject:
+    scene: Scene
+    workspace: Workspace
+    categories: Collection[str]
+    wanted: Collection[str] = ()
+    """The items that the task is about, which sets the size of a slot."""
+
+    @property
+    def items(self) -> list[SceneObject]:
+        return [thing for thing in self.scene.objects if not thing.holds]
+
+    @property
+    def standing(self) -> list[SceneObject]:
+        return [thing for thing in self.scene.objects if thing.presence != "held"]
+
+
+Reading = tuple[tuple[str, ...], bool | None]
+"""Arguments, and whether the fact is true, false or unknown. A fact that has no reading is false."""
+Measurement = Callable[[Subject], Iterator[Reading]]
+
+
+def _attribute(name: str, value: str | None, values: Collection[str]) -> Iterator[Reading]:
+    for each in values if value is None else [value]:
+        yield (name, each.replace(" ", "_")), None if value is None else True
+
+
+def _color(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.scene.objects:
+        yield from _attribute(thing.name, thing.color, COLORS)
+
+
+def _category(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.scene.objects:
+        yield from _attribute(thing.name, thing.category, subject.categories)
+
+
+def _size(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield from _attribute(thing.name, thing.size, SIZES)
+
+
+def _further_left(subject: Subject) -> Iterator[Reading]:
+    for one in subject.standing:
+        for other in subject.standing:
+            yield (one.name, other.name), one.position[1] > other.position[1] + SIDE_MARGIN
+
+
+def _in_work_area(subject: Subject) -> Iterator[Reading]:
+    workspace = subject.workspace
+    for thing in subject.scene.objects:
+        # It is enough that a container's near part can be reached; its room counts only that part.
+        slack = min(thing.extent[:2]) / 2 - 0.04 if thing.holds else workspace.position_error
+        yield (thing.name,), bool(workspace.work_area.contains(*thing.position[:2], slack))
+
+
+def _narrow_enough(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        unmeasured = thing.presence == "hidden" and thing.category is None
+        yield (thing.name,), None if unmeasured else bool(possible_grasps(thing, subject.workspace.hand))
+
+
+def _on_table(thing: SceneObject) -> bool:
+    return thing.on is None and thing.inside is None and thing.presence != "held"
+
+
+def _room(subject: Subject) -> Iterator[tuple[tuple[str, ...], float]]:
+    for thing in subject.scene.objects:
+        if thing.holds:
+            radius = slot_radius(thing, subject.scene, subject.wanted)
+            yield (thing.name,), len(spots_in(thing, subject.scene, radius, subject.workspace))
+
+
+# Each measurement, with the number of arguments that its facts have.
+PREDICATES: dict[str, tuple[int, Measurement]] = {
+    "color": (2, _color),
+    "category": (2, _category),
+    "size": (2, _size),
+    "flat-top": (1, lambda s: (((each.name,), each.flat_top) for each in s.items)),
+    "rests-on-table": (1, lambda s: (((each.name,), _on_table(each)) for each in s.items)),
+    "rests-on": (2, lambda s: (((each.name, each.on), True) for each in s.items if each.on)),
+    "rests-on-item": (1, lambda s: (((each.name,), each.on is not None) for each in s.items)),
+    "inside": (2, lambda s: (((each.name, each.inside), True) for each in s.items if each.inside)),
+    "left-side": (1, lambda s: (((each.name,), each.position[1] > 0) for each in s.standing)),
+    "right-side": (1, lambda s: (((each.name,), each.position[1] <= 0) for each in s.standing)),
+    "further-left": (2, _further_left),
+    "in-work-area": (1, _in_work_area),
+    "narrow-enough": (1, _narrow_enough),
+    "in-the-way": (2, lambda s: ((pair, True) for pair in obstructions(s.scene, s.workspace.hand))),
+    "held": (1, lambda s: (((each.name,), each.presence == "held") for each in s.items)),
+    "nothing-held": (0, lambda s: iter([((), s.scene.held is None)])),
+}
+FUNCTIONS = {"room": (1, _room)}

@@ -1,0 +1,84 @@
+"""Cut a cloud into connected pieces, and take from a piece the evidence about its topmost object."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from planproof.perception.cloud import Cloud
+from planproof.perception.colors import same_color
+from planproof.perception.frame import Floats, Frame, Mask
+
+CAP = 0.005
+"""The thickness of the slice that counts as an object's top."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    own: Cloud
+    """Points of the top's colour, near enough to belong to the same object. Neighbours may be among them."""
+    cap: Floats
+    empty: Floats
+    """Points just past the silhouette, where the camera saw through."""
+    color: Floats
+
+    @property
+    def top(self) -> float:
+        return float(np.quantile(self.cap[:, 2], 0.7))
+
+
+def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
+    """The parts that hang together in the image, without specks."""
+    if len(cloud) < fewest:
+        return []
+    labels = _labels(cloud)
+    return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
+
+
+def topmost(piece: Cloud, frame: Frame, reach: float, from_far_end: bool = False) -> Patch:
+    """`reach` is the largest object's diameter."""
+    heights = piece.points[:, 2]
+    high = piece[heights > np.sort(heights)[-min(6, len(piece))] - CAP]
+    color = np.median(_largest(high).colors, axis=0)
+    # The median of two colours that share a top may be neither; the pixel nearest to it is one of them.
+    color = high.colors[np.abs(high.colors - color).sum(axis=1).argmin()]
+    color = high.colors[same_color(high.colors, color)].mean(axis=0)
+    alike = piece[same_color(piece.colors, color)]
+    cap = _largest(high[same_color(high.colors, color)]).points
+    end = cap[np.linalg.norm(cap[:, :2] - cap[:, :2].mean(axis=0), axis=1).argmax()]
+    if from_far_end:
+        end = cap[np.linalg.norm(cap[:, :2] - end[:2], axis=1).argmax()]
+    cap = cap[np.argsort(np.linalg.norm(cap[:, :2] - end[:2], axis=1))]
+    own = alike[np.linalg.norm(alike.points[:, :2] - end[:2], axis=1) < reach]
+    return Patch(own, cap, _past_silhouette(own, frame), color)
+
+
+def _largest(cloud: Cloud) -> Cloud:
+    labels = _labels(cloud)
+    return cloud[labels == np.bincount(labels).argmax()]
+
+
+def _labels(cloud: Cloud) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+    mask, top, left = _as_image(cloud, 0)
+    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    return np.asarray(labels[cloud.rows - top, cloud.columns - left], np.intp)
+
+
+def _as_image(cloud: Cloud, border: int) -> tuple[Mask, int, int]:
+    top, left = int(cloud.rows.min()) - border, int(cloud.columns.min()) - border
+    mask = np.zeros((cloud.rows.max() - top + border + 1, cloud.columns.max() - left + border + 1), bool)
+    mask[cloud.rows - top, cloud.columns - left] = True
+    return mask, top, left
+
+
+def _past_silhouette(cloud: Cloud, frame: Frame) -> Floats:
+    mask, top, left = _as_image(cloud, 4)
+    depth = np.zeros(mask.shape, np.float32)
+    depth[cloud.rows - top, cloud.columns - left] = cloud.depth
+    distance, nearest = ndimage.distance_transform_edt(~mask, return_indices=True)
+    ring = (distance > 0) & (distance <= 3)
+    beside = depth[tuple(nearest)][ring] + 0.003
+    rows, columns = np.nonzero(ring)
+    points = frame.unproject(columns + left, rows + top, beside)
+    points = points[frame.depth_beyond(points) > 0.007]
+    return points[:: len(points) // 80 + 1]

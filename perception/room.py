@@ -1,0 +1,75 @@
+"""Free spots in a container and on the table."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from planproof.domains.category import WALL
+from planproof.perception.footprint import Footprint, turn
+from planproof.perception.frame import Floats
+from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.workspace import Workspace
+
+Spot = tuple[float, float]
+
+SPACING = 0.008
+"""Between planned spots."""
+LEEWAY = 0.003
+"""Between a spot and what is already there. Less than SPACING, so that a placement's error costs no spot."""
+STEP = 0.002
+
+
+def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[str] = ()) -> float:
+    """A slot fits the largest of the `wanted` items that are not in the container, or of all that are not."""
+    items = [thing for thing in scene.objects if not thing.holds]
+    outside = [thing for thing in items if thing.inside != container.name]
+    sized = [thing for thing in outside if thing.name in wanted] or outside or items
+    return max((Footprint.of(thing).radius for thing in sized), default=0.03)
+
+
+def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
+    """As many spots for discs of that radius as a few simple packings find, in the order to fill them."""
+    outline = Footprint.of(container)
+    # Near the wall, a narrow object needs more room for the fingers than for itself.
+    margin = WALL + max(radius + 0.004, 0.7 * radius + 0.014)
+    half = np.array([outline.length, outline.width]) / 2 - margin
+    if half.min() < 0:
+        return []
+    axes = [np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1) for side in half]
+    local = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+    points = turn(local, outline.yaw) + outline.centre
+    free = (outline.distance(points) <= 1e-6 - margin) & workspace.work_area.contains(*points.T)
+    for thing in _standing(scene):
+        if not thing.holds and outline.distance(thing.position) < 0.05:
+            free &= Footprint.of(thing).distance(points) > radius + LEEWAY
+    local, points = local[free], points[free]
+    bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
+    outer_first = (-np.hypot(*local.T) / 0.003).round()
+    orders = [np.lexsort((bearing, outer_first))]
+    orders += [np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)]
+    return max((_packed(points[order], 2 * radius + SPACING) for order in orders), key=len)
+
+
+def spot_on_table(thing: SceneObject, scene: Scene, workspace: Workspace) -> Spot | None:
+    """A place with room for the object and the fingers, as near as can be to where it was."""
+    area = workspace.work_area
+    axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
+    points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+    room = np.full(len(points), 0.04)
+    for other in _standing(scene):
+        if other.name != thing.name:
+            room = np.minimum(room, Footprint.of(other).distance(points) - Footprint.of(thing).radius)
+    best = int((room - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)).argmax())
+    return (float(points[best, 0]), float(points[best, 1])) if room[best] > SPACING else None
+
+
+def _standing(scene: Scene) -> list[SceneObject]:
+    return [thing for thing in scene.objects if thing.presence != "held"]
+
+
+def _packed(points: Floats, apart: float) -> list[Spot]:
+    spots = []
+    while len(points):
+        spots.append((float(points[0, 0]), float(points[0, 1])))
+        points = points[np.hypot(*(points - points[0]).T) >= apart]
+    return spots

@@ -1,0 +1,105 @@
+"""One look at the table: what one or more frames show, merged."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from planproof.domains.category import WALL, Category
+from planproof.perception.cloud import raised_points
+from planproof.perception.containers import find_containers
+from planproof.perception.footprint import Footprint
+from planproof.perception.frame import Frame
+from planproof.perception.detection import Detection
+from planproof.perception.items import find_items
+from planproof.perception.scene import Box, SceneObject
+from planproof.perception.solids import solids_of
+from planproof.perception.table import level
+from planproof.perception.workspace import Area
+
+CELL = 0.004
+
+
+class Survey:
+    """Heights here are measured from the table's plane."""
+
+    def __init__(self, categories: Iterable[Category], table: Area) -> None:
+        self._categories, self._table = list(categories), table
+        self._solids = [solid for kind in self._categories if not kind.holds for solid in solids_of(kind)]
+        self._levelled: list[Frame] = []
+        self.frames: list[Frame] = []
+        self.table_height = 0.0
+        self.containers: list[SceneObject] = []
+        self.items: list[Detection] = []
+
+    def add(self, frame: Frame) -> None:
+        """The first frame should show the whole table. Later ones fill in what it left open."""
+        levelled, height = level(frame, self._table)
+        cloud = raised_points(levelled, self._table)
+        containers, cloud = find_containers(levelled, cloud, self._categories, self._table, self.containers)
+        self.containers += containers
+        items = find_items(levelled, cloud, self._solids, self.containers)
+        if self.frames:
+            self._merge(item for item in items if _certainty(item) >= 2)
+        else:
+            self.table_height, self.items = height, items
+        self.frames.append(frame)
+        self._levelled.append(levelled)
+
+    def _merge(self, items: Iterable[Detection]) -> None:
+        for item in items:
+            rivals = [known for known in self.items if overlap(known.thing, item.thing)]
+            if all(_certainty(rival) < _certainty(item) for rival in rivals):
+                self.items = [known for known in self.items if not any(known is rival for rival in rivals)] + [item]
+
+    def box(self, thing: SceneObject) -> Box | None:
+        """Where an object shows in the first frame."""
+        frame = self._levelled[0]
+        border = Footprint.of(thing).border()
+        if thing.outline == "round" and not (thing.flat_top or thing.holds):
+            centre, angles = np.array(thing.position[:2]), np.linspace(-np.pi / 2, np.pi / 2, 9)
+            rings = [(centre + (border - centre) * np.cos(a), np.sin(a)) for a in angles]
+        else:
+            rings = [(border, -1), (border, 1)]
+        points = [(*xy, thing.position[2] + up * thing.extent[2] / 2) for ring, up in rings for xy in ring]
+        columns, rows, _ = frame.project(np.array(points))
+        height, width = frame.depth.shape
+        x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
+        y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
+        return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
+
+    def blind_spots(self, things: Iterable[SceneObject]) -> tuple[tuple[float, float], ...]:
+        """Where the smallest known object could stand without any frame showing it."""
+        if not self._solids:
+            return ()
+        radius = min(float(solid.half.min()) for solid in self._solids)
+        x, y = (np.arange(low, high, CELL) for low, high in (self._table.x, self._table.y))
+        cells = np.stack([*np.meshgrid(x, y, indexing="ij"), np.full((len(x), len(y)), radius + WALL)], axis=-1)
+        unseen = np.ones(cells.shape[:2], bool)
+        for frame in self._levelled:
+            unseen[unseen] = ~(frame.depth_beyond(cells[unseen]) > 0.006)
+        for thing in things:
+            distance = Footprint.of(thing).distance(cells[unseen])
+            unseen[unseen] = np.abs(distance + WALL / 2) > WALL if thing.holds else distance > 0
+        steps = int((radius - 0.002) / CELL)
+        disc = [np.hypot(*step) <= steps + 0.2 for step in itertools.product(range(-steps, steps + 1), repeat=2)]
+        labels, count = ndimage.label(ndimage.binary_erosion(unseen, np.reshape(disc, (2 * steps + 1, -1))))
+        middles = [cells[labels == label].mean(axis=0) for label in range(1, count + 1)]
+        return tuple((float(middle[0]), float(middle[1])) for middle in middles)
+
+    def in_base_frame(self, thing: SceneObject) -> SceneObject:
+        x, y, z = thing.position
+        return replace(thing, position=(x, y, z + self.table_height))
+
+
+def overlap(one: SceneObject, other: SceneObject) -> bool:
+    """Whether two objects claim the same space, by more than a measurement's error."""
+    shared_height = min(one.top, other.top) - max(one.bottom, other.bottom)
+    return shared_height > 0.012 and Footprint.of(one).gap(Footprint.of(other)) < -0.01
+
+
+def _certainty(item: Detection) -> int:
+    thing = item.thing
+    return 0 if thing.category is None else 2 + (thing.color is not None) + (thing.size is not None)

@@ -1,0 +1,48 @@
+"""The dimensions of a cell that facts are measured against."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle in the robot's base frame."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+    def contains(self, x: ArrayLike, y: ArrayLike, slack: float = 0.0) -> NDArray[np.bool_]:
+        """Whether each point is inside, or at most `slack` outside."""
+        x, y = np.asarray(x), np.asarray(y)
+        along = (x >= self.x[0] - slack) & (x <= self.x[1] + slack)
+        return np.asarray(along & (y >= self.y[0] - slack) & (y <= self.y[1] + slack))
+
+    def __str__(self) -> str:
+        return f"x {self.x[0]:.2f} to {self.x[1]:.2f}, y {self.y[0]:.2f} to {self.y[1]:.2f}"
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A Franka Hand with slim fingers, 45 mm longer than the stock ones so that they reach between cans."""
+
+    max_opening: float = 0.08
+    finger_width: float = 0.016
+    finger_thickness: float = 0.006
+    tip_below_grip: float = 0.008
+    """How far the fingertips reach past the grip point."""
+    palm_above_grip: float = 0.082
+    palm: tuple[float, float] = (0.064, 0.204)
+    """Across and along the direction in which the fingers close."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Where the camera looks, where the arm may work, and with what."""
+
+    table: Area = Area((0.20, 0.92), (-0.55, 0.55))
+    work_area: Area = Area((0.30, 0.70), (-0.38, 0.38))
+    hand: Hand = field(default_factory=Hand)
+    position_error: float = 0.008
+    """How far off a measured position may be. A thing on the work area's edge counts as inside it."""

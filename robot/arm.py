@@ -1,0 +1,61 @@
+"""What skills need from an arm, simulated or real."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from planproof.perception.frame import Floats
+from planproof.perception.scene import Vector
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The grip point, between the fingertips. With all angles 0 the hand points down and closes along y."""
+
+    position: Vector
+    yaw: float = 0.0
+    lean_forward: float = 0.0
+    lean_left: float = 0.0
+
+    def at_height(self, z: float) -> "Pose":
+        return replace(self, position=(self.position[0], self.position[1], z))
+
+    def rotation(self) -> Floats:
+        angles = [np.pi + self.lean_left, -self.lean_forward, self.yaw]
+        return np.asarray(Rotation.from_euler("xyz", angles).as_matrix())
+
+
+class Reflex(Exception):
+    """The arm stopped itself. It stays stopped until `recover` is called."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(f"{kind} reflex: {detail}")
+        self.kind = kind
+
+
+class MotionRefused(Exception):
+    """A motion was not started, because it is out of bounds or out of reach."""
+
+
+class Arm(Protocol):
+    """Each call returns when its motion has ended."""
+
+    name: str
+
+    def pose(self) -> Pose: ...
+
+    def move(self, target: Pose, *, gently: bool = False) -> None:
+        """Move the grip point in a straight line. Raises `Reflex` or `MotionRefused`."""
+
+    def open(self, width: float) -> None: ...
+
+    def close(self) -> None:
+        """Close the fingers on whatever is between them, and keep squeezing."""
+
+    def opening(self) -> float:
+        """The measured gap between the fingers."""
+
+    def recover(self) -> None:
+        """Clear a reflex, without moving and without letting go."""

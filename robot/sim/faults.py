@@ -1,0 +1,118 @@
+"""Seeded disturbances. Each waits for its moment in the physics, and fires once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from planproof.robot.sim.prop import Prop
+from planproof.robot.sim.scenes import on_the_table
+from planproof.robot.sim.world import World
+
+KINDS = ("slip", "tamper", "collision")
+
+LIFTED = 0.08
+"""An object whose centre is higher than this is being carried."""
+KNOCK_FORCE, KNOCK_SECONDS = 110.0, 0.06
+SLIP_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A disturbance that happened. Reports and judges read this; the loop never does."""
+
+    kind: str
+    time: float
+    description: str
+
+
+class Disturbances:
+    """Each kind strikes during one of the first `moves` times that the arm carries something."""
+
+    def __init__(self, world: World, kinds: Sequence[str], moves: int, random: np.random.Generator) -> None:
+        self.fired: list[Fault] = []
+        self.listeners: list[Callable[[Fault], None]] = []
+        self._world, self._random = world, random
+        self._due = {kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9)) for kind in kinds}
+        self._carried: int | None = None
+        self._carries, self._last_carried, self._since = 0, 0, 0.0
+        self._undo: list[tuple[float, Callable[[], None]]] = []
+        if kinds:
+            world.watchers.append(self._watch)
+
+    def _watch(self) -> None:
+        now = self._world.time
+        while self._undo and self._undo[0][0] <= now:
+            self._undo.pop(0)[1]()
+        if not self._due or self._undo or round(now * 100) % 5:
+            return
+        self._follow_the_hand(now)
+        for kind, (carry, delay) in self._due.items():
+            if self._carries >= carry and (description := self._strike(kind, now - self._since, delay)):
+                del self._due[kind]
+                self.fired.append(Fault(kind, now, description))
+                for listener in self.listeners:
+                    listener(self.fired[-1])
+                return
+
+    def _follow_the_hand(self, now: float) -> None:
+        held = self._world.gripped()
+        if held is None and self._carried is not None:
+            self._carried, self._since = None, now
+        elif held is not None and self._carried is None and self._world.truth()[held].position[2] > LIFTED:
+            self._carried, self._last_carried, self._since = held, held, now
+            self._carries += 1
+
+    def _strike(self, kind: str, waited: float, delay: float) -> str | None:
+        if kind == "tamper":
+            # A person reaches in once the hand has let go and is out of the way.
+            return self._tamper() if self._carried is None and waited > 1.0 else None
+        if kind == "slip":
+            return self._slip(self._carried) if self._carried is not None and waited >= delay else None
+        return self._knock() if self._carried is not None and waited >= delay else None
+
+    def _slip(self, index: int) -> str:
+        data = self._world.data
+        squeeze = data.ctrl[7:9].copy()
+        data.ctrl[7:9] = data.qpos[7:9] + 0.003
+        self._after(SLIP_SECONDS, lambda: np.copyto(data.ctrl[7:9], squeeze))
+        return f"a {self._world.props[index]} slips out of the fingers"
+
+    def _knock(self) -> str:
+        angle = self._random.uniform(0, 2 * np.pi)
+        push = self._world.data.body("hand").xfrc_applied
+        push[:2] = KNOCK_FORCE * np.cos(angle), KNOCK_FORCE * np.sin(angle)
+        self._after(KNOCK_SECONDS, lambda: push.fill(0))
+        return "something knocks the hand"
+
+    def _tamper(self) -> str | None:
+        world, truth = self._world, self._world.truth()
+        # Round footprints that cover each object however it lies now.
+        standing = [_as_it_lies(each.prop, each.position[:2]) for each in truth]
+        covered = {i for i, low in enumerate(truth) for high in truth if _is_on(high.position, low.position)}
+        loose = [i for i, each in enumerate(truth) if not each.prop.category.holds and i not in covered]
+        choice = int(self._random.integers(3))
+        index = self._last_carried if choice < 2 and self._last_carried in loose else int(self._random.choice(loose))
+        try:
+            prop = on_the_table(truth[index].prop, standing, world.workspace, self._random)
+        except LookupError:
+            return None
+        if choice == 0:
+            world.add(prop)
+            return f"a person adds a {prop}"
+        world.set_down(index, prop.position, prop.yaw)
+        return f"a person moves a {prop} {'back onto' if index == self._last_carried else 'across'} the table"
+
+    def _after(self, seconds: float, undo: Callable[[], None]) -> None:
+        self._undo.append((self._world.time + seconds, undo))
+
+
+def _as_it_lies(prop: Prop, position: tuple[float, float]) -> Prop:
+    if prop.category.holds:
+        return prop
+    side = 1.2 * max(prop.category.size)
+    return replace(prop, category=replace(prop.category, shape="cylinder", size=(side, side, side)), position=position)
+
+
+def _is_on(high: Sequence[float], low: Sequence[float]) -> bool:
+    return high[2] > low[2] + 0.02 and float(np.hypot(high[0] - low[0], high[1] - low[1])) < 0.025
