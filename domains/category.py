@@ -30,3 +30,10 @@ class Category:
     def symbol(self) -> str:
         """The name in PDDL."""
         return self.name.replace(" ", "_")
+
+
+WALL = 0.004
+"""The thickness of a container's walls and floor."""
+
+LOBE = 0.64
+"""A lobed shape is four upright capsules. Their radius is this share of its half-width."""

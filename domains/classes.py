@@ -1,0 +1,84 @@
+"""Who a goal is about. A goal over a class also holds when the class has vanished, so the loop keeps count."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from planproof.verifier import Atom, Compare, Condition, Equals, Exists, Forall, Parameter, Problem
+from planproof.verifier.pddl.conditions import Signed, children, fluents_in, free_variables, leaves
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import Task
+
+from .description import condition_of, describe, first_variable, split_universal
+from .pack import Pack
+from .wording import class_name
+
+
+@dataclass(frozen=True)
+class GoalClass:
+    description: str
+    """`red can`. The same at every look, so it can be a key."""
+    members: frozenset[str]
+    """The objects that are known to belong."""
+    required: bool = True
+    """Whether the task cannot be complete while this class is empty. Of the alternatives in one universal
+    (`red cubes and balls`, `fruit`), one with no members is not required as long as another has some."""
+
+
+def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
+    """Each class that the problem's goal speaks for as a whole, one for each alternative."""
+    state = State(Task(pack.domain, problem))
+    found: dict[str, GoalClass] = {}
+    for variable, guard, options in _universals(pack, problem.goal, True):
+        # What a plan can change does not define a class: its members would leave it by design.
+        lasting = [
+            p for p in guard if free_variables(p[0]) == {variable.name} and pack.domain.is_static(p[0])
+        ]
+        alternatives = describe(pack, variable.name, lasting)
+        forbids = not any(sign for option in options for _, sign in leaves(*option))
+        if forbids and not any(a.size or a.color or a.category for a in alternatives):
+            continue  # "Nothing is in the tray" needs nothing to exist.
+        members = [
+            frozenset(
+                name
+                for name in state.task.members(variable.types)
+                if state.truth(condition_of(alternative.parts), {variable.name: name}) == TRUE
+            )
+            for alternative in alternatives
+        ]
+        for alternative, names in zip(alternatives, members, strict=True):
+            description = class_name(pack, variable, alternative)
+            required = (
+                bool(names) or not any(members) or (description in found and found[description].required)
+            )
+            found[description] = GoalClass(description, names, required)
+    return tuple(found.values())
+
+
+def _universals(
+    pack: Pack, condition: Condition, positive: bool
+) -> Iterator[tuple[Parameter, list[Signed], list[Signed]]]:
+    parts = children(condition, positive)
+    if (
+        isinstance(condition, Exists | Forall)
+        and condition.variables
+        and isinstance(condition, Forall) == positive
+    ):
+        variable, body = first_variable(condition.variables, condition.body, type(condition))
+        guard, parts = split_universal(pack, variable, body, positive)
+        yield variable, guard, parts
+    for part, sign in parts:
+        yield from _universals(pack, part, sign)
+
+
+def named_objects(goal: Condition) -> frozenset[str]:
+    """Every name in the goal. That includes constants such as colours, which are not in `problem.objects`."""
+    terms: list[str] = []
+    for leaf, _ in leaves(goal):
+        match leaf:
+            case Atom(_, args):
+                terms += args
+            case Equals(left, right):
+                terms += (left, right)
+            case Compare(_, first, second):
+                terms += (arg for fluent in fluents_in(first, second) for arg in fluent.args)
+    return frozenset(term for term in terms if not term.startswith("?"))

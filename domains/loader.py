@@ -1,0 +1,161 @@
+"""Read a pack's folder. Only domain.pddl is required; domain.toml adds to it."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Literal, cast
+
+from planproof.verifier import (
+    Condition,
+    Domain,
+    Forall,
+    InputError,
+    Parameter,
+    Signature,
+    read_condition,
+    read_domain,
+    read_text,
+)
+from planproof.verifier.finding import did_you_mean
+
+from .english import PLACEHOLDER
+from .locate import DOMAIN_FILE, domain_file
+from .nouns import read_nouns
+from .pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
+from .table import Table
+
+FORMAT = 1
+_SECTIONS = ("objects", "categories", "groups", "predicates", "functions", "actions", "goals", "invariants")
+_RULES: tuple[Literal["exactly-one", "at-most-one", "always"], ...] = ("exactly-one", "at-most-one", "always")
+
+
+def load_pack(name_or_path: str | PathLike[str]) -> Pack:
+    """From a pack's folder, a built-in pack's name or a PDDL file. Raises InputError."""
+    path = domain_file(name_or_path)
+    domain = read_domain(read_text(path), str(path))
+    toml = path.with_name("domain.toml")
+    # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
+    root = Table.read(toml) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
+    if root.get("format", int) not in (None, FORMAT):
+        raise root.error("format", f"this version of planproof reads format {FORMAT}")
+    root.allow(("format", "description", *_SECTIONS))
+
+    objects = root.table("objects").allow(("item", "container"))
+    categories, groups = read_nouns(root)
+    return Pack(
+        name=domain.name,
+        description=root.get("description", str) or "",
+        domain=domain,
+        domain_path=path,
+        object_types={
+            role: objects.choice(role, (*domain.types, "object"), "types") or "object"
+            for role in objects.entries
+        },
+        categories=categories,
+        groups=groups,
+        predicates=_facts(root.table("predicates"), domain.predicates, domain),
+        functions=_facts(root.table("functions"), domain.functions, domain),
+        actions=_actions(root.table("actions"), domain),
+        goals=_goals(root, domain),
+        invariants=tuple(
+            _invariant(name, entry, domain) for name, entry in root.table("invariants").tables()
+        ),
+    )
+
+
+def _phrase(entry: Table, parameters: Sequence[Parameter], default: str) -> str:
+    phrase = entry.get("phrase", str)
+    if phrase is None:
+        return default
+    names = [parameter.name[1:] for parameter in parameters]
+    phrase = PLACEHOLDER.sub(lambda match: f"{{{match[1].strip().lstrip('?').lower()}}}", phrase.strip())
+    if not phrase or {"{", "}"} & set(PLACEHOLDER.sub("", phrase)):
+        raise entry.error("phrase", "a brace has no partner" if phrase else "the phrase is empty")
+    for name in PLACEHOLDER.findall(phrase):
+        if name not in names:
+            fix = did_you_mean(name, names, "parameters")
+            raise entry.error("phrase", f"{{{name}}} is not a parameter", fix, "unknown-placeholder")
+    return phrase
+
+
+def _placeholders(parameters: Sequence[Parameter]) -> list[str]:
+    return [f"{{{parameter.name[1:]}}}" for parameter in parameters]
+
+
+def _plain_phrase(signature: Signature, is_function: bool) -> str:
+    words, terms = signature.name.replace("-", " ").replace("_", " "), _placeholders(signature.parameters)
+    if is_function:
+        return f"the {words} of {' and '.join(terms)}" if terms else f"the {words}"
+    if len(terms) not in (1, 2):
+        return f"'{signature.name}' holds" + (f" for {', '.join(terms)}" if terms else "")
+    verb = "" if words.split()[0] in ("is", "has", "can") else "is "
+    return " ".join([terms[0], verb + words, *terms[1:]])
+
+
+def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) -> dict[str, FactSpec]:
+    section = table.path[-1]
+    table = table.folded().allow(signatures, f"domain's {section}", f"unknown-{section[:-1]}")
+    specs: dict[str, FactSpec] = {}
+    for name, signature in signatures.items():
+        entry = table.table(name).allow(("phrase", "measure", "source"))
+        measure = entry.get("measure", str)
+        declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
+        if name in domain.derived and measure:
+            raise entry.error("measure", "a derived predicate follows from others, and cannot be measured")
+        implied = "derived" if name in domain.derived else "measured" if measure else None
+        if declared and declared != implied and (implied or declared in ("measured", "derived")):
+            reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
+            raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
+        phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, section == "functions"))
+        specs[name] = FactSpec(phrase, measure, cast(Source, implied or declared or "tracked"))
+    return specs
+
+
+def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
+    table = table.folded().allow(domain.actions, "domain's actions", "unknown-action")
+    specs = {}
+    for name, action in domain.actions.items():
+        entry = table.table(name).allow(("phrase", "skill"))
+        default = " ".join([name, *_placeholders(action.parameters)])
+        specs[name] = ActionSpec(_phrase(entry, action.parameters, default), entry.get("skill", str))
+    return specs
+
+
+def _open_condition(entry: Table, key: str, variables: str, text: str, domain: Domain) -> Forall:
+    """The reader takes closed conditions only, so the variables are declared around it."""
+    try:
+        closed = read_condition(
+            f"(forall ({variables}\n) {text}\n)" if variables.strip() else text, domain, {}
+        )
+    except InputError as error:
+        finding = error.finding
+        raise entry.error(key, finding.message, finding.fix, finding.kind) from None
+    return closed if isinstance(closed, Forall) and variables.strip() else Forall((), closed)
+
+
+def _goals(root: Table, domain: Domain) -> dict[str, Condition]:
+    table, types = root.table("goals").allow(GOAL_TEMPLATES, "goal templates"), root.table("objects").entries
+    goals = {}
+    for name in table.entries:
+        roles = {"?item": "item", "?target": "container" if name == "put-in" else "item"}
+        variables = " ".join(f"{v} - {types.get(roles[v], 'object')}" for v in GOAL_TEMPLATES[name])
+        goals[name] = _open_condition(table, name, variables, table.need(name, str), domain).body
+    return goals
+
+
+def _invariant(name: str, entry: Table, domain: Domain) -> Invariant:
+    entry.allow(("phrase", "for-each", "over", *_RULES))
+    rules = [rule for rule in _RULES if rule in entry.entries]
+    if len(rules) != 1:
+        raise entry.error("", f"an invariant needs just one of {', '.join(_RULES)}")
+    rule = rules[0]
+    texts = (entry.need(rule, str),) if rule == "always" else entry.texts(rule)
+    if not texts:
+        raise entry.error(rule, "the list is empty")
+    for_each, over = (
+        _open_condition(entry, key, entry.get(key, str) or "", "(and)", domain).variables
+        for key in ("for-each", "over")
+    )
+    variables = " ".join(map(str, (*for_each, *over)))
+    options = tuple(_open_condition(entry, rule, variables, text, domain).body for text in texts)
+    default = " ".join([name, *(["holds for"] if for_each else ["holds"]), *_placeholders(for_each)])
+    return Invariant(name, _phrase(entry, for_each, default), rule, for_each, over, options)

@@ -1,0 +1,78 @@
+"""Read a pack's categories and groups."""
+
+import re
+from collections.abc import Mapping
+from typing import cast, get_args
+
+from .category import COLORS, SIZES, Category, Shape
+from .english import plural
+from .pack import Group
+from .table import Table
+
+_WORDS = re.compile(r"[a-z][a-z0-9]*( [a-z0-9]+)*")
+
+
+def read_nouns(root: Table) -> tuple[dict[str, Category], dict[str, Group]]:
+    owners = dict.fromkeys(COLORS, "a colour") | dict.fromkeys(SIZES, "a size")
+    categories: dict[str, Category] = {}
+    for key, entry in root.table("categories").tables():
+        category = _category(key, entry)
+        _claim(entry, (category.name, *category.synonyms), owners)
+        categories[category.name] = category
+    groups: dict[str, Group] = {}
+    for key, entry in root.table("groups").tables():
+        group = _group(key, entry, categories)
+        _claim(entry, (group.name, *group.synonyms), owners)
+        groups[group.name] = group
+    return categories, groups
+
+
+def _claim(entry: Table, words: tuple[str, ...], owners: dict[str, str]) -> None:
+    for word in words:
+        if word in owners:
+            message = f"'{word}' is already {owners[word]}"
+            raise entry.error("", message, "one word can only mean one thing; choose another", "duplicate")
+        owners[word] = f"a name for '{words[0]}'"
+
+
+def _word(entry: Table, key: str, word: str) -> str:
+    spoken = " ".join(re.split(r"[\s_-]+", word.strip().lower()))
+    if not _WORDS.fullmatch(spoken):
+        raise entry.error(key, f"'{word}' cannot be a name", "use the letters a to z, digits and spaces")
+    return spoken
+
+
+def _names(key: str, entry: Table) -> tuple[str, str, tuple[str, ...]]:
+    name = _word(entry, "", key)
+    many = _word(entry, "plural", entry.get("plural", str) or plural(name))
+    return name, many, tuple(_word(entry, "synonyms", word) for word in entry.texts("synonyms"))
+
+
+def _category(key: str, entry: Table) -> Category:
+    entry.allow(("shape", "size", "holds", "plural", "synonyms", "usual_colors"))
+    entry.need("shape", str)
+    shape = cast(Shape, entry.choice("shape", get_args(Shape), "shapes"))
+    size = entry.need("size", list)
+    if len(size) != 3 or not all(type(side) in (int, float) and side > 0 for side in size):
+        raise entry.error("size", "expected three positive numbers: length, width and height")
+    if max(size) > 1:
+        raise entry.error("size", f"{max(size)} metres is too large for a table", "give sizes in metres")
+    holds = bool(entry.get("holds", bool))
+    if holds and shape not in ("box", "cylinder"):
+        raise entry.error("holds", "only a box or a cylinder can hold things")
+    colors = entry.texts("usual_colors", (*COLORS, "gray"), "colours")
+    name, many, synonyms = _names(key, entry)
+    length, width, height = map(float, size)
+    usual = tuple(color.replace("gray", "grey") for color in colors)
+    return Category(name, shape, (length, width, height), holds, many, synonyms, usual)
+
+
+def _group(key: str, entry: Table, categories: Mapping[str, Category]) -> Group:
+    entry.allow(("members", "plural", "synonyms", "uncountable"))
+    if not entry.need("members", list):
+        raise entry.error("members", "a group needs at least one category")
+    members = entry.texts("members", categories, "categories")
+    if len({categories[member].holds for member in members}) > 1:
+        raise entry.error("members", "a group cannot mix containers with loose things")
+    name, many, synonyms = _names(key, entry)
+    return Group(name, members, many, synonyms, bool(entry.get("uncountable", bool)))

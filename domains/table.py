@@ -1,0 +1,116 @@
+"""Typed access to a TOML file, with errors that point at the line."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from planproof.verifier import InputError, read_text
+from planproof.verifier.finding import did_you_mean
+
+T = TypeVar("T")
+
+_KINDS: dict[type, str] = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "a table",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    entries: dict[str, Any]
+    file: Path
+    text: str = ""
+    path: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, file: Path) -> "Table":
+        text = read_text(file)
+        try:
+            return cls(tomllib.loads(text), file, text)
+        except tomllib.TOMLDecodeError as error:
+            where = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
+            line, column = (int(where[1]), int(where[2])) if where else (None, None)
+            reason = str(error)[: where.start() if where else None]
+            raise InputError.of("syntax", f"this is not valid TOML: {reason}", file, line, column) from None
+        except (RecursionError, ValueError):
+            raise InputError.of("syntax", "a value is nested too deeply or is too long", file) from None
+
+    def error(self, key: str, message: str, fix: str | None = None, kind: str = "bad-value") -> InputError:
+        path = (*self.path, key) if key else self.path
+        return InputError.of(kind, f"{'.'.join(path)}: {message}", self.file, self._line(path), fix=fix)
+
+    def _line(self, path: tuple[str, ...]) -> int | None:
+        """tomllib keeps no positions, so look for each key in turn, after the one before."""
+        start = None
+        for key in path:
+            pattern = rf"""(?:^|[\[{{,.])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]"""
+            match = re.compile(pattern, re.MULTILINE | re.IGNORECASE).search(self.text, start or 0)
+            if match is None:
+                break
+            start = match.end(1)
+        return None if start is None else self.text.count("\n", 0, start) + 1
+
+    def allow(self, keys: Collection[str], plural: str = "keys", kind: str = "unknown-key") -> "Table":
+        for key in self.entries:
+            if key not in keys:
+                raise self.error(
+                    key, f"this is not one of the {plural}", did_you_mean(key, keys, plural), kind
+                )
+        return self
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        value = self.entries.get(key)
+        if value is None or type(value) is kind:
+            return value
+        found = _KINDS.get(type(value), "a date or time")
+        raise self.error(key, f"expected {_KINDS[kind]}, found {found}", kind="wrong-type")
+
+    def need(self, key: str, kind: type[T]) -> T:
+        value = self.get(key, kind)
+        if value is None:
+            raise self.error("", f"'{key}' is missing", f"add it, as {_KINDS[kind]}", "missing-key")
+        return value
+
+    def choice(self, key: str, choices: Collection[str], plural: str) -> str | None:
+        value = self.get(key, str)
+        if value is not None:
+            self._check_among(key, value, choices, plural)
+        return value
+
+    def texts(self, key: str, choices: Collection[str] | None = None, plural: str = "") -> tuple[str, ...]:
+        values = self.get(key, list) or []
+        for value in values:
+            if not isinstance(value, str) or not value.strip():
+                raise self.error(key, f"expected a list of texts, found {value!r} in it", kind="wrong-type")
+            if choices is not None:
+                self._check_among(key, value, choices, plural)
+        return tuple(values)
+
+    def _check_among(self, key: str, value: str, choices: Collection[str], plural: str) -> None:
+        if value not in choices:
+            raise self.error(
+                key, f"'{value}' is not one of the {plural}", did_you_mean(value, choices, plural)
+            )
+
+    def table(self, key: str) -> "Table":
+        """Empty where the key is absent."""
+        return Table(self.get(key, dict) or {}, self.file, self.text, (*self.path, key))
+
+    def tables(self) -> Iterator[tuple[str, "Table"]]:
+        return ((key, self.table(key)) for key in self.entries)
+
+    def folded(self) -> "Table":
+        """With lower-case keys, for names that PDDL reads without regard to case."""
+        entries: dict[str, Any] = {}
+        for key, value in self.entries.items():
+            if key.lower() in entries:
+                raise self.error(key, "this name is given twice", kind="duplicate")
+            entries[key.lower()] = value
+        return Table(entries, self.file, self.text, self.path)
