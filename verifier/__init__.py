@@ -27,10 +27,12 @@ from .pddl.domain import Action, Domain, Rule, Signature
 from .pddl.problem import Metric, Problem, Step
 from .pddl.writer import write_plan, write_problem
 from .reader.domain import read_domain
+from .reader.plan import read_plan
 from .reader.problem import read_condition, read_problem
 from .rendering import printable, render
 from .revise import Abstention, Checker, Review, Revision, Round, revise
 from .text import read_text
+from .validation import validate
 from .verdict import Verdict
 
 if TYPE_CHECKING:
@@ -51,8 +53,8 @@ __all__ = [
     "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply", "InputError",
     "Metric", "Not", "Or", "Parameter", "Position", "Problem", "Review", "Revision", "Round", "Rule",
     "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless", "goal_facts",
-    "holds", "printable", "read_condition", "read_domain", "read_problem", "read_text", "render", "revise",
-    "solve", "state_after", "suggest", "unmet", "write_plan", "write_problem",
+    "holds", "printable", "read_condition", "read_domain", "read_plan", "read_problem", "read_text", "render",
+    "revise", "solve", "state_after", "suggest", "unmet", "validate", "write_plan", "write_problem",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

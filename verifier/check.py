@@ -150,7 +150,7 @@ def _unreached(
         details = {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
         findings.append(Finding("goal", message, None, position, details=details))
     if len(found) > _LISTED:
-        findings.append(Finding("goal", "more goals are not met", None, position, severity="note"))
+        findings.append(Finding("goal", f"more goals than these {_LISTED} are not met", None, position))
     return tuple(findings)
 
 

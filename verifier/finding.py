@@ -57,7 +57,7 @@ class Finding:
 
 
 class InputError(Exception):
-    """A file, an argument or a set-up cannot be used. The command line prints the finding and exits with 2."""
+    """A file, an argument or a set-up cannot be used. The command line prints it and exits with 2."""
 
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding)

@@ -1,5 +1,7 @@
 """The answer about one plan."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -35,6 +37,21 @@ class Verdict:
     def code(self) -> str | None:
         """The stable code of an error."""
         return self.findings[0].kind if self.verdict == "error" else None
+
+    def differences(self, expected: Mapping[str, Any]) -> list[str]:
+        """Where this departs from a case's `expected`, in which null means not known.
+
+        Costs are usually published rounded, so they need agree only to about six digits.
+        """
+        found = []
+        for name in ("verdict", "failure", "step", "cost"):
+            ours, theirs = getattr(self, name), expected.get(name)
+            numbers = name == "cost" and ours is not None and isinstance(theirs, int | float)
+            if not (
+                theirs is None or ours == theirs or (numbers and math.isclose(ours, theirs, rel_tol=5e-6))
+            ):
+                found.append(f"{name} is {ours}, expected {theirs}")
+        return found
 
     def to_json(self) -> dict[str, Any]:
         return {

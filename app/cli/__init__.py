@@ -1,1 +1,86 @@
-"""The command line."""
+"""The command line.
+
+Each command is a module here with `configure(parser)` and `execute(args) -> int`. Only the chosen one is
+imported, so that `validate` does not wait for a simulator.
+"""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from planproof import __version__
+from planproof.verifier import Finding, InputError, render
+
+COMMANDS = {
+    "validate": "check plans against a PDDL domain and problem",
+    "run": "carry out an instruction in the closed loop",
+    "observe": "list the objects and facts that a camera shows",
+}
+
+YES, NO, UNUSABLE = 0, 1, 2
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except OSError as error:
+        print(f"error: the output cannot be written: {error.strerror}", file=sys.stderr)
+        return UNUSABLE
+    return status
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="planproof",
+        description="Check robot plans from vision-language models before an arm runs them.",
+        epilog="Exit status: 0 yes, 1 no, 2 the input or set-up could not be used.",
+    )
+    parser.add_argument("--version", action="version", version=f"planproof {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()
+    }
+    try:
+        if not argv or argv[0] not in COMMANDS:
+            # Prints the help, the version or a complaint, and exits.
+            parser.parse_args(argv or ["--help"])
+            parser.error("the command must come first")
+        command = import_module(f"{__name__}.{argv[0]}")
+        command.configure(parsers[argv[0]])
+        args = parsers[argv[0]].parse_intermixed_args(argv[1:])
+    except SystemExit as stop:
+        return YES if argv and not stop.code else UNUSABLE
+    try:
+        return int(command.execute(args))
+    except InputError as error:
+        return _refuse(error.finding, args)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        file = error.filename if isinstance(error.filename, str | os.PathLike) else None
+        return _refuse(InputError.of("system", error.strerror or str(error), file).finding, args)
+
+
+def _refuse(finding: Finding, args: argparse.Namespace) -> int:
+    print(render(finding), file=sys.stderr)
+    if getattr(args, "json", False):
+        print(json.dumps({"error": finding.kind, "findings": [finding.to_json()]}))
+    return UNUSABLE

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..finding import Finding
 from .conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
 from .effects import Change, Effect, Update, simple_effects
 from .template import Template
+
+Vertex = TypeVar("Vertex")
 
 
 class Signature(NamedTuple):
@@ -96,7 +98,7 @@ class Domain:
 
     @cached_property
     def cycles(self) -> Mapping[str, frozenset[str]]:
-        """For each derived predicate, those that it is mutually recursive with: none if it is not recursive."""
+        """For each derived predicate, those on a cycle with it: none if it is not recursive."""
         below = {name: reachable(used, self._uses) for name, used in self._uses.items()}
         return {name: frozenset(n for n in below[name] if name in below.get(n, ())) for name in below}
 
@@ -122,7 +124,7 @@ class Domain:
         }
 
 
-def reachable(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+def reachable(start: Iterable[Vertex], edges: Mapping[Vertex, Iterable[Vertex]]) -> set[Vertex]:
     """The start and all that the edges lead to from it."""
     seen = set(start)
     pending = list(seen)

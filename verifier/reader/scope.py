@@ -64,7 +64,7 @@ class Scope:
         return (self.source.name_at(node, index, "a type after '-'"),)
 
     def parameters(self, node: Node, start: int = 0, placeholders: bool = False) -> tuple[Parameter, ...]:
-        """Typed variables. Names that are mere `placeholders`, as in a predicate's declaration, may repeat."""
+        """Typed variables. Mere `placeholders`, as in a predicate's declaration, may repeat."""
         found: list[Parameter] = []
         names = set()
         for index, types in self.typed_list(node, start):

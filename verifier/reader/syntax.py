@@ -109,7 +109,7 @@ class Source:
         fix: str | None = None,
         topic: str = "",
     ) -> None:
-        """Note a liberty. A file that takes one takes it often, so only the first of a kind and topic is kept."""
+        """Note a liberty. Files repeat theirs, so only the first of each kind and topic is kept."""
         if (kind, topic) not in self._warned:
             self._warned.add((kind, topic))
             position = self.position(node, index)
@@ -143,7 +143,7 @@ def _tokens(code: str) -> list[str]:
 
 
 def _unclosed(open_lists: list[Node]) -> Node:
-    """The list that most likely lacks its ')': a section that swallowed the next one, or else the innermost."""
+    """The list that most likely lacks its ')': a section that swallowed the next, or the innermost."""
     for node in open_lists[1:]:
         if any(isinstance(item, Node) and item.head.startswith(":") for item in node):
             return node

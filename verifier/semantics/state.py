@@ -51,6 +51,11 @@ class State:
         self._fixpoints: dict[frozenset[str], _Fixpoint] = {}
         self._work = 0
 
+    def copy(self) -> State:
+        twin = State(self.task)
+        twin.facts, twin.unknown, twin.values = set(self.facts), set(self.unknown), dict(self.values)
+        return twin
+
     def changed(self) -> None:
         self._derived.clear()
         self._work = 0
@@ -72,7 +77,7 @@ class State:
     def truth(self, condition: Condition, binding: Binding, positive: bool = True) -> int:
         """The truth of the condition, or of its negation.
 
-        The sign is carried down to the leaves because a comparison with an undefined value is false both ways.
+        The sign is carried to the leaves because a comparison with an undefined value is false both ways.
         """
         if isinstance(condition, Atom):
             truth = self.fact(condition.ground(binding))

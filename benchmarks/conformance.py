@@ -1,0 +1,54 @@
+"""Compare the validator's verdicts with those that case files expect.
+
+    python benchmarks/conformance.py CASES.jsonl...
+
+Prints the agreement for each file and `family`, and each disagreement. Exits with 1 if there is one.
+A case that is refused as unsupported is counted apart.
+"""
+
+import argparse
+import sys
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from planproof.validation import domain_of_case
+from planproof.verifier import InputError, render
+from planproof.verifier.batch import validate_cases
+from planproof.verifier.cases import read_cases
+
+
+def report(path: Path) -> int:
+    """Print one file's agreement, and return the number of disagreements."""
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    start = time.process_time()
+    for case, verdict in validate_cases(read_cases(path, domain_of_case)):
+        tally = tallies[case.fields.get("family", "all")]
+        if not case.fields.get("expected"):
+            tally["unlabelled"] += 1
+        elif not (differences := verdict.differences(case.fields["expected"])):
+            tally["agree"] += 1
+        elif verdict.code == "unsupported":
+            tally["unsupported"] += 1
+        else:
+            tally["disagree"] += 1
+            print(f"{case.id}: {'; '.join(differences)}", *map(render, verdict.findings[:1]), sep="\n")
+    print(f"{path} ({time.process_time() - start:.1f} s of CPU)")
+    for family, tally in tallies.items():
+        counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(tally.items()))
+        print(f"  {family}: {tally.total()} cases, {counts}")
+    return sum(tally["disagree"] for tally in tallies.values())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="+", type=Path, metavar="CASES.jsonl")
+    try:
+        return 1 if sum(map(report, parser.parse_args().files)) else 0
+    except InputError as error:
+        print(render(error.finding), file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,37 @@
+"""Shortening a plan by greedy action elimination."""
+
+from collections.abc import Iterable
+
+from ..check import judge
+from ..pddl.domain import Domain
+from ..pddl.plan import Plan
+from ..pddl.problem import Problem, Step
+from ..semantics.state import TRUE, State
+from ..semantics.task import Task
+from ..semantics.transition import run
+
+
+def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """Leave out each step, with those that then cannot run, wherever the goal is still reached.
+
+    A plan that is not valid comes back as it is.
+    """
+    task, plan = Task(domain, problem), tuple(steps)
+    if not judge(task, Plan(plan)).valid:
+        return plan
+    state, index = State(task), 0
+    while index < len(plan):
+        trial = state.copy()
+        rest = tuple(step for step in plan[index + 1 :] if _apply(trial, step))
+        if trial.truth(problem.goal, {}) == TRUE:
+            # From the start again, since an earlier step may have served only those that were dropped.
+            plan, state, index = plan[:index] + rest, State(task), 0
+        else:
+            _apply(state, plan[index])
+            index += 1
+    return plan
+
+
+def _apply(state: State, step: Step) -> bool:
+    [ground] = state.task.ground_all([step])
+    return ground is not None and run(state, [ground]) is None

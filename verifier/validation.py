@@ -1,0 +1,122 @@
+"""From files or texts to a verdict. Input that cannot be used gives an `error` verdict, not an exception."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from .check import judge
+from .finding import Finding, InputError
+from .pddl.domain import Domain
+from .pddl.plan import Plan
+from .pddl.problem import Problem, Step
+from .reader.domain import read_domain
+from .reader.plan import read_plan
+from .reader.problem import read_problem
+from .semantics.task import Task
+from .text import read_text
+from .verdict import Verdict
+
+Input = str | os.PathLike[str]
+Role = Literal["domain", "problem", "plan"]
+
+
+class Document(NamedTuple):
+    """A text under a name or, without `text`, the file of that name."""
+
+    name: str
+    text: str | None = None
+
+    def read(self) -> str:
+        return read_text(self.name) if self.text is None else self.text
+
+
+class Validator:
+    """Checks many plans, and keeps the latest domains and problems so that each is read once."""
+
+    def __init__(self, strict: bool = False) -> None:
+        self._strict = strict
+        self._domain = lru_cache(maxsize=32)(self._read_domain)
+        self._task = lru_cache(maxsize=32)(self._read_task)
+
+    def check(self, domain: Document, problem: Document, plan: Document) -> Verdict:
+        task = self._task(domain, problem)
+        return task if isinstance(task, Verdict) else _check(task, plan)
+
+    def _read_domain(self, document: Document) -> Domain | Verdict:
+        return _load_domain(document, self._strict)
+
+    def _read_task(self, domain: Document, problem: Document) -> Task | Verdict:
+        return _load_task(self._domain(domain), problem, self._strict)
+
+
+def validate(
+    domain: Domain | Input, problem: Problem | Input, plan: Iterable[Step] | Input, *, strict: bool = False
+) -> Verdict:
+    """Judge one plan. Each argument is a parsed object, a path, or the text itself (see `as_document`).
+
+    With `strict`, a warning about the domain or the problem is an error.
+    """
+    task = _load_task(
+        _load_domain(domain if isinstance(domain, Domain) else as_document(domain, "domain"), strict),
+        problem if isinstance(problem, Problem) else as_document(problem, "problem"),
+        strict,
+    )
+    if isinstance(task, Verdict):
+        return task
+    if isinstance(plan, str | os.PathLike):
+        return _check(task, as_document(plan, "plan"))
+    steps = tuple(plan)
+    if all(isinstance(step, Step) for step in steps):
+        return _check(task, Plan(steps))
+    return _check(task, Document("<plan>", "\n".join(map(str, steps))))
+
+
+def as_document(given: Input, role: Role) -> Document:
+    """A string is a path if it names something on disk, or is one word with a dot or a slash inside."""
+    if not isinstance(given, str):
+        return Document(os.fspath(given))
+    like_path = given.split() == [given] and "(" not in given and not set("./\\").isdisjoint(given[:-1])
+    return Document(given) if like_path or os.path.exists(given) else Document(f"<{role}>", given)
+
+
+def _load_domain(given: Domain | Document, strict: bool) -> Domain | Verdict:
+    try:
+        domain = given if isinstance(given, Domain) else read_domain(given.read(), given.name)
+    except InputError as error:
+        return _error("domain", [error.finding])
+    return _error("domain", domain.warnings) if strict and domain.warnings else domain
+
+
+def _load_task(domain: Domain | Verdict, given: Problem | Document, strict: bool) -> Task | Verdict:
+    if isinstance(domain, Verdict):
+        return domain
+    try:
+        problem = given if isinstance(given, Problem) else read_problem(given.read(), domain, given.name)
+    except InputError as error:
+        return _error("problem", [error.finding])
+    return _error("problem", problem.warnings) if strict and problem.warnings else Task(domain, problem)
+
+
+def _check(task: Task, given: Plan | Document) -> Verdict:
+    try:
+        plan = (
+            given
+            if isinstance(given, Plan)
+            else read_plan(given.read(), task.domain, task.objects, given.name)
+        )
+    except InputError as error:
+        return _error("plan", [error.finding])
+    try:
+        verdict = judge(task, plan)
+    except InputError as error:
+        return _error("problem", [error.finding])
+    except RecursionError:
+        return _error("domain", [Finding("too-deep", "conditions and derived predicates nest too deeply")])
+    remarks = plan.notes + task.domain.warnings + task.problem.warnings
+    return replace(verdict, findings=verdict.findings + remarks) if remarks else verdict
+
+
+def _error(role: Role, findings: Iterable[Finding]) -> Verdict:
+    return Verdict("error", findings=tuple(replace(f, severity="error") for f in findings), input=role)
