@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .category import COLORS, SIZES, Category
-    from .english import listed
     from .classes import GoalClass, goal_classes, named_objects
+    from .english import listed
     from .invariants import broken_invariants, exclusive_groups
     from .loader import load_pack
     from .locate import built_in_packs, domain_file

@@ -1,0 +1,216 @@
+"""The grammar of the phrases that name things: `all the small red cubes and balls in the left tray`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from planproof.domains import COLORS, Pack
+from planproof.llm.embedded.lists import Item, scopes, share_adjectives
+from planproof.llm.embedded.parsing import NOTHING, Input, Parse, Parser, Vocabulary, later
+from planproof.llm.embedded.syntax import Adjective, Kind, Noun, Phrase, Place, Restriction, Things
+from planproof.llm.embedded.tokens import tokenize
+
+NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+IN = "in | inside [of] | within"
+ON = "on | on [the] top of | atop | upon"
+TABLE = "[the] (table|tabletop|desk|table top|workbench)"
+
+_ADJECTIVES = {
+    "small | little | tiny | small (sized|size)": Adjective("size", "small"),
+    "medium | (medium|mid|normal|regular) (sized|size)": Adjective("size", "medium"),
+    "big | large | huge | (large|big) (sized|size)": Adjective("size", "large"),
+    "smallest | littlest | tiniest": Adjective("extreme", "smallest"),
+    "biggest | largest": Adjective("extreme", "largest"),
+    "smaller": Adjective("extreme", "smaller"),
+    "bigger | larger": Adjective("extreme", "larger"),
+    "leftmost | left most | far left": Adjective("extreme", "leftmost"),
+    "rightmost | right most | far right": Adjective("extreme", "rightmost"),
+    "middle | center | central": Adjective("extreme", "middle"),
+    "top | topmost": Adjective("extreme", "top"),
+    "bottom": Adjective("extreme", "bottom"),
+    "left [hand] [side]": Adjective("side", "left"),
+    "right [hand] [side]": Adjective("side", "right"),
+    "other | remaining | leftover": Adjective("other"),
+    "empty": Adjective("empty"),
+    "matching | (matching|same) (color|colored) | color (matched|matching)": Adjective("matching"),
+}
+_SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
+_AFTER_NOUN = {
+    _SIDE.format("left"): Adjective("side", "left"),
+    _SIDE.format("right"): Adjective("side", "right"),
+    "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective("extreme", "leftmost"),
+    "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective("extreme", "rightmost"),
+    "in the (middle|center)": Adjective("extreme", "middle"),
+    "(of|with) (the same|its|their|its own|their own|matching|the matching|a matching) color"
+    " | (that matches|that match|which matches|matching) (its|their|in) (color|colors)": Adjective(
+        "matching"
+    ),
+}
+ANYTHING = Noun(word="things")
+
+
+class NounGrammar:
+    """Its nouns come from the pack."""
+
+    def __init__(self, pack: Pack, say: Vocabulary) -> None:
+        self.pack, self.say = pack, say
+        self.conjunction = say("[,] (and|and also|as well as|along with|together with|plus) | ,")
+        self.number = say.table({f"{word} | {n}": n for n, word in enumerate(NUMBERS, 1)} | {
+            str(n): n for n in range(13, 100)
+        })  # fmt: skip
+        self.color = say.table({f"{c} [colored]": Adjective("color", c) for c in COLORS})
+        self.adjective = (
+            self.color
+            # "All the reds cans" is a common slip.
+            | say.table({f"{c}s": Adjective("color", c) for c in COLORS if c != "orange"})
+            | say.table({f"non {c}": Adjective("not-color", c) for c in COLORS})
+            | say.table(_ADJECTIVES)
+        )
+        self.noun = self._nouns()
+        self.kinds = self._kinds(self.conjunction)
+        self.phrase: Parser[Phrase] = self._phrase(self.kinds)
+        self.phrases = self.phrase.list_of(self.conjunction).expand(scopes)
+        self.containers = self.phrases.where(lambda ps: all(self.holds(p.kinds[0].noun) for p in ps))
+        self.places = self.phrase.map(lambda p: (p,)) | self.containers
+        either = self.conjunction | say("[,] (or|nor)")
+        self.negated_phrases = self._phrase(self._kinds(either)).list_of(either).expand(scopes)
+        self.exceptions = (
+            say(
+                "[,] (except|except for|but|but not|and not|not|other than|apart from|aside from|excluding"
+                "|with the exception of|save for|minus)"
+            )
+            >> self.negated_phrases
+        )
+        both = say("both") >> self.phrases.where(lambda ps: sum(len(p.kinds) for p in ps) == 2)
+        self.things = self.things_of(self.phrases | both)
+
+    def things_of(self, phrases: Parser[tuple[Phrase, ...]]) -> Parser[Things]:
+        it, them = Things(pronoun="it"), Things(pronoun="them")
+        pronoun = self.say.table(
+            {
+                "it": it,
+                "(them|they) [all|both] | (all|both|each) of them | those | these | (the|its|their) contents": them,
+            }
+        )
+        return pronoun | phrases.then((self.exceptions << self.say("[,]")).otherwise(()), Things)
+
+    def is_object_name(self, word: str) -> bool:
+        symbols = "|".join(re.escape(category.symbol) for category in self.pack.categories.values())
+        return "_" in word and re.fullmatch(rf"([a-z]+_)*({symbols})(_\d+)?", word) is not None
+
+    def _nouns(self) -> Parser[Noun]:
+        def names(text: Input, start: int) -> Iterable[Parse[Noun]]:
+            if start < len(text.words) and self.is_object_name(word := text.words[start]):
+                text.furthest = max(text.furthest, start + 1)
+                yield Parse(Noun(number="one", name=word, word=word), start + 1)
+
+        holders = tuple(name for name, category in self.pack.categories.items() if category.holds)
+        words = [Noun((), "one", word=w) for w in ("thing", "object", "item")]
+        words += [Noun((), "many", word=w) for w in ("things", "objects", "items", "stuff")]
+        words += [Noun((), "one", True, word="one"), Noun((), "many", True, word="ones")]
+        if holders:
+            words += [Noun(holders, "one", word="container"), Noun(holders, "many", word="containers")]
+        for term in self.pack.nouns():
+            words.append(Noun(term.categories, "mass" if term.uncountable else "one", word=term.singular))
+            words.append(Noun(term.categories, "many", word=term.plural))
+        return self.say.phrases((tokenize(noun.word), noun) for noun in words) | Parser(names)
+
+    def _kinds(self, conjunction: Parser[object]) -> Parser[tuple[Kind, ...]]:
+        adjectives = self.adjective.list_of(NOTHING)
+        # In "the small, red cube" the comma joins; in "the red, green and blue cubes" it lists.
+        sized = self.adjective.where(lambda a: a.kind == "size") << self.say(",")
+        adjectives |= sized.then(self.color, lambda size, color: (size, color))
+        item = adjectives.otherwise(()).then(self.noun, Item)
+        # "The top" and "the middle" are places, not things with their noun left out.
+        alone = adjectives.where(lambda said: not {"top", "bottom", "middle"} & {a.value for a in said})
+        item |= alone.map(lambda said: Item(said, None))
+        lists = item.list_of(conjunction).expand(lambda items: share_adjectives(items, self.pack))
+        return lists.where(lambda kinds: len({self.holds(k.noun) for k in kinds if k.noun.word}) < 2)
+
+    def holds(self, noun: Noun) -> bool:
+        return any(self.pack.categories[name].holds for name in noun.categories)
+
+    def _phrase(self, kinds: Parser[tuple[Kind, ...]]) -> Parser[Phrase]:
+        say, number = self.say, self.number
+        start = say.table({
+            "the": Phrase((), "the"),
+            "[absolutely] all [the|of the] | (each|every|each and every) [single] one of the | each of the": Phrase((), "all"),
+            "each | (every|each and every) [single]": Phrase((), "each"),
+            "any": Phrase((), "any"),
+            "both [the|of the]": Phrase((), "the", 2),
+            "a | an | a single | another": Phrase((), "count", 1),
+            "a pair of": Phrase((), "count", 2),
+        })  # fmt: skip
+        start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
+            lambda n: Phrase((), "the", n)
+        )
+        some = say("[at least|any]") >> number
+        start |= some.map(lambda n: Phrase((), "count", n))
+        part = (some | say("either").means(1)) << say("of the")
+        start |= part.map(lambda n: Phrase((), "count", n, partitive=True))
+        phrase = start.otherwise(Phrase((), "none")).then(kinds, lambda p, k: replace(p, kinds=k))
+        phrase = phrase.where(_agrees)
+
+        other, ones = (Adjective("other"),), Noun(stands_in=True, word="ones")
+        rest = Phrase((Kind(other, ANYTHING),), "all")
+        phrase |= say.table({
+            "everything | all | anything | it all": Phrase((Kind((), ANYTHING),), "all"),
+            "(everything|anything|all) else | [all|all of] the (rest|remainder)"
+            " | (whatever|what|everything that) (is left|remains) [over]": rest,
+            "[all|all of] the others | all others": Phrase((Kind(other, ones),), "all"),
+            "[all] those": Phrase((Kind((), ones),), "all"),
+            "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1),
+        })  # fmt: skip
+        phrase |= (say("[all|all of] the (rest|remainder) of the") >> kinds).map(
+            lambda ks: Phrase(tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all")
+        )
+        phrase |= some.map(lambda n: Phrase((Kind((), ones),), "count", n))
+        phrase |= (say("(everything|anything) | all things") >> self.color).map(
+            lambda color: Phrase((Kind((color,), ANYTHING),), "all")
+        )
+        phrase |= (say("the contents of") >> later(lambda: self.phrase)).map(
+            lambda p: Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("in", (p,))),))
+        )
+        phrase <<= say("[you see|that you see|you can see|you can find|you find]")
+        restrictions = self._restriction().list_of(NOTHING).otherwise(())
+        return phrase.then(restrictions, lambda p, r: replace(p, restrictions=p.restrictions + r))
+
+    def _restriction(self) -> Parser[Restriction]:
+        say, phrase = self.say, later(lambda: self.phrase)
+        after_noun = say.table(_AFTER_NOUN).map(lambda a: (Kind((a,), ANYTHING),))
+        place = (
+            (say(IN) >> phrase).map(lambda p: Place("in", (p,)))
+            | (say(ON) >> phrase).map(lambda p: Place("on", (p,)))
+            | (say("under | underneath | beneath") >> phrase).map(lambda p: Place("under", (p,)))
+            | (say("on") >> say(TABLE)).means(Place("table"))
+        )
+        origin = (say("from [inside|within] | out (of|from) | off [of]") >> later(lambda: self.places)).map(
+            lambda p: Place("in", p)
+        ) | (say("from | off [of]") >> say(TABLE)).means(Place("table"))
+        origin |= (say("from [on|the] top of | off the top of") >> phrase).map(lambda p: Place("on", (p,)))
+        origin |= say("(from|out of) (it|there)").means(Place("in-last"))
+
+        plain = self.adjective.where(lambda a: a.kind in ("color", "size"))
+        quality = plain.list_of(say("[and]")).where(lambda q: len({a.kind for a in q}) == len(q))
+        named = say("[a|an]") >> quality.otherwise(()).then(self.noun.where(lambda n: n.categories), Kind)
+        options = (quality.map(lambda q: Kind(q, ANYTHING)) | named).list_of(say("[,] (or|nor) | ,"))
+        test = options | after_noun | place
+        that_is = say("(that|which) (is|are)")
+        now = say("[currently|now|still|already]")
+        return (
+            (after_noun | (say("currently | [currently] (sitting|lying|standing)") >> place)).map(Restriction)
+            # "The cans in the tray" far more often names where they should go than where they are.
+            | place.map(Restriction).strained()
+            | origin.map(lambda p: Restriction(p, source=True))
+            | (that_is >> now >> test).map(Restriction)
+            | (that_is >> say("(not|neither) [already|yet]") >> test).map(lambda t: Restriction(t, True))
+            | (say("not [already|yet]") >> place).map(lambda p: Restriction(p, True))
+        )
+
+
+def _agrees(phrase: Phrase) -> bool:
+    """A count must match its noun: in `two cubes and a ball` the list under `two` ends at `cubes`."""
+    numbers = {kind.noun.number for kind in phrase.kinds if kind.noun.word}
+    if phrase.partitive or phrase.count is None:
+        return True
+    return "many" not in numbers if phrase.count == 1 else "one" not in numbers

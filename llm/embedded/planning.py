@@ -1,0 +1,156 @@
+"""Find the plan that a person would: pyperplan gets the few steps that matter first, and more if it must."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from planproof.domains import Pack, exclusive_groups, listed
+from planproof.llm.embedded.arrangement import Arrangement, Arranger
+from planproof.llm.embedded.moves import PICK, PLACING, TO_TABLE, Moves
+from planproof.verifier import Abstention, And, Atom, Finding, Not, Problem, Step, check_plan, solve, unmet
+from planproof.verifier.pddl.conditions import leaves
+from planproof.verifier.planning.formula import has_unknown
+
+TIME_LIMIT = 10.0
+"""Seconds, for each call to the planner."""
+
+
+class Planned(NamedTuple):
+    steps: tuple[Step, ...]
+    notes: tuple[str, ...] = ()
+    in_goal_order: bool = True
+
+
+def find_plan(pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -> Planned | Abstention:
+    moves, exclusive = Moves(pack, problem, untouchable), exclusive_groups(pack, problem)
+    arranger = Arranger(moves, exclusive)
+    if arranger.is_numeric or not pack.carried_out_by(PICK):
+        solution = solve(pack.domain, problem, time_limit=TIME_LIMIT, exclusive=exclusive)
+        return Planned(solution.steps) if solution.status == "solved" else _no_plan(moves, [solution.reason])
+    arrangement = arranger.cheapest()
+    if arrangement is None:
+        doubts = _doubts(moves) if has_unknown(arranger.goal) else []
+        return _no_plan(moves, doubts or ["no arrangement of these objects satisfies the goal"])
+
+    evicted = _evictions(moves, arrangement)
+    movers = moves.movers(arrangement, evicted)
+    causes = moves.obstacles(arrangement, movers) + [
+        f"there is no room in {container}: it needs {needed} free slot{'s' * (needed != 1)} and has {free:g}"
+        for container, (needed, free) in moves.shortfalls(arrangement, movers).items()
+    ]
+    if causes:
+        return _no_plan(moves, causes + _reasons_to_move(moves, arrangement, movers))
+
+    atoms = ((Atom(literal.fact[0], literal.fact[1:]), literal.positive) for literal in arrangement)
+    settled = replace(problem, goal=And(tuple(atom if sign else Not(atom) for atom, sign in atoms)))
+    for allow in _filters(moves, arrangement, movers):
+        solution = solve(pack.domain, settled, time_limit=TIME_LIMIT, allow=allow, exclusive=exclusive)
+        if solution.status == "solved":
+            steps, in_order = _in_goal_order(pack, settled, solution.steps, arrangement)
+            return Planned(
+                steps, (f"To make room, {listed(evicted)} must go to the table.",) * bool(evicted), in_order
+            )
+    return _no_plan(moves, [solution.reason])
+
+
+def _evictions(moves: Moves, arrangement: Arrangement) -> list[str]:
+    """Things that the goal says nothing of, and that take up room which it needs."""
+    spoken_for = {name for literal in arrangement if literal.positive for name in literal.fact[1:]}
+    evicted: list[str] = []
+    for name, container in moves.slot_of.items():
+        movers = moves.movers(arrangement, evicted)
+        if container in moves.shortfalls(arrangement, movers) and name not in movers:
+            going = set(moves.movers((), [name])) - set(movers)
+            if not going & spoken_for and not any(map(moves.why_stuck, going)):
+                evicted.append(name)
+    return evicted
+
+
+def _filters(
+    moves: Moves, arrangement: Arrangement, movers: Sequence[str]
+) -> Iterator[Callable[[Step], bool]]:
+    placings = {
+        placing for literal in arrangement if (placing := moves.placing(literal)) and placing[1] in movers
+    }
+    needed = placings | {(PICK, name) for name in movers}
+    homeless = {(TO_TABLE, name) for name in movers if not any(placing[1] == name for placing in placings)}
+    parking = {(TO_TABLE, name) for name in movers}
+
+    def only(calls: Collection[tuple[str, ...]]) -> Callable[[Step], bool]:
+        def allow(step: Step) -> bool:
+            skill = moves.pack.actions[step.action].skill
+            return skill not in (PICK, *PLACING.values()) or (skill, *step.args) in calls
+
+        return allow
+
+    yield only(needed | homeless)
+    if parking != homeless:
+        yield only(needed | parking)
+    # A pack's own rules may call for steps that nothing above foresees.
+    yield lambda step: moves.pack.actions[step.action].skill != PICK or step.args[0] not in moves.untouchable
+
+
+def _in_goal_order(
+    pack: Pack, problem: Problem, steps: tuple[Step, ...], arrangement: Arrangement
+) -> tuple[tuple[Step, ...], bool]:
+    """Deal with things in the order that the goal names them, as far as the plan stays valid."""
+    rank: dict[str, int] = {}
+    for literal in arrangement:
+        rank.setdefault("".join(literal.fact[1:2]), len(rank))
+    trips: list[list[Step]] = []
+    for step in steps:
+        if not trips or pack.actions[step.action].skill == PICK:
+            trips.append([])
+        trips[-1].append(step)
+
+    def place(trip: list[Step]) -> int:
+        return rank.get("".join(trip[0].args[:1]), -1)
+
+    for end in range(1, len(trips)):
+        for index in range(end, 0, -1):
+            if place(trips[index - 1]) <= place(trips[index]):
+                break
+            swapped = [*trips[: index - 1], trips[index], trips[index - 1], *trips[index + 1 :]]
+            if not check_plan(pack.domain, problem, [step for trip in swapped for step in trip]).valid:
+                break
+            trips = swapped
+    ranks = [place(trip) for trip in trips if place(trip) >= 0]
+    return tuple(step for trip in trips for step in trip), ranks == sorted(ranks)
+
+
+def _doubts(moves: Moves) -> list[str]:
+    read = {leaf.predicate for leaf, _ in leaves(moves.problem.goal) if isinstance(leaf, Atom)}
+    gaps: dict[str, dict[str, None]] = {}
+    for fact in sorted(fact for fact in moves.problem.unknown if fact[0] in read):
+        measure = moves.measure(fact)
+        if measure in ("color", "category", "size"):
+            gaps.setdefault(fact[1], {})[measure.replace("color", "colour")] = None
+        else:
+            gaps[moves.pack.say_fact(fact)] = {}
+    return [
+        f"the {listed(list(missing))} of {name} could not be measured, so it is not known whether the goal covers it"
+        if missing
+        else f"it is not known whether {name}"
+        for name, missing in gaps.items()
+    ]
+
+
+def _reasons_to_move(moves: Moves, arrangement: Arrangement, movers: Sequence[str]) -> list[str]:
+    """Why a stuck item matters, where the goal does not ask for it to move."""
+    misplaced = {"".join(literal.fact[1:2]) for literal in arrangement if not moves.is_met(literal)}
+    return [
+        moves.pack.say_fact(fact)
+        for facts in moves.blocks.values()
+        for fact in facts
+        if fact[1] in movers
+        and fact[1] not in misplaced
+        and moves.why_stuck(fact[1])
+        and not moves.ring(fact[1])
+    ]
+
+
+def _no_plan(moves: Moves, causes: Sequence[str]) -> Abstention:
+    findings = [Finding("no-plan", cause) for cause in causes]
+    return Abstention(
+        f"There is no plan: {'; '.join(causes)}.", (*findings, *unmet(moves.pack.domain, moves.problem))
+    )

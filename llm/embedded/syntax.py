@@ -1,0 +1,125 @@
+"""What an instruction says, before it is compared with any scene."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+class Refusal(Exception):
+    """Why the reader will not state a goal."""
+
+
+class Unclear(Refusal):
+    """The speaker may well have meant this reading, so no other reading is taken in its place."""
+
+
+@dataclass(frozen=True)
+class Noun:
+    categories: tuple[str, ...] = ()
+    """Empty for a word such as `things`."""
+    number: Literal["one", "many", "mass"] = "many"
+    stands_in: bool = False
+    """`ones`, or no noun at all: it takes its categories from an earlier phrase."""
+    name: str | None = None
+    """An object's own name, such as `red_can_1`."""
+    word: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Adjective:
+    kind: Literal["color", "not-color", "size", "not-size", "extreme", "side", "other", "empty", "matching"]
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One member of a list: `small red cubes`."""
+
+    adjectives: tuple[Adjective, ...]
+    noun: Noun
+    shared: int | None = None
+    """Kinds with the same number share adjectives, as in `red cubes and balls`, so one may be absent."""
+
+
+@dataclass(frozen=True)
+class Place:
+    relation: Literal["in", "on", "under", "table", "on-last", "in-last", "there"]
+    """The last three point back: `on top of it`, `in it`, `there`."""
+    things: "tuple[Phrase, ...]" = ()
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """Words after a noun: `in the bowl`, `that are not red`, `on the left`."""
+
+    test: "Place | tuple[Kind, ...]"
+    negated: bool = False
+    source: bool = False
+    """Said with `from` or `out of`, which covers a whole list."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    kinds: tuple[Kind, ...]
+    determiner: Literal["the", "all", "each", "any", "count", "none"] = "the"
+    count: int | None = None
+    """With `count`, any so many; otherwise how many the speaker says there are (`the three cubes`)."""
+    restrictions: tuple[Restriction, ...] = ()
+    partitive: bool = False
+    """`two of the cubes`."""
+
+
+@dataclass(frozen=True)
+class Things:
+    phrases: tuple[Phrase, ...] = ()
+    exceptions: tuple[Phrase, ...] = ()
+    pronoun: Literal["it", "them", "which"] | None = None
+
+
+@dataclass(frozen=True)
+class Move:
+    things: Things
+    place: Place
+    respectively: bool = False
+    exceptions_trail: bool = False
+
+
+@dataclass(frozen=True)
+class Take:
+    """`Pick up X`, which needs a sequel, or `take X out`, which does not."""
+
+    things: Things
+    out: bool = False
+
+
+@dataclass(frozen=True)
+class Keep:
+    things: Things
+
+
+@dataclass(frozen=True)
+class Empty:
+    containers: tuple[Phrase, ...]
+    place: Place | None = None
+    exceptions: tuple[Phrase, ...] = ()
+
+
+@dataclass(frozen=True)
+class Level:
+    phrase: Phrase
+    position: Literal["bottom", "middle", "top", "next", "above"]
+
+
+@dataclass(frozen=True)
+class Tower:
+    things: Things | None
+    levels: tuple[Level, ...] = ()
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Unstack:
+    things: Things
+
+
+Clause = Move | Take | Keep | Empty | Tower | Unstack
+Reading = tuple[Clause, ...]

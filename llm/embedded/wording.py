@@ -1,0 +1,53 @@
+"""From an instruction's text to its readings, or to the words that stand in the way."""
+
+from functools import lru_cache
+
+from planproof.domains import Pack
+from planproof.llm.embedded.grammar import Grammar
+from planproof.llm.embedded.parsing import Input, TooAmbiguous
+from planproof.llm.embedded.syntax import Reading, Refusal
+from planproof.llm.embedded.tokens import tokenize, untokenize
+from planproof.verifier import suggest
+
+MOST_WORDS = 300
+ADVICE = "Reword it, or pass --model to have a language model read it."
+
+
+@lru_cache(maxsize=4)
+def _grammar(pack: Pack) -> Grammar:
+    return Grammar(pack)
+
+
+@lru_cache(maxsize=16)
+def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
+    """Every way to account for all of the words. Raises Refusal if there is none."""
+    words, grammar = tokenize(instruction), _grammar(pack)
+    if not words:
+        raise Refusal("The instruction is empty.")
+    if len(words) > MOST_WORDS:
+        raise Refusal(f"The instruction is longer than the built-in reader's {MOST_WORDS} words. {ADVICE}")
+    known = grammar.say.words
+    if unknown := [w for w in dict.fromkeys(words) if w not in known and not grammar.nouns.is_object_name(w)]:
+        listed = ", ".join(map(repr, unknown))
+        hint = (
+            suggest(unknown[0], sorted(w for w in known if w[0] == unknown[0][0]))
+            if len(unknown) == 1 and len(unknown[0]) > 3
+            else None
+        )
+        guess = f" (did you mean '{hint}'?)" if hint else ""
+        raise Refusal(f"The built-in reader does not know {listed}{guess}. {ADVICE}")
+
+    text = Input(words)
+    try:
+        found = tuple(parse.value for parse in grammar.instruction(text, 0) if parse.end == len(words))
+    except (TooAmbiguous, RecursionError):
+        raise Refusal(f"The instruction can be read in too many ways. {ADVICE}") from None
+    if found:
+        return found
+    if text.furthest >= len(words):
+        problem = f"finds the instruction unfinished after {untokenize(words[-4:])!r}"
+    else:
+        problem = f"cannot account for {untokenize(words[text.furthest : text.furthest + 6])!r}"
+        if text.furthest:
+            problem += f" after {untokenize(words[max(0, text.furthest - 3) : text.furthest])!r}"
+    raise Refusal(f"The built-in reader {problem}. {ADVICE}")
