@@ -7,7 +7,15 @@ import numpy as np
 from planproof.perception.frame import Floats, Mask
 
 # The hue, in degrees, at which each name ends.
-HUES = ((14, "red"), (41, "orange"), (75, "yellow"), (175, "green"), (255, "blue"), (305, "purple"), (360, "red"))
+HUES = (
+    (14, "red"),
+    (41, "orange"),
+    (75, "yellow"),
+    (175, "green"),
+    (255, "blue"),
+    (305, "purple"),
+    (360, "red"),
+)
 
 
 def name_color(pixels: Floats, *, lit_from_above: bool = True) -> str | None:

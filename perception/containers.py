@@ -48,7 +48,11 @@ def find_containers(
         rim = wall[wall.points[:, 2] >= np.quantile(wall.points[:, 2], 0.7)]
         position = (*outline.centre, height / 2)
         color = name_color(rim.colors)
-        found.append(SceneObject("", kind.name, color, None, position, kind.size, outline.yaw, outline.outline, holds=True))
+        found.append(
+            SceneObject(
+                "", kind.name, color, None, position, kind.size, outline.yaw, outline.outline, holds=True
+            )
+        )
         cloud = _without(cloud, outline, height)
     return found, cloud
 
@@ -86,7 +90,9 @@ def _best_outline(frame: Frame, cloud: Cloud, kind: Category, table: Area) -> tu
     """Correlate the outline, at each yaw, with a map of where something wall-high stands."""
     height, margin = kind.size[2], 0.05
     origin = np.array([table.x[0], table.y[0]]) - margin
-    shape = tuple(fft.next_fast_len(int((high - low + 2 * margin) / CELL)) for low, high in (table.x, table.y))
+    shape = tuple(
+        fft.next_fast_len(int((high - low + 2 * margin) / CELL)) for low, high in (table.x, table.y)
+    )
     points = cloud.points[(cloud.points[:, 2] > 0.45 * height) & (cloud.points[:, 2] < height + 0.004)]
     walls = np.zeros(shape, bool)
     walls[tuple(((points[:, :2] - origin) / CELL).round().astype(int).T)] = True

@@ -69,6 +69,6 @@ def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> SceneObject:
     floor, top = floor_at((x, y), containers), float(np.quantile(lump.points[:, 2], 0.98))
     length, width = (high - low).tolist()
     color = name_color(lump.colors)
-    return SceneObject("", None, color, None, (x, y, (top + floor) / 2), (length, width, top - floor), yaw, "square")
-
-
+    return SceneObject(
+        "", None, color, None, (x, y, (top + floor) / 2), (length, width, top - floor), yaw, "square"
+    )

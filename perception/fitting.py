@@ -45,7 +45,9 @@ def fit(guesses: list[Placed], surface: Floats, empty: Floats, *, may_tilt: bool
     return fitted
 
 
-def _gauss_newton(shape: str, guesses: list[Placed], surface: Floats, empty: Floats, may_tilt: bool) -> list[Placed]:
+def _gauss_newton(
+    shape: str, guesses: list[Placed], surface: Floats, empty: Floats, may_tilt: bool
+) -> list[Placed]:
     points = np.concatenate([surface, empty]).astype(np.float32)
     half = np.array([guess.solid.half for guess in guesses], np.float32)[:, None]
     centres = np.array([guess.centre for guess in guesses], np.float32)

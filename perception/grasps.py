@@ -70,10 +70,14 @@ def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
     """For each grasp and obstacle, how near the open hand comes on its way down."""
     positions = np.array([grasp.position for grasp in grasps])
     yaws = np.array([grasp.yaw for grasp in grasps])[:, None]
-    finger = np.array(list(itertools.product(np.linspace(-0.5, 0.5, 5) * hand.finger_width, (0, hand.finger_thickness))))
+    finger = np.array(
+        list(itertools.product(np.linspace(-0.5, 0.5, 5) * hand.finger_width, (0, hand.finger_thickness)))
+    )
     finger = finger + np.array([(0, grasp.opening / 2) for grasp in grasps])[:, None]
     fingers = turn(np.concatenate([finger, -finger], axis=1), yaws) + positions[:, None, :2]
-    palm = np.array(list(itertools.product(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)))) * hand.palm
+    palm = (
+        np.array(list(itertools.product(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)))) * hand.palm
+    )
     palms = turn(palm[None], yaws) + positions[:, None, :2]
     result = np.ones((len(grasps), len(obstacles)))
     for column, obstacle in enumerate(obstacles):
@@ -112,8 +116,12 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
             clearance = clearances(grasps, others, hand)
             walls = clearance[:, [other.holds for other in others]].min(axis=1, initial=1.0)
             rows = np.unique(clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH, axis=0)
-            blocked = [[o.name for o, hit in zip(others, row, strict=True) if hit and not o.holds] for row in rows]
-            options[thing.name] = sorted(map(frozenset, blocked), key=lambda names: (len(names), sorted(names)))
+            blocked = [
+                [o.name for o, hit in zip(others, row, strict=True) if hit and not o.holds] for row in rows
+            ]
+            options[thing.name] = sorted(
+                map(frozenset, blocked), key=lambda names: (len(names), sorted(names))
+            )
     chosen: dict[str, frozenset[str]] = {}
     for _ in options:
         cleared = set(chosen)

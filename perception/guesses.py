@@ -32,7 +32,9 @@ def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
     return guesses
 
 
-def behind_the_face(patch: Patch, solids: list[Solid], frame: Frame, floor: float, nearby: list[Placed]) -> list[Placed]:
+def behind_the_face(
+    patch: Patch, solids: list[Solid], frame: Frame, floor: float, nearby: list[Placed]
+) -> list[Placed]:
     """Guesses for an object that shows only a side: right under another object, or on the ground."""
     face = patch.own.points[np.linalg.norm(patch.own.points - patch.cap[len(patch.cap) // 2], axis=1) < 0.035]
     middle = face.mean(axis=0) if len(face) else patch.cap[0]
@@ -80,5 +82,3 @@ def box_yaw(points: Floats) -> float:
 
 def yawed(yaw: float) -> Floats:
     return np.asarray(Rotation.from_rotvec([0, 0, yaw]).as_matrix())
-
-

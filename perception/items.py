@@ -24,7 +24,9 @@ POOR_FIT = 0.55
 MOST_IN_A_HEAP = 40
 
 
-def find_items(frame: Frame, cloud: Cloud, solids: list[Solid], containers: Sequence[SceneObject]) -> list[Detection]:
+def find_items(
+    frame: Frame, cloud: Cloud, solids: list[Solid], containers: Sequence[SceneObject]
+) -> list[Detection]:
     if not len(cloud):
         return []
     fewest = max(int(SMALLEST_AREA * frame.fx * frame.fy / np.median(cloud.depth) ** 2), 10)
@@ -36,7 +38,9 @@ def find_items(frame: Frame, cloud: Cloud, solids: list[Solid], containers: Sequ
 
 
 class _Peeler:
-    def __init__(self, frame: Frame, solids: list[Solid], containers: Sequence[SceneObject], fewest: int) -> None:
+    def __init__(
+        self, frame: Frame, solids: list[Solid], containers: Sequence[SceneObject], fewest: int
+    ) -> None:
         self._frame, self._solids, self._containers, self._fewest = frame, solids, containers, fewest
         self._reach = max((2 * float(np.linalg.norm(solid.half[:2])) for solid in solids), default=0.1)
 

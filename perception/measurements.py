@@ -8,6 +8,7 @@ from planproof.perception.grasps import obstructions, possible_grasps
 from planproof.perception.room import slot_radius, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
+from planproof.verifier import Fact
 
 SIDE_MARGIN = 0.01
 
@@ -17,8 +18,8 @@ class Subject:
     scene: Scene
     workspace: Workspace
     categories: Collection[str]
-    wanted: Collection[str] = ()
-    """The items that the task is about, which sets the size of a slot."""
+    wanted: Collection[Fact] = ()
+    """The facts that the goal is about. They say which items a container's slots are for."""
 
     @property
     def items(self) -> list[SceneObject]:

@@ -48,7 +48,9 @@ def ranked_fits(
     return fits
 
 
-def _scored(placed: Placed, patch: Patch, frame: Frame, floor: float, nearby: list[Placed], prior: float) -> Scored:
+def _scored(
+    placed: Placed, patch: Patch, frame: Frame, floor: float, nearby: list[Placed], prior: float
+) -> Scored:
     distance = placed.distance(patch.own.points)
     explained = float(np.exp(-0.5 * (distance / SURFACE_NOISE) ** 2).sum())
     claimed = max(int((distance < 0.005).sum()), 1)
@@ -67,5 +69,3 @@ def _scored(placed: Placed, patch: Patch, frame: Frame, floor: float, nearby: li
     if usual and name_color(patch.color[None]) not in usual:
         prior *= 0.96
     return Scored(placed, score * prior if score > 0 else score, quality)
-
-

@@ -9,6 +9,7 @@ from planproof.perception.footprint import Footprint, turn
 from planproof.perception.frame import Floats
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
+from planproof.verifier import Fact
 
 Spot = tuple[float, float]
 
@@ -19,12 +20,19 @@ LEEWAY = 0.003
 STEP = 0.002
 
 
-def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[str] = ()) -> float:
-    """A slot fits the largest of the `wanted` items that are not in the container, or of all that are not."""
+def packing_radius(thing: SceneObject) -> float:
+    """Of the disc that stands for it in a packing. Corners may poke out: they fit between round slots."""
+    outline = Footprint.of(thing)
+    return (outline.radius + max(outline.length, outline.width) / 2) / 2
+
+
+def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()) -> float:
+    """A slot fits the largest item that a `wanted` fact links to the container, or else the largest of all."""
+    linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
-    sized = [thing for thing in outside if thing.name in wanted] or outside or items
-    return max((Footprint.of(thing).radius for thing in sized), default=0.03)
+    sized = [thing for thing in outside if thing.name in linked] or outside or items
+    return max(map(packing_radius, sized), default=0.03)
 
 
 def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
@@ -46,7 +54,9 @@ def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Wor
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
     outer_first = (-np.hypot(*local.T) / 0.003).round()
     orders = [np.lexsort((bearing, outer_first))]
-    orders += [np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)]
+    orders += [
+        np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)
+    ]
     return max((_packed(points[order], 2 * radius + SPACING) for order in orders), key=len)
 
 

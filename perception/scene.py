@@ -1,7 +1,7 @@
 """What perception reports: named objects in the robot's base frame (metres; x forward, y left, z up)."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Vector = tuple[float, float, float]
 Box = tuple[int, int, int, int]
@@ -46,6 +46,22 @@ class SceneObject:
     @property
     def bottom(self) -> float:
         return self.position[2] - self.extent[2] / 2
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "category": self.category or "unknown",
+            "color": self.color or "unknown",
+            "size": self.size,
+            "box": self.box and list(self.box),
+            "position": [round(value, 4) for value in self.position],
+            "extent": [round(value, 4) for value in self.extent],
+            "yaw": round(self.yaw, 3),
+            "presence": self.presence,
+            "on": self.on,
+            "inside": self.inside,
+            "tracked": self.tracked,
+        }
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,9 @@ class Solid:
     def surface(self) -> Floats:
         """Points spread over it, in its own frame."""
         steps = (-1, -0.5, 0, 0.5, 1)
-        points = np.array([p for p in itertools.product(steps, repeat=3) if max(map(abs, p)) == 1]) * self.half
+        points = (
+            np.array([p for p in itertools.product(steps, repeat=3) if max(map(abs, p)) == 1]) * self.half
+        )
         for _ in range(4):
             distance, normal = distance_and_normal(self.category.shape, points, self.half)
             points = points - distance[:, None] * normal

@@ -31,7 +31,11 @@ def gap_under(thing: SceneObject, things: Sequence[SceneObject]) -> float:
     """The height of the unexplained space that an object stands on, or 0."""
     if thing.holds or _base(thing, things) or _rests_on_a_rim(thing, things):
         return 0.0
-    below = [each.top for each in things if _is_below(each, thing) and Footprint.of(each).distance(thing.position) < 0]
+    below = [
+        each.top
+        for each in things
+        if _is_below(each, thing) and Footprint.of(each).distance(thing.position) < 0
+    ]
     gap = thing.bottom - max([floor_at(thing.position, (each for each in things if each.holds)), *below])
     return gap if gap > THINNEST else 0.0
 
@@ -47,19 +51,29 @@ def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | No
     bases = [
         each
         for each in things
-        if _is_below(each, thing) and each.top > thing.bottom - CONTACT and outline.gap(Footprint.of(each)) < -0.005
+        if _is_below(each, thing)
+        and each.top > thing.bottom - CONTACT
+        and outline.gap(Footprint.of(each)) < -0.005
     ]
     return min(bases, key=lambda each: float(Footprint.of(each).distance(thing.position)), default=None)
 
 
 def _rests_on_a_rim(thing: SceneObject, things: Sequence[SceneObject]) -> bool:
     border = Footprint.of(thing).border()
-    rims = [Footprint.of(each).distance(border) for each in things if each.holds and thing.bottom < each.top + 0.003]
+    rims = [
+        Footprint.of(each).distance(border)
+        for each in things
+        if each.holds and thing.bottom < each.top + 0.003
+    ]
     return any(distance.min() < -WALL and distance.max() > 0 for distance in rims)
 
 
 def _container(thing: SceneObject, things: Sequence[SceneObject]) -> str | None:
     for each in things:
-        if each.holds and Footprint.of(each).distance(thing.position) < -2 * WALL and thing.bottom < each.top - 0.008:
+        if (
+            each.holds
+            and Footprint.of(each).distance(thing.position) < -2 * WALL
+            and thing.bottom < each.top - 0.008
+        ):
             return each.name
     return None

@@ -10,9 +10,9 @@ from scipy import ndimage
 from planproof.domains.category import WALL, Category
 from planproof.perception.cloud import raised_points
 from planproof.perception.containers import find_containers
+from planproof.perception.detection import Detection
 from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame
-from planproof.perception.detection import Detection
 from planproof.perception.items import find_items
 from planproof.perception.scene import Box, SceneObject
 from planproof.perception.solids import solids_of
@@ -52,7 +52,9 @@ class Survey:
         for item in items:
             rivals = [known for known in self.items if overlap(known.thing, item.thing)]
             if all(_certainty(rival) < _certainty(item) for rival in rivals):
-                self.items = [known for known in self.items if not any(known is rival for rival in rivals)] + [item]
+                self.items = [
+                    known for known in self.items if not any(known is rival for rival in rivals)
+                ] + [item]
 
     def box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
@@ -76,7 +78,9 @@ class Survey:
             return ()
         radius = min(float(solid.half.min()) for solid in self._solids)
         x, y = (np.arange(low, high, CELL) for low, high in (self._table.x, self._table.y))
-        cells = np.stack([*np.meshgrid(x, y, indexing="ij"), np.full((len(x), len(y)), radius + WALL)], axis=-1)
+        cells = np.stack(
+            [*np.meshgrid(x, y, indexing="ij"), np.full((len(x), len(y)), radius + WALL)], axis=-1
+        )
         unseen = np.ones(cells.shape[:2], bool)
         for frame in self._levelled:
             unseen[unseen] = ~(frame.depth_beyond(cells[unseen]) > 0.006)
@@ -84,7 +88,9 @@ class Survey:
             distance = Footprint.of(thing).distance(cells[unseen])
             unseen[unseen] = np.abs(distance + WALL / 2) > WALL if thing.holds else distance > 0
         steps = int((radius - 0.002) / CELL)
-        disc = [np.hypot(*step) <= steps + 0.2 for step in itertools.product(range(-steps, steps + 1), repeat=2)]
+        disc = [
+            np.hypot(*step) <= steps + 0.2 for step in itertools.product(range(-steps, steps + 1), repeat=2)
+        ]
         labels, count = ndimage.label(ndimage.binary_erosion(unseen, np.reshape(disc, (2 * steps + 1, -1))))
         middles = [cells[labels == label].mean(axis=0) for label in range(1, count + 1)]
         return tuple((float(middle[0]), float(middle[1])) for middle in middles)

@@ -89,7 +89,9 @@ def _matched(detections: Sequence[Detection], missing: dict[str, SceneObject]) -
             category, color = thing.category or earlier.category, thing.color or earlier.color
             tracked = (category, color) != (thing.category, thing.color)
             size = thing.size or earlier.size
-            things[row] = replace(thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked)
+            things[row] = replace(
+                thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked
+            )
     return things
 
 
@@ -109,7 +111,9 @@ def _cost(detection: Detection, earlier: SceneObject) -> float:
     return math.sqrt(distance) + (1.0 if thing.size and thing.size != earlier.size else 0.0)
 
 
-def _hidden_under(thing: SceneObject, things: list[SceneObject], missing: dict[str, SceneObject]) -> list[SceneObject]:
+def _hidden_under(
+    thing: SceneObject, things: list[SceneObject], missing: dict[str, SceneObject]
+) -> list[SceneObject]:
     """What fills the space under an object: those last known there if their heights add up, or an unknown."""
     gap = gap_under(thing, things)
     if not gap:
@@ -126,7 +130,9 @@ def _hidden_under(thing: SceneObject, things: list[SceneObject], missing: dict[s
         return [replace(missing.pop(each.name), presence="hidden", tracked=True) for each in there]
     position = (*thing.position[:2], ground + gap / 2)
     extent = (*thing.extent[:2], gap)
-    return [SceneObject("", None, None, None, position, extent, thing.yaw, thing.outline, True, presence="hidden")]
+    return [
+        SceneObject("", None, None, None, position, extent, thing.yaw, thing.outline, True, presence="hidden")
+    ]
 
 
 def _height(stack: Iterable[SceneObject]) -> float:

@@ -36,6 +36,13 @@ class SimArm:
         self._posture = mink.PostureTask(model, cost=[0, 0, 0.02, 0, 0, 0, 0, 0, 0])
         self._posture.set_target(np.array([*fr3.READY, 0, 0]))
 
+    def start_at(self, pose: Pose) -> None:
+        """Set the arm up at a pose, before anything else happens."""
+        data = self._world.data
+        self._joints.update(data.qpos[:9].copy())
+        data.qpos[:7] = data.ctrl[:7] = self._solve(_numbers(pose))
+        self._world.wait(0.3)
+
     def pose(self) -> Pose:
         grip = self._world.data.site("grip")
         turned = grip.xmat.reshape(3, 3)

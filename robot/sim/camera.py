@@ -32,7 +32,9 @@ class SimCamera:
     def __init__(self, world: World, random: np.random.Generator) -> None:
         self._world, self._random = world, random
         self._mount_error = np.eye(4)
-        self._mount_error[:3, :3] = Rotation.from_rotvec(_unit(random.normal(size=3)) * MOUNT_TURN).as_matrix()
+        self._mount_error[:3, :3] = Rotation.from_rotvec(
+            _unit(random.normal(size=3)) * MOUNT_TURN
+        ).as_matrix()
         self._mount_error[:3, 3] = _unit(random.normal(size=3)) * MOUNT_SHIFT
         self._sun = _unit(np.array([*random.uniform(-0.6, 0.6, 2), 1.0])).astype(np.float32)
         self._light = (random.uniform(0.85, 1.08) * random.uniform(0.96, 1.04, 3)).astype(np.float32)
@@ -69,7 +71,9 @@ class SimCamera:
         hit = (geoms >= 0) & (distances < depth[near])
         rows, columns = (axis[hit] for axis in np.nonzero(near))
         depth[rows, columns] = distances[hit]
-        color[rows, columns] = model.geom_rgba[geoms[hit], :3] * self._lit(normals.reshape(-1, 3)[hit])[:, None]
+        color[rows, columns] = (
+            model.geom_rgba[geoms[hit], :3] * self._lit(normals.reshape(-1, 3)[hit])[:, None]
+        )
 
         across = self._rays[..., 0] * self._falloff[0] + self._rays[..., 1] * self._falloff[1]
         return color * (1 + across)[..., None], depth

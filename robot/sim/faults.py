@@ -33,7 +33,9 @@ class Disturbances:
         self.fired: list[Fault] = []
         self.listeners: list[Callable[[Fault], None]] = []
         self._world, self._random = world, random
-        self._due = {kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9)) for kind in kinds}
+        self._due = {
+            kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9)) for kind in kinds
+        }
         self._carried: int | None = None
         self._carries, self._last_carried, self._since = 0, 0, 0.0
         self._undo: list[tuple[float, Callable[[], None]]] = []
@@ -92,7 +94,11 @@ class Disturbances:
         covered = {i for i, low in enumerate(truth) for high in truth if _is_on(high.position, low.position)}
         loose = [i for i, each in enumerate(truth) if not each.prop.category.holds and i not in covered]
         choice = int(self._random.integers(3))
-        index = self._last_carried if choice < 2 and self._last_carried in loose else int(self._random.choice(loose))
+        index = (
+            self._last_carried
+            if choice < 2 and self._last_carried in loose
+            else int(self._random.choice(loose))
+        )
         try:
             prop = on_the_table(truth[index].prop, standing, world.workspace, self._random)
         except LookupError:
@@ -111,7 +117,9 @@ def _as_it_lies(prop: Prop, position: tuple[float, float]) -> Prop:
     if prop.category.holds:
         return prop
     side = 1.2 * max(prop.category.size)
-    return replace(prop, category=replace(prop.category, shape="cylinder", size=(side, side, side)), position=position)
+    return replace(
+        prop, category=replace(prop.category, shape="cylinder", size=(side, side, side)), position=position
+    )
 
 
 def _is_on(high: Sequence[float], low: Sequence[float]) -> bool:

@@ -50,7 +50,9 @@ ROBOT = {"contype": 2, "conaffinity": 1}
 def add_arm(spec: Any, hand: Hand) -> None:
     """Add the arm at the origin. Its joints come first in the state: seven, then the two fingers."""
     body = spec.worldbody.add_body(name="base")
-    body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=(0.08, 0.07, 0), pos=(0, 0, 0.07), rgba=DARK, **ROBOT)
+    body.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=(0.08, 0.07, 0), pos=(0, 0, 0.07), rgba=DARK, **ROBOT
+    )
     for index, (a, d, alpha, limits, torque, mass) in enumerate(JOINTS):
         name = f"joint{index + 1}"
         body = body.add_body(

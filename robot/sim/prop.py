@@ -49,7 +49,9 @@ class Prop:
     @property
     def footprint(self) -> Footprint:
         square = self.category.shape == "box"
-        return Footprint(self.position, self.extent[0], self.extent[1], self.yaw, "square" if square else "round")
+        return Footprint(
+            self.position, self.extent[0], self.extent[1], self.yaw, "square" if square else "round"
+        )
 
     def __str__(self) -> str:
         size = "" if self.size == "medium" else f"{self.size} "

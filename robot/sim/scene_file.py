@@ -34,9 +34,13 @@ def read_scene(path: Path, categories: Mapping[str, Category], workspace: Worksp
         _check_layout(props, workspace)
     except json.JSONDecodeError as error:
         message = f"not JSON: {error.msg}"
-        raise InputError.of("bad-scene", message, file=str(path), line=error.lineno, column=error.colno) from None
+        raise InputError.of(
+            "bad-scene", message, file=str(path), line=error.lineno, column=error.colno
+        ) from None
     except (RecursionError, OverflowError, ValueError):
-        raise InputError.of("bad-scene", "nested too deeply, or a number is too long", file=str(path)) from None
+        raise InputError.of(
+            "bad-scene", "nested too deeply, or a number is too long", file=str(path)
+        ) from None
     except _Fault as fault:
         message, fix = (*fault.args, None)[:2]
         raise InputError.of("bad-scene", message, file=str(path), fix=fix) from None
@@ -52,7 +56,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _entries(scene: Any) -> list[dict[str, Any]]:
     if not isinstance(scene, dict) or not isinstance(scene.get("objects"), list):
-        raise _Fault('a scene needs a list of "objects"', '{"objects": [{"category": "can", "color": "red", "position": [0.45, 0.1]}]}')
+        raise _Fault(
+            'a scene needs a list of "objects"',
+            '{"objects": [{"category": "can", "color": "red", "position": [0.45, 0.1]}]}',
+        )
     for key in scene:
         _one_of(key, ("objects", "format", *NOTES), "the scene: the key")
     if scene.get("format", FORMAT) != FORMAT:
@@ -64,7 +71,9 @@ def _entries(scene: Any) -> list[dict[str, Any]]:
         if not isinstance(entry, dict):
             raise _Fault(f"object {index} must be a JSON object, not {json.dumps(entry)}")
         keys = (*KEYS, *NOTES)
-        entries.append({_one_of(k, keys, f"object {index}: the key"): v for k, v in entry.items() if v is not None})
+        entries.append(
+            {_one_of(k, keys, f"object {index}: the key"): v for k, v in entry.items() if v is not None}
+        )
     return entries
 
 
@@ -95,7 +104,9 @@ def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category])
         raise _Fault(f"object {index}: a {category.name} comes in one size only", 'remove its "size"')
     position = entry.get("position", [0, 0])
     if not (isinstance(position, list) and len(position) == 2 and all(map(_is_number, position))):
-        raise _Fault(f"object {index}: the position must be two numbers, [x, y] in metres, not {json.dumps(position)}")
+        raise _Fault(
+            f"object {index}: the position must be two numbers, [x, y] in metres, not {json.dumps(position)}"
+        )
     if not _is_number(entry.get("yaw", 0)):
         raise _Fault(f"object {index}: the yaw must be a number, in radians")
     return Prop(category, color, (float(position[0]), float(position[1])), size, float(entry.get("yaw", 0)))
@@ -106,16 +117,22 @@ def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
     if base is None:
         return None
     if not _is_number(base) or base not in range(len(props)) or base == index:
-        raise _Fault(f'object {index}: "on" must be the number of another object, from 0 to {len(props) - 1}, not {base!r}')
+        raise _Fault(
+            f'object {index}: "on" must be the number of another object, from 0 to {len(props) - 1}, not {base!r}'
+        )
     under = props[int(base)]
     if props[index].category.holds:
         raise _Fault(f"{_called(index, props)} is a container, which must stand on the table")
     if not under.category.holds and under.category.shape not in ("box", "cylinder"):
-        raise _Fault(f"{_called(index, props)} cannot stand on {_called(int(base), props)}, which has no flat top")
+        raise _Fault(
+            f"{_called(index, props)} cannot stand on {_called(int(base), props)}, which has no flat top"
+        )
     return int(base)
 
 
-def _resting(index: int, entries: list[dict[str, Any]], props: list[Prop], bases: list[int | None], depth: int = 0) -> Prop:
+def _resting(
+    index: int, entries: list[dict[str, Any]], props: list[Prop], bases: list[int | None], depth: int = 0
+) -> Prop:
     """The object at the height of what it stands on or in."""
     prop, base = props[index], bases[index]
     if depth > len(props):
@@ -127,14 +144,21 @@ def _resting(index: int, entries: list[dict[str, Any]], props: list[Prop], bases
     position = prop.position if "position" in entries[index] else under.position
     if under.footprint.distance(position) > -0.004:
         fix = f'leave its "position" out, or make it {list(under.position)}'
-        raise _Fault(f"{_called(index, props)} is to be on {_called(base, props)}, but its position is not above it", fix)
-    return replace(prop, position=position, bottom=WALL if under.category.holds else under.bottom + under.extent[2])
+        raise _Fault(
+            f"{_called(index, props)} is to be on {_called(base, props)}, but its position is not above it",
+            fix,
+        )
+    return replace(
+        prop, position=position, bottom=WALL if under.category.holds else under.bottom + under.extent[2]
+    )
 
 
 def _check_layout(props: list[Prop], workspace: Workspace) -> None:
     for index, prop in enumerate(props):
         if not workspace.table.contains(*prop.position):
-            where = f"{_called(index, props)} at {list(prop.position)} is not on the table ({workspace.table})"
+            where = (
+                f"{_called(index, props)} at {list(prop.position)} is not on the table ({workspace.table})"
+            )
             raise _Fault(where, "positions are in metres, from the robot's base")
         if prop.bottom + prop.extent[2] > TALLEST:
             raise _Fault(f"{_called(index, props)} reaches higher than {TALLEST} m, into the arm's way")
@@ -148,7 +172,10 @@ def _check_layout(props: list[Prop], workspace: Workspace) -> None:
 
 def overlap(one: Prop, other: Prop) -> float:
     """How deep two objects are in each other; 0 or less if they are apart."""
-    if min(one.bottom + one.extent[2], other.bottom + other.extent[2]) - max(one.bottom, other.bottom) < TOUCHING:
+    if (
+        min(one.bottom + one.extent[2], other.bottom + other.extent[2]) - max(one.bottom, other.bottom)
+        < TOUCHING
+    ):
         return 0.0
     if one.category.holds == other.category.holds:
         return -one.footprint.gap(other.footprint)

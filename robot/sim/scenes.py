@@ -56,7 +56,11 @@ TASKS = {
     "kitchen": SortingTask(
         "Put all the bell peppers and apples into the tray, and all the lemons and limes into the bowl",
         (
-            Bin("tray", ("grey", "pink"), (("red", "bell pepper"), ("red", "apple"), ("yellow", "bell pepper"), ("green", "apple"))),
+            Bin(
+                "tray",
+                ("grey", "pink"),
+                (("red", "bell pepper"), ("red", "apple"), ("yellow", "bell pepper"), ("green", "apple")),
+            ),
             Bin("bowl", ("white", "blue"), (("yellow", "lemon"), ("green", "lime")), counts=(2, 3)),
         ),
         others=(("orange", "can"), ("orange", "ball")),
@@ -75,12 +79,20 @@ class Layout:
 
 
 def built_in_scene(
-    name: str, state: str, categories: Mapping[str, Category], workspace: Workspace, random: np.random.Generator
+    name: str,
+    state: str,
+    categories: Mapping[str, Category],
+    workspace: Workspace,
+    random: np.random.Generator,
 ) -> Layout:
     task = TASKS[name]
-    needed = {each.category for each in task.bins} | {c for b in task.bins for _, c in (*b.takes, *task.others)}
+    needed = {each.category for each in task.bins} | {
+        c for b in task.bins for _, c in (*b.takes, *task.others)
+    }
     if lacking := sorted(needed - categories.keys()):
-        raise InputError.of("bad-scene", f"the scene {name!r} needs categories that the pack lacks: {', '.join(lacking)}")
+        raise InputError.of(
+            "bad-scene", f"the scene {name!r} needs categories that the pack lacks: {', '.join(lacking)}"
+        )
 
     def make(color: str, category: str) -> Prop:
         return Prop(categories[category], color, (0, 0), str(random.choice(task.sizes)))
@@ -89,7 +101,14 @@ def built_in_scene(
     props = []
     for each, side in zip(task.bins, (left, -left), strict=True):
         position = (random.uniform(0.42, 0.58), side * random.uniform(0.24, 0.28))
-        props.append(Prop(categories[each.category], str(random.choice(each.colors)), position, yaw=random.uniform(-0.2, 0.2)))
+        props.append(
+            Prop(
+                categories[each.category],
+                str(random.choice(each.colors)),
+                position,
+                yaw=random.uniform(-0.2, 0.2),
+            )
+        )
     wanted = [
         (make(*each.takes[number % len(each.takes)]), index)
         for index, each in enumerate(task.bins)
@@ -107,11 +126,16 @@ def built_in_scene(
     return Layout(tuple(props), task, len(wanted) - done)
 
 
-def on_the_table(prop: Prop, others: Sequence[Prop], workspace: Workspace, random: np.random.Generator) -> Prop:
+def on_the_table(
+    prop: Prop, others: Sequence[Prop], workspace: Workspace, random: np.random.Generator
+) -> Prop:
     """The object at a random free place in the work area. Raises LookupError if the table is full."""
     area = workspace.work_area
     for _ in range(2000):
-        position = (random.uniform(area.x[0] + 0.01, area.x[1] - 0.01), random.uniform(area.y[0] + 0.01, area.y[1] - 0.01))
+        position = (
+            random.uniform(area.x[0] + 0.01, area.x[1] - 0.01),
+            random.uniform(area.y[0] + 0.01, area.y[1] - 0.01),
+        )
         placed = replace(prop, position=position, yaw=random.uniform(0, np.pi), bottom=0.0)
         if all(placed.footprint.gap(other.footprint) > 0.01 for other in others):
             return placed

@@ -14,6 +14,7 @@ from planproof.robot.sim import fr3
 from planproof.robot.sim.prop import Prop, add_prop, shade
 
 TIMESTEP = 0.001
+"""Twice this lets an object creep 3 mm through the fingers on each lift."""
 TICK = 0.01
 """How often commands change and watchers run, in seconds."""
 
@@ -46,7 +47,6 @@ class World:
         self._shades = [shade(prop.color, random) for prop in props]
         self.model, self.data = self._build()
         self.data.qpos[:9] = self.data.ctrl[:] = (*fr3.READY, 0.04, 0.04)
-        self.wait(0.2)
 
     @property
     def time(self) -> float:
@@ -72,8 +72,12 @@ class World:
     def gripped(self) -> int | None:
         """The index of the object that both fingers touch."""
         pairs = self.model.geom_bodyid[self.data.contact.geom]
-        left, right = (set(pairs[(pairs == self.model.body(f).id).any(axis=1)].flat) for f in ("left", "right"))
-        return next((i for i in range(len(self.props)) if self.model.body(f"prop{i}").id in left & right), None)
+        left, right = (
+            set(pairs[(pairs == self.model.body(f).id).any(axis=1)].flat) for f in ("left", "right")
+        )
+        return next(
+            (i for i in range(len(self.props)) if self.model.body(f"prop{i}").id in left & right), None
+        )
 
     def set_down(self, index: int, position: tuple[float, float], yaw: float) -> None:
         """A person's doing: stand an object on the table."""

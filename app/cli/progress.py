@@ -1,0 +1,55 @@
+"""A run's events as lines in a terminal, as they happen."""
+
+import os
+from collections.abc import Iterable
+from typing import TextIO
+
+from planproof import events
+from planproof.robot.sim.faults import Fault
+from planproof.verifier import Finding, printable
+from planproof.verifier.finding import counted
+
+BOLD, FAINT, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+
+
+class Progress:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._colored = stream.isatty() and not os.environ.get("NO_COLOR")
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.Started(instruction, proposer, robot, _, settings):
+                self._say("task", instruction, BOLD)
+                self._say("proposer", proposer)
+                self._say("robot", f"{robot}, scene {settings['scene']}, seed {settings['seed']}")
+            case events.Looked(look):
+                views = f" in {len(look.frames)} views" if len(look.frames) > 1 else ""
+                self._say(f"look {look.number}", counted(len(look.scene.objects), "object") + views, FAINT)
+            case events.GoalFrozen(_, english):
+                self._say("goal", english, BOLD)
+            case events.Proposed(_, latest) if not latest.passed:
+                self._say_findings(f"round {latest.number}", "sent back", latest.findings)
+            case events.PlanApproved(cycle, plan, is_new=True):
+                self._say(
+                    f"cycle {cycle}", f"a plan of {counted(len(plan.steps), 'step')} is approved", GREEN
+                )
+            case events.PlanOutdated(findings):
+                self._say_findings("replan", "the plan no longer holds", findings)
+            case events.Acted(number, attempt) if attempt.outcome == "done":
+                self._say(f"action {number}", str(attempt.step))
+            case events.Acted(number, attempt):
+                self._say(f"action {number}", f"{attempt.step} failed: {attempt.detail}", RED)
+            case Fault(kind, _, description):
+                self._say(kind, f"injected: {description}", YELLOW)
+
+    def _say_findings(self, label: str, what: str, findings: Iterable[Finding]) -> None:
+        first = next(iter(findings), None)
+        why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:2])
+        self._say(label, what + why, YELLOW)
+
+    def _say(self, label: str, text: str, style: str = "") -> None:
+        line = f"{label:>10}  {printable(text)}"
+        print(
+            f"\x1b[{style}m{line}\x1b[0m" if self._colored and style else line, file=self._stream, flush=True
+        )

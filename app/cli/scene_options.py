@@ -1,0 +1,21 @@
+"""The options that say what the robot has before it."""
+
+from argparse import ArgumentParser
+
+
+def add_scene_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--domain", default="tabletop", help="a built-in pack or a pack's folder (default: tabletop)"
+    )
+    parser.add_argument(
+        "--scene", default="cans", help="cans (the default), cubes-and-balls, kitchen, or a scene file"
+    )
+    parser.add_argument(
+        "--state",
+        default="initial",
+        choices=("initial", "incomplete", "complete"),
+        help="how much of a built-in scene's task is already done (default: initial)",
+    )
+    parser.add_argument(
+        "--seed", type=int, default=0, help="for the layout, the noise and the faults (default: 0)"
+    )

@@ -1,0 +1,197 @@
+"""The closed loop: observe, revise a plan until it is approved, act, and observe again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from planproof import events
+from planproof.domains import Pack, broken_invariants
+from planproof.evaluator import checkers
+from planproof.goal import FrozenGoal
+from planproof.llm.embedded import check_wording
+from planproof.llm.task import Proposal, Proposer, Task
+from planproof.looking import Look, Lookout
+from planproof.perception.facts import with_goal
+from planproof.perception.tracker import Tracker
+from planproof.robot.arm import MotionRefused, Reflex
+from planproof.robot.cell import Cell
+from planproof.robot.executor import Executor
+from planproof.robot.handler import Handler
+from planproof.verifier import (
+    Abstention,
+    Approved,
+    Condition,
+    Finding,
+    InputError,
+    Problem,
+    Step,
+    approve,
+    holds,
+    revise,
+    state_after,
+)
+from planproof.verifier.finding import counted
+
+
+@dataclass(frozen=True)
+class Limits:
+    cycles: int = 12
+    """How often a plan may be made."""
+    rounds: int = 3
+    """Proposals for each plan."""
+    tries: int = 4
+    """Failures of one and the same step."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value < 1:
+                raise InputError.of("bad-option", f"the limit on {name} must be 1 or more, not {value}")
+
+
+class Loop:
+    """One run of one instruction."""
+
+    def __init__(
+        self,
+        instruction: str,
+        pack: Pack,
+        cell: Cell,
+        proposer: Proposer,
+        limits: Limits,
+        tell: events.Listener,
+    ) -> None:
+        self._instruction, self._pack, self._cell = instruction, pack, cell
+        self._proposer, self._limits, self._tell = proposer, limits, tell
+        tracker = Tracker()
+        self._handler = Handler(cell, tracker)
+        self._lookout = Lookout(cell, pack, tracker, self._handler)
+        self._executor = Executor(cell, pack, self._handler)
+        self.goal: FrozenGoal | None = None
+        self._failures: Counter[Step] = Counter()
+        self._cycles = 0
+
+    def run(self) -> events.Finished:
+        try:
+            return self._run()
+        except (Reflex, MotionRefused) as error:
+            return self._finish("failed", f"the arm cannot move to look at the table: {error}")
+        except KeyboardInterrupt:
+            self._finish("failed", "interrupted")
+            raise
+
+    def _run(self) -> events.Finished:
+        if refusal := check_wording(self._instruction, self._pack):
+            return self._finish("abstained", refusal.reason, refusal.findings)
+        self._lookout.glance()
+        look = self._settle(self._lookout.look_closer())
+        while self._cycles < self._limits.cycles:
+            self._cycles += 1
+            plan = self._plan(look)
+            if isinstance(plan, Abstention):
+                return self._finish("abstained", plan.reason, plan.findings)
+            look = self._act(plan, look)
+            if ending := self._ending(look):
+                return ending
+        return self._finish("failed", f"the goal does not hold after {counted(self._cycles, 'cycle')}")
+
+    def _plan(self, look: Look) -> Approved | Abstention:
+        """Revise until a proposal passes. The first one that does freezes the goal."""
+        if broken := broken_invariants(self._pack, look.problem):
+            return Abstention(f"the measured facts cannot all be true: {broken[0].message}", broken)
+        frozen = self.goal.condition if self.goal else None
+        problem_for = partial(self._problem, look)
+        task = Task(
+            self._instruction, self._pack, problem_for(frozen) if frozen else look.problem, look.scene, frozen
+        )
+        revision = revise(
+            partial(self._proposer.propose, task),
+            checkers(self._pack, problem_for, frozen),
+            self._limits.rounds,
+            lambda latest: self._tell(events.Proposed(self._cycles, latest)),
+        )
+        if revision.accepted is None:
+            return revision.abstention or Abstention("no proposal was accepted")
+        if self.goal is None:
+            self.goal = FrozenGoal(revision.accepted.goal, self._pack, look)
+            self._tell(events.GoalFrozen(self.goal.condition, self.goal.english))
+        plan = self._approve(revision.accepted.steps, look)
+        return plan if isinstance(plan, Approved) else Abstention("the plan was not approved", plan)
+
+    def _act(self, plan: Approved, look: Look) -> Look:
+        """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
+        self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
+        while plan.steps:
+            done = 0
+            for attempt in self._executor.advance(
+                plan, self._problem(look, self._frozen.condition), look.scene
+            ):
+                self._tell(events.Acted(self._executor.begun, attempt))
+                done += attempt.outcome == "done"
+            failed = attempt.outcome != "done"
+            self._failures[attempt.step] += failed
+            self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
+            rest, look = plan.steps[done:], self._lookout.glance()
+            renewed = self._approve(rest, look)
+            if failed or not rest or not isinstance(renewed, Approved):
+                look = self._lookout.look_closer()
+                renewed = self._approve(rest, look)
+            self._settle(look)
+            if not isinstance(renewed, Approved):
+                self._tell(events.PlanOutdated(renewed))
+            if failed or not rest or not isinstance(renewed, Approved):
+                break
+            plan = renewed
+            self._tell(events.PlanApproved(self._cycles, plan, is_new=False))
+        return look
+
+    def _ending(self, look: Look) -> events.Finished | None:
+        """How the run ends on this look, unless another cycle is called for."""
+        goal = self._frozen
+        doubts = goal.missing(look)
+        if not doubts and holds(self._pack.domain, self._problem(look, goal.condition)):
+            doubts = goal.doubts(look)
+            if not doubts:
+                return self._finish("complete", goal.grounds(look))
+        if doubts:
+            return self._finish("abstained", f"unconfirmed: {doubts[0].message}", doubts)
+        goal.count_members(look)
+        for step, count in self._failures.items():
+            if count >= self._limits.tries:
+                return self._finish("failed", f"the arm failed {count} times to {self._pack.say_step(step)}")
+        return None
+
+    def _finish(
+        self, outcome: events.Outcome, reason: str, findings: Sequence[Finding] = ()
+    ) -> events.Finished:
+        if grip := self._handler.grip:
+            reason += f"; the gripper still holds {grip.thing.name}"
+        finished = events.Finished(outcome, reason, self._cycles, self._executor.begun, tuple(findings))
+        self._tell(finished)
+        return finished
+
+    def _approve(self, steps: Sequence[Step], look: Look) -> Approved | tuple[Finding, ...]:
+        """The steps, approved for this look, or what speaks against them."""
+        goal = self._frozen.condition
+        if missing := self._frozen.missing(look):
+            return tuple(missing)
+        proposal = Proposal(goal, tuple(steps), False, self._proposer.name)
+        for checker in checkers(self._pack, partial(self._problem, look), goal):
+            if (review := checker.check(proposal)).answer == "fail":
+                return review.findings
+        plan = approve(self._pack.domain, self._problem(look, goal), steps)
+        return plan if isinstance(plan, Approved) else plan.findings
+
+    def _problem(self, look: Look, goal: Condition) -> Problem:
+        problem = with_goal(look.problem, goal, look.scene, self._pack, self._cell.workspace)
+        return replace(problem, name=f"look-{look.number}")
+
+    def _settle(self, look: Look) -> Look:
+        self._lookout.settle()
+        self._tell(events.Looked(look))
+        return look
+
+    @property
+    def _frozen(self) -> FrozenGoal:
+        assert self.goal is not None, "the goal is frozen before the arm acts"
+        return self.goal

@@ -1,0 +1,62 @@
+"""The frozen goal, and what it takes to call it reached."""
+
+from dataclasses import replace
+
+from planproof.domains import Pack, goal_classes, listed, named_objects, read_back
+from planproof.looking import Look
+from planproof.verifier import Condition, Finding, goal_facts
+from planproof.verifier.finding import counted
+
+
+class FrozenGoal:
+    """A goal over a class also holds when its members have vanished, so this keeps count of them."""
+
+    def __init__(self, condition: Condition, pack: Pack, look: Look) -> None:
+        self.condition, self._pack = condition, pack
+        self.english = read_back(pack, condition)
+        self._named = named_objects(condition) & look.problem.objects.keys()
+        self._most_seen: dict[str, int] = {}
+        self.count_members(look)
+
+    def count_members(self, look: Look) -> None:
+        for each in goal_classes(self._pack, replace(look.problem, goal=self.condition)):
+            self._most_seen[each.description] = max(
+                len(each.members), self._most_seen.get(each.description, 0)
+            )
+
+    def missing(self, look: Look) -> list[Finding]:
+        """Objects that the goal names, and that are gone."""
+        gone = sorted(self._named - look.problem.objects.keys())
+        return [Finding("lost-object", f"{name} can no longer be seen") for name in gone]
+
+    def doubts(self, look: Look) -> list[Finding]:
+        """Why a goal that holds on this look's facts still cannot be called reached."""
+        classes = goal_classes(self._pack, replace(look.problem, goal=self.condition))
+        findings = []
+        for each in classes:
+            before, now = self._most_seen.get(each.description, 0), len(each.members)
+            if now < before:
+                message = f"{counted(before, each.description)} had been seen, and the last look shows {now}"
+                findings.append(Finding("lost-object", message))
+            elif not now and each.required:
+                findings.append(Finding("empty-class", f"no {each.description} was ever seen"))
+        for x, y in look.scene.blind_spots if classes else ():
+            findings.append(
+                Finding(
+                    "blind-spot", f"no view shows the table at ({x:.2f}, {y:.2f}), where an object could be"
+                )
+            )
+        return findings
+
+    def grounds(self, look: Look) -> str:
+        """What a completion rests on."""
+        facts = goal_facts(self._pack.domain, replace(look.problem, goal=self.condition))
+        specs = {**self._pack.predicates, **self._pack.functions}
+        remembered = {thing.name for thing in look.scene.objects if thing.tracked}
+        tracked = [
+            self._pack.say_fact(fact)
+            for fact in sorted(facts)
+            if specs[fact[0]].source in ("tracked", "given") or remembered.intersection(fact[1:])
+        ]
+        reason = f"the goal holds on a fresh observation (look {look.number})"
+        return f"{reason}; tracked, and not seen there: whether {listed(tracked)}" if tracked else reason

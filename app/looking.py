@@ -1,0 +1,138 @@
+"""Look at the table: once from above, and from other angles where that leaves doubt."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from planproof.domains import Pack
+from planproof.perception.facts import check_measurable, measure
+from planproof.perception.frame import Frame
+from planproof.perception.scene import Scene
+from planproof.perception.survey import Survey
+from planproof.perception.tracker import Tracker
+from planproof.robot import viewpoints
+from planproof.robot.arm import MotionRefused, Pose, Reflex
+from planproof.robot.cell import Cell
+from planproof.robot.handler import Handler
+from planproof.verifier import Fact, Problem
+
+MOST_VIEWS = 7
+SAME_VIEW = 0.05
+RECOVERIES = 2
+
+
+@dataclass(frozen=True)
+class Look:
+    """What is known at one moment."""
+
+    number: int
+    frames: tuple[Frame, ...]
+    scene: Scene
+    problem: Problem
+    """The measured and tracked facts, with no goal."""
+
+    def to_json(self) -> dict[str, Any]:
+        problem = self.problem
+        values = [f"(= {_written(fluent)} {value:g})" for fluent, value in sorted(problem.values.items())]
+        return {
+            "objects": [thing.to_json() for thing in self.scene.objects],
+            "facts": [*map(_written, sorted(problem.init)), *values],
+            "unknown": [*map(_written, sorted(problem.unknown))],
+            "blind_spots": [[round(x, 3), round(y, 3)] for x, y in self.scene.blind_spots],
+        }
+
+
+class Lookout:
+    def __init__(self, cell: Cell, pack: Pack, tracker: Tracker, handler: Handler) -> None:
+        check_measurable(pack)
+        self._cell, self._pack, self._tracker, self._handler = cell, pack, tracker, handler
+        self._survey = Survey(pack.categories.values(), cell.workspace.table)
+        self._scene = Scene(())
+        self._number = 0
+        self._tracked: frozenset[Fact] = frozenset()
+        self._tracked_values: dict[Fact, float] = {}
+
+    def glance(self) -> Look:
+        """Begin a new look, with one frame of the whole table."""
+        self._number += 1
+        self._survey = Survey(self._pack.categories.values(), self._cell.workspace.table)
+        self._view_from(viewpoints.OVERVIEW)
+        return self._look()
+
+    def look_closer(self) -> Look:
+        """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
+        tried: list[Pose] = []
+        while len(tried) < MOST_VIEWS - 1:
+            pose = next(
+                (p for p in _helpful_views(self._scene) if not any(_alike(p, each) for each in tried)), None
+            )
+            if pose is None:
+                break
+            tried.append(pose)
+            try:
+                self._view_from(pose)
+            except MotionRefused:
+                continue
+        return self._look()
+
+    def track(self, expected: Problem) -> None:
+        """Keep what no camera sees, from the state that the successful actions should have left."""
+        specs = {**self._pack.predicates, **self._pack.functions}
+        unseen = {name for name, spec in specs.items() if spec.source in ("tracked", "given")}
+        self._tracked = frozenset(fact for fact in expected.init if fact[0] in unseen)
+        self._tracked_values = {
+            fluent: value for fluent, value in expected.values.items() if fluent[0] in unseen
+        }
+
+    def settle(self) -> None:
+        """End this look. Its objects keep their names from now on."""
+        self._tracker.remember(self._scene)
+
+    def _view_from(self, pose: Pose) -> None:
+        arm = self._cell.arm
+        for recoveries_left in range(RECOVERIES, -1, -1):
+            try:
+                if math.dist(arm.pose().position, pose.position) > 0.002:
+                    self._handler.retreat(self._scene)
+                    arm.move(pose)
+                break
+            except Reflex:
+                if not recoveries_left:
+                    raise
+                arm.recover()
+        self._handler.check_grip()
+        self._survey.add(self._cell.camera.capture())
+        self._scene = self._tracker.scene(self._survey)
+
+    def _look(self) -> Look:
+        problem = measure(self._scene, self._pack, self._cell.workspace)
+        present = problem.objects.keys() | self._pack.domain.constants.keys()
+        facts = {fact for fact in self._tracked if present.issuperset(fact[1:])}
+        values = {
+            fluent: value for fluent, value in self._tracked_values.items() if present.issuperset(fluent[1:])
+        }
+        problem = replace(problem, init=problem.init | facts, values={**values, **problem.values})
+        return Look(self._number, tuple(self._survey.frames), self._scene, problem)
+
+
+def _helpful_views(scene: Scene) -> Iterator[Pose]:
+    for thing in scene.objects:
+        x, y, _ = thing.position
+        unnamed = None in (thing.category, thing.color) or (thing.size is None and not thing.holds)
+        if thing.presence == "seen" and unnamed:
+            yield viewpoints.above(x, y)
+        if thing.presence == "hidden" or (thing.presence == "seen" and unnamed):
+            yield from viewpoints.around(x, y, scene)
+    for x, y in scene.blind_spots:
+        yield viewpoints.above(x, y)
+    for x, y in scene.blind_spots:
+        yield from viewpoints.around(x, y, scene)
+
+
+def _alike(one: Pose, other: Pose) -> bool:
+    return math.dist(one.position, other.position) < SAME_VIEW and one.lean_left == other.lean_left
+
+
+def _written(fact: Fact) -> str:
+    return f"({' '.join(fact)})"

@@ -1,0 +1,41 @@
+"""Objects and facts from a camera, with no task."""
+
+from os import PathLike
+from pathlib import Path
+
+from planproof.domains import load_pack
+from planproof.looking import Look, Lookout
+from planproof.perception.facts import check_measurable, measure
+from planproof.perception.frame import load_frame
+from planproof.perception.survey import Survey
+from planproof.perception.tracker import Tracker
+from planproof.perception.workspace import Workspace
+from planproof.robot.handler import Handler
+from planproof.verifier import InputError
+
+
+def observe(
+    camera: str | PathLike[str] = "sim",
+    *,
+    scene: str | PathLike[str] = "cans",
+    state: str = "initial",
+    seed: int = 0,
+    domain: str | PathLike[str] = "tabletop",
+) -> Look:
+    """`camera` is `sim` or a frame folder. The simulated arm takes more views where the first leaves doubt."""
+    pack, tracker = load_pack(domain), Tracker()
+    if camera == "sim":
+        from planproof.robot.sim.simulation import Simulation
+
+        cell = Simulation(scene, pack.categories, state=state, seed=seed).cell
+        lookout = Lookout(cell, pack, tracker, Handler(cell, tracker))
+        lookout.glance()
+        return lookout.look_closer()
+    if not Path(camera).is_dir():
+        raise InputError.of("bad-option", f"the camera {str(camera)!r} is neither 'sim' nor a frame folder")
+    check_measurable(pack)
+    workspace = Workspace()
+    survey = Survey(pack.categories.values(), workspace.table)
+    survey.add(load_frame(Path(camera)))
+    seen = tracker.scene(survey)
+    return Look(1, tuple(survey.frames), seen, measure(seen, pack, workspace))

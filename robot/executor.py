@@ -1,0 +1,71 @@
+"""Carry out approved plans, and no others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from planproof.domains import Pack
+from planproof.perception.scene import Scene
+from planproof.robot.arm import MotionRefused, Reflex
+from planproof.robot.cell import Cell
+from planproof.robot.handler import Handler, SkillFailed
+from planproof.robot.skills import SKILLS, Situation
+from planproof.verifier import Approved, InputError, Problem, Step, goal_facts, suggest
+
+
+@dataclass(frozen=True)
+class Attempt:
+    step: Step
+    began: float
+    outcome: str = "done"
+    """Or what went wrong: empty-grasp, dropped, reflex, refused."""
+    detail: str = ""
+
+
+class Executor:
+    def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
+        self._cell, self._handler = cell, handler
+        self._skills = {name: SKILLS[_skill_of(name, pack)] for name in pack.domain.actions}
+        self.begun = 0
+        """How many actions the arm has begun."""
+
+    def advance(self, plan: Approved, problem: Problem, scene: Scene) -> Iterator[Attempt]:
+        """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed."""
+        if type(plan) is not Approved:
+            raise TypeError("the executor takes only a plan that the verifier has approved")
+        if not plan.applies_to(problem):
+            raise ValueError("the plan was approved for another state")
+        situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
+        for step in plan.steps:
+            attempt = self._attempt(step, situation)
+            yield attempt
+            if attempt.outcome != "done" or self._handler.grip is None:
+                return
+
+    def _attempt(self, step: Step, situation: Situation) -> Attempt:
+        began = self._cell.clock()
+        self.begun += 1
+        count, skill = self._skills[step.action]
+        try:
+            skill(situation, *(situation.scene[name] for name in step.args[:count]))
+        except SkillFailed as failure:
+            return Attempt(step, began, failure.kind, str(failure))
+        except MotionRefused as refusal:
+            return Attempt(step, began, "refused", str(refusal))
+        except Reflex as reflex:
+            self._cell.arm.recover()
+            return Attempt(step, began, "reflex", str(reflex))
+        return Attempt(step, began)
+
+
+def _skill_of(action: str, pack: Pack) -> str:
+    skill = pack.actions[action].skill if action in pack.actions else None
+    if skill not in SKILLS:
+        near = suggest(skill or "", SKILLS)
+        fix = f"did you mean {near!r}?" if near else f"the skills are {', '.join(SKILLS)}"
+        lack = f"the skill {skill!r}, which does not exist" if skill else "no skill"
+        raise InputError.of("bad-pack", f"the pack {pack.name!r} gives the action {action!r} {lack}", fix=fix)
+    if SKILLS[skill][0] > len(pack.domain.actions[action].parameters):
+        raise InputError.of(
+            "bad-pack", f"the skill {skill!r} takes more objects than the action {action!r} has"
+        )
+    return skill

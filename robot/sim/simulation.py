@@ -1,0 +1,67 @@
+"""A simulated cell, set up from a scene's name or file."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from planproof.domains.category import Category
+from planproof.perception.workspace import Workspace
+from planproof.robot.cell import Cell
+from planproof.robot.sim.arm import SimArm
+from planproof.robot.sim.camera import SimCamera
+from planproof.robot.sim.faults import KINDS, Disturbances
+from planproof.robot.sim.scene_file import read_scene
+from planproof.robot.sim.scenes import STATES, TASKS, Layout, built_in_scene
+from planproof.robot.sim.world import World
+from planproof.robot.viewpoints import OVERVIEW
+from planproof.verifier import InputError, suggest
+
+
+class Simulation:
+    """`cell` is for the loop. `world`, `layout` and `disturbances` are the truth, for judges and reports."""
+
+    def __init__(
+        self,
+        scene: str | PathLike[str],
+        categories: Mapping[str, Category],
+        *,
+        state: str = "initial",
+        seed: int = 0,
+        disturb: Sequence[str] = (),
+    ) -> None:
+        for kind in disturb:
+            _check_choice(kind, KINDS, "disturbance")
+        _check_choice(state, STATES, "state")
+        if seed < 0:
+            raise InputError.of("bad-option", f"the seed must be 0 or more, not {seed}")
+        # A stream for each part, so that adding a disturbance does not change the scene or the camera.
+        placing, painting, sensing, disturbing = np.random.default_rng(seed).spawn(4)
+        workspace = Workspace()
+        if scene in TASKS:
+            self.layout = built_in_scene(str(scene), state, categories, workspace, placing)
+        else:
+            self.layout = _from_file(Path(scene), state, categories, workspace)
+        self.world = World(self.layout.props, workspace, painting)
+        arm = SimArm(self.world)
+        arm.start_at(OVERVIEW)
+        self.disturbances = Disturbances(self.world, disturb, self.layout.moves, disturbing)
+        self.cell = Cell(arm, SimCamera(self.world, sensing), workspace, lambda: self.world.time)
+
+
+def _from_file(path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace) -> Layout:
+    if not path.exists():
+        near = suggest(str(path), TASKS)
+        fix = f"did you mean {near!r}?" if near else f"the built-in scenes are {', '.join(TASKS)}"
+        raise InputError.of("bad-scene", f"{str(path)!r} is neither a built-in scene nor a file", fix=fix)
+    if state != "initial":
+        raise InputError.of("bad-option", f"only the built-in scenes have a state {state!r}")
+    return Layout(tuple(read_scene(path, categories, workspace)))
+
+
+def _check_choice(choice: str, known: Sequence[str], what: str) -> None:
+    if choice not in known:
+        raise InputError.of(
+            "bad-option", f"there is no {what} {choice!r}", fix=f"choose from {', '.join(known)}"
+        )

@@ -1,0 +1,32 @@
+"""Where the hand goes so that its camera sees the table, or one place on it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from planproof.perception.scene import Scene
+from planproof.robot.arm import Pose
+
+OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
+
+CAMERA_AHEAD = 0.068
+"""How far in front of the grip point the camera sits."""
+LEAN = 0.55
+
+
+def above(x: float, y: float) -> Pose:
+    """For looking down into a gap."""
+    return Pose((float(np.clip(x - CAMERA_AHEAD, 0.28, 0.62)), float(np.clip(y, -0.42, 0.42)), 0.38))
+
+
+def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
+    """For looking at the sides of what stands at a place, from the table's middle first."""
+    height = max([scene.table_height + 0.26, *(thing.top + 0.1 for thing in scene.objects)])
+    forward = float(np.clip(x - CAMERA_AHEAD, 0.28, 0.64))
+    for side in (1, -1) if y > 0 else (-1, 1):
+        if abs(y - side * 0.22) < 0.48:
+            yield Pose((forward, y - side * 0.22, height), lean_left=side * LEAN)
+    if x > 0.55:
+        yield Pose((x - 0.28, y, height), lean_forward=LEAN)
+    else:
+        yield Pose((x + 0.12, y, height), lean_forward=-LEAN)
