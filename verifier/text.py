@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 
 from . import limits
 from .finding import InputError
@@ -65,7 +66,9 @@ def decode(data: bytes, name: str) -> str:
 
 
 def normalised(text: str) -> str:
-    """Without byte-order marks (joined files have several) or DOS's end mark, and with plain line ends."""
+    """With plain line ends, and without byte-order marks, a terminal's colour codes or DOS's end mark."""
+    if "\x1b" in text:
+        text = re.sub(r"\x1b\[[\d;]*[mK]", "", text)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "").removesuffix("\x1a")

@@ -57,8 +57,10 @@ def _types(scope: Scope, section: Node) -> dict[str, tuple[str, ...]]:
     source = scope.source
     scope.require(":typing", section)
     parents: dict[str, tuple[str, ...]] = {}
+    listed: dict[str, tuple[str, ...]] = {}
     for index, above in scope.typed_list(section, 1, declaring=True):
         name = source.name_at(section, index, "a type's name")
+        listed[name] = tuple(dict.fromkeys(listed.get(name, ()) + above))
         above = tuple(parent for parent in above if parent != "object")
         if name == "object":
             if above:
@@ -69,8 +71,8 @@ def _types(scope: Scope, section: Node) -> dict[str, tuple[str, ...]]:
         if name in reachable(above, parents):
             raise source.error("type-cycle", f"'{name}' would be its own ancestor", section, index)
         parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
-        if len(parents[name]) > 1:
-            message = f"'{name}' has more than one parent: {', '.join(parents[name])}"
+        if len(listed[name]) > 1:
+            message = f"'{name}' has more than one parent: {', '.join(listed[name])}"
             source.warn("two-parents", message, section, index)
         for parent in above:
             parents.setdefault(parent, ())

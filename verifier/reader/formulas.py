@@ -24,7 +24,7 @@ from .outline import unsupported
 from .scope import Scope, Variables
 from .syntax import Node
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
 _UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _KEYWORDS = {"and", "or", "not", "imply", "exists", "forall", "when", *_COMPARISONS, *_UPDATES}

@@ -69,6 +69,8 @@ class _Reply:
                     self._skipped.append(number)
         if last and last.kind == "garbled" and last.rest.count("(") > last.rest.count(")"):
             raise self._error("cut-off", f"the text ends inside a step: {last.rest}", last)
+        if last and last.listed and not last.steps and not last.rest:
+            raise self._error("cut-off", "the text ends with the number of a step", last)
 
     def plan(self) -> Plan:
         block = self._answer()
@@ -111,7 +113,7 @@ class _Reply:
         for block in blocks:
             if block and _JSON.match("".join(line.rest or "()" for line in block[:2])):
                 raise self._error("unsupported", "plans in JSON are not supported", block[0], _ONLY_STEPS)
-        answers = [block for block in blocks if any(map(self._is_likely, block))]
+        answers = [b for b in blocks if any(self._is_likely(line, b is not self._outside) for line in b)]
         if not answers:
             answers = [block for block in blocks if any(map(_is_step, block))][:1]
         contents = [[(line.steps, line.rest) for line in block if _is_step(line)] for block in answers]
@@ -122,7 +124,7 @@ class _Reply:
                 raise self._error("ambiguous", message, fix=_ONLY_STEPS)
         return answers[0] if answers else []
 
-    def _is_likely(self, line: Line) -> bool:
+    def _is_likely(self, line: Line, fenced: bool) -> bool:
         """Whether the line is a step, and not a fact or a phrase that looks like one."""
         if not line.steps:
             return line.kind == "garbled" and line.rest.lstrip("( ").partition(" ")[0] in self._domain.actions
@@ -130,7 +132,7 @@ class _Reply:
         on_objects = all(arg in self._objects for arg in args)
         if action in self._domain.actions:
             return on_objects or not line.bare
-        return on_objects and bool(args) and not line.bare and action not in self._domain.predicates
+        return not line.bare and action not in self._domain.predicates and (fenced or on_objects)
 
     def _extent(self, block: list[Line]) -> Sequence[Line]:
         """The lines from the first step to the last, with the neighbours that might be steps too."""
@@ -158,7 +160,7 @@ class _Reply:
         if line.kind != "words":
             return line.kind == "doubtful" and abs(line.number - neighbour.number) == 1
         first, *others = line.rest.split()
-        if first in ("plan", "begin", "end") and not any(word in self._objects for word in others):
+        if first in ("plan", "begin", "end", "done") and not any(word in self._objects for word in others):
             return False
         touching = abs(line.number - neighbour.number) == 1 and (
             neighbour.bare or line.number > neighbour.number

@@ -12,9 +12,12 @@ _NAMES = rf"\s*+{_NAME}(?:[\s,]++{_NAME})*+\s*+"
 _STEP = re.compile(rf"\(({_NAMES})\)(?:\s*+\[[^\]()]*+\])?[\s,.]*+")
 _CALL = re.compile(rf"({_NAME})\(({_NAMES}|\s*)\)[\s,.]*+")
 _WORDS = re.compile(_NAMES)
-_MARKER = re.compile(r"(?:[-+•]\s|\*\s|(?:step\s*)?(?:(\d+(?:\.\d*)?)\s*:|\d+[.)](?!\d))|\d+\s+(?=\())\s*")
+# A bullet, a time stamp or a number.
+_MARKER = re.compile(r"(?:[-+*•]\s|(\d++(?:\.\d*)?)\s*:|(?:step\s*)?\d++(?:\s*:|[.)](?!\d)|\s+(?=\()))\s*")
 _LABEL = re.compile(r"[\w ]+:\s*")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
+_REMARK = re.compile(r"[-:\u2013\u2014\u2192]")
+_TAG = re.compile(r"</?\w++>")
 _FIRST_WORD = re.compile(r"\(*\s*([\w-]*)")
 _MENTION = re.compile(r"\(\s*+([\w-]++)|(?<![\w-])([\w-]++)\(")
 
@@ -38,38 +41,60 @@ class Line(NamedTuple):
 def read_line(number: int, text: str, domain: Domain, objects: Container[str]) -> Line:
     """`text` is in lower case, stripped, and without its `;` comment."""
     if text.startswith(("#", "//")):
-        return Line(number, ())
+        # A comment, or else a Markdown heading, which may hold a step.
+        return Line(number, (), text, "doubtful") if _mentions(text, domain, objects) else Line(number, ())
     text = _COMMENT.sub("", text).replace("**", "").replace("`", "").strip()
+    if "(" in text:
+        text = _TAG.sub("", text).strip()
     marker = _MARKER.match(text)
     body = text[marker.end() :] if marker else text
     if (label := _LABEL.match(body)) and _opens_with_action(body[label.end() :], domain, "("):
         body = body[label.end() :]
     line = Line(number, (), listed=bool(marker), time=float(marker[1]) if marker and marker[1] else None)
 
-    steps, at = [], 0
-    while match := _STEP.match(body, at) or _CALL.match(body, at):
+    steps, start, end = [], 0, 0
+    while match := _STEP.match(body, end) or _CALL.match(body, end):
         steps.append(_step(" ".join(match.groups())))
-        at = match.end()
-    rest = body[at:]
-    if steps:
-        return line._replace(steps=tuple(steps), rest=rest, kind="garbled" if rest else None)
+        start, end = match.span()
+    rest = body[end:]
+    if not steps:
+        return _without_parentheses(line, body, domain, objects)
+    if not rest or (_REMARK.match(rest) and not _mentions(rest, domain, objects)):
+        return line._replace(steps=tuple(steps))
+    if rest[0] == "(":
+        return line._replace(steps=tuple(steps), rest=rest, kind="garbled")
+    return line._replace(steps=tuple(steps[:-1]), rest=body[start:], kind="garbled")
 
-    sentence = rest.endswith((".", "!", "?", ":"))
-    acts = _opens_with_action(rest, domain)
-    if _WORDS.fullmatch(words := rest.rstrip(".,")):
+
+def _without_parentheses(line: Line, text: str, domain: Domain, objects: Container[str]) -> Line:
+    """A line that does not start with a well-formed `(action ...)` or `action(...)`."""
+    sentence = text.endswith((".", "!", "?", ":"))
+    acts = _opens_with_action(text, domain)
+    on_objects = False
+    if _WORDS.fullmatch(words := text.rstrip(".,")):
         step = _step(words)
-        on_objects = all(arg in objects for arg in step.args)
-        if (acts and (on_objects or not sentence)) or (on_objects and step.args and not sentence):
+        on_objects = (acts or bool(step.args)) and all(arg in objects for arg in step.args)
+        if (acts and on_objects) or ((acts or on_objects) and not sentence):
             return line._replace(steps=(step,), bare=True)
-    if (acts and "(" in rest[: len(rest.split()[0]) + 1]) or (rest[:1] == "(" and ")" not in rest):
-        return line._replace(rest=rest, kind="garbled")
-    mentions = any((before or after) in domain.actions for before, after in _MENTION.findall(rest))
-    if mentions or (acts and not rest.endswith(":")):
-        return line._replace(rest=rest, kind="doubtful")
-    if rest[:1] in ("(", ")") and not rest.endswith(".)") and not _LABEL.match(rest, 1):
-        return line._replace(rest=rest, kind="garbled")
-    markup = not rest or rest[0] in "[<(" or not any(map(str.isalpha, rest))
-    return line._replace(rest=text, kind="prose" if sentence or markup else "words")
+    line = line._replace(rest=text)
+    if (acts and "(" in text.split()[0]) or (text[:1] == "(" and ")" not in text):
+        return line._replace(kind="garbled")
+    if on_objects or _mentions(text, domain, objects) or (acts and not text.endswith(":")):
+        return line._replace(kind="doubtful")
+    if text[:1] in ("(", ")") and not text.endswith(".)") and not _LABEL.match(text, 1):
+        return line._replace(kind="garbled")
+    markup = not text.strip("-=_* ") or text[0] in "[<("
+    return line._replace(kind="prose" if markup or (sentence and any(map(str.isalpha, text))) else "words")
+
+
+def _mentions(text: str, domain: Domain, objects: Container[str]) -> bool:
+    """Whether something inside the text looks like a step: an action, or a new name applied to objects."""
+    if any((before or after) in domain.actions for before, after in _MENTION.findall(text)):
+        return True
+    return any(
+        args and name not in domain.predicates and all(arg in objects for arg in args)
+        for name, args in map(_step, _STEP.findall(text))
+    )
 
 
 def _opens_with_action(text: str, domain: Domain, prefix: str = "") -> bool:

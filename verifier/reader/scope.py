@@ -10,6 +10,9 @@ from .syntax import Node, Source
 
 Variables = Mapping[str, Parameter]
 
+# Word processors put these for " - ". Read as names, they would silently leave everything untyped.
+_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+
 
 class Scope:
     """What a formula can refer to: the domain's declarations, and the constants and objects."""
@@ -40,6 +43,8 @@ class Scope:
         indices = iter(range(start, len(node)))
         for index in indices:
             word = node[index]
+            if isinstance(word, str) and word[0] in _DASHES:
+                raise self.source.expected("'-'", node, index, "replace this typographic dash")
             if not isinstance(word, str) or word[0] != "-":
                 pending.append(index)
                 continue

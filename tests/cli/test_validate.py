@@ -1,0 +1,170 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import planproof
+from planproof.cli import main
+from planproof.domains.locate import domain_file
+
+PROBLEM = """(define (problem p) (:domain tabletop) (:objects a - item t - container)
+  (:init (hand-empty) (reachable a) (reachable t) (fits-gripper a) (= (free-slots t) 1)) (:goal (in a t)))"""
+GOOD, BAD = "(grasp a)\n(place a t)\n", "(grasp a)\n(grasp a)\n"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pack").mkdir()
+    Path("pack/domain.pddl").write_bytes(domain_file("tabletop").read_bytes())
+    for name, text in {"problem.pddl": PROBLEM, "good.txt": GOOD, "bad.txt": BAD}.items():
+        Path(name).write_text(text)
+
+
+@pytest.fixture
+def as_json(capsys):
+    def run(*arguments):
+        status = main(["validate", "--json", *arguments])
+        return status, [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+def case(identity, **fields):
+    return json.dumps(
+        {"id": identity, "domain": "tabletop", "problem_text": PROBLEM, **fields}, ensure_ascii=False
+    )
+
+
+@pytest.mark.parametrize("domain", ["tabletop", "pack", "pack/domain.pddl"])
+def test_a_domain_is_a_name_a_folder_or_a_file(as_json, domain):
+    status, [result] = as_json(domain, "problem.pddl", "good.txt")
+    expected = {
+        "id": "good.txt",
+        "verdict": "valid",
+        "failure": None,
+        "step": None,
+        "cost": 2,
+        "findings": [],
+    }
+    assert (status, {key: result[key] for key in expected}) == (0, expected)
+    assert planproof.validate(domain, "problem.pddl", Path("good.txt")).valid
+    assert planproof.validate(domain, PROBLEM, GOOD).valid
+
+
+def test_people_get_the_reason(capsys):
+    assert main(["validate", "tabletop", "problem.pddl", "good.txt", "bad.txt"]) == 1
+    assert capsys.readouterr().out.splitlines() == [
+        "good.txt: valid: 2 steps, cost 2",
+        "bad.txt: invalid: fails at step 2 of 2",
+        "bad.txt:2: step 2 cannot run: (grasp a)",
+        "  (hand-empty) is false",
+        "  step 1, (grasp a), made it false",
+        "2 plans: 1 valid, 1 invalid, 0 errors",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "culprit", "code"),
+    [
+        (["tabeltop", "problem.pddl", "good.txt"], "domain", "unknown-domain"),
+        (["tabletop", "good.txt", "good.txt"], "problem", "syntax"),
+        (["tabletop", "problem.pddl", "absent.txt"], "plan", "missing-file"),
+    ],
+)
+def test_an_error_names_the_input_at_fault(as_json, arguments, culprit, code):
+    status, [result] = as_json(*arguments)
+    assert (status, result["verdict"], result["input"], result["code"]) == (2, "error", culprit, code)
+    assert planproof.validate(*arguments).code == code
+
+
+def test_strict_turns_a_warning_into_an_error(as_json):
+    Path("problem.pddl").write_text(PROBLEM.replace("- item", "-item"))
+    assert as_json("tabletop", "problem.pddl", "good.txt")[0] == 0
+    assert as_json("tabletop", "problem.pddl", "--strict", "good.txt")[0] == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_batch_goes_on_past_errors_and_exits_with_the_worst(as_json, encoding):
+    lines = [
+        case("café", plan="../good.txt", domain="../pack", expected={"verdict": "invalid"}),
+        "{not json",
+        "",
+        case(7, plan_text="No idea."),
+        case("no plan"),
+        case("both", plan="../good.txt", plan_text=BAD),
+        case("bad", plan_text=BAD),
+    ]
+    Path("cases").mkdir()
+    Path("cases/all.jsonl").write_bytes("\r\n".join(lines).encode(encoding))
+    status, results = as_json("--batch", "cases/all.jsonl")
+    assert status == 2
+    assert [(result["id"], result["code"] or result["verdict"]) for result in results] == [
+        ("café", "valid"),
+        ("line 2", "bad-case"),
+        (7, "no-plan"),
+        ("no plan", "bad-case"),
+        ("both", "bad-case"),
+        ("bad", "invalid"),
+    ]
+
+
+def test_jobs_change_nothing(as_json):
+    Path("cases.jsonl").write_text("\n".join(case(n, plan_text=GOOD if n % 3 else BAD) for n in range(200)))
+    serial = as_json("--batch", "cases.jsonl")
+    assert (serial[0], len(serial[1])) == (1, 200)
+    assert as_json("--batch", "cases.jsonl", "--jobs", "2") == serial
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [(None, "missing-file"), ("\n", "empty-file"), ("[\n{}\n]", "bad-case"), ("\0\0\0", "not-text")],
+)
+def test_an_unusable_batch_still_prints_only_json(as_json, text, code):
+    if text is not None:
+        Path("cases.jsonl").write_text(text)
+    status, [result] = as_json("--batch", "cases.jsonl")
+    assert (status, result["error"]) == (2, code)
+
+
+@pytest.mark.parametrize(
+    "argv", [[], ["frobnicate"], ["validate"], ["validate", "--batch", "a", "b"], ["validate", "--jobs", "0"]]
+)
+def test_wrong_usage_exits_with_2(argv):
+    assert main(argv) == 2
+
+
+def test_version(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"planproof {planproof.__version__}\n"
+
+
+def test_ctrl_c_leaves_no_traceback(monkeypatch, capsys):
+    def interrupt(args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("planproof.cli.validate.execute", interrupt)
+    assert main(["validate"]) == 130
+    assert capsys.readouterr().err == "interrupted\n"
+
+
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "planproof", "validate", "tabletop", "problem.pddl", "good.txt"]
+    process = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (process.returncode, process.stderr) == (141, b"")
+
+
+def test_an_ascii_terminal_gets_escapes():
+    Path("bad.txt").write_text("(grasp tässe)", encoding="utf-8")
+    command = [sys.executable, "-m", "planproof", "validate", "tabletop", "problem.pddl", "bad.txt"]
+    process = subprocess.run(
+        command, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "ascii"}, check=False
+    )
+    assert (process.returncode, process.stderr) == (1, b"")
+    assert rb"no object 't\xe4sse'" in process.stdout

@@ -1,0 +1,50 @@
+"""Every expected verdict, failure, step and cost in the case files."""
+
+from pathlib import Path
+
+import pytest
+
+from planproof.verifier import read_domain, read_problem, read_text, write_problem
+from planproof.verifier.batch import validate_cases
+from planproof.verifier.cases import read_cases
+
+PITFALLS = list(read_cases(Path(__file__).parent / "pitfalls" / "cases.jsonl"))
+
+
+def disagreements(cases):
+    results = ((case.id, v.differences(case.fields["expected"])) for case, v in validate_cases(cases))
+    return {name: differences for name, differences in results if differences}
+
+
+@pytest.mark.parametrize("case", PITFALLS, ids=lambda case: case.id)
+def test_pitfall(case):
+    assert disagreements([case]) == {}, case.fields["why"]
+
+
+@pytest.mark.parametrize(("name", "count"), [("planbench", 1537), ("virtualhome", 296)])
+def test_published_plans(shared, name, count):
+    cases = list(read_cases(shared / name / "cases.jsonl"))
+    assert len(cases) == count
+    assert disagreements(cases) == {}
+
+
+@pytest.mark.parametrize(("family", "count"), [("classical", 474), ("numeric", 109)])
+def test_competition_plans(shared, family, count):
+    cases = [case for case in read_cases(shared / "ipc" / "cases.jsonl") if case.fields["family"] == family]
+    assert len(cases) == count
+    assert disagreements(cases) == {}
+
+
+def test_time_and_constraints_are_refused_and_never_misjudged(shared):
+    cases = read_cases(shared / "ipc" / "cases.jsonl")
+    others = [case for case in cases if case.fields["family"] in ("temporal", "constraints")]
+    assert {verdict.code for _, verdict in validate_cases(others)} == {"unsupported"}
+
+
+def test_competition_problems_survive_writing(shared):
+    cases = read_cases(shared / "ipc" / "cases.jsonl")
+    pairs = {case.inputs[:2] for case in cases if case.fields["family"] in ("classical", "numeric")}
+    for domain_file, problem_file in pairs:
+        domain = read_domain(read_text(domain_file.name))
+        problem = read_problem(read_text(problem_file.name), domain)
+        assert read_problem(write_problem(problem), domain) == problem, problem_file.name
