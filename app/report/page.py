@@ -1,0 +1,69 @@
+"""Fill the templates, and write the page."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from planproof.report.changes import place
+from planproof.report.cues import cues_of
+from planproof.report.pictures import annotated_pictures, further_views
+from planproof.report.record import Record, read_record
+from planproof.report.timeline import cycles_of, entries_of
+from planproof.verifier.finding import counted
+
+SCRIPTS = ("geometry.js", "tracks.js", "stage.js", "player.js", "page.js")
+
+
+def write_report(folder: Path) -> Path:
+    """Write `report.html` into a run folder, whole or not at all. Raises `InputError` if it is not one."""
+    page = _render(read_record(folder))
+    target, partial = folder / "report.html", folder / "report.html.partial"
+    # A lone surrogate has no UTF-8, so it shows as its escape.
+    partial.write_text(page, encoding="utf-8", errors="backslashreplace")
+    partial.replace(target)
+    return target
+
+
+def _render(record: Record) -> str:
+    entries = entries_of(record.events)
+    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS)])
+    template = _templates().get_template("report.html")
+    return template.render(
+        record=record,
+        started=record.events[0],
+        goal=record.last("goal-frozen"),
+        finished=record.last("finished"),
+        cycles=cycles_of(entries),
+        setbacks=[entry for entry in entries if entry.is_setback],
+        pictures=annotated_pictures(record),
+        views=further_views(record),
+        motion=record.motion(),
+        cues=cues_of(entries),
+        style=Markup(_asset("report.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("planproof.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(counted=counted, place=place, clock=_clock)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
+
+
+def _asset(name: str) -> str:
+    return (files("planproof.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"

@@ -1,0 +1,67 @@
+"""Put a run's events in reading order, by cycle, and pick out those that did not go to plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from planproof.report.changes import Changes, changes
+from planproof.report.record import Event
+
+
+@dataclass(frozen=True)
+class Entry:
+    anchor: str
+    event: Event
+    changes: Changes | None = None
+    """For a look after the first."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.event["event"])
+
+    @property
+    def start(self) -> float:
+        """An action's line is written when it ends, but it is read where it began."""
+        return float(self.event["began" if self.kind == "acted" else "time"])
+
+    @property
+    def is_setback(self) -> bool:
+        match self.kind:
+            case "acted":
+                return bool(self.event["outcome"] != "done")
+            case "proposed":
+                return not self.event["passed"]
+            case kind:
+                return kind in ("plan-outdated", "disturbed")
+
+
+@dataclass
+class Cycle:
+    number: int
+    look: Entry | None
+    """The look that it plans from, if an earlier cycle took that look."""
+    entries: list[Entry] = field(default_factory=list)
+
+
+def entries_of(events: Sequence[Event]) -> list[Entry]:
+    """Every event after `started`, in the order of the record."""
+    entries: list[Entry] = []
+    seen = None
+    for line, event in enumerate(events[1:], 2):
+        is_look = event["event"] == "looked"
+        entries.append(Entry(f"event-{line}", event, changes(seen, event) if is_look and seen else None))
+        seen = event if is_look else seen
+    return entries
+
+
+def cycles_of(entries: Sequence[Entry]) -> list[Cycle]:
+    """A cycle runs from its first proposal to the look that ends it. The first also has the first look."""
+    cycles, look = [Cycle(1, None)], None
+    for entry in entries:
+        if entry.kind in ("proposed", "plan-approved") and entry.event["cycle"] > cycles[-1].number:
+            cycles.append(Cycle(entry.event["cycle"], look))
+        if entry.kind != "finished":
+            cycles[-1].entries.append(entry)
+        look = entry if entry.kind == "looked" else look
+    for cycle in cycles:
+        cycle.entries.sort(key=lambda entry: entry.start)
+    return [cycle for cycle in cycles if cycle.entries]
