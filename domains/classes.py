@@ -1,4 +1,4 @@
-"""Who a goal is about. A goal over a class also holds when the class has vanished, so the loop keeps count."""
+"""Who a goal is about. A goal over a class also holds once the class has vanished, so the loop counts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from planproof.verifier.semantics.task import Task
 
 from .description import condition_of, describe, first_variable, split_universal
 from .pack import Pack
-from .wording import class_name
+from .speaker import Speaker
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
         ]
         alternatives = describe(pack, variable.name, lasting)
         forbids = not any(sign for option in options for _, sign in leaves(*option))
-        if forbids and not any(a.size or a.color or a.category for a in alternatives):
+        if forbids and not any(alternative.has_attributes for alternative in alternatives):
             continue  # "Nothing is in the tray" needs nothing to exist.
         members = [
             frozenset(
@@ -46,7 +46,7 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
             for alternative in alternatives
         ]
         for alternative, names in zip(alternatives, members, strict=True):
-            description = class_name(pack, variable, alternative)
+            description = Speaker(pack).noun_phrase(variable, [alternative])
             required = (
                 bool(names) or not any(members) or (description in found and found[description].required)
             )

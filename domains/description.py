@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from planproof.verifier import And, Atom, Condition, Equals, Forall, Imply, Not, Or, Parameter
+from planproof.verifier import And, Atom, Condition, Equals, Exists, Forall, Imply, Not, Or, Parameter
 from planproof.verifier.pddl.conditions import Signed, children, conjuncts, free_variables, leaves
 
 from .english import plural
@@ -24,6 +24,10 @@ class Description:
     others: tuple[Signed, ...] = ()
     parts: tuple[Signed, ...] = ()
     """All that a member has to satisfy."""
+
+    @property
+    def has_attributes(self) -> bool:
+        return bool(self.size or self.color or self.category)
 
     def noun(self, pack: Pack, variable: Parameter, many: bool = False) -> str:
         """Without `others`."""
@@ -56,10 +60,17 @@ def says_what_it_is(pack: Pack, condition: Condition, variable: str) -> bool:
     )
 
 
+def names_in(condition: Condition, variable: str) -> list[str]:
+    """The objects, if the condition only says that the variable is one of two or more."""
+    options = condition.parts if isinstance(condition, Or) else ()
+    names = [o.right for o in options if isinstance(o, Equals) and o.left == variable and o.right[0] != "?"]
+    return names if len(names) == len(options) > 1 else []
+
+
 def split_universal(
     pack: Pack, variable: Parameter, body: Condition, positive: bool
 ) -> tuple[list[Signed], list[Signed]]:
-    """For all values of the variable, the body (or its negation): as a guard, and options of which one holds."""
+    """The body, or its negation, as a guard on the variable and options of which one must then hold."""
     if isinstance(body, Imply) and positive:
         guard, options = split_universal(pack, variable, body.consequent, True)
         premises = list(conjuncts(body.antecedent))
@@ -73,7 +84,7 @@ def split_universal(
 
 
 def first_variable(
-    variables: Sequence[Parameter], body: Condition, quantifier: type = Forall
+    variables: Sequence[Parameter], body: Condition, quantifier: type[Exists | Forall]
 ) -> tuple[Parameter, Condition]:
     return variables[0], quantifier(tuple(variables[1:]), body) if len(variables) > 1 else body
 

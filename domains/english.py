@@ -8,6 +8,7 @@ NUMBER_WORDS = (
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
 )  # fmt: skip
 
+_VARIABLE = re.compile(r"\?[^\s,()]+")
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were"}
 
 
@@ -24,6 +25,8 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
 
 
 def with_article(noun: str) -> str:
+    if noun.startswith("one of "):
+        return noun
     return f"{'an' if noun[:1] in tuple('aeiou') else 'a'} {noun}"
 
 
@@ -41,6 +44,30 @@ def number_word(number: int) -> str:
 def base_form(verb: str) -> str:
     """`fits` as `fit`, and `is` as `are`: the form that goes with a plural subject."""
     return _IRREGULAR_VERBS.get(verb) or re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb)
+
+
+def agreeing(predicate: str, many: bool) -> str:
+    """`is in the tray` for one subject, `are in the tray` for many."""
+    if not many:
+        return predicate
+    verb, space, rest = predicate.partition(" ")
+    rest = re.sub(r"\b(and|or) (is|has|does) ", lambda match: f"{match[1]} {base_form(match[2])} ", rest)
+    return base_form(verb) + space + rest
+
+
+def is_about(clause: str, variable: str) -> bool:
+    """Whether the variable is the clause's subject, and nothing else in it."""
+    return clause.startswith(f"{variable} ") and _VARIABLE.findall(clause).count(variable) == 1
+
+
+def mentions_once(clause: str, variable: str) -> bool:
+    """Whether `every` or `a` can take the variable's place, with no negation or later variable to confuse."""
+    found = _VARIABLE.findall(clause)
+    return found.count(variable) == 1 and found[-1] == variable and not re.search(r"\bno(t|thing)?\b", clause)
+
+
+def named(clause: str, words: Mapping[str, str]) -> str:
+    return _VARIABLE.sub(lambda match: words.get(match[0], match[0]), clause)
 
 
 def negated(phrase: str) -> str:

@@ -89,12 +89,7 @@ def _clash(first: Demand, second: Demand, thing: SceneObject) -> bool:
 def meaning(demands: Sequence[Demand]) -> frozenset[object]:
     """Equal for two readings that come to the same thing on this scene."""
     return frozenset(
-        (
-            type(d),
-            thing.name,
-            places(d, thing),
-            d.things.variables and (len(d.things.variables), d.things.names),
-        )
+        (thing.name, places(d, thing) or (type(d), d.things.names), len(d.things.variables))
         for d in demands
         for thing in d.things.members
     )

@@ -101,8 +101,8 @@ class _Writer:
             case Vacate(_, container):
                 return self._each(things, Not(goal("put-in", X, container.name)))
             case Pile(_, foot):
-                above = every([things.taken, Lacks(Is(foot.variables[0]))])
-                return [self._forall(above, self._on_one_of(things.taken))]
+                above = every([things.trait, Lacks(Is(foot.variables[0]))])
+                return [self._forall(above, self._on_one_of(things.trait))]
             case Stay():
                 return [self._stay(thing, things.trait) for thing in things.members]
             case _:
@@ -132,7 +132,7 @@ class _Writer:
         return Forall((Parameter(X, self.types),), condition if guard == And() else Imply(guard, condition))
 
     def nested(self, guards: dict[str, Condition], conditions: list[Condition]) -> list[Condition]:
-        """Each condition goes right inside the last variable that it needs, so that evaluation prunes early."""
+        """Each condition goes right inside the last variable that it needs, so that evaluation prunes."""
         for variable in reversed(guards):
             inner = [condition for condition in conditions if variable in free_variables(condition)]
             position = conditions.index(inner[0]) if inner else len(conditions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from planproof.domains import Pack
 from planproof.llm.embedded.syntax import Adjective, Kind, Noun, Phrase
@@ -24,6 +25,8 @@ def share_adjectives(items: tuple[Item, ...], pack: Pack) -> Iterable[tuple[Kind
     # Each run pairs all its adjective lists with all its nouns: "red and blue cubes and balls".
     runs: list[tuple[list[tuple[Adjective, ...]], list[Noun]]] = []
     for item in items:
+        if runs and item.noun is None and item is items[-1] and runs[-1][0] == [()]:
+            return  # "The cubes, red ..." goes on to say more about the cubes.
         if runs and not runs[-1][1]:
             if not item.adjectives:
                 return
@@ -45,7 +48,9 @@ def share_adjectives(items: tuple[Item, ...], pack: Pack) -> Iterable[tuple[Kind
     if len(runs) > 1 and len(runs[0][1]) == 1:
         apart = [runs[0]]
         for adjectives, nouns in runs[1:]:
-            apart += [(adjectives, nouns[:1]), *(([()], [noun]) for noun in nouns[1:])]
+            apart.append((adjectives, nouns[:1]))
+            for noun in nouns[1:]:
+                apart.append(([()], [noun]))
         yield _spell_out(apart, True)
 
 
@@ -83,9 +88,12 @@ def _can_share(alternatives: list[tuple[Adjective, ...]], noun: Noun | None, pac
 
 def scopes(phrases: tuple[Phrase, ...]) -> Iterable[tuple[Phrase, ...]]:
     """Each way to read a list of phrases whose last member has words after its noun."""
-    for before, after in zip(phrases, phrases[1:], strict=False):
+    for before, after in pairwise(phrases):
         # Without an article of its own, it belongs to the list inside the phrase before.
         if after.determiner == "none" and not before.restrictions and _takes_a_list(before):
+            return
+        # "Not red and blue" is more likely neither than the sum of two lists.
+        if after.kinds[0].noun == NO_NOUN and any(restriction.negated for restriction in before.restrictions):
             return
     phrases = _borrow_nouns(phrases)
     wide = list(phrases)

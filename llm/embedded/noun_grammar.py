@@ -32,16 +32,20 @@ _ADJECTIVES = {
     "right [hand] [side]": Adjective("side", "right"),
     "other | remaining | leftover": Adjective("other"),
     "empty": Adjective("empty"),
-    "matching | (matching|same) (color|colored) | color (matched|matching)": Adjective("matching"),
+    "matching | (matching|same) (color|colored) | color (matched|matching) | corresponding": Adjective(
+        "matching"
+    ),
 }
 _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
     _SIDE.format("left"): Adjective("side", "left"),
     _SIDE.format("right"): Adjective("side", "right"),
+    "(to|towards) (the|your) left": Adjective("side", "left"),
+    "(to|towards) (the|your) right": Adjective("side", "right"),
     "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective("extreme", "leftmost"),
     "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective("extreme", "rightmost"),
     "in the (middle|center)": Adjective("extreme", "middle"),
-    "(of|with) (the same|its|their|its own|their own|matching|the matching|a matching) color"
+    "(of|with) (the same|the corresponding|its|their|its own|their own|matching|the matching|a matching) color"
     " | (that matches|that match|which matches|matching) (its|their|in) (color|colors)": Adjective(
         "matching"
     ),
@@ -73,23 +77,25 @@ class NounGrammar:
         self.containers = self.phrases.where(lambda ps: all(self.holds(p.kinds[0].noun) for p in ps))
         self.places = self.phrase.map(lambda p: (p,)) | self.containers
         either = self.conjunction | say("[,] (or|nor)")
-        self.negated_phrases = self._phrase(self._kinds(either)).list_of(either).expand(scopes)
+        negated_phrases = self._phrase(self._kinds(either)).list_of(either).expand(scopes)
         self.exceptions = (
             say(
                 "[,] (except|except for|but|but not|and not|not|other than|apart from|aside from|excluding"
                 "|with the exception of|save for|minus)"
             )
-            >> self.negated_phrases
+            >> negated_phrases
         )
         both = say("both") >> self.phrases.where(lambda ps: sum(len(p.kinds) for p in ps) == 2)
-        self.things = self.things_of(self.phrases | both)
+        self.things = self._things(self.phrases | both) | (say("all") >> self.exceptions).expand(_all_but)
+        self.negated_things = self._things(negated_phrases)
 
-    def things_of(self, phrases: Parser[tuple[Phrase, ...]]) -> Parser[Things]:
+    def _things(self, phrases: Parser[tuple[Phrase, ...]]) -> Parser[Things]:
         it, them = Things(pronoun="it"), Things(pronoun="them")
         pronoun = self.say.table(
             {
                 "it": it,
-                "(them|they) [all|both] | (all|both|each) of them | those | these | (the|its|their) contents": them,
+                "(them|they) [all|both] | (all|both|each) of them | those | these": them,
+                "(the|its|their) contents": them,
             }
         )
         return pronoun | phrases.then((self.exceptions << self.say("[,]")).otherwise(()), Things)
@@ -133,12 +139,14 @@ class NounGrammar:
     def _phrase(self, kinds: Parser[tuple[Kind, ...]]) -> Parser[Phrase]:
         say, number = self.say, self.number
         start = say.table({
-            "the": Phrase((), "the"),
-            "[absolutely] all [the|of the] | (each|every|each and every) [single] one of the | each of the": Phrase((), "all"),
+            "the | (its|their) [own]": Phrase((), "the"),
+            "[absolutely] all [the|of the|these|of these|those|of those] | these | those": Phrase((), "all"),
+            "(each|every|each and every) [single] one of the | each of the": Phrase((), "each"),
             "each | (every|each and every) [single]": Phrase((), "each"),
             "any": Phrase((), "any"),
             "both [the|of the]": Phrase((), "the", 2),
-            "a | an | a single | another": Phrase((), "count", 1),
+            "a | an | a single": Phrase((), "count", 1),
+            "another": Phrase((), "count", 1, another=True),
             "a pair of": Phrase((), "count", 2),
         })  # fmt: skip
         start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
@@ -147,25 +155,27 @@ class NounGrammar:
         some = say("[at least|any]") >> number
         start |= some.map(lambda n: Phrase((), "count", n))
         part = (some | say("either").means(1)) << say("of the")
+        start |= say("either").means(Phrase((), "count", 1, partitive=True))
         start |= part.map(lambda n: Phrase((), "count", n, partitive=True))
         phrase = start.otherwise(Phrase((), "none")).then(kinds, lambda p, k: replace(p, kinds=k))
         phrase = phrase.where(_agrees)
 
         other, ones = (Adjective("other"),), Noun(stands_in=True, word="ones")
-        rest = Phrase((Kind(other, ANYTHING),), "all")
+        rest = Phrase((Kind(other, Noun(word="rest")),), "all")
         phrase |= say.table({
-            "everything | all | anything | it all": Phrase((Kind((), ANYTHING),), "all"),
-            "(everything|anything|all) else | [all|all of] the (rest|remainder)"
-            " | (whatever|what|everything that) (is left|remains) [over]": rest,
-            "[all|all of] the others | all others": Phrase((Kind(other, ones),), "all"),
+            "everything | all | anything | it all | whatever is": Phrase((Kind((), ANYTHING),), "all"),
+            "(everything|anything|all) else": Phrase((Kind(other, ANYTHING),), "all"),
+            "[all|all of] the (rest|remainder)": rest,
+            "(whatever|what|everything that) (is left|remains) [over]": rest,
+            "[all|all of] the (others|rest of them) | all others": Phrase((Kind(other, ones),), "all"),
             "[all] those": Phrase((Kind((), ones),), "all"),
-            "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1),
+            "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1, another=True),
         })  # fmt: skip
         phrase |= (say("[all|all of] the (rest|remainder) of the") >> kinds).map(
             lambda ks: Phrase(tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all")
         )
         phrase |= some.map(lambda n: Phrase((Kind((), ones),), "count", n))
-        phrase |= (say("(everything|anything) | all things") >> self.color).map(
+        phrase |= (say("everything | anything | all things") >> self.color).map(
             lambda color: Phrase((Kind((color,), ANYTHING),), "all")
         )
         phrase |= (say("the contents of") >> later(lambda: self.phrase)).map(
@@ -206,6 +216,14 @@ class NounGrammar:
             | (that_is >> say("(not|neither) [already|yet]") >> test).map(lambda t: Restriction(t, True))
             | (say("not [already|yet]") >> place).map(lambda p: Restriction(p, True))
         )
+
+
+def _all_but(exceptions: tuple[Phrase, ...]) -> Iterable[Things]:
+    """`All but the red cubes` may also mean all the other cubes."""
+    kinds = [kind for phrase in exceptions for kind in phrase.kinds]
+    if all(kind.adjectives and kind.noun.categories for kind in kinds):
+        wholes = dict.fromkeys(Kind((), kind.noun) for kind in kinds)
+        yield Things((Phrase(tuple(wholes), "all"),), exceptions)
 
 
 def _agrees(phrase: Phrase) -> bool:

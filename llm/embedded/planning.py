@@ -128,7 +128,7 @@ def _doubts(moves: Moves) -> list[str]:
         else:
             gaps[moves.pack.say_fact(fact)] = {}
     return [
-        f"the {listed(list(missing))} of {name} could not be measured, so it is not known whether the goal covers it"
+        f"the goal may cover {name}, whose {listed(list(missing))} could not be measured"
         if missing
         else f"it is not known whether {name}"
         for name, missing in gaps.items()

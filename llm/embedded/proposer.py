@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.domains import named_objects
-from planproof.llm.embedded.grammar import ORDER_WORDS
+from planproof.llm.embedded.place_grammar import ORDER_WORDS
 from planproof.llm.embedded.planning import find_plan
 from planproof.llm.embedded.reader import left_alone, read_goal
 from planproof.llm.embedded.tokens import tokenize

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import prod
 
 from planproof.domains import SIZES, Pack, listed
-from planproof.llm.embedded.syntax import Refusal
-from planproof.perception.scene import SceneObject
+from planproof.llm.embedded.syntax import Adjective, Refusal
+from planproof.perception.scene import Scene, SceneObject
 
 MARGIN = 0.015
 """Metres. A smaller difference is not one that a person would have meant."""
@@ -13,17 +13,35 @@ MARGIN = 0.015
 _SIGN = {"left": 1, "leftmost": 1, "right": -1, "rightmost": -1}
 
 
-def on_side(things: Sequence[SceneObject], side: str, single: bool) -> list[SceneObject]:
+def narrowed(
+    things: Sequence[SceneObject],
+    adjectives: Sequence[Adjective],
+    count: int | None,
+    scene: Scene,
+    pack: Pack,
+) -> Sequence[SceneObject]:
+    """`count` is how many the speaker has in mind: None for a plural such as `the largest cubes`."""
+    for adjective in sorted(adjectives, key=lambda adjective: adjective.kind == "extreme"):
+        if adjective.kind == "empty":
+            things = [t for t in things if t.holds and all(item.inside != t.name for item in scene.objects)]
+        elif adjective.kind == "side":
+            single = count == 1 and all(other.kind != "extreme" for other in adjectives)
+            things = _on_side(things, adjective.value, single)
+        elif adjective.kind == "extreme":
+            things = _extreme(things, adjective.value, count, pack)
+    return things
+
+
+def _on_side(things: Sequence[SceneObject], side: str, single: bool) -> list[SceneObject]:
     """`The left cube` of two or three is the leftmost; `the cubes on the left` are left of the robot."""
     if single and len(things) in (2, 3):
-        return extreme_by_position(things, side, 1)
+        return _extreme_by_position(things, side, 1)
     if astride := [thing.name for thing in things if abs(thing.position[1]) < MARGIN / 3]:
         raise Refusal(f"It is not clear whether {listed(astride)} counts as on the {side}: it is dead ahead.")
     return [thing for thing in things if _SIGN[side] * thing.position[1] > 0]
 
 
-def extreme(things: Sequence[SceneObject], word: str, count: int | None, pack: Pack) -> list[SceneObject]:
-    """`count` is None for a plural such as `the largest cubes`."""
+def _extreme(things: Sequence[SceneObject], word: str, count: int | None, pack: Pack) -> list[SceneObject]:
     if not things or (count or 0) > len(things):
         return list(things)
     if word in ("top", "bottom"):
@@ -36,20 +54,20 @@ def extreme(things: Sequence[SceneObject], word: str, count: int | None, pack: P
     if count is None:
         raise Refusal(f"It is not clear how many count as the {word} ones.")
     if word != "middle":
-        return extreme_by_position(things, word, count)
+        return _extreme_by_position(things, word, count)
     if count != 1 or len(things) % 2 == 0:
         raise Refusal(f"There is no one middle among {listed([thing.name for thing in things])}.")
-    left_half = extreme_by_position(things, "left", len(things) // 2 + 1)
-    return extreme_by_position(left_half, "right", 1)
+    left_half = _extreme_by_position(things, "left", len(things) // 2 + 1)
+    return _extreme_by_position(left_half, "right", 1)
 
 
-def extreme_by_position(things: Sequence[SceneObject], side: str, count: int) -> list[SceneObject]:
+def _extreme_by_position(things: Sequence[SceneObject], side: str, count: int) -> list[SceneObject]:
     ranked = sorted(things, key=lambda thing: -_SIGN[side] * thing.position[1])
     if len(ranked) > count:
         last, following = ranked[count - 1], ranked[count]
         if abs(last.position[1] - following.position[1]) < MARGIN:
             raise Refusal(
-                f"{last.name} and {following.name} are about as far {side.removesuffix('most')} as each other."
+                f"{last.name} and {following.name} are about equally far {side.removesuffix('most')}."
             )
     return ranked[:count]
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from planproof.domains import Pack, listed
-from planproof.llm.embedded.ranking import extreme, on_side
+from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.selection import Selection, absent, inventory, label_of
 from planproof.llm.embedded.syntax import Adjective, Kind, Phrase, Place, Refusal, Restriction
-from planproof.llm.embedded.traits import Has, Is, Lacks, Trait, every, fits, some
+from planproof.llm.embedded.traits import Lacks, Trait, every, fits, some, trait_of
 from planproof.perception.scene import Scene, SceneObject
 
 _BY_POSITION = ("side", "extreme", "empty")
+Pool = Sequence[SceneObject]
 
 
 class Referents:
@@ -19,12 +20,18 @@ class Referents:
         self.scene, self.pack = scene, pack
         self.items = tuple(thing for thing in scene.objects if not thing.holds)
         self.containers = tuple(thing for thing in scene.objects if thing.holds)
+        self.variables = (f"?{letter}{n or ''}" for n in count() for letter in "abcdefghijklmnopqrstuvw")
         self.mentioned: list[Selection] = []
         """The items spoken for so far. `The rest` is whatever they leave."""
         self.named_containers: list[SceneObject] = []
         self.last_categories: dict[bool, tuple[str, ...]] = {True: (), False: ()}
         """What `one` stands for, among containers (True) and among items."""
-        self.variables = (f"?{letter}{n or ''}" for n in count() for letter in "abcdefghijklmnopqrstuvw")
+        self.topic: tuple[str, ...] = ()
+        """After `sort the cans:`, the rest are cans."""
+        self.sources: list[tuple[frozenset[str], Trait]] = []
+        """Where this clause takes things from, and which."""
+        self.destination: tuple[str, ...] = ()
+        """The containers that this clause fills."""
 
     def is_container(self, phrase: Phrase) -> bool | None:
         """None where its noun leaves that open."""
@@ -35,23 +42,18 @@ class Referents:
             return self.pack.categories[noun.categories[0]].holds
         return None if noun.stands_in else False
 
-    def select(
-        self, phrase: Phrase, holds: bool = False, among: Sequence[SceneObject] | None = None
-    ) -> list[Selection]:
+    def select(self, phrase: Phrase, holds: bool = False, among: Pool | None = None) -> list[Selection]:
         """One selection for each part of the phrase that must have a member."""
-        pool = among if among is not None else self.containers if holds else self.items
-        kinds = [self._with_noun(kind, holds, among is not None) for kind in phrase.kinds]
-        if (
-            phrase.count not in (None, 1)
-            and phrase.determiner == "count"
-            and len(kinds) > 1
-            and not phrase.partitive
-        ):
+        kinds = [self._with_noun(kind, holds) if among is None else kind for kind in phrase.kinds]
+        parts = [list(run) for _, run in groupby(kinds, lambda kind: _part_key(phrase, kind))]
+        is_count = phrase.determiner == "count"
+        if is_count and phrase.count != 1 and len(kinds) > 1 and not phrase.partitive:
             raise Refusal(f"It is not clear whether {phrase.count} means of each kind, or in all.")
-        parts = [list(run) for _, run in groupby(kinds, lambda kind: self._part_key(phrase, kind))]
-        total = phrase.count if phrase.determiner != "count" and len(parts) > 1 else None
+        if phrase.another and not (self.named_containers if holds else self.mentioned):
+            raise Refusal("It is not clear what 'another' is in addition to.")
+        total = phrase.count if not is_count and len(parts) > 1 else None
         chosen = [
-            self._part(replace(phrase, count=None) if total else phrase, part, pool, holds) for part in parts
+            self._part(replace(phrase, count=None) if total else phrase, p, holds, among) for p in parts
         ]
         found = [thing.name for selection in chosen for thing in selection.members]
         if total and len(found) != total:
@@ -62,175 +64,137 @@ class Referents:
             self.named_containers += [thing for selection in chosen for thing in selection.members]
         return chosen
 
-    @staticmethod
-    def _part_key(phrase: Phrase, kind: Kind) -> object:
-        if phrase.partitive:
-            return None
-        return kind if kind.shared is None or _is_single(phrase, kind) else kind.shared
+    def _with_noun(self, kind: Kind, holds: bool) -> Kind:
+        noun, earlier = kind.noun, self.last_categories[holds]
+        if kind.is_bare_rest and self.topic and not holds:
+            return replace(kind, noun=replace(noun, categories=self.topic))
+        if not noun.word and not earlier and Adjective("color", "orange") in kind.adjectives:
+            raise absent("category called orange", self.scene, self.pack)
+        return replace(kind, noun=replace(noun, categories=earlier)) if noun.stands_in else kind
 
-    def _with_noun(self, kind: Kind, holds: bool, within: bool) -> Kind:
-        noun = kind.noun
-        if kind.adjectives == (Adjective("other"),) and noun.word == "things" and self.mentioned:
-            # In "two of the cubes ... and the rest", the rest are cubes.
-            noun = replace(noun, stands_in=self.mentioned[-1].partitive)
-        if not noun.stands_in or within:
-            return kind
-        if (
-            not noun.word
-            and not self.last_categories[holds]
-            and Adjective("color", "orange") in kind.adjectives
-        ):
-            raise Refusal(f"There is no category called orange. {inventory(self.scene, self.pack)}")
-        return replace(kind, noun=replace(noun, categories=self.last_categories[holds]))
-
-    def _part(self, phrase: Phrase, kinds: list[Kind], pool: Sequence[SceneObject], holds: bool) -> Selection:
-        restrictions = [r for r in phrase.restrictions if not _is_adjective(r)]
-        trailing = [
-            r.test[0].adjectives[0]
-            for r in phrase.restrictions
-            if _is_adjective(r) and isinstance(r.test, tuple)
-        ]
-        adjectives = [*kinds[0].adjectives, *trailing]
-        label = label_of(kinds, self.pack, trailing)
-        trait = some(self._trait(kind) for kind in kinds)
-        by_position = any(adjective.kind in _BY_POSITION for adjective in adjectives)
-        for restriction in restrictions:
-            if isinstance(restriction.test, Place):
-                there, where = self._at(restriction.test, restriction.source)
-                pool = [thing for thing in pool if (thing.name in there) != restriction.negated]
-                label += f" that is {'not ' * restriction.negated}{where}"
-                by_position = True
-            elif any(a.kind not in ("color", "size") for kind in restriction.test for a in kind.adjectives):
-                raise Refusal("Say where the things are, rather than where they are not.")
-            else:
-                test = some(self._trait(kind) for kind in restriction.test)
-                trait = every([trait, Lacks(test) if restriction.negated else test])
-                label += f" that is {'not ' * restriction.negated}{label_of(restriction.test, self.pack).removesuffix(' things').removesuffix(' thing')}"
+    def _part(self, phrase: Phrase, kinds: list[Kind], holds: bool, among: Pool | None) -> Selection:
+        adjectives = [*kinds[0].adjectives, *phrase.trailing_adjectives]
+        label = label_of(kinds, self.pack, phrase.trailing_adjectives)
+        trait = some(map(trait_of, kinds))
+        pool = among if among is not None else self.containers if holds else self.items
         selection = Selection(label, trait, tuple(thing for thing in pool if fits(trait, thing)), True)
+        restrictions = [restriction for restriction in phrase.restrictions if not restriction.is_adjective]
+        for restriction in restrictions:
+            selection = self._restricted(selection, restriction, whole_class=phrase.is_universal(kinds[0]))
         if Adjective("other") in adjectives:
-            selection = self._others(selection, holds)
+            selection = self._other_containers(selection) if holds else self._others(selection, kinds[0])
 
-        single = _is_single(phrase, kinds[0]) and phrase.determiner not in ("count", "any")
         # "Two leftmost cubes" are as definite as "the two leftmost cubes".
         ranked = any(a.kind == "extreme" for a in adjectives) and not phrase.partitive
-        exact = 1 if single else phrase.count if phrase.determiner != "count" or ranked else None
-        if by_position:
-            members = self._narrow(list(selection.members), adjectives, exact)
-            selection = replace(Selection.of(label, members), is_rest=selection.is_rest)
+        exact = phrase.count if phrase.determiner != "count" or ranked else None
+        if phrase.is_single(kinds[0]) and phrase.determiner not in ("count", "any"):
+            exact = 1
+        if any(adjective.kind in _BY_POSITION for adjective in adjectives):
+            selection = selection.only(narrowed(selection.members, adjectives, exact, self.scene, self.pack))
         if not selection.members:
-            raise absent(label, self.scene, self.pack)
+            if among is not None and any(fits(trait, thing) for thing in self.items):
+                raise Refusal(f"There is no {selection.label} among {listed([t.name for t in among])}.")
+            raise absent(selection.label, self.scene, self.pack)
         if exact is not None:
             return self._exactly(selection, exact)
-        if phrase.determiner == "any" and _is_single(phrase, kinds[0]):
+        if phrase.determiner == "any" and phrase.is_single(kinds[0]):
             if restrictions and len(selection.members) > 1:
-                raise Refusal(f"'Any {label}' could mean one of them or all of them.")
+                raise Refusal(f"'Any {selection.label}' could mean one of them or all of them.")
             return self._any(selection, 1, False)
         if phrase.determiner == "count":
             return self._any(selection, phrase.count or 1, phrase.partitive)
         return selection
 
-    def _trait(self, kind: Kind) -> Trait:
-        traits: list[Trait] = []
-        for adjective in kind.adjectives:
-            match adjective.kind:
-                case "color" | "size":
-                    traits.append(Has(adjective.kind, adjective.value))
-                case "not-color":
-                    traits.append(Lacks(Has("color", adjective.value)))
-        if kind.noun.categories:
-            traits.append(some(Has("category", name) for name in kind.noun.categories))
-        if kind.noun.name:
-            traits.append(Is(kind.noun.name.replace("gray", "grey")))
-        return every(traits)
+    def _restricted(self, selection: Selection, restriction: Restriction, whole_class: bool) -> Selection:
+        test, negated = restriction.test, restriction.negated
+        if isinstance(test, Place):
+            there, where = self._at(test, restriction.source)
+            if test.relation == "table" and whole_class and not negated:
+                # "All the cans on the table" are no fewer for some being done already.
+                there |= {thing.name for thing in self.items if thing.inside in self.destination}
+            if not negated:
+                self.sources.append((frozenset(where), selection.trait))
+            selection = selection.only(t for t in selection.members if (t.name in there) != negated)
+            said = listed(where, "or")
+        elif any(a.kind not in ("color", "size") for kind in test for a in kind.adjectives):
+            raise Refusal("Say where the things are, rather than where they are not.")
+        else:
+            quality = some(map(trait_of, test))
+            trait = every([selection.trait, Lacks(quality) if negated else quality])
+            members = tuple(thing for thing in selection.members if fits(trait, thing))
+            selection = replace(selection, trait=trait, members=members)
+            said = label_of(test, self.pack).replace(" thing", "")
+        return replace(selection, label=f"{selection.label} that is {'not ' * negated}{said}")
 
-    def _others(self, selection: Selection, holds: bool) -> Selection:
-        if holds:
-            for named in (self.named_containers, self.named_containers[-1:]):
-                if named and (others := [thing for thing in selection.members if thing not in named]):
-                    return Selection.of(selection.label, others)
-            raise Refusal(f"It is not clear which is the {selection.label}.")
-        selection = replace(selection, is_rest=True)
-        for earlier in self.mentioned:
-            selection = selection.minus(earlier)
-        return selection
+    def _at(self, place: Place, source: bool) -> tuple[set[str], list[str]]:
+        """The things that are there now, and the places by name."""
+        if place.relation == "table":
+            return {thing.name for thing in self.scene.objects if not thing.inside}, ["on the table"]
+        hosts = self.named_containers[-1:] if place.relation == "in-last" else []
+        remembered = self.last_categories[False]
+        for phrase in place.things:
+            holds = self.is_container(phrase)
+            holds = place.relation == "in" if holds is None else holds
+            if place.relation == "in" and not holds and not source:
+                raise Refusal(f"A {label_of(phrase.kinds, self.pack)} is not a container.")
+            hosts += [thing for selection in self.select(phrase, holds) for thing in selection.members]
+        self.last_categories[False] = remembered
+        if not hosts:
+            raise Refusal("It is not clear what 'it' stands for.")
+        names = [host.name for host in hosts]
+        if place.relation == "under":
+            return {host.on for host in hosts if host.on}, [f"under {name}" for name in names]
+        there = {thing.name for thing in self.items if thing.inside in names or thing.on in names}
+        return there, [f"{'in' if host.holds else 'on'} {host.name}" for host in hosts]
 
-    def _narrow(
-        self, things: list[SceneObject], adjectives: list[Adjective], exact: int | None
-    ) -> list[SceneObject]:
-        kinds = {adjective.kind: adjective.value for adjective in adjectives}
-        if "empty" in kinds:
-            things = [t for t in things if t.holds and all(item.inside != t.name for item in self.items)]
-        if "side" in kinds:
-            things = on_side(things, kinds["side"], single=exact == 1 and "extreme" not in kinds)
-        if "extreme" in kinds:
-            things = extreme(things, kinds["extreme"], exact, self.pack)
-        return things
+    def _other_containers(self, selection: Selection) -> Selection:
+        for named in (self.named_containers, self.named_containers[-1:]):
+            others = [thing for thing in selection.members if thing not in named]
+            if others and len(others) < len(selection.members):
+                return selection.only(others)
+        raise Refusal(f"It is not clear which is the {selection.label}.")
+
+    def _others(self, selection: Selection, kind: Kind) -> Selection:
+        def rest_of(whole: Selection) -> Selection:
+            whole = replace(whole, is_rest=True)
+            for earlier in self.mentioned:
+                whole = whole.minus(earlier)
+            return whole
+
+        counted = self.mentioned[-1] if self.mentioned and self.mentioned[-1].variables else None
+        if counted is None or not kind.is_bare_rest or kind.noun.word == "things":
+            return rest_of(selection)
+        # After "two of the red cans", the rest are red cans. After "two red cans", they may be.
+        members = tuple(thing for thing in selection.members if thing in counted.members)
+        narrow = rest_of(Selection(f"other {counted.label}", counted.trait, members, True))
+        if not counted.partitive and narrow.names != rest_of(selection).names:
+            raise Refusal(f"The rest could be every {narrow.label}, or every {selection.label}.")
+        return narrow
 
     def _exactly(self, selection: Selection, number: int) -> Selection:
         names = [thing.name for thing in selection.members]
+        counted = sum(len(s.variables) for s in self.mentioned if s.names & selection.names)
+        if selection.is_rest and counted and len(names) - counted == number:
+            return selection
         if len(names) == number:
             return replace(selection, quantified=False)
-        if selection.is_rest and (
-            chosen := [s for s in self.mentioned if s.variables and s.names & selection.names]
-        ):
-            if len(names) - sum(len(s.variables) for s in chosen) == number:
-                return selection
         if number == 1:
             raise Refusal(f"'The {selection.label}' could be {listed(names, 'or')}.")
-        raise Refusal(
-            f"The instruction speaks of {number} ({selection.label}), but there are {len(names)}: {listed(names)}."
-        )
+        raise Refusal(f"The instruction speaks of {number}, but there are {len(names)}: {listed(names)}.")
 
     def _any(self, selection: Selection, number: int, partitive: bool) -> Selection:
         if number > len(selection.members):
             raise Refusal(
-                f"The instruction asks for {number} ({selection.label}), but the table has only "
-                f"{len(selection.members)}. {inventory(self.scene, self.pack)}"
+                f"The instruction asks for {number} of '{selection.label}', but there "
+                f"{'is' if len(selection.members) == 1 else 'are'} only {len(selection.members)}. "
+                + inventory(self.scene, self.pack)
             )
         variables = tuple(next(self.variables) for _ in range(number))
         return replace(selection, quantified=False, variables=variables, partitive=partitive, is_rest=False)
 
-    def _at(self, place: Place, source: bool) -> tuple[set[str], str]:
-        """The things that are there now, and how to say it."""
-        if place.relation == "table":
-            return {thing.name for thing in self.scene.objects if not thing.inside}, "on the table"
-        if place.relation == "in-last":
-            if not self.named_containers:
-                raise Refusal("It is not clear what 'it' stands for.")
-            hosts = self.named_containers[-1:]
-        else:
-            remembered = self.last_categories[False]
-            hosts = []
-            for phrase in place.things:
-                holds = self.is_container(phrase)
-                holds = place.relation == "in" if holds is None else holds
-                if place.relation == "in" and not holds and not source:
-                    raise Refusal(f"Nothing can be in a {label_of(phrase.kinds, self.pack)}.")
-                hosts += [thing for selection in self.select(phrase, holds) for thing in selection.members]
-            self.last_categories[False] = remembered
-        names = [host.name for host in hosts]
-        if place.relation == "under":
-            return {host.on for host in hosts if host.on}, f"under {listed(names, 'or')}"
-        there = {thing.name for thing in self.items if thing.inside in names or thing.on in names}
-        return there, f"{'in' if hosts[0].holds else 'on'} {listed(names, 'or')}"
 
-
-def _is_single(phrase: Phrase, kind: Kind) -> bool:
-    if phrase.count == 1:
-        return True
-    ranked = kind.noun.number == "mass" and any(a.kind == "extreme" for a in kind.adjectives)
-    return (
-        (kind.noun.number == "one" or ranked)
-        and phrase.determiner not in ("all", "each")
-        and not phrase.count
-    )
-
-
-def _is_adjective(restriction: Restriction) -> bool:
-    """Whether it is one said after the noun: `the tray on the left`."""
-    test = restriction.test
-    return (
-        isinstance(test, tuple)
-        and not restriction.negated
-        and any(a.kind in (*_BY_POSITION, "matching") for a in test[0].adjectives)
-    )
+def _part_key(phrase: Phrase, kind: Kind) -> object:
+    """Equal for neighbours in a list that need only one member between them."""
+    if phrase.partitive:
+        return None
+    return kind if kind.shared is None or phrase.is_single(kind) else kind.shared

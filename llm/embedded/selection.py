@@ -40,6 +40,10 @@ class Selection:
         """Tells the things that it ends up standing for from all others."""
         return self.trait if self.quantified else some(map(Is, self.terms))
 
+    def only(self, members: Iterable[SceneObject]) -> "Selection":
+        """These members by name: where a thing stands may change, so it defines no class."""
+        return replace(Selection.of(self.label, members), is_rest=self.is_rest)
+
     def minus(self, other: "Selection") -> "Selection":
         """Without `other`. A class that has no member in common with it now may still have one later."""
         if not (self.names & other.names or (self.quantified and other.quantified)):
@@ -51,6 +55,10 @@ class Selection:
         return replace(self, trait=trait, members=members, quantified=quantified)
 
 
+def is_plural(selections: Iterable[Selection]) -> bool:
+    return sum(len(selection.terms) for selection in selections) > 1
+
+
 def label_of(kinds: Sequence[Kind], pack: Pack, also: Sequence[Adjective] = ()) -> str:
     """`red can`, or `red cube or red ball`."""
     singular = {term.plural: term.singular for term in pack.nouns()}
@@ -59,7 +67,7 @@ def label_of(kinds: Sequence[Kind], pack: Pack, also: Sequence[Adjective] = ()) 
     for kind in kinds:
         words = [_said(adjective) for adjective in (*also, *kind.adjectives)]
         noun = singular.get(kind.noun.word, kind.noun.word)
-        if kind.noun.stands_in:
+        if kind.noun.stands_in or noun == "rest":
             noun = " or ".join(kind.noun.categories) or "thing"
         labels.append(" ".join([*words, noun]))
     return " or ".join(labels)

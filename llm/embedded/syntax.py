@@ -26,7 +26,7 @@ class Noun:
 
 @dataclass(frozen=True)
 class Adjective:
-    kind: Literal["color", "not-color", "size", "not-size", "extreme", "side", "other", "empty", "matching"]
+    kind: Literal["color", "not-color", "size", "extreme", "side", "other", "empty", "matching"]
     value: str = ""
 
 
@@ -38,6 +38,11 @@ class Kind:
     noun: Noun
     shared: int | None = None
     """Kinds with the same number share adjectives, as in `red cubes and balls`, so one may be absent."""
+
+    @property
+    def is_bare_rest(self) -> bool:
+        """`The rest`, `the others` or `everything else`."""
+        return self.adjectives == (Adjective("other"),) and (self.noun.stands_in or not self.noun.categories)
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,13 @@ class Restriction:
     source: bool = False
     """Said with `from` or `out of`, which covers a whole list."""
 
+    @property
+    def is_adjective(self) -> bool:
+        """Whether it is one that comes after its noun: `the tray on the left`."""
+        if isinstance(self.test, Place) or self.negated:
+            return False
+        return any(adjective.kind in ("side", "extreme", "matching") for adjective in self.test[0].adjectives)
+
 
 @dataclass(frozen=True)
 class Phrase:
@@ -66,13 +78,29 @@ class Phrase:
     restrictions: tuple[Restriction, ...] = ()
     partitive: bool = False
     """`two of the cubes`."""
+    another: bool = False
+
+    @property
+    def trailing_adjectives(self) -> list[Adjective]:
+        tests = [restriction.test for restriction in self.restrictions if restriction.is_adjective]
+        return [test[0].adjectives[0] for test in tests if isinstance(test, tuple)]
+
+    def is_single(self, kind: Kind) -> bool:
+        if self.count:
+            return self.count == 1
+        ranked = kind.noun.number == "mass" and any(a.kind == "extreme" for a in kind.adjectives)
+        return (kind.noun.number == "one" or ranked) and self.determiner not in ("all", "each")
+
+    def is_universal(self, kind: Kind) -> bool:
+        return not self.count and not self.is_single(kind)
 
 
 @dataclass(frozen=True)
 class Things:
     phrases: tuple[Phrase, ...] = ()
     exceptions: tuple[Phrase, ...] = ()
-    pronoun: Literal["it", "them", "which"] | None = None
+    pronoun: Literal["it", "them", "which", "base"] | None = None
+    """`base` is what the clause before stacked on, as in `A on B on C`."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +131,13 @@ class Empty:
     exceptions: tuple[Phrase, ...] = ()
 
 
+Position = Literal["bottom", "middle", "top", "next", "above"]
+
+
 @dataclass(frozen=True)
 class Level:
     phrase: Phrase
-    position: Literal["bottom", "middle", "top", "next", "above"]
+    position: Position
 
 
 @dataclass(frozen=True)
@@ -114,6 +145,7 @@ class Tower:
     things: Things | None
     levels: tuple[Level, ...] = ()
     place: Place | None = None
+    said_to_be_one: bool = True
 
 
 @dataclass(frozen=True)
@@ -121,5 +153,12 @@ class Unstack:
     things: Things
 
 
-Clause = Move | Take | Keep | Empty | Tower | Unstack
+@dataclass(frozen=True)
+class Topic:
+    """`Sort the cans:`."""
+
+    noun: Noun
+
+
+Clause = Topic | Move | Take | Keep | Empty | Tower | Unstack
 Reading = tuple[Clause, ...]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from planproof.domains import listed
 from planproof.llm.embedded.reference import Referents
-from planproof.llm.embedded.selection import Selection, absent, label_of
-from planproof.llm.embedded.syntax import Adjective, Kind, Phrase, Place, Refusal, Unclear
+from planproof.llm.embedded.selection import Selection, absent, is_plural, label_of
+from planproof.llm.embedded.syntax import Adjective, Phrase, Place, Refusal, Unclear
+from planproof.llm.embedded.traits import fits, trait_of
 from planproof.perception.scene import SceneObject
 
 _MATCHING = Adjective("matching")
@@ -20,7 +21,13 @@ class Site:
     base: Selection | None = None
     matching: bool = False
     unspecified: bool = False
-    """`A tray`."""
+    """Any of several will do: `a tray`."""
+
+
+def only_site(sites: Sequence[Site]) -> Site:
+    if len(sites) > 1:
+        raise Refusal("The instruction names several places, but not which thing goes to which.")
+    return sites[0]
 
 
 class Targets:
@@ -37,88 +44,89 @@ class Targets:
             case "in-last" | "there":
                 sites = [self._same_place(place)]
             case "on-last":
-                if sum(len(selection.terms) for selection in previous) != 1:
+                if not previous or is_plural(previous):
                     raise Refusal("It is not clear what it should go on top of.")
-                sites = [Site(base=previous[0])]
+                sites = [Site(base=replace(previous[0], quantified=False))]
             case _:
                 sites = [site for phrase in place.things for site in self._sites(phrase, place.relation)]
                 self.last_by_side = any(map(_has_side, place.things))
         self.last = sites[-1]
         return sites
 
+    def foreseen(self, place: Place) -> tuple[str, ...]:
+        """The containers that a place names outright, without their counting as mentioned."""
+        apart = Targets(Referents(self.referents.scene, self.referents.pack))
+        try:
+            return tuple(container.name for container in only_site(apart.resolve(place, [])).containers)
+        except Refusal:
+            return ()
+
     def _same_place(self, place: Place) -> Site:
-        if self.last and self.last.base is None and not self.last.unspecified:
-            if self.last.containers or place.relation == "there":
-                return self.last
-        elif not self.last and self.referents.named_containers:
-            return Site(tuple(self.referents.named_containers[-1:]))
-        raise Refusal("It is not clear which place 'it' or 'there' stands for.")
+        site = self.last or Site(tuple(self.referents.named_containers[-1:]))
+        if place.relation == "in-last" and self.last and not self.last.containers:
+            site = Site(tuple(self.referents.named_containers[-1:]))
+        is_table = self.last == Site() and place.relation == "there"
+        said = [trait_of(kind) for phrase in place.things for kind in phrase.kinds]
+        fitting = all(fits(trait, container) for trait in said for container in site.containers)
+        if is_table or (site.containers and fitting and not site.unspecified):
+            return site
+        raise Refusal("It is not clear which place is meant by 'it', 'there' or 'the same'.")
 
     def _sites(self, phrase: Phrase, relation: str) -> list[Site]:
         referents = self.referents
-        holds = referents.is_container(phrase)
         if _MATCHING in _adjectives(phrase):
             return [self._matching(phrase, relation)]
         if not phrase.kinds[0].noun.word:
             # "To the left tray, and the others to the right" names a tray; "to the right" alone does not.
             if _has_side(phrase) and not (self.last and self.last.containers and self.last_by_side):
                 raise Unclear("A side of the table is not a place to put things. Name a container.")
-            phrase = replace(
-                phrase, kinds=tuple(replace(k, noun=replace(k.noun, number="one")) for k in phrase.kinds)
-            )
+            kinds = (replace(kind, noun=replace(kind.noun, number="one")) for kind in phrase.kinds)
+            phrase = replace(phrase, kinds=tuple(kinds))
+        holds = referents.is_container(phrase)
         if holds is None:
             holds = relation == "in" or bool(self.last and self.last.containers)
             if holds and relation == "on" and not _has_side(phrase) and self._could_be_an_item(phrase):
                 raise Refusal("'On the ... one' could mean a container or an item. Name it.")
-        if not holds:
-            if relation == "in":
-                raise Refusal(f"A {label_of(phrase.kinds, referents.pack)} is not a container.")
-            bases = referents.select(phrase)
-            referents.mentioned += bases
-            return [Site(base=base) for base in bases]
+        if holds:
+            return self._containers(phrase)
+        if relation == "in":
+            raise Refusal(f"A {label_of(phrase.kinds, referents.pack)} is not a container.")
+        bases = referents.select(phrase)
+        referents.mentioned += bases
+        return [Site(base=base) for base in bases]
 
+    def _containers(self, phrase: Phrase) -> list[Site]:
+        if _has_side(phrase) and phrase.kinds[0].noun.number == "many":
+            raise Refusal("Name each container: in the plural, 'the right ones' may mean the correct ones.")
         sites = []
-        for found in referents.select(phrase, holds=True):
+        for found in self.referents.select(phrase, holds=True):
             if len(found.variables) > 1:
                 raise Refusal(f"Say which {len(found.variables)} of {listed(sorted(found.names))} are meant.")
-            if phrase.determiner == "each" or (phrase.count or 0) > 1:
-                sites += [Site((container,)) for container in found.members]
+            if found.variables:
+                sites.append(Site(found.members, unspecified=len(found.members) > 1))
             else:
-                sites.append(
-                    Site(
-                        found.members,
-                        unspecified=bool(found.variables) and not phrase.partitive and len(found.members) > 1,
-                    )
-                )
+                sites += [Site((container,)) for container in found.members]
         return sites
 
     def _could_be_an_item(self, phrase: Phrase) -> bool:
-        try:
-            return bool(self.referents.select(phrase, among=self.referents.items))
-        except Refusal:
-            return False
+        traits = [trait_of(kind) for kind in phrase.kinds]
+        return any(fits(trait, thing) for trait in traits for thing in self.referents.items)
 
     def _matching(self, phrase: Phrase, relation: str) -> Site:
-        kinds = [Kind(tuple(a for a in k.adjectives if a != _MATCHING), k.noun) for k in phrase.kinds]
-        if not self.referents.is_container(phrase):
-            if relation != "in" or kinds[0].noun.categories:
+        referents = self.referents
+        if not referents.is_container(phrase):
+            if relation != "in" or phrase.kinds[0].noun.categories:
                 raise Refusal("Colours can only be matched with containers.")
-            if not self.referents.containers:
-                raise absent("container", self.referents.scene, self.referents.pack)
-            return Site(self.referents.containers, matching=True)
-        restrictions = tuple(
-            r
-            for r in phrase.restrictions
-            if _MATCHING not in _adjectives(Phrase(kinds=(), restrictions=(r,)))
-        )
-        found = self.referents.select(Phrase(tuple(kinds), "all", restrictions=restrictions), holds=True)
+            if not referents.containers:
+                raise absent("container", referents.scene, referents.pack)
+            return Site(referents.containers, matching=True)
+        found = referents.select(Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True)
         return Site(tuple(thing for selection in found for thing in selection.members), matching=True)
 
 
 def _adjectives(phrase: Phrase) -> list[Adjective]:
-    trailing = [kind for r in phrase.restrictions if isinstance(r.test, tuple) for kind in r.test]
-    return [adjective for kind in (*phrase.kinds, *trailing) for adjective in kind.adjectives]
+    return [adjective for kind in phrase.kinds for adjective in kind.adjectives] + phrase.trailing_adjectives
 
 
 def _has_side(phrase: Phrase) -> bool:
-    return any(adjective.kind in ("side", "extreme") for adjective in _adjectives(phrase))
+    return any(adjective.kind == "side" for adjective in _adjectives(phrase))

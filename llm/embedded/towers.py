@@ -10,7 +10,7 @@ from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection
 from planproof.llm.embedded.syntax import Level, Refusal
 from planproof.llm.embedded.targets import Site
-from planproof.llm.embedded.traits import some
+from planproof.llm.embedded.traits import Has, some
 
 
 def merged(selections: Sequence[Selection]) -> Selection:
@@ -28,7 +28,11 @@ def tower(
 ) -> list[Demand]:
     things = merged(pool) if pool else None
     if things is None and not levels:
-        raise Refusal("The instruction does not say what to build the tower from.")
+        things = _all_there_is(referents)
+    if things and site and site.base and not site.base.variables:
+        things = things.minus(site.base)
+        if len(things.members) < max(1, len(things.variables)):
+            raise Refusal(f"There are too few things to stack on the {site.base.label}.")
     if things and len(things.terms) < 2 and not (site and site.base):
         raise Refusal(f"A stack takes at least two things, and there is only one {things.label}.")
     demands: list[Demand]
@@ -46,10 +50,18 @@ def tower(
     return [PutIn(foot, site.containers, site.matching) if site.containers else PutDown(foot), *demands]
 
 
+def _all_there_is(referents: Referents) -> Selection:
+    """`Build a tower` is clear only where all the items are of one category."""
+    categories = {thing.category for thing in referents.items}
+    if len(categories) != 1 or not (category := categories.pop()):
+        raise Refusal("The instruction does not say what to build the tower from.")
+    return Selection(category, Has("category", category), referents.items, quantified=True)
+
+
 def _one_of(things: Selection, variable: str) -> Selection:
     return Selection(
         things.label,
-        things.trait if things.variables else things.taken,
+        things.trait,
         things.members,
         variables=(variable,),
     )

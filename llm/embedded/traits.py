@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planproof.domains import Pack
-from planproof.llm.embedded.syntax import Refusal
+from planproof.llm.embedded.syntax import Kind, Refusal
 from planproof.perception.scene import SceneObject
 from planproof.verifier import And, Atom, Condition, Equals, Not, Or
 
@@ -56,13 +56,24 @@ def some(traits: Iterable[Trait]) -> Trait:
 
 def without(trait: Trait, unwanted: Trait) -> Trait:
     """What both share is said once: cubes without red cubes are cubes that are not red."""
-    kept = trait.traits if isinstance(trait, Every) else (trait,)
-    result = [trait]
+    kept = list(trait.traits if isinstance(trait, Every) else (trait,))
     for option in unwanted.traits if isinstance(unwanted, Some) else (unwanted,):
         parts = option.traits if isinstance(option, Every) else (option,)
-        if not any(_exclude_each_other(a, b) for a in kept for b in parts):
-            result.append(Lacks(every(part for part in parts if part not in kept)))
-    return every(result)
+        if any(_exclude_each_other(a, b) for a in kept for b in parts):
+            continue
+        difference = every(part for part in parts if part not in kept)
+        for index, own in enumerate(kept):
+            # Fruit without lemons is apples and limes.
+            if isinstance(difference, Has) and isinstance(own, Some) and _are_values_of(own, difference):
+                kept[index] = some(value for value in own.traits if value != difference)
+                break
+        else:
+            kept.append(Lacks(difference))
+    return every(kept)
+
+
+def _are_values_of(options: Some, test: Has) -> bool:
+    return all(isinstance(option, Has) and option.measure == test.measure for option in options.traits)
 
 
 def _exclude_each_other(first: Trait, second: Trait) -> bool:
@@ -76,6 +87,22 @@ def _exclude_each_other(first: Trait, second: Trait) -> bool:
         case (Every(parts), other) | (other, Every(parts)):
             return any(_exclude_each_other(part, other) for part in parts)
     return False
+
+
+def trait_of(kind: Kind) -> Trait:
+    """What a thing must be, leaving out where it must stand."""
+    traits: list[Trait] = []
+    for adjective in kind.adjectives:
+        match adjective.kind:
+            case "color" | "size":
+                traits.append(Has(adjective.kind, adjective.value))
+            case "not-color":
+                traits.append(Lacks(Has("color", adjective.value)))
+    if kind.noun.categories:
+        traits.append(some(Has("category", name) for name in kind.noun.categories))
+    if kind.noun.name:
+        traits.append(Is(kind.noun.name.replace("gray", "grey")))
+    return every(traits)
 
 
 def fits(trait: Trait, thing: SceneObject) -> bool | None:

@@ -1,13 +1,13 @@
 """From an instruction's text to its readings, or to the words that stand in the way."""
 
+from difflib import get_close_matches
 from functools import lru_cache
 
-from planproof.domains import Pack
+from planproof.domains import COLORS, Pack
 from planproof.llm.embedded.grammar import Grammar
 from planproof.llm.embedded.parsing import Input, TooAmbiguous
 from planproof.llm.embedded.syntax import Reading, Refusal
 from planproof.llm.embedded.tokens import tokenize, untokenize
-from planproof.verifier import suggest
 
 MOST_WORDS = 300
 ADVICE = "Reword it, or pass --model to have a language model read it."
@@ -29,12 +29,9 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     known = grammar.say.words
     if unknown := [w for w in dict.fromkeys(words) if w not in known and not grammar.nouns.is_object_name(w)]:
         listed = ", ".join(map(repr, unknown))
-        hint = (
-            suggest(unknown[0], sorted(w for w in known if w[0] == unknown[0][0]))
-            if len(unknown) == 1 and len(unknown[0]) > 3
-            else None
-        )
-        guess = f" (did you mean '{hint}'?)" if hint else ""
+        nouns = {word for term in pack.nouns() for word in f"{term.singular} {term.plural}".split()}
+        slips = get_close_matches(unknown[0][:40], sorted(nouns | set(COLORS)), n=1, cutoff=0.8)
+        guess = f" (did you mean '{slips[0]}'?)" if slips and len(unknown) == 1 else ""
         raise Refusal(f"The built-in reader does not know {listed}{guess}. {ADVICE}")
 
     text = Input(words)
@@ -45,7 +42,7 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     if found:
         return found
     if text.furthest >= len(words):
-        problem = f"finds the instruction unfinished after {untokenize(words[-4:])!r}"
+        problem = f"cannot make a whole request of the words up to {untokenize(words[-4:])!r}"
     else:
         problem = f"cannot account for {untokenize(words[text.furthest : text.furthest + 6])!r}"
         if text.furthest:

@@ -1,0 +1,76 @@
+"""The grammar of clauses that ask for a tower."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from planproof.llm.embedded.noun_grammar import ON, NounGrammar
+from planproof.llm.embedded.parsing import Parser
+from planproof.llm.embedded.place_grammar import MUST, PUT, PlaceGrammar
+from planproof.llm.embedded.syntax import Kind, Level, Noun, Phrase, Position, Things, Tower
+
+_TOWER = "(a|one|a single) (tower|stack|pile|column)"
+_BUILD = "build | make | create | form | construct | assemble | stack"
+_SHAPE = (
+    "(on|on top of|onto|upon|atop) (each other|one another) | one on [top of] (the other|another)"
+    f" | (in|into|as) {_TOWER} | to (make|form|build) {_TOWER}"
+)
+_POSITIONS: dict[str, Position] = {
+    "(at|on) [the] bottom | (at|as) the base | first | lowest": "bottom",
+    "in the middle | in between": "middle",
+    "on top | (at|on) the top | last | highest": "top",
+    "next": "next",
+    "above (it|that) | on [top of] (it|that)": "above",
+}
+_UPWARDS = {
+    "[from] [the] bottom (to|to the) top | from the bottom up | bottom up": True,
+    "[from] [the] top (to|to the) bottom | from the top down | top down": False,
+}
+
+
+def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
+    nouns = places.nouns
+    say, things = nouns.say, nouns.things
+    stack = say("stack | pile | (stack|pile) up") >> things << say("[up|together]")
+    stack |= things << say(MUST) << say("[all] be stacked [up]")
+    one = (stack | say(PUT) >> things | say("use") >> things) << say(_SHAPE)
+    one |= say(_BUILD) >> say(_TOWER) >> say("of | from | with | out of | using") >> things
+    compound = nouns.number.otherwise(None).then(nouns.noun.where(lambda noun: noun.categories), _made_of)
+    one |= say(_BUILD) >> say("a") >> compound << say("tower | stack")
+
+    towers = one.map(Tower) | stack.map(lambda t: Tower(t, said_to_be_one=False))
+    towers |= (say(_BUILD) >> say(_TOWER)).means(Tower(None))
+    site = places.place.where(lambda place: place.relation in ("in", "on", "table"))
+    sited = towers.then(site, lambda tower, place: replace(tower, place=place))
+    # A plain "stack A on B" is a move, and has a rule there.
+    plain = sited.where(
+        lambda tower: tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
+    )
+    levels = say("[,|:]") >> say("[with|so that]") >> _levels(nouns)
+    return towers | plain | (towers | sited).then(levels, lambda tower, order: replace(tower, levels=order))
+
+
+def _levels(nouns: NounGrammar) -> Parser[tuple[Level, ...]]:
+    """`red at the bottom, then green, and blue on top`, or `red, green, blue from bottom to top`."""
+    say, one = nouns.say, nouns.phrase.where(lambda phrase: len(phrase.kinds) == 1)
+    gap = say("[,] (and|then|and then|followed by|and finally|finally) | ,")
+    position = say("[is|goes]") >> say.table(_POSITIONS)
+    marked = one.then(position.otherwise(None), lambda phrase, at: Level(phrase, at or "next"))
+    plain = say("[in the order]") >> one.list_of(gap)
+    upwards = say("[,]") >> say("[in order|in the order|ordered]") >> say.table(_UPWARDS) << say("[,|:]")
+    chain = one.list_of(say(ON)).where(lambda phrases: len(phrases) > 1)
+    return (
+        marked.list_of(gap).where(lambda levels: levels[0].position not in ("next", "above"))
+        | upwards.then(plain, lambda up, phrases: _from_bottom(phrases if up else reversed(phrases)))
+        | plain.then(upwards, lambda phrases, up: _from_bottom(phrases if up else reversed(phrases)))
+        | (say("starting (with|from)") >> one.list_of(gap)).map(_from_bottom)
+        | chain.map(lambda phrases: _from_bottom(reversed(phrases)))
+    )
+
+
+def _from_bottom(phrases: Iterable[Phrase]) -> tuple[Level, ...]:
+    return tuple(Level(phrase, "next" if index else "bottom") for index, phrase in enumerate(phrases))
+
+
+def _made_of(number: int | None, noun: Noun) -> Things:
+    """`A three-cube tower`, or `a cube tower`."""
+    return Things((Phrase((Kind((), replace(noun, number="many")),), "count" if number else "all", number),))
