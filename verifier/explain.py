@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .semantics.arithmetic import Number
 
 _REASONS = 4
+_REASON_DEPTH = 4
 # Past this many variables there are too many tuples to list, and each is the same failure in another order.
 _WITNESS_VARIABLES = 3
 
@@ -79,6 +80,7 @@ def misses(
     binding: Binding,
     positive: bool = True,
     witness: Binding | None = None,
+    depth: int = 0,
 ) -> Iterator[Miss]:
     """Each part that keeps the condition, or its negation, from being true."""
     witness = witness or {}
@@ -89,12 +91,13 @@ def misses(
         if isinstance(part, Exists | Forall) and isinstance(part, Forall) == sign and _listable(state, part):
             for inner in state.bindings(part.variables, binding):
                 chosen = {variable.name: inner[variable.name] for variable in part.variables}
-                yield from misses(state, part.body, inner, sign, {**witness, **chosen})
+                yield from misses(state, part.body, inner, sign, {**witness, **chosen}, depth)
         elif isinstance(part, Imply) and state.truth(part.antecedent, binding) == TRUE:
-            yield from misses(state, part.consequent, binding, sign, witness)
+            yield from misses(state, part.consequent, binding, sign, witness, depth)
         else:
             miss = Miss(substitute(part, binding), sign, truth == UNKNOWN, witness)
-            _add_reasons(state, miss)
+            if depth < _REASON_DEPTH:
+                _add_reasons(state, miss, depth + 1)
             yield miss
 
 
@@ -105,7 +108,7 @@ def _listable(state: State, quantifier: Exists | Forall) -> bool:
     return len(levels) <= _WITNESS_VARIABLES and tuples <= 100_000
 
 
-def _add_reasons(state: State, miss: Miss) -> None:
+def _add_reasons(state: State, miss: Miss, depth: int) -> None:
     condition, domain = miss.condition, state.task.domain
     inner: list[Iterator[Miss]] = []
     if isinstance(condition, Compare):
@@ -113,11 +116,13 @@ def _add_reasons(state: State, miss: Miss) -> None:
     elif isinstance(condition, Exists) and miss.wanted and not miss.unknown:
         miss.reasons.append("no choice of objects satisfies it")
     elif isinstance(condition, Or | Imply):
-        inner = [misses(state, part, {}, sign) for part, sign in children(condition, miss.wanted)]
+        inner = [
+            misses(state, part, {}, sign, depth=depth) for part, sign in children(condition, miss.wanted)
+        ]
     elif isinstance(condition, Atom) and miss.wanted and not domain.cycles.get(condition.predicate):
         for parameters, body in domain.derived.get(condition.predicate, ()):
             binding = {p.name: arg for p, arg in zip(parameters, condition.args, strict=True)}
-            inner.append(misses(state, body, binding))
+            inner.append(misses(state, body, binding, depth=depth))
     for found in inner[:_REASONS]:
         if first := next(found, None):
             miss.reasons.append(str(first))

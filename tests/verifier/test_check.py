@@ -98,7 +98,8 @@ def test_effects_settle_facts_unless_their_condition_is_unknown(domain, problem)
 
 
 def one_step(precondition="()", effect="()", init="", goal="()", metric=""):
-    domain = f"""(define (domain d) (:requirements :adl :fluents) (:predicates (p)) (:functions (x) (y) (total-cost))
+    domain = f"""(define (domain d) (:requirements :adl :fluents) (:predicates (p))
+        (:functions (x) (y) (total-cost))
         (:action a :precondition {precondition} :effect {effect}))"""
     return validate(domain, f"(define (problem p) (:domain d) (:init {init}) (:goal {goal}) {metric})", "(a)")
 
@@ -153,7 +154,8 @@ def test_cost(metric, cost):
 
 
 def test_a_long_recursive_derivation_needs_no_deep_stack():
-    domain = """(define (domain d) (:requirements :adl :derived-predicates) (:predicates (next ?a ?b) (end ?a) (ok ?a))
+    domain = """(define (domain d) (:requirements :adl :derived-predicates)
+        (:predicates (next ?a ?b) (end ?a) (ok ?a))
         (:derived (ok ?a) (or (end ?a) (exists (?b) (and (next ?a ?b) (ok ?b))))))"""
     objects = " ".join(f"n{i}" for i in range(400))
     ring = " ".join(f"(next n{i} n{(i + 1) % 400})" for i in range(400))
