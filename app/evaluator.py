@@ -35,7 +35,7 @@ class Validator:
 
 @dataclass(frozen=True)
 class Audit:
-    """Does the proposal keep to the frozen goal, tell the truth about it, and leave alone what is in place?"""
+    """Does the proposal keep the frozen goal, report it truly, and leave alone what is in place?"""
 
     pack: Pack
     problem_for: ProblemFor

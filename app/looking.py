@@ -120,7 +120,8 @@ def _helpful_views(scene: Scene) -> Iterator[Pose]:
     for thing in scene.objects:
         x, y, _ = thing.position
         unnamed = None in (thing.category, thing.color) or (thing.size is None and not thing.holds)
-        if thing.presence == "seen" and unnamed:
+        covered = any(other.on == thing.name for other in scene.objects)
+        if thing.presence == "seen" and unnamed and not covered:
             yield viewpoints.above(x, y)
         if thing.presence == "hidden" or (thing.presence == "seen" and unnamed):
             yield from viewpoints.around(x, y, scene)

@@ -22,7 +22,7 @@ def observe(
     seed: int = 0,
     domain: str | PathLike[str] = "tabletop",
 ) -> Look:
-    """`camera` is `sim` or a frame folder. The simulated arm takes more views where the first leaves doubt."""
+    """`camera` is `sim` or a frame folder. The simulated arm adds views where one leaves doubt."""
     pack, tracker = load_pack(domain), Tracker()
     if camera == "sim":
         from planproof.robot.sim.simulation import Simulation

@@ -17,6 +17,10 @@ from planproof.perception.scene import SceneObject
 
 MARGIN = 0.04
 """A rival that scores within this share of the best fit leaves the category open."""
+GLIMPSE = 0.25
+"""Less than this of an object does not say what it is."""
+COVERED_GLIMPSE = 350
+"""Nor do fewer points than this, of the side of an object that is under another."""
 
 
 @dataclass(frozen=True)
@@ -27,25 +31,29 @@ class Detection:
     candidates: frozenset[tuple[str, str]] = frozenset()
     """Each category and size that fits about as well as the best."""
     placed: Placed | None = None
+    score: float = 0.0
+    glimpsed: bool = False
 
     @property
     def is_settled(self) -> bool:
-        return len(self.candidates) == 1
+        return self.thing.size is not None
 
 
 def identified(ranked: list[Scored], patch: Patch) -> Detection:
     best = ranked[0].placed
-    close = [each.placed.solid for each in ranked if each.score >= ranked[0].score * (1 - MARGIN)]
+    glimpsed = ranked[0].shown < GLIMPSE or (ranked[0].covered and ranked[0].score < COVERED_GLIMPSE)
+    margin = 0.5 if glimpsed else max(MARGIN, ranked[0].score ** -0.5)
+    close = [each.placed.solid for each in ranked if each.score >= ranked[0].score * (1 - margin)]
     candidates = frozenset((solid.category.name, solid.size) for solid in close)
     seen = patch.own[np.abs(best.distance(patch.own.points)) < 0.003]
     upward = best.normals(seen.points)[:, 2] > 0.75
     from_above = upward.mean() > 0.15
     color = name_color(seen.colors[upward] if from_above else seen.colors, lit_from_above=bool(from_above))
     thing = replace(_geometry(best), color=color)
-    if len({category for category, _ in candidates}) == 1:
+    if not glimpsed and len({category for category, _ in candidates}) == 1:
         size = best.solid.size if len(candidates) == 1 else None
         thing = replace(thing, category=best.solid.category.name, size=size)
-    return Detection(thing, candidates, best)
+    return Detection(thing, candidates, best, ranked[0].score, glimpsed)
 
 
 def _geometry(placed: Placed) -> SceneObject:

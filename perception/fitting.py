@@ -1,6 +1,7 @@
 """Pull solids onto measured points, many at a time."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -21,6 +22,12 @@ class Placed:
     solid: Solid
     centre: Floats
     rotation: Floats
+    seated: bool = False
+    """Whether its height is fixed by what it touches. A side alone would let it slide up and down."""
+
+    @cached_property
+    def bottom(self) -> float:
+        return float(self.surface()[:, 2].min())
 
     def local(self, points: Floats) -> Floats:
         return np.asarray((points - self.centre) @ self.rotation)
@@ -36,28 +43,36 @@ class Placed:
         return (self.solid.surface * (1 - inset / self.solid.half)) @ self.rotation.T + self.centre
 
 
-def fit(guesses: list[Placed], surface: Floats, empty: Floats, *, may_tilt: bool = False) -> list[Placed]:
-    """Move each guess so that `surface` points lie on it and `empty` points outside it."""
+def fit(
+    guesses: list[Placed], surface: Floats, trust: Floats, empty: Floats, *, may_tilt: bool = False
+) -> list[Placed]:
+    """Move each guess so that `surface` points lie on it and `empty` points outside it.
+
+    `trust` says, from 0 to 1, how surely each surface point belongs to this object.
+    """
     fitted = []
     for shape in sorted({guess.solid.category.shape for guess in guesses}):
         alike = [guess for guess in guesses if guess.solid.category.shape == shape]
-        fitted += _gauss_newton(shape, alike, surface, empty, may_tilt)
+        fitted += _gauss_newton(shape, alike, surface, trust, empty, may_tilt)
     return fitted
 
 
 def _gauss_newton(
-    shape: str, guesses: list[Placed], surface: Floats, empty: Floats, may_tilt: bool
+    shape: str, guesses: list[Placed], surface: Floats, trust: Floats, empty: Floats, may_tilt: bool
 ) -> list[Placed]:
     points = np.concatenate([surface, empty]).astype(np.float32)
     half = np.array([guess.solid.half for guess in guesses], np.float32)[:, None]
     centres = np.array([guess.centre for guess in guesses], np.float32)
     rotations = np.array([guess.rotation for guess in guesses], np.float32)
-    free = np.array([1, 1, 1, may_tilt, may_tilt, 1], np.float32)
+    free = np.array(
+        [[(1, 1, may_tilt or not each.seated, may_tilt, may_tilt, 1)] for each in guesses], np.float32
+    )
     for scale in np.repeat(SCALES, 2 if may_tilt else 1).tolist():
         offsets = points - centres[:, None]
         distance, normal = distance_and_normal(shape, offsets @ rotations, half)
         normal = normal @ rotations.transpose(0, 2, 1)
         weight = 1 / (1 + (distance / scale) ** 2) ** 2
+        weight[:, : len(surface)] *= np.where(distance[:, : len(surface)] > 0.001, trust, 1)
         # A point inside the solid is never an outlier: whatever it belongs to, the solid cannot be there.
         weight = np.where(distance < 0, np.maximum(weight, 0.3), weight)
         weight[:, len(surface) :] = distance[:, len(surface) :] < 0

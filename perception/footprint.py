@@ -56,7 +56,7 @@ class Footprint:
             local = rays / np.abs(rays).max(axis=-1, keepdims=True) * half
         else:
             local = rays * self.corner_radius + np.sign(rays.round(9)) * (half - self.corner_radius)
-        return turn(local, self.yaw) + np.array(self.centre)
+        return np.asarray(turn(local, self.yaw) + self.centre)
 
     def gap(self, other: "Footprint") -> float:
         """The space between two outlines: negative where they overlap."""

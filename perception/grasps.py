@@ -14,6 +14,8 @@ from planproof.perception.workspace import Hand
 
 BRUSH = -0.001
 """A finger may seem to overlap a neighbour by this much: it nudges it aside."""
+WALL_MARGIN = 0.002
+"""A wall does not give way, so it gets more room."""
 AMPLE = 0.005
 TIGHTEST = 0.002
 """The least space between an open finger and the object."""
@@ -86,8 +88,10 @@ def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
             above = positions[:, 2] + lowest - obstacle.top
             if above.min() < AMPLE:
                 distance = outline.distance(points)
-                beside = (np.abs(distance + WALL / 2) - WALL / 2 if obstacle.holds else distance).min(axis=1)
-                result[:, column] = np.minimum(result[:, column], np.where(above > 0.001, AMPLE, beside))
+                beside = (
+                    np.abs(distance + WALL / 2) - WALL / 2 - WALL_MARGIN if obstacle.holds else distance
+                ).min(axis=1)
+                result[:, column] = np.minimum(result[:, column], np.where(above > 0.002, AMPLE, beside))
     return result
 
 
@@ -113,9 +117,12 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
         grasps = [] if thing.holds or thing.presence == "held" else possible_grasps(thing, hand)
         if grasps:
             others = obstacles_to(thing, scene)
+            if not _is_crowded(thing, others, hand):
+                options[thing.name] = [frozenset()]
+                continue
             clearance = clearances(grasps, others, hand)
             walls = clearance[:, [other.holds for other in others]].min(axis=1, initial=1.0)
-            rows = np.unique(clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH, axis=0)
+            rows = set(map(tuple, (clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH).tolist()))
             blocked = [
                 [o.name for o, hit in zip(others, row, strict=True) if hit and not o.holds] for row in rows
             ]
@@ -126,5 +133,17 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
     for _ in options:
         cleared = set(chosen)
         for name in options.keys() - cleared:
-            chosen |= {name: names for names in reversed(options[name]) if names <= cleared}
+            if possible := [names for names in options[name] if names <= cleared]:
+                chosen[name] = possible[0]
     return {(neighbour, name) for name in options for neighbour in chosen.get(name, options[name][0])}
+
+
+def _is_crowded(thing: SceneObject, others: Sequence[SceneObject], hand: Hand) -> bool:
+    """False where no item is near the fingers or as high as the palm, whatever the grasp."""
+    fingers = Footprint.of(thing).radius + hand.finger_width
+    return any(
+        Footprint.of(other).distance(thing.position) < fingers
+        or other.top > thing.position[2] + hand.palm_above_grip - AMPLE
+        for other in others
+        if not other.holds
+    )

@@ -1,7 +1,6 @@
 """Starting poses for fitting solids to a patch."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from planproof.perception.fitting import Placed
 from planproof.perception.footprint import turn
@@ -11,13 +10,13 @@ from planproof.perception.solids import Solid
 
 
 def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
-    """Guesses for an object whose top shows. They start from one end of it, in case it runs into another's."""
+    """For an object whose top shows. They start from one end of that, in case it runs into another's."""
     guesses = []
     along = np.linalg.norm(patch.cap[:, :2] - patch.cap[0, :2], axis=1)
     long_way = _long_axis(patch.own.points[patch.own.points[:, 2] > patch.top - 0.012], patch.cap[0])
     square_way = box_yaw(patch.cap)
     for solid in solids:
-        length, width, height = solid.extent(solid.resting)
+        length, width, height = solid.resting_extent
         if height > patch.top + 0.005:
             continue
         span = np.hypot(length, width) * 0.9 if solid.category.shape == "box" else max(length, width)
@@ -41,18 +40,39 @@ def behind_the_face(
     away = middle[:2] - frame.camera_to_base[:2, 3]
     away /= np.linalg.norm(away) + 1e-9
     yaw = box_yaw(face) if len(face) else 0.0
+    above = covering(middle - (0, 0, 0.003), nearby)
     guesses = []
     for solid in solids:
-        _, width, height = solid.extent(solid.resting)
-        centres = []
+        _, width, height = solid.resting_extent
+        poses = []
         if floor + height > patch.top - 0.005:
-            centres.append((*(middle[:2] + away * width * 0.35), floor + height / 2))
-        for above in nearby:
-            bottom = above.surface()[:, 2].min()
-            if abs(bottom - patch.top) < 0.025 and bottom - height > floor - 0.005:
-                centres.append((*above.centre[:2], bottom - height / 2))
-        guesses += [Placed(solid, np.array(centre), yawed(yaw) @ solid.resting) for centre in centres]
+            poses.append(((*(middle[:2] + away * width * 0.35), floor + height / 2), yaw))
+        if above and solid.has_flat_top:
+            above_yaw = float(np.arctan2(above.rotation[1, 1], above.rotation[0, 1]))
+            yaws = (
+                [above_yaw, above_yaw + np.pi / 6, above_yaw - np.pi / 6]
+                if solid.category.shape == "box"
+                else [0]
+            )
+            for z in (above.bottom - height / 2, floor + height / 2):
+                if floor - 0.005 < z - height / 2 < patch.top < z + height / 2 + 0.005 < above.bottom + 0.01:
+                    poses += [((*above.centre[:2], z), each) for each in yaws]
+        guesses += [
+            Placed(solid, np.array(centre), yawed(turned) @ solid.resting, seated=True)
+            for centre, turned in poses
+        ]
     return guesses
+
+
+def covering(point: Floats, others: list[Placed]) -> Placed | None:
+    """The lowest of the objects that are above a point."""
+    above = [
+        other
+        for other in others
+        if other.bottom > point[2]
+        and np.linalg.norm(other.centre[:2] - point[:2]) < other.solid.half[0] + 0.02
+    ]
+    return min(above, key=lambda other: other.bottom, default=None)
 
 
 def leaning(patch: Patch, solids: list[Solid], frame: Frame) -> list[Placed]:
@@ -81,4 +101,5 @@ def box_yaw(points: Floats) -> float:
 
 
 def yawed(yaw: float) -> Floats:
-    return np.asarray(Rotation.from_rotvec([0, 0, yaw]).as_matrix())
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

@@ -49,12 +49,12 @@ class _Peeler:
         readings = []
         for from_far_end in (False, True):
             reading = self._peel(heap, known, from_far_end)
-            settled = [each for each in reading if each.is_settled]
+            settled = [each for each in reading if each.is_settled or each.glimpsed]
             if settled and len(settled) < len(reading):
                 readings.append(settled + self._peel(heap, known + settled, from_far_end))
             readings.append(reading)
-            best = min(readings, key=lambda items: sum(not each.is_settled for each in items))
-            if len(best) < 2 or all(each.is_settled for each in best):
+            best = max(readings, key=lambda items: sum(each.score for each in items))
+            if len(best) < 2 or all(each.is_settled or each.glimpsed for each in best):
                 break
         return best
 

@@ -1,4 +1,4 @@
-"""What can be measured on a scene. A pack binds each of its predicates and functions to one of these by name."""
+"""What can be measured on a scene. A pack binds its predicates and functions to these by name."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass

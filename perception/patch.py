@@ -1,12 +1,13 @@
 """Cut a cloud into connected pieces, and take from a piece the evidence about its topmost object."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from planproof.perception.cloud import Cloud
-from planproof.perception.colors import same_color
+from planproof.perception.colors import name_color, same_color
 from planproof.perception.frame import Floats, Frame, Mask
 
 CAP = 0.005
@@ -21,10 +22,17 @@ class Patch:
     empty: Floats
     """Points just past the silhouette, where the camera saw through."""
     color: Floats
+    eye: Floats
+    sights: Floats
+    """Where the camera's rays ended, in and around the patch. Up to there, space is free."""
 
-    @property
+    @cached_property
     def top(self) -> float:
         return float(np.quantile(self.cap[:, 2], 0.7))
+
+    @cached_property
+    def color_name(self) -> str | None:
+        return name_color(self.color[None])
 
 
 def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
@@ -50,7 +58,9 @@ def topmost(piece: Cloud, frame: Frame, reach: float, from_far_end: bool = False
         end = cap[np.linalg.norm(cap[:, :2] - end[:2], axis=1).argmax()]
     cap = cap[np.argsort(np.linalg.norm(cap[:, :2] - end[:2], axis=1))]
     own = alike[np.linalg.norm(alike.points[:, :2] - end[:2], axis=1) < reach]
-    return Patch(own, cap, _past_silhouette(own, frame), color)
+    return Patch(
+        own, cap, _past_silhouette(own, frame), color, frame.camera_to_base[:3, 3], _sights(own, frame)
+    )
 
 
 def _largest(cloud: Cloud) -> Cloud:
@@ -82,3 +92,11 @@ def _past_silhouette(cloud: Cloud, frame: Frame) -> Floats:
     points = frame.unproject(columns + left, rows + top, beside)
     points = points[frame.depth_beyond(points) > 0.007]
     return points[:: len(points) // 80 + 1]
+
+
+def _sights(cloud: Cloud, frame: Frame) -> Floats:
+    border = int(0.025 * frame.fx / cloud.depth.min())
+    top, left = max(int(cloud.rows.min()) - border, 0), max(int(cloud.columns.min()) - border, 0)
+    window = frame.depth[top : cloud.rows.max() + border, left : cloud.columns.max() + border]
+    rows, columns = np.nonzero(window)
+    return frame.unproject(columns + left, rows + top, window[rows, columns])

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planproof.perception.colors import name_color
 from planproof.perception.containers import floor_at
 from planproof.perception.fitting import Placed, fit
 from planproof.perception.frame import Frame
-from planproof.perception.guesses import behind_the_face, leaning, under_the_cap
+from planproof.perception.guesses import behind_the_face, covering, leaning, under_the_cap
 from planproof.perception.patch import Patch
 from planproof.perception.scene import SceneObject
 from planproof.perception.solids import Solid
 
 SURFACE_NOISE = 0.002
+OUTLINE_ERROR = 0.0008
 GOOD_FIT = 0.75
 
 
@@ -25,6 +25,9 @@ class Scored:
     """Points explained, less what speaks against the fit."""
     quality: float
     """The score as a share of the points that lie on or near the solid."""
+    shown: float
+    """The score as a share of the points that the solid would give in full view."""
+    covered: bool
 
 
 def ranked_fits(
@@ -33,39 +36,86 @@ def ranked_fits(
     """Fits, best first. Costlier guesses are tried only while none explains the patch well."""
     floor = floor_at(patch.cap[:, :2].mean(axis=0).tolist(), containers)
     surface = patch.own.thinned(200).points
+    # Without this, a box slides along a row of boxes, drawn by its neighbours' tops.
+    trust = 1 / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4)
     nearby = [other for other in taken if np.linalg.norm(other.centre - patch.cap[0]) < 0.13]
 
     def ranked(guesses: list[Placed], earlier: list[Scored], may_tilt: bool = False) -> list[Scored]:
-        fits = fit(guesses, surface, patch.empty, may_tilt=may_tilt)
-        scored = [_scored(each, patch, frame, floor, nearby, 0.9 if may_tilt else 1.0) for each in fits]
-        return sorted(earlier + scored, key=lambda each: -each.score)
+        scored = [*earlier]
+        fits = fit(guesses, surface, trust, patch.empty, may_tilt=may_tilt)
+        # A score never exceeds the points explained, so most fits can be dismissed on that alone.
+        for explained, placed in sorted(
+            ((_explained(each, patch), each) for each in fits), key=lambda e: -e[0]
+        ):
+            if len(scored) >= 8 and explained < 0.9 * max(each.score for each in scored):
+                break
+            scored.append(_scored(placed, patch, frame, floor, nearby, 0.9 if may_tilt else 1.0))
+        return sorted(scored, key=lambda each: -each.score)
 
     fits = ranked(under_the_cap(patch, solids), [])
-    if not fits or fits[0].quality < GOOD_FIT or fits[0].score < 0.6 * len(patch.own):
+    covered = covering(patch.cap.mean(axis=0) - (0, 0, 0.003), nearby)
+    if covered or not fits or fits[0].quality < GOOD_FIT or fits[0].score < 0.55 * len(patch.own):
         fits = ranked(behind_the_face(patch, solids, frame, floor, nearby), fits)
     if fits and fits[0].quality < GOOD_FIT:
         fits = ranked([*(each.placed for each in fits[:12]), *leaning(patch, solids, frame)], fits, True)
     return fits
 
 
+def _explained(placed: Placed, patch: Patch) -> float:
+    return float(np.exp(-0.5 * (placed.distance(patch.own.points) / SURFACE_NOISE) ** 2).sum())
+
+
 def _scored(
     placed: Placed, patch: Patch, frame: Frame, floor: float, nearby: list[Placed], prior: float
 ) -> Scored:
     distance = placed.distance(patch.own.points)
-    explained = float(np.exp(-0.5 * (distance / SURFACE_NOISE) ** 2).sum())
+    explained = _explained(placed, patch)
     claimed = max(int((distance < 0.005).sum()), 1)
     shell = placed.surface(inset=0.0015)
-    seen_through = float((frame.depth_beyond(shell) > 0.006).mean())
     collides = sum(float((other.distance(shell) < -0.002).mean()) for other in nearby)
-    score = explained * (1 - 2.5 * seen_through - 2 * collides) - 2 * float((distance < -0.004).sum())
+    score = (
+        explained * (1 - 2 * collides)
+        - 3 * _seen_through(placed, patch)
+        - 2 * float((distance < -0.004).sum())
+    )
     quality = score / claimed
-    lift = float(shell[:, 2].min()) - 0.0015 - floor
-    if lift < -0.002:
-        prior *= max(1 + (lift + 0.002) / 0.015, 0)
-    elif lift > 0.002:
-        # Nothing is thin enough to raise an object by a few millimetres.
-        prior *= max(1 - (lift - 0.002) / 0.02, 0.85) if lift < 0.025 else 0.92
+    # Or a tall solid that roughly covers a whole stack would beat the one that is exactly its top.
+    prior *= max(quality, 0)
+    above = covering(placed.centre, nearby)
+    prior *= _resting_odds(placed.bottom - floor, 0.95 if above else 0.85)
+    if above:
+        prior *= _resting_odds(above.bottom - (2 * placed.centre[2] - placed.bottom), 0.8)
+    if distance[np.linalg.norm(patch.own.points - patch.cap[0], axis=1) < 0.008].mean() > 0.003:
+        prior *= 0.7  # It misses the end of the patch that it was meant to explain.
     usual = placed.solid.category.usual_colors
-    if usual and name_color(patch.color[None]) not in usual:
+    if usual and patch.color_name not in usual:
         prior *= 0.96
-    return Scored(placed, score * prior if score > 0 else score, quality)
+    length, width, _ = placed.solid.resting_extent
+    in_full_view = length * width * frame.fx * frame.fy / float(patch.own.depth[0]) ** 2
+    return Scored(
+        placed, score * prior if score > 0 else score, quality, score / in_full_view, above is not None
+    )
+
+
+def _resting_odds(gap: float, on_something_unseen: float) -> float:
+    """How likely a gap between an object and what is below it is."""
+    if gap < -0.002:
+        return max(1 + (gap + 0.002) / 0.015, 0)
+    # Nothing is thin enough to raise an object by a few millimetres, but it may lean.
+    return float(np.clip(1 - (gap - 0.002) / 0.02, 0.75, 1)) if gap < 0.025 else on_something_unseen
+
+
+def _seen_through(placed: Placed, patch: Patch) -> int:
+    """How many of the camera's rays pass through the solid and end beyond it."""
+    rays = patch.sights - patch.eye
+    lengths = np.linalg.norm(rays, axis=1)
+    rays /= lengths[:, None]
+    to_centre, radius = placed.centre - patch.eye, float(np.linalg.norm(placed.solid.half))
+    nearest = rays @ to_centre
+    passing = (to_centre @ to_centre - nearest**2 < radius**2) & (placed.distance(patch.sights) > 0.005)
+    rays, ends = rays[passing], lengths[passing] - 0.005
+    along = nearest[passing] - radius
+    for _ in range(10):
+        distance = placed.distance(patch.eye + rays * along[:, None]) + OUTLINE_ERROR
+        along = along + np.maximum(distance, 0) * 1.3
+    return int(((distance < 0.0002) & (along < ends)).sum())

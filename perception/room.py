@@ -21,13 +21,15 @@ STEP = 0.002
 
 
 def packing_radius(thing: SceneObject) -> float:
-    """Of the disc that stands for it in a packing. Corners may poke out: they fit between round slots."""
+    """Of the disc that stands for it in a packing. Corners and tips poke into the gaps between discs."""
     outline = Footprint.of(thing)
-    return (outline.radius + max(outline.length, outline.width) / 2) / 2
+    return (
+        outline.radius + (max if outline.outline == "square" else min)(outline.length, outline.width) / 2
+    ) / 2
 
 
 def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()) -> float:
-    """A slot fits the largest item that a `wanted` fact links to the container, or else the largest of all."""
+    """A slot fits the largest item that a `wanted` fact links to the container, or else any item."""
     linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
@@ -39,7 +41,7 @@ def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Wor
     """As many spots for discs of that radius as a few simple packings find, in the order to fill them."""
     outline = Footprint.of(container)
     # Near the wall, a narrow object needs more room for the fingers than for itself.
-    margin = WALL + max(radius + 0.004, 0.7 * radius + 0.014)
+    margin = WALL + max(radius + 0.004, 0.7 * radius + 0.015)
     half = np.array([outline.length, outline.width]) / 2 - margin
     if half.min() < 0:
         return []

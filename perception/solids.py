@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Solid:
 
     @cached_property
     def half(self) -> Floats:
-        return np.array(self.category.size) * SIZES[self.size] / 2
+        return np.array([side * SIZES[self.size] / 2 for side in self.category.size])
 
     @cached_property
     def surface(self) -> Floats:
@@ -36,13 +36,22 @@ class Solid:
         for _ in range(4):
             distance, normal = distance_and_normal(self.category.shape, points, self.half)
             points = points - distance[:, None] * normal
-        return points
+        return np.asarray(points)
+
+    @property
+    def has_flat_top(self) -> bool:
+        return self.category.shape == "box" or (self.category.shape == "cylinder" and self.resting is UPRIGHT)
+
+    @cached_property
+    def resting_extent(self) -> Floats:
+        return self.extent(self.resting)
 
     def extent(self, rotation: Floats) -> Floats:
         """Its size along x, y and z when turned so."""
         return np.asarray(np.ptp(self.surface @ rotation.T, axis=0))
 
 
+@lru_cache(maxsize=64)
 def solids_of(category: Category) -> list[Solid]:
     """Every size and way of resting that looks different."""
     length, width, height = category.size

@@ -1,6 +1,5 @@
 """One look at the table: what one or more frames show, merged."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -42,7 +41,7 @@ class Survey:
         self.containers += containers
         items = find_items(levelled, cloud, self._solids, self.containers)
         if self.frames:
-            self._merge(item for item in items if _certainty(item) >= 2)
+            self._merge(item for item in items if item.placed and self._is_whole(item, levelled))
         else:
             self.table_height, self.items = height, items
         self.frames.append(frame)
@@ -51,10 +50,18 @@ class Survey:
     def _merge(self, items: Iterable[Detection]) -> None:
         for item in items:
             rivals = [known for known in self.items if overlap(known.thing, item.thing)]
-            if all(_certainty(rival) < _certainty(item) for rival in rivals):
+            if all(_improves(item, rival) for rival in rivals):
                 self.items = [
                     known for known in self.items if not any(known is rival for rival in rivals)
                 ] + [item]
+
+    @staticmethod
+    def _is_whole(item: Detection, frame: Frame) -> bool:
+        """Whether the frame's border leaves it uncut."""
+        assert item.placed
+        columns, rows, _ = frame.project(item.placed.surface())
+        height, width = frame.depth.shape
+        return bool(min(columns.min(), rows.min()) > 0 and columns.max() < width and rows.max() < height)
 
     def box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
@@ -88,10 +95,8 @@ class Survey:
             distance = Footprint.of(thing).distance(cells[unseen])
             unseen[unseen] = np.abs(distance + WALL / 2) > WALL if thing.holds else distance > 0
         steps = int((radius - 0.002) / CELL)
-        disc = [
-            np.hypot(*step) <= steps + 0.2 for step in itertools.product(range(-steps, steps + 1), repeat=2)
-        ]
-        labels, count = ndimage.label(ndimage.binary_erosion(unseen, np.reshape(disc, (2 * steps + 1, -1))))
+        disc = np.hypot(*np.mgrid[-steps : steps + 1, -steps : steps + 1]) <= steps + 0.2
+        labels, count = ndimage.label(ndimage.binary_erosion(unseen, disc))
         middles = [cells[labels == label].mean(axis=0) for label in range(1, count + 1)]
         return tuple((float(middle[0]), float(middle[1])) for middle in middles)
 
@@ -106,6 +111,15 @@ def overlap(one: SceneObject, other: SceneObject) -> bool:
     return shared_height > 0.012 and Footprint.of(one).gap(Footprint.of(other)) < -0.01
 
 
-def _certainty(item: Detection) -> int:
-    thing = item.thing
-    return 0 if thing.category is None else 2 + (thing.color is not None) + (thing.size is not None)
+def _certainty(item: Detection) -> tuple[int, float]:
+    """How much is known, and then from how many points."""
+    return sum(
+        each is not None for each in (item.thing.category, item.thing.color, item.thing.size)
+    ), item.score
+
+
+def _improves(item: Detection, rival: Detection) -> bool:
+    """A settled reading gives way only to another one, from a much better view."""
+    if item.is_settled and rival.is_settled and item.score < 1.5 * rival.score:
+        return item.thing.color is not None and rival.thing.color is None
+    return _certainty(item) > _certainty(rival)

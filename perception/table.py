@@ -26,7 +26,7 @@ def level(frame: Frame, table: Area) -> tuple[Frame, float]:
         )
     shear = np.eye(4)
     shear[2, [0, 1, 3]] = -plane
-    height = float(plane @ (np.mean(table.x), np.mean(table.y), 1))
+    height = float(plane @ np.array([np.mean(table.x), np.mean(table.y), 1]))
     return replace(frame, camera_to_base=shear @ frame.camera_to_base), height
 
 

@@ -86,13 +86,18 @@ def _matched(detections: Sequence[Detection], missing: dict[str, SceneObject]) -
     for row, column in zip(*linear_sum_assignment(costs.reshape(len(things), len(known))), strict=True):
         if costs[row, column] < NO_MATCH:
             thing, earlier = things[row], missing.pop(known[column].name)
-            category, color = thing.category or earlier.category, thing.color or earlier.color
-            tracked = (category, color) != (thing.category, thing.color)
-            size = thing.size or earlier.size
-            things[row] = replace(
-                thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked
-            )
+            things[row] = _merged(thing, earlier)
     return things
+
+
+def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
+    """What this look leaves open comes from the earlier one."""
+    category, color = thing.category or earlier.category, thing.color or earlier.color
+    tracked = (category, color) != (thing.category, thing.color)
+    if thing.size is None and earlier.size and math.dist(thing.position, earlier.position) < SAME_PLACE:
+        return replace(earlier, presence="seen", tracked=tracked)
+    size = thing.size or earlier.size
+    return replace(thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked)
 
 
 def _cost(detection: Detection, earlier: SceneObject) -> float:

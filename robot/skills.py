@@ -115,7 +115,7 @@ def _release(
     )
     opening = min(grip.grasp.width + LET_GO_WIDTH, widest)
     return Grasp(
-        (x, y, z), grip.grasp.yaw + turned, grip.grasp.width, opening, 0.4 * drop + 2 * (AMPLE - room)
+        (x, y, z), grip.grasp.yaw + turned, grip.grasp.width, opening, 0.3 * drop + 2 * (AMPLE - room)
     )
 
 

@@ -11,7 +11,7 @@ OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
 
 CAMERA_AHEAD = 0.068
 """How far in front of the grip point the camera sits."""
-LEAN = 0.55
+LEAN = 0.75
 
 
 def above(x: float, y: float) -> Pose:
@@ -21,7 +21,12 @@ def above(x: float, y: float) -> Pose:
 
 def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
     """For looking at the sides of what stands at a place, from the table's middle first."""
-    height = max([scene.table_height + 0.26, *(thing.top + 0.1 for thing in scene.objects)])
+    height = max(
+        [
+            scene.table_height + 0.18,
+            *(thing.top + 0.09 for thing in scene.objects if thing.presence != "held"),
+        ]
+    )
     forward = float(np.clip(x - CAMERA_AHEAD, 0.28, 0.64))
     for side in (1, -1) if y > 0 else (-1, 1):
         if abs(y - side * 0.22) < 0.48:
@@ -29,4 +34,4 @@ def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
     if x > 0.55:
         yield Pose((x - 0.28, y, height), lean_forward=LEAN)
     else:
-        yield Pose((x + 0.12, y, height), lean_forward=-LEAN)
+        yield Pose((x + 0.12, y, height), lean_forward=-0.55)

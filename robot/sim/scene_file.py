@@ -24,6 +24,10 @@ MOST_OBJECTS = 60
 class _Fault(Exception):
     """What is wrong with a scene, and perhaps how to mend it."""
 
+    def __init__(self, message: str, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.fix = fix
+
 
 def read_scene(path: Path, categories: Mapping[str, Category], workspace: Workspace) -> list[Prop]:
     try:
@@ -42,8 +46,7 @@ def read_scene(path: Path, categories: Mapping[str, Category], workspace: Worksp
             "bad-scene", "nested too deeply, or a number is too long", file=str(path)
         ) from None
     except _Fault as fault:
-        message, fix = (*fault.args, None)[:2]
-        raise InputError.of("bad-scene", message, file=str(path), fix=fix) from None
+        raise InputError.of("bad-scene", str(fault), file=str(path), fix=fault.fix) from None
     return props
 
 
@@ -104,9 +107,7 @@ def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category])
         raise _Fault(f"object {index}: a {category.name} comes in one size only", 'remove its "size"')
     position = entry.get("position", [0, 0])
     if not (isinstance(position, list) and len(position) == 2 and all(map(_is_number, position))):
-        raise _Fault(
-            f"object {index}: the position must be two numbers, [x, y] in metres, not {json.dumps(position)}"
-        )
+        raise _Fault(f"object {index}: the position must be [x, y] in metres, not {json.dumps(position)}")
     if not _is_number(entry.get("yaw", 0)):
         raise _Fault(f"object {index}: the yaw must be a number, in radians")
     return Prop(category, color, (float(position[0]), float(position[1])), size, float(entry.get("yaw", 0)))
@@ -118,7 +119,7 @@ def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
         return None
     if not _is_number(base) or base not in range(len(props)) or base == index:
         raise _Fault(
-            f'object {index}: "on" must be the number of another object, from 0 to {len(props) - 1}, not {base!r}'
+            f'object {index}: "on" must be another object\'s number, 0 to {len(props) - 1}, not {base!r}'
         )
     under = props[int(base)]
     if props[index].category.holds:
@@ -156,10 +157,8 @@ def _resting(
 def _check_layout(props: list[Prop], workspace: Workspace) -> None:
     for index, prop in enumerate(props):
         if not workspace.table.contains(*prop.position):
-            where = (
-                f"{_called(index, props)} at {list(prop.position)} is not on the table ({workspace.table})"
-            )
-            raise _Fault(where, "positions are in metres, from the robot's base")
+            where = f"{_called(index, props)} at {list(prop.position)} is off the table"
+            raise _Fault(where, f"the table is at {workspace.table}, in metres from the robot's base")
         if prop.bottom + prop.extent[2] > TALLEST:
             raise _Fault(f"{_called(index, props)} reaches higher than {TALLEST} m, into the arm's way")
         for earlier, other in enumerate(props[:index]):

@@ -44,7 +44,8 @@ TASKS = {
         others=(("green", "can"), ("blue", "can")),
     ),
     "cubes-and-balls": SortingTask(
-        "Put all the red cubes and balls to the left tray, and all the blue cubes and balls to the right tray",
+        "Put all the red cubes and balls to the left tray, "
+        "and all the blue cubes and balls to the right tray",
         (
             Bin("tray", ("white", "grey"), (("red", "cube"), ("red", "ball"))),
             Bin("tray", ("white", "grey"), (("blue", "cube"), ("blue", "ball"))),

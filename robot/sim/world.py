@@ -18,6 +18,8 @@ TIMESTEP = 0.001
 TICK = 0.01
 """How often commands change and watchers run, in seconds."""
 
+AWAKE_WITHIN = 0.07
+
 TABLE_COLOR = (0.66, 0.56, 0.43)
 TABLE_BACK = -0.2
 FLOOR = -0.75
@@ -53,6 +55,11 @@ class World:
         return float(self.data.time)
 
     def tick(self) -> None:
+        # MuJoCo puts still objects to sleep, which saves most of the work, but it would also freeze one in
+        # mid-air as the fingers let go. A body with any force applied to it stays awake.
+        props = slice(self.model.nbody - len(self.props), None)
+        offsets = self.data.xpos[props] - self.data.site_xpos[0]
+        self.data.xfrc_applied[props, 2] = 1e-12 * ((offsets * offsets).sum(axis=1) < AWAKE_WITHIN**2)
         mujoco.mj_step(self.model, self.data, round(TICK / TIMESTEP))
         for watcher in self.watchers:
             watcher()
