@@ -25,17 +25,18 @@ function startZoom(dialog) {
 function startPlayer(root) {
   const data = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "null");
   const player = new Player(root, data("cues"), data("motion"));
+  const seek = ({ dataset }) => player.seek(Number(dataset.seek), dataset.anchor);
   for (const moment of document.querySelectorAll("[data-seek]")) {
     moment.title = "Show this moment in the replay";
     makeButton(moment, () => {
-      player.seek(Number(moment.dataset.seek));
+      seek(moment);
       root.scrollIntoView({ block: "nearest" });
     });
   }
   // A click elsewhere on an entry seeks too, but never scrolls away from what is being read.
   for (const entry of document.querySelectorAll(".timeline .entry")) {
     entry.addEventListener("click", (event) => {
-      if (!event.target.closest("details, a")) player.seek(Number(entry.previousElementSibling.dataset.seek));
+      if (!event.target.closest("details, a")) seek(entry.previousElementSibling);
     });
   }
   const linked = location.hash.match(/^#t=(\d+(?:\.\d+)?)$/);

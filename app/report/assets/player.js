@@ -66,12 +66,13 @@ class Player {
     this.part(".play").textContent = "Play";
   }
 
-  seek(time) {
+  /** One cue ends when the next begins, so `anchor` says which of the two is meant. */
+  seek(time, anchor) {
     this.pause();
-    this.show(time);
+    this.show(time, anchor);
   }
 
-  show(wanted) {
+  show(wanted, anchor) {
     const time = (this.time = Math.min(Math.max(wanted, 0), this.duration));
     this.stage?.draw(time);
     this.part("input").value = time;
@@ -79,13 +80,12 @@ class Player {
     this.part("output").textContent = `${clock(time)} / ${clock(this.duration)}`;
 
     const begun = this.cues.filter((cue) => cue.start <= time);
-    // At the very moment that an action fails, the failure is the news, not the look that follows.
-    const current =
-      begun.find((cue) => cue.kind === "failure" && cue.end === time) ?? begun.findLast((cue) => cue.kind !== "fault");
+    const doings = begun.filter((cue) => cue.kind !== "fault");
+    const current = doings.find((cue) => cue.anchor === anchor) ?? doings.at(-1);
     this.part(".caption").textContent = current?.text ?? "";
     this.part(".caption").dataset.kind = current?.kind ?? "";
     document.querySelector(".now")?.classList.remove("now");
-    document.getElementById(current?.anchor)?.classList.add("now");
+    document.getElementById(anchor || current?.anchor)?.classList.add("now");
 
     const fault = begun.findLast((cue) => cue.kind === "fault" && time < cue.start + ALERT_SECONDS);
     Object.assign(this.part(".alert"), { hidden: !fault, textContent: fault?.text ?? "" });
