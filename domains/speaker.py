@@ -62,6 +62,8 @@ class Speaker:
                     return self.say(body, positive)
                 if isinstance(condition, Exists) == positive:
                     return say_existential(self, list(variables), list(conjuncts(body, positive)))
+                if isinstance(condition, Exists) and _is_a_count(condition):
+                    return f"it is not so that {self.say(condition)}"
                 return self.universal(*first_variable(variables, body, type(condition)), positive)
         conjunctive = isinstance(condition, And) == positive
         return self.joined(children(condition, positive), "and" if conjunctive else "or")
@@ -162,6 +164,11 @@ class Speaker:
         if fact and re.findall(r"\?[^\s,()]+", text) == [name]:
             return f"for every {noun}, {named(text, {name: 'it'})}"
         return f"for every {noun} (call it {label}), {named(text, {name: label})}"
+
+
+def _is_a_count(existential: Exists) -> bool:
+    inner = (part for part, sign in conjuncts(existential.body) if sign)
+    return len(existential.variables) > 1 or any(isinstance(part, Exists) for part in inner)
 
 
 def _shared_start(clauses: Sequence[str]) -> str:

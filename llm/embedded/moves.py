@@ -22,6 +22,7 @@ class Moves:
     def __init__(self, pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -> None:
         self.pack, self.problem, self.untouchable = pack, problem, untouchable
         self.state = State(Task(pack.domain, problem))
+        self._stuck: dict[str, list[str]] = {}
         self._faults: dict[tuple[str, ...], list[str]] = {}
 
     def measure(self, fact: Fact) -> str | None:
@@ -81,25 +82,44 @@ class Moves:
         for literal in literals:
             if (placing := self.placing(literal)) and placing[1] in movers:
                 found += self._static_faults(placing)
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found + self._split_stacks(literals)))
+
+    def _split_stacks(self, literals: Sequence[Literal]) -> list[str]:
+        """A stack stands in one place, so its items cannot be sent to different ones."""
+        wanted: dict[str | None, dict[str, Fact]] = {measure: {} for measure in PLACING}
+        for fact, positive in literals:
+            if positive and self.measure(fact) in PLACING:
+                wanted[self.measure(fact)][fact[1]] = fact
+        bases, places, found = wanted["rests-on"], wanted["rests-on-table"] | wanted["inside"], []
+        for name in bases.keys() & wanted["inside"].keys():
+            below, seen = name, set()
+            while below in bases and below not in seen:
+                seen.add(below)
+                below = bases[below][2]
+                if below in places and places[below][2:] != places[name][2:]:
+                    both = listed([self.pack.say_fact(places[name]), self.pack.say_fact(places[below])])
+                    found.append(f"{name} cannot be above {below} while {both}")
+        return sorted(found)
 
     def why_stuck(self, name: str) -> list[str]:
         if name in self.held:
             return []
         if name in self.untouchable:
             return [f"{name} would have to move, but the instruction says to leave it"]
-        ring = self.ring(name)
-        return [*self._static_faults((PICK, name)), *([f"{ring[0]} is boxed in: {ring[1]}"] if ring else [])]
+        if name not in self._stuck:
+            boxed_in = [ring] if (ring := self.ring(name)) else []
+            self._stuck[name] = self._static_faults((PICK, name)) + boxed_in
+        return self._stuck[name]
 
-    def ring(self, name: str) -> tuple[str, str] | None:
-        """Items that each wait for the other to go first."""
+    def ring(self, name: str) -> str | None:
+        """In English, the items that each wait for another to go first, if this is one of them."""
         paths: list[list[Fact]] = [[fact] for fact in self.blocks.get(name, ())]
         seen = set()
         for path in paths:
             blocker = path[-1][1]
             if blocker == name:
                 ring = sorted(path, key=lambda fact: fact[2])
-                return ring[0][2], listed([self.pack.say_fact(fact) for fact in ring])
+                return f"{ring[0][2]} is boxed in: {listed([self.pack.say_fact(fact) for fact in ring])}"
             if blocker not in seen:
                 seen.add(blocker)
                 paths += ([*path, fact] for fact in self.blocks.get(blocker, ()))

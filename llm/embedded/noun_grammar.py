@@ -40,12 +40,11 @@ _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
     _SIDE.format("left"): Adjective("side", "left"),
     _SIDE.format("right"): Adjective("side", "right"),
-    "(to|towards) (the|your) left": Adjective("side", "left"),
-    "(to|towards) (the|your) right": Adjective("side", "right"),
     "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective("extreme", "leftmost"),
     "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective("extreme", "rightmost"),
     "in the (middle|center)": Adjective("extreme", "middle"),
-    "(of|with) (the same|the corresponding|its|their|its own|their own|matching|the matching|a matching) color"
+    "(of|with) (the same|its|their|its own|their own) color"
+    " | (of|with) [the|a] (matching|corresponding) color"
     " | (that matches|that match|which matches|matching) (its|their|in) (color|colors)": Adjective(
         "matching"
     ),
@@ -180,6 +179,11 @@ class NounGrammar:
         )
         phrase |= (say("the contents of") >> later(lambda: self.phrase)).map(
             lambda p: Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("in", (p,))),))
+        )
+        # After anything but a container, "to the left" says where it goes.
+        sides = say.table({f"to (the|your) {side}": Adjective("side", side) for side in ("left", "right")})
+        phrase |= phrase.where(lambda p: self.holds(p.kinds[0].noun)).then(
+            sides, lambda p, side: replace(p, restrictions=(Restriction((Kind((side,), ANYTHING),)),))
         )
         phrase <<= say("[you see|that you see|you can see|you can find|you find]")
         restrictions = self._restriction().list_of(NOTHING).otherwise(())

@@ -12,10 +12,12 @@ V = TypeVar("V")
 T_co = TypeVar("T_co", covariant=True)
 
 MOST_PARSES = 64
+MOST_WORK = 400_000
+"""Words, summed over all the parses of all the rules."""
 
 
 class TooAmbiguous(Exception):
-    """One stretch of words has more than MOST_PARSES readings."""
+    """One stretch of words has more than MOST_PARSES readings, or the whole takes over MOST_WORK."""
 
 
 class Parse(NamedTuple, Generic[T_co]):
@@ -30,6 +32,7 @@ class Input:
     words: Sequence[str]
     furthest: int = 0
     """How many words the longest attempt got through."""
+    work: int = 0
     memo: dict[tuple[object, int], list[Parse[Any]]] = field(default_factory=dict)
 
 
@@ -41,7 +44,10 @@ class Parser(Generic[T_co]):
 
     def __call__(self, text: Input, start: int) -> list[Parse[T_co]]:
         if (self, start) not in text.memo:
-            text.memo[self, start] = _plainest(self._run(text, start))
+            parses = text.memo[self, start] = _plainest(self._run(text, start))
+            text.work += sum(parse.end - start for parse in parses)
+            if text.work > MOST_WORK:
+                raise TooAmbiguous
         return text.memo[self, start]
 
     def __or__(self, other: "Parser[U]") -> "Parser[T_co | U]":

@@ -7,9 +7,20 @@ from typing import NamedTuple
 from planproof.domains import Pack, exclusive_groups, listed
 from planproof.llm.embedded.arrangement import Arrangement, Arranger
 from planproof.llm.embedded.moves import PICK, PLACING, TO_TABLE, Moves
-from planproof.verifier import Abstention, And, Atom, Finding, Not, Problem, Step, check_plan, solve, unmet
+from planproof.llm.embedded.trips import Trips
+from planproof.verifier import (
+    Abstention,
+    And,
+    Atom,
+    Compare,
+    Finding,
+    Not,
+    Problem,
+    Step,
+    solve,
+    unmet,
+)
 from planproof.verifier.pddl.conditions import leaves
-from planproof.verifier.planning.formula import has_unknown
 
 TIME_LIMIT = 10.0
 """Seconds, for each call to the planner."""
@@ -23,14 +34,13 @@ class Planned(NamedTuple):
 
 def find_plan(pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -> Planned | Abstention:
     moves, exclusive = Moves(pack, problem, untouchable), exclusive_groups(pack, problem)
-    arranger = Arranger(moves, exclusive)
-    if arranger.is_numeric or not pack.carried_out_by(PICK):
+    is_numeric = any(isinstance(leaf, Compare) for leaf, _ in leaves(problem.goal))
+    if is_numeric or not pack.carried_out_by(PICK):
         solution = solve(pack.domain, problem, time_limit=TIME_LIMIT, exclusive=exclusive)
         return Planned(solution.steps) if solution.status == "solved" else _no_plan(moves, [solution.reason])
-    arrangement = arranger.cheapest()
+    arrangement = Arranger(moves, exclusive).cheapest()
     if arrangement is None:
-        doubts = _doubts(moves) if has_unknown(arranger.goal) else []
-        return _no_plan(moves, doubts or ["no arrangement of these objects satisfies the goal"])
+        return _no_plan(moves, _doubts(moves) or ["no arrangement of these objects satisfies the goal"])
 
     evicted = _evictions(moves, arrangement)
     movers = moves.movers(arrangement, evicted)
@@ -46,10 +56,11 @@ def find_plan(pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -
     for allow in _filters(moves, arrangement, movers):
         solution = solve(pack.domain, settled, time_limit=TIME_LIMIT, allow=allow, exclusive=exclusive)
         if solution.status == "solved":
-            steps, in_order = _in_goal_order(pack, settled, solution.steps, arrangement)
-            return Planned(
-                steps, (f"To make room, {listed(evicted)} must go to the table.",) * bool(evicted), in_order
-            )
+            trips = Trips(pack, settled, solution.steps)
+            trips.shorten()
+            in_order = trips.follow([fact[1] for fact, _ in arrangement if len(fact) > 1])
+            notes = (f"To make room, {listed(evicted)} must go to the table.",) if evicted else ()
+            return Planned(trips.steps, notes, in_order)
     return _no_plan(moves, [solution.reason])
 
 
@@ -90,34 +101,6 @@ def _filters(
     yield lambda step: moves.pack.actions[step.action].skill != PICK or step.args[0] not in moves.untouchable
 
 
-def _in_goal_order(
-    pack: Pack, problem: Problem, steps: tuple[Step, ...], arrangement: Arrangement
-) -> tuple[tuple[Step, ...], bool]:
-    """Deal with things in the order that the goal names them, as far as the plan stays valid."""
-    rank: dict[str, int] = {}
-    for literal in arrangement:
-        rank.setdefault("".join(literal.fact[1:2]), len(rank))
-    trips: list[list[Step]] = []
-    for step in steps:
-        if not trips or pack.actions[step.action].skill == PICK:
-            trips.append([])
-        trips[-1].append(step)
-
-    def place(trip: list[Step]) -> int:
-        return rank.get("".join(trip[0].args[:1]), -1)
-
-    for end in range(1, len(trips)):
-        for index in range(end, 0, -1):
-            if place(trips[index - 1]) <= place(trips[index]):
-                break
-            swapped = [*trips[: index - 1], trips[index], trips[index - 1], *trips[index + 1 :]]
-            if not check_plan(pack.domain, problem, [step for trip in swapped for step in trip]).valid:
-                break
-            trips = swapped
-    ranks = [place(trip) for trip in trips if place(trip) >= 0]
-    return tuple(step for trip in trips for step in trip), ranks == sorted(ranks)
-
-
 def _doubts(moves: Moves) -> list[str]:
     read = {leaf.predicate for leaf, _ in leaves(moves.problem.goal) if isinstance(leaf, Atom)}
     gaps: dict[str, dict[str, None]] = {}
@@ -151,6 +134,4 @@ def _reasons_to_move(moves: Moves, arrangement: Arrangement, movers: Sequence[st
 
 def _no_plan(moves: Moves, causes: Sequence[str]) -> Abstention:
     findings = [Finding("no-plan", cause) for cause in causes]
-    return Abstention(
-        f"There is no plan: {'; '.join(causes)}.", (*findings, *unmet(moves.pack.domain, moves.problem))
-    )
+    return Abstention(f"No plan: {'; '.join(causes)}.", (*findings, *unmet(moves.pack.domain, moves.problem)))

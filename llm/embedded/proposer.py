@@ -9,7 +9,8 @@ from planproof.llm.embedded.planning import find_plan
 from planproof.llm.embedded.reader import left_alone, read_goal
 from planproof.llm.embedded.tokens import tokenize
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Abstention, Round, holds
+from planproof.verifier import Abstention, Atom, Problem, Round, holds
+from planproof.verifier.pddl.conditions import conjuncts
 
 
 class EmbeddedProposer:
@@ -30,18 +31,26 @@ class EmbeddedProposer:
                 return stated
             goal = stated
 
-        problem, named = replace(task.problem, goal=goal), named_objects(goal)
-        if missing := sorted(named - problem.objects.keys() - task.pack.domain.constants.keys()):
+        problem = replace(task.problem, goal=goal)
+        if missing := sorted(
+            named_objects(goal) - problem.objects.keys() - task.pack.domain.constants.keys()
+        ):
             return Abstention(f"The goal is about {', '.join(missing)}, which this look did not find.")
         if holds(task.pack.domain, problem):
             return Proposal(goal, (), True, self.name)
-        untouchable = (
-            left_alone(task.instruction, task.pack, task.scene) & named if task.scene else frozenset()
-        )
-        planned = find_plan(task.pack, problem, untouchable)
+        planned = find_plan(task.pack, problem, _untouchable(task, problem))
         if isinstance(planned, Abstention):
             return planned
         notes = planned.notes
         if not planned.in_goal_order and ORDER_WORDS.intersection(tokenize(task.instruction)):
             notes += ("The steps are not in the instruction's order, which would not reach the goal.",)
         return Proposal(goal, planned.steps, False, self.name, notes)
+
+
+def _untouchable(task: Task, problem: Problem) -> frozenset[str]:
+    """At a later look "the rest" may read otherwise, so only what the frozen goal has in place counts."""
+    if task.scene is None:
+        return frozenset()
+    facts = [part.ground({}) for part, sign in conjuncts(problem.goal) if sign and isinstance(part, Atom)]
+    in_place = {fact[1] for fact in facts if len(fact) > 1 and fact in problem.init}
+    return left_alone(task.instruction, task.pack, task.scene) & in_place

@@ -34,8 +34,7 @@ def left_alone(instruction: str, pack: Pack, scene: Scene) -> frozenset[str]:
         demands = _demands(instruction, pack, scene)
     except Refusal:
         return frozenset()
-    counted = frozenset().union(*(d.things.names for d in demands if d.things.variables))
-    return frozenset().union(*(d.things.names for d in demands if isinstance(d, Stay))) - counted
+    return frozenset().union(*(demand.things.names for demand in demands if isinstance(demand, Stay)))
 
 
 def _demands(instruction: str, pack: Pack, scene: Scene) -> tuple[Demand, ...]:

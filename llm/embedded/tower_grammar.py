@@ -55,13 +55,13 @@ def _levels(nouns: NounGrammar) -> Parser[tuple[Level, ...]]:
     gap = say("[,] (and|then|and then|followed by|and finally|finally) | ,")
     position = say("[is|goes]") >> say.table(_POSITIONS)
     marked = one.then(position.otherwise(None), lambda phrase, at: Level(phrase, at or "next"))
-    plain = say("[in the order]") >> one.list_of(gap)
+    plain = say("[in the order]") >> one.list_of(gap).where(lambda phrases: len(phrases) > 1)
     upwards = say("[,]") >> say("[in order|in the order|ordered]") >> say.table(_UPWARDS) << say("[,|:]")
     chain = one.list_of(say(ON)).where(lambda phrases: len(phrases) > 1)
     return (
         marked.list_of(gap).where(lambda levels: levels[0].position not in ("next", "above"))
-        | upwards.then(plain, lambda up, phrases: _from_bottom(phrases if up else reversed(phrases)))
-        | plain.then(upwards, lambda phrases, up: _from_bottom(phrases if up else reversed(phrases)))
+        | upwards.then(plain, _whole)
+        | plain.then(upwards, lambda phrases, up: _whole(up, phrases))
         | (say("starting (with|from)") >> one.list_of(gap)).map(_from_bottom)
         | chain.map(lambda phrases: _from_bottom(reversed(phrases)))
     )
@@ -69,6 +69,11 @@ def _levels(nouns: NounGrammar) -> Parser[tuple[Level, ...]]:
 
 def _from_bottom(phrases: Iterable[Phrase]) -> tuple[Level, ...]:
     return tuple(Level(phrase, "next" if index else "bottom") for index, phrase in enumerate(phrases))
+
+
+def _whole(upwards: bool, phrases: tuple[Phrase, ...]) -> tuple[Level, ...]:
+    *lower, top = _from_bottom(phrases if upwards else reversed(phrases))
+    return (*lower, replace(top, position="top"))
 
 
 def _made_of(number: int | None, noun: Noun) -> Things:
