@@ -119,7 +119,13 @@ class _Binder:
             for site in sites[1:]:
                 self._put(self.subjects.resolve(move.things), site)
         else:
-            self._put(things, only_site(sites))
+            site = only_site(sites)
+            if site.base and site.base.variables and any(p.determiner == "each" for p in move.things.phrases):
+                # In "each can on a cube", every can has a cube of its own.
+                self.referents.mentioned[-1] = bases = replace(site.base, variables=(), quantified=True)
+                self.demands.append(PutOn(merged(things), bases))
+            else:
+                self._put(things, site)
 
     def _check_reach_of_exceptions(self, move: Move) -> None:
         """In `cubes in A and balls in B, except the red ones`, red cubes may or may not be meant."""

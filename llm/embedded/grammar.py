@@ -50,6 +50,9 @@ class Grammar:
         say, things = self.say, self.nouns.things
         take = say("take | lift | get | pull")
         takes = ((say(_PICK) | take) >> things << say("[up]")).map(Take)
+        takes |= (say("for") >> things.where(lambda t: t.phrases and t.phrases[0].determiner == "each")).map(
+            Take
+        )
         out = (say("remove") | take >> say("out")) >> things | take >> things << say("out | off")
         out |= (take | say("move | clear | pick")) >> things.where(_has_source)
         takes |= out.map(lambda taken: Take(taken, out=True))

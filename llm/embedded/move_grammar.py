@@ -33,6 +33,9 @@ class MoveGrammar:
         """`X in Y`, and what may follow it."""
         say, things = self.say, self.nouns.things
         moves = things.then(say("[all|both|one by one|one at a time]") >> place, Move)
+        # "Out of the tray and into the bowl".
+        sourced = things.where(lambda said: any(r.source for p in said.phrases for r in p.restrictions))
+        moves |= sourced.then(say("[,] and") >> self.places.place, Move)
         moves |= (moves << say("[,] respectively")).map(lambda move: replace(move, respectively=True))
         moves |= ((moves << self.by_color) | (things << self.by_color).then(place, Move)).map(_matching)
         moves |= moves.where(lambda m: not m.things.exceptions).then(self.nouns.exceptions, _with_exceptions)
@@ -93,7 +96,16 @@ class MoveGrammar:
         chain = item.list_of(link >> say(ON)).where(lambda phrases: len(phrases) > 2).map(_one_on_the_next)
         # "Put A on B on C" may also be about the A that is on B now.
         chains = stack >> chain | say(PUT) >> chain.strained()
-        return (stack >> self._move(self.places.on_item) | chains).then(more, chained)
+        topped = (say("[,] with") >> self.nouns.things << say("on top")).map(
+            lambda things: (Move(things, Place("on-last")),)
+        )
+        stacked = stack >> self._move(self.places.on_item) | chains
+        heading = say("(build|make) a (tower|stack)") >> say(
+            "by (stacking|putting|placing) | : [stack|put|place]"
+        )
+        return (stacked | stacked.then(topped, chained)).then(more, chained) | heading >> self._pairs(
+            self.places.on_item
+        )
 
     def _filling(self) -> Parser[Reading]:
         say, containers, things = self.say, self.nouns.containers, self.nouns.things
@@ -114,6 +126,8 @@ class MoveGrammar:
         )
         topic = topic | say("[everything|the table]").means(ANYTHING)
         heading = say(_SORT) >> topic << self.by_color.otherwise(None) << say("[as follows|like this]")
+        bare = self.nouns.noun.where(lambda noun: self.nouns.holds(noun) and noun.number == "many")
+        heading |= heading << say("(in|into) [the]") << bare << self.by_color.otherwise(None)
         heading |= say("put away") >> topic | say("put") >> topic << say("away")
         detail = say(": | , | . | [,] with") >> (self.verbless | self.statements)
         detail |= say(": | .") >> self.commands | say("[,] (so|such) that | [,] so") >> self.outcome

@@ -42,6 +42,7 @@ _AFTER_NOUN = {
     _SIDE.format("right"): Adjective("side", "right"),
     "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective("extreme", "leftmost"),
     "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective("extreme", "rightmost"),
+    "(that|which) (is|are) left [over] | left over | that (remain|remains)": Adjective("other"),
     "in the (middle|center)": Adjective("extreme", "middle"),
     "(of|with) (the same|its|their|its own|their own) color"
     " | (of|with) [the|a] (matching|corresponding) color"
@@ -146,7 +147,7 @@ class NounGrammar:
             "both [the|of the]": Phrase((), "the", 2),
             "a | an | a single": Phrase((), "count", 1),
             "another": Phrase((), "count", 1, another=True),
-            "a pair of": Phrase((), "count", 2),
+            "a (pair|couple) of": Phrase((), "count", 2),
         })  # fmt: skip
         start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
             lambda n: Phrase((), "the", n)
@@ -166,7 +167,7 @@ class NounGrammar:
             "(everything|anything|all) else": Phrase((Kind(other, ANYTHING),), "all"),
             "[all|all of] the (rest|remainder)": rest,
             "(whatever|what|everything that) (is left|remains) [over]": rest,
-            "[all|all of] the (others|rest of them) | all others": Phrase((Kind(other, ones),), "all"),
+            "[all|all of] the (others|rest of them) | (all|any) others": Phrase((Kind(other, ones),), "all"),
             "[all] those": Phrase((Kind((), ones),), "all"),
             "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1, another=True),
         })  # fmt: skip

@@ -35,9 +35,13 @@ class PlaceGrammar:
         say = nouns.say
         self.opening = (say(_OPENING) << say("[,|:]")).list_of(NOTHING).otherwise(())
         self.closing = (say("[,]") >> say(_CLOSING)).list_of(NOTHING).otherwise(())
-        self.joiner = say("[,] (and|while|whereas|but|then) | ,") << self.opening
+        joiner = say("[,] (and|while|whereas|but|then) | , | first [,] [and] then") << self.opening
+        self.joiner = say("[please]") >> joiner
 
-        at, onto = self._places(IN, ON), self._places("into | in to | to | over to", "onto | on to")
+        at, onto = (
+            self._places(IN, f"{ON} | above"),
+            self._places("into | in to | to | over to", "onto | on to"),
+        )
         self.place = say("[back|away|down|over|together]") >> (at | onto)
         # After "move", "in the tray" more likely says where a thing is now.
         self.destination = say("[back|away|down|over]") >> (at.strained() | onto)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planproof.llm.embedded.demands import Demand, PutDown, PutIn, Stay, TakeOff, Vacate
+from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn, Stay, TakeOff, Vacate
 from planproof.llm.embedded.syntax import Refusal
 
 
 def reconciled(demands: Sequence[Demand]) -> tuple[Demand, ...]:
-    """A clause gives way to what is to stay; `the rest`, to later clauses; emptying, to later filling."""
+    """A clause gives way to what is to stay; `the rest`, emptying and unstacking, to later clauses."""
     if not demands:
         raise Refusal("The instruction asks for nothing to be moved.")
     result: list[Demand] = []
@@ -18,10 +18,12 @@ def reconciled(demands: Sequence[Demand]) -> tuple[Demand, ...]:
             if other.things is not demand.things and _gives_way(demand, other, other_index > index):
                 reduced = things.minus(other.things)
                 # If nothing is left, the clauses contradict each other, which is reported as such.
-                things = reduced if reduced.members or isinstance(demand, Vacate) else things
+                undone = isinstance(demand, Vacate) or isinstance(other, PutOn | Pile)
+                things = reduced if reduced.members or (undone and not things.is_rest) else things
         if things.is_rest and all(other.things is demand.things for other in demands):
             raise Refusal("The instruction speaks of the rest, but names nothing else.")
-        result.append(replace(demand, things=things))
+        if things.members or isinstance(demand, Vacate):
+            result.append(replace(demand, things=things))
     return tuple(result)
 
 
@@ -31,6 +33,10 @@ def _gives_way(demand: Demand, other: Demand, other_is_later: bool) -> bool:
         if fills_it and not other_is_later:
             raise Refusal(f"The instruction fills {demand.container.name} and then empties it.")
         return fills_it or (isinstance(other, Stay) and not other.things.is_rest)
+    if isinstance(demand, TakeOff) and isinstance(other, PutOn | Pile):
+        if not other_is_later and demand.things.names & other.things.names:
+            raise Refusal("The instruction builds a stack and then takes it apart.")
+        return other_is_later
     if isinstance(other, Vacate) or other.things.is_rest:
         return False
     if demand.things.is_rest:

@@ -78,6 +78,9 @@ class Referents:
         trait = some(map(trait_of, kinds))
         pool = among if among is not None else self.containers if holds else self.items
         selection = Selection(label, trait, tuple(thing for thing in pool if fits(trait, thing)), True)
+        if phrase.determiner == "count" and kinds[0].noun.stands_in and not (adjectives or holds):
+            # After "two red cans", "one" and "another" are red cans too.
+            selection = self._counted_class() or selection
         restrictions = [restriction for restriction in phrase.restrictions if not restriction.is_adjective]
         for restriction in restrictions:
             selection = self._restricted(selection, restriction, whole_class=phrase.is_universal(kinds[0]))
@@ -147,6 +150,12 @@ class Referents:
         there = {thing.name for thing in self.items if thing.inside in names or thing.on in names}
         return there, [f"{'in' if host.holds else 'on'} {host.name}" for host in hosts]
 
+    def _counted_class(self) -> Selection | None:
+        """What the latest phrase chose from, if it was a count."""
+        if not self.mentioned or not self.mentioned[-1].variables:
+            return None
+        return replace(self.mentioned[-1], variables=(), quantified=True)
+
     def _other_containers(self, selection: Selection) -> Selection:
         for named in (self.named_containers, self.named_containers[-1:]):
             others = [thing for thing in selection.members if thing not in named]
@@ -161,13 +170,12 @@ class Referents:
                 whole = whole.minus(earlier)
             return whole
 
-        counted = self.mentioned[-1] if self.mentioned and self.mentioned[-1].variables else None
+        counted = self._counted_class()
         if counted is None or not kind.is_bare_rest or kind.noun.word == "things":
             return rest_of(selection)
         # After "two of the red cans", the rest are red cans. After "two red cans", they may be.
-        members = tuple(thing for thing in selection.members if thing in counted.members)
-        narrow = rest_of(Selection(f"other {counted.label}", counted.trait, members, True))
-        if not counted.partitive and narrow.names != rest_of(selection).names:
+        narrow = rest_of(replace(counted, label=f"other {counted.label}"))
+        if not counted.partitive and kind.noun.number == "many" and narrow.names != rest_of(selection).names:
             raise Refusal(f"The rest could be every {narrow.label}, or every {selection.label}.")
         return narrow
 

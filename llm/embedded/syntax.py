@@ -66,7 +66,10 @@ class Restriction:
         """Whether it is one that comes after its noun: `the tray on the left`."""
         if isinstance(self.test, Place) or self.negated:
             return False
-        return any(adjective.kind in ("side", "extreme", "matching") for adjective in self.test[0].adjectives)
+        return any(
+            adjective.kind in ("side", "extreme", "other", "matching")
+            for adjective in self.test[0].adjectives
+        )
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ class Phrase:
     def is_single(self, kind: Kind) -> bool:
         if self.count:
             return self.count == 1
+        if not kind.noun.word and kind.is_bare_rest:
+            return True  # "The other", with no noun.
         ranked = kind.noun.number == "mass" and any(a.kind == "extreme" for a in kind.adjectives)
         return (kind.noun.number == "one" or ranked) and self.determiner not in ("all", "each")
 

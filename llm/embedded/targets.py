@@ -92,12 +92,20 @@ class Targets:
         if relation == "in":
             raise Refusal(f"A {label_of(phrase.kinds, referents.pack)} is not a container.")
         bases = referents.select(phrase)
+        if phrase.determiner == "each":
+            bases = [base.only([thing]) for base in bases for thing in base.members]
         referents.mentioned += bases
         return [Site(base=base) for base in bases]
 
     def _containers(self, phrase: Phrase) -> list[Site]:
         if _has_side(phrase) and phrase.kinds[0].noun.number == "many":
             raise Refusal("Name each container: in the plural, 'the right ones' may mean the correct ones.")
+        is_other = phrase.another or Adjective("other") in _adjectives(phrase)
+        if is_other and self.last and self.last.unspecified:
+            raise Refusal("Say which container is the one, and which the other.")
+        if phrase.another:
+            kinds = tuple(replace(k, adjectives=(Adjective("other"), *k.adjectives)) for k in phrase.kinds)
+            phrase = replace(phrase, kinds=kinds)
         sites = []
         for found in self.referents.select(phrase, holds=True):
             if len(found.variables) > 1:

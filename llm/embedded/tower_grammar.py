@@ -41,11 +41,16 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     towers |= (say(_BUILD) >> say(_TOWER)).means(Tower(None))
     site = places.place.where(lambda place: place.relation in ("in", "on", "table"))
     sited = towers.then(site, lambda tower, place: replace(tower, place=place))
+    # "A tower of the cubes in the tray" may as well say where the cubes are.
+    sited = sited.where(lambda tower: not _is_doubtful(tower)) | sited.where(_is_doubtful).strained()
+    towers |= towers.then(say("[,] [in order]") >> say.table(_UPWARDS), _in_listed_order).where(
+        lambda t: len(t.levels) > 1
+    )
     # A plain "stack A on B" is a move, and has a rule there.
     plain = sited.where(
         lambda tower: tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
     )
-    levels = say("[,|:]") >> say("[with|so that]") >> _levels(nouns)
+    levels = _levels(nouns)
     return towers | plain | (towers | sited).then(levels, lambda tower, order: replace(tower, levels=order))
 
 
@@ -58,13 +63,13 @@ def _levels(nouns: NounGrammar) -> Parser[tuple[Level, ...]]:
     plain = say("[in the order]") >> one.list_of(gap).where(lambda phrases: len(phrases) > 1)
     upwards = say("[,]") >> say("[in order|in the order|ordered]") >> say.table(_UPWARDS) << say("[,|:]")
     chain = one.list_of(say(ON)).where(lambda phrases: len(phrases) > 1)
-    return (
-        marked.list_of(gap).where(lambda levels: levels[0].position not in ("next", "above"))
-        | upwards.then(plain, _whole)
-        | plain.then(upwards, lambda phrases, up: _whole(up, phrases))
-        | (say("starting (with|from)") >> one.list_of(gap)).map(_from_bottom)
-        | chain.map(lambda phrases: _from_bottom(reversed(phrases)))
-    )
+    listed = marked.list_of(gap).where(lambda levels: levels[0].position not in ("next", "above"))
+    listed |= plain.then(upwards, lambda phrases, up: _whole(up, phrases))
+    listed |= chain.map(lambda phrases: _from_bottom(reversed(phrases)))
+    # Unless words of its own lead into the order, something must part it from the things before.
+    led_in = upwards.then(plain, _whole) | (say("starting (with|from)") >> one.list_of(gap)).map(_from_bottom)
+    led_in |= (say("in the order") >> plain).then(upwards, lambda phrases, up: _whole(up, phrases))
+    return say(", | : | [,|:] (with|so that)") >> listed | say("[,|:]") >> led_in
 
 
 def _from_bottom(phrases: Iterable[Phrase]) -> tuple[Level, ...]:
@@ -74,6 +79,23 @@ def _from_bottom(phrases: Iterable[Phrase]) -> tuple[Level, ...]:
 def _whole(upwards: bool, phrases: tuple[Phrase, ...]) -> tuple[Level, ...]:
     *lower, top = _from_bottom(phrases if upwards else reversed(phrases))
     return (*lower, replace(top, position="top"))
+
+
+def _is_doubtful(tower: Tower) -> bool:
+    return (
+        tower.said_to_be_one
+        and tower.things is not None
+        and tower.place is not None
+        and tower.place.relation == "in"
+    )
+
+
+def _in_listed_order(tower: Tower, upwards: bool) -> Tower:
+    """`The red, green and blue cubes from bottom to top`."""
+    if tower.things is None or tower.things.exceptions or not tower.things.phrases:
+        return tower
+    each = tuple(replace(phrase, kinds=(kind,)) for phrase in tower.things.phrases for kind in phrase.kinds)
+    return Tower(None, _whole(upwards, each))
 
 
 def _made_of(number: int | None, noun: Noun) -> Things:

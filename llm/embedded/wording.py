@@ -34,6 +34,16 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
         guess = f" (did you mean '{slips[0]}'?)" if slips and len(unknown) == 1 else ""
         raise Refusal(f"The built-in reader does not know {listed}{guess}. {ADVICE}")
 
+    try:
+        return _parse(words, grammar)
+    except Refusal:
+        if len(lines := instruction.strip().splitlines()) < 2:
+            raise
+    # A line break that is not just wrapped text ends a sentence.
+    return _parse(tokenize(" .\n".join(lines)), grammar)
+
+
+def _parse(words: tuple[str, ...], grammar: Grammar) -> tuple[Reading, ...]:
     text = Input(words)
     try:
         found = tuple(parse.value for parse in grammar.instruction(text, 0) if parse.end == len(words))

@@ -120,6 +120,7 @@ def test_wording_is_refused_without_a_scene(pack, instruction, words):
         ("sort the cans into the trays", "which thing goes to which"),
         ("sort the cans into the right trays", "correct ones"),
         ("sort the cubes by colour", "same colour as red_cube"),
+        ("put the lemon in one tray and the red cube in the other", "which the other"),
         ("put the cubes in a tray", "which of them"),
         ("put the cubes and the balls that are red in the bowl", "can mean"),
         ("put the lemons, red cubes and balls in the bowl", "can mean"),

@@ -50,9 +50,12 @@ def assert_means(table, instruction, /, **wanted):
         "Pick up each red can and drop it in the pink tray. Then move the other cans to the grey tray.",
         "Make sure both red cans are in the pink tray and all of the yellow tins are in the grey tray",
         "Put the red and yellow cans in the pink and grey trays respectively",
-        "1. Put the red cans in the tray on the left\n2. Put the cans that aren\u2019t red in the right one",
-        "I'd like the cans in the pink tray, except the yellow ones, which go in the grey tray",
+        "1. Put red cans in the tray on the left\n2. Put cans that aren\u2019t red in the right one",
+        "I want the cans in the pink tray, except the yellow ones, which go in the grey tray",
         "Fill the pink tray with the red cans and the grey tray with the yellow cans",
+        "red cans in the pink tray\nyellow cans in the grey tray",
+        "Sort the cans into the trays: red in pink, yellow in grey",
+        "Put the red cans in the pink tray first, then the cans that are left in the grey tray",
         "Put the remaining cans in the grey tray and the two red cans in the pink tray",
     ],
 )
@@ -65,7 +68,8 @@ def test_cans(table, instruction):
 def test_the_papers_other_instructions(table):
     assert_means(
         table(SHAPES),
-        "Put all the red cubes and balls to the left tray, and all the blue cubes and balls to the right tray",
+        "Put all the red cubes and balls to the left tray, "
+        "and all the blue cubes and balls to the right tray",
         white_tray="red_cube small_red_ball",
         black_tray="blue_cube blue_ball",
     )
@@ -195,10 +199,13 @@ ANY_ORDER = "rgb rbg grb gbr brg bgr"
         ("stack the green cube on the red cube and the blue cube on the green one", "rgb"),
         ("put the green block on top of the red block, then put the blue block on top of it", "rgb"),
         ("stack blue on green on red", "rgb"),
+        ("unstack the cubes, then stack green on red and blue on green", "rgb"),
         ("the red cube goes under the green cube and the green cube under the blue cube", "rgb"),
         ("build a tower with red at the bottom, then green, and blue on top", "rgb"),
         ("build a tower with blue on top, then green, then red", "rgb"),
         ("stack the cubes from top to bottom: blue, green, red", "rgb"),
+        ("make a tower of the red, green and blue cubes from bottom to top", "rgb"),
+        ("stack the green cube on the red one, with the blue one on top", "rgb"),
         ("stack the cubes with the red one at the bottom", "rgb rbg"),
         ("stack the cubes on the red cube", "rgb rbg"),
         ("stack the cubes so that the green one is in the middle", "rgb bgr"),
@@ -242,6 +249,23 @@ def test_a_class_covers_a_can_added_later_and_a_name_does_not(table, instruction
     done = {"red_can_1": "pink_tray", "red_can_2": "pink_tray"}
     assert satisfies(later, goal, done) is not covers_it
     assert satisfies(later, goal, done | {"red_can_3": "pink_tray"})
+
+
+def test_one_and_another_keep_the_adjectives_of_the_count_before(table):
+    cans = table(CANS)
+    goal = cans.read("put a red can in the pink tray and another in the grey tray")
+    assert satisfies(cans, goal, {"red_can_1": "grey_tray", "red_can_2": "pink_tray"})
+    assert not satisfies(cans, goal, {"yellow_can_2": "grey_tray", "red_can_2": "pink_tray"})
+
+
+@pytest.mark.parametrize(
+    "instruction", ["stack each red can on a yellow can", "put a red can on each yellow can"]
+)
+def test_each_makes_pairs_and_not_a_tower(table, instruction):
+    cans = table(CANS)
+    goal = cans.read(instruction)
+    assert satisfies(cans, goal, {"red_can_1": "yellow_can_2", "red_can_2": "yellow_can_1"})
+    assert not satisfies(cans, goal, {"red_can_1": "yellow_can_2", "red_can_2": "red_can_1"})
 
 
 def test_a_shared_colour_or_a_group_needs_only_some_member(table):
