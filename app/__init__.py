@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from planproof.cycle import Limits
+    from planproof.observing import observe
+    from planproof.running import RunResult, run
     from planproof.validation import validate
     from planproof.verifier import Finding, InputError, Step, Verdict
 
@@ -13,12 +16,16 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "Finding": "planproof.verifier",
     "InputError": "planproof.verifier",
+    "Limits": "planproof.cycle",
+    "RunResult": "planproof.running",
     "Step": "planproof.verifier",
     "Verdict": "planproof.verifier",
+    "observe": "planproof.observing",
+    "run": "planproof.running",
     "validate": "planproof.validation",
 }
 
-__all__ = ["Finding", "InputError", "Step", "Verdict", "validate"]
+__all__ = ["Finding", "InputError", "Limits", "RunResult", "Step", "Verdict", "observe", "run", "validate"]
 
 if not TYPE_CHECKING:
 

@@ -1,6 +1,5 @@
 """The closed loop: observe, revise a plan until it is approved, act, and observe again."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,8 +8,7 @@ from planproof import events
 from planproof.domains import Pack, broken_invariants
 from planproof.evaluator import checkers
 from planproof.goal import FrozenGoal
-from planproof.llm.embedded import check_wording
-from planproof.llm.task import Proposal, Proposer, Task
+from planproof.llm.task import Proposal, Proposer, Screening, Task
 from planproof.looking import Look, Lookout
 from planproof.perception.facts import with_goal
 from planproof.perception.tracker import Tracker
@@ -41,7 +39,7 @@ class Limits:
     rounds: int = 3
     """Proposals for each plan."""
     tries: int = 4
-    """Failures of one and the same step."""
+    """Failures in a row of one and the same step."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -68,7 +66,6 @@ class Loop:
         self._lookout = Lookout(cell, pack, tracker, self._handler)
         self._executor = Executor(cell, pack, self._handler)
         self.goal: FrozenGoal | None = None
-        self._failures: Counter[Step] = Counter()
         self._cycles = 0
 
     def run(self) -> events.Finished:
@@ -81,7 +78,8 @@ class Loop:
             raise
 
     def _run(self) -> events.Finished:
-        if refusal := check_wording(self._instruction, self._pack):
+        screening = self._proposer if isinstance(self._proposer, Screening) else None
+        if screening and (refusal := screening.screen(self._instruction, self._pack)):
             return self._finish("abstained", refusal.reason, refusal.findings)
         self._lookout.glance()
         look = self._settle(self._lookout.look_closer())
@@ -101,9 +99,7 @@ class Loop:
             return Abstention(f"the measured facts cannot all be true: {broken[0].message}", broken)
         frozen = self.goal.condition if self.goal else None
         problem_for = partial(self._problem, look)
-        task = Task(
-            self._instruction, self._pack, problem_for(frozen) if frozen else look.problem, look.scene, frozen
-        )
+        task = Task(self._instruction, self._pack, look.problem, look.scene, frozen, problem_for)
         revision = revise(
             partial(self._proposer.propose, task),
             checkers(self._pack, problem_for, frozen),
@@ -129,7 +125,6 @@ class Loop:
                 self._tell(events.Acted(self._executor.begun, attempt))
                 done += attempt.outcome == "done"
             failed = attempt.outcome != "done"
-            self._failures[attempt.step] += failed
             self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
             rest, look = plan.steps[done:], self._lookout.glance()
             renewed = self._approve(rest, look)
@@ -156,7 +151,7 @@ class Loop:
         if doubts:
             return self._finish("abstained", f"unconfirmed: {doubts[0].message}", doubts)
         goal.count_members(look)
-        for step, count in self._failures.items():
+        for step, count in self._executor.failures.items():
             if count >= self._limits.tries:
                 return self._finish("failed", f"the arm failed {count} times to {self._pack.say_step(step)}")
         return None
@@ -165,7 +160,7 @@ class Loop:
         self, outcome: events.Outcome, reason: str, findings: Sequence[Finding] = ()
     ) -> events.Finished:
         if grip := self._handler.grip:
-            reason += f"; the gripper still holds {grip.thing.name}"
+            reason = f"{reason.rstrip('.')}; the gripper still holds {grip.thing.name}"
         finished = events.Finished(outcome, reason, self._cycles, self._executor.begun, tuple(findings))
         self._tell(finished)
         return finished

@@ -55,8 +55,8 @@ class FrozenGoal:
         remembered = {thing.name for thing in look.scene.objects if thing.tracked}
         tracked = [
             self._pack.say_fact(fact)
-            for fact in sorted(facts)
+            for fact in sorted(facts & look.problem.init)
             if specs[fact[0]].source in ("tracked", "given") or remembered.intersection(fact[1:])
         ]
         reason = f"the goal holds on a fresh observation (look {look.number})"
-        return f"{reason}; tracked, and not seen there: whether {listed(tracked)}" if tracked else reason
+        return f"{reason}; it rests on tracked facts: {listed(tracked)}" if tracked else reason

@@ -121,9 +121,9 @@ def _helpful_views(scene: Scene) -> Iterator[Pose]:
         x, y, _ = thing.position
         unnamed = None in (thing.category, thing.color) or (thing.size is None and not thing.holds)
         covered = any(other.on == thing.name for other in scene.objects)
-        if thing.presence == "seen" and unnamed and not covered:
+        if thing.presence == "seen" and unnamed and not (covered or thing.doubtful):
             yield viewpoints.above(x, y)
-        if thing.presence == "hidden" or (thing.presence == "seen" and unnamed):
+        if thing.presence == "hidden" or (thing.presence == "seen" and (unnamed or thing.doubtful)):
             yield from viewpoints.around(x, y, scene)
     for x, y in scene.blind_spots:
         yield viewpoints.above(x, y)

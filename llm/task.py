@@ -1,8 +1,8 @@
 """What a proposer is given, and what it hands back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, runtime_checkable
 
 from planproof.domains import Pack
 from planproof.perception.scene import Scene
@@ -20,6 +20,11 @@ class Task:
     scene: Scene | None = None
     goal: Condition | None = None
     """The frozen goal. None at the first look, when the proposer has to state it."""
+    measure: Callable[[Condition], Problem] | None = None
+    """Gives the problem for a goal, where a measurement depends on it: a slot's size on what goes in."""
+
+    def problem_for(self, goal: Condition) -> Problem:
+        return self.measure(goal) if self.measure else replace(self.problem, goal=goal)
 
 
 @dataclass(frozen=True)
@@ -43,3 +48,10 @@ class Proposer(Protocol):
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
         """`history` holds this look's earlier proposals, each with the findings against it."""
+
+
+@runtime_checkable
+class Screening(Protocol):
+    """A proposer that can refuse an instruction by its words alone, before the arm moves to look."""
+
+    def screen(self, instruction: str, pack: Pack) -> Abstention | None: ...

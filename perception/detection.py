@@ -12,11 +12,14 @@ from planproof.perception.fitting import Placed
 from planproof.perception.footprint import turn
 from planproof.perception.guesses import box_yaw, yawed
 from planproof.perception.patch import Patch
-from planproof.perception.ranking import Scored
+from planproof.perception.ranking import GOOD_FIT, Scored
 from planproof.perception.scene import SceneObject
+from planproof.perception.support import THINNEST
 
 MARGIN = 0.04
 """A rival that scores within this share of the best fit leaves the category open."""
+DOUBT = 0.15
+"""A reading as a stack that comes within this share calls for a view from the side."""
 GLIMPSE = 0.25
 """Less than this of an object does not say what it is."""
 COVERED_GLIMPSE = 350
@@ -45,11 +48,21 @@ def identified(ranked: list[Scored], patch: Patch) -> Detection:
     margin = 0.5 if glimpsed else max(MARGIN, ranked[0].score ** -0.5)
     close = [each.placed.solid for each in ranked if each.score >= ranked[0].score * (1 - margin)]
     candidates = frozenset((solid.category.name, solid.size) for solid in close)
+    # From above, a small cube under a cube is as tall as a can, and nearly the same shape.
+    stacks = [
+        each for each in ranked if each.placed.bottom > best.bottom + THINNEST and each.quality > GOOD_FIT
+    ]
+    doubtful = any(each.evidence > ranked[0].evidence * (1 - DOUBT) for each in stacks)
+    candidates |= {
+        (each.placed.solid.category.name, each.placed.solid.size)
+        for each in stacks
+        if each.evidence > ranked[0].evidence
+    }
     seen = patch.own[np.abs(best.distance(patch.own.points)) < 0.003]
     upward = best.normals(seen.points)[:, 2] > 0.75
     from_above = upward.mean() > 0.15
     color = name_color(seen.colors[upward] if from_above else seen.colors, lit_from_above=bool(from_above))
-    thing = replace(_geometry(best), color=color)
+    thing = replace(_geometry(best), color=color, doubtful=doubtful)
     if not glimpsed and len({category for category, _ in candidates}) == 1:
         size = best.solid.size if len(candidates) == 1 else None
         thing = replace(thing, category=best.solid.category.name, size=size)

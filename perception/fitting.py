@@ -60,6 +60,8 @@ def fit(
 def _gauss_newton(
     shape: str, guesses: list[Placed], surface: Floats, trust: Floats, empty: Floats, may_tilt: bool
 ) -> list[Placed]:
+    # Boxes side by side have one flat top, with no edge to stop a slide.
+    trust = trust**3 if shape == "box" else trust
     points = np.concatenate([surface, empty]).astype(np.float32)
     half = np.array([guess.solid.half for guess in guesses], np.float32)[:, None]
     centres = np.array([guess.centre for guess in guesses], np.float32)

@@ -15,7 +15,7 @@ from planproof.perception.workspace import Hand
 BRUSH = -0.001
 """A finger may seem to overlap a neighbour by this much: it nudges it aside."""
 WALL_MARGIN = 0.002
-"""A wall does not give way, so it gets more room."""
+"""A wall gets more room, since nudging it moves all that it holds."""
 AMPLE = 0.005
 TIGHTEST = 0.002
 """The least space between an open finger and the object."""
@@ -44,7 +44,10 @@ def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
         turns = {0: 0.0, 15: 0.002, -15: 0.002, 30: 0.005, -30: 0.005, 90: 0.005, 50: 0.008, -50: 0.008}
     heights = {max(thing.position[2], thing.top - 0.025): 0.0}
     if thing.flat_top:
-        heights[thing.top - 0.004] = 0.004
+        heights[thing.top - 0.002] = 0.004
+    else:
+        # A little above its widest, friction still holds a round object: a way to lift one out of a corner.
+        heights[thing.position[2] + 0.17 * thing.extent[2] + hand.tip_below_grip] = 0.007
     grasps = []
     for (degrees, turned), (z, raised) in itertools.product(turns.items(), heights.items()):
         yaw = thing.yaw + np.radians(degrees)
@@ -52,10 +55,10 @@ def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
         if width + 2 * TIGHTEST > hand.max_opening:
             continue
         openings = {min(width + 2 * margin, hand.max_opening) for margin in (0.008, 0.004, 1.0)}
-        for opening, shift in itertools.product(sorted(openings), (0.0, 0.005, -0.005)):
+        for opening, shift in itertools.product(sorted(openings), (0.0, 0.003, -0.003)):
             x, y = (thing.position[:2] + shift * np.array([np.cos(yaw), np.sin(yaw)])).tolist()
             tight = 0.6 * max(0.008 - (opening - width) / 2, 0)
-            penalty = turned + raised + tight + abs(shift) + 0.02 * opening
+            penalty = turned + raised + tight + 0.4 * abs(shift) + 0.02 * opening
             grasps.append(Grasp((x, y, z), float(yaw), width, opening, penalty))
     return grasps
 
@@ -88,9 +91,10 @@ def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
             above = positions[:, 2] + lowest - obstacle.top
             if above.min() < AMPLE:
                 distance = outline.distance(points)
-                beside = (
-                    np.abs(distance + WALL / 2) - WALL / 2 - WALL_MARGIN if obstacle.holds else distance
-                ).min(axis=1)
+                if obstacle.holds:
+                    within = outline.distance(positions)[:, None] < 0
+                    distance = np.where(within, -distance - WALL, distance) - WALL_MARGIN
+                beside = distance.min(axis=1)
                 result[:, column] = np.minimum(result[:, column], np.where(above > 0.002, AMPLE, beside))
     return result
 

@@ -19,16 +19,28 @@ def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
         length, width, height = solid.resting_extent
         if height > patch.top + 0.005:
             continue
-        span = np.hypot(length, width) * 0.9 if solid.category.shape == "box" else max(length, width)
-        centre = np.array([*patch.cap[along <= span, :2].mean(axis=0), patch.top - height / 2])
+        if solid.category.shape == "box":
+            turns = np.arange(0, np.pi / 2 if abs(length - width) < 0.003 else np.pi, np.pi / 8)
+            guesses += [_in_the_corner(solid, patch, square_way + float(each)) for each in turns]
+            continue
+        centre = np.array([*patch.cap[along <= max(length, width), :2].mean(axis=0), patch.top - height / 2])
         if abs(length - width) > 0.003:
             yaws = [long_way, long_way + np.pi / 2]
-        elif solid.category.shape in ("box", "lobed"):
-            yaws = [square_way, square_way + np.pi / 4]
         else:
-            yaws = [0.0]
+            yaws = [square_way, square_way + np.pi / 4] if solid.category.shape == "lobed" else [0.0]
         guesses += [Placed(solid, centre, yawed(yaw) @ solid.resting) for yaw in yaws]
     return guesses
+
+
+def _in_the_corner(solid: Solid, patch: Patch, yaw: float) -> Placed:
+    """A box with two of its sides against the top's end."""
+    extent, end = solid.resting_extent, patch.cap[0, :2]
+    local = turn(patch.cap[:, :2] - end, -yaw)
+    local = local[np.linalg.norm(local, axis=1) <= 0.8 * extent[:2].min()]
+    inward = np.where(local.mean(axis=0) < 0, -1, 1)
+    corner = np.sort(local * inward, axis=0)[len(local) // 50]
+    x, y = turn((corner + extent[:2] / 2 - 0.0005) * inward, yaw) + end
+    return Placed(solid, np.array([x, y, patch.top - extent[2] / 2]), yawed(yaw) @ solid.resting)
 
 
 def behind_the_face(

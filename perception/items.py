@@ -59,7 +59,12 @@ class _Peeler:
         return best
 
     def _peel(self, heap: Cloud, known: list[Detection], from_far_end: bool) -> list[Detection]:
-        taken = [each.placed for each in known if each.placed]
+        middle, span = heap.points.mean(axis=0), float(np.ptp(heap.points, axis=0).sum()) + 0.15
+        taken = [
+            each.placed
+            for each in known
+            if each.placed and np.linalg.norm(each.placed.centre - middle) < span
+        ]
         left = [heap]
         for placed in taken:
             left = self._take_away(left, placed)
@@ -68,8 +73,13 @@ class _Peeler:
             if not left:
                 break
             piece = left.pop(int(np.argmax([each.points[:, 2].max() for each in left])))
-            patch = topmost(piece, self._frame, self._reach, from_far_end)
-            enough = len(patch.own) >= self._fewest
+            spare = (
+                heap[np.min([each.distance(heap.points) for each in taken], axis=0) > 0.001]
+                if taken
+                else heap
+            )
+            patch = topmost(piece, spare, self._frame, self._reach, from_far_end)
+            enough = same_color(piece.colors, patch.color).sum() >= self._fewest
             ranked = ranked_fits(patch, self._frame, self._solids, self._containers, taken) if enough else []
             if ranked and ranked[0].quality > POOR_FIT and ranked[0].score > self._fewest / 2:
                 found.append(identified(ranked, patch))

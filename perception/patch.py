@@ -10,6 +10,7 @@ from planproof.perception.cloud import Cloud
 from planproof.perception.colors import name_color, same_color
 from planproof.perception.frame import Floats, Frame, Mask
 
+REGROWTH = 3
 CAP = 0.005
 """The thickness of the slice that counts as an object's top."""
 
@@ -43,15 +44,17 @@ def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
     return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
 
 
-def topmost(piece: Cloud, frame: Frame, reach: float, from_far_end: bool = False) -> Patch:
-    """`reach` is the largest object's diameter."""
+def topmost(piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end: bool = False) -> Patch:
+    """`spare` has the piece's points and others that no object has claimed. `reach` is the widest object."""
     heights = piece.points[:, 2]
     high = piece[heights > np.sort(heights)[-min(6, len(piece))] - CAP]
     color = np.median(_largest(high).colors, axis=0)
     # The median of two colours that share a top may be neither; the pixel nearest to it is one of them.
     color = high.colors[np.abs(high.colors - color).sum(axis=1).argmin()]
     color = high.colors[same_color(high.colors, color)].mean(axis=0)
-    alike = piece[same_color(piece.colors, color)]
+    # Taking an object away also shaves its neighbours, which would make them look small.
+    alike = _regrown(piece, spare)
+    alike = alike[same_color(alike.colors, color)]
     cap = _largest(high[same_color(high.colors, color)]).points
     end = cap[np.linalg.norm(cap[:, :2] - cap[:, :2].mean(axis=0), axis=1).argmax()]
     if from_far_end:
@@ -61,6 +64,15 @@ def topmost(piece: Cloud, frame: Frame, reach: float, from_far_end: bool = False
     return Patch(
         own, cap, _past_silhouette(own, frame), color, frame.camera_to_base[:3, 3], _sights(own, frame)
     )
+
+
+def _regrown(piece: Cloud, spare: Cloud) -> Cloud:
+    """The piece, with the spare points that border on it."""
+    mask, top, left = _as_image(piece, REGROWTH)
+    near = ndimage.binary_dilation(mask, iterations=REGROWTH)
+    rows, columns = spare.rows - top, spare.columns - left
+    within = (rows >= 0) & (rows < mask.shape[0]) & (columns >= 0) & (columns < mask.shape[1])
+    return spare[within & near[rows * within, columns * within]]
 
 
 def _largest(cloud: Cloud) -> Cloud:

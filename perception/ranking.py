@@ -13,9 +13,9 @@ from planproof.perception.patch import Patch
 from planproof.perception.scene import SceneObject
 from planproof.perception.solids import Solid
 
-SURFACE_NOISE = 0.002
+SURFACE_NOISE = 0.0016
 OUTLINE_ERROR = 0.0008
-GOOD_FIT = 0.75
+GOOD_FIT = 0.72
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Scored:
     shown: float
     """The score as a share of the points that the solid would give in full view."""
     covered: bool
+    evidence: float
+    """The score without regard to how likely the pose is."""
 
 
 def ranked_fits(
@@ -36,7 +38,7 @@ def ranked_fits(
     """Fits, best first. Costlier guesses are tried only while none explains the patch well."""
     floor = floor_at(patch.cap[:, :2].mean(axis=0).tolist(), containers)
     surface = patch.own.thinned(200).points
-    # Without this, a box slides along a row of boxes, drawn by its neighbours' tops.
+    # Without this, a solid slides along a row, drawn by its neighbours' tops.
     trust = 1 / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4)
     nearby = [other for other in taken if np.linalg.norm(other.centre - patch.cap[0]) < 0.13]
 
@@ -72,7 +74,7 @@ def _scored(
     explained = _explained(placed, patch)
     claimed = max(int((distance < 0.005).sum()), 1)
     shell = placed.surface(inset=0.0015)
-    collides = sum(float((other.distance(shell) < -0.002).mean()) for other in nearby)
+    collides = sum(float((other.distance(shell) < -0.004).mean()) for other in nearby)
     score = (
         explained * (1 - 2 * collides)
         - 3 * _seen_through(placed, patch)
@@ -81,6 +83,7 @@ def _scored(
     quality = score / claimed
     # Or a tall solid that roughly covers a whole stack would beat the one that is exactly its top.
     prior *= max(quality, 0)
+    evidence = score * prior
     above = covering(placed.centre, nearby)
     prior *= _resting_odds(placed.bottom - floor, 0.95 if above else 0.85)
     if above:
@@ -93,7 +96,12 @@ def _scored(
     length, width, _ = placed.solid.resting_extent
     in_full_view = length * width * frame.fx * frame.fy / float(patch.own.depth[0]) ** 2
     return Scored(
-        placed, score * prior if score > 0 else score, quality, score / in_full_view, above is not None
+        placed,
+        score * prior if score > 0 else score,
+        quality,
+        score / in_full_view,
+        above is not None,
+        evidence,
     )
 
 

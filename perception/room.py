@@ -39,20 +39,8 @@ def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] =
 
 def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
     """As many spots for discs of that radius as a few simple packings find, in the order to fill them."""
-    outline = Footprint.of(container)
-    # Near the wall, a narrow object needs more room for the fingers than for itself.
-    margin = WALL + max(radius + 0.004, 0.7 * radius + 0.015)
-    half = np.array([outline.length, outline.width]) / 2 - margin
-    if half.min() < 0:
-        return []
-    axes = [np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1) for side in half]
-    local = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
-    points = turn(local, outline.yaw) + outline.centre
-    free = (outline.distance(points) <= 1e-6 - margin) & workspace.work_area.contains(*points.T)
-    for thing in _standing(scene):
-        if not thing.holds and outline.distance(thing.position) < 0.05:
-            free &= Footprint.of(thing).distance(points) > radius + LEEWAY
-    local, points = local[free], points[free]
+    points, _ = _free_places(container, scene, radius, workspace)
+    local = turn(points - container.position[:2], -container.yaw).round(6)
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
     outer_first = (-np.hypot(*local.T) / 0.003).round()
     orders = [np.lexsort((bearing, outer_first))]
@@ -60,6 +48,33 @@ def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Wor
         np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)
     ]
     return max((_packed(points[order], 2 * radius + SPACING) for order in orders), key=len)
+
+
+def roomiest_spot_in(
+    container: SceneObject, scene: Scene, radius: float, workspace: Workspace
+) -> Spot | None:
+    points, room = _free_places(container, scene, radius, workspace)
+    return next(iter(_packed(points[np.argsort(-room)[:1]], radius)), None)
+
+
+def _free_places(
+    container: SceneObject, scene: Scene, radius: float, workspace: Workspace
+) -> tuple[Floats, Floats]:
+    """Each place where a disc fits, and the distance from there to the nearest wall or object."""
+    outline = Footprint.of(container)
+    # In a corner, a narrow object needs more room for the fingers than for itself.
+    margin = WALL + max(radius + 0.007, 0.7 * radius + 0.017 if container.outline == "square" else 0)
+    half = np.array([outline.length, outline.width]) / 2 - margin
+    axes = [np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1) for side in half.clip(0)]
+    local = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+    points = turn(local, outline.yaw) + outline.centre
+    room = -outline.distance(points)
+    free = (room >= margin - 1e-6) & workspace.work_area.contains(*points.T)
+    for thing in _standing(scene):
+        if not thing.holds and outline.distance(thing.position) < 0.05:
+            distance = Footprint.of(thing).distance(points)
+            free, room = free & (distance > radius + LEEWAY), np.minimum(room, distance)
+    return points[free], room[free]
 
 
 def spot_on_table(thing: SceneObject, scene: Scene, workspace: Workspace) -> Spot | None:

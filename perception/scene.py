@@ -36,6 +36,8 @@ class SceneObject:
     """The object that it stands on."""
     inside: str | None = None
     """The container that it is in."""
+    doubtful: bool = False
+    """Whether it could also be a stack of smaller objects, until its side has been seen."""
     tracked: bool = False
     """Whether its category or colour comes from an earlier look."""
 

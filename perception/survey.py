@@ -96,7 +96,7 @@ class Survey:
             unseen[unseen] = np.abs(distance + WALL / 2) > WALL if thing.holds else distance > 0
         steps = int((radius - 0.002) / CELL)
         disc = np.hypot(*np.mgrid[-steps : steps + 1, -steps : steps + 1]) <= steps + 0.2
-        labels, count = ndimage.label(ndimage.binary_erosion(unseen, disc))
+        labels, count = ndimage.label(ndimage.binary_opening(unseen, disc))
         middles = [cells[labels == label].mean(axis=0) for label in range(1, count + 1)]
         return tuple((float(middle[0]), float(middle[1])) for middle in middles)
 
@@ -120,6 +120,10 @@ def _certainty(item: Detection) -> tuple[int, float]:
 
 def _improves(item: Detection, rival: Detection) -> bool:
     """A settled reading gives way only to another one, from a much better view."""
-    if item.is_settled and rival.is_settled and item.score < 1.5 * rival.score:
+    if (
+        item.is_settled
+        and rival.is_settled
+        and item.score < (1.0 if rival.thing.doubtful else 1.5) * rival.score
+    ):
         return item.thing.color is not None and rival.thing.color is None
     return _certainty(item) > _certainty(rival)

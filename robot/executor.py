@@ -1,7 +1,8 @@
 """Carry out approved plans, and no others."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planproof.domains import Pack
 from planproof.perception.scene import Scene
@@ -27,6 +28,8 @@ class Executor:
         self._skills = {name: SKILLS[_skill_of(name, pack)] for name in pack.domain.actions}
         self.begun = 0
         """How many actions the arm has begun."""
+        self.failures: Counter[Step] = Counter()
+        """How often each step has failed since it last succeeded."""
 
     def advance(self, plan: Approved, problem: Problem, scene: Scene) -> Iterator[Attempt]:
         """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed."""
@@ -36,7 +39,8 @@ class Executor:
             raise ValueError("the plan was approved for another state")
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            attempt = self._attempt(step, situation)
+            attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
+            self.failures[step] = 0 if attempt.outcome == "done" else self.failures[step] + 1
             yield attempt
             if attempt.outcome != "done" or self._handler.grip is None:
                 return

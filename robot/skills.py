@@ -9,7 +9,7 @@ import numpy as np
 from planproof.domains.category import WALL
 from planproof.perception.footprint import Footprint, turn
 from planproof.perception.grasps import AMPLE, Grasp, best_grasp, obstacles_to, possible_grasps
-from planproof.perception.room import packing_radius, slot_radius, spot_on_table, spots_in
+from planproof.perception.room import packing_radius, roomiest_spot_in, slot_radius, spot_on_table, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.handler import Grip, Handler, SkillFailed
 from planproof.verifier import Fact
@@ -24,6 +24,8 @@ class Situation:
     scene: Scene
     wanted: Collection[Fact] = ()
     """The facts that the goal is about."""
+    failures: int = 0
+    """How often this step has failed before. A skill then tries another way."""
 
 
 def pick(situation: Situation, thing: SceneObject) -> None:
@@ -31,12 +33,21 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     grasps = possible_grasps(thing, hand)
     if not grasps:
         raise SkillFailed("refused", f"{thing.name} is too wide for the gripper")
-    grasp, _ = best_grasp(grasps, obstacles_to(thing, situation.scene), hand)
+    obstacles = obstacles_to(thing, situation.scene)
+    grasp, _ = best_grasp(grasps, obstacles, hand)
+    # A first failure may be chance. After that, each try leaves out the grasps that are like the last.
+    for _try in range(situation.failures - 1):
+        grasps = [each for each in grasps if not _alike(each, grasp)] or grasps
+        grasp, _ = best_grasp(grasps, obstacles, hand)
     situation.handler.take(thing, grasp, situation.scene)
 
 
 def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
     scene, workspace = _without(thing, situation.scene), situation.handler.workspace
+    if situation.failures > 1 and (
+        spot := roomiest_spot_in(container, scene, packing_radius(thing), workspace)
+    ):
+        return _put(situation, thing, spot, container.bottom + WALL)
     # The planned size of slot comes first, so that the room that was counted is still there afterwards.
     for radius in (slot_radius(container, situation.scene, situation.wanted), packing_radius(thing)):
         if radius >= packing_radius(thing) and (spots := spots_in(container, scene, radius, workspace)):
@@ -115,8 +126,12 @@ def _release(
     )
     opening = min(grip.grasp.width + LET_GO_WIDTH, widest)
     return Grasp(
-        (x, y, z), grip.grasp.yaw + turned, grip.grasp.width, opening, 0.3 * drop + 2 * (AMPLE - room)
+        (x, y, z), grip.grasp.yaw + turned, grip.grasp.width, opening, 0.2 * drop + 2 * (AMPLE - room)
     )
+
+
+def _alike(one: Grasp, other: Grasp) -> bool:
+    return one.position[2] == other.position[2] and abs(np.sin(one.yaw - other.yaw)) < 0.3
 
 
 def _without(thing: SceneObject, scene: Scene) -> Scene:

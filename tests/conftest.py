@@ -1,6 +1,11 @@
+import json
+import os
 from pathlib import Path
 
 import pytest
+
+# The tests run in several processes, whose threads would only fight over the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +15,29 @@ def shared() -> Path:
     if not folder.is_dir():
         pytest.skip("the reference data is not at ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tabletop():
+    from planproof.domains import load_pack
+
+    return load_pack("tabletop")
+
+
+@pytest.fixture
+def scene_file(tmp_path):
+    """Writes a scene from entries such as ("red can", 0.5, 0.1) or ("small red cube", {"on": 0})."""
+
+    def write(*entries):
+        objects = []
+        for words, *rest in entries:
+            size, _, remainder = words.partition(" ")
+            entry = {"size": size} if size in ("small", "large") else {}
+            entry["color"], _, entry["category"] = (remainder if entry else words).partition(" ")
+            entry |= rest.pop() if isinstance(rest[-1], dict) else {}
+            objects.append(entry | ({"position": rest} if rest else {}))
+        path = tmp_path / "scene.json"
+        path.write_text(json.dumps({"objects": objects}))
+        return path
+
+    return write

@@ -1,12 +1,11 @@
 """The proposer that needs no model: the built-in reader states the goal, and pyperplan finds the plan."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from planproof.domains import named_objects
+from planproof.domains import Pack, named_objects
 from planproof.llm.embedded.place_grammar import ORDER_WORDS
 from planproof.llm.embedded.planning import find_plan
-from planproof.llm.embedded.reader import left_alone, read_goal
+from planproof.llm.embedded.reader import check_wording, left_alone, read_goal
 from planproof.llm.embedded.tokens import tokenize
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Abstention, Atom, Problem, Round, holds
@@ -15,6 +14,9 @@ from planproof.verifier.pddl.conditions import conjuncts
 
 class EmbeddedProposer:
     name = "built-in reader and pyperplan (no language model)"
+
+    def screen(self, instruction: str, pack: Pack) -> Abstention | None:
+        return check_wording(instruction, pack)
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
         if history:
@@ -31,7 +33,7 @@ class EmbeddedProposer:
                 return stated
             goal = stated
 
-        problem = replace(task.problem, goal=goal)
+        problem = task.problem_for(goal)
         if missing := sorted(
             named_objects(goal) - problem.objects.keys() - task.pack.domain.constants.keys()
         ):

@@ -115,7 +115,7 @@ class Disturbances:
 
 def _as_it_lies(prop: Prop, position: tuple[float, float]) -> Prop:
     if prop.category.holds:
-        return prop
+        return replace(prop, position=position)
     side = 1.2 * max(prop.category.size)
     return replace(
         prop, category=replace(prop.category, shape="cylinder", size=(side, side, side)), position=position

@@ -23,7 +23,7 @@ PAINT = {
     "white": (0.92, 0.92, 0.91),
     "black": (0.09, 0.09, 0.10),
 }
-DENSITY = 600
+DENSITY, CONTAINER_DENSITY = 600, 1800
 STAVES = 20
 """A round container's wall is this many flat pieces."""
 
@@ -67,15 +67,15 @@ def shade(color: str, random: np.random.Generator) -> Vector:
 
 
 def add_prop(spec: Any, name: str, prop: Prop, color: Vector) -> None:
-    """Add a body whose origin is the object's centre. Containers don't slide; everything else is free."""
+    """Add a body whose origin is the object's centre."""
     half = np.array(prop.extent) / 2
     turn = (np.cos(prop.yaw / 2), 0, 0, np.sin(prop.yaw / 2))
     body = spec.worldbody.add_body(name=name, pos=(*prop.position, prop.bottom + half[2]), quat=turn)
+    body.add_freejoint()
     if prop.category.holds:
         for part in _container_parts(prop.category.shape, half):
-            body.add_geom(rgba=(*color, 1), **part)
+            body.add_geom(rgba=(*color, 1), density=CONTAINER_DENSITY, **part)
         return
-    body.add_freejoint()
     # Without rolling friction a nudged ball, or a toppled can, never stops.
     rolls = {"condim": 6, "friction": (0.7, 0.003, 0.002)} if prop.category.shape != "box" else {}
     for part in _solid_parts(prop.category.shape, half):
@@ -98,19 +98,19 @@ def _solid_parts(shape: str, half: Any) -> list[dict[str, Any]]:
 def _container_parts(shape: str, half: Any) -> list[dict[str, Any]]:
     x, y, z = half
     if shape == "box":
-        floor = {"type": Geom.mjGEOM_BOX, "size": (x - WALL / 2, y - WALL / 2, WALL)}
+        floor = {"type": Geom.mjGEOM_BOX, "size": (x - WALL / 2, y - WALL / 2, WALL / 2)}
         sides = [(0, x, y), (np.pi / 2, y, x), (np.pi, x, y), (-np.pi / 2, y, x)]
     else:
-        floor = {"type": Geom.mjGEOM_CYLINDER, "size": (x - WALL / 2, WALL, 0)}
+        floor = {"type": Geom.mjGEOM_CYLINDER, "size": (x - WALL / 2, WALL / 2, 0)}
         sides = [(2 * np.pi * stave / STAVES, x, x * np.tan(np.pi / STAVES)) for stave in range(STAVES)]
     walls = [
         {
             "type": Geom.mjGEOM_BOX,
-            "size": (WALL / 2, half_length, z),
-            "pos": ((distance - WALL / 2) * np.cos(angle), (distance - WALL / 2) * np.sin(angle), 0),
+            "size": (WALL / 2, half_length, z - WALL / 4),
+            "pos": ((distance - WALL / 2) * np.cos(angle), (distance - WALL / 2) * np.sin(angle), WALL / 4),
             "quat": (np.cos(angle / 2), 0, 0, np.sin(angle / 2)),
         }
         for angle, distance, half_length in sides
     ]
-    # The floor is sunk half into the table, so that a falling object cannot pass through it in one step.
-    return [floor | {"pos": (0, 0, -z)}, *walls]
+    # The walls start a little above the table, which spares the solver their contacts with it.
+    return [floor | {"pos": (0, 0, WALL / 2 - z)}, *walls]

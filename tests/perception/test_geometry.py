@@ -1,0 +1,129 @@
+"""Grasps, room and names, on scenes written by hand."""
+
+import itertools
+import math
+from dataclasses import replace
+
+import pytest
+
+from planproof.perception.detection import Detection
+from planproof.perception.footprint import Footprint
+from planproof.perception.grasps import best_grasp, obstructions, possible_grasps
+from planproof.perception.room import slot_radius, spot_on_table, spots_in
+from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.tracker import Tracker
+from planproof.perception.workspace import Workspace
+
+WORKSPACE = Workspace()
+TRAY = SceneObject(
+    "tray", "tray", "pink", None, (0.5, 0.2, 0.015), (0.2, 0.2, 0.03), 0.3, "square", holds=True
+)
+
+
+def cube(name, x, y, z=0.02, side=0.04, color="red"):
+    return SceneObject(name, "cube", color, "medium", (x, y, z), (side,) * 3, 0.0, "square", True)
+
+
+def test_the_fingers_close_across_a_row():
+    left, middle, right = (cube(str(n), 0.5, 0.04 * n) for n in range(3))
+    grasp, clearance = best_grasp(possible_grasps(middle, WORKSPACE.hand), [left, right], WORKSPACE.hand)
+    assert abs(math.sin(grasp.yaw)) == pytest.approx(1)
+    assert clearance > 0.005
+
+
+def test_an_object_wider_than_the_gripper_has_no_grasp():
+    assert possible_grasps(cube("big", 0.5, 0, side=0.078), WORKSPACE.hand) == []
+
+
+def test_a_crowd_can_be_cleared_from_the_outside():
+    crowd = {f"c{x}{y}": cube(f"c{x}{y}", 0.4 + 0.042 * x, 0.042 * y) for x in range(3) for y in range(3)}
+    pairs = obstructions(Scene(tuple(crowd.values())), WORKSPACE.hand)
+    assert any(item == "c11" for _, item in pairs)
+    while free := [name for name in crowd if not any(item == name and by in crowd for by, item in pairs)]:
+        del crowd[free[0]]
+    assert not crowd
+
+
+def test_a_tower_beside_an_object_is_in_the_palm_s_way():
+    tower = [cube(f"t{n}", 0.5, 0.041, 0.02 + 0.04 * n) for n in range(4)]
+    pairs = obstructions(Scene((cube("low", 0.5, 0), *tower)), WORKSPACE.hand)
+    assert ("t3", "low") in pairs
+
+
+def test_counted_room_is_still_there_after_each_placement():
+    scene = Scene((TRAY,))
+    counted = len(spots_in(TRAY, scene, 0.0225, WORKSPACE))
+    for number in range(counted):
+        x, y = spots_in(TRAY, scene, 0.0225, WORKSPACE)[0]
+        can = SceneObject(f"can{number}", "can", "red", "medium", (x + 0.001, y, 0.039), (0.045, 0.045, 0.07))
+        scene = Scene((*scene.objects, can))
+    cans = [Footprint.of(each) for each in scene.objects[1:]]
+    assert counted >= 8
+    assert all(one.gap(other) > 0 for one, other in itertools.combinations(cans, 2))
+    assert all(Footprint.of(TRAY).distance(each.border()).max() < -0.004 for each in cans)
+
+
+def test_only_the_reachable_part_of_a_container_has_room():
+    far = replace(TRAY, position=(0.72, 0.2, 0.015))
+    spots = spots_in(far, Scene((far,)), 0.0225, WORKSPACE)
+    assert spots
+    assert all(x <= 0.70 for x, _ in spots)
+
+
+def test_slots_are_sized_for_what_the_goal_puts_there():
+    scene = Scene((TRAY, cube("small", 0.4, -0.1, side=0.03), cube("big", 0.6, -0.1, side=0.07)))
+    assert slot_radius(TRAY, scene, [("in", "small", "tray")]) < 0.02 < 0.04 < slot_radius(TRAY, scene)
+
+
+def test_a_spot_on_the_table_is_clear_of_containers():
+    held = replace(cube("held", 0.5, 0.2), presence="held")
+    assert Footprint.of(TRAY).distance(spot_on_table(held, Scene((TRAY, held)), WORKSPACE)) > 0.04
+
+
+class Seen:
+    """Stands in for a survey."""
+
+    table_height, containers = 0.0, ()
+
+    def __init__(self, *things):
+        self.items = [Detection(replace(thing, name="")) for thing in things]
+
+    def in_base_frame(self, thing):
+        return thing
+
+    def box(self, thing):
+        return None
+
+    def blind_spots(self, things):
+        return ()
+
+
+def remembered(tracker, *things):
+    scene = tracker.scene(Seen(*things))
+    tracker.remember(scene)
+    return scene
+
+
+def test_an_object_that_moves_past_its_twins_keeps_its_name():
+    tracker = Tracker()
+    remembered(tracker, *(cube("", 0.5, y) for y in (0.2, 0.1, 0.0)))
+    scene = remembered(tracker, *(cube("", 0.5, y) for y in (0.1, 0.0, -0.1)))
+    assert [each.position[1] for each in scene.objects] == [-0.1, 0.1, 0.0]
+
+
+def test_a_name_is_not_given_to_another_object_and_comes_back_with_its_own():
+    tracker = Tracker()
+    remembered(tracker, cube("", 0.5, 0))
+    assert [each.name for each in remembered(tracker, cube("", 0.5, 0, color="blue")).objects] == [
+        "blue_cube_1"
+    ]
+    assert [each.name for each in remembered(tracker, cube("", 0.4, 0.2)).objects] == ["red_cube_1"]
+
+
+@pytest.mark.parametrize(("height", "below"), [(0.06, "red_cube_1"), (0.075, "unknown_1"), (0.02, None)])
+def test_a_covered_object_persists_only_while_the_height_accounts_for_it(height, below):
+    tracker = Tracker()
+    remembered(tracker, cube("", 0.5, 0), cube("", 0.4, 0.2, color="blue"))
+    scene = remembered(tracker, cube("", 0.5, 0, height, color="blue"))
+    assert scene["blue_cube_1"].on == below
+    assert [each.name for each in scene.objects if each.presence == "hidden"] == ([below] if below else [])
