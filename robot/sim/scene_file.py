@@ -146,7 +146,7 @@ def _resting(
     if under.footprint.distance(position) > -0.004:
         fix = f'leave its "position" out, or make it {list(under.position)}'
         raise _Fault(
-            f"{_called(index, props)} is to be on {_called(base, props)}, but its position is not above it",
+            f'{_called(index, props)} is "on" {_called(base, props)}, but not above it',
             fix,
         )
     return replace(
