@@ -128,7 +128,7 @@ class Loop:
             self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
             rest, look = plan.steps[done:], self._lookout.glance()
             renewed = self._approve(rest, look)
-            if failed or not rest or not isinstance(renewed, Approved):
+            if failed or not rest or not isinstance(renewed, Approved) or self._frozen.has_new_members(look):
                 look = self._lookout.look_closer()
                 renewed = self._approve(rest, look)
             self._settle(look)
@@ -150,7 +150,6 @@ class Loop:
                 return self._finish("complete", goal.grounds(look))
         if doubts:
             return self._finish("abstained", f"unconfirmed: {doubts[0].message}", doubts)
-        goal.count_members(look)
         for step, count in self._executor.failures.items():
             if count >= self._limits.tries:
                 return self._finish("failed", f"the arm failed {count} times to {self._pack.say_step(step)}")
@@ -183,6 +182,8 @@ class Loop:
 
     def _settle(self, look: Look) -> Look:
         self._lookout.settle()
+        if self.goal:
+            self.goal.count_members(look)
         self._tell(events.Looked(look))
         return look
 

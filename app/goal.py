@@ -25,9 +25,16 @@ class FrozenGoal:
             )
 
     def missing(self, look: Look) -> list[Finding]:
-        """Objects that the goal names, and that are gone."""
+        """Objects that the goal names, and that are gone or can no longer be told from another."""
         gone = sorted(self._named - look.problem.objects.keys())
-        return [Finding("lost-object", f"{name} can no longer be seen") for name in gone]
+        mixed = [thing.name for thing in look.scene.objects if thing.mistakable and thing.name in self._named]
+        messages = [f"{name} can no longer be seen" for name in gone]
+        messages += [f"{name} and a look-alike both moved, and cannot be told apart" for name in mixed]
+        return [Finding("lost-object", message) for message in messages]
+
+    def has_new_members(self, look: Look) -> bool:
+        classes = goal_classes(self._pack, replace(look.problem, goal=self.condition))
+        return any(len(each.members) > self._most_seen.get(each.description, 0) for each in classes)
 
     def doubts(self, look: Look) -> list[Finding]:
         """Why a goal that holds on this look's facts still cannot be called reached."""

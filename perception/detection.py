@@ -35,6 +35,7 @@ class Detection:
     """Each category and size that fits about as well as the best."""
     placed: Placed | None = None
     score: float = 0.0
+    quality: float = 0.0
     glimpsed: bool = False
 
     @property
@@ -66,7 +67,7 @@ def identified(ranked: list[Scored], patch: Patch) -> Detection:
     if not glimpsed and len({category for category, _ in candidates}) == 1:
         size = best.solid.size if len(candidates) == 1 else None
         thing = replace(thing, category=best.solid.category.name, size=size)
-    return Detection(thing, candidates, best, ranked[0].score, glimpsed)
+    return Detection(thing, candidates, best, ranked[0].score, ranked[0].quality, glimpsed)
 
 
 def _geometry(placed: Placed) -> SceneObject:

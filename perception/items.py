@@ -20,8 +20,12 @@ from planproof.perception.solids import Solid
 
 SMALLEST_AREA = 0.9e-4
 """Square metres: less than this of an object is taken for noise."""
-POOR_FIT = 0.55
+POOR_FIT, SOUND_FIT = 0.55, 0.8
+HOPELESS = 0.2
+"""Where fits explain less than this share of a heap, another order will not help."""
 MOST_IN_A_HEAP = 40
+MISFITS = 3
+"""After this many failures, the rest of a heap is taken to be none of the known shapes."""
 
 
 def find_items(
@@ -46,15 +50,17 @@ class _Peeler:
 
     def best_reading(self, heap: Cloud, known: list[Detection]) -> list[Detection]:
         """An early fit can take a neighbour's points, so a heap with doubts is read in other orders too."""
-        readings = []
+        readings: list[list[Detection]] = []
         for from_far_end in (False, True):
             reading = self._peel(heap, known, from_far_end)
-            settled = [each for each in reading if each.is_settled or each.glimpsed]
+            if _total(reading) < HOPELESS * len(heap):
+                return max([*readings, reading], key=_total)
+            settled = [each for each in reading if _stands(each)]
             if settled and len(settled) < len(reading):
                 readings.append(settled + self._peel(heap, known + settled, from_far_end))
             readings.append(reading)
-            best = max(readings, key=lambda items: sum(each.score for each in items))
-            if len(best) < 2 or all(each.is_settled or each.glimpsed for each in best):
+            best = max(readings, key=_total)
+            if len(best) < 2 or all(map(_stands, best)):
                 break
         return best
 
@@ -68,7 +74,8 @@ class _Peeler:
         left = [heap]
         for placed in taken:
             left = self._take_away(left, placed)
-        found = []
+        found: list[Detection] = []
+        misfits = 0
         for _ in range(MOST_IN_A_HEAP):
             if not left:
                 break
@@ -86,6 +93,9 @@ class _Peeler:
                 taken.append(ranked[0].placed)
                 left = self._take_away([*left, piece], ranked[0].placed)
                 continue
+            misfits += 1
+            if misfits > MISFITS:
+                return found + [Detection(unidentified(each, self._containers)) for each in (piece, *left)]
             near = np.linalg.norm(piece.points[:, :2] - patch.cap[0, :2], axis=1) < self._reach
             lump = near & same_color(piece.colors, patch.color)
             if lump.sum() >= 2 * self._fewest:
@@ -103,6 +113,15 @@ class _Peeler:
                 explained |= (distance < 0.0045) & same_color(part.colors, color)
             left += pieces(part[~explained], self._fewest) if explained.any() else [part]
         return left
+
+
+def _stands(item: Detection) -> bool:
+    """Whether another reading of the same points is unlikely to say more."""
+    return item.glimpsed or (item.is_settled and item.quality > SOUND_FIT)
+
+
+def _total(reading: list[Detection]) -> float:
+    return sum(each.score for each in reading)
 
 
 def _without_redundant(found: list[Detection], heap: Cloud) -> list[Detection]:

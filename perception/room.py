@@ -17,6 +17,7 @@ SPACING = 0.008
 """Between planned spots."""
 LEEWAY = 0.003
 """Between a spot and what is already there. Less than SPACING, so that a placement's error costs no spot."""
+NUDGE = 0.011
 STEP = 0.002
 
 
@@ -38,8 +39,20 @@ def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] =
 
 
 def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
-    """As many spots for discs of that radius as a few simple packings find, in the order to fill them."""
-    points, _ = _free_places(container, scene, radius, workspace)
+    """Spots for discs of that radius, in the order to fill them."""
+    spots = _best_packing(container, _free_places(container, scene, radius, workspace)[0], radius)
+    occupants = sum(thing.inside == container.name and thing.on is None for thing in scene.objects)
+    if not occupants:
+        return spots
+    # One object in the middle of a bowl must not make it full: what goes in next nudges it aside.
+    when_empty = _best_packing(container, _free_places(container, Scene(()), radius, workspace)[0], radius)
+    points, room = _free_places(container, scene, radius, workspace, NUDGE)
+    tight = _packed(points[np.argsort(-room, kind="stable")], 2 * radius + SPACING)
+    return max(spots, tight[: max(len(when_empty) - occupants, 0)], key=len)
+
+
+def _best_packing(container: SceneObject, points: Floats, radius: float) -> list[Spot]:
+    """The fullest of a few greedy packings: around the wall, or row by row."""
     local = turn(points - container.position[:2], -container.yaw).round(6)
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
     outer_first = (-np.hypot(*local.T) / 0.003).round()
@@ -58,7 +71,7 @@ def roomiest_spot_in(
 
 
 def _free_places(
-    container: SceneObject, scene: Scene, radius: float, workspace: Workspace
+    container: SceneObject, scene: Scene, radius: float, workspace: Workspace, overlap: float = 0.0
 ) -> tuple[Floats, Floats]:
     """Each place where a disc fits, and the distance from there to the nearest wall or object."""
     outline = Footprint.of(container)
@@ -73,7 +86,7 @@ def _free_places(
     for thing in _standing(scene):
         if not thing.holds and outline.distance(thing.position) < 0.05:
             distance = Footprint.of(thing).distance(points)
-            free, room = free & (distance > radius + LEEWAY), np.minimum(room, distance)
+            free, room = free & (distance > radius + LEEWAY - overlap), np.minimum(room, distance)
     return points[free], room[free]
 
 

@@ -38,6 +38,8 @@ class SceneObject:
     """The container that it is in."""
     doubtful: bool = False
     """Whether it could also be a stack of smaller objects, until its side has been seen."""
+    mistakable: bool = False
+    """Whether it moved, out of view, while a look-alike did too. Its name may then be the other's."""
     tracked: bool = False
     """Whether its category or colour comes from an earlier look."""
 

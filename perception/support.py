@@ -52,7 +52,7 @@ def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | No
         each
         for each in things
         if _is_below(each, thing)
-        and each.top > thing.bottom - CONTACT
+        and thing.bottom - CONTACT < each.top < thing.position[2] + CONTACT
         and outline.gap(Footprint.of(each)) < -0.005
     ]
     return min(bases, key=lambda each: float(Footprint.of(each).distance(thing.position)), default=None)

@@ -11,7 +11,7 @@ from planproof.perception.cloud import raised_points
 from planproof.perception.containers import find_containers
 from planproof.perception.detection import Detection
 from planproof.perception.footprint import Footprint
-from planproof.perception.frame import Frame
+from planproof.perception.frame import Floats, Frame
 from planproof.perception.items import find_items
 from planproof.perception.scene import Box, SceneObject
 from planproof.perception.solids import solids_of
@@ -66,14 +66,8 @@ class Survey:
     def box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
         frame = self._levelled[0]
-        border = Footprint.of(thing).border()
-        if thing.outline == "round" and not (thing.flat_top or thing.holds):
-            centre, angles = np.array(thing.position[:2]), np.linspace(-np.pi / 2, np.pi / 2, 9)
-            rings = [(centre + (border - centre) * np.cos(a), np.sin(a)) for a in angles]
-        else:
-            rings = [(border, -1), (border, 1)]
-        points = [(*xy, thing.position[2] + up * thing.extent[2] / 2) for ring, up in rings for xy in ring]
-        columns, rows, _ = frame.project(np.array(points))
+        fits = [item.placed for item in self.items if item.placed and item.thing.position == thing.position]
+        columns, rows, _ = frame.project(fits[0].surface() if fits else _prism(thing))
         height, width = frame.depth.shape
         x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
         y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
@@ -109,6 +103,10 @@ def overlap(one: SceneObject, other: SceneObject) -> bool:
     """Whether two objects claim the same space, by more than a measurement's error."""
     shared_height = min(one.top, other.top) - max(one.bottom, other.bottom)
     return shared_height > 0.012 and Footprint.of(one).gap(Footprint.of(other)) < -0.01
+
+
+def _prism(thing: SceneObject) -> Floats:
+    return np.array([(*xy, z) for xy in Footprint.of(thing).border() for z in (thing.bottom, thing.top)])
 
 
 def _certainty(item: Detection) -> tuple[int, float]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,9 @@ from planproof.perception.survey import Survey
 
 SAME_PLACE = 0.02
 HEIGHT_ERROR = 0.005
-NO_MATCH = 1e3
+BOUNCE = 0.08
+"""How far from the hand's path a dropped object is expected."""
+OTHER_SIZE, NO_MATCH = 2.0, 1e3
 
 
 class Tracker:
@@ -24,6 +26,7 @@ class Tracker:
     def __init__(self) -> None:
         self._known: dict[str, SceneObject] = {}
         self._held: str | None = None
+        self._fell_from: dict[str, Vector] = {}
 
     def scene(self, survey: Survey) -> Scene:
         """Name what a survey shows. Nothing is remembered until `remember` is called."""
@@ -33,7 +36,7 @@ class Tracker:
             for name, thing in self._known.items()
             if name != self._held
         }
-        things = _matched(detections, missing)
+        things = _matched(detections, missing, self._fell_from)
         for thing in list(things):
             things += _hidden_under(thing, things, missing)
         things = related(self._named(things))
@@ -48,6 +51,7 @@ class Tracker:
 
     def remember(self, scene: Scene) -> None:
         self._known |= {thing.name: thing for thing in scene.objects}
+        self._fell_from.clear()
 
     def picked_up(self, name: str) -> None:
         self._held = name
@@ -57,6 +61,12 @@ class Tracker:
         if self._held:
             self._known[self._held] = replace(self._known[self._held], position=position)
         self._held = None
+
+    def dropped(self, x: float, y: float) -> None:
+        """The held object is gone. It fell somewhere between where it was picked up and here."""
+        if self._held:
+            start = self._fell_from[self._held] = self._known[self._held].position
+            self.let_go((x, y, start[2]))
 
     def _named(self, things: list[SceneObject]) -> list[SceneObject]:
         """New objects are numbered from the robot's left. A container goes without a number if it can."""
@@ -78,16 +88,39 @@ def _stem(thing: SceneObject) -> str:
     return "_".join([*filter(None, [thing.color]), *(thing.category or "unknown").split()])
 
 
-def _matched(detections: Sequence[Detection], missing: dict[str, SceneObject]) -> list[SceneObject]:
+def _matched(
+    detections: Sequence[Detection], missing: dict[str, SceneObject], fell_from: Mapping[str, Vector]
+) -> list[SceneObject]:
     """The detections, named where they are a known object. Those are taken out of `missing`."""
-    things = [detection.thing for detection in detections]
-    known = list(missing.values())
-    costs = np.array([[_cost(detection, earlier) for earlier in known] for detection in detections])
-    for row, column in zip(*linear_sum_assignment(costs.reshape(len(things), len(known))), strict=True):
-        if costs[row, column] < NO_MATCH:
-            thing, earlier = things[row], missing.pop(known[column].name)
-            things[row] = _merged(thing, earlier)
+    things, known = [detection.thing for detection in detections], list(missing.values())
+    moved, costs = np.zeros((2, len(things), len(known)))
+    for (row, detection), (column, earlier) in itertools.product(enumerate(detections), enumerate(known)):
+        start = fell_from.get(earlier.name, earlier.position)
+        moved[row, column] = _off_the_line(detection.thing.position, start, earlier.position)
+        costs[row, column] = _cost(detection, earlier, moved[row, column])
+    pairs = [pair for pair in zip(*linear_sum_assignment(costs), strict=True) if costs[pair] < NO_MATCH]
+    stayed = {
+        row
+        for row, column in pairs
+        if moved[row, column] < SAME_PLACE and known[column].name not in fell_from
+    }
+    for row, column in pairs:
+        earlier = missing.pop(known[column].name)
+        rivals = [
+            moved[other, column]
+            for other in range(len(things))
+            if other != row and other not in stayed and costs[other, column] < OTHER_SIZE
+        ]
+        fell_here = earlier.name in fell_from and moved[row, column] < BOUNCE < min(rivals, default=math.inf)
+        mistakable = earlier.mistakable or (bool(rivals) and row not in stayed and not fell_here)
+        things[row] = replace(_merged(things[row], earlier), mistakable=mistakable)
     return things
+
+
+def _off_the_line(point: Vector, start: Vector, end: Vector) -> float:
+    line, offset = np.subtract(end, start), np.subtract(point, start)
+    along = np.clip(offset @ line / max(line @ line, 1e-12), 0, 1)
+    return float(np.linalg.norm(offset - along * line))
 
 
 def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
@@ -100,9 +133,8 @@ def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
     return replace(thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked)
 
 
-def _cost(detection: Detection, earlier: SceneObject) -> float:
+def _cost(detection: Detection, earlier: SceneObject, distance: float) -> float:
     thing = detection.thing
-    distance = math.dist(thing.position, earlier.position)
     if thing.holds != earlier.holds or (thing.color and thing.color != earlier.color):
         return NO_MATCH
     if thing.category is None:
@@ -113,7 +145,7 @@ def _cost(detection: Detection, earlier: SceneObject) -> float:
     if not fits or (distance > SAME_PLACE and not certain):
         return NO_MATCH
     # The root prefers one object that moved far to a row of objects that each moved along by one.
-    return math.sqrt(distance) + (1.0 if thing.size and thing.size != earlier.size else 0.0)
+    return math.sqrt(distance) + (OTHER_SIZE if thing.size and thing.size != earlier.size else 0.0)
 
 
 def _hidden_under(

@@ -12,7 +12,9 @@ from planproof.robot.cell import Cell
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
 HEADROOM = 0.04
-LOWEST_TRAVEL = 0.15
+LOWEST_TRAVEL = 0.17
+FOLDED, HAND_LENGTH = 0.308, 0.255
+"""Nearer to the base than FOLDED the elbow can bend no further, so the hand leans in, by a degree or two."""
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -60,10 +62,10 @@ class Handler:
         self._arm.move(pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08)))
 
     def check_grip(self) -> bool:
-        """Whether something is held. An object that has slipped out is expected below the hand."""
+        """Whether something is held."""
         if self.grip and self._arm.opening() <= EMPTY:
             x, y, _ = self._arm.pose().position
-            self._tracker.let_go((x, y, self.grip.thing.position[2]))
+            self._tracker.dropped(x, y)
             self.grip = None
         return self.grip is not None
 
@@ -82,7 +84,9 @@ class Handler:
             raise MotionRefused(f"at a height of {z:.3f} m the fingers would hit the table")
         # Half a turn is the same grasp. Facing away from the base keeps the last joint far from its limits.
         bearing = math.atan2(y, x)
-        pose = Pose(target.position, bearing + math.remainder(target.yaw - bearing, math.pi))
+        turned = math.remainder(target.yaw - bearing, math.pi)
+        inward = max(FOLDED - math.hypot(x, y), 0) / HAND_LENGTH
+        pose = Pose(target.position, bearing + turned, -inward * math.cos(turned), inward * math.sin(turned))
         self._arm.move(pose.at_height(max(self._travel_height(scene, hanging), z + APPROACH)))
         self._still_holding()
         if opening is not None:

@@ -165,8 +165,10 @@ def _check_layout(props: list[Prop], workspace: Workspace) -> None:
             if (depth := overlap(prop, other)) > TOUCHING:
                 wall = "the wall of " if other.category.holds != prop.category.holds else ""
                 first, second = (earlier, index) if prop.category.holds else (index, earlier)
-                message = f"{_called(first, props)} overlaps {wall}{_called(second, props)} by {depth * 1000:.0f} mm"
-                raise _Fault(message, 'move one of them, or use "on" to stack them')
+                message = f"{_called(first, props)} overlaps {wall}{_called(second, props)}"
+                raise _Fault(
+                    f"{message} by {depth * 1000:.0f} mm", 'move one of them, or use "on" to stack them'
+                )
 
 
 def overlap(one: Prop, other: Prop) -> float:

@@ -244,3 +244,34 @@ basket = { shape = "box", size = [0.24, 0.14, 0.05], holds = true }
 def test_a_pack_with_a_wrong_binding_is_refused(own_pack, old, new):
     with pytest.raises(InputError, match=f"did you mean '{old[1:-1]}'"):
         run(RED_CANS, domain=own_pack((old, new)))
+
+
+@pytest.mark.parametrize("middle", ["red apple", "red bell pepper"])
+def test_one_object_in_the_middle_of_a_bowl_leaves_room(scene_file, middle):
+    scene = scene_file(
+        ("white bowl", 0.5, 0.26), (middle, 0.5, 0.26), ("green apple", 0.4, 0), ("green apple", 0.6, 0)
+    )
+    result = run("Put the green apples in the bowl", scene=scene)
+    assert (result.outcome, result.actions) == ("complete", 4)
+    assert all(is_inside(each, result.world[0]) for each in result.world[1:])
+
+
+def test_the_whole_edge_of_the_work_area_is_in_reach(scene_file):
+    places = [(0.3, 0), (0.3, 0.06), (0.7, -0.38), (0.3, -0.38)]
+    result = run(RED_CANS, scene=scene_file(TRAY, *(("red can", x, y) for x, y in places)))
+    assert (result.outcome, result.actions) == ("complete", 8)
+
+
+def test_a_named_object_is_not_swapped_for_a_twin(tabletop, scene_file):
+    simulation = Simulation(scene_file(TRAY, ("red cube", 0.4, -0.1)), tabletop.categories)
+
+    def confuse(event):
+        if isinstance(event, events.Acted) and event.number == 2:
+            simulation.world.set_down(1, (0.35, -0.3), 0)
+            simulation.world.add(replace(simulation.world.props[1], position=(0.6, 0)))
+
+    ending = Loop(
+        "Put the red cube in the tray", tabletop, simulation.cell, EmbeddedProposer(), Limits(), confuse
+    ).run()
+    assert (ending.outcome, ending.actions) == ("abstained", 2)
+    assert "cannot be told apart" in ending.reason

@@ -26,7 +26,7 @@ def broken(add=(), drop=(), unknown=()):
         ([("holding", "red_can_1")], [("on-table", "red_can_1")], "one-gripper"),
         ([], [("hand-empty",)], "one-gripper"),
         ([("on", "yellow_can", "red_can_1")], [], "stacked-means-on"),
-        ([("on", "yellow_can", "red_can_1"), ("holding", "red_can_1")], [], "held-alone"),
+        ([("on", "yellow_can", "red_can_1"), ("on", "red_can_2", "red_can_1")], [], "one-on-top"),
     ],
 )
 def test_an_impossible_state_is_caught(add, drop, invariant):

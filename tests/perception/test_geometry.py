@@ -127,3 +127,13 @@ def test_a_covered_object_persists_only_while_the_height_accounts_for_it(height,
     scene = remembered(tracker, cube("", 0.5, 0, height, color="blue"))
     assert scene["blue_cube_1"].on == below
     assert [each.name for each in scene.objects if each.presence == "hidden"] == ([below] if below else [])
+
+
+@pytest.mark.parametrize(("twin_at", "mistakable"), [((0.5, 0.36), False), ((0.45, 0.1), True)])
+def test_a_dropped_object_is_looked_for_along_the_hand_s_path(twin_at, mistakable):
+    tracker = Tracker()
+    remembered(tracker, cube("", 0.4, -0.2))
+    tracker.picked_up("red_cube_1")
+    tracker.dropped(0.5, 0.25)
+    found = remembered(tracker, cube("", 0.405, -0.17), cube("", *twin_at))["red_cube_1"]
+    assert (found.position[:2], found.mistakable) == ((0.405, -0.17), mistakable)
