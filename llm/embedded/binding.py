@@ -16,11 +16,13 @@ from planproof.llm.embedded.demands import (
     check_consistent,
     places,
 )
+from planproof.llm.embedded.limits import all_but, kept_out, spared
 from planproof.llm.embedded.precedence import reconciled
 from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection, is_plural
 from planproof.llm.embedded.subjects import Subjects
 from planproof.llm.embedded.syntax import (
+    ADVICE,
     Clause,
     Empty,
     Keep,
@@ -37,7 +39,7 @@ from planproof.llm.embedded.syntax import (
 from planproof.llm.embedded.targets import Site, Targets, only_site
 from planproof.llm.embedded.towers import merged, tower
 from planproof.llm.embedded.traits import Every, fits
-from planproof.perception.scene import Scene
+from planproof.perception.scene import Scene, SceneObject
 
 
 def bind(reading: Reading, scene: Scene, pack: Pack) -> tuple[Demand, ...]:
@@ -56,13 +58,17 @@ class _Binder:
         self.referents = referents
         self.subjects, self.targets = Subjects(referents), Targets(referents)
         self.demands: list[Demand] = []
+        self.limited: list[SceneObject] = []
+        """The containers that `only` or `exactly` has settled."""
 
     def add(self, clause: Clause, goes_on: bool) -> None:
         """`goes_on` if the next clause says what to do with `it` or `them`."""
-        earlier = list(self.demands)
+        earlier, limited = list(self.demands), list(self.limited)
         match clause:
             case Topic(noun):
                 self.referents.topic = self.referents.last_categories[False] = noun.categories
+                if clause.names_containers:
+                    self.referents.container_words.add("noun")
             case Move():
                 self._move(clause)
             case Take(things, out):
@@ -83,6 +89,10 @@ class _Binder:
         if not isinstance(clause, Keep):
             self._check_sources(earlier, self.demands[len(earlier) :])
         self.referents.sources.clear()
+        self.referents.origins = set()
+        filled = [c for d in self.demands[len(earlier) :] if isinstance(d, PutIn) for c in d.containers]
+        if again := [container.name for container in limited if container in filled]:
+            raise Refusal(f"The instruction limits what goes in {again[0]}, and then adds to it. {ADVICE}")
 
     def _check_sources(self, earlier: Sequence[Demand], added: Sequence[Demand]) -> None:
         """`The things in the tray` are those of the first look. Were those put there since meant too?"""
@@ -98,17 +108,29 @@ class _Binder:
     def _move(self, move: Move) -> None:
         previous = self.subjects.latest
         self.referents.destination = self.targets.foreseen(move.place)
-        things = self.subjects.resolve(move.things)
+        if spare := spared(move):
+            (whole,) = self.subjects.resolve(replace(move.things, exceptions=()))
+            things = self.subjects.latest = [all_but(self.referents, whole, spare)]
+            self.referents.mentioned[-1:] = things
+        else:
+            things = self.subjects.resolve(move.things)
         self.referents.destination = ()
+        self.referents.origins = {thing.inside for selection in things for thing in selection.members}
         if move.exceptions_trail and not any(selection.is_rest for selection in things):
             self._check_reach_of_exceptions(move)
-        if move.place.relation == "under":
+        if move.place.relation == "under" and not (spare or move.limit):
             top = only_site(self.targets.resolve(Place("on", move.place.things), previous)).base
             if top is None or is_plural([top]) or is_plural(things):
                 raise Refusal("Only one item can be directly under another.")
             self.demands.append(PutOn(top, things[0]))
             return
         sites = self.targets.resolve(move.place, previous)
+        if spare or move.limit:
+            limit = kept_out(self.referents, move, things, [] if move.place.relation == "under" else sites)
+            if any(isinstance(d, PutIn) and limit.container in d.containers for d in self.demands):
+                raise Refusal(f"The instruction fills {limit.container.name}, and then limits it. {ADVICE}")
+            self.demands.append(limit)
+            self.limited.append(limit.container)
         if move.respectively:
             if len(things) != len(sites):
                 raise Refusal(f"'Respectively' pairs {len(things)} kinds of thing with {len(sites)} places.")
@@ -164,7 +186,14 @@ class _Binder:
         site = only_site(self.targets.resolve(clause.place, previous)) if clause.place else None
         if site and site.base and is_plural([site.base]):
             raise Refusal("A tower can stand on only one thing.")
-        self.demands += tower(self.referents, pool, clause.levels, site)
+        if len(pool) == 1 and _lists_its_members(clause):
+            among = pool[0].members
+            named = [s for level in clause.levels for s in self.referents.select(level.phrase, among=among)]
+            members = [thing for thing in among if any(thing.name in s.names for s in named)]
+            if len(members) < len(among):
+                self.referents.mentioned[:] = [s for s in self.referents.mentioned if s is not pool[0]]
+                pool = self.subjects.latest = [pool[0].only(members)]
+        self.demands += tower(self.referents, pool, clause.levels, site, clause.by_size)
 
     def _take_out(self, taken: list[Selection], out: bool) -> None:
         if not out:
@@ -210,6 +239,13 @@ class _Binder:
         self.demands += [Vacate(anything, container) for container in containers]
 
 
+def _lists_its_members(clause: Tower) -> bool:
+    """In `the cubes from bottom to top: red, green, blue`, the list says which cubes. Not so with `all`."""
+    phrases = clause.things.phrases if clause.things else ()
+    loose = bool(phrases) and all(p.determiner in ("the", "none") and not p.count for p in phrases)
+    return loose and any(level.ends_list for level in clause.levels)
+
+
 def _are_counts(things: Things) -> bool:
     """`A cube in each tray` takes a cube for every tray."""
-    return bool(things.phrases) and all(phrase.determiner == "count" for phrase in things.phrases)
+    return bool(things.phrases) and all(p.determiner == "count" for p in things.phrases + things.also)

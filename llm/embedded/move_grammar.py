@@ -2,16 +2,29 @@
 
 from dataclasses import replace
 
-from planproof.llm.embedded.noun_grammar import ANYTHING, ON
+from planproof.llm.embedded.noun_grammar import ANYTHING, ON, TABLE
 from planproof.llm.embedded.parsing import Parser
 from planproof.llm.embedded.place_grammar import MUST, PUT, PlaceGrammar, chained, flattened
-from planproof.llm.embedded.syntax import Adjective, Kind, Move, Phrase, Place, Reading, Things, Topic
+from planproof.llm.embedded.syntax import (
+    Adjective,
+    Kind,
+    Move,
+    Phrase,
+    Place,
+    Reading,
+    Restriction,
+    Things,
+    Topic,
+)
 
 _CARRY = (
     "move | transfer | bring | carry | take | shift | relocate | send | return | deliver | clear | transport"
     " | get | collect | gather | gather up | (move|bring) (over|back)"
 )
 _SORT = "sort | sort out | organize | organise | separate | arrange | split | split up | tidy | tidy up"
+_ALL_ON_THE_TABLE = Things(
+    (Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("table")),)),)
+)
 
 
 class MoveGrammar:
@@ -39,6 +52,9 @@ class MoveGrammar:
         moves |= (moves << say("[,] respectively")).map(lambda move: replace(move, respectively=True))
         moves |= ((moves << self.by_color) | (things << self.by_color).then(place, Move)).map(_matching)
         moves |= moves.where(lambda m: not m.things.exceptions).then(self.nouns.exceptions, _with_exceptions)
+        counted = moves.where(lambda m: [p.determiner for p in m.things.phrases] == ["count"])
+        moves |= (say("only") >> moves).map(lambda move: replace(move, limit="only"))
+        moves |= (say("exactly | precisely") >> counted).map(lambda move: replace(move, limit="exactly"))
         elsewhere = say("[,] which") >> self.goes >> self.places.place
         company = say("[,] (along|together) with | [,] and (do the same|the same goes|likewise) (for|with)")
         likewise = company >> things | say("[,] and") >> things << say("too | as well")
@@ -71,6 +87,9 @@ class MoveGrammar:
             | say("(i|we) (want|need|would like)") >> self._pairs(say("[to be|to go|to end up]") >> place)
             | say("would you mind (putting|placing|moving|sorting)") >> pairs
             | fronted
+            | (say("clear | clear off") >> say(TABLE) >> self.places.destination)
+            .where(lambda where: where.relation == "in")
+            .map(lambda where: (Move(_ALL_ON_THE_TABLE, where),))
             | excepting.then(say(f"{PUT} | move") >> whole.then(place, Move), _excepted_first)
         )
 
@@ -127,12 +146,13 @@ class MoveGrammar:
         topic = topic | say("[everything|the table]").means(ANYTHING)
         heading = say(_SORT) >> topic << self.by_color.otherwise(None) << say("[as follows|like this]")
         bare = self.nouns.noun.where(lambda noun: self.nouns.holds(noun) and noun.number == "many")
-        heading |= heading << say("(in|into) [the]") << bare << self.by_color.otherwise(None)
+        into = heading << say("(in|into) [the]") << bare << self.by_color.otherwise(None)
         heading |= say("put away") >> topic | say("put") >> topic << say("away")
         detail = say(": | , | . | [,] with") >> (self.verbless | self.statements)
         detail |= say(": | .") >> self.commands | say("[,] (so|such) that | [,] so") >> self.outcome
         detail |= say("[,|by] (putting|placing|moving)") >> self._pairs(self.places.place)
-        return by_color | heading.then(detail, lambda noun, reading: (Topic(noun), *reading))
+        topics = heading.map(Topic) | into.map(lambda noun: Topic(noun, names_containers=True))
+        return by_color | topics.then(detail, lambda first, reading: (first, *reading))
 
 
 def _fill(containers: tuple[Phrase, ...], contents: Things) -> Reading:
@@ -140,7 +160,9 @@ def _fill(containers: tuple[Phrase, ...], contents: Things) -> Reading:
 
 
 def _counts(clause: object) -> bool:
-    return isinstance(clause, Move) and any(p.determiner in ("count", "any") for p in clause.things.phrases)
+    return isinstance(clause, Move) and any(
+        p.determiner in ("count", "any") for p in clause.things.phrases + clause.things.also
+    )
 
 
 def _one_on_the_next(phrases: tuple[Phrase, ...]) -> Reading:

@@ -87,6 +87,12 @@ class NounGrammar:
         )
         both = say("both") >> self.phrases.where(lambda ps: sum(len(p.kinds) for p in ps) == 2)
         self.things = self._things(self.phrases | both) | (say("all") >> self.exceptions).expand(_all_but)
+        excepted = say("[,] (except|except for|other than|apart from|aside from|excluding)") >> self.phrases
+        self.things |= (
+            (self.phrases + excepted)
+            .then(self.conjunction >> self.phrases, lambda first, also: Things(*first, also=also))
+            .where(_resumes)
+        )
         self.negated_things = self._things(negated_phrases)
 
     def _things(self, phrases: Parser[tuple[Phrase, ...]]) -> Parser[Things]:
@@ -159,6 +165,9 @@ class NounGrammar:
         start |= part.map(lambda n: Phrase((), "count", n, partitive=True))
         phrase = start.otherwise(Phrase((), "none")).then(kinds, lambda p, k: replace(p, kinds=k))
         phrase = phrase.where(_agrees)
+        counted = phrase.where(lambda p: p.determiner == "count" and len(p.kinds) == 1 and not p.another)
+        counted = counted.where(lambda p: p.kinds[0].noun.categories and not self.holds(p.kinds[0].noun))
+        phrase |= (counted << say("of (each|every) color")).map(lambda p: replace(p, per_color=True))
 
         other, ones = (Adjective("other"),), Noun(stands_in=True, word="ones")
         rest = Phrase((Kind(other, Noun(word="rest")),), "all")
@@ -199,7 +208,8 @@ class NounGrammar:
             | (say("under | underneath | beneath") >> phrase).map(lambda p: Place("under", (p,)))
             | (say("on") >> say(TABLE)).means(Place("table"))
         )
-        origin = (say("from [inside|within] | out (of|from) | off [of]") >> later(lambda: self.places)).map(
+        sources = later(lambda: self.places).where(lambda phrases: not any(map(_is_direction, phrases)))
+        origin = (say("from [inside|within] | out (of|from) | off [of]") >> sources).map(
             lambda p: Place("in", p)
         ) | (say("from | off [of]") >> say(TABLE)).means(Place("table"))
         origin |= (say("from [on|the] top of | off the top of") >> phrase).map(lambda p: Place("on", (p,)))
@@ -214,6 +224,7 @@ class NounGrammar:
         now = say("[currently|now|still|already]")
         return (
             (after_noun | (say("currently | [currently] (sitting|lying|standing)") >> place)).map(Restriction)
+            | (say("(left|remaining|still) on") >> say(TABLE)).means(Restriction(Place("table")))
             # "The cans in the tray" far more often names where they should go than where they are.
             | place.map(Restriction).strained()
             | origin.map(lambda p: Restriction(p, source=True))
@@ -226,9 +237,28 @@ class NounGrammar:
 def _all_but(exceptions: tuple[Phrase, ...]) -> Iterable[Things]:
     """`All but the red cubes` may also mean all the other cubes."""
     kinds = [kind for phrase in exceptions for kind in phrase.kinds]
-    if all(kind.adjectives and kind.noun.categories for kind in kinds):
+    counted = all(phrase.determiner == "count" for phrase in exceptions)
+    if all((kind.adjectives or counted) and kind.noun.categories for kind in kinds):
         wholes = dict.fromkeys(Kind((), kind.noun) for kind in kinds)
         yield Things((Phrase(tuple(wholes), "all"),), exceptions)
+
+
+def _resumes(things: Things) -> bool:
+    """Whether what follows the exceptions cannot be one of them, as a ball is no exception to cubes."""
+    before, after = ([k.noun for p in part for k in p.kinds] for part in (things.phrases, things.also))
+    return (
+        all(noun.categories for noun in before + after)
+        and not {c for noun in before for c in noun.categories} & {c for n in after for c in n.categories}
+        and things.also[0].determiner != "none"
+        and bool(things.exceptions[-1].kinds[-1].noun.word)
+    )
+
+
+def _is_direction(phrase: Phrase) -> bool:
+    """`From left` and `from largest` start an order. They name no place."""
+    kind = phrase.kinds[0]
+    ranked = any(adjective.kind in ("side", "extreme") for adjective in kind.adjectives)
+    return ranked and phrase.determiner == "none" and not kind.noun.word
 
 
 def _agrees(phrase: Phrase) -> bool:

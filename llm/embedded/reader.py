@@ -4,8 +4,8 @@ from planproof.domains import Pack, read_back
 from planproof.llm.embedded.binding import bind
 from planproof.llm.embedded.demands import Demand, Stay, meaning
 from planproof.llm.embedded.goal import goal_of
-from planproof.llm.embedded.syntax import Refusal, Unclear
-from planproof.llm.embedded.wording import ADVICE, readings
+from planproof.llm.embedded.syntax import ADVICE, Refusal, Unclear
+from planproof.llm.embedded.wording import readings
 from planproof.perception.scene import Scene
 from planproof.verifier import Abstention, Condition, Finding
 

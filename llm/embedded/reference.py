@@ -7,7 +7,7 @@ from itertools import count, groupby
 from planproof.domains import Pack, listed
 from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.selection import Selection, absent, inventory, label_of
-from planproof.llm.embedded.syntax import Adjective, Kind, Phrase, Place, Refusal, Restriction
+from planproof.llm.embedded.syntax import ADVICE, Adjective, Kind, Phrase, Place, Refusal, Restriction
 from planproof.llm.embedded.traits import Lacks, Trait, every, fits, some, trait_of
 from planproof.perception.scene import Scene, SceneObject
 
@@ -32,6 +32,10 @@ class Referents:
         """Where this clause takes things from, and which."""
         self.destination: tuple[str, ...] = ()
         """The containers that this clause fills."""
+        self.origins: set[str | None] = set()
+        """The containers that this clause's things are in now, with None for the table."""
+        self.container_words: set[str] = set()
+        """How containers were named so far: `noun`, and the kinds of adjective."""
 
     def is_container(self, phrase: Phrase) -> bool | None:
         """None where its noun leaves that open."""
@@ -44,6 +48,10 @@ class Referents:
 
     def select(self, phrase: Phrase, holds: bool = False, among: Pool | None = None) -> list[Selection]:
         """One selection for each part of the phrase that must have a member."""
+        if phrase.per_color:
+            return [s for part in self._per_color(phrase) for s in self.select(part, holds, among)]
+        if holds:
+            self._check_names_container(phrase)
         kinds = [self._with_noun(kind, holds) if among is None else kind for kind in phrase.kinds]
         parts = [list(run) for _, run in groupby(kinds, lambda kind: _part_key(phrase, kind))]
         is_count = phrase.determiner == "count"
@@ -63,6 +71,36 @@ class Referents:
         if holds:
             self.named_containers += [thing for selection in chosen for thing in selection.members]
         return chosen
+
+    def _per_color(self, phrase: Phrase) -> list[Phrase]:
+        """One phrase for each colour that such things come in here."""
+        (kind,) = phrase.kinds
+        if phrase.restrictions or any(adjective.kind != "size" for adjective in kind.adjectives):
+            raise Refusal(f"It is not clear which colours 'of each colour' covers. {ADVICE}")
+        found = [thing for thing in self.items if fits(trait_of(kind), thing) is not False]
+        if not found:
+            raise absent(label_of([kind], self.pack), self.scene, self.pack)
+        if unknown := [thing.name for thing in found if thing.color is None]:
+            raise Refusal(f"The colour of {listed(unknown)} could not be measured.")
+        colors = dict.fromkeys(Adjective("color", thing.color) for thing in found if thing.color)
+        kinds = (replace(kind, adjectives=(*kind.adjectives, color)) for color in colors)
+        return [replace(phrase, kinds=(colored,), per_color=False) for colored in kinds]
+
+    def _check_names_container(self, phrase: Phrase) -> None:
+        """`The left` is a tray only after `the right tray`, and `the largest` after `the smallest tray`."""
+        for kind in phrase.kinds:
+            said = {adjective.kind for adjective in (*kind.adjectives, *phrase.trailing_adjectives)}
+            if kind.noun.word:
+                self.container_words |= {"noun", *said}
+                continue
+            if ranks := said & {"side", "extreme"}:
+                clear = ranks <= self.container_words
+            else:
+                only_containers = not any(fits(trait_of(kind), item) for item in self.items)
+                clear = "noun" in self.container_words or (said == {"color"} and only_containers)
+            if not clear:
+                words = " ".join(adjective.value or adjective.kind for adjective in kind.adjectives)
+                raise Refusal(f"It is not clear that '{words}' stands for a container. {ADVICE}")
 
     def _with_noun(self, kind: Kind, holds: bool) -> Kind:
         noun, earlier = kind.noun, self.last_categories[holds]
@@ -157,7 +195,9 @@ class Referents:
         return replace(self.mentioned[-1], variables=(), quantified=True)
 
     def _other_containers(self, selection: Selection) -> Selection:
-        for named in (self.named_containers, self.named_containers[-1:]):
+        # With none named, it is the other one than the things are in.
+        current = [thing for thing in self.containers if self.origins == {thing.name}]
+        for named in (self.named_containers or current, self.named_containers[-1:]):
             others = [thing for thing in selection.members if thing not in named]
             if others and len(others) < len(selection.members):
                 return selection.only(others)

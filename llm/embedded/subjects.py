@@ -32,9 +32,14 @@ class Subjects:
             if self.referents.is_container(phrase):
                 raise Refusal(f"The arm does not move a {label_of(phrase.kinds, self.referents.pack)}.")
             mentioned += self.referents.select(phrase)
-        self.latest = mentioned[before:] = self.without(mentioned[before:], things.exceptions)
+        mentioned[before:] = self.without(mentioned[before:], things.exceptions)
+        for phrase in things.also:
+            if self.referents.is_container(phrase):
+                raise Refusal(f"The arm does not move a {label_of(phrase.kinds, self.referents.pack)}.")
+            mentioned += self.referents.select(phrase)
+        self.latest = mentioned[before:]
         self.one_at_a_time = all(map(_is_singular_in_form, things.phrases))
-        self.one_at_a_time &= len(things.phrases) == 1
+        self.one_at_a_time &= len(things.phrases + things.also) == 1
         return self.latest
 
     def without(self, found: list[Selection], exceptions: Sequence[Phrase]) -> list[Selection]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+ADVICE = "Reword it, or pass --model to have a language model read it."
+
 
 class Refusal(Exception):
     """Why the reader will not state a goal."""
@@ -82,6 +84,8 @@ class Phrase:
     partitive: bool = False
     """`two of the cubes`."""
     another: bool = False
+    per_color: bool = False
+    """`one can of each colour`."""
 
     @property
     def trailing_adjectives(self) -> list[Adjective]:
@@ -106,6 +110,8 @@ class Things:
     exceptions: tuple[Phrase, ...] = ()
     pronoun: Literal["it", "them", "which", "base"] | None = None
     """`base` is what the clause before stacked on, as in `A on B on C`."""
+    also: tuple[Phrase, ...] = ()
+    """Named after the exceptions, and untouched by them: `the cubes except the red one, and the ball`."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,7 @@ class Move:
     place: Place
     respectively: bool = False
     exceptions_trail: bool = False
+    limit: Literal["only", "exactly"] | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +150,8 @@ Position = Literal["bottom", "middle", "top", "next", "above"]
 class Level:
     phrase: Phrase
     position: Position
+    ends_list: bool = False
+    """The last of an order that names every level: `from bottom to top: red, green, blue`."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +160,8 @@ class Tower:
     levels: tuple[Level, ...] = ()
     place: Place | None = None
     said_to_be_one: bool = True
+    by_size: Literal["largest", "smallest"] | None = None
+    """Which goes at the bottom."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +174,8 @@ class Topic:
     """`Sort the cans:`."""
 
     noun: Noun
+    names_containers: bool = False
+    """`Sort the cans into the trays:`."""
 
 
 Clause = Topic | Move | Take | Keep | Empty | Tower | Unstack

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
 
 from planproof.llm.embedded.noun_grammar import ON, NounGrammar
 from planproof.llm.embedded.parsing import Parser
@@ -46,12 +47,57 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     towers |= towers.then(say("[,] [in order]") >> say.table(_UPWARDS), _in_listed_order).where(
         lambda t: len(t.levels) > 1
     )
+    as_listed = towers.where(lambda tower: not tower.levels) << say("[,] in (that|this) order")
+    towers |= as_listed.map(lambda tower: _in_listed_order(tower, True)).where(lambda t: len(t.levels) > 1)
+    towers |= _in_sequence(nouns)
+    graded = (
+        (towers | sited)
+        .where(lambda tower: not tower.levels)
+        .then(_size_order(nouns), lambda tower, lowest: replace(tower, by_size=lowest))
+    )
+    graded |= graded.where(lambda tower: not tower.place).then(
+        site, lambda tower, place: replace(tower, place=place)
+    )
     # A plain "stack A on B" is a move, and has a rule there.
     plain = sited.where(
         lambda tower: tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
     )
     levels = _levels(nouns)
-    return towers | plain | (towers | sited).then(levels, lambda tower, order: replace(tower, levels=order))
+    unordered = (towers | sited).where(lambda tower: not tower.levels)
+    return towers | plain | graded | unordered.then(levels, lambda tower, order: replace(tower, levels=order))
+
+
+def _in_sequence(nouns: NounGrammar) -> Parser[Tower]:
+    """`Stack the red cube, then the green cube`: the first goes at the bottom."""
+    say = nouns.say
+    one = nouns.phrase.where(lambda p: len(p.kinds) == 1 and not p.restrictions)
+    one = one.where(lambda p: p.is_single(p.kinds[0]) or not p.kinds[0].noun.word)
+    sequence = say("stack [first]") >> one.list_of(say("[,] (then|and then|followed by|and finally)"))
+    return sequence.where(lambda phrases: len(phrases) > 1).map(lambda p: Tower(None, _whole(True, p)))
+
+
+def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
+    """Which goes at the bottom. `From smallest to largest` alone does not say from which end it counts."""
+    say = nouns.say
+    large, small = say("[the] (largest|biggest) [one]"), say("[the] smallest [one]")
+    low, high = say("(at|on) [the] bottom | first"), say("on top | (at|on) the top | last")
+    by_size = say("[,] (by|according to|in order of|ordered by|sorted by) [their] size")
+    lead, gap = say("[,|:] [with]"), say(", | [,] and")
+
+    def ends(bottom: Parser[None], top: Parser[None]) -> Parser[None]:
+        one_end = bottom >> low | top >> high
+        both = bottom >> low >> gap >> top >> high | top >> high >> gap >> bottom >> low
+        ranged = say("[,|:] [in order] [from]") >> bottom >> say("[at the bottom] to") >> top
+        ranged = (
+            ranged >> (high | lead >> (one_end | both))
+            if bottom is small
+            else (ranged << (high | lead >> (one_end | both)).otherwise(None))
+        )
+        return by_size.otherwise(None) >> ranged | by_size >> lead >> (one_end | both)
+
+    largest: Parser[Literal["largest", "smallest"]] = (by_size | ends(large, small)).means("largest")
+    smallest: Parser[Literal["largest", "smallest"]] = ends(small, large).means("smallest")
+    return largest | smallest
 
 
 def _levels(nouns: NounGrammar) -> Parser[tuple[Level, ...]]:
@@ -78,7 +124,7 @@ def _from_bottom(phrases: Iterable[Phrase]) -> tuple[Level, ...]:
 
 def _whole(upwards: bool, phrases: tuple[Phrase, ...]) -> tuple[Level, ...]:
     *lower, top = _from_bottom(phrases if upwards else reversed(phrases))
-    return (*lower, replace(top, position="top"))
+    return (*lower, replace(top, position="top", ends_list=True))
 
 
 def _is_doubtful(tower: Tower) -> bool:

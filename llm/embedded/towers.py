@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from planproof.domains import listed
 from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn
+from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection
-from planproof.llm.embedded.syntax import Level, Refusal
+from planproof.llm.embedded.syntax import ADVICE, Adjective, Level, Refusal
 from planproof.llm.embedded.targets import Site
 from planproof.llm.embedded.traits import Has, some
 
@@ -24,8 +25,13 @@ def merged(selections: Sequence[Selection]) -> Selection:
 
 
 def tower(
-    referents: Referents, pool: Sequence[Selection], levels: Sequence[Level], site: Site | None
+    referents: Referents,
+    pool: Sequence[Selection],
+    levels: Sequence[Level],
+    site: Site | None,
+    by_size: str | None = None,
 ) -> list[Demand]:
+    """`by_size` is `largest` or `smallest`: the one at the bottom."""
     things = merged(pool) if pool else None
     if things is None and not levels:
         things = _all_there_is(referents)
@@ -36,11 +42,13 @@ def tower(
     if things and len(things.terms) < 2 and not (site and site.base):
         raise Refusal(f"A stack takes at least two things, and there is only one {things.label}.")
     demands: list[Demand]
-    if things and not levels and not things.variables and len(things.members) > 1:
+    if things and not (levels or by_size) and not things.variables and len(things.members) > 1:
         foot = _one_of(things, next(referents.variables))
         demands = [Pile(things, foot)]
     else:
-        order = _order(referents, things, levels)
+        order = (
+            _graded(referents, things, by_size) if things and by_size else _order(referents, things, levels)
+        )
         foot = order[0]
         demands = [PutOn(upper, lower) for lower, upper in pairwise(order)]
     if site is None:
@@ -67,9 +75,32 @@ def _one_of(things: Selection, variable: str) -> Selection:
     )
 
 
+def _graded(referents: Referents, things: Selection, lowest: str) -> list[Selection]:
+    """From the bottom up."""
+    if len(things.terms) != len(things.members):
+        raise Refusal(f"Say which {len(things.terms)} are to be stacked by size.")
+    left, order = list(things.members), []
+    while left:
+        (thing,) = narrowed(left, [Adjective("extreme", lowest)], 1, referents.scene, referents.pack)
+        left.remove(thing)
+        order.append(Selection.of(things.label, [thing]))
+    return order
+
+
+def _is_complete(levels: Sequence[Level]) -> bool:
+    """`Red at the bottom and blue on top` leaves room between them. A fuller order does not."""
+    ends = {"bottom", "top"} <= {level.position for level in levels}
+    return ends and (len(levels) > 2 or levels[-1].ends_list)
+
+
 def _order(referents: Referents, things: Selection | None, levels: Sequence[Level]) -> list[Selection]:
     """From the bottom up."""
     height = len(things.terms) if things else len(levels)
+    if things and height > len(levels) and _is_complete(levels):
+        raise Refusal(
+            f"The order names {len(levels)} levels, but the tower is to have {height}, "
+            f"from {listed(sorted(things.names))}. {ADVICE}"
+        )
     slots: dict[int, Selection] = {}
     index, step = 0, 1
     for number, level in enumerate(levels):
@@ -80,6 +111,8 @@ def _order(referents: Referents, things: Selection | None, levels: Sequence[Leve
         index = {"bottom": 0, "top": height - 1, "middle": height // 2}.get(level.position, index + step)
         if index in slots or not 0 <= index < height or (step < 0 and level.position == "above"):
             raise Refusal(f"The order that the instruction gives does not fit a tower of {height}.")
+        if level.phrase.per_color:
+            raise Refusal(f"One level cannot be 'of each colour'. {ADVICE}")
         (slots[index],) = referents.select(level.phrase, among=things.members if things else None)
         if len(slots[index].terms) != 1:
             raise Refusal(f"The {slots[index].label} could be {listed(sorted(slots[index].names), 'or')}.")

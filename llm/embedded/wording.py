@@ -6,11 +6,10 @@ from functools import lru_cache
 from planproof.domains import COLORS, Pack
 from planproof.llm.embedded.grammar import Grammar
 from planproof.llm.embedded.parsing import Input, TooAmbiguous
-from planproof.llm.embedded.syntax import Reading, Refusal
+from planproof.llm.embedded.syntax import ADVICE, Reading, Refusal
 from planproof.llm.embedded.tokens import tokenize, untokenize
 
 MOST_WORDS = 300
-ADVICE = "Reword it, or pass --model to have a language model read it."
 
 
 @lru_cache(maxsize=4)

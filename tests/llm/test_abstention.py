@@ -29,7 +29,7 @@ def with_inserted(draw, word):
 
 
 UNKNOWN = st.from_regex(r"[a-z]{0,4}(zq|qx)[a-z0-9]{0,4}", fullmatch=True)
-UNKNOWN |= st.sampled_from(["only", "half", "unless", "before", "no", "twice", "0", "2.5", "%", "не", "🙂"])
+UNKNOWN |= st.sampled_from(["almost", "half", "unless", "before", "no", "twice", "0", "2.5", "%", "не", "🙂"])
 
 
 @given(with_inserted(UNKNOWN))
