@@ -16,7 +16,7 @@ from planproof.llm.embedded.demands import (
     check_consistent,
     places,
 )
-from planproof.llm.embedded.limits import all_but, kept_out, spared
+from planproof.llm.embedded.limits import all_but, check_kept, kept_out, spared
 from planproof.llm.embedded.precedence import reconciled
 from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection, is_plural
@@ -39,7 +39,7 @@ from planproof.llm.embedded.syntax import (
 from planproof.llm.embedded.targets import Site, Targets, only_site
 from planproof.llm.embedded.towers import merged, tower
 from planproof.llm.embedded.traits import Every, fits
-from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.scene import Scene
 
 
 def bind(reading: Reading, scene: Scene, pack: Pack) -> tuple[Demand, ...]:
@@ -48,6 +48,7 @@ def bind(reading: Reading, scene: Scene, pack: Pack) -> tuple[Demand, ...]:
     for clause, following in zip(reading, [*reading[1:], None], strict=True):
         sequel = following.things if isinstance(following, Move | Tower) else None
         binder.add(clause, goes_on=sequel is not None and sequel.pronoun in ("it", "them"))
+    check_kept(binder.limited, binder.demands)
     demands = reconciled(binder.demands)
     check_consistent(demands)
     return demands
@@ -58,8 +59,8 @@ class _Binder:
         self.referents = referents
         self.subjects, self.targets = Subjects(referents), Targets(referents)
         self.demands: list[Demand] = []
-        self.limited: list[SceneObject] = []
-        """The containers that `only` or `exactly` has settled."""
+        self.limited: list[Vacate] = []
+        """What `only`, `exactly` and `all but` keep out."""
 
     def add(self, clause: Clause, goes_on: bool) -> None:
         """`goes_on` if the next clause says what to do with `it` or `them`."""
@@ -91,7 +92,7 @@ class _Binder:
         self.referents.sources.clear()
         self.referents.origins = set()
         filled = [c for d in self.demands[len(earlier) :] if isinstance(d, PutIn) for c in d.containers]
-        if again := [container.name for container in limited if container in filled]:
+        if again := [limit.container.name for limit in limited if limit.container in filled]:
             raise Refusal(f"The instruction limits what goes in {again[0]}, and then adds to it. {ADVICE}")
 
     def _check_sources(self, earlier: Sequence[Demand], added: Sequence[Demand]) -> None:
@@ -130,7 +131,7 @@ class _Binder:
             if any(isinstance(d, PutIn) and limit.container in d.containers for d in self.demands):
                 raise Refusal(f"The instruction fills {limit.container.name}, and then limits it. {ADVICE}")
             self.demands.append(limit)
-            self.limited.append(limit.container)
+            self.limited.append(limit)
         if move.respectively:
             if len(things) != len(sites):
                 raise Refusal(f"'Respectively' pairs {len(things)} kinds of thing with {len(sites)} places.")

@@ -133,7 +133,8 @@ def _check_counts(demands: Sequence[Demand]) -> None:
             for thing in demand.things.members
             if not any(thing.name in d.things.names and _clash(demand, d, thing) for d in others)
         ]
-        for variable in demand.things.variables if places(demand, demand.things.members[0]) else ():
+        placed = any(places(demand, thing) for thing in demand.things.members[:1])
+        for variable in demand.things.variables if placed else ():
             options[variable], labels[variable] = free, demand.things.label
     owner: dict[str, str] = {}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planproof.llm.embedded.demands import Vacate
+from planproof.llm.embedded.demands import Demand, Stay, Vacate
 from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection
 from planproof.llm.embedded.syntax import ADVICE, Move, Refusal
@@ -45,3 +45,12 @@ def kept_out(referents: Referents, move: Move, things: Sequence[Selection], site
     anything = Selection("thing", Every(()), referents.items, quantified=True)
     there = Selection.of("thing", (item for item in referents.items if item.inside == container.name))
     return Vacate(anything.minus(there), container)
+
+
+def check_kept(limits: Sequence[Vacate], demands: Sequence[Demand]) -> None:
+    """A thing that is to stay in the container may or may not count towards the limit."""
+    kept = [thing for demand in demands if isinstance(demand, Stay) for thing in demand.things.members]
+    for limit in limits:
+        for thing in kept:
+            if thing.inside == limit.container.name and thing.name in limit.things.names:
+                raise Refusal(f"It is not clear whether {thing.name}, which is to stay, counts. {ADVICE}")
