@@ -98,14 +98,20 @@ class _Reply:
         if skipped:
             message = f"skipped text that is no part of the plan, on {counted(len(skipped), 'line')}"
             notes.append(self._note("skipped-text", message, skipped[0]))
-        times = [line.time for line in origins if line.time is not None]
+        from fractions import Fraction
+
+        stamps = [Fraction(line.time) if line.time else None for line in origins]
+        durations = [Fraction(line.duration) if line.duration else None for line in origins]
+        times = [time for time in stamps if time is not None]
         order = None
         if len(times) == len(steps) and times != sorted(times):
             order = sorted(range(len(steps)), key=times.__getitem__)
             notes.append(
                 self._note("time-order", "the steps run in the order of their times", lines[0].number)
             )
-        return Plan(steps, self._source, [line.number for line in origins], garbled, order, tuple(notes))
+        numbers = [line.number for line in origins]
+        timing = (stamps if times else (), durations if any(line.duration for line in origins) else ())
+        return Plan(steps, self._source, numbers, garbled, order, tuple(notes), *timing)
 
     def _answer(self) -> list[Line]:
         """The block that holds the plan. Several may, if they hold the same one."""

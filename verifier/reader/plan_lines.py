@@ -35,7 +35,8 @@ class Line(NamedTuple):
     kind: Literal["garbled", "doubtful", "words", "prose"] | None = None
     listed: bool = False
     bare: bool = False
-    time: float | None = None
+    time: str | None = None
+    duration: str | None = None
 
 
 def read_line(number: int, text: str, domain: Domain, objects: Container[str]) -> Line:
@@ -50,7 +51,9 @@ def read_line(number: int, text: str, domain: Domain, objects: Container[str]) -
     body = text[marker.end() :] if marker else text
     if (label := _LABEL.match(body)) and _opens_with_action(body[label.end() :], domain, "("):
         body = body[label.end() :]
-    line = Line(number, (), listed=bool(marker), time=float(marker[1]) if marker and marker[1] else None)
+    line = Line(number, (), listed=bool(marker), time=marker[1] if marker else None)
+    if lasting := re.search(r"\[\s*+(\d++(?:\.\d*+)?)\s*+\]", body):
+        line = line._replace(duration=lasting[1])
 
     steps, start, end = [], 0, 0
     while match := _STEP.match(body, end) or _CALL.match(body, end):
