@@ -17,6 +17,9 @@ from planproof.verifier import Finding, InputError, render
 
 COMMANDS = {
     "validate": "check plans against a PDDL domain and problem",
+    "solve": "find a plan for a PDDL domain and problem",
+    "repair": "make a plan valid, keeping as much of it as possible",
+    "trim": "remove the steps of a plan that serve no goal",
     "run": "carry out an instruction in the closed loop",
     "observe": "list the objects and facts that a camera shows",
 }

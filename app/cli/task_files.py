@@ -1,0 +1,36 @@
+"""The arguments DOMAIN PROBLEM [PLAN], for the commands that work on one task."""
+
+import argparse
+import sys
+
+from planproof.domains.locate import domain_file
+from planproof.verifier import Domain, Problem, read_domain, read_plan, read_problem, read_text, render
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.text import decode
+
+
+def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:
+    add = parser.add_argument
+    add("domain", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
+    add("problem", metavar="PROBLEM", help="a PDDL file")
+    if plan:
+        add("plan", metavar="PLAN", help="a file of steps, or - for standard input")
+    else:
+        parser.set_defaults(plan=None)
+
+
+def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
+    """Raises `InputError` for a file that cannot be used. The readers' remarks go to standard error."""
+    path = str(domain_file(args.domain))
+    domain = read_domain(read_text(path), path)
+    problem = read_problem(read_text(args.problem), domain, args.problem)
+    plan = None if args.plan is None else _plan(args.plan, domain, problem)
+    for finding in (*domain.warnings, *problem.warnings, *(plan.notes if plan else ())):
+        print(render(finding), file=sys.stderr)
+    return domain, problem, plan
+
+
+def _plan(path: str, domain: Domain, problem: Problem) -> Plan:
+    name = "<stdin>" if path == "-" else path
+    text = decode(sys.stdin.buffer.read(), name) if path == "-" else read_text(path)
+    return read_plan(text, domain, {**domain.constants, **problem.objects}, name)
