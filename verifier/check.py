@@ -19,6 +19,9 @@ from .semantics.task import GroundStep, Task
 from .semantics.transition import run
 from .verdict import Verdict
 
+TOLERANCE = 0.0001
+"""Times closer than this are simultaneous, and a duration may be off by this much."""
+
 
 def holds(domain: Domain, problem: Problem, condition: Condition | None = None) -> bool | None:
     """The truth of a condition (by default, the goal) in the initial state. None means unknown."""
@@ -32,8 +35,12 @@ def unmet(domain: Domain, problem: Problem) -> tuple[Finding, ...]:
     return tuple(Finding("goal", f"goal not met: {miss}", details=miss.to_json()) for miss in found)
 
 
-def check_plan(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Verdict:
-    return judge(Task(domain, problem), Plan(tuple(steps)))
+def check_plan(
+    domain: Domain, problem: Problem, steps: Iterable[Step] | Plan, tolerance: float = TOLERANCE
+) -> Verdict:
+    """Steps that have times and durations come as a `Plan`."""
+    plan = steps if isinstance(steps, Plan) else Plan(tuple(steps))
+    return judge(Task(domain, problem), plan, tolerance)
 
 
 def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Problem:
@@ -47,7 +54,7 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
     return replace(problem, init=frozenset(state.facts), values=values, unknown=frozenset(state.unknown))
 
 
-def judge(task: Task, plan: Plan) -> Verdict:
+def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE) -> Verdict:
     """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is."""
     length = len(plan.steps)
     grounded = task.ground_all(plan.steps)

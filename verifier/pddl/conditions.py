@@ -46,6 +46,13 @@ class Parameter(NamedTuple):
         return f"{self.name} - {self.type}"
 
 
+def quantified(variables: Iterable[Parameter], text: str) -> str:
+    """The text under one `forall` a variable, since an inner variable may hide an outer one."""
+    for variable in reversed(list(variables)):
+        text = form("forall", form(variable), text)
+    return text
+
+
 @dataclass(frozen=True)
 class Fluent:
     function: str
@@ -55,7 +62,7 @@ class Fluent:
         return (self.function, *map(binding.get, self.args, self.args))
 
     def __str__(self) -> str:
-        return form(self.function, *self.args)
+        return self.function if self.function == "?duration" else form(self.function, *self.args)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ..finding import Finding
 from .conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
 from .effects import Change, Effect, Update, simple_effects
 from .template import Template
+
+if TYPE_CHECKING:
+    from .constraints import Constraint, Preference, Trajectory
+    from .durative import DurativeAction
 
 Vertex = TypeVar("Vertex")
 
@@ -38,6 +42,7 @@ class Action:
     parameters: tuple[Parameter, ...]
     precondition: Condition
     effects: tuple[Effect, ...]
+    preferences: tuple[Preference[Condition], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,18 @@ class Domain:
     actions: Mapping[str, Action] = field(hash=False)
     derived: Mapping[str, tuple[Rule, ...]] = field(hash=False)
     warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+    durative_actions: Mapping[str, DurativeAction] = field(default_factory=dict, hash=False)
+    constraints: tuple[Constraint, ...] = ()
+    preferences: tuple[Preference[Trajectory], ...] = ()
+
+    @cached_property
+    def all_actions(self) -> Mapping[str, Action | DurativeAction]:
+        """Whatever a step can name."""
+        return {**self.actions, **self.durative_actions}
+
+    @cached_property
+    def has_preferences(self) -> bool:
+        return bool(self.preferences) or any(action.preferences for action in self.all_actions.values())
 
     def is_subtype(self, type_name: str, ancestor: str) -> bool:
         """Every type is a subtype of itself and of `object`."""
@@ -112,7 +129,7 @@ class Domain:
 
     @property
     def _effects(self) -> Iterable[Change | Update]:
-        return simple_effects(effect for action in self.actions.values() for effect in action.effects)
+        return simple_effects(effect for action in self.all_actions.values() for effect in action.effects)
 
     @cached_property
     def _uses(self) -> dict[str, set[str]]:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..finding import Finding
 from .conditions import Condition, Expression, Fact, expression_text, form
+
+if TYPE_CHECKING:
+    from .constraints import Constraint, Preference, Trajectory
+    from .durative import TimedLiteral
 
 
 class Metric(NamedTuple):
@@ -23,7 +27,8 @@ class Problem:
     """`objects` gives each object's type, and leaves out the domain's constants.
 
     A fact in `unknown` is neither true nor false, even if it is in `init`; a fluent there has a value that
-    nobody knows. Every other fact outside `init` is false.
+    nobody knows. Every other fact outside `init` is false. `goal` and `constraints` are hard; the
+    preferences written among them are `soft_goals` and `preferences`.
     """
 
     name: str
@@ -35,6 +40,14 @@ class Problem:
     unknown: frozenset[Fact] = frozenset()
     metric: Metric | None = None
     warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+    timed_literals: tuple[TimedLiteral, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    preferences: tuple[Preference[Trajectory], ...] = ()
+    soft_goals: tuple[Preference[Condition], ...] = ()
+
+    @property
+    def has_preferences(self) -> bool:
+        return bool(self.preferences or self.soft_goals)
 
     def __getstate__(self) -> dict[str, Any]:
         # An approved problem holds read-only views, which cannot be pickled or copied as they are.

@@ -1,0 +1,77 @@
+"""Actions that take time (PDDL 2.1), and facts that change at a set time (PDDL 2.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from .conditions import And, Compare, Condition, Fluent, Parameter, form, number_text
+from .effects import Effect
+
+if TYPE_CHECKING:
+    from .constraints import Preference
+
+DURATION = Fluent("?duration")
+"""No function can have this name, so a step's duration is read like any other value."""
+
+START, DURING, END = MOMENTS = ("at start", "over all", "at end")
+
+
+class Phases(NamedTuple):
+    """What must hold as a step starts, between its ends, and as it ends. In the order of `MOMENTS`."""
+
+    start: Condition = And()
+    during: Condition = And()
+    end: Condition = And()
+
+    def __str__(self) -> str:
+        parts = [form(moment, part) for moment, part in zip(MOMENTS, self, strict=True) if part != And()]
+        return parts[0] if len(parts) == 1 else form("and", *parts)
+
+
+class Bound(NamedTuple):
+    """A comparison with `DURATION` on its left, made at the start or at the end."""
+
+    moment: str
+    comparison: Compare
+
+    def __str__(self) -> str:
+        return str(self.comparison) if self.moment == START else form(self.moment, self.comparison)
+
+
+class Delayed(NamedTuple):
+    """Effects at the end that depend on what held earlier, for each choice of the variables."""
+
+    variables: tuple[Parameter, ...]
+    condition: Phases
+    effects: tuple[Effect, ...]
+
+
+@dataclass(frozen=True)
+class DurativeAction:
+    name: str
+    parameters: tuple[Parameter, ...]
+    duration: tuple[Bound, ...]
+    condition: Phases
+    start_effects: tuple[Effect, ...]
+    end_effects: tuple[Effect, ...]
+    delayed: tuple[Delayed, ...] = ()
+    preferences: tuple[Preference[Phases], ...] = ()
+
+    @property
+    def effects(self) -> Iterator[Effect]:
+        """All of them, whenever they happen."""
+        yield from self.start_effects + self.end_effects
+        for delayed in self.delayed:
+            yield from delayed.effects
+
+
+class TimedLiteral(NamedTuple):
+    """The effect is a `Change`, or an `Update` that assigns a number."""
+
+    time: float
+    effect: Effect
+
+    def __str__(self) -> str:
+        return form("at", number_text(self.time), str(self.effect).replace("(assign (", "(= (", 1))
