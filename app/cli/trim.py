@@ -1,0 +1,46 @@
+"""`planproof trim`: a valid plan without the steps that serve no goal."""
+
+import argparse
+import json
+import sys
+
+from planproof.cli import NO, UNUSABLE, YES
+from planproof.cli.task_files import add_task_arguments, load_task
+from planproof.verifier import printable, render, write_plan
+from planproof.verifier.finding import counted
+from planproof.verifier.trim import Trimmed, trim
+
+_STATUS = {"trimmed": YES, "invalid": NO, "unsupported": UNUSABLE}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit status: 0 a plan is printed, 1 the plan is invalid, 2 an input could not be used."
+    add_task_arguments(parser, plan=True)
+    add = parser.add_argument
+    add("--keep-recoveries", action="store_true", help="leave in steps that are undone and then tried again")
+    add("--json", action="store_true", help="print the plan and the removed steps as one JSON object")
+
+
+def execute(args: argparse.Namespace) -> int:
+    domain, problem, plan = load_task(args)
+    result = trim(domain, problem, plan or (), keep_recoveries=args.keep_recoveries)
+    if args.json:
+        print(json.dumps(result.to_json()))
+    else:
+        _describe(result)
+    return _STATUS[result.status]
+
+
+def _describe(result: Trimmed) -> None:
+    lines = [render(finding) for finding in result.findings]
+    for verb, steps in (("removed", result.removed), ("kept", result.kept)):
+        lines += [printable(f"{verb} step {n}, {step}: {kind}: {why}") for n, step, kind, why in steps]
+    if result.status == "trimmed":
+        sys.stdout.write(write_plan(result.steps))
+        sys.stdout.flush()
+        lines.append(
+            f"{len(result.steps)} of {counted(len(result.steps) + len(result.removed), 'step')} kept"
+        )
+    elif result.status == "invalid":
+        lines.append("only a valid plan can be trimmed: try `planproof repair` first")
+    print(*lines, sep="\n", file=sys.stderr)

@@ -1,0 +1,102 @@
+"""Three ways to find steps that a valid plan can do without. Each gives groups that can all go at once."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+
+from .causal_links import causal_links, serving
+from .pddl.conditions import Condition, fluents_in
+from .pddl.effects import Effect, ForEach, Update, When
+from .semantics.state import TRUE, State
+from .semantics.task import GroundStep, Task
+from .semantics.transition import run
+from .support import symbols_in
+from .trace import Changes, advance
+
+Group = list[int]
+
+
+def loops(task: Task, steps: Sequence[GroundStep], kept: Container[int]) -> Iterator[Group]:
+    """Steps that lead back to an earlier state, innermost first. Counters that nothing reads may differ."""
+    state, read = State(task), _functions_read(task)
+    path: list[tuple[int, int]] = []
+    digest = 0
+    depths = {digest: 0}
+    for position, step in enumerate(steps):
+        if changes := advance(state, step):
+            digest ^= _digest(changes, read)
+        if position in kept:
+            path, depths = [], {digest: 0}
+        elif digest in depths:
+            loop = path[depths[digest] :]
+            del path[depths[digest] :]
+            for _, passed in loop:
+                del depths[passed]
+            yield [*(earlier for earlier, _ in loop), position]
+        else:
+            path.append((position, digest))
+            depths[digest] = len(path)
+
+
+def unlinked(task: Task, steps: Sequence[GroundStep], kept: Sequence[int]) -> list[int]:
+    """Steps from which no chain of causal links leads to the goal, or to a step that must be kept."""
+    useful = serving(causal_links(task, steps), [len(steps), *kept])
+    return [position for position in range(len(steps)) if position not in useful]
+
+
+class Elimination:
+    """Leaves out a step, with those that then cannot run. That is quadratic, so it has an allowance."""
+
+    def __init__(self, allowance: int) -> None:
+        self.allowance = allowance
+
+    def detours(self, task: Task, steps: Sequence[GroundStep], kept: Container[int]) -> Iterator[Group]:
+        state = State(task)
+        gone: set[int] = set()
+        for position, step in enumerate(steps):
+            if position in gone:
+                continue
+            if position not in kept:
+                trial, group = state.copy(), [position]
+                self.allowance -= len(state.facts) // 50
+                for later in range(position + 1, len(steps)):
+                    self.allowance -= 1 if steps[later][3] is None else 10
+                    if self.allowance < 0:
+                        return
+                    if later not in gone and run(trial, [steps[later]]) is not None:
+                        group.append(later)
+                if trial.truth(task.problem.goal, {}) == TRUE and not any(p in kept for p in group):
+                    gone.update(group)
+                    yield group
+                    continue
+            run(state, [step])
+
+
+def _digest(changes: Changes, read: Container[str]) -> int:
+    """Exclusive-or makes a state's digest independent of the way to it."""
+    # Hashes of text, because those of numbers and of tuples collide in patterns: hash(-1) == hash(-2).
+    parts = [" ".join(fact) for fact in changes.facts]
+    parts += [f"{f} {value}" for f, values in changes.values.items() if f[0] in read for value in values]
+    digest = 0
+    for part in parts:
+        digest ^= hash(part)
+    return digest
+
+
+def _functions_read(task: Task) -> set[str]:
+    conditions: list[Condition] = [task.problem.goal]
+    effects: list[Effect] = []
+    # An update needs its fluent to have a value, so a function that is ever assigned is not a mere counter.
+    read: set[str] = set()
+    for action in task.domain.actions.values():
+        conditions.append(action.precondition)
+        effects += action.effects
+    for effect in effects:
+        if isinstance(effect, Update):
+            read.update(fluent.function for fluent in fluents_in(effect.amount))
+            if effect.operator == "assign":
+                read.add(effect.fluent.function)
+        elif isinstance(effect, When | ForEach):
+            effects += effect.effects
+            conditions += [effect.condition] if isinstance(effect, When) else []
+    return read | symbols_in(task.domain, conditions)
