@@ -25,7 +25,7 @@ from .pddl.conditions import (
 )
 from .pddl.domain import Action, Domain, Rule, Signature
 from .pddl.problem import Metric, Problem, Step
-from .pddl.writer import write_plan, write_problem
+from .pddl.writer import write_domain, write_plan, write_problem
 from .reader.domain import read_domain
 from .reader.plan import read_plan
 from .reader.problem import read_condition, read_problem
@@ -37,15 +37,18 @@ from .verdict import Verdict
 
 if TYPE_CHECKING:
     from .planning.grounding import goal_facts
+    from .planning.portfolio import Solution, solve
+    from .planning.repairer import Repair, repair
     from .planning.shorten import drop_needless
-    from .planning.solver import Solution, solve
 
 # Planning needs subprocess and tempfile, which validation should not wait for.
 _LAZY = {
-    "Solution": ".planning.solver",
+    "Repair": ".planning.repairer",
+    "Solution": ".planning.portfolio",
     "drop_needless": ".planning.shorten",
     "goal_facts": ".planning.grounding",
-    "solve": ".planning.solver",
+    "repair": ".planning.repairer",
+    "solve": ".planning.portfolio",
 }
 
 __all__ = [
@@ -55,6 +58,8 @@ __all__ = [
     "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless", "goal_facts",
     "holds", "printable", "read_condition", "read_domain", "read_plan", "read_problem", "read_text", "render",
     "revise", "solve", "state_after", "suggest", "unmet", "validate", "write_plan", "write_problem",
+    "write_domain",
+    "Repair", "repair",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

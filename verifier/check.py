@@ -13,7 +13,7 @@ from .pddl.conditions import Condition
 from .pddl.domain import Domain
 from .pddl.plan import Plan
 from .pddl.problem import Problem, Step
-from .semantics.arithmetic import Undefined, calculate
+from .scoring import scored
 from .semantics.state import TRUE, UNKNOWN, State
 from .semantics.task import GroundStep, Task
 from .semantics.transition import run
@@ -46,6 +46,8 @@ def check_plan(
 def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Problem:
     """The problem that is left after the steps. Raises `InputError` if one of them cannot run."""
     task, plan = Task(domain, problem), Plan(tuple(steps))
+    if any(step.action in domain.durative_actions for step in plan.steps):
+        raise InputError.of("unsupported", "the state after durative steps depends on their times")
     state = State(task)
     ground = task.ground_all(plan.steps)
     if None in ground or run(state, cast("list[GroundStep]", ground)) is not None:
@@ -56,6 +58,8 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
 
 def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE) -> Verdict:
     """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is."""
+    if task.is_temporal or _has_parallel_steps(plan):
+        return _judge_in_time(task, plan, tolerance)
     length = len(plan.steps)
     grounded = task.ground_all(plan.steps)
     if not all(grounded):
@@ -72,22 +76,19 @@ def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE) -> Verdict:
         return Verdict("invalid", "precondition", order[stuck] + 1, None, (finding,), length)
     if state.truth(task.problem.goal, {}) != TRUE:
         return Verdict("invalid", "goal", None, None, diagnosis.unreached(state, plan, ground, order), length)
-    cost, findings = _cost(state, length)
+    if task.is_constrained:
+        return _judge_in_time(task, plan, 0)
+    cost, findings = scored(state, length, length)
     return Verdict("valid", None, None, cost, findings, length)
 
 
-def _cost(state: State, length: int) -> tuple[float | None, tuple[Finding, ...]]:
-    metric = state.task.problem.metric
-    if metric is None:
-        return length, ()
-    state.values.setdefault(("total-time",), length)
-    try:
-        value = calculate(metric.expression, {}, state.value)
-        if value is not None:
-            return plain(value), ()
-        reason = "it rests on an unknown value"
-    except Undefined as undefined:
-        reason = str(undefined)
-    return None, (
-        Finding("undefined-metric", f"the cost cannot be worked out: {reason}", severity="warning"),
-    )
+def _has_parallel_steps(plan: Plan) -> bool:
+    stamps = set(plan.times)
+    return len(stamps) < len(plan.times) and None not in stamps
+
+
+def _judge_in_time(task: Task, plan: Plan, tolerance: float) -> Verdict:
+    # Imported here so that a classical validation does not wait for it.
+    from .timed_check import judge_in_time
+
+    return judge_in_time(task, plan, tolerance)

@@ -5,6 +5,8 @@ NESTING = 150
 """Parentheses inside one another. Formulas are walked recursively, so this protects the stack."""
 BINDINGS = 5_000_000
 """Objects tried for quantified variables in one state."""
+CONSTRAINTS = 500_000
+"""Combinations of objects for the variables around trajectory constraints. Each is followed by itself."""
 CACHED_STEPS = 200_000
 OPERATORS = 100_000
 """Ground steps, and STRIPS operators, in a task handed to the planner."""

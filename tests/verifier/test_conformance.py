@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from planproof.verifier import read_domain, read_problem, read_text, write_problem
+from planproof.verifier import read_domain, read_problem, read_text, write_domain, write_problem
 from planproof.verifier.batch import validate_cases
 from planproof.verifier.cases import read_cases
 
@@ -28,23 +28,20 @@ def test_published_plans(shared, name, count):
     assert disagreements(cases) == {}
 
 
-@pytest.mark.parametrize(("family", "count"), [("classical", 474), ("numeric", 109)])
+@pytest.mark.parametrize(
+    ("family", "count"), [("classical", 474), ("numeric", 109), ("temporal", 88), ("constraints", 60)]
+)
 def test_competition_plans(shared, family, count):
     cases = [case for case in read_cases(shared / "ipc" / "cases.jsonl") if case.fields["family"] == family]
     assert len(cases) == count
     assert disagreements(cases) == {}
 
 
-def test_time_and_constraints_are_refused_and_never_misjudged(shared):
+def test_competition_domains_and_problems_survive_writing(shared):
     cases = read_cases(shared / "ipc" / "cases.jsonl")
-    others = [case for case in cases if case.fields["family"] in ("temporal", "constraints")]
-    assert {verdict.code for _, verdict in validate_cases(others)} == {"unsupported"}
-
-
-def test_competition_problems_survive_writing(shared):
-    cases = read_cases(shared / "ipc" / "cases.jsonl")
-    pairs = {case.inputs[:2] for case in cases if case.fields["family"] in ("classical", "numeric")}
+    pairs = {case.inputs[:2] for case in cases}
     for domain_file, problem_file in pairs:
         domain = read_domain(read_text(domain_file.name))
+        assert read_domain(write_domain(domain)) == domain, domain_file.name
         problem = read_problem(read_text(problem_file.name), domain)
         assert read_problem(write_problem(problem), domain) == problem, problem_file.name

@@ -33,7 +33,9 @@ class Constraint(NamedTuple):
     variables: tuple[Parameter, ...] = ()
 
     def __str__(self) -> str:
-        return quantified(self.variables, form(self.operator, *map(number_text, self.times), *self.conditions))
+        return quantified(
+            self.variables, form(self.operator, *map(number_text, self.times), *self.conditions)
+        )
 
 
 class Trajectory(NamedTuple):

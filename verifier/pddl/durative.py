@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from .conditions import And, Compare, Condition, Fluent, Parameter, form, number_text
-from .effects import Effect
+from .effects import Change, Effect, Update
 
 if TYPE_CHECKING:
     from .constraints import Preference
@@ -25,8 +25,12 @@ class Phases(NamedTuple):
     during: Condition = And()
     end: Condition = And()
 
+    @property
+    def parts(self) -> list[str]:
+        return [form(moment, part) for moment, part in zip(MOMENTS, self, strict=True) if part != And()]
+
     def __str__(self) -> str:
-        parts = [form(moment, part) for moment, part in zip(MOMENTS, self, strict=True) if part != And()]
+        parts = self.parts
         return parts[0] if len(parts) == 1 else form("and", *parts)
 
 
@@ -68,10 +72,10 @@ class DurativeAction:
 
 
 class TimedLiteral(NamedTuple):
-    """The effect is a `Change`, or an `Update` that assigns a number."""
+    """An `Update` here assigns a number."""
 
     time: float
-    effect: Effect
+    effect: Change | Update
 
     def __str__(self) -> str:
         return form("at", number_text(self.time), str(self.effect).replace("(assign (", "(= (", 1))

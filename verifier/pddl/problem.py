@@ -11,6 +11,7 @@ from .conditions import Condition, Expression, Fact, expression_text, form
 
 if TYPE_CHECKING:
     from .constraints import Constraint, Preference, Trajectory
+    from .domain import Domain
     from .durative import TimedLiteral
 
 
@@ -48,6 +49,12 @@ class Problem:
     @property
     def has_preferences(self) -> bool:
         return bool(self.preferences or self.soft_goals)
+
+    def preference_names(self, domain: Domain) -> set[str]:
+        """Those that `is-violated` can count."""
+        names = {each.name for each in (*self.soft_goals, *self.preferences, *domain.preferences)}
+        names.update(each.name for action in domain.all_actions.values() for each in action.preferences)
+        return {name for name in names if name}
 
     def __getstate__(self) -> dict[str, Any]:
         # An approved problem holds read-only views, which cannot be pickled or copied as they are.

@@ -1,6 +1,9 @@
 """Reading a domain."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..finding import did_you_mean
 from ..pddl.conditions import And, Atom, Parameter, leaves
@@ -10,7 +13,14 @@ from .formulas import Formulas
 from .scope import Scope
 from .syntax import Node, Source
 
-_ORDER = (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action")
+if TYPE_CHECKING:
+    from ..pddl.durative import DurativeAction
+
+_ORDER = (
+    *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"),
+    *(":derived", ":action", ":durative-action"),
+)
+_DURATIVE_PARTS = (":parameters", ":duration", ":condition", ":effect")
 _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
 
@@ -50,6 +60,13 @@ def read_domain(text: str, source: str = "<domain>") -> Domain:
         action = _action(formulas, section)
         if actions.setdefault(action.name, action) is not action:
             raise file.error("duplicate-name", f"the action '{action.name}' is defined twice", section, 1)
+    for section in found[":constraints"]:
+        from .constraints import read_constraints
+
+        hard, soft = read_constraints(formulas, section)
+        draft = replace(draft, constraints=hard, preferences=soft)
+    if found[":durative-action"]:
+        draft = replace(draft, durative_actions=_durative_actions(formulas, found[":durative-action"]))
     return replace(draft, warnings=tuple(file.warnings))
 
 
@@ -136,7 +153,31 @@ def _check_stratified(scope: Scope, section: Node) -> None:
                 raise scope.source.error("not-stratified", message, section, 1)
 
 
+def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, DurativeAction]:
+    from .durative import read_durative_action
+
+    actions: dict[str, DurativeAction] = {}
+    for section in sections:
+        name, parameters, parts = _heading(formulas, section, _DURATIVE_PARTS)
+        if name in actions or name in formulas.domain.actions:
+            raise formulas.source.error("duplicate-name", f"the action '{name}' is defined twice", section, 1)
+        actions[name] = read_durative_action(formulas, section, name, parameters, parts)
+    return actions
+
+
 def _action(formulas: Formulas, section: Node) -> Action:
+    name, parameters, parts = _heading(formulas, section, _ACTION_PARTS)
+    variables = {parameter.name: parameter for parameter in parameters}
+    at = parts.get(":precondition")
+    precondition, preferences = formulas.with_preferences(section, at, variables) if at else (And(), ())
+    effects = formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
+    return Action(name, parameters, precondition, effects, preferences)
+
+
+def _heading(
+    formulas: Formulas, section: Node, keywords: tuple[str, ...]
+) -> tuple[str, tuple[Parameter, ...], dict[str, int]]:
+    """An action's name and parameters, and the index of what follows each keyword."""
     source = formulas.source
     name = source.name_at(section, 1, "the action's name")
     parts: dict[str, int] = {}
@@ -144,21 +185,19 @@ def _action(formulas: Formulas, section: Node) -> Action:
         keyword = section[index]
         if keyword == ":vars":
             raise outline.unsupported(source, "PDDL 1.2 local variables (:vars)", section)
-        if not isinstance(keyword, str) or keyword not in _ACTION_PARTS:
+        if not isinstance(keyword, str) or keyword not in keywords:
             if isinstance(keyword, str):
-                fix = did_you_mean(keyword, _ACTION_PARTS, "parts of an action")
+                fix = did_you_mean(keyword, keywords, "parts of an action")
             else:
                 fix = (
                     "a ')' is missing before it" if keyword.head[:1] == ":" else "join several with (and ...)"
                 )
-            raise source.expected("':parameters', ':precondition' or ':effect'", section, index, fix)
+            wanted = ", ".join(f"'{word}'" for word in keywords[:-1]) + f" or '{keywords[-1]}'"
+            raise source.expected(wanted, section, index, fix)
         if keyword in parts:
             raise source.error("duplicate-section", f"'{name}' has a '{keyword}' already", section, index)
         parts[keyword] = index + 1
     parameters: tuple[Parameter, ...] = ()
     if at := parts.get(":parameters"):
         parameters = formulas.scope.parameters(source.list_at(section, at, "a list of parameters"))
-    variables = {parameter.name: parameter for parameter in parameters}
-    precondition = formulas.condition(section, at, variables) if (at := parts.get(":precondition")) else And()
-    effects = formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
-    return Action(name, parameters, precondition, effects)
+    return name, parameters, parts

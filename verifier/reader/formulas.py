@@ -1,7 +1,11 @@
 """Conditions, numeric expressions and effects."""
 
+from __future__ import annotations
+
 import math
 import re
+from collections.abc import Mapping, Set
+from typing import TYPE_CHECKING
 
 from ..pddl.conditions import (
     And,
@@ -24,24 +28,36 @@ from .outline import unsupported
 from .scope import Scope, Variables
 from .syntax import Node
 
+if TYPE_CHECKING:
+    from ..pddl.constraints import Preference
+
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
 _UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _KEYWORDS = {"and", "or", "not", "imply", "exists", "forall", "when", *_COMPARISONS, *_UPDATES}
 _UNSUPPORTED = {
-    "preference": "preferences (PDDL3)",
-    "is-violated": "preferences (PDDL3)",
     "probabilistic": "probabilistic effects (PPDDL)",
     "oneof": "non-deterministic effects",
     "unknown": "uncertain initial states",
+}
+_MISPLACED = {
+    "preference": "a preference belongs in a goal, precondition or constraint, under only 'and' and 'forall'",
+    "is-violated": "'is-violated' belongs in the metric",
 }
 _ONE_PART = "join several with (and ...)"
 
 
 class Formulas:
-    """Each method reads the item at an index of a list, so that a stray word has a position too."""
+    """Each method reads the item at an index of a list, so that a stray word has a position too.
 
-    def __init__(self, scope: Scope) -> None:
+    `words` have a value without being declared, as `?duration` has. `preferences` can be counted here.
+    """
+
+    def __init__(
+        self, scope: Scope, words: Mapping[str, Fluent] | None = None, preferences: Set[str] | None = None
+    ) -> None:
+        self._words = words or {}
+        self._preferences = preferences
         self.scope = scope
         self.source = scope.source
         self.domain = scope.domain
@@ -68,13 +84,24 @@ class Formulas:
             case "exists" | "forall":
                 kind = "existential" if head == "exists" else "universal"
                 self.scope.require(f":{kind}-preconditions", node)
-                bound, inner = self._quantified(node, variables)
+                bound, inner = self.quantified(node, variables)
                 return (Exists if head == "exists" else Forall)(bound, self.condition(node, 2, inner))
             case "<" | "<=" | "=" | ">=" | ">":
                 return self._comparison(node, variables)
         return self.atom(node, variables, "a condition")
 
-    def _quantified(self, node: Node, variables: Variables) -> tuple[tuple[Parameter, ...], Variables]:
+    def with_preferences(
+        self, parent: Node, index: int, variables: Variables
+    ) -> tuple[Condition, tuple[Preference[Condition], ...]]:
+        """A goal or a precondition: its hard part and its preferences."""
+        if not self.source.mentions_preferences:
+            return self.condition(parent, index, variables), ()
+        from .constraints import hard_part
+
+        soft: list[Preference[Condition]] = []
+        return hard_part(self, parent, index, variables, soft) or And(), tuple(soft)
+
+    def quantified(self, node: Node, variables: Variables) -> tuple[tuple[Parameter, ...], Variables]:
         bound = self.scope.parameters(self.source.list_at(node, 1, "a list of variables"))
         self.source.end_at(node, 3, _ONE_PART)
         return bound, {**variables, **{variable.name: variable for variable in bound}}
@@ -88,8 +115,10 @@ class Formulas:
         return Compare(node.head, self.expression(node, 1, variables), self.expression(node, 2, variables))
 
     def _is_term(self, item: Node | str) -> bool:
-        return isinstance(item, str) and (
-            item in self.scope.objects or not (item in self.domain.functions or _NUMBER.fullmatch(item))
+        return (
+            isinstance(item, str)
+            and item not in self._words
+            and (item in self.scope.objects or not (item in self.domain.functions or _NUMBER.fullmatch(item)))
         )
 
     def atom(self, node: Node, variables: Variables, what: str) -> Atom:
@@ -98,6 +127,8 @@ class Formulas:
             return Atom(head, self.scope.arguments(node, signature, variables))
         if head in _UNSUPPORTED:
             raise unsupported(self.source, _UNSUPPORTED[head], node)
+        if head in _MISPLACED:
+            raise self.source.error("syntax", _MISPLACED[head], node, 0)
         if head.startswith(":"):
             raise self.source.expected(what, node, 0, "a ')' is missing before it")
         if not head or head in _KEYWORDS or head in self.domain.functions:
@@ -114,11 +145,19 @@ class Formulas:
     def expression(self, parent: Node, index: int, variables: Variables) -> Expression:
         item = parent[index] if index < len(parent) else ""
         if isinstance(item, str):
+            if item in self._words:
+                return self._words[item]
             if item == "#t":
                 raise unsupported(self.source, "continuous effects", parent)
             if item[:1].isalpha():
                 return self.fluent(parent, index, variables)
             return self.number(parent, index)
+        if item.head == "is-violated" and self._preferences is not None:
+            name = self.source.name_at(item, 1, "a preference's name")
+            self.source.end_at(item, 2)
+            if name not in self._preferences:
+                raise self.scope.undeclared("preference", name, self._preferences, item, 1)
+            return Fluent(item.head, (name,))
         if item.head not in ("+", "-", "*", "/"):
             return self.fluent(parent, index, variables)
         if item.head in "-/":
@@ -136,6 +175,8 @@ class Formulas:
         if signature is None:
             if name in _UNSUPPORTED:
                 raise unsupported(self.source, _UNSUPPORTED[name], where[0])
+            if name in _MISPLACED:
+                raise self.source.error("syntax", _MISPLACED[name], *where)
             raise self.scope.undeclared("function", name, self.domain.functions, *where)
         if isinstance(item, Node):
             return Fluent(name, self.scope.arguments(item, signature, variables))
@@ -155,7 +196,7 @@ class Formulas:
             return tuple(effect for part in parts for effect in part)
         if head == "forall":
             self.scope.require(":conditional-effects", node)
-            bound, inner = self._quantified(node, variables)
+            bound, inner = self.quantified(node, variables)
             return (ForEach(bound, self.effects(node, 2, inner, conditional)),)
         if head == "when":
             self.scope.require(":conditional-effects", node)

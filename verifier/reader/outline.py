@@ -12,6 +12,8 @@ _IMPLIED = {
     ":disjunctive-preconditions": ":negative-preconditions",
     ":fluents": ":numeric-fluents :action-costs",
     ":numeric-fluents": ":action-costs",
+    ":timed-initial-literals": ":durative-actions",
+    ":duration-inequalities": ":durative-actions",
 }
 _REQUIREMENTS = {
     *_IMPLIED,
@@ -22,8 +24,6 @@ _REQUIREMENTS = {
     *(":hierarchy", ":method-preconditions"),
 }
 _UNSUPPORTED_SECTIONS = {
-    ":durative-action": "durative actions",
-    ":constraints": "trajectory constraints (PDDL3)",
     ":process": "processes (PDDL+)",
     ":event": "events (PDDL+)",
     ":task": "hierarchical tasks (HDDL)",
@@ -34,7 +34,7 @@ _UNSUPPORTED_SECTIONS = {
     ":timeless": "timeless facts",
     ":goal-reward": "rewards (PPDDL)",
 }
-_REPEATABLE = (":action", ":derived")
+_REPEATABLE = (":action", ":durative-action", ":derived")
 
 
 def unsupported(source: Source, what: str, node: Node) -> InputError:

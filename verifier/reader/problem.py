@@ -1,10 +1,13 @@
 """Reading a problem, or a single condition."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from ..finding import InputError
 from ..pddl.conditions import Condition, Fact, form, number_text
@@ -15,7 +18,10 @@ from .formulas import Formulas
 from .scope import Scope
 from .syntax import Node, Source
 
-_ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length")
+if TYPE_CHECKING:
+    from ..pddl.durative import TimedLiteral
+
+_ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric", ":length")
 _PLAIN_FACTS = re.compile(r"\(\s*:init((?:\s*+\([^()?]++\))++)")
 
 
@@ -99,20 +105,29 @@ def _read(source: Source, domain: Domain, skip: tuple[int, int, int] | None = No
     scope = Scope(source, domain, outline.requirements(source, found[":requirements"]))
     formulas = Formulas(scope)
     objects = scope.declare_objects(found[":objects"][0]) if found[":objects"] else {}
-    facts, values = _init(formulas, found[":init"][0]) if found[":init"] else ({}, {})
+    facts, values, timed = _init(formulas, found[":init"][0]) if found[":init"] else ({}, {}, ())
     source.end_at(found[":goal"][0], 2, "join several goals with (and ...)")
-    goal = formulas.condition(found[":goal"][0], 1, {})
-    metric = _metric(scope, found[":metric"][0]) if found[":metric"] else None
+    goal, soft_goals = formulas.with_preferences(found[":goal"][0], 1, {})
     init = frozenset(fact for fact, true in facts.items() if true)
-    warnings = tuple(source.warnings)
-    problem = Problem(name, domain_name, objects, init, values, goal, metric=metric, warnings=warnings)
-    return problem, len(init) < len(facts)
+    problem = Problem(
+        name, domain_name, objects, init, values, goal, timed_literals=timed, soft_goals=soft_goals
+    )
+    for section in found[":constraints"]:
+        from .constraints import read_constraints
+
+        hard, soft = read_constraints(formulas, section)
+        problem = replace(problem, constraints=hard, preferences=soft)
+    metric = _metric(scope, found[":metric"][0], problem) if found[":metric"] else None
+    return replace(problem, metric=metric, warnings=tuple(source.warnings)), len(init) < len(facts)
 
 
-def _init(formulas: Formulas, section: Node) -> tuple[dict[Fact, bool], dict[Fact, float]]:
+def _init(
+    formulas: Formulas, section: Node
+) -> tuple[dict[Fact, bool], dict[Fact, float], tuple[TimedLiteral, ...]]:
     source = formulas.source
     facts: dict[Fact, bool] = {}
     values: dict[Fact, float] = {}
+    timed: list[Node] = []
     for index in range(1, len(section)):
         node = source.list_at(section, index, "a fact")
         head = node.head
@@ -128,7 +143,8 @@ def _init(formulas: Formulas, section: Node) -> tuple[dict[Fact, bool], dict[Fac
             fix = "remove the '(and' and its ')'"
             raise source.error("and-in-init", "':init' is a plain list of facts", node, 0, fix)
         if head == "at" and len(node) == 3 and isinstance(node[2], Node):
-            raise outline.unsupported(source, "timed initial literals", node)
+            timed.append(node)
+            continue
         if head == "not":
             source.warn("negative-init", "a fact that is not listed is false already", node, 0, "remove it")
             source.end_at(node, 2)
@@ -136,10 +152,14 @@ def _init(formulas: Formulas, section: Node) -> tuple[dict[Fact, bool], dict[Fac
         fact = formulas.basic_atom(node, {}, "a fact").ground({})
         if facts.setdefault(fact, head != "not") != (head != "not"):
             raise source.error("conflicting-init", f"{form(*fact)} is listed as both true and false", node)
-    return facts, values
+    if not timed:
+        return facts, values, ()
+    from .durative import read_timed_literals
+
+    return facts, values, read_timed_literals(formulas, timed)
 
 
-def _metric(scope: Scope, section: Node) -> Metric:
+def _metric(scope: Scope, section: Node, problem: Problem) -> Metric:
     direction = scope.source.name_at(section, 1, "'minimize' or 'maximize'")
     if direction not in ("minimize", "maximize"):
         raise scope.source.expected("'minimize' or 'maximize'", section, 1)
@@ -147,4 +167,5 @@ def _metric(scope: Scope, section: Node) -> Metric:
     functions = {"total-time": Signature("total-time", ()), **scope.domain.functions}
     timed = Scope(scope.source, replace(scope.domain, functions=functions))
     timed.objects = scope.objects
-    return Metric(direction, Formulas(timed).expression(section, 2, {}))
+    formulas = Formulas(timed, preferences=problem.preference_names(scope.domain))
+    return Metric(direction, formulas.expression(section, 2, {}))

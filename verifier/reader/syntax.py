@@ -43,6 +43,7 @@ class Source:
         self.name = name
         self.text = normalised(text)
         self.code = _COMMENT.sub("", self.text).lower()
+        self.mentions_preferences = "preference" in self.code
         self.warnings: list[Finding] = []
         self._gap = (0, 0)
         self._warned: set[object] = set()

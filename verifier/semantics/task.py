@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import prod
 from typing import TYPE_CHECKING
 
 from .. import limits
-from ..pddl.conditions import Binding, Exists, Fact, Forall, Signed
+from ..pddl.conditions import Binding, Exists, Fact, Forall, Parameter, Signed
 from ..pddl.domain import Domain
 from ..pddl.effects import Effect
 from ..pddl.problem import Problem, Step
@@ -29,6 +30,10 @@ class Task:
         self.domain = domain
         self.problem = problem
         self.objects = {**domain.constants, **problem.objects}
+        self.is_temporal = bool(domain.durative_actions or problem.timed_literals)
+        self.is_constrained = bool(
+            domain.constraints or problem.constraints or domain.has_preferences or problem.has_preferences
+        )
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._allowed: dict[str, list[dict[str, None]]] = {}
         self._steps: dict[Step, GroundStep] = {}
@@ -49,6 +54,9 @@ class Task:
             fitting = {t for t in set(self.objects.values()) if any(is_subtype(t, above) for above in types)}
             self._members[types] = {name: None for name, t in self.objects.items() if t in fitting}
         return self._members[types]
+
+    def combinations(self, variables: Iterable[Parameter]) -> int:
+        return prod(len(self.members(variable.types)) for variable in variables)
 
     def join(self, quantifier: Exists | Forall) -> Join:
         # By identity, since hashing walks the whole formula. The entry keeps the identity from being reused.

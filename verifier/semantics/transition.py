@@ -47,25 +47,36 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
 
 
 class Outcome:
-    """What effects come to. All of them read the state before the step; raises `Undefined` if one cannot."""
+    """What effects come to. All of them read the state before the step; raises `Undefined` if one cannot.
 
-    def __init__(self, state: State, effects: Sequence[Effect], binding: Binding) -> None:
+    `decided` are further effects whose conditions were settled earlier, with the truth that those had.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        effects: Sequence[Effect],
+        binding: Binding,
+        decided: Iterable[tuple[Sequence[Effect], Binding, int]] = (),
+    ) -> None:
         self._state = state
-        self._adds: dict[Fact, int] = {}
-        self._deletes: dict[Fact, int] = {}
-        self._updates: dict[Fact, list[tuple[str, Number | None]]] = {}
+        self.adds: dict[Fact, int] = {}
+        self.deletes: dict[Fact, int] = {}
+        self.updates: dict[Fact, list[tuple[str, Number | None]]] = {}
         self._collect(effects, binding, TRUE)
-        self._values = {fluent: self._new_value(fluent) for fluent in self._updates}
+        for more in decided:
+            self._collect(*more)
+        self._values = {fluent: self._new_value(fluent) for fluent in self.updates}
 
     def _collect(self, effects: Sequence[Effect], binding: Binding, certainty: int) -> None:
         state = self._state
         for effect in effects:
             if isinstance(effect, Change):
-                table, fact = self._adds if effect.value else self._deletes, effect.atom.ground(binding)
+                table, fact = self.adds if effect.value else self.deletes, effect.atom.ground(binding)
                 table[fact] = max(certainty, table.get(fact, FALSE))
             elif isinstance(effect, Update):
                 amount = calculate(effect.amount, binding, state.value) if certainty == TRUE else None
-                self._updates.setdefault(effect.fluent.ground(binding), []).append((effect.operator, amount))
+                self.updates.setdefault(effect.fluent.ground(binding), []).append((effect.operator, amount))
             elif isinstance(effect, When):
                 if truth := state.truth(effect.condition, binding):
                     self._collect(effect.effects, binding, min(certainty, truth))
@@ -75,7 +86,7 @@ class Outcome:
 
     def _new_value(self, fluent: Fact) -> Number | None:
         try:
-            return updated(partial(self._state.value, fluent), self._updates[fluent])
+            return updated(partial(self._state.value, fluent), self.updates[fluent])
         except Undefined as reason:
             name = form(*fluent)
             raise Undefined(f"{name} {str(reason).removeprefix(name).lstrip()}") from None
@@ -83,10 +94,10 @@ class Outcome:
     def apply(self, deletes: Iterable[Fact], adds: Iterable[Fact]) -> None:
         """Change the state, together with the step's unconditional deletes and adds."""
         state = self._state
-        self._deletes.update(dict.fromkeys(deletes, TRUE))
-        self._adds.update(dict.fromkeys(adds, TRUE))
-        for fact in self._deletes.keys() | self._adds.keys():
-            truth = after(state.fact(fact), self._deletes.get(fact, FALSE), self._adds.get(fact, FALSE))
+        self.deletes.update(dict.fromkeys(deletes, TRUE))
+        self.adds.update(dict.fromkeys(adds, TRUE))
+        for fact in self.deletes.keys() | self.adds.keys():
+            truth = after(state.fact(fact), self.deletes.get(fact, FALSE), self.adds.get(fact, FALSE))
             (state.facts.add if truth == TRUE else state.facts.discard)(fact)
             (state.unknown.add if truth == UNKNOWN else state.unknown.discard)(fact)
         for fluent, value in self._values.items():

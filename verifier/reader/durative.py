@@ -1,0 +1,185 @@
+"""Reading durative actions and timed initial literals."""
+
+from collections.abc import Iterator, Mapping
+
+from ..pddl.conditions import And, Compare, Condition, Forall, Parameter
+from ..pddl.constraints import Preference
+from ..pddl.durative import (
+    DURATION,
+    DURING,
+    END,
+    MOMENTS,
+    START,
+    Bound,
+    Delayed,
+    DurativeAction,
+    Phases,
+    TimedLiteral,
+)
+from ..pddl.effects import Change, Effect, ForEach, Update, When
+from .constraints import hard_part, is_preference, members, preference_name
+from .formulas import Formulas
+from .outline import unsupported
+from .scope import Variables
+from .syntax import Node
+
+_Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
+"""Those at the start, those at the end, and those at the end that depend on what held earlier."""
+
+
+def read_durative_action(
+    outer: Formulas, section: Node, name: str, parameters: tuple[Parameter, ...], parts: Mapping[str, int]
+) -> DurativeAction:
+    """`parts` gives the index of what follows each keyword."""
+    formulas = Formulas(outer.scope, {DURATION.function: DURATION})
+    formulas.scope.require(":durative-actions", section)
+    if ":duration" not in parts:
+        fix = "add one such as ':duration (= ?duration 1)'"
+        raise formulas.source.error("missing-section", f"'{name}' has no ':duration'", section, 1, fix)
+    variables = {parameter.name: parameter for parameter in parameters}
+    if DURATION.function in variables:
+        message = "'?duration' is the step's duration, so it cannot be a parameter"
+        raise formulas.source.error("duplicate-variable", message, section, parts[":parameters"], "rename it")
+    duration = tuple(_bounds(formulas, section, parts[":duration"], variables, START))
+    soft: list[Preference[Phases]] = []
+    condition = (
+        _phases(formulas, section, at, variables, soft) if (at := parts.get(":condition")) else Phases()
+    )
+    effects = _effects(formulas, section, at, variables) if (at := parts.get(":effect")) else ((), (), ())
+    return DurativeAction(name, parameters, duration, condition, *effects, tuple(soft))
+
+
+def read_timed_literals(formulas: Formulas, nodes: list[Node]) -> tuple[TimedLiteral, ...]:
+    found: dict[object, TimedLiteral] = {}
+    for node in nodes:
+        time, effect = literal = _timed_literal(formulas, node)
+        target = effect.atom if isinstance(effect, Change) else effect.fluent
+        if (first := found.setdefault((time, target), literal)) != literal:
+            raise formulas.source.error("conflicting-init", f"this contradicts {first}", node)
+    return tuple(found.values())
+
+
+def _timed_literal(formulas: Formulas, node: Node) -> TimedLiteral:
+    source = formulas.source
+    formulas.scope.require(":timed-initial-literals", node)
+    time = formulas.number(node, 1)
+    if time < 0:
+        raise source.expected("a time of 0 or more", node, 1)
+    literal = source.list_at(node, 2, "a fact")
+    if literal.head == "=":
+        source.end_at(literal, 3)
+        return TimedLiteral(
+            time, Update("assign", formulas.fluent(literal, 1, {}), formulas.number(literal, 2))
+        )
+    if negated := literal.head == "not":
+        source.end_at(literal, 2)
+        literal = source.list_at(literal, 1, "a fact")
+    return TimedLiteral(time, Change(formulas.basic_atom(literal, {}, "a fact"), not negated))
+
+
+def _moment(node: Node) -> str | None:
+    """`at` is a common predicate too, but then has no list among its arguments."""
+    if len(node) > 2 and isinstance(node[1], str) and isinstance(node[2], Node):
+        moment = f"{node.head} {node[1]}"
+        return moment if moment in MOMENTS else None
+    return None
+
+
+def _bounds(
+    formulas: Formulas, parent: Node, index: int, variables: Variables, moment: str
+) -> Iterator[Bound]:
+    source = formulas.source
+    wanted = "a constraint such as '(= ?duration 2)'"
+    node = source.list_at(parent, index, wanted)
+    if not node or node.head == "and":
+        for position in range(1, len(node)):
+            yield from _bounds(formulas, node, position, variables, moment)
+        return
+    source.end_at(node, 3)
+    if (inner := _moment(node)) and inner != DURING:
+        yield from _bounds(formulas, node, 2, variables, inner)
+    elif node.head in ("=", "<=", ">=", "<", ">") and node[1:2] == [DURATION.function]:
+        if node.head != "=":
+            formulas.scope.require(":duration-inequalities", node)
+        yield Bound(moment, Compare(node.head, DURATION, formulas.expression(node, 2, variables)))
+    else:
+        raise source.expected(wanted, parent, index)
+
+
+def _phases(
+    formulas: Formulas, parent: Node, index: int, variables: Variables, soft: list[Preference[Phases]] | None
+) -> Phases:
+    """Preferences are added to `soft`, where there may be any."""
+    found: dict[str, list[Condition]] = {moment: [] for moment in MOMENTS}
+    for node, inner, bound in members(formulas, parent, index, variables, "a timed condition"):
+        if soft is not None and is_preference(node):
+            name = preference_name(formulas, node)
+            soft.append(Preference(name, bound, _phases(formulas, node, len(node) - 1, inner, None)))
+            continue
+        if not (moment := _moment(node)):
+            fix = "say when it must hold, as in (at start ...)"
+            raise formulas.source.expected("'at start', 'over all' or 'at end'", node, 0, fix)
+        formulas.source.end_at(node, 3, "join several with (and ...)")
+        part: Condition | None
+        if soft is None:
+            part = formulas.condition(node, 2, inner)
+        else:
+            untimed: list[Preference[Condition]] = []
+            part = hard_part(formulas, node, 2, inner, untimed, bound)
+            for each in untimed:
+                body = Phases(*[each.body if other == moment else And() for other in MOMENTS])
+                soft.append(Preference(each.name, each.variables, body))
+        if part is not None:
+            for variable in reversed(bound):
+                part = Forall((variable,), part)
+            found[moment].append(part)
+    return Phases(*[parts[0] if len(parts) == 1 else And(tuple(parts)) for parts in found.values()])
+
+
+def _effects(formulas: Formulas, parent: Node, index: int, variables: Variables) -> _Effects:
+    source = formulas.source
+    node = source.list_at(parent, index, "a timed effect")
+    if not node or node.head == "and":
+        parts = [_effects(formulas, node, i, variables) for i in range(1, len(node))]
+        return (
+            tuple(effect for part in parts for effect in part[0]),
+            tuple(effect for part in parts for effect in part[1]),
+            tuple(effect for part in parts for effect in part[2]),
+        )
+    if node.head == "forall":
+        formulas.scope.require(":conditional-effects", node)
+        bound, inner = formulas.quantified(node, variables)
+        start, end, delayed = _effects(formulas, node, 2, inner)
+        return (
+            (ForEach(bound, start),) if start else (),
+            (ForEach(bound, end),) if end else (),
+            tuple(each._replace(variables=bound + each.variables) for each in delayed),
+        )
+    if node.head == "when":
+        return _conditional(formulas, node, variables)
+    moment = _moment(node)
+    if moment in (START, END):
+        source.end_at(node, 3, "join several with (and ...)")
+        effects = formulas.effects(node, 2, variables)
+        return (effects, (), ()) if moment == START else ((), effects, ())
+    # What is unsupported, such as a continuous effect, is better named than called untimed.
+    formulas.effects(*((node, 2) if moment else (parent, index)), variables)
+    raise source.expected("'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)")
+
+
+def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effects:
+    source = formulas.source
+    formulas.scope.require(":conditional-effects", node)
+    source.end_at(node, 3, "join several with (and ...)")
+    condition = _phases(formulas, node, 1, variables, None)
+    start, end, delayed = _effects(formulas, node, 2, variables)
+    if delayed:
+        raise unsupported(source, "nested conditional effects that span a step", node)
+    if start and condition != Phases(start=condition.start):
+        raise source.error("syntax", "an effect at the start cannot depend on what holds later", node, 1)
+    start = (When(condition.start, start),) if start else ()
+    if not end:
+        return start, (), ()
+    if condition == Phases(end=condition.end):
+        return start, (When(condition.end, end),), ()
+    return start, (), (Delayed((), condition, end),)

@@ -1,0 +1,79 @@
+"""PDDL 2.1's mutual exclusion: simultaneous events must come to the same in either order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from .events import Event, simultaneous
+from .footprint import Pattern, Place, is_ground, matches
+from .task import Task
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+READS, SETS = "reads", "sets"
+
+
+class Access(NamedTuple):
+    """`verb` is `READS`, `SETS`, "adds", "deletes" or "adds to"."""
+
+    event: Event
+    verb: str
+
+
+class Clash(NamedTuple):
+    place: Place
+    earlier: Access
+    later: Access
+
+
+class Window:
+    """The latest access of each kind to each place, which is all that a later event can clash with."""
+
+    def __init__(self, task: Task, tolerance: Number) -> None:
+        self._task, self._tolerance = task, tolerance
+        self._readers: dict[Pattern, Event] = {}
+        self._open_readers: dict[Pattern, dict[Pattern, Event]] = defaultdict(dict)
+        self._writers: dict[Pattern, dict[Place, dict[str, Event]]] = defaultdict(dict)
+
+    def read(self, event: Event, patterns: Iterable[Pattern]) -> Clash | None:
+        for pattern in patterns:
+            written = self._writers[pattern[:2]]
+            if is_ground(pattern):
+                self._readers[pattern] = event
+                places: Iterable[Place] = [tuple(map(str, pattern))]
+            else:
+                self._open_readers[pattern[:2]][pattern] = event
+                places = (place for place in written if matches(self._task, pattern, place))
+            for place in places:
+                for verb, other in written.get(place, {}).items():
+                    if self._overlap(other, event):
+                        return Clash(place, Access(other, verb), Access(event, READS))
+        return None
+
+    def clash(self, event: Event, writes: Iterable[tuple[Place, str]]) -> Clash | None:
+        """Ask before `read`, which would hide other readers of a place behind this event."""
+        for place, verb in writes:
+            for other in self._accesses(place):
+                if (other.verb != verb or verb == SETS) and self._overlap(other.event, event):
+                    return Clash(place, other, Access(event, verb))
+        return None
+
+    def write(self, event: Event, writes: Iterable[tuple[Place, str]]) -> None:
+        for place, verb in writes:
+            self._writers[place[:2]].setdefault(place, {})[verb] = event
+
+    def _accesses(self, place: Place) -> Iterator[Access]:
+        if place in self._readers:
+            yield Access(self._readers[place], READS)
+        for pattern, event in self._open_readers[place[:2]].items():
+            if matches(self._task, pattern, place):
+                yield Access(event, READS)
+        writers: Mapping[str, Event] = self._writers[place[:2]].get(place, {})
+        yield from (Access(event, verb) for verb, event in writers.items())
+
+    def _overlap(self, earlier: Event, later: Event) -> bool:
+        """A step does not interfere with itself, and timed literals are no fault of the plan's."""
+        return earlier.step != later.step and simultaneous(earlier, later, self._tolerance)

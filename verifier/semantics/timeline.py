@@ -1,0 +1,205 @@
+"""Running a plan in time (PDDL 2.1), one happening after another."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..pddl.conditions import And, Binding, Compare, Condition
+from ..pddl.durative import DURATION, DURING, END, START, DurativeAction, Phases
+from ..pddl.effects import Effect
+from ..pddl.plan import Plan
+from .arithmetic import COMPARISONS, Undefined, calculate
+from .events import Event, events_of, happenings, simultaneous
+from .footprint import FACT, FLUENT, Place, Reads, Watchers
+from .interference import SETS, Clash, Window
+from .state import TRUE, State
+from .task import Task
+from .trajectory import Monitor
+from .transition import Outcome
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+
+@dataclass
+class Stuck(Exception):
+    """The event cannot happen. The cause is a condition, a duration's bound, a clash or an undefined value.
+
+    For an `over all` condition the event is the step's start, and `time` is later.
+    """
+
+    event: Event
+    time: Number
+    cause: Condition | Clash | Undefined
+    moment: str | None = None
+
+
+@dataclass(eq=False)
+class _Span:
+    """A timed condition followed through one step: the step's own, a preference or a delayed effect's."""
+
+    start: Event
+    condition: Phases
+    binding: Binding
+    required: bool = False
+    preference: str | None = None
+    effects: tuple[Effect, ...] = ()
+    truth: int = TRUE
+
+
+class Timeline:
+    """`causes` holds the event that last changed each place, and `past` the happenings so far."""
+
+    def __init__(self, task: Task, plan: Plan, tolerance: Number) -> None:
+        self.task, self.plan, self.tolerance = task, plan, tolerance
+        self.events = events_of(task, plan)
+        self.state = State(task)
+        self.monitor = Monitor(self.state)
+        self.violations: Counter[str | None] = Counter()
+        self.causes: dict[Place, Event] = {}
+        self.past: list[list[Event]] = []
+        self._written: list[list[list[Place]]] = []
+        self._window = Window(task, tolerance)
+        self._spans: dict[int | None, list[_Span]] = {}
+        self._watchers = Watchers[_Span](task)
+
+    @property
+    def makespan(self) -> Number:
+        return next((event.time for event in reversed(self.events) if event.step is not None), 0)
+
+    def run(self) -> None:
+        """Raises `Stuck`, and then leaves the state in which the cause can be seen."""
+        groups = list(happenings(self.events, self.tolerance))
+        for index, group in enumerate(groups):
+            near_last = index > 0 and simultaneous(groups[index - 1][-1], group[0], self.tolerance)
+            near_next = index + 1 < len(groups) and simultaneous(
+                group[-1], groups[index + 1][0], self.tolerance
+            )
+            if not near_last:
+                self._window = Window(self.task, self.tolerance)
+            self._happen(group, crowded=len(group) > 1 or near_last or near_next)
+
+    def writer(self, happening: int, condition: Condition, binding: Binding) -> Event | None:
+        """An event of a past happening that wrote something that the condition reads."""
+        watchers = Watchers[Condition](self.task)
+        watchers.add(condition, condition, binding)
+        pairs = zip(self.past[happening], self._written[happening], strict=True)
+        return next((event for event, places in pairs if watchers.of(places)), None)
+
+    def truth(self, event: Event, condition: Condition, binding: Binding) -> int:
+        self.state.values[(DURATION.function,)] = event.duration
+        return self.state.truth(condition, binding)
+
+    def _happen(self, group: list[Event], crowded: bool) -> None:
+        for event in group:
+            self._begin(event)
+        # Events that do not interfere come to the same in any order, so they are applied in turn.
+        self._written.append([self._apply(event, crowded) for event in group])
+        changed = [place for places in self._written[-1] for place in places]
+        self.past.append(group)
+        lasting = [event for event in group if event.moment == START and event.duration > 0]
+        started = [span for event in lasting for span in self._spans[event.step]]
+        for span in [*self._watchers.of(changed), *started]:
+            span.truth = min(span.truth, self.truth(span.start, span.condition.during, span.binding))
+            if span.required and span.truth != TRUE:
+                raise Stuck(span.start, group[0].time, span.condition.during, DURING)
+        for span in started:
+            self._watchers.add(span, span.condition.during, span.binding)
+        self.monitor.observe(group[0].time, changed)
+
+    def _begin(self, event: Event) -> None:
+        """All that is decided in the state before the happening."""
+        if event.step is None:
+            return
+        if self.truth(event, event.condition, event.binding) != TRUE:
+            raise Stuck(event, event.time, event.condition)
+        action = self.task.domain.all_actions[self.plan.steps[event.step].action]
+        if not isinstance(action, DurativeAction):
+            for preference in action.preferences:
+                for binding in self.state.bindings(preference.variables, event.binding):
+                    self.violations[preference.name] += self.state.truth(preference.body, binding) != TRUE
+            return
+        if event.duration < 0:
+            raise Stuck(event, event.time, Compare(">=", DURATION, 0), "duration")
+        for bound in self._bounds(event):
+            if not self._lasts(event, bound):
+                raise Stuck(event, event.time, bound, "duration")
+        if event.moment == START:
+            self._spans[event.step] = list(self._open(event, action))
+        for span in self._spans[event.step]:
+            if not span.required:
+                part = span.condition.start if event.moment == START else span.condition.end
+                span.truth = min(span.truth, self.truth(event, part, span.binding))
+            if event.moment == END:
+                self._watchers.remove(span)
+                self.violations[span.preference] += span.preference is not None and span.truth != TRUE
+
+    def _open(self, start: Event, action: DurativeAction) -> Iterator[_Span]:
+        if action.condition.during != And():
+            yield _Span(start, action.condition, start.binding, required=True)
+        for preference in action.preferences:
+            for binding in self.state.bindings(preference.variables, start.binding):
+                yield _Span(start, preference.body, binding, preference=preference.name)
+        for variables, condition, effects in action.delayed:
+            for binding in self.state.bindings(variables, start.binding):
+                yield _Span(start, condition, binding, effects=effects)
+
+    def _bounds(self, event: Event) -> list[Compare]:
+        if event.step is None or event.moment is None:
+            return []
+        action = self.task.domain.durative_actions[self.plan.steps[event.step].action]
+        return [comparison for moment, comparison in action.duration if moment == event.moment]
+
+    def _lasts(self, event: Event, bound: Compare) -> bool:
+        try:
+            limit = calculate(bound.right, event.binding, self.state.value)
+        except Undefined:
+            return False
+        if limit is None:
+            return False
+        close = "=" in bound.operator and abs(event.duration - limit) <= self.tolerance
+        return close or COMPARISONS[bound.operator](event.duration, limit)
+
+    def _apply(self, event: Event, crowded: bool) -> list[Place]:
+        """Returns the places that the event writes."""
+        state = self.state
+        spans = [span for span in self._spans.get(event.step, ()) if span.effects]
+        due = []
+        if event.moment == END:
+            due = [(span.effects, span.binding, span.truth) for span in spans if span.truth]
+            del self._spans[event.step]
+        state.values[(DURATION.function,)] = event.duration
+        try:
+            outcome = Outcome(state, event.effects, event.binding, due)
+        except Undefined as reason:
+            raise Stuck(event, event.time, reason) from None
+        writes = [((FACT, *fact), "adds") for fact in outcome.adds]
+        writes += [((FACT, *fact), "deletes") for fact in outcome.deletes]
+        for fluent, updates in outcome.updates.items():
+            additive = all(operator in ("increase", "decrease") for operator, _ in updates)
+            writes.append(((FLUENT, *fluent), "adds to" if additive else SETS))
+        if crowded:
+            window = self._window
+            if clash := window.clash(event, writes) or window.read(event, self._reads(event, spans).patterns):
+                raise Stuck(event, event.time, clash)
+            window.write(event, writes)
+        for place, verb in writes:
+            if place[0] == FLUENT or (place[1:] in state.facts) != (verb == "adds"):
+                self.causes[place] = event
+        outcome.apply((), ())
+        state.changed()
+        return [place for place, _ in writes]
+
+    def _reads(self, event: Event, spans: Sequence[_Span]) -> Reads:
+        reads = Reads(self.task).effects(event.effects, event.binding)
+        for condition in (event.condition, *self._bounds(event)):
+            reads.condition(condition, event.binding)
+        for span in spans:
+            if event.moment == START:
+                reads.condition(span.condition.start, span.binding)
+            else:
+                reads.condition(span.condition.end, span.binding).effects(span.effects, span.binding)
+        return reads

@@ -1,0 +1,142 @@
+"""PDDL3's operators over the states that a plan passes through, the initial one included."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import limits
+from ..finding import InputError
+from ..pddl.conditions import Binding, Condition, Parameter
+from ..pddl.constraints import Constraint
+from .arithmetic import exact
+from .footprint import Place, Watchers
+from .state import FALSE, TRUE, State
+
+if TYPE_CHECKING:
+    from .arithmetic import Number
+
+_TRIGGERED = ("at-most-once", "sometime-after", "sometime-before", "always-within")
+
+
+class History:
+    """When one ground condition changed. An unknown trigger counts as true, anything else as false."""
+
+    def __init__(self, condition: Condition, binding: Binding, trigger: bool) -> None:
+        self.condition, self.binding, self._trigger = condition, binding, trigger
+        self._flips: list[int] = []
+
+    def observe(self, state: State, index: int) -> None:
+        truth = state.truth(self.condition, self.binding)
+        if (truth != FALSE if self._trigger else truth == TRUE) != len(self._flips) % 2:
+            self._flips.append(index)
+
+    def truths(self, length: int) -> bytes:
+        """A 1 or a 0 for each state."""
+        edges = [0, *self._flips, length]
+        return b"".join(bytes([n % 2]) * (edges[n + 1] - edges[n]) for n in range(len(edges) - 1))
+
+
+class Instance(NamedTuple):
+    constraint: Constraint
+    binding: Binding
+    histories: list[History]
+
+
+class Monitor:
+    """Follows every constraint of a task. `times` has one entry a state."""
+
+    def __init__(self, state: State) -> None:
+        domain, problem = state.task.domain, state.task.problem
+        self._state = state
+        self._watchers = Watchers[History](state.task)
+        self._count = 0
+        self.times: list[Number] = [0]
+        self._hard = self._instances(domain.constraints + problem.constraints, {})
+        self._soft = [
+            (preference.name, self._instances(preference.body.parts, binding))
+            for preference in domain.preferences + problem.preferences
+            for binding in self._bindings(preference.variables, {})
+        ]
+
+    def observe(self, time: Number, changed: Iterable[Place]) -> None:
+        for history in self._watchers.of(changed):
+            history.observe(self._state, len(self.times))
+        self.times.append(time)
+
+    def broken(self) -> Iterator[tuple[Instance, int]]:
+        """Each hard constraint that fails, and the state that shows it."""
+        return ((each, at) for each in self._hard if (at := self._breach(each)) is not None)
+
+    def violations(self) -> Counter[str | None]:
+        return Counter(name for name, parts in self._soft if any(self._breach(p) is not None for p in parts))
+
+    def _breach(self, instance: Instance) -> int | None:
+        truths = [history.truths(len(self.times)) for history in instance.histories]
+        return breach(instance.constraint, self.times, truths[0], truths[-1])
+
+    def _instances(self, constraints: Iterable[Constraint], outer: Binding) -> list[Instance]:
+        found = []
+        for constraint in constraints:
+            for binding in self._bindings(constraint.variables, outer):
+                histories = [
+                    History(condition, binding, position == 0 and constraint.operator in _TRIGGERED)
+                    for position, condition in enumerate(constraint.conditions)
+                ]
+                for history in histories:
+                    history.observe(self._state, 0)
+                    self._watchers.add(history, history.condition, binding)
+                found.append(Instance(constraint, binding, histories))
+        return found
+
+    def _bindings(self, variables: Sequence[Parameter], outer: Binding) -> Iterable[Binding]:
+        if not variables:
+            return [outer]
+        self._count += self._state.task.combinations(variables)
+        if self._count > limits.CONSTRAINTS:
+            message = f"constraints range over more than {limits.CONSTRAINTS:,} combinations of objects"
+            raise InputError.of("too-much-work", message, fix="give their variables narrower types")
+        return self._state.bindings(variables, outer)
+
+
+def breach(constraint: Constraint, times: Sequence[Number], first: bytes, second: bytes) -> int | None:
+    """The state that shows the constraint to fail, given where its first and last conditions hold."""
+    bounds, last = [exact(time) for time in constraint.times], len(times) - 1
+    match constraint.operator:
+        case "at end":
+            at = first.find(0, last)
+        case "always":
+            at = first.find(0)
+        case "sometime":
+            at = -1 if 1 in first else last
+        case "within":
+            due = bisect_right(times, bounds[0])
+            at = -1 if 1 in first[:due] else max(due - 1, 0)
+        case "at-most-once":
+            at = first.find(b"\1\0")
+            at = at if at < 0 else first.find(1, at + 1)
+        case "sometime-after":
+            at = first.find(1, second.rfind(1) + 1)
+        case "sometime-before":
+            at = first.find(1)
+            at = -1 if at < 0 or 1 in second[:at] else at
+        case "always-within":
+            at = _unanswered(times, first, second, bounds[0])
+        case _:
+            # The state that is current when the period opens counts, even if the plan is over by then.
+            opening = max(bisect_right(times, bounds[0]) - 1, 0)
+            closing = bisect_left(times, bounds[1]) if constraint.operator == "hold-during" else last + 1
+            at = first.find(0, opening, max(opening + 1, closing))
+    return None if at < 0 else at
+
+
+def _unanswered(times: Sequence[Number], trigger: bytes, answer: bytes, delay: Number) -> int:
+    at = trigger.find(1)
+    while at >= 0:
+        answered = answer.find(1, at)
+        if answered < 0 or times[answered] - times[at] > delay:
+            break
+        at = trigger.find(1, answered + 1)
+    return at
