@@ -8,7 +8,7 @@ class GaveUp(Exception):
 
 
 class Unsupported(Exception):
-    """The task cannot be put in STRIPS. The argument is the reason."""
+    """A planner cannot take the task. The argument is the reason."""
 
 
 class Deadline:
@@ -23,5 +23,9 @@ class Deadline:
             raise self.passed()
         return left
 
+    def spare(self) -> float:
+        """The seconds that remain, which may be none."""
+        return max(0.0, self._end - time.monotonic())
+
     def passed(self) -> GaveUp:
-        return GaveUp(f"no plan was found within {self._seconds:g} s")
+        return GaveUp(f"no plan was found within {round(self._seconds, 1):g} s")

@@ -12,11 +12,13 @@ from .strips import Operator, Strips, bits
 
 # Unlike that of FF, the additive heuristic's value does not depend on how ties are broken, which pyperplan
 # leaves to the order of sets of objects. So a task always gets the same plan.
-_COMMAND = ("-m", "pyperplan", "--search", "gbf", "--heuristic", "hadd", "--loglevel", "warning")
+_GREEDY = ("--search", "gbf", "--heuristic", "hadd")
+_SHORTEST = ("--search", "astar", "--heuristic", "lmcut")
+_COMMAND = ("-P", "-m", "pyperplan", "--loglevel", "warning")
 _EXHAUSTED = "No solution could be found"
 
 
-def search(task: Strips, deadline: Deadline) -> list[Operator] | None:
+def search(task: Strips, deadline: Deadline, shortest: bool = False) -> list[Operator] | None:
     """A plan, or None if every reachable state was searched in vain."""
     if not task.goal & ~task.init:
         return []
@@ -26,9 +28,10 @@ def search(task: Strips, deadline: Deadline) -> list[Operator] | None:
             (folder / file).write_text(text, encoding="ascii")
         # pyperplan runs any program called `validate` that it finds on the PATH.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "PATH": name}
+        command = [sys.executable, *_COMMAND, *(_SHORTEST if shortest else _GREEDY)]
         try:
             process = subprocess.run(
-                [sys.executable, "-P", *_COMMAND, folder / "domain.pddl", folder / "problem.pddl"],
+                [*command, folder / "domain.pddl", folder / "problem.pddl"],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,

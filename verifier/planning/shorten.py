@@ -9,6 +9,7 @@ from ..pddl.problem import Problem, Step
 from ..semantics.state import TRUE, State
 from ..semantics.task import Task
 from ..semantics.transition import run
+from .features import has_constraints
 
 
 def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tuple[Step, ...]:
@@ -19,11 +20,14 @@ def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tu
     task, plan = Task(domain, problem), tuple(steps)
     if not judge(task, Plan(plan)).valid:
         return plan
+    constrained = has_constraints(domain, problem)
     state, index = State(task), 0
     while index < len(plan):
         trial = state.copy()
         rest = tuple(step for step in plan[index + 1 :] if _apply(trial, step))
-        if trial.truth(problem.goal, {}) == TRUE:
+        reached = trial.truth(problem.goal, {}) == TRUE
+        # A constraint can need a step that the goal does not.
+        if reached and (not constrained or judge(task, Plan(plan[:index] + rest)).valid):
             # From the start again, since an earlier step may have served only those that were dropped.
             plan, state, index = plan[:index] + rest, State(task), 0
         else:

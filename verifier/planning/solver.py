@@ -1,20 +1,17 @@
-"""Find a plan: ground, compile to STRIPS, search, shorten, validate."""
+"""Find a plan with pyperplan: ground, compile to STRIPS, search, shorten, validate."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Collection, Sequence
 
 from ..check import judge
-from ..finding import InputError
 from ..pddl.conditions import Fact
-from ..pddl.domain import Domain
 from ..pddl.plan import Plan
-from ..pddl.problem import Problem, Step
+from ..pddl.problem import Step
 from ..semantics.task import Task
 from ..verdict import Verdict
 from .balance import cannot_balance
 from .budget import Deadline, GaveUp, Unsupported
 from .compilation import Compilation
+from .features import counts_steps, timing
 from .formula import Formula, Test, leaves_of
 from .grounding import GroundAction, Grounder
 from .pruning import pruned
@@ -24,43 +21,20 @@ from .strips import Strips
 from .variables import COUNTER_RANGE, Variables
 
 
-@dataclass(frozen=True)
-class Solution:
-    """`unsolvable` is a proof, given the steps allowed. After `gave-up` a plan may still exist."""
-
-    status: Literal["solved", "unsolvable", "gave-up", "unsupported"]
-    steps: tuple[Step, ...] = ()
-    reason: str = ""
-
-
-def solve(
-    domain: Domain,
-    problem: Problem,
-    *,
-    time_limit: float = 30.0,
-    allow: Callable[[Step], bool] | None = None,
-    exclusive: Iterable[Collection[Fact]] = (),
-) -> Solution:
-    """A valid plan, not necessarily the shortest, and always the same one for the same task.
-
-    `allow` says which ground steps may be used. `exclusive` lists groups of facts of which at most one is
-    ever true; that keeps conditional effects from multiplying the operators.
-    """
-    try:
-        return _solve(Task(domain, problem), Deadline(time_limit), allow, list(exclusive))
-    except Unsupported as reason:
-        return Solution("unsupported", reason=str(reason))
-    except (GaveUp, InputError) as reason:
-        return Solution("gave-up", reason=str(reason))
-    except RecursionError:
-        return Solution("gave-up", reason="a condition has too many cases to compile to STRIPS")
-
-
-def _solve(
-    task: Task, deadline: Deadline, allow: Callable[[Step], bool] | None, exclusive: list[Collection[Fact]]
-) -> Solution:
+def strips_plan(
+    task: Task,
+    deadline: Deadline,
+    allow: Callable[[Step], bool] | None,
+    exclusive: list[Collection[Fact]],
+    optimal: bool,
+) -> Plan | None:
+    """A valid plan, or None if there is none. Raises `GaveUp` or `Unsupported`."""
+    if feature := timing(task.domain, task.problem):
+        raise Unsupported(f"{feature} cannot be put in STRIPS")
+    if optimal and not counts_steps(task.problem):
+        raise Unsupported("it finds the fewest steps, and the task has another metric")
     if judge(task, Plan(())).valid:
-        return Solution("solved")
+        return Plan(())
     grounder = Grounder(task, deadline)
     goal, actions = grounder.goal(), grounder.actions(allow)
     if grounder.recursive:
@@ -70,12 +44,16 @@ def _solve(
     counted: set[Fact] = set()
     while True:
         variables = Variables(grounder.initial, actions, goal, counted)
-        steps = _plan(Compilation(variables, actions, goal, exclusive, deadline), deadline)
+        steps = _plan(Compilation(variables, actions, goal, exclusive, deadline), deadline, optimal)
         if steps is None:
-            return Solution("unsolvable", reason="no sequence of steps reaches the goal")
+            return None
         verdict = judge(task, Plan(steps))
         if verdict.valid:
-            return Solution("solved", drop_needless(task.domain, task.problem, steps))
+            return Plan(steps if optimal else drop_needless(task.domain, task.problem, steps))
+        if verdict.failure == "constraint":
+            raise Unsupported(
+                "constraints cannot be put in STRIPS, and the plan found without them breaks one"
+            )
         blocking = _fluents_tested(verdict, steps, actions, goal)
         if blocking <= counted:
             why = verdict.findings[0].message.replace("\n", ": ")
@@ -83,7 +61,7 @@ def _solve(
         counted |= blocking
 
 
-def _plan(compilation: Compilation, deadline: Deadline) -> tuple[Step, ...] | None:
+def _plan(compilation: Compilation, deadline: Deadline, optimal: bool) -> tuple[Step, ...] | None:
     """None only if there is no plan, however far the counters go."""
     task = compilation.strips
     # Leaving the range counts as success here: if even that is impossible, the range has lost no plan.
@@ -91,8 +69,13 @@ def _plan(compilation: Compilation, deadline: Deadline) -> tuple[Step, ...] | No
     generous = pruned(Strips(task.init, task.goal, task.operators + escapes), deadline)
     if generous is None or (escapes and cannot_balance(generous, deadline)):
         return None
+    if optimal and escapes:
+        raise Unsupported("it follows numbers only so far, so it cannot prove a plan the shortest")
+    # Book-keeping would be counted as steps.
+    if optimal and any(operator.step is None for operator in generous.operators):
+        raise Unsupported("it can prove a plan the shortest only if the goal is a conjunction of literals")
     exact = pruned(task, deadline) if escapes else generous
-    if exact is not None and (operators := search(exact, deadline)) is not None:
+    if exact is not None and (operators := search(exact, deadline, optimal)) is not None:
         return tuple(operator.step for operator in operators if operator.step is not None)
     if escapes and search(generous, deadline) is not None:
         raise GaveUp(f"no plan keeps every counter a whole number of at most {COUNTER_RANGE} from its start")

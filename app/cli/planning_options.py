@@ -1,0 +1,64 @@
+"""What `solve` and `repair` share: the time limit, the exit status, and how an answer is printed."""
+
+import argparse
+import math
+import sys
+from collections.abc import Iterable
+
+from planproof.cli import NO, UNUSABLE, YES
+from planproof.verifier import printable
+from planproof.verifier.finding import counted
+from planproof.verifier.pddl.conditions import number_text
+from planproof.verifier.pddl.plan import Plan
+
+STATUS = {
+    "solved": YES,
+    "valid": YES,
+    "repaired": YES,
+    "unsolvable": NO,
+    "gave-up": NO,
+    "unsupported": UNUSABLE,
+}
+HEADLINES = {"unsolvable": "proved unsolvable", "gave-up": "gave up", "unsupported": "cannot take this task"}
+EPILOG = (
+    "Exit status: 0 a valid plan, 1 proved unsolvable or gave up, 2 the input or set-up could not be used."
+)
+
+
+def add_planning_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EPILOG
+    add = parser.add_argument
+    add("--time-limit", type=_seconds, default=30.0, metavar="SECONDS", help="give up after (default: 30)")
+    add("--json", action="store_true", help="print one JSON object, with the plan in it")
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError("expected a number of seconds above 0")
+
+
+def plan_lines(plan: Plan) -> list[str]:
+    """One line a step, with its time and duration if it has them."""
+    lines = []
+    for index, step in enumerate(plan.steps):
+        time, duration = (numbers[index] if numbers else None for numbers in (plan.times, plan.durations))
+        start = "" if time is None else f"{number_text(float(time))}: "
+        lines.append(f"{start}{step}" + ("" if duration is None else f" [{number_text(float(duration))}]"))
+    return lines
+
+
+def size(steps: int, cost: float | None) -> str:
+    return counted(steps, "step") + ("" if cost is None else f", cost {number_text(cost)}")
+
+
+def show(plan: Iterable[str], remarks: Iterable[str]) -> None:
+    """Standard output holds the plan alone, so that it can be piped or saved."""
+    for line in plan:
+        print(line)
+    sys.stdout.flush()
+    for remark in remarks:
+        print(printable(remark), file=sys.stderr)

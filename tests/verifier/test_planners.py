@@ -1,0 +1,114 @@
+"""Choosing among planners, optimality, and the processes that they run in."""
+
+import os
+import sys
+from dataclasses import replace
+
+import pytest
+
+from planproof.verifier import InputError, Step, check_plan, drop_needless, read_domain, read_problem, solve
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.planning import external, portfolio
+from planproof.verifier.planning.budget import Deadline
+
+
+def needs(planner):
+    reason = external.lacking(planner)
+    return pytest.mark.skipif(reason is not None, reason=f"{planner}: {reason}")
+
+
+def task(body, init, goal, rest=""):
+    domain = read_domain(f"(define (domain d) (:requirements :adl :fluents :durative-actions) {body})")
+    text = f"(define (problem p) (:domain d) (:init {init}) (:goal {goal}) {rest})"
+    return domain, read_problem(text, domain)
+
+
+TOLLS = task(
+    """(:predicates (half) (there)) (:functions (total-cost))
+    (:action fly :parameters () :effect (and (there) (increase (total-cost) 9)))
+    (:action walk :parameters () :effect (half))
+    (:action arrive :parameters () :precondition (half) :effect (and (there) (increase (total-cost) 1)))""",
+    "(= (total-cost) 0)",
+    "(there)",
+    "(:metric minimize (total-cost))",
+)
+FAR = task(
+    "(:functions (n)) (:action up :parameters () :effect (increase (n) 2))", "(= (n) 0)", "(>= (n) 40)"
+)
+
+
+def test_without_a_metric_optimal_means_fewest_steps():
+    solution = solve(TOLLS[0], replace(TOLLS[1], metric=None), optimal=True)
+    assert (solution.steps, solution.optimal) == ((Step("fly"),), True)
+
+
+@pytest.mark.parametrize("planner", ["pyperplan", "tamer"])
+def test_a_planner_that_ignores_costs_never_claims_the_optimum(planner):
+    solution = solve(*TOLLS, planner=planner, optimal=True)
+    assert (solution.status, solution.optimal) == ("unsupported", False)
+
+
+def test_no_planner_claims_to_maximise():
+    problem = replace(TOLLS[1], metric=TOLLS[1].metric._replace(direction="maximize"))
+    assert solve(TOLLS[0], problem, planner="auto", optimal=True).status == "unsupported"
+
+
+@needs("fast-downward")
+def test_action_costs_go_to_fast_downward():
+    solution = solve(*TOLLS, planner="auto", optimal=True)
+    assert (solution.planner, solution.cost, solution.optimal) == ("fast-downward", 1, True)
+
+
+@needs("enhsp")
+def test_numbers_beyond_strips_go_to_enhsp():
+    solution = solve(*FAR, planner="auto", time_limit=120)
+    assert (solution.planner, len(solution.steps)) == ("enhsp", 20)
+
+
+@needs("tamer")
+def test_time_goes_to_tamer():
+    body = """(:predicates (done)) (:durative-action bake :parameters () :duration (= ?duration 2.5)
+      :condition (and) :effect (at end (done)))"""
+    domain, problem = task(body, "", "(done)")
+    assert solve(domain, problem).status == "unsupported"
+    solution = solve(domain, problem, planner="auto", time_limit=120)
+    assert (solution.planner, solution.plan.durations) == ("tamer", [2.5])
+    assert check_plan(domain, problem, solution.plan).valid
+
+
+def test_a_step_that_only_a_constraint_needs_is_not_dropped():
+    body = "(:predicates (a) (b)) (:action seta :effect (a)) (:action setb :effect (b))"
+    domain, problem = task(body, "", "(b)", "(:constraints (sometime (a)))")
+    plan = (Step("seta"), Step("setb"))
+    assert drop_needless(domain, problem, plan) == plan
+    assert solve(domain, problem).status == "unsupported"
+
+
+def test_what_is_missing_is_named(monkeypatch):
+    monkeypatch.setattr(external, "find_spec", lambda name: None)
+    assert "planproof[planners]" in solve(*FAR, planner="auto").reason
+    monkeypatch.setattr(external, "find_spec", lambda name: True)
+    monkeypatch.setenv("PATH", "")
+    assert "needs Java" in solve(*FAR, planner="enhsp").reason
+
+
+def test_an_unknown_planner_is_refused():
+    with pytest.raises(InputError, match="did you mean 'tamer'"):
+        solve(*FAR, planner="tamre")
+
+
+def test_a_planners_wrong_plan_is_withheld(monkeypatch):
+    monkeypatch.setattr(portfolio, "external_plan", lambda *_: Plan((Step("up"),)))
+    solution = solve(*FAR, planner="enhsp")
+    assert (solution.status, solution.steps) == ("gave-up", ())
+    assert "failed validation" in solution.reason
+
+
+def test_a_planners_children_end_with_it(tmp_path):
+    child = "import time; time.sleep(20); print('survived')"
+    parent = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {child!r}])"
+    reader, writer = os.pipe()
+    assert external.run_group([sys.executable, "-c", parent], tmp_path, writer, Deadline(120)) == 0
+    os.close(writer)
+    with open(reader) as output:
+        assert output.read() == ""

@@ -1,0 +1,152 @@
+"""Fast Downward, ENHSP and Tamer, each run through unified-planning in a process group of its own."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..pddl.domain import Domain
+from ..pddl.effects import Update, simple_effects
+from ..pddl.plan import Plan
+from ..pddl.problem import Problem, Step
+from ..pddl.writer import write_domain, write_problem
+from ..semantics.task import Task
+from .budget import Deadline, GaveUp, Unsupported
+from .features import TOTAL_COST, counts_steps, has_action_costs, has_constraints, timing
+
+EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
+"""Each planner's Python package."""
+
+
+def candidates(domain: Domain, problem: Problem) -> list[str]:
+    """The planners that suit the task, the likeliest first."""
+    if timing(domain, problem):
+        return ["tamer"]
+    effects = simple_effects(effect for action in domain.actions.values() for effect in action.effects)
+    numeric = any(isinstance(effect, Update) and effect.fluent != TOTAL_COST for effect in effects)
+    return ["enhsp", "tamer"] if numeric else ["fast-downward", "enhsp"]
+
+
+def lacking(planner: str) -> str | None:
+    """What has to be installed before the planner can run."""
+    if not (find_spec("unified_planning") and find_spec(EXTERNAL[planner])):
+        return "it needs the planners extra: pip install 'planproof[planners]'"
+    if planner == "enhsp" and not shutil.which("java"):
+        return "it needs Java, and there is no 'java' on the PATH"
+    return None
+
+
+def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -> Plan | None:
+    """A plan that is yet to be validated, or None if there is none. Raises `GaveUp` or `Unsupported`."""
+    domain, problem = _without_preferences(task.domain, task.problem)
+    if domain.constraints:
+        # unified-planning reads constraints only in a problem.
+        problem = replace(problem, constraints=domain.constraints + problem.constraints)
+        domain = replace(domain, constraints=())
+    if domain.derived:
+        raise Unsupported("unified-planning does not read derived predicates")
+    if problem.unknown:
+        raise Unsupported("it cannot plan with unknown facts")
+    if planner != "tamer" and (feature := timing(domain, problem)):
+        raise Unsupported(f"it does not support {feature}")
+    if optimal and planner == "tamer":
+        raise Unsupported("it does not find optimal plans")
+    if optimal and has_constraints(domain, problem):
+        raise Unsupported("it is not known to be optimal once constraints are compiled away")
+    costs = has_action_costs(domain, problem)
+    if optimal and not (costs or counts_steps(problem)):
+        raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
+    if missing := lacking(planner):
+        raise Unsupported(missing)
+    if costs and planner != "tamer":
+        problem = replace(problem, values={("total-cost",): 0, **problem.values})
+    else:
+        domain, problem = _without_metric(domain, problem)
+
+    answer = _ask(planner, optimal, write_domain(domain), write_problem(problem), deadline)
+    if answer["status"] == "unsolvable":
+        return None
+    if answer["status"] != "solved":
+        raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])
+    steps = tuple(Step(step["action"], tuple(step["args"])) for step in answer["steps"])
+    if not timing(domain, problem):
+        return Plan(steps)
+    times, durations = (
+        [None if step[key] is None else Fraction(step[key]) for step in answer["steps"]]
+        for key in ("time", "duration")
+    )
+    return Plan(steps, times=times, durations=durations)
+
+
+def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
+    """None of these planners reads them, and they have no bearing on whether a plan is valid."""
+    domain = replace(
+        domain,
+        actions={name: replace(a, preferences=()) for name, a in domain.actions.items()},
+        durative_actions={name: replace(a, preferences=()) for name, a in domain.durative_actions.items()},
+        preferences=(),
+        requirements=domain.requirements - {":preferences"},
+    )
+    return domain, replace(problem, preferences=(), soft_goals=())
+
+
+def _without_metric(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
+    """Planners refuse most metrics, and take a cost that no metric names for a numeric fluent."""
+    actions = {
+        name: replace(a, effects=tuple(e for e in a.effects if getattr(e, "fluent", None) != TOTAL_COST))
+        for name, a in domain.actions.items()
+    }
+    bare = replace(domain, actions=actions), replace(problem, metric=None)
+    # A cost that a condition or an effect reads is a fluent like any other. One mention declares it.
+    texts = write_domain(bare[0]), str(problem.goal)
+    if sum(text.count(str(TOTAL_COST)) for text in texts) > 1:
+        return domain, replace(bare[1], values={("total-cost",): 0, **problem.values})
+    functions = {name: signature for name, signature in domain.functions.items() if name != "total-cost"}
+    values = {fluent: value for fluent, value in problem.values.items() if fluent != ("total-cost",)}
+    return replace(bare[0], functions=functions), replace(bare[1], values=values)
+
+
+def _ask(planner: str, optimal: bool, domain: str, problem: str, deadline: Deadline) -> Any:
+    deadline.left()
+    script = Path(__file__).with_name("worker.py")
+    with tempfile.TemporaryDirectory(prefix="planproof-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        request = {"planner": planner, "optimal": optimal, "domain": domain, "problem": problem}
+        (folder / "request.json").write_text(json.dumps(request), encoding="ascii")
+        with open(folder / "log", "wb") as log:
+            status = run_group([sys.executable, "-P", str(script)], folder, log.fileno(), deadline)
+        if status == 0 and (folder / "answer.json").exists():
+            return json.loads((folder / "answer.json").read_text(encoding="ascii"))
+        complaint = (folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][:300]
+    raise GaveUp(f"it failed: {complaint or f'exit status {status}'}")
+
+
+def run_group(command: list[str], folder: Path, output: int, deadline: Deadline) -> int:
+    """Run a command in the folder. However it ends, nothing that it started outlives it."""
+    environment = {**os.environ, "TMPDIR": str(folder), "PYTHONHASHSEED": "0"}
+    # The pipe carries nothing. It closes if this process is killed, which is the worker's cue to stop.
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+    ) as process:
+        try:
+            return process.wait(min(deadline.left(), 1e6))
+        except subprocess.TimeoutExpired:
+            raise deadline.passed() from None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)

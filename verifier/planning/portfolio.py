@@ -1,0 +1,100 @@
+"""Find a plan with whichever planner can take the task. Only a plan that the validator passes comes back."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..check import judge
+from ..finding import InputError, did_you_mean
+from ..pddl.conditions import Fact
+from ..pddl.domain import Domain
+from ..pddl.plan import Plan
+from ..pddl.problem import Problem, Step
+from ..semantics.task import Task
+from .budget import Deadline, GaveUp, Unsupported
+from .external import EXTERNAL, candidates, external_plan, lacking
+from .features import has_preferences
+from .solver import strips_plan
+
+PLANNERS = ("auto", "pyperplan", *EXTERNAL)
+
+_PYPERPLAN_SHARE, _PYPERPLAN_SECONDS = 1 / 3, 5.0
+"""Where a faster planner waits behind it. What pyperplan can solve, it mostly solves at once."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`unsolvable` is a proof, given the steps allowed. After `gave-up` a plan may still exist.
+
+    `plan` has the steps with their times and durations. `optimal` says that no plan has a better `cost`.
+    """
+
+    status: Literal["solved", "unsolvable", "gave-up", "unsupported"]
+    steps: tuple[Step, ...] = ()
+    reason: str = ""
+    planner: str | None = None
+    cost: float | None = None
+    optimal: bool = False
+    notes: tuple[str, ...] = ()
+    plan: Plan | None = field(default=None, compare=False, repr=False)
+
+
+def solve(
+    domain: Domain,
+    problem: Problem,
+    *,
+    time_limit: float = 30.0,
+    allow: Callable[[Step], bool] | None = None,
+    exclusive: Iterable[Collection[Fact]] = (),
+    planner: str = "pyperplan",
+    optimal: bool = False,
+) -> Solution:
+    """A valid plan. Unless `optimal`, it need not be the best, and pyperplan's is always the same one.
+
+    `planner` is one of `PLANNERS`: "auto" goes on to the others where pyperplan has no answer.
+    `allow` says which ground steps may be used. `exclusive` lists groups of facts of which at most one is
+    ever true; that keeps conditional effects from multiplying the operators.
+    """
+    if planner not in PLANNERS:
+        fix = did_you_mean(planner, PLANNERS, "planners")
+        raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
+    task, deadline, groups = Task(domain, problem), Deadline(time_limit), list(exclusive)
+    names = ["pyperplan", *candidates(domain, problem)] if planner == "auto" else [planner]
+    status: Literal["gave-up", "unsupported"] = "unsupported"
+    reasons = {}
+    for place, name in enumerate(names):
+        limit = deadline
+        if any(not lacking(later) for later in names[place + 1 :]) and name == "pyperplan" and not allow:
+            limit = Deadline(min(time_limit * _PYPERPLAN_SHARE, _PYPERPLAN_SECONDS))
+        try:
+            if name == "pyperplan":
+                plan = strips_plan(task, limit, allow, groups, optimal)
+            elif allow:
+                raise Unsupported("it cannot be told which steps are allowed")
+            else:
+                plan = external_plan(name, task, limit, optimal)
+            return _solution(task, plan, name, optimal)
+        except Unsupported as reason:
+            reasons[name] = str(reason)
+        except (GaveUp, InputError) as reason:
+            status, reasons[name] = "gave-up", str(reason)
+        except RecursionError:
+            status, reasons[name] = "gave-up", "a condition has too many cases to compile to STRIPS"
+        if not deadline.spare() and status == "gave-up":
+            break
+    if len(names) == 1:
+        return Solution(status, reason=reasons[names[0]], planner=names[0])
+    return Solution(status, reason="; ".join(f"{name}: {reason}" for name, reason in reasons.items()))
+
+
+def _solution(task: Task, plan: Plan | None, planner: str, optimal: bool) -> Solution:
+    if plan is None:
+        return Solution("unsolvable", reason="no sequence of steps reaches the goal", planner=planner)
+    verdict = judge(task, plan)
+    if not verdict.valid:
+        why = verdict.findings[0].message.replace("\n", ": ")
+        raise GaveUp(f"its plan failed validation: {why}")
+    notes = []
+    if has_preferences(task.domain, task.problem):
+        notes.append("preferences did not guide the search; the cost counts those that the plan breaks")
+    return Solution("solved", tuple(plan.steps), "", planner, verdict.cost, optimal, tuple(notes), plan)

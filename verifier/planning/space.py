@@ -1,0 +1,148 @@
+"""A task's states as hashable values, and its steps as moves between them, for searching in this process."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..pddl.conditions import Fact, fluents_in
+from ..pddl.problem import Step
+from ..semantics.state import TRUE, State
+from ..semantics.task import Task
+from ..semantics.transition import run
+from .budget import Deadline
+from .formula import Formula, Literal, conjuncts_of, variables_of
+from .grounding import GroundAction, Grounder
+from .strips import bits
+
+if TYPE_CHECKING:
+    from ..semantics.arithmetic import Number
+
+    Rest = tuple[frozenset[tuple[Fact, Number]], frozenset[Fact]]
+    """The values that matter, and what is unknown."""
+
+World = tuple[int, int]
+"""The true facts as a bit mask, and the number under which the rest of the state is filed."""
+
+
+class Move(NamedTuple):
+    """If `plain`, the masks say everything. Otherwise they are a guide, and the validator's rules decide."""
+
+    step: Step
+    needs: int
+    forbids: int
+    adds: int
+    deletes: int
+    plain: bool
+
+
+class Space:
+    """`goal` is a move without effects, which can be made where the goal holds."""
+
+    def __init__(self, task: Task, deadline: Deadline) -> None:
+        self.task = task
+        self.deadline = deadline
+        grounder = Grounder(task, deadline)
+        goal, actions = grounder.goal(), grounder.actions(None)
+        self._masks: dict[Fact, int] = {}
+        self._facts: list[Fact] = []
+        self._rests: list[Rest] = []
+        self._filed: dict[Rest, int] = {}
+        self._successors: dict[World, list[tuple[Move, World]]] = {}
+        # A number that nothing reads, such as the cost so far, must not make two states differ.
+        self._read = _variables_read(goal, actions)
+        self._scratch = State(task)
+        static = task.domain.static_predicates
+        self._static = {fact for fact in self._scratch.facts if fact[0] in static}
+        self.start = self._world(self._scratch)
+
+        self.goal = self._move(GroundAction(Step(""), goal, []))
+        self.moves = _reachable([self._move(action) for action in actions], self.start[0])
+        self.by_step = {move.step: move for move in self.moves}
+
+    def after(self, world: World, move: Move) -> World | None:
+        """None if the move cannot be made."""
+        facts = world[0]
+        if move.needs & ~facts or move.forbids & facts:
+            return None
+        if move.plain:
+            return facts & ~move.deletes | move.adds, world[1]
+        state = self._state(world)
+        if move is self.goal:
+            return world if state.truth(self.task.problem.goal, {}) == TRUE else None
+        ground = self.task.ground(move.step)
+        return None if ground is None or run(state, [ground]) is not None else self._world(state)
+
+    def successors(self, world: World) -> list[tuple[Move, World]]:
+        if world not in self._successors:
+            self.deadline.left()
+            if len(self._successors) > 20_000:
+                self._successors.clear()
+            false = ~world[0]
+            tried = ((move, self.after(world, move)) for move in self.moves if not move.needs & false)
+            self._successors[world] = [(move, new) for move, new in tried if new and new != world]
+        return self._successors[world]
+
+    def _move(self, action: GroundAction) -> Move:
+        derived = self.task.domain.derived
+        parts = [part for part in conjuncts_of(action.precondition) if part != TRUE]
+        literals = [part for part in parts if isinstance(part, Literal) and part.fact[0] not in derived]
+        effects = [e for e in action.effects if e.operator in ("add", "delete") or e.target in self._read]
+        return Move(
+            action.step,
+            self._mask(literal.fact for literal in literals if literal.positive),
+            self._mask(literal.fact for literal in literals if not literal.positive),
+            self._mask(e.target for e in effects if e.operator == "add"),
+            self._mask(e.target for e in effects if e.operator == "delete" and e.guard == TRUE),
+            len(literals) == len(parts)
+            and all(e.guard == TRUE and e.operator in ("add", "delete") for e in effects)
+            and not self.task.problem.unknown,
+        )
+
+    def _mask(self, facts: Iterable[Fact]) -> int:
+        mask = 0
+        for fact in facts:
+            if fact not in self._masks:
+                self._masks[fact] = 1 << len(self._facts)
+                self._facts.append(fact)
+            mask |= self._masks[fact]
+        return mask
+
+    def _world(self, state: State) -> World:
+        # What a recursive rule reads is not known here, so with derived predicates every number counts.
+        everything = any(self.task.domain.cycles.values())
+        values = frozenset(item for item in state.values.items() if everything or item[0] in self._read)
+        rest = (values, frozenset(state.unknown))
+        if rest not in self._filed:
+            self._filed[rest] = len(self._rests)
+            self._rests.append(rest)
+        return self._mask(sorted(state.facts - self._static)), self._filed[rest]
+
+    def _state(self, world: World) -> State:
+        state = self._scratch
+        values, unknown = self._rests[world[1]]
+        state.facts = self._static.union(map(self._facts.__getitem__, bits(world[0])))
+        state.values, state.unknown = {**self.task.values, **dict(values)}, set(unknown)
+        state.changed()
+        return state
+
+
+def _variables_read(goal: Formula, actions: list[GroundAction]) -> set[Fact]:
+    read = set(variables_of(goal))
+    for action in actions:
+        read.update(variables_of(action.precondition))
+        for effect in action.effects:
+            read.update(variables_of(effect.guard))
+            read.update(fluent.ground({}) for fluent in fluents_in(effect.amount))
+    return read
+
+
+def _reachable(moves: list[Move], facts: int) -> list[Move]:
+    """Those that could be made if nothing were ever deleted."""
+    before = -1
+    while facts != before:
+        before = facts
+        for move in moves:
+            if not move.needs & ~facts:
+                facts |= move.adds
+    return [move for move in moves if not move.needs & ~facts]

@@ -1,0 +1,112 @@
+"""The script that runs one planner through unified-planning: `request.json` in, `answer.json` out.
+
+It leads a process group of its own, and imports nothing of ours.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import threading
+import warnings
+from pathlib import Path
+from typing import Any
+
+_TOLERATED = {"UNDEFINED_INITIAL_NUMERIC"}
+"""Most tasks leave values unset that no step reads. A planner that minds says so itself."""
+
+
+class _InThisGroup(subprocess.Popen[Any]):
+    """unified-planning starts each planner in a new session, where killing this group would miss it."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{**options, "start_new_session": False, "stdin": subprocess.DEVNULL})
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    from unified_planning.engines import CompilationKind
+    from unified_planning.engines.compilers import TrajectoryConstraintsRemover
+    from unified_planning.environment import get_environment
+    from unified_planning.io import PDDLReader
+
+    environment = get_environment()
+    environment.credits_stream = None
+    environment.error_used_name = False
+    restore = None
+    try:
+        problem = PDDLReader().parse_problem_string(request["domain"], request["problem"])
+        if problem.trajectory_constraints:
+            kind = CompilationKind.TRAJECTORY_CONSTRAINTS_REMOVING
+            compiled = TrajectoryConstraintsRemover().compile(problem, kind)
+            problem, restore = compiled.problem, compiled.map_back_action_instance
+    except Exception as error:  # The library has no one type for what it does not support.
+        return {"status": "unsupported", "reason": f"unified-planning cannot take the task: {_gist(error)}"}
+
+    with _engine(environment.factory, request["planner"], request["optimal"], problem.kind) as engine:
+        if beyond := problem.kind.features - engine.supported_kind().features - _TOLERATED:
+            names = ", ".join(sorted(name.lower().replace("_", " ") for name in beyond))
+            return {"status": "unsupported", "reason": f"it does not support {names}"}
+        engine.skip_checks = True
+        result = engine.solve(problem)
+    if result.plan is not None:
+        plan = result.plan.replace_action_instances(restore) if restore else result.plan
+        return {"status": "solved", "steps": _steps(plan)}
+    status = result.status.name
+    log = " ".join(message.message for message in result.log_messages or ()).lower()
+    # ENHSP's adapter reports a proof whenever there is no plan file, even after a crash.
+    if status == "UNSOLVABLE_PROVEN" and (request["planner"] != "enhsp" or "unsolvable" in log):
+        return {"status": "unsolvable"}
+    if status == "UNSUPPORTED_PROBLEM":
+        return {"status": "unsupported", "reason": "it refused the task"}
+    reasons = {"MEMOUT": "it ran out of memory", "INTERNAL_ERROR": "it crashed"}
+    return {"status": "gave-up", "reason": reasons.get(status, "it stopped with neither a plan nor a proof")}
+
+
+def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
+    if not optimal:
+        return factory.OneshotPlanner(name=planner)
+    if planner == "enhsp":
+        simple = factory.engine("enhsp-opt").supports(kind)
+        return factory.OneshotPlanner(name="enhsp-opt" if simple else "enhsp-blind")
+    # LM-cut refuses conditional effects, and the axioms that quantifiers and disjunctions can become.
+    hard = {"CONDITIONAL_EFFECTS", "DISJUNCTIVE_CONDITIONS", "EXISTENTIAL_CONDITIONS", "UNIVERSAL_CONDITIONS"}
+    search = "astar(blind())" if kind.features & hard else "astar(lmcut())"
+    return factory.OneshotPlanner(name=planner, params={"fast_downward_search_config": search})
+
+
+def _steps(plan: Any) -> list[dict[str, Any]]:
+    if hasattr(plan, "timed_actions"):
+        timed = sorted(plan.timed_actions, key=lambda entry: entry[0])
+    else:
+        timed = [(None, action, None) for action in plan.actions]
+    return [
+        {
+            "action": instance.action.name,
+            "args": [str(argument) for argument in instance.actual_parameters],
+            "time": _decimal(time),
+            "duration": _decimal(duration),
+        }
+        for time, instance, duration in timed
+    ]
+
+
+def _decimal(number: Any) -> str | None:
+    """Rounded here, so that the plan that is validated is the plan that is printed."""
+    return None if number is None else f"{float(number):.6f}"
+
+
+def _gist(error: Exception) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    warnings.simplefilter("ignore")
+    vars(subprocess)["Popen"] = _InThisGroup
+    answer = _answer(json.loads(Path("request.json").read_text(encoding="ascii")))
+    Path("answer.json").write_text(json.dumps(answer), encoding="ascii")
