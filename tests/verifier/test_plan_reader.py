@@ -1,15 +1,197 @@
 """A plan is read whole or not at all: no step is dropped."""
 
-import pytest
+import json
+from fractions import Fraction
 
-from planproof.verifier import validate
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from planproof.verifier import InputError, read_domain, read_plan, validate
 
 STEPS = ["(take mug desk)", "(put mug top)", "(take pen desk)", "(put pen top)"]
 PLAN = "\n".join(STEPS)
 
 
 def each(pattern, steps=STEPS):
-    return "\n".join(pattern.format(n=n, step=step, words=step[1:-1]) for n, step in enumerate(steps, 1))
+    rows = ((n, step, step[1:-1].split()) for n, step in enumerate(steps, 1))
+    return "\n".join(pattern.format(*names, n=n, step=step, words=" ".join(names)) for n, step, names in rows)
+
+
+# Each of these is written once for every step, below its heading.
+LAYOUTS = [
+    ("", "{n}) **{step}**"),
+    ("", "**Step {n}:** `{0}({1}, {2})`"),
+    ("", "* *{step}*"),
+    ("", "> - [ ] {step}"),
+    ("", "{n} {words}"),
+    ("", "[{n}] {0} ({1}, {2})"),
+    ("", "{n}. **{0}** {1} {2}"),
+    ("", "{0}('{1}', \"{2}\");"),
+    ("", "{0}(p={2}, i={1})"),
+    ("", "{n}. Deal with the thing: {step}"),
+    ("", "{n}. {words} - the next thing to do"),
+    ("", "{n}. {step} (this is needed)"),
+    ("", "{n}. {step}\n   The hand has changed.\n   - Effect: (free)"),
+    ("", "{n}. Deal with the thing.\n   `{step}`"),
+    ("", "### Step {n}: deal with the thing\n```pddl\n{step}\n```\nGood."),
+    ("", "### Step {n}: {step}"),
+    ("", "Thought: I go on.\nAction: {0}({1}, {2})"),
+    ("", "<step>{words}</step>"),
+    ("SequentialPlan:", "    {0}({1}, {2})"),
+    ("Initial state:\n- (at mug desk)\n- (free)\n\nPlan:", "- {step}"),
+    ("I could (drop mug), but it breaks.\n\n**Final plan:**", "{step}"),
+    ("| # | Action | Why |\n|--|:--|--|", "| {n} | `{step}` | it helps |"),
+    ("| Step | Action | Place | Item |\n|-|-|-|-|", "| {n} | {0} | {2} | {1} |"),
+    ("Step | Action | Arguments\n---|---|---", "{n} | **{0}** | {1}, {2}"),
+    ("", "| {n} | {words} |"),
+    ("action,item,place", "{0},{1},{2}"),
+    ("plan:", "  - action: {0}\n    args: [{1}, {2}]"),
+    ("plan:", "  - action: {0}\n    args:\n      - {1}\n      - {2}"),
+    ("", '{{"action": "{0}", "args": ["{1}", "{2}"]}}'),
+    ("", '["{0}", "{1}", "{2}"]'),
+]
+RECORDS = [
+    lambda a, i, p: f"({a} {i} {p})",
+    lambda a, i, p: f"{a} {i} {p}",
+    lambda a, i, p: [a, i, p],
+    lambda a, i, p: [a, [i, p]],
+    lambda a, i, p: {a: [i, p]},
+    lambda a, i, p: {"step": 1, "action": f"{a}({i}, {p})", "reason": "so that we can (drop it)"},
+    lambda a, i, p: {"name": a, "parameters": {"?p": p, "?i": i}},
+    lambda a, i, p: {"action": a, "place": p, "item": i, "description": "go on"},
+    lambda a, i, p: {"action": a, "object": i, "location": p},
+    lambda a, i, p: {"type": "function", "function": {"name": a, "arguments": json.dumps({"p": p, "i": i})}},
+]
+WRAPPERS = [
+    json.dumps,
+    repr,
+    lambda steps: json.dumps({"reasoning": "(drop mug) is bad", "objects": ["mug"], "plan": steps}, indent=1),
+    lambda steps: f"Here it is:\n```json\n{json.dumps({'result': {'steps': steps}})}\n```\nEnjoy!",
+    lambda steps: "plan = " + json.dumps(steps, indent=1).replace("\n]", ", // done\n]"),
+    lambda steps: json.dumps({f"step_{n}": step for n, step in enumerate(steps)}),
+    lambda steps: json.dumps({"choices": [{"message": {"content": f"```\n{json.dumps(steps)}\n```"}}]}),
+]
+LOGS = [
+    "ff: parsing domain file\ndomain 'SHELF' defined\n ... done.\nCueing down from goal distance: 4 into depth [1]\n"
+    "   3    [1]\n\nff: found legal plan as follows\n\nstep " + each("   {n}: {words}").upper()
+    + "\n   5: REACH-GOAL\n\ntime spent: 0.00 seconds instantiating 8 easy, 0 hard action templates\n  0.00 seconds",
+    "INFO Running translator.\n8 relevant atoms\n[t=0.1s, 9 KB] Solution found!\n[t=0.1s, 9 KB] Actual search time: 0s\n"
+    "drop mug (1)\n[t=0.1s, 9 KB] Plan length: 1 step(s).\n[t=0.2s, 9 KB] Actual search time: 0s\n"
+    + each("{words} (1)") + "\n[t=0.2s, 9 KB] Plan length: 4 step(s).\nSolution found.\nsearch exit code: 0",
+    "Grounding..\nProblem Solved\n\nFound Plan:\n" + each("{n}.0: {step}") + "\n\nPlan-Length:4\nExpanded Nodes:5",
+    "Plan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
+    + each(" {n}.0000: {step} [D:1.00; C:1.00]") + "\n\nSolution number: 1\nActions: 4",
+    "Number of literals: 9\nb (3.000 | 1.000)\n;;;; Solution Found\n; Cost: 4\n" + each("{n}.001: {step}  [1.000]"),
+    "Madagascar 0.99\nPLAN FOUND: 4 steps\n" + each("STEP {n}: {0}({1},{2})") + "\n4 actions in the plan.\n# stats",
+]  # fmt: skip
+
+
+def steps_of(text, domain, problem, **options):
+    return [str(step) for step in read_plan(text, domain, problem.objects, **options).steps]
+
+
+@pytest.mark.parametrize(("heading", "pattern"), LAYOUTS)
+@pytest.mark.parametrize("at", [None, 0, 2, 4])
+def test_a_layout_keeps_every_step_known_or_not(domain, problem, heading, pattern, at):
+    steps = STEPS if at is None else [*STEPS[:at], "(wipe mug top)", *STEPS[at:]]
+    read = steps_of(f"{heading}\n{each(pattern, steps)}\n", domain, problem)
+    assert len(read) == len(steps)
+    assert [step for n, step in enumerate(read) if n != at] == STEPS
+
+
+@pytest.mark.parametrize("record", RECORDS)
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_json_keeps_every_step_known_or_not(domain, problem, record, wrapper):
+    records = [record(*step[1:-1].split()) for step in STEPS]
+    assert steps_of(wrapper(records), domain, problem) == STEPS
+    for odd in (record("wipe", "mug", "top"), None, {"what": {}, "else": []}):
+        verdict = validate(domain, problem, [wrapper([*records[:2], odd, *records[2:]])])
+        assert (verdict.failure, verdict.step, verdict.length) == ("malformed", 3, 5)
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_a_planners_log(domain, problem, log):
+    assert steps_of(log, domain, problem) == STEPS
+
+
+@pytest.mark.parametrize(
+    ("text", "extract"),
+    [
+        (f"```\n{STEPS[0]}\n```\nNo:\n```\n{PLAN}\n```\nDone.", "last"),
+        (f"{STEPS[2]}\nThat fails, so let me fix it.\n{PLAN}", "last"),
+        (each("{n}. {step}", STEPS[:2]) + "\n\n" + each("{n}. {step}"), "last"),
+        (f"{json.dumps(STEPS[:2])}\n{json.dumps(STEPS)}", "last"),
+        (f"{STEPS[2]}\n<Final>{STEPS[0]}</Final> no <Final>\n{PLAN}</Final>\n{STEPS[0]}", "tag:Final"),
+    ],
+)
+def test_extract_picks_one_of_several(domain, problem, text, extract):
+    assert validate(domain, problem, text).verdict != "valid"
+    assert steps_of(text, domain, problem, extract=extract) == STEPS
+
+
+@pytest.mark.parametrize(
+    ("text", "extract", "code"),
+    [
+        (PLAN, "tag:answer", "no-plan"),
+        (f"<answer>{PLAN}", "tag:answer", "cut-off"),
+        (f"```\n{PLAN}\n```\nBetter:\n```\n(take mug", "last", "cut-off"),
+        (f"{STEPS[0]}\nThen wipe the table.\n{STEPS[1]}", "last", "ambiguous"),
+        (PLAN, "first", "usage"),
+    ],
+)
+def test_extract_does_not_guess(domain, problem, text, extract, code):
+    with pytest.raises(InputError) as raised:
+        steps_of(text, domain, problem, extract=extract)
+    assert raised.value.finding.kind == code
+
+
+def test_english_phrases(domain):
+    phrases = {"take": "take {i} from {p}", "put": "set {i} down on {p}"}
+    text = "Take the red mug from the desk, then set red_mug down on top.\nWipe the table."
+    plan = read_plan(text, domain, {"red_mug", "desk", "top"}, phrases=phrases)
+    assert [str(step) for step in plan.steps[:2]] == ["(take red_mug desk)", "(put red_mug top)"]
+    assert plan.garbled == {2: "wipe the table."}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.1: (take mug desk) [2.50]\n3e0: (drop mug)",
+        '[{"time": 0.1, "action": "take mug desk", "duration": 2.5}, {"time": 3, "action": "drop mug"}]',
+    ],
+)
+def test_times_and_durations_are_exact(domain, problem, text):
+    plan = read_plan(text, domain, problem.objects)
+    assert (plan.times, plan.durations) == ([Fraction(1, 10), 3], [Fraction(5, 2), None])
+
+
+PIECES = [
+    *STEPS,
+    *"()[]{}\"':,;|-#*=",
+    "\n",
+    "\n",
+    " ",
+    "1.",
+    "2:",
+    "```",
+    "take",
+    "mug",
+    '"plan":',
+    '"action":',
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "<plan>", "</think>", "Then:", "- action: "]), max_size=25))
+def test_any_text_gives_a_plan_or_a_named_error(pieces):
+    domain = read_domain("(define (domain d) (:action take :parameters (?i ?p) :effect (and)))")
+    try:
+        plan = read_plan("".join(pieces), domain, {"mug", "desk"})
+        outcome = len(plan.lines) == len(plan.steps)
+    except InputError as error:
+        outcome = error.finding.kind in ("no-plan", "cut-off", "ambiguous")
+    assert outcome
 
 
 @pytest.mark.parametrize(
@@ -25,6 +207,19 @@ def each(pattern, steps=STEPS):
         each("\x1b[32m{step}\x1b[0m # fine"),
         "take(mug, desk)\nput(mug, top)\ntake(pen, desk)\nput(pen, top)",
         f"```pddl\n{PLAN}",
+        "; ".join(STEPS),
+        " -> ".join(STEPS),
+        ", ".join(step[1:-1] for step in STEPS),
+        "[take(mug, desk), put(mug, top), take(pen, desk), put(pen, top)]",
+        f"(:plan\n{PLAN}\n)",
+        f"[PLAN]\n{PLAN}\n[PLAN END]<|im_end|>",
+        f"```{' '.join(STEPS)}```",
+        json.dumps({"plan": PLAN}),
+        PLAN.replace("(take pen", "\nNow the pen:\n(take pen"),
+        f"{PLAN}\n\nNote that (put mug top) frees the hand.",
+        f"{PLAN}\n\nSo the final plan is:\n{PLAN}",
+        f"```\n{PLAN}\n```\nExplanation:\n" + each("{n}. `{step}` is what we do here."),
+        f"```\n(define (problem p)\n(:init (free)))\n```\n```\n{PLAN}\n```",
         f"Here it is (four steps):\n\n```\n{PLAN}\n```\nFirst (take mug desk) fills the hand.",
         f"```\n{PLAN}\n```\nOnce more:\n```\n{PLAN}\n```",
         f"Perhaps (drop mug)?\n</think>\n<plan>{PLAN}</plan>",
@@ -69,8 +264,23 @@ def test_what_might_be_a_step_is_malformed_in_its_place(domain, problem, odd, at
         (f"```\n{PLAN}\n```\n(wipe top)", "ambiguous"),
         (f"{PLAN}\nOr else:\n{PLAN}", "ambiguous"),
         (f"{PLAN}\n\nAnd finally (wipe top).", "ambiguous"),
-        (f"### Step 1: (drop mug)\n\n{PLAN}", "ambiguous"),
-        ('{"plan": ["take(mug, desk)"]}', "unsupported"),
+        (f"### First (drop mug)\n\n{PLAN}", "ambiguous"),
+        ('{"plan": ["take(mug, desk)", "put(mu', "cut-off"),
+        ('```json\n[{"action": "take", "args": ["mug", "desk"]},', "cut-off"),
+        ('{"plan": null, "why": "it cannot be done"}', "no-plan"),
+        ('{"plan": ["take(mug, desk)"}', "no-plan"),
+        (json.dumps({"plans": [STEPS, STEPS[:2]]}), "ambiguous"),
+        (json.dumps({"plan": STEPS, "other_plan": STEPS[:2]}), "ambiguous"),
+        (json.dumps({"answer": PLAN + "\n(take pen"}), "cut-off"),
+        (each("{n}. {step}") + "\n\n" + each("{n}. {step}", STEPS[:2]), "ambiguous"),
+        (f"# Plan A\n{PLAN}\n# Plan B\n{STEPS[0]}", "ambiguous"),
+        (f"```\n{PLAN}\n```\nFinally, do (drop pen).", "ambiguous"),
+        (f"{STEPS[0]}\nThen wipe the table.\n{STEPS[1]}", "ambiguous"),
+        ("0.0: (take mug desk) [1.", "cut-off"),
+        ("take(mug, desk)\nwipe(to", "cut-off"),
+        ("| step | action |\n|-|-|\n| 1 | (take mug desk) |\n| 2 | (put mug", "cut-off"),
+        (f"<think>{PLAN}</think>", "no-plan"),
+        ("ff: parsing domain file\nbest first search space empty! problem proven unsolvable.", "no-plan"),
     ],
 )
 def test_a_bad_reply_is_an_error_in_the_plan(domain, problem, text, code):
@@ -78,7 +288,7 @@ def test_a_bad_reply_is_an_error_in_the_plan(domain, problem, text, code):
     assert (verdict.verdict, verdict.input, verdict.code) == ("error", "plan", code)
 
 
-@pytest.mark.parametrize("text", ["", " \n\n", "; nothing (to do\n", "```\n```"])
+@pytest.mark.parametrize("text", ["", "[]", '{"plan": []}', " \n\n", "; nothing (to do\n", "```\n```"])
 def test_an_empty_plan_has_zero_steps(domain, problem, text):
     verdict = validate(domain, problem, text)
     assert (verdict.failure, verdict.length) == ("goal", 0)

@@ -1,110 +1,269 @@
-"""What one line of a plan file is, taken by itself."""
+"""What one line of a plan is, taken by itself."""
 
 import re
-from collections.abc import Container
 from typing import Literal, NamedTuple
 
-from ..pddl.domain import Domain
 from ..pddl.problem import Step
+from .plan_vocabulary import Vocabulary
 
+NUMBER = r"(?:\d{1,30}+(?:\.\d{0,30}+)?|\.\d{1,30}+)(?:e[-+]?\d{1,2}+)?"
 _NAME = r"""[^\s();,:`*"'\[\]{}]++"""
-_NAMES = rf"\s*+{_NAME}(?:[\s,]++{_NAME})*+\s*+"
-_STEP = re.compile(rf"\(({_NAMES})\)(?:\s*+\[[^\]()]*+\])?[\s,.]*+")
-_CALL = re.compile(rf"({_NAME})\(({_NAMES}|\s*)\)[\s,.]*+")
-_WORDS = re.compile(_NAMES)
-# A bullet, a time stamp or a number.
-_MARKER = re.compile(r"(?:[-+*•]\s|(\d++(?:\.\d*)?)\s*:|(?:step\s*)?\d++(?:\s*:|[.)](?!\d)|\s+(?=\()))\s*")
-_LABEL = re.compile(r"[\w ]+:\s*")
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
-_REMARK = re.compile(r"[-:\u2013\u2014\u2192]")
-_TAG = re.compile(r"</?\w++>")
-_FIRST_WORD = re.compile(r"\(*\s*([\w-]*)")
+_NAMES = rf"\s*+{_NAME}(?:[\s,]++{_NAME})*+[\s,]*+"
+_TIMED = re.compile(
+    rf"({NUMBER})\s*+:\s*+\(\s*+([\w-][\w \t-]*+)\)\s*+(?:\[\s*+({NUMBER})\s*+\])?\s*+(?:;.*)?"
+)
+_STEP = re.compile(rf"\(({_NAMES})\)|(?<![\w-])([\w-]++)\(({_NAMES}|\s*+)\)")
+# After a step: its duration, its cost, and whatever leads to the next.
+_AFTER = re.compile(
+    rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
+)
+_LINK = re.compile(r"(?:-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+")
+_BULLET = re.compile(r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?)?")
+_MARKER = re.compile(
+    rf"(?:(?P<time>{NUMBER})\s*+:"
+    r"|(?:step|action)[\s_#]*+(?P<named>\d{1,9}+)(?:\.\d++)?\s*+[-:.)\u2013\u2014]?"
+    r"|[(\[#]?(?P<plain>\d{1,9}+)(?:[.)\],](?!\d)|\s++[-\u2013\u2014]\s|\t|(?P<loose>\s)))\s*+"
+)
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*")
+_REMARK = re.compile(
+    r"[-:\u2013\u2014\u2192]|=>|<-|(?:to|so|because|since|which|this|[a-z]{2,20}s)\s\S++\s\S"
+)
+_ASIDE = re.compile(r"\([^()]*+\)\.?")
+_ENGLISH = frozenset(("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps"))
+_COMMENTARY = re.compile(
+    r"(?:(?:new|current|resulting|initial|final|goal)\s)?"
+    r"(?:state|pre-?conditions?|effects?|result|reason(?:ing)?|why|thought|observation|note|explanation"
+    r"|cost|total cost|plan (?:cost|length)|makespan)\b[\w ]{0,20}:"
+)
+_TAG = re.compile(r"</?\w++(?:\s++\w++=\"[^\"<>]*+\")*+\s*+/?>")
+_FIRST_WORD = re.compile(r"\(*+\s*+([\w-]*+)")
 _MENTION = re.compile(r"\(\s*+([\w-]++)|(?<![\w-])([\w-]++)\(")
+_QUOTED = re.compile(r"""(?<![\w])["'\u2018\u201c]([^"'\u2018\u2019\u201c\u201d]*+)["'\u2019\u201d](?!\w)""")
+_HYPHENS = {0x2010: "-", 0x2011: "-", 0xFF08: "(", 0xFF09: ")", 0xFF0C: ",", 0xFF1A: ":", 0x200B: ""}
 
 
 class Line(NamedTuple):
     """`steps` are those understood. `rest` is what follows them, and `kind` says what that is:
 
     "garbled" is surely meant as a step, "doubtful" names an action, "words" could be a step of an unknown
-    action, and "prose" is a sentence or markup.
+    action, "prose" is a sentence or markup, and "aside" is a heading, a comment or a labelled remark.
+    `place` is the line's number in a numbered list. `bare` steps have no parentheses.
     """
 
     number: int
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...] = ()
     rest: str = ""
-    kind: Literal["garbled", "doubtful", "words", "prose"] | None = None
+    kind: Literal["garbled", "doubtful", "words", "prose", "aside"] | None = None
     listed: bool = False
+    place: int | None = None
     bare: bool = False
+    phrased: bool = False
     time: str | None = None
     duration: str | None = None
 
+    @property
+    def is_step(self) -> bool:
+        return bool(self.steps) or self.kind == "garbled"
 
-def read_line(number: int, text: str, domain: Domain, objects: Container[str]) -> Line:
-    """`text` is in lower case, stripped, and without its `;` comment."""
-    if text.startswith(("#", "//")):
-        # A comment, or else a Markdown heading, which may hold a step.
-        return Line(number, (), text, "doubtful") if _mentions(text, domain, objects) else Line(number, ())
-    text = _COMMENT.sub("", text).replace("**", "").replace("`", "").strip()
-    if "(" in text:
-        text = _TAG.sub("", text).strip()
-    marker = _MARKER.match(text)
-    body = text[marker.end() :] if marker else text
-    if (label := _LABEL.match(body)) and _opens_with_action(body[label.end() :], domain, "("):
-        body = body[label.end() :]
-    line = Line(number, (), listed=bool(marker), time=marker[1] if marker else None)
-    if lasting := re.search(r"\[\s*+(\d++(?:\.\d*+)?)\s*+\]", body):
-        line = line._replace(duration=lasting[1])
 
-    steps, start, end = [], 0, 0
-    while match := _STEP.match(body, end) or _CALL.match(body, end):
-        steps.append(_step(" ".join(match.groups())))
-        start, end = match.span()
+def read_line(number: int, text: str, words: Vocabulary) -> Line:
+    """`text` is in lower case, and stripped. A comment gives a line with neither steps nor a kind."""
+    if timed := _TIMED.fullmatch(text):
+        place = int(timed[1]) if timed[1].isdecimal() else None
+        return Line(number, (_step(timed[2]),), listed=True, place=place, time=timed[1], duration=timed[3])
+    text = _without_markup(_without_comment(text, words))
+    heading = text.startswith(("#", "//")) and not text[1:2].isdecimal()
+    line, body = _without_marker(number, text.lstrip("#/ ") if heading else _COMMENT.sub("", text), words)
+    if not body and not line.listed:
+        return line
+    if heading:
+        if line.place is not None and (read := _read_body(line, body, words)).steps:
+            return read
+        return line._replace(rest=body, kind="doubtful" if mentions(body, words) else "aside")
+    if _COMMENTARY.match(body) and line.place is None and not _opens_with_action(body, words):
+        return line._replace(rest=body, kind="doubtful" if mentions(body, words) else "aside")
+    read = _read_body(line, body, words)
+    return read if read.is_step else _labelled(line, body, words) or read
+
+
+def mentions(text: str, words: Vocabulary) -> bool:
+    """Whether something inside the text looks like a step: an action, or a new name applied to objects."""
+    named = any((before or after) in words.actions for before, after in _MENTION.findall(text))
+    return named or bool(mentioned(text, words))
+
+
+def mentioned(text: str, words: Vocabulary) -> list[Step]:
+    steps = (_step(" ".join(groups)) for groups in _STEP.findall(text))
+    return [
+        step
+        for step in steps
+        if step.action in words.actions
+        or (step.args and step.action not in words.predicates and words.are_objects(step.args))
+        if step.action in words.actions or step.action not in words.objects
+    ]
+
+
+def _without_comment(text: str, words: Vocabulary) -> str:
+    """A semicolon starts a comment, unless it directly follows one step and leads to another."""
+    kept, *others = text.split(";")
+    parts = [kept]
+    for part in others:
+        leads = _opens_with_action(part.strip(), words) or _STEP.fullmatch(part.strip())
+        if "(" in part:
+            separates = leads and parts[-1].endswith(")")
+        else:
+            _, *args = part.replace(",", " ").split() or [""]
+            separates = "(" not in kept and parts[-1][-1:].strip() and args and words.are_objects(args)
+        # LPG writes [D:1.0; C:1.0].
+        if not separates and not ("[" in parts[-1] and part.lstrip().startswith("c:")):
+            break
+        parts.append(part)
+    return ", ".join(parts).strip()
+
+
+def _without_markup(text: str) -> str:
+    if not text.isascii():
+        text = " ".join(text.translate(_HYPHENS).split())
+    text = re.sub(r"\\(?=[-_.()\[\]])|\\\\$|\$|`|\*\*|\\(?:text\w{0,2}|mathrm)\b", "", text)
+    if "<" in text:
+        text = _TAG.sub("", text)
+    text = re.sub(r"(?<![\w*])([*_])\1?(?=[(\w])([^*]{1,200}?)(?<=[)\w:.])\1{1,2}(?![\w*])", r"\2", text)
+    return _QUOTED.sub(r"\1", text).strip()
+
+
+def _without_marker(number: int, text: str, words: Vocabulary) -> tuple[Line, str]:
+    bullet = _BULLET.match(text)
+    body = text[bullet.end() if bullet else 0 :]
+    marker = _MARKER.match(body)
+    after = body[marker.end() :] if marker else body
+    if not marker or (marker["loose"] and after[:1] != "(" and not _opens_with_action(after, words)):
+        return Line(number, listed=bool(bullet and bullet[0].strip("> "))), body.strip()
+    digits = marker["time"] or marker["named"] or marker["plain"]
+    line = Line(number, listed=True, place=int(digits) if digits.isdecimal() else None, time=marker["time"])
+    return line, after.strip()
+
+
+def _labelled(line: Line, body: str, words: Vocabulary) -> Line | None:
+    """Steps after a label or a description: `Pick up the mug: (pick-up mug desk)`."""
+    split = re.search(r":\s*+|\s(?:[-=\u2013\u2014\u2192]|-+>|=>)\s++", body)
+    if split and not mentions(body[: split.start()], words):
+        # `pick-up: mug, desk` has its action for a label.
+        whole = body[: split.start()] in words.actions and "(" not in body
+        before = _read_body(line, body[: split.start()], words)
+        if before.steps and before.steps[0].args and not mentions(body[split.end() :], words):
+            return before if before.steps[0].action in words.actions else None
+        read = _read_body(line, body.replace(":", " ", 1) if whole else body[split.end() :], words)
+        if read.steps and (read.steps[0].action in words.actions or body.startswith("action:")):
+            return read
+        if read.steps and not read.bare and mentions(body, words):
+            return read
+    if line.place is not None and (found := _STEP.search(body)) and mentioned(found[0], words):
+        read = _read_body(line, body[found.start() :].rstrip("."), words)
+        if not read.kind and not re.search(r"\b(?:not|cannot|can't|don't|if|instead|or)\b", body):
+            return read
+    return None
+
+
+def _read_body(line: Line, body: str, words: Vocabulary) -> Line:
+    if body.startswith("[") and body.endswith("]") and _opens_with_action(body[1:].lstrip(), words):
+        body = body[1:-1].strip()
+    if (call := re.match(r"([\w-]++)\s++(?=\()", body)) and call[1] in words.actions:
+        inner = body[call.end() :]
+        body = body if _opens_with_action(inner, words) else call[1] + inner
+    steps: list[Step] = []
+    start = end = position = 0
+    while match := _STEP.match(body, position):
+        step = _step(" ".join(filter(None, match.groups())), words)
+        if _is_english(step, words) and (steps or not line.listed):
+            break
+        after = _AFTER.match(body, match.end())
+        steps.append(step)
+        start, end = match.start(), after.end() if after else match.end()
+        if after and after[1]:
+            line = line._replace(duration=after[1])
+        position = link.end() if (link := _LINK.match(body, end)) else end
     rest = body[end:]
     if not steps:
-        return _without_parentheses(line, body, domain, objects)
-    if not rest or (_REMARK.match(rest) and not _mentions(rest, domain, objects)):
+        return _without_parentheses(line, body, words)
+    remark = _REMARK.match(rest) or _ASIDE.fullmatch(rest)
+    # After an arrow, a bare name of an action is the next step.
+    if not rest or (remark and not mentions(rest, words) and not _is_bare_step(body[position:], words)):
         return line._replace(steps=tuple(steps))
-    if rest[0] == "(":
-        return line._replace(steps=tuple(steps), rest=rest, kind="garbled")
+    if rest[0] == "(" or position > end:
+        return line._replace(steps=tuple(steps), rest=body[position:] or rest, kind="garbled")
     return line._replace(steps=tuple(steps[:-1]), rest=body[start:], kind="garbled")
 
 
-def _without_parentheses(line: Line, text: str, domain: Domain, objects: Container[str]) -> Line:
+def _without_parentheses(line: Line, text: str, words: Vocabulary) -> Line:
     """A line that does not start with a well-formed `(action ...)` or `action(...)`."""
     sentence = text.endswith((".", "!", "?", ":"))
-    acts = _opens_with_action(text, domain)
-    on_objects = False
-    if _WORDS.fullmatch(words := text.rstrip(".,")):
-        step = _step(words)
-        on_objects = (acts or bool(step.args)) and all(arg in objects for arg in step.args)
-        if (acts and on_objects) or ((acts or on_objects) and not sentence):
-            return line._replace(steps=(step,), bare=True)
+    acts = _opens_with_action(text, words)
+    names, duration = text.rstrip(".,"), None
+    if acts and (tail := re.search(rf"\[({NUMBER})\]$|\({NUMBER}\)$", names)):
+        names, duration = names[: tail.start()].rstrip(), tail[1]
+    steps = _bare_steps(names, words)
+    on_objects = bool(steps) and (acts or bool(steps[0].args)) and words.are_objects(steps[0].args)
+    if acts and on_objects:
+        return line._replace(steps=steps, bare=True, duration=duration)
+    if "(" not in text and not text.endswith((":", "?")) and (said := words.phrased(text)):
+        return line._replace(steps=said, bare=True, phrased=True)
+    on_objects = on_objects and steps[0].action not in words.objects
+    if steps and (acts or on_objects) and not sentence and not _ENGLISH.intersection(steps[0].args):
+        return line._replace(steps=steps, bare=True, duration=duration)
     line = line._replace(rest=text)
     if (acts and "(" in text.split()[0]) or (text[:1] == "(" and ")" not in text):
         return line._replace(kind="garbled")
-    if on_objects or _mentions(text, domain, objects) or (acts and not text.endswith(":")):
-        return line._replace(kind="doubtful")
-    if text[:1] in ("(", ")") and not text.endswith(".)") and not _LABEL.match(text, 1):
+    if re.fullmatch(r"[\w-]++\([^)]*+", text):
         return line._replace(kind="garbled")
-    markup = not text.strip("-=_* ") or text[0] in "[<("
+    if on_objects or mentions(text, words) or (acts and not text.endswith(":")):
+        return line._replace(kind="doubtful")
+    remark = text.endswith(".)") or re.match(r"\([\w ]++:", text) or _ENGLISH.intersection(text[1:].split())
+    if text[:1] in ("(", ")") and not remark:
+        return line._replace(kind="garbled")
+    if text and not text.strip("-=_* "):
+        return line._replace(kind="aside")
+    markup = not text or text[0] in "[<("
     return line._replace(kind="prose" if markup or (sentence and any(map(str.isalpha, text))) else "words")
 
 
-def _mentions(text: str, domain: Domain, objects: Container[str]) -> bool:
-    """Whether something inside the text looks like a step: an action, or a new name applied to objects."""
-    if any((before or after) in domain.actions for before, after in _MENTION.findall(text)):
-        return True
-    return any(
-        args and name not in domain.predicates and all(arg in objects for arg in args)
-        for name, args in map(_step, _STEP.findall(text))
-    )
+def _bare_steps(text: str, words: Vocabulary) -> tuple[Step, ...]:
+    """`a b c`, or several such with commas or arrows between them."""
+    if not re.fullmatch(_NAMES, text):
+        return ()
+    steps: list[list[str]] = []
+    for part in re.split(r",|->|\u2192", text):
+        names = part.split()
+        if names and (
+            not steps or len(names) > 1 or (names[0] in words.actions and not words.are_objects(names))
+        ):
+            steps.append(names)
+        elif names:
+            steps[-1] += names
+    if len(steps) > 1 and steps[0][0] not in words.actions:
+        return (_step(text),)
+    return tuple(Step(names[0], tuple(names[1:])) for names in steps)
 
 
-def _opens_with_action(text: str, domain: Domain, prefix: str = "") -> bool:
+def _is_bare_step(text: str, words: Vocabulary) -> bool:
+    names = text.split()
+    return bool(names) and names[0] in words.actions and words.are_objects(names[1:])
+
+
+def _is_english(step: Step, words: Vocabulary) -> bool:
+    """Whether this is a remark in parentheses."""
+    loose = {name for name in (step.action, *step.args) if name not in words.objects}
+    return step.action not in words.actions and not _ENGLISH.isdisjoint(loose)
+
+
+def _opens_with_action(text: str, words: Vocabulary) -> bool:
     word = _FIRST_WORD.match(text)
-    return word is not None and word[1] in domain.actions and text.startswith(prefix)
+    return word is not None and word[1] in words.actions
 
 
-def _step(words: str) -> Step:
-    action, *args = words.replace(",", " ").split()
+def _step(text: str, words: Vocabulary | None = None) -> Step:
+    action, *args = text.replace(",", " ").split()
+    if words and args and all("=" in arg for arg in args):
+        named = dict(arg.split("=", 1) for arg in args)
+        if len(named) == len(args):
+            return Step(action, words.arranged(action, named))
     return Step(action, tuple(args))

@@ -1,0 +1,51 @@
+"""The plan in all that a planner prints."""
+
+import re
+
+from .plan_lines import read_line
+from .plan_vocabulary import Vocabulary
+
+# These planners print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.
+_IMPROVING = (
+    r"(?:\[t=[^\]]*+\] )?actual search time:.*|; plan found with metric.*|;;;; solution found"
+    r"|time: \(action\) \[.*|found new plan:|rescheduled plan:"
+)
+# FF and its kin, PDDL4J, ENHSP, Madagascar.
+_ONCE = r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved|plan found: \d++ steps"
+_EMPTY = "goal can be simplified to true"
+_START = re.compile(rf"({_IMPROVING})|{_ONCE}")
+_END = re.compile(
+    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time|\d++ actions in the plan|metric ?(?:value|\()"
+    r"|solution with original|makespan|search time|\* all goal|b \(|; plan found|[`~]{3}"
+)
+_SIGNS = ("search time", "found", "(action)", "problem solved", _EMPTY)
+
+
+def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
+    """The text with all but the plan's lines left empty, and how many plans it had. None if it is no log."""
+    if not any(sign in text for sign in _SIGNS):
+        return None
+    lines = [line.strip() for line in text.split("\n")]
+    sections: list[list[int]] = []
+    inside = improving = False
+    for at, line in enumerate(lines):
+        if start := _START.fullmatch(line):
+            inside, improving = True, improving or bool(start[1])
+            sections.append([])
+        elif inside and not _END.match(line):
+            if line and line[0] != ";" and "-waiting-" not in line and not line.endswith(": reach-goal"):
+                sections[-1].append(at)
+        else:
+            inside = False
+            if words.names_action(line) and read_line(at, line, words).steps:
+                return None
+    plans = [section for section in sections if any(words.names_action(lines[at]) for at in section)]
+    if not plans:
+        solved = _EMPTY in text or "plan length: 0 step" in text
+        return ("", 1) if solved else None
+    if len(plans) > 1 and not improving:
+        return None
+    kept = set(plans[-1])
+    # FF writes "step" before the first number only.
+    steps = (re.sub(r"^step\s++(?=\d++:)", "", line) if at in kept else "" for at, line in enumerate(lines))
+    return "\n".join(steps), len(plans)

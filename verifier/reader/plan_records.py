@@ -1,0 +1,155 @@
+"""Steps in data: the lists and objects of JSON, and the rows of a table."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from ..pddl.problem import Step
+from .plan_data import BrokenData, Value, read_data
+from .plan_lines import NUMBER, Line, read_line
+from .plan_vocabulary import Vocabulary
+
+_ACTION_KEYS = (
+    "action", "actionname", "pddl", "pddlaction", "operator", "op", "operation", "function", "functioncall",
+    "name", "tool", "skill", "command", "move", "step", "actiontype", "type",
+)  # fmt: skip
+_ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects", "input", "inputs", "actioninput")
+_TIME_KEYS = ("time", "start", "starttime", "timestamp", "t")
+_REMARK_KEY = re.compile(
+    r"|n|no|id|index|order|(?:step)?(?:num(?:ber)?|id|no)|duration|end(?:time)?|cost|why|status|confidence"
+    r"|\w*?(?:descr|expla|reason|rationale|justif|comment|note|thought|think|analysis|purpose|condition|effect"
+    r"|state|result|outcome)\w*"
+)
+_PLAN_KEY = re.compile(r"\w*(?:plan|steps|actions|sequence|solution|answer|moves|calls)s?")
+_NUMBERED_KEY = re.compile(r"(?:step|action)?\d+")
+
+
+def plans_in(
+    value: Value, words: Vocabulary, in_text: Callable[[Value], list[list[Line]]]
+) -> list[list[Line]]:
+    """Each plan that the value holds, at any depth. `in_text` finds those in a string."""
+    content = value.content
+    if isinstance(content, dict):
+        fields = {_key(key): field for key, field in content.items()}
+        if fields and all(map(_NUMBERED_KEY.fullmatch, fields)):
+            return plans_in(Value(value.line, list(content.values())), words, in_text)
+        named = [field for key, field in fields.items() if _PLAN_KEY.fullmatch(key)]
+        if not named and is_known(line := read_record(value, words), words):
+            return [[line]]
+        others = [
+            f for key, f in fields.items() if key.startswith("result") or not _REMARK_KEY.fullmatch(key)
+        ]
+        for group in (named, others):
+            plans = [plan for field in group for plan in plans_in(field, words, in_text)]
+            if likely := [plan for plan in plans if any(is_known(line, words) for line in plan)]:
+                return likely
+            # What is called a plan is one even if no step of it is known. Other lists may be anything.
+            if group is named and plans:
+                return [max(plans, key=len)]
+        return next(
+            (plans for f in others if isinstance(f.content, dict) and (plans := plans_in(f, words, in_text))),
+            [],
+        )
+    if not isinstance(content, list):
+        return in_text(value) if content else []
+    if content and isinstance(content[0].content, str) and content[0].content in words.actions:
+        whole = read_record(value, words)
+        if whole.steps and whole.steps[0].args and words.are_objects(whole.steps[0].args):
+            return [[whole]]
+    lines = [read_record(item, words) for item in content]
+    if not any(is_known(line, words) for line in lines):
+        nested = [item for item in content if not isinstance(item.content, str)]
+        plans = [plan for item in nested for plan in plans_in(item, words, in_text)]
+        if likely := [plan for plan in plans if any(is_known(line, words) for line in plan)]:
+            return likely
+    return [lines]
+
+
+def is_known(line: Line, words: Vocabulary) -> bool:
+    return any(step.action in words.actions for step in line.steps)
+
+
+def read_record(value: Value, words: Vocabulary) -> Line:
+    """One step, as a string, a list or an object. What cannot be understood is garbled."""
+    content, line = value.content, None
+    if isinstance(content, str):
+        line = _from_text(value, words)
+    elif isinstance(content, list) and content:
+        line = _applied(
+            content[0], content[1] if len(content) == 2 else Value(value.line, content[1:]), words
+        )
+    elif isinstance(content, dict):
+        line = _from_fields(value.line, content, words)
+    return line or Line(value.line, rest=str(value), kind="garbled", listed=True)
+
+
+def _from_text(value: Value, words: Vocabulary) -> Line | None:
+    text = " ".join(str(value).split())
+    line = read_line(value.line, text, words)._replace(listed=True, bare=False)
+    if line.is_step:
+        return line
+    if re.fullmatch(r"[\w -]+", text):
+        action, *args = text.split()
+        return Line(value.line, (Step(action, tuple(args)),), listed=True, bare=True)
+    return None
+
+
+def _from_fields(number: int, content: Mapping[str, Value], words: Vocabulary) -> Line | None:
+    fields = {_key(key): field for key, field in content.items()}
+    keys = [key for key in _ACTION_KEYS if key in fields and not re.fullmatch(NUMBER, str(fields[key]))]
+    heads = {key: read_record(fields[key], words) for key in keys}
+    chosen = next((key for key in keys if is_known(heads[key], words)), keys[0] if keys else None)
+    if chosen is None:
+        actions = [key for key in content if not _REMARK_KEY.fullmatch(_key(key)) and _key(key) != "step"]
+        if len(actions) != 1 or (actions[0] not in words.actions and _PLAN_KEY.fullmatch(_key(actions[0]))):
+            return None
+        return _applied(Value(number, actions[0]), content[actions[0]], words)
+    line: Line | None = heads[chosen]
+    steps = heads[chosen].steps
+    parameters = {_key(p.name) for p in words.actions.get(steps[0].action, ())} if steps else set()
+    if len(steps) == 1 and not steps[0].args:
+        loose = {
+            key: field
+            for key, field in content.items()
+            if (_key(key) in parameters and str(field) in words.objects)
+            or not (_key(key) in (*_ACTION_KEYS, *_TIME_KEYS) or _REMARK_KEY.fullmatch(_key(key)))
+        }
+        listed = next((fields[key] for key in _ARGUMENT_KEYS if key in fields), Value(number, loose))
+        line = _applied(Value(number, steps[0].action), listed, words)
+    if line is None:
+        return None
+    times = (str(fields[key]) for key in _TIME_KEYS if key in fields)
+    time = next((text for text in times if re.fullmatch(NUMBER, text)), line.time)
+    duration = str(fields.get("duration"))
+    return line._replace(
+        number=number, time=time, duration=duration if re.fullmatch(NUMBER, duration) else line.duration
+    )
+
+
+def _applied(head: Value, arguments: Value, words: Vocabulary) -> Line | None:
+    action, content = head.content, arguments.content
+    if not isinstance(action, str) or not re.fullmatch(r"[\w.-]+", action):
+        return None
+    if isinstance(content, str) and content.startswith(("{", "[")):
+        # Tool calls hold their arguments as JSON inside a string.
+        try:
+            content = read_data(content, 0, head.line)[0].content
+        except BrokenData:
+            return None
+    if isinstance(content, dict):
+        given = {key: field for key, field in content.items() if field.content not in (None, "", "-")}
+        values = list(given.values())
+    else:
+        values = content if isinstance(content, list) else [Value(head.line, content)] if content else []
+    if not all(isinstance(value.content, str) for value in values):
+        return None
+    if isinstance(content, dict):
+        names = words.arranged(action, {key: str(field) for key, field in given.items()})
+    else:
+        names = tuple(map(str, values))
+    if isinstance(content, str):
+        names = tuple(re.findall(r"[^\s,()]+", content))
+    return Line(head.line, (Step(action, tuple(name.strip() for name in names)),), listed=True)
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\(s\)", "s", text).translate(dict.fromkeys(map(ord, " _-?#.*`()")))[:60]

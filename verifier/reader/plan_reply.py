@@ -1,0 +1,124 @@
+"""A plan in anything but the usual form: a list, JSON, Markdown, a planner's log, a model's whole reply."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..finding import Finding, InputError, Position, counted
+from ..pddl.plan import Plan
+from ..pddl.problem import Step
+from .plan_blocks import read_blocks
+from .plan_choice import answer
+from .plan_lines import Line
+from .plan_logs import plan_in_log
+from .plan_vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+_THOUGHT = re.compile(r"[<\[](/?)(think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]")
+_END_OF_TURN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
+
+
+def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last: bool) -> Plan:
+    """`text` is in lower case. What is cut from it leaves its line ends, so that positions stay right."""
+    whole = text = _END_OF_TURN.sub("", text)
+    notes = []
+    if not _THOUGHT.fullmatch(f"<{tag}>"):
+        text = _without_thoughts(text, source)
+    if tag is not None:
+        text = _inside(tag, text, source)
+    elif log := plan_in_log(text, words):
+        text, plans = log
+        if plans > 1:
+            notes.append(_note("last-plan", f"the planner printed {plans} plans: this is the last", source))
+        whole = whole if text else ""
+    blocks = read_blocks(text, words)
+    lines = answer(blocks, words, source, last)
+    if lines is None and (blocks or (tag is None and whole.strip() != text.strip())):
+        fix = "write a step as (action object ...)"
+        raise InputError.of("no-plan", "there is no step in this text", source, fix=fix)
+    taken = {line.number for line in lines or ()}
+    skipped = {line.number for block in blocks for line in block.lines}
+    if whole != text:
+        rows = enumerate(zip(whole.split("\n"), text.split("\n"), strict=False), 1)
+        skipped.update(number for number, (was, now) in rows if was.strip() and not now.strip())
+    if skipped := skipped - taken:
+        message = f"skipped text that is no part of the plan, on {counted(len(skipped), 'line')}"
+        notes.append(_note("skipped-text", message, source, min(skipped)))
+    return _plan(lines or [], source, notes)
+
+
+def _blank(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _without_thoughts(text: str, source: str) -> str:
+    """A chat template may hold the opening tag, so a closing one alone ends a thought too."""
+    kept: list[str] = []
+    start, opened = 0, None
+    for mark in _THOUGHT.finditer(text):
+        if not mark[1] and opened is None:
+            kept.append(text[start : mark.start()])
+            start, opened = mark.start(), mark[2]
+        elif mark[1] and opened in (None, mark[2]):
+            kept = [*kept, _blank(text[start : mark.end()])] if opened else [_blank(text[: mark.end()])]
+            start, opened = mark.end(), None
+    if opened and text[start] == "<":
+        raise InputError.of("cut-off", f"the text ends before its '</{opened}>'", source)
+    return "".join(kept) + text[start:]
+
+
+def _inside(tag: str, text: str, source: str) -> str:
+    """The last such element, since a reply may first repeat its instructions or give a draft."""
+    name = re.escape(tag)
+    openings = list(re.finditer(rf"<{name}(?:\s[^<>]*+)?>(?!`? tags?\b)", text))
+    if not openings:
+        fix = f"put the plan between <{tag}> and </{tag}>"
+        raise InputError.of("no-plan", f"there is no <{tag}> in this text", source, fix=fix)
+    start = openings[-1].end()
+    closing = re.compile(rf"</{name}\s*+>").search(text, start)
+    if closing is None:
+        raise InputError.of("cut-off", f"the text ends before its '</{tag}>'", source)
+    # The last tag keeps a garbled last step from passing for the end of the text.
+    return f"{_blank(text[:start])}{text[start : closing.start()]}</plan>{_blank(text[closing.start() :])}"
+
+
+def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
+    steps: list[Step] = []
+    origins: list[Line] = []
+    garbled = {}
+    for line in lines:
+        steps += line.steps
+        if line.kind:
+            garbled[len(steps)] = line.rest
+            steps.append(Step(""))
+        origins += [line] * (len(steps) - len(origins))
+    times = _numbers([line.time for line in origins])
+    known = [time for time in times if time is not None]
+    order = None
+    if len(known) == len(steps) and known != sorted(known):
+        order = sorted(range(len(steps)), key=known.__getitem__)
+        notes.append(
+            _note("time-order", "the steps run in the order of their times", source, lines[0].number)
+        )
+    durations = _numbers([line.duration for line in origins])
+    return Plan(
+        steps, source, [line.number for line in origins], garbled, order, tuple(notes), times, durations
+    )
+
+
+def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:
+    if not any(texts):
+        return ()
+    from fractions import Fraction
+
+    exact = {text: Fraction(text) for text in set(texts) if text}
+    values = {text: value.numerator if value.denominator == 1 else value for text, value in exact.items()}
+    return [values[text] if text else None for text in texts]
+
+
+def _note(kind: str, message: str, source: str, number: int | None = None) -> Finding:
+    return Finding(kind, message, position=Position(source, number), severity="note")
