@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import combinations, islice
+from typing import TYPE_CHECKING, Any
 
 from .explain import Miss, misses
 from .finding import Finding, Position, counted, did_you_mean
@@ -15,7 +16,17 @@ from .semantics.state import TRUE, State
 from .semantics.task import GroundStep, Task
 from .semantics.transition import Outcome, run
 
+if TYPE_CHECKING:
+    from .fixes import Fix
+
 _LISTED = 20
+_MISTAKES = {
+    "garbled-step": "garbled-step",
+    "unknown-action": "unknown-name",
+    "unknown-object": "unknown-name",
+    "wrong-arity": "wrong-arguments",
+    "wrong-type": "wrong-arguments",
+}
 
 
 def malformed(task: Task, plan: Plan, index: int) -> Finding:
@@ -25,12 +36,12 @@ def malformed(task: Task, plan: Plan, index: int) -> Finding:
     else:
         kind, reason, fix = _misfit(task, step)
     message = f"step {index + 1} is malformed: {plan.garbled.get(index, step)}\n{reason}"
-    return Finding(kind, message, index + 1, plan.position(index), fix)
+    return Finding(kind, message, index + 1, plan.position(index), fix, details={"mistake": _MISTAKES[kind]})
 
 
 def _misfit(task: Task, step: Step) -> tuple[str, str, str]:
     """The kind of mistake, the reason and a fix."""
-    actions = task.domain.actions
+    actions = task.domain.all_actions
     if step.action not in actions:
         fix = did_you_mean(step.action, actions, "actions")
         return "unknown-action", f"the domain has no action '{step.action}'", fix
@@ -46,19 +57,33 @@ def _misfit(task: Task, step: Step) -> tuple[str, str, str]:
         fix = did_you_mean(name, task.members(parameter.types), f"objects for {parameter.name}")
         return "unknown-object", f"the problem has no object '{name}'", fix
     reason = f"'{name}' has type '{task.objects[name]}', but {parameter.name} must be '{parameter.type}'"
+    for i, j in combinations(range(len(parameters)), 2):
+        args = list(step.args)
+        args[i], args[j] = args[j], args[i]
+        if all(arg in task.members(p.types) for arg, p in zip(args, parameters, strict=True)):
+            return "wrong-type", reason, f"swap the arguments: {form(step.action, *args)}"
     return "wrong-type", reason, usage
 
 
 def inapplicable(
     state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int], index: int
 ) -> Finding:
+    # Imported here, so that checking a valid plan does not wait for it.
+    from .fixes import Stuck, fix_step
+
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
     binding = {parameter.name: arg for parameter, arg in zip(action.parameters, step.args, strict=True)}
-    found = list(islice(misses(state, action.precondition, binding), _LISTED))
+    needs, _, _, rest = ground[index]
+    if rest and rest[1]:
+        found = list(islice(misses(state, action.precondition, binding), _LISTED))
+    else:
+        lacking = [fact for fact in needs if fact not in state.facts][:_LISTED]
+        found = [Miss(Atom(fact[0], fact[1:]), True, fact in state.unknown, {}) for fact in lacking]
+    culprits = _culprits(state.task, ground, done, found)
     lines = [f"step {index + 1} cannot run: {step}"]
     details = []
-    for miss, culprit in zip(found, _culprits(state.task, ground, done, found), strict=True):
+    for miss, culprit in zip(found, culprits, strict=True):
         lines += [str(miss), *_blame(state.task, plan, miss, culprit)]
         details.append({**miss.to_json(), "caused_by": None if culprit is None else culprit + 1})
     if not found:
@@ -66,21 +91,42 @@ def inapplicable(
             Outcome(state, action.effects, binding)
         except Undefined as reason:
             lines.append(f"its effect is undefined: {reason}")
-    return Finding(
-        "precondition", "\n".join(lines), index + 1, plan.position(index), details={"unmet": details}
-    )
+    blamed = max((culprit for culprit in culprits if culprit is not None), default=None)
+    order = plan.order or range(len(ground))
+    fix = fix_step(Stuck(state, plan.steps, ground, order, len(done), blamed))
+    advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
+    text = str(fix.edit) if fix else None
+    return Finding("precondition", "\n".join(lines), index + 1, plan.position(index), text, details=advice)
+
+
+def _advice(task: Task, found: Sequence[Miss], fix: Fix | None, otherwise: str) -> dict[str, Any]:
+    if fix:
+        return {"mistake": fix.edit.mistake, "edit": {**fix.edit.to_json(), "reaches_goal": fix.reaches_goal}}
+    if any(miss.unknown for miss in found):
+        otherwise = "unknown-fact"
+    elif any(task.domain.is_static(miss.condition) for miss in found):
+        otherwise = "impossible"
+    return {"mistake": otherwise, "edit": None}
 
 
 def unreached(
     state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int]
 ) -> tuple[Finding, ...]:
+    from .fixes import fix_goal
+
     found = list(islice(misses(state, state.task.problem.goal, {}), _LISTED + 1))
+    # In a plan with time, a step cannot simply be appended.
+    fix = fix_goal(state, found[0]) if found and not state.task.is_temporal else None
     position = Position(plan.source) if plan.source else None
     findings = []
     for miss, culprit in zip(found[:_LISTED], _culprits(state.task, ground, done, found), strict=False):
         message = "\n".join([f"goal not met: {miss}", *_blame(state.task, plan, miss, culprit)])
         details = {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
-        findings.append(Finding("goal", message, None, position, details=details))
+        details |= _advice(state.task, [miss], fix, "missing-step" if culprit is None else "undone-goal")
+        findings.append(
+            Finding("goal", message, None, position, str(fix.edit) if fix else None, details=details)
+        )
+        fix = None
     if len(found) > _LISTED:
         findings.append(Finding("goal", f"more goals than these {_LISTED} are not met", None, position))
     return tuple(findings)
@@ -95,11 +141,14 @@ def _culprits(
     by_fact: dict[Fact, list[int]] = {}
     others = []
     for which, miss in enumerate(found):
-        if task.domain.is_static(miss.condition):
-            continue
         if isinstance(miss.condition, Atom) and miss.condition.predicate not in task.domain.derived:
-            by_fact.setdefault(miss.condition.ground({}), []).append(which)
-        else:
+            if miss.condition.predicate in task.domain.static_predicates:
+                continue
+            fact = miss.condition.ground({})
+            settled, culprits[which] = _deleter(task, ground, done, fact) if miss.wanted else (False, None)
+            if not settled:
+                by_fact.setdefault(fact, []).append(which)
+        elif not task.domain.is_static(miss.condition):
             others.append(which)
 
     def watched() -> Iterator[GroundStep]:
@@ -117,6 +166,22 @@ def _culprits(
         state = State(task)
         run(state, watched())
     return culprits
+
+
+def _deleter(
+    task: Task, ground: Sequence[GroundStep], done: Sequence[int], fact: Fact
+) -> tuple[bool, int | None]:
+    """Whether a look back, which is quicker than a replay, settles who made the fact false; and who."""
+    deleter = None
+    for index in reversed(done):
+        _, deletes, adds, rest = ground[index]
+        if rest and rest[2]:
+            return False, None
+        if fact in adds:
+            return True, deleter
+        if fact in deletes:
+            deleter = index
+    return True, deleter if fact in task.problem.init and fact not in task.problem.unknown else None
 
 
 def _blame(task: Task, plan: Plan, miss: Miss, culprit: int | None) -> list[str]:

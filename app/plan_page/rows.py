@@ -53,7 +53,7 @@ def chart_of(task: Task, plan: Plan, verdict: Verdict, traced: Trace) -> Chart:
         number = order[position] + 1
         text = plan.garbled.get(number - 1) or str(plan.steps[number - 1])
         if position < ran:
-            status = "ran" if position in useful else "needless"
+            status = "failed" if number == verdict.step else "ran" if position in useful else "needless"
             changes = traced.steps[position].changes.marked()
             rows.append(Row(number, text, status, changes, needs[position]))
         else:

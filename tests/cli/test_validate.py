@@ -63,6 +63,7 @@ def test_people_get_the_reason(capsys):
         "bad.txt:2: step 2 cannot run: (grasp a)",
         "  (hand-empty) is false",
         "  step 1, (grasp a), made it false",
+        "  fix: remove step 2",
         "2 plans: 1 valid, 1 invalid, 0 errors",
     ]
 
@@ -168,3 +169,78 @@ def test_an_ascii_terminal_gets_escapes():
     )
     assert (process.returncode, process.stderr) == (1, b"")
     assert rb"no object 't\xe4sse'" in process.stdout
+
+
+def piped(text, *arguments):
+    command = [sys.executable, "-m", "planproof", "validate", "--json", *arguments]
+    process = subprocess.run(command, input=text, capture_output=True, check=False)
+    return process.returncode, json.loads(process.stdout)
+
+
+def test_a_plan_or_a_batch_comes_from_standard_input():
+    status, result = piped(GOOD.encode("utf-16"), "tabletop", "problem.pddl", "-")
+    assert (status, result["id"], result["steps"]) == (0, "-", ["(grasp a)", "(place a t)"])
+    status, result = piped(case("x", plan="bad.txt").encode(), "--batch", "-")
+    assert (status, result["step"]) == (1, 2)
+
+
+def test_a_packs_phrases_are_steps(as_json):
+    Path("reply.txt").write_text("Here is my plan.\n1. Grasp a.\n2. Place a in the t.")
+    status, [result] = as_json("tabletop", "problem.pddl", "reply.txt")
+    assert (status, result["steps"]) == (0, ["(grasp a)", "(place a t)"])
+    assert planproof.validate("tabletop", PROBLEM, Path("reply.txt")).valid
+    assert not planproof.validate("pack", PROBLEM, Path("reply.txt")).valid
+
+
+def test_a_broken_pack_is_not_the_plans_fault():
+    Path("pack/domain.toml").write_text("[actions")
+    assert planproof.validate("pack", PROBLEM, "Grasp the a.").input == "domain"
+
+
+def test_extract(as_json):
+    Path("reply.txt").write_text(f"```\n{BAD}```\nNo, rather:\n<answer>{GOOD}</answer>")
+    options = [[], ["--extract", "last"], ["--extract", "tag:answer", "--jobs", "2"], ["--extract", "tag:"]]
+    assert [as_json("tabletop", "problem.pddl", "reply.txt", *more)[0] for more in options] == [2, 0, 0, 2]
+
+
+def test_tolerance(as_json):
+    Path("d.pddl").write_text(
+        "(define (domain d) (:requirements :durative-actions) (:predicates (done)) (:durative-action wait"
+        " :parameters () :duration (= ?duration 2) :condition (and) :effect (at end (done))))"
+    )
+    Path("p.pddl").write_text("(define (problem p) (:domain d) (:init) (:goal (done)))")
+    Path("timed.txt").write_text("0.5: (WAIT) [2.005]")
+    assert as_json("d.pddl", "p.pddl", "timed.txt")[0] == 1
+    status, [result] = as_json("d.pddl", "p.pddl", "timed.txt", "--tolerance", "0.01")
+    assert (status, result["steps"]) == (0, ["0.5: (wait) [2.005]"])
+    assert main(["validate", "d.pddl", "p.pddl", "timed.txt", "--tolerance", "nan"]) == 2
+
+
+def test_trace_and_page(as_json, capsys):
+    status, [result] = as_json("tabletop", "problem.pddl", "good.txt", "--trace", "--html", "plan.html")
+    assert status == 0
+    assert "(in a t)" in json.dumps(result["trace"])
+    assert "(place a t)" in Path("plan.html").read_text(encoding="utf-8")
+    assert main(["validate", "tabletop", "problem.pddl", "good.txt", "--trace"]) == 0
+    assert "(in a t)" in capsys.readouterr().out
+
+
+def test_other_keys_pass_through_but_replace_nothing(as_json):
+    line = case(1, plan=["grasp a"], model="m", verdict="valid", cost=0, score=float("nan"))
+    Path("cases.jsonl").write_text(line)
+    _, [result] = as_json("--batch", "cases.jsonl")
+    assert [result[key] for key in ("model", "verdict", "cost", "score")] == ["m", "invalid", None, None]
+    assert "problem_text" not in result
+
+
+def test_a_summary_counts_unreadable_replies(as_json, capsys):
+    replies = [("a", GOOD), ("a", BAD), ("a", "No idea."), ("a", "(fly a)"), ("b", GOOD), ("b", GOOD)]
+    Path("cases.jsonl").write_text("\n".join(case(0, plan_text=text, model=model) for model, text in replies))
+    status, [summary] = as_json("--batch", "cases.jsonl", "--summary", "--by", "model")
+    first, second = summary["groups"]
+    assert (status, summary["cases"], summary["validity"], second["validity"]) == (2, 6, 0.5, 1)
+    assert (first["key"], first["validity"], first["errors"]) == ({"model": "a"}, 0.25, {"no-plan": 1})
+    assert first["failures"] == {"precondition": 1, "malformed": 1}
+    assert first["pass_at_k"]["2"] == {"estimate": 0.5, "problems": 1}
+    main(["validate", "--batch", "cases.jsonl", "--by", "model"])
+    assert capsys.readouterr().out.splitlines()[1].split()[:4] == ["a", "4", "1", "25.0%"]

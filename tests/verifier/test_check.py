@@ -26,6 +26,7 @@ def test_a_failure_names_the_literal_and_the_step_that_caused_it(domain, problem
         "<plan>:3: step 2 cannot run: (take pen desk)",
         "  (free) is false",
         "  step 1, (take mug desk), made it false",
+        "  fix: insert (put mug top) before step 2",
     ]
 
 
