@@ -19,7 +19,7 @@ def execute(args: argparse.Namespace) -> int:
     domain, problem, plan = load_task(args)
     assert plan is not None
     result = repair(domain, problem, plan, time_limit=args.time_limit)
-    lines = plan_lines(plan) if result.status == "valid" else list(map(str, result.steps))
+    lines = plan_lines(plan) if result.status == "valid" and plan.times else list(map(str, result.steps))
     status = STATUS[result.status]
     if args.json:
         answer = {

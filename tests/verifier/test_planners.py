@@ -10,6 +10,7 @@ from planproof.verifier import InputError, Step, check_plan, drop_needless, read
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.planning import external, portfolio
 from planproof.verifier.planning.budget import Deadline
+from planproof.verifier.planning.flat_types import flat_types
 
 
 def needs(planner):
@@ -17,8 +18,8 @@ def needs(planner):
     return pytest.mark.skipif(reason is not None, reason=f"{planner}: {reason}")
 
 
-def task(body, init, goal, rest=""):
-    domain = read_domain(f"(define (domain d) (:requirements :adl :fluents :durative-actions) {body})")
+def task(body, init, goal, rest="", needs=":adl :fluents :durative-actions"):
+    domain = read_domain(f"(define (domain d) (:requirements {needs}) {body})")
     text = f"(define (problem p) (:domain d) (:init {init}) (:goal {goal}) {rest})"
     return domain, read_problem(text, domain)
 
@@ -112,3 +113,20 @@ def test_a_planners_children_end_with_it(tmp_path):
     os.close(writer)
     with open(reader) as output:
         assert output.read() == ""
+
+
+def test_flat_types_allow_the_same_steps():
+    domain = read_domain("""(define (domain d) (:requirements :typing) (:types car van - vehicle vehicle town)
+      (:predicates (loaded ?v - vehicle)) (:action load :parameters (?v - van) :effect (loaded ?v)))""")
+    text = "(define (problem p) (:domain d) (:objects c - car v - van t - town) (:init) (:goal (and)))"
+    flat = flat_types(domain, read_problem(text, domain))
+    assert set(flat[0].types) == {"object", "vehicle", "town"}
+    assert [name for name in "cvt" if check_plan(*flat, [Step("load", (name,))])] == ["v"]
+
+
+@needs("fast-downward")
+@pytest.mark.parametrize(("goal", "status"), [("(s)", "solved"), ("(and (p) (not (s)))", "unsolvable")])
+def test_recursive_rules_go_to_fast_downward(goal, status):
+    body = "(:predicates (p) (s)) (:derived (s) (or (p) (s))) (:action set :parameters () :effect (p))"
+    solution = solve(*task(body, "", goal, needs=":adl :derived-predicates"), planner="auto", time_limit=120)
+    assert (solution.planner, solution.status) == ("fast-downward", status)

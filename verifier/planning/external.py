@@ -22,6 +22,7 @@ from ..pddl.writer import write_domain, write_problem
 from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
 from .features import TOTAL_COST, counts_steps, has_action_costs, has_constraints, timing
+from .flat_types import flat_types
 
 EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
 """Each planner's Python package."""
@@ -52,8 +53,8 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
         # unified-planning reads constraints only in a problem.
         problem = replace(problem, constraints=domain.constraints + problem.constraints)
         domain = replace(domain, constraints=())
-    if domain.derived:
-        raise Unsupported("unified-planning does not read derived predicates")
+    if domain.derived and planner != "fast-downward":
+        raise Unsupported("it does not support derived predicates")
     if problem.unknown:
         raise Unsupported("it cannot plan with unknown facts")
     if planner != "tamer" and (feature := timing(domain, problem)):
@@ -71,8 +72,11 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
         problem = replace(problem, values={("total-cost",): 0, **problem.values})
     else:
         domain, problem = _without_metric(domain, problem)
+    if planner == "tamer":
+        domain, problem = flat_types(domain, problem)
 
-    answer = _ask(planner, optimal, write_domain(domain), write_problem(problem), deadline)
+    request = {"planner": planner, "optimal": optimal, "axioms": bool(domain.derived)}
+    answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
     if answer["status"] == "unsolvable":
         return None
     if answer["status"] != "solved":
@@ -115,12 +119,11 @@ def _without_metric(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
     return replace(bare[0], functions=functions), replace(bare[1], values=values)
 
 
-def _ask(planner: str, optimal: bool, domain: str, problem: str, deadline: Deadline) -> Any:
+def _ask(request: dict[str, Any], deadline: Deadline) -> Any:
     deadline.left()
     script = Path(__file__).with_name("worker.py")
     with tempfile.TemporaryDirectory(prefix="planproof-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        request = {"planner": planner, "optimal": optimal, "domain": domain, "problem": problem}
         (folder / "request.json").write_text(json.dumps(request), encoding="ascii")
         with open(folder / "log", "wb") as log:
             status = run_group([sys.executable, "-P", str(script)], folder, log.fileno(), deadline)

@@ -7,13 +7,15 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import threading
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-_TOLERATED = {"UNDEFINED_INITIAL_NUMERIC"}
-"""Most tasks leave values unset that no step reads. A planner that minds says so itself."""
+_TOLERATED = {"UNDEFINED_INITIAL_NUMERIC", "REAL_NUMBERS_IN_ACTIONS_COST"}
+"""Most tasks leave unread values unset, and every PDDL function reads as real. A planner that minds fails."""
 
 
 class _InThisGroup(subprocess.Popen[Any]):
@@ -59,12 +61,39 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     status = result.status.name
     log = " ".join(message.message for message in result.log_messages or ()).lower()
     # ENHSP's adapter reports a proof whenever there is no plan file, even after a crash.
-    if status == "UNSOLVABLE_PROVEN" and (request["planner"] != "enhsp" or "unsolvable" in log):
+    proved = status == "UNSOLVABLE_PROVEN" and (request["planner"] != "enhsp" or "unsolvable" in log)
+    if proved and restore:
+        # The validator can check a plan for the compiled task, but nothing checks the compiler's proof.
+        return {"status": "gave-up", "reason": "there is no plan once the constraints are compiled away"}
+    if proved:
         return {"status": "unsolvable"}
     if status == "UNSUPPORTED_PROBLEM":
         return {"status": "unsupported", "reason": "it refused the task"}
     reasons = {"MEMOUT": "it ran out of memory", "INTERNAL_ERROR": "it crashed"}
     return {"status": "gave-up", "reason": reasons.get(status, "it stopped with neither a plan nor a proof")}
+
+
+def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
+    """Fast Downward reads derived predicates and unified-planning does not, so this calls its driver."""
+    spec = find_spec("up_fast_downward")
+    assert spec and spec.origin
+    for name in ("domain", "problem"):
+        Path(name).write_text(request[name], encoding="utf-8")
+    task = ["domain", "problem"]
+    options = (
+        [*task, "--search", "astar(blind())"] if request["optimal"] else ["--alias", "lama-first", *task]
+    )
+    driver = Path(spec.origin).parent / "downward" / "fast-downward.py"
+    status = subprocess.call([sys.executable, str(driver), "--plan-file", "plan", *options])
+    if status in (10, 11):
+        return {"status": "unsolvable"}
+    if status in (31, 34):
+        return {"status": "unsupported", "reason": "it refused the task"}
+    if not Path("plan").exists():
+        return {"status": "gave-up", "reason": f"it stopped with exit status {status}"}
+    lines = Path("plan").read_text(encoding="utf-8").splitlines()
+    steps = [line.strip("()").split() for line in lines if line.startswith("(")]
+    return {"status": "solved", "steps": [{"action": words[0], "args": words[1:]} for words in steps]}
 
 
 def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
@@ -108,5 +137,6 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
     vars(subprocess)["Popen"] = _InThisGroup
-    answer = _answer(json.loads(Path("request.json").read_text(encoding="ascii")))
+    asked = json.loads(Path("request.json").read_text(encoding="ascii"))
+    answer = _answer_with_axioms(asked) if asked["axioms"] else _answer(asked)
     Path("answer.json").write_text(json.dumps(answer), encoding="ascii")
