@@ -1,30 +1,76 @@
 """Validation where a domain may also be a pack's folder or a built-in pack's name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from planproof import verifier
-from planproof.domains.locate import built_in_packs, domain_file
+from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
 from planproof.verifier import Domain, InputError, Problem, Step, Verdict
+from planproof.verifier.check import TOLERANCE
+from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.text import unreadable
 from planproof.verifier.validation import Input
 
 
 def validate(
-    domain: Domain | Input, problem: Problem | Input, plan: Iterable[Step] | Input, *, strict: bool = False
+    domain: Domain | Input,
+    problem: Problem | Input,
+    plan: Plan | Iterable[Step] | Input,
+    *,
+    strict: bool = False,
+    tolerance: float = TOLERANCE,
+    extract: str | None = None,
 ) -> Verdict:
     """Judge one plan. Each argument is a parsed object, a path or the text itself; the domain may be a pack.
 
     Input that cannot be used gives an `error` verdict. With `strict`, so does a warning about the PDDL.
+    `extract`, `last` or `tag:NAME`, picks the plan in a reply that has several.
     """
+    phrases = None
     is_text = isinstance(domain, str) and ("(" in domain or not domain) and not os.path.exists(domain)
     if not isinstance(domain, Domain) and not is_text:
         try:
             domain = _located(domain)
         except InputError as error:
             return Verdict("error", findings=(error.finding,), input="domain")
-    return verifier.validate(domain, problem, plan, strict=strict)
+        phrases = pack_phrases(str(domain))
+    return verifier.validate(
+        domain, problem, plan, strict=strict, tolerance=tolerance, extract=extract, phrases=phrases
+    )
+
+
+def pack_phrases(file: str) -> Mapping[str, str] | None:
+    """The English phrases for the actions of this PDDL file, if it is a pack's."""
+    folder, name = os.path.split(file)
+    return (
+        _Phrases(file)
+        if name == DOMAIN_FILE and os.path.isfile(os.path.join(folder, "domain.toml"))
+        else None
+    )
+
+
+class _Phrases(Mapping[str, str]):
+    """Loads the pack when a phrase is first asked for, which for most plans is never."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+
+    @cached_property
+    def _loaded(self) -> dict[str, str]:
+        from planproof.domains.loader import load_pack
+
+        return {name: action.phrase for name, action in load_pack(self._file).actions.items()}
+
+    def __getitem__(self, action: str) -> str:
+        return self._loaded[action]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._loaded)
+
+    def __len__(self) -> int:
+        return len(self._loaded)
 
 
 def domain_of_case(folder: str, name: str) -> str:

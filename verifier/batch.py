@@ -6,18 +6,19 @@ from functools import cache
 from itertools import islice
 
 from .cases import Case
-from .validation import Validator
+from .validation import Options, Validator
 from .verdict import Verdict
 
 _CHUNK = 32
 
 
 def validate_cases(
-    cases: Iterable[Case], strict: bool = False, jobs: int = 1
+    cases: Iterable[Case], options: Options | None = None, jobs: int = 1
 ) -> Iterator[tuple[Case, Verdict]]:
+    options = options or Options()
     if jobs > 1:
-        return _in_parallel(iter(cases), strict, jobs)
-    validator = Validator(strict)
+        return _in_parallel(iter(cases), options, jobs)
+    validator = Validator(options)
     return ((case, _verdict(validator, case)) for case in cases)
 
 
@@ -26,15 +27,15 @@ def _verdict(validator: Validator, case: Case) -> Verdict:
 
 
 @cache
-def _workers_validator(strict: bool) -> Validator:
-    return Validator(strict)
+def _workers_validator(options: Options) -> Validator:
+    return Validator(options)
 
 
-def _work(cases: list[Case], strict: bool) -> list[Verdict]:
-    return [_verdict(_workers_validator(strict), case) for case in cases]
+def _work(cases: list[Case], options: Options) -> list[Verdict]:
+    return [_verdict(_workers_validator(options), case) for case in cases]
 
 
-def _in_parallel(cases: Iterator[Case], strict: bool, jobs: int) -> Iterator[tuple[Case, Verdict]]:
+def _in_parallel(cases: Iterator[Case], options: Options, jobs: int) -> Iterator[tuple[Case, Verdict]]:
     import signal
     from concurrent.futures import ProcessPoolExecutor
 
@@ -42,7 +43,7 @@ def _in_parallel(cases: Iterator[Case], strict: bool, jobs: int) -> Iterator[tup
     pool = ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
     try:
         chunks = iter(lambda: list(islice(cases, _CHUNK)), [])
-        submitted = ((chunk, pool.submit(_work, chunk, strict)) for chunk in chunks)
+        submitted = ((chunk, pool.submit(_work, chunk, options)) for chunk in chunks)
         running = deque(islice(submitted, 2 * jobs))
         while running:
             chunk, future = running.popleft()

@@ -8,12 +8,17 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .finding import InputError
-from .text import decode, unreadable, wide_encoding
+from .text import STANDARD_INPUT, decode, standard_input, unreadable, wide_encoding
 from .validation import Document
 from .verdict import Verdict
 
 Locator = Callable[[str, str], str]
 """From a case file's folder and a case's `domain` to the path of the PDDL file."""
+
+
+_INPUTS = frozenset(f"{key}{ending}" for key in ("domain", "problem", "plan") for ending in ("", "_text"))
+# Python writes NaN, but a result that passes it on would not be JSON.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 class Case(NamedTuple):
@@ -24,10 +29,21 @@ class Case(NamedTuple):
     fields: Mapping[str, Any] = {}
     """The whole line, for what else it holds."""
 
+    def result(self, verdict: Verdict) -> dict[str, Any]:
+        """The verdict as JSON, followed by the case's other keys. These never replace a verdict's field."""
+        result = {"id": self.id, **verdict.to_json()}
+        for key, value in self.fields.items():
+            if key not in _INPUTS:
+                result.setdefault(key, value)
+        return result
+
 
 def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> Iterator[Case]:
-    """One case for each line that is not blank, read as they are asked for. A bad line spoils only itself."""
-    name = os.fspath(path)
+    """One case for each line that is not blank, read as they are asked for. A bad line spoils only itself.
+
+    The path `-` is standard input.
+    """
+    name = STANDARD_INPUT if path == "-" else os.fspath(path)
     locate = lru_cache(maxsize=256)(locate)
     empty = True
     for number, line in _lines(name):
@@ -42,7 +58,8 @@ def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> 
 
 def _lines(name: str) -> Iterator[tuple[int, str]]:
     try:
-        with open(name, "rb") as file:
+        piped = name == STANDARD_INPUT
+        with open(standard_input().fileno() if piped else name, "rb", closefd=not piped) as file:
             head = file.peek(64)[:64]
             wide = wide_encoding(head)
             if not wide and b"\0" in head:
@@ -81,7 +98,7 @@ def _case(line: str, file: str, number: int, locate: Locator) -> Case:
 
 def _fields(line: str, file: str, number: int) -> dict[str, Any]:
     try:
-        fields = json.loads(line)
+        fields = _DECODER.decode(line)
     except json.JSONDecodeError as error:
         raise InputError.of("bad-case", f"this is not JSON: {error.msg}", file, number, error.colno) from None
     except (ValueError, RecursionError):
@@ -95,6 +112,12 @@ def _document(fields: Mapping[str, Any], key: str, file: str, number: int) -> Do
     path, text = fields.get(key), fields.get(f"{key}_text")
     if text is not None and not path and isinstance(text, str):
         return Document(f"<{key}_text>", text)
+    if (
+        key == "plan"
+        and (text is None) != (path is None)
+        and isinstance(path if text is None else text, list | dict)
+    ):
+        return Document("<plan>", json.dumps(path if text is None else text, ensure_ascii=False))
     if text is None and path and isinstance(path, str) and "\n" not in path and path[0] != "(":
         return Document(path)
     if text is not None and path:

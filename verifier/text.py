@@ -3,10 +3,16 @@
 import codecs
 import os
 import re
+import sys
+from collections.abc import Callable
+from typing import BinaryIO
 
 from . import limits
 from .finding import InputError
 
+STANDARD_INPUT = "<stdin>"
+
+_CHUNK = 2**16
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -19,15 +25,39 @@ def read_text(path: str | os.PathLike[str]) -> str:
     """The file's text with plain line ends. Reads UTF-8, UTF-16, UTF-32 and Windows-1252."""
     name = os.fspath(path)
     try:
-        with open(name, "rb") as file:
-            data = file.read(2**16)
-            if len(data) == 2**16:
-                data += file.read(limits.FILE_BYTES)
+        # A file object costs more than a short plan takes to check.
+        descriptor = os.open(name, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            data = _drained(os.read, descriptor, name)
+        finally:
+            os.close(descriptor)
     except (OSError, ValueError) as error:
         raise unreadable(name, error) from None
-    if len(data) > limits.FILE_BYTES:
-        raise InputError.of("too-large", f"the file is over {limits.FILE_BYTES >> 20} MB", name)
     return decode(data, name)
+
+
+def read_standard_input() -> str:
+    try:
+        data = _drained(lambda _, size: standard_input().read(size), 0, STANDARD_INPUT)
+    except (OSError, ValueError) as error:
+        raise unreadable(STANDARD_INPUT, error) from None
+    return decode(data, STANDARD_INPUT)
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError.of("unreadable-file", "standard input is closed", STANDARD_INPUT)
+    return sys.stdin.buffer
+
+
+def _drained(read: Callable[[int, int], bytes], descriptor: int, name: str) -> bytes:
+    chunks, size = [], 0
+    while chunk := read(descriptor, _CHUNK):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > limits.FILE_BYTES:
+            raise InputError.of("too-large", f"the file is over {limits.FILE_BYTES >> 20} MB", name)
+    return b"".join(chunks)
 
 
 def unreadable(name: str, error: Exception) -> InputError:
@@ -54,6 +84,8 @@ def wide_encoding(head: bytes) -> str | None:
 
 
 def decode(data: bytes, name: str) -> str:
+    if data.isascii() and b"\0" not in data:
+        return normalised(data.decode())
     wide = wide_encoding(data[:64])
     for encoding in (wide,) if wide else ("utf-8", "cp1252", "latin-1"):
         try:

@@ -1,18 +1,18 @@
 """From files or texts to a verdict. Input that cannot be used gives an `error` verdict, not an exception."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from .check import judge
+from .check import TOLERANCE, judge
 from .finding import Finding, InputError
 from .pddl.domain import Domain
 from .pddl.plan import Plan
 from .pddl.problem import Problem, Step
 from .reader.domain import read_domain
-from .reader.plan import read_plan
+from .reader.plan import extracted_tag, read_plan
 from .reader.problem import read_problem
 from .semantics.task import Task
 from .text import read_text
@@ -32,17 +32,32 @@ class Document(NamedTuple):
         return read_text(self.name) if self.text is None else self.text
 
 
+class Options(NamedTuple):
+    """`phrases` gives the English phrases, if any, of the actions in the domain file of that name."""
+
+    strict: bool = False
+    tolerance: float = TOLERANCE
+    extract: str | None = None
+    phrases: Callable[[str], Mapping[str, str] | None] | None = None
+
+
 class Validator:
     """Checks many plans, and keeps the latest domains and problems so that each is read once."""
 
-    def __init__(self, strict: bool = False) -> None:
-        self._strict = strict
+    def __init__(self, options: Options | None = None) -> None:
+        self._options = options = options or Options()
+        self._strict = options.strict
+        extracted_tag(options.extract)
         self._domain = lru_cache(maxsize=32)(self._read_domain)
-        self._task = lru_cache(maxsize=32)(self._read_task)
+        self._phrases = lru_cache(maxsize=32)(options.phrases or (lambda _: None))
+        self.task = lru_cache(maxsize=32)(self._read_task)
 
     def check(self, domain: Document, problem: Document, plan: Document) -> Verdict:
-        task = self._task(domain, problem)
-        return task if isinstance(task, Verdict) else _check(task, plan)
+        task = self.task(domain, problem)
+        if isinstance(task, Verdict):
+            return task
+        phrases = self._phrases(domain.name) if domain.text is None else None
+        return _check(task, plan, self._options.tolerance, self._options.extract, phrases)
 
     def _read_domain(self, document: Document) -> Domain | Verdict:
         return _load_domain(document, self._strict)
@@ -52,12 +67,21 @@ class Validator:
 
 
 def validate(
-    domain: Domain | Input, problem: Problem | Input, plan: Iterable[Step] | Input, *, strict: bool = False
+    domain: Domain | Input,
+    problem: Problem | Input,
+    plan: Plan | Iterable[Step] | Input,
+    *,
+    strict: bool = False,
+    tolerance: float = TOLERANCE,
+    extract: str | None = None,
+    phrases: Mapping[str, str] | None = None,
 ) -> Verdict:
     """Judge one plan. Each argument is a parsed object, a path, or the text itself (see `as_document`).
 
-    With `strict`, a warning about the domain or the problem is an error.
+    With `strict`, a warning about the domain or the problem is an error. `extract` and `phrases` are those of
+    `read_plan`.
     """
+    extracted_tag(extract)
     task = _load_task(
         _load_domain(domain if isinstance(domain, Domain) else as_document(domain, "domain"), strict),
         problem if isinstance(problem, Problem) else as_document(problem, "problem"),
@@ -65,12 +89,16 @@ def validate(
     )
     if isinstance(task, Verdict):
         return task
-    if isinstance(plan, str | os.PathLike):
-        return _check(task, as_document(plan, "plan"))
-    steps = tuple(plan)
+    return _check(task, plan if isinstance(plan, Plan) else _as_plan(plan), tolerance, extract, phrases)
+
+
+def _as_plan(given: Iterable[Step] | Input) -> Plan | Document:
+    if isinstance(given, str | os.PathLike):
+        return as_document(given, "plan")
+    steps = tuple(given)
     if all(isinstance(step, Step) for step in steps):
-        return _check(task, Plan(steps))
-    return _check(task, Document("<plan>", "\n".join(map(str, steps))))
+        return Plan(steps)
+    return Document("<plan>", "\n".join(map(str, steps)))
 
 
 def as_document(given: Input, role: Role) -> Document:
@@ -99,23 +127,44 @@ def _load_task(domain: Domain | Verdict, given: Problem | Document, strict: bool
     return _error("problem", problem.warnings) if strict and problem.warnings else Task(domain, problem)
 
 
-def _check(task: Task, given: Plan | Document) -> Verdict:
+def _check(
+    task: Task,
+    given: Plan | Document,
+    tolerance: float = TOLERANCE,
+    extract: str | None = None,
+    phrases: Mapping[str, str] | None = None,
+) -> Verdict:
     try:
         plan = (
             given
             if isinstance(given, Plan)
-            else read_plan(given.read(), task.domain, task.objects, given.name)
+            else read_plan(
+                given.read(), task.domain, task.objects, given.name, extract=extract, phrases=phrases
+            )
         )
     except InputError as error:
-        return _error("plan", [error.finding])
+        # A pack's phrases are loaded only once a plan needs them, so its faults show here.
+        where = error.finding.position
+        elsewhere = where is not None and isinstance(given, Document) and where.file != given.name
+        return _error("domain" if elsewhere else "plan", [error.finding])
     try:
-        verdict = judge(task, plan)
+        verdict = judge(task, plan, tolerance)
     except InputError as error:
         return _error("problem", [error.finding])
     except RecursionError:
         return _error("domain", [Finding("too-deep", "conditions and derived predicates nest too deeply")])
-    remarks = plan.notes + task.domain.warnings + task.problem.warnings
-    return replace(verdict, findings=verdict.findings + remarks) if remarks else verdict
+    findings = verdict.findings + plan.notes + task.domain.warnings + task.problem.warnings
+    # Not `replace`, which takes longer than running a short plan.
+    return Verdict(
+        verdict.verdict,
+        verdict.failure,
+        verdict.step,
+        verdict.cost,
+        findings,
+        verdict.length,
+        verdict.input,
+        plan,
+    )
 
 
 def _error(role: Role, findings: Iterable[Finding]) -> Verdict:

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .finding import Finding
+from .pddl.plan import Plan
 
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
 
@@ -15,6 +16,7 @@ class Verdict:
     """`step` counts from 1 in file order. `findings` starts with what decided the verdict.
 
     An `error` says nothing about the plan's merit: `input` names what could not be used.
+    `plan` is the plan as it was read.
     """
 
     verdict: Literal["valid", "invalid", "error"]
@@ -24,6 +26,7 @@ class Verdict:
     findings: tuple[Finding, ...] = ()
     length: int | None = None
     input: Literal["domain", "problem", "plan", "case"] | None = None
+    plan: Plan | None = field(default=None, compare=False, repr=False)
 
     @property
     def valid(self) -> bool:
@@ -63,4 +66,5 @@ class Verdict:
             "input": self.input,
             "code": self.code,
             "findings": [finding.to_json() for finding in self.findings],
+            "steps": None if self.plan is None else self.plan.texts(),
         }

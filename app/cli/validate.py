@@ -6,53 +6,155 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from planproof.cli import NO, UNUSABLE, YES
 from planproof.domains.locate import domain_file
-from planproof.validation import domain_of_case
-from planproof.verifier import InputError, Verdict, printable, render
+from planproof.validation import domain_of_case, pack_phrases
+from planproof.verifier import Finding, InputError, Verdict, printable, render
 from planproof.verifier.batch import validate_cases
 from planproof.verifier.cases import Case, read_cases
+from planproof.verifier.check import TOLERANCE
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
-from planproof.verifier.validation import Document
+from planproof.verifier.reader.plan import extracted_tag
+from planproof.verifier.text import STANDARD_INPUT, read_standard_input
+from planproof.verifier.validation import Document, Options, Validator
+
+if TYPE_CHECKING:
+    from planproof.verifier.trace import Trace
 
 _STATUS = {"valid": YES, "invalid": NO, "error": UNUSABLE}
+_BAD_REPLY = ("no-plan", "cut-off", "ambiguous")
 _REMEMBERED = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] DOMAIN PROBLEM PLAN...\n       %(prog)s [options] --batch CASES.jsonl"
-    parser.epilog = "Exit status: 0 all valid, 1 a plan is invalid, 2 an input could not be used."
+    parser.epilog = (
+        "One file may be -, standard input. "
+        "Exit status: 0 all valid, 1 a plan is invalid, 2 an input could not be used."
+    )
     add = parser.add_argument
     add("domain", nargs="?", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
     add("problem", nargs="?", metavar="PROBLEM", help="a PDDL file")
-    add("plans", nargs="*", metavar="PLAN", default=[], help="a file of steps")
+    add(
+        "plans", nargs="*", metavar="PLAN", default=[], help="steps, JSON, a planner's log or a model's reply"
+    )
     add("--batch", metavar="CASES.jsonl", help="check every case in a JSON Lines file")
     add("--json", action="store_true", help="print one JSON object for each plan")
-    add("--jobs", type=_jobs, default=1, metavar="N", help="use up to N processes (default: 1)")
+    add("--jobs", type=_whole, default=1, metavar="N", help="use up to N processes (default: 1)")
     add("--strict", action="store_true", help="treat warnings about the PDDL as errors")
+    add(
+        "--tolerance",
+        type=_tolerance,
+        default=TOLERANCE,
+        metavar="T",
+        help="times closer than T are simultaneous (default: %(default)s)",
+    )
+    add("--extract", metavar="last|tag:NAME", help="which plan to take from a reply that has several")
+    add("--trace", action="store_true", help="show what each step changes")
+    add("--html", metavar="FILE", help="write a page with one plan's state changes and causal links")
+    add("--summary", action="store_true", help="print validity, pass@k and failure kinds, not verdicts")
+    add("--by", action="append", default=[], metavar="KEY", help="summarise for each value of a case's KEY")
+    add(
+        "--pass-at",
+        action="append",
+        type=_whole,
+        default=[],
+        metavar="K",
+        help="report pass@K in the summary",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
-    tally: Counter[str] = Counter()
-    shown: set[str] = set()
-    for case, verdict in validate_cases(_cases(args), args.strict, args.jobs):
-        tally[verdict.verdict] += 1
-        if args.json:
-            print(json.dumps({"id": case.id, **verdict.to_json()}))
-        else:
-            _describe(case, verdict, shown)
-    if tally.total() > 1 and not args.json:
-        errors = counted(tally["error"], "error")
-        print(f"{tally.total()} plans: {tally['valid']} valid, {tally['invalid']} invalid, {errors}")
+    options = Options(args.strict, args.tolerance, args.extract, pack_phrases)
+    extracted_tag(args.extract)
+    summary = args.summary or args.by or args.pass_at
+    if summary and (args.trace or args.html):
+        raise InputError.of(
+            "usage", "a summary shows no single plan, so it goes with neither --trace nor --html"
+        )
+    if args.html and len(args.plans) != 1:
+        raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
+    jobs = min(args.jobs, max(2, os.cpu_count() or 1))
+    results = validate_cases(_cases(args), options, jobs)
+    tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
     return max(_STATUS[verdict] for verdict in tally)
 
 
-def _jobs(text: str) -> int:
+def _report(
+    results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace, validator: Validator
+) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    shown: set[str] = set()
+    for case, verdict in results:
+        tally[verdict.verdict] += 1
+        trace = _explained(case, verdict, args, validator) if args.trace or args.html else None
+        if args.json:
+            result = case.result(verdict)
+            if args.trace:
+                result["trace"] = None if trace is None else trace.to_json()
+            sys.stdout.write(json.dumps(result) + "\n")
+        else:
+            _describe(case, verdict, shown)
+            if trace is not None:
+                sys.stdout.writelines(f"{printable(line)}\n" for line in trace.lines())
+    if tally.total() > 1 and not args.json:
+        errors = counted(tally["error"], "error")
+        print(f"{tally.total()} plans: {tally['valid']} valid, {tally['invalid']} invalid, {errors}")
+    return tally
+
+
+def _explained(
+    case: Case, verdict: Verdict, args: argparse.Namespace, validator: Validator
+) -> "Trace | None":
+    """Writes the page and gives the trace, as far as they are asked for and there is a plan to show."""
+    if verdict.plan is None or isinstance(case.inputs, Verdict):
+        return None
+    task = validator.task(*case.inputs[:2])
+    if isinstance(task, Verdict):
+        return None
+    if args.html:
+        from planproof.plan_page import write_plan_page
+
+        write_plan_page(args.html, task, verdict.plan, verdict)
+    if not args.trace:
+        return None
+    from planproof.verifier.trace import trace
+
+    return trace(task, verdict.plan)
+
+
+def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace) -> Counter[str]:
+    from planproof.verifier.summary import Summary
+
+    summary = Summary(args.by, args.pass_at)
+    shown: set[str] = set()
+    for case, verdict in results:
+        summary.add(case, verdict)
+        # A bad reply is a result. Anything else that cannot be read is for the user to mend.
+        if verdict.verdict == "error" and verdict.code not in _BAD_REPLY:
+            _remark(verdict.findings[0], shown)
+    for key in summary.absent_keys():
+        _remark(Finding("unknown-key", f"no case has the key '{key}'", severity="warning"), shown)
+    print(json.dumps(summary.to_json()) if args.json else "\n".join(map(printable, summary.lines())))
+    return summary.total.verdicts
+
+
+def _whole(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("expected a whole number from 1 up")
-    return min(int(text), max(2, os.cpu_count() or 1))
+    return int(text)
+
+
+def _tolerance(text: str) -> float:
+    try:
+        if 0 <= float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError("expected a number from 0 up, such as 0.001")
 
 
 def _cases(args: argparse.Namespace) -> Iterable[Case]:
@@ -60,32 +162,44 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
         return read_cases(args.batch, domain_of_case)
     if args.batch is not None or not args.plans:
         raise InputError.of("usage", "give either DOMAIN PROBLEM PLAN..., or --batch CASES.jsonl")
+    if [args.domain, args.problem, *args.plans].count("-") > 1:
+        raise InputError.of("usage", "only one input can be standard input")
     try:
-        domain = Document(str(domain_file(args.domain)))
+        domain = _document("-" if args.domain == "-" else str(domain_file(args.domain)))
     except InputError as error:
         return [
             Case(plan, Verdict("error", findings=(error.finding,), input="domain")) for plan in args.plans
         ]
-    return [Case(plan, (domain, Document(args.problem), Document(plan))) for plan in args.plans]
+    problem = _document(args.problem)
+    return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]
+
+
+def _document(name: str) -> Document:
+    return Document(STANDARD_INPUT, read_standard_input()) if name == "-" else Document(name)
 
 
 def _describe(case: Case, verdict: Verdict, shown: set[str]) -> None:
     """Why a plan is invalid is the answer, so it goes to standard output. Remarks on the input do not."""
-    if len(shown) > _REMEMBERED:
-        shown.clear()
-    reasons = []
+    text = f"{printable(str(case.id))}: {_headline(verdict)}\n"
     for finding in verdict.findings:
         if verdict.verdict == "invalid" and finding.severity == "error":
-            reasons.append(render(finding))
-        elif (text := render(finding)) not in shown:
-            # Plans that share a domain share its faults: once is enough.
-            shown.add(text)
-            sys.stdout.flush()
-            print(text, file=sys.stderr)
-    print(f"{printable(str(case.id))}: {_summary(verdict)}", *reasons, sep="\n")
+            text += f"{render(finding)}\n"
+        else:
+            _remark(finding, shown)
+    sys.stdout.write(text)
 
 
-def _summary(verdict: Verdict) -> str:
+def _remark(finding: Finding, shown: set[str]) -> None:
+    """Plans that share a domain share its faults: once is enough."""
+    if len(shown) > _REMEMBERED:
+        shown.clear()
+    if (text := render(finding)) not in shown:
+        shown.add(text)
+        sys.stdout.flush()
+        print(text, file=sys.stderr)
+
+
+def _headline(verdict: Verdict) -> str:
     if verdict.verdict == "error":
         return f"error: the {verdict.input} could not be used ({verdict.code})"
     steps = counted(verdict.length or 0, "step")

@@ -73,18 +73,28 @@ WRAPPERS = [
     lambda steps: json.dumps({"choices": [{"message": {"content": f"```\n{json.dumps(steps)}\n```"}}]}),
 ]
 LOGS = [
-    "ff: parsing domain file\ndomain 'SHELF' defined\n ... done.\nCueing down from goal distance: 4 into depth [1]\n"
-    "   3    [1]\n\nff: found legal plan as follows\n\nstep " + each("   {n}: {words}").upper()
-    + "\n   5: REACH-GOAL\n\ntime spent: 0.00 seconds instantiating 8 easy, 0 hard action templates\n  0.00 seconds",
-    "INFO Running translator.\n8 relevant atoms\n[t=0.1s, 9 KB] Solution found!\n[t=0.1s, 9 KB] Actual search time: 0s\n"
+    "ff: parsing domain file\ndomain 'SHELF' defined\n ... done.\n"
+    "Cueing down from goal distance: 4 into depth [1]\n"
+    "   3    [1]\n\nff: found legal plan as follows\n\nstep "
+    + each("   {n}: {words}").upper()
+    + "\n   5: REACH-GOAL\n\ntime spent: 0.00 seconds instantiating 8 easy, 0 hard\n  0.00 seconds",
+    "INFO Running translator.\n8 relevant atoms\n"
+    "[t=0.1s, 9 KB] Solution found!\n[t=0.1s, 9 KB] Actual search time: 0s\n"
     "drop mug (1)\n[t=0.1s, 9 KB] Plan length: 1 step(s).\n[t=0.2s, 9 KB] Actual search time: 0s\n"
-    + each("{words} (1)") + "\n[t=0.2s, 9 KB] Plan length: 4 step(s).\nSolution found.\nsearch exit code: 0",
-    "Grounding..\nProblem Solved\n\nFound Plan:\n" + each("{n}.0: {step}") + "\n\nPlan-Length:4\nExpanded Nodes:5",
+    + each("{words} (1)")
+    + "\n[t=0.2s, 9 KB] Plan length: 4 step(s).\nSolution found.\nsearch exit code: 0",
+    "Grounding..\nProblem Solved\n\nFound Plan:\n"
+    + each("{n}.0: {step}")
+    + "\n\nPlan-Length:4\nExpanded Nodes:5",
     "Plan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
-    + each(" {n}.0000: {step} [D:1.00; C:1.00]") + "\n\nSolution number: 1\nActions: 4",
-    "Number of literals: 9\nb (3.000 | 1.000)\n;;;; Solution Found\n; Cost: 4\n" + each("{n}.001: {step}  [1.000]"),
-    "Madagascar 0.99\nPLAN FOUND: 4 steps\n" + each("STEP {n}: {0}({1},{2})") + "\n4 actions in the plan.\n# stats",
-]  # fmt: skip
+    + each(" {n}.0000: {step} [D:1.00; C:1.00]")
+    + "\n\nSolution number: 1\nActions: 4",
+    "Number of literals: 9\nb (3.000 | 1.000)\n;;;; Solution Found\n; Cost: 4\n"
+    + each("{n}.001: {step}  [1.000]"),
+    "Madagascar 0.99\nPLAN FOUND: 4 steps\n"
+    + each("STEP {n}: {0}({1},{2})")
+    + "\n4 actions in the plan.\n# stats",
+]
 
 
 def steps_of(text, domain, problem, **options):

@@ -97,7 +97,7 @@ def _data(text: str, offset: int, line: int, words: Vocabulary, depth: int) -> t
 
         inner = read_blocks(str(value), words, value.line, depth + 1) if depth < _NESTED_TEXTS else []
         found = candidates(inner, words)
-        faults.extend(block.fault for block in found if block.fault)
+        faults.extend(block.fault for block in inner if block.fault)
         return [[step._replace(number=value.line) for step in block.lines] for block in found]
 
     faults: list[tuple[str, str]] = []

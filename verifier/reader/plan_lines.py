@@ -113,7 +113,7 @@ def _without_comment(text: str, words: Vocabulary) -> str:
             separates = leads and parts[-1].endswith(")")
         else:
             _, *args = part.replace(",", " ").split() or [""]
-            separates = "(" not in kept and parts[-1][-1:].strip() and args and words.are_objects(args)
+            separates = bool("(" not in kept and parts[-1][-1:].strip() and args) and words.are_objects(args)
         # LPG writes [D:1.0; C:1.0].
         if not separates and not ("[" in parts[-1] and part.lstrip().startswith("c:")):
             break

@@ -15,8 +15,9 @@ _ONCE = r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved
 _EMPTY = "goal can be simplified to true"
 _START = re.compile(rf"({_IMPROVING})|{_ONCE}")
 _END = re.compile(
-    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time|\d++ actions in the plan|metric ?(?:value|\()"
-    r"|solution with original|makespan|search time|\* all goal|b \(|; plan found|[`~]{3}"
+    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time|\d++ actions in the plan"
+    r"|metric ?(?:value|\()|solution with original|makespan|search time|\* all goal"
+    r"|b \(|; plan found|[`~]{3}"
 )
 _SIGNS = ("search time", "found", "(action)", "problem solved", _EMPTY)
 
