@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from planproof.cycle import Limits
+    from planproof.loading import LoadedTask, load
     from planproof.observing import observe
     from planproof.running import RunResult, run
     from planproof.validation import validate
     from planproof.verifier import Finding, InputError, Step, Verdict
+    from planproof.verifier.training import Score, reward
 
 __version__ = "0.1.0"
 
@@ -17,15 +19,33 @@ _EXPORTS = {
     "Finding": "planproof.verifier",
     "InputError": "planproof.verifier",
     "Limits": "planproof.cycle",
+    "LoadedTask": "planproof.loading",
     "RunResult": "planproof.running",
+    "Score": "planproof.verifier.training",
     "Step": "planproof.verifier",
     "Verdict": "planproof.verifier",
+    "load": "planproof.loading",
     "observe": "planproof.observing",
+    "reward": "planproof.verifier.training",
     "run": "planproof.running",
     "validate": "planproof.validation",
 }
 
-__all__ = ["Finding", "InputError", "Limits", "RunResult", "Step", "Verdict", "observe", "run", "validate"]
+__all__ = [
+    "Finding",
+    "InputError",
+    "Limits",
+    "LoadedTask",
+    "RunResult",
+    "Score",
+    "Step",
+    "Verdict",
+    "load",
+    "observe",
+    "reward",
+    "run",
+    "validate",
+]
 
 if not TYPE_CHECKING:
 

@@ -1,0 +1,129 @@
+"""Score a model's reply, for training."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from .check import TOLERANCE, judge
+from .finding import Finding, InputError
+from .pddl.conditions import Binding, Condition, Forall, Imply, Or, children, conjuncts
+from .pddl.domain import Domain
+from .pddl.durative import START
+from .pddl.plan import Plan
+from .reader.domain import read_domain
+from .reader.plan import extracted_tag, read_plan
+from .reader.problem import read_problem
+from .semantics.arithmetic import exact
+from .semantics.state import TRUE, State
+from .semantics.task import Task
+from .semantics.timeline import Stuck, Timeline
+from .semantics.transition import run
+from .verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Score:
+    verdict: Verdict
+    steps: int
+    """As read from the reply."""
+    steps_run: int
+    """Before the first that is malformed or cannot run. In time, those that had ended by then."""
+    goals: int
+    """The parts of the goal's conjunction. A `forall` counts once for each object that it concerns."""
+    goals_met: int
+    """In the last state reached; 0 if the reply holds no plan."""
+
+    @property
+    def valid(self) -> bool:
+        return self.verdict.valid
+
+    def __float__(self) -> float:
+        return float(self.valid)
+
+
+def reward(
+    domain: str, problem: str, reply: object, *, extract: str | None = None, tolerance: float = TOLERANCE
+) -> Score:
+    """All three are texts, never paths. No reply makes this raise; a broken domain or problem does.
+
+    A broken task would otherwise score every reply 0, and spoil a training run in silence.
+    """
+    task, goals = _task(domain, problem)
+    # A mistyped `extract` is the caller's fault, and must not count against the reply.
+    extracted_tag(extract)
+    if not isinstance(reply, str):
+        return _unread(Finding("no-plan", f"the reply is {type(reply).__name__}, not text"), goals)
+    try:
+        plan = read_plan(reply, task.domain, task.objects, "<reply>", extract=extract)
+        verdict = judge(task, plan, tolerance)
+        if verdict.valid:
+            return Score(verdict, len(plan.steps), len(plan.steps), len(goals), len(goals))
+        count, state = (
+            _in_time(task, plan, verdict, tolerance) if task.is_temporal else _in_turn(task, plan, verdict)
+        )
+        met = sum(state.truth(*goal) == TRUE for goal in goals)
+    except InputError as error:
+        return _unread(error.finding, goals)
+    except RecursionError:
+        return _unread(
+            Finding("too-deep", "the reply, or a condition that it leads to, nests too deeply"), goals
+        )
+    return Score(verdict, len(plan.steps), count, len(goals), met)
+
+
+Goal = tuple[Condition, Binding, bool]
+
+
+def _unread(finding: Finding, goals: list[Goal]) -> Score:
+    return Score(Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0)
+
+
+@lru_cache(maxsize=32)
+def _domain(text: str) -> Domain:
+    return read_domain(text, "<domain>")
+
+
+@lru_cache(maxsize=256)
+def _task(domain: str, problem: str) -> tuple[Task, list[Goal]]:
+    task = Task(_domain(domain), read_problem(problem, _domain(domain), "<problem>"))
+    return task, list(_goals(State(task), task.problem.goal, {}))
+
+
+def _goals(start: State, condition: Condition, binding: Binding) -> Iterator[Goal]:
+    for part, positive in conjuncts(condition):
+        if positive and isinstance(part, Forall):
+            for inner in start.bindings(part.variables, binding):
+                yield from _goals(start, part.body, inner)
+        elif not (binding and positive and _asks_nothing(start, part, binding)):
+            yield part, binding, positive
+
+
+def _asks_nothing(start: State, part: Condition, binding: Binding) -> bool:
+    """As "every red can is in the tray" asks nothing of a blue one."""
+    options = children(part, True) if isinstance(part, Imply | Or) else [(part, True)]
+    is_static = start.task.domain.is_static
+    return any(is_static(option) and start.truth(option, binding, sign) == TRUE for option, sign in options)
+
+
+def _in_turn(task: Task, plan: Plan, verdict: Verdict) -> tuple[int, State]:
+    order = plan.order or range(len(plan.steps))
+    fault = verdict.step if verdict.failure in ("malformed", "precondition") else None
+    steps = task.ground_all(plan.steps[index] for index in takewhile(lambda index: index + 1 != fault, order))
+    runnable = [step for step in takewhile(bool, steps) if step]
+    state = State(task)
+    stuck = run(state, runnable)
+    return len(runnable) if stuck is None else stuck, state
+
+
+def _in_time(task: Task, plan: Plan, verdict: Verdict, tolerance: float) -> tuple[int, State]:
+    if verdict.failure == "malformed":
+        return 0, State(task)
+    timeline = Timeline(task, plan, exact(tolerance))
+    with suppress(Stuck):
+        timeline.run()
+    ended = {event.step for group in timeline.past for event in group if event.moment != START}
+    return len(ended - {None}), timeline.state
