@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from planproof.domains.locate import domain_file
+from planproof.validation import pack_phrases
 from planproof.verifier import Domain, Problem, read_domain, read_plan, read_problem, read_text, render
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.text import decode
@@ -15,6 +16,7 @@ def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:
     add("problem", metavar="PROBLEM", help="a PDDL file")
     if plan:
         add("plan", metavar="PLAN", help="a file of steps, or - for standard input")
+        add("--extract", metavar="last|tag:NAME", help="which plan to take from a reply that has several")
     else:
         parser.set_defaults(plan=None)
 
@@ -24,13 +26,15 @@ def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
     path = str(domain_file(args.domain))
     domain = read_domain(read_text(path), path)
     problem = read_problem(read_text(args.problem), domain, args.problem)
-    plan = None if args.plan is None else _plan(args.plan, domain, problem)
+    plan = None if args.plan is None else _plan(args, path, domain, problem)
     for finding in (*domain.warnings, *problem.warnings, *(plan.notes if plan else ())):
         print(render(finding), file=sys.stderr)
     return domain, problem, plan
 
 
-def _plan(path: str, domain: Domain, problem: Problem) -> Plan:
+def _plan(args: argparse.Namespace, domain_path: str, domain: Domain, problem: Problem) -> Plan:
+    path = args.plan
     name = "<stdin>" if path == "-" else path
     text = decode(sys.stdin.buffer.read(), name) if path == "-" else read_text(path)
-    return read_plan(text, domain, {**domain.constants, **problem.objects}, name)
+    objects = {**domain.constants, **problem.objects}
+    return read_plan(text, domain, objects, name, extract=args.extract, phrases=pack_phrases(domain_path))

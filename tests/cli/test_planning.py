@@ -73,3 +73,8 @@ def test_repair_as_json(run):
 def test_repair_leaves_a_valid_plan_and_prints_no_invalid_one(run):
     assert run("repair", "problem.pddl", "-", stdin=GOOD)[:2] == (0, GOOD)
     assert run("repair", "stuck.pddl", "-", stdin=GOOD)[:2] == (1, "")
+
+
+def test_repair_takes_the_answer_from_a_reply(run):
+    reply = "<draft>(grasp t)</draft>\n<plan>\n(grasp a)\n</plan>"
+    assert run("repair", "problem.pddl", "-", "--extract", "tag:plan", stdin=reply)[:2] == (0, GOOD)
