@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from .effort import Effort, weight
 from .pddl.conditions import And, Atom, Binding, Condition, Fact, Fluent, Parameter, conjuncts
 from .pddl.domain import Action, Domain
 from .pddl.effects import Change, simple_effects
@@ -18,28 +19,8 @@ from .support import Support
 
 _WANTS = 3
 _READIEST = 3
+_HEAVIEST = 20
 _TUPLES = 200
-
-
-class Effort:
-    """An allowance, counted in steps run and objects tried. Counting keeps results repeatable."""
-
-    def __init__(self, left: int) -> None:
-        self.left = left
-
-    def spend(self, amount: int) -> bool:
-        self.left -= amount
-        return self.left >= 0
-
-    def copy(self, state: State) -> State:
-        self.left -= 5 + (len(state.facts) + len(state.values)) // 50
-        return state.copy()
-
-    def run(self, state: State, step: Step) -> bool:
-        ground = state.task.ground_all([step])[0]
-        if ground is None or not self.spend(2 if ground[3] is None else 8):
-            return False
-        return run(state, [ground]) is None
 
 
 class _Way(NamedTuple):
@@ -76,8 +57,9 @@ def bridges(
             action = domain.actions[step.action]
             starts = bridges(state, action.precondition, bound(action, step), length - 1, effort)
         for before, ready in starts:
-            after = effort.copy(ready)
-            if effort.run(after, step):
+            after, [ground] = effort.copy(ready), state.task.ground_all([step])
+            if ground and run(after, [ground]) is None:
+                effort.spend(1 + min(weight(state.task, ground), _HEAVIEST))
                 for rest, end in bridges(after, condition, binding, length - 1 - len(before), effort):
                     yield (*before, step, *rest), end
         if effort.left < 0:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any
 
@@ -73,13 +74,13 @@ def inapplicable(
 
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
-    binding = {parameter.name: arg for parameter, arg in zip(action.parameters, step.args, strict=True)}
     needs, _, _, rest = ground[index]
+    binding = rest[0] if rest else {}
     if rest and rest[1]:
         found = list(islice(misses(state, action.precondition, binding), _LISTED))
     else:
         lacking = [fact for fact in needs if fact not in state.facts][:_LISTED]
-        found = [Miss(Atom(fact[0], fact[1:]), True, fact in state.unknown, {}) for fact in lacking]
+        found = [_lacking(fact, fact in state.unknown) for fact in lacking]
     culprits = _culprits(state.task, ground, done, found)
     lines = [f"step {index + 1} cannot run: {step}"]
     details = []
@@ -97,6 +98,11 @@ def inapplicable(
     advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
     text = str(fix.edit) if fix else None
     return Finding("precondition", "\n".join(lines), index + 1, plan.position(index), text, details=advice)
+
+
+@lru_cache(maxsize=1024)
+def _lacking(fact: Fact, unknown: bool) -> Miss:
+    return Miss(Atom(fact[0], fact[1:]), True, unknown, {})
 
 
 def _advice(task: Task, found: Sequence[Miss], fix: Fix | None, otherwise: str) -> dict[str, Any]:
@@ -188,4 +194,8 @@ def _blame(task: Task, plan: Plan, miss: Miss, culprit: int | None) -> list[str]
     if culprit is not None:
         outcome = "unknown" if miss.unknown else "false" if miss.wanted else "true"
         return [f"step {culprit + 1}, {plan.steps[culprit]}, made it {outcome}"]
-    return ["no action can change that"] if task.domain.is_static(miss.condition) else []
+    if isinstance(miss.condition, Atom):
+        static = miss.condition.predicate in task.domain.static_predicates
+    else:
+        static = task.domain.is_static(miss.condition)
+    return ["no action can change that"] if static else []

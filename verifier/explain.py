@@ -65,7 +65,7 @@ class Miss:
             "literal": str(self.literal),
             "unknown": self.unknown,
             "witness": dict(self.witness),
-            "values": self.values,
+            "values": dict(self.values),
         }
 
 

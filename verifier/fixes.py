@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from .achievers import Effort, achievers
+from .achievers import achievers
 from .edit import Edit
+from .effort import Effort, weight
 from .explain import Miss, misses
 from .finding import InputError
 from .insertions import effort_for, insertions_for
@@ -21,7 +22,7 @@ _WINDOW = 50
 """How many steps after the failure an edit is tried on."""
 _APPENDED = 3
 _CHOICES = 4
-_TRIAL_EFFORT = 1500
+_TRIAL_EFFORT = 5000
 _GOALS_COUNTED = 100
 _REPLAYED = 1000
 
@@ -95,7 +96,8 @@ class _Trials:
         return self._try(Edit("repeated-step", self.index), self.later)
 
     def moved_up(self) -> bool:
-        for helper in self._helpers():
+        has, ground = self.stuck.state.facts.issuperset, self.stuck.ground
+        for helper in self._helpers([index for index in self.later if has(ground[index][0])]):
             edit = Edit("wrong-order", helper, (self.stuck.steps[helper],), self.index)
             rest = [index for index in self.later if index != helper]
             if self._try(edit, [helper, self.index, *rest], at_least=3):
@@ -103,7 +105,7 @@ class _Trials:
         return False
 
     def moved_down(self) -> bool:
-        for helper in self._helpers():
+        for helper in self._helpers(self.later):
             cut = self.later.index(helper) + 1
             if cut < len(self.later) or self.to_the_end:
                 edit = Edit("wrong-order", self.index, (self.step,), next(iter(self.later[cut:]), None))
@@ -160,12 +162,10 @@ class _Trials:
         edit = Edit("needless-step", culprit)
         return self._try(edit, [*between, self.index, *self.later], (), 2 * _WINDOW + 1, then)
 
-    def _helpers(self) -> Iterator[int]:
+    def _helpers(self, later: Sequence[int]) -> Iterator[int]:
         """Later steps that add a missing fact or, where none is missing, just the next ones."""
         ground, missing = self.stuck.ground, self._missing
-        fitting = (
-            i for i in self.later if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2])
-        )
+        fitting = (i for i in later if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2]))
         return islice(fitting, _CHOICES)
 
     def _try(
@@ -187,7 +187,7 @@ class _Trials:
         state = self.effort.copy(start)
         stop = run(state, ground)
         ran = len(ground) if stop is None else stop
-        self.effort.spend(ran * (8 if ground and ground[0][3] else 1))
+        self.effort.spend(ran * weight(state.task, ground[0]) if ground else 0)
         if stop is None and (not self.to_the_end or self._insertions.at_goal(state)):
             self.best = Fix(edit, self.to_the_end)
             return True

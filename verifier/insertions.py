@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-from .achievers import Effort, bound, bridges
+from .achievers import bound, bridges
+from .effort import Effort
 from .pddl.conditions import Atom, Condition, conjuncts
 from .pddl.problem import Step
 from .semantics.state import TRUE, State

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 
 from .causal_links import causal_links, serving
+from .effort import Effort, weight
 from .pddl.conditions import Condition, fluents_in
 from .pddl.effects import Effect, ForEach, Update, When
 from .semantics.state import TRUE, State
@@ -44,32 +45,25 @@ def unlinked(task: Task, steps: Sequence[GroundStep], kept: Sequence[int]) -> li
     return [position for position in range(len(steps)) if position not in useful]
 
 
-class Elimination:
-    """Leaves out a step, with those that then cannot run. That is quadratic, so it has an allowance."""
-
-    def __init__(self, allowance: int) -> None:
-        self.allowance = allowance
-
-    def detours(self, task: Task, steps: Sequence[GroundStep], kept: Container[int]) -> Iterator[Group]:
-        state = State(task)
-        gone: set[int] = set()
-        for position, step in enumerate(steps):
-            if position in gone:
+def detours(task: Task, steps: Sequence[GroundStep], kept: Container[int], effort: Effort) -> Iterator[Group]:
+    """A step with those that cannot run without it, if the goal is still reached. Trying all is quadratic."""
+    state, weights = State(task), [weight(task, step) for step in steps]
+    gone: set[int] = set()
+    for position, step in enumerate(steps):
+        if position in gone:
+            continue
+        if position not in kept:
+            trial, group = effort.copy(state), [position]
+            for later in range(position + 1, len(steps)):
+                if not effort.spend(weights[later]):
+                    return
+                if later not in gone and run(trial, [steps[later]]) is not None:
+                    group.append(later)
+            if trial.truth(task.problem.goal, {}) == TRUE and not any(lost in kept for lost in group):
+                gone.update(group)
+                yield group
                 continue
-            if position not in kept:
-                trial, group = state.copy(), [position]
-                self.allowance -= len(state.facts) // 50
-                for later in range(position + 1, len(steps)):
-                    self.allowance -= 1 if steps[later][3] is None else 10
-                    if self.allowance < 0:
-                        return
-                    if later not in gone and run(trial, [steps[later]]) is not None:
-                        group.append(later)
-                if trial.truth(task.problem.goal, {}) == TRUE and not any(p in kept for p in group):
-                    gone.update(group)
-                    yield group
-                    continue
-            run(state, [step])
+        run(state, [step])
 
 
 def _digest(changes: Changes, read: Container[str]) -> int:

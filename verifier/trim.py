@@ -6,11 +6,13 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from .check import judge
+from .effort import Effort
 from .finding import Finding
-from .needless import Elimination, Group, loops, unlinked
+from .needless import Group, detours, loops, unlinked
 from .pddl.conditions import number_text
 from .pddl.domain import Domain
 from .pddl.plan import Plan
@@ -99,7 +101,7 @@ def unanalysed(task: Task) -> str | None:
 
 def _remarks(problem: Problem, before: Verdict, after: Verdict, complete: bool) -> Iterator[Finding]:
     if not complete:
-        yield _warning("trim-incomplete", "the plan is too long to try every detour, so some may remain")
+        yield _warning("trim-incomplete", "the plan is too large to try every detour, so some may remain")
     if problem.metric and before.cost is not None and after.cost is not None:
         sign = -1 if problem.metric.direction == "maximize" else 1
         if sign * after.cost > sign * before.cost:
@@ -119,23 +121,23 @@ class _Trimming:
         self._changes = {number - 1: changes for number, _, changes in trace(task, plan).steps}
         self._groups: list[tuple[Group, str]] = []
         self.left = list(self._changes)
-        elimination = Elimination(_TRIAL_STEPS)
+        self._effort = Effort(_TRIAL_STEPS)
         for _ in range(_ROUNDS):
             length = len(self.left)
             for how in ("loop", "link", "trial"):
-                self._remove(how, elimination)
+                self._remove(how)
             if len(self.left) == length:
                 break
-        self.complete = elimination.allowance >= 0 and len(self.left) == length
+        self.complete = self._effort.left >= 0 and len(self.left) == length
 
-    def _remove(self, how: str, elimination: Elimination) -> None:
+    def _remove(self, how: str) -> None:
         task, left = self._task, self.left
         ground = [step for step in task.ground_all(self._plan.steps[index] for index in left) if step]
         kept = [position for position, index in enumerate(left) if index in self._protected]
         if how == "link":
             groups = self._paired(left[position] for position in unlinked(task, ground, kept))
         else:
-            find = loops if how == "loop" else elimination.detours
+            find = loops if how == "loop" else partial(detours, effort=self._effort)
             groups = [[left[position] for position in group] for group in find(task, ground, set(kept))]
         self._groups += [(group, how) for group in groups]
         gone = {index for group in groups for index in group}
