@@ -70,7 +70,7 @@ def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE) -> Verdict:
     ground = cast("list[GroundStep]", grounded)
     order = plan.order or range(length)
     state = State(task)
-    stuck = run(state, map(ground.__getitem__, order) if plan.order else ground)
+    stuck = run(state, [ground[index] for index in order] if plan.order else ground)
     if stuck is not None:
         finding = diagnosis.inapplicable(state, plan, ground, order[:stuck], order[stuck])
         return Verdict("invalid", "precondition", order[stuck] + 1, None, (finding,), length)

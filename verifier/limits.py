@@ -5,6 +5,11 @@ NESTING = 150
 """Parentheses inside one another. Formulas are walked recursively, so this protects the stack."""
 BINDINGS = 5_000_000
 """Objects tried for quantified variables in one state."""
+PLAN_BINDINGS = 50_000_000
+"""The same over a whole plan, not counting the first `FREE_BINDINGS` of each state."""
+FREE_BINDINGS = 10_000
+VARIABLES = 200
+"""In one list of parameters or quantified variables."""
 CONSTRAINTS = 500_000
 """Combinations of objects for the variables around trajectory constraints. Each is followed by itself."""
 CACHED_STEPS = 200_000

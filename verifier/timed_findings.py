@@ -11,7 +11,7 @@ from .finding import Finding, Position
 from .pddl.conditions import Atom, Compare, fluents_in, form, number_text, substitute, substitute_in
 from .pddl.durative import DURING, END, START
 from .pddl.effects import Change
-from .semantics.arithmetic import Undefined, calculate, exact
+from .semantics.arithmetic import Undefined, calculate
 from .semantics.events import Event
 from .semantics.footprint import FACT, FLUENT
 from .semantics.interference import READS, Clash
@@ -165,7 +165,8 @@ def _named(timeline: Timeline, event: Event) -> str:
 
 
 def _apart(timeline: Timeline) -> str:
-    return f"keep the two at least {_text(timeline.tolerance or exact(0.001))} apart"
+    gap = f"at least {_text(timeline.tolerance)} " if timeline.tolerance else ""
+    return f"keep the two {gap}apart"
 
 
 def _number(event: Event | None) -> int | None:

@@ -76,7 +76,11 @@ class Domain:
 
     def is_subtype(self, type_name: str, ancestor: str) -> bool:
         """Every type is a subtype of itself and of `object`."""
-        return ancestor == "object" or ancestor in self._ancestors.get(type_name, ())
+        if ancestor == "object":
+            return True
+        if type_name in self.types and type_name not in self._ancestors:
+            self._ancestors[type_name] = reachable([type_name], self.types)
+        return ancestor in self._ancestors.get(type_name, ())
 
     def fits(self, type_name: str, parameter: Parameter) -> bool:
         """Whether an object of this type can stand for the parameter."""
@@ -84,7 +88,8 @@ class Domain:
 
     @cached_property
     def _ancestors(self) -> dict[str, set[str]]:
-        return {name: reachable([name], self.types) for name in self.types}
+        """Filled on demand: all of a deep hierarchy would take quadratic time."""
+        return {}
 
     @cached_property
     def static_functions(self) -> frozenset[str]:

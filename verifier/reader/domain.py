@@ -85,7 +85,7 @@ def _types(scope: Scope, section: Node) -> dict[str, tuple[str, ...]]:
                 raise source.error("object-parent", message, section, index, "rename this type")
             source.warn("object-type", "'object' is built in", section, index, "remove it from :types")
             continue
-        if name in reachable(above, parents):
+        if name in above or (name in parents and name in reachable(above, parents)):
             raise source.error("type-cycle", f"'{name}' would be its own ancestor", section, index)
         parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
         if len(listed[name]) > 1:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ..finding import InputError
@@ -14,6 +11,7 @@ from ..pddl.conditions import Condition, Fact, form, number_text
 from ..pddl.domain import Domain, Signature
 from ..pddl.problem import Metric, Problem
 from . import outline
+from .bulk import Bulk
 from .formulas import Formulas
 from .scope import Scope
 from .syntax import Node, Source
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from ..pddl.durative import TimedLiteral
 
 _ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric", ":length")
-_PLAIN_FACTS = re.compile(r"\(\s*:init((?:\s*+\([^()?]++\))++)")
 
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
@@ -53,39 +50,22 @@ def read_condition(
 
 
 def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
-    """Nearly all of a large problem is the plain facts that open `:init`: split and check them as sets.
-
-    Gives None if anything is amiss, since only the reader that goes fact by fact can say what and where.
-    """
-    match = _PLAIN_FACTS.search(source.code)
-    if not match:
+    """None if anything is amiss, since only the reader that goes fact by fact can say what and where."""
+    bulk = Bulk(source.code)
+    if not bulk.span:
         return None
-    facts = list(map(tuple, map(str.split, match[1].replace("(", "").split(")")[:-1])))
     try:
-        problem, denied = _read(source, domain, (*match.span(1), sum(map(len, facts)) + 2 * len(facts)))
+        problem, denied = _read(source, domain, bulk.span)
     except InputError:
         return None
-    if denied or not all(facts) or not _well_typed(facts, domain, {**domain.constants, **problem.objects}):
+    if denied or not bulk.values.keys().isdisjoint(problem.values):
         return None
-    return replace(problem, init=problem.init.union(facts))
+    if not bulk.is_sound(domain, {**domain.constants, **problem.objects}):
+        return None
+    return replace(problem, init=problem.init.union(bulk.facts), values={**bulk.values, **problem.values})
 
 
-def _well_typed(facts: list[Fact], domain: Domain, objects: Mapping[str, str]) -> bool:
-    by_predicate = defaultdict(list)
-    for fact in facts:
-        by_predicate[fact[0]].append(fact)
-    for name, group in by_predicate.items():
-        signature = domain.predicates.get(name)
-        if not signature or name in domain.derived or set(map(len, group)) != {len(signature.parameters) + 1}:
-            return False
-        for column, parameter in enumerate(signature.parameters, 1):
-            for type_name in set(map(objects.get, map(itemgetter(column), group))):
-                if type_name is None or not domain.fits(type_name, parameter):
-                    return False
-    return True
-
-
-def _read(source: Source, domain: Domain, skip: tuple[int, int, int] | None = None) -> tuple[Problem, bool]:
+def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -> tuple[Problem, bool]:
     """The problem, and whether its `:init` denies any fact."""
     name, define = outline.definition(source, source.parse(skip), "problem")
     found = outline.sections(source, define, _ORDER)

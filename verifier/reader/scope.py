@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from .. import limits
 from ..finding import InputError, counted, did_you_mean
 from ..pddl.conditions import Parameter
 from ..pddl.domain import Domain, Signature
@@ -81,6 +82,9 @@ class Scope:
                 if not placeholders:
                     raise self.source.error("duplicate-variable", message, node, index, fix)
                 self.source.warn("repeated-placeholder", message, node, index, fix)
+            if len(found) == limits.VARIABLES:
+                message = f"there are more than {limits.VARIABLES} variables in this list"
+                raise self.source.error("too-large", message, node, index)
             names.add(name)
             found.append(Parameter(name, types))
         return tuple(found)

@@ -45,14 +45,14 @@ class Source:
         self.code = _COMMENT.sub("", self.text).lower()
         self.mentions_preferences = "preference" in self.code
         self.warnings: list[Finding] = []
-        self._gap = (0, 0)
+        self._gap = (0, 0, 0)
         self._warned: set[object] = set()
 
-    def parse(self, skip: tuple[int, int, int] | None = None) -> Node:
-        """A list of everything at the top level. `skip` is the start, end and token count of code to omit."""
+    def parse(self, skip: tuple[int, int] | None = None) -> Node:
+        """A list of everything at the top level. `skip` is the start and end of code to omit."""
         if skip:
             tokens = _tokens(self.code[: skip[0]])
-            self._gap = (len(tokens), skip[2])
+            self._gap = (len(tokens), *skip)
             tokens += _tokens(self.code[skip[1] :])
         else:
             tokens = _tokens(self.code)
@@ -84,8 +84,9 @@ class Source:
     def position(self, node: Node, index: int | None = None) -> Position:
         """Where the list opens, or where one of its items starts."""
         number = max(0, node.start if index is None else node.token(index))
-        if number >= self._gap[0]:
-            number += self._gap[1]
+        before, opening, closing = self._gap
+        if number >= before:
+            number += len(_tokens(self.code[opening:closing]))
         tokens = (match for match in re.finditer(_TOKEN, self.text) if match[1])
         match = next(islice(tokens, number, None), None)
         if match is None:

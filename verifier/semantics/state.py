@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from math import prod
 from typing import TYPE_CHECKING
@@ -27,6 +27,7 @@ from ..pddl.conditions import (
     form,
 )
 from .arithmetic import COMPARISONS, Undefined, calculate
+from .candidates import candidates
 from .join import Level
 from .task import Task
 
@@ -49,7 +50,7 @@ class State:
         self._rules = task.domain.derived
         self._derived: dict[Fact, int] = {}
         self._fixpoints: dict[frozenset[str], _Fixpoint] = {}
-        self._work = 0
+        self._work = self._past_work = 0
 
     def copy(self) -> State:
         twin = State(self.task)
@@ -58,6 +59,8 @@ class State:
 
     def changed(self) -> None:
         self._derived.clear()
+        if self._work > limits.FREE_BINDINGS:
+            self._past_work += self._work - limits.FREE_BINDINGS
         self._work = 0
 
     def fact(self, fact: Fact) -> int:
@@ -94,7 +97,8 @@ class State:
             join = self.task.join(condition)
             truth = self._all(join.tests, binding, dual)
             if truth and join.levels:
-                truth = min(truth, self._search(join.levels, 0, 0, dict(binding), dual, {}))
+                choices = candidates(self.task, join, self.facts, self.unknown)
+                truth = min(truth, self._search(join.levels, choices, 0, 0, dict(binding), dual, {}))
             return TRUE - truth if dual else truth
         if isinstance(condition, And) == positive:
             return self._all(children(condition, positive), binding, False)
@@ -123,6 +127,7 @@ class State:
     def _search(
         self,
         levels: Sequence[Level],
+        choices: Sequence[Iterable[str]],
         depth: int,
         first: int,
         binding: dict[str, str],
@@ -133,14 +138,13 @@ class State:
         key = (depth, first, *[binding[name] for name in context])
         if key in known:
             return known[key]
-        members = self.task.members(variable.types)
         best, index = FALSE, first
-        for index, name in enumerate(islice(members, first, None), first):
+        for index, name in enumerate(islice(choices[depth], first, None), first):
             binding[variable.name] = name
             truth = self._all(tests, binding, dual)
             if truth > best and depth + 1 < len(levels):
                 start = index + 1 if levels[depth + 1].rising else 0
-                truth = min(truth, self._search(levels, depth + 1, start, binding, dual, known))
+                truth = min(truth, self._search(levels, choices, depth + 1, start, binding, dual, known))
             if truth > best and (best := truth) == TRUE:
                 break
         self._spend(index + 1 - first)
@@ -158,13 +162,20 @@ class State:
             return UNKNOWN
         return TRUE if COMPARISONS[comparison.operator](left, right) == positive else FALSE
 
+    def afford(self, bindings: int) -> None:
+        """Refuse, before any of them is tried, more combinations of objects than the limits leave."""
+        if self._work + bindings > limits.BINDINGS:
+            extent = f"{limits.BINDINGS:,} combinations of objects in one state"
+        elif self._past_work > limits.PLAN_BINDINGS:
+            extent = f"{limits.PLAN_BINDINGS:,} combinations of objects over the plan"
+        else:
+            return
+        message = f"quantifiers range over more than {extent}"
+        raise InputError.of("too-much-work", message, fix="give their variables narrower types")
+
     def _spend(self, bindings: int) -> None:
+        self.afford(bindings)
         self._work += bindings
-        if self._work > limits.BINDINGS:
-            message = (
-                f"quantifiers range over more than {limits.BINDINGS:,} combinations of objects in one state"
-            )
-            raise InputError.of("too-much-work", message, fix="give their variables narrower types")
 
     def _derive(self, fact: Fact) -> int:
         """Derived facts are worked out when asked for. Recursive ones rise from false to a fixed point."""

@@ -160,7 +160,7 @@ class Timeline:
             return False
         if limit is None:
             return False
-        close = "=" in bound.operator and abs(event.duration - limit) <= self.tolerance
+        close = "=" in bound.operator and -self.tolerance <= event.duration - limit <= self.tolerance
         return close or COMPARISONS[bound.operator](event.duration, limit)
 
     def _apply(self, event: Event, crowded: bool) -> list[Place]:

@@ -7,13 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..pddl.conditions import Binding, Fact, form
-from ..pddl.effects import Change, Effect, Update, When
+from ..pddl.effects import Change, Effect, ForEach, Update, When
 from .arithmetic import Undefined, calculate, updated
 from .state import FALSE, TRUE, UNKNOWN, State
 from .task import GroundStep
 
 if TYPE_CHECKING:
     from .arithmetic import Number
+
+_LONG = 5000
 
 
 def run(state: State, steps: Iterable[GroundStep]) -> int | None:
@@ -23,8 +25,14 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
     """
     facts, unknown = state.facts, state.unknown
     has, delete, add = facts.issuperset, facts.difference_update, facts.update
+    done = 0
+    if isinstance(steps, list) and len(steps) >= _LONG and not unknown:
+        from .packed import run_packed
+
+        done = run_packed(facts, steps)
+        steps = steps[done:]
     try:
-        for index, (needs, deletes, adds, rest) in enumerate(steps):
+        for index, (needs, deletes, adds, rest) in enumerate(steps, done):
             if not has(needs):
                 return index
             if rest is None and not unknown:
@@ -81,8 +89,14 @@ class Outcome:
                 if truth := state.truth(effect.condition, binding):
                     self._collect(effect.effects, binding, min(certainty, truth))
             else:
+                state.afford(self._extent(effect))
                 for inner in state.bindings(effect.variables, binding):
                     self._collect(effect.effects, inner, certainty)
+
+    def _extent(self, effect: ForEach) -> int:
+        """The combinations of objects that it and the quantifiers directly inside are sure to try."""
+        inside = sum([self._extent(inner) for inner in effect.effects if isinstance(inner, ForEach)])
+        return self._state.task.combinations(effect.variables) * (1 + inside)
 
     def _new_value(self, fluent: Fact) -> Number | None:
         try:
