@@ -39,7 +39,9 @@ def judge_in_time(task: Task, plan: Plan, tolerance: float) -> Verdict:
         return Verdict("invalid", "goal", None, None, timed_findings.unreached(timeline), length)
     if breaches := list(islice(timeline.monitor.broken(), _LISTED)):
         breaches.sort(key=lambda breach: breach[1])
-        findings = tuple(timed_findings.broken(timeline, *breach) for breach in breaches)
+        findings = tuple(
+            timed_findings.broken(timeline, *breach, n == 0) for n, breach in enumerate(breaches)
+        )
         return Verdict("invalid", "constraint", findings[0].step, None, findings, length)
 
     violations = timeline.violations + timeline.monitor.violations()

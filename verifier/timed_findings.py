@@ -34,6 +34,7 @@ _BREACHES = {
     "hold-during": "{0} is false {when}",
     "hold-after": "{0} is false {when}",
 }
+_STATE_AT_FAULT = ("at end", "always", "hold-during", "hold-after")
 _NO_STEP_AT_FAULT = ("at end", "sometime", "within")
 
 
@@ -63,7 +64,7 @@ def stuck(timeline: Timeline, failure: Stuck) -> Finding:
             culprit = _culprit(timeline, miss)
             lines += [f"{moment}, {miss}" if moment else str(miss), *_blame(timeline, miss, culprit)]
             details["unmet"].append({**miss.to_json(), "caused_by": _number(culprit)})
-            if moment != DURING and (late := _achiever(timeline, miss, event)):
+            if moment != DURING and not culprit and (late := _achiever(timeline, miss, event)):
                 lines.append(f"{_named(timeline, late)} sees to that only at time {_text(late.time)}")
                 fix = fix or f"move step {_number(event)} at least {_text(timeline.tolerance)} past that"
     assert event.step is not None
@@ -84,8 +85,8 @@ def unreached(timeline: Timeline) -> tuple[Finding, ...]:
     return tuple(findings)
 
 
-def broken(timeline: Timeline, instance: Instance, at: int) -> Finding:
-    """`at` is the state that shows the constraint to fail."""
+def broken(timeline: Timeline, instance: Instance, at: int, first: bool) -> Finding:
+    """`at` is the state that shows the constraint to fail. For the `first`, it is rebuilt to say why."""
     constraint, binding, histories = instance
     conditions = tuple(substitute(condition, binding) for condition in constraint.conditions)
     ground = constraint._replace(conditions=conditions, variables=())
@@ -99,6 +100,10 @@ def broken(timeline: Timeline, instance: Instance, at: int) -> Finding:
         culprit = event.step if event and constraint.operator not in _NO_STEP_AT_FAULT else None
     bound = number_text(constraint.times[0]) if constraint.times else ""
     reason = _BREACHES[constraint.operator].format(*conditions, when=when, bound=bound)
+    if first and constraint.operator in _STATE_AT_FAULT and not isinstance(conditions[0], Atom):
+        replay = Timeline(timeline.task, timeline.plan, timeline.tolerance)
+        replay.run(at)
+        reason = "\n".join([reason, *map(str, islice(misses(replay.state, conditions[0], {}), _LISTED))])
     details = {"constraint": str(ground), "witness": dict(binding), "time": plain(time)}
     step, position = (
         (None, _file(timeline)) if culprit is None else (culprit + 1, timeline.plan.position(culprit))

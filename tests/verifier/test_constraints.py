@@ -87,6 +87,12 @@ def test_a_breach_names_its_witness_and_step():
     ]
 
 
+def test_a_breach_names_the_literal_in_the_state_that_shows_it():
+    problem = room("(:constraints (always (forall (?x) (not (lit ?x)))))")
+    message = validate(DOMAIN, problem, "(on b)\n(off b)").findings[0].message
+    assert message.splitlines()[-1] == "(lit b) is true, and must not be (for ?x = b)"
+
+
 def test_preferences_count_once_for_each_object_and_each_step():
     goal = "(and (lit a) (forall (?x) (preference each (not (lit ?x)))) (preference (lit b))"
     goal += " (preference all (forall (?x) (not (lit ?x)))))"

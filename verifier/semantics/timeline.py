@@ -70,10 +70,10 @@ class Timeline:
     def makespan(self) -> Number:
         return next((event.time for event in reversed(self.events) if event.step is not None), 0)
 
-    def run(self) -> None:
-        """Raises `Stuck`, and then leaves the state in which the cause can be seen."""
+    def run(self, count: int | None = None) -> None:
+        """All happenings, or the first few. Raises `Stuck`, and leaves the state in which the cause can be seen."""
         groups = list(happenings(self.events, self.tolerance))
-        for index, group in enumerate(groups):
+        for index, group in enumerate(groups[:count]):
             near_last = index > 0 and simultaneous(groups[index - 1][-1], group[0], self.tolerance)
             near_next = index + 1 < len(groups) and simultaneous(
                 group[-1], groups[index + 1][0], self.tolerance
