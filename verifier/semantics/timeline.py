@@ -71,7 +71,7 @@ class Timeline:
         return next((event.time for event in reversed(self.events) if event.step is not None), 0)
 
     def run(self, count: int | None = None) -> None:
-        """All happenings, or the first few. Raises `Stuck`, and leaves the state in which the cause can be seen."""
+        """All happenings, or the first few. Raises `Stuck`, leaving the state that shows its cause."""
         groups = list(happenings(self.events, self.tolerance))
         for index, group in enumerate(groups[:count]):
             near_last = index > 0 and simultaneous(groups[index - 1][-1], group[0], self.tolerance)
