@@ -1,19 +1,18 @@
 """Which lines of a reply are plans, and which of those is the answer."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 
 from ..finding import InputError, suggest
 from .plan_blocks import Block
-from .plan_lines import Line, mentioned
+from .plan_commentary import ANEW, without_commentary
+from .plan_lines import ENGLISH, Line, mentioned
 from .plan_vocabulary import Vocabulary
 
-_ANEW = re.compile(
-    r"^or\b|\b(?:plans?|answer|solution|option|alternative(?:ly)?|attempt|try|approach|version|instead|wait"
-    r"|actually|correct(?:ed|ion)?|revised|again|summary|another|otherwise)\b"
-)
 _GOES_ON = re.compile(r"(?:and|then|now|next|after(?:wards)?|finally|lastly|also|second(?:ly)?|first)\b")
+_ONE_MORE = re.compile(r"(?:and )?(?:then|next|finally|lastly|after that),? (?!the|both|all|we|it|every|you)")
 _ANNOUNCES = re.compile(r"\b(?:plan|answer|solution|steps|actions|sequence)\b")
 _FRAME = ("plan", "begin", "end", "done", "action", "actions", "step", "steps", "pddl", "solution", "answer")
 _FIX = "give the plan by itself, or pick one with --extract last or --extract tag:NAME"
@@ -28,10 +27,11 @@ def answer(blocks: Sequence[Block], words: Vocabulary, source: str, last: bool) 
     if not found:
         return None
     chosen = found[-1] if last else next((block for block in found if block.marked), found[0])
+    content = _content(chosen)
     for block in [chosen] if last else found:
         if block.fault:
             raise InputError.of(*block.fault, source, block.number)
-        if _content(block) != _content(chosen) and not _explains(block, chosen, words):
+        if _content(block) != content and not _explains(block, chosen, words):
             first, second = sorted((chosen.number, block.number))
             message = f"there are different plans here, from line {first} and from line {second}"
             raise InputError.of("ambiguous", message, source, fix=_FIX)
@@ -60,13 +60,11 @@ def _content(block: Block) -> list[object]:
 
 def _explains(block: Block, plan: Block, words: Vocabulary) -> bool:
     """Whether loose text only goes through a marked plan in sentences that quote its steps."""
-    steps = {step for line in plan.lines for step in line.steps}
-    quoted = [
-        mentioned(line.rest, words) for line in block.lines if not line.steps and line.kind == "garbled"
-    ]
-    in_sentences = bool(quoted) and all(found and steps.issuperset(found) for found in quoted)
-    known = all(steps.issuperset(line.steps) for line in block.lines)
-    return plan.marked and not block.marked and in_sentences and known
+    if not plan.marked or block.marked or any(line.steps and not line.remarked for line in block.lines):
+        return False
+    quoted = [step for line in block.lines for step in (*line.steps, *mentioned(line.rest, words))]
+    remaining = (step for line in plan.lines for step in line.steps)
+    return bool(quoted) and all(step in remaining for step in quoted)
 
 
 def _is_likely(line: Line, marked: bool, words: Vocabulary) -> bool:
@@ -75,6 +73,8 @@ def _is_likely(line: Line, marked: bool, words: Vocabulary) -> bool:
         first = re.split(r"[\s(]", line.rest.lstrip("( "), maxsplit=1)[0]
         return line.kind == "garbled" and first in words.actions
     action, args = line.steps[0]
+    if args and all(arg[:1] == "?" for arg in args):
+        return False
     if action in words.actions:
         return words.are_objects(args) or not line.bare
     return not line.bare and action not in words.predicates and (marked or words.are_objects(args))
@@ -82,7 +82,7 @@ def _is_likely(line: Line, marked: bool, words: Vocabulary) -> bool:
 
 def _runs(block: Block, words: Vocabulary) -> list[Block]:
     """The stretches of steps in a block. Prose ends one, and so does a list that starts again."""
-    lines = _without_commentary(block.lines)
+    lines = without_commentary(block.lines, words)
     steps = [at for at, line in enumerate(lines) if line.is_step]
     spans = [[at, at] for at in steps[:1]]
     for before, at in pairwise(steps):
@@ -108,7 +108,7 @@ def _parts(before: Line, between: Sequence[Line], after: Line) -> bool:
         return True
     return any(
         (line.kind == "prose" and not line.listed and not _is_caption(line))
-        or (line.kind != "doubtful" and not line.listed and _ANEW.search(line.rest))
+        or (line.kind != "doubtful" and not line.listed and ANEW.search(line.rest))
         or (line.kind == "doubtful" and not line.listed and line.rest.endswith((".", ":", "?", "!")))
         for line in between
     )
@@ -116,39 +116,14 @@ def _parts(before: Line, between: Sequence[Line], after: Line) -> bool:
 
 def _is_caption(line: Line) -> bool:
     """`Now the pen:` only announces the steps below it."""
-    return line.kind == "prose" and line.rest.endswith(":") and _goes_on(line)
+    title = re.fullmatch(r"(?:move|for|handle|put|bring) [\w -]{1,40}:", line.rest) and not ANEW.search(
+        line.rest
+    )
+    return line.kind == "prose" and line.rest.endswith(":") and (_goes_on(line) or bool(title))
 
 
 def _goes_on(line: Line) -> bool:
-    return bool(_GOES_ON.match(line.rest)) and not _ANEW.search(line.rest)
-
-
-def _without_commentary(lines: Sequence[Line]) -> list[Line]:
-    """Where items are numbered without a gap and each has its step, their other text is about that step."""
-    heads = [at for at, line in enumerate(lines) if line.place is not None]
-    items = [lines[start:end] for start, end in pairwise([*heads, len(lines)])]
-    kept = list(lines[: heads[0]] if heads else lines)
-    for at, (head, *body) in enumerate(items):
-        others = [
-            (item, step) for step in (-1, 1) for item in items[max(at + step, 0) : at + step + 1]
-            if item[0].place == (head.place or 0) + step and any(line.is_step for line in item)
-        ]  # fmt: skip
-        followed = any(step == 1 for _, step in others)
-        captioned = any(not item[0].is_step for item, _ in others)
-        steps = [line for line in body if line.is_step]
-        if head.is_step and followed:
-            kept += [head, *steps]
-        elif not head.is_step and steps and captioned and not _ANEW.search(head.rest):
-            first = next(at for at, line in enumerate(body) if line.is_step)
-            kept += steps if followed else body[first:]
-        elif not head.is_step and not steps and captioned:
-            kept += [head._replace(kind="garbled"), *body]
-        elif head.is_step and others:
-            # Below the last item, only its own bullets are commentary.
-            kept += [head, *(line for line in body if line.is_step or not line.listed)]
-        else:
-            kept += [head, *body]
-    return kept
+    return bool(_GOES_ON.match(line.rest)) and not ANEW.search(line.rest)
 
 
 def _adjoins(line: Line, neighbour: Line, marked: bool, words: Vocabulary) -> bool:
@@ -165,9 +140,10 @@ def _adjoins(line: Line, neighbour: Line, marked: bool, words: Vocabulary) -> bo
     first, *others = line.rest.replace(",", " ").split() or [""]
     if first in _FRAME and not any(word in words.objects for word in others):
         return False
-    touching = touching and (neighbour.bare or line.number > neighbour.number)
     if ":" in line.rest or _ANNOUNCES.search(line.rest):
-        return False
+        return marked and bool(others) and words.are_objects(others)
+    terse = bool(others) and ENGLISH.isdisjoint([first, *others]) and "," not in line.rest
+    touching = touching and (neighbour.bare or terse or line.number > neighbour.number)
     return marked or touching or suggest(first, words.actions) is not None
 
 
@@ -183,18 +159,19 @@ def _refuse_strays(
         for block in blocks
         if not block.whole
         and (not block.marked or block.lines[0].number <= plan.number <= block.lines[-1].number)
-        for line in _without_commentary(block.lines)
+        for line in without_commentary(block.lines, words)
     ]
     above = [line for line in loose if line.number < plan.number]
     before = [block for block in found if block.number < plan.number and not block.marked]
     if before and not plan.marked and plan.lines:
         gap = [line for line in above if line.number > before[-1].lines[-1].number]
-        anew = any(_ANEW.search(line.rest) for line in gap) or plan.lines[0].place in (0, 1)
+        anew = any(ANEW.search(line.rest) for line in gap) or plan.lines[0].place in (0, 1)
         if gap and not anew and (not last or any(map(_goes_on, gap))):
             _refuse("lies between steps, and may be one, or start another plan", gap[0], source)
+    numbers = [line.number for line in loose]
     loosely = [block for block in found if not block.marked]
     for first, second in pairwise(loosely if not last and not plan.marked else ()):
-        gap = [line for line in loose if first.lines[-1].number < line.number < second.number]
+        gap = loose[bisect(numbers, first.lines[-1].number) : bisect(numbers, second.number - 1)]
         if gap and not any(_ANNOUNCES.search(line.rest) or "expla" in line.rest for line in gap):
             _refuse("lies between steps, and may be one, or start another plan", gap[0], source)
     # What comes before `The plan:` is reasoning.
@@ -206,7 +183,10 @@ def _refuse_strays(
         if plan.marked:
             stray = line.number > ending and _goes_on(line) and not steps.issuperset(quoted)
         elif line.steps:
-            stray = not line.bare and line.steps[0].action not in words.predicates
+            action, args = line.steps[0]
+            stray = action not in words.predicates and (not line.bare or words.are_objects(args))
+        elif line.kind == "prose":
+            stray = line.number == ending + 1 and bool(_ONE_MORE.match(line.rest))
         else:
             stray = line.kind == "doubtful" and not (
                 quoted and steps.issuperset(quoted) and not _goes_on(line)

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from ..pddl.problem import Step
+from .plan_markup import without_markup
 from .plan_vocabulary import Vocabulary
 
 NUMBER = r"(?:\d{1,30}+(?:\.\d{0,30}+)?|\.\d{1,30}+)(?:e[-+]?\d{1,2}+)?"
@@ -17,8 +18,10 @@ _STEP = re.compile(rf"\(({_NAMES})\)|(?<![\w-])([\w-]++)\(({_NAMES}|\s*+)\)")
 _AFTER = re.compile(
     rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
 )
-_LINK = re.compile(r"(?:-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+")
-_BULLET = re.compile(r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?)?")
+_LINK = re.compile(r"(?:\\n|-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+")
+_BULLET = re.compile(
+    r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?|[a-z][.)]\s++(?=\())?"
+)
 _MARKER = re.compile(
     rf"(?:(?P<time>{NUMBER})\s*+:"
     r"|(?:step|action)[\s_#]*+(?P<named>\d{1,9}+)(?:\.\d++)?\s*+[-:.)\u2013\u2014]?"
@@ -29,17 +32,15 @@ _REMARK = re.compile(
     r"[-:\u2013\u2014\u2192]|=>|<-|(?:to|so|because|since|which|this|[a-z]{2,20}s)\s\S++\s\S"
 )
 _ASIDE = re.compile(r"\([^()]*+\)\.?")
-_ENGLISH = frozenset(("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps"))
+ENGLISH = frozenset(("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps"))
+_LEAD = re.compile(r"(?:(?:first|second|then|next|finally|lastly|and|after that),?\s)++|[\w ]{0,30}plan is\s")
 _COMMENTARY = re.compile(
     r"(?:(?:new|current|resulting|initial|final|goal)\s)?"
     r"(?:state|pre-?conditions?|effects?|result|reason(?:ing)?|why|thought|observation|note|explanation"
     r"|cost|total cost|plan (?:cost|length)|makespan)\b[\w ]{0,20}:"
 )
-_TAG = re.compile(r"</?\w++(?:\s++\w++=\"[^\"<>]*+\")*+\s*+/?>")
 _FIRST_WORD = re.compile(r"\(*+\s*+([\w-]*+)")
 _MENTION = re.compile(r"\(\s*+([\w-]++)|(?<![\w-])([\w-]++)\(")
-_QUOTED = re.compile(r"""(?<![\w])["'\u2018\u201c]([^"'\u2018\u2019\u201c\u201d]*+)["'\u2019\u201d](?!\w)""")
-_HYPHENS = {0x2010: "-", 0x2011: "-", 0xFF08: "(", 0xFF09: ")", 0xFF0C: ",", 0xFF1A: ":", 0x200B: ""}
 
 
 class Line(NamedTuple):
@@ -47,7 +48,8 @@ class Line(NamedTuple):
 
     "garbled" is surely meant as a step, "doubtful" names an action, "words" could be a step of an unknown
     action, "prose" is a sentence or markup, and "aside" is a heading, a comment or a labelled remark.
-    `place` is the line's number in a numbered list. `bare` steps have no parentheses.
+    `place` is the line's number in a numbered list. `bare` steps have no parentheses, and
+    `remarked` ones have a description beside them.
     """
 
     number: int
@@ -58,6 +60,7 @@ class Line(NamedTuple):
     place: int | None = None
     bare: bool = False
     phrased: bool = False
+    remarked: bool = False
     time: str | None = None
     duration: str | None = None
 
@@ -71,7 +74,8 @@ def read_line(number: int, text: str, words: Vocabulary) -> Line:
     if timed := _TIMED.fullmatch(text):
         place = int(timed[1]) if timed[1].isdecimal() else None
         return Line(number, (_step(timed[2]),), listed=True, place=place, time=timed[1], duration=timed[3])
-    text = _without_markup(_without_comment(text, words))
+    bold = text.startswith("**") and text.endswith("**") and text.count("**") == 2
+    text = without_markup(_without_comment(text, words))
     heading = text.startswith(("#", "//")) and not text[1:2].isdecimal()
     line, body = _without_marker(number, text.lstrip("#/ ") if heading else _COMMENT.sub("", text), words)
     if not body and not line.listed:
@@ -83,7 +87,8 @@ def read_line(number: int, text: str, words: Vocabulary) -> Line:
     if _COMMENTARY.match(body) and line.place is None and not _opens_with_action(body, words):
         return line._replace(rest=body, kind="doubtful" if mentions(body, words) else "aside")
     read = _read_body(line, body, words)
-    return read if read.is_step else _labelled(line, body, words) or read
+    read = read if read.is_step else _labelled(line, body, words) or read
+    return read._replace(kind="aside") if bold and read.kind == "words" and not read.listed else read
 
 
 def mentions(text: str, words: Vocabulary) -> bool:
@@ -121,16 +126,6 @@ def _without_comment(text: str, words: Vocabulary) -> str:
     return ", ".join(parts).strip()
 
 
-def _without_markup(text: str) -> str:
-    if not text.isascii():
-        text = " ".join(text.translate(_HYPHENS).split())
-    text = re.sub(r"\\(?=[-_.()\[\]])|\\\\$|\$|`|\*\*|\\(?:text\w{0,2}|mathrm)\b", "", text)
-    if "<" in text:
-        text = _TAG.sub("", text)
-    text = re.sub(r"(?<![\w*])([*_])\1?(?=[(\w])([^*]{1,200}?)(?<=[)\w:.])\1{1,2}(?![\w*])", r"\2", text)
-    return _QUOTED.sub(r"\1", text).strip()
-
-
 def _without_marker(number: int, text: str, words: Vocabulary) -> tuple[Line, str]:
     bullet = _BULLET.match(text)
     body = text[bullet.end() if bullet else 0 :]
@@ -145,13 +140,17 @@ def _without_marker(number: int, text: str, words: Vocabulary) -> tuple[Line, st
 
 def _labelled(line: Line, body: str, words: Vocabulary) -> Line | None:
     """Steps after a label or a description: `Pick up the mug: (pick-up mug desk)`."""
+    if (lead := _LEAD.match(body)) and _opens_with_action(body[lead.end() :], words):
+        read = _read_body(line, body[lead.end() :], words)
+        if read.steps and not read.kind and not read.remarked:
+            return read
     split = re.search(r":\s*+|\s(?:[-=\u2013\u2014\u2192]|-+>|=>)\s++", body)
     if split and not mentions(body[: split.start()], words):
         # `pick-up: mug, desk` has its action for a label.
         whole = body[: split.start()] in words.actions and "(" not in body
         before = _read_body(line, body[: split.start()], words)
         if before.steps and before.steps[0].args and not mentions(body[split.end() :], words):
-            return before if before.steps[0].action in words.actions else None
+            return before._replace(remarked=True) if before.steps[0].action in words.actions else None
         read = _read_body(line, body.replace(":", " ", 1) if whole else body[split.end() :], words)
         if read.steps and (read.steps[0].action in words.actions or body.startswith("action:")):
             return read
@@ -160,13 +159,15 @@ def _labelled(line: Line, body: str, words: Vocabulary) -> Line | None:
     if line.place is not None and (found := _STEP.search(body)) and mentioned(found[0], words):
         read = _read_body(line, body[found.start() :].rstrip("."), words)
         if not read.kind and not re.search(r"\b(?:not|cannot|can't|don't|if|instead|or)\b", body):
-            return read
+            return read._replace(remarked=True)
     return None
 
 
 def _read_body(line: Line, body: str, words: Vocabulary) -> Line:
-    if body.startswith("[") and body.endswith("]") and _opens_with_action(body[1:].lstrip(), words):
-        body = body[1:-1].strip()
+    if body[:1] + body[-1:] in ("[]", "<>"):
+        args = body[1:-1].split()[1:]
+        if _opens_with_action(body[1:].lstrip(), words) or (args and words.are_objects(args)):
+            body = body[1:-1].strip()
     if (call := re.match(r"([\w-]++)\s++(?=\()", body)) and call[1] in words.actions:
         inner = body[call.end() :]
         body = body if _opens_with_action(inner, words) else call[1] + inner
@@ -185,10 +186,10 @@ def _read_body(line: Line, body: str, words: Vocabulary) -> Line:
     rest = body[end:]
     if not steps:
         return _without_parentheses(line, body, words)
-    remark = _REMARK.match(rest) or _ASIDE.fullmatch(rest)
+    remark = (_REMARK.match(rest) or _ASIDE.fullmatch(rest)) and not re.match(r"\W*+(?:and )?then\b", rest)
     # After an arrow, a bare name of an action is the next step.
     if not rest or (remark and not mentions(rest, words) and not _is_bare_step(body[position:], words)):
-        return line._replace(steps=tuple(steps))
+        return line._replace(steps=tuple(steps), remarked=bool(rest))
     if rest[0] == "(" or position > end:
         return line._replace(steps=tuple(steps), rest=body[position:] or rest, kind="garbled")
     return line._replace(steps=tuple(steps[:-1]), rest=body[start:], kind="garbled")
@@ -208,7 +209,7 @@ def _without_parentheses(line: Line, text: str, words: Vocabulary) -> Line:
     if "(" not in text and not text.endswith((":", "?")) and (said := words.phrased(text)):
         return line._replace(steps=said, bare=True, phrased=True)
     on_objects = on_objects and steps[0].action not in words.objects
-    if steps and (acts or on_objects) and not sentence and not _ENGLISH.intersection(steps[0].args):
+    if steps and (acts or on_objects) and not sentence and not ENGLISH.intersection(steps[0].args):
         return line._replace(steps=steps, bare=True, duration=duration)
     line = line._replace(rest=text)
     if (acts and "(" in text.split()[0]) or (text[:1] == "(" and ")" not in text):
@@ -217,12 +218,14 @@ def _without_parentheses(line: Line, text: str, words: Vocabulary) -> Line:
         return line._replace(kind="garbled")
     if on_objects or mentions(text, words) or (acts and not text.endswith(":")):
         return line._replace(kind="doubtful")
-    remark = text.endswith(".)") or re.match(r"\([\w ]++:", text) or _ENGLISH.intersection(text[1:].split())
+    remark = text.endswith(".)") or re.match(r"\([\w ]++:", text) or ENGLISH.intersection(text[1:].split())
     if text[:1] in ("(", ")") and not remark:
         return line._replace(kind="garbled")
     if text and not text.strip("-=_* "):
         return line._replace(kind="aside")
-    markup = not text or text[0] in "[<("
+    parts = text.split()
+    chat = not ENGLISH.isdisjoint(parts) and "the" not in parts and not any(p in words.objects for p in parts)
+    markup = not text or text[0] in "[<(" or (chat and len(parts) > 2)
     return line._replace(kind="prose" if markup or (sentence and any(map(str.isalpha, text))) else "words")
 
 
@@ -252,7 +255,7 @@ def _is_bare_step(text: str, words: Vocabulary) -> bool:
 def _is_english(step: Step, words: Vocabulary) -> bool:
     """Whether this is a remark in parentheses."""
     loose = {name for name in (step.action, *step.args) if name not in words.objects}
-    return step.action not in words.actions and not _ENGLISH.isdisjoint(loose)
+    return step.action not in words.actions and not ENGLISH.isdisjoint(loose)
 
 
 def _opens_with_action(text: str, words: Vocabulary) -> bool:

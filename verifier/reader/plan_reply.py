@@ -58,17 +58,18 @@ def _blank(text: str) -> str:
 def _without_thoughts(text: str, source: str) -> str:
     """A chat template may hold the opening tag, so a closing one alone ends a thought too."""
     kept: list[str] = []
-    start, opened = 0, None
+    start, thought, opened = 0, 0, None
     for mark in _THOUGHT.finditer(text):
         if not mark[1] and opened is None:
             kept.append(text[start : mark.start()])
             start, opened = mark.start(), mark[2]
         elif mark[1] and opened in (None, mark[2]):
-            kept = [*kept, _blank(text[start : mark.end()])] if opened else [_blank(text[: mark.end()])]
+            kept.append(_blank(text[start : mark.end()]))
+            thought = thought if opened else len(kept)
             start, opened = mark.end(), None
     if opened and text[start] == "<":
         raise InputError.of("cut-off", f"the text ends before its '</{opened}>'", source)
-    return "".join(kept) + text[start:]
+    return _blank("".join(kept[:thought])) + "".join(kept[thought:]) + text[start:]
 
 
 def _inside(tag: str, text: str, source: str) -> str:
