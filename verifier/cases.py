@@ -39,14 +39,16 @@ class Case(NamedTuple):
 
 
 def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> Iterator[Case]:
-    """One case for each line that is not blank, read as they are asked for. A bad line spoils only itself.
+    """One case for each line that is not blank or a comment, read as they are asked for.
 
-    The path `-` is standard input.
+    A bad line spoils only itself. The path `-` is standard input.
     """
     name = STANDARD_INPUT if path == "-" else os.fspath(path)
     locate = lru_cache(maxsize=256)(locate)
     empty = True
     for number, line in _lines(name):
+        if line.startswith(("#", "//", "```")):
+            continue
         if empty and (line == "{" or line.startswith("[")):
             fix = "write each case as one JSON object on a line of its own"
             raise InputError.of("bad-case", "this is JSON, but not JSON Lines", name, number, fix=fix)
@@ -98,7 +100,7 @@ def _case(line: str, file: str, number: int, locate: Locator) -> Case:
 
 def _fields(line: str, file: str, number: int) -> dict[str, Any]:
     try:
-        fields = _DECODER.decode(line)
+        fields = _DECODER.decode(line.removesuffix(","))
     except json.JSONDecodeError as error:
         raise InputError.of("bad-case", f"this is not JSON: {error.msg}", file, number, error.colno) from None
     except (ValueError, RecursionError):

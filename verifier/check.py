@@ -56,26 +56,31 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
     return replace(problem, init=frozenset(state.facts), values=values, unknown=frozenset(state.unknown))
 
 
-def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE) -> Verdict:
-    """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is."""
+def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE, explain: bool = True) -> Verdict:
+    """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is.
+
+    Explaining a failure takes longer than finding it. Without `explain`, a verdict may lack its findings.
+    """
     if task.is_temporal or _has_parallel_steps(plan):
         return _judge_in_time(task, plan, tolerance)
     length = len(plan.steps)
+    findings: tuple[Finding, ...]
     grounded = task.ground_all(plan.steps)
     if not all(grounded):
         index = grounded.index(None)
-        return Verdict(
-            "invalid", "malformed", index + 1, None, (diagnosis.malformed(task, plan, index),), length
-        )
+        findings = (diagnosis.malformed(task, plan, index),) if explain else ()
+        return Verdict("invalid", "malformed", index + 1, None, findings, length)
     ground = cast("list[GroundStep]", grounded)
     order = plan.order or range(length)
     state = State(task)
     stuck = run(state, [ground[index] for index in order] if plan.order else ground)
     if stuck is not None:
-        finding = diagnosis.inapplicable(state, plan, ground, order[:stuck], order[stuck])
-        return Verdict("invalid", "precondition", order[stuck] + 1, None, (finding,), length)
+        index = order[stuck]
+        findings = (diagnosis.inapplicable(state, plan, ground, order[:stuck], index),) if explain else ()
+        return Verdict("invalid", "precondition", index + 1, None, findings, length)
     if state.truth(task.problem.goal, {}) != TRUE:
-        return Verdict("invalid", "goal", None, None, diagnosis.unreached(state, plan, ground, order), length)
+        findings = diagnosis.unreached(state, plan, ground, order) if explain else ()
+        return Verdict("invalid", "goal", None, None, findings, length)
     if task.is_constrained:
         return _judge_in_time(task, plan, 0)
     cost, findings = scored(state, length, length)

@@ -39,6 +39,7 @@ class Options(NamedTuple):
     tolerance: float = TOLERANCE
     extract: str | None = None
     phrases: Callable[[str], Mapping[str, str] | None] | None = None
+    explain: bool = True
 
 
 class Validator:
@@ -57,7 +58,8 @@ class Validator:
         if isinstance(task, Verdict):
             return task
         phrases = self._phrases(domain.name) if domain.text is None else None
-        return _check(task, plan, self._options.tolerance, self._options.extract, phrases)
+        options = self._options
+        return _check(task, plan, options.tolerance, options.extract, phrases, options.explain)
 
     def _read_domain(self, document: Document) -> Domain | Verdict:
         return _load_domain(document, self._strict)
@@ -133,6 +135,7 @@ def _check(
     tolerance: float = TOLERANCE,
     extract: str | None = None,
     phrases: Mapping[str, str] | None = None,
+    explain: bool = True,
 ) -> Verdict:
     try:
         plan = (
@@ -148,7 +151,7 @@ def _check(
         elsewhere = where is not None and isinstance(given, Document) and where.file != given.name
         return _error("domain" if elsewhere else "plan", [error.finding])
     try:
-        verdict = judge(task, plan, tolerance)
+        verdict = judge(task, plan, tolerance, explain)
     except InputError as error:
         return _error("problem", [error.finding])
     except RecursionError:

@@ -1,11 +1,13 @@
 """`planproof validate`: a verdict for each plan."""
 
 import argparse
+import gc
 import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from planproof.cli import NO, UNUSABLE, YES
@@ -53,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="times closer than T are simultaneous (default: %(default)s)",
     )
     add("--extract", metavar="last|tag:NAME", help="which plan to take from a reply that has several")
+    add("--brief", action="store_true", help="give verdicts without reasons, which is quicker")
     add("--trace", action="store_true", help="show what each step changes")
     add("--html", metavar="FILE", help="write a page with one plan's state changes and causal links")
     add("--summary", action="store_true", help="print validity, pass@k and failure kinds, not verdicts")
@@ -68,9 +71,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    options = Options(args.strict, args.tolerance, args.extract, pack_phrases)
     extracted_tag(args.extract)
     summary = args.summary or args.by or args.pass_at
+    options = Options(args.strict, args.tolerance, args.extract, pack_phrases, not (summary or args.brief))
     if summary and (args.trace or args.html):
         raise InputError.of(
             "usage", "a summary shows no single plan, so it goes with neither --trace nor --html"
@@ -79,8 +82,20 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
     jobs = min(args.jobs, max(2, os.cpu_count() or 1))
     results = validate_cases(_cases(args), options, jobs)
-    tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
+    with _seldom_collecting():
+        tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
     return max(_STATUS[verdict] for verdict in tally)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Checking makes many small objects and few cycles, so the collector's usual pace is wasted on it."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _report(

@@ -94,7 +94,8 @@ def test_a_batch_goes_on_past_errors_and_exits_with_the_worst(as_json, encoding)
         case("café", plan="../good.txt", domain="../pack", expected={"verdict": "invalid"}),
         "{not json",
         "",
-        case(7, plan_text="No idea."),
+        "# a comment",
+        case(7, plan_text="No idea.") + ",",
         case("no plan"),
         case("both", plan="../good.txt", plan_text=BAD),
         case("bad", plan_text=BAD),
@@ -244,3 +245,11 @@ def test_a_summary_counts_unreadable_replies(as_json, capsys):
     assert first["pass_at_k"]["2"] == {"estimate": 0.5, "problems": 1}
     main(["validate", "--batch", "cases.jsonl", "--by", "model"])
     assert capsys.readouterr().out.splitlines()[1].split()[:4] == ["a", "4", "1", "25.0%"]
+
+
+def test_brief_changes_only_the_findings(as_json):
+    Path("short.txt").write_text("(grasp a)")
+    Path("odd.txt").write_text("(fly a)")
+    arguments = ["tabletop", "problem.pddl", "good.txt", "bad.txt", "short.txt", "odd.txt"]
+    status, results = as_json(*arguments)
+    assert as_json(*arguments, "--brief") == (status, [{**result, "findings": []} for result in results])
