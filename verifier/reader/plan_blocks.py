@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from .plan_data import BrokenData, Value, read_data
-from .plan_lines import Line, read_line
+from .plan_grammar import read_line
+from .plan_lines import Line
 from .plan_records import is_known, plans_in, read_record
 from .plan_tables import read_fields, read_table
 from .plan_vocabulary import Vocabulary

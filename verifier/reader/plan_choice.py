@@ -8,7 +8,8 @@ from itertools import pairwise
 from ..finding import InputError, suggest
 from .plan_blocks import Block
 from .plan_commentary import ANEW, without_commentary
-from .plan_lines import ENGLISH, Line, mentioned
+from .plan_grammar import ENGLISH, mentioned
+from .plan_lines import Line
 from .plan_vocabulary import Vocabulary
 
 _GOES_ON = re.compile(r"(?:and|then|now|next|after(?:wards)?|finally|lastly|also|second(?:ly)?|first)\b")

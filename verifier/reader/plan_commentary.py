@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from .plan_lines import ENGLISH, Line
+from .plan_grammar import ENGLISH
+from .plan_lines import Line
 from .plan_vocabulary import Vocabulary
 
 ANEW = re.compile(

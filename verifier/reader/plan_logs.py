@@ -2,7 +2,7 @@
 
 import re
 
-from .plan_lines import read_line
+from .plan_grammar import read_line
 from .plan_vocabulary import Vocabulary
 
 # These planners print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.

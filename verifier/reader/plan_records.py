@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 
 from ..pddl.problem import Step
 from .plan_data import BrokenData, Value, read_data
-from .plan_lines import NUMBER, Line, read_line
+from .plan_grammar import read_line
+from .plan_lines import NUMBER, Line
 from .plan_vocabulary import Vocabulary
 
 _ACTION_KEYS = (

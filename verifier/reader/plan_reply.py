@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING
 from ..finding import Finding, InputError, Position, counted
 from ..pddl.plan import Plan
 from ..pddl.problem import Step
-from .plan_blocks import read_blocks
-from .plan_choice import answer
-from .plan_lines import Line
-from .plan_logs import plan_in_log
+from .plan_lines import Line, read_all_stamped
 from .plan_vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -24,6 +21,13 @@ _END_OF_TURN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
 
 def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last: bool) -> Plan:
     """`text` is in lower case. What is cut from it leaves its line ends, so that positions stay right."""
+    if tag is None and (stamped := read_all_stamped(text)):
+        return _plan(stamped, source, [])
+    # Imported here, so that a planner's timed plan does not wait for them.
+    from .plan_blocks import read_blocks
+    from .plan_choice import answer
+    from .plan_logs import plan_in_log
+
     whole = text = _END_OF_TURN.sub("", text)
     notes = []
     if not _THOUGHT.fullmatch(f"<{tag}>"):
@@ -116,8 +120,10 @@ def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:
         return ()
     from fractions import Fraction
 
-    exact = {text: Fraction(text) for text in set(texts) if text}
-    values = {text: value.numerator if value.denominator == 1 else value for text, value in exact.items()}
+    values: dict[str, int | Fraction] = {}
+    for text in filter(None, set(texts)):
+        whole, _, decimals = text.partition(".")
+        values[text] = int(whole) if whole.isdecimal() and not decimals.strip("0") else Fraction(text)
     return [values[text] if text else None for text in texts]
 
 
