@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+EXTRAS ?= dev
 BIN := $(VENV)/bin
 SOURCE := app domains llm perception robot verifier
 
@@ -7,13 +8,13 @@ SOURCE := app domains llm perception robot verifier
 
 # A strict editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(SOURCE) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
-INSTALLED := build/installed-$(FILES)
+INSTALLED := build/installed-$(FILES)-$(EXTRAS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(INSTALLED): setup.cfg pyproject.toml $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable '.[dev]' --config-settings editable_mode=strict
+	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]' --config-settings editable_mode=strict
 	rm -f build/installed-*
 	touch $@
 

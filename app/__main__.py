@@ -2,7 +2,7 @@
 
 import sys
 
-from planproof.cli import main
+from planproof.cli import console
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(console())

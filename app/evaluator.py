@@ -15,6 +15,7 @@ from planproof.verifier import (
     drop_needless,
     holds,
 )
+from planproof.verifier.phrases import in_english
 
 ProblemFor = Callable[[Condition], Problem]
 
@@ -30,7 +31,7 @@ class Validator:
 
     def check(self, proposal: Proposal, /) -> Review:
         verdict = check_plan(self.pack.domain, self.problem_for(self.frozen or proposal.goal), proposal.steps)
-        return Review(self.name, "pass" if verdict.valid else "fail", verdict.findings)
+        return Review(self.name, "pass" if verdict.valid else "fail", in_english(verdict.findings, self.pack))
 
 
 @dataclass(frozen=True)

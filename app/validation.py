@@ -4,14 +4,18 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from planproof import verifier
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
-from planproof.verifier import Domain, InputError, Problem, Step, Verdict
+from planproof.verifier import Domain, Fact, InputError, Problem, Step, Verdict
 from planproof.verifier.check import TOLERANCE
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.text import unreadable
 from planproof.verifier.validation import Input
+
+if TYPE_CHECKING:
+    from planproof.domains import Pack
 
 
 def validate(
@@ -58,10 +62,17 @@ class _Phrases(Mapping[str, str]):
         self._file = file
 
     @cached_property
-    def _loaded(self) -> dict[str, str]:
+    def _pack(self) -> "Pack":
         from planproof.domains.loader import load_pack
 
-        return {name: action.phrase for name, action in load_pack(self._file).actions.items()}
+        return load_pack(self._file)
+
+    @cached_property
+    def _loaded(self) -> dict[str, str]:
+        return {name: action.phrase for name, action in self._pack.actions.items()}
+
+    def say_fact(self, fact: Fact) -> str:
+        return self._pack.say_fact(fact)
 
     def __getitem__(self, action: str) -> str:
         return self._loaded[action]

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .approval import Approved, approve
 from .check import check_plan, holds, state_after, unmet
 from .finding import Finding, InputError, Position, suggest
 from .pddl.conditions import (
@@ -30,19 +29,23 @@ from .reader.domain import read_domain
 from .reader.plan import read_plan
 from .reader.problem import read_condition, read_problem
 from .rendering import printable, render
-from .revise import Abstention, Checker, Review, Revision, Round, revise
 from .text import read_text
 from .validation import validate
 from .verdict import Verdict
 
 if TYPE_CHECKING:
+    from .approval import Approved, approve
     from .planning.grounding import goal_facts
     from .planning.portfolio import Solution, solve
     from .planning.repairer import Repair, repair
     from .planning.shorten import drop_needless
+    from .revision import Abstention, Checker, Review, Revision, Round, revise
 
-# Planning needs subprocess and tempfile, which validation should not wait for.
+# What a plain validation does not use, it should not wait for.
 _LAZY = {
+    **dict.fromkeys(("Abstention", "Checker", "Review", "Revision", "Round", "revise"), ".revision"),
+    "Approved": ".approval",
+    "approve": ".approval",
     "Repair": ".planning.repairer",
     "Solution": ".planning.portfolio",
     "drop_needless": ".planning.shorten",
@@ -53,13 +56,12 @@ _LAZY = {
 
 __all__ = [
     "Abstention", "Action", "And", "Approved", "Arithmetic", "Atom", "Checker", "Compare", "Condition",
-    "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply", "InputError",
-    "Metric", "Not", "Or", "Parameter", "Position", "Problem", "Review", "Revision", "Round", "Rule",
-    "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless", "goal_facts",
-    "holds", "printable", "read_condition", "read_domain", "read_plan", "read_problem", "read_text", "render",
-    "revise", "solve", "state_after", "suggest", "unmet", "validate", "write_plan", "write_problem",
-    "write_domain",
-    "Repair", "repair",
+    "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply",
+    "InputError", "Metric", "Not", "Or", "Parameter", "Position", "Problem", "Repair", "Review", "Revision",
+    "Round", "Rule", "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless",
+    "goal_facts", "holds", "printable", "read_condition", "read_domain", "read_plan", "read_problem",
+    "read_text", "render", "repair", "revise", "solve", "state_after", "suggest", "unmet", "validate",
+    "write_domain", "write_plan", "write_problem",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -1,12 +1,27 @@
 """Findings with each failing fact also in English."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
-from .finding import Finding
+from .finding import Finding, InputError
 from .pddl.conditions import Fact
 
 Say = Callable[[Fact], str]
+
+
+@runtime_checkable
+class SaysFacts(Protocol):
+    def say_fact(self, fact: Fact, /) -> str: ...
+
+
+def in_english(findings: tuple[Finding, ...], phrases: object) -> tuple[Finding, ...]:
+    """A fault in the phrases costs only the English: the verdict does not rest on them."""
+    if isinstance(phrases, SaysFacts):
+        with suppress(InputError):
+            return tuple(with_phrases(finding, phrases.say_fact) for finding in findings)
+    return findings
 
 
 def with_phrases(finding: Finding, say: Say) -> Finding:

@@ -46,7 +46,13 @@ class Score:
 
 
 def reward(
-    domain: str, problem: str, reply: object, *, extract: str | None = None, tolerance: float = TOLERANCE
+    domain: str,
+    problem: str,
+    reply: object,
+    *,
+    extract: str | None = None,
+    tolerance: float = TOLERANCE,
+    explain: bool = False,
 ) -> Score:
     """All three are texts, never paths. No reply makes this raise; a broken domain or problem does.
 
@@ -59,7 +65,7 @@ def reward(
         return _unread(Finding("no-plan", f"the reply is {type(reply).__name__}, not text"), goals)
     try:
         plan = read_plan(reply, task.domain, task.objects, "<reply>", extract=extract)
-        verdict = judge(task, plan, tolerance)
+        verdict = judge(task, plan, tolerance, explain)
         if verdict.valid:
             return Score(verdict, len(plan.steps), len(plan.steps), len(goals), len(goals))
         count, state = (

@@ -156,7 +156,12 @@ def _check(
         return _error("problem", [error.finding])
     except RecursionError:
         return _error("domain", [Finding("too-deep", "conditions and derived predicates nest too deeply")])
-    findings = verdict.findings + plan.notes + task.domain.warnings + task.problem.warnings
+    reasons = verdict.findings
+    if phrases is not None and verdict.failure in ("precondition", "goal"):
+        from .phrases import in_english
+
+        reasons = in_english(reasons, phrases)
+    findings = reasons + plan.notes + task.domain.warnings + task.problem.warnings
     # Not `replace`, which takes longer than running a short plan.
     return Verdict(
         verdict.verdict,

@@ -5,6 +5,7 @@ imported, so that `validate` does not wait for a simulator.
 """
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -27,6 +28,14 @@ COMMANDS = {
 YES, NO, UNUSABLE = 0, 1, 2
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def console() -> int:
+    """The `planproof` program."""
+    status = main()
+    # Python would search everything for garbage as it exits, which takes as long as a short validation.
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
