@@ -61,7 +61,7 @@ def test_people_get_the_reason(capsys):
         "good.txt: valid: 2 steps, cost 2",
         "bad.txt: invalid: fails at step 2 of 2",
         "bad.txt:2: step 2 cannot run: (grasp a)",
-        "  (hand-empty) is false",
+        "  the gripper must be empty: (hand-empty) is false",
         "  step 1, (grasp a), made it false",
         "  fix: remove step 2",
         "2 plans: 1 valid, 1 invalid, 0 errors",
@@ -253,10 +253,3 @@ def test_brief_changes_only_the_findings(as_json):
     arguments = ["tabletop", "problem.pddl", "good.txt", "bad.txt", "short.txt", "odd.txt"]
     status, results = as_json(*arguments)
     assert as_json(*arguments, "--brief") == (status, [{**result, "findings": []} for result in results])
-
-
-def test_with_a_pack_a_failing_fact_is_also_said_in_english(tabletop, tmp_path, capsys):
-    (tmp_path / "plan.txt").write_text("(grasp red_can_1)\n(grasp red_can_2)\n")
-    problem = tabletop.domain_path.parent / "examples" / "sort-cans.pddl"
-    assert main(["validate", "tabletop", str(problem), str(tmp_path / "plan.txt")]) == 1
-    assert "the gripper must be empty: (hand-empty) is false" in capsys.readouterr().out
