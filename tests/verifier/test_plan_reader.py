@@ -323,3 +323,101 @@ def test_skipped_prose_leaves_a_note(domain, problem):
 def test_stamped_steps_run_in_time_order_and_count_in_file_order(domain, problem):
     assert validate(domain, problem, "\n".join(reversed(each("{n}: {step}").split("\n")))).valid
     assert validate(domain, problem, "2: (take pen desk)\n1: (take mug desk)").step == 1
+
+
+FENCED = f"```\n{PLAN}\n```"
+NUMBERED = each("{n}. {step}")
+COMMANDS = [
+    "grab mug top",
+    "5. grab mug top",
+    "Step 5: wash mug",
+    "5. wash cup",
+    "- wash mug",
+    "wash mug",
+    "5. Take the mug from the top",
+    "```\nwash mug\n```",
+    "Final step: wash mug",
+    "Next: wash mug",
+    "Last step: Pick up the mug from the top.",
+    "(pick up the mug)",
+    "(wash the mug)",
+    "Oops, add take mug top at the end.",
+    "Oops, add (take mug top) at the end.",
+    "Pick up the mug from the top.",
+    "Wash the mug.",
+    "That was easy. Now wash the mug.",
+    "Additional steps:\n1. Wash the mug.",
+]
+PLANS = [PLAN, NUMBERED, FENCED, json.dumps(STEPS), f"<plan>{PLAN}</plan>"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{plan}\n{command}" for plan in PLANS for command in COMMANDS),
+        *(
+            f"{command}\n{plan}"
+            for plan in PLANS
+            for command in (
+                "1. wash mug",
+                "Here is the plan:\n1. wash mug",
+                "(walk to the desk)",
+                "First take pen desk, then:",
+                "Pick up the pen from the desk.",
+            )
+        ),
+        *(
+            PLAN + tail
+            for tail in (" -> grab mug top", " -> wash mug", " - take mug top", " -> wash the mug")
+        ),
+        "take(mug, desk) -> put(mug, top) -> take(pen, desk) -> put(pen, top) -> wash mug",
+        " -> ".join([*STEPS, "wash cup"]),
+    ],
+)
+def test_a_possible_step_beside_the_plan_is_not_dropped(domain, problem, text):
+    verdict = validate(domain, problem, text)
+    assert verdict.failure == "malformed" or verdict.code == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"cleanup": ["(take mug top)"]},
+        {"then": ["take mug top"]},
+        {"steps": ["wash mug"]},
+        {"then": "Wash the mug."},
+    ],
+)
+def test_steps_under_a_second_key_are_ambiguous(domain, problem, more):
+    assert validate(domain, problem, json.dumps({"plan": STEPS, **more})).code == "ambiguous"
+
+
+def test_facts_and_the_task_beside_a_json_plan_are_skipped(domain, problem):
+    more = {"task": "Put the mug on top", "goal": ["(at mug top)"], "objects": ["mug", "pen"]}
+    assert validate(domain, problem, json.dumps({**more, "plan": STEPS})).valid
+
+
+@pytest.mark.parametrize("plan", PLANS)
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Sure! Here is the plan (four steps):\n{}\nBoth items are now on the top (as asked).",
+        "{}\nThis plan picks up the mug and then moves the pen.",
+        "{}\n\nExplanation:\n1. Pick up the mug from the desk.\n2. Put the mug on the top.",
+        "{}\n\n### Why it works\n1. The hand takes the mug.\n2. The mug goes to the top.",
+        "Move the mug first, and the pen later.\n\nHere is the plan:\n{}",
+        "{}\n\nThe step take mug desk fills the hand.",
+        "{}\nNow the mug is on the top.",
+        "{}\nGoal reached",
+        "{}\nTask complete",
+    ],
+)
+def test_commentary_beside_the_plan_is_skipped(domain, problem, plan, pattern):
+    assert validate(domain, problem, pattern.format(plan)).valid
+
+
+@pytest.mark.parametrize(
+    "remark", [" - put pen", " - release pen", " -> the hand is free", ": set the pen down"]
+)
+def test_a_description_of_a_step_is_not_a_further_step(domain, problem, remark):
+    assert validate(domain, problem, PLAN + remark).valid

@@ -7,15 +7,22 @@ from itertools import pairwise
 
 from ..finding import InputError, suggest
 from .plan_blocks import Block
+from .plan_commands import commanded
 from .plan_commentary import ANEW, without_commentary
 from .plan_grammar import ENGLISH, mentioned
 from .plan_lines import Line
+from .plan_strays import first_stray
 from .plan_vocabulary import Vocabulary
 
 _GOES_ON = re.compile(r"(?:and|then|now|next|after(?:wards)?|finally|lastly|also|second(?:ly)?|first)\b")
 _ONE_MORE = re.compile(r"(?:and )?(?:then|next|finally|lastly|after that),? (?!the|both|all|we|it|every|you)")
 _ANNOUNCES = re.compile(r"\b(?:plan|answer|solution|steps|actions|sequence)\b")
 _FRAME = ("plan", "begin", "end", "done", "action", "actions", "step", "steps", "pddl", "solution", "answer")
+_SIGNS_OFF = re.compile(
+    r"(?:(?:all|the) )?(?:goals?|task|problem|plan|mission)(?: state)? "
+    r"(?:reached|achieved|satisfied|met|solved|completed?|accomplished|finished|done)|all done|finished"
+)
+_APART = "is apart from the plan, but may be a step"
 _FIX = "give the plan by itself, or pick one with --extract last or --extract tag:NAME"
 
 
@@ -138,6 +145,8 @@ def _adjoins(line: Line, neighbour: Line, marked: bool, words: Vocabulary) -> bo
         return touching and neighbour.phrased and not _ANNOUNCES.search(line.rest)
     if line.kind == "doubtful":
         return touching and not (line.rest.endswith(".") and mentioned(line.rest, words))
+    if line.number > neighbour.number and _SIGNS_OFF.fullmatch(line.rest):
+        return False
     first, *others = line.rest.replace(",", " ").split() or [""]
     if first in _FRAME and not any(word in words.objects for word in others):
         return False
@@ -188,12 +197,23 @@ def _refuse_strays(
             stray = action not in words.predicates and (not line.bare or words.are_objects(args))
         elif line.kind == "prose":
             stray = line.number == ending + 1 and bool(_ONE_MORE.match(line.rest))
+        elif line.listed and line.number > ending and "(" not in line.rest and commanded(line.rest, words):
+            # Whether this is an explanation depends on its heading, which `first_stray` knows.
+            stray = False
         else:
             stray = line.kind == "doubtful" and not (
                 quoted and steps.issuperset(quoted) and not _goes_on(line)
             )
         if stray:
-            _refuse("is apart from the plan, but may be a step", line, source)
+            _refuse(_APART, line, source)
+    lines = [line for block in blocks if not block.whole for line in without_commentary(block.lines, words)]
+    heads = [line.number for line in above if not line.is_step and _ANNOUNCES.search(line.rest)]
+    start = plan.number if last else max(heads, default=0)
+    lines = [line for line in lines if line.number >= start]
+    # JSON may share its line with the text around it.
+    taken = {line.number for block in found if not block.whole for line in block.lines}
+    if other := first_stray(lines, plan.lines, taken, words):
+        _refuse(_APART, other, source)
 
 
 def _refuse(reason: str, line: Line, source: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from ..pddl.problem import Step
+from .plan_commands import commanded, is_terse
 from .plan_data import BrokenData, Value, read_data
 from .plan_grammar import read_line
 from .plan_lines import NUMBER, Line
@@ -21,6 +22,7 @@ _REMARK_KEY = re.compile(
     r"|state|result|outcome)\w*"
 )
 _PLAN_KEY = re.compile(r"\w*(?:plan|steps|actions|sequence|solution|answer|moves|calls)s?")
+_LATER_KEY = re.compile(r"then|next|after|before|final|last|extra|addition|more|clean|remaining")
 _NUMBERED_KEY = re.compile(r"(?:step|action)?\d+")
 
 
@@ -40,9 +42,14 @@ def plans_in(
             f for key, f in fields.items() if key.startswith("result") or not _REMARK_KEY.fullmatch(key)
         ]
         for group in (named, others):
-            plans = [plan for field in group for plan in plans_in(field, words, in_text)]
+            held = {id(field): plans_in(field, words, in_text) for field in group}
+            plans = [plan for some in held.values() for plan in some]
             if likely := [plan for plan in plans if any(is_known(line, words) for line in plan)]:
-                return likely
+                used = {at for at, some in held.items() if any(plan in likely for plan in some)}
+                beside = (
+                    _beside(key, field, words) for key, field in fields.items() if id(field) not in used
+                )
+                return [*filter(None, beside), *likely]
             # What is called a plan is one even if no step of it is known. Other lists may be anything.
             if group is named and plans:
                 return [max(plans, key=len)]
@@ -63,6 +70,23 @@ def plans_in(
         if likely := [plan for plan in plans if any(is_known(line, words) for line in plan)]:
             return likely
     return [lines]
+
+
+def _beside(key: str, field: Value, words: Vocabulary) -> list[Line]:
+    """What a field next to the plan holds, if that may be further steps."""
+    if _REMARK_KEY.fullmatch(key):
+        return []
+    items = field.content if isinstance(field.content, list) else [field]
+    lines = [read_record(item, words) for item in items]
+    if _PLAN_KEY.fullmatch(key) and not isinstance(field.content, list):
+        return []
+    for line in lines:
+        for text in [" ".join((step.action, *step.args)) for step in line.steps] or [line.rest]:
+            command = commanded(text, words)
+            # A sentence may describe the plan or the task, unless its key says that it comes on top.
+            if command and (_LATER_KEY.match(key) or (line.steps and is_terse(text, command))):
+                return lines
+    return []
 
 
 def is_known(line: Line, words: Vocabulary) -> bool:
