@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from planproof.domains.locate import domain_file
+from planproof.domains.locate import domain_file_name
 from planproof.validation import pack_phrases
 from planproof.verifier import Domain, InputError, Problem, Step, Verdict
 from planproof.verifier.check import TOLERANCE
@@ -56,7 +56,7 @@ def load(
 ) -> LoadedTask:
     """Each is a path or the text itself, and the domain may be a pack. Raises `InputError` on a fault."""
     is_text = isinstance(domain, str) and "(" in domain and not os.path.exists(domain)
-    named = as_document(domain, "domain") if is_text else Document(str(domain_file(domain)))
+    named = as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
     return LoadedTask(
         named, as_document(problem, "problem"), Options(strict, tolerance, extract, pack_phrases)
     )

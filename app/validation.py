@@ -3,15 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planproof import verifier
-from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
+from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file_name
 from planproof.verifier import Domain, Fact, InputError, Problem, Step, Verdict
 from planproof.verifier.check import TOLERANCE
 from planproof.verifier.pddl.plan import Plan
-from planproof.verifier.text import unreadable
 from planproof.verifier.validation import Input
 
 if TYPE_CHECKING:
@@ -36,10 +34,10 @@ def validate(
     is_text = isinstance(domain, str) and ("(" in domain or not domain) and not os.path.exists(domain)
     if not isinstance(domain, Domain) and not is_text:
         try:
-            domain = _located(domain)
+            domain = domain_file_name(domain)
         except InputError as error:
             return Verdict("error", findings=(error.finding,), input="domain")
-        phrases = pack_phrases(str(domain))
+        phrases = pack_phrases(domain)
     return verifier.validate(
         domain, problem, plan, strict=strict, tolerance=tolerance, extract=extract, phrases=phrases
     )
@@ -87,16 +85,8 @@ class _Phrases(Mapping[str, str]):
 def domain_of_case(folder: str, name: str) -> str:
     """The PDDL file for a case's `domain`: a path from the case file's folder, or else a built-in pack."""
     try:
-        return str(_located(os.path.join(folder, name)))
+        return domain_file_name(os.path.join(folder, name))
     except InputError:
         if name not in built_in_packs():
             raise
-        return str(_located(name))
-
-
-def _located(name: Input) -> Path:
-    """A name that the system rejects spoils one verdict, and not the batch."""
-    try:
-        return domain_file(name)
-    except (OSError, ValueError) as error:
-        raise unreadable(os.fspath(name), error) from None
+        return domain_file_name(name)

@@ -15,7 +15,7 @@ from pathlib import Path
 from planproof.validation import domain_of_case
 from planproof.verifier import InputError, render
 from planproof.verifier.batch import validate_cases
-from planproof.verifier.cases import read_cases
+from planproof.verifier.case_files import read_cases
 
 
 def report(path: Path) -> int:

@@ -1,35 +1,47 @@
-"""Find a domain's file. Kept light, because `validate` imports it on every run."""
+"""Find a domain's file. `validate` imports this on every run, so it does without pathlib."""
 
-from os import PathLike
-from pathlib import Path
+import os
+from typing import TYPE_CHECKING
 
 from planproof.verifier import InputError, suggest
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 DOMAIN_FILE = "domain.pddl"
-_HERE = Path(__file__).parent
+_HERE = os.path.dirname(__file__)
 
 
 def built_in_packs() -> tuple[str, ...]:
     """The names of the packs that ship with planproof."""
-    return tuple(sorted(file.parent.name for file in _HERE.glob(f"*/{DOMAIN_FILE}")))
+    names = sorted(os.listdir(_HERE))
+    return tuple(name for name in names if os.path.isfile(os.path.join(_HERE, name, DOMAIN_FILE)))
 
 
-def domain_file(name_or_path: str | PathLike[str]) -> Path:
+def domain_file(name_or_path: str | os.PathLike[str]) -> "Path":
     """The PDDL file that a file's path, a pack's folder or a built-in pack's name stands for.
 
     A file or pack on disk wins over a built-in pack of the same name. A folder that is no pack does not.
     """
-    path = Path(name_or_path)
-    if path.name == "domain.toml" and path.is_file():
-        path = path.parent
-    if (path / DOMAIN_FILE).is_file():
-        return path / DOMAIN_FILE
-    if path.exists() and not path.is_dir():
+    from pathlib import Path
+
+    return Path(domain_file_name(name_or_path))
+
+
+def domain_file_name(name_or_path: str | os.PathLike[str]) -> str:
+    """`domain_file`, as a string."""
+    path = name = os.fspath(name_or_path)
+    if os.path.basename(path) == "domain.toml" and os.path.isfile(path):
+        path = os.path.dirname(path)
+    if os.path.isfile(inside := os.path.join(path, DOMAIN_FILE)):
+        return inside
+    is_folder = os.path.isdir(path or os.curdir)
+    if os.path.exists(path) and not is_folder:
         return path
-    name, built_in = str(name_or_path), built_in_packs()
+    built_in = built_in_packs()
     if name in built_in:
-        return _HERE / name / DOMAIN_FILE
-    if path.is_dir():
+        return os.path.join(_HERE, name, DOMAIN_FILE)
+    if is_folder:
         raise InputError.of(
             "unknown-domain", f"this folder has no {DOMAIN_FILE}, so it is not a domain pack", file=name
         )

@@ -24,7 +24,6 @@ from .pddl.conditions import (
 )
 from .pddl.domain import Action, Domain, Rule, Signature
 from .pddl.problem import Metric, Problem, Step
-from .pddl.writer import write_domain, write_plan, write_problem
 from .reader.domain import read_domain
 from .reader.plan import read_plan
 from .reader.problem import read_condition, read_problem
@@ -35,6 +34,7 @@ from .verdict import Verdict
 
 if TYPE_CHECKING:
     from .approval import Approved, approve
+    from .pddl.writer import write_domain, write_plan, write_problem
     from .planning.grounding import goal_facts
     from .planning.portfolio import Solution, solve
     from .planning.repairer import Repair, repair
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 # What a plain validation does not use, it should not wait for.
 _LAZY = {
     **dict.fromkeys(("Abstention", "Checker", "Review", "Revision", "Round", "revise"), ".revision"),
+    **dict.fromkeys(("write_domain", "write_plan", "write_problem"), ".pddl.writer"),
     "Approved": ".approval",
     "approve": ".approval",
     "Repair": ".planning.repairer",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import cast
 
 from . import diagnosis
@@ -13,6 +12,7 @@ from .pddl.conditions import Condition
 from .pddl.domain import Domain
 from .pddl.plan import Plan
 from .pddl.problem import Problem, Step
+from .record import replace
 from .scoring import scored
 from .semantics.state import TRUE, UNKNOWN, State
 from .semantics.task import GroundStep, Task
@@ -78,7 +78,7 @@ def judge(task: Task, plan: Plan, tolerance: float = TOLERANCE, explain: bool = 
         index = order[stuck]
         findings = (diagnosis.inapplicable(state, plan, ground, order[:stuck], index),) if explain else ()
         return Verdict("invalid", "precondition", index + 1, None, findings, length)
-    if state.truth(task.problem.goal, {}) != TRUE:
+    if not state.at_goal():
         findings = diagnosis.unreached(state, plan, ground, order) if explain else ()
         return Verdict("invalid", "goal", None, None, findings, length)
     if task.is_constrained:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .explain import Miss, misses
 from .finding import Finding, Position, counted, did_you_mean
+from .fixes import Fix, Stuck, fix_goal, fix_step
 from .pddl.conditions import Atom, Fact, form
 from .pddl.plan import Plan
 from .pddl.problem import Step
@@ -16,9 +17,6 @@ from .semantics.arithmetic import Undefined
 from .semantics.state import TRUE, State
 from .semantics.task import GroundStep, Task
 from .semantics.transition import Outcome, run
-
-if TYPE_CHECKING:
-    from .fixes import Fix
 
 _LISTED = 20
 _MISTAKES = {
@@ -69,9 +67,6 @@ def _misfit(task: Task, step: Step) -> tuple[str, str, str]:
 def inapplicable(
     state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int], index: int
 ) -> Finding:
-    # Imported here, so that checking a valid plan does not wait for it.
-    from .fixes import Stuck, fix_step
-
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
     needs, _, _, rest = ground[index]
@@ -102,7 +97,7 @@ def inapplicable(
 
 @lru_cache(maxsize=1024)
 def _lacking(fact: Fact, unknown: bool) -> Miss:
-    return Miss(Atom(fact[0], fact[1:]), True, unknown, {})
+    return Miss(Atom(fact[0], fact[1:]), True, unknown, {}, [], {})
 
 
 def _advice(task: Task, found: Sequence[Miss], fix: Fix | None, otherwise: str) -> dict[str, Any]:
@@ -118,8 +113,6 @@ def _advice(task: Task, found: Sequence[Miss], fix: Fix | None, otherwise: str) 
 def unreached(
     state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int]
 ) -> tuple[Finding, ...]:
-    from .fixes import fix_goal
-
     found = list(islice(misses(state, state.task.problem.goal, {}), _LISTED + 1))
     # In a plan with time, a step cannot simply be appended.
     fix = fix_goal(state, found[0]) if found and not state.task.is_temporal else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .pddl.conditions import (
@@ -22,6 +21,7 @@ from .pddl.conditions import (
     number_text,
     substitute,
 )
+from .record import Record
 from .semantics.arithmetic import Undefined, calculate
 from .semantics.state import FALSE, TRUE, UNKNOWN, State
 
@@ -34,16 +34,15 @@ _REASON_DEPTH = 4
 _WITNESS_VARIABLES = 3
 
 
-@dataclass(frozen=True)
-class Miss:
+class Miss(Record):
     """A ground condition that is not as it should be: `condition` should be true if `wanted`, else false."""
 
     condition: Condition
     wanted: bool
     unknown: bool
     witness: Binding
-    reasons: list[str] = field(default_factory=list)
-    values: dict[str, float | None] = field(default_factory=dict)
+    reasons: list[str]
+    values: dict[str, float | None]
 
     @property
     def literal(self) -> Condition:
@@ -95,7 +94,7 @@ def misses(
         elif isinstance(part, Imply) and state.truth(part.antecedent, binding) == TRUE:
             yield from misses(state, part.consequent, binding, sign, witness, depth)
         else:
-            miss = Miss(substitute(part, binding), sign, truth == UNKNOWN, witness)
+            miss = Miss(substitute(part, binding), sign, truth == UNKNOWN, witness, [], {})
             if depth < _REASON_DEPTH:
                 _add_reasons(state, miss, depth + 1)
             yield miss

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from .record import Record
 
 Severity = Literal["error", "warning", "note"]
 
 
-@dataclass(frozen=True)
-class Position:
+class Position(Record):
     """A place in a file, counted from 1. With `text`, the line itself, `width` characters are underlined."""
 
     file: str | None = None
@@ -21,11 +21,10 @@ class Position:
     width: int = 1
 
     def __str__(self) -> str:
-        return ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        return ":".join([str(part) for part in (self.file, self.line, self.column) if part is not None])
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record, unhashed=("details",)):
     """One thing that a check noticed.
 
     `kind` is a stable code. The first line of `message` says what is wrong and any further lines say why.
@@ -38,7 +37,7 @@ class Finding:
     position: Position | None = None
     fix: str | None = None
     severity: Severity = "error"
-    details: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    details: Mapping[str, Any] = {}
 
     def to_json(self) -> dict[str, Any]:
         where = self.position or Position()

@@ -178,7 +178,7 @@ class _Trials:
     ) -> bool:
         """Run `new` and then the steps in `rest`. The edit counts if it works, or `at_least` of these run."""
         start = start or self.stuck.state
-        ground = [step for step in start.task.ground_all(new) if step] if new else []
+        ground = list(filter(None, start.task.ground_all(new)))
         if len(ground) < len(new) or self.effort.left < 0:
             return False
         ground += map(self.stuck.ground.__getitem__, rest)
@@ -188,7 +188,7 @@ class _Trials:
         stop = run(state, ground)
         ran = len(ground) if stop is None else stop
         self.effort.spend(ran * weight(state.task, ground[0]) if ground else 0)
-        if stop is None and (not self.to_the_end or self._insertions.at_goal(state)):
+        if stop is None and (not self.to_the_end or state.at_goal()):
             self.best = Fix(edit, self.to_the_end)
             return True
         left = len(ground) - ran

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 from .achievers import bound, bridges
 from .effort import Effort
-from .pddl.conditions import Atom, Condition, conjuncts
+from .pddl.conditions import Condition
 from .pddl.problem import Step
-from .semantics.state import TRUE, State
+from .semantics.state import State
 from .semantics.task import Task
 
 _EFFORT = 200
@@ -22,19 +22,8 @@ class Insertions:
     """Holds no reference to its task, so that it goes when the task does."""
 
     def __init__(self, task: Task) -> None:
-        parts = list(conjuncts(task.problem.goal))
-        self._goal_facts = {
-            part.ground({})
-            for part, positive in parts
-            if positive and isinstance(part, Atom) and part.predicate not in task.domain.derived
-        }
-        self._plain_goal = len(self._goal_facts) == len(parts)
+        self._goal_facts, _ = task.goal_parts
         self._known: dict[object, list[tuple[Step, ...]]] = {}
-
-    def at_goal(self, state: State) -> bool:
-        return self._goal_facts <= state.facts and (
-            self._plain_goal or state.truth(state.task.problem.goal, {}) == TRUE
-        )
 
     def before(self, target: Step | Condition, state: State, length: int) -> list[tuple[Step, ...]]:
         """A few sequences of this length after which the step can run, or the condition holds."""

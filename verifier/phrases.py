@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
 from .finding import Finding, InputError
 from .pddl.conditions import Fact
+from .record import replace
 
 Say = Callable[[Fact], str]
 

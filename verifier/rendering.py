@@ -22,15 +22,15 @@ def printable(text: str) -> str:
 
 def render(finding: Finding) -> str:
     position = finding.position
-    first, *reasons = (_clipped(line) for line in finding.message.split("\n"))
+    first, *reasons = map(_clipped, finding.message.split("\n"))
     if finding.kind not in _UNLABELLED:
         first = f"{finding.severity}[{finding.kind}]: {first}"
-    lines = [f"{position}: {first}" if position else first, *(f"  {reason}" for reason in reasons)]
+    lines = [f"{position}: {first}" if position else first, *map("  ".__add__, reasons)]
     if position and position.text is not None and position.column is not None:
         lines += _excerpt(position, position.text, position.column - 1, finding.fix)
     elif finding.fix:
         lines.append(f"  fix: {_clipped(finding.fix)}")
-    return "\n".join(printable(line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def _clipped(line: str) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from .pddl.problem import Problem, Step
 from .reader.domain import read_domain
 from .reader.plan import extracted_tag, read_plan
 from .reader.problem import read_problem
+from .record import replace
 from .semantics.task import Task
 from .text import read_text
 from .verdict import Verdict
@@ -161,18 +161,11 @@ def _check(
         from .phrases import in_english
 
         reasons = in_english(reasons, phrases)
-    findings = reasons + plan.notes + task.domain.warnings + task.problem.warnings
-    # Not `replace`, which takes longer than running a short plan.
-    return Verdict(
-        verdict.verdict,
-        verdict.failure,
-        verdict.step,
-        verdict.cost,
-        findings,
-        verdict.length,
-        verdict.input,
-        plan,
+    # Nobody else has seen this verdict, and making another takes as long as running a short plan.
+    vars(verdict).update(
+        findings=reasons + plan.notes + task.domain.warnings + task.problem.warnings, plan=plan
     )
+    return verdict
 
 
 def _error(role: Role, findings: Iterable[Finding]) -> Verdict:

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .finding import Finding
 from .pddl.plan import Plan
+from .record import Record
 
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Record, uncompared=("plan",)):
     """`step` counts from 1 in file order. `findings` starts with what decided the verdict.
 
     An `error` says nothing about the plan's merit: `input` names what could not be used.
@@ -26,7 +25,7 @@ class Verdict:
     findings: tuple[Finding, ...] = ()
     length: int | None = None
     input: Literal["domain", "problem", "plan", "case"] | None = None
-    plan: Plan | None = field(default=None, compare=False, repr=False)
+    plan: Plan | None = None
 
     @property
     def valid(self) -> bool:

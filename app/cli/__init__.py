@@ -7,14 +7,16 @@ imported, so that `validate` does not wait for a simulator.
 import argparse
 import gc
 import io
-import json
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
 
 from planproof import __version__
-from planproof.verifier import Finding, InputError, render
+
+if TYPE_CHECKING:
+    from planproof.verifier import Finding
 
 COMMANDS = {
     "validate": "check plans against a PDDL domain and problem",
@@ -32,6 +34,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def console() -> int:
     """The `planproof` program."""
+    # Importing and checking make many small objects and few cycles, so the collector's usual pace is wasted.
+    gc.set_threshold(50_000)
     status = main()
     # Python would search everything for garbage as it exits, which takes as long as a short validation.
     gc.freeze()
@@ -59,7 +63,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _dispatch(argv: Sequence[str]) -> int:
+class _Formatter(argparse.HelpFormatter):
+    """argparse makes one for each argument, and would import shutil, and all its archivers, for the width."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=((os.isatty(1) and os.get_terminal_size(1).columns) or 102) - 2)
+
+
+def _overview(argv: Sequence[str]) -> NoReturn:
+    """Prints the help, the version or a complaint, and exits."""
     parser = argparse.ArgumentParser(
         prog="planproof",
         description="Check robot plans from vision-language models before an arm runs them.",
@@ -67,19 +79,26 @@ def _dispatch(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"planproof {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    parsers = {
-        name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()
-    }
+    for name, text in COMMANDS.items():
+        commands.add_parser(name, help=text)
+    parser.parse_args(argv or ["--help"])
+    parser.error("the command must come first")
+
+
+def _dispatch(argv: Sequence[str]) -> int:
     try:
         if not argv or argv[0] not in COMMANDS:
-            # Prints the help, the version or a complaint, and exits.
-            parser.parse_args(argv or ["--help"])
-            parser.error("the command must come first")
+            _overview(argv)
+        parser = argparse.ArgumentParser(
+            prog=f"planproof {argv[0]}", description=COMMANDS[argv[0]], formatter_class=_Formatter
+        )
         command = import_module(f"{__name__}.{argv[0]}")
-        command.configure(parsers[argv[0]])
-        args = parsers[argv[0]].parse_intermixed_args(argv[1:])
+        command.configure(parser)
+        args = parser.parse_intermixed_args(argv[1:])
     except SystemExit as stop:
         return YES if argv and not stop.code else UNUSABLE
+    from planproof.verifier import InputError
+
     try:
         return int(command.execute(args))
     except InputError as error:
@@ -91,8 +110,12 @@ def _dispatch(argv: Sequence[str]) -> int:
         return _refuse(InputError.of("system", error.strerror or str(error), file).finding, args)
 
 
-def _refuse(finding: Finding, args: argparse.Namespace) -> int:
+def _refuse(finding: "Finding", args: argparse.Namespace) -> int:
+    from planproof.verifier import render
+
     print(render(finding), file=sys.stderr)
     if getattr(args, "json", False):
+        import json
+
         print(json.dumps({"error": finding.kind, "findings": [finding.to_json()]}))
     return UNUSABLE

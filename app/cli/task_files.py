@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from planproof.domains.locate import domain_file
+from planproof.domains.locate import domain_file_name
 from planproof.validation import pack_phrases
 from planproof.verifier import Domain, Problem, read_domain, read_plan, read_problem, read_text, render
 from planproof.verifier.pddl.plan import Plan
@@ -23,7 +23,7 @@ def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:
 
 def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
     """Raises `InputError` for a file that cannot be used. The readers' remarks go to standard error."""
-    path = str(domain_file(args.domain))
+    path = domain_file_name(args.domain)
     domain = read_domain(read_text(path), path)
     problem = read_problem(read_text(args.problem), domain, args.problem)
     plan = None if args.plan is None else _plan(args, path, domain, problem)

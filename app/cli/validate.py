@@ -1,21 +1,18 @@
 """`planproof validate`: a verdict for each plan."""
 
 import argparse
-import gc
-import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from planproof.cli import NO, UNUSABLE, YES
-from planproof.domains.locate import domain_file
+from planproof.domains.locate import domain_file_name
 from planproof.validation import domain_of_case, pack_phrases
 from planproof.verifier import Finding, InputError, Verdict, printable, render
 from planproof.verifier.batch import validate_cases
-from planproof.verifier.cases import Case, read_cases
+from planproof.verifier.cases import Case
 from planproof.verifier.check import TOLERANCE
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
@@ -82,20 +79,8 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
     jobs = min(args.jobs, max(2, os.cpu_count() or 1))
     results = validate_cases(_cases(args), options, jobs)
-    with _seldom_collecting():
-        tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
+    tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
     return max(_STATUS[verdict] for verdict in tally)
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Checking makes many small objects and few cycles, so the collector's usual pace is wasted on it."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _report(
@@ -110,7 +95,7 @@ def _report(
             result = case.result(verdict)
             if args.trace:
                 result["trace"] = None if trace is None else trace.to_json()
-            sys.stdout.write(json.dumps(result) + "\n")
+            sys.stdout.write(_json(result) + "\n")
         else:
             _describe(case, verdict, shown)
             if trace is not None:
@@ -153,8 +138,14 @@ def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace
             _remark(verdict.findings[0], shown)
     for key in summary.absent_keys():
         _remark(Finding("unknown-key", f"no case has the key '{key}'", severity="warning"), shown)
-    print(json.dumps(summary.to_json()) if args.json else "\n".join(map(printable, summary.lines())))
+    print(_json(summary.to_json()) if args.json else "\n".join(map(printable, summary.lines())))
     return summary.total.verdicts
+
+
+def _json(value: object) -> str:
+    import json
+
+    return json.dumps(value)
 
 
 def _whole(text: str) -> int:
@@ -174,13 +165,15 @@ def _tolerance(text: str) -> float:
 
 def _cases(args: argparse.Namespace) -> Iterable[Case]:
     if args.batch is not None and args.domain is None:
+        from planproof.verifier.case_files import read_cases
+
         return read_cases(args.batch, domain_of_case)
     if args.batch is not None or not args.plans:
         raise InputError.of("usage", "give either DOMAIN PROBLEM PLAN..., or --batch CASES.jsonl")
     if [args.domain, args.problem, *args.plans].count("-") > 1:
         raise InputError.of("usage", "only one input can be standard input")
     try:
-        domain = _document("-" if args.domain == "-" else str(domain_file(args.domain)))
+        domain = _document("-" if args.domain == "-" else domain_file_name(args.domain))
     except InputError as error:
         return [
             Case(plan, Verdict("error", findings=(error.finding,), input="domain")) for plan in args.plans

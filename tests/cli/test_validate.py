@@ -253,3 +253,10 @@ def test_brief_changes_only_the_findings(as_json):
     arguments = ["tabletop", "problem.pddl", "good.txt", "bad.txt", "short.txt", "odd.txt"]
     status, results = as_json(*arguments)
     assert as_json(*arguments, "--brief") == (status, [{**result, "findings": []} for result in results])
+
+
+def test_a_first_line_that_is_a_list_spoils_only_itself(as_json):
+    case = {"domain": "pack", "problem": "problem.pddl", "plan": "good.txt"}
+    Path("cases.jsonl").write_text(f"[]\n{json.dumps(case)}\n")
+    status, results = as_json("--batch", "cases.jsonl")
+    assert (status, [result["verdict"] for result in results]) == (2, ["error", "valid"])

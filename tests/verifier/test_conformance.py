@@ -6,7 +6,7 @@ import pytest
 
 from planproof.verifier import read_domain, read_problem, read_text, write_domain, write_problem
 from planproof.verifier.batch import validate_cases
-from planproof.verifier.cases import read_cases
+from planproof.verifier.case_files import read_cases
 
 PITFALLS = list(read_cases(Path(__file__).parent / "pitfalls" / "cases.jsonl"))
 

@@ -181,7 +181,8 @@ def test_writing_then_reading_changes_nothing():
 
 def test_a_classical_validation_loads_nothing_temporal(domain_text, problem_text):
     program = (
-        "import sys; from planproof.verifier import *; domain = read_domain(sys.argv[1]);"
+        "import sys; from planproof.verifier import read_domain, read_problem, validate;"
+        "domain = read_domain(sys.argv[1]);"
         "validate(domain, read_problem(sys.argv[2], domain), '(take mug desk)'); print(*sys.modules)"
     )
     command = [sys.executable, "-c", program, domain_text, problem_text]

@@ -6,8 +6,9 @@ A term is a plain string: a variable if it starts with "?", otherwise an object'
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from ..record import Record
 
 Fact = tuple[str, ...]
 """A predicate or function and its objects: ("in", "red_can_1", "pink_tray")."""
@@ -53,8 +54,7 @@ def quantified(variables: Iterable[Parameter], text: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class Fluent:
+class Fluent(Record):
     function: str
     args: tuple[str, ...] = ()
 
@@ -65,8 +65,7 @@ class Fluent:
         return self.function if self.function == "?duration" else form(self.function, *self.args)
 
 
-@dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(Record):
     operator: str
     operands: tuple[Expression, ...]
 
@@ -81,8 +80,7 @@ def expression_text(expression: Expression) -> str:
     return str(expression) if isinstance(expression, Fluent | Arithmetic) else number_text(expression)
 
 
-@dataclass(frozen=True)
-class Atom:
+class Atom(Record):
     predicate: str
     args: tuple[str, ...] = ()
 
@@ -93,8 +91,7 @@ class Atom:
         return form(self.predicate, *self.args)
 
 
-@dataclass(frozen=True)
-class Equals:
+class Equals(Record):
     left: str
     right: str
 
@@ -102,8 +99,7 @@ class Equals:
         return form("=", self.left, self.right)
 
 
-@dataclass(frozen=True)
-class Compare:
+class Compare(Record):
     operator: str
     left: Expression
     right: Expression
@@ -112,32 +108,28 @@ class Compare:
         return form(self.operator, expression_text(self.left), expression_text(self.right))
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(Record):
     part: Condition
 
     def __str__(self) -> str:
         return form("not", self.part)
 
 
-@dataclass(frozen=True)
-class And:
+class And(Record):
     parts: tuple[Condition, ...] = ()
 
     def __str__(self) -> str:
         return form("and", *self.parts)
 
 
-@dataclass(frozen=True)
-class Or:
+class Or(Record):
     parts: tuple[Condition, ...] = ()
 
     def __str__(self) -> str:
         return form("or", *self.parts)
 
 
-@dataclass(frozen=True)
-class Imply:
+class Imply(Record):
     antecedent: Condition
     consequent: Condition
 
@@ -145,8 +137,7 @@ class Imply:
         return form("imply", self.antecedent, self.consequent)
 
 
-@dataclass(frozen=True)
-class Exists:
+class Exists(Record):
     variables: tuple[Parameter, ...]
     body: Condition
 
@@ -154,8 +145,7 @@ class Exists:
         return form("exists", form(*self.variables), self.body)
 
 
-@dataclass(frozen=True)
-class Forall:
+class Forall(Record):
     variables: tuple[Parameter, ...]
     body: Condition
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ..finding import Finding
+from ..record import Record
 from .conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
 from .effects import Change, Effect, Update, simple_effects
 from .template import Template
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .durative import DurativeAction
 
 Vertex = TypeVar("Vertex")
+_TABLES = ("types", "constants", "predicates", "functions", "actions", "derived", "durative_actions")
 
 
 class Signature(NamedTuple):
@@ -36,8 +37,7 @@ class Rule(NamedTuple):
     body: Condition
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Record):
     name: str
     parameters: tuple[Parameter, ...]
     precondition: Condition
@@ -45,8 +45,7 @@ class Action:
     preferences: tuple[Preference[Condition], ...] = ()
 
 
-@dataclass(frozen=True)
-class Domain:
+class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
     """`types` gives each type's parents (`object` has none), and `constants` each constant's type.
 
     Derived predicates are among `predicates` too. `warnings` are the liberties that the reader accepted.
@@ -54,14 +53,14 @@ class Domain:
 
     name: str
     requirements: frozenset[str]
-    types: Mapping[str, tuple[str, ...]] = field(hash=False)
-    constants: Mapping[str, str] = field(hash=False)
-    predicates: Mapping[str, Signature] = field(hash=False)
-    functions: Mapping[str, Signature] = field(hash=False)
-    actions: Mapping[str, Action] = field(hash=False)
-    derived: Mapping[str, tuple[Rule, ...]] = field(hash=False)
-    warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
-    durative_actions: Mapping[str, DurativeAction] = field(default_factory=dict, hash=False)
+    types: Mapping[str, tuple[str, ...]]
+    constants: Mapping[str, str]
+    predicates: Mapping[str, Signature]
+    functions: Mapping[str, Signature]
+    actions: Mapping[str, Action]
+    derived: Mapping[str, tuple[Rule, ...]]
+    warnings: tuple[Finding, ...] = ()
+    durative_actions: Mapping[str, DurativeAction] = {}
     constraints: tuple[Constraint, ...] = ()
     preferences: tuple[Preference[Trajectory], ...] = ()
 

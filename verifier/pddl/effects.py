@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from ..record import Record
 from .conditions import Atom, Condition, Expression, Fluent, Parameter, expression_text, form
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Record):
     """Make an atom true (an add) or false (a delete)."""
 
     atom: Atom
@@ -19,8 +18,7 @@ class Change:
         return str(self.atom) if self.value else form("not", self.atom)
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(Record):
     """`assign`, `increase`, `decrease`, `scale-up` or `scale-down`."""
 
     operator: str
@@ -31,8 +29,7 @@ class Update:
         return form(self.operator, self.fluent, expression_text(self.amount))
 
 
-@dataclass(frozen=True)
-class When:
+class When(Record):
     condition: Condition
     effects: tuple[Effect, ...]
 
@@ -40,8 +37,7 @@ class When:
         return form("when", self.condition, form("and", *self.effects))
 
 
-@dataclass(frozen=True)
-class ForEach:
+class ForEach(Record):
     variables: tuple[Parameter, ...]
     effects: tuple[Effect, ...]
 

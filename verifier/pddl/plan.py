@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..finding import Finding, Position
+from ..record import Record
 from .problem import Step
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Record):
     """`steps` are in file order, and every index below refers to them.
 
     `garbled` holds the text of steps that could not be understood: they keep their place, so that none is
@@ -25,7 +24,7 @@ class Plan:
     steps: Sequence[Step]
     source: str | None = None
     lines: Sequence[int] = ()
-    garbled: Mapping[int, str] = field(default_factory=dict)
+    garbled: Mapping[int, str] = {}
     order: Sequence[int] | None = None
     notes: tuple[Finding, ...] = ()
     times: Sequence[int | Fraction | None] = ()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..finding import Finding
+from ..record import Record
 from .conditions import Condition, Expression, Fact, expression_text, form
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ class Metric(NamedTuple):
         return form(":metric", self.direction, expression_text(self.expression))
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Record, uncompared=("warnings",), unhashed=("objects", "values")):
     """`objects` gives each object's type, and leaves out the domain's constants.
 
     A fact in `unknown` is neither true nor false, even if it is in `init`; a fluent there has a value that
@@ -34,13 +33,13 @@ class Problem:
 
     name: str
     domain_name: str
-    objects: Mapping[str, str] = field(hash=False)
+    objects: Mapping[str, str]
     init: frozenset[Fact]
-    values: Mapping[Fact, float] = field(hash=False)
+    values: Mapping[Fact, float]
     goal: Condition
     unknown: frozenset[Fact] = frozenset()
     metric: Metric | None = None
-    warnings: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
+    warnings: tuple[Finding, ...] = ()
     timed_literals: tuple[TimedLiteral, ...] = ()
     constraints: tuple[Constraint, ...] = ()
     preferences: tuple[Preference[Trajectory], ...] = ()
@@ -66,4 +65,4 @@ class Step(NamedTuple):
     args: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return form(self.action, *self.args)
+        return f"({' '.join((self.action, *self.args))})"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..finding import did_you_mean
 from ..pddl.conditions import And, Atom, Parameter, leaves
 from ..pddl.domain import Action, Domain, Rule, Signature, reachable
+from ..record import replace
 from . import outline
 from .formulas import Formulas
 from .scope import Scope

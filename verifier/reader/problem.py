@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..finding import InputError
 from ..pddl.conditions import Condition, Fact, form, number_text
 from ..pddl.domain import Domain, Signature
 from ..pddl.problem import Metric, Problem
+from ..record import replace
 from . import outline
 from .bulk import Bulk
 from .formulas import Formulas

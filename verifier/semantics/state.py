@@ -41,27 +41,29 @@ FALSE, UNKNOWN, TRUE = 0, 1, 2
 class State:
     """Starts as the task's initial state. Whoever changes it calls `changed`."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, like: State | None = None) -> None:
         self.task = task
-        self.unknown = set(task.problem.unknown)
-        self.facts = set(task.problem.init)
+        self.unknown: set[Fact] = set(like.unknown if like else task.problem.unknown)
+        self.facts: set[Fact] = set(like.facts if like else task.problem.init)
         self.facts -= self.unknown
-        self.values = dict(task.values)
+        self.values: dict[Fact, Number] = dict(like.values if like else task.values)
         self._rules = task.domain.derived
         self._derived: dict[Fact, int] = {}
         self._fixpoints: dict[frozenset[str], _Fixpoint] = {}
         self._work = self._past_work = 0
 
     def copy(self) -> State:
-        twin = State(self.task)
-        twin.facts, twin.unknown, twin.values = set(self.facts), set(self.unknown), dict(self.values)
-        return twin
+        return State(self.task, self)
 
     def changed(self) -> None:
         self._derived.clear()
         if self._work > limits.FREE_BINDINGS:
             self._past_work += self._work - limits.FREE_BINDINGS
         self._work = 0
+
+    def at_goal(self) -> bool:
+        facts, nothing_else = self.task.goal_parts
+        return facts <= self.facts and (nothing_else or self.truth(self.task.problem.goal, {}) == TRUE)
 
     def fact(self, fact: Fact) -> int:
         if fact[0] in self._rules and fact not in self.unknown:

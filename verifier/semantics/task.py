@@ -8,7 +8,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from .. import limits
-from ..pddl.conditions import Binding, Exists, Fact, Forall, Parameter, Signed
+from ..pddl.conditions import Atom, Binding, Exists, Fact, Forall, Parameter, Signed, conjuncts
 from ..pddl.domain import Domain
 from ..pddl.effects import Effect
 from ..pddl.problem import Problem, Step
@@ -46,6 +46,17 @@ class Task:
         if "total-cost" in self.domain.functions:
             values.setdefault(("total-cost",), 0)
         return values
+
+    @cached_property
+    def goal_parts(self) -> tuple[frozenset[Fact], bool]:
+        """The basic facts that the goal asks for outright, and whether it asks for nothing else."""
+        parts = list(conjuncts(self.problem.goal))
+        facts = [
+            part.ground({})
+            for part, positive in parts
+            if positive and isinstance(part, Atom) and part.predicate not in self.domain.derived
+        ]
+        return frozenset(facts), len(facts) == len(parts)
 
     def members(self, types: tuple[str, ...]) -> dict[str, None]:
         """The objects of any of these types, as an ordered set."""
