@@ -136,6 +136,9 @@ def main() -> None:
         ("1.1 MB :init", "biginit", "1.5"),
     ):
         compare(f"{name}, to VAL", [[*OURS, *given[key]]], [[args.val, *given[key]]], target, args.runs)
+    distinct = [*given["many"][:2], *{Path(plan).read_text(): plan for plan in given["many"][2:]}.values()]
+    name = f"its {len(distinct) - 2} distinct plans, to VAL"
+    compare(name, [[*OURS, *distinct]], [[args.val, *distinct]], "none", args.runs)
     theirs = [[sys.executable, "-c", UNIFIED_PLANNING, *given["small"]]]
     compare("small plan, to unified-planning", [[*OURS, *given["small"]]], theirs, "0.067", args.runs)
     with tempfile.TemporaryDirectory() as name:

@@ -80,7 +80,9 @@ else:
 
     def replace(record: Record, /, **changes: object) -> Record:
         """A copy with these fields changed."""
-        kept = [
-            changes.pop(name) if name in changes else getattr(record, name) for name in record.__match_args__
-        ]
-        return type(record)(*kept, **changes)
+        names, copy = record.__match_args__, object.__new__(type(record))
+        if not all(map(names.__contains__, changes)):
+            raise TypeError(f"{type(record).__name__} has only the fields {', '.join(names)}")
+        # Not the whole `__dict__`: a cached property would outlive the fields that it came from.
+        copy.__dict__.update({name: getattr(record, name) for name in names}, **changes)
+        return copy

@@ -21,6 +21,8 @@ from .verdict import Verdict
 Input = str | os.PathLike[str]
 Role = Literal["domain", "problem", "plan"]
 
+_REMEMBERED_PLANS, _REMEMBERED_LENGTH = 1024, 2000
+
 
 class Document(NamedTuple):
     """A text under a name or, without `text`, the file of that name."""
@@ -52,14 +54,28 @@ class Validator:
         self._domain = lru_cache(maxsize=32)(self._read_domain)
         self._phrases = lru_cache(maxsize=32)(options.phrases or (lambda _: None))
         self.task = lru_cache(maxsize=32)(self._read_task)
+        self._latest: tuple[Task | None, dict[str, Verdict]] = None, {}
 
     def check(self, domain: Document, problem: Document, plan: Document) -> Verdict:
         task = self.task(domain, problem)
         if isinstance(task, Verdict):
             return task
+        try:
+            text = plan.read()
+        except InputError as error:
+            return _error("plan", [error.finding])
+        # Many samples from one model for one problem repeat each other.
+        owner, seen = self._latest
+        if owner is not task or len(seen) >= _REMEMBERED_PLANS:
+            _, seen = self._latest = task, {}
+        elif text in seen:
+            return seen[text].for_file(plan.name)
         phrases = self._phrases(domain.name) if domain.text is None else None
-        options = self._options
-        return _check(task, plan, options.tolerance, options.extract, phrases, options.explain)
+        _, tolerance, extract, _, explain = self._options
+        verdict = _check(task, Document(plan.name, text), tolerance, extract, phrases, explain)
+        if verdict.plan is not None and len(text) <= _REMEMBERED_LENGTH:
+            seen[text] = verdict
+        return verdict
 
     def _read_domain(self, document: Document) -> Domain | Verdict:
         return _load_domain(document, self._strict)

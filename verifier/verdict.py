@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from .finding import Finding
 from .pddl.plan import Plan
-from .record import Record
+from .record import Record, replace
 
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
 
@@ -39,6 +39,18 @@ class Verdict(Record, uncompared=("plan",)):
     def code(self) -> str | None:
         """The stable code of an error."""
         return self.findings[0].kind if self.verdict == "error" else None
+
+    def for_file(self, name: str) -> "Verdict":
+        """The verdict on the same text under another name."""
+        if self.plan is None or self.plan.source == name:
+            return self
+        findings = tuple(
+            replace(finding, position=replace(finding.position, file=name))
+            if finding.position and finding.position.file == self.plan.source
+            else finding
+            for finding in self.findings
+        )
+        return replace(self, findings=findings, plan=replace(self.plan, source=name))
 
     def differences(self, expected: Mapping[str, Any]) -> list[str]:
         """Where this departs from a case's `expected`, in which null means not known.

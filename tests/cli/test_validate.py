@@ -260,3 +260,17 @@ def test_a_first_line_that_is_a_list_spoils_only_itself(as_json):
     Path("cases.jsonl").write_text(f"[]\n{json.dumps(case)}\n")
     status, results = as_json("--batch", "cases.jsonl")
     assert (status, [result["verdict"] for result in results]) == (2, ["error", "valid"])
+
+
+def test_a_repeated_plan_is_explained_under_its_own_name(as_json):
+    Path("again.txt").write_text(BAD)
+    _, [first, again] = as_json("pack", "problem.pddl", "bad.txt", "again.txt")
+    assert json.dumps(again) == json.dumps(first).replace("bad.txt", "again.txt")
+    assert again["findings"][0]["file"] == "again.txt"
+
+
+def test_a_repeated_plan_is_judged_anew_for_another_problem(as_json):
+    problems = [PROBLEM, PROBLEM.replace("(hand-empty)", ""), PROBLEM]
+    cases = [{"domain": "pack", "problem_text": problem, "plan_text": GOOD} for problem in problems]
+    Path("cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
+    assert [each["verdict"] for each in as_json("--batch", "cases.jsonl")[1]] == ["valid", "invalid", "valid"]
