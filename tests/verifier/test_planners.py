@@ -3,10 +3,20 @@
 import os
 import sys
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
-from planproof.verifier import InputError, Step, check_plan, drop_needless, read_domain, read_problem, solve
+from planproof.verifier import (
+    InputError,
+    Step,
+    check_plan,
+    drop_needless,
+    read_domain,
+    read_problem,
+    repair,
+    solve,
+)
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.planning import external, portfolio
 from planproof.verifier.planning.budget import Deadline
@@ -82,7 +92,7 @@ def test_a_step_that_only_a_constraint_needs_is_not_dropped():
     domain, problem = task(body, "", "(b)", "(:constraints (sometime (a)))")
     plan = (Step("seta"), Step("setb"))
     assert drop_needless(domain, problem, plan) == plan
-    assert solve(domain, problem).status == "unsupported"
+    assert solve(domain, problem).steps in (plan, plan[::-1])
 
 
 def test_what_is_missing_is_named(monkeypatch):
@@ -130,3 +140,123 @@ def test_recursive_rules_go_to_fast_downward(goal, status):
     body = "(:predicates (p) (s)) (:derived (s) (or (p) (s))) (:action set :parameters () :effect (p))"
     solution = solve(*task(body, "", goal, needs=":adl :derived-predicates"), planner="auto", time_limit=120)
     assert (solution.planner, solution.status) == ("fast-downward", status)
+
+
+SWITCHES = """(:predicates (a) (b) (c)) (:functions (unused))
+  (:action seta :parameters () :precondition (preference late (b)) :effect (a))
+  (:action setb :parameters () :effect (and (b) (not (a))))
+  (:action setc :parameters () :precondition (a) :effect (and (c) (not (b))))"""
+
+
+def constrained(constraints, goal="(b)"):
+    return task(
+        SWITCHES, "", goal, f"(:constraints {constraints})", ":adl :fluents :constraints :preferences"
+    )
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        "(at end (a))",
+        "(sometime (c))",
+        "(always (imply (b) (c)))",
+        "(always (a))",
+        "(sometime-before (b) (c))",
+        "(sometime-before (not (a)) (c))",
+        "(sometime-after (b) (c))",
+        "(sometime-after (not (a)) (a))",
+        "(and (sometime (c)) (at-most-once (a)))",
+        "(and (sometime (c)) (at-most-once (not (a))))",
+        "(and (sometime-before (c) (b)) (sometime (c)) (at-most-once (b)))",
+    ],
+)
+def test_constraints_give_the_shortest_plan_that_trying_every_plan_gives(constraints):
+    domain, problem = constrained(constraints)
+    plans = (plan for n in range(6) for plan in product(map(Step, domain.actions), repeat=n))
+    shortest = next((len(plan) for plan in plans if check_plan(domain, problem, plan).valid), None)
+    solution = solve(domain, problem, optimal=True)
+    assert (solution.status, len(solution.steps)) == ("solved" if shortest else "unsolvable", shortest or 0)
+
+
+def test_constraints_range_over_objects_and_respect_the_allowed_steps():
+    domain = read_domain("""(define (domain d) (:requirements :adl :constraints) (:predicates (on ?x))
+      (:constraints (forall (?x) (sometime (on ?x)))) (:action set :parameters (?x) :effect (on ?x)))""")
+    problem = read_problem("(define (problem p) (:domain d) (:objects x y) (:init) (:goal (on x)))", domain)
+    assert sorted(map(str, solve(domain, problem).steps)) == ["(set x)", "(set y)"]
+    assert solve(domain, problem, allow=lambda step: step.args == ("x",)).status == "unsolvable"
+
+
+def test_a_constraint_on_an_unknown_fact_gives_no_false_proof():
+    domain, problem = constrained("(and (sometime (a)) (at-most-once (c)))")
+    problem = replace(problem, unknown=frozenset({("c",)}))
+    assert check_plan(domain, problem, [Step("seta"), Step("setb")]).valid
+    assert solve(domain, problem).status != "unsolvable"
+
+
+@pytest.mark.parametrize("planner", [pytest.param(name, marks=needs(name)) for name in external.EXTERNAL])
+def test_constraints_go_with_preferences_and_unused_fluents(planner):
+    solution = solve(*constrained("(sometime-before (b) (c))"), planner=planner, time_limit=120)
+    assert solution.status == "solved", solution.reason
+
+
+@needs("fast-downward")
+def test_constraints_keep_the_cheapest_plan():
+    problem = replace(TOLLS[1], constraints=constrained("(always (and))")[1].constraints)
+    solution = solve(TOLLS[0], problem, planner="fast-downward", optimal=True, time_limit=120)
+    assert (solution.cost, solution.optimal) == (1, True)
+
+
+def test_small_constrained_tasks_start_no_outside_planner(monkeypatch):
+    monkeypatch.setattr(portfolio, "external_plan", lambda *_: pytest.fail("an outside planner ran"))
+    assert repair(*constrained("(sometime-before (b) (c))"), [Step("setb")]).status == "repaired"
+    refusal = repair(*constrained("(within 2 (c))"), [Step("setb")])
+    assert refusal.status == "unsupported"
+    assert "'within' constraints" in refusal.reason
+
+
+def timed(duration, effect):
+    body = f"""(:functions (n) (k) (unused)) (:durative-action go :parameters () :duration {duration}
+      :condition (and) :effect (at end {effect}))"""
+    return task(body, "(= (n) 1) (= (k) 3)", "(>= (n) 6)", needs=":fluents :durative-actions")
+
+
+@needs("tamer")
+@pytest.mark.parametrize(
+    ("duration", "effect"),
+    [("(= ?duration (k))", "(increase (n) (* 2 ?duration))"), ("(<= ?duration 4)", "(scale-up (n) 6)")],
+)
+def test_forms_that_unified_planning_lacks_are_rewritten(duration, effect):
+    solution = solve(*timed(duration, effect), planner="tamer", time_limit=120)
+    assert solution.status == "solved", solution.reason
+
+
+@pytest.mark.parametrize(
+    ("duration", "feature"),
+    [
+        ("(and (>= ?duration 1) (<= ?duration 4))", "in an effect when the duration can vary"),
+        ("(= ?duration (n))", "in an effect when the duration can vary"),
+        ("(at end (<= ?duration (n)))", "'at end' duration constraint"),
+        ("(and (<= ?duration 4) (<= ?duration (k)))", "more bounds"),
+    ],
+)
+def test_what_cannot_be_rewritten_is_named(duration, feature):
+    solution = solve(*timed(duration, "(increase (n) ?duration)"), planner="tamer")
+    assert solution.status == "unsupported"
+    assert feature in solution.reason
+    assert "'go'" in solution.reason
+
+
+@needs("fast-downward")
+def test_either_types_and_unused_requirements_are_no_obstacle():
+    body = """(:types x y) (:constants o - x) (:predicates (a ?o - (either x y)))
+      (:action set :parameters (?o - (either x y)) :effect (a ?o))"""
+    domain, problem = task(body, "", "(a o)", needs=":typing :derived-predicates")
+    assert solve(domain, problem, planner="fast-downward", time_limit=120).steps == (Step("set", ("o",)),)
+
+
+def test_repair_says_what_it_cannot_analyse_in_a_temporal_plan():
+    refusal = repair(
+        *timed("(= ?duration 1)", "(increase (n) 1)"), Plan((Step("go"),), times=[0], durations=[1])
+    )
+    assert (refusal.status, refusal.steps) == ("unsupported", ())
+    assert "start times, durations or overlapping steps" in refusal.reason

@@ -11,9 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ..pddl.conditions import Fact
 from ..pddl.domain import Domain
 from ..pddl.effects import Update, simple_effects
 from ..pddl.plan import Plan
@@ -21,11 +23,16 @@ from ..pddl.problem import Problem, Step
 from ..pddl.writer import write_domain, write_problem
 from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
-from .features import TOTAL_COST, counts_steps, has_action_costs, has_constraints, timing
-from .flat_types import flat_types
+from .features import TOTAL_COST, counts_steps, has_action_costs, timing
+from .flat_types import flat_types, has_unions
+from .observers import observed, without_observers
+from .plain_forms import plain_forms
 
 EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
 """Each planner's Python package."""
+
+_REQUIREMENTS = frozenset({":adl", ":typing"})
+"""Declared in place of the domain's own, since readers refuse one that they do not know, even if unused."""
 
 
 def candidates(domain: Domain, problem: Problem) -> list[str]:
@@ -49,10 +56,6 @@ def lacking(planner: str) -> str | None:
 def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -> Plan | None:
     """A plan that is yet to be validated, or None if there is none. Raises `GaveUp` or `Unsupported`."""
     domain, problem = _without_preferences(task.domain, task.problem)
-    if domain.constraints:
-        # unified-planning reads constraints only in a problem.
-        problem = replace(problem, constraints=domain.constraints + problem.constraints)
-        domain = replace(domain, constraints=())
     if domain.derived and planner != "fast-downward":
         raise Unsupported("it does not support derived predicates")
     if problem.unknown:
@@ -61,20 +64,23 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
         raise Unsupported(f"it does not support {feature}")
     if optimal and planner == "tamer":
         raise Unsupported("it does not find optimal plans")
-    if optimal and has_constraints(domain, problem):
-        raise Unsupported("it is not known to be optimal once constraints are compiled away")
     costs = has_action_costs(domain, problem)
     if optimal and not (costs or counts_steps(problem)):
         raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
+    domain, problem = observed(Task(plain_forms(domain), problem), deadline)
     if missing := lacking(planner):
         raise Unsupported(missing)
     if costs and planner != "tamer":
         problem = replace(problem, values={("total-cost",): 0, **problem.values})
     else:
         domain, problem = _without_metric(domain, problem)
+    # With derived predicates Fast Downward reads the files itself.
+    if not domain.derived:
+        domain, problem = _with_plain_types(planner, domain, problem)
     if planner == "tamer":
-        domain, problem = flat_types(domain, problem)
+        problem = _with_all_values(domain, problem)
 
+    domain = replace(domain, requirements=_REQUIREMENTS)
     request = {"planner": planner, "optimal": optimal, "axioms": bool(domain.derived)}
     answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
     if answer["status"] == "unsolvable":
@@ -83,12 +89,34 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
         raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])
     steps = tuple(Step(step["action"], tuple(step["args"])) for step in answer["steps"])
     if not timing(domain, problem):
-        return Plan(steps)
+        return without_observers(Plan(steps), task.domain)
     times, durations = (
         [None if step[key] is None else Fraction(step[key]) for step in answer["steps"]]
         for key in ("time", "duration")
     )
     return Plan(steps, times=times, durations=durations)
+
+
+def _with_plain_types(planner: str, domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
+    text = write_domain(domain) + str(problem.goal)
+    unions = "(either " in text or has_unions(domain)
+    if planner != "tamer" and not unions:
+        return domain, problem
+    if "(forall" in text or "(exists" in text:
+        where = "" if planner == "tamer" else " in a task with 'either' types or types of several parents"
+        raise Unsupported(f"it does not support 'forall' or 'exists'{where}")
+    return flat_types(domain, problem)
+
+
+def _with_all_values(domain: Domain, problem: Problem) -> Problem:
+    """Tamer crashes on a fluent without a value, even if unused. A plan that reads one fails validation."""
+    task = Task(domain, problem)
+    zeros: dict[Fact, float] = {
+        (name, *objects): 0
+        for name, signature in domain.functions.items()
+        for objects in product(*(task.members(p.types) for p in signature.parameters))
+    }
+    return replace(problem, values={**zeros, **problem.values})
 
 
 def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
@@ -98,7 +126,6 @@ def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Prob
         actions={name: replace(a, preferences=()) for name, a in domain.actions.items()},
         durative_actions={name: replace(a, preferences=()) for name, a in domain.durative_actions.items()},
         preferences=(),
-        requirements=domain.requirements - {":preferences"},
     )
     return domain, replace(problem, preferences=(), soft_goals=())
 

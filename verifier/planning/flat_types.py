@@ -1,4 +1,7 @@
-"""A task without a type hierarchy, for Tamer. What a subtype said, a static predicate says instead."""
+"""A task without subtypes, which Tamer lacks, or `either`, which unified-planning lacks.
+
+What those said, a static predicate says instead.
+"""
 
 from dataclasses import replace
 
@@ -8,9 +11,16 @@ from ..pddl.problem import Problem
 from ..semantics.task import Task
 
 
+def has_unions(domain: Domain) -> bool:
+    """Whether a parameter has an `either` type, or a type has several parents."""
+    declared = [*domain.all_actions.values(), *domain.predicates.values(), *domain.functions.values()]
+    unions = [*domain.types.values(), *(p.types for item in declared for p in item.parameters)]
+    return any(len(types) > 1 for types in unions)
+
+
 def flat_types(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
-    """The same plans are valid. Quantified variables are not rewritten: Tamer refuses those anyway."""
-    if all(set(parents) <= {"object"} for parents in domain.types.values()):
+    """The same plans are valid. Quantified variables are not rewritten, so the task must have none."""
+    if not has_unions(domain) and all(set(parents) <= {"object"} for parents in domain.types.values()):
         return domain, problem
     task = Task(domain, problem)
     tops = [name for name, parents in domain.types.items() if set(parents) == {"object"}]

@@ -14,6 +14,7 @@ from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
 from .external import EXTERNAL, candidates, external_plan, lacking
 from .features import has_preferences
+from .observers import loses_no_plan, unobserved
 from .solver import strips_plan
 
 PLANNERS = ("auto", "pyperplan", *EXTERNAL)
@@ -37,6 +38,10 @@ class Solution:
     optimal: bool = False
     notes: tuple[str, ...] = ()
     plan: Plan | None = field(default=None, compare=False, repr=False)
+
+
+class _Unobserved(Unsupported):
+    """The plan breaks a constraint that every planner is blind to, so the next is not worth its time."""
 
 
 def solve(
@@ -74,6 +79,8 @@ def solve(
             else:
                 plan = external_plan(name, task, limit, optimal)
             return _solution(task, plan, name, optimal)
+        except _Unobserved as reason:
+            return Solution("unsupported", reason=str(reason), planner=name if len(names) == 1 else None)
         except Unsupported as reason:
             reasons[name] = str(reason)
         except (GaveUp, InputError) as reason:
@@ -89,8 +96,14 @@ def solve(
 
 def _solution(task: Task, plan: Plan | None, planner: str, optimal: bool) -> Solution:
     if plan is None:
+        if not loses_no_plan(task.domain, task.problem):
+            raise GaveUp(
+                "it found no plan, which is no proof where constraints meet numbers or unknown facts"
+            )
         return Solution("unsolvable", reason="no sequence of steps reaches the goal", planner=planner)
     verdict = judge(task, plan)
+    if verdict.failure == "constraint" and (feature := unobserved(task.domain, task.problem)):
+        raise _Unobserved(f"{feature} cannot guide the search, and the plan found without them breaks one")
     if not verdict.valid:
         why = verdict.findings[0].message.replace("\n", ": ")
         raise GaveUp(f"its plan failed validation: {why}")

@@ -51,7 +51,11 @@ def repair(
     if (verdict := judge(task, plan)).valid:
         return Repair("valid", tuple(steps), kept=len(steps), cost=verdict.cost)
     if feature := timing(domain, problem):
-        reason = f"repair cannot analyse {feature}; solve may find a new plan"
+        reason = (
+            f"the plan is invalid, and repair cannot analyse start times, durations or overlapping steps,"
+            f" which the task's {feature} call for; 'planproof validate' says what is wrong,"
+            " and 'planproof solve' may find a new plan"
+        )
         return Repair("unsupported", reason=reason)
 
     notes = []

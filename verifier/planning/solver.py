@@ -14,6 +14,7 @@ from .compilation import Compilation
 from .features import counts_steps, timing
 from .formula import Formula, Test, leaves_of
 from .grounding import GroundAction, Grounder
+from .observers import observed, without_observers
 from .pruning import pruned
 from .search import search
 from .shorten import drop_needless
@@ -28,7 +29,7 @@ def strips_plan(
     exclusive: list[Collection[Fact]],
     optimal: bool,
 ) -> Plan | None:
-    """A valid plan, or None if there is none. Raises `GaveUp` or `Unsupported`."""
+    """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
     if feature := timing(task.domain, task.problem):
         raise Unsupported(f"{feature} cannot be put in STRIPS")
     if optimal and not counts_steps(task.problem):
@@ -51,14 +52,31 @@ def strips_plan(
         if verdict.valid:
             return Plan(steps if optimal else drop_needless(task.domain, task.problem, steps))
         if verdict.failure == "constraint":
-            raise Unsupported(
-                "constraints cannot be put in STRIPS, and the plan found without them breaks one"
-            )
+            return _constrained_plan(task, deadline, allow, exclusive, optimal)
         blocking = _fluents_tested(verdict, steps, actions, goal)
         if blocking <= counted:
             why = verdict.findings[0].message.replace("\n", ": ")
             raise Unsupported(f"the task's numeric effects cannot be put in STRIPS: {why}")
         counted |= blocking
+
+
+def _constrained_plan(
+    task: Task,
+    deadline: Deadline,
+    allow: Callable[[Step], bool] | None,
+    exclusive: list[Collection[Fact]],
+    optimal: bool,
+) -> Plan | None:
+    """Observers make the search longer, so they are added only once a plan has broken a constraint."""
+
+    def allowed(step: Step) -> bool:
+        return allow is None or step.action not in task.domain.actions or allow(step)
+
+    plan = strips_plan(Task(*observed(task, deadline)), deadline, allowed, exclusive, optimal)
+    if plan is None:
+        return None
+    plan = without_observers(plan, task.domain)
+    return plan if optimal else Plan(drop_needless(task.domain, task.problem, plan.steps))
 
 
 def _plan(compilation: Compilation, deadline: Deadline, optimal: bool) -> tuple[Step, ...] | None:

@@ -5,6 +5,7 @@ It leads a process group of its own, and imports nothing of ours.
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -31,21 +32,14 @@ def _end_with_parent() -> None:
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    from unified_planning.engines import CompilationKind
-    from unified_planning.engines.compilers import TrajectoryConstraintsRemover
     from unified_planning.environment import get_environment
     from unified_planning.io import PDDLReader
 
     environment = get_environment()
     environment.credits_stream = None
     environment.error_used_name = False
-    restore = None
     try:
         problem = PDDLReader().parse_problem_string(request["domain"], request["problem"])
-        if problem.trajectory_constraints:
-            kind = CompilationKind.TRAJECTORY_CONSTRAINTS_REMOVING
-            compiled = TrajectoryConstraintsRemover().compile(problem, kind)
-            problem, restore = compiled.problem, compiled.map_back_action_instance
     except Exception as error:  # The library has no one type for what it does not support.
         return {"status": "unsupported", "reason": f"unified-planning cannot take the task: {_gist(error)}"}
 
@@ -56,15 +50,11 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         engine.skip_checks = True
         result = engine.solve(problem)
     if result.plan is not None:
-        plan = result.plan.replace_action_instances(restore) if restore else result.plan
-        return {"status": "solved", "steps": _steps(plan)}
+        return {"status": "solved", "steps": _steps(result.plan)}
     status = result.status.name
     log = " ".join(message.message for message in result.log_messages or ()).lower()
     # ENHSP's adapter reports a proof whenever there is no plan file, even after a crash.
     proved = status == "UNSOLVABLE_PROVEN" and (request["planner"] != "enhsp" or "unsolvable" in log)
-    if proved and restore:
-        # The validator can check a plan for the compiled task, but nothing checks the compiler's proof.
-        return {"status": "gave-up", "reason": "there is no plan once the constraints are compiled away"}
     if proved:
         return {"status": "unsolvable"}
     if status == "UNSUPPORTED_PROBLEM":
@@ -130,7 +120,9 @@ def _decimal(number: Any) -> str | None:
 
 
 def _gist(error: Exception) -> str:
-    return " ".join(str(error).split())[:200] or type(error).__name__
+    """Without the line and column, which are those of a file that the user never sees."""
+    text = re.split(r"(?i)error in expression|found at line|from line|\(at char|line: ?\d", str(error))[0]
+    return " ".join(text.split())[:200] or type(error).__name__
 
 
 if __name__ == "__main__":

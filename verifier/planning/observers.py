@@ -1,0 +1,136 @@
+"""A task without its hard constraints, in which extra steps keep them instead. Any planner can take that.
+
+After each real step, and once at the start, a token passes through one observer for each ground constraint.
+An observer can pass it on only while its constraint is intact, and notes in a fact what it must remember.
+Conditional effects on the real steps would do the same, but multiply into exponentially many operators.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..pddl.conditions import And, Atom, Compare, Condition, Forall, Not, conjuncts, leaves, substitute
+from ..pddl.domain import Action, Domain, Signature
+from ..pddl.effects import Change
+from ..pddl.plan import Plan
+from ..pddl.problem import Problem
+from ..semantics.state import State
+from ..semantics.task import Task
+from .budget import Deadline
+from .features import timing
+
+_PREFIX = "planproof-observe-"
+
+
+class _Case(NamedTuple):
+    """One way in which an observer can pass the token on."""
+
+    conditions: tuple[Condition, ...]
+    changes: tuple[Change, ...] = ()
+
+
+def unobserved(domain: Domain, problem: Problem) -> str | None:
+    """The name of the constraints that `observed` leaves out, if there are any."""
+    constraints = domain.constraints + problem.constraints
+    if constraints and (feature := timing(domain, problem)):
+        return f"constraints in a task with {feature}"
+    return next((f"'{c.operator}' constraints" for c in constraints if c.times), None)
+
+
+def loses_no_plan(domain: Domain, problem: Problem) -> bool:
+    """Observers stop at a condition that is neither true nor false: an unknown fact, an undefined number."""
+    conditions = [part for c in domain.constraints + problem.constraints for part in c.conditions]
+    conditions += [rule.body for rules in domain.derived.values() for rule in rules] if conditions else []
+    numeric = any(isinstance(leaf, Compare) for condition in conditions for leaf, _ in leaves(condition))
+    return not (conditions and (numeric or problem.unknown))
+
+
+def observed(task: Task, deadline: Deadline) -> tuple[Domain, Problem]:
+    """Each real step gains the same number of observers, which cost nothing, so the best plan stays best."""
+    domain, problem = replace(task.domain, constraints=()), replace(task.problem, constraints=())
+    if timing(domain, problem):
+        return domain, problem
+    observers: list[list[_Case]] = []
+    goals: list[Condition] = []
+    notes: list[Atom] = []
+    for operator, first, second in _instances(task):
+        deadline.left()
+        if operator == "at end":
+            goals.append(first)
+            continue
+        seen, over = (Atom(f"{_PREFIX}{word}-{len(observers)}") for word in ("seen", "over"))
+        notes += [seen, over]
+        observers.append(_cases(operator, first, second, seen, over))
+        goals += {"sometime": [seen], "sometime-after": [Not(seen)]}.get(operator, [])
+    if not observers:
+        return domain, replace(problem, goal=And((problem.goal, *goals))) if goals else problem
+
+    *_, ready = turns = [Atom(f"{_PREFIX}turn-{n}") for n in range(len(observers) + 1)]
+    handing_over = (Change(ready, False), Change(turns[0], True))
+    actions = {
+        name: replace(a, precondition=And((ready, a.precondition)), effects=(*a.effects, *handing_over))
+        for name, a in domain.actions.items()
+    }
+    for n, cases in enumerate(observers):
+        for k, (conditions, changes) in enumerate(cases):
+            name, passing = f"{_PREFIX}{n}-{k}", (Change(turns[n], False), Change(turns[n + 1], True))
+            actions[name] = Action(name, (), And((turns[n], *conditions)), (*passing, *changes))
+    predicates = {atom.predicate: Signature(atom.predicate, ()) for atom in (*turns, *notes)}
+    # The observers name objects, which in a domain only constants may be.
+    domain = replace(
+        domain,
+        constants={**domain.constants, **problem.objects},
+        predicates={**domain.predicates, **predicates},
+        actions=actions,
+    )
+    goal = And((problem.goal, *goals, ready))
+    return domain, replace(problem, objects={}, init=problem.init | {turns[0].ground({})}, goal=goal)
+
+
+def without_observers(plan: Plan, domain: Domain) -> Plan:
+    """The plan for the original domain."""
+    if plan.times:
+        return plan
+    return Plan(
+        tuple(s for s in plan.steps if s.action in domain.actions or not s.action.startswith(_PREFIX))
+    )
+
+
+def _instances(task: Task) -> Iterator[tuple[str, Condition, Condition]]:
+    """The operator, and the first and last condition, of each ground constraint that has no times."""
+    state = State(task)
+
+    def parts(condition: Condition) -> Iterator[Condition]:
+        for part, positive in conjuncts(condition):
+            if positive and isinstance(part, Forall):
+                for binding in state.bindings(part.variables, {}):
+                    yield from parts(substitute(part.body, binding))
+            else:
+                yield part if positive else Not(part)
+
+    for operator, times, conditions, variables in task.domain.constraints + task.problem.constraints:
+        for binding in () if times else state.bindings(variables, {}):
+            first, last = substitute(conditions[0], binding), substitute(conditions[-1], binding)
+            # Apart, disjunctions add their cases in STRIPS; together they would multiply them.
+            for part in parts(first) if operator == "always" else [first]:
+                yield operator, part, last
+
+
+def _cases(operator: str, first: Condition, second: Condition, seen: Atom, over: Atom) -> list[_Case]:
+    see = (Change(seen, True),)
+    match operator:
+        case "always":
+            return [_Case((first,))]
+        case "sometime":
+            return [_Case((first,), see), _Case(())]
+        case "at-most-once":
+            return [
+                _Case((first, Not(over)), see),
+                _Case((Not(first), seen), (Change(over, True),)),
+                _Case((Not(first), Not(seen))),
+            ]
+        case "sometime-before":
+            return [_Case((seen,)), _Case((Not(first), second), see), _Case((Not(first),))]
+        case _:
+            # sometime-after: `seen` says that the first condition still waits for the second.
+            return [_Case((second,), (Change(seen, False),)), _Case((Not(first),)), _Case((), see)]
