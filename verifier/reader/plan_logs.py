@@ -2,6 +2,7 @@
 
 import re
 
+from ..finding import InputError
 from .plan_grammar import read_line
 from .plan_vocabulary import Vocabulary
 
@@ -19,7 +20,23 @@ _END = re.compile(
     r"|metric ?(?:value|\()|solution with original|makespan|search time|\* all goal"
     r"|b \(|; plan found|[`~]{3}"
 )
-_SIGNS = ("search time", "found", "(action)", "problem solved", _EMPTY)
+# FF writes "step" before the first number only. Fast Downward's cost, in "rest  (1)", is no argument.
+_TRIMMINGS = re.compile(r"^step\s++(?=\d++:)|(?<= )\(\d++\)$")
+_SIGNS = ("search time", "found", "(action)", "problem solved", "problem parsed", "sequentialplan:", _EMPTY)
+_PYPERPLAN = r"[\d :,-]{23} info ++"
+# ENHSP, pyperplan, and unified-planning, which prints Tamer's plans.
+_NO_STEPS = re.compile(rf"^(?:plan-length:0|{_PYPERPLAN}plan length: 0)$|^(?:plan: )?sequentialplan:\Z", re.M)
+# Without this, a statistic such as ENHSP's "h(I):3.0" would pass for a step.
+_PLANLESS = {
+    rf"^{_PYPERPLAN}plan length: \d": (
+        "this is pyperplan's log, which does not list the steps",
+        "give the file that it wrote beside the problem, whose name ends in .soln",
+    ),
+    r"\A(?!(?s:.*)^found plan:)(?s:.*)^problem parsed\ngrounding\.\.$": (
+        "this is ENHSP's log, and it found no plan",
+        None,
+    ),
+}
 
 
 def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
@@ -42,11 +59,19 @@ def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
                 return None
     plans = [section for section in sections if any(words.names_action(lines[at]) for at in section)]
     if not plans:
-        solved = _EMPTY in text or "plan length: 0 step" in text
-        return ("", 1) if solved else None
+        return ("", 1) if _is_empty_plan("\n".join(lines).strip()) else None
     if len(plans) > 1 and not improving:
         return None
     kept = set(plans[-1])
-    # FF writes "step" before the first number only.
-    steps = (re.sub(r"^step\s++(?=\d++:)", "", line) if at in kept else "" for at, line in enumerate(lines))
+    steps = (_TRIMMINGS.sub("", line) if at in kept else "" for at, line in enumerate(lines))
     return "\n".join(steps), len(plans)
+
+
+def _is_empty_plan(log: str) -> bool:
+    """Whether a log without steps says that none is needed. Raises `InputError` if it has no plan."""
+    if _EMPTY in log or "plan length: 0 step" in log or _NO_STEPS.search(log):
+        return True
+    for pattern, (message, fix) in _PLANLESS.items():
+        if re.search(pattern, log, re.M):
+            raise InputError.of("no-plan", message, fix=fix)
+    return False
