@@ -25,7 +25,7 @@ from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
 from .features import TOTAL_COST, counts_steps, has_action_costs, timing
 from .flat_types import flat_types, has_unions
-from .observers import observed, without_observers
+from .observers import check_proof, observed, without_observers
 from .plain_forms import plain_forms
 
 EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
@@ -84,6 +84,7 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
     request = {"planner": planner, "optimal": optimal, "axioms": bool(domain.derived)}
     answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
     if answer["status"] == "unsolvable":
+        check_proof(task.domain, task.problem)
         return None
     if answer["status"] != "solved":
         raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])

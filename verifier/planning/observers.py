@@ -16,7 +16,7 @@ from ..pddl.plan import Plan
 from ..pddl.problem import Problem
 from ..semantics.state import State
 from ..semantics.task import Task
-from .budget import Deadline
+from .budget import Deadline, GaveUp
 from .features import timing
 
 _PREFIX = "planproof-observe-"
@@ -37,12 +37,16 @@ def unobserved(domain: Domain, problem: Problem) -> str | None:
     return next((f"'{c.operator}' constraints" for c in constraints if c.times), None)
 
 
-def loses_no_plan(domain: Domain, problem: Problem) -> bool:
-    """Observers stop at a condition that is neither true nor false: an unknown fact, an undefined number."""
+def check_proof(domain: Domain, problem: Problem) -> None:
+    """Raises `GaveUp` if the task may have a plan although the observed one has none.
+
+    Observers stop at a condition that is neither true nor false: an unknown fact, an undefined number.
+    """
     conditions = [part for c in domain.constraints + problem.constraints for part in c.conditions]
     conditions += [rule.body for rules in domain.derived.values() for rule in rules] if conditions else []
     numeric = any(isinstance(leaf, Compare) for condition in conditions for leaf, _ in leaves(condition))
-    return not (conditions and (numeric or problem.unknown))
+    if conditions and (numeric or problem.unknown):
+        raise GaveUp("it found no plan, which is no proof where constraints meet numbers or unknown facts")
 
 
 def observed(task: Task, deadline: Deadline) -> tuple[Domain, Problem]:
@@ -61,7 +65,8 @@ def observed(task: Task, deadline: Deadline) -> tuple[Domain, Problem]:
         seen, over = (Atom(f"{_PREFIX}{word}-{len(observers)}") for word in ("seen", "over"))
         notes += [seen, over]
         observers.append(_cases(operator, first, second, seen, over))
-        goals += {"sometime": [seen], "sometime-after": [Not(seen)]}.get(operator, [])
+        if operator in ("sometime", "sometime-after"):
+            goals.append(seen if operator == "sometime" else Not(seen))
     if not observers:
         return domain, replace(problem, goal=And((problem.goal, *goals))) if goals else problem
 

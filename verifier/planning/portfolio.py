@@ -14,7 +14,7 @@ from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
 from .external import EXTERNAL, candidates, external_plan, lacking
 from .features import has_preferences
-from .observers import loses_no_plan, unobserved
+from .observers import unobserved
 from .solver import strips_plan
 
 PLANNERS = ("auto", "pyperplan", *EXTERNAL)
@@ -96,10 +96,6 @@ def solve(
 
 def _solution(task: Task, plan: Plan | None, planner: str, optimal: bool) -> Solution:
     if plan is None:
-        if not loses_no_plan(task.domain, task.problem):
-            raise GaveUp(
-                "it found no plan, which is no proof where constraints meet numbers or unknown facts"
-            )
         return Solution("unsolvable", reason="no sequence of steps reaches the goal", planner=planner)
     verdict = judge(task, plan)
     if verdict.failure == "constraint" and (feature := unobserved(task.domain, task.problem)):

@@ -14,7 +14,7 @@ from .compilation import Compilation
 from .features import counts_steps, timing
 from .formula import Formula, Test, leaves_of
 from .grounding import GroundAction, Grounder
-from .observers import observed, without_observers
+from .observers import check_proof, observed, without_observers
 from .pruning import pruned
 from .search import search
 from .shorten import drop_needless
@@ -74,6 +74,7 @@ def _constrained_plan(
 
     plan = strips_plan(Task(*observed(task, deadline)), deadline, allowed, exclusive, optimal)
     if plan is None:
+        check_proof(task.domain, task.problem)
         return None
     plan = without_observers(plan, task.domain)
     return plan if optimal else Plan(drop_needless(task.domain, task.problem, plan.steps))
