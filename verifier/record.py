@@ -39,6 +39,7 @@ else:
         def __init_subclass__(cls, uncompared: tuple[str, ...] = (), unhashed: tuple[str, ...] = ()) -> None:
             super().__init_subclass__()
             names = cls.__match_args__ = tuple(cls.__annotations__)
+            cls._names = frozenset(names)
             cls._required = sum(name not in vars(cls) for name in names)
             cls._shown = [name for name in names if name not in uncompared]
             cls._compared = attrgetter(*cls._shown)
@@ -53,8 +54,8 @@ else:
                 values.update(kwargs)
                 if (
                     len(values) != len(args) + len(kwargs)
-                    or not all(map(names.__contains__, kwargs))
-                    or not all(map(values.__contains__, names[: self._required]))
+                    or not self._names.issuperset(kwargs)
+                    or not all(map(values.__contains__, names[len(args) : self._required]))
                 ):
                     needed = ", ".join(names[: self._required]) or "none"
                     raise TypeError(f"{type(self).__name__} takes {', '.join(names)}; required: {needed}")
@@ -80,9 +81,12 @@ else:
 
     def replace(record: Record, /, **changes: object) -> Record:
         """A copy with these fields changed."""
-        names, copy = record.__match_args__, object.__new__(type(record))
-        if not all(map(names.__contains__, changes)):
-            raise TypeError(f"{type(record).__name__} has only the fields {', '.join(names)}")
-        # Not the whole `__dict__`: a cached property would outlive the fields that it came from.
-        copy.__dict__.update({name: getattr(record, name) for name in names}, **changes)
+        copy, names = object.__new__(type(record)), record._names
+        if not names.issuperset(changes):
+            raise TypeError(f"{type(record).__name__} has only the fields {', '.join(record.__match_args__)}")
+        values = record.__dict__
+        if not names.issuperset(values):
+            # A cached property must not outlive the fields that it came from.
+            values = {name: values[name] for name in names.intersection(values)}
+        copy.__dict__.update(values, **changes)
         return copy

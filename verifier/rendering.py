@@ -30,7 +30,7 @@ def render(finding: Finding) -> str:
         lines += _excerpt(position, position.text, position.column - 1, finding.fix)
     elif finding.fix:
         lines.append(f"  fix: {_clipped(finding.fix)}")
-    return "\n".join(map(printable, lines))
+    return "\n".join(lines if "".join(lines).isprintable() else map(printable, lines))
 
 
 def _clipped(line: str) -> str:

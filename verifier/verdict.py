@@ -44,7 +44,7 @@ class Verdict(Record, uncompared=("plan",)):
         """The verdict on the same text under another name."""
         if self.plan is None or self.plan.source == name:
             return self
-        findings = tuple(
+        findings = self.findings and tuple(
             replace(finding, position=replace(finding.position, file=name))
             if finding.position and finding.position.file == self.plan.source
             else finding

@@ -94,7 +94,9 @@ def _dispatch(argv: Sequence[str]) -> int:
         )
         command = import_module(f"{__name__}.{argv[0]}")
         command.configure(parser)
-        args = parser.parse_intermixed_args(argv[1:])
+        # Letting options stand between files takes two passes over them.
+        mixed = any(word.startswith("-") for word in argv)
+        args = (parser.parse_intermixed_args if mixed else parser.parse_args)(argv[1:])
     except SystemExit as stop:
         return YES if argv and not stop.code else UNUSABLE
     from planproof.verifier import InputError

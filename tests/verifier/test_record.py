@@ -54,3 +54,8 @@ def test_a_record_is_frozen():
 def test_wrong_arguments_are_refused(args, kwargs):
     with pytest.raises(TypeError, match="Finding takes kind, message"):
         Finding(*args, **kwargs)
+
+
+def test_a_changed_copy_forgets_what_was_cached(tabletop):
+    assert tabletop.domain.all_actions
+    assert replace(tabletop.domain, actions={}).all_actions == {}

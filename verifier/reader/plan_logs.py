@@ -39,7 +39,7 @@ _PLANLESS = {
 }
 
 
-def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
+def plan_in_log(text: str, words: Vocabulary, source: str) -> tuple[str, int] | None:
     """The text with all but the plan's lines left empty, and how many plans it had. None if it is no log."""
     if not any(sign in text for sign in _SIGNS):
         return None
@@ -59,7 +59,7 @@ def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
                 return None
     plans = [section for section in sections if any(words.names_action(lines[at]) for at in section)]
     if not plans:
-        return ("", 1) if _is_empty_plan("\n".join(lines).strip()) else None
+        return ("", 1) if _is_empty_plan("\n".join(lines).strip(), source) else None
     if len(plans) > 1 and not improving:
         return None
     kept = set(plans[-1])
@@ -67,11 +67,11 @@ def plan_in_log(text: str, words: Vocabulary) -> tuple[str, int] | None:
     return "\n".join(steps), len(plans)
 
 
-def _is_empty_plan(log: str) -> bool:
+def _is_empty_plan(log: str, source: str) -> bool:
     """Whether a log without steps says that none is needed. Raises `InputError` if it has no plan."""
     if _EMPTY in log or "plan length: 0 step" in log or _NO_STEPS.search(log):
         return True
     for pattern, (message, fix) in _PLANLESS.items():
         if re.search(pattern, log, re.M):
-            raise InputError.of("no-plan", message, fix=fix)
+            raise InputError.of("no-plan", message, source, fix=fix)
     return False

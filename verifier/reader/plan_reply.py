@@ -34,7 +34,7 @@ def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last:
         text = _without_thoughts(text, source)
     if tag is not None:
         text = _inside(tag, text, source)
-    elif log := plan_in_log(text, words):
+    elif log := plan_in_log(text, words, source):
         text, plans = log
         if plans > 1:
             notes.append(_note("last-plan", f"the planner printed {plans} plans: this is the last", source))
