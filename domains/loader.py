@@ -96,7 +96,7 @@ def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) ->
     table = table.folded().allow(signatures, f"domain's {section}", f"unknown-{section[:-1]}")
     specs: dict[str, FactSpec] = {}
     for name, signature in signatures.items():
-        entry = table.table(name).allow(("phrase", "measure", "source"))
+        entry = table.table(name).allow(("phrase", "measure", "source", "visible"))
         measure = entry.get("measure", str)
         declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
         if name in domain.derived and measure:
@@ -106,7 +106,8 @@ def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) ->
             reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
             raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
         phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, section == "functions"))
-        specs[name] = FactSpec(phrase, measure, cast(Source, implied or declared or "tracked"))
+        source = cast(Source, implied or declared or "tracked")
+        specs[name] = FactSpec(phrase, measure, source, entry.get("visible", bool) is not False)
     return specs
 
 

@@ -30,6 +30,8 @@ class FactSpec:
     phrase: str
     measure: str | None
     source: Source
+    visible: bool = True
+    """Whether a picture shows it. A model is told the others, where they are known, instead of being asked."""
 
 
 @dataclass(frozen=True)

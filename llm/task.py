@@ -1,12 +1,31 @@
-"""What a proposer is given, and what it hands back."""
+"""What a proposer or a checker is given, and what it hands back."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol, runtime_checkable
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from planproof.domains import Pack
-from planproof.perception.scene import Scene
-from planproof.verifier import Abstention, Condition, Problem, Round, Step
+from planproof.perception.scene import Box, Scene
+from planproof.verifier import Abstention, Condition, Finding, Problem, Review, Round, Step
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+BOX_SCALE = 1000
+"""Boxes here are x1, y1, x2, y2 in thousandths of the picture's width and height, as Qwen3-VL writes them."""
+
+Need = Literal["facts", "picture", "scene"]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What a model is shown."""
+
+    image: "Image"
+    """With the grounded objects boxed and named."""
+    plain: "Image"
+    boxes: Mapping[str, Box]
+    """Where the grounded objects are. Empty where nothing has looked for objects."""
 
 
 @dataclass(frozen=True)
@@ -16,15 +35,28 @@ class Task:
     instruction: str
     pack: Pack
     problem: Problem
-    """The objects and the measured facts."""
+    """The objects and the facts. Where those are `unmeasured`, it holds only what a detector found."""
     scene: Scene | None = None
     goal: Condition | None = None
     """The frozen goal. None at the first look, when the proposer has to state it."""
     measure: Callable[[Condition], Problem] | None = None
     """Gives the problem for a goal, where a measurement depends on it: a slot's size on what goes in."""
+    picture: Picture | None = None
+    facts: Literal["measured", "given", "unmeasured"] = "measured"
+    """From depth, from the user's problem file, or left to the model because there is only a photograph."""
 
     def problem_for(self, goal: Condition) -> Problem:
         return self.measure(goal) if self.measure else replace(self.problem, goal=goal)
+
+    def problem_of(self, proposal: "Proposal") -> Problem:
+        """What a proposal is judged on. Its own facts count only where there are no others."""
+        goal = proposal.goal if self.goal is None else self.goal
+        if self.facts == "unmeasured" and proposal.stated is not None:
+            return replace(proposal.stated, goal=goal)
+        return self.problem_for(goal)
+
+    def has(self, need: Need) -> bool:
+        return self.facts != "unmeasured" if need == "facts" else getattr(self, need) is not None
 
 
 @dataclass(frozen=True)
@@ -37,6 +69,16 @@ class Proposal:
     """The proposer's claim that the goal already holds."""
     proposer: str
     notes: tuple[str, ...] = ()
+    stated: Problem | None = None
+    """The problem as the proposer has it: what it wrote, together with what it was told."""
+    boxes: Mapping[str, Box] = field(default_factory=dict)
+    """Where it says that each object is."""
+    step_boxes: tuple[Mapping[str, Box], ...] = ()
+    """For each step, where it says that the step's objects are. Empty if it does not say."""
+    faults: tuple[Finding, ...] = ()
+    """Why the reply could not be read, or not whole. Such a proposal is sent back unjudged."""
+    reply: str | None = None
+    """The model's own words."""
 
 
 class Proposer(Protocol):
@@ -48,6 +90,19 @@ class Proposer(Protocol):
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
         """`history` holds this look's earlier proposals, each with the findings against it."""
+
+
+class TaskChecker(Protocol):
+    """Anything that answers pass, fail or cannot-judge about a proposal."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def needs(self) -> Collection[Need]:
+        """On a task that lacks one of these it is not called, and its answer is cannot-judge."""
+
+    def check(self, task: Task, proposal: Proposal) -> Review: ...
 
 
 @runtime_checkable
