@@ -1,0 +1,16 @@
+"""The check with the veto."""
+
+from planproof.llm.task import Need, Proposal, Task
+from planproof.verifier import Review, check_plan
+from planproof.verifier.phrases import in_english
+
+
+class Validator:
+    """Does the plan run from the facts, and reach the goal?"""
+
+    name = "validator"
+    needs: tuple[Need, ...] = ()
+
+    def check(self, task: Task, proposal: Proposal) -> Review:
+        verdict = check_plan(task.pack.domain, task.problem_of(proposal), proposal.steps)
+        return Review(self.name, "pass" if verdict.valid else "fail", in_english(verdict.findings, task.pack))
