@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,21 @@ def scene_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def chat_server():
+    """`chat_server(reply, models=...)` starts a scripted server: see `ChatServer`."""
+    server_type = runpy.run_path(str(Path(__file__).with_name("chat_server.py")))["ChatServer"]
+    servers = []
+
+    def start(reply, **options):
+        servers.append(server_type(reply, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+    for server in servers:
+        if server.errors:
+            raise server.errors[0]

@@ -1,0 +1,75 @@
+"""The options that choose a model and say how it is asked."""
+
+import argparse
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from planproof.verifier import InputError
+
+if TYPE_CHECKING:
+    from planproof.llm.model import Model
+
+# Each option's destination, and the setting that it gives.
+SETTINGS = {
+    "model_name": "name",
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "model_seed": "seed",
+    "max_tokens": "max_tokens",
+    "timeout": "timeout",
+    "retries": "retries",
+    "prompts": "prompts",
+    "device": "device",
+    "api_key_env": "api_key_env",
+}
+CRITIC = ("critic_model", "critic_model_name", "critic_api_key_env")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("model").add_argument
+    add("--model", metavar="URL|NAME", help="an OpenAI-compatible base URL, or a Hugging Face name or folder")
+    add("--model-name", metavar="NAME", help="which of the server's models (default: its only one)")
+    add("--critic-model", metavar="URL|NAME", help="another model for the critic")
+    add("--critic-model-name", metavar="NAME", help="which of the server's models is the critic")
+    add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0)")
+    add("--top-p", type=float, metavar="P", help="sample from this share of the probability (default: 1)")
+    add("--model-seed", type=int, metavar="N", help="the seed for sampling")
+    add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 4096)")
+    add("--timeout", type=float, metavar="SECONDS", help="for one attempt at a reply (default: 300)")
+    add("--retries", type=int, metavar="N", help="further attempts if a server fails (default: 2)")
+    add("--prompts", metavar="DIR", help="a folder whose files replace the built-in prompts of their names")
+    add("--device", help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)")
+    add("--api-key-env", metavar="VARIABLE", help="the variable with the key (default: PLANPROOF_API_KEY)")
+    add("--critic-api-key-env", metavar="VARIABLE", help="the variable with the key of the critic's server")
+
+
+def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]":
+    """The planner's model, and the critic's if it has one of its own."""
+    if args.model is None:
+        # A detector runs on the device too.
+        needless = {"device"} if getattr(args, "detector", None) else set()
+        for option in (*SETTINGS, *CRITIC):
+            if option not in needless and getattr(args, option) is not None:
+                fix = "add --model with a server's URL or a Hugging Face name"
+                raise InputError.of("no-model", f"--{option.replace('_', '-')} needs a model", fix=fix)
+        return None, None
+
+    from planproof.llm.model import Settings, is_address, open_model
+
+    given = {setting: getattr(args, option) for option, setting in SETTINGS.items()}
+    settings = Settings(**{setting: value for setting, value in given.items() if value is not None})
+    if all(getattr(args, option) is None for option in CRITIC):
+        return open_model(args.model, settings), None
+
+    spec = args.model if args.critic_model is None else args.critic_model
+    name = args.critic_model_name or (settings.name if spec == args.model else None)
+    variable = args.critic_api_key_env or settings.api_key_env
+    if args.critic_api_key_env is None and is_address(spec) and is_address(args.model):
+        from planproof.llm.backends.address import Address
+
+        # One server's key is not shown to another.
+        if Address.of(spec).origin != Address.of(args.model).origin:
+            variable = None
+    critic = replace(settings, name=name, api_key_env=variable)
+    planner = open_model(args.model, settings)
+    return planner, None if (spec, critic) == (args.model, settings) else open_model(spec, critic)

@@ -1,0 +1,25 @@
+"""What both back ends do to a request before a model sees it."""
+
+import json
+from dataclasses import replace
+
+from PIL import Image
+
+from planproof.llm.backend import Message, Request
+
+
+def opaque(image: Image.Image) -> Image.Image:
+    """In RGB, over white, and without the file's metadata, which can say where a photograph was taken."""
+    paper = Image.new("RGB", image.size, "white")
+    layer = image.convert("RGBA")
+    paper.paste(layer, mask=layer)
+    return paper
+
+
+def with_schema_in_prompt(request: Request) -> tuple[Message, ...]:
+    """For a model whose decoding cannot be held to the schema."""
+    if request.schema is None:
+        return request.messages
+    *earlier, last = request.messages
+    schema = json.dumps(request.schema, separators=(",", ":"))
+    return (*earlier, replace(last, text=f"{last.text}\n\nReply with JSON only, to this schema:\n{schema}"))

@@ -1,0 +1,209 @@
+"""A model behind an OpenAI-compatible server."""
+
+import base64
+import io
+import json
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import openai
+
+from planproof.llm.backend import Message, ModelError, Reply, Request
+from planproof.llm.settings import DEFAULT_MODEL, Settings
+from planproof.verifier import InputError
+from planproof.verifier.finding import did_you_mean
+
+from .address import Address, Secrets, read_key
+from .chat import opaque, with_schema_in_prompt
+from .failures import Failure, explain
+
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 30.0
+LISTING_TIME = 20.0
+
+
+class Server:
+    def __init__(self, url: str, settings: Settings) -> None:
+        self.address = Address.of(url)
+        self._settings = settings
+        key = read_key(settings.api_key_env)
+        self._secrets = Secrets(key, self.address)
+        # Left alone, the client would add what it finds in OpenAI's own variables.
+        self._headers: dict[str, Any] = {
+            "Authorization": f"Bearer {key}" if key else openai.omit,
+            "OpenAI-Organization": openai.omit,
+            "OpenAI-Project": openai.omit,
+        }
+        self._client = openai.OpenAI(
+            base_url=self.address.shown,
+            api_key="unused",
+            max_retries=0,
+            default_query=dict(self.address.query),
+            # A redirect would take the pictures to a host that the user did not name.
+            http_client=openai.DefaultHttpxClient(
+                trust_env=not self.address.is_loopback, follow_redirects=False
+            ),
+        )
+        self._takes_schemas = True
+        self._limit_field = "max_tokens"
+        self._served = self._choose_model()
+        self.name = self._secrets.hidden(self._served, shortest=8)
+
+    def _choose_model(self) -> str:
+        wanted = self._settings.name
+        try:
+            listing = self._call(self._client.models.with_raw_response.list, LISTING_TIME)
+        except Failure as failure:
+            if failure.status not in (404, 405):
+                raise self._error(failure) from None
+            if wanted is None or not self.address.path:
+                raise self._error(failure) from None
+            # Some gateways list nothing. One token shows whether the address and the name are right.
+            self._served = wanted
+            self._complete(Request("probe", (Message("user", "Hello"),)), 1)
+            return wanted
+        entries = listing.get("data")
+        if not isinstance(entries, list):
+            raise self._error(Failure("not-an-api", "its answer is not a list of models"))
+        names = [each["id"] for each in entries if isinstance(each, dict) and isinstance(each.get("id"), str)]
+        if wanted is None and len(names) == 1:
+            return str(names[0])
+        if (wanted or DEFAULT_MODEL) in names:
+            return wanted or DEFAULT_MODEL
+        if not names:
+            message, fix = "lists no models", "load one there"
+        elif wanted is None:
+            message, fix = (
+                "has several models",
+                f"choose with --model-name: {did_you_mean('', names, 'models')}",
+            )
+        else:
+            message, fix = f"has no model '{wanted}'", did_you_mean(wanted, names, "models")
+        message = f"the server at {self.address.shown} {message}"
+        raise ModelError.of("unknown-model", self._secrets.hidden(message), fix=self._secrets.hidden(fix))
+
+    def complete(self, request: Request) -> Reply:
+        return self._complete(request, self._settings.max_tokens)
+
+    def _complete(self, request: Request, limit: int) -> Reply:
+        started = time.monotonic()
+        constrained, field = self._takes_schemas and request.schema is not None, self._limit_field
+        while True:
+            body = self._body(request, constrained) | {field: limit}
+            try:
+                create = self._client.chat.completions.with_raw_response.create
+                data = self._call(create, self._settings.timeout, **body)
+                reply = self._reply(data, time.monotonic() - started)
+            except Failure as failure:
+                if field == "max_tokens" and failure.rejects("max_completion_tokens"):
+                    field = "max_completion_tokens"
+                elif constrained and failure.rejects("response_format", "schema", "grammar"):
+                    constrained = False
+                elif room := failure.room(limit):
+                    limit = room
+                else:
+                    raise self._error(failure) from None
+            else:
+                # A change is kept only once it has helped.
+                self._limit_field = field
+                self._takes_schemas &= constrained or request.schema is None
+                return reply
+
+    def _body(self, request: Request, constrained: bool) -> dict[str, Any]:
+        settings = self._settings
+        messages = request.messages if constrained else with_schema_in_prompt(request)
+        body = {"model": self._served, "messages": [*map(_message, messages)]}
+        sampling: dict[str, Any] = {"temperature": settings.temperature, "top_p": settings.top_p}
+        if settings.seed is not None:
+            sampling["seed"] = settings.seed
+        if constrained:
+            schema = {"name": "reply", "schema": request.schema}
+            return body | sampling | {"response_format": {"type": "json_schema", "json_schema": schema}}
+        return body | sampling
+
+    def _call(self, method: Callable[..., Any], seconds: float, **body: Any) -> dict[str, Any]:
+        seconds = min(seconds, self._settings.timeout)
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                return self._attempt(method, seconds, body)
+            except Failure as failure:
+                failure.attempts = attempt
+                if not failure.may_pass or attempt > self._settings.retries:
+                    raise
+                time.sleep(min(max(failure.retry_after, FIRST_PAUSE * 2 ** (attempt - 1)), LONGEST_PAUSE))
+
+    def _attempt(self, method: Callable[..., Any], seconds: float, body: dict[str, Any]) -> dict[str, Any]:
+        outcome: Future[str] = Future()
+
+        def send() -> None:
+            try:
+                outcome.set_result(method(**body, timeout=seconds, extra_headers=self._headers).text)
+            except Exception as error:
+                outcome.set_exception(error)
+
+        # The client's limit is on each read, which a server that trickles blanks never reaches.
+        threading.Thread(target=send, daemon=True).start()
+        try:
+            text = outcome.result(seconds)
+        except (TimeoutError, openai.APITimeoutError):
+            raise Failure("timeout", f"{seconds:g} s") from None
+        except openai.APIStatusError as error:
+            response = error.response
+            raise Failure.of_response(response.status_code, response.text, response.headers) from None
+        except openai.APIError as error:
+            raise Failure("unreachable", str(error.__cause__ or error)) from None
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError):
+            data = None
+        if not isinstance(data, dict):
+            what = "a web page" if text.lstrip().startswith("<") else "not a JSON object"
+            raise Failure("not-an-api", f"its answer is {what}")
+        if data.get("error") and not data.get("choices"):
+            raise Failure.of_response(200, text, {})
+        return data
+
+    def _reply(self, data: dict[str, Any], seconds: float) -> Reply:
+        match data.get("choices"):
+            case [{"message": {**message}} as choice, *_]:
+                ending = choice.get("finish_reason")
+            case _:
+                raise Failure("no-choices", "")
+        text = message.get("content")
+        if isinstance(text, list):
+            text = "".join(
+                str(p.get("text", "")) for p in text if isinstance(p, dict) and p.get("type") == "text"
+            )
+        text = text if isinstance(text, str) else ""
+        if ending == "content_filter" or (message.get("refusal") and not text):
+            raise Failure("refusal", str(message.get("refusal") or "its content filter stopped the reply"))
+        if (
+            not text.strip()
+            and ending != "length"
+            and (message.get("reasoning") or message.get("reasoning_content"))
+        ):
+            raise Failure("only-reasoning", "")
+        usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
+        asked, given = (
+            n if type(n) is int else None for n in map(usage.get, ("prompt_tokens", "completion_tokens"))
+        )
+        return Reply(self._secrets.hidden(text, shortest=8), ending == "length", asked, given, seconds)
+
+    def _error(self, failure: Failure) -> InputError:
+        return explain(failure, self.address, self._settings, self._secrets)
+
+
+def _message(message: Message) -> dict[str, Any]:
+    parts: list[dict[str, Any]] = []
+    for image in message.images:
+        file = io.BytesIO()
+        opaque(image).save(file, "PNG", compress_level=3)
+        url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    content = [*parts, {"type": "text", "text": message.text}] if parts else message.text
+    return {"role": message.role, "content": content}

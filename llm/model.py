@@ -1,0 +1,139 @@
+"""A model as its users see it: prompts in, checked answers out, and every exchange counted and announced."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from .backend import Backend, ModelError, Request, Schema
+from .recording import Exchange, Replay
+from .replies import Answer, read_reply, well_formed
+from .settings import Settings
+from .templates import Templates, read_prompts
+
+__all__ = [
+    "Answer",
+    "Exchange",
+    "Model",
+    "Settings",
+    "Usage",
+    "open_model",
+    "replay_described",
+    "replay_model",
+]
+
+_DEFAULTS = Settings()
+_ADDRESS = re.compile(
+    r"[a-z][a-z0-9+.-]*://|(localhost|[\w.@:-]+:\d+|\[[0-9a-f:]+\](:\d+)?)(/|$)", re.IGNORECASE
+)
+
+
+@dataclass
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"seconds": round(self.seconds, 3)}
+
+
+class Model:
+    def __init__(
+        self,
+        backend: Backend,
+        settings: Settings = _DEFAULTS,
+        *,
+        spec: str | None = None,
+        own_prompts: Mapping[str, str] | None = None,
+    ) -> None:
+        """`spec` says where the model is, for the record. `own_prompts` stand in for the settings' folder."""
+        self.backend = backend
+        self.settings = settings
+        self.spec = spec
+        self.usage = Usage()
+        self.listeners: list[Callable[[Exchange], None]] = []
+        self._templates = _templates(settings, own_prompts)
+
+    @property
+    def name(self) -> str:
+        return self.backend.name
+
+    def describe(self) -> dict[str, Any]:
+        """What to store with a run. With the recorded exchanges it is all that `replay_described` needs."""
+        settings, prompts = self.settings.to_json(), dict(self._templates.own)
+        return {"spec": self.spec, "name": self.name, "settings": settings, "prompts": prompts}
+
+    def prompt(self, template_name: str, /, **values: Any) -> str:
+        return self._templates.render(template_name, values)
+
+    def ask(self, request: Request, shape: Schema | None = None) -> Answer:
+        """Raises `ModelError` if no reply comes, and never for what a reply says.
+
+        The reply is checked against `shape`, if given, in place of the request's schema. A looser one lets
+        through what a later check can explain better.
+        """
+        messages = tuple(replace(message, text=well_formed(message.text)) for message in request.messages)
+        request = replace(request, messages=messages)
+        reply = self.backend.complete(request)
+        reply = replace(reply, text=well_formed(reply.text))
+        self.usage.calls += 1
+        self.usage.prompt_tokens += reply.prompt_tokens or 0
+        self.usage.completion_tokens += reply.completion_tokens or 0
+        self.usage.seconds += reply.seconds
+        if self.listeners:
+            exchange = Exchange.of(request, self.name, reply)
+            for listener in self.listeners:
+                listener(exchange)
+        return read_reply(reply, request.schema if shape is None else shape)
+
+
+def _templates(settings: Settings, own: Mapping[str, str] | None) -> Templates:
+    if own is None:
+        own = {} if settings.prompts is None else read_prompts(settings.prompts)
+    return Templates(own, settings.prompts)
+
+
+def is_address(spec: str) -> bool:
+    return bool(_ADDRESS.match(spec.strip()))
+
+
+def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
+    """`spec` is an OpenAI-compatible base URL, or a Hugging Face name or folder.
+
+    The server is asked for its models, or the weights are loaded, so that a bad set-up shows at once.
+    """
+    own = _templates(settings, None).own  # A slip in a prompt should not wait for the weights.
+    if is_address(spec):
+        from .backends.server import Server
+
+        server = Server(spec, settings)
+        return Model(server, settings, spec=server.address.shown, own_prompts=own)
+
+    from .backends.local import open_local
+
+    return Model(open_local(spec, settings), settings, spec=spec, own_prompts=own)
+
+
+def replay_model(
+    records: Iterable[Mapping[str, Any]],
+    name: str,
+    settings: Settings = _DEFAULTS,
+    own_prompts: Mapping[str, str] | None = None,
+) -> Model:
+    """Answers from `Exchange.to_json` records. It needs no server, no weights and no folder of prompts."""
+    return Model(Replay(records, name), settings, own_prompts=own_prompts or {})
+
+
+def replay_described(description: Mapping[str, Any], records: Iterable[Mapping[str, Any]]) -> Model:
+    """The replay of the model whose `describe` gave `description`."""
+    match description:
+        case {"name": str(name), "settings": settings, "prompts": {**prompts}} if all(
+            isinstance(text, str) for text in prompts.values()
+        ):
+            own = {str(file): str(text) for file, text in prompts.items()}
+            model = replay_model(records, name, Settings.from_json(settings), own)
+            model.spec = description.get("spec")
+            return model
+    raise ModelError.of("bad-record", "the stored model needs a name, settings and the texts of its prompts")
