@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from planproof.domains import Pack
+from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.frame import Frame
 from planproof.perception.scene import Scene
@@ -44,10 +45,13 @@ class Look:
 
 
 class Lookout:
-    def __init__(self, cell: Cell, pack: Pack, tracker: Tracker, handler: Handler) -> None:
+    def __init__(
+        self, cell: Cell, pack: Pack, tracker: Tracker, handler: Handler, detector: Detector | None = None
+    ) -> None:
         check_measurable(pack)
         self._cell, self._pack, self._tracker, self._handler = cell, pack, tracker, handler
-        self._survey = Survey(pack.categories.values(), cell.workspace.table)
+        self._detector = detector
+        self._survey = Survey(pack.categories.values(), cell.workspace.table, detector)
         self._scene = Scene(())
         self._number = 0
         self._tracked: frozenset[Fact] = frozenset()
@@ -56,7 +60,7 @@ class Lookout:
     def glance(self) -> Look:
         """Begin a new look, with one frame of the whole table."""
         self._number += 1
-        self._survey = Survey(self._pack.categories.values(), self._cell.workspace.table)
+        self._survey = Survey(self._pack.categories.values(), self._cell.workspace.table, self._detector)
         self._view_from(viewpoints.OVERVIEW)
         return self._look()
 
@@ -64,9 +68,8 @@ class Lookout:
         """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
         tried: list[Pose] = []
         while len(tried) < MOST_VIEWS - 1:
-            pose = next(
-                (p for p in _helpful_views(self._scene) if not any(_alike(p, each) for each in tried)), None
-            )
+            views = _helpful_views(self._scene, self._pack)
+            pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
             if pose is None:
                 break
             tried.append(pose)
@@ -116,10 +119,11 @@ class Lookout:
         return Look(self._number, tuple(self._survey.frames), self._scene, problem)
 
 
-def _helpful_views(scene: Scene) -> Iterator[Pose]:
+def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
+    sized = {name for name, kind in pack.categories.items() if kind.has_shape and not kind.holds}
     for thing in scene.objects:
         x, y, _ = thing.position
-        unnamed = None in (thing.category, thing.color) or (thing.size is None and not thing.holds)
+        unnamed = None in (thing.category, thing.color) or (thing.size is None and thing.category in sized)
         covered = any(other.on == thing.name for other in scene.objects)
         if thing.presence == "seen" and unnamed and not (covered or thing.doubtful):
             yield viewpoints.above(x, y)

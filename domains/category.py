@@ -1,5 +1,7 @@
 """The kinds of physical object that a pack knows."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,7 +17,8 @@ class Category:
 
     name: str
     """As people write it: `bell pepper`."""
-    shape: Shape
+    shape: Shape | Literal["unknown"]
+    """Unknown for a noun from an instruction: only a detector can find those, and `size` means nothing."""
     size: tuple[float, float, float]
     """Length, width and height in metres, of a medium one standing upright."""
     holds: bool = False
@@ -30,6 +33,17 @@ class Category:
     def symbol(self) -> str:
         """The name in PDDL."""
         return self.name.replace(" ", "_")
+
+    @property
+    def has_shape(self) -> bool:
+        return self.shape != "unknown"
+
+
+def safe_words(text: str) -> str:
+    """The text as a category's name, whose symbol is a PDDL name. Empty if it has no Latin letters."""
+    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    words = " ".join(re.findall(r"[a-z0-9]+", plain))
+    return f"the {words}" if words[:1].isdigit() else words
 
 
 WALL = 0.004

@@ -10,6 +10,12 @@ NUMBER_WORDS = (
 
 _VARIABLE = re.compile(r"\?[^\s,()]+")
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were"}
+_SINGULARS = {
+    "knives": "knife", "loaves": "loaf", "leaves": "leaf", "shelves": "shelf", "halves": "half",
+    "scarves": "scarf", "mice": "mouse", "lenses": "lens", "buses": "bus", "cacti": "cactus", "kiwis": "kiwi",
+}  # fmt: skip
+_NO_SINGULAR = ("scissors", "pliers", "tongs", "tweezers", "goggles", "sunglasses", "lens", "canvas")
+_ENDING_IN_E = ("cookie", "brownie", "smoothie", "beanie", "axe", "quiche", "brioche")
 
 
 def fill(phrase: str, values: Mapping[str, str]) -> str:
@@ -35,6 +41,17 @@ def plural(noun: str) -> str:
     if head.endswith(("s", "x", "z", "ch", "sh")):
         return f"{head}es{of}{tail}"
     return re.sub(r"(?<=[^aeiou])y$", "ie", head) + f"s{of}{tail}"
+
+
+def singular(word: str) -> str:
+    """The word itself where it is no plural, or has no singular."""
+    if word in _SINGULARS:
+        return _SINGULARS[word]
+    if len(word) < 4 or word in _NO_SINGULAR or word.endswith(("ss", "us", "is")):
+        return word
+    if word[:-1] in _ENDING_IN_E:
+        return word[:-1]
+    return re.sub(r"(?<=ss|ch|sh|zz|to|go)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..)ies$", "y", word))
 
 
 def number_word(number: int) -> str:

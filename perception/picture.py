@@ -1,11 +1,12 @@
-"""A frame with its objects boxed and named."""
+"""A frame or a photograph with its objects boxed and named."""
 
 import itertools
+from collections.abc import Collection, Mapping
 
 from PIL import Image, ImageDraw, ImageFont
 
 from planproof.perception.frame import Frame
-from planproof.perception.scene import Scene
+from planproof.perception.scene import Box, Scene
 
 SCALE = 1.5
 """Enlarged, so that the labels stay sharp and small."""
@@ -19,18 +20,35 @@ def annotate(frame: Frame, scene: Scene) -> Image.Image:
     image = Image.fromarray(frame.color).resize(
         (round(width * SCALE), round(height * SCALE)), Image.Resampling.BILINEAR
     )
-    draw = ImageDraw.Draw(image, "RGBA")
-    font = ImageFont.load_default(max(image.width // 85, 11))
-    boxed = [(thing, _scaled(thing.box)) for thing in scene.objects if thing.box]
-    taken = [box for thing, box in boxed if not thing.holds]
-    for thing, box in boxed:
-        draw.rectangle(
-            box, outline=DOUBT if thing.category is None else CONTAINER if thing.holds else PAPER, width=2
-        )
-    for thing, box in boxed:
-        label = _free_place(
-            box, draw.textlength(thing.name, font) + 8, image.width // 85 + 6, taken, image.size
-        )
+    boxes = {thing.name: _around(thing.box, SCALE) for thing in scene.objects if thing.box}
+    containers = {thing.name for thing in scene.objects if thing.holds}
+    unknown = {thing.name for thing in scene.objects if thing.category is None}
+    return _draw(image, boxes, max(image.width // 85, 11), containers, unknown)
+
+
+def mark(image: Image.Image, boxes: Mapping[str, Box]) -> Image.Image:
+    """A copy with the pixel boxes drawn and named, in letters large enough for a model to read."""
+    outlines = {name: _around(box, 1) for name, box in boxes.items()}
+    return _draw(image.convert("RGB"), outlines, max(max(image.size) // 64, 12))
+
+
+def _draw(
+    image: Image.Image,
+    boxes: Mapping[str, Rectangle],
+    letters: int,
+    containers: Collection[str] = (),
+    unknown: Collection[str] = (),
+) -> Image.Image:
+    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(letters)
+    taken = [box for name, box in boxes.items() if name not in containers]
+    for name, box in boxes.items():
+        color = DOUBT if name in unknown else CONTAINER if name in containers else PAPER
+        # A dark edge keeps a white box visible on a white table.
+        draw.rectangle((box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), outline=(*INK, 150))
+        draw.rectangle(box, outline=color, width=max(letters // 9, 2))
+    for name, box in boxes.items():
+        text = " ".join(name.split())
+        label = _free_place(box, draw.textlength(text, font) + 8, letters * 1.2 + 4, taken, image.size)
         taken.append(label)
         nearest = (
             min(max((box[0] + box[2]) / 2, label[0]), label[2]),
@@ -39,14 +57,14 @@ def annotate(frame: Frame, scene: Scene) -> Image.Image:
         anchor = (min(max(nearest[0], box[0]), box[2]), min(max(nearest[1], box[1]), box[3]))
         draw.line([nearest, anchor], fill=PAPER, width=1)
         draw.rounded_rectangle(label, 3, fill=(*INK, 205))
-        draw.text(
-            (label[0] + 4, label[1] + 1), thing.name, fill=CONTAINER if thing.holds else PAPER, font=font
-        )
+        draw.text((label[0] + 4, label[1] + 1), text, CONTAINER if name in containers else PAPER, font)
     return image
 
 
-def _scaled(box: Rectangle) -> Rectangle:
-    return box[0] * SCALE - 2, box[1] * SCALE - 2, box[2] * SCALE + 2, box[3] * SCALE + 2
+def _around(box: Box, scale: float) -> Rectangle:
+    """A model's box may have its corners the wrong way round."""
+    (x1, x2), (y1, y2) = sorted(box[::2]), sorted(box[1::2])
+    return x1 * scale - 2, y1 * scale - 2, x2 * scale + 2, y2 * scale + 2
 
 
 def _free_place(

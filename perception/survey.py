@@ -10,6 +10,7 @@ from planproof.domains.category import WALL, Category
 from planproof.perception.cloud import raised_points
 from planproof.perception.containers import find_containers
 from planproof.perception.detection import Detection
+from planproof.perception.detectors import Detector
 from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.items import find_items
@@ -24,8 +25,10 @@ CELL = 0.004
 class Survey:
     """Heights here are measured from the table's plane."""
 
-    def __init__(self, categories: Iterable[Category], table: Area) -> None:
-        self._categories, self._table = list(categories), table
+    def __init__(self, categories: Iterable[Category], table: Area, detector: Detector | None = None) -> None:
+        self._kinds = {kind.name: kind for kind in categories}
+        self._categories = [kind for kind in self._kinds.values() if kind.has_shape]
+        self._table, self._detector = table, detector
         self._solids = [solid for kind in self._categories if not kind.holds for solid in solids_of(kind)]
         self._levelled: list[Frame] = []
         self.frames: list[Frame] = []

@@ -13,6 +13,7 @@ from planproof.verifier import printable
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", default="sim", help="sim (the default) or a frame folder")
     add_scene_options(parser)
+    parser.add_argument("--instruction", default="", help="with --detector sam3, also look for its nouns")
     parser.add_argument(
         "--out", default=".", metavar="DIR", help="where the annotated picture goes (default: here)"
     )
@@ -23,10 +24,24 @@ def execute(args: Namespace) -> int:
     from planproof.observing import observe
     from planproof.perception.picture import annotate
 
-    look = observe(args.camera, scene=args.scene, state=args.state, seed=args.seed, domain=args.domain)
+    look = observe(
+        args.camera,
+        scene=args.scene,
+        state=args.state,
+        seed=args.seed,
+        domain=args.domain,
+        detector=args.detector,
+        instruction=args.instruction,
+    )
     picture = _unused_name(Path(args.out))
     annotate(look.frames[0], look.scene).save(picture)
-    seen = {**look.to_json(), "camera": args.camera, "views": len(look.frames), "picture": str(picture)}
+    seen = {
+        **look.to_json(),
+        "camera": args.camera,
+        "detector": args.detector,
+        "views": len(look.frames),
+        "picture": str(picture),
+    }
     print(json.dumps(seen) if args.json else "\n".join(map(printable, _lines(seen))))
     return 0
 
@@ -53,4 +68,5 @@ def _lines(seen: dict[str, Any]) -> list[str]:
         lines += ["", f"{title}:", *rows] if rows else []
     lines += [f"no view shows the table at ({x:.2f}, {y:.2f})" for x, y in seen["blind_spots"]]
     source = "the simulated wrist camera" if seen["camera"] == "sim" else seen["camera"]
+    source += "" if seen["detector"] == "built-in" else f" and {seen['detector']}"
     return [*lines, "", f"seen through {source}; picture: {seen['picture']}"]

@@ -19,3 +19,9 @@ def add_scene_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, default=0, help="for the layout, the noise and the faults (default: 0)"
     )
+    parser.add_argument(
+        "--detector",
+        default="built-in",
+        help="built-in (the default: the pack's shapes, no model), sam3 (finds things by name) or sam2"
+        " (outlines what is boxed); add :NAME_OR_FOLDER for other weights",
+    )

@@ -80,7 +80,7 @@ def _extreme_by_size(
     bulk: dict[str, tuple[float, float]] = {}
     for thing in things:
         category = pack.categories.get((thing.category or "").replace("_", " "))
-        if category is None or (thing.size is None and not thing.holds):
+        if category is None or not category.has_shape or (thing.size is None and not thing.holds):
             raise Refusal(f"The size of {thing.name} could not be measured, so the {word} is not known.")
         sides = [side * SIZES[thing.size or "medium"] for side in category.size]
         filled = {"box": 1.0, "cylinder": 0.785}.get(category.shape, 0.524)

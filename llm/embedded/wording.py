@@ -17,6 +17,10 @@ def _grammar(pack: Pack) -> Grammar:
     return Grammar(pack)
 
 
+def known_words(pack: Pack) -> frozenset[str]:
+    return frozenset(_grammar(pack).say.words)
+
+
 @lru_cache(maxsize=16)
 def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     """Every way to account for all of the words. Raises Refusal if there is none."""

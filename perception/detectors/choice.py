@@ -1,0 +1,24 @@
+"""Open the detector that `--detector` names."""
+
+from planproof.perception.detectors.detector import Detector
+from planproof.perception.detectors.sam2 import Sam2
+from planproof.perception.detectors.sam3 import Sam3
+from planproof.verifier import InputError, suggest
+
+BUILT_IN = "built-in"
+DEFAULT_WEIGHTS = {"sam3": "facebook/sam3", "sam2": "facebook/sam2.1-hiera-tiny"}
+
+
+def open_detector(spec: str | Detector | None, device: str | None = None) -> Detector | None:
+    """None for the built-in perception. The weights are loaded now, so that nothing fails after a motion."""
+    if not isinstance(spec, str):
+        return spec
+    if spec == BUILT_IN:
+        return None
+    kind, colon, weights = spec.partition(":")
+    if kind not in DEFAULT_WEIGHTS or (colon and not weights):
+        near = suggest(kind, [BUILT_IN, *DEFAULT_WEIGHTS])
+        choices = "choose built-in, sam3, sam2, sam3:NAME_OR_FOLDER or sam2:NAME_OR_FOLDER"
+        fix = f"did you mean {near!r}?" if near else choices
+        raise InputError.of("bad-option", f"there is no detector {spec!r}", fix=fix)
+    return (Sam3 if kind == "sam3" else Sam2)(weights or DEFAULT_WEIGHTS[kind], device)

@@ -1,0 +1,78 @@
+"""What every detector does, whatever its model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from PIL.Image import Image
+
+from planproof.perception.detectors.masks import box_iou, box_of, clipped, mask_iou, without_specks
+from planproof.perception.frame import Mask
+from planproof.perception.scene import Box
+
+SAME_OBJECT = 0.7
+"""Two masks that overlap by this much, as IoU, show one object."""
+STRAYED = 0.3
+"""A mask whose box overlaps the prompt by less than this shows something else."""
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """One object that answers to a phrase. The box is in pixels, and the mask has the picture's size."""
+
+    phrase: str
+    box: Box
+    mask: Mask
+    score: float
+
+
+class Detector(ABC):
+    """A subclass gives `masks_in`. If it sets `finds_phrases`, it also gives `masks_of`."""
+
+    name: str
+    finds_phrases = False
+
+    @abstractmethod
+    def masks_in(self, image: Image, boxes: Sequence[Box]) -> Sequence[Mask]:
+        """A mask for each box. There is at least one box, and each lies within the picture."""
+
+    def masks_of(self, image: Image, phrase: str) -> Iterable[tuple[Mask, float]]:
+        """A mask and a score for each object that the phrase describes."""
+        return ()
+
+    def segment(self, image: Image, boxes: Mapping[str, Box]) -> dict[str, Mask]:
+        """The mask of what each box holds, leaving out masks that are empty or lie elsewhere."""
+        prompts = {name: within for name, box in boxes.items() if (within := clipped(box, image.size))}
+        masks = map(without_specks, self.masks_in(image, [*prompts.values()]) if prompts else ())
+        return {
+            name: mask
+            for (name, prompt), mask in zip(prompts.items(), masks, strict=True)
+            if (box := box_of(mask)) and box_iou(box, prompt) >= STRAYED
+        }
+
+    def refine(self, image: Image, boxes: Mapping[str, Box]) -> dict[str, Box]:
+        """Each box, drawn tight around what it holds. One without a usable mask stays as it was."""
+        tight = {name: box_of(mask) for name, mask in self.segment(image, boxes).items()}
+        return {name: tight.get(name) or box for name, box in boxes.items()}
+
+    def find(self, image: Image, phrases: Iterable[str]) -> list[Found]:
+        """Each object once, under the phrase that suits it best. The surest comes first."""
+        candidates = [
+            Found(phrase, box, whole, score)
+            for phrase in dict.fromkeys(phrases)
+            for mask, score in self.masks_of(image, phrase)
+            if (box := box_of(whole := without_specks(mask)))
+        ]
+        kept: list[Found] = []
+        for found in sorted(candidates, key=lambda each: -each.score):
+            twin = next((index for index, other in enumerate(kept) if _same(found, other)), None)
+            if twin is None:
+                kept.append(found)
+            elif found.phrase.endswith(f" {kept[twin].phrase}"):
+                # A tennis ball is a ball too, and the longer phrase is the one that was asked about.
+                kept[twin] = found
+        return sorted(kept, key=lambda each: -each.score)
+
+
+def _same(one: Found, other: Found) -> bool:
+    return box_iou(one.box, other.box) > 0 and mask_iou(one.mask, other.mask) >= SAME_OBJECT
