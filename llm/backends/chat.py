@@ -1,11 +1,19 @@
-"""What both back ends do to a request before a model sees it."""
+"""What both back ends do around a request."""
 
 import json
 from dataclasses import replace
+from time import sleep
 
 from PIL import Image
 
 from planproof.llm.backend import Message, Request
+
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 30.0
+
+
+def pause(failures: int, at_least: float = 0.0) -> None:
+    sleep(min(max(at_least, FIRST_PAUSE * 2 ** (failures - 1)), LONGEST_PAUSE))
 
 
 def opaque(image: Image.Image) -> Image.Image:

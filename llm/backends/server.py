@@ -17,11 +17,9 @@ from planproof.verifier import InputError
 from planproof.verifier.finding import did_you_mean
 
 from .address import Address, Secrets, read_key
-from .chat import opaque, with_schema_in_prompt
+from .chat import opaque, pause, with_schema_in_prompt
 from .failures import Failure, explain
 
-FIRST_PAUSE = 0.5
-LONGEST_PAUSE = 30.0
 LISTING_TIME = 20.0
 
 
@@ -135,7 +133,7 @@ class Server:
                 failure.attempts = attempt
                 if not failure.may_pass or attempt > self._settings.retries:
                     raise
-                time.sleep(min(max(failure.retry_after, FIRST_PAUSE * 2 ** (attempt - 1)), LONGEST_PAUSE))
+                pause(attempt, failure.retry_after)
 
     def _attempt(self, method: Callable[..., Any], seconds: float, body: dict[str, Any]) -> dict[str, Any]:
         outcome: Future[str] = Future()
