@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from planproof.verifier import Atom, Condition, Fact, Finding, Problem
-from planproof.verifier.pddl.conditions import Binding, free_variables, substitute
+from planproof.verifier.pddl.conditions import Binding, free_variables, leaves, substitute
 from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import Task
 
@@ -14,36 +14,57 @@ from .pack import Invariant, Pack
 def broken_invariants(pack: Pack, problem: Problem) -> tuple[Finding, ...]:
     """Only what is known can break one: an unknown fact may be whichever way the invariant needs."""
     state, findings = State(Task(pack.domain, problem)), []
-    for invariant, binding, options in _instances(pack, state):
+    for invariant, binding, options in instances(pack, state):
         truths = {option: state.truth(option, {}) for option in options}
         true = [str(option) for option, truth in truths.items() if truth == TRUE]
         false = [str(option) for option, truth in truths.items() if truth == FALSE]
-        if invariant.rule == "always":
-            reason = f"{false[0]} is false" if false else None
+        if invariant.rule == "always" and false:
+            reason, fix = f"{false[0]} is false", _mending(state, options[0])
         elif len(true) > 1:
-            reason = f"{listed(true)} hold together"
+            reason, fix = f"{listed(true)} hold together", f"keep only one of {listed(true)}"
         elif invariant.rule == "exactly-one" and len(false) == len(options):
-            reason = f"none of these holds: {', '.join(false)}"
+            reason, fix = f"none of these holds: {', '.join(false)}", f"add one of {', '.join(false)}"
         else:
-            reason = None
-        if reason:
-            rule = fill(invariant.phrase, {variable[1:]: name for variable, name in binding.items()})
-            details = {"invariant": invariant.name, "objects": list(binding.values())}
-            findings.append(Finding("invariant", f"it must be that {rule}\n{reason}", details=details))
+            continue
+        details = {
+            "invariant": invariant.name,
+            "objects": list(binding.values()),
+            "true": true,
+            "false": false,
+        }
+        message = f"it must be that {say_invariant(invariant, binding)}\n{reason}"
+        findings.append(Finding("invariant", message, fix=fix, details=details))
     return tuple(findings)
+
+
+def say_invariant(invariant: Invariant, binding: Binding) -> str:
+    return fill(invariant.phrase, {variable[1:]: name for variable, name in binding.items()})
+
+
+def _mending(state: State, condition: Condition) -> str:
+    """The single changes of fact that would make a false condition true."""
+    changes = []
+    for atom in dict.fromkeys(leaf for leaf, _ in leaves(condition) if isinstance(leaf, Atom)):
+        if not free_variables(atom):
+            trial, fact = state.copy(), atom.ground({})
+            trial.facts ^= {fact}
+            if trial.truth(condition, {}) == TRUE:
+                changes.append(f"{'remove' if fact in state.facts else 'add'} {atom}")
+    return ", or ".join(sorted(changes)) or f"change the facts so that {condition} holds"
 
 
 def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...]:
     """Ground facts of which at most one holds at a time, as `solve(exclusive=)` takes them."""
     groups = (
         frozenset(option.ground({}) for option in options if isinstance(option, Atom))
-        for invariant, _, options in _instances(pack, State(Task(pack.domain, problem)))
+        for invariant, _, options in instances(pack, State(Task(pack.domain, problem)))
         if invariant.rule != "always"
     )
     return tuple(group for group in dict.fromkeys(groups) if len(group) > 1)
 
 
-def _instances(pack: Pack, state: State) -> Iterator[tuple[Invariant, Binding, list[Condition]]]:
+def instances(pack: Pack, state: State) -> Iterator[tuple[Invariant, Binding, list[Condition]]]:
+    """Each invariant for each binding of its `for_each`, with its ground options."""
     for invariant in pack.invariants:
         ranges = [
             (option, [variable for variable in invariant.over if variable.name in free_variables(option)])

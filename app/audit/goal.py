@@ -1,17 +1,60 @@
-"""The audit of a proposal's goal."""
+"""The audit of a goal. Whether it is the one that the instruction means is for the critic to say."""
+
+from contextlib import suppress
 
 from planproof.llm.task import Need, Proposal, Task
-from planproof.verifier import Finding, Review
+from planproof.verifier import Condition, Finding, InputError, Review, check_plan
+from planproof.verifier.pddl.conditions import conjuncts
+from planproof.verifier.planning.budget import Deadline, GaveUp
+from planproof.verifier.semantics.task import Task as PlanningTask
+
+from .consistency import Consistency, OpenGrounder
+from .feasibility import contradictions, obstacles
+from .review import review_of
+from .subject import empty_classes, strange_names, trivialities
+
+_GROUNDING_SECONDS = 10.0
 
 
 class GoalAudit:
+    """Is the goal about something, free of contradiction and within reach? Once frozen: is it kept?"""
+
     name = "goal audit"
     needs: tuple[Need, ...] = ()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        findings: list[Finding] = []
-        if task.goal is not None and proposal.goal != task.goal:
-            findings.append(
-                Finding("goal-changed", "the goal is not the frozen one", fix=f"keep {task.goal}")
-            )
-        return Review(self.name, "fail" if findings else "pass", tuple(findings))
+        if task.goal is not None:
+            return review_of(self.name, _changes(task.goal, proposal.goal))
+        try:
+            return review_of(self.name, _faults(task, proposal))
+        except InputError as error:
+            return review_of(self.name, [error.finding])
+
+
+def _changes(frozen: Condition, goal: Condition) -> list[Finding]:
+    if set(conjuncts(goal)) == set(conjuncts(frozen)):
+        return []
+    details = {"goal": str(frozen)}
+    return [Finding("goal-changed", "the goal is not the frozen one", fix=f"keep {frozen}", details=details)]
+
+
+def _faults(task: Task, proposal: Proposal) -> list[Finding]:
+    """Only the first kind of fault is reported, since the later ones would follow from it."""
+    pack, problem = task.pack, task.problem_of(proposal)
+    if findings := [*strange_names(task, proposal, problem)] or [*empty_classes(pack, problem)]:
+        return findings
+    planning = PlanningTask(pack.domain, problem)
+    # Timed literals change facts that no action does, which the grounder would take for fixed.
+    if planning.is_temporal:
+        return []
+    with suppress(GaveUp, RecursionError):
+        grounder = OpenGrounder(planning, Deadline(_GROUNDING_SECONDS), one_way=False)
+        consistency = Consistency(pack, grounder)
+        findings += trivialities(pack, grounder, consistency)
+        # A valid plan proves the goal possible, unless it starts from facts that may themselves not be.
+        is_reached = check_plan(pack.domain, problem, proposal.steps).valid
+        if not findings and not (is_reached and task.has("facts")):
+            findings += contradictions(pack, grounder, consistency)
+        if not findings and not is_reached:
+            findings += obstacles(pack, grounder, consistency)
+    return findings

@@ -1,29 +1,57 @@
-"""The audit of a proposal's plan."""
+"""The audit of a plan: what can be wrong with one that is valid."""
+
+from collections.abc import Iterator
 
 from planproof.llm.task import Need, Proposal, Task
-from planproof.verifier import Finding, Review, drop_needless, holds
+from planproof.verifier import Finding, InputError, Problem, Review, holds, unmet
+from planproof.verifier.phrases import in_english
+
+from .boxes import box_faults, is_proper
+from .needless import needless_steps
+from .objects import grounded_boxes
+from .review import review_of
+
+_MOST_UNMET = 5
 
 
 class PlanAudit:
+    """Is the claim of completion true, is every step needed, and are the steps' boxes on their objects?"""
+
     name = "plan audit"
     needs: tuple[Need, ...] = ()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        findings: list[Finding] = []
-        domain, problem = task.pack.domain, task.problem_of(proposal)
-        if proposal.is_complete and not holds(domain, problem):
-            findings.append(
-                Finding("false-completion", "the task is called complete, but the goal does not hold")
-            )
-        needed = iter(drop_needless(domain, problem, proposal.steps))
-        upcoming = next(needed, None)
-        for number, step in enumerate(proposal.steps, 1):
-            if step == upcoming:
-                upcoming = next(needed, None)
-            else:
-                findings.append(
-                    Finding(
-                        "needless-step", f"the goal is reached without {step}", number, fix="leave it out"
-                    )
-                )
-        return Review(self.name, "fail" if findings else "pass", tuple(findings))
+        problem = task.problem_of(proposal)
+        try:
+            findings = [*_completion_faults(task, proposal, problem)]
+            findings += needless_steps(task.pack, problem, proposal.steps)
+        except InputError:
+            return Review(self.name, "cannot-judge")  # The validator says why.
+        # Where nothing is grounded, the steps must at least agree with the proposer's own boxes.
+        own = {} if task.has("facts") else {n: box for n, box in proposal.boxes.items() if is_proper(box)}
+        known = {**own, **grounded_boxes(task)}
+        for number, boxes in enumerate(proposal.step_boxes, 1):
+            findings += box_faults(boxes, known, number)
+        return review_of(self.name, findings)
+
+
+def _completion_faults(task: Task, proposal: Proposal, problem: Problem) -> Iterator[Finding]:
+    if not proposal.is_complete:
+        return
+    truth = holds(task.pack.domain, problem)
+    if not truth:
+        misses = in_english(unmet(task.pack.domain, problem)[:_MOST_UNMET], task.pack)
+        denial = "is not known to hold" if truth is None else "does not hold"
+        yield Finding(
+            "false-completion",
+            "\n".join([f"the task is called complete, but the goal {denial}", *(m.message for m in misses)]),
+            fix="set is_complete to false",
+            details={"unmet": [dict(miss.details) for miss in misses]},
+        )
+    elif proposal.steps:
+        yield Finding(
+            "complete-with-steps",
+            "the task is called complete, and the goal holds, but the plan has steps",
+            fix="remove every step",
+            details={"steps": len(proposal.steps)},
+        )

@@ -1,0 +1,69 @@
+"""Steps that a valid plan can do without, and detours that one changed step would save."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from planproof.domains import Pack
+from planproof.verifier import Finding, Problem, Step
+from planproof.verifier.semantics.state import State
+from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.transition import run
+from planproof.verifier.trim import trim
+
+_LONGEST = 60
+"""Looking for shortcuts takes cubic time, so a longer plan is only trimmed."""
+
+Numbered = Mapping[int, Step]
+
+
+def needless_steps(pack: Pack, problem: Problem, steps: Sequence[Step]) -> Iterator[Finding]:
+    """The fixes count steps as the plan has them, and together they give a valid plan."""
+    if not steps:
+        return
+    trimmed = trim(pack.domain, problem, steps)
+    if trimmed.status != "trimmed" or any(finding.kind == "metric-worse" for finding in trimmed.findings):
+        return
+    reasons = {needless.number: needless.reason for needless in trimmed.removed}
+    left: Numbered = {number: step for number, step in enumerate(steps, 1) if number not in reasons}
+    task = Task(pack.domain, problem)
+    # Under a metric, fewer steps need not be better.
+    while len(left) <= _LONGEST and not problem.metric and (shortcut := _shortcut(task, left)):
+        changed, shorter = shortcut
+        reason = f"it is not needed once step {changed} is {shorter[changed]}"
+        reasons |= dict.fromkeys(left.keys() - shorter.keys(), reason)
+        left = shorter
+    for number, step in enumerate(steps, 1):
+        if number not in left:
+            message = f"the goal is reached without step {number}, {step}\n{reasons[number]}"
+            fix = f"remove step {number}"
+            yield Finding("needless-step", message, number, fix=fix, details={"action": str(step)})
+        elif (better := left[number]) != step:
+            yield Finding(
+                "detour",
+                f"step {number}, {step}, begins a detour\nthe plan can {pack.say_step(better)} at once",
+                number,
+                fix=f"replace step {number} with {better}",
+                details={"action": str(step), "replacement": str(better)},
+            )
+
+
+def _shortcut(task: Task, plan: Numbered) -> tuple[int, Numbered] | None:
+    """A later step on the same object takes an earlier one's place, and what then cannot run is dropped."""
+    state, entries = State(task), list(plan.items())
+    for index, (number, step) in enumerate(entries):
+        for later_number, later in entries[index + 1 :]:
+            if later == step or later.args[:1] != step.args[:1] or not _apply(trial := state.copy(), later):
+                continue
+            rest = [(n, s) for n, s in entries[index + 1 :] if n != later_number]
+            # The step before the one brought forward, such as a second grasp, may run and yet be left over.
+            for skipped in (None, *(n for n, s in rest if n < later_number and s.args[:1] == step.args[:1])):
+                end = trial.copy()
+                kept = [(n, s) for n, s in rest if n != skipped and _apply(end, s)]
+                if end.at_goal():
+                    return number, dict([*entries[:index], (number, later), *kept])
+        _apply(state, step)
+    return None
+
+
+def _apply(state: State, step: Step) -> bool:
+    [ground] = state.task.ground_all([step])
+    return ground is not None and run(state, [ground]) is None

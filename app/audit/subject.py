@@ -1,0 +1,77 @@
+"""Findings for a goal that is about nothing."""
+
+from collections.abc import Iterator
+
+from planproof.domains import Pack, goal_classes, named_objects, read_back
+from planproof.llm.task import Proposal, Task
+from planproof.verifier import Atom, Condition, Exists, Finding, Forall, Problem, holds
+from planproof.verifier.pddl.conditions import conjuncts, leaves
+from planproof.verifier.planning.formula import conjuncts_of, negation
+from planproof.verifier.planning.grounding import Grounder
+
+from .consistency import Consistency
+from .facts import type_fault
+from .objects import meant_name
+
+_RESTATE = "state what must be true once the instruction is carried out"
+
+
+def strange_names(task: Task, proposal: Proposal, problem: Problem) -> Iterator[Finding]:
+    types = {**task.pack.domain.constants, **problem.objects}
+    for name in sorted(named_objects(problem.goal) - types.keys()):
+        meant = meant_name(task, proposal, name, types)
+        yield Finding(
+            "invented-goal-object",
+            f"the goal is about {name}, and there is no such object",
+            fix=f"replace {name} with {meant} in the goal" if meant else f"state a goal without {name}",
+            details={"object": name, "meant": meant},
+        )
+    for atom in dict.fromkeys(leaf for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)):
+        if reason := type_fault(task.pack, atom.ground({}), types):
+            message, fix = f"{atom} in the goal is ill-typed: {reason}", f"state a goal without {atom}"
+            yield Finding("ill-typed-goal", message, fix=fix, details={"parts": [str(atom)]})
+
+
+def empty_classes(pack: Pack, problem: Problem) -> Iterator[Finding]:
+    """Not while an object whose colour, say, is unknown could be a member."""
+    read = {leaf.predicate for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)}
+    if any(fact[0] in read & pack.domain.static_predicates for fact in problem.unknown):
+        return
+    for each in goal_classes(pack, problem):
+        if each.required and not each.members:
+            yield Finding(
+                "empty-class",
+                f"the goal is about every {each.description}, and there is none",
+                fix=f"state a goal that is not about every {each.description}",
+                details={"class": each.description},
+            )
+
+
+def trivialities(pack: Pack, grounder: Grounder, consistency: Consistency) -> Iterator[Finding]:
+    """A goal that merely holds already is fine. One that could not fail to hold says nothing."""
+    problem = grounder.task.problem
+    goal, denial = problem.goal, negation(grounder.goal())
+    if not holds(pack.domain, problem) or _is_about_an_empty_type(goal, grounder):
+        return
+    at_rest = pack.goals.get("at-rest")
+    if not any(leaves(goal)):
+        reason = "it is empty"
+    elif pack.domain.is_static(goal):
+        reason = "it is only about facts that no action changes"
+    elif consistency.clash(conjuncts_of(denial)):
+        reason = "it holds whatever is done"
+    elif at_rest and consistency.clash([denial, grounder.formula(at_rest, {})]):
+        reason = f"it holds whenever {at_rest} does"
+    else:
+        return
+    message = f"the goal asks for nothing: {read_back(pack, goal)} {goal}\n{reason}"
+    yield Finding("trivial-goal", message, fix=_RESTATE, details={"parts": [str(goal)]})
+
+
+def _is_about_an_empty_type(goal: Condition, grounder: Grounder) -> bool:
+    """`Nothing is in the tray` is a fair goal, and a met one, on a table without items."""
+    return any(
+        not grounder.task.combinations(part.variables)
+        for part, sign in conjuncts(goal)
+        if isinstance(part, Exists | Forall) and isinstance(part, Forall) == sign
+    )
