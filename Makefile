@@ -4,7 +4,10 @@ EXTRAS ?= dev
 BIN := $(VENV)/bin
 SOURCE := app domains llm perception robot verifier
 
-.PHONY: install demo test lint clean
+ALL_EXTRAS := dev,planners,transformers,gguf
+LLAMA := .cache/llama
+
+.PHONY: install demo test test-all test-models llama lint clean
 
 # A strict editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(SOURCE) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
@@ -29,10 +32,26 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
+# Installs torch and llama.cpp, and downloads about 1 GB of weights. One goal at a time: both use the one venv.
+test-all:
+	$(MAKE) test EXTRAS=$(ALL_EXTRAS)
+	$(MAKE) test-models
+
+# In one process, so that each model is loaded once.
+test-models: llama
+	$(MAKE) install EXTRAS=$(ALL_EXTRAS)
+	$(BIN)/pytest tests/models
+
+llama:
+	@command -v llama-server >/dev/null || test -x $(LLAMA)/bin/llama-server || { \
+		command -v micromamba >/dev/null || { \
+			echo "put llama.cpp's llama-server on the PATH, or install micromamba to fetch it" >&2; exit 2; }; \
+		micromamba create --quiet --yes --prefix $(CURDIR)/$(LLAMA) --channel conda-forge 'llama.cpp=*=cpu*'; }
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p planproof
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache
+	rm -rf $(VENV) build dist .cache *.egg-info .mypy_cache .pytest_cache .ruff_cache

@@ -86,9 +86,11 @@ def write_text_model(source: Path, writer: Any) -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
-    )
+    # llama.cpp's JSON grammar allows twenty blanks at each gap, and this model takes them all. An unused
+    # token is still read, but no grammar lets it be written. The letters are space, line feed, tab and return.
+    kinds = {token: gguf.TokenType.UNUSED for token in tokens if not token.strip("ĠĊĉč") and token != "Ġ"}
+    kinds |= dict.fromkeys(special, gguf.TokenType.CONTROL)
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(numbers["<|im_start|>"])
     writer.add_eos_token_id(numbers["<end_of_utterance>"])
