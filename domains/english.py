@@ -13,8 +13,9 @@ _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were"}
 _SINGULARS = {
     "knives": "knife", "loaves": "loaf", "leaves": "leaf", "shelves": "shelf", "halves": "half",
     "scarves": "scarf", "mice": "mouse", "lenses": "lens", "buses": "bus", "cacti": "cactus", "kiwis": "kiwi",
+    "lens": "lens", "canvas": "canvas",
 }  # fmt: skip
-_NO_SINGULAR = ("scissors", "pliers", "tongs", "tweezers", "goggles", "sunglasses", "lens", "canvas")
+_NO_SINGULAR = ("scissors", "pliers", "tongs", "tweezers", "goggles", "sunglasses")
 _ENDING_IN_E = ("cookie", "brownie", "smoothie", "beanie", "axe", "quiche", "brioche")
 
 
@@ -38,6 +39,8 @@ def with_article(noun: str) -> str:
 
 def plural(noun: str) -> str:
     head, of, tail = noun.partition(" of ")
+    if head.rpartition(" ")[2] in _NO_SINGULAR:
+        return noun
     if head.endswith(("s", "x", "z", "ch", "sh")):
         return f"{head}es{of}{tail}"
     return re.sub(r"(?<=[^aeiou])y$", "ie", head) + f"s{of}{tail}"

@@ -36,7 +36,9 @@ def _name_neutral(value: float, lit_from_above: bool) -> str | None:
 
 
 def same_color(pixels: Floats, color: Floats) -> Mask:
-    """Which pixels could be that colour, in other light."""
+    """Which pixels could be that colour, in other light. There is one colour, or one for each pixel."""
     totals = pixels.sum(axis=-1) + 1
-    difference = np.linalg.norm(pixels / totals[..., None] - color / (color.sum() + 1), axis=-1)
+    difference = np.linalg.norm(
+        pixels / totals[..., None] - color / (color.sum(axis=-1, keepdims=True) + 1), axis=-1
+    )
     return np.asarray(difference < 0.05 + 9 / totals)

@@ -26,7 +26,7 @@ def find_containers(
 ) -> tuple[list[SceneObject], Cloud]:
     """The containers that are not `known` already, and the points that belong to no container."""
     for container in known:
-        cloud = _without(cloud, _refined(Footprint.of(container), cloud, container.top), container.top)
+        cloud = _without(cloud, fitted_to_wall(Footprint.of(container), cloud, container.top), container.top)
     found: list[SceneObject] = []
     kinds = [category for category in categories if category.holds]
     while kinds and len(cloud) > 100:
@@ -36,7 +36,7 @@ def find_containers(
             break
         _, outline, kind = max(candidates, key=lambda candidate: candidate[0])
         height = kind.size[2]
-        outline = _refined(outline, cloud, height)
+        outline = fitted_to_wall(outline, cloud, height)
         low = cloud[cloud.points[:, 2] < height + 0.003]
         off = np.abs(_from_wall(outline, low.points))
         wall = low[off < 0.003]
@@ -66,7 +66,7 @@ def _without(cloud: Cloud, outline: Footprint, height: float) -> Cloud:
     return cloud[~near]
 
 
-def _refined(outline: Footprint, cloud: Cloud, height: float) -> Footprint:
+def fitted_to_wall(outline: Footprint, cloud: Cloud, height: float) -> Footprint:
     near = (np.abs(_from_wall(outline, cloud.points)) < 0.012) & (cloud.points[:, 2] < height + 0.003)
     points = cloud[near].thinned(500).points.astype(float)
     if len(points) < 30:

@@ -13,7 +13,7 @@ from planproof.perception.footprint import turn
 from planproof.perception.guesses import box_yaw, yawed
 from planproof.perception.patch import Patch
 from planproof.perception.ranking import GOOD_FIT, Scored
-from planproof.perception.scene import SceneObject
+from planproof.perception.scene import Box, SceneObject
 from planproof.perception.support import THINNEST
 
 MARGIN = 0.04
@@ -37,6 +37,15 @@ class Detection:
     score: float = 0.0
     quality: float = 0.0
     glimpsed: bool = False
+    box: Box | None = None
+    """Around its mask, if it has one."""
+    uncut: bool = False
+    """Whether it has a mask, and that keeps clear of the frame's border."""
+
+    @property
+    def is_shapeless(self) -> bool:
+        """Named by a detector, and measured only as far as it shows."""
+        return self.placed is None and self.thing.category is not None and not self.thing.holds
 
     @property
     def is_settled(self) -> bool:

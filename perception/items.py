@@ -33,12 +33,18 @@ def find_items(
 ) -> list[Detection]:
     if not len(cloud):
         return []
-    fewest = max(int(SMALLEST_AREA * frame.fx * frame.fy / np.median(cloud.depth) ** 2), 10)
+    fewest = fewest_points(frame, cloud)
     peeler = _Peeler(frame, solids, containers, fewest)
     found: list[Detection] = []
     for heap in sorted(pieces(cloud, fewest), key=lambda piece: -piece.points[:, 2].max()):
         found += peeler.best_reading(heap, found)
     return found
+
+
+def fewest_points(frame: Frame, cloud: Cloud) -> int:
+    """How many points the smallest object has, at the cloud's distance."""
+    distance = float(np.median(cloud.depth)) if len(cloud) else 1.0
+    return max(int(SMALLEST_AREA * frame.fx * frame.fy / distance**2), 10)
 
 
 class _Peeler:

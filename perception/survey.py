@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 
 from planproof.domains.category import WALL, Category
-from planproof.perception.cloud import raised_points
+from planproof.perception.cloud import Cloud, raised_points
 from planproof.perception.containers import find_containers
 from planproof.perception.detection import Detection
 from planproof.perception.detectors import Detector
 from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.items import find_items
+from planproof.perception.masked import MaskReader
 from planproof.perception.scene import Box, SceneObject
 from planproof.perception.solids import solids_of
 from planproof.perception.table import level
@@ -31,6 +33,7 @@ class Survey:
         self._table, self._detector = table, detector
         self._solids = [solid for kind in self._categories if not kind.holds for solid in solids_of(kind)]
         self._levelled: list[Frame] = []
+        self._boxes: dict[tuple[float, float], Box] = {}
         self.frames: list[Frame] = []
         self.table_height = 0.0
         self.containers: list[SceneObject] = []
@@ -40,19 +43,46 @@ class Survey:
         """The first frame should show the whole table. Later ones fill in what it left open."""
         levelled, height = level(frame, self._table)
         cloud = raised_points(levelled, self._table)
-        containers, cloud = find_containers(levelled, cloud, self._categories, self._table, self.containers)
-        self.containers += containers
-        items = find_items(levelled, cloud, self._solids, self.containers)
+        containers, items = self._read(levelled, cloud)
         if self.frames:
-            self._merge(item for item in items if item.placed and self._is_whole(item, levelled))
+            self.containers += [each.thing for each in containers if each.uncut or each.box is None]
+            self._merge([item for item in items if self._is_whole(item, levelled)])
         else:
             self.table_height, self.items = height, items
+            self.containers = [each.thing for each in containers]
+            self._boxes = {each.thing.position[:2]: each.box for each in containers + items if each.box}
         self.frames.append(frame)
         self._levelled.append(levelled)
 
-    def _merge(self, items: Iterable[Detection]) -> None:
+    def _read(self, frame: Frame, cloud: Cloud) -> tuple[list[Detection], list[Detection]]:
+        """The new containers, and all loose objects."""
+        detector = self._detector
+        if detector and detector.finds_phrases:
+            found = detector.find(Image.fromarray(frame.color), self._kinds)
+            return MaskReader(frame, cloud, self._table, self.containers).named(found, self._kinds)
+        containers, cloud = find_containers(frame, cloud, self._categories, self._table, self.containers)
+        holders = self.containers + containers
+        items = find_items(frame, cloud, self._solids, holders)
+        # A fit is surer than a mask, and of a later frame only the fits are kept.
+        lumps = [box for item in items if not item.placed and (box := _box(_prism(item.thing), frame))]
+        if detector and lumps and not self.frames:
+            masks = detector.segment(Image.fromarray(frame.color), {str(box): box for box in lumps})
+            fits = [item for item in items if item.placed]
+            if masks:
+                items = MaskReader(frame, cloud, self._table, holders).unnamed([*masks.values()], fits)
+        return [*map(Detection, containers)], items
+
+    def _merge(self, items: list[Detection]) -> None:
+        # From above, a stack of things with no known shape looks like one tall thing.
+        self.items = [
+            known
+            for known in self.items
+            if not known.is_shapeless or sum(overlap(known.thing, item.thing) for item in items) < 2
+        ]
         for item in items:
             rivals = [known for known in self.items if overlap(known.thing, item.thing)]
+            if item.is_shapeless and sum(rival.thing.category is not None for rival in rivals) > 1:
+                continue
             if all(_improves(item, rival) for rival in rivals):
                 self.items = [
                     known for known in self.items if not any(known is rival for rival in rivals)
@@ -61,20 +91,19 @@ class Survey:
     @staticmethod
     def _is_whole(item: Detection, frame: Frame) -> bool:
         """Whether the frame's border leaves it uncut."""
-        assert item.placed
+        if item.placed is None:
+            return item.is_shapeless and item.uncut
         columns, rows, _ = frame.project(item.placed.surface())
         height, width = frame.depth.shape
         return bool(min(columns.min(), rows.min()) > 0 and columns.max() < width and rows.max() < height)
 
     def box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
-        frame = self._levelled[0]
         fits = [item.placed for item in self.items if item.placed and item.thing.position == thing.position]
-        columns, rows, _ = frame.project(fits[0].surface() if fits else _prism(thing))
-        height, width = frame.depth.shape
-        x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
-        y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
-        return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
+        if fits:
+            return _box(fits[0].surface(), self._levelled[0])
+        masked = self._boxes.get(thing.position[:2])
+        return masked or _box(_prism(thing), self._levelled[0])
 
     def blind_spots(self, things: Iterable[SceneObject]) -> tuple[tuple[float, float], ...]:
         """Where the smallest known object could stand without any frame showing it."""
@@ -105,7 +134,16 @@ class Survey:
 def overlap(one: SceneObject, other: SceneObject) -> bool:
     """Whether two objects claim the same space, by more than a measurement's error."""
     shared_height = min(one.top, other.top) - max(one.bottom, other.bottom)
-    return shared_height > 0.012 and Footprint.of(one).gap(Footprint.of(other)) < -0.01
+    thinnest = min(one.extent[2], other.extent[2])
+    return shared_height > min(0.012, thinnest / 2) and Footprint.of(one).gap(Footprint.of(other)) < -0.01
+
+
+def _box(points: Floats, frame: Frame) -> Box | None:
+    columns, rows, _ = frame.project(points)
+    height, width = frame.depth.shape
+    x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
+    y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
+    return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
 
 
 def _prism(thing: SceneObject) -> Floats:

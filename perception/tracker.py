@@ -9,8 +9,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from planproof.perception.detection import Detection
+from planproof.perception.lumps import with_height
 from planproof.perception.scene import Scene, SceneObject, Vector
-from planproof.perception.support import gap_under, related
+from planproof.perception.support import THINNEST, gap_under, related
 from planproof.perception.survey import Survey
 
 SAME_PLACE = 0.02
@@ -96,7 +97,7 @@ def _matched(
     moved, costs = np.zeros((2, len(things), len(known)))
     for (row, detection), (column, earlier) in itertools.product(enumerate(detections), enumerate(known)):
         start = fell_from.get(earlier.name, earlier.position)
-        moved[row, column] = _off_the_line(detection.thing.position, start, earlier.position)
+        moved[row, column] = _off_the_line(_taken_for(detection, earlier).position, start, earlier.position)
         costs[row, column] = _cost(detection, earlier, moved[row, column])
     pairs = [pair for pair in zip(*linear_sum_assignment(costs), strict=True) if costs[pair] < NO_MATCH]
     stayed = {
@@ -113,8 +114,17 @@ def _matched(
         ]
         fell_here = earlier.name in fell_from and moved[row, column] < BOUNCE < min(rivals, default=math.inf)
         mistakable = earlier.mistakable or (bool(rivals) and row not in stayed and not fell_here)
-        things[row] = replace(_merged(things[row], earlier), mistakable=mistakable)
+        things[row] = replace(_merged(_taken_for(detections[row], earlier), earlier), mistakable=mistakable)
     return things
+
+
+def _taken_for(detection: Detection, earlier: SceneObject) -> SceneObject:
+    """A thing of no known shape that has only grown taller is the same thing, standing on something."""
+    thing = detection.thing
+    grown = thing.extent[2] - earlier.extent[2] > THINNEST
+    if detection.is_shapeless and grown and math.dist(thing.extent[:2], earlier.extent[:2]) < SAME_PLACE / 2:
+        return with_height(thing, earlier.extent[2])
+    return thing
 
 
 def _off_the_line(point: Vector, start: Vector, end: Vector) -> float:
