@@ -32,7 +32,7 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-# Installs torch and llama.cpp, and downloads about 1 GB of weights. One goal at a time: both use the one venv.
+# Installs torch and llama.cpp, and downloads about 1 GB of weights.
 test-all:
 	$(MAKE) test EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-models

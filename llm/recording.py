@@ -48,7 +48,8 @@ class Exchange:
                 raise ValueError(f"its '{name}' is {'of the wrong type' if name in given else 'missing'}")
         if not all(isinstance(m, Mapping) and isinstance(m.get("text"), str) for m in given["messages"]):
             raise ValueError("one of its messages has no text")
-        return cls(**given | {"messages": tuple(given["messages"])})
+        given["messages"] = tuple(given["messages"])
+        return cls(**given)
 
 
 _TYPES: dict[str, tuple[tuple[type, ...], bool]] = {

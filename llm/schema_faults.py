@@ -40,7 +40,7 @@ def _causes(error: ValidationError) -> Iterator[ValidationError]:
     if tags and len(tags) == len(forms) and len({inner.json_path for inner in tags}) == 1:
         choice = [inner.validator_value for inner in tags]
         path, found = tags[0].absolute_path, tags[0].instance
-        yield ValidationError("", validator="enum", validator_value=choice, instance=found, path=path)  # type: ignore[arg-type]
+        yield ValidationError("", validator="enum", validator_value=choice, instance=found, path=path)
     else:
         yield error
 

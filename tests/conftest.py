@@ -2,6 +2,7 @@ import json
 import os
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -60,3 +61,9 @@ def chat_server():
     for server in servers:
         if server.errors:
             raise server.errors[0]
+
+
+@pytest.fixture(scope="session")
+def script():
+    """The module `scripted_model`."""
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("scripted_model.py"))))

@@ -92,10 +92,11 @@ def _load(source: str, device: Any) -> tuple[Any, Any]:
     if not getattr(processor, "chat_template", None):
         message = f"'{source}' is not a chat model"
         raise ModelError.of("unknown-model", message, fix=f"use an Instruct model, such as {DEFAULT_MODEL}")
-    if hasattr(pixels := getattr(processor, "image_processor", None), "do_image_splitting"):
+    pixels: Any = getattr(processor, "image_processor", None)
+    if hasattr(pixels, "do_image_splitting"):
         # Tiling makes 17 pictures of one, for SmolVLM and its kin.
         pixels.do_image_splitting = False
-    # Half precision is emulated on most CPUs, but doubling a large model may not fit.
+    # Most CPUs emulate half precision, which is at least four times slower.
     dtype = torch.float32 if device.type == "cpu" else "auto"
     model, report = loader.from_pretrained(
         source, dtype=dtype, trust_remote_code=False, output_loading_info=True

@@ -1,8 +1,7 @@
 """A model behind an OpenAI-compatible server."""
 
-import base64
-import io
 import json
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -17,8 +16,9 @@ from planproof.verifier import InputError
 from planproof.verifier.finding import did_you_mean
 
 from .address import Address, Secrets, read_key
-from .chat import opaque, pause, with_schema_in_prompt
+from .chat import pause, with_schema_in_prompt
 from .failures import Failure, explain
+from .wire import message_json, read_completion
 
 LISTING_TIME = 20.0
 
@@ -30,10 +30,12 @@ class Server:
         key = read_key(settings.api_key_env)
         self._secrets = Secrets(key, self.address)
         # Left alone, the client would add what it finds in OpenAI's own variables.
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         self._headers: dict[str, Any] = {
-            "Authorization": f"Bearer {key}" if key else openai.omit,
+            **{line.partition(":")[0].strip(): openai.omit for line in custom if ":" in line},
             "OpenAI-Organization": openai.omit,
             "OpenAI-Project": openai.omit,
+            "Authorization": f"Bearer {key}" if key else openai.omit,
         }
         self._client = openai.OpenAI(
             base_url=self.address.shown,
@@ -94,7 +96,7 @@ class Server:
             try:
                 create = self._client.chat.completions.with_raw_response.create
                 data = self._call(create, self._settings.timeout, **body)
-                reply = self._reply(data, time.monotonic() - started)
+                reply = read_completion(data, time.monotonic() - started, self._secrets)
             except Failure as failure:
                 if field == "max_tokens" and failure.rejects("max_completion_tokens"):
                     field = "max_completion_tokens"
@@ -113,7 +115,7 @@ class Server:
     def _body(self, request: Request, constrained: bool) -> dict[str, Any]:
         settings = self._settings
         messages = request.messages if constrained else with_schema_in_prompt(request)
-        body = {"model": self._served, "messages": [*map(_message, messages)]}
+        body = {"model": self._served, "messages": [*map(message_json, messages)]}
         sampling: dict[str, Any] = {"temperature": settings.temperature, "top_p": settings.top_p}
         if settings.seed is not None:
             sampling["seed"] = settings.seed
@@ -166,42 +168,5 @@ class Server:
             raise Failure.of_response(200, text, {})
         return data
 
-    def _reply(self, data: dict[str, Any], seconds: float) -> Reply:
-        match data.get("choices"):
-            case [{"message": {**message}} as choice, *_]:
-                ending = choice.get("finish_reason")
-            case _:
-                raise Failure("no-choices", "")
-        text = message.get("content")
-        if isinstance(text, list):
-            text = "".join(
-                str(p.get("text", "")) for p in text if isinstance(p, dict) and p.get("type") == "text"
-            )
-        text = text if isinstance(text, str) else ""
-        if ending == "content_filter" or (message.get("refusal") and not text):
-            raise Failure("refusal", str(message.get("refusal") or "its content filter stopped the reply"))
-        if (
-            not text.strip()
-            and ending != "length"
-            and (message.get("reasoning") or message.get("reasoning_content"))
-        ):
-            raise Failure("only-reasoning", "")
-        usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
-        asked, given = (
-            n if type(n) is int else None for n in map(usage.get, ("prompt_tokens", "completion_tokens"))
-        )
-        return Reply(self._secrets.hidden(text, shortest=8), ending == "length", asked, given, seconds)
-
     def _error(self, failure: Failure) -> InputError:
         return explain(failure, self.address, self._settings, self._secrets)
-
-
-def _message(message: Message) -> dict[str, Any]:
-    parts: list[dict[str, Any]] = []
-    for image in message.images:
-        file = io.BytesIO()
-        opaque(image).save(file, "PNG", compress_level=3)
-        url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
-        parts.append({"type": "image_url", "image_url": {"url": url}})
-    content = [*parts, {"type": "text", "text": message.text}] if parts else message.text
-    return {"role": message.role, "content": content}

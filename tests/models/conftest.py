@@ -1,4 +1,4 @@
-"""Real models and servers. Nothing here is skipped for a missing dependency: `make test-all` installs them."""
+"""Real models and servers. Nothing is skipped for a missing dependency: `make test-all` installs them."""
 
 import socket
 import subprocess
