@@ -5,8 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from planproof.cycle import Limits
+    from planproof.llm.model import Model, Settings, open_model
     from planproof.loading import LoadedTask, load
+    from planproof.methods import Method, build_method
     from planproof.observing import observe
+    from planproof.plan_result import PlanResult
+    from planproof.planning import plan
+    from planproof.replaying import replay
     from planproof.running import RunResult, run
     from planproof.validation import validate
     from planproof.verifier import Finding, InputError, Step, Verdict
@@ -20,12 +25,20 @@ _EXPORTS = {
     "InputError": "planproof.verifier",
     "Limits": "planproof.cycle",
     "LoadedTask": "planproof.loading",
+    "Method": "planproof.methods",
+    "Model": "planproof.llm.model",
+    "PlanResult": "planproof.plan_result",
     "RunResult": "planproof.running",
     "Score": "planproof.verifier.training",
+    "Settings": "planproof.llm.model",
     "Step": "planproof.verifier",
     "Verdict": "planproof.verifier",
+    "build_method": "planproof.methods",
     "load": "planproof.loading",
     "observe": "planproof.observing",
+    "open_model": "planproof.llm.model",
+    "plan": "planproof.planning",
+    "replay": "planproof.replaying",
     "reward": "planproof.verifier.training",
     "run": "planproof.running",
     "validate": "planproof.validation",
@@ -36,12 +49,20 @@ __all__ = [
     "InputError",
     "Limits",
     "LoadedTask",
+    "Method",
+    "Model",
+    "PlanResult",
     "RunResult",
     "Score",
+    "Settings",
     "Step",
     "Verdict",
+    "build_method",
     "load",
     "observe",
+    "open_model",
+    "plan",
+    "replay",
     "reward",
     "run",
     "validate",

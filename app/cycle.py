@@ -1,20 +1,25 @@
 """The closed loop: observe, revise a plan until it is approved, act, and observe again."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from planproof import events
+from planproof.audit import PlanAudit, Validator
 from planproof.domains import Pack, broken_invariants
-from planproof.evaluator import checkers
+from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
-from planproof.llm.task import Proposal, Proposer, Screening, Task
+from planproof.llm.task import Proposal, Task
 from planproof.looking import Look, Lookout
+from planproof.methods import Method
+from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
 from planproof.perception.tracker import Tracker
+from planproof.picturing import picture_of_look
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
-from planproof.robot.executor import Executor
+from planproof.robot.executor import Executor, Unchecked
 from planproof.robot.handler import Handler
 from planproof.verifier import (
     Abstention,
@@ -26,7 +31,6 @@ from planproof.verifier import (
     Step,
     approve,
     holds,
-    revise,
     state_after,
 )
 from planproof.verifier.finding import counted
@@ -55,18 +59,22 @@ class Loop:
         instruction: str,
         pack: Pack,
         cell: Cell,
-        proposer: Proposer,
+        method: Method,
         limits: Limits,
         tell: events.Listener,
+        detector: Detector | None = None,
     ) -> None:
         self._instruction, self._pack, self._cell = instruction, pack, cell
-        self._proposer, self._limits, self._tell = proposer, limits, tell
+        self._method, self._limits, self._tell = method.refined_by(detector), limits, tell
         tracker = Tracker()
         self._handler = Handler(cell, tracker)
-        self._lookout = Lookout(cell, pack, tracker, self._handler)
+        self._lookout = Lookout(cell, pack, tracker, self._handler, detector)
         self._executor = Executor(cell, pack, self._handler)
         self.goal: FrozenGoal | None = None
         self._cycles = 0
+        self.repairs = 0
+        """How many of the plans came from symbolic repair."""
+        self._vetoes = method.validates or not cell.arm.is_simulated
 
     def run(self) -> events.Finished:
         try:
@@ -76,45 +84,52 @@ class Loop:
         except KeyboardInterrupt:
             self._finish("failed", "interrupted")
             raise
+        except InputError as error:
+            self._finish("failed", error.finding.message, [error.finding])
+            raise
 
     def _run(self) -> events.Finished:
-        screening = self._proposer if isinstance(self._proposer, Screening) else None
-        if screening and (refusal := screening.screen(self._instruction, self._pack)):
+        if refusal := self._method.screen(self._instruction, self._pack):
             return self._finish("abstained", refusal.reason, refusal.findings)
         self._lookout.glance()
         look = self._settle(self._lookout.look_closer())
         while self._cycles < self._limits.cycles:
             self._cycles += 1
-            plan = self._plan(look)
-            if isinstance(plan, Abstention):
-                return self._finish("abstained", plan.reason, plan.findings)
+            proposal = self._decide(look)
+            if isinstance(proposal, Abstention):
+                return self._finish("abstained", proposal.reason, proposal.findings)
+            plan = self._approve(proposal.steps, look)
+            if isinstance(plan, tuple) and self._method.validates:
+                return self._finish("abstained", "the plan was not approved", plan)
+            if isinstance(plan, tuple):
+                return self._finish("failed", "the validator vetoed the plan, as it may on hardware", plan)
             look = self._act(plan, look)
-            if ending := self._ending(look):
+            ending = self._ending(look) if self._vetoes else self._claimed(proposal)
+            if ending := ending or self._stuck():
                 return ending
-        return self._finish("failed", f"the goal does not hold after {counted(self._cycles, 'cycle')}")
+        end = "the goal does not hold" if self._vetoes else "the task is not called complete"
+        return self._finish("failed", f"{end} after {counted(self._cycles, 'cycle')}")
 
-    def _plan(self, look: Look) -> Approved | Abstention:
+    def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
         if broken := broken_invariants(self._pack, look.problem):
             return Abstention(f"the measured facts cannot all be true: {broken[0].message}", broken)
-        frozen = self.goal.condition if self.goal else None
-        problem_for = partial(self._problem, look)
-        task = Task(self._instruction, self._pack, look.problem, look.scene, frozen, problem_for)
-        revision = revise(
-            partial(self._proposer.propose, task),
-            checkers(self._pack, problem_for, frozen),
+        task = replace(self._task(look), picture=picture_of_look(look))
+        revision = decide(
+            self._method,
+            task,
             self._limits.rounds,
             lambda latest: self._tell(events.Proposed(self._cycles, latest)),
         )
         if revision.accepted is None:
             return revision.abstention or Abstention("no proposal was accepted")
+        self.repairs += revision.accepted.is_repair
         if self.goal is None:
             self.goal = FrozenGoal(revision.accepted.goal, self._pack, look)
             self._tell(events.GoalFrozen(self.goal.condition, self.goal.english))
-        plan = self._approve(revision.accepted.steps, look)
-        return plan if isinstance(plan, Approved) else Abstention("the plan was not approved", plan)
+        return revision.accepted
 
-    def _act(self, plan: Approved, look: Look) -> Look:
+    def _act(self, plan: Approved | Unchecked, look: Look) -> Look:
         """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
         while plan.steps:
@@ -125,16 +140,18 @@ class Loop:
                 self._tell(events.Acted(self._executor.begun, attempt))
                 done += attempt.outcome == "done"
             failed = attempt.outcome != "done"
-            self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
+            # What an unchecked step did against its precondition, the domain cannot say.
+            with suppress(InputError):
+                self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
             rest, look = plan.steps[done:], self._lookout.glance()
             renewed = self._approve(rest, look)
-            if failed or not rest or not isinstance(renewed, Approved) or self._frozen.has_new_members(look):
+            if failed or not rest or isinstance(renewed, tuple) or self._frozen.has_new_members(look):
                 look = self._lookout.look_closer()
                 renewed = self._approve(rest, look)
             self._settle(look)
-            if not isinstance(renewed, Approved):
+            if isinstance(renewed, tuple):
                 self._tell(events.PlanOutdated(renewed))
-            if failed or not rest or not isinstance(renewed, Approved):
+            if failed or not rest or isinstance(renewed, tuple):
                 break
             plan = renewed
             self._tell(events.PlanApproved(self._cycles, plan, is_new=False))
@@ -150,6 +167,15 @@ class Loop:
                 return self._finish("complete", goal.grounds(look))
         if doubts:
             return self._finish("abstained", f"unconfirmed: {doubts[0].message}", doubts)
+        return None
+
+    def _claimed(self, proposal: Proposal) -> events.Finished | None:
+        """Without the validator, the run ends on the proposer's word."""
+        if proposal.is_complete and not proposal.steps:
+            return self._finish("complete", "the planner says so and the critic agrees; no goal was checked")
+        return None
+
+    def _stuck(self) -> events.Finished | None:
         for step, count in self._executor.failures.items():
             if count >= self._limits.tries:
                 return self._finish("failed", f"the arm failed {count} times to {self._pack.say_step(step)}")
@@ -164,17 +190,24 @@ class Loop:
         self._tell(finished)
         return finished
 
-    def _approve(self, steps: Sequence[Step], look: Look) -> Approved | tuple[Finding, ...]:
-        """The steps, approved for this look, or what speaks against them."""
+    def _approve(self, steps: Sequence[Step], look: Look) -> Approved | Unchecked | tuple[Finding, ...]:
+        """The steps, cleared for this look, or what speaks against them."""
         goal = self._frozen.condition
+        if not self._vetoes:
+            return Unchecked(self._pack.domain, self._problem(look, goal), tuple(steps))
         if missing := self._frozen.missing(look):
             return tuple(missing)
-        proposal = Proposal(goal, tuple(steps), False, self._proposer.name)
-        for checker in checkers(self._pack, partial(self._problem, look), goal):
-            if (review := checker.check(proposal)).answer == "fail":
+        task, proposal = self._task(look), Proposal(goal, tuple(steps), False, self._method.proposer.name)
+        for checker in (Validator(), PlanAudit()) if self._method.validates else (Validator(),):
+            if (review := checker.check(task, proposal)).answer == "fail":
                 return review.findings
         plan = approve(self._pack.domain, self._problem(look, goal), steps)
         return plan if isinstance(plan, Approved) else plan.findings
+
+    def _task(self, look: Look) -> Task:
+        frozen = self.goal.condition if self.goal else None
+        measure = cache(partial(self._problem, look))
+        return Task(self._instruction, self._pack, look.problem, look.scene, frozen, measure)
 
     def _problem(self, look: Look, goal: Condition) -> Problem:
         problem = with_goal(look.problem, goal, look.scene, self._pack, self._cell.workspace)

@@ -1,73 +1,85 @@
-"""The symbolic checks that every proposal must pass."""
+"""Put a task to a method: revise until a proposal passes its checks, and repair if none does."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from planproof.domains import Pack
-from planproof.llm.task import Proposal
-from planproof.verifier import (
-    Checker,
-    Condition,
-    Finding,
-    Problem,
-    Review,
-    check_plan,
-    drop_needless,
-    holds,
-)
-from planproof.verifier.phrases import in_english
+from planproof.llm.task import Proposal, Task, TaskChecker
+from planproof.methods import Method
+from planproof.rescue import repaired
+from planproof.verifier import Abstention, Checker, Finding, Review, Revision, Round, revise
 
-ProblemFor = Callable[[Condition], Problem]
+
+def decide(
+    method: Method, task: Task, rounds: int, on_round: Callable[[Round[Proposal]], object]
+) -> Revision[Proposal]:
+    """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
+    on_goal = (*method.on_goal, *(method.on_new_goal if task.goal is None else ()))
+    on_facts = (*method.on_facts, *(method.on_unmeasured_facts if task.facts == "unmeasured" else ()))
+    checkers: list[Checker[Proposal]] = [
+        _Reading(),
+        *(_Bound(checker, task, of_problem=True) for checker in on_facts),
+        *(_Bound(checker, task) for checker in (*on_goal, *method.on_plan)),
+    ]
+    revision = revise(lambda history: method.proposer.propose(task, history), checkers, rounds, on_round)
+    ran_out = revision.accepted is None and len(revision.rounds) == rounds
+    basis = _basis(revision.rounds, task, on_goal, on_facts) if ran_out and method.repairs else None
+    if basis is None:
+        return revision
+    proposal = repaired(task, basis)
+    if isinstance(proposal, Abstention):
+        return replace(revision, abstention=proposal)
+    reviews = (_Bound(checker, task).check(proposal) for checker in method.on_plan)
+    last = Round(rounds + 1, proposal, tuple(filter(None, reviews)))
+    on_round(last)
+    if last.passed:
+        return Revision(proposal, (*revision.rounds, last))
+    reason = f"{revision.abstention and revision.abstention.reason}, nor did the repaired plan"
+    return Revision(None, (*revision.rounds, last), Abstention(reason, last.findings))
+
+
+def _basis(
+    history: Sequence[Round[Proposal]],
+    task: Task,
+    on_goal: Sequence[TaskChecker],
+    on_facts: Sequence[TaskChecker],
+) -> Proposal | None:
+    """The latest proposal whose goal passed, and whose facts did too where there are no others."""
+    unmeasured = task.facts == "unmeasured"
+    needed = {checker.name for checker in (*on_goal, *(on_facts if unmeasured else ()))}
+    for latest in reversed(history):
+        passed = {review.checker for review in latest.reviews if review.answer == "pass"}
+        if latest.proposal.readable and needed <= passed and not (unmeasured and latest.proposal.faults):
+            return latest.proposal
+    if task.goal is not None and not unmeasured:
+        return replace(history[-1].proposal, goal=task.goal, faults=(), readable=True)
+    return None
+
+
+class _Reading:
+    name = "reader"
+
+    def check(self, proposal: Proposal, /) -> Review | None:
+        return Review(self.name, "fail", proposal.faults) if proposal.faults else None
 
 
 @dataclass(frozen=True)
-class Validator:
-    """Does the plan run from the measured facts, and reach the goal?"""
+class _Bound:
+    """A checker with its task. `of_problem` ones apply only to a proposal that states a problem."""
 
-    pack: Pack
-    problem_for: ProblemFor
-    frozen: Condition | None
-    name = "validator"
+    checker: TaskChecker
+    task: Task
+    of_problem: bool = False
 
-    def check(self, proposal: Proposal, /) -> Review:
-        verdict = check_plan(self.pack.domain, self.problem_for(self.frozen or proposal.goal), proposal.steps)
-        return Review(self.name, "pass" if verdict.valid else "fail", in_english(verdict.findings, self.pack))
+    @property
+    def name(self) -> str:
+        return self.checker.name
 
-
-@dataclass(frozen=True)
-class Audit:
-    """Does the proposal keep the frozen goal, report it truly, and leave alone what is in place?"""
-
-    pack: Pack
-    problem_for: ProblemFor
-    frozen: Condition | None
-    name = "audit"
-
-    def check(self, proposal: Proposal, /) -> Review:
-        domain, problem = self.pack.domain, self.problem_for(self.frozen or proposal.goal)
-        findings = []
-        if self.frozen is not None and proposal.goal != self.frozen:
-            findings.append(
-                Finding("goal-changed", "the goal is not the frozen one", fix=f"keep {self.frozen}")
-            )
-        if proposal.is_complete and not holds(domain, problem):
-            findings.append(
-                Finding("false-completion", "the task is called complete, but the goal does not hold")
-            )
-        if check_plan(domain, problem, proposal.steps).valid:
-            needed = iter(drop_needless(domain, problem, proposal.steps))
-            upcoming = next(needed, None)
-            for number, step in enumerate(proposal.steps, 1):
-                if step == upcoming:
-                    upcoming = next(needed, None)
-                else:
-                    findings.append(
-                        Finding(
-                            "needless-step", f"the goal is reached without {step}", number, fix="leave it out"
-                        )
-                    )
-        return Review(self.name, "fail" if findings else "pass", tuple(findings))
-
-
-def checkers(pack: Pack, problem_for: ProblemFor, frozen: Condition | None) -> list[Checker[Proposal]]:
-    return [Validator(pack, problem_for, frozen), Audit(pack, problem_for, frozen)]
+    def check(self, proposal: Proposal, /) -> Review | None:
+        if not proposal.readable or (self.of_problem and proposal.stated is None):
+            return None
+        if lacking := [need for need in self.checker.needs if not self.task.has(need)]:
+            note = Finding("not-judged", f"this task has no {lacking[0]}", severity="note")
+            return Review(self.name, "cannot-judge", (note,))
+        review = self.checker.check(self.task, proposal)
+        # A model that was asked and gave no verdict has not approved.
+        return replace(review, required=True) if review.model else review

@@ -1,25 +1,44 @@
 """What happens in a run, as data. The terminal, the run folder and the report are all made from these."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from planproof.llm.task import Proposal
+from planproof.llm.model import Exchange
+from planproof.llm.task import Picture, Proposal
 from planproof.looking import Look
-from planproof.robot.executor import Attempt
+from planproof.robot.executor import Attempt, Unchecked
 from planproof.robot.sim.faults import Fault
 from planproof.verifier import Approved, Condition, Finding, Round
 
 Outcome = Literal["complete", "abstained", "failed"]
+Command = Literal["run", "plan"]
 
 
 @dataclass(frozen=True)
 class Started:
     instruction: str
     proposer: str
-    robot: str
+    robot: str | None
+    """None where a plan is only made."""
     camera: str
     settings: dict[str, Any]
+    command: Command = "run"
+    critic: str | None = None
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By role, all that a replay needs to know of each."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    exchange: Exchange
+
+
+@dataclass(frozen=True)
+class Photographed:
+    """A picture without depth stands in for a look."""
+
+    picture: Picture
 
 
 @dataclass(frozen=True)
@@ -44,7 +63,7 @@ class PlanApproved:
     """A cycle's new plan, or what is left of it after a fresh look."""
 
     cycle: int
-    plan: Approved
+    plan: Approved | Unchecked
     is_new: bool
 
 
@@ -63,12 +82,24 @@ class Acted:
 
 @dataclass(frozen=True)
 class Finished:
-    outcome: Outcome
+    outcome: Outcome | Literal["planned"]
     reason: str
     cycles: int
     actions: int
     findings: tuple[Finding, ...] = ()
 
 
-Event = Started | Looked | Proposed | GoalFrozen | PlanApproved | PlanOutdated | Acted | Fault | Finished
+Event = (
+    Started
+    | Asked
+    | Photographed
+    | Looked
+    | Proposed
+    | GoalFrozen
+    | PlanApproved
+    | PlanOutdated
+    | Acted
+    | Fault
+    | Finished
+)
 Listener = Callable[[Event], None]

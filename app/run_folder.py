@@ -2,19 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from PIL.Image import Image
+
 from planproof import events
 from planproof.domains import Pack
+from planproof.llm.task import Proposal
 from planproof.looking import Look
 from planproof.perception.frame import save_frame
-from planproof.perception.picture import annotate
+from planproof.perception.picture import annotate, mark
+from planproof.picturing import in_pixels
 from planproof.robot.sim.faults import Fault
-from planproof.verifier import Finding, InputError, Step, read_text, write_plan, write_problem
+from planproof.rounds import round_json, steps_json
+from planproof.verifier import Approved, Finding, InputError, Round, read_text, write_plan, write_problem
 
 FORMAT = 1
+_OF_AN_EXCHANGE = ("purpose", "model", "cut_off", "prompt_tokens", "completion_tokens", "seconds")
 
 
 class RunFolder:
@@ -27,6 +33,7 @@ class RunFolder:
         path.mkdir(parents=True, exist_ok=True)
         self.path, self._pack, self._clock = path, pack, clock
         self._look = 0
+        self._photograph: Image | None = None
         self.write("domain.pddl", read_text(pack.domain_path))
 
     def write(self, name: str, text: str) -> str:
@@ -41,9 +48,11 @@ class RunFolder:
     def __call__(self, event: events.Event) -> None:
         """An event's files are written before its line, so a line never points to a missing file."""
         kind, fields = self._store(event)
-        line = json.dumps({"event": kind, "time": round(self._clock(), 2), **fields})
-        with (self.path / "events.jsonl").open("a", encoding="utf-8") as log:
-            log.write(line + "\n")
+        self._append("events.jsonl", {"event": kind, "time": round(self._clock(), 2), **fields})
+
+    def _append(self, name: str, line: dict[str, Any]) -> None:
+        with (self.path / name).open("a", encoding="utf-8") as log:
+            log.write(json.dumps(line) + "\n")
 
     def _store(self, event: events.Event) -> tuple[str, dict[str, Any]]:
         match event:
@@ -52,22 +61,14 @@ class RunFolder:
             case events.Looked(look):
                 return "looked", self._store_look(look)
             case events.Proposed(cycle, latest):
-                proposal = latest.proposal
-                reviews = [
-                    {"checker": each.checker, "answer": each.answer, "findings": _findings(each.findings)}
-                    for each in latest.reviews
-                ]
-                return "proposed", {
-                    "cycle": cycle,
-                    "round": latest.number,
-                    "proposer": proposal.proposer,
-                    "goal": str(proposal.goal),
-                    "is_complete": proposal.is_complete,
-                    "steps": self._steps(proposal.steps),
-                    "notes": proposal.notes,
-                    "passed": latest.passed,
-                    "reviews": reviews,
-                }
+                return "proposed", {"cycle": cycle, **self._store_round(cycle, latest)}
+            case events.Asked(exchange):
+                self._append("replies.jsonl", {"format": FORMAT, **exchange.to_json()})
+                return "asked", {key: getattr(exchange, key) for key in _OF_AN_EXCHANGE}
+            case events.Photographed(picture):
+                self._photograph = picture.plain
+                picture.image.save(self.path / "photograph.jpg", quality=85)
+                return "photographed", {"picture": "photograph.jpg", "objects": list(picture.boxes)}
             case events.GoalFrozen(goal, english):
                 return "goal-frozen", {"goal": str(goal), "english": english}
             case events.PlanApproved(cycle, plan, is_new):
@@ -75,7 +76,8 @@ class RunFolder:
                 return "plan-approved", {
                     "cycle": cycle,
                     "is_new": is_new,
-                    "steps": self._steps(plan.steps),
+                    "validated": isinstance(plan, Approved),
+                    "steps": steps_json(plan.steps, self._pack),
                     "problem": self.write(f"{folder}/problem.pddl", write_problem(plan.problem)),
                     "plan": self.write(f"{folder}/plan.txt", write_plan(plan.steps)),
                 }
@@ -87,11 +89,25 @@ class RunFolder:
                     "outcome": attempt.outcome,
                     "detail": attempt.detail,
                 }
-                return "acted", {"number": number, **self._steps([attempt.step])[0], **ending}
+                return "acted", {"number": number, **steps_json([attempt.step], self._pack)[0], **ending}
             case Fault(kind, _, description):
                 return "disturbed", {"kind": kind, "description": description}
             case events.Finished():
                 return "finished", {**vars(event), "findings": _findings(event.findings)}
+
+    def _store_round(self, cycle: int, latest: Round[Proposal]) -> dict[str, Any]:
+        proposal, stem = latest.proposal, f"cycles/{cycle:02}/round{latest.number}"
+        fields = round_json(latest, self._pack)
+        if proposal.stated and proposal.readable:
+            stated = replace(proposal.stated, name=f"round-{latest.number}", goal=proposal.goal)
+            fields["problem"] = self.write(f"{stem}.pddl", write_problem(stated))
+        if self._photograph and proposal.boxes:
+            (self.path / stem).parent.mkdir(parents=True, exist_ok=True)
+            boxes = in_pixels(proposal.boxes, self._photograph.size)
+            drawable = {name: box for name, box in boxes.items() if box[0] < box[2] and box[1] < box[3]}
+            mark(self._photograph, drawable).save(self.path / f"{stem}.jpg", quality=82)
+            fields["picture"] = f"{stem}.jpg"
+        return fields
 
     def _store_look(self, look: Look) -> dict[str, Any]:
         self._look, folder = look.number, f"looks/{look.number:02}"
@@ -101,9 +117,6 @@ class RunFolder:
         picture = f"{folder}/annotated.jpg"
         annotate(look.frames[0], look.scene).save(self.path / picture, quality=82)
         return {"number": look.number, "picture": picture, "frames": frames, **look.to_json()}
-
-    def _steps(self, steps: Iterable[Step]) -> list[dict[str, str]]:
-        return [{"step": str(step), "english": self._pack.say_step(step)} for step in steps]
 
 
 def _findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:

@@ -76,9 +76,13 @@ class Proposal:
     step_boxes: tuple[Mapping[str, Box], ...] = ()
     """For each step, where it says that the step's objects are. Empty if it does not say."""
     faults: tuple[Finding, ...] = ()
-    """Why the reply could not be read, or not whole. Such a proposal is sent back unjudged."""
+    """What could not be read in the reply. Any fault sends the proposal back."""
+    readable: bool = True
+    """False where not even a goal could be read, so that no checker has anything to judge."""
     reply: str | None = None
     """The model's own words."""
+    is_repair: bool = False
+    """Whether the steps come from symbolic repair, and only the goal from the proposer."""
 
 
 class Proposer(Protocol):

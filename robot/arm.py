@@ -43,6 +43,8 @@ class Arm(Protocol):
     """Each call returns when its motion has ended."""
 
     name: str
+    is_simulated: bool
+    """Only an arm that can harm nothing takes a plan that the validator has not passed."""
 
     def pose(self) -> Pose: ...
 

@@ -10,7 +10,7 @@ from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler, SkillFailed
 from planproof.robot.skills import SKILLS, Situation
-from planproof.verifier import Approved, InputError, Problem, Step, goal_facts, suggest
+from planproof.verifier import Approved, Domain, InputError, Problem, Step, check_plan, goal_facts, suggest
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,15 @@ class Attempt:
     detail: str = ""
 
 
+@dataclass(frozen=True)
+class Unchecked:
+    """A plan that no validator has passed, for comparing methods. Only a simulated arm takes one."""
+
+    domain: Domain
+    problem: Problem
+    steps: tuple[Step, ...]
+
+
 class Executor:
     def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
         self._cell, self._handler = cell, handler
@@ -31,15 +40,19 @@ class Executor:
         self.failures: Counter[Step] = Counter()
         """How often each step has failed since it last succeeded."""
 
-    def advance(self, plan: Approved, problem: Problem, scene: Scene) -> Iterator[Attempt]:
+    def advance(self, plan: Approved | Unchecked, problem: Problem, scene: Scene) -> Iterator[Attempt]:
         """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed."""
-        if type(plan) is not Approved:
+        if type(plan) is Approved:
+            if not plan.applies_to(problem):
+                raise ValueError("the plan was approved for another state")
+        elif type(plan) is not Unchecked or not self._cell.arm.is_simulated:
             raise TypeError("the executor takes only a plan that the verifier has approved")
-        if not plan.applies_to(problem):
-            raise ValueError("the plan was approved for another state")
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
+            if isinstance(plan, Unchecked) and (reason := _meaningless(step, plan.domain, problem)):
+                attempt = Attempt(step, self._cell.clock(), "refused", reason)
+            else:
+                attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
             self.failures[step] = 0 if attempt.outcome == "done" else self.failures[step] + 1
             yield attempt
             if attempt.outcome != "done" or self._handler.grip is None:
@@ -59,6 +72,12 @@ class Executor:
             self._cell.arm.recover()
             return Attempt(step, began, "reflex", str(reflex))
         return Attempt(step, began)
+
+
+def _meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
+    """Why no skill could even begin the step: it names no action or object, or the wrong kind."""
+    verdict = check_plan(domain, problem, [step])
+    return verdict.findings[0].message.splitlines()[-1] if verdict.failure == "malformed" else None
 
 
 def _skill_of(action: str, pack: Pack) -> str:

@@ -29,6 +29,8 @@ class Situation:
 
 
 def pick(situation: Situation, thing: SceneObject) -> None:
+    if grip := situation.handler.grip:
+        raise SkillFailed("refused", f"the gripper already holds {grip.thing.name}")
     hand = situation.handler.workspace.hand
     grasps = possible_grasps(thing, hand)
     if not grasps:
@@ -56,6 +58,8 @@ def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -
 
 
 def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> None:
+    if base.name == thing.name:
+        raise SkillFailed("refused", f"{thing.name} cannot go on itself")
     _put(
         situation,
         thing,

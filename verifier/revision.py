@@ -17,6 +17,14 @@ class Review:
     checker: str
     answer: Literal["pass", "fail", "cannot-judge"]
     findings: tuple[Finding, ...] = ()
+    model: str | None = None
+    """The model that judged. None for a symbolic check."""
+    required: bool = False
+    """Whether the proposal cannot pass while this checker cannot judge it."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.answer == "fail" or (self.required and self.answer != "pass")
 
 
 @dataclass(frozen=True)
@@ -36,8 +44,8 @@ class Round(Generic[Proposal]):
     @property
     def passed(self) -> bool:
         """Any checker has a veto, and a proposal that none could judge has not passed."""
-        answers = {review.answer for review in self.reviews}
-        return "pass" in answers and "fail" not in answers
+        judged = any(review.answer == "pass" for review in self.reviews)
+        return judged and not any(review.blocks for review in self.reviews)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -57,7 +65,8 @@ class Checker(Protocol[Checked]):
     @property
     def name(self) -> str: ...
 
-    def check(self, proposal: Checked, /) -> Review: ...
+    def check(self, proposal: Checked, /) -> Review | None:
+        """None where the check does not apply."""
 
 
 def revise(
@@ -75,7 +84,7 @@ def revise(
         proposal = propose(history)
         if isinstance(proposal, Abstention):
             return Revision(None, history, proposal)
-        latest = Round(number, proposal, tuple(checker.check(proposal) for checker in checkers))
+        latest = Round(number, proposal, tuple(filter(None, (each.check(proposal) for each in checkers))))
         history += (latest,)
         if on_round:
             on_round(latest)

@@ -23,6 +23,7 @@ COMMANDS = {
     "solve": "find a plan for a PDDL domain and problem",
     "repair": "make a plan valid, keeping as much of it as possible",
     "trim": "remove the steps of a plan that serve no goal",
+    "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",
     "observe": "list the objects and facts that a camera shows",
 }

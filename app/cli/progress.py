@@ -6,7 +6,7 @@ from typing import TextIO
 
 from planproof import events
 from planproof.robot.sim.faults import Fault
-from planproof.verifier import Finding, printable
+from planproof.verifier import Approved, Finding, printable
 from planproof.verifier.finding import counted
 
 BOLD, FAINT, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
@@ -19,21 +19,35 @@ class Progress:
 
     def __call__(self, event: events.Event) -> None:
         match event:
-            case events.Started(instruction, proposer, robot, _, settings):
-                self._say("task", instruction, BOLD)
+            case events.Started(instruction, proposer, robot, _, settings, critic=critic):
+                self._say("task", instruction or "the problem's goal", BOLD)
                 self._say("proposer", proposer)
-                self._say("robot", f"{robot}, scene {settings['scene']}, seed {settings['seed']}")
+                if critic:
+                    self._say("critic", critic)
+                if robot:
+                    self._say("robot", f"{robot}, scene {settings['scene']}, seed {settings['seed']}")
+            case events.Asked(exchange):
+                tokens = exchange.completion_tokens
+                size = "" if tokens is None else f" with {counted(tokens, 'token')}"
+                self._say("model", f"the {exchange.purpose} answers{size} in {exchange.seconds:.1f} s", FAINT)
             case events.Looked(look):
                 views = f" in {len(look.frames)} views" if len(look.frames) > 1 else ""
                 self._say(f"look {look.number}", counted(len(look.scene.objects), "object") + views, FAINT)
             case events.GoalFrozen(_, english):
                 self._say("goal", english, BOLD)
-            case events.Proposed(_, latest) if not latest.passed:
-                self._say_findings(f"round {latest.number}", "sent back", latest.findings)
+            case events.Proposed(_, latest):
+                label = "repair" if latest.proposal.is_repair else f"round {latest.number}"
+                if latest.proposal.is_repair:
+                    self._say(label, " ".join(latest.proposal.notes), YELLOW)
+                for review in latest.reviews:
+                    if review.blocks:
+                        self._say_findings(label, f"sent back by the {review.checker}", review.findings)
             case events.PlanApproved(cycle, plan, is_new=True):
-                self._say(
-                    f"cycle {cycle}", f"a plan of {counted(len(plan.steps), 'step')} is approved", GREEN
-                )
+                plan_of = f"a plan of {counted(len(plan.steps), 'step')}"
+                if isinstance(plan, Approved):
+                    self._say(f"cycle {cycle}", f"{plan_of} is approved", GREEN)
+                else:
+                    self._say(f"cycle {cycle}", f"{plan_of} passes the critic, and is not validated", YELLOW)
             case events.PlanOutdated(findings):
                 self._say_findings("replan", "the plan no longer holds", findings)
             case events.Acted(number, attempt) if attempt.outcome == "done":
@@ -44,7 +58,7 @@ class Progress:
                 self._say(kind, f"injected: {description}", YELLOW)
 
     def _say_findings(self, label: str, what: str, findings: Iterable[Finding]) -> None:
-        first = next(iter(findings), None)
+        first = min(findings, key=lambda finding: finding.severity != "error", default=None)
         why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:2])
         self._say(label, what + why, YELLOW)
 

@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from planproof.report.changes import place
+from planproof.report.checks import disagreement, usage_of
 from planproof.report.cues import cues_of
-from planproof.report.pictures import annotated_pictures, further_views
+from planproof.report.pictures import annotated_pictures, drawings, further_views
 from planproof.report.record import Record, read_record
 from planproof.report.timeline import cycles_of, entries_of
 from planproof.verifier.finding import counted
@@ -41,6 +42,9 @@ def _render(record: Record) -> str:
         cycles=cycles_of(entries),
         setbacks=[entry for entry in entries if entry.is_setback],
         pictures=annotated_pictures(record),
+        drawings=drawings(record),
+        usage=usage_of(record),
+        repairs=sum(bool(each.get("is_repair") and each["passed"]) for each in record.all("proposed")),
         views=further_views(record),
         motion=record.motion(),
         cues=cues_of(entries),
@@ -56,6 +60,7 @@ def _templates() -> Environment:
         loader=PackageLoader("planproof.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(counted=counted, place=place, clock=_clock)
+    templates.globals.update(disagreement=disagreement)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 

@@ -37,6 +37,13 @@ def annotated_pictures(record: Record) -> dict[int, Picture]:
     return {number: picture for number, picture in pictures.items() if picture}
 
 
+def drawings(record: Record) -> dict[str, Picture]:
+    """By file name, a photograph and each proposal's boxes on it."""
+    names = [event.get("picture") for kind in ("photographed", "proposed") for event in record.all(kind)]
+    pictures = {name: _picture(path, widest=2 * VIEW_WIDTH) for name in names if (path := record.file(name))}
+    return {str(name): picture for name, picture in pictures.items() if picture}
+
+
 def further_views(record: Record) -> dict[int, list[Picture]]:
     """By look, the frames after its first. Later looks come first, as they are nearest to the verdict."""
     frames = [

@@ -43,10 +43,12 @@ class Cycle:
 
 
 def entries_of(events: Sequence[Event]) -> list[Entry]:
-    """Every event after `started`, in the order of the record."""
+    """The events after `started`, in the order of the record. A model's answers show in their proposals."""
     entries: list[Entry] = []
     seen = None
     for line, event in enumerate(events[1:], 2):
+        if event["event"] == "asked":
+            continue
         is_look = event["event"] == "looked"
         entries.append(Entry(f"event-{line}", event, changes(seen, event) if is_look and seen else None))
         seen = event if is_look else seen

@@ -22,6 +22,7 @@ KNOT_SPACING = 0.2
 
 class SimArm:
     name = "simulated FR3 (MuJoCo)"
+    is_simulated = True
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from planproof import InputError, Limits, events, run, validate
+from planproof import InputError, Limits, build_method, events, run, validate
 from planproof.bench.judge import is_inside, misplaced
 from planproof.cycle import Loop
 from planproof.llm.embedded import EmbeddedProposer
@@ -130,7 +130,7 @@ def meddled(tabletop, scene, meddle, limits=None):
         if isinstance(event, events.Acted):
             meddle(simulation.world, event.number)
 
-    return Loop(RED_CANS, tabletop, simulation.cell, EmbeddedProposer(), limits or Limits(), tell).run()
+    return Loop(RED_CANS, tabletop, simulation.cell, build_method(), limits or Limits(), tell).run()
 
 
 def test_a_class_that_lost_a_member_is_not_complete(tabletop, scene_file):
@@ -184,7 +184,11 @@ DETOUR = (Step("grasp", ("blue_can_1",)), Step("put-down", ("blue_can_1",)))
 def test_a_bad_proposal_never_reaches_the_arm(scene_file, spoil, kind):
     scene, heard = scene_file(TRAY, ("red can", 0.4, 0), ("blue can", 0.6, 0)), []
     result = run(
-        RED_CANS, scene=scene, proposer=Spoiled(spoil), limits=Limits(rounds=2), listeners=[heard.append]
+        RED_CANS,
+        scene=scene,
+        method=build_method(proposer=Spoiled(spoil), repair=False),
+        limits=Limits(rounds=2),
+        listeners=[heard.append],
     )
     assert (result.outcome, result.actions) == ("abstained", 0)
     assert kind in {finding.kind for finding in result.findings}
@@ -193,7 +197,12 @@ def test_a_bad_proposal_never_reaches_the_arm(scene_file, spoil, kind):
 
 def test_the_frozen_goal_cannot_be_traded_for_an_easier_one(scene_file):
     proposer = Spoiled(lambda p, task: replace(p, goal=And(()), steps=()) if task.goal else p)
-    result = run(RED_CANS, scene=scene_file(TRAY, ("red can", 0.4, 0)), disturb=["tamper"], proposer=proposer)
+    result = run(
+        RED_CANS,
+        scene=scene_file(TRAY, ("red can", 0.4, 0)),
+        disturb=["tamper"],
+        method=build_method(proposer=proposer, repair=False),
+    )
     assert result.outcome == "abstained"
     assert "goal-changed" in {finding.kind for finding in result.findings}
 
@@ -271,7 +280,7 @@ def test_a_named_object_is_not_swapped_for_a_twin(tabletop, scene_file):
             simulation.world.add(replace(simulation.world.props[1], position=(0.6, 0)))
 
     ending = Loop(
-        "Put the red cube in the tray", tabletop, simulation.cell, EmbeddedProposer(), Limits(), confuse
+        "Put the red cube in the tray", tabletop, simulation.cell, build_method(), Limits(), confuse
     ).run()
     assert (ending.outcome, ending.actions) == ("abstained", 2)
     assert "cannot be told apart" in ending.reason

@@ -1,0 +1,114 @@
+"""A method is a proposer with its checkers. All methods run in the same two loops."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
+from planproof.domains import Pack
+from planproof.llm.critics import FactCritic, GoalCritic, PlanCritic
+from planproof.llm.embedded import EmbeddedProposer
+from planproof.llm.model import Model, open_model
+from planproof.llm.planner import ModelProposer
+from planproof.llm.task import Proposer, Screening, TaskChecker
+from planproof.overruling import Overruling
+from planproof.perception.detectors import Detector
+from planproof.picturing import Refining
+from planproof.plugins import load_checker, load_proposer
+from planproof.verifier import Abstention, InputError
+from planproof.verifier.finding import did_you_mean
+
+METHODS = ("hybrid", "symbolic", "critic")
+
+
+@dataclass(frozen=True)
+class Method:
+    """The checkers are grouped by what they judge. Repair needs a goal and facts that have passed theirs."""
+
+    name: str
+    proposer: Proposer
+    on_goal: tuple[TaskChecker, ...] = ()
+    on_new_goal: tuple[TaskChecker, ...] = ()
+    """Only until the goal is frozen."""
+    on_facts: tuple[TaskChecker, ...] = ()
+    on_unmeasured_facts: tuple[TaskChecker, ...] = ()
+    on_plan: tuple[TaskChecker, ...] = ()
+    repairs: bool = False
+    """Whether symbolic repair may supply the plan when the rounds run out."""
+    planner: Model | None = None
+    critic: Model | None = None
+
+    @property
+    def validates(self) -> bool:
+        """Whether the validator has its veto. A method without it is for comparisons."""
+        return any(isinstance(checker, Validator) for checker in self.on_plan)
+
+    @property
+    def models(self) -> dict[str, Model]:
+        """By role. A model that has both is listed once."""
+        critic = None if self.critic is self.planner else self.critic
+        return {role: model for role, model in (("planner", self.planner), ("critic", critic)) if model}
+
+    def screen(self, instruction: str, pack: Pack) -> Abstention | None:
+        """A refusal by the words alone, before anything moves."""
+        if isinstance(self.proposer, Screening):
+            return self.proposer.screen(instruction, pack)
+        return None if instruction.strip() else Abstention("The instruction is empty.")
+
+    def refined_by(self, detector: Detector | None) -> "Method":
+        # The built-in proposer gives no boxes.
+        if detector is None or isinstance(self.proposer, EmbeddedProposer):
+            return self
+        return replace(self, proposer=Refining(self.proposer, detector))
+
+
+def build_method(
+    name: "str | Method | None" = None,
+    model: Model | str | None = None,
+    critic: Model | str | None = None,
+    proposer: Proposer | str | None = None,
+    checkers: Sequence[TaskChecker | str] = (),
+    repair: bool = True,
+) -> Method:
+    """A model is a `Model`, a server's URL or a Hugging Face name; a plug-in an object or `module:Class`.
+
+    Without a name the method is `hybrid` where there is a model, and else `symbolic`.
+    """
+    if isinstance(name, Method):
+        if model or critic or proposer or checkers:
+            raise InputError.of("bad-option", "a built method has its own models, proposer and checkers")
+        return name
+    name = name or ("hybrid" if model or critic else "symbolic")
+    if name not in METHODS:
+        fix = "pass it as --proposer or --checker" if ":" in name else did_you_mean(name, METHODS, "methods")
+        raise InputError.of("bad-option", f"there is no method {name!r}", fix=fix)
+    if name != "symbolic" and not (model or critic):
+        raise InputError.of(
+            "no-model", f"the method {name!r} needs a model for its critic", fix="add --model"
+        )
+    if name == "symbolic" and critic:
+        raise InputError.of(
+            "bad-option", "the method 'symbolic' has no critic", fix="leave out --critic-model"
+        )
+    planner = open_model(model) if isinstance(model, str) else model
+    judge = (open_model(critic) if isinstance(critic, str) else critic) or planner
+    if isinstance(proposer, str):
+        proposer = load_proposer(proposer, planner)
+    # The built-in planner is symbolic already, so repair has nothing to add to it.
+    repair = repair and bool(proposer or planner)
+    proposer = proposer or (ModelProposer(planner) if planner else EmbeddedProposer())
+    own = tuple(load_checker(each, judge) if isinstance(each, str) else each for each in checkers)
+    if name == "critic" and judge:
+        return Method(name, proposer, on_plan=(PlanCritic(judge), *own), planner=planner, critic=judge)
+    critical = judge if name == "hybrid" else None
+    return Method(
+        name,
+        proposer,
+        on_goal=(GoalAudit(),),
+        on_new_goal=(GoalCritic(critical),) if critical else (),
+        on_facts=(ProblemAudit(),),
+        on_unmeasured_facts=(FactCritic(judge),) if judge else (),
+        on_plan=(Validator(), PlanAudit(), *([Overruling(PlanCritic(critical))] if critical else ()), *own),
+        repairs=repair,
+        planner=planner,
+        critic=critical,
+    )

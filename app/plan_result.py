@@ -1,0 +1,76 @@
+"""What `plan` hands back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from planproof.domains import Pack
+from planproof.llm.model import Usage
+from planproof.llm.task import Proposal
+from planproof.perception.scene import Box
+from planproof.rounds import round_json, steps_json
+from planproof.verifier import Finding, Problem, Round, Step, write_problem
+from planproof.verifier.pddl.conditions import form, number_text
+
+
+@dataclass(frozen=True)
+class PlanResult:
+    outcome: Literal["planned", "complete", "abstained"]
+    """`complete`: the goal holds already, so the plan is empty."""
+    reason: str
+    findings: tuple[Finding, ...]
+    pack: Pack = field(repr=False)
+    method: str
+    proposer: str
+    """What made the plan: a model, the built-in planner, or symbolic repair."""
+    critic: str | None
+    facts: Literal["measured", "given", "unmeasured"]
+    """`unmeasured` facts are the model's, and the plan is valid only if they are true."""
+    rounds: tuple[Round[Proposal], ...] = field(repr=False)
+    usage: Usage
+    report: Path | None = None
+    goal: str | None = None
+    """In English."""
+    problem: Problem | None = None
+    steps: tuple[Step, ...] = ()
+    boxes: Mapping[str, Box] = field(default_factory=dict)
+    """In pixels of the picture, upright and at its full size."""
+    validated: bool = False
+    """Whether the validator passed the steps on `problem`."""
+
+    def to_json(self) -> dict[str, Any]:
+        steps = steps_json(self.steps, self.pack)
+        for entry, step in zip(steps, self.steps, strict=True):
+            entry["boxes"] = {name: list(self.boxes[name]) for name in step.args if name in self.boxes}
+        objects = self.problem.objects if self.problem else {}
+        return {
+            "outcome": self.outcome,
+            "reason": self.reason,
+            "findings": [finding.to_json() for finding in self.findings],
+            "method": self.method,
+            "proposer": self.proposer,
+            "critic": self.critic,
+            "validated": self.validated,
+            "is_complete": self.outcome == "complete",
+            "goal": self.goal,
+            "problem": self.problem and write_problem(self.problem),
+            "plan": [str(step) for step in self.steps],
+            "steps": steps,
+            "objects": [
+                {"name": name, "type": kind, "box": self.boxes.get(name)} for name, kind in objects.items()
+            ],
+            "source": self.facts,
+            "facts": [{"fact": fact, "source": self.facts} for fact in self._facts()],
+            "rounds": [round_json(each, self.pack) for each in self.rounds],
+            "usage": self.usage.to_json(),
+            "report": self.report and str(self.report),
+        }
+
+    def _facts(self) -> list[str]:
+        if self.problem is None:
+            return []
+        values = [
+            form("=", form(*fluent), number_text(v)) for fluent, v in sorted(self.problem.values.items())
+        ]
+        return [*(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)), *values]

@@ -1,0 +1,86 @@
+"""Do a recorded `run` or `plan` again, with the recorded replies in place of its models."""
+
+import json
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from planproof import events
+from planproof.cycle import Limits
+from planproof.llm.model import replay_described
+from planproof.llm.task import Proposer, TaskChecker
+from planproof.methods import build_method
+from planproof.plan_result import PlanResult
+from planproof.planning import plan
+from planproof.report.record import read_record
+from planproof.running import RunResult, run
+from planproof.verifier import InputError, read_text
+
+_COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str}
+_SETTINGS: dict[str, dict[str, type]] = {
+    "run": _COMMON | {"disturb": list},
+    "plan": _COMMON | {"image": str, "camera": str, "problem": str, "rounds": int},
+}
+
+
+def replay(
+    folder: str | PathLike[str],
+    *,
+    command: events.Command | None = None,
+    proposer: Proposer | str | None = None,
+    checkers: Sequence[TaskChecker | str] = (),
+    out: str | PathLike[str] | None = None,
+    listeners: Sequence[events.Listener] = (),
+) -> RunResult | PlanResult:
+    """The input files are read again from their recorded paths. `command` refuses a record of the other.
+
+    A record never chooses code to run, so a proposer or checker of your own has to be passed again.
+    """
+    folder = Path(folder)
+    started = read_record(folder).events[0]
+    recorded = started.get("command", "run")
+    if recorded != (command or recorded) or recorded not in ("run", "plan"):
+        raise InputError.of(
+            "bad-option", f"this is a record of {recorded!r}", folder, fix=f"use planproof {recorded}"
+        )
+    settings, described = (_part(started, key, dict, folder) or {} for key in ("settings", "models"))
+    replies = _replies(folder / "replies.jsonl")
+    planner, critic = (
+        role in described and replay_described(described[role], replies) for role in ("planner", "critic")
+    )
+    name = _part(settings, "method", str, folder)
+    method = build_method(
+        name, planner or None, critic or None, proposer, checkers, settings.get("repair") is not False
+    )
+    if method.proposer.name != started.get("proposer"):
+        message = f"the recorded proposer is {started.get('proposer')!r}, not {method.proposer.name!r}"
+        raise InputError.of("bad-option", message, folder, fix="pass the same --proposer")
+    given = {key: _part(settings, key, kind, folder) for key, kind in _SETTINGS[recorded].items()}
+    arguments = {key: value for key, value in given.items() if value is not None}
+    arguments |= {"method": method, "out": out, "listeners": listeners}
+    if recorded == "plan":
+        return plan(started["instruction"], **arguments)
+    limits = {key: _part(settings, key, int, folder) or usual for key, usual in vars(Limits()).items()}
+    return run(started["instruction"], limits=Limits(**limits), **arguments)
+
+
+def _part(whole: dict[str, Any], key: str, kind: type, folder: Path) -> Any:
+    if not isinstance(value := whole.get(key), kind | None):
+        raise InputError.of(
+            "bad-run-folder", f"the 'started' event has no usable {key!r}", folder / "events.jsonl"
+        )
+    return value
+
+
+def _replies(path: Path) -> list[Any]:
+    """A last line that a kill left half written is dropped."""
+    *lines, tail = (read_text(path) if path.exists() else "").split("\n")
+    replies = []
+    for number, line in enumerate([*lines, tail], 1):
+        try:
+            replies += [json.loads(line)] if line.strip() else []
+        except ValueError:
+            if number <= len(lines):
+                raise InputError.of("bad-run-folder", "this line is not JSON", path, number) from None
+    return replies

@@ -1,0 +1,35 @@
+"""Where a proposal's symbolic and model checks part, and what the models were asked."""
+
+from planproof.domains import listed
+from planproof.report.record import Event, Record
+from planproof.verifier.finding import counted
+
+
+def disagreement(proposed: Event) -> str | None:
+    judged = [review for review in proposed["reviews"] if review.get("answer") in ("pass", "fail")]
+    symbolic, model = ([each for each in judged if bool(each.get("model")) == side] for side in (False, True))
+    if not symbolic or not model:
+        return None
+    by_logic, by_model = (
+        [f"the {each.get('checker')}" for each in side if each["answer"] == "fail"]
+        for side in (symbolic, model)
+    )
+    overruled = sum(
+        "overruled" in (f.get("details") or ()) for each in model for f in each.get("findings", ())
+    )
+    sentences = (
+        [f"The validator disproves {counted(overruled, 'objection')} of the critic's."] if overruled else []
+    )
+    if by_logic and not by_model:
+        sentences.append(f"The model lets pass what is stopped by {listed(by_logic)}.")
+    if by_model and not by_logic:
+        sentences.append(f"The symbolic checks pass what is sent back by {listed(by_model)}.")
+    return " ".join(sentences) or None
+
+
+def usage_of(record: Record) -> dict[str, float]:
+    answers = record.all("asked")
+    return {
+        key: sum(each[key] for each in answers if isinstance(each.get(key), int | float))
+        for key in ("prompt_tokens", "completion_tokens", "seconds")
+    }

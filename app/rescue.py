@@ -1,0 +1,35 @@
+"""The plan that symbolic repair supplies when a proposer's rounds have run out."""
+
+from difflib import SequenceMatcher
+
+from planproof.llm.embedded.planning import TIME_LIMIT, find_plan
+from planproof.llm.task import Proposal, Task
+from planproof.verifier import Abstention, drop_needless, holds, repair
+from planproof.verifier.finding import counted
+
+
+def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
+    """The basis's goal with a valid plan, which keeps what it can of the basis's steps."""
+    domain, problem = task.pack.domain, task.problem_of(basis)
+    mended = repair(domain, problem, basis.steps, time_limit=TIME_LIMIT)
+    if mended.status in ("valid", "repaired"):
+        steps = drop_needless(domain, problem, mended.steps)
+    elif isinstance(planned := find_plan(task.pack, problem), Abstention):
+        return Abstention(f"the rounds ran out, and repair cannot help. {planned.reason}", planned.findings)
+    else:
+        steps = planned.steps
+    kept = sum(
+        a.size for a in SequenceMatcher(None, basis.steps, steps, autojunk=False).get_matching_blocks()
+    )
+    return Proposal(
+        problem.goal,
+        steps,
+        bool(holds(domain, problem)) and not steps,
+        f"symbolic repair, for a goal from {basis.proposer}",
+        notes=(
+            f"The rounds ran out. Repair keeps {kept} of the proposer's {counted(len(basis.steps), 'step')}.",
+        ),
+        stated=basis.stated if task.facts == "unmeasured" else None,
+        boxes=basis.boxes if task.facts == "unmeasured" else {},
+        is_repair=True,
+    )

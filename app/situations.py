@@ -1,0 +1,60 @@
+"""What `plan` starts from: a camera's look, a photograph, or a problem file."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from os import PathLike, fspath
+
+from planproof import events
+from planproof.domains import Pack
+from planproof.llm.task import Task
+from planproof.looking import Look
+from planproof.perception.detectors import Detector, named
+from planproof.perception.facts import with_goal
+from planproof.perception.photograph import load_photograph, shrunk
+from planproof.perception.workspace import Workspace
+from planproof.picturing import Size, picture_of, picture_of_look
+from planproof.verifier import And, Condition, Problem, read_problem, read_text
+
+
+@dataclass(frozen=True)
+class Situation:
+    task: Task
+    event: events.Event | None = None
+    """What shows it in the record."""
+    size: Size | None = None
+    """Of the picture as the user has it, which boxes are reported in."""
+
+
+def from_look(instruction: str, pack: Pack, look: Look) -> Situation:
+    measure = cache(partial(_measured, look, pack))
+    picture = picture_of_look(look)
+    task = Task(instruction, pack, look.problem, look.scene, measure=measure, picture=picture)
+    return Situation(task, events.Looked(look), picture.plain.size)
+
+
+def _measured(look: Look, pack: Pack, goal: Condition) -> Problem:
+    return with_goal(look.problem, goal, look.scene, pack, Workspace())
+
+
+def from_photograph(
+    instruction: str, pack: Pack, path: str | PathLike[str], detector: Detector | None
+) -> Situation:
+    photograph = load_photograph(path)
+    image = shrunk(photograph)
+    things = named(detector.find(image, pack.categories), pack) if detector and pack.object_types else []
+    objects = {each.name: pack.object_types["container" if each.holds else "item"] for each in things}
+    picture = picture_of(image, {each.name: each.box for each in things})
+    problem = Problem("photograph", pack.domain.name, objects, frozenset(), {}, And())
+    task = Task(instruction, pack, problem, picture=picture, facts="unmeasured")
+    return Situation(task, events.Photographed(picture), photograph.size)
+
+
+def from_problem(
+    instruction: str, pack: Pack, path: str | PathLike[str], shown: Situation | None
+) -> Situation:
+    """The file's goal is the goal. Only where it is empty does the proposer state one."""
+    problem = read_problem(read_text(path), pack.domain, fspath(path))
+    task = Task(
+        instruction, pack, problem, goal=None if problem.goal == And() else problem.goal, facts="given"
+    )
+    return replace(shown, task=replace(task, picture=shown.task.picture)) if shown else Situation(task)

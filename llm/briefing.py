@@ -1,0 +1,62 @@
+"""A domain, a state and findings as the lines that prompts show."""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from planproof.domains import Pack
+from planproof.verifier import Fact, Finding, Problem, Signature, Step
+from planproof.verifier.pddl.conditions import form, number_text
+
+_MOST_FINDINGS = 25
+
+
+def predicate_lines(pack: Pack, signatures: Iterable[Signature]) -> list[str]:
+    """`(in ?item - item ?container - container): ?item is in ?container`"""
+    lines = []
+    for signature in signatures:
+        meaning = pack.say_fact((signature.name, *(parameter.name for parameter in signature.parameters)))
+        is_function = signature.name in pack.domain.functions
+        lines.append(f"{form('=', signature, 'NUMBER') if is_function else signature}: {meaning}")
+    return lines
+
+
+def action_lines(pack: Pack) -> list[dict[str, str]]:
+    return [
+        {
+            "form": form(action.name, *action.parameters),
+            "meaning": pack.say_step(Step(action.name, tuple(each.name for each in action.parameters))),
+            "needs": str(action.precondition),
+            "does": " ".join(map(str, action.effects)),
+        }
+        for action in pack.domain.actions.values()
+    ]
+
+
+def names_by_type(objects: Mapping[str, str]) -> dict[str, list[str]]:
+    return {kind: [n for n, k in objects.items() if k == kind] for kind in dict.fromkeys(objects.values())}
+
+
+def fact_lines(problem: Problem) -> list[str]:
+    """A line for each predicate. What is unknown is left out."""
+    values = [
+        form("=", form(*fluent), number_text(value))
+        for fluent, value in sorted(problem.values.items())
+        if fluent not in problem.unknown
+    ]
+    return [*grouped(problem.init - problem.unknown), *([" ".join(values)] if values else [])]
+
+
+def grouped(facts: Iterable[Fact]) -> list[str]:
+    return [" ".join(form(*fact) for fact in run) for _, run in groupby(sorted(facts), lambda fact: fact[0])]
+
+
+def feedback_lines(findings: Iterable[Finding]) -> list[str]:
+    """Only errors: an overruled objection or a remark must not make a model change what is right."""
+    lines = [
+        "; ".join(finding.message.splitlines()) + (f". Fix: {finding.fix}" if finding.fix else "")
+        for finding in findings
+        if finding.severity == "error"
+    ]
+    unique = list(dict.fromkeys(lines))
+    more = len(unique) - _MOST_FINDINGS
+    return unique[:_MOST_FINDINGS] + ([f"and {more} more"] if more > 0 else [])

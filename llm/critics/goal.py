@@ -1,0 +1,53 @@
+"""Compare a goal, read back in English, with the instruction. No logic can do this."""
+
+from planproof.domains import read_back
+from planproof.llm.critics.asking import ask, unjudged
+from planproof.llm.model import Model
+from planproof.llm.schemas import BOOLEAN, record, text
+from planproof.llm.task import Proposal, Task
+from planproof.verifier import Finding, Review
+
+_SCHEMA = record(difference=text(240), same=BOOLEAN)
+_SHAPE = {
+    "type": "object",
+    "properties": {"difference": {"type": ["string", "null"]}, "same": BOOLEAN},
+    "required": ["same"],
+}
+
+
+class GoalCritic:
+    name = "goal critic"
+    needs = ()
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._latest: tuple[Task | None, dict[str, Review]] = None, {}
+
+    def check(self, task: Task, proposal: Proposal) -> Review:
+        """A goal is judged once a task, so that repeating it cannot wear the critic down."""
+        if self._latest[0] is not task:
+            self._latest = task, {}
+        reviews, english = self._latest[1], read_back(task.pack, proposal.goal)
+        if english not in reviews or reviews[english].answer == "cannot-judge":
+            reviews[english] = self._review(task, proposal, english)
+        return reviews[english]
+
+    def _review(self, task: Task, proposal: Proposal, english: str) -> Review:
+        prompt = self.model.prompt(
+            "goal_critic",
+            instruction=task.instruction,
+            goal=english,
+            objects=list(task.problem_of(proposal).objects),
+            has_picture=task.picture is not None,
+        )
+        answer = ask(
+            self.model, self.name, prompt, task.picture.image if task.picture else None, _SCHEMA, _SHAPE
+        )
+        if answer.fault:
+            return unjudged(self.name, self.model, answer.fault)
+        if answer.value["same"]:
+            return Review(self.name, "pass", (), self.model.name)
+        lines = [f'the goal is not what the instruction asks for: it reads "{english}"']
+        lines += " ".join((answer.value.get("difference") or "").split()).splitlines()
+        finding = Finding("goal-mismatch", "\n".join(lines), fix="state the goal again, from the instruction")
+        return Review(self.name, "fail", (finding,), self.model.name)

@@ -1,0 +1,67 @@
+"""Which parts of a task a model writes, and which it is told."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from planproof.llm.task import Task
+from planproof.verifier import Fact, Problem, Signature
+
+
+@dataclass(frozen=True)
+class Form:
+    """The prompt, the schema and the reading of the reply all follow this, so that they cannot disagree."""
+
+    task: Task
+
+    @property
+    def asks_problem(self) -> bool:
+        return self.task.picture is not None and self.task.facts != "given"
+
+    @property
+    def asks_goal(self) -> bool:
+        return self.task.goal is None
+
+    @property
+    def names_freely(self) -> bool:
+        """Without depth, nothing says which objects there are but the model itself."""
+        return self.task.facts == "unmeasured"
+
+    @cached_property
+    def objects(self) -> Mapping[str, str]:
+        """Every known name, with its type."""
+        return {**self.task.pack.domain.constants, **self.task.problem.objects}
+
+    @cached_property
+    def shown(self) -> Mapping[str, str]:
+        """The objects that are marked in the picture."""
+        boxes = self.task.picture.boxes if self.task.picture and self.asks_problem else {}
+        return {name: kind for name, kind in self.task.problem.objects.items() if name in boxes}
+
+    @cached_property
+    def asked(self) -> Mapping[str, Signature]:
+        """The predicates and functions whose facts the model writes."""
+        pack = self.task.pack
+        specs = {**pack.predicates, **pack.functions}
+        return {
+            name: signature
+            for name, signature in {**pack.domain.predicates, **pack.domain.functions}.items()
+            if self.asks_problem
+            and name not in pack.domain.derived
+            and (self.names_freely or (specs[name].visible and specs[name].source == "measured"))
+        }
+
+    def is_asked(self, fact: Fact) -> bool:
+        scene = self.task.scene
+        unshown = {thing.name for thing in scene.objects} - self.shown.keys() if scene else set()
+        return fact[0] in self.asked and unshown.isdisjoint(fact[1:])
+
+    def told(self, problem: Problem) -> Problem:
+        """The part of a problem that no picture shows."""
+        return replace(
+            problem,
+            objects={name: kind for name, kind in problem.objects.items() if name not in self.shown},
+            init=frozenset(fact for fact in problem.init if not self.is_asked(fact)),
+            values={fluent: value for fluent, value in problem.values.items() if not self.is_asked(fluent)},
+            unknown=frozenset(fact for fact in problem.unknown if not self.is_asked(fact)),
+        )

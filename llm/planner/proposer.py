@@ -1,0 +1,77 @@
+"""Ask the model, and ask again with the findings against its last answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from planproof.domains import read_back
+from planproof.llm import briefing
+from planproof.llm.backend import Message, Request
+from planproof.llm.model import Model
+from planproof.llm.planner.form import Form
+from planproof.llm.planner.reading import read_reply
+from planproof.llm.planner.schema import reply_schema, reply_shape
+from planproof.llm.task import Proposal, Task
+from planproof.verifier import Abstention, And, Round
+
+_CUT_OFF_SHOWN = 600
+"""Of a reply that ran out of tokens. The whole of it would only invite the same again."""
+
+
+class ModelProposer:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
+        form = Form(task)
+        images = (task.picture.image,) if task.picture else ()
+        messages = [Message("user", self.model.prompt("planner", **_values(form)), images)]
+        # Only the last round is shown, so that the prompt does not grow with the rounds.
+        for latest in history[-1:]:
+            cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
+            reply = (latest.proposal.reply or "")[: _CUT_OFF_SHOWN if cut_off else None]
+            findings = briefing.feedback_lines(latest.findings)
+            feedback = self.model.prompt("feedback", findings=findings, round=latest.number)
+            messages += [Message("assistant", reply.strip() or "(nothing)"), Message("user", feedback)]
+        answer = self.model.ask(Request("planner", tuple(messages), reply_schema(form)), reply_shape(form))
+        if answer.fault:
+            return Proposal(
+                And(), (), False, self.name, faults=(answer.fault,), readable=False, reply=answer.text
+            )
+        proposal = replace(read_reply(answer.value, form, self.name), reply=answer.text)
+        if form.asks_goal and not (answer.value["goal"] or proposal.steps) and proposal.notes:
+            return Abstention(f"The model states no goal, and says: {proposal.notes[0]}")
+        return proposal
+
+
+def _values(form: Form) -> dict[str, Any]:
+    task, pack = form.task, form.task.pack
+    domain = pack.domain
+    told = form.told(task.problem if task.goal is None else task.problem_for(task.goal))
+    signatures = {**domain.predicates, **domain.functions}
+    boxes = task.picture.boxes if task.picture else {}
+    return {
+        "instruction": task.instruction,
+        "description": pack.description,
+        "has_picture": task.picture is not None,
+        "asks_problem": form.asks_problem,
+        "names_freely": form.names_freely,
+        "types": [kind for kind in domain.types if kind != "object"] or ["object"],
+        "marked": [
+            {"name": name, "type": kind, "box": list(boxes[name])} for name, kind in form.shown.items()
+        ],
+        "other_names": briefing.names_by_type({**domain.constants, **told.objects}),
+        "asked": briefing.predicate_lines(pack, form.asked.values()),
+        "unasked": briefing.predicate_lines(pack, (s for n, s in signatures.items() if n not in form.asked)),
+        "actions": briefing.action_lines(pack),
+        "told": briefing.fact_lines(told),
+        "unknown": briefing.grouped(told.unknown),
+        "goal": None
+        if task.goal is None
+        else {"pddl": str(task.goal), "english": read_back(pack, task.goal)},
+        "at_rest": str(pack.goals["at-rest"]) if "at-rest" in pack.goals else None,
+    }

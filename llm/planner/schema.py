@@ -1,0 +1,121 @@
+"""The JSON schema of a planner's reply, derived from the pack and the objects in view."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from planproof.llm.backend import Schema
+from planproof.llm.planner import patterns
+from planproof.llm.planner.form import Form
+from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
+from planproof.llm.task import BOX_SCALE
+from planproof.verifier import Signature
+
+LARGEST_COUNT = 12
+_BOX = array({"type": "integer", "minimum": 0, "maximum": BOX_SCALE}, 4, 4)
+_GOAL_ENTRIES = 24
+_STEPS_AN_OBJECT = 6
+
+
+def reply_schema(form: Form) -> Schema:
+    """For decoding. Its fields are in the order of thought: what is there, what is wanted, what to do."""
+    fields: dict[str, Schema] = {}
+    if form.asks_problem:
+        fields |= {"objects": _objects(form), "facts": _facts(form)}
+    if form.asks_goal:
+        fields["goal"] = array(any_of(_goal_entries(form)), most=max(_GOAL_ENTRIES, 2 * len(form.shown)))
+    # A small model may repeat a step until its tokens run out. A table's plan has a natural bound.
+    most = _STEPS_AN_OBJECT * len(form.task.scene.objects) if form.task.scene else None
+    steps = _steps(form)
+    plan = array(any_of(steps), most=most) if steps else array(text(), most=0)
+    return record(**fields, is_complete=BOOLEAN, plan=plan, remark=text(200))
+
+
+def reply_shape(form: Form) -> Schema:
+    """For checking on our side. It leaves the names open, because the audit explains a wrong one better."""
+    box = {"type": ["array", "null"], "items": {"type": "number"}, "minItems": 4, "maxItems": 4}
+    step = {"type": ["string", "object"], "required": ["step"]}
+    fields: dict[str, Any] = {
+        "is_complete": BOOLEAN,
+        "plan": array(step | {"properties": {"step": text(), "bbox_2d": array(box)}}),
+    }
+    if form.asks_problem:
+        thing = {"type": "object", "properties": {"name": text(), "type": text(), "bbox_2d": box}}
+        fields |= {"objects": array(thing | {"required": ["name", "type"]}), "facts": array(text())}
+    if form.asks_goal:
+        count = any_of([{"const": "all"}, {"type": "integer", "minimum": 1, "maximum": LARGEST_COUNT}])
+        keys = {"how_many": count, "type": text(), "which": array(text()), "must": array(text(), 1)}
+        entry = {"type": ["string", "object"], "properties": keys | {"pddl": text()}}
+        fields["goal"] = array(entry | {"if": {"required": ["pddl"]}, "else": {"required": list(keys)}})
+    return {"type": "object", "properties": fields | {"remark": {"type": ["string", "null"]}}} | {
+        "required": list(fields)
+    }
+
+
+def _matching(options: Iterable[str]) -> Schema:
+    return {"type": "string", "pattern": f"^{patterns.either(options)}$"}
+
+
+def _list_matching(options: Sequence[str], least: int = 0, most: int | None = None) -> Schema:
+    return array(_matching(options), least, most) if options else array(text(), most=0)
+
+
+def _objects(form: Form) -> Schema:
+    if form.names_freely:
+        kind = {"enum": _types(form)}
+        return array(record(name=_matching([patterns.NAME]), type=kind, bbox_2d=any_of([_BOX, NULL])))
+    by_type = [
+        record(
+            name={"enum": [n for n, k in form.shown.items() if k == kind]},
+            type={"enum": [kind]},
+            bbox_2d=_BOX,
+        )
+        for kind in dict.fromkeys(form.shown.values())
+    ]
+    return array(any_of(by_type or [text()]), len(form.shown), len(form.shown))
+
+
+def _types(form: Form) -> list[str]:
+    """The types that objects have: where the model names them, any."""
+    if form.names_freely:
+        return [kind for kind in form.task.pack.domain.types if kind != "object"] or ["object"]
+    return list(dict.fromkeys(form.objects.values()))
+
+
+def _facts(form: Form) -> Schema:
+    functions = form.task.pack.domain.functions
+    facts = patterns.calls(form, (each for each in form.asked.values() if each.name not in functions))
+    fluents = patterns.calls(form, (each for each in form.asked.values() if each.name in functions))
+    problem = form.task.problem
+    measured = sum(map(form.is_asked, [*problem.init, *problem.values]))
+    options = [*facts, *(rf"\(= {fluent} {patterns.NUMBER}\)" for fluent in fluents)]
+    return _list_matching(options, most=None if form.names_freely else 2 * measured + 4)
+
+
+def _goal_entries(form: Form) -> list[Schema]:
+    domain = form.task.pack.domain
+    lasting = [each for each in domain.predicates.values() if each.name in domain.static_predicates]
+    changing = [each for each in domain.predicates.values() if each not in lasting]
+    entries = [_matching(facts)] if (facts := patterns.signed(patterns.calls(form, changing))) else []
+    count = {"enum": ["all", *range(1, LARGEST_COUNT + 1)]}
+    for kind in _types(form):
+        which, must = (patterns.signed(patterns.calls_about(form, s, kind)) for s in (lasting, changing))
+        if must:
+            lists = {"which": _list_matching(which, most=4), "must": _list_matching(must, 1, 3)}
+            entries.append(record(how_many=count, type={"enum": [kind]}, **lists))
+    return [*entries, record(pddl=text(800))]
+
+
+def _steps(form: Form) -> list[Schema]:
+    steps = []
+    for action in form.task.pack.domain.actions.values():
+        if not (call := patterns.calls(form, [Signature(action.name, action.parameters)])):
+            continue
+        if not form.asks_problem:
+            steps.append(record(step=_matching(call)))
+            continue
+        names = [name for each in action.parameters for name in patterns.names_for(form, each)]
+        all_shown = not form.names_freely and form.shown.keys() >= set(names)
+        count = len(action.parameters)
+        boxes = array(_BOX if all_shown else any_of([_BOX, NULL]), count, count)
+        steps.append(record(step=_matching(call), bbox_2d=boxes))
+    return steps

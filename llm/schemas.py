@@ -1,0 +1,26 @@
+"""Building blocks of JSON schemas, in the subset that every server's grammar engine takes."""
+
+from collections.abc import Sequence
+
+from planproof.llm.backend import Schema
+
+BOOLEAN: Schema = {"type": "boolean"}
+NULL: Schema = {"type": "null"}
+
+
+def text(longest: int | None = None) -> Schema:
+    return {"type": "string"} | ({} if longest is None else {"maxLength": longest})
+
+
+def array(items: Schema, least: int = 0, most: int | None = None) -> Schema:
+    bounds = ({"minItems": least} if least else {}) | ({} if most is None else {"maxItems": most})
+    return {"type": "array", "items": items, **bounds}
+
+
+def record(**fields: Schema) -> Schema:
+    """An object with exactly these fields, in this order."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def any_of(options: Sequence[Schema]) -> Schema:
+    return options[0] if len(options) == 1 else {"anyOf": list(options)}
