@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from planproof.llm.task import Need, Proposal, Task
-from planproof.verifier import Condition, Finding, InputError, Review, check_plan
+from planproof.verifier import Condition, Finding, InputError, Review, check_plan, holds
 from planproof.verifier.pddl.conditions import conjuncts
 from planproof.verifier.planning.budget import Deadline, GaveUp
 from planproof.verifier.semantics.task import Task as PlanningTask
@@ -47,13 +47,16 @@ def _faults(task: Task, proposal: Proposal) -> list[Finding]:
     # Timed literals change facts that no action does, which the grounder would take for fixed.
     if planning.is_temporal:
         return []
+    # A valid plan proves the goal possible, unless it starts from facts that may themselves not be.
+    is_reached = check_plan(pack.domain, problem, proposal.steps).valid
+    is_possible = is_reached and task.has("facts")
+    if is_possible and not holds(pack.domain, problem):
+        return []
     with suppress(GaveUp, RecursionError):
         grounder = OpenGrounder(planning, Deadline(_GROUNDING_SECONDS), one_way=False)
         consistency = Consistency(pack, grounder)
         findings += trivialities(pack, grounder, consistency)
-        # A valid plan proves the goal possible, unless it starts from facts that may themselves not be.
-        is_reached = check_plan(pack.domain, problem, proposal.steps).valid
-        if not findings and not (is_reached and task.has("facts")):
+        if not findings and not is_possible:
             findings += contradictions(pack, grounder, consistency)
         if not findings and not is_reached:
             findings += obstacles(pack, grounder, consistency)

@@ -130,3 +130,22 @@ def test_a_flood_is_capped(task, propose):
     ghosts = {f"ghost_{number}": "item" for number in range(MOST_OF_A_KIND + 7)}
     *shown, rest = ProblemAudit().check(task, propose(objects=ghosts)).findings
     assert (len(shown), rest.details) == (MOST_OF_A_KIND, {"kind": "invented-object", "count": 7})
+
+
+def test_doing_only_what_the_fixes_say_gives_the_true_problem(task, propose):
+    objects, facts, boxes = {"sponge": "item", "pink_tray": "item"}, {("on-table", "sponge")}, {}
+    for _ in range(3):
+        stated = replace(task.problem, objects=dict(objects), init=frozenset(facts))
+        for finding in ProblemAudit().check(task, propose(stated=stated)).findings:
+            match (finding.fix or "").translate(str.maketrans("", "", "()[],")).split():
+                case ["add", "the", "object", name, "-", kind, "at", *edges]:
+                    objects[name], boxes[name] = kind, tuple(map(int, edges))
+                case ["remove", "the", "object", name]:
+                    del objects[name]
+                    facts = {fact for fact in facts if name not in fact}
+                case ["its", "type", "is", kind]:
+                    objects[finding.details["object"]] = kind
+                case ["add", *fact]:
+                    facts.add(tuple(fact))
+    assert (objects, facts) == (task.problem.objects, task.problem.init)
+    assert boxes.items() <= task.picture.boxes.items()
