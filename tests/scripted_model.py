@@ -34,7 +34,7 @@ class ScriptedModel:
         }
 
     def __call__(self, body):
-        prompt, *later = map(text_of, body["messages"])
+        prompt, *later = (text_of(each) for each in body["messages"] if each["role"] != "system")
         if (role := role_of(body)) != "planner":
             answer = self.judges[role]
             answer = answer(prompt) if callable(answer) else answer

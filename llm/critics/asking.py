@@ -1,37 +1,21 @@
 """One question to a model that judges."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.model import Answer, Model
 from planproof.verifier import Finding, Review
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
-
-def ask(
-    model: Model,
-    purpose: str,
-    prompt: str,
-    image: "Image | None",
-    schema: Schema,
-    shape: Schema | None = None,
-) -> Answer:
+def ask(model: Model, request: Request, shape: Schema) -> Answer:
     """An answer that cannot be read is asked for once more."""
-    question = Message("user", prompt, (image,) if image else ())
-    answer = model.ask(Request(purpose, (question,), schema), shape)
+    answer = model.ask(request, shape)
     if answer.fault is None:
         return answer
     feedback = model.prompt("feedback", findings=briefing.feedback_lines([answer.fault]), round=1)
-    again = (
-        question,
-        Message("assistant", answer.text[:600].strip() or "(nothing)"),
-        Message("user", feedback),
-    )
-    return model.ask(Request(purpose, again, schema), shape)
+    again = (Message("assistant", answer.text[:600].strip() or "(nothing)"), Message("user", feedback))
+    return model.ask(replace(request, messages=request.messages + again), shape)
 
 
 def unjudged(checker: str, model: Model, fault: Finding) -> Review:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask
 from planproof.llm.model import Model
 from planproof.llm.schemas import record
@@ -44,8 +45,8 @@ class FactCritic:
         where = {name: list(boxes[name]) for name in fact[1:] if name in boxes}
         prompt = self.model.prompt("fact", fact=task.pack.say_fact(fact), boxes=where)
         if answers.get(prompt) is None:
-            image = task.picture.plain if task.picture else None
-            answer = ask(self.model, self.name, prompt, image, record(answer=_ANSWER), _SHAPE)
+            question = Message("user", prompt, (task.picture.plain,) if task.picture else ())
+            answer = ask(self.model, Request(self.name, (question,), record(answer=_ANSWER)), _SHAPE)
             answers[prompt] = None if answer.fault else answer.value["answer"]
         return answers[prompt]
 

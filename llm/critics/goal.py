@@ -1,6 +1,7 @@
 """Compare a goal, read back in English, with the instruction. No logic can do this."""
 
 from planproof.domains import read_back
+from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.schemas import BOOLEAN, record, text
@@ -40,9 +41,8 @@ class GoalCritic:
             objects=list(task.problem_of(proposal).objects),
             has_picture=task.picture is not None,
         )
-        answer = ask(
-            self.model, self.name, prompt, task.picture.image if task.picture else None, _SCHEMA, _SHAPE
-        )
+        question = Message("user", prompt, (task.picture.image,) if task.picture else ())
+        answer = ask(self.model, Request(self.name, (question,), _SCHEMA), _SHAPE)
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         if answer.value["same"]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from planproof.domains import read_back
 from planproof.llm import briefing
-from planproof.llm.backend import Schema
+from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.critics.asking import ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
@@ -47,8 +47,12 @@ class PlanCritic:
         self.model = model
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        prompt, image = self._prompt(task, proposal), task.picture.image if task.picture else None
-        answer = ask(self.model, self.name, prompt, image, _schema(len(proposal.steps)), _SHAPE)
+        pack, images = task.pack, (task.picture.image,) if task.picture else ()
+        rules = self.model.prompt(
+            "critic_rules", description=pack.description, actions=briefing.action_lines(pack)
+        )
+        messages = Message("system", rules), Message("user", self._prompt(task, proposal), images)
+        answer = ask(self.model, Request(self.name, messages, _schema(len(proposal.steps))), _SHAPE)
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         approves = answer.value["approve"]
@@ -65,8 +69,6 @@ class PlanCritic:
         boxes = proposal.step_boxes or tuple(dict[str, Box]() for _ in proposal.steps)
         return self.model.prompt(
             "critic",
-            description=pack.description,
-            actions=briefing.action_lines(pack),
             has_picture=task.picture is not None,
             objects=briefing.names_by_type(problem.objects),
             facts=briefing.fact_lines(problem),

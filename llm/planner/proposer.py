@@ -29,7 +29,12 @@ class ModelProposer:
     def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
         form = Form(task)
         images = (task.picture.image,) if task.picture else ()
-        messages = [Message("user", self.model.prompt("planner", **_values(form)), images)]
+        values = _values(form)
+        # What is the same for every scene comes first, where a server can reuse its work on it.
+        messages = [
+            Message("system", self.model.prompt("planner_rules", **values)),
+            Message("user", self.model.prompt("planner", **values), images),
+        ]
         # Only the last round is shown, so that the prompt does not grow with the rounds.
         for latest in history[-1:]:
             cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
@@ -59,6 +64,7 @@ def _values(form: Form) -> dict[str, Any]:
         "description": pack.description,
         "has_picture": task.picture is not None,
         "asks_problem": form.asks_problem,
+        "asks_goal": form.asks_goal,
         "names_freely": form.names_freely,
         "types": [kind for kind in domain.types if kind != "object"] or ["object"],
         "marked": [
