@@ -69,7 +69,7 @@ def main():
             )
             if args.pictures:
                 args.pictures.mkdir(parents=True, exist_ok=True)
-                mark(image, seen).save(args.pictures / f"{folder.name}-{title}.jpg")
+                mark(image, seen).save(args.pictures / f"{folder.name}-{title}.png")
     for title, values in scores.items():
         print(f"{title}: {spread(values)} ({len(values)} labels)")
 

@@ -31,6 +31,7 @@ class Survey:
         self._kinds = {kind.name: kind for kind in categories}
         self._categories = [kind for kind in self._kinds.values() if kind.has_shape]
         self._table, self._detector = table, detector
+        self._by_phrase = detector is not None and detector.finds_phrases
         self._solids = [solid for kind in self._categories if not kind.holds for solid in solids_of(kind)]
         self._levelled: list[Frame] = []
         self._boxes: dict[tuple[float, float], Box] = {}
@@ -45,7 +46,7 @@ class Survey:
         cloud = raised_points(levelled, self._table)
         containers, items = self._read(levelled, cloud)
         if self.frames:
-            self.containers += [each.thing for each in containers if each.uncut or each.box is None]
+            self._add_containers([each.thing for each in containers if each.uncut or not self._by_phrase])
             self._merge([item for item in items if self._is_whole(item, levelled)])
         else:
             self.table_height, self.items = height, items
@@ -57,7 +58,7 @@ class Survey:
     def _read(self, frame: Frame, cloud: Cloud) -> tuple[list[Detection], list[Detection]]:
         """The new containers, and all loose objects."""
         detector = self._detector
-        if detector and detector.finds_phrases:
+        if detector and self._by_phrase:
             found = detector.find(Image.fromarray(frame.color), self._kinds)
             return MaskReader(frame, cloud, self._table, self.containers).named(found, self._kinds)
         containers, cloud = find_containers(frame, cloud, self._categories, self._table, self.containers)
@@ -72,6 +73,14 @@ class Survey:
                 items = MaskReader(frame, cloud, self._table, holders).unnamed([*masks.values()], fits)
         return [*map(Detection, containers)], items
 
+    def _add_containers(self, containers: list[SceneObject]) -> None:
+        self.containers += containers
+        # Until a mask covered it, each was an obstacle.
+        for container in containers if self._by_phrase else ():
+            self.items = [
+                known for known in self.items if known.thing.category or not _spans(known.thing, container)
+            ]
+
     def _merge(self, items: list[Detection]) -> None:
         # From above, a stack of things with no known shape looks like one tall thing.
         self.items = [
@@ -81,6 +90,8 @@ class Survey:
         ]
         for item in items:
             rivals = [known for known in self.items if overlap(known.thing, item.thing)]
+            if self._by_phrase:
+                rivals = [known for known in rivals if not _dwarfs(known, item.thing)]
             if item.is_shapeless and sum(rival.thing.category is not None for rival in rivals) > 1:
                 continue
             if all(_improves(item, rival) for rival in rivals):
@@ -134,8 +145,23 @@ class Survey:
 def overlap(one: SceneObject, other: SceneObject) -> bool:
     """Whether two objects claim the same space, by more than a measurement's error."""
     shared_height = min(one.top, other.top) - max(one.bottom, other.bottom)
-    thinnest = min(one.extent[2], other.extent[2])
-    return shared_height > min(0.012, thinnest / 2) and Footprint.of(one).gap(Footprint.of(other)) < -0.01
+    high, wide = 0.012, 0.01
+    if one.category and other.category:
+        # Two views of a pen or a coaster cannot overlap by that much.
+        high = min(high, one.extent[2] / 2, other.extent[2] / 2)
+        wide = min(wide, 0.36 * min(*one.extent[:2], *other.extent[:2]))
+    return shared_height > high and Footprint.of(one).gap(Footprint.of(other)) < -wide
+
+
+def _dwarfs(known: Detection, thing: SceneObject) -> bool:
+    """Whether it is an obstacle too large to be that object, such as a box that no mask covered."""
+    length, width, _ = known.thing.extent
+    return known.thing.category is None and length * width > 3 * thing.extent[0] * thing.extent[1]
+
+
+def _spans(thing: SceneObject, container: SceneObject) -> bool:
+    beyond = Footprint.of(container).distance(Footprint.of(thing).border()).max()
+    return bool(abs(beyond) < 0.015 and thing.extent[0] > container.extent[0] / 2)
 
 
 def _box(points: Floats, frame: Frame) -> Box | None:

@@ -8,7 +8,8 @@ import pytest
 
 from planproof import observe
 from planproof.looking import Lookout
-from planproof.perception.survey import Survey
+from planproof.perception.scene import SceneObject
+from planproof.perception.survey import Survey, overlap
 from planproof.perception.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler
@@ -127,6 +128,29 @@ def test_a_second_view_adds_what_the_first_missed_and_repeats_nothing(tabletop, 
     color[y1:y2, x1:x2] = np.uint8(128)
     merged = scene_of(tabletop, stand_in(COLORS), replace(first, color=color), second)
     assert [thing.name for thing in merged.objects] == [thing.name for thing in whole.objects]
+
+
+def test_a_box_that_no_mask_covers_is_an_obstacle_until_one_does(tabletop, household, stand_in):
+    camera = household(TABLE[0], TABLE[3]).cell.camera
+    detector = stand_in({"sponge": ["yellow"]})
+    categories = for_instruction(tabletop, INSTRUCTION, detector).categories
+    survey = Survey(categories.values(), Workspace().table, detector)
+    for _ in range(4):
+        survey.add(camera.capture())
+    assert [thing.name for thing in Tracker().scene(survey).objects] == ["blue_unknown_1", "yellow_sponge_1"]
+    detector.colors = COLORS
+    survey.add(camera.capture())
+    scene = Tracker().scene(survey)
+    assert [(thing.name, thing.inside) for thing in scene.objects] == [
+        ("blue_box", None),
+        ("yellow_sponge_1", "blue_box"),
+    ]
+
+
+def test_two_views_of_a_thin_thing_are_one_thing():
+    pen = SceneObject("", "pen", "red", None, (0.5, 0, 0.005), (0.14, 0.011, 0.01), outline="square")
+    assert overlap(pen, replace(pen, position=(0.502, 0.001, 0.005)))
+    assert not overlap(pen, replace(pen, position=(0.5, 0.011, 0.005)))
 
 
 def test_names_last_and_a_missing_size_calls_for_no_more_views(tabletop, household, stand_in):
