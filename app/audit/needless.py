@@ -1,16 +1,20 @@
 """Steps that a valid plan can do without, and detours that one changed step would save."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from planproof.domains import Pack
-from planproof.verifier import Finding, Problem, Step
-from planproof.verifier.semantics.state import State
+from planproof.verifier import And, Condition, Exists, Finding, Problem, Step, check_plan, state_after
+from planproof.verifier.pddl.conditions import substitute
+from planproof.verifier.semantics.state import TRUE, State
 from planproof.verifier.semantics.task import Task
 from planproof.verifier.semantics.transition import run
 from planproof.verifier.trim import trim
 
 _LONGEST = 60
 """Looking for shortcuts takes cubic time, so a longer plan is only trimmed."""
+_MOST_CHOICES = 4
+"""Showing that "any N of these" fails takes factorial time. Beyond this, the plan's own choice is kept."""
 
 Numbered = Mapping[int, Step]
 
@@ -19,6 +23,11 @@ def needless_steps(pack: Pack, problem: Problem, steps: Sequence[Step]) -> Itera
     """The fixes count steps as the plan has them, and together they give a valid plan."""
     if not steps:
         return
+    if _choices(problem.goal) > _MOST_CHOICES:
+        if not check_plan(pack.domain, problem, steps).valid:
+            return
+        end = State(Task(pack.domain, state_after(pack.domain, problem, steps)))
+        problem = replace(problem, goal=_as_met(problem.goal, end))
     trimmed = trim(pack.domain, problem, steps)
     if trimmed.status != "trimmed" or any(finding.kind == "metric-worse" for finding in trimmed.findings):
         return
@@ -44,6 +53,21 @@ def needless_steps(pack: Pack, problem: Problem, steps: Sequence[Step]) -> Itera
                 fix=f"replace step {number} with {better}",
                 details={"action": str(step), "replacement": str(better)},
             )
+
+
+def _choices(goal: Condition) -> int:
+    """The most existential variables that are open at once."""
+    if isinstance(goal, Exists):
+        return len(goal.variables) + _choices(goal.body)
+    return max(map(_choices, goal.parts), default=0) if isinstance(goal, And) else 0
+
+
+def _as_met(goal: Condition, end: State) -> Condition:
+    """A goal that holds at the end, with the objects that meet it for its existential variables."""
+    if isinstance(goal, Exists):
+        chosen = next(each for each in end.bindings(goal.variables, {}) if end.truth(goal.body, each) == TRUE)
+        return _as_met(substitute(goal.body, chosen), end)
+    return And(tuple(_as_met(part, end) for part in goal.parts)) if isinstance(goal, And) else goal
 
 
 def _shortcut(task: Task, plan: Numbered) -> tuple[int, Numbered] | None:

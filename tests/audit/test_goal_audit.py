@@ -117,3 +117,8 @@ def test_a_goal_too_large_to_evaluate_is_sent_back(task, propose, monkeypatch):
     proposal = propose(RED_IN_PINK, is_complete=True)
     answers = [each().check(task, proposal).answer for each in (Validator, GoalAudit, PlanAudit)]
     assert answers == ["fail", "fail", "cannot-judge"]
+
+
+def test_a_stack_cannot_be_split_between_containers(task, propose):
+    goal = "(and (on ball_1 red_can) (in red_can pink_tray) (in ball_1 grey_tray))"
+    assert kinds(task, propose(goal, "")) == {"contradictory-goal"}

@@ -7,10 +7,11 @@ from random import Random
 
 import pytest
 
+from planproof.audit import PlanAudit
 from planproof.domains import load_pack, read_back
 from planproof.llm.embedded import EmbeddedProposer, read_goal
 from planproof.llm.task import Task
-from planproof.verifier import Abstention, Problem, check_plan
+from planproof.verifier import Abstention, Problem, Step, check_plan
 
 CANS = "pink tray, grey tray, red can, red can, yellow can, blue cube in pink_tray"
 RED_TO_PINK = "put the red cans in the pink tray"
@@ -193,3 +194,15 @@ def test_the_packs_own_names_are_not_known_to_the_code(table, pack, tmp_path):
     assert list(map(renamed.say_step, proposal.steps)) == list(
         map(pack.say_step, cans.propose(RED_TO_PINK).steps)
     )
+
+
+def test_the_audit_finds_a_needless_move_under_a_large_count(table):
+    crowd = table("pink tray, " + ", ".join(["red can"] * 12))
+    proposal = crowd.propose("put seven cans in the tray")
+    task = Task("", crowd.pack, crowd.problem(), crowd.scene)
+    assert PlanAudit().check(task, proposal).answer == "pass"
+    moved = {step.args[0] for step in proposal.steps}
+    other = next(thing.name for thing in crowd.scene.objects if not thing.holds and thing.name not in moved)
+    longer = (*proposal.steps, Step("grasp", (other,)), Step("place", (other, "pink_tray")))
+    findings = PlanAudit().check(task, replace(proposal, steps=longer)).findings
+    assert [finding.kind for finding in findings] == ["needless-step"] * 2
