@@ -55,6 +55,7 @@ def main():
             masks = detector.segment(image, boxes)
             found = [mask_iou(masks[name], mask) if name in masks else 0 for name, mask in truth.items()]
             scores.setdefault(title, []).extend(found)
+            print(f"{folder.name}, {title}:", *(f"{value:.2f}" for value in found))
         seconds = time.process_time() - began
         for title, boxes in (("box IoU, loose", loose), ("box IoU, refined", detector.refine(image, loose))):
             scores.setdefault(title, []).extend(box_iou(boxes[name], tight[name]) for name in truth)

@@ -4,20 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
 from planproof.domains.category import Category
 from planproof.perception.cloud import Cloud
 from planproof.perception.colors import name_color
 from planproof.perception.containers import find_containers
 from planproof.perception.detection import Detection
-from planproof.perception.detectors import Found
+from planproof.perception.detectors import Detector, Found
 from planproof.perception.detectors.masks import box_of
 from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame, Mask
 from planproof.perception.items import SOUND_FIT, fewest_points, find_items
 from planproof.perception.lumps import area, footprint_of, lowered_onto, lump, vessel
 from planproof.perception.patch import pieces
-from planproof.perception.scene import SceneObject
+from planproof.perception.scene import Box, SceneObject
 from planproof.perception.segments import (
     exclusive,
     is_uncut,
@@ -60,10 +61,24 @@ class MaskReader:
             self._read(mask, kind)
         return self._containers, self._items()
 
-    def unnamed(self, masks: Sequence[Mask], fits: Sequence[Detection]) -> list[Detection]:
-        """The fits as they are, and what they leave over, parted as the masks part it."""
-        self._fits = [*fits]
+    def regrouped(self, items: list[Detection], boxes: list[Box], detector: Detector) -> list[Detection]:
+        """The fits as they are, and what they leave over, parted as the masks from those boxes part it."""
+        self._fits = [item for item in items if item.placed]
         self._free = self._unexplained()
+        # The shape fitting cuts a thing up by its colours, so each whole heap is asked about too.
+        heaps = [
+            (
+                int(heap.columns.min()),
+                int(heap.rows.min()),
+                int(heap.columns.max()) + 1,
+                int(heap.rows.max()) + 1,
+            )
+            for heap in pieces(self._cloud[self._free], 2 * self._fewest)
+        ]
+        prompts = {str(box): box for box in boxes + heaps}
+        masks = detector.segment(Image.fromarray(self._frame.color), prompts).values()
+        if not masks:
+            return items
         # A mask of a label or a lid lies within the mask of the whole, which therefore comes first.
         for mask in sorted(masks, key=lambda each: -int(each.sum())):
             under = mask[self._cloud.rows, self._cloud.columns]

@@ -65,12 +65,9 @@ class Survey:
         holders = self.containers + containers
         items = find_items(frame, cloud, self._solids, holders)
         # A fit is surer than a mask, and of a later frame only the fits are kept.
-        lumps = [box for item in items if not item.placed and (box := _box(_prism(item.thing), frame))]
-        if detector and lumps and not self.frames:
-            masks = detector.segment(Image.fromarray(frame.color), {str(box): box for box in lumps})
-            fits = [item for item in items if item.placed]
-            if masks:
-                items = MaskReader(frame, cloud, self._table, holders).unnamed([*masks.values()], fits)
+        if detector and not self.frames and not all(item.placed for item in items):
+            lumps = [box for item in items if not item.placed and (box := _box(_prism(item.thing), frame))]
+            items = MaskReader(frame, cloud, self._table, holders).regrouped(items, lumps, detector)
         return [*map(Detection, containers)], items
 
     def _add_containers(self, containers: list[SceneObject]) -> None:

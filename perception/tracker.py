@@ -9,15 +9,18 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from planproof.perception.detection import Detection
+from planproof.perception.footprint import Footprint
 from planproof.perception.lumps import with_height
 from planproof.perception.scene import Scene, SceneObject, Vector
-from planproof.perception.support import THINNEST, gap_under, related
+from planproof.perception.support import CONTACT, THINNEST, gap_under, related
 from planproof.perception.survey import Survey
 
 SAME_PLACE = 0.02
 HEIGHT_ERROR = 0.005
 BOUNCE = 0.08
 """How far from the hand's path a dropped object is expected."""
+GLIMPSE = 0.6
+"""Less than this share of its earlier footprint is only a part of an object."""
 OTHER_SIZE, NO_MATCH = 2.0, 1e3
 
 
@@ -119,11 +122,20 @@ def _matched(
 
 
 def _taken_for(detection: Detection, earlier: SceneObject) -> SceneObject:
-    """A thing of no known shape that has only grown taller is the same thing, standing on something."""
+    """A thing of no known shape is measured only as far as it shows. An earlier look may supply the rest."""
     thing = detection.thing
-    grown = thing.extent[2] - earlier.extent[2] > THINNEST
-    if detection.is_shapeless and grown and math.dist(thing.extent[:2], earlier.extent[:2]) < SAME_PLACE / 2:
+    if not detection.is_shapeless:
+        return thing
+    taller = thing.extent[2] - earlier.extent[2] > THINNEST
+    if taller and math.dist(thing.extent[:2], earlier.extent[:2]) < SAME_PLACE / 2:
+        # It has not grown: it stands on something.
         return with_height(thing, earlier.extent[2])
+    within = Footprint.of(earlier).distance(Footprint.of(thing).border()).max() < CONTACT
+    partial = math.prod(thing.extent[:2]) < GLIMPSE * math.prod(earlier.extent[:2])
+    if within and partial and abs(thing.top - earlier.top) < CONTACT:
+        # It is where it was, and something covers the rest.
+        shape = ("position", "extent", "yaw", "outline", "flat_top")
+        return replace(thing, **{key: getattr(earlier, key) for key in shape})
     return thing
 
 
