@@ -87,8 +87,9 @@ def write_text_model(source: Path, writer: Any) -> None:
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
     # llama.cpp's JSON grammar allows twenty blanks at each gap, and this model takes them all. An unused
-    # token is still read, but no grammar lets it be written. The letters stand for the four blanks.
-    kinds = {token: gguf.TokenType.UNUSED for token in tokens if not token.strip("ĠĊĉč") and token != "Ġ"}
+    # token is still read, but never written under a grammar. Line feeds stay: they frame a picture.
+    blanks = {token for token in tokens if not token.strip("ĠĊĉč")} - {"Ġ", "Ċ", "ĊĊ"}
+    kinds = dict.fromkeys(blanks, gguf.TokenType.UNUSED)
     kinds |= dict.fromkeys(special, gguf.TokenType.CONTROL)
     writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
