@@ -18,11 +18,26 @@ import numpy as np
 from planproof import Limits, build_method, events, run, validate
 from planproof.bench.judge import is_inside
 from planproof.cli.model_options import add_model_options, open_models
+from planproof.llm.backend import Backend, Reply, Request
+from planproof.llm.model import Exchange
 from planproof.methods import Method
 
 COLORS = ("red", "green", "blue", "yellow")
 CATEGORIES = ("cube", "ball", "can")
 SPOTS = [(x, y) for x in (0.38, 0.5, 0.62) for y in (-0.2, -0.05)]
+
+
+class Remembering:
+    """The methods' first requests are the same, and both should start from the same answer."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.name, self._backend, self._replies = backend.name, backend, dict[str, Reply]()
+
+    def complete(self, request: Request) -> Reply:
+        digest = Exchange.of(request, self.name, Reply("")).digest
+        if digest not in self._replies:
+            self._replies[digest] = self._backend.complete(request)
+        return self._replies[digest]
 
 
 def table(seed: int) -> tuple[str, list[dict[str, Any]]]:
@@ -97,6 +112,9 @@ def main() -> None:
     add_model_options(parser)
     args = parser.parse_args()
     planner, critic = open_models(args)
+    if planner is None:
+        parser.error("--model is required")
+    planner.backend = Remembering(planner.backend)
     methods = [build_method(name, planner, None if name == "symbolic" else critic) for name in args.methods]
     totals = {method.name: Counter[str]() for method in methods}
     for seed in range(args.first_seed, args.first_seed + args.episodes):
@@ -111,7 +129,7 @@ def main() -> None:
                 flush=True,
             )
     for name, total in totals.items():
-        print(f"\n{name}, with {planner.name if planner else 'no model'}:")
+        print(f"\n{name}, with {planner.name}:")
         print(*(f"  {key}: {count}" for key, count in sorted(total.items())), sep="\n")
 
 

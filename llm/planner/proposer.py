@@ -79,5 +79,8 @@ def _values(form: Form) -> dict[str, Any]:
         "goal": None
         if task.goal is None
         else {"pddl": str(task.goal), "english": read_back(pack, task.goal)},
+        "templates": {
+            name.replace("-", " "): str(goal) for name, goal in pack.goals.items() if name != "at-rest"
+        },
         "at_rest": str(pack.goals["at-rest"]) if "at-rest" in pack.goals else None,
     }

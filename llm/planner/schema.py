@@ -12,8 +12,6 @@ from planproof.verifier import Signature
 
 LARGEST_COUNT = 12
 _BOX = array({"type": "integer", "minimum": 0, "maximum": BOX_SCALE}, 4, 4)
-_GOAL_ENTRIES = 24
-_STEPS_AN_OBJECT = 6
 
 
 def reply_schema(form: Form) -> Schema:
@@ -21,10 +19,11 @@ def reply_schema(form: Form) -> Schema:
     fields: dict[str, Schema] = {}
     if form.asks_problem:
         fields |= {"objects": _objects(form), "facts": _facts(form)}
+    # A small model repeats an entry until its tokens run out, so the lists are bounded where a scene allows.
+    scene, actions = form.task.scene, form.task.pack.domain.actions
     if form.asks_goal:
-        fields["goal"] = array(any_of(_goal_entries(form)), most=max(_GOAL_ENTRIES, 2 * len(form.shown)))
-    # A small model may repeat a step until its tokens run out. A table's plan has a natural bound.
-    most = _STEPS_AN_OBJECT * len(form.task.scene.objects) if form.task.scene else None
+        fields["goal"] = array(any_of(_goal_entries(form)), most=len(scene.objects) + 1 if scene else None)
+    most = len(actions) * max(2, sum(not thing.holds for thing in scene.objects)) if scene else None
     steps = _steps(form)
     plan = array(any_of(steps), most=most) if steps else array(text(), most=0)
     return record(**fields, is_complete=BOOLEAN, plan=plan, remark=text(200))
@@ -88,7 +87,7 @@ def _facts(form: Form) -> Schema:
     problem = form.task.problem
     measured = sum(map(form.is_asked, [*problem.init, *problem.values]))
     options = [*facts, *(rf"\(= {fluent} {patterns.NUMBER}\)" for fluent in fluents)]
-    return _list_matching(options, most=None if form.names_freely else 2 * measured + 4)
+    return _list_matching(options, most=None if form.names_freely else measured + len(form.shown))
 
 
 def _goal_entries(form: Form) -> list[Schema]:
