@@ -10,7 +10,7 @@ from planproof.cli import main
 # Short prompts of one's own keep these tests short, and are a feature under test too.
 PROMPTS = {
     "planner_rules.txt": "Plan for a robot, in JSON.",
-    "planner.txt": "{% for thing in marked %}{{ thing.name }} is at {{ thing.box }}. {% endfor %}{{ instruction }}",
+    "planner.txt": "{% for it in marked %}{{ it.name }} is at {{ it.box }}. {% endfor %}{{ instruction }}",
     "critic_rules.txt": "Review a robot's plan, in JSON.",
     "critic.txt": "{{ instruction }}: {{ steps | map(attribute='pddl') | join(' ') }}",
 }
