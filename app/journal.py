@@ -59,8 +59,5 @@ class Journal:
             listener(event)
 
     def _asked(self, exchange: Exchange) -> None:
-        self.usage.calls += 1
-        self.usage.prompt_tokens += exchange.prompt_tokens or 0
-        self.usage.completion_tokens += exchange.completion_tokens or 0
-        self.usage.seconds += exchange.seconds
+        self.usage.count(exchange)
         self.tell(events.Asked(exchange))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from .backend import Backend, ModelError, Request, Schema
+from .backend import Backend, ModelError, Reply, Request, Schema
 from .recording import Exchange, Replay
 from .replies import Answer, read_reply, well_formed
 from .settings import Settings
@@ -34,6 +34,12 @@ class Usage:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     seconds: float = 0.0
+
+    def count(self, reply: Reply | Exchange) -> None:
+        self.calls += 1
+        self.prompt_tokens += reply.prompt_tokens or 0
+        self.completion_tokens += reply.completion_tokens or 0
+        self.seconds += reply.seconds
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"seconds": round(self.seconds, 3)}
@@ -78,10 +84,7 @@ class Model:
         request = replace(request, messages=messages)
         reply = self.backend.complete(request)
         reply = replace(reply, text=well_formed(reply.text))
-        self.usage.calls += 1
-        self.usage.prompt_tokens += reply.prompt_tokens or 0
-        self.usage.completion_tokens += reply.completion_tokens or 0
-        self.usage.seconds += reply.seconds
+        self.usage.count(reply)
         if self.listeners:
             exchange = Exchange.of(request, self.name, reply)
             for listener in self.listeners:

@@ -14,17 +14,17 @@ def disagreement(proposed: Event) -> str | None:
         [f"the {each.get('checker')}" for each in side if each["answer"] == "fail"]
         for side in (symbolic, model)
     )
-    overruled = sum(
-        "overruled" in (f.get("details") or ()) for each in model for f in each.get("findings", ())
-    )
-    sentences = (
-        [f"The validator disproves {counted(overruled, 'objection')} of the critic's."] if overruled else []
-    )
+    count = sum(map(overruled, model))
+    sentences = [f"The validator disproves {counted(count, 'objection')} of the critic's."] if count else []
     if by_logic and not by_model:
         sentences.append(f"The model lets pass what is stopped by {listed(by_logic)}.")
     if by_model and not by_logic:
         sentences.append(f"The symbolic checks pass what is sent back by {listed(by_model)}.")
     return " ".join(sentences) or None
+
+
+def overruled(review: Event) -> int:
+    return sum("overruled" in (finding.get("details") or ()) for finding in review.get("findings", ()))
 
 
 def usage_of(record: Record) -> dict[str, float]:

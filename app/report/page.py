@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from planproof.report.changes import place
-from planproof.report.checks import disagreement, usage_of
+from planproof.report.checks import disagreement, overruled, usage_of
 from planproof.report.cues import cues_of
 from planproof.report.pictures import annotated_pictures, drawings, further_views
 from planproof.report.record import Record, read_record
@@ -60,7 +60,7 @@ def _templates() -> Environment:
         loader=PackageLoader("planproof.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(counted=counted, place=place, clock=_clock)
-    templates.globals.update(disagreement=disagreement)
+    templates.globals.update(disagreement=disagreement, overruled=overruled)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 

@@ -1,7 +1,12 @@
 """The whole loop on nouns that the pack lacks. The detector is a stand-in: see stand_in.py."""
 
-import pytest
+import json
+import re
 
+import pytest
+from PIL import Image
+
+from planproof import plan
 from planproof.bench.judge import is_inside
 from planproof.cycle import Limits, Loop
 from planproof.methods import build_method
@@ -48,3 +53,40 @@ def test_a_sponge_that_the_detector_misses_is_not_passed_over(tabletop, househol
     finished, _ = carry_out("put the sponges in the box", tabletop, simulation, detector, tmp_path / "run")
     assert (finished.outcome, finished.actions) == ("abstained", 0)
     assert "green_unknown_1" in finished.reason
+
+
+def test_a_model_plans_for_new_nouns_on_a_photograph(household, stand_in, chat_server, script, tmp_path):
+    simulation = household(("blue box", 0.5, 0.2), ("yellow sponge", 0.4, -0.1))
+    Image.fromarray(simulation.cell.camera.capture().color).save(tmp_path / "table.png")
+    said = {}
+
+    def reply(body):
+        if script.role_of(body) != "planner":
+            return script.ScriptedModel([])(body)
+        marked = re.findall(r"^(\S+) - (\S+) at (\[.*\])$", script.text_of(body["messages"][1]), re.M)
+        # Each box is loose by a third of its size, for the detector to tighten.
+        for name, _, box in marked:
+            x1, y1, x2, y2 = json.loads(box)
+            said[name] = [x1 - (x2 - x1) // 3, y1, x2, y2 + (y2 - y1) // 3]
+        answer = {"objects": [{"name": n, "type": kind, "bbox_2d": said[n]} for n, kind, _ in marked]}
+        facts = ["on-table sponge_1", "has-category sponge_1 sponge", "fits-gripper sponge_1", "hand-empty"]
+        facts += ["reachable sponge_1", "reachable box_1", "(= (free-slots box_1) 2)"]
+        goal = {
+            "how_many": "all",
+            "type": "item",
+            "which": ["(has-category ?x sponge)"],
+            "must": ["(in ?x box_1)"],
+        }
+        steps = [script.step(answer, text) for text in ("(grasp sponge_1)", "(place sponge_1 box_1)")]
+        return json.dumps(answer | {"facts": facts, "goal": [goal], "is_complete": False, "plan": steps})
+
+    detector = stand_in({"sponge": ["yellow"], "box": ["blue"]})
+    result = plan(
+        "put the sponges in the box",
+        image=tmp_path / "table.png",
+        model=chat_server(reply).url,
+        detector=detector,
+    )
+    assert (result.outcome, result.goal, len(result.rounds)) == ("planned", "Every sponge is in box_1.", 1)
+    refined = result.rounds[0].proposal.boxes["sponge_1"]
+    assert refined[0] > said["sponge_1"][0] + 5 and refined[3] < said["sponge_1"][3] - 5

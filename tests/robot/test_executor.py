@@ -4,7 +4,7 @@ import pytest
 
 from planproof.looking import Lookout
 from planproof.perception.tracker import Tracker
-from planproof.robot.executor import Executor
+from planproof.robot.executor import Executor, Unchecked
 from planproof.robot.handler import Handler
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import Step, approve
@@ -39,3 +39,11 @@ def test_an_empty_grasp_is_noticed_and_stops_the_plan(bench, tabletop):
     simulation.world.set_down(0, (0.4, 0.3), 0)
     attempts = executor.advance(approve(tabletop.domain, look.problem, STEPS), look.problem, look.scene)
     assert [attempt.outcome for attempt in attempts] == ["empty-grasp"]
+
+
+def test_only_a_simulated_arm_takes_an_unchecked_plan(bench, tabletop):
+    simulation, executor, look = bench
+    simulation.cell.arm.is_simulated = False
+    with pytest.raises(TypeError, match="approved"):
+        next(executor.advance(Unchecked(tabletop.domain, look.problem, STEPS), look.problem, look.scene))
+    assert executor.begun == 0
