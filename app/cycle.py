@@ -65,7 +65,8 @@ class Loop:
         detector: Detector | None = None,
     ) -> None:
         self._instruction, self._pack, self._cell = instruction, pack, cell
-        self._method, self._limits, self._tell = method.refined_by(detector), limits, tell
+        self._method, self._limits, self._tell = method, limits, tell
+        self._detector = detector
         tracker = Tracker()
         self._handler = Handler(cell, tracker)
         self._lookout = Lookout(cell, pack, tracker, self._handler, detector)
@@ -116,7 +117,7 @@ class Loop:
             return Abstention(f"the measured facts cannot all be true: {broken[0].message}", broken)
         task = replace(self._task(look), picture=picture_of_look(look))
         revision = decide(
-            self._method,
+            self._method.refined_by(self._detector),
             task,
             self._limits.rounds,
             lambda latest: self._tell(events.Proposed(self._cycles, latest)),
@@ -132,30 +133,36 @@ class Loop:
     def _act(self, plan: Approved | Unchecked, look: Look) -> Look:
         """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
-        while plan.steps:
+        rest: Approved | Unchecked | None = plan
+        if self._method.is_slow:
+            look, rest = self._look_again(plan.steps, failed=False)
+        while rest and rest.steps:
             done = 0
             for attempt in self._executor.advance(
-                plan, self._problem(look, self._frozen.condition), look.scene
+                rest, self._problem(look, self._frozen.condition), look.scene
             ):
                 self._tell(events.Acted(self._executor.begun, attempt))
                 done += attempt.outcome == "done"
-            failed = attempt.outcome != "done"
             # What an unchecked step did against its precondition, the domain cannot say.
             with suppress(InputError):
-                self._lookout.track(state_after(plan.domain, plan.problem, plan.steps[:done]))
-            rest, look = plan.steps[done:], self._lookout.glance()
-            renewed = self._approve(rest, look)
-            if failed or not rest or isinstance(renewed, tuple) or self._frozen.has_new_members(look):
-                look = self._lookout.look_closer()
-                renewed = self._approve(rest, look)
-            self._settle(look)
-            if isinstance(renewed, tuple):
-                self._tell(events.PlanOutdated(renewed))
-            if failed or not rest or isinstance(renewed, tuple):
-                break
-            plan = renewed
-            self._tell(events.PlanApproved(self._cycles, plan, is_new=False))
+                self._lookout.track(state_after(rest.domain, rest.problem, rest.steps[:done]))
+            look, rest = self._look_again(rest.steps[done:], failed=attempt.outcome != "done")
         return look
+
+    def _look_again(self, steps: Sequence[Step], failed: bool) -> tuple[Look, Approved | Unchecked | None]:
+        """A fresh look, and the steps cleared for it if the plan is to go on."""
+        look = self._lookout.glance()
+        renewed = self._approve(steps, look)
+        if failed or not steps or isinstance(renewed, tuple) or self._frozen.has_new_members(look):
+            look = self._lookout.look_closer()
+            renewed = self._approve(steps, look)
+        self._settle(look)
+        if isinstance(renewed, tuple):
+            self._tell(events.PlanOutdated(renewed))
+        elif steps and not failed:
+            self._tell(events.PlanApproved(self._cycles, renewed, is_new=False))
+            return look, renewed
+        return look, None
 
     def _ending(self, look: Look) -> events.Finished | None:
         """How the run ends on this look, unless another cycle is called for."""

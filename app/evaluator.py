@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from planproof.audit import PlanAudit, Validator
 from planproof.llm.task import Proposal, Task, TaskChecker
 from planproof.methods import Method
 from planproof.rescue import repaired
@@ -28,13 +29,31 @@ def decide(
     proposal = repaired(task, basis)
     if isinstance(proposal, Abstention):
         return replace(revision, abstention=proposal)
+    refusal = revision.abstention.reason if revision.abstention else ""
+    for earlier in revision.rounds:
+        same = (earlier.proposal.steps, earlier.proposal.is_complete) == (
+            proposal.steps,
+            proposal.is_complete,
+        )
+        # Asking again until a critic gives in would get round its objection.
+        if same and (objections := _objections(earlier, method)):
+            reason = f"{refusal}, and repair finds only a plan that was sent back"
+            return replace(revision, abstention=Abstention(reason, objections))
     reviews = (_Bound(checker, task).check(proposal) for checker in method.on_plan)
     last = Round(rounds + 1, proposal, tuple(filter(None, reviews)))
     on_round(last)
     if last.passed:
         return Revision(proposal, (*revision.rounds, last))
-    reason = f"{revision.abstention and revision.abstention.reason}, nor did the repaired plan"
+    reason = f"{refusal}, and the repaired plan was sent back too"
     return Revision(None, (*revision.rounds, last), Abstention(reason, last.findings))
+
+
+def _objections(earlier: Round[Proposal], method: Method) -> tuple[Finding, ...]:
+    """What a critic, or a user's checker, had against the plan itself."""
+    names = {each.name for each in method.on_plan if not isinstance(each, Validator | PlanAudit)}
+    against = [review for review in earlier.reviews if review.checker in names and review.answer == "fail"]
+    unexplained = [Finding("rejected", f"sent back by the {each.checker}") for each in against]
+    return tuple(finding for review in against for finding in review.findings) or tuple(unexplained)
 
 
 def _basis(
@@ -78,8 +97,8 @@ class _Bound:
         if not proposal.readable or (self.of_problem and proposal.stated is None):
             return None
         if lacking := [need for need in self.checker.needs if not self.task.has(need)]:
-            note = Finding("not-judged", f"this task has no {lacking[0]}", severity="note")
-            return Review(self.name, "cannot-judge", (note,))
+            message = f"'{self.name}' was not asked, because this task has no {lacking[0]}"
+            return Review(self.name, "cannot-judge", (Finding("not-judged", message, severity="warning"),))
         review = self.checker.check(self.task, proposal)
         # A model that was asked and gave no verdict has not approved.
         return replace(review, required=True) if review.model else review

@@ -27,6 +27,8 @@ class Started:
     critic: str | None = None
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By role, all that a replay needs to know of each."""
+    directory: str = ""
+    """What the settings' paths are relative to."""
 
 
 @dataclass(frozen=True)

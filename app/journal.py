@@ -1,5 +1,6 @@
 """Pass a run's events to its listeners and its folder, and count what its models were asked."""
 
+import os
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -45,12 +46,20 @@ class Journal:
         self, command: events.Command, instruction: str, robot: str | None, camera: str, /, **settings: Any
     ) -> None:
         method = self._method
-        settings |= {"method": method.name, "repair": method.repairs}
+        settings |= {"method": method.name, "repair": method.repairs, "checkers": method.own_checkers}
         models = {role: model.describe() for role, model in method.models.items()}
         critic = method.critic.name if method.critic else None
         self.tell(
             events.Started(
-                instruction, method.proposer.name, robot, camera, settings, command, critic, models
+                instruction,
+                method.proposer.name,
+                robot,
+                camera,
+                settings,
+                command,
+                critic,
+                models,
+                os.getcwd(),
             )
         )
 

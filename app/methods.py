@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
 from planproof.domains import Pack
+from planproof.guards import GuardedChecker, GuardedProposer
 from planproof.llm.critics import FactCritic, GoalCritic, PlanCritic
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model, open_model
@@ -13,7 +14,7 @@ from planproof.llm.task import Proposer, Screening, TaskChecker
 from planproof.overruling import Overruling
 from planproof.perception.detectors import Detector
 from planproof.picturing import Refining
-from planproof.plugins import load_checker, load_proposer
+from planproof.plugins import load_plug_in
 from planproof.verifier import Abstention, InputError
 from planproof.verifier.finding import did_you_mean
 
@@ -48,11 +49,19 @@ class Method:
         critic = None if self.critic is self.planner else self.critic
         return {role: model for role, model in (("planner", self.planner), ("critic", critic)) if model}
 
+    @property
+    def own_checkers(self) -> list[str]:
+        return [checker.name for checker in self.on_plan if isinstance(checker, GuardedChecker)]
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the table may have changed by the time that it has decided."""
+        return bool(self.models or self.own_checkers) or not isinstance(self.proposer, EmbeddedProposer)
+
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         """A refusal by the words alone, before anything moves."""
-        if isinstance(self.proposer, Screening):
-            return self.proposer.screen(instruction, pack)
-        return None if instruction.strip() else Abstention("The instruction is empty.")
+        refusal = self.proposer.screen(instruction, pack) if isinstance(self.proposer, Screening) else None
+        return refusal or (None if instruction.strip() else Abstention("The instruction is empty."))
 
     def refined_by(self, detector: Detector | None) -> "Method":
         # The built-in proposer gives no boxes.
@@ -91,12 +100,14 @@ def build_method(
         )
     planner = open_model(model) if isinstance(model, str) else model
     judge = (open_model(critic) if isinstance(critic, str) else critic) or planner
-    if isinstance(proposer, str):
-        proposer = load_proposer(proposer, planner)
+    if proposer is not None:
+        proposer = GuardedProposer(load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer)
     # The built-in planner is symbolic already, so repair has nothing to add to it.
     repair = repair and bool(proposer or planner)
     proposer = proposer or (ModelProposer(planner) if planner else EmbeddedProposer())
-    own = tuple(load_checker(each, judge) if isinstance(each, str) else each for each in checkers)
+    own = tuple(
+        GuardedChecker(load_plug_in(each, judge) if isinstance(each, str) else each) for each in checkers
+    )
     if name == "critic" and judge:
         return Method(name, proposer, on_plan=(PlanCritic(judge), *own), planner=planner, critic=judge)
     critical = judge if name == "hybrid" else None

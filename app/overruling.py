@@ -12,7 +12,6 @@ from planproof.verifier import (
     Step,
     check_plan,
     drop_needless,
-    goal_facts,
     holds,
     read_condition,
     state_after,
@@ -38,11 +37,8 @@ class Overruling:
         # A proof from the planner's own facts does not outweigh a critic that sees them otherwise.
         if review.answer != "fail" or task.facts == "unmeasured":
             return review
-        domain, problem = task.pack.domain, task.problem_of(proposal)
         findings = tuple(
-            _overruled(finding, proof)
-            if (proof := _disproof(finding, domain, problem, proposal))
-            else finding
+            _overruled(finding, proof) if (proof := _disproof(finding, task, proposal)) else finding
             for finding in review.findings
         )
         stands = findings == review.findings or any(finding.severity == "error" for finding in findings)
@@ -56,44 +52,43 @@ def _overruled(finding: Finding, proof: str) -> Finding:
     )
 
 
-def _disproof(finding: Finding, domain: Domain, problem: Problem, proposal: Proposal) -> str | None:
-    steps = proposal.steps
+def _disproof(finding: Finding, task: Task, proposal: Proposal) -> str | None:
+    domain, problem, steps = task.pack.domain, task.problem_of(proposal), proposal.steps
+    if finding.kind == "critic-precondition":
+        return _precondition_holds(finding, domain, problem, steps)
+    # The other proofs rest on the goal. Until that is frozen, it may be what the critic has seen through.
+    if task.goal is None:
+        return None
     match finding.kind:
-        case "critic-precondition":
-            return _precondition_holds(finding, domain, problem, steps)
         case "critic-unfinished" if check_plan(domain, problem, steps).valid:
             return "the goal holds after the last step"
         case "critic-completion" if holds(domain, problem) is proposal.is_complete:
             return f"the goal {'holds' if proposal.is_complete else 'does not hold'} now"
-        case "critic-unneeded" if finding.step and check_plan(domain, problem, steps).valid:
-            wanted = {name for fact in goal_facts(domain, problem) for name in fact[1:]}
-            if (
-                wanted.issuperset(steps[finding.step - 1].args)
-                and drop_needless(domain, problem, steps) == steps
-            ):
-                return "the goal is about the step's objects, and is not reached without it"
+        case "critic-unneeded" if check_plan(domain, problem, steps).valid:
+            return (
+                "the plan fails without any one step"
+                if drop_needless(domain, problem, steps) == steps
+                else None
+            )
     return None
 
 
 def _precondition_holds(
     finding: Finding, domain: Domain, problem: Problem, steps: tuple[Step, ...]
 ) -> str | None:
-    """A fact that is indeed false stands even if the action does not list it: the domain may be at fault."""
-    claimed = finding.details.get("fact")
+    """A fact that is false, or not the domain's, stands even if the action does not list it.
+
+    The domain may be at fault.
+    """
+    claimed, number = finding.details.get("fact"), finding.step
     try:
-        condition = read_condition(claimed, domain, problem.objects) if claimed else None
+        if not claimed:
+            state_after(domain, problem, steps[:number])
+            return f"the precondition of {f'step {number}' if number else 'every step'} holds"
+        if number:
+            condition = read_condition(claimed, domain, problem.objects)
+            if holds(domain, state_after(domain, problem, steps[: number - 1]), condition):
+                return f"{condition} holds before step {number}"
     except InputError:
-        condition = None
-    try:
-        if finding.step is None:
-            state_after(domain, problem, steps)
-            return "every step's precondition holds"
-        before = state_after(domain, problem, steps[: finding.step - 1])
-        if condition is not None:
-            return (
-                f"{condition} holds before step {finding.step}" if holds(domain, before, condition) else None
-            )
-        state_after(domain, before, steps[finding.step - 1 : finding.step])
-    except InputError:
-        return None
-    return f"the precondition of step {finding.step} holds"
+        pass
+    return None

@@ -1,17 +1,27 @@
 """What `plan` hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from planproof.domains import Pack
+from planproof.domains import Pack, read_back
 from planproof.llm.model import Usage
 from planproof.llm.task import Proposal
+from planproof.methods import Method
 from planproof.perception.scene import Box
+from planproof.picturing import in_pixels
 from planproof.rounds import round_json, steps_json
-from planproof.verifier import Finding, Problem, Round, Step, write_problem
+from planproof.situations import Situation
+from planproof.verifier import Abstention, Finding, Problem, Revision, Round, Step, write_problem
+from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import form, number_text
+
+_GROUNDS = {
+    "measured": "on the measured facts",
+    "given": "on the given facts",
+    "unmeasured": "on the model's own facts, which nothing has measured",
+}
 
 
 @dataclass(frozen=True)
@@ -74,3 +84,40 @@ class PlanResult:
             form("=", form(*fluent), number_text(v)) for fluent, v in sorted(self.problem.values.items())
         ]
         return [*(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)), *values]
+
+
+def result_of(revision: Revision[Proposal], situation: Situation, method: Method, usage: Usage) -> PlanResult:
+    task, proposal = situation.task, revision.accepted
+    refusal = revision.abstention or Abstention("no proposal was accepted")
+    makers = method.name, method.proposer.name, method.critic.name if method.critic else None
+    result = PlanResult(
+        "abstained", refusal.reason, refusal.findings, task.pack, *makers, task.facts, revision.rounds, usage
+    )
+    if proposal is None:
+        return result
+    problem, steps = task.problem_of(proposal), proposal.steps
+    claim = f"a plan of {counted(len(steps), 'step')} reaches the goal" if steps else "the goal holds already"
+    grounds = _GROUNDS[task.facts] if method.validates else "says the critic; no validator checked it"
+    boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
+    # A repaired plan rests on the facts of an earlier round, and inherits the doubts about them.
+    last = [
+        each for each in revision.rounds[:-1] if proposal.stated and each.proposal.stated is proposal.stated
+    ]
+    warnings = [f for each in (*last, revision.rounds[-1]) for f in each.findings if f.severity == "warning"]
+    if task.goal is not None and task.instruction.strip():
+        message = "the goal is the problem file's, and nothing has compared it with the instruction"
+        warnings.append(
+            Finding("given-goal", message, fix="write (:goal (and)) to have it stated", severity="warning")
+        )
+    return replace(
+        result,
+        outcome="planned" if steps else "complete",
+        reason=f"{claim}, {grounds}",
+        findings=tuple(dict.fromkeys(warnings)),
+        proposer=proposal.proposer,
+        goal=read_back(task.pack, problem.goal),
+        problem=problem,
+        steps=steps,
+        boxes=in_pixels(boxes, situation.size) if situation.size else {},
+        validated=method.validates,
+    )

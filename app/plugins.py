@@ -6,26 +6,14 @@ import sys
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
-from typing import Any, cast, get_args
+from typing import Any
 
 from planproof.llm.model import Model
-from planproof.llm.task import Need, Proposer, TaskChecker
 from planproof.verifier import InputError
 from planproof.verifier.finding import did_you_mean
 
 
-def load_proposer(spec: str, model: Model | None) -> Proposer:
-    return cast(Proposer, _instance(spec, model, "a proposer", ("name", "propose")))
-
-
-def load_checker(spec: str, model: Model | None) -> TaskChecker:
-    checker = _instance(spec, model, "a checker", ("name", "needs", "check"))
-    if isinstance(checker.needs, str) or not set(checker.needs) <= set(get_args(Need)):
-        raise _refusal(spec, f"its `needs` must be a tuple of any of {', '.join(get_args(Need))}")
-    return cast(TaskChecker, checker)
-
-
-def _instance(spec: str, model: Model | None, what: str, members: tuple[str, ...]) -> Any:
+def load_plug_in(spec: str, model: Model | None) -> Any:
     """A class with a parameter called `model` is given the model."""
     where, _, name = spec.rpartition(":")
     if not where or not name.isidentifier():
@@ -41,12 +29,12 @@ def _instance(spec: str, model: Model | None, what: str, members: tuple[str, ...
         wanted = inspect.signature(make).parameters.get("model")
         if wanted and model is None and wanted.default is wanted.empty:
             raise _refusal(spec, "it needs a model", "add --model")
-        instance = make(model=model) if wanted and model else make()
-    except (TypeError, ValueError) as error:
-        raise _refusal(spec, str(error), "its only required parameter may be `model`") from error
-    if lacking := [member for member in members if not hasattr(instance, member)]:
-        raise _refusal(spec, f"it has no `{lacking[0]}`", f"{what} has {', '.join(members)}")
-    return instance
+        return make(model=model) if wanted and model else make()
+    except InputError:
+        raise
+    except Exception as error:
+        fix = "its only required parameter may be `model`" if isinstance(error, TypeError) else None
+        raise _refusal(spec, f"{type(error).__name__}: {error}", fix) from error
 
 
 def _module(where: str) -> ModuleType:

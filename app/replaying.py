@@ -56,8 +56,15 @@ def replay(
     if method.proposer.name != started.get("proposer"):
         message = f"the recorded proposer is {started.get('proposer')!r}, not {method.proposer.name!r}"
         raise InputError.of("bad-option", message, folder, fix="pass the same --proposer")
+    if method.own_checkers != (own := settings.get("checkers", [])):
+        message = f"the recorded checkers of one's own are {own}, not {method.own_checkers}"
+        raise InputError.of("bad-option", message, folder, fix="pass the same --checker options")
     given = {key: _part(settings, key, kind, folder) for key, kind in _SETTINGS[recorded].items()}
     arguments = {key: value for key, value in given.items() if value is not None}
+    for key in arguments.keys() & {"domain", "scene", "image", "camera", "problem"}:
+        there = Path(str(started.get("directory", "")), arguments[key])
+        if there.exists() and there.resolve() != Path(arguments[key]).resolve():
+            arguments[key] = there
     arguments |= {"method": method, "out": out, "listeners": listeners}
     if recorded == "plan":
         return plan(started["instruction"], **arguments)

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 from planproof.llm.embedded.planning import TIME_LIMIT, find_plan
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Abstention, drop_needless, holds, repair
+from planproof.verifier import Abstention, drop_needless, repair
 from planproof.verifier.finding import counted
 
 
@@ -21,14 +21,13 @@ def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
     kept = sum(
         a.size for a in SequenceMatcher(None, basis.steps, steps, autojunk=False).get_matching_blocks()
     )
+    keeping = f" with {kept} of the proposer's {counted(len(basis.steps), 'step')}" if basis.steps else ""
     return Proposal(
         problem.goal,
         steps,
-        bool(holds(domain, problem)) and not steps,
+        not steps,
         f"symbolic repair, for a goal from {basis.proposer}",
-        notes=(
-            f"The rounds ran out. Repair keeps {kept} of the proposer's {counted(len(basis.steps), 'step')}.",
-        ),
+        notes=(f"The rounds ran out, and repair made this plan{keeping}.",),
         stated=basis.stated if task.facts == "unmeasured" else None,
         boxes=basis.boxes if task.facts == "unmeasured" else {},
         is_repair=True,

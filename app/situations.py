@@ -1,5 +1,6 @@
 """What `plan` starts from: a camera's look, a photograph, or a problem file."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from os import PathLike, fspath
@@ -13,7 +14,7 @@ from planproof.perception.facts import with_goal
 from planproof.perception.photograph import load_photograph, shrunk
 from planproof.perception.workspace import Workspace
 from planproof.picturing import Size, picture_of, picture_of_look
-from planproof.verifier import And, Condition, Problem, read_problem, read_text
+from planproof.verifier import And, Condition, InputError, Problem, read_problem, read_text
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Situation:
     """What shows it in the record."""
     size: Size | None = None
     """Of the picture as the user has it, which boxes are reported in."""
+
+    @property
+    def look(self) -> Look | None:
+        return self.event.look if isinstance(self.event, events.Looked) else None
 
 
 def from_look(instruction: str, pack: Pack, look: Look) -> Situation:
@@ -53,7 +58,16 @@ def from_problem(
     instruction: str, pack: Pack, path: str | PathLike[str], shown: Situation | None
 ) -> Situation:
     """The file's goal is the goal. Only where it is empty does the proposer state one."""
-    problem = read_problem(read_text(path), pack.domain, fspath(path))
+    text = read_text(path)
+    try:
+        problem = read_problem(text, pack.domain, fspath(path))
+    except InputError as error:
+        named_domain = re.search(r"\(\s*:domain\s+([\w-]+)", text.lower())
+        if named_domain is None or named_domain[1] == pack.domain.name:
+            raise
+        message = f"the problem is for the domain '{named_domain[1]}', and does not fit '{pack.domain.name}'"
+        cause = f"{message}\n{error.finding.message}"
+        raise InputError.of("wrong-domain", cause, path, fix="name its domain with --domain") from None
     task = Task(
         instruction, pack, problem, goal=None if problem.goal == And() else problem.goal, facts="given"
     )

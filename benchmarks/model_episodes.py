@@ -28,10 +28,18 @@ SPOTS = [(x, y) for x in (0.38, 0.5, 0.62) for y in (-0.2, -0.05)]
 
 
 class Remembering:
-    """The methods' first requests are the same, and both should start from the same answer."""
+    """A request is put to the model once, so the methods start from the same first answer."""
 
-    def __init__(self, backend: Backend) -> None:
-        self.name, self._backend, self._replies = backend.name, backend, dict[str, Reply]()
+    def __init__(self, backend: Backend, folder: Path) -> None:
+        self.name, self._backend = backend.name, backend
+        lines = (line for path in folder.rglob("replies.jsonl") for line in path.read_text().splitlines())
+        self._replies = {
+            each.digest: Reply(
+                each.reply, each.cut_off, each.prompt_tokens, each.completion_tokens, each.seconds
+            )
+            for each in map(Exchange.from_json, map(json.loads, lines))
+            if each.model == self.name
+        }
 
     def complete(self, request: Request) -> Reply:
         digest = Exchange.of(request, self.name, Reply("")).digest
@@ -86,7 +94,7 @@ def episode(seed: int, method: Method, rounds: int, folder: Path) -> dict[str, A
         "instruction": instruction,
         "goal": result.goal,
         "counts": {
-            "plans that reached the arm": len(plans),
+            "approvals for the arm": len(plans),
             "of those, invalid": sum(
                 not validate(record / "domain.pddl", record / each["problem"], record / each["plan"]).valid
                 for each in plans
@@ -114,7 +122,7 @@ def main() -> None:
     planner, critic = open_models(args)
     if planner is None:
         parser.error("--model is required")
-    planner.backend = Remembering(planner.backend)
+    planner.backend = Remembering(planner.backend, args.out)
     methods = [build_method(name, planner, None if name == "symbolic" else critic) for name in args.methods]
     totals = {method.name: Counter[str]() for method in methods}
     for seed in range(args.first_seed, args.first_seed + args.episodes):

@@ -46,6 +46,10 @@ def fact_lines(problem: Problem) -> list[str]:
     return [*grouped(problem.init - problem.unknown), *([" ".join(values)] if values else [])]
 
 
+def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
+    return [str(each) for each in (*pack.domain.constraints, *problem.constraints)]
+
+
 def grouped(facts: Iterable[Fact]) -> list[str]:
     return [" ".join(form(*fact) for fact in run) for _, run in groupby(sorted(facts), lambda fact: fact[0])]
 

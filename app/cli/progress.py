@@ -42,6 +42,8 @@ class Progress:
                 for review in latest.reviews:
                     if review.blocks:
                         self._say_findings(label, f"sent back by the {review.checker}", review.findings)
+                    elif review.findings:
+                        self._say_findings(label, f"noted by the {review.checker}", review.findings)
             case events.PlanApproved(cycle, plan, is_new=True):
                 plan_of = f"a plan of {counted(len(plan.steps), 'step')}"
                 if isinstance(plan, Approved):
@@ -59,7 +61,7 @@ class Progress:
 
     def _say_findings(self, label: str, what: str, findings: Iterable[Finding]) -> None:
         first = min(findings, key=lambda finding: finding.severity != "error", default=None)
-        why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:2])
+        why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:4])
         self._say(label, what + why, YELLOW)
 
     def _say(self, label: str, text: str, style: str = "") -> None:

@@ -8,7 +8,7 @@ from planproof.llm.model import Model
 from planproof.llm.schemas import record
 from planproof.llm.task import Need, Proposal, Task
 from planproof.perception.scene import Box
-from planproof.verifier import Fact, Finding, Review
+from planproof.verifier import Atom, Fact, Finding, Review, goal_facts, holds
 from planproof.verifier.pddl.conditions import form
 
 _ANSWER = {"enum": ["yes", "no", "cannot tell"]}
@@ -16,7 +16,10 @@ _SHAPE = {"type": "object", "properties": {"answer": _ANSWER}, "required": ["ans
 
 
 class FactCritic:
-    """A question by itself leaves the model no plan to defend. It cannot find a fact that was left out."""
+    """A question by itself leaves the model no plan to defend.
+
+    Of the facts that it left out, only those that the goal is about are asked.
+    """
 
     name = "fact check"
     needs: tuple[Need, ...] = ("picture",)
@@ -26,16 +29,20 @@ class FactCritic:
         self._latest: tuple[Task | None, dict[str, str | None]] = None, {}
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        stated = sorted(proposal.stated.init) if proposal.stated else []
-        answers = {
-            fact: self._answer(task, fact, proposal.boxes)
-            for fact in stated
-            if task.pack.predicates[fact[0]].visible
-        }
-        findings = [_finding(task, fact, answer) for fact, answer in answers.items() if answer != "yes"]
-        if "no" in answers.values():
+        domain, problem = task.pack.domain, task.problem_of(proposal)
+        wanted = {fact for fact in goal_facts(domain, problem) if fact[0] in domain.predicates}
+        # To call a task complete on a picture alone, the picture must show it.
+        decisive = wanted if holds(domain, problem) else set()
+        findings, unread = [], False
+        for fact in sorted(problem.init | wanted):
+            if task.pack.predicates[fact[0]].visible:
+                stated = bool(holds(domain, problem, Atom(fact[0], fact[1:])))
+                answer = self._answer(task, fact, proposal.boxes)
+                unread |= answer is None
+                if answer != ("yes" if stated else "no"):
+                    findings.append(_finding(task, fact, answer, fact in decisive))
+        if any(finding.severity == "error" for finding in findings):
             return Review(self.name, "fail", tuple(findings), self.model.name)
-        unread = None in answers.values()
         return Review(self.name, "cannot-judge" if unread else "pass", tuple(findings), self.model.name)
 
     def _answer(self, task: Task, fact: Fact, boxes: Mapping[str, Box]) -> str | None:
@@ -51,17 +58,15 @@ class FactCritic:
         return answers[prompt]
 
 
-def _finding(task: Task, fact: Fact, answer: str | None) -> Finding:
-    english, details = task.pack.say_fact(fact), {"fact": form(*fact)}
-    if answer == "no":
-        message = f"asked by itself, the model denies that {english}: {form(*fact)}"
-        return Finding(
-            "denied-fact",
-            message,
-            fix=f"look again, and remove {form(*fact)} if it is false",
-            details=details,
-        )
+def _finding(task: Task, fact: Fact, answer: str | None, decisive: bool) -> Finding:
+    english, text = task.pack.say_fact(fact), form(*fact)
+    if answer in ("yes", "no"):
+        verb, change = ("denies", "remove") if answer == "no" else ("affirms", "add")
+        message = f"asked by itself, the model {verb} that {english}: {text}"
+        fix = f"look again, and {change} {text} if that is right"
+        return Finding("contradicted-fact", message, fix=fix, details={"fact": text})
     why = "cannot tell" if answer else "gives no readable answer on"
+    message = f"the model {why} whether {english}" + (", on which completion rests" if decisive else "")
     return Finding(
-        "unconfirmed-fact", f"the model {why} whether {english}", severity="warning", details=details
+        "unconfirmed-fact", message, severity="error" if decisive else "warning", details={"fact": text}
     )

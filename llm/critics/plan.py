@@ -45,23 +45,33 @@ class PlanCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._latest: tuple[Task | None, dict[str, Review]] = None, {}
 
     def check(self, task: Task, proposal: Proposal) -> Review:
+        """A rejection holds for the task, so that repeating a proposal cannot wear the critic down."""
         pack, images = task.pack, (task.picture.image,) if task.picture else ()
         rules = self.model.prompt(
             "critic_rules", description=pack.description, actions=briefing.action_lines(pack)
         )
-        messages = Message("system", rules), Message("user", self._prompt(task, proposal), images)
+        prompt = self._prompt(task, proposal)
+        if self._latest[0] is not task:
+            self._latest = task, {}
+        rejections = self._latest[1]
+        if prompt in rejections:
+            return rejections[prompt]
+        messages = Message("system", rules), Message("user", prompt, images)
         answer = ask(self.model, Request(self.name, messages, _schema(len(proposal.steps))), _SHAPE)
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
-        approves = answer.value["approve"]
-        findings = [_finding(each, proposal, approves) for each in answer.value.get("objections", ())]
-        if not approves and not findings:
-            findings = [Finding("critic-unexplained", "the critic rejects the plan, and gives no reason")]
-        return Review(
-            self.name, "pass" if approves else "fail", tuple(dict.fromkeys(findings)), self.model.name
-        )
+        objections = answer.value.get("objections", ())
+        # Nothing else can judge a physical objection, so it counts even beside an approval.
+        approves = answer.value["approve"] and all(each["kind"] != "physical" for each in objections)
+        findings = tuple(dict.fromkeys(_finding(each, proposal, approves) for each in objections))
+        if approves:
+            return Review(self.name, "pass", findings, self.model.name)
+        unexplained = Finding("critic-unexplained", "the critic rejects the plan, and gives no reason")
+        rejections[prompt] = Review(self.name, "fail", findings or (unexplained,), self.model.name)
+        return rejections[prompt]
 
     def _prompt(self, task: Task, proposal: Proposal) -> str:
         """It shows the instruction in place of the goal, so that a wrong goal does not mislead it too."""
@@ -72,6 +82,7 @@ class PlanCritic:
             has_picture=task.picture is not None,
             objects=briefing.names_by_type(problem.objects),
             facts=briefing.fact_lines(problem),
+            constraints=briefing.constraint_lines(pack, problem),
             instruction=task.instruction,
             goal=read_back(pack, proposal.goal),
             steps=[

@@ -8,7 +8,7 @@ from planproof.llm.embedded.planning import find_plan
 from planproof.llm.embedded.reader import check_wording, left_alone, read_goal
 from planproof.llm.embedded.tokens import tokenize
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Abstention, Atom, Problem, Round, holds
+from planproof.verifier import Abstention, Atom, Problem, Round, check_plan
 from planproof.verifier.pddl.conditions import conjuncts
 
 
@@ -38,7 +38,7 @@ class EmbeddedProposer:
             named_objects(goal) - problem.objects.keys() - task.pack.domain.constants.keys()
         ):
             return Abstention(f"The goal is about {', '.join(missing)}, which this look did not find.")
-        if holds(task.pack.domain, problem):
+        if check_plan(task.pack.domain, problem, ()).valid:
             return Proposal(goal, (), True, self.name)
         planned = find_plan(task.pack, problem, _untouchable(task, problem))
         if isinstance(planned, Abstention):

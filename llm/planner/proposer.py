@@ -75,6 +75,7 @@ def _values(form: Form) -> dict[str, Any]:
         "unasked": briefing.predicate_lines(pack, (s for n, s in signatures.items() if n not in form.asked)),
         "actions": briefing.action_lines(pack),
         "told": briefing.fact_lines(told),
+        "constraints": briefing.constraint_lines(pack, told),
         "unknown": briefing.grouped(told.unknown),
         "goal": None
         if task.goal is None

@@ -16,7 +16,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _CALL = r"\(?\s*([\w-]+)((?:\s+[\w-]+)*)\s*\)?"
 _STEP = re.compile(rf"{_CALL}|([\w-]+)\(([\w\s,-]*)\)")
 _VALUE = re.compile(rf"\(\s*=\s*{_CALL}\s+(-?\d{{1,15}}(?:\.\d+)?)\s*\)")
-_DENIAL = re.compile(r"\(\s*not\s*\([^()]*\)\s*\)")
+_DENIAL = re.compile(r"\(\s*not\s*(\([^()]*\))\s*\)")
 
 
 def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
@@ -73,6 +73,10 @@ def _objects(
                 boxes[name] = _box(entry["bbox_2d"])
             elif name in form.shown:
                 faults.append(Finding("missing-box", f"{name} has no box", fix="give its bbox_2d"))
+    if objects and not boxes and not form.shown:
+        faults.append(
+            Finding("missing-box", "no object has a box", fix="give the bbox_2d of each that shows")
+        )
     return objects, boxes
 
 
@@ -84,8 +88,10 @@ def _box(numbers: Sequence[float]) -> Box:
 def _problem(texts: Sequence[str], told: Problem, form: Form, faults: list[Finding]) -> Problem:
     domain = form.task.pack.domain
     facts, values = set(told.init), dict(told.values)
+    denied: list[Fact | None] = []
     for text in (each.strip().lower() for each in texts):
-        if _DENIAL.fullmatch(text):
+        if denial := _DENIAL.fullmatch(text):
+            denied.append(_words(denial[1]))
             continue
         valued = _VALUE.fullmatch(text)
         words = (valued[1], *valued[2].split()) if valued else _words(text)
@@ -95,6 +101,8 @@ def _problem(texts: Sequence[str], told: Problem, form: Form, faults: list[Findi
             values[words] = float(valued[3])
         elif words and words[0] not in domain.derived:
             facts.add(words)
+    for text in (f"({' '.join(fact)})" for fact in denied if fact and fact in facts):
+        faults.append(Finding("bad-fact", f"{text} is both true and false", fix="list only what is true"))
     # An object that the model left out is one fault, and not one more for each fact about it.
     declared = (told.objects.keys() | domain.constants.keys()).issuperset
     return replace(
@@ -140,7 +148,7 @@ def _steps(
             message, fix = f"step {number} cannot be read: {text[:200]!r}", "write it as (action object ...)"
             faults.append(Finding("garbled-step", message, number, fix=fix))
             # It keeps its place, so that the later steps keep their numbers.
-            yield Step("unreadable"), {}
+            yield Step("-".join(_NAME.findall(text.lower()))[:60] or "blank"), {}
             continue
         step = Step(words[0], words[1:])
         shown = [name for name in step.args if name in boxed]

@@ -173,3 +173,33 @@ def test_a_server_that_fails_midway_leaves_a_whole_record(chat_server, script, t
     last = json.loads((tmp_path / "run/events.jsonl").read_text().splitlines()[-1])
     assert (last["outcome"], last["actions"]) == ("failed", 0)
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_a_critic_cannot_be_worn_down(chat_server, script, table):
+    answers = iter([{"objections": [{"kind": "physical", "reason": "it will spill"}], "approve": False}])
+    model = script.ScriptedModel(RED, mends=False, critic=lambda _: next(answers, script.APPROVING))
+    result = run(RED_CANS, scene=table, model=chat_server(model).url)
+    assert (result.outcome, result.actions) == ("abstained", 0)
+    assert "it will spill" in result.findings[0].message
+
+
+@pytest.mark.parametrize(("start", "moved_to"), [((0.4, 0), (0.6, -0.2)), ((0.5, 0.26), (0.4, 0))])
+def test_the_table_may_change_while_the_model_thinks(
+    chat_server, script, tabletop, scene_file, start, moved_to
+):
+    simulation = Simulation(scene_file(("pink tray", 0.5, 0.26), ("red can", *start)), tabletop.categories)
+    moves = [moved_to]
+
+    def meddle(event):
+        if isinstance(event, events.GoalFrozen):
+            simulation.world.set_down(1, moves.pop(), 0)
+
+    def knows_the_start(answer):
+        if moves and start == (0.5, 0.26):
+            facts = [fact.replace("on-table red_can_1", "in red_can_1 pink_tray") for fact in answer["facts"]]
+            answer |= {"facts": facts, "is_complete": True, "plan": []}
+
+    method = build_method(model=chat_server(script.ScriptedModel(RED, knows_the_start)).url)
+    ending = Loop(RED_CANS, tabletop, simulation.cell, method, Limits(), meddle).run()
+    tray, can = simulation.world.truth()
+    assert (ending.outcome, ending.actions, is_inside(can, tray)) == ("complete", 2, True)

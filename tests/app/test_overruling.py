@@ -16,15 +16,15 @@ GOOD = (Step("grasp", ("a",)), Step("place", ("a", "t")))
 WASTEFUL = (Step("grasp", ("b",)), Step("put-down", ("b",)), *GOOD)
 
 
-def review(tabletop, objections, steps=GOOD, facts="measured", is_complete=False):
+def review(tabletop, objections, steps=GOOD, facts="measured", is_complete=False, frozen=True, approve=False):
     class Critic:
         name = "scripted"
 
         def complete(self, request):
-            return Reply(json.dumps({"objections": objections, "approve": False}))
+            return Reply(json.dumps({"objections": objections, "approve": approve}))
 
     problem = read_problem(PROBLEM, tabletop.domain)
-    task = Task("Put a in t", tabletop, problem, facts=facts)
+    task = Task("Put a in t", tabletop, problem, goal=problem.goal if frozen else None, facts=facts)
     return Overruling(PlanCritic(Model(Critic()))).check(
         task, Proposal(problem.goal, steps, is_complete, "test")
     )
@@ -39,6 +39,8 @@ def review(tabletop, objections, steps=GOOD, facts="measured", is_complete=False
         ({"kind": "precondition", "step": 1, "fact": "(holding a)"}, GOOD[::-1], "fail"),
         ({"kind": "precondition", "step": 2, "fact": "(hand-empty)"}, GOOD[::-1], "fail"),
         ({"kind": "precondition", "step": 1, "fact": "(flat-top a)"}, GOOD, "fail"),
+        ({"kind": "precondition", "step": 1, "fact": "(not (glued a))"}, GOOD, "fail"),
+        ({"kind": "precondition", "fact": "(flat-top a)"}, GOOD, "fail"),
         ({"kind": "unfinished"}, GOOD, "pass"),
         ({"kind": "unfinished"}, GOOD[:1], "fail"),
         ({"kind": "completion"}, GOOD, "pass"),
@@ -68,3 +70,12 @@ def test_a_right_objection_to_a_false_claim_stands(tabletop):
 
 def test_unmeasured_facts_prove_nothing_against_the_critic(tabletop):
     assert review(tabletop, [{"kind": "precondition", "step": 1}], facts="unmeasured").answer == "fail"
+
+
+@pytest.mark.parametrize("kind", ["unfinished", "completion", "unneeded"])
+def test_a_goal_that_is_not_yet_frozen_disproves_nothing(tabletop, kind):
+    assert review(tabletop, [{"kind": kind, "step": 1}], frozen=False).answer == "fail"
+
+
+def test_a_physical_objection_counts_beside_an_approval(tabletop):
+    assert review(tabletop, [{"kind": "physical"}], approve=True).answer == "fail"

@@ -1,6 +1,7 @@
 """`planproof plan`, with scripted replies behind a real HTTP server."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,18 @@ class NoGrasping:
 class Looks(NoGrasping):
     needs = ("picture",)
 
+class Misspells(NoGrasping):
+    def check(self, task, proposal):
+        return Review(self.name, "failed")
+
+class Raises(NoGrasping):
+    def check(self, task, proposal):
+        return 1 / 0
+
+class Strings(Mine):
+    def propose(self, task, history):
+        return Proposal(task.goal, ("(grasp a)",), False, self.name)
+
 class Asks(Mine):
     def __init__(self, model):
         self.model = model
@@ -62,6 +75,13 @@ def files(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     Path("problem.pddl").write_text(PROBLEM)
     Path("plug_ins.py").write_text(PLUG_INS)
+    Path("lamps.pddl").write_text(
+        "(define (problem p) (:domain lamps) (:init) (:goal (and)) (:constraints (sometime (lit))))"
+    )
+    lamps = "(define (domain lamps) (:requirements :durative-actions :constraints) (:predicates (lit)) {})"
+    timed = "(:durative-action on :parameters () :duration (= ?duration 1) :effect (at end (lit)))"
+    Path("timed.pddl").write_text(lamps.format(timed))
+    Path("untimed.pddl").write_text(lamps.format("(:action on :parameters () :effect (lit))"))
     exif = Image.Exif()
     exif[0x0112] = 6  # To be turned by a quarter, so upright it is 2000 wide and 3000 high.
     Image.new("RGB", (3000, 2000), "grey").save("photo.jpg", exif=exif)
@@ -79,6 +99,7 @@ def plan(capsys):
 @pytest.fixture
 def serve(chat_server, script):
     def start(answer, **judges):
+        judges.setdefault("fact_check", lambda prompt: {"answer": "no" if " is in " in prompt else "yes"})
         return chat_server(script.ScriptedModel([], lambda _: answer, mends=False, **judges))
 
     return start
@@ -98,7 +119,8 @@ def test_a_photograph_gives_a_problem_and_plan_marked_unmeasured(plan, serve, sc
         for body in server.requests
         if script.role_of(body) == "fact check"
     ]
-    assert len(asked) == 2 and "can_1 is red" in asked[0] and "can_1 is on the table" in asked[1]
+    questions = [re.search(r"show that (.*)\?", prompt)[1] for prompt in asked]
+    assert questions == ["can_1 is red", "can_1 is in tray_1", "can_1 is on the table"]
     server.stop()
     assert plan("--replay", "out") == (0, result | {"report": None})
 
@@ -106,7 +128,7 @@ def test_a_photograph_gives_a_problem_and_plan_marked_unmeasured(plan, serve, sc
 @pytest.mark.parametrize(
     ("change", "judges", "kind"),
     [
-        ({}, {"fact_check": lambda prompt: {"answer": "no" if "is red" in prompt else "yes"}}, "denied-fact"),
+        ({}, {"fact_check": {"answer": "no"}}, "contradicted-fact"),
         ({}, {"fact_check": "Sure!"}, "unconfirmed-fact"),
         ({"facts": [*FROM_A_PHOTOGRAPH["facts"], "(holding can_1)"]}, {}, "invariant"),
     ],
@@ -159,7 +181,7 @@ def test_the_critic_can_be_another_model(plan, serve, chat_server, script, tmp_p
 
 def test_a_models_text_stays_text(serve, capsys):
     hostile = "</pre><script>alert(1)</script>\x1b[2J\n(grasp a)"
-    critic = {"objections": [{"kind": "physical", "reason": hostile}], "approve": True}
+    critic = {"objections": [{"kind": "unneeded", "reason": hostile}], "approve": True}
     server = serve(
         {"is_complete": False, "plan": ["(grasp a)", "(place a t)"], "remark": hostile}, critic=critic
     )
@@ -192,6 +214,11 @@ def test_plug_ins(plan, where):
         (["--problem", "problem.pddl", "--proposer", "plug_ins:Asks"], "needs a model"),
         (["--problem", "problem.pddl", "--proposer", "absent:Mine"], "No module named 'absent'"),
         (["--problem", "problem.pddl", "--checker", "plug_ins:Mine"], "has no `needs`"),
+        (["--problem", "problem.pddl", "--checker", "plug_ins:Misspells"], "it answered 'failed'"),
+        (["--problem", "problem.pddl", "--checker", "plug_ins:Raises"], "raised ZeroDivisionError"),
+        (["--problem", "problem.pddl", "--proposer", "plug_ins:Strings"], "not a tuple of Step"),
+        (["--problem", "lamps.pddl"], "name its domain with --domain"),
+        (["--problem", "lamps.pddl", "--domain", "timed.pddl"], "have no times"),
         (["--replay", ".", "--seed", "3"], "takes --seed from the record"),
         (["--replay", "."], "no such file"),
     ],
@@ -200,3 +227,42 @@ def test_what_cannot_be_used_says_why(plan, arguments, words):
     status, result = plan(*arguments)
     assert status == 2
     assert words in "{message} {fix}".format(**result["findings"][0])
+
+
+@pytest.mark.parametrize(
+    ("goal", "fact", "answer", "outcome"),
+    [
+        ("(on-table can_1)", "is on the table", "yes", "complete"),
+        ("(on-table can_1)", "is on the table", "cannot tell", "abstained"),
+        ("(not (in can_1 tray_1))", "is in tray_1", "yes", "abstained"),
+    ],
+)
+def test_a_photograph_is_complete_only_if_it_shows_the_goal(plan, serve, goal, fact, answer, outcome):
+    claim = FROM_A_PHOTOGRAPH | {"goal": [goal], "is_complete": True, "plan": []}
+    server = serve(claim, fact_check=lambda prompt: {"answer": answer if fact in prompt else "yes"})
+    assert plan("Tidy up", "--image", "photo.jpg", "--model", server.url)[1]["outcome"] == outcome
+
+
+def test_a_replay_needs_its_checkers_and_finds_its_files(plan, monkeypatch, tmp_path):
+    checker = ("--checker", f"{tmp_path}/plug_ins.py:NoGrasping")
+    assert plan("--problem", "problem.pddl", *checker, "--out", "out")[0] == 1
+    monkeypatch.chdir("out")
+    assert "house rules" in plan("--replay", ".")[1]["findings"][0]["message"]
+    assert plan("--replay", ".", *checker)[1]["outcome"] == "abstained"
+
+
+def test_an_instruction_beside_a_given_goal_is_warned_of(plan):
+    assert [each["kind"] for each in plan("Do nothing", "--problem", "problem.pddl")[1]["findings"]] == [
+        "given-goal"
+    ]
+
+
+def test_constraints_are_planned_for_and_shown(plan, serve, script):
+    Path("lamps.pddl").write_text(
+        Path("lamps.pddl").read_text().replace("(:goal (and))", "(:goal (or (lit) (not (lit))))")
+    )
+    task = ("--problem", "lamps.pddl", "--domain", "untimed.pddl")
+    assert plan(*task)[1]["plan"] == ["(on)"]
+    server = serve({"is_complete": False, "plan": ["(on)"]})
+    assert plan(*task, "--model", server.url)[1]["proposer"] == "scripted"
+    assert all("(sometime (lit))" in script.text_of(body["messages"][1]) for body in server.requests)

@@ -62,7 +62,7 @@ def test_a_model_plans_for_new_nouns_on_a_photograph(household, stand_in, chat_s
 
     def reply(body):
         if script.role_of(body) != "planner":
-            return script.ScriptedModel([])(body)
+            return script.ScriptedModel([], fact_check={"answer": "cannot tell"})(body)
         marked = re.findall(r"^(\S+) - (\S+) at (\[.*\])$", script.text_of(body["messages"][1]), re.M)
         # Each box is loose by a third of its size, for the detector to tighten.
         for name, _, box in marked:
