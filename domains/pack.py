@@ -31,7 +31,7 @@ class FactSpec:
     measure: str | None
     source: Source
     visible: bool = True
-    """Whether a picture shows it. A model is told the others, where they are known, instead of being asked."""
+    """Whether a picture shows it. A model is told the others where they are known, and not asked."""
 
 
 @dataclass(frozen=True)
