@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from planproof import events
 from planproof.audit import PlanAudit, Validator
-from planproof.domains import Pack, broken_invariants
+from planproof.domains import Pack
 from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
 from planproof.llm.task import Proposal, Task
@@ -113,8 +113,6 @@ class Loop:
 
     def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
-        if broken := broken_invariants(self._pack, look.problem):
-            return Abstention(f"the measured facts cannot all be true: {broken[0].message}", broken)
         task = replace(self._task(look), picture=picture_of_look(look))
         revision = decide(
             self._method.refined_by(self._detector),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from planproof.audit import PlanAudit, Validator
+from planproof.domains import broken_invariants
 from planproof.llm.task import Proposal, Task, TaskChecker
 from planproof.methods import Method
 from planproof.rescue import repaired
@@ -14,6 +15,9 @@ def decide(
     method: Method, task: Task, rounds: int, on_round: Callable[[Round[Proposal]], object]
 ) -> Revision[Proposal]:
     """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
+    if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):
+        reason = f"the {task.facts} facts cannot all be true: {broken[0].message}"
+        return Revision(None, (), Abstention(reason, broken))
     on_goal = (*method.on_goal, *(method.on_new_goal if task.goal is None else ()))
     on_facts = (*method.on_facts, *(method.on_unmeasured_facts if task.facts == "unmeasured" else ()))
     checkers: list[Checker[Proposal]] = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from PIL import Image
 
+from planproof.audit.boxes import is_proper
 from planproof.llm.task import BOX_SCALE, Picture, Proposal, Proposer, Task
 from planproof.looking import Look
 from planproof.perception.detectors import Detector
@@ -54,13 +55,9 @@ class Refining:
         if isinstance(proposal, Abstention) or task.picture is None:
             return proposal
         image, groups = task.picture.plain, (proposal.boxes, *proposal.step_boxes)
-        distinct = {str(box): box for group in groups for box in group.values() if _is_proper(box)}
+        distinct = {str(box): box for group in groups for box in group.values() if is_proper(box)}
         if not distinct:
             return proposal
         tight = _rescaled(self.detector.refine(image, in_pixels(distinct, image.size)), image.size, _SCALE)
         boxes, *steps = ({name: tight.get(str(box), box) for name, box in group.items()} for group in groups)
         return replace(proposal, boxes=boxes, step_boxes=tuple(steps))
-
-
-def _is_proper(box: Box) -> bool:
-    return 0 <= box[0] < box[2] <= BOX_SCALE and 0 <= box[1] < box[3] <= BOX_SCALE

@@ -7,7 +7,7 @@ from typing import Any
 
 from planproof import events
 from planproof.cycle import Limits
-from planproof.domains import broken_invariants, load_pack
+from planproof.domains import load_pack
 from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
 from planproof.journal import Journal
@@ -102,9 +102,6 @@ def _revise(
     task = situation.task
     if task.goal is None and (refusal := method.screen(task.instruction, task.pack)):
         return Revision(None, (), refusal)
-    if task.facts != "unmeasured" and (broken := broken_invariants(task.pack, task.problem)):
-        reason = f"the {task.facts} facts cannot all be true: {broken[0].message}"
-        return Revision(None, (), Abstention(reason, broken))
     revision = decide(
         method.refined_by(detector), task, rounds, lambda each: journal.tell(events.Proposed(1, each))
     )

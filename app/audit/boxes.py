@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations
 
 from planproof.llm.task import BOX_SCALE
+from planproof.perception.detectors.masks import box_iou
 from planproof.perception.scene import Box
 from planproof.verifier import Finding, Problem
 
@@ -21,15 +22,10 @@ def box_text(box: Box) -> str:
     return str(list(box))
 
 
-def overlap(one: Box, other: Box) -> float:
-    shared = _area((*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:])))
-    return shared / (_area(one) + _area(other) - shared) if shared else 0.0
-
-
 def lies_on(box: Box, known: Mapping[str, Box]) -> str | None:
     """The object that the box fits best, if it fits any."""
-    best = max(known, key=lambda name: overlap(box, known[name]), default=None)
-    return best if best is not None and overlap(box, known[best]) >= _FITS else None
+    best = max(known, key=lambda name: box_iou(box, known[name]), default=None)
+    return best if best is not None and box_iou(box, known[best]) >= _FITS else None
 
 
 def is_proper(box: Box) -> bool:
@@ -54,8 +50,8 @@ def box_faults(
                 "bad-box", f"{subject} is not an area of the picture", step, fix=fix, details=details
             )
         elif own is not None:
-            fit, under = overlap(box, own), lies_on(box, known)
-            if under is None or fit < _FITS or overlap(box, known[under]) > fit + _CLEARLY_BETTER:
+            fit, under = box_iou(box, own), lies_on(box, known)
+            if under is None or fit < _FITS or box_iou(box, known[under]) > fit + _CLEARLY_BETTER:
                 message = f"{subject} lies on {under}" if under else f"{subject} fits no object"
                 yield Finding("wrong-box", message, step, fix=fix, details={**details, "lies_on": under})
 
@@ -68,7 +64,7 @@ def shared_boxes(claimed: Mapping[str, Box], grounded: Collection[str], stated: 
     for first, second in combinations(names, 2):
         if second in grounded or second in reported:
             continue
-        fit = overlap(claimed[first], claimed[second])
+        fit = box_iou(claimed[first], claimed[second])
         if fit == 1 or (fit >= _SAME and frozenset((first, second)) not in related):
             reported.add(second)
             yield Finding(
@@ -77,7 +73,3 @@ def shared_boxes(claimed: Mapping[str, Box], grounded: Collection[str], stated: 
                 fix=f"remove the object {second}, or give it a box of its own",
                 details={"object": second, "box": list(claimed[second]), "lies_on": first},
             )
-
-
-def _area(box: tuple[int, ...]) -> int:
-    return max(0, box[2] - box[0]) * max(0, box[3] - box[1])

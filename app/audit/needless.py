@@ -8,7 +8,7 @@ from planproof.verifier import And, Condition, Exists, Finding, Problem, Step, c
 from planproof.verifier.pddl.conditions import substitute
 from planproof.verifier.semantics.state import TRUE, State
 from planproof.verifier.semantics.task import Task
-from planproof.verifier.semantics.transition import run
+from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.trim import trim
 
 _LONGEST = 60
@@ -75,19 +75,14 @@ def _shortcut(task: Task, plan: Numbered) -> tuple[int, Numbered] | None:
     state, entries = State(task), list(plan.items())
     for index, (number, step) in enumerate(entries):
         for later_number, later in entries[index + 1 :]:
-            if later == step or later.args[:1] != step.args[:1] or not _apply(trial := state.copy(), later):
+            if later == step or later.args[:1] != step.args[:1] or not try_step(trial := state.copy(), later):
                 continue
             rest = [(n, s) for n, s in entries[index + 1 :] if n != later_number]
             # The step before the one brought forward, such as a second grasp, may run and yet be left over.
             for skipped in (None, *(n for n, s in rest if n < later_number and s.args[:1] == step.args[:1])):
                 end = trial.copy()
-                kept = [(n, s) for n, s in rest if n != skipped and _apply(end, s)]
+                kept = [(n, s) for n, s in rest if n != skipped and try_step(end, s)]
                 if end.at_goal():
                     return number, dict([*entries[:index], (number, later), *kept])
-        _apply(state, step)
+        try_step(state, step)
     return None
-
-
-def _apply(state: State, step: Step) -> bool:
-    [ground] = state.task.ground_all([step])
-    return ground is not None and run(state, [ground]) is None

@@ -57,9 +57,7 @@ class Server:
         try:
             listing = self._call(self._client.models.with_raw_response.list, LISTING_TIME)
         except Failure as failure:
-            if failure.status not in (404, 405):
-                raise self._error(failure) from None
-            if wanted is None or not self.address.path:
+            if failure.status not in (404, 405) or wanted is None or not self.address.path:
                 raise self._error(failure) from None
             # Some gateways list nothing. One token shows whether the address and the name are right.
             self._served = wanted

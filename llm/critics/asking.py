@@ -1,11 +1,28 @@
 """One question to a model that judges."""
 
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.model import Answer, Model
+from planproof.llm.task import Task
 from planproof.verifier import Finding, Review
+
+Value = TypeVar("Value")
+
+
+class Memory(Generic[Value]):
+    """What a critic has answered about the latest task. Another task starts afresh."""
+
+    def __init__(self) -> None:
+        self._task: Task | None = None
+        self._answers: dict[str, Value] = {}
+
+    def of(self, task: Task) -> dict[str, Value]:
+        if task is not self._task:
+            self._task, self._answers = task, {}
+        return self._answers
 
 
 def ask(model: Model, request: Request, shape: Schema) -> Answer:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from planproof.llm.backend import Message, Request
-from planproof.llm.critics.asking import ask
+from planproof.llm.critics.asking import Memory, ask
 from planproof.llm.model import Model
 from planproof.llm.schemas import record
 from planproof.llm.task import Need, Proposal, Task
@@ -26,7 +26,7 @@ class FactCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._latest: tuple[Task | None, dict[str, str | None]] = None, {}
+        self._memory = Memory[str | None]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         domain, problem = task.pack.domain, task.problem_of(proposal)
@@ -46,9 +46,7 @@ class FactCritic:
         return Review(self.name, "cannot-judge" if unread else "pass", tuple(findings), self.model.name)
 
     def _answer(self, task: Task, fact: Fact, boxes: Mapping[str, Box]) -> str | None:
-        if self._latest[0] is not task:
-            self._latest = task, {}
-        answers = self._latest[1]
+        answers = self._memory.of(task)
         where = {name: list(boxes[name]) for name in fact[1:] if name in boxes}
         prompt = self.model.prompt("fact", fact=task.pack.say_fact(fact), boxes=where)
         if answers.get(prompt) is None:

@@ -2,7 +2,7 @@
 
 from planproof.domains import read_back
 from planproof.llm.backend import Message, Request
-from planproof.llm.critics.asking import ask, unjudged
+from planproof.llm.critics.asking import Memory, ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.schemas import BOOLEAN, record, text
 from planproof.llm.task import Proposal, Task
@@ -22,13 +22,11 @@ class GoalCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._latest: tuple[Task | None, dict[str, Review]] = None, {}
+        self._memory = Memory[Review]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         """A goal is judged once a task, so that repeating it cannot wear the critic down."""
-        if self._latest[0] is not task:
-            self._latest = task, {}
-        reviews, english = self._latest[1], read_back(task.pack, proposal.goal)
+        reviews, english = self._memory.of(task), read_back(task.pack, proposal.goal)
         if english not in reviews or reviews[english].answer == "cannot-judge":
             reviews[english] = self._review(task, proposal, english)
         return reviews[english]

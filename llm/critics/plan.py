@@ -6,7 +6,7 @@ from typing import Any
 from planproof.domains import read_back
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
-from planproof.llm.critics.asking import ask, unjudged
+from planproof.llm.critics.asking import Memory, ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
 from planproof.llm.task import Proposal, Task
@@ -45,7 +45,7 @@ class PlanCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._latest: tuple[Task | None, dict[str, Review]] = None, {}
+        self._memory = Memory[Review]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         """A rejection holds for the task, so that repeating a proposal cannot wear the critic down."""
@@ -54,9 +54,7 @@ class PlanCritic:
             "critic_rules", description=pack.description, actions=briefing.action_lines(pack)
         )
         prompt = self._prompt(task, proposal)
-        if self._latest[0] is not task:
-            self._latest = task, {}
-        rejections = self._latest[1]
+        rejections = self._memory.of(task)
         if prompt in rejections:
             return rejections[prompt]
         messages = Message("system", rules), Message("user", prompt, images)

@@ -8,7 +8,7 @@ from ..pddl.plan import Plan
 from ..pddl.problem import Problem, Step
 from ..semantics.state import TRUE, State
 from ..semantics.task import Task
-from ..semantics.transition import run
+from ..semantics.transition import try_step
 from .features import has_constraints
 
 
@@ -24,18 +24,13 @@ def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tu
     state, index = State(task), 0
     while index < len(plan):
         trial = state.copy()
-        rest = tuple(step for step in plan[index + 1 :] if _apply(trial, step))
+        rest = tuple(step for step in plan[index + 1 :] if try_step(trial, step))
         reached = trial.truth(problem.goal, {}) == TRUE
         # A constraint can need a step that the goal does not.
         if reached and (not constrained or judge(task, Plan(plan[:index] + rest)).valid):
             # From the start again, since an earlier step may have served only those that were dropped.
             plan, state, index = plan[:index] + rest, State(task), 0
         else:
-            _apply(state, plan[index])
+            try_step(state, plan[index])
             index += 1
     return plan
-
-
-def _apply(state: State, step: Step) -> bool:
-    [ground] = state.task.ground_all([step])
-    return ground is not None and run(state, [ground]) is None

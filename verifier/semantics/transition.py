@@ -13,6 +13,7 @@ from .state import FALSE, TRUE, UNKNOWN, State
 from .task import GroundStep
 
 if TYPE_CHECKING:
+    from ..pddl.problem import Step
     from .arithmetic import Number
 
 _LONG = 5000
@@ -52,6 +53,12 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
         return None
     finally:
         state.changed()
+
+
+def try_step(state: State, step: Step) -> bool:
+    """Apply the step if it fits the task and can run."""
+    [ground] = state.task.ground_all([step])
+    return ground is not None and run(state, [ground]) is None
 
 
 class Outcome:
