@@ -28,6 +28,8 @@ class Table:
     file: Path
     text: str = ""
     path: tuple[str, ...] = ()
+    start: int = 0
+    """Where in the text to begin looking for it."""
 
     @classmethod
     def read(cls, file: Path) -> "Table":
@@ -51,7 +53,7 @@ class Table:
         start = None
         for key in path:
             pattern = rf"""(?:^|[\[{{,.])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]"""
-            match = re.compile(pattern, re.MULTILINE | re.IGNORECASE).search(self.text, start or 0)
+            match = re.compile(pattern, re.MULTILINE | re.IGNORECASE).search(self.text, start or self.start)
             if match is None:
                 break
             start = match.end(1)
@@ -71,6 +73,21 @@ class Table:
             return value
         found = _KINDS.get(type(value), "a date or time")
         raise self.error(key, f"expected {_KINDS[kind]}, found {found}", kind="wrong-type")
+
+    def number(self, key: str, low: float, high: float) -> float | None:
+        value = self.entries.get(key)
+        value = value if type(value) is int else self.get(key, float)
+        if value is not None and not low <= value <= high:
+            raise self.error(key, f"expected a number from {low:g} to {high:g}, found {value}")
+        return None if value is None else float(value)
+
+    def numbers(self, key: str, count: int, low: float, high: float) -> tuple[float, ...] | None:
+        values = self.get(key, list)
+        if values is None:
+            return None
+        if len(values) != count or not all(type(v) in (int, float) and low <= v <= high for v in values):
+            raise self.error(key, f"expected {count} numbers from {low:g} to {high:g}, found {values}")
+        return tuple(map(float, values))
 
     def need(self, key: str, kind: type[T]) -> T:
         value = self.get(key, kind)
@@ -105,6 +122,13 @@ class Table:
 
     def tables(self) -> Iterator[tuple[str, "Table"]]:
         return ((key, self.table(key)) for key in self.entries)
+
+    def repeated(self, key: str) -> Iterator["Table"]:
+        """Each table of an array of tables."""
+        headers = re.finditer(rf"^[ \t]*\[\[[ \t]*{re.escape(key)}[ \t]*\]\]", self.text, re.MULTILINE)
+        for entries in self.entries.get(key, []):
+            header = next(headers, None)
+            yield Table(entries, self.file, self.text, (*self.path, key), header.start() if header else 0)
 
     def folded(self) -> "Table":
         """With lower-case keys, for names that PDDL reads without regard to case."""

@@ -42,6 +42,8 @@ class SceneObject:
     """Whether it moved, out of view, while a look-alike did too. Its name may then be the other's."""
     tracked: bool = False
     """Whether its category or colour comes from an earlier look."""
+    lacks_depth: bool = False
+    """Whether so much of its depth is missing that its pose is a guess, which no motion may rest on."""
 
     @property
     def top(self) -> float:

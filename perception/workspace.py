@@ -37,6 +37,10 @@ class Hand:
     """Across and along the direction in which the fingers close."""
 
 
+STOCK_HAND = Hand(finger_width=0.0175, finger_thickness=0.0152, tip_below_grip=0.0095, palm_above_grip=0.0374)
+"""A Franka Hand as it is delivered."""
+
+
 @dataclass(frozen=True)
 class Workspace:
     """Where the camera looks, where the arm may work, and with what."""
@@ -46,3 +50,5 @@ class Workspace:
     hand: Hand = field(default_factory=Hand)
     position_error: float = 0.008
     """How far off a measured position may be. A thing on the work area's edge counts as inside it."""
+    table_height: float = 0.0
+    """As the user gave it. No motion goes lower, whatever a camera measures."""

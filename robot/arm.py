@@ -39,6 +39,10 @@ class MotionRefused(Exception):
     """A motion was not started, because it is out of bounds or out of reach."""
 
 
+class LinkLost(Exception):
+    """The robot no longer answers. Without commands it stops itself, and its fingers keep their grip."""
+
+
 class Arm(Protocol):
     """Each call returns when its motion has ended."""
 
@@ -47,6 +51,9 @@ class Arm(Protocol):
     """Only an arm that can harm nothing takes a plan that the validator has not passed."""
 
     def pose(self) -> Pose: ...
+
+    def flange(self) -> Floats:
+        """The measured pose of the flange in the base frame, as a 4x4 matrix."""
 
     def move(self, target: Pose, *, gently: bool = False) -> None:
         """Move the grip point in a straight line. Raises `Reflex` or `MotionRefused`."""
@@ -61,3 +68,6 @@ class Arm(Protocol):
 
     def recover(self) -> None:
         """Clear a reflex, without moving and without letting go."""
+
+    def stop(self) -> None:
+        """End any motion, without letting go. It never raises."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from planproof.perception.frame import Camera
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm
+from planproof.robot.arm import Arm, Pose
+from planproof.robot.viewpoints import OVERVIEW
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,6 @@ class Cell:
     workspace: Workspace
     clock: Callable[[], float]
     """Seconds, on the arm's own time."""
+    looks: tuple[Pose, ...] = (OVERVIEW,)
+    """Where the hand goes for each look, in turn. With a fixed camera, one pose out of its way."""
+    camera_on_wrist: bool = True

@@ -9,8 +9,8 @@ from planproof.perception.scene import Scene
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler, SkillFailed
-from planproof.robot.skills import SKILLS, Situation
-from planproof.verifier import Approved, Domain, InputError, Problem, Step, check_plan, goal_facts, suggest
+from planproof.robot.skills import Situation, skill_for
+from planproof.verifier import Approved, Domain, Problem, Step, check_plan, goal_facts
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Unchecked:
 class Executor:
     def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
         self._cell, self._handler = cell, handler
-        self._skills = {name: SKILLS[_skill_of(name, pack)] for name in pack.domain.actions}
+        self._skills = {name: skill_for(name, pack) for name in pack.domain.actions}
         self.begun = 0
         """How many actions the arm has begun."""
         self.failures: Counter[Step] = Counter()
@@ -61,9 +61,8 @@ class Executor:
     def _attempt(self, step: Step, situation: Situation) -> Attempt:
         began = self._cell.clock()
         self.begun += 1
-        count, skill = self._skills[step.action]
         try:
-            skill(situation, *(situation.scene[name] for name in step.args[:count]))
+            self._skills[step.action].carry_out(step, situation)
         except SkillFailed as failure:
             return Attempt(step, began, failure.kind, str(failure))
         except MotionRefused as refusal:
@@ -78,17 +77,3 @@ def _meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
     """Why no skill could even begin the step: it names no action or object, or the wrong kind."""
     verdict = check_plan(domain, problem, [step])
     return verdict.findings[0].message.splitlines()[-1] if verdict.failure == "malformed" else None
-
-
-def _skill_of(action: str, pack: Pack) -> str:
-    skill = pack.actions[action].skill if action in pack.actions else None
-    if skill not in SKILLS:
-        near = suggest(skill or "", SKILLS)
-        fix = f"did you mean {near!r}?" if near else f"the skills are {', '.join(SKILLS)}"
-        lack = f"the skill {skill!r}, which does not exist" if skill else "no skill"
-        raise InputError.of("bad-pack", f"the pack {pack.name!r} gives the action {action!r} {lack}", fix=fix)
-    if SKILLS[skill][0] > len(pack.domain.actions[action].parameters):
-        raise InputError.of(
-            "bad-pack", f"the skill {skill!r} takes more objects than the action {action!r} has"
-        )
-    return skill

@@ -1,10 +1,12 @@
 """Where the hand goes so that its camera sees the table, or one place on it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from planproof.perception.scene import Scene
+from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
 
 OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
@@ -12,6 +14,15 @@ OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
 CAMERA_AHEAD = 0.068
 """How far in front of the grip point the camera sits."""
 LEAN = 0.75
+
+
+def overview(workspace: Workspace) -> Pose:
+    """`OVERVIEW` for another cell: as high above its table, and as near to its work area's middle."""
+    area, usual = workspace.work_area, Workspace()
+    x, y, z = OVERVIEW.position
+    x = max(x + float(np.mean(area.x) - np.mean(usual.work_area.x)), area.x[0])
+    z += workspace.table_height + usual.hand.palm_above_grip - workspace.hand.palm_above_grip
+    return replace(OVERVIEW, position=(x, y + float(np.mean(area.y)), z))
 
 
 def above(x: float, y: float) -> Pose:

@@ -54,6 +54,13 @@ class SimArm:
             lean_left=float(np.arctan2(-turned[2, 1], -turned[2, 2])),
         )
 
+    def flange(self) -> Floats:
+        wrist = self._world.data.body("link7")
+        pose = np.eye(4)
+        pose[:3, :3] = wrist.xmat.reshape(3, 3)
+        pose[:3, 3] = wrist.xpos + fr3.FLANGE * pose[:3, 2]
+        return pose
+
     def move(self, target: Pose, *, gently: bool = False) -> None:
         if self._stopped:
             raise self._stopped
@@ -84,6 +91,9 @@ class SimArm:
     def recover(self) -> None:
         self._stopped = None
         self._world.wait(0.5)
+
+    def stop(self) -> None:
+        self._world.data.ctrl[:7] = self._world.data.qpos[:7]
 
     def _drive_fingers(self, width: float) -> None:
         start = self.opening()

@@ -1,7 +1,7 @@
 """What the arm can do. A pack binds each of its actions to a skill by name."""
 
 import itertools
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -140,12 +140,3 @@ def _alike(one: Grasp, other: Grasp) -> bool:
 
 def _without(thing: SceneObject, scene: Scene) -> Scene:
     return replace(scene, objects=tuple(other for other in scene.objects if other.name != thing.name))
-
-
-# Each skill, with the number of objects that it takes.
-SKILLS: dict[str, tuple[int, Callable[..., None]]] = {
-    "pick": (1, pick),
-    "place-in": (2, place_in),
-    "place-on": (2, place_on),
-    "place-on-table": (1, place_on_table),
-}

@@ -1,0 +1,1 @@
+"""A real cell: its file, opening its devices, and checking and calibrating it."""

@@ -1,0 +1,1 @@
+"""Real and recorded cameras, and where they are mounted."""
