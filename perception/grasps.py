@@ -1,6 +1,7 @@
 """Where the fingers fit around an object, and which neighbours are in their way."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,6 +32,12 @@ class Grasp:
     opening: float
     penalty: float = 0.0
     """How much less sure it is than a centred grasp across flat faces, in metres of clearance."""
+
+
+def facing(yaw: float, x: float, y: float) -> float:
+    """Half a turn is the same grasp. Facing away from the base keeps the last joint far from its limits."""
+    bearing = math.atan2(y, x)
+    return bearing + math.remainder(yaw - bearing, math.pi)
 
 
 def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:

@@ -1,9 +1,10 @@
 """The motions that skills are made of, and the knowledge of what is in the hand."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from planproof.perception.grasps import Grasp
+from planproof.perception.footprint import Footprint
+from planproof.perception.grasps import Grasp, facing
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracker import Tracker
 from planproof.robot.arm import MotionRefused, Pose
@@ -18,6 +19,7 @@ FOLDED, HAND_LENGTH = 0.308, 0.255
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
+RESTING = 0.005
 
 
 class SkillFailed(Exception):
@@ -35,39 +37,79 @@ class Grip:
     thing: SceneObject
     grasp: Grasp
 
+    @property
+    def hanging(self) -> float:
+        """How far the object reaches below the grip point."""
+        return self.grasp.position[2] - self.thing.bottom
+
 
 class Handler:
+    """Every motion goes through the cell's arm, and so through whatever guards it."""
+
     def __init__(self, cell: Cell, tracker: Tracker) -> None:
         self._arm, self._tracker = cell.arm, tracker
         self.workspace = cell.workspace
         self.grip: Grip | None = None
+        self.closing_on: float | None = None
+        """The width that the fingers should meet as they close. None if they close on nothing."""
+        self._yaw: float | None = None
+        self._became: dict[SceneObject, SceneObject] = {}
+
+    def travel_to(self, position: Vector, scene: Scene, yaw: float = 0.0) -> None:
+        """Cross over everything on the table, and stop above a position that the hand could go down to."""
+        self._yaw = facing(yaw, *position[:2])
+        pose = self._pose(position, scene)
+        height = self._travel_height(scene, self.grip.hanging if self.grip else 0.0)
+        if (now := self._arm.pose()).position[2] < height - RESTING:
+            self._arm.move(now.at_height(height), gently=True)
+        self._arm.move(pose.at_height(max(height, position[2] + APPROACH)))
+        self._still_holding()
+
+    def move_to(self, position: Vector, scene: Scene, *, gently: bool = True) -> None:
+        """In a straight line, turned as for the last `travel_to`. Nothing checks what is in the way."""
+        self._arm.move(self._pose(position, scene), gently=gently)
+
+    def open(self, width: float | None = None) -> None:
+        """All the way, unless a width is given. Whatever is held falls."""
+        self._arm.open(self.workspace.hand.max_opening if width is None else width)
+        if self.grip:
+            self._lost()
+
+    def close(self, on: float | None = None) -> float:
+        """`on` is the width that the fingers should meet. Returns the gap that they stop at."""
+        self.closing_on = on
+        self._arm.close()
+        return self._arm.opening()
 
     def take(self, thing: SceneObject, grasp: Grasp, scene: Scene) -> None:
-        pose = self._come_down(grasp, scene, hanging=0.0, opening=grasp.opening)
-        self._arm.close()
-        if self._arm.opening() > EMPTY:
-            self.grip = Grip(thing, grasp)
+        self.travel_to(grasp.position, scene, grasp.yaw)
+        self.open(grasp.opening)
+        pose = self.come_down(grasp.position, scene)
+        grip = Grip(thing, grasp)
+        if self.close(grasp.width) > EMPTY:
+            self.grip = grip
             self._tracker.picked_up(thing.name)
-        self._arm.move(pose.at_height(self._travel_height(scene, grasp.position[2] - thing.bottom)))
+        self._arm.move(pose.at_height(self._travel_height(scene, grip.hanging)))
         if not self.check_grip():
             raise SkillFailed("empty-grasp", f"the gripper is empty after grasping {thing.name}")
+        self._expect(replace(thing, presence="held", box=None, on=None, inside=None), scene)
 
     def release(self, grip: Grip, at: Grasp, centre: Vector, scene: Scene) -> None:
         """Open the fingers at a pose, which should leave the object's centre at `centre`."""
-        pose = self._come_down(at, scene, hanging=grip.grasp.position[2] - grip.thing.bottom)
+        self.travel_to(at.position, scene, at.yaw)
+        pose = self.come_down(at.position, scene)
         self._still_holding()
         self._arm.open(at.opening)
         self.grip = None
-        self._tracker.let_go(centre)
+        self.moved(replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw), centre, scene)
         self._arm.move(pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08)))
 
-    def check_grip(self) -> bool:
-        """Whether something is held."""
-        if self.grip and self._arm.opening() <= EMPTY:
-            x, y, _ = self._arm.pose().position
-            self._tracker.dropped(x, y)
-            self.grip = None
-        return self.grip is not None
+    def come_down(self, position: Vector, scene: Scene) -> Pose:
+        """From above it, with the last stretch taken gently."""
+        pose = self._pose(position, scene)
+        self._arm.move(pose.at_height(position[2] + APPROACH))
+        self._arm.move(pose, gently=True)
+        return pose
 
     def retreat(self, scene: Scene) -> None:
         """Straight up, out from among the objects."""
@@ -76,24 +118,44 @@ class Handler:
         if pose.position[2] < height:
             self._arm.move(pose.at_height(height), gently=True)
 
-    def _come_down(self, target: Grasp, scene: Scene, hanging: float, opening: float | None = None) -> Pose:
-        x, y, z = target.position
+    def moved(self, thing: SceneObject, centre: Vector, scene: Scene) -> None:
+        """Say where an object should now be, so that the next look tells it from its look-alikes."""
+        self._tracker.picked_up(thing.name)
+        self._tracker.let_go(centre)
+        if self.grip:
+            self._tracker.picked_up(self.grip.thing.name)
+        self._expect(_resting(replace(thing, position=centre, box=None), scene), scene)
+
+    def expected(self, scene: Scene) -> Scene:
+        """The scene as it should be after what the hand has done since it was seen."""
+        return replace(scene, objects=tuple(self._became.get(thing, thing) for thing in scene.objects))
+
+    def check_grip(self) -> bool:
+        """Whether something is held."""
+        if self.grip and self._arm.opening() <= EMPTY:
+            self._lost()
+        return self.grip is not None
+
+    def _lost(self) -> None:
+        x, y, _ = self._arm.pose().position
+        self._tracker.dropped(x, y)
+        self.grip = None
+
+    def _expect(self, thing: SceneObject, scene: Scene) -> None:
+        # Keyed by how the object was, so that a later look, which has measured it anew, is left as it is.
+        for earlier in (*self._became, *scene.objects):
+            if earlier.name == thing.name:
+                self._became[earlier] = thing
+
+    def _pose(self, position: Vector, scene: Scene) -> Pose:
+        x, y, z = position
         if not self.workspace.work_area.contains(x, y, BOUNDS_SLACK):
             raise MotionRefused(f"({x:.3f}, {y:.3f}) is outside the work area ({self.workspace.work_area})")
         if z < scene.table_height + self.workspace.hand.tip_below_grip:
             raise MotionRefused(f"at a height of {z:.3f} m the fingers would hit the table")
-        # Half a turn is the same grasp. Facing away from the base keeps the last joint far from its limits.
-        bearing = math.atan2(y, x)
-        turned = math.remainder(target.yaw - bearing, math.pi)
-        inward = max(FOLDED - math.hypot(x, y), 0) / HAND_LENGTH
-        pose = Pose(target.position, bearing + turned, -inward * math.cos(turned), inward * math.sin(turned))
-        self._arm.move(pose.at_height(max(self._travel_height(scene, hanging), z + APPROACH)))
-        self._still_holding()
-        if opening is not None:
-            self._arm.open(opening)
-        self._arm.move(pose.at_height(z + APPROACH))
-        self._arm.move(pose, gently=True)
-        return pose
+        yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
+        turned, inward = yaw - math.atan2(y, x), max(FOLDED - math.hypot(x, y), 0) / HAND_LENGTH
+        return Pose((x, y, z), yaw, -inward * math.cos(turned), inward * math.sin(turned))
 
     def _still_holding(self) -> None:
         if (grip := self.grip) and not self.check_grip():
@@ -103,3 +165,17 @@ class Handler:
         below_grip = max(hanging, self.workspace.hand.tip_below_grip)
         tops = [thing.top + below_grip + HEADROOM for thing in scene.objects if thing.presence != "held"]
         return max([scene.table_height + LOWEST_TRAVEL, *tops])
+
+
+def _resting(thing: SceneObject, scene: Scene) -> SceneObject:
+    """With what it then stands on and in."""
+    below = [
+        other
+        for other in scene.objects
+        if other.name != thing.name
+        and other.presence != "held"
+        and Footprint.of(other).distance(thing.position) < 0
+    ]
+    bases = (other.name for other in below if not other.holds and abs(other.top - thing.bottom) < RESTING)
+    containers = (other.name for other in below if other.holds)
+    return replace(thing, presence="seen", on=next(bases, None), inside=next(containers, None))

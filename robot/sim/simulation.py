@@ -1,6 +1,7 @@
 """A simulated cell, set up from a scene's name or file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from planproof.robot.sim.faults import KINDS, Disturbances
 from planproof.robot.sim.scene_file import read_scene
 from planproof.robot.sim.scenes import STATES, TASKS, Layout, built_in_scene
 from planproof.robot.sim.world import World
-from planproof.robot.viewpoints import OVERVIEW
+from planproof.robot.viewpoints import overview
 from planproof.verifier import InputError, suggest
 
 
@@ -30,6 +31,7 @@ class Simulation:
         state: str = "initial",
         seed: int = 0,
         disturb: Sequence[str] = (),
+        workspace: Workspace | None = None,
     ) -> None:
         for kind in disturb:
             _check_choice(kind, KINDS, "disturbance")
@@ -38,16 +40,18 @@ class Simulation:
             raise InputError.of("bad-option", f"the seed must be 0 or more, not {seed}")
         # A stream for each part, so that adding a disturbance does not change the scene or the camera.
         placing, painting, sensing, disturbing = np.random.default_rng(seed).spawn(4)
-        workspace = Workspace()
+        # The simulated table's top is always at 0.
+        workspace = replace(workspace or Workspace(), table_height=0.0)
         if scene in TASKS:
             self.layout = built_in_scene(str(scene), state, categories, workspace, placing)
         else:
             self.layout = _from_file(Path(scene), state, categories, workspace)
         self.world = World(self.layout.props, workspace, painting)
         arm = SimArm(self.world)
-        arm.start_at(OVERVIEW)
+        look = overview(workspace)
+        arm.start_at(look)
         self.disturbances = Disturbances(self.world, disturb, self.layout.moves, disturbing)
-        self.cell = Cell(arm, SimCamera(self.world, sensing), workspace, lambda: self.world.time)
+        self.cell = Cell(arm, SimCamera(self.world, sensing), workspace, lambda: self.world.time, (look,))
 
 
 def _from_file(path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace) -> Layout:
