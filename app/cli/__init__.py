@@ -26,6 +26,8 @@ COMMANDS = {
     "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",
     "observe": "list the objects and facts that a camera shows",
+    "doctor": "check a real cell, without moving anything",
+    "calibrate": "find where a real cell's camera is, with a printed board",
 }
 
 YES, NO, UNUSABLE = 0, 1, 2

@@ -6,6 +6,8 @@ from planproof.perception.frame import Frame
 
 
 class Sensor(Protocol):
+    """It may also have a `serial`, which ties a calibration to one device: see `serial_of`."""
+
     name: str
     is_live: bool
     """False for a recording, which a real arm must never act on."""
@@ -17,3 +19,8 @@ class Sensor(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+def serial_of(sensor: Sensor) -> str | None:
+    serial = getattr(sensor, "serial", None)
+    return str(serial) if serial else None
