@@ -23,13 +23,12 @@ REPLUG = "plug it straight into a USB 3 port, with a cable that the arm does not
 class RealSense:
     is_live = True
 
-    def __init__(self, settings: CameraSettings, context: Any = None) -> None:
-        """`context` is a `pyrealsense2.context`, where the device is to come from a particular one."""
+    def __init__(self, settings: CameraSettings) -> None:
         rs, _ = librealsense(), opencv()
         self._settings, self._pipeline = settings, None
         self.name = "the RealSense camera"
         try:
-            self._context = context or rs.context()
+            self._context = rs.context()
             # Left to find a device itself, the pipeline would wait 15 s for one.
             device = _chosen(list(self._context.query_devices()), settings.serial)
             self.serial, self.name = info(device, "serial_number"), _described(device)

@@ -110,6 +110,13 @@ class SoftwareCamera:
         return path
 
 
+def plug_in(monkeypatch, *cameras):
+    """Makes them the connected devices, and returns the list. A context forgets one added with `add_to`."""
+    devices = [camera.device for camera in cameras]
+    monkeypatch.setattr(librealsense().context, "query_devices", lambda context: list(devices))
+    return devices
+
+
 class Streaming:
     """Calls `tick(number)` in a thread, over and over, while the `with` block runs."""
 
