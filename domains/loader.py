@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Literal, cast
 
 from planproof.verifier import (
@@ -18,7 +19,7 @@ from planproof.verifier import (
 from planproof.verifier.finding import did_you_mean
 
 from .english import PLACEHOLDER
-from .locate import DOMAIN_FILE, domain_file
+from .locate import DOMAIN_FILE, built_in_packs, domain_file
 from .nouns import read_nouns
 from .pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
 from .table import Table
@@ -34,10 +35,7 @@ def load_pack(name_or_path: str | PathLike[str]) -> Pack:
     domain = read_domain(read_text(path), str(path))
     toml = path.with_name("domain.toml")
     # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
-    root = Table.read(toml) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
-    if root.get("format", int) not in (None, FORMAT):
-        raise root.error("format", f"this version of planproof reads format {FORMAT}")
-    root.allow(("format", "description", *_SECTIONS))
+    root = _read_toml(toml) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
 
     objects = root.table("objects").allow(("item", "container"))
     categories, groups = read_nouns(root)
@@ -60,6 +58,26 @@ def load_pack(name_or_path: str | PathLike[str]) -> Pack:
             _invariant(name, entry, domain) for name, entry in root.table("invariants").tables()
         ),
     )
+
+
+def _read_toml(file: Path, extending: tuple[Path, ...] = ()) -> Table:
+    """With what it takes from the pack that it `extends`."""
+    root = Table.read(file)
+    if root.get("format", int) not in (None, FORMAT):
+        raise root.error("format", f"this version of planproof reads format {FORMAT}")
+    root.allow(("format", "description", "extends", *_SECTIONS))
+    if (name := root.get("extends", str)) is None:
+        return root
+    base = file.parent / name / file.name
+    if not base.is_file() and name in built_in_packs():
+        base = Path(__file__).with_name(name) / file.name
+    if not base.is_file():
+        message = f"'{name}' is neither a built-in pack nor a folder with a {file.name}"
+        raise root.error("extends", message, did_you_mean(name, built_in_packs(), "built-in packs"))
+    extending = (*extending, file.resolve())
+    if base.resolve() in extending:
+        raise root.error("extends", f"through '{name}', the pack extends itself")
+    return root.over(_read_toml(base, extending), _SECTIONS)
 
 
 def _phrase(entry: Table, parameters: Sequence[Parameter], default: str) -> str:
@@ -117,7 +135,8 @@ def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
     for name, action in domain.actions.items():
         entry = table.table(name).allow(("phrase", "skill"))
         default = " ".join([name, *_placeholders(action.parameters)])
-        specs[name] = ActionSpec(_phrase(entry, action.parameters, default), entry.get("skill", str))
+        phrase, folder = _phrase(entry, action.parameters, default), entry.source().file.parent.absolute()
+        specs[name] = ActionSpec(phrase, entry.get("skill", str), folder)
     return specs
 
 

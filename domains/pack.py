@@ -18,6 +18,8 @@ GOAL_TEMPLATES = {
     "put-on": ("?item", "?target"),
     "put-down": ("?item",),
     "take-off": ("?item",),
+    "to-left": ("?item",),
+    "to-right": ("?item",),
     "at-rest": (),
 }
 """The kinds of request that a pack can give a meaning to, with their variables."""
@@ -38,6 +40,8 @@ class FactSpec:
 class ActionSpec:
     phrase: str
     skill: str | None
+    folder: Path = Path()
+    """Of the domain.toml that names the skill. A skill's file is found from there."""
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +30,8 @@ class Table:
     path: tuple[str, ...] = ()
     start: int = 0
     """Where in the text to begin looking for it."""
+    inherited: "Mapping[tuple[str, ...], Table]" = field(default_factory=dict)
+    """For each entry of a section that comes from another file, that file's root."""
 
     @classmethod
     def read(cls, file: Path) -> "Table":
@@ -46,7 +48,25 @@ class Table:
 
     def error(self, key: str, message: str, fix: str | None = None, kind: str = "bad-value") -> InputError:
         path = (*self.path, key) if key else self.path
-        return InputError.of(kind, f"{'.'.join(path)}: {message}", self.file, self._line(path), fix=fix)
+        source = self.source(key)
+        return InputError.of(kind, f"{'.'.join(path)}: {message}", source.file, source._line(path), fix=fix)
+
+    def source(self, key: str = "") -> "Table":
+        """A table of the file in which the key is written."""
+        return self.inherited.get(tuple(part.lower() for part in (*self.path, key)[:2]), self)
+
+    def over(self, base: "Table", sections: Collection[str]) -> "Table":
+        """This root, with each entry of the base's sections that it does not give itself."""
+        entries = dict(self.entries)
+        inherited: dict[tuple[str, ...], Table] = {}
+        for name in sections:
+            own, theirs = self.table(name).entries, base.table(name)
+            given = {key.lower() for key in own}
+            kept = {key: value for key, value in theirs.entries.items() if key.lower() not in given}
+            entries[name] = kept | own
+            for key in kept:
+                inherited[name, key.lower()] = theirs.source(key)
+        return replace(self, entries=entries, inherited=inherited)
 
     def _line(self, path: tuple[str, ...]) -> int | None:
         """tomllib keeps no positions, so look for each key in turn, after the one before."""
@@ -118,7 +138,7 @@ class Table:
 
     def table(self, key: str) -> "Table":
         """Empty where the key is absent."""
-        return Table(self.get(key, dict) or {}, self.file, self.text, (*self.path, key))
+        return replace(self, entries=self.get(key, dict) or {}, path=(*self.path, key), start=0)
 
     def tables(self) -> Iterator[tuple[str, "Table"]]:
         return ((key, self.table(key)) for key in self.entries)
@@ -137,4 +157,4 @@ class Table:
             if key.lower() in entries:
                 raise self.error(key, "this name is given twice", kind="duplicate")
             entries[key.lower()] = value
-        return Table(entries, self.file, self.text, self.path)
+        return replace(self, entries=entries, start=0)

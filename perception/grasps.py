@@ -20,6 +20,12 @@ WALL_MARGIN = 0.002
 AMPLE = 0.005
 TIGHTEST = 0.002
 """The least space between an open finger and the object."""
+CAMERA_REACH, CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.08, 0.09, 0.006
+"""The wrist camera sticks out in front of the palm, this far from the grip point."""
+PALM_GRID = 0.0145
+"""No part of the palm or the camera is further than this from one of the points that stand for it."""
+SKIM = 0.002
+"""The least space between the fingertips and what the object stands on."""
 
 
 @dataclass(frozen=True)
@@ -43,23 +49,27 @@ def facing(yaw: float, x: float, y: float) -> float:
 def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
     """Every way to take hold of it, if it stood alone. Empty if it is too wide."""
     outline = Footprint.of(thing)
-    if thing.outline == "square":
+    if thing.outline == "square" and abs(outline.length - outline.width) < 0.008:
         turns = {0: 0.0, 90: 0.0, 45: 0.008, 135: 0.008}
+    elif thing.outline == "square":
+        turns = {0: 0.0, 90: 0.005} if outline.length > outline.width else {90: 0.0, 0: 0.005}
     elif outline.length - outline.width < 0.004:
         turns = dict.fromkeys(range(0, 180, 10), 0.0)
     else:
         turns = {0: 0.0, 15: 0.002, -15: 0.002, 30: 0.005, -30: 0.005, 90: 0.005, 50: 0.008, -50: 0.008}
-    heights = {max(thing.position[2], thing.top - 0.025): 0.0}
+    low = max(thing.position[2], thing.top - 0.025, thing.bottom + hand.tip_below_grip + SKIM)
     if thing.flat_top:
-        heights[thing.top - 0.002] = 0.004
+        high, risk = thing.top - 0.002, 0.004
     else:
         # A little above its widest, friction still holds a round object: a way to lift one out of a corner.
-        heights[thing.position[2] + 0.17 * thing.extent[2] + hand.tip_below_grip] = 0.007
+        high, risk = thing.position[2] + 0.17 * thing.extent[2] + hand.tip_below_grip, 0.007
+    heights = {low: 0.0, high: risk} if high > low else {low: 0.0}
     grasps = []
     for (degrees, turned), (z, raised) in itertools.product(turns.items(), heights.items()):
         yaw = thing.yaw + np.radians(degrees)
         width = outline.span(yaw + np.pi / 2)
-        if width + 2 * TIGHTEST > hand.max_opening:
+        # Taken far from its narrow side, a long thing swings round as the fingers close.
+        if width + 2 * TIGHTEST > hand.max_opening or width > 1.6 * min(outline.length, outline.width):
             continue
         openings = {min(width + 2 * margin, hand.max_opening) for margin in (0.008, 0.004, 1.0)}
         for opening, shift in itertools.product(sorted(openings), (0.0, 0.003, -0.003)):
@@ -79,25 +89,27 @@ def best_grasp(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
 
 
 def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand) -> Floats:
-    """For each grasp and obstacle, how near the open hand comes on its way down."""
+    """For each grasp and obstacle, how near the open hand and its camera come on their way down."""
     positions = np.array([grasp.position for grasp in grasps])
-    yaws = np.array([grasp.yaw for grasp in grasps])[:, None]
-    finger = np.array(
-        list(itertools.product(np.linspace(-0.5, 0.5, 5) * hand.finger_width, (0, hand.finger_thickness)))
-    )
-    finger = finger + np.array([(0, grasp.opening / 2) for grasp in grasps])[:, None]
-    fingers = turn(np.concatenate([finger, -finger], axis=1), yaws) + positions[:, None, :2]
-    palm = (
-        np.array(list(itertools.product(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)))) * hand.palm
-    )
-    palms = turn(palm[None], yaws) + positions[:, None, :2]
+    yaws = np.array([facing(grasp.yaw, *grasp.position[:2]) for grasp in grasps])[:, None]
+    palm = _grid(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)) * hand.palm
+    camera = _grid(np.linspace(hand.palm[0] / 2, CAMERA_REACH, 4), np.linspace(-0.5, 0.5, 6) * CAMERA_WIDTH)
+    parts = [
+        (turn(points, yaws) + positions[:, None, :2], lowest, spacing)
+        for points, lowest, spacing in (
+            (finger_points(np.array([grasp.opening for grasp in grasps]), hand), -hand.tip_below_grip, 0.0),
+            (palm[None], hand.palm_above_grip, PALM_GRID),
+            (camera[None], hand.palm_above_grip + CAMERA_ABOVE_PALM, PALM_GRID),
+        )
+    ]
     result = np.ones((len(grasps), len(obstacles)))
     for column, obstacle in enumerate(obstacles):
         outline = Footprint.of(obstacle)
-        for points, lowest in ((fingers, -hand.tip_below_grip), (palms, hand.palm_above_grip)):
+        for points, lowest, spacing in parts:
             above = positions[:, 2] + lowest - obstacle.top
             if above.min() < AMPLE:
-                distance = outline.distance(points)
+                # A thin obstacle could stand between the points.
+                distance = outline.distance(points) - max(spacing - min(obstacle.extent[:2]) / 2, 0)
                 if obstacle.holds:
                     within = outline.distance(positions)[:, None] < 0
                     distance = np.where(within, -distance - WALL, distance) - WALL_MARGIN
@@ -106,15 +118,26 @@ def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
     return result
 
 
+def finger_points(openings: Floats, hand: Hand) -> Floats:
+    """For each opening, points around both fingers, in the hand's frame."""
+    finger = _grid(np.linspace(-0.5, 0.5, 5) * hand.finger_width, np.array([0, hand.finger_thickness]))
+    finger = finger + np.outer(openings / 2, (0, 1))[:, None]
+    return np.concatenate([finger, -finger], axis=1)
+
+
+def _grid(x: Floats, y: Floats) -> Floats:
+    return np.array(list(itertools.product(x, y)))
+
+
 def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
     """The objects that the hand could meet near it. Those in its own stack are gone or below by then."""
     return [
         other
         for other in scene.objects
-        if other is not thing
+        if other.name != thing.name
         and other.presence != "held"
         and (other.holds or Footprint.of(other).distance(thing.position) > -0.003)
-        and Footprint.of(other).distance(thing.position) < 0.12
+        and Footprint.of(other).distance(thing.position) < max(0.12, Footprint.of(thing).radius + AMPLE)
     ]
 
 
@@ -151,7 +174,7 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
 
 def _is_crowded(thing: SceneObject, others: Sequence[SceneObject], hand: Hand) -> bool:
     """False where no item is near the fingers or as high as the palm, whatever the grasp."""
-    fingers = Footprint.of(thing).radius + hand.finger_width
+    fingers = Footprint.of(thing).radius + max(hand.finger_width, hand.finger_thickness + 2 * AMPLE)
     return any(
         Footprint.of(other).distance(thing.position) < fingers
         or other.top > thing.position[2] + hand.palm_above_grip - AMPLE

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from planproof.domains.category import COLORS, SIZES
 from planproof.perception.grasps import obstructions, possible_grasps
+from planproof.perception.pushes import SIDES, push_away, push_to_side, why_unsteady
 from planproof.perception.room import slot_radius, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
@@ -28,6 +30,10 @@ class Subject:
     @property
     def standing(self) -> list[SceneObject]:
         return [thing for thing in self.scene.objects if thing.presence != "held"]
+
+    @cached_property
+    def obstructions(self) -> set[tuple[str, str]]:
+        return obstructions(self.scene, self.workspace.hand)
 
 
 Reading = tuple[tuple[str, ...], bool | None]
@@ -75,6 +81,21 @@ def _narrow_enough(subject: Subject) -> Iterator[Reading]:
         yield (thing.name,), None if unmeasured else bool(possible_grasps(thing, subject.workspace.hand))
 
 
+def _way_to_side(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        for side in SIDES:
+            yield (thing.name, side), push_to_side(thing, side, subject.scene, subject.workspace) is not None
+
+
+def _way_aside(subject: Subject) -> Iterator[Reading]:
+    scene = subject.scene
+    for neighbour, item in subject.obstructions:
+        yield (
+            (neighbour, item),
+            push_away(scene[neighbour], scene[item], scene, subject.workspace) is not None,
+        )
+
+
 def _on_table(thing: SceneObject) -> bool:
     return thing.on is None and thing.inside is None and thing.presence != "held"
 
@@ -101,7 +122,10 @@ PREDICATES: dict[str, tuple[int, Measurement]] = {
     "further-left": (2, _further_left),
     "in-work-area": (1, _in_work_area),
     "narrow-enough": (1, _narrow_enough),
-    "in-the-way": (2, lambda s: ((pair, True) for pair in obstructions(s.scene, s.workspace.hand))),
+    "in-the-way": (2, lambda s: ((pair, True) for pair in s.obstructions)),
+    "slides": (1, lambda s: (((each.name,), not why_unsteady(each, s.workspace.hand)) for each in s.items)),
+    "way-to-side": (2, _way_to_side),
+    "way-aside": (2, _way_aside),
     "held": (1, lambda s: (((each.name,), each.presence == "held") for each in s.items)),
     "nothing-held": (0, lambda s: iter([((), s.scene.held is None)])),
 }

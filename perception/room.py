@@ -1,14 +1,15 @@
 """Free spots in a container and on the table."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from planproof.domains.category import WALL
 from planproof.perception.footprint import Footprint, turn
-from planproof.perception.frame import Floats
+from planproof.perception.frame import Floats, Mask
+from planproof.perception.grasps import WALL_MARGIN, finger_points
 from planproof.perception.scene import Scene, SceneObject
-from planproof.perception.workspace import Workspace
+from planproof.perception.workspace import Hand, Workspace
 from planproof.verifier import Fact
 
 Spot = tuple[float, float]
@@ -19,6 +20,19 @@ LEEWAY = 0.003
 """Between a spot and what is already there. Less than SPACING, so that a placement's error costs no spot."""
 NUDGE = 0.011
 STEP = 0.002
+BLIND_SPOT = (0.05, 0.05, 0.07)
+"""The size of what is taken to stand where no frame shows the table."""
+
+FingerTest = Callable[[Floats, Sequence[Spot]], Mask]
+"""At which of some places the fingers can open, once the spots so far are taken."""
+
+
+def blind_spots(scene: Scene) -> list[SceneObject]:
+    """An obstacle for each."""
+    z = scene.table_height + BLIND_SPOT[2] / 2
+    return [
+        SceneObject("a blind spot", None, None, None, (x, y, z), BLIND_SPOT) for x, y in scene.blind_spots
+    ]
 
 
 def packing_radius(thing: SceneObject) -> float:
@@ -39,19 +53,44 @@ def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] =
 
 
 def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
-    """Spots for discs of that radius, in the order to fill them."""
-    spots = _best_packing(container, _free_places(container, scene, radius, workspace)[0], radius)
+    """Spots for discs of that radius, in the order to fill them, each with room for the fingers to open."""
+    fingers = _finger_test(container, scene, radius, workspace.hand)
+    spots = _best_packing(container, _free_places(container, scene, radius, workspace)[0], radius, fingers)
     occupants = sum(thing.inside == container.name and thing.on is None for thing in scene.objects)
     if not occupants:
         return spots
     # One object in the middle of a bowl must not make it full: what goes in next nudges it aside.
-    when_empty = _best_packing(container, _free_places(container, Scene(()), radius, workspace)[0], radius)
     points, room = _free_places(container, scene, radius, workspace, NUDGE)
-    tight = _packed(points[np.argsort(-room, kind="stable")], 2 * radius + SPACING)
+    tight = _packed(points[np.argsort(-room, kind="stable")], 2 * radius + SPACING, fingers)
+    if len(tight) <= len(spots):
+        return spots
+    empty = Scene(())
+    fingers = _finger_test(container, empty, radius, workspace.hand)
+    when_empty = _best_packing(
+        container, _free_places(container, empty, radius, workspace)[0], radius, fingers
+    )
     return max(spots, tight[: max(len(when_empty) - occupants, 0)], key=len)
 
 
-def _best_packing(container: SceneObject, points: Floats, radius: float) -> list[Spot]:
+def _finger_test(container: SceneObject, scene: Scene, radius: float, hand: Hand) -> FingerTest:
+    walls = Footprint.of(container)
+    near = [Footprint.of(thing) for thing in _standing(scene) if _is_near(thing, walls)]
+    yaws = walls.yaw + np.radians(np.arange(0, 180, 15))[:, None]
+    around = turn(finger_points(np.array([2 * (radius + LEEWAY)]), hand), yaws)
+
+    def test(places: Floats, taken: Sequence[Spot]) -> Mask:
+        points = places[:, None, None] + around
+        room = -walls.distance(points) - WALL - WALL_MARGIN
+        for outline in near:
+            room = np.minimum(room, outline.distance(points))
+        for x, y in taken:
+            room = np.minimum(room, np.hypot(points[..., 0] - x, points[..., 1] - y) - radius - LEEWAY)
+        return np.asarray((room.min(axis=2) > 0).any(axis=1))
+
+    return test
+
+
+def _best_packing(container: SceneObject, points: Floats, radius: float, fingers: FingerTest) -> list[Spot]:
     """The fullest of a few greedy packings: around the wall, or row by row."""
     local = turn(points - container.position[:2], -container.yaw).round(6)
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
@@ -60,14 +99,14 @@ def _best_packing(container: SceneObject, points: Floats, radius: float) -> list
     orders += [
         np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)
     ]
-    return max((_packed(points[order], 2 * radius + SPACING) for order in orders), key=len)
+    return max((_packed(points[order], 2 * radius + SPACING, fingers) for order in orders), key=len)
 
 
 def roomiest_spot_in(
     container: SceneObject, scene: Scene, radius: float, workspace: Workspace
 ) -> Spot | None:
     points, room = _free_places(container, scene, radius, workspace)
-    return next(iter(_packed(points[np.argsort(-room)[:1]], radius)), None)
+    return next(((x, y) for x, y in points[np.argsort(-room)[:1]].tolist()), None)
 
 
 def _free_places(
@@ -84,13 +123,17 @@ def _free_places(
     room = -outline.distance(points)
     free = (room >= margin - 1e-6) & workspace.work_area.contains(*points.T)
     for thing in _standing(scene):
-        if not thing.holds and outline.distance(thing.position) < 0.05:
+        if _is_near(thing, outline):
             distance = Footprint.of(thing).distance(points)
-            free, room = free & (distance > radius + LEEWAY - overlap), np.minimum(room, distance)
+            # Only what is known to be a loose object may be nudged.
+            least = radius + LEEWAY - (overlap if thing.category else 0.0)
+            free, room = free & (distance > least), np.minimum(room, distance)
     return points[free], room[free]
 
 
-def spot_on_table(thing: SceneObject, scene: Scene, workspace: Workspace) -> Spot | None:
+def spot_on_table(
+    thing: SceneObject, scene: Scene, workspace: Workspace, avoid: Collection[Spot] = ()
+) -> Spot | None:
     """A place with room for the object and the fingers, as near as can be to where it was."""
     area = workspace.work_area
     axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
@@ -99,17 +142,31 @@ def spot_on_table(thing: SceneObject, scene: Scene, workspace: Workspace) -> Spo
     for other in _standing(scene):
         if other.name != thing.name:
             room = np.minimum(room, Footprint.of(other).distance(points) - Footprint.of(thing).radius)
+    for spot in avoid:
+        room[np.linalg.norm(points - spot, axis=1) < 0.05] = 0
     best = int((room - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)).argmax())
     return (float(points[best, 0]), float(points[best, 1])) if room[best] > SPACING else None
 
 
 def _standing(scene: Scene) -> list[SceneObject]:
-    return [thing for thing in scene.objects if thing.presence != "held"]
+    return [thing for thing in scene.objects if thing.presence != "held"] + blind_spots(scene)
 
 
-def _packed(points: Floats, apart: float) -> list[Spot]:
-    spots = []
+def _is_near(thing: SceneObject, container: Footprint) -> bool:
+    reach = max(0.05, Footprint.of(thing).radius)
+    return not thing.holds and bool(container.distance(thing.position) < reach)
+
+
+def _packed(points: Floats, apart: float, fingers: FingerTest) -> list[Spot]:
+    spots: list[Spot] = []
+    # The first place usually does. One that fails never passes later, so it is dropped.
+    batch = 1
     while len(points):
-        spots.append((float(points[0, 0]), float(points[0, 1])))
-        points = points[np.hypot(*(points - points[0]).T) >= apart]
+        fits = fingers(points[:batch], spots)
+        if fits.any():
+            points = points[fits.argmax() :]
+            spots.append((float(points[0, 0]), float(points[0, 1])))
+            points, batch = points[np.hypot(*(points - points[0]).T) >= apart], 1
+        else:
+            points, batch = points[batch:], min(4 * batch, 256)
     return spots

@@ -1,47 +1,76 @@
 """What the arm can do. A pack binds each of its actions to a skill by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import TypeVar
 
 from planproof.domains import Pack
-from planproof.perception.scene import Scene, SceneObject
-from planproof.robot.skills.pick_and_place import Situation, pick, place_in, place_on, place_on_table
-from planproof.verifier import InputError, Step, suggest
+from planproof.domains.user_code import Unusable, load_callable
+from planproof.robot.handler import SkillFailed
+from planproof.robot.skills import pick_and_place, push
+from planproof.robot.skills.skill import Situation, Skill
+from planproof.verifier import InputError
+from planproof.verifier.finding import counted, did_you_mean
 
-__all__ = ["SKILLS", "Situation", "Skill", "skill_for"]
+__all__ = ["SKILLS", "Situation", "Skill", "SkillFailed", "register_skill", "skill_for"]
 
-
-@dataclass(frozen=True)
-class Skill:
-    objects: int
-    """How many of an action's arguments it takes."""
-    function: Callable[..., None]
-
-    def subjects(self, step: Step, scene: Scene) -> list[SceneObject]:
-        """The objects whose poses its motions rest on."""
-        return [scene[name] for name in step.args[: self.objects]]
-
-    def carry_out(self, step: Step, situation: Situation) -> None:
-        self.function(situation, *self.subjects(step, situation.scene))
-
+Function = TypeVar("Function", bound=Callable[..., None])
 
 SKILLS = {
-    "pick": Skill(1, pick),
-    "place-in": Skill(2, place_in),
-    "place-on": Skill(2, place_on),
-    "place-on-table": Skill(1, place_on_table),
+    "pick": Skill.of(pick_and_place.pick),
+    "place-in": Skill.of(pick_and_place.place_in),
+    "place-on": Skill.of(pick_and_place.place_on),
+    "place-on-table": Skill.of(pick_and_place.place_on_table),
+    "push": Skill.of(push.push),
+    "push-aside": Skill.of(push.push_aside),
 }
+_BUILT_IN = frozenset(SKILLS)
+
+
+def register_skill(name: str) -> Callable[[Function], Function]:
+    """A decorator that lets packs bind actions to a function by this name. The latest one of a name wins."""
+    if not isinstance(name, str) or not name.strip() or ":" in name:
+        fix = 'write @register_skill("name"), with no colon in the name'
+        raise InputError.of("bad-skill", f"{name!r} cannot be a skill's name", fix=fix)
+    if name in _BUILT_IN:
+        raise InputError.of("bad-skill", f"{name!r} is a built-in skill", fix="choose another name")
+
+    def register(function: Function) -> Function:
+        try:
+            SKILLS[name] = Skill.of(function)
+        except Unusable as fault:
+            message = f"the skill {name!r} cannot be used: {fault}"
+            raise InputError.of("bad-skill", message, fix=fault.fix) from None
+        return function
+
+    return register
 
 
 def skill_for(action: str, pack: Pack) -> Skill:
-    skill = pack.actions[action].skill if action in pack.actions else None
-    if skill not in SKILLS:
-        near = suggest(skill or "", SKILLS)
-        fix = f"did you mean {near!r}?" if near else f"the skills are {', '.join(SKILLS)}"
-        lack = f"the skill {skill!r}, which does not exist" if skill else "no skill"
-        raise InputError.of("bad-pack", f"the pack {pack.name!r} gives the action {action!r} {lack}", fix=fix)
-    if SKILLS[skill].objects > len(pack.domain.actions[action].parameters):
-        raise InputError.of(
-            "bad-pack", f"the skill {skill!r} takes more objects than the action {action!r} has"
+    """This runs the code that the pack names, so it is only for when an arm is to carry the action out."""
+    spec, gives = pack.actions.get(action), f"the pack {pack.name!r} gives the action {action!r}"
+    if spec is None or not spec.skill:
+        raise InputError.of("bad-pack", f"{gives} no skill", fix=f"the skills are {', '.join(SKILLS)}")
+    is_code = ":" in spec.skill or spec.skill.endswith(".py")
+    if not is_code and spec.skill not in SKILLS:
+        fix = did_you_mean(spec.skill, SKILLS, "skills")
+        raise InputError.of("bad-pack", f"{gives} the skill {spec.skill!r}, which does not exist", fix=fix)
+    try:
+        skill = (
+            Skill.of(load_callable(spec.skill, "function", spec.folder)) if is_code else SKILLS[spec.skill]
         )
-    return SKILLS[skill]
+        _check_arguments(skill, action, pack)
+    except Unusable as fault:
+        message = f"{gives} the skill {spec.skill!r}, which cannot be used: {fault}"
+        raise InputError.of("bad-pack", message, fix=fault.fix) from fault
+    return skill
+
+
+def _check_arguments(skill: Skill, action: str, pack: Pack) -> None:
+    parameters = pack.domain.actions[action].parameters
+    if skill.fewest > len(parameters):
+        needs = f"it needs {counted(skill.fewest, 'argument')} after the situation"
+        raise Unusable(f"{needs}, and the action has {len(parameters)}")
+    for index, parameter in enumerate(parameters):
+        seen = (pack.domain.fits(kind, parameter) for kind in pack.object_types.values())
+        if index in skill.needs_objects and pack.object_types and not any(seen):
+            raise Unusable(f"it needs an object on the table, and {parameter} is never one")

@@ -1,31 +1,35 @@
-"""What the arm can do. A pack binds each of its actions to a skill by name."""
+"""Pick an object up, and set it down in a container, on another object or on the table."""
 
-import itertools
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from planproof.domains.category import WALL
+from planproof.perception import room
 from planproof.perception.footprint import Footprint, turn
-from planproof.perception.grasps import AMPLE, Grasp, best_grasp, obstacles_to, possible_grasps
-from planproof.perception.room import packing_radius, roomiest_spot_in, slot_radius, spot_on_table, spots_in
+from planproof.perception.grasps import (
+    AMPLE,
+    BRUSH,
+    Grasp,
+    best_grasp,
+    clearances,
+    obstacles_to,
+    possible_grasps,
+)
+from planproof.perception.room import NUDGE, Spot
 from planproof.perception.scene import Scene, SceneObject
-from planproof.robot.handler import Grip, Handler, SkillFailed
-from planproof.verifier import Fact
+from planproof.perception.workspace import Hand
+from planproof.robot.handler import Grip, SkillFailed
+from planproof.robot.skills.skill import Situation
 
 LET_GO_HEIGHT = 0.003
 LET_GO_WIDTH = 0.005
-
-
-@dataclass(frozen=True)
-class Situation:
-    handler: Handler
-    scene: Scene
-    wanted: Collection[Fact] = ()
-    """The facts that the goal is about."""
-    failures: int = 0
-    """How often this step has failed before. A skill then tries another way."""
+DROPS = (0.0, 0.01, 0.02)
+"""From how much higher an object may be let go, where the hand does not fit lower down."""
+ANY_YAW = tuple(np.radians(np.arange(0, 360, 10)).tolist())
+TABLE_SPOTS = 8
+"""How many are tried."""
 
 
 def pick(situation: Situation, thing: SceneObject) -> None:
@@ -36,102 +40,120 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     if not grasps:
         raise SkillFailed("refused", f"{thing.name} is too wide for the gripper")
     obstacles = obstacles_to(thing, situation.scene)
-    grasp, _ = best_grasp(grasps, obstacles, hand)
+    grasp, clearance = best_grasp(grasps, obstacles, hand)
+    if clearance <= BRUSH:
+        raise SkillFailed("refused", f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}")
     # A first failure may be chance. After that, each try leaves out the grasps that are like the last.
     for _try in range(situation.failures - 1):
         grasps = [each for each in grasps if not _alike(each, grasp)] or grasps
-        grasp, _ = best_grasp(grasps, obstacles, hand)
+        other, clearance = best_grasp(grasps, obstacles, hand)
+        grasp = other if clearance > BRUSH else grasp
     situation.handler.take(thing, grasp, situation.scene)
 
 
 def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
-    scene, workspace = _without(thing, situation.scene), situation.handler.workspace
-    if situation.failures > 1 and (
-        spot := roomiest_spot_in(container, scene, packing_radius(thing), workspace)
-    ):
-        return _put(situation, thing, spot, container.bottom + WALL)
-    # The planned size of slot comes first, so that the room that was counted is still there afterwards.
-    for radius in (slot_radius(container, situation.scene, situation.wanted), packing_radius(thing)):
-        if radius >= packing_radius(thing) and (spots := spots_in(container, scene, radius, workspace)):
-            return _put(situation, thing, spots[0], container.bottom + WALL)
-    raise SkillFailed("refused", f"{container.name} has no free spot for {thing.name}")
+    _put(
+        situation,
+        thing,
+        _spots_in(situation, thing, container),
+        container.bottom + WALL,
+        f"in {container.name}",
+    )
 
 
 def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> None:
     if base.name == thing.name:
         raise SkillFailed("refused", f"{thing.name} cannot go on itself")
-    _put(
-        situation,
-        thing,
-        base.position[:2],
-        base.top,
-        square_to=base.yaw if base.outline == "square" else None,
-    )
+    square = (base.yaw + np.arange(4) * np.pi / 2).tolist()
+    turns = (square, ANY_YAW) if base.outline == "square" else (ANY_YAW,)
+    _put(situation, thing, iter([base.position[:2]]), base.top, f"on {base.name}", turns)
 
 
 def place_on_table(situation: Situation, thing: SceneObject) -> None:
-    spot = spot_on_table(thing, situation.scene, situation.handler.workspace)
-    if spot is None:
-        raise SkillFailed("refused", f"the table has no free spot for {thing.name}")
-    _put(situation, thing, spot, situation.scene.table_height)
+    _put(situation, thing, _spots_on_table(situation, thing), situation.scene.table_height, "on the table")
+
+
+def _spots_in(situation: Situation, thing: SceneObject, container: SceneObject) -> Iterator[Spot]:
+    scene, workspace = _without(thing, situation.scene), situation.handler.workspace
+    own = room.packing_radius(thing)
+    roomiest = [spot for spot in [room.roomiest_spot_in(container, scene, own, workspace)] if spot]
+    if situation.failures > 1:
+        yield from roomiest
+    # The planned size of slot comes first, so that the room that was counted is still there afterwards.
+    for radius in (room.slot_radius(container, situation.scene, situation.wanted), own):
+        if radius >= own:
+            yield from room.spots_in(container, scene, radius, workspace)
+    yield from roomiest
+
+
+def _spots_on_table(situation: Situation, thing: SceneObject) -> Iterator[Spot]:
+    tried: list[Spot] = []
+    while len(tried) < TABLE_SPOTS and (
+        spot := room.spot_on_table(thing, situation.scene, situation.handler.workspace, tried)
+    ):
+        tried.append(spot)
+        yield spot
 
 
 def _put(
     situation: Situation,
     thing: SceneObject,
-    spot: tuple[float, float],
+    spots: Iterator[Spot],
     ground: float,
-    square_to: float | None = None,
+    where: str,
+    turns: Sequence[Sequence[float]] = (ANY_YAW,),
 ) -> None:
-    """Set the held object down, turned so that it and the fingers have most room."""
-    handler, grip = situation.handler, situation.handler.grip
+    """Set the held object down at the first spot where the hand fits, turned so that both have most room."""
+    handler, grip, hand = situation.handler, situation.handler.grip, situation.handler.workspace.hand
     if grip is None or grip.thing.name != thing.name:
         raise SkillFailed("refused", f"{thing.name} is not in the gripper")
-    centre = (*spot, ground + grip.thing.extent[2] / 2)
-    obstacles = [
-        other
-        for other in obstacles_to(replace(grip.thing, position=centre), _without(thing, situation.scene))
-        if other.top > ground + AMPLE
-    ]
-    yaws = np.radians(np.arange(0, 360, 10)) if square_to is None else square_to + np.arange(4) * np.pi / 2
-    options = [
-        _release(grip, spot, ground, float(yaw), drop, obstacles, handler.workspace.hand.max_opening)
-        for yaw, drop in itertools.product(yaws, (0.0, 0.01, 0.02))
-    ]
-    # The hand can only take the half of these that faces away from the base.
-    bearing = np.arctan2(spot[1], spot[0])
-    options = [option for option in options if np.cos(option.yaw - bearing) >= 0]
-    handler.release(grip, best_grasp(options, obstacles, handler.workspace.hand)[0], centre, situation.scene)
+    reason = ""
+    for spot in spots:
+        centre = (*spot, ground + grip.thing.extent[2] / 2)
+        near = obstacles_to(replace(grip.thing, position=centre), situation.scene)
+        obstacles = [other for other in near if other.top > ground + AMPLE]
+        for yaws in turns:
+            options = [each for yaw in yaws for each in _releases(grip, spot, ground, yaw, obstacles, hand)]
+            if not options:
+                continue
+            best, clearance = best_grasp(options, obstacles, hand)
+            if clearance > BRUSH:
+                return handler.release(grip, best, centre, situation.scene)
+            reason = reason or f": {_collision(best, obstacles, hand)}"
+    raise SkillFailed("refused", f"there is no free spot for {thing.name} {where}{reason}")
 
 
-def _release(
-    grip: Grip,
-    spot: tuple[float, float],
-    ground: float,
-    yaw: float,
-    drop: float,
-    obstacles: list[SceneObject],
-    widest: float,
-) -> Grasp:
-    """The hand's pose that leaves the object at a spot and yaw, from a height of `drop`."""
+def _releases(
+    grip: Grip, spot: Spot, ground: float, yaw: float, obstacles: Sequence[SceneObject], hand: Hand
+) -> Iterator[Grasp]:
+    """The hand's poses that leave the object at a spot and yaw. None, if the object does not fit so."""
     turned = yaw - grip.thing.yaw
+    # The hand can only take the half of the yaws that face away from the base.
+    if np.cos(grip.grasp.yaw + turned - np.arctan2(spot[1], spot[0])) < 0:
+        return
+    outline, least = replace(Footprint.of(grip.thing), centre=spot, yaw=yaw), AMPLE
+    for other in obstacles:
+        theirs = Footprint.of(other)
+        within = other.holds and theirs.distance(spot) < 0
+        gap = -WALL - float(theirs.distance(outline.border()).max()) if within else outline.gap(theirs)
+        if gap < (-NUDGE if other.inside and other.category else BRUSH):
+            return
+        least = min(least, gap)
     x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
-    z = ground + grip.grasp.position[2] - grip.thing.bottom + LET_GO_HEIGHT + drop
-    border = replace(Footprint.of(grip.thing), centre=spot, yaw=yaw).border(16)
-    gaps = [Footprint.of(other).distance(border) for other in obstacles]
-    room = min(
-        [
-            AMPLE,
-            *(
-                (-WALL - gap if o.holds and gap.mean() < 0 else gap).min()
-                for o, gap in zip(obstacles, gaps, strict=True)
-            ),
-        ]
-    )
-    opening = min(grip.grasp.width + LET_GO_WIDTH, widest)
-    return Grasp(
-        (x, y, z), grip.grasp.yaw + turned, grip.grasp.width, opening, 0.2 * drop + 2 * (AMPLE - room)
-    )
+    width = grip.grasp.width
+    for drop in DROPS:
+        position, penalty = (
+            (x, y, ground + grip.hanging + LET_GO_HEIGHT + drop),
+            0.2 * drop + 2 * (AMPLE - least),
+        )
+        yield Grasp(
+            position, grip.grasp.yaw + turned, width, min(width + LET_GO_WIDTH, hand.max_opening), penalty
+        )
+
+
+def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> str:
+    nearest = obstacles[int(clearances([grasp], obstacles, hand).argmin())]
+    return f"the hand would hit {'the wall of ' * nearest.holds}{nearest.name}"
 
 
 def _alike(one: Grasp, other: Grasp) -> bool:
