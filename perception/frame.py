@@ -3,18 +3,21 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from planproof.verifier import InputError, read_text
+from planproof.perception.calibration.files import read_json
+from planproof.verifier import InputError
 
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 MILLIMETRE = 0.001
+FARTHEST = 10.0
+"""Metres from the base to a camera. A larger number is most likely in millimetres or centimetres."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +69,10 @@ class Camera(Protocol):
 def save_frame(frame: Frame, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     Image.fromarray(frame.color).save(folder / "color.png", compress_level=1)
-    millimetres = np.clip(np.rint(frame.depth / MILLIMETRE), 0, 65535).astype(np.uint16)
+    millimetres = np.rint(frame.depth / MILLIMETRE)
+    millimetres = np.where((millimetres > 0) & (millimetres <= 65535), millimetres, 0).astype(np.uint16)
     Image.fromarray(millimetres).save(folder / "depth.png", compress_level=1)
-    camera = {key: getattr(frame, key) for key in ("fx", "fy", "cx", "cy")}
+    camera: dict[str, Any] = {key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")}
     camera |= {"depth_scale": MILLIMETRE, "camera_to_base": frame.camera_to_base.tolist()}
     (folder / "camera.json").write_text(json.dumps(camera) + "\n", encoding="utf-8")
 
@@ -82,20 +86,39 @@ def load_frame(folder: Path) -> Frame:
         sizes = f"{depth.shape[1]}x{depth.shape[0]}, but color.png is {color.shape[1]}x{color.shape[0]}"
         raise _bad_frame(folder / "depth.png", f"depth must be aligned to colour: it is {sizes}")
     path = folder / "camera.json"
-    try:
-        camera = json.loads(read_text(path))
-        fx, fy, cx, cy, scale = (float(camera[key]) for key in ("fx", "fy", "cx", "cy", "depth_scale"))
-        pose = np.array(camera["camera_to_base"], dtype=float)
-    except KeyError as missing:
-        raise _bad_frame(path, f"{missing} is missing") from None
-    except (TypeError, ValueError) as error:
-        raise _bad_frame(path, f"not a camera description: {error}") from None
-    if not (np.isfinite([fx, fy, cx, cy, scale]).all() and min(fx, fy, scale) > 0):
+    camera = read_json(path, "bad-frame")
+    fx, fy, cx, cy, scale = (_number(camera, key, path) for key in ("fx", "fy", "cx", "cy", "depth_scale"))
+    if min(fx, fy, scale) <= 0:
         raise _bad_frame(path, "fx, fy and depth_scale must be positive numbers")
-    rigid = pose.shape == (4, 4) and np.allclose(pose[:3, :3] @ pose[:3, :3].T, np.eye(3), atol=0.01)
-    if not (rigid and np.isfinite(pose).all()):
-        raise _bad_frame(path, "camera_to_base must be a 4x4 matrix of a rotation and a translation")
+    if scale >= 0.1:
+        raise _bad_frame(path, f"depth_scale is metres for each unit, such as 0.001, and cannot be {scale:g}")
+    pose = _camera_to_base(camera, path)
     return Frame(color, depth.astype(np.float32) * np.float32(scale), fx, fy, cx, cy, pose)
+
+
+def _number(camera: dict[str, Any], key: str, path: Path) -> float:
+    if key not in camera:
+        raise _bad_frame(path, f"{key!r} is missing")
+    if type(value := camera[key]) not in (int, float) or not abs(value) < 1e9:
+        raise _bad_frame(path, f"{key} must be a number, not {value!r:.40}")
+    return float(value)
+
+
+def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
+    # Late, as it loads SciPy, which most users of a frame's type never need.
+    from planproof.perception.calibration.transforms import rigid
+
+    if "camera_to_base" not in camera:
+        raise _bad_frame(path, "'camera_to_base' is missing")
+    try:
+        pose = rigid(camera["camera_to_base"])
+    except ValueError as error:
+        raise _bad_frame(path, f"camera_to_base {error}") from None
+    if (distance := np.linalg.norm(pose[:3, 3])) > FARTHEST:
+        raise _bad_frame(
+            path, f"camera_to_base puts the camera {distance:.0f} m away: give lengths in metres"
+        )
+    return pose
 
 
 def _open_image(path: Path) -> Image.Image:

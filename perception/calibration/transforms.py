@@ -36,7 +36,7 @@ def rigid(entries: object) -> Floats:
     """A pose from a file's rows of numbers, rounding undone. Raises `ValueError` with what is wrong."""
     rows = entries if isinstance(entries, list) else []
     if len(rows) != 4 or not all(isinstance(row, list) and len(row) == 4 for row in rows):
-        raise ValueError("must be four rows of four numbers")
+        raise ValueError("must be a 4x4 matrix: four rows of four numbers")
     for entry in (entry for row in rows for entry in row):
         if type(entry) not in (int, float) or not abs(entry) < 1e9:
             raise ValueError(f"must hold numbers, but holds {entry!r:.40}")
