@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
+from typing import Literal
 
 from planproof import events
 from planproof.audit import PlanAudit, Validator
 from planproof.domains import Pack
+from planproof.dry_run import rehearse
 from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
+from planproof.lab.consent import Consent, Declined
+from planproof.limits import Limits
 from planproof.llm.task import Proposal, Task
 from planproof.looking import Look, Lookout
 from planproof.methods import Method
@@ -17,10 +21,11 @@ from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
 from planproof.perception.tracker import Tracker
 from planproof.picturing import picture_of_look
-from planproof.robot.arm import MotionRefused, Reflex
+from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Executor, Unchecked
 from planproof.robot.handler import Handler
+from planproof.robot.safety import GuardedArm
 from planproof.verifier import (
     Abstention,
     Approved,
@@ -35,20 +40,7 @@ from planproof.verifier import (
 )
 from planproof.verifier.finding import counted
 
-
-@dataclass(frozen=True)
-class Limits:
-    cycles: int = 12
-    """How often a plan may be made."""
-    rounds: int = 3
-    """Proposals for each plan."""
-    tries: int = 4
-    """Failures in a row of one and the same step."""
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if value < 1:
-                raise InputError.of("bad-option", f"the limit on {name} must be 1 or more, not {value}")
+__all__ = ["Limits", "Loop"]
 
 
 class Loop:
@@ -63,30 +55,49 @@ class Loop:
         limits: Limits,
         tell: events.Listener,
         detector: Detector | None = None,
+        consent: Consent | None = None,
+        dry_run: bool = False,
     ) -> None:
+        cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
         self._instruction, self._pack, self._cell = instruction, pack, cell
         self._method, self._limits, self._tell = method, limits, tell
-        self._detector = detector
-        tracker = Tracker()
+        self._detector, self._consent, self._dry_run = detector, consent or Consent(), dry_run
+        self._tracker = tracker = Tracker()
         self._handler = Handler(cell, tracker)
-        self._lookout = Lookout(cell, pack, tracker, self._handler, detector)
+        self._lookout = Lookout(
+            cell,
+            pack,
+            tracker,
+            self._handler,
+            detector,
+            self._consent.to_look,
+            lambda reflex: tell(events.Startled(reflex)),
+        )
         self._executor = Executor(cell, pack, self._handler)
         self.goal: FrozenGoal | None = None
+        self.finished: events.Finished | None = None
+        self.rehearsed: list[events.Rehearsed] = []
         self._cycles = 0
         self.repairs = 0
         """How many of the plans came from symbolic repair."""
         self._vetoes = method.validates or not cell.arm.is_simulated
 
     def run(self) -> events.Finished:
+        """However it ends, the arm is stopped with its grip kept, and the ending is told."""
         try:
             return self._run()
-        except (Reflex, MotionRefused) as error:
-            return self._finish("failed", f"the arm cannot move to look at the table: {error}")
-        except KeyboardInterrupt:
-            self._finish("failed", "interrupted")
-            raise
+        except Declined as refusal:
+            return self._finish("abstained", str(refusal))
+        except MotionRefused as refusal:
+            return self._stop(f"the arm cannot move to look at the table: {refusal}")
+        except Halted as error:
+            return self._stop(str(error))
         except InputError as error:
-            self._finish("failed", error.finding.message, [error.finding])
+            self._stop(error.finding.message, [error.finding])
+            raise
+        except BaseException as error:
+            is_signal = isinstance(error, KeyboardInterrupt)
+            self._stop(str(error) or "interrupted" if is_signal else f"{type(error).__name__}: {error}")
             raise
 
     def _run(self) -> events.Finished:
@@ -104,6 +115,8 @@ class Loop:
                 return self._finish("abstained", "the plan was not approved", plan)
             if isinstance(plan, tuple):
                 return self._finish("failed", "the validator vetoed the plan, as it may on hardware", plan)
+            if self._dry_run and plan.steps:
+                return self._rehearse(plan, look)
             look = self._act(plan, look)
             ending = self._ending(look) if self._vetoes else self._claimed(proposal)
             if ending := ending or self._stuck():
@@ -132,13 +145,13 @@ class Loop:
         """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
         rest: Approved | Unchecked | None = plan
-        if self._method.is_slow:
+        # Once the arm is at work, its plans serve the goal that was confirmed, and are not asked about.
+        steps = [] if self._executor.begun else [*map(self._pack.say_step, plan.steps)]
+        if self._consent.to_act(self._frozen.english, steps) or (self._method.is_slow and not self._dry_run):
             look, rest = self._look_again(plan.steps, failed=False)
         while rest and rest.steps:
-            done = 0
-            for attempt in self._executor.advance(
-                rest, self._problem(look, self._frozen.condition), look.scene
-            ):
+            done, problem = 0, self._problem(look, self._frozen.condition)
+            for attempt in self._executor.advance(rest, problem, look.scene, look.time):
                 self._tell(events.Acted(self._executor.begun, attempt))
                 done += attempt.outcome == "done"
             # What an unchecked step did against its precondition, the domain cannot say.
@@ -146,6 +159,19 @@ class Loop:
                 self._lookout.track(state_after(rest.domain, rest.problem, rest.steps[:done]))
             look, rest = self._look_again(rest.steps[done:], failed=attempt.outcome != "done")
         return look
+
+    def _rehearse(self, plan: Approved | Unchecked, look: Look) -> events.Finished:
+        self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
+        for step in rehearse(plan, look.scene, self._cell, self._pack, self._tracker):
+            self.rehearsed.append(step)
+            self._tell(step)
+            if step.refusal:
+                return self._finish(
+                    "failed", f"the arm could not {self._pack.say_step(step.step)}: {step.refusal}"
+                )
+        return self._finish(
+            "planned", f"a dry run of {counted(len(plan.steps), 'step')}; none was carried out"
+        )
 
     def _look_again(self, steps: Sequence[Step], failed: bool) -> tuple[Look, Approved | Unchecked | None]:
         """A fresh look, and the steps cleared for it if the plan is to go on."""
@@ -183,17 +209,31 @@ class Loop:
     def _stuck(self) -> events.Finished | None:
         for step, count in self._executor.failures.items():
             if count >= self._limits.tries:
-                return self._finish("failed", f"the arm failed {count} times to {self._pack.say_step(step)}")
+                last = self._executor.latest
+                why = f": {last.detail}" if last and last.step == step else ""
+                return self._finish(
+                    "failed", f"the arm failed {count} times to {self._pack.say_step(step)}{why}"
+                )
         return None
 
+    def _stop(self, reason: str, findings: Sequence[Finding] = ()) -> events.Finished:
+        self._cell.arm.stop()
+        if self.finished:
+            return self.finished
+        if (attempt := self._executor.latest) and attempt.outcome == "stopped":
+            self._tell(events.Acted(self._executor.begun, replace(attempt, detail=reason)))
+        return self._finish("failed", reason, findings)
+
     def _finish(
-        self, outcome: events.Outcome, reason: str, findings: Sequence[Finding] = ()
+        self, outcome: events.Outcome | Literal["planned"], reason: str, findings: Sequence[Finding] = ()
     ) -> events.Finished:
-        if grip := self._handler.grip:
-            reason = f"{reason.rstrip('.')}; the gripper still holds {grip.thing.name}"
-        finished = events.Finished(outcome, reason, self._cycles, self._executor.begun, tuple(findings))
-        self._tell(finished)
-        return finished
+        held = self._handler.grip.thing.name if self._handler.grip else None
+        reason = f"{reason.rstrip('.')}; the gripper still holds {held}" if held else reason
+        self.finished = events.Finished(
+            outcome, reason, self._cycles, self._executor.begun, (*findings,), held
+        )
+        self._tell(self.finished)
+        return self.finished
 
     def _approve(self, steps: Sequence[Step], look: Look) -> Approved | Unchecked | tuple[Finding, ...]:
         """The steps, cleared for this look, or what speaks against them."""

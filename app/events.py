@@ -7,9 +7,11 @@ from typing import Any, Literal
 from planproof.llm.model import Exchange
 from planproof.llm.task import Picture, Proposal
 from planproof.looking import Look
+from planproof.robot.arm import Reflex
 from planproof.robot.executor import Attempt, Unchecked
+from planproof.robot.rehearsal import Motion
 from planproof.robot.sim.faults import Fault
-from planproof.verifier import Approved, Condition, Finding, Round
+from planproof.verifier import Approved, Condition, Finding, Round, Step
 
 Outcome = Literal["complete", "abstained", "failed"]
 Command = Literal["run", "plan"]
@@ -83,12 +85,35 @@ class Acted:
 
 
 @dataclass(frozen=True)
+class Startled:
+    """A reflex on the way to a look pose. One inside an action is that action's outcome."""
+
+    reflex: Reflex
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    """A step of a dry run."""
+
+    number: int
+    step: Step
+    motions: tuple[Motion, ...]
+    refusal: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        motions = [motion.to_json() for motion in self.motions]
+        return {"number": self.number, "step": str(self.step), "motions": motions, "refusal": self.refusal}
+
+
+@dataclass(frozen=True)
 class Finished:
     outcome: Outcome | Literal["planned"]
     reason: str
     cycles: int
     actions: int
     findings: tuple[Finding, ...] = ()
+    holding: str | None = None
+    """What is left in the gripper."""
 
 
 Event = (
@@ -101,6 +126,8 @@ Event = (
     | PlanApproved
     | PlanOutdated
     | Acted
+    | Startled
+    | Rehearsed
     | Fault
     | Finished
 )

@@ -1,8 +1,8 @@
 """Look at the table: once from above, and from other angles where that leaves doubt."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planproof.domains import Pack
@@ -12,15 +12,19 @@ from planproof.perception.frame import Frame
 from planproof.perception.scene import Scene
 from planproof.perception.survey import Survey
 from planproof.perception.tracker import Tracker
+from planproof.perception.workspace import Workspace
 from planproof.robot import viewpoints
-from planproof.robot.arm import MotionRefused, Pose, Reflex
+from planproof.robot.arm import Halted, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler
+from planproof.robot.safety import back_off
 from planproof.verifier import Fact, Problem
 
 MOST_VIEWS = 7
 SAME_VIEW = 0.05
-RECOVERIES = 2
+FIRST_RISE = 0.35
+"""Before anything has been seen, the hand goes straight up this far above the table."""
+TABLE_ERROR = 0.02
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ class Look:
     scene: Scene
     problem: Problem
     """The measured and tracked facts, with no goal."""
+    workspace: Workspace = field(default_factory=Workspace)
+    """What the facts were measured against."""
+    time: float = 0.0
+    """Of its last frame, on the cell's clock."""
+    unplaced: str | None = None
+    """Why the camera's pose is a guess. Sizes and heights then hold, but x and y are not the robot's."""
 
     def to_json(self) -> dict[str, Any]:
         problem = self.problem
@@ -46,37 +56,53 @@ class Look:
 
 class Lookout:
     def __init__(
-        self, cell: Cell, pack: Pack, tracker: Tracker, handler: Handler, detector: Detector | None = None
+        self,
+        cell: Cell,
+        pack: Pack,
+        tracker: Tracker,
+        handler: Handler,
+        detector: Detector | None = None,
+        announce: Callable[[Pose], None] = lambda pose: None,
+        interrupted: Callable[[Reflex], None] = lambda reflex: None,
     ) -> None:
+        """`announce` is told of each motion before it begins, and may raise to forbid it."""
         check_measurable(pack)
+        self._announce, self._interrupted, self._time = announce, interrupted, 0.0
         self._cell, self._pack, self._tracker, self._handler = cell, pack, tracker, handler
         self._detector = detector
         self._survey = Survey(pack.categories.values(), cell.workspace.table, detector)
-        self._scene = Scene(())
+        self._scene = Scene((), cell.workspace.table_height)
         self._number = 0
         self._tracked: frozenset[Fact] = frozenset()
         self._tracked_values: dict[Fact, float] = {}
 
     def glance(self) -> Look:
-        """Begin a new look, with one frame of the whole table."""
+        """Begin a new look, with a frame from each of the cell's look poses."""
         self._number += 1
         self._survey = Survey(self._pack.categories.values(), self._cell.workspace.table, self._detector)
-        self._view_from(viewpoints.OVERVIEW)
+        for _ in range(self._cell.still_views):
+            self._capture()
+        for pose in () if self._cell.still_views else self._cell.looks:
+            self._go_to(pose)
+            self._capture()
         return self._look()
 
     def look_closer(self) -> Look:
         """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
         tried: list[Pose] = []
-        while len(tried) < MOST_VIEWS - 1:
-            views = _helpful_views(self._scene, self._pack)
+        while len(tried) < MOST_VIEWS - 1 and self._cell.camera_on_wrist and not self._cell.still_views:
+            views = (
+                viewpoints.within(p, self._cell.workspace) for p in _helpful_views(self._scene, self._pack)
+            )
             pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
             if pose is None:
                 break
             tried.append(pose)
             try:
-                self._view_from(pose)
+                self._go_to(pose)
             except MotionRefused:
                 continue
+            self._capture()
         return self._look()
 
     def track(self, expected: Problem) -> None:
@@ -92,21 +118,27 @@ class Lookout:
         """End this look. Its objects keep their names from now on."""
         self._tracker.remember(self._scene)
 
-    def _view_from(self, pose: Pose) -> None:
-        arm = self._cell.arm
-        for recoveries_left in range(RECOVERIES, -1, -1):
+    def _go_to(self, pose: Pose) -> None:
+        arm, table = self._cell.arm, self._cell.workspace.table_height
+        while math.dist((now := arm.pose()).position, pose.position) > 0.002 or now.turn_to(pose) > 0.02:
+            self._announce(pose)
             try:
-                if math.dist(arm.pose().position, pose.position) > 0.002:
-                    self._handler.retreat(self._scene)
-                    arm.move(pose)
-                break
-            except Reflex:
-                if not recoveries_left:
-                    raise
-                arm.recover()
+                clear = min(pose.position[2], table + FIRST_RISE)
+                if self._number == 1 and not self._survey.frames and now.position[2] < clear:
+                    arm.move(now.at_height(clear), gently=True)
+                self._handler.retreat(self._scene)
+                arm.move(pose)
+                return
+            except Reflex as reflex:
+                self._interrupted(reflex)
+                back_off(arm)
+
+    def _capture(self) -> None:
         self._handler.check_grip()
         self._survey.add(self._cell.camera.capture())
-        self._scene = self._tracker.scene(self._survey)
+        self._time, self._scene = self._cell.clock(), self._tracker.scene(self._survey)
+        if reason := misplaced_table(self._scene.table_height, self._cell.workspace):
+            raise Halted(reason)
 
     def _look(self) -> Look:
         problem = measure(self._scene, self._pack, self._cell.workspace)
@@ -116,7 +148,17 @@ class Lookout:
             fluent: value for fluent, value in self._tracked_values.items() if present.issuperset(fluent[1:])
         }
         problem = replace(problem, init=problem.init | facts, values={**values, **problem.values})
-        return Look(self._number, tuple(self._survey.frames), self._scene, problem)
+        return Look(
+            self._number, tuple(self._survey.frames), self._scene, problem, self._cell.workspace, self._time
+        )
+
+
+def misplaced_table(measured: float, workspace: Workspace) -> str | None:
+    """One of the two is wrong, and motions would rest on both."""
+    if abs(measured - workspace.table_height) <= TABLE_ERROR:
+        return None
+    heights = f"a height of {measured:.3f} m, but the cell has it at {workspace.table_height:.3f} m"
+    return f"the camera sees the table at {heights}: set height under [table], or calibrate again"
 
 
 def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
@@ -125,12 +167,14 @@ def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
         x, y, _ = thing.position
         unnamed = None in (thing.category, thing.color) or (thing.size is None and thing.category in sized)
         covered = any(other.on == thing.name for other in scene.objects)
+        # Another angle often brings back the depth that a glint took.
+        unnamed = unnamed or thing.lacks_depth
         if thing.presence == "seen" and unnamed and not (covered or thing.doubtful):
-            yield viewpoints.above(x, y)
+            yield viewpoints.above(x, y, scene)
         if thing.presence == "hidden" or (thing.presence == "seen" and (unnamed or thing.doubtful)):
             yield from viewpoints.around(x, y, scene)
     for x, y in scene.blind_spots:
-        yield viewpoints.above(x, y)
+        yield viewpoints.above(x, y, scene)
     for x, y in scene.blind_spots:
         yield from viewpoints.around(x, y, scene)
 

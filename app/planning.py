@@ -6,11 +6,13 @@ from os import PathLike, fspath
 from typing import Any
 
 from planproof import events
-from planproof.cycle import Limits
 from planproof.domains import load_pack
 from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
 from planproof.journal import Journal
+from planproof.lab.devices import CellSource
+from planproof.lab.stills import Stills
+from planproof.limits import Limits
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
 from planproof.llm.task import Proposal, Proposer, Task
@@ -44,8 +46,10 @@ def plan(
     rounds: int = Limits.rounds,
     out: Path | None = None,
     listeners: Sequence[events.Listener] = (),
+    cell: CellSource = None,
+    robot: str | None = None,
 ) -> PlanResult:
-    """Plan from a photograph, a camera (`sim` or a frame folder) or a PDDL problem, which may have a picture.
+    """Plan from a photograph, a camera (as for `observe`) or a PDDL problem, which may have a picture.
 
     The other arguments are those of `run`. Raises `InputError` on bad input, or if a model stops answering.
     """
@@ -59,7 +63,16 @@ def plan(
         {"scene": fspath(scene), "state": state, "seed": seed} if camera == "sim" else {}
     )
     if camera is not None:
-        look = observe(camera, domain=domain, detector=finder, instruction=instruction, **simulated)
+        look = observe(
+            camera,
+            domain=domain,
+            detector=finder,
+            instruction=instruction,
+            cell=cell,
+            robot=robot,
+            **simulated,
+        )
+        Stills(look.frames, look.unplaced).need_calibration()
         situation = from_look(instruction, for_instruction(pack, instruction, finder), look)
     elif problem is not None:
         shown = None if image is None else from_photograph(instruction, pack, image, None)
@@ -69,6 +82,7 @@ def plan(
     _check_plannable(situation.task, method)
 
     settings = {key: fspath(path) for key, path in given.items() if path is not None} | simulated
+    settings |= {"cell": fspath(cell)} if isinstance(cell, str | PathLike) else {}
     source = "the simulated wrist camera" if simulated else fspath(camera or image or "none")
     with Journal(method, situation.task.pack, lambda: journal.usage.seconds, out, listeners) as journal:
         journal.start(

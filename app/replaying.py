@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from planproof import events
-from planproof.cycle import Limits
+from planproof.limits import Limits
 from planproof.llm.model import replay_described
 from planproof.llm.task import Proposer, TaskChecker
 from planproof.methods import build_method
 from planproof.plan_result import PlanResult
 from planproof.planning import plan
 from planproof.report.record import read_record
-from planproof.running import RunResult, run
+from planproof.run_result import RunResult
+from planproof.running import run
 from planproof.verifier import InputError, read_text
 
-_COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str}
+_COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str, "cell": str}
 _SETTINGS: dict[str, dict[str, type]] = {
-    "run": _COMMON | {"disturb": list},
+    "run": _COMMON | {"disturb": list, "dry_run": bool},
     "plan": _COMMON | {"image": str, "camera": str, "problem": str, "rounds": int},
 }
 
@@ -45,6 +46,9 @@ def replay(
             "bad-option", f"this is a record of {recorded!r}", folder, fix=f"use planproof {recorded}"
         )
     settings, described = (_part(started, key, dict, folder) or {} for key in ("settings", "models"))
+    if settings.get("real"):
+        fix = "plan on one of its frames: planproof plan INSTRUCTION --camera FOLDER/looks/01/frame0"
+        raise InputError.of("bad-option", "what a real camera saw cannot be replayed", folder, fix=fix)
     replies = _replies(folder / "replies.jsonl")
     planner, critic = (
         role in described and replay_described(described[role], replies) for role in ("planner", "critic")
@@ -61,10 +65,12 @@ def replay(
         raise InputError.of("bad-option", message, folder, fix="pass the same --checker options")
     given = {key: _part(settings, key, kind, folder) for key, kind in _SETTINGS[recorded].items()}
     arguments = {key: value for key, value in given.items() if value is not None}
-    for key in arguments.keys() & {"domain", "scene", "image", "camera", "problem"}:
+    for key in arguments.keys() & {"domain", "scene", "image", "camera", "problem", "cell"}:
         there = Path(str(started.get("directory", "")), arguments[key])
         if there.exists() and there.resolve() != Path(arguments[key]).resolve():
             arguments[key] = there
+    if (camera := arguments.get("camera", "sim")) != "sim" and not Path(camera).is_dir():
+        raise InputError.of("bad-option", f"the recorded camera {str(camera)!r} is no frame folder", folder)
     arguments |= {"method": method, "out": out, "listeners": listeners}
     if recorded == "plan":
         return plan(started["instruction"], **arguments)

@@ -90,6 +90,11 @@ class RunFolder:
                     "detail": attempt.detail,
                 }
                 return "acted", {"number": number, **steps_json([attempt.step], self._pack)[0], **ending}
+            case events.Startled(reflex):
+                return "startled", {"kind": reflex.kind, "detail": str(reflex)}
+            case events.Rehearsed(_, step, motions):
+                said = {**steps_json([step], self._pack)[0], "lines": [*map(str, motions)]}
+                return "rehearsed", {**event.to_json(), **said}
             case Fault(kind, _, description):
                 return "disturbed", {"kind": kind, "description": description}
             case events.Finished():

@@ -1,62 +1,25 @@
-"""Run an instruction in the simulated cell."""
+"""Run an instruction, in the simulator or in a real cell."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
 from os import PathLike, fspath
-from pathlib import Path
-from typing import Any
 
-from planproof import events
-from planproof.cycle import Limits, Loop
+from planproof import events, rigs
+from planproof.cycle import Loop
 from planproof.domains import load_pack
+from planproof.interrupts import Interrupted, Interrupts
 from planproof.journal import Journal
-from planproof.llm.model import Model, Usage
+from planproof.lab.consent import Confirm, Consent, confirm
+from planproof.lab.devices import SIM, CellSource
+from planproof.limits import Limits
+from planproof.llm.model import Model
 from planproof.llm.task import Proposer
 from planproof.methods import Method, build_method
 from planproof.perception.detectors import Detector, open_detector
-from planproof.robot.sim.faults import Fault
 from planproof.robot.sim.recording import Recording
-from planproof.robot.sim.simulation import Simulation
-from planproof.robot.sim.world import TrueObject
-from planproof.verifier import Finding
+from planproof.run_result import RunResult
 from planproof.vocabulary import for_instruction
-
-
-@dataclass(frozen=True)
-class RunResult:
-    outcome: events.Outcome
-    reason: str
-    cycles: int
-    actions: int
-    """How many the arm began."""
-    findings: tuple[Finding, ...]
-    goal: str | None
-    """The frozen goal, in English."""
-    method: str
-    proposer: str
-    critic: str | None
-    repairs: int
-    """How many of the plans came from symbolic repair instead of the proposer."""
-    usage: Usage
-    robot: str
-    seconds: float
-    """On the arm's clock: simulated time."""
-    world: tuple[TrueObject, ...]
-    """Where each object really ended: the scene's in their order, then any that a person added."""
-    disturbances: tuple[Fault, ...]
-    """Those that fired."""
-    report: Path | None
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "findings": [finding.to_json() for finding in self.findings],
-            "usage": self.usage.to_json(),
-            "seconds": round(self.seconds, 2),
-            "world": [each.to_json() for each in self.world],
-            "disturbances": [vars(fault) | {"time": round(fault.time, 2)} for fault in self.disturbances],
-            "report": self.report and str(self.report),
-        }
 
 
 def run(
@@ -74,53 +37,91 @@ def run(
     limits: Limits | None = None,
     out: str | PathLike[str] | None = None,
     listeners: Sequence[events.Listener] = (),
+    robot: str = SIM,
+    camera: str | PathLike[str] | None = None,
+    cell: CellSource = None,
+    ask: Confirm = confirm,
+    yes: bool = False,
+    dry_run: bool = False,
 ) -> RunResult:
     """Carry out an instruction, and say how it ended. Raises `InputError` before any motion on bad input.
 
     `scene` is a built-in scene's name or a scene file. `out` is a new or empty folder for the run's record.
     `model`, `method` and `proposer` are those of `build_method`. A model that stops answering raises too.
+    `robot` is `sim`, `franka` or an address, and `cell` a planproof.toml. A real arm moves only once `ask`
+    has returned True for the question that it is given, or with `yes`. A signal raises `Interrupted`.
     """
-    pack, limits = load_pack(domain), limits or Limits()
-    simulation = Simulation(scene, pack.categories, state=state, seed=seed, disturb=disturb)
-    cell, method, finder = (
-        simulation.cell,
-        build_method(method, model, proposer=proposer),
-        open_detector(detector),
+    pack, limits, sim = (
+        load_pack(domain),
+        limits or Limits(),
+        rigs.SimOptions(scene, state, seed, (*disturb,)),
     )
-    pack = for_instruction(pack, instruction, finder)
-    loop = Loop(instruction, pack, cell, method, limits, lambda event: journal.tell(event), finder)
-    with Journal(method, pack, cell.clock, out, listeners) as journal:
-        recording = Recording(simulation.world) if journal.folder else None
-        simulation.disturbances.listeners.append(journal.tell)
-        journal.start(
-            "run",
-            instruction,
-            cell.arm.name,
-            cell.camera.name,
-            domain=fspath(domain),
-            scene=fspath(scene),
-            state=state,
-            seed=seed,
-            disturb=[*disturb],
-            detector=finder and finder.name,
-            **vars(limits),
-        )
+    method, finder = build_method(method, model, proposer=proposer), open_detector(detector)
+    with Interrupts() as interrupts, ExitStack() as opened:
+        if rigs.is_simulated(robot, camera):
+            rig = rigs.simulated(pack, sim, cell)
+        else:
+            sim.refuse()
+            rig = opened.enter_context(rigs.real(cell, robot, camera, dry_run))
+        pack = for_instruction(pack, instruction, finder)
+
+        def tell(event: events.Event) -> None:
+            with interrupts.held_back():
+                journal.tell(event)
+
+        consent = Consent(None if yes or rig.simulation else ask)
+        loop = Loop(instruction, pack, rig.cell, method, limits, tell, finder, consent, dry_run)
+        journal = Journal(method, pack, rig.cell.clock, out, listeners)
+        settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
+        settings |= vars(limits) | ({"dry_run": True} if dry_run else {})
         try:
-            finished = loop.run()
+            _record(instruction, loop, rig, journal, interrupts, settings)
+        except Interrupted as interruption:
+            interruption.result = _result(loop, rig, method, journal) if loop.finished else None
+            raise
+        return _result(loop, rig, method, journal)
+
+
+def _record(
+    instruction: str,
+    loop: Loop,
+    rig: rigs.Rig,
+    journal: Journal,
+    interrupts: Interrupts,
+    settings: dict[str, object],
+) -> None:
+    recording = Recording(rig.simulation.world) if journal.folder and rig.simulation else None
+    if rig.simulation:
+        rig.simulation.disturbances.listeners.append(journal.tell)
+    with ExitStack() as recorded:
+        with interrupts.held_back():
+            recorded.enter_context(journal)
+            journal.start("run", instruction, rig.cell.arm.name, rig.cell.camera.name, **settings)
+        try:
+            loop.run()
         finally:
-            if journal.folder and recording:
-                journal.folder.write("motion.json", json.dumps(recording.to_json(), separators=(",", ":")))
+            with interrupts.held_back(), recorded:
+                if journal.folder and recording:
+                    journal.folder.write(
+                        "motion.json", json.dumps(recording.to_json(), separators=(",", ":"))
+                    )
+
+
+def _result(loop: Loop, rig: rigs.Rig, method: Method, journal: Journal) -> RunResult:
+    simulation = rig.simulation
     return RunResult(
-        **vars(finished),
+        **vars(loop.finished),
         goal=loop.goal.english if loop.goal else None,
         method=method.name,
         proposer=method.proposer.name,
         critic=method.critic.name if method.critic else None,
         repairs=loop.repairs,
         usage=journal.usage,
-        robot=cell.arm.name,
-        seconds=cell.clock(),
-        world=tuple(simulation.world.truth()),
-        disturbances=tuple(simulation.disturbances.fired),
+        robot=rig.cell.arm.name,
+        seconds=rig.cell.clock(),
+        simulated=simulation is not None,
+        world=tuple(simulation.world.truth()) if simulation else (),
+        disturbances=tuple(simulation.disturbances.fired) if simulation else (),
+        motions=tuple(loop.rehearsed),
         report=journal.report,
     )

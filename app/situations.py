@@ -12,7 +12,6 @@ from planproof.looking import Look
 from planproof.perception.detectors import Detector, named
 from planproof.perception.facts import with_goal
 from planproof.perception.photograph import load_photograph, shrunk
-from planproof.perception.workspace import Workspace
 from planproof.picturing import Size, picture_of, picture_of_look
 from planproof.verifier import And, Condition, InputError, Problem, read_problem, read_text
 
@@ -38,7 +37,7 @@ def from_look(instruction: str, pack: Pack, look: Look) -> Situation:
 
 
 def _measured(look: Look, pack: Pack, goal: Condition) -> Problem:
-    return with_goal(look.problem, goal, look.scene, pack, Workspace())
+    return with_goal(look.problem, goal, look.scene, pack, look.workspace)
 
 
 def from_photograph(

@@ -19,6 +19,31 @@ class Pose:
     lean_forward: float = 0.0
     lean_left: float = 0.0
 
+    @classmethod
+    def of(cls, position: Floats, rotation: Floats) -> "Pose":
+        return cls(
+            (float(position[0]), float(position[1]), float(position[2])),
+            yaw=float(np.arctan2(rotation[1, 0], rotation[0, 0])),
+            lean_forward=float(np.arcsin(np.clip(rotation[2, 0], -1, 1))),
+            lean_left=float(np.arctan2(-rotation[2, 1], -rotation[2, 2])),
+        )
+
+    @property
+    def angles(self) -> Vector:
+        return self.yaw, self.lean_forward, self.lean_left
+
+    def where(self) -> str:
+        return "({:.3f}, {:.3f}, {:.3f})".format(*self.position)
+
+    def towards(self, target: "Pose", share: float) -> "Pose":
+        """So far along the straight line to `target`."""
+        start, end = np.array([*self.position, *self.angles]), np.array([*target.position, *target.angles])
+        x, y, z, *angles = (start + (end - start) * share).tolist()
+        return Pose((x, y, z), *angles)
+
+    def turn_to(self, target: "Pose") -> float:
+        return float(np.abs(np.subtract(target.angles, self.angles)).max())
+
     def at_height(self, z: float) -> "Pose":
         return replace(self, position=(self.position[0], self.position[1], z))
 
@@ -39,7 +64,11 @@ class MotionRefused(Exception):
     """A motion was not started, because it is out of bounds or out of reach."""
 
 
-class LinkLost(Exception):
+class Halted(Exception):
+    """The arm stands still, and the run cannot go on without a person."""
+
+
+class LinkLost(Halted):
     """The robot no longer answers. Without commands it stops itself, and its fingers keep their grip."""
 
 

@@ -1,11 +1,12 @@
 """An arm, its camera and the space that they work in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planproof.perception.frame import Camera
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Arm, Pose
+from planproof.robot.safety import Rules
 from planproof.robot.viewpoints import OVERVIEW
 
 
@@ -21,3 +22,6 @@ class Cell:
     looks: tuple[Pose, ...] = (OVERVIEW,)
     """Where the hand goes for each look, in turn. With a fixed camera, one pose out of its way."""
     camera_on_wrist: bool = True
+    rules: Rules = field(default_factory=Rules)
+    still_views: int = 0
+    """If not 0, a look is this many frames, and the arm does not move for it."""

@@ -1,14 +1,15 @@
 """Carry out approved plans, and no others."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from planproof.domains import Pack
-from planproof.perception.scene import Scene
+from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler, SkillFailed
+from planproof.robot.safety import back_off
 from planproof.robot.skills import Situation, skill_for
 from planproof.verifier import Approved, Domain, Problem, Step, check_plan, goal_facts
 
@@ -18,7 +19,7 @@ class Attempt:
     step: Step
     began: float
     outcome: str = "done"
-    """Or what went wrong: empty-grasp, dropped, reflex, refused."""
+    """Or what went wrong: empty-grasp, dropped, reflex, refused, stopped."""
     detail: str = ""
 
 
@@ -39,9 +40,16 @@ class Executor:
         """How many actions the arm has begun."""
         self.failures: Counter[Step] = Counter()
         """How often each step has failed since it last succeeded."""
+        self.latest: Attempt | None = None
+        """While a step runs, its outcome is `stopped`: that stands if the run ends inside it."""
 
-    def advance(self, plan: Approved | Unchecked, problem: Problem, scene: Scene) -> Iterator[Attempt]:
-        """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed."""
+    def advance(
+        self, plan: Approved | Unchecked, problem: Problem, scene: Scene, seen_at: float
+    ) -> Iterator[Attempt]:
+        """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed.
+
+        `seen_at` is when the scene was seen, on the cell's clock.
+        """
         if type(plan) is Approved:
             if not plan.applies_to(problem):
                 raise ValueError("the plan was approved for another state")
@@ -49,18 +57,29 @@ class Executor:
             raise TypeError("the executor takes only a plan that the verifier has approved")
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            if isinstance(plan, Unchecked) and (reason := _meaningless(step, plan.domain, problem)):
+            reason = _meaningless(step, plan.domain, problem) if isinstance(plan, Unchecked) else None
+            if reason := reason or self._unfounded(step, scene, seen_at):
                 attempt = Attempt(step, self._cell.clock(), "refused", reason)
             else:
                 attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
             self.failures[step] = 0 if attempt.outcome == "done" else self.failures[step] + 1
+            self.latest = attempt
             yield attempt
+            if attempt.outcome == "reflex":
+                back_off(self._cell.arm)
             if attempt.outcome != "done" or self._handler.grip is None:
                 return
+
+    def _unfounded(self, step: Step, scene: Scene, seen_at: float) -> str | None:
+        age, limit = self._cell.clock() - seen_at, self._cell.rules.oldest_look
+        if age > limit:
+            return f"the look is {age:.0f} s old, and its poses are stale after {limit:g} s"
+        return unfounded(self._skills[step.action].subjects(step, scene), seen=True)
 
     def _attempt(self, step: Step, situation: Situation) -> Attempt:
         began = self._cell.clock()
         self.begun += 1
+        self.latest = Attempt(step, began, "stopped")
         try:
             self._skills[step.action].carry_out(step, situation)
         except SkillFailed as failure:
@@ -68,9 +87,18 @@ class Executor:
         except MotionRefused as refusal:
             return Attempt(step, began, "refused", str(refusal))
         except Reflex as reflex:
-            self._cell.arm.recover()
             return Attempt(step, began, "reflex", str(reflex))
         return Attempt(step, began)
+
+
+def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
+    """Why no motion may rest on these poses. `seen` is whether each has to be in view."""
+    for thing in things:
+        if thing.presence != "held" and thing.lacks_depth:
+            return f"too much of the depth of {thing.name} is missing to tell where it is"
+        if seen and thing.presence == "hidden":
+            return f"{thing.name} is hidden, so there is no depth to tell where it is"
+    return None
 
 
 def _meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:

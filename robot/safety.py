@@ -2,16 +2,21 @@
 
 import itertools
 import math
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Hand, Workspace
-from planproof.robot.arm import Pose
+from planproof.robot.arm import Arm, Halted, MotionRefused, Pose, Reflex
 
 GRASP_SHIFT = 0.004
 """How far from an object's measured centre a grasp may be."""
+ASTRAY = 0.03
+"""From this far out of bounds, the hand may still be brought back."""
+STEEPEST_LEAN = 1.2
+BACK_OFF = 0.04
 
 
 @dataclass(frozen=True)
@@ -22,16 +27,92 @@ class Rules:
     """Seconds after which a look's poses are stale."""
 
 
-def out_of_bounds(pose: Pose, workspace: Workspace) -> str | None:
+def leeway(workspace: Workspace) -> float:
+    """How far beyond the work area the hand may be, so that it can take a thing that stands on its edge."""
+    return workspace.position_error + GRASP_SHIFT
+
+
+def out_of_bounds(pose: Pose, workspace: Workspace, slack: float = 0.0) -> str | None:
     """Why the hand may not be there. Whether the arm can reach it, only the arm knows."""
-    (x, y, z), *angles = astuple(pose)
-    if not all(map(math.isfinite, (x, y, z, *angles))):
+    x, y, z = pose.position
+    if not all(map(math.isfinite, (x, y, z, *pose.angles))):
         return "the pose is not a number"
-    if not workspace.work_area.contains(x, y, workspace.position_error + GRASP_SHIFT):
+    if not workspace.work_area.contains(x, y, leeway(workspace) + slack):
         return f"({x:.3f}, {y:.3f}) is outside the work area ({workspace.work_area})"
-    if lowest_point(pose, workspace.hand) < workspace.table_height:
+    if lowest_point(pose, workspace.hand) < workspace.table_height - slack:
         return f"at a height of {z:.3f} m the hand would hit the table"
+    if max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST_LEAN:
+        return "the hand does not point down"
     return None
+
+
+def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
+    """Raises `MotionRefused` unless the hand stays within bounds, or comes back within them."""
+    if reason := out_of_bounds(target, workspace):
+        raise MotionRefused(reason)
+    if reason := out_of_bounds(start, workspace, ASTRAY):
+        raise MotionRefused(f"the arm cannot start from where it is: {reason}; guide it over the work area")
+    # A hand that turns on its way can dip below both ends.
+    floor = min(lowest_point(start, workspace.hand), workspace.table_height)
+    for share in np.linspace(0, 1, 12)[1:-1]:
+        if lowest_point(between := start.towards(target, share), workspace.hand) < floor:
+            raise MotionRefused(f"on its way, at {between.where()}, the hand would hit the table")
+
+
+class GuardedArm:
+    """Any arm, held to a cell's bounds and rules. A `locked` one can only be read."""
+
+    def __init__(self, arm: Arm, workspace: Workspace, rules: Rules, *, locked: bool = False) -> None:
+        self._arm, self._workspace, self._rules, self._locked = arm, workspace, rules, locked
+        self.name, self.is_simulated = arm.name, arm.is_simulated
+        self.pose, self.flange, self.opening, self.stop = arm.pose, arm.flange, arm.opening, arm.stop
+        self._recovered = 0
+        self._reflex: Reflex | None = None
+
+    def move(self, target: Pose, *, gently: bool = False) -> None:
+        self._check_unlocked()
+        check_line(self._arm.pose(), target, self._workspace)
+        try:
+            self._arm.move(target, gently=gently)
+        except Reflex as reflex:
+            self._reflex = reflex
+            raise
+
+    def open(self, width: float) -> None:
+        self._check_unlocked()
+        if not 0 <= width < math.inf:
+            raise MotionRefused(f"the fingers cannot open to {width} m")
+        self._arm.open(width)
+
+    def close(self) -> None:
+        self._check_unlocked()
+        self._arm.close()
+
+    def recover(self) -> None:
+        self._check_unlocked()
+        if self._recovered >= self._rules.recoveries:
+            limit = f"the cell allows no more than {self._rules.recoveries} in a run"
+            raise Halted(f"{self._reflex or 'a reflex'}; no recovery was tried, as {limit}")
+        self._recovered += 1
+        self._arm.recover()
+
+    def _check_unlocked(self) -> None:
+        if self._locked:
+            raise MotionRefused("the arm was opened only to be read")
+
+
+def back_off(arm: Arm) -> None:
+    """After a reflex: recover, and rise from whatever was touched. A guarded arm bounds how often."""
+    while True:
+        arm.recover()
+        pose = arm.pose()
+        try:
+            # At the edge of its reach the arm may not be able to rise.
+            with suppress(MotionRefused):
+                arm.move(pose.at_height(pose.position[2] + BACK_OFF), gently=True)
+            return
+        except Reflex:
+            continue
 
 
 def lowest_point(pose: Pose, hand: Hand) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from planproof.perception.scene import Scene
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
+from planproof.robot.safety import leeway
 
 OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
 
@@ -25,20 +26,22 @@ def overview(workspace: Workspace) -> Pose:
     return replace(OVERVIEW, position=(x, y + float(np.mean(area.y)), z))
 
 
-def above(x: float, y: float) -> Pose:
+def within(pose: Pose, workspace: Workspace) -> Pose:
+    """The nearest pose over the work area."""
+    area, beyond = workspace.work_area, leeway(workspace) - 0.002
+    x, y, z = pose.position
+    x, y = (min(max(at, low - beyond), high + beyond) for at, (low, high) in ((x, area.x), (y, area.y)))
+    return replace(pose, position=(x, y, z))
+
+
+def above(x: float, y: float, scene: Scene) -> Pose:
     """For looking down into a gap."""
-    return Pose((float(np.clip(x - CAMERA_AHEAD, 0.28, 0.62)), float(np.clip(y, -0.42, 0.42)), 0.38))
+    return Pose((min(x - CAMERA_AHEAD, 0.62), y, max(scene.table_height + 0.38, _clear_height(scene))))
 
 
 def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
     """For looking at the sides of what stands at a place, from the table's middle first."""
-    height = max(
-        [
-            scene.table_height + 0.18,
-            *(thing.top + 0.09 for thing in scene.objects if thing.presence != "held"),
-        ]
-    )
-    forward = float(np.clip(x - CAMERA_AHEAD, 0.28, 0.64))
+    height, forward = _clear_height(scene), min(x - CAMERA_AHEAD, 0.64)
     for side in (1, -1) if y > 0 else (-1, 1):
         if abs(y - side * 0.22) < 0.48:
             yield Pose((forward, y - side * 0.22, height), lean_left=side * LEAN)
@@ -46,3 +49,8 @@ def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
         yield Pose((x - 0.28, y, height), lean_forward=LEAN)
     else:
         yield Pose((x + 0.12, y, height), lean_forward=-0.55)
+
+
+def _clear_height(scene: Scene) -> float:
+    tops = [thing.top + 0.09 for thing in scene.objects if thing.presence != "held"]
+    return max([scene.table_height + 0.18, *tops])

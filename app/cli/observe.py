@@ -2,42 +2,57 @@
 
 import itertools
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from planproof.cli.cell_options import CAMERAS, add_cell_options
 from planproof.cli.scene_options import add_scene_options
 from planproof.verifier import printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", default="sim", help="sim (the default) or a frame folder")
+    parser.add_argument("--camera", help=f"{CAMERAS} (default: sim, or with --robot or --cell the cell's)")
     add_scene_options(parser)
     parser.add_argument("--instruction", default="", help="with --detector sam3, also look for its nouns")
     parser.add_argument(
         "--out", default=".", metavar="DIR", help="where the annotated picture goes (default: here)"
     )
     parser.add_argument("--json", action="store_true", help="print the objects and facts as JSON")
+    parser.add_argument("--save", metavar="DIR", help="also write what was seen as a frame folder")
+    parser.add_argument("--move", action="store_true", help="take a real arm to the cell's look poses")
+    add_cell_options(parser, "the Franka that carries the camera (default: the cell's)")
 
 
 def execute(args: Namespace) -> int:
+    from planproof.lab.stills import check_unused, save_views
     from planproof.observing import observe
     from planproof.perception.picture import annotate
 
+    if args.save:
+        check_unused(Path(args.save))
+    camera = args.camera or (None if args.cell or args.move or args.robot not in (None, "sim") else "sim")
     look = observe(
-        args.camera,
+        camera,
         scene=args.scene,
         state=args.state,
         seed=args.seed,
         domain=args.domain,
         detector=args.detector,
-        instruction=args.instruction,
+        **{key: getattr(args, key) for key in ("instruction", "cell", "robot", "move", "yes")},
     )
+    if args.save:
+        save_views(look.frames, Path(args.save))
+    if look.unplaced:
+        guess = "x and y are measured from the picture's middle, and are not the robot's"
+        print(f"warning: the camera's pose is a guess, as {look.unplaced}; {guess}", file=sys.stderr)
     picture = _unused_name(Path(args.out))
     annotate(look.frames[0], look.scene).save(picture)
     seen = {
         **look.to_json(),
-        "camera": args.camera,
+        "camera": camera or "the cell's camera",
+        "calibrated": not look.unplaced,
         "detector": args.detector,
         "views": len(look.frames),
         "picture": str(picture),

@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, cast
 
+from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
 from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
 from planproof.cli.scene_options import add_scene_options
 from planproof.verifier import InputError, printable, render, write_problem
@@ -17,11 +18,12 @@ def configure(parser: ArgumentParser) -> None:
         "instruction", nargs="?", help="what to do, in English; a problem's goal can stand in"
     )
     parser.add_argument("--image", metavar="FILE", help="a photograph: its facts are the model's, unmeasured")
-    parser.add_argument("--camera", help="sim, or a frame folder: the facts are measured")
+    parser.add_argument("--camera", help=f"{CAMERAS}: the facts are measured")
     parser.add_argument(
         "--problem", metavar="FILE", help="a PDDL problem: its facts, and its goal if it has one"
     )
     add_scene_options(parser)
+    add_cell_options(parser, "the Franka that carries the camera; it is only asked for its pose", moves=False)
     add_method_options(parser)
 
 
@@ -40,7 +42,8 @@ def _result(args: Namespace) -> "PlanResult":
 
     if args.replay is not None:
         return cast("PlanResult", replay(args.replay, command="plan", **replay_arguments(args)))
-    keys = ("image", "camera", "problem", "domain", "scene", "state", "seed", "rounds")
+    keys = ("image", "camera", "problem", "domain", "scene", "state", "seed", "rounds", "cell", "robot")
+    take_cells_model(args, real=args.camera not in (None, "sim"))
     return plan(args.instruction or "", **{key: getattr(args, key) for key in keys}, **method_arguments(args))
 
 

@@ -19,12 +19,15 @@ class Progress:
 
     def __call__(self, event: events.Event) -> None:
         match event:
-            case events.Started(instruction, proposer, robot, _, settings, critic=critic):
+            case events.Started(instruction, proposer, robot, camera, settings, critic=critic):
                 self._say("task", instruction or "the problem's goal", BOLD)
                 self._say("proposer", proposer)
                 if critic:
                     self._say("critic", critic)
-                if robot:
+                if robot and "scene" not in settings:
+                    self._say("robot", robot)
+                    self._say("camera", camera)
+                elif robot:
                     self._say("robot", f"{robot}, scene {settings['scene']}, seed {settings['seed']}")
             case events.Asked(exchange):
                 tokens = exchange.completion_tokens
@@ -56,6 +59,10 @@ class Progress:
                 self._say(f"action {number}", str(attempt.step))
             case events.Acted(number, attempt):
                 self._say(f"action {number}", f"{attempt.step} failed: {attempt.detail}", RED)
+            case events.Startled(reflex):
+                self._say("look", f"interrupted by a {reflex}", RED)
+            case events.Finished(holding=str(name)):
+                self._say("gripper", f"still holds {name}: support it before you open the hand", YELLOW)
             case Fault(kind, _, description):
                 self._say(kind, f"injected: {description}", YELLOW)
 

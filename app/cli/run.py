@@ -1,16 +1,21 @@
 """`planproof run`: carry out an instruction in the closed loop."""
 
 import json
+import sys
+import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
 from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
 from planproof.cli.scene_options import add_scene_options
 from planproof.verifier import InputError, printable, render
 from planproof.verifier.finding import counted
 
 if TYPE_CHECKING:
-    from planproof.running import RunResult
+    from planproof.run_result import RunResult
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,8 +24,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--disturb", default="", metavar="KINDS", help="faults to inject: any of slip,tamper,collision"
     )
-    parser.add_argument("--robot", default="sim", choices=("sim",), help="the arm (default: sim)")
-    parser.add_argument("--camera", default="sim", choices=("sim",), help="the camera (default: sim)")
+    parser.add_argument("--camera", help=f"{CAMERAS} (default: the robot's own)")
+    parser.add_argument("--dry-run", action="store_true", help="print the motions instead of making them")
+    add_cell_options(parser, "sim (the default), franka (the cell's robot) or a Franka's address")
     parser.add_argument(
         "--cycles", type=int, default=12, metavar="N", help="plan at most N times (default: 12)"
     )
@@ -28,25 +34,40 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    result = _result(args)
-    if args.json:
-        print(json.dumps(result.to_json()))
-    else:
-        print(f"{result.outcome}: {printable(result.reason)}")
-        for finding in result.findings:
-            if finding.message not in result.reason:
-                print(render(finding))
-        print(
-            f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}, by the {result.robot}"
-        )
-        print(
-            *credits(result.method, result.proposer, result.critic, result.usage, bool(args.replay)), sep="\n"
-        )
-        if result.repairs:
-            print(f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed")
-        if result.report:
-            print(f"report: {printable(str(result.report))}")
-    return 0 if result.outcome == "complete" else 1
+    from planproof.interrupts import Interrupted
+
+    try:
+        result = _result(args)
+    except Interrupted as interruption:
+        # A closed terminal is one of the things that interrupt.
+        with suppress(OSError):
+            if interruption.result:
+                _show(interruption.result, args)
+            else:
+                print(interruption, file=sys.stderr)
+        return interruption.status
+    _show(result, args)
+    return 0 if result.outcome in ("complete", "planned") else 1
+
+
+def _show(result: "RunResult", args: Namespace) -> None:
+    print(json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, bool(args.replay))))
+
+
+def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
+    for step in result.motions:
+        yield f"{step.number}. {printable(str(step.step))}"
+        yield from (f"     {motion}" for motion in step.motions)
+    yield f"{result.outcome}: {printable(result.reason)}"
+    yield from (render(finding) for finding in result.findings if finding.message not in result.reason)
+    if not result.motions:
+        counts = f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
+        yield f"{counts}, by the {printable(result.robot)}"
+    yield from credits(result.method, result.proposer, result.critic, result.usage, replayed)
+    if result.repairs:
+        yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
+    if result.report:
+        yield f"report: {printable(str(result.report))}"
 
 
 def _result(args: Namespace) -> "RunResult":
@@ -54,12 +75,18 @@ def _result(args: Namespace) -> "RunResult":
         raise InputError.of(
             "usage", "the instruction is missing", fix='planproof run "Put the cans in the tray"'
         )
-    from planproof.cycle import Limits
+    from planproof.limits import Limits
     from planproof.replaying import replay
+    from planproof.rigs import is_simulated
     from planproof.running import run
 
     if args.replay is not None:
         return cast("RunResult", replay(args.replay, command="run", **replay_arguments(args)))
+    robot = "sim" if args.robot is None else args.robot
+    take_cells_model(args, real=not is_simulated(robot, args.camera))
+    if robot != "sim" and args.out is None and not args.dry_run:
+        # What a real arm did cannot be had again by running it again.
+        args.out = f"runs/{time.strftime('%Y%m%d-%H%M%S')}"
     return run(
         args.instruction,
         scene=args.scene,
@@ -68,5 +95,7 @@ def _result(args: Namespace) -> "RunResult":
         disturb=args.disturb.replace(",", " ").split(),
         domain=args.domain,
         limits=Limits(args.cycles, args.rounds),
+        robot=robot,
+        **{key: getattr(args, key) for key in ("camera", "cell", "yes", "dry_run")},
         **method_arguments(args),
     )

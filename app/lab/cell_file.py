@@ -10,7 +10,7 @@ from planproof.domains.table import Table
 from planproof.perception.cameras.settings import CameraSettings, Mount
 from planproof.perception.workspace import STOCK_HAND, Area, Hand, Workspace
 from planproof.robot.arm import Pose
-from planproof.robot.franka.settings import ArmModel, ArmSettings
+from planproof.robot.franka.settings import ArmSettings
 from planproof.robot.safety import Rules, out_of_bounds
 from planproof.robot.viewpoints import overview
 
@@ -82,7 +82,6 @@ def _arm(table: Table) -> ArmSettings:
     return _with(
         ArmSettings(),
         address=_text(table, "address"),
-        model=table.choice("model", get_args(ArmModel), "models"),
         speed=table.number("speed", 0.01, 0.5),
         realtime=table.get("realtime", bool),
         grip_force=table.number("grip_force", 1, 70),

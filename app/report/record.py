@@ -22,6 +22,8 @@ _NEEDED: dict[str, dict[str, type | tuple[type, ...]]] = {
     "plan-approved": {"cycle": int, "steps": list},
     "plan-outdated": {"findings": list},
     "acted": {"number": int, "english": str, "began": _NUMBER, "outcome": str},
+    "startled": {"kind": str, "detail": str},
+    "rehearsed": {"number": int, "english": str, "lines": list},
     "disturbed": {"kind": str, "description": str},
     "finished": {"outcome": str, "reason": str},
 }

@@ -31,7 +31,7 @@ class Entry:
             case "proposed":
                 return not self.event["passed"]
             case kind:
-                return kind in ("plan-outdated", "disturbed")
+                return kind in ("plan-outdated", "disturbed", "startled")
 
 
 @dataclass

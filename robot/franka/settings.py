@@ -1,18 +1,14 @@
 """What a cell's file says of its arm."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-ArmModel = Literal["fr3", "panda"]
 
 
 @dataclass(frozen=True)
 class ArmSettings:
     address: str | None = None
     """There is no default, so that nothing ever connects to a robot that the user did not name."""
-    model: ArmModel = "fr3"
     speed: float = 0.1
-    """The share of the joints' limits on velocity, acceleration and jerk."""
+    """The share of the joints' limits on velocity."""
     realtime: bool = True
     """Whether to insist on a real-time kernel."""
     grip_force: float = 20.0

@@ -27,17 +27,19 @@ def test_only_a_plan_approved_for_this_state_moves_the_arm(bench, tabletop):
     simulation, executor, look = bench
     before = simulation.world.time
     with pytest.raises(TypeError, match="approved"):
-        next(executor.advance(STEPS, look.problem, look.scene))
+        next(executor.advance(STEPS, look.problem, look.scene, look.time))
     plan = approve(tabletop.domain, look.problem, STEPS)
     with pytest.raises(ValueError, match="another state"):
-        next(executor.advance(plan, replace(look.problem, init=frozenset()), look.scene))
+        next(executor.advance(plan, replace(look.problem, init=frozenset()), look.scene, look.time))
     assert (simulation.world.time, executor.begun) == (before, 0)
 
 
 def test_an_empty_grasp_is_noticed_and_stops_the_plan(bench, tabletop):
     simulation, executor, look = bench
     simulation.world.set_down(0, (0.4, 0.3), 0)
-    attempts = executor.advance(approve(tabletop.domain, look.problem, STEPS), look.problem, look.scene)
+    attempts = executor.advance(
+        approve(tabletop.domain, look.problem, STEPS), look.problem, look.scene, look.time
+    )
     assert [attempt.outcome for attempt in attempts] == ["empty-grasp"]
 
 
@@ -45,5 +47,9 @@ def test_only_a_simulated_arm_takes_an_unchecked_plan(bench, tabletop):
     simulation, executor, look = bench
     simulation.cell.arm.is_simulated = False
     with pytest.raises(TypeError, match="approved"):
-        next(executor.advance(Unchecked(tabletop.domain, look.problem, STEPS), look.problem, look.scene))
+        next(
+            executor.advance(
+                Unchecked(tabletop.domain, look.problem, STEPS), look.problem, look.scene, look.time
+            )
+        )
     assert executor.begun == 0

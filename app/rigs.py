@@ -1,0 +1,89 @@
+"""Choose what a run happens in: the simulator, a real cell, or for a dry run any camera."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from typing import Any
+
+from planproof.domains import Pack
+from planproof.lab import devices
+from planproof.lab.cell_file import CellFile
+from planproof.lab.devices import SIM, CellSource
+from planproof.lab.stills import StillCamera, stills_of
+from planproof.robot.cell import Cell
+from planproof.robot.rehearsal import RehearsalArm
+from planproof.robot.sim.simulation import Simulation
+from planproof.verifier import InputError
+
+
+@dataclass(frozen=True)
+class SimOptions:
+    scene: str | PathLike[str] = "cans"
+    state: str = "initial"
+    seed: int = 0
+    disturb: tuple[str, ...] = ()
+
+    def refuse(self) -> None:
+        """Where there is no simulator, its options would be silently ignored."""
+        for name, value in vars(self).items():
+            if value != getattr(SimOptions, name):
+                raise InputError.of("bad-option", f"--{name} is only for the simulator", fix="leave it out")
+
+
+@dataclass(frozen=True)
+class Rig:
+    cell: Cell
+    settings: dict[str, Any] = field(default_factory=dict)
+    """For the record."""
+    simulation: Simulation | None = None
+
+
+def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
+    return robot == SIM and camera in (None, SIM)
+
+
+def simulated(pack: Pack, sim: SimOptions, cell: CellSource = None) -> Rig:
+    """Only a cell's file that is named changes the simulator: it takes the hand, the areas and the rules."""
+    file = None if cell is None else devices.described(cell)
+    options: dict[str, Any] = {"state": sim.state, "seed": sim.seed, "disturb": [*sim.disturb]}
+    simulation = Simulation(sim.scene, pack.categories, **options, workspace=file.workspace if file else None)
+    settings = {"scene": fspath(sim.scene), **options, **(_named(file) if file else {})}
+    return Rig(replace(simulation.cell, rules=file.rules) if file else simulation.cell, settings, simulation)
+
+
+@contextmanager
+def real(cell: CellSource, robot: str, camera: str | PathLike[str] | None, dry_run: bool) -> Iterator[Rig]:
+    """A dry run never moves: it plans on what the camera shows from where it is, and needs no robot."""
+    if robot == SIM and not dry_run:
+        fix = "add --robot franka, or --dry-run to see the motions"
+        raise InputError.of("bad-option", "the simulated arm acts only on the simulated camera", fix=fix)
+    file = devices.described(cell, None if robot == SIM else robot, camera)
+    began = time.monotonic()
+    with ExitStack() as opened:
+        arm = None if robot == SIM else opened.enter_context(devices.arm_of(file, moving=not dry_run))
+        sensor = opened.enter_context(devices.sensor_of(file))
+        looks, sight = file.looks, None
+        if dry_run:
+            stills = stills_of(file, sensor, arm)
+            stills.need_calibration()
+            sight = StillCamera(sensor.name, stills.frames)
+        elif not sensor.is_live:
+            message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
+            raise InputError.of("bad-option", message, fix="use a live camera, or add --dry-run")
+        parts = Cell(
+            arm or RehearsalArm(file.workspace, looks[-1], lambda: None),
+            sight or devices.camera_of(file, sensor, arm),
+            file.workspace,
+            lambda: time.monotonic() - began,
+            looks,
+            file.camera.mount == "wrist",
+            file.rules,
+            still_views=len(sight.frames) if sight else 0,
+        )
+        yield Rig(parts, {"real": True, "speed": file.arm.speed, **_named(file)})
+
+
+def _named(file: CellFile) -> dict[str, str]:
+    return {"cell": str(file.path)} if file.path else {}

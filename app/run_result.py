@@ -1,0 +1,57 @@
+"""How a run ended."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from planproof import events
+from planproof.llm.model import Usage
+from planproof.robot.sim.faults import Fault
+from planproof.robot.sim.world import TrueObject
+from planproof.verifier import Finding
+
+
+@dataclass(frozen=True)
+class RunResult:
+    outcome: events.Outcome | Literal["planned"]
+    """Only a dry run ends as `planned`."""
+    reason: str
+    cycles: int
+    actions: int
+    """How many the arm began."""
+    findings: tuple[Finding, ...]
+    holding: str | None
+    """What is left in the gripper."""
+    goal: str | None
+    """The frozen goal, in English."""
+    method: str
+    proposer: str
+    critic: str | None
+    repairs: int
+    """How many of the plans came from symbolic repair instead of the proposer."""
+    usage: Usage
+    robot: str
+    seconds: float
+    """On the arm's clock, which in the simulator is simulated time."""
+    simulated: bool
+    """Whether it ran in planproof's own simulator. Only then are `world` and `disturbances` filled."""
+    world: tuple[TrueObject, ...]
+    """Where each object really ended: the scene's in their order, then any that a person added."""
+    disturbances: tuple[Fault, ...]
+    """Those that fired."""
+    motions: tuple[events.Rehearsed, ...]
+    """Of a dry run, by step."""
+    report: Path | None
+
+    def to_json(self) -> dict[str, Any]:
+        fields = vars(self) | {
+            "findings": [finding.to_json() for finding in self.findings],
+            "usage": self.usage.to_json(),
+            "seconds": round(self.seconds, 2),
+            "world": [each.to_json() for each in self.world],
+            "disturbances": [vars(fault) | {"time": round(fault.time, 2)} for fault in self.disturbances],
+            "motions": [step.to_json() for step in self.motions],
+            "report": self.report and str(self.report),
+        }
+        absent = () if self.simulated else ("world", "disturbances")
+        return {key: value for key, value in fields.items() if key not in absent}

@@ -1,0 +1,120 @@
+"""A Franka arm with a Franka Hand, behind the arm interface."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from planproof.perception.frame import Floats
+from planproof.perception.workspace import Workspace
+from planproof.robot.arm import Halted, Pose
+from planproof.robot.franka.link import ANSWERING, Link
+from planproof.robot.franka.path import Leg, PathPlanner
+from planproof.robot.franka.reflexes import reflex_of
+from planproof.robot.franka.settings import ArmSettings
+
+FINGER_SPEED = 0.05
+FINGER_ERROR = 0.004
+ARRIVAL_ERROR = 0.03
+"""Radians. A joint that ends further than this from its target is not where the checks assumed."""
+_MODES = {
+    "UserStopped": "the user stop is pressed: release it",
+    "Guiding": "the arm is being guided: let go of it",
+    "Other": "the robot takes no commands: unlock the joints, and choose Execution in Desk",
+}
+
+
+class FrankaArm:
+    """Connecting moves nothing. Raises `InputError` if no robot answers."""
+
+    is_simulated = False
+
+    def __init__(self, settings: ArmSettings, workspace: Workspace) -> None:
+        self.name = f"Franka at {settings.address} (franky)"
+        self._settings, self._hand = settings, workspace.hand
+        self._link = Link(settings)
+        self._planner = PathPlanner(workspace, settings.speed)
+
+    def joints(self) -> Floats:
+        return np.array(self._state().q)
+
+    # Both come from the joints, so that the end effector that is set in Desk cannot shift them.
+    def pose(self) -> Pose:
+        return self._planner.kinematics.pose(self.joints())
+
+    def flange(self) -> Floats:
+        return self._planner.kinematics.flange(self.joints())
+
+    def move(self, target: Pose, *, gently: bool = False) -> None:
+        if self._state().robot_mode.name == "Reflex":
+            raise reflex_of(self.errors())
+        if reason := self.hindrance():
+            raise Halted(reason)
+        for leg in self._planner.legs(self.joints(), target, gently):
+            self._link.call(partial(self._follow, leg), ANSWERING + 10 * leg.seconds)
+            if (miss := np.abs(self.joints() - leg.joints).max()) > ARRIVAL_ERROR:
+                raise Halted(f"a joint stopped {miss:.2f} rad from its target")
+
+    def open(self, width: float) -> None:
+        hand = self._link.hand
+        width = min(width, self._hand.max_opening, self._link.call(lambda: hand.max_width))
+        self._drive(lambda: hand.move(width, FINGER_SPEED))
+        if self.opening() < width - FINGER_ERROR:
+            # A hand that is still squeezing can turn a move down.
+            self._drive(hand.stop)
+            self._drive(lambda: hand.move(width, FINGER_SPEED))
+        if (gap := self.opening()) < width - FINGER_ERROR:
+            raise Halted(f"the fingers stop at {gap * 1000:.0f} mm, and do not open to {width * 1000:.0f} mm")
+
+    def close(self) -> None:
+        # With any width allowed, the hand keeps squeezing whatever it meets.
+        force, anything = self._settings.grip_force, 2 * self._hand.max_opening
+        self._drive(lambda: self._link.hand.grasp(0.0, FINGER_SPEED, force, epsilon_outer=anything))
+
+    def opening(self) -> float:
+        return max(float(self.hand_state().width), 0.0)
+
+    def recover(self) -> None:
+        if not self._link.call(lambda: self._link.robot.recover_from_errors()):
+            raise Halted(f"the robot does not recover from {', '.join(self.errors())}: see Desk")
+
+    def stop(self) -> None:
+        self._link.stop()
+
+    def disconnect(self) -> None:
+        """The fingers keep their grip."""
+        self._link.close()
+
+    def hindrance(self) -> str | None:
+        """What a person has to mend before the arm can move."""
+        if self.hand_state().max_width <= 0:
+            return "the hand has not found its range: empty it, and home it in Desk"
+        return _MODES.get(self._state().robot_mode.name)
+
+    def errors(self) -> list[str]:
+        errors = self._state().current_errors
+        return [name for name in dir(errors) if getattr(errors, name) is True]
+
+    def hand_state(self) -> Any:
+        return self._link.call(lambda: self._link.hand.state)
+
+    def _state(self) -> Any:
+        return self._link.call(lambda: self._link.robot.state)
+
+    def _follow(self, leg: Leg) -> None:
+        robot = self._link.robot
+        robot.joint_velocity_limit.set(leg.velocity)
+        robot.joint_acceleration_limit.set(leg.acceleration)
+        robot.joint_jerk_limit.set(leg.jerk)
+        robot.move(self._link.franky.JointMotion(leg.joints))
+
+    def _drive(self, command: Callable[[], object]) -> None:
+        """The hand's answer is no guide: it may report a grasp of air, or raise on one. Its width tells."""
+
+        def ignoring_refusal() -> None:
+            with suppress(self._link.franky.CommandException):
+                command()
+
+        self._link.call(ignoring_refusal, 3 * ANSWERING)

@@ -1,0 +1,172 @@
+"""The connection to a robot and its hand, with franky's errors turned into ours."""
+
+import re
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from planproof.robot.arm import Halted, LinkLost
+from planproof.robot.franka.reflexes import interruption
+from planproof.robot.franka.settings import ArmSettings
+from planproof.verifier import InputError
+
+T = TypeVar("T")
+
+CONNECTING = 2.5
+"""Seconds. libfranka itself would wait a minute for an address where nothing answers."""
+ANSWERING = 8.0
+WHEELS = "https://timschneider42.github.io/franky/whl/by-robot-server-version/{}/"
+LIBFRANKA = {
+    3: "0.7.1",
+    4: "0.8.0",
+    5: "0.9.2",
+    6: "0.12.1",
+    7: "0.13.3",
+    8: "0.14.2",
+    9: "0.17.0",
+    10: "0.21.2",
+}
+"""By robot server version, the libfranka that franky's build for it has."""
+REALTIME_FIX = (
+    "boot a PREEMPT_RT kernel, and allow your user rtprio 99 in /etc/security/limits.conf; or set"
+    " realtime = false under [robot], and expect communication reflexes"
+)
+
+
+def import_franky() -> Any:
+    fix = "pip install 'planproof[franka]'"
+    try:
+        import franky
+    except ImportError as error:
+        raise InputError.of("missing-extra", f"a real arm needs franky: {error}", fix=fix) from None
+    if not hasattr(franky, "JointMotion"):
+        message = "the installed 'franky' is an unrelated package; the robot's is called franky-control"
+        raise InputError.of("missing-extra", message, fix=f"pip uninstall franky && {fix}")
+    return franky
+
+
+class Link:
+    """Every call runs on one thread of its own.
+
+    libfranka gives real-time priority to the thread that connects, and a motion inherits that of the thread
+    that starts it. On the main thread, perception would run at that priority too, and neither a signal nor a
+    time limit could end a call that hangs.
+    """
+
+    def __init__(self, settings: ArmSettings) -> None:
+        if not settings.address:
+            fix = "give --robot ADDRESS, or set address under [robot] in planproof.toml"
+            raise InputError.of("no-robot", "no robot address is given, and there is no default", fix=fix)
+        self.franky, self._address = import_franky(), settings.address
+        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._latest: Future[Any] | None = None
+        self._lost: LinkLost | None = None
+        self.robot: Any = None
+        self.hand: Any = None
+        threading.Thread(target=self._serve, name="franky", daemon=True).start()
+        try:
+            self._connect(settings)
+        except BaseException:
+            self.close()
+            raise
+
+    def call(self, function: Callable[[], T], patience: float = ANSWERING) -> T:
+        """Whatever ends the wait early, a signal too, stops the arm first."""
+        if self._lost:
+            raise self._lost
+        try:
+            return self._submit(function).result(patience)
+        except (self.franky.NetworkException, self.franky.ProtocolException, TimeoutError) as error:
+            self.stop()
+            self._lost = LinkLost(f"the link to the robot is lost: {_said(error) or 'it does not answer'}")
+            raise self._lost from None
+        except self.franky.ControlException as error:
+            raise interruption(_said(error)) from None
+        except (self.franky.Exception, self.franky.GripperException, RuntimeError) as error:
+            self.stop()
+            raise Halted(f"the robot refuses: {_said(error)}") from None
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """The hand is left alone: stopping it would end its grip."""
+        latest = self._latest
+        if latest is None or latest.cancel() or self.robot is None:
+            return
+
+        def insist() -> None:
+            # A stop that comes just before the motion begins is lost.
+            while not latest.done():
+                with suppress(Exception):
+                    self.robot.stop()
+                with suppress(Exception):
+                    latest.result(0.05)
+
+        stopper = threading.Thread(target=insist, name="franky stop", daemon=True)
+        stopper.start()
+        stopper.join(CONNECTING)
+
+    def close(self) -> None:
+        self.stop()
+        self._lost = self._lost or LinkLost("the link to the robot is closed")
+        # The robot takes one client at a time, and lets go only when franky's objects are freed.
+        freed = self._submit(lambda: vars(self).update(robot=None, hand=None))
+        self._calls.put(None)
+        with suppress(TimeoutError):
+            freed.result(0.5)
+
+    def _submit(self, function: Callable[[], T]) -> Future[T]:
+        self._latest = future = Future[T]()
+        self._calls.put((future, function))
+        return future
+
+    def _serve(self) -> None:
+        while job := self._calls.get():
+            future, function = job
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(function())
+                except Exception as error:
+                    future.set_exception(error)
+
+    def _connect(self, settings: ArmSettings) -> None:
+        franky, address = self.franky, self._address
+        options = {
+            "realtime_config": franky.RealtimeConfig.Enforce
+            if settings.realtime
+            else franky.RealtimeConfig.Ignore,
+            "default_force_threshold": settings.contact_force,
+        }
+        part, fix = "robot", "check the address and the cable, unlock the joints, and activate FCI in Desk"
+        try:
+            self.robot = self._submit(lambda: franky.Robot(address, **options)).result(CONNECTING)
+            part, fix = "hand", "select the Franka Hand as the end effector in Desk, and power it on"
+            self.hand = self._submit(lambda: franky.Gripper(address)).result(CONNECTING)
+        except franky.IncompatibleVersionException as error:
+            raise _other_version(_said(error)) from None
+        except franky.RealtimeException as error:
+            raise InputError.of("not-realtime", _said(error), fix=REALTIME_FIX) from None
+        except (franky.Exception, RuntimeError, TimeoutError) as error:
+            cause = "the connection is refused" if "refused" in str(error) else _said(error)
+            message = f"no {part} answers at {address}: {cause or f'nothing came in {CONNECTING:g} s'}"
+            raise InputError.of(f"no-{part}", message, fix=fix) from None
+
+
+def _said(error: BaseException) -> str:
+    return " ".join(re.sub(r"^libfranka[a-z ]*: ", "", str(error)).split())
+
+
+def _other_version(said: str) -> InputError:
+    versions = re.search(r"server version: (\d+), library version: (\d+)", said)
+    if versions is None:
+        return InputError.of("robot-version", said)
+    server, ours = map(int, versions.groups())
+    message = f"the robot speaks server version {server}, but the installed franky speaks {ours}"
+    build = f"franky's build for version {server}"
+    build += f" (libfranka {LIBFRANKA[server]})" if server in LIBFRANKA else ", if there is one yet"
+    command = f"pip install --force-reinstall --no-deps franky-control --index-url {WHEELS.format(server)}"
+    return InputError.of("robot-version", message, fix=f"install {build}: {command}")

@@ -1,0 +1,29 @@
+"""Why a robot ended a motion, from libfranka's words for it."""
+
+import re
+from collections.abc import Sequence
+
+from planproof.robot.arm import Halted, Reflex
+
+# In order of blame: lost packets also show as a discontinuity.
+_KINDS = {
+    "contact": ("joint_reflex", "cartesian_reflex", "force_control_safety"),
+    "communication": ("communication_constraints",),
+    "discontinuity": ("discontinuity", "start_pose_invalid"),
+}
+
+
+def reflex_of(errors: Sequence[str]) -> Reflex:
+    """What is of no other kind has broken a limit: on position, speed, torque or power."""
+    names = ", ".join(errors)
+    kind = next((kind for kind, marks in _KINDS.items() if any(mark in names for mark in marks)), "limit")
+    return Reflex(kind, f"the robot reports {names or 'no cause'}")
+
+
+def interruption(said: str) -> Reflex | Halted:
+    """A person's stop, or a safety function's, is not ours to recover from."""
+    if "aborted by reflex" in said:
+        return reflex_of(re.findall(r'"(\w+)"', said))
+    if "User Stop" in said:
+        return Halted("the user stop was pressed")
+    return Halted(f"the robot ended the motion: {said}")
