@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from planproof.interrupts import Interrupts
 from planproof.lab import consent, devices
 from planproof.lab.calibrating_views import Collector, Ready, Say, unused_folder
 from planproof.lab.cell_file import CellFile
@@ -78,7 +79,7 @@ def calibrate(
     folder = unused_folder(described.camera.calibration) if add_to is None else Path(add_to)
     board = _board(square_mm, [] if add_to is None else _stored(folder))
     opencv()
-    with _pointing_to(folder, say):
+    with Interrupts(), _pointing_to(folder, say):
         try:
             with devices.sensor_of(described) as sensor, devices.arm_of(described, moving=move) as arm:
                 collector = Collector(arm, sensor, board, folder, say)

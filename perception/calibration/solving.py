@@ -20,7 +20,7 @@ from planproof.verifier import Finding
 
 OUTLIER_PIXELS, OUTLIER_FACTOR, MOST_OUTLIERS = 2.0, 4.0, 0.25
 WORST = Residuals(pixels=5.0, millimetres=5.0, degrees=1.5)
-UNSURE_MM, UNSURE_DEGREES = 5.0, 0.7
+UNSURE_MM, UNSURE_DEGREES = 3.0, 0.5
 SCALE_NOTED, SCALE_REFUSED, DEPTH_REFUSED = 0.002, 0.01, 0.025
 """Shares of the board's size. A depth camera itself can be off by 2%."""
 
@@ -145,7 +145,8 @@ def _check_fit(problem: HandEye, fit: Fit, mount: Mount, outcome: Outcome, *, fr
         raise _poor_fit(outcome.held_out)
     if not (millimetres <= UNSURE_MM and degrees <= UNSURE_DEGREES):
         message = f"the views leave the camera's pose open by {millimetres:.1f} mm and {degrees:.2f} degrees"
-        raise _Refused("uncertain", message, "add views that are nearer, more tilted and further apart")
+        fix = "add views that are nearer and more tilted; if the board may have slipped, take all again"
+        raise _Refused("uncertain", message, fix)
     if (distance := np.linalg.norm(fit.camera[:3, 3])) > FARTHEST[mount]:
         message = f"the camera would be {distance:.1f} m away, which is too far for a {mount} mount"
         raise _Refused("poor-fit", message, "check mount under [camera] in planproof.toml")

@@ -9,12 +9,15 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from planproof.perception.calibration.board import page
+from planproof.perception.calibration.views import View
 from planproof.perception.frame import Frame
 
 # A D435i's colour stream.
 WIDTH, HEIGHT, FX, FY, CX, CY = 848, 480, 612.0, 611.0, 428.3, 236.6
 PAPER = np.array([0.279, 0.210])
 BLUR, NOISE, DEPTH_NOISE = 0.8, 3.0, 0.002
+ARM_NOISE = 0.2, 0.03
+"""Millimetres and degrees on each axis, between where the flange is and where it is reported."""
 
 
 def pose(degrees, position):
@@ -98,6 +101,17 @@ class Rig:
             seen = pose(self.random.uniform(-1, 1, 3) * degrees, place)
             link = self.paper @ np.linalg.inv(self.camera @ seen)
             yield link if self.mount == "wrist" else np.linalg.inv(link)
+
+    def views(self, flanges=None):
+        return [
+            View(
+                f"view-{number:02}",
+                self.seen_from(flange),
+                flange @ shaken(self.random, *ARM_NOISE),
+                self.serial,
+            )
+            for number, flange in enumerate(self.guided() if flanges is None else flanges, 1)
+        ]
 
     def grab(self):
         return self.seen_from(self.flange())
