@@ -24,8 +24,8 @@ CAMERA_REACH, CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.08, 0.09, 0.006
 """The wrist camera sticks out in front of the palm, this far from the grip point."""
 PALM_GRID = 0.0145
 """No part of the palm or the camera is further than this from one of the points that stand for it."""
-SKIM = 0.002
-"""The least space between the fingertips and what the object stands on."""
+SKIM = 0.004
+"""The least space between the fingertips and what the object stands on. A leaning hand uses it up."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +88,17 @@ def best_grasp(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: 
     return grasps[best], float(clearance[best])
 
 
-def clearances(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand) -> Floats:
-    """For each grasp and obstacle, how near the open hand and its camera come on their way down."""
+def clearances(
+    grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand, yaw: float | None = None
+) -> Floats:
+    """For each grasp and obstacle, how near the open hand and its camera come on their way down.
+
+    Unless it keeps one `yaw`, the hand faces away from the base at each.
+    """
     positions = np.array([grasp.position for grasp in grasps])
-    yaws = np.array([facing(grasp.yaw, *grasp.position[:2]) for grasp in grasps])[:, None]
+    yaws = np.array([facing(each.yaw, *each.position[:2]) if yaw is None else yaw for each in grasps])[
+        :, None
+    ]
     palm = _grid(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)) * hand.palm
     camera = _grid(np.linspace(hand.palm[0] / 2, CAMERA_REACH, 4), np.linspace(-0.5, 0.5, 6) * CAMERA_WIDTH)
     parts = [

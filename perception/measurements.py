@@ -6,7 +6,8 @@ from functools import cached_property
 
 from planproof.domains.category import COLORS, SIZES
 from planproof.perception.grasps import obstructions, possible_grasps
-from planproof.perception.pushes import SIDES, push_away, push_to_side, why_unsteady
+from planproof.perception.push_routes import SIDES, barriers, push_away
+from planproof.perception.pushes import why_unsteady
 from planproof.perception.room import slot_radius, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
@@ -34,6 +35,16 @@ class Subject:
     @cached_property
     def obstructions(self) -> set[tuple[str, str]]:
         return obstructions(self.scene, self.workspace.hand)
+
+    @cached_property
+    def ways(self) -> dict[tuple[str, str], frozenset[str]]:
+        """For each item and a side that it can be pushed to, the items that must go first."""
+        return {
+            (thing.name, side): names
+            for thing in self.items
+            for side in SIDES
+            if (names := barriers(thing, side, self.scene, self.workspace)) is not None
+        }
 
 
 Reading = tuple[tuple[str, ...], bool | None]
@@ -81,10 +92,9 @@ def _narrow_enough(subject: Subject) -> Iterator[Reading]:
         yield (thing.name,), None if unmeasured else bool(possible_grasps(thing, subject.workspace.hand))
 
 
-def _way_to_side(subject: Subject) -> Iterator[Reading]:
-    for thing in subject.items:
-        for side in SIDES:
-            yield (thing.name, side), push_to_side(thing, side, subject.scene, subject.workspace) is not None
+def _barriers(subject: Subject) -> Iterator[Reading]:
+    for (item, side), names in subject.ways.items():
+        yield from (((name, item, side), True) for name in names)
 
 
 def _way_aside(subject: Subject) -> Iterator[Reading]:
@@ -124,7 +134,8 @@ PREDICATES: dict[str, tuple[int, Measurement]] = {
     "narrow-enough": (1, _narrow_enough),
     "in-the-way": (2, lambda s: ((pair, True) for pair in s.obstructions)),
     "slides": (1, lambda s: (((each.name,), not why_unsteady(each, s.workspace.hand)) for each in s.items)),
-    "way-to-side": (2, _way_to_side),
+    "way-to-side": (2, lambda s: ((pair, True) for pair in s.ways)),
+    "bars-way": (3, _barriers),
     "way-aside": (2, _way_aside),
     "held": (1, lambda s: (((each.name,), each.presence == "held") for each in s.items)),
     "nothing-held": (0, lambda s: iter([((), s.scene.held is None)])),

@@ -16,6 +16,8 @@ HEADROOM = 0.04
 LOWEST_TRAVEL = 0.17
 FOLDED, HAND_LENGTH = 0.308, 0.255
 """Nearer to the base than FOLDED the elbow can bend no further, so the hand leans in, by a degree or two."""
+STRETCHED, MOST_LEAN = 0.79, 0.07
+"""Further out than STRETCHED it leans out, which reaches the work area's far corners."""
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -154,7 +156,8 @@ class Handler:
         if z < scene.table_height + self.workspace.hand.tip_below_grip:
             raise MotionRefused(f"at a height of {z:.3f} m the fingers would hit the table")
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
-        turned, inward = yaw - math.atan2(y, x), max(FOLDED - math.hypot(x, y), 0) / HAND_LENGTH
+        turned, reach = yaw - math.atan2(y, x), math.hypot(x, y)
+        inward = max((min(max(reach, FOLDED), STRETCHED) - reach) / HAND_LENGTH, -MOST_LEAN)
         return Pose((x, y, z), yaw, -inward * math.cos(turned), inward * math.sin(turned))
 
     def _still_holding(self) -> None:

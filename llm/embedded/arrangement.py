@@ -122,4 +122,4 @@ class Arranger:
         # Other things being equal, leave what has been put away.
         tie_break = 0.01 * sum(name in moves.slot_of for name in movers)
         impossible = _IMPOSSIBLE * len(moves.obstacles(chosen, movers))
-        return len(movers) + twice + 2 * lacking + tie_break + impossible
+        return len(movers) + len(moves.pushes(chosen)) + twice + 2 * lacking + tie_break + impossible

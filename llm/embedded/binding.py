@@ -12,6 +12,7 @@ from planproof.llm.embedded.demands import (
     PutOn,
     Stay,
     TakeOff,
+    ToSide,
     Vacate,
     check_consistent,
     places,
@@ -28,6 +29,7 @@ from planproof.llm.embedded.syntax import (
     Keep,
     Move,
     Place,
+    Push,
     Reading,
     Refusal,
     Take,
@@ -46,7 +48,7 @@ def bind(reading: Reading, scene: Scene, pack: Pack) -> tuple[Demand, ...]:
     """Raises Refusal where the scene does not bear the reading out."""
     binder = _Binder(Referents(scene, pack))
     for clause, following in zip(reading, [*reading[1:], None], strict=True):
-        sequel = following.things if isinstance(following, Move | Tower) else None
+        sequel = following.things if isinstance(following, Move | Tower | Push) else None
         binder.add(clause, goes_on=sequel is not None and sequel.pronoun in ("it", "them"))
     check_kept(binder.limited, binder.demands)
     demands = reconciled(binder.demands)
@@ -85,6 +87,8 @@ class _Binder:
                 self._tower(clause)
             case Unstack(things):
                 self.demands += map(TakeOff, self.subjects.resolve(things))
+            case Push(things, side):
+                self.demands += [ToSide(each, side) for each in self.subjects.resolve(things)]
             case _:
                 assert_never(clause)
         if not isinstance(clause, Keep):

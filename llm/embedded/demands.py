@@ -37,6 +37,14 @@ class TakeOff:
 
 
 @dataclass(frozen=True)
+class ToSide:
+    """Each thing is on that half of the table."""
+
+    things: Selection
+    side: str
+
+
+@dataclass(frozen=True)
 class Stay:
     things: Selection
 
@@ -57,7 +65,7 @@ class Pile:
     foot: Selection
 
 
-Demand = PutIn | PutOn | PutDown | TakeOff | Stay | Vacate | Pile
+Demand = PutIn | PutOn | PutDown | TakeOff | ToSide | Stay | Vacate | Pile
 
 _TABLE = "on the table"
 
@@ -71,6 +79,8 @@ def places(demand: Demand, thing: SceneObject) -> frozenset[str]:
             return frozenset(f"on {name}" for name in bases.names - {thing.name})
         case PutDown():
             return frozenset({_TABLE})
+        case ToSide(_, side):
+            return frozenset({f"on the {side}"})
         case Stay():
             return frozenset(
                 {f"on {thing.on}" if thing.on else f"in {thing.inside}" if thing.inside else _TABLE}

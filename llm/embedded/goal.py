@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
-from planproof.domains import Pack
-from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn, Stay, TakeOff, Vacate
+from planproof.domains import Pack, built_in_packs, load_pack
+from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn, Stay, TakeOff, ToSide, Vacate
 from planproof.llm.embedded.selection import Selection
 from planproof.llm.embedded.syntax import Refusal
 from planproof.llm.embedded.traits import Has, Is, Lacks, Trait, every, joined, written
@@ -75,7 +75,9 @@ class _Writer:
 
     def goal(self, template: str, *terms: str) -> Condition:
         if template not in self.pack.goals:
-            raise Refusal(f"The pack '{self.pack.name}' has no '{template}' under [goals], which this needs.")
+            lack = f"The pack '{self.pack.name}' has no '{template}' under [goals], which this needs."
+            able = [name for name in built_in_packs() if template in load_pack(name).goals]
+            raise Refusal(f"{lack} Try --domain {able[-1]}." if able else lack)
         return self.pack.goal(template, *terms)
 
     def conditions(self, demand: Demand) -> list[Condition]:
@@ -98,6 +100,8 @@ class _Writer:
                 return self._each(things, goal("put-down", X))
             case TakeOff():
                 return self._each(things, goal("take-off", X))
+            case ToSide(_, side):
+                return self._each(things, goal(f"to-{side}", X))
             case Vacate(_, container):
                 return self._each(things, Not(goal("put-in", X, container.name)))
             case Pile(_, foot):

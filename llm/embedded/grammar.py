@@ -1,4 +1,4 @@
-"""The grammar of whole instructions, with the clauses that take out, empty, unstack and leave alone."""
+"""The grammar of whole instructions, with the clauses that take out, empty, unstack, push and leave alone."""
 
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from planproof.llm.embedded.syntax import (
     Move,
     Phrase,
     Place,
+    Push,
     Reading,
     Take,
     Things,
@@ -26,6 +27,7 @@ _STAY = (
     "alone | be | put | untouched | in place | as (is|it is|they are) | in (its|their) (place|places)"
     " | [exactly|right] where (it is|they are) | there"
 )
+_SIDES = ("left", "right")
 _PICK = "pick | pick (up|out) | grab | grasp | lift up | fetch | find | collect | gather | gather up | select"
 
 
@@ -37,7 +39,7 @@ class Grammar:
         moves = MoveGrammar(places)
 
         single: Parser[Clause] = self._take() | self._empty() | self._unstack() | self._keep()
-        clause = moves.clause | (single | tower_clause(places)).map(lambda one: (one,))
+        clause = moves.clause | self._push() | (single | tower_clause(places)).map(lambda one: (one,))
         # A clause with no verb may only open a sentence: "don't touch A and B in the tray" has just one.
         first = places.opening >> (clause | moves.verbless) << places.closing
         further = places.joiner >> clause | say("[,]") >> self._aside().map(lambda keep: (keep,))
@@ -78,6 +80,18 @@ class Grammar:
         return (say("unstack") >> self.nouns.things.otherwise(everything) | whole.means(everything)).map(
             Unstack
         )
+
+    def _push(self) -> Parser[Reading]:
+        say = self.say
+        to = "[over|across|back] (to|onto) (the|your|the robot's)"
+        side = say.table({f"{to} {s} [hand] (side|half) [of the table] | {to} {s} | {s}": s for s in _SIDES})
+        push = self.nouns.things.then(side, Push)
+        push |= push.where(lambda said: not said.things.exceptions).then(
+            self.nouns.exceptions, lambda said, but: Push(replace(said.things, exceptions=but), said.side)
+        )
+        # With two pushes in a clause, an exception at the end could belong to both.
+        plain = self.nouns.things.then(side, Push).list_of(self.places.joiner)
+        return say("push | slide | shove") >> (plain | push.map(lambda one: (one,)))
 
     def _keep(self) -> Parser[Keep | Move]:
         say, things = self.say, self.nouns.things

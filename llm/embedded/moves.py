@@ -16,14 +16,21 @@ from planproof.verifier.semantics.task import Task
 PICK, TO_TABLE = "pick", "place-on-table"
 PLACING = {"inside": "place-in", "rests-on": "place-on", "rests-on-table": TO_TABLE}
 """The skill that brings about each measurement."""
+PUSH, PUSH_ASIDE = "push", "push-aside"
+_SIDES = {"left-side": "left", "right-side": "right"}
 
 
 class Moves:
-    def __init__(self, pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -> None:
+    def __init__(
+        self, pack: Pack, problem: Problem, untouchable: Collection[str] = (), push_aside: bool = False
+    ) -> None:
+        """With `push_aside`, a neighbour that can be pushed out of the way is not picked up for that."""
         self.pack, self.problem, self.untouchable = pack, problem, untouchable
         self.state = State(Task(pack.domain, problem))
         self._stuck: dict[str, list[str]] = {}
         self._faults: dict[tuple[str, ...], list[str]] = {}
+        calls = [(PUSH_ASIDE, *fact[1:]) for fact in self.facts("in-the-way") if push_aside]
+        self.asides = [call for call in calls if not self._push_faults(call)]
 
     def measure(self, fact: Fact) -> str | None:
         return self.pack.predicates[fact[0]].measure
@@ -45,7 +52,8 @@ class Moves:
         """For each item, the facts whose first object has to go before it can be picked up."""
         blocks: dict[str, list[Fact]] = {}
         for fact in self.facts("rests-on") + self.facts("in-the-way"):
-            blocks.setdefault(fact[2], []).append(fact)
+            if (PUSH_ASIDE, *fact[1:]) not in self.asides:
+                blocks.setdefault(fact[2], []).append(fact)
         return blocks
 
     @cached_property
@@ -59,20 +67,34 @@ class Moves:
         skill = PLACING.get(self.measure(literal.fact) or "")
         return (skill, *literal.fact[1:]) if skill and literal.positive else None
 
+    def pushes(self, literals: Iterable[Literal]) -> list[tuple[str, ...]]:
+        """For each item that is on the wrong side, the skill that takes it across, and its arguments."""
+        return [
+            (PUSH, literal.fact[1], side)
+            for literal in literals
+            if (side := _SIDES.get(self.measure(literal.fact) or ""))
+            and literal.positive
+            and not self.is_met(literal)
+            and self.pack.carried_out_by(PUSH)
+        ]
+
     def movers(self, literals: Iterable[Literal], also: Iterable[str] = ()) -> list[str]:
-        """The items that are out of place, and those that have to make way for them."""
+        """The items to pick up: those that are out of place, and those that have to make way."""
         movers = [*self.held, *also]
         for literal in literals:
-            if len(literal.fact) > 1 and not self.is_met(literal):
+            if self.pushes([literal]):
+                movers += self._load(literal.fact[1])
+            elif len(literal.fact) > 1 and not self.is_met(literal):
                 movers.append(literal.fact[1])
                 if literal.positive and self.measure(literal.fact) == "rests-on":
-                    movers += [
-                        f[1] for f in self.blocks.get(literal.fact[2], ()) if self.measure(f) == "rests-on"
-                    ]
+                    movers += self._load(literal.fact[2])
         movers = list(dict.fromkeys(movers))
         for name in movers:
             movers += [fact[1] for fact in self.blocks.get(name, ()) if fact[1] not in movers]
         return movers
+
+    def _load(self, name: str) -> list[str]:
+        return [fact[1] for fact in self.blocks.get(name, ()) if self.measure(fact) == "rests-on"]
 
     def obstacles(self, literals: Sequence[Literal], movers: Sequence[str]) -> list[str]:
         """Whatever no order of steps can get around, in English."""
@@ -82,6 +104,13 @@ class Moves:
         for literal in literals:
             if (placing := self.placing(literal)) and placing[1] in movers:
                 found += self._static_faults(placing)
+        pushes = self.pushes(literals)
+        for push in pushes:
+            found += self._push_faults(push)
+        for fact in self.facts("bars-way") if pushes else ():
+            _, other, item, side = fact
+            if (PUSH, item, side) in pushes and (PUSH, other, side) not in pushes and other not in movers:
+                found.append(self.pack.say_fact(fact))
         return list(dict.fromkeys(found + self._split_stacks(literals)))
 
     def _split_stacks(self, literals: Sequence[Literal]) -> list[str]:
@@ -110,6 +139,10 @@ class Moves:
             boxed_in = [ring] if (ring := self.ring(name)) else []
             self._stuck[name] = self._static_faults((PICK, name)) + boxed_in
         return self._stuck[name]
+
+    def _push_faults(self, call: tuple[str, ...]) -> list[str]:
+        """The first is enough: what does not slide has no way either."""
+        return self.why_stuck(call[1]) if call[1] in self.untouchable else self._static_faults(call)[:1]
 
     def ring(self, name: str) -> str | None:
         """In English, the items that each wait for another to go first, if this is one of them."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planproof.domains import Pack, exclusive_groups, listed
 from planproof.llm.embedded.arrangement import Arrangement, Arranger
-from planproof.llm.embedded.moves import PICK, PLACING, TO_TABLE, Moves
+from planproof.llm.embedded.moves import PICK, PLACING, PUSH, PUSH_ASIDE, TO_TABLE, Moves
 from planproof.llm.embedded.trips import Trips
 from planproof.verifier import (
     Abstention,
@@ -24,6 +24,7 @@ from planproof.verifier.pddl.conditions import leaves
 
 TIME_LIMIT = 10.0
 """Seconds, for each call to the planner."""
+_DISPLACING = (PICK, PUSH, PUSH_ASIDE)
 
 
 class Planned(NamedTuple):
@@ -33,7 +34,18 @@ class Planned(NamedTuple):
 
 
 def find_plan(pack: Pack, problem: Problem, untouchable: Collection[str] = ()) -> Planned | Abstention:
-    moves, exclusive = Moves(pack, problem, untouchable), exclusive_groups(pack, problem)
+    """A push is less sure than a grasp, so nothing is pushed aside where there is a plan without that."""
+    planned = _plan(Moves(pack, problem, untouchable))
+    if isinstance(planned, Abstention) and pack.carried_out_by(PUSH_ASIDE):
+        moves = Moves(pack, problem, untouchable, push_aside=True)
+        if moves.asides:
+            return _plan(moves)
+    return planned
+
+
+def _plan(moves: Moves) -> Planned | Abstention:
+    pack, problem = moves.pack, moves.problem
+    exclusive = exclusive_groups(pack, problem)
     is_numeric = any(isinstance(leaf, Compare) for leaf, _ in leaves(problem.goal))
     if is_numeric or not pack.carried_out_by(PICK):
         solution = solve(pack.domain, problem, time_limit=TIME_LIMIT, exclusive=exclusive)
@@ -83,14 +95,15 @@ def _filters(
     placings = {
         placing for literal in arrangement if (placing := moves.placing(literal)) and placing[1] in movers
     }
-    needed = placings | {(PICK, name) for name in movers}
+    pushes = {*moves.pushes(arrangement), *(call for call in moves.asides if call[2] in movers)}
+    needed = placings | pushes | {(PICK, name) for name in movers}
     homeless = {(TO_TABLE, name) for name in movers if not any(placing[1] == name for placing in placings)}
     parking = {(TO_TABLE, name) for name in movers}
 
     def only(calls: Collection[tuple[str, ...]]) -> Callable[[Step], bool]:
         def allow(step: Step) -> bool:
             skill = moves.pack.actions[step.action].skill
-            return skill not in (PICK, *PLACING.values()) or (skill, *step.args) in calls
+            return skill not in (*_DISPLACING, *PLACING.values()) or (skill, *step.args) in calls
 
         return allow
 
@@ -98,7 +111,11 @@ def _filters(
     if parking != homeless:
         yield only(needed | parking)
     # A pack's own rules may call for steps that nothing above foresees.
-    yield lambda step: moves.pack.actions[step.action].skill != PICK or step.args[0] not in moves.untouchable
+    yield (
+        lambda step: (
+            moves.pack.actions[step.action].skill not in _DISPLACING or step.args[0] not in moves.untouchable
+        )
+    )
 
 
 def _doubts(moves: Moves) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn, Stay, TakeOff, Vacate
+from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn, Stay, TakeOff, ToSide, Vacate
 from planproof.llm.embedded.syntax import Refusal
 
 
@@ -41,4 +41,4 @@ def _gives_way(demand: Demand, other: Demand, other_is_later: bool) -> bool:
         return False
     if demand.things.is_rest:
         return other_is_later
-    return isinstance(other, Stay) and isinstance(demand, PutIn | PutDown | TakeOff)
+    return isinstance(other, Stay) and isinstance(demand, PutIn | PutDown | TakeOff | ToSide)

@@ -170,6 +170,12 @@ class Unstack:
 
 
 @dataclass(frozen=True)
+class Push:
+    things: Things
+    side: str
+
+
+@dataclass(frozen=True)
 class Topic:
     """`Sort the cans:`."""
 
@@ -178,5 +184,5 @@ class Topic:
     """`Sort the cans into the trays:`."""
 
 
-Clause = Topic | Move | Take | Keep | Empty | Tower | Unstack
+Clause = Topic | Move | Take | Keep | Empty | Tower | Unstack | Push
 Reading = tuple[Clause, ...]

@@ -1,10 +1,10 @@
-"""Tidy a plan by whole trips: a pick, and the steps up to the next one."""
+"""Tidy a plan by whole trips: a pick or a push, and the steps up to the next one."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from planproof.domains import Pack
-from planproof.llm.embedded.moves import PICK
+from planproof.llm.embedded.moves import PICK, PUSH, PUSH_ASIDE
 from planproof.verifier import Problem, Step, check_plan
 
 Trip = tuple[Step, ...]
@@ -15,7 +15,7 @@ class Trips:
         self.pack, self.problem = pack, problem
         self.trips: list[Trip] = []
         for step in steps:
-            if not self.trips or pack.actions[step.action].skill == PICK:
+            if not self.trips or pack.actions[step.action].skill in (PICK, PUSH, PUSH_ASIDE):
                 self.trips.append(())
             self.trips[-1] += (step,)
 

@@ -28,6 +28,7 @@ SERVO_LAG = 0.06
 """Damping over stiffness, in seconds. Commands lead by this much to cancel it."""
 
 GRIP_FORCE = 20.0
+PAD = 0.0005
 CAMERA_IN_HAND = np.array([[0, -1, 0, 0.068], [1, 0, 0, 0], [0, 0, 1, 0.062], [0, 0, 0, 1]], dtype=float)
 
 WHITE, DARK = (0.93, 0.93, 0.92, 1), (0.16, 0.17, 0.19, 1)
@@ -97,20 +98,23 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
             damping=60,
             solref_limit=(0.005, 1),
         )
-        finger.add_geom(
-            type=box,
-            size=(hand.finger_width / 2, hand.finger_thickness / 2, length / 2),
-            pos=(0, side * hand.finger_thickness / 2, length / 2),
-            rgba=DARK,
-            mass=0.03,
-            # Rubber pads: their friction, and not the object's, decides a grasp.
-            priority=2,
-            condim=4,
-            friction=(1.2, 0.01, 0),
-            solref=(0.002, 1),
-            solimp=(0.98, 0.995, 0.001, 0.5, 2),
-            **ROBOT,
-        )
+        # A rubber pad stands proud of each finger's inner face. The other faces are plastic.
+        for inset, offset, friction in ((PAD, 0.0, 1.2), (0.0, PAD, 0.4)):
+            thickness = hand.finger_thickness - PAD
+            finger.add_geom(
+                type=box,
+                size=(hand.finger_width / 2 - inset, thickness / 2, length / 2),
+                pos=(0, side * (offset + thickness / 2), length / 2),
+                rgba=DARK,
+                mass=0.015,
+                # The finger's friction, and not the object's, decides a grasp.
+                priority=2,
+                condim=4,
+                friction=(friction, 0.01 if inset else 0.001, 0),
+                solref=(0.002, 1),
+                solimp=(0.98, 0.995, 0.001, 0.5, 2),
+                **ROBOT,
+            )
         _add_servo(spec, name, 4000, 20, GRIP_FORCE)
     spec.add_equality(
         type=mujoco.mjtEq.mjEQ_JOINT,

@@ -1,8 +1,9 @@
-"""Slide an object along the table with closed fingers."""
+"""Slide an object along the table with the edges of both fingers."""
 
 import math
 
-from planproof.perception.pushes import SIDES, Push, push_away, push_to_side, why_unsteady
+from planproof.perception.push_routes import SIDES, push_away, push_to_side
+from planproof.perception.pushes import Push, why_unsteady
 from planproof.perception.scene import SceneObject
 from planproof.robot.handler import SkillFailed
 from planproof.robot.skills.skill import Situation
@@ -15,7 +16,9 @@ def push(situation: Situation, thing: SceneObject, side: str) -> None:
     if side not in SIDES:
         raise SkillFailed("refused", f"{thing.name} can be pushed {' or '.join(SIDES)}, and to nothing else")
     _check(situation, thing)
-    way = push_to_side(thing, side, situation.scene, situation.handler.workspace)
+    way = push_to_side(
+        thing, side, situation.scene, situation.handler.workspace, _followers(situation, thing, side)
+    )
     if way is None:
         raise SkillFailed("refused", f"{thing.name} has no clear way to the {side}")
     _slide(situation, thing, way)
@@ -27,6 +30,18 @@ def push_aside(situation: Situation, thing: SceneObject, item: SceneObject) -> N
     if way is None:
         raise SkillFailed("refused", f"{thing.name} has no clear way to move away from {item.name}")
     _slide(situation, thing, way)
+
+
+def _followers(situation: Situation, thing: SceneObject, side: str) -> list[str]:
+    """The others on this half of which the goal asks the same."""
+    asked = {fact[0] for fact in situation.wanted if fact[1:] == (thing.name,)}
+    return [
+        other.name
+        for other in situation.scene.objects
+        if other.name != thing.name
+        and SIDES[side] * other.position[1] < 0
+        and any((predicate, other.name) in situation.wanted for predicate in asked)
+    ]
 
 
 def _check(situation: Situation, thing: SceneObject) -> None:
@@ -41,10 +56,10 @@ def _check(situation: Situation, thing: SceneObject) -> None:
 def _slide(situation: Situation, thing: SceneObject, way: Push) -> None:
     handler, scene = situation.handler, situation.scene
     handler.travel_to(way.start, scene, way.yaw)
-    handler.close()
+    handler.open(way.opening)
     handler.come_down(way.start, scene)
     handler.move_to(way.end, scene)
-    handler.moved(thing, way.centre, scene)
+    handler.moved(way.result(thing), way.centre, scene)
     share = BACK_OFF / math.dist(way.start, way.end)
     x, y, z = (end + share * (start - end) for start, end in zip(way.start, way.end, strict=True))
     handler.move_to((x, y, z), scene)
