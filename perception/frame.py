@@ -1,6 +1,7 @@
 """One RGB-D frame, and the folder that stores it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -99,9 +100,11 @@ def load_frame(folder: Path) -> Frame:
 def _number(camera: dict[str, Any], key: str, path: Path) -> float:
     if key not in camera:
         raise _bad_frame(path, f"{key!r} is missing")
-    if type(value := camera[key]) not in (int, float) or not abs(value) < 1e9:
-        raise _bad_frame(path, f"{key} must be a number, not {value!r:.40}")
-    return float(value)
+    with suppress(ValueError):
+        # By way of text, which takes a number in quotes and refuses true.
+        if np.isfinite(value := float(str(camera[key]))):
+            return value
+    raise _bad_frame(path, f"{key} must be a number, not {camera[key]!r:.40}")
 
 
 def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
