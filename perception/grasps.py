@@ -24,6 +24,8 @@ CAMERA_REACH, CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.08, 0.09, 0.006
 """The wrist camera sticks out in front of the palm, this far from the grip point."""
 PALM_GRID = 0.0145
 """No part of the palm or the camera is further than this from one of the points that stand for it."""
+PALM_MARGIN = 0.007
+"""The palm nudges nothing aside: it would come down on top of it."""
 SKIM = 0.004
 """The least space between the fingertips and what the object stands on. A leaning hand uses it up."""
 
@@ -46,6 +48,10 @@ def facing(yaw: float, x: float, y: float) -> float:
     return bearing + math.remainder(yaw - bearing, math.pi)
 
 
+def usual_height(thing: SceneObject, hand: Hand) -> float:
+    return max(thing.position[2], thing.top - 0.025, thing.bottom + hand.tip_below_grip + SKIM)
+
+
 def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
     """Every way to take hold of it, if it stood alone. Empty if it is too wide."""
     outline = Footprint.of(thing)
@@ -57,7 +63,7 @@ def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
         turns = dict.fromkeys(range(0, 180, 10), 0.0)
     else:
         turns = {0: 0.0, 15: 0.002, -15: 0.002, 30: 0.005, -30: 0.005, 90: 0.005, 50: 0.008, -50: 0.008}
-    low = max(thing.position[2], thing.top - 0.025, thing.bottom + hand.tip_below_grip + SKIM)
+    low = usual_height(thing, hand)
     if thing.flat_top:
         high, risk = thing.top - 0.002, 0.004
     else:
@@ -117,11 +123,12 @@ def clearances(
             if above.min() < AMPLE:
                 # A thin obstacle could stand between the points.
                 distance = outline.distance(points) - max(spacing - min(obstacle.extent[:2]) / 2, 0)
+                distance -= PALM_MARGIN if spacing else 0.0
                 if obstacle.holds:
                     within = outline.distance(positions)[:, None] < 0
                     distance = np.where(within, -distance - WALL, distance) - WALL_MARGIN
                 beside = distance.min(axis=1)
-                result[:, column] = np.minimum(result[:, column], np.where(above > 0.002, AMPLE, beside))
+                result[:, column] = np.minimum(result[:, column], np.where(above > 0.003, AMPLE, beside))
     return result
 
 
@@ -144,7 +151,7 @@ def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
         if other.name != thing.name
         and other.presence != "held"
         and (other.holds or Footprint.of(other).distance(thing.position) > -0.003)
-        and Footprint.of(other).distance(thing.position) < max(0.12, Footprint.of(thing).radius + AMPLE)
+        and Footprint.of(other).distance(thing.position) < max(0.13, Footprint.of(thing).radius + AMPLE)
     ]
 
 

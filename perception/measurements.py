@@ -8,7 +8,7 @@ from planproof.domains.category import COLORS, SIZES
 from planproof.perception.grasps import obstructions, possible_grasps
 from planproof.perception.push_routes import SIDES, barriers, push_away
 from planproof.perception.pushes import why_unsteady
-from planproof.perception.room import slot_radius, spots_in
+from planproof.perception.room import free_slots
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.verifier import Fact
@@ -113,8 +113,7 @@ def _on_table(thing: SceneObject) -> bool:
 def _room(subject: Subject) -> Iterator[tuple[tuple[str, ...], float]]:
     for thing in subject.scene.objects:
         if thing.holds:
-            radius = slot_radius(thing, subject.scene, subject.wanted)
-            yield (thing.name,), len(spots_in(thing, subject.scene, radius, subject.workspace))
+            yield (thing.name,), free_slots(thing, subject.scene, subject.workspace, subject.wanted)
 
 
 # Each measurement, with the number of arguments that its facts have.

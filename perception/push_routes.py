@@ -73,7 +73,7 @@ def push_away(thing: SceneObject, item: SceneObject, scene: Scene, workspace: Wo
     fingers = (hand.finger_width, hand.max_opening + 2 * hand.finger_thickness)
     reach = math.hypot(*(hand.palm if is_high else fingers)) / 2 + DRIFT
     lengths, lines = np.arange(0.02, 0.3, 0.005), []
-    for direction in np.radians(np.arange(0, 360, 10)).tolist():
+    for direction in np.radians(np.arange(0, 360, 5)).tolist():
         far_enough = outline.distance(item.position[:2] - lengths[:, None] * heading(direction)) > reach
         if far_enough.any():
             lines.append((direction, float(lengths[far_enough.argmax()])))

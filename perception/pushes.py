@@ -138,9 +138,8 @@ def _passes(push: Push, outline: Footprint, other: Footprint) -> bool:
         other.border() - shifts[:, None],
     )
     gaps = np.minimum(other.distance(mine).min(axis=1), outline.distance(theirs).min(axis=1))
-    return bool(
-        (gaps > np.minimum(gaps[0] + DRIFT_RATE * np.linalg.norm(shifts, axis=1), DRIFT) - 1e-4).all()
-    )
+    needed = min(gaps[0], AMPLE) + DRIFT_RATE * np.linalg.norm(shifts, axis=1)
+    return bool((gaps > np.minimum(needed, DRIFT) - 1e-4).all())
 
 
 def _tip_height(thing: SceneObject, hand: Hand) -> float:

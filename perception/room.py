@@ -7,7 +7,15 @@ import numpy as np
 from planproof.domains.category import WALL
 from planproof.perception.footprint import Footprint, turn
 from planproof.perception.frame import Floats, Mask
-from planproof.perception.grasps import WALL_MARGIN, finger_points
+from planproof.perception.grasps import (
+    AMPLE,
+    BRUSH,
+    WALL_MARGIN,
+    Grasp,
+    clearances,
+    finger_points,
+    usual_height,
+)
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand, Workspace
 from planproof.verifier import Fact
@@ -19,6 +27,8 @@ SPACING = 0.008
 LEEWAY = 0.003
 """Between a spot and what is already there. Less than SPACING, so that a placement's error costs no spot."""
 NUDGE = 0.011
+DROPS = (0.003, 0.013, 0.023)
+"""From how high an object may be let go. The greater ones are for where the hand does not fit lower down."""
 STEP = 0.002
 BLIND_SPOT = (0.05, 0.05, 0.07)
 """The size of what is taken to stand where no frame shows the table."""
@@ -45,11 +55,27 @@ def packing_radius(thing: SceneObject) -> float:
 
 def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()) -> float:
     """A slot fits the largest item that a `wanted` fact links to the container, or else any item."""
-    linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
-    sized = [thing for thing in outside if thing.name in linked] or outside or items
+    sized = _bound_for(container, scene, wanted) or outside or items
     return max(map(packing_radius, sized), default=0.03)
+
+
+def free_slots(container: SceneObject, scene: Scene, workspace: Workspace, wanted: Collection[Fact]) -> int:
+    """Without those where something tall would meet the palm, as it brings the lowest of the items."""
+    hand = workspace.hand
+    spots = spots_in(container, scene, slot_radius(container, scene, wanted), workspace)
+    coming = _bound_for(container, scene, wanted)
+    hanging = min((usual_height(thing, hand) - thing.bottom for thing in coming), default=1.0)
+    z = container.bottom + WALL + hanging + DROPS[-1]
+    tall = [t for t in _standing(scene) if t.top > z + hand.palm_above_grip - AMPLE and t not in coming]
+    poses = ([Grasp((*spot, z), yaw, 0, 0) for yaw in np.radians(range(0, 180, 10))] for spot in spots)
+    return sum(not tall or bool(clearances(each, tall, hand).min(axis=1).max() > BRUSH) for each in poses)
+
+
+def _bound_for(container: SceneObject, scene: Scene, wanted: Collection[Fact]) -> list[SceneObject]:
+    linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
+    return [t for t in scene.objects if t.name in linked and not t.holds and t.inside != container.name]
 
 
 def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
@@ -138,13 +164,20 @@ def spot_on_table(
     area = workspace.work_area
     axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
     points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-    room = np.full(len(points), 0.04)
+    room, crowding = np.full(len(points), 0.04), np.zeros(len(points))
+    hand, radius = workspace.hand, Footprint.of(thing).radius
     for other in _standing(scene):
         if other.name != thing.name:
-            room = np.minimum(room, Footprint.of(other).distance(points) - Footprint.of(thing).radius)
+            room = np.minimum(room, Footprint.of(other).distance(points) - radius)
+            # Beside something much lower, it would be in the way of the palm.
+            palm = other.position[2] + hand.palm_above_grip - AMPLE
+            if not other.holds and scene.table_height + thing.extent[2] > palm:
+                apart = np.linalg.norm(points - other.position[:2], axis=1) - radius
+                crowding = np.maximum(crowding, np.hypot(*hand.palm) / 2 + 2 * AMPLE - apart)
     for spot in avoid:
         room[np.linalg.norm(points - spot, axis=1) < 0.05] = 0
-    best = int((room - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)).argmax())
+    merit = room - 0.2 * crowding - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)
+    best = int((merit + (room > SPACING)).argmax())
     return (float(points[best, 0]), float(points[best, 1])) if room[best] > SPACING else None
 
 

@@ -84,7 +84,7 @@ class Grammar:
     def _push(self) -> Parser[Reading]:
         say = self.say
         to = "[over|across|back] (to|onto) (the|your|the robot's)"
-        side = say.table({f"{to} {s} [hand] (side|half) [of the table] | {to} {s} | {s}": s for s in _SIDES})
+        side = say.table({f"{to} {s} [hand] side [of the table] | {to} {s} | {s}": s for s in _SIDES})
         push = self.nouns.things.then(side, Push)
         push |= push.where(lambda said: not said.things.exceptions).then(
             self.nouns.exceptions, lambda said, but: Push(replace(said.things, exceptions=but), said.side)

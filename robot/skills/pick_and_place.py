@@ -17,16 +17,13 @@ from planproof.perception.grasps import (
     obstacles_to,
     possible_grasps,
 )
-from planproof.perception.room import NUDGE, Spot
+from planproof.perception.room import DROPS, NUDGE, Spot
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
 from planproof.robot.handler import Grip, SkillFailed
 from planproof.robot.skills.skill import Situation
 
-LET_GO_HEIGHT = 0.003
 LET_GO_WIDTH = 0.005
-DROPS = (0.0, 0.01, 0.02)
-"""From how much higher an object may be let go, where the hand does not fit lower down."""
 ANY_YAW = tuple(np.radians(np.arange(0, 360, 10)).tolist())
 TABLE_SPOTS = 8
 """How many are tried."""
@@ -52,13 +49,8 @@ def pick(situation: Situation, thing: SceneObject) -> None:
 
 
 def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
-    _put(
-        situation,
-        thing,
-        _spots_in(situation, thing, container),
-        container.bottom + WALL,
-        f"in {container.name}",
-    )
+    spots = _spots_in(situation, thing, container)
+    _put(situation, thing, spots, container.bottom + WALL, f"in {container.name}")
 
 
 def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> None:
@@ -140,15 +132,10 @@ def _releases(
             return
         least = min(least, gap)
     x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
-    width = grip.grasp.width
+    width, opening = grip.grasp.width, min(grip.grasp.width + LET_GO_WIDTH, hand.max_opening)
     for drop in DROPS:
-        position, penalty = (
-            (x, y, ground + grip.hanging + LET_GO_HEIGHT + drop),
-            0.2 * drop + 2 * (AMPLE - least),
-        )
-        yield Grasp(
-            position, grip.grasp.yaw + turned, width, min(width + LET_GO_WIDTH, hand.max_opening), penalty
-        )
+        penalty = 0.2 * (drop - DROPS[0]) + 2 * (AMPLE - least)
+        yield Grasp((x, y, ground + grip.hanging + drop), grip.grasp.yaw + turned, width, opening, penalty)
 
 
 def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from planproof.domains.user_code import Unusable
 from planproof.perception.scene import Scene, SceneObject
-from planproof.robot.arm import LinkLost, MotionRefused, Reflex
+from planproof.robot.arm import Halted, MotionRefused, Reflex
 from planproof.robot.handler import Handler, SkillFailed
 from planproof.verifier import Fact, InputError, Step
 
@@ -68,9 +68,9 @@ class Skill:
                 raise SkillFailed("refused", f"{argument} is not an object on the table")
         try:
             self.function(situation, *arguments)
-        except (SkillFailed, MotionRefused, Reflex, LinkLost, InputError):
+        except (SkillFailed, MotionRefused, Reflex, Halted, InputError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if getattr(self.function, "__module__", "").startswith(f"{__package__}."):
                 raise
             # The frame after this one is the skill's own.
