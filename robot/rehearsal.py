@@ -47,8 +47,9 @@ class RehearsalArm:
         return self._planner.kinematics.flange(self._joints)
 
     def move(self, target: Pose, *, gently: bool = False) -> None:
-        self._joints = self._planner.legs(self._joints, target, gently)[-1].joints
-        self.motions.append(Motion("move gently" if gently else "move", target))
+        if legs := self._planner.legs(self._joints, target, gently):
+            self._joints = legs[-1].joints
+            self.motions.append(Motion("move gently" if gently else "move", target))
 
     def open(self, width: float) -> None:
         self._opening = width

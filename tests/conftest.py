@@ -1,6 +1,8 @@
 import json
 import os
 import runpy
+import socket
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -67,3 +69,31 @@ def chat_server():
 def script():
     """The module `scripted_model`."""
     return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("scripted_model.py"))))
+
+
+@pytest.fixture(scope="session")
+def _rig_type():
+    if not all(map(find_spec, ("franky", "franky_sim"))):
+        pytest.skip("the extras franka and franky-sim are not installed: run `make test-franka`")
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip(
+            "franky-sim listens on every interface, so it needs a network namespace with only loopback;"
+            " `make test-franka` makes one where `unshare --map-root-user --net` is allowed"
+        )
+    return runpy.run_path(str(Path(__file__).parent / "franka" / "rig.py"))["Rig"]
+
+
+@pytest.fixture
+def franka(_rig_type, scene_file):
+    """`franka(*scene entries)` starts franky-sim with that scene: see `Rig`."""
+    rigs = []
+
+    def start(*entries, serving=True, **options):
+        rigs.append(_rig_type(scene_file(*entries).parent, **options))
+        if serving:
+            rigs[-1].serve()
+        return rigs[-1]
+
+    yield start
+    for rig in rigs:
+        rig.close()

@@ -1,5 +1,6 @@
 """A Franka arm with a Franka Hand, behind the arm interface."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,7 +10,7 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Halted, Pose
+from planproof.robot.arm import Halted, Pose, Reflex
 from planproof.robot.franka.link import ANSWERING, Link
 from planproof.robot.franka.path import Leg, PathPlanner
 from planproof.robot.franka.reflexes import reflex_of
@@ -17,8 +18,9 @@ from planproof.robot.franka.settings import ArmSettings
 
 FINGER_SPEED = 0.05
 FINGER_ERROR = 0.004
-ARRIVAL_ERROR = 0.03
-"""Radians. A joint that ends further than this from its target is not where the checks assumed."""
+PATH_ERROR = 0.03
+"""Radians. A joint that is further than this from its line is not where the checks assumed."""
+AT_REST = {"dq_d": 0.001, "ddq_d": 0.01}
 _MODES = {
     "UserStopped": "the user stop is pressed: release it",
     "Guiding": "the arm is being guided: let go of it",
@@ -52,9 +54,12 @@ class FrankaArm:
             raise reflex_of(self.errors())
         if reason := self.hindrance():
             raise Halted(reason)
-        for leg in self._planner.legs(self.joints(), target, gently):
-            self._link.call(partial(self._follow, leg), ANSWERING + 10 * leg.seconds)
-            if (miss := np.abs(self.joints() - leg.joints).max()) > ARRIVAL_ERROR:
+        joints = self._at_rest()
+        for leg in self._planner.legs(joints, target, gently):
+            watch = partial(self._watch, joints, leg.joints)
+            self._link.call(partial(self._follow, leg), 4 * ANSWERING + 10 * leg.seconds, watch)
+            joints = self._at_rest()
+            if (miss := np.abs(joints - leg.joints).max()) > PATH_ERROR:
                 raise Halted(f"a joint stopped {miss:.2f} rad from its target")
 
     def open(self, width: float) -> None:
@@ -102,6 +107,23 @@ class FrankaArm:
 
     def _state(self) -> Any:
         return self._link.call(lambda: self._link.robot.state)
+
+    def _at_rest(self) -> Floats:
+        """The joints. franky starts from the commanded velocity, and any rest of it would bend the path."""
+        deadline = time.monotonic() + ANSWERING
+        while time.monotonic() < deadline:
+            state = self._state()
+            if all(np.abs(getattr(state, name)).max() < most for name, most in AT_REST.items()):
+                return np.array(state.q)
+            time.sleep(0.01)
+        raise Halted("the arm does not come to rest")
+
+    def _watch(self, start: Floats, end: Floats) -> None:
+        """After lost packets franky plans anew from where it is, and not always along the checked line."""
+        way, gone = end - start, np.array(self._link.robot.state.q) - start
+        share = np.clip(gone @ way / max(way @ way, 1e-12), 0, 1)
+        if (astray := np.abs(gone - share * way).max()) > PATH_ERROR:
+            raise Reflex("communication", f"a joint left its checked path by {astray:.2f} rad")
 
     def _follow(self, leg: Leg) -> None:
         robot = self._link.robot

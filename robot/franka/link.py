@@ -2,8 +2,9 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ T = TypeVar("T")
 CONNECTING = 2.5
 """Seconds. libfranka itself would wait a minute for an address where nothing answers."""
 ANSWERING = 8.0
+WATCHING = 0.02
 WHEELS = "https://timschneider42.github.io/franky/whl/by-robot-server-version/{}/"
 LIBFRANKA = {
     3: "0.7.1",
@@ -73,12 +75,17 @@ class Link:
             self.close()
             raise
 
-    def call(self, function: Callable[[], T], patience: float = ANSWERING) -> T:
-        """Whatever ends the wait early, a signal too, stops the arm first."""
+    def call(
+        self, function: Callable[[], T], patience: float = ANSWERING, watch: Callable[[], None] | None = None
+    ) -> T:
+        """Whatever ends the wait early, a signal or an error in `watch` too, stops the arm first."""
         if self._lost:
             raise self._lost
         try:
-            return self._submit(function).result(patience)
+            future, deadline = self._submit(function), time.monotonic() + patience
+            while watch and time.monotonic() < deadline and not wait([future], WATCHING).done:
+                watch()
+            return future.result(max(deadline - time.monotonic(), 0))
         except (self.franky.NetworkException, self.franky.ProtocolException, TimeoutError) as error:
             self.stop()
             self._lost = LinkLost(f"the link to the robot is lost: {_said(error) or 'it does not answer'}")

@@ -72,6 +72,8 @@ class PathPlanner:
     def legs(self, joints: Floats, target: Pose, gently: bool = False) -> list[Leg]:
         """Raises `MotionRefused` where the line leaves the arm's reach or the cell's bounds."""
         start = self.kinematics.pose(joints)
+        if math.dist(start.position, target.position) < GENTLE_BOW / 2 and start.turn_to(target) < 0.002:
+            return []
         upright = math.dist(start.position[:2], target.position[:2]) < 0.01
         bow = GENTLE_BOW if gently else UPRIGHT_BOW if upright else TRANSIT_BOW
         elbow_turn = min(math.dist(start.position, target.position) / UPRIGHT_WITHIN, 1.0)

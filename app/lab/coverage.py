@@ -1,0 +1,63 @@
+"""Which parts of the work area no look shows, and which the arm cannot reach."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from planproof.lab.stills import StillCamera
+from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.scene import Scene, Vector
+from planproof.perception.tracker import Tracker
+from planproof.perception.workspace import Area, Workspace
+from planproof.robot.arm import MotionRefused, Pose
+from planproof.robot.cell import Cell
+from planproof.robot.handler import Handler
+from planproof.robot.rehearsal import RehearsalArm
+
+STEP = 0.01
+TALL = 0.07
+"""A place counts as shown if a thing this high is in the picture from foot to top."""
+NEAREST = 0.2
+"""Metres. A D435 gives no depth much nearer than this."""
+
+
+def uncovered(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list[Area]]:
+    """The share of the work area that lies outside every view, and a rectangle round each such part."""
+    area = workspace.work_area
+    xs, ys = (np.linspace(low, high, round((high - low) / STEP) + 1) for low, high in (area.x, area.y))
+    x, y = np.meshgrid(xs, ys, indexing="ij")
+    foot = np.stack([x, y, np.full(x.shape, workspace.table_height)], axis=-1)
+    shown = np.zeros(x.shape, bool)
+    for view in views:
+        shown |= _in_view(view, foot) & _in_view(view, foot + np.array([0, 0, TALL]))
+    parts = ndimage.find_objects(ndimage.label(~shown)[0])
+    spans = [(xs[along], ys[across]) for along, across in parts]
+    return float(1 - shown.mean()), [Area((a[0], a[-1]), (b[0], b[-1])) for a, b in spans]
+
+
+def _in_view(view: Frame, points: Floats) -> Mask:
+    columns, rows, depth = view.project(points)
+    height, width = view.depth.shape
+    return np.asarray((columns >= 0) & (columns < width) & (rows >= 0) & (rows < height) & (depth > NEAREST))
+
+
+def out_of_reach(looks: Sequence[Pose], workspace: Workspace) -> tuple[list[Pose], list[Vector]]:
+    """The look poses that the arm cannot take, and where on the work area's edge it cannot grasp."""
+    area, empty = workspace.work_area, Scene((), workspace.table_height)
+
+    def reaches(look: Pose, place: Vector | None = None) -> bool:
+        try:
+            arm = RehearsalArm(workspace, look, lambda: None)
+            if place:
+                handler = Handler(Cell(arm, StillCamera("none", ()), workspace, lambda: 0.0), Tracker())
+                handler.travel_to(place, empty)
+                handler.come_down(place, empty)
+        except MotionRefused:
+            return False
+        return True
+
+    edge = itertools.product(area.x, (area.y[0], sum(area.y) / 2, area.y[1]))
+    places = [(x, y, workspace.table_height + 0.02) for x, y in edge]
+    return [look for look in looks if not reaches(look)], [at for at in places if not reaches(looks[-1], at)]

@@ -1,0 +1,175 @@
+"""Check a real cell part by part. Nothing here moves the arm or the fingers."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from os import PathLike
+
+from planproof.lab import devices, host
+from planproof.lab.cell_file import NAME, CellFile
+from planproof.lab.checks import Check
+from planproof.lab.coverage import out_of_reach, uncovered
+from planproof.llm.model import Settings, is_address, open_model
+from planproof.looking import misplaced_table
+from planproof.perception.calibration.stored import Calibration
+from planproof.perception.cameras.mounted import MountedCamera
+from planproof.perception.cameras.sensor import Sensor
+from planproof.perception.frame import Floats, Frame
+from planproof.perception.table import level
+from planproof.robot.arm import MotionRefused
+from planproof.robot.franka.arm import FrankaArm
+from planproof.robot.franka.path import PathPlanner
+from planproof.robot.safety import ASTRAY, out_of_bounds
+from planproof.verifier import InputError
+
+LEAST_DEPTH = 0.5
+"""The share of a frame's pixels that should have a depth."""
+MODEL_PATIENCE = 3.0
+
+
+def doctor(
+    cell: devices.CellSource = None,
+    *,
+    robot: str | None = None,
+    camera: str | PathLike[str] | None = None,
+    model: str | None = None,
+    settings: Settings | None = None,
+) -> list[Check]:
+    """Raises `InputError` only for a cell's file or an option that cannot be read."""
+    file = devices.described(cell, robot, camera)
+    with ThreadPoolExecutor(1) as beside:
+        # A server that is silent takes as long to tell as a robot that is.
+        served = beside.submit(Check.of, "model", lambda: _model(model or file.model, settings or Settings()))
+        return [*_Examination(file).checks(), served.result()]
+
+
+class _Examination:
+    """Each check leaves what it has learnt to the later ones."""
+
+    def __init__(self, file: CellFile) -> None:
+        self._file = file
+        self._flange: Floats | None = None
+        self._sensor: Sensor | None = None
+        self._frame: Frame | None = None
+        self._calibration: Calibration | None = None
+
+    def checks(self) -> Iterator[Check]:
+        file = self._file
+        if file.path:
+            yield Check("cell", "ok", f"{file.path}: work area {file.workspace.work_area}")
+        else:
+            yield Check("cell", "warning", f"there is no {NAME} here", "write one: see docs/real-cell.md")
+        yield (franky := host.franka_extra())
+        yield (
+            realsense := host.realsense_extra() if file.camera.source == "realsense" else self._own_camera()
+        )
+        yield host.realtime(file.arm.realtime)
+        yield self._unless(franky.status == "failed" and "franky", "robot", self._robot)
+        yield self._unless(realsense.status == "failed" and "pyrealsense2", "camera", self._camera)
+        yield Check.of("calibration", self._calibrated)
+        unplaced = (self._frame is None and "a camera") or (self._calibration is None and "a calibration")
+        unmounted = file.camera.mount == "wrist" and self._flange is None and "the robot"
+        yield self._unless(unplaced or unmounted, "table", self._table)
+        yield self._unless(unplaced, "view", self._view)
+        yield self._reach()
+
+    def _unless(self, lacking: str | bool, name: str, check: Callable[[], Check]) -> Check:
+        return Check(name, "skipped", f"it needs {lacking}") if lacking else Check.of(name, check)
+
+    def _own_camera(self) -> Check:
+        needed = host.realsense_extra()
+        return needed if needed.status == "ok" else replace(needed, status="warning")
+
+    def _robot(self) -> Check:
+        file = self._file
+        arm = FrankaArm(replace(file.arm, realtime=False), file.workspace)
+        try:
+            self._flange, pose, reason = arm.flange(), arm.pose(), devices.unready(arm)
+        finally:
+            arm.disconnect()
+        if not reason and (astray := out_of_bounds(pose, file.workspace, ASTRAY)):
+            reason = f"the hand is at {pose.where()}, where {astray}: guide it over the work area"
+        if reason:
+            what, _, fix = reason.rpartition(": ")
+            return Check("robot", "failed", what, fix)
+        return Check(
+            "robot", "ok", f"{arm.name} answers in this franky's version; the hand is at {pose.where()}"
+        )
+
+    def _camera(self) -> Check:
+        with devices.sensor_of(self._file) as sensor:
+            self._sensor, self._frame = sensor, sensor.grab()
+        height, width = self._frame.depth.shape
+        share = float((self._frame.depth > 0).mean())
+        said = f"{sensor.name}: {width}x{height}, {share:.0%} of it with depth"
+        if not sensor.is_live:
+            return Check("camera", "warning", f"{said}; a real arm does not act on it", "use a live camera")
+        if share < LEAST_DEPTH:
+            return Check(
+                "camera", "warning", said, "keep it 30 cm or more from the table, and out of the sun"
+            )
+        return Check("camera", "ok", said)
+
+    def _calibrated(self) -> Check:
+        calibration = devices.calibration_of(self._file)
+        if self._sensor:
+            # This refuses the calibration of another device.
+            MountedCamera(self._sensor, calibration, lambda: calibration.pose)
+        self._calibration = calibration
+        made = [f"a {calibration.mount} camera", calibration.date, calibration.residuals]
+        return Check("calibration", "ok", ", ".join(str(part) for part in made if part))
+
+    def _placed(self, flange: Floats | None) -> Frame:
+        assert self._frame and self._calibration, "checked before"
+        pose = self._calibration.pose
+        if flange is not None and self._calibration.mount == "wrist":
+            pose = flange @ pose
+        return replace(self._frame, camera_to_base=pose)
+
+    def _table(self) -> Check:
+        try:
+            _, height = level(self._placed(self._flange), self._file.workspace.table)
+        except InputError as error:
+            fix = "guide the camera over the table and try again; if it is there already, calibrate again"
+            return Check("table", "warning", error.finding.message, fix)
+        if reason := misplaced_table(height, self._file.workspace):
+            what, _, fix = reason.rpartition(": ")
+            return Check("table", "failed", what, fix)
+        return Check("table", "ok", f"seen at a height of {height:.3f} m")
+
+    def _view(self) -> Check:
+        file, views = self._file, []
+        planner = PathPlanner(file.workspace, file.arm.speed)
+        for pose in file.looks:
+            try:
+                views.append(self._placed(planner.kinematics.flange(planner.joints_at(pose))))
+            except MotionRefused:
+                continue
+        share, parts = uncovered(views, file.workspace)
+        if not parts:
+            return Check("view", "ok", "the whole work area is in view")
+        more = "teach more looks with `planproof calibrate --teach`"
+        fix = f"{more if file.camera.mount == 'wrist' else 'move the camera back'}, or shrink [work_area]"
+        where = "; ".join(map(str, parts))
+        return Check(
+            "view", "warning", f"{max(share, 0.01):.0%} of the work area is in no view: {where}", fix
+        )
+
+    def _reach(self) -> Check:
+        looks, grasps = out_of_reach(self._file.looks, self._file.workspace)
+        if looks:
+            message = f"the arm cannot reach the look pose at {looks[0].where()}"
+            return Check("reach", "failed", message, "teach one with `planproof calibrate --teach`")
+        if grasps:
+            places = ", ".join("({:.2f}, {:.2f})".format(*place) for place in grasps)
+            return Check("reach", "warning", f"the arm cannot grasp at {places}", "shrink [work_area]")
+        return Check("reach", "ok", "the look poses and the work area's edges are within reach")
+
+
+def _model(spec: str | None, settings: Settings) -> Check:
+    if spec is None:
+        return Check("model", "skipped", "none is named, so the built-in reader plans")
+    if not is_address(spec):
+        return Check("model", "skipped", f"{spec} is no server: its weights are loaded when a run begins")
+    model = open_model(spec, replace(settings, timeout=MODEL_PATIENCE, retries=0))
+    return Check("model", "ok", f"{model.spec} serves {model.name}")
