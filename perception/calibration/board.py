@@ -39,7 +39,7 @@ class Board:
 
     @property
     def middle(self) -> Floats:
-        return np.array([COLUMNS * self.square_mm, ROWS * self.square_mm, 0]) / 2000
+        return np.array([COLUMNS * self.square_mm / 2000, ROWS * self.square_mm / 2000, 0])
 
     def charuco(self) -> Any:
         aruco, square = opencv().aruco, self.square_mm / 1000
