@@ -20,7 +20,11 @@ FINGER_SPEED = 0.05
 FINGER_ERROR = 0.004
 PATH_ERROR = 0.03
 """Radians. A joint that is further than this from its line is not where the checks assumed."""
-AT_REST = {"dq_d": 0.001, "ddq_d": 0.01}
+ARRIVED, AT_REST = 0.002, 0.0005
+TRIES = 3
+SETTLING = 0.5
+JERK = 500.0
+"""A tenth of what the robot allows. With much less, noise in the first acceleration runs away."""
 _MODES = {
     "UserStopped": "the user stop is pressed: release it",
     "Guiding": "the arm is being guided: let go of it",
@@ -54,13 +58,14 @@ class FrankaArm:
             raise reflex_of(self.errors())
         if reason := self.hindrance():
             raise Halted(reason)
-        joints = self._at_rest()
-        for leg in self._planner.legs(joints, target, gently):
-            watch = partial(self._watch, joints, leg.joints)
-            self._link.call(partial(self._follow, leg), 4 * ANSWERING + 10 * leg.seconds, watch)
-            joints = self._at_rest()
-            if (miss := np.abs(joints - leg.joints).max()) > PATH_ERROR:
-                raise Halted(f"a joint stopped {miss:.2f} rad from its target")
+        for leg in self._planner.legs(np.array(self._at_rest().q_d), target, gently):
+            self._take(leg)
+        # The joints lag their command, and a grasp or a picture may come next.
+        deadline = time.monotonic() + SETTLING
+        while (
+            np.abs((state := self._state()).q - state.q_d).max() > ARRIVED / 2 and time.monotonic() < deadline
+        ):
+            time.sleep(0.01)
 
     def open(self, width: float) -> None:
         hand = self._link.hand
@@ -108,15 +113,27 @@ class FrankaArm:
     def _state(self) -> Any:
         return self._link.call(lambda: self._link.robot.state)
 
-    def _at_rest(self) -> Floats:
-        """The joints. franky starts from the commanded velocity, and any rest of it would bend the path."""
+    def _take(self, leg: Leg) -> None:
+        state = self._at_rest()
+        watch = partial(self._watch, np.array(state.q_d), leg.joints)
+        for _ in range(TRIES):
+            self._link.call(partial(self._follow, leg), 4 * ANSWERING + 10 * leg.seconds, watch)
+            state = self._at_rest()
+            if np.abs(state.q_d - leg.joints).max() < ARRIVED:
+                break
+        else:
+            raise Reflex("communication", "so many packets are lost that a motion does not end")
+        if (miss := np.abs(state.q - leg.joints).max()) > PATH_ERROR:
+            raise Halted(f"a joint stopped {miss:.2f} rad from its target")
+
+    def _at_rest(self) -> Any:
+        """The state. franky starts from the commanded velocity, and any rest of it would bend the path."""
         deadline = time.monotonic() + ANSWERING
-        while time.monotonic() < deadline:
-            state = self._state()
-            if all(np.abs(getattr(state, name)).max() < most for name, most in AT_REST.items()):
-                return np.array(state.q)
+        while np.abs((state := self._state()).dq_d).max() > AT_REST:
+            if time.monotonic() > deadline:
+                raise Halted("the arm does not come to rest")
             time.sleep(0.01)
-        raise Halted("the arm does not come to rest")
+        return state
 
     def _watch(self, start: Floats, end: Floats) -> None:
         """After lost packets franky plans anew from where it is, and not always along the checked line."""
@@ -129,8 +146,11 @@ class FrankaArm:
         robot = self._link.robot
         robot.joint_velocity_limit.set(leg.velocity)
         robot.joint_acceleration_limit.set(leg.acceleration)
-        robot.joint_jerk_limit.set(leg.jerk)
-        robot.move(self._link.franky.JointMotion(leg.joints))
+        robot.joint_jerk_limit.set([JERK] * 7)
+        # Each lost packet nudges franky off its target, so that it could go on homing in for ever.
+        franky = self._link.franky
+        limit = franky.Duration(round(1000 * (1.5 * leg.seconds + 0.5)))
+        robot.move(franky.JointWaypointMotion([franky.JointWaypoint(leg.joints, max_total_duration=limit)]))
 
     def _drive(self, command: Callable[[], object]) -> None:
         """The hand's answer is no guide: it may report a grasp of air, or raise on one. Its width tells."""

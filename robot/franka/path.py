@@ -34,8 +34,6 @@ READY = np.array([0, -1, 0, -3, 0, 2, 1]) * np.pi / 4
 MARGIN, ACCELERATION = 0.02, 1.5
 """An FR3's joints must slow down near the ends of their range. These two keep every leg slow enough."""
 LIMITS = RANGE + np.array([MARGIN, -MARGIN])
-RAMP = 0.1
-"""Seconds in which the acceleration builds up."""
 GENTLE_SPEED = 0.05
 
 GENTLE_BOW, UPRIGHT_BOW, TRANSIT_BOW = 0.001, 0.002, 0.01
@@ -46,7 +44,7 @@ MOST_LEGS = 24
 LINK_RADIUS = 0.08
 UPRIGHT_WITHIN = 0.3
 """An elbow that a person left leaning comes upright over this much of the hand's travel."""
-SMALLEST_SHARE = 0.01
+SMALLEST_SHARE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,6 @@ class Leg:
     joints: Floats
     velocity: Floats
     acceleration: Floats
-    jerk: Floats
     seconds: float
 
 
@@ -126,6 +123,4 @@ class PathPlanner:
             velocity = min(velocity, GENTLE_SPEED * longest / max(way, 1e-6))
         acceleration = min(10 * self._speed, ACCELERATION)
         seconds = longest / velocity + min(velocity / acceleration, 2 * math.sqrt(longest / acceleration))
-        return Leg(
-            end, velocity * shares, acceleration * shares, acceleration / RAMP * shares, seconds + RAMP
-        )
+        return Leg(end, velocity * shares, acceleration * shares, seconds)
