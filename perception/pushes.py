@@ -20,7 +20,7 @@ SKIM = 0.005
 DRIFT, DRIFT_RATE = 0.012, 0.1
 """How far an object may stray from its line: at most, and for each metre pushed."""
 SWING = 0.007
-"""Pushed at a slant, a box first turns flat onto the fingers. Its centre may swing aside this far."""
+"""Pushed at a slant, a box first turns flat onto the fingers. Its sides may swing out this far."""
 SPREAD = 0.45
 """The gap between the fingers, as a share of the object's width. Two points keep it from rolling off."""
 MOST_TWIST = 2.0
@@ -96,24 +96,22 @@ def obstacles_met(thing: SceneObject, push: Push, scene: Scene, hand: Hand) -> I
 
 
 def _along_one(thing: SceneObject, direction: float, length: float, hand: Hand) -> tuple[float, Push] | None:
-    """With its cost. The fingers stand either side of the middle of its rear face."""
+    """With its cost. The fingers stand either side of the line through its centre."""
     outline, ahead = Footprint.of(thing), heading(direction)
     is_disc = outline.outline == "round" and abs(outline.length - outline.width) < AMPLE
     slant = 0.0 if is_disc else math.remainder(direction - outline.yaw, math.pi / 2)
     depth, width = outline.span(direction - slant), outline.span(direction - slant + math.pi / 2)
     if abs(math.sin(slant)) * max(depth, width) / 2 > SWING:
         return None
-    opening, rear = (
-        min(SPREAD * width, hand.max_opening),
-        outline.centre - depth / 2 * heading(direction - slant),
-    )
+    opening = min(SPREAD * width, hand.max_opening)
     # A round side bulges in between the fingers.
-    bulge = float(outline.distance(rear + opening / 2 * heading(direction - slant + math.pi / 2)))
-    touching = rear - (hand.finger_width / 2 - bulge) * ahead
+    edge = depth / 2 * heading(direction - slant) + opening / 2 * heading(direction - slant + math.pi / 2)
+    bulge = float(outline.distance(outline.centre - edge))
+    touching = outline.centre - (depth / 2 + hand.finger_width / 2 - bulge) * ahead
     run_up = RUN_UP + (opening / 2 + hand.finger_thickness) * abs(math.sin(slant))
     z = thing.bottom + _tip_height(thing, hand) + hand.tip_below_grip
     start, end = _at(touching - run_up * ahead, z), _at(touching + length * ahead, z)
-    centre = _at(rear + (depth / 2 + length) * ahead, thing.position[2])
+    centre = _at(outline.centre + length * ahead, thing.position[2])
     return length + 0.3 * abs(slant), Push(start, end, facing(direction, *start[:2]), opening, centre, slant)
 
 

@@ -98,8 +98,9 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
             damping=60,
             solref_limit=(0.005, 1),
         )
-        # A rubber pad stands proud of each finger's inner face. The other faces are plastic.
-        for inset, offset, friction in ((PAD, 0.0, 1.2), (0.0, PAD, 0.4)):
+        # A rubber pad stands proud of each finger's inner face. The other faces are plastic, with a
+        # softer contact: MuJoCo makes a sliding box hop, and each landing would be a knock on the wrist.
+        for inset, offset, friction, lag in ((PAD, 0.0, 1.2, 0.002), (0.0, PAD, 0.4, 0.012)):
             thickness = hand.finger_thickness - PAD
             finger.add_geom(
                 type=box,
@@ -111,7 +112,7 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
                 priority=2,
                 condim=4,
                 friction=(friction, 0.01 if inset else 0.001, 0),
-                solref=(0.002, 1),
+                solref=(lag, 1),
                 solimp=(0.98, 0.995, 0.001, 0.5, 2),
                 **ROBOT,
             )

@@ -1,0 +1,123 @@
+"""The hand that a Franka comes with: short, thick fingers under a low palm."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from planproof.bench.judge import is_inside
+from planproof.bench.skills import play, sorting
+from planproof.perception.grasps import best_grasp, obstacles_to, possible_grasps
+from planproof.perception.push_routes import push_to_side
+from planproof.perception.room import free_slots, spot_on_table, spots_in
+from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.tracker import Tracker
+from planproof.perception.workspace import STOCK_HAND, Workspace
+from planproof.robot.franka.path import PathPlanner
+from planproof.robot.handler import Handler
+from planproof.robot.safety import check_line
+from planproof.robot.sim import fr3
+from planproof.robot.sim.simulation import Simulation
+from planproof.robot.skills import Situation, pick_and_place, push
+from planproof.robot.viewpoints import overview
+
+STOCK = Workspace(hand=STOCK_HAND)
+CUBE = SceneObject("cube", "cube", "red", "medium", (0.5, -0.1, 0.02), (0.04,) * 3, 0.0, "square", True)
+BOWL = SceneObject("bowl", "bowl", "white", None, (0.5, 0.25, 0.02), (0.18, 0.18, 0.04), holds=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_built_in_scene_is_sorted_without_a_wrong_touch(seed):
+    episode = sorting(seed, STOCK_HAND)
+    assert (episode.verdict, episode.harm) == ("complete", [])
+
+
+def test_tall_neighbours_are_set_down_out_of_the_palm_s_way(scene_file, tabletop):
+    cans = [("blue can", 0.55, 0), ("blue can", 0.5, -0.06)]
+    scene = scene_file(("pink tray", 0.5, 0.25), ("small red cube", 0.5, 0), *cans)
+    simulation = Simulation(scene, tabletop.categories, workspace=STOCK)
+    finished, touched = play("Put the cube in the tray", tabletop, simulation)
+    tray, cube, *_ = simulation.world.truth()
+    assert (finished.outcome, finished.actions, touched) == ("complete", 6, [])
+    assert is_inside(cube, tray)
+
+
+def test_a_hand_that_is_larger_than_planned_for_is_caught_by_the_judge(scene_file, tabletop):
+    scene = scene_file(("pink tray", 0.5, 0.25), ("small red cube", 0.5, 0), ("blue can", 0.55, 0))
+    simulation = Simulation(scene, tabletop.categories, workspace=STOCK)
+    simulation.cell = replace(simulation.cell, workspace=Workspace())
+    assert "the hand touched a blue can" in play("Put the cube in the tray", tabletop, simulation)[1]
+
+
+def test_no_slot_is_counted_where_the_palm_would_meet_a_tall_occupant():
+    small = replace(CUBE, position=(0.5, -0.1, 0.015), extent=(0.03,) * 3)
+    can = SceneObject("can", "can", "red", "large", (0.5, 0.25, 0.048), (0.056, 0.056, 0.088), inside="bowl")
+    scene, wanted = Scene((BOWL, can, small)), [("in", "cube", "bowl")]
+    assert free_slots(BOWL, scene, STOCK, wanted) == 0 < free_slots(BOWL, scene, Workspace(), wanted)
+
+
+@pytest.mark.parametrize("beside", [(0.545, -0.1, 0.02), (0.5, -0.145, 0.02)])
+def test_the_fingers_close_past_an_unknown_neighbour(beside):
+    unknown = replace(CUBE, name="unknown", category=None, color=None, position=beside)
+    obstacles = obstacles_to(CUBE, Scene((CUBE, unknown)))
+    grasp, clearance = best_grasp(possible_grasps(CUBE, STOCK_HAND), obstacles, STOCK_HAND)
+    towards = np.arctan2(beside[1] + 0.1, beside[0] - 0.5)
+    assert abs(np.sin(grasp.yaw - towards)) < 0.01 < clearance
+    assert grasp.width == pytest.approx(0.04)
+
+
+def test_a_long_thing_is_taken_across_its_width():
+    bar = replace(CUBE, category=None, extent=(0.15, 0.03, 0.03), yaw=0.7)
+    grasp, _ = best_grasp(possible_grasps(bar, STOCK_HAND), [], STOCK_HAND)
+    assert (grasp.yaw, grasp.width) == pytest.approx((0.7, 0.03))
+
+
+def test_nothing_is_set_down_in_a_blind_spot():
+    held = replace(CUBE, presence="held")
+    for find in (lambda s: spot_on_table(held, s, STOCK), lambda s: spots_in(BOWL, s, 0.024, STOCK)[0]):
+        first = find(Scene((BOWL, held)))
+        assert np.hypot(*np.subtract(find(Scene((BOWL, held), blind_spots=(first,))), first)) > 0.045
+
+
+class JointArm:
+    """Only the checks that a real arm's motions have to pass. Its fingers always meet a cube."""
+
+    def __init__(self):
+        self.planner = PathPlanner(STOCK, 0.1)
+        self.joints = self.planner.kinematics.solve(overview(STOCK), np.array(fr3.READY))
+        self.open = self.close = lambda *_: None
+        self.opening = lambda: 0.04
+
+    def pose(self):
+        return self.planner.kinematics.pose(self.joints)
+
+    def move(self, target, gently=False):
+        check_line(self.pose(), target, STOCK)
+        self.joints = self.planner.legs(self.joints, target, gently)[-1].joints
+
+
+def situation_with(thing):
+    scene, tracker = Scene((thing,)), Tracker()
+    tracker.remember(scene)
+    return Situation(Handler(SimpleNamespace(arm=JointArm(), workspace=STOCK), tracker), scene)
+
+
+@pytest.mark.parametrize("place", [(0.3, 0), (0.293, 0.02), (0.3, -0.38), (0.705, 0.385), (0.705, -0.385)])
+@pytest.mark.parametrize("yaw", [0, 0.78])
+def test_the_real_joint_limits_allow_a_grasp_at_the_edge(place, yaw):
+    thing = replace(CUBE, position=(*place, 0.015), extent=(0.03,) * 3, yaw=yaw)
+    situation = situation_with(thing)
+    pick_and_place.pick(situation, thing)
+    assert situation.handler.grip.thing == thing
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "yaw"), [(0.32, -0.3, 0), (0.32, 0.3, 0), (0.68, 0.3, 0), (0.35, 0.1, 0.7)]
+)
+def test_the_real_joint_limits_allow_a_long_push(x, y, yaw):
+    thing, side = replace(CUBE, position=(x, y, 0.02), yaw=yaw), "left" if y < 0 else "right"
+    situation = situation_with(thing)
+    push.push(situation, thing, side)
+    expected = situation.handler.expected(situation.scene)["cube"].position
+    assert expected == push_to_side(thing, side, situation.scene, STOCK).centre
