@@ -1,18 +1,21 @@
 """The points that stand above the table."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.workspace import Area
+from planproof.perception.scene import Box
 
 LOWEST = 0.009
 """Clears the depth noise on a container's floor."""
-HIGHEST = 0.33
-"""Above this is the arm."""
-OVERHANG = 0.03
+CEILING = 1.3
+"""The arm reaches no higher."""
+GRAZING = 3.5
+"""The steepest slope, in depth over width, at which a surface is still trusted."""
 
 Indices = NDArray[np.intp]
 
@@ -26,9 +29,11 @@ class Cloud:
     depth: Floats
     points: Floats
     colors: Floats
+    firm: Mask
+    """False on a slope along the rays. A camera makes those up, between an edge and what is behind it."""
 
     def __getitem__(self, chosen: Mask | Indices) -> "Cloud":
-        parts = (self.rows, self.columns, self.depth, self.points, self.colors)
+        parts = (self.rows, self.columns, self.depth, self.points, self.colors, self.firm)
         return Cloud(*(part[chosen] for part in parts))  # type: ignore[arg-type]
 
     def __len__(self) -> int:
@@ -38,23 +43,42 @@ class Cloud:
         """At most so many of the points, the same ones each time."""
         return self[np.random.default_rng(0).permutation(len(self))[:count]] if len(self) > count else self
 
+    @property
+    def box(self) -> Box:
+        rows, columns = self.rows, self.columns
+        return int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
 
-def raised_points(frame: Frame, table: Area) -> Cloud:
-    """Everything above the table in a levelled frame, with its depth smoothed."""
+
+def joined(clouds: Sequence[Cloud]) -> Cloud:
+    return Cloud(*(np.concatenate([getattr(each, part.name) for each in clouds]) for part in fields(Cloud)))
+
+
+def cloud_at(frame: Frame, rows: Indices, columns: Indices, depth: Floats) -> Cloud:
+    """Those pixels, at a depth that is taken on trust."""
+    points, colors = frame.unproject(columns, rows, depth), frame.color[rows, columns].astype(np.float32)
+    return Cloud(rows, columns, depth, points, colors, np.ones(len(rows), bool))
+
+
+def climb_of(frame: Frame) -> Floats:
+    """How much each pixel's ray rises over a metre of depth."""
     height, width = frame.depth.shape
     up = frame.camera_to_base[2].astype(np.float32)
-    right = (np.arange(width, dtype=np.float32) - frame.cx) / frame.fx
-    down = (np.arange(height, dtype=np.float32)[:, None] - frame.cy) / frame.fy
-    heights = (right * up[0] + down * up[1] + up[2]) * frame.depth + up[3]
-    raised = (frame.depth > 0) & (heights > LOWEST - 0.002) & (heights < HIGHEST)
+    right = (np.arange(width, dtype=np.float32) - np.float32(frame.cx)) / np.float32(frame.fx)
+    down = (np.arange(height, dtype=np.float32)[:, None] - np.float32(frame.cy)) / np.float32(frame.fy)
+    return np.asarray(right * up[0] + (down * up[1] + up[2]))
+
+
+def raised_points(frame: Frame, lowest: float = LOWEST) -> Cloud:
+    """Everything above the table's plane in a levelled frame, with its depth smoothed."""
+    heights = climb_of(frame) * frame.depth + np.float32(frame.camera_to_base[2, 3])
+    raised = (frame.depth > 0) & (heights > lowest - 0.002) & (heights < CEILING)
     rows, columns = (axis + 1 for axis in np.nonzero(raised[1:-1, 1:-1]))
-    depth = _smoothed(frame.depth, rows, columns)
-    points = frame.unproject(columns, rows, depth)
-    cloud = Cloud(rows, columns, depth, points, frame.color[rows, columns].astype(np.float32))
-    return cloud[(points[:, 2] > LOWEST) & table.contains(points[:, 0], points[:, 1], OVERHANG)]
+    cloud = cloud_at(frame, rows, columns, smoothed(frame.depth, rows, columns))
+    cloud.firm[:] = _slope_is_gentle(frame, rows, columns)
+    return cloud[cloud.points[:, 2] > lowest]
 
 
-def _smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
+def smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
     """Average opposite neighbours in pairs, which keeps slopes, and leave out pairs that span an edge."""
     centre = depth[rows, columns]
     total, count = centre.copy(), np.ones_like(centre)
@@ -64,3 +88,23 @@ def _smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
         total += (one + other) * usable
         count += 2 * usable
     return total / count
+
+
+def _slope_is_gentle(frame: Frame, rows: Indices, columns: Indices) -> Mask:
+    """One level neighbour each way is enough: a true edge has a step on one side only."""
+    centre = frame.depth[rows, columns]
+    limit, gentle = GRAZING * centre / frame.fx + 0.003, np.ones(len(rows), bool)
+    for down, right in ((0, 1), (1, 0)):
+        one, other = frame.depth[rows + down, columns + right], frame.depth[rows - down, columns - right]
+        gentle &= np.minimum(np.abs(one - centre), np.abs(other - centre)) < limit
+    return gentle
+
+
+def clusters(points: Floats, cell: float) -> Indices:
+    """A number for each point, shared by those that hang together through neighbouring cells of a grid."""
+    if not len(points):
+        return np.zeros(0, np.intp)
+    cells = tuple(((points - points.min(axis=0)) / cell).astype(int).T)
+    grid = np.zeros([axis.max() + 1 for axis in cells], bool)
+    grid[cells] = True
+    return np.asarray(ndimage.label(grid, np.ones((3,) * grid.ndim))[0][cells], np.intp)

@@ -22,9 +22,22 @@ def name_color(pixels: Floats, *, lit_from_above: bool = True) -> str | None:
     """The colour of an object's pixels, or None where shadowed white cannot be told from lit grey."""
     brightness = pixels.mean(axis=1)
     brightest = pixels[brightness >= np.quantile(brightness, 0.7)]
-    hue, saturation, value = colorsys.rgb_to_hsv(*(np.median(brightest, axis=0) / 255).tolist())
+    median = np.median(brightest, axis=0)
+    return _name_hue(median) or _name_neutral(float(median.max()) / 255, lit_from_above)
+
+
+def name_main_color(pixels: Floats) -> str | None:
+    """For a thing of several colours, whose average would be none of them."""
+    sample = pixels[:: len(pixels) // 200 + 1]
+    hues = [_name_hue(pixel) for pixel in sample]
+    main = max(dict.fromkeys(hues), key=hues.count)
+    return name_color(sample[[hue == main for hue in hues]])
+
+
+def _name_hue(pixel: Floats) -> str | None:
+    hue, saturation, value = colorsys.rgb_to_hsv(*(pixel / 255).tolist())
     if saturation < 0.22 or saturation * value < 0.05:
-        return _name_neutral(value, lit_from_above)
+        return None
     name = next(name for end, name in HUES if hue * 360 <= end)
     return "pink" if name == "red" and saturation < 0.62 else name
 

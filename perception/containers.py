@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from scipy import fft, ndimage, optimize
+from scipy import fft, ndimage, optimize, spatial
 
 from planproof.domains.category import WALL, Category
 from planproof.perception.cloud import Cloud
@@ -42,7 +42,11 @@ def find_containers(
         wall = low[off < 0.003]
         # A crowd of objects can trace the outline too, but it is not thin.
         thin = len(wall) > max(100, ((off > 0.005) & (off < 0.012)).sum() * 1.3)
-        if not thin or same_color(wall.colors, np.median(wall.colors, axis=0)).mean() < 0.5:
+        if (
+            not thin
+            or same_color(wall.colors, np.median(wall.colors, axis=0)).mean() < 0.5
+            or _is_another(outline, height, cloud, frame)
+        ):
             kinds.remove(kind)
             continue
         rim = wall[wall.points[:, 2] >= np.quantile(wall.points[:, 2], 0.7)]
@@ -55,6 +59,19 @@ def find_containers(
         )
         cloud = _without(cloud, outline, height)
     return found, cloud
+
+
+def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -> bool:
+    """Whether the walls are those of a different container: higher, or absent along a side."""
+    border = replace(outline, length=outline.length - WALL, width=outline.width - WALL).border()
+    wall = cloud.points[np.abs(_from_wall(outline, cloud.points)) < 0.004]
+    if not len(wall):
+        return True
+    gaps, nearest = spatial.KDTree(border).query(wall[:, :2])
+    tops = np.zeros(len(border))
+    np.maximum.at(tops, nearest[gaps < 0.012], wall[gaps < 0.012, 2])
+    empty = frame.depth_beyond(np.column_stack([border, np.full(len(border), 0.6 * height)])) > 0.008
+    return bool((tops > height + 0.012).mean() > 0.45 or (empty & (tops == 0)).mean() > 0.15)
 
 
 def _from_wall(outline: Footprint, points: Floats) -> Floats:

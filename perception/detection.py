@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planproof.perception.cloud import Cloud
-from planproof.perception.colors import name_color
+from planproof.perception.cloud import Cloud, clusters
+from planproof.perception.colors import name_color, name_main_color
 from planproof.perception.containers import floor_at
 from planproof.perception.fitting import Placed
 from planproof.perception.footprint import turn
+from planproof.perception.frame import Floats
 from planproof.perception.guesses import box_yaw, yawed
 from planproof.perception.patch import Patch
 from planproof.perception.ranking import GOOD_FIT, Scored
@@ -38,9 +39,11 @@ class Detection:
     quality: float = 0.0
     glimpsed: bool = False
     box: Box | None = None
-    """Around its mask, if it has one."""
+    """In the frame that it was read from."""
     uncut: bool = False
-    """Whether it has a mask, and that keeps clear of the frame's border."""
+    """Whether it keeps clear of that frame's border."""
+    cloud: Cloud | None = None
+    """Its points, where neither a solid nor a detector says what it is."""
 
     @property
     def is_shapeless(self) -> bool:
@@ -92,14 +95,23 @@ def _geometry(placed: Placed) -> SceneObject:
     return SceneObject("", None, None, None, position, size, yaw, "round" if is_round else "square", flat_top)
 
 
-def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> SceneObject:
+def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> Detection:
     """A box around the points, down to the ground."""
-    yaw = box_yaw(lump.points)
-    low, high = np.quantile(turn(lump.points[:, :2], -yaw), [0.01, 0.99], axis=0)
+    firm = lump[lump.firm] if lump.firm.any() else lump
+    # Specks that only border on it in the picture would stretch it along the rays.
+    labels = clusters(firm.points[:, :2], 0.008)
+    sizes = np.bincount(labels)
+    firm = firm[sizes[labels] > 0.04 * sizes.max()]
+    thing = boxed(firm.points, containers, name_main_color(firm.colors))
+    return Detection(thing, box=lump.box, cloud=lump)
+
+
+def boxed(points: Floats, containers: Sequence[SceneObject], color: str | None) -> SceneObject:
+    yaw = box_yaw(points)
+    low, high = np.quantile(turn(points[:, :2], -yaw), [0.01, 0.99], axis=0)
     x, y = turn((low + high) / 2, yaw).tolist()
-    floor, top = floor_at((x, y), containers), float(np.quantile(lump.points[:, 2], 0.98))
+    floor, top = floor_at((x, y), containers), float(np.quantile(points[:, 2], 0.99))
     length, width = (high - low).tolist()
-    color = name_color(lump.colors)
     return SceneObject(
         "", None, color, None, (x, y, (top + floor) / 2), (length, width, top - floor), yaw, "square"
     )

@@ -44,21 +44,34 @@ class Placed:
 
 
 def fit(
-    guesses: list[Placed], surface: Floats, trust: Floats, empty: Floats, *, may_tilt: bool = False
+    guesses: list[Placed],
+    surface: Floats,
+    trust: Floats,
+    empty: Floats,
+    *,
+    may_tilt: bool = False,
+    roughly: bool = False,
 ) -> list[Placed]:
     """Move each guess so that `surface` points lie on it and `empty` points outside it.
 
     `trust` says, from 0 to 1, how surely each surface point belongs to this object.
     """
     fitted = []
+    scales = np.repeat(SCALES[::2] if roughly else SCALES, 2 if may_tilt else 1).tolist()
     for shape in sorted({guess.solid.category.shape for guess in guesses}):
         alike = [guess for guess in guesses if guess.solid.category.shape == shape]
-        fitted += _gauss_newton(shape, alike, surface, trust, empty, may_tilt)
+        fitted += _gauss_newton(shape, alike, surface, trust, empty, may_tilt, scales)
     return fitted
 
 
 def _gauss_newton(
-    shape: str, guesses: list[Placed], surface: Floats, trust: Floats, empty: Floats, may_tilt: bool
+    shape: str,
+    guesses: list[Placed],
+    surface: Floats,
+    trust: Floats,
+    empty: Floats,
+    may_tilt: bool,
+    scales: list[float],
 ) -> list[Placed]:
     # Boxes side by side have one flat top, with no edge to stop a slide.
     trust = trust**3 if shape == "box" else trust
@@ -69,7 +82,7 @@ def _gauss_newton(
     free = np.array(
         [[(1, 1, may_tilt or not each.seated, may_tilt, may_tilt, 1)] for each in guesses], np.float32
     )
-    for scale in np.repeat(SCALES, 2 if may_tilt else 1).tolist():
+    for scale in scales:
         offsets = points - centres[:, None]
         distance, normal = distance_and_normal(shape, offsets @ rotations, half)
         normal = normal @ rotations.transpose(0, 2, 1)

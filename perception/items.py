@@ -8,22 +8,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from planproof.perception.bodies import across_holes, bodies
 from planproof.perception.cloud import Cloud
 from planproof.perception.colors import same_color
 from planproof.perception.detection import Detection, identified, unidentified
 from planproof.perception.fitting import Placed
-from planproof.perception.frame import Frame
-from planproof.perception.patch import pieces, topmost
-from planproof.perception.ranking import ranked_fits
+from planproof.perception.footprint import Footprint
+from planproof.perception.frame import Frame, Mask
+from planproof.perception.neighbours import told_apart
+from planproof.perception.patch import Patch, pieces, topmost, under
+from planproof.perception.ranking import could_be_upright, ranked_fits
 from planproof.perception.scene import SceneObject
+from planproof.perception.sifting import SOUND_FIT, is_convincing, sifted
+from planproof.perception.slabs import is_slab
 from planproof.perception.solids import Solid
 
 SMALLEST_AREA = 0.9e-4
 """Square metres: less than this of an object is taken for noise."""
-POOR_FIT, SOUND_FIT = 0.55, 0.8
+POOR_FIT = 0.55
 HOPELESS = 0.2
 """Where fits explain less than this share of a heap, another order will not help."""
 MOST_IN_A_HEAP = 40
+CHIP = 0.1
+"""A glimpse that explains less than this share of its piece is a failure too."""
 MISFITS = 3
 """After this many failures, the rest of a heap is taken to be none of the known shapes."""
 
@@ -36,9 +43,14 @@ def find_items(
     fewest = fewest_points(frame, cloud)
     peeler = _Peeler(frame, solids, containers, fewest)
     found: list[Detection] = []
-    for heap in sorted(pieces(cloud, fewest), key=lambda piece: -piece.points[:, 2].max()):
-        found += peeler.best_reading(heap, found)
-    return found
+    lumps: list[Cloud] = []
+    for heap in sorted(bodies(cloud, fewest), key=lambda piece: -piece.points[:, 2].max()):
+        reading = peeler.best_reading(heap, found)
+        fits, rest = sifted([each for each in reading if each.placed], heap, found, containers, fewest)
+        found += fits
+        lumps += rest
+    parts = [part for lump in across_holes(lumps) for part in told_apart(lump, fewest)]
+    return found + [unidentified(each, containers) for each in parts]
 
 
 def fewest_points(frame: Frame, cloud: Cloud) -> int:
@@ -53,13 +65,14 @@ class _Peeler:
     ) -> None:
         self._frame, self._solids, self._containers, self._fewest = frame, solids, containers, fewest
         self._reach = max((2 * float(np.linalg.norm(solid.half[:2])) for solid in solids), default=0.1)
+        self._tallest = max((2 * float(np.linalg.norm(solid.half)) for solid in solids), default=0.0)
 
     def best_reading(self, heap: Cloud, known: list[Detection]) -> list[Detection]:
         """An early fit can take a neighbour's points, so a heap with doubts is read in other orders too."""
         readings: list[list[Detection]] = []
         for from_far_end in (False, True):
             reading = self._peel(heap, known, from_far_end)
-            if _total(reading) < HOPELESS * len(heap):
+            if _total(reading) < HOPELESS * len(heap) or not any(map(is_convincing, reading)):
                 return max([*readings, reading], key=_total)
             settled = [each for each in reading if _stands(each)]
             if settled and len(settled) < len(reading):
@@ -81,7 +94,7 @@ class _Peeler:
         for placed in taken:
             left = self._take_away(left, placed)
         found: list[Detection] = []
-        misfits = 0
+        misfits, familiar, after_a_fit = 0, self._is_among_known(heap, taken), False
         for _ in range(MOST_IN_A_HEAP):
             if not left:
                 break
@@ -92,22 +105,49 @@ class _Peeler:
                 else heap
             )
             patch = topmost(piece, spare, self._frame, self._reach, from_far_end)
-            enough = same_color(piece.colors, patch.color).sum() >= self._fewest
-            ranked = ranked_fits(patch, self._frame, self._solids, self._containers, taken) if enough else []
-            if ranked and ranked[0].quality > POOR_FIT and ranked[0].score > self._fewest / 2:
-                found.append(identified(ranked, patch))
-                taken.append(ranked[0].placed)
-                left = self._take_away([*left, piece], ranked[0].placed)
+            enough = (same_color(piece.colors, patch.color) & (piece.firm | familiar)).sum() >= self._fewest
+            if enough and is_slab(patch, heap, self._solids, 2.5 if familiar else 1.2):
+                left += pieces(piece[~under(piece, same_color(piece.colors, patch.color))], self._fewest)
                 continue
-            misfits += 1
-            if misfits > MISFITS:
-                return found + [Detection(unidentified(each, self._containers)) for each in (piece, *left)]
-            near = np.linalg.norm(piece.points[:, :2] - patch.cap[0, :2], axis=1) < self._reach
-            lump = near & same_color(piece.colors, patch.color)
-            if lump.sum() >= 2 * self._fewest:
-                found.append(Detection(unidentified(piece[lump], self._containers)))
-            left += pieces(piece[~lump], self._fewest)
+            item = self._fit(patch, taken, familiar, after_a_fit) if enough else None
+            after_a_fit = item is not None and is_convincing(item)
+            if item and item.placed:
+                familiar |= after_a_fit and item.quality > SOUND_FIT
+                found.append(item)
+                taken.append(item.placed)
+                left = self._take_away([*left, piece], item.placed)
+                misfits += item.glimpsed and item.score < CHIP * len(piece)
+            else:
+                misfits += 1
+                lump = self._misfit(piece, patch, self._reach if familiar else np.inf)
+                if familiar and lump.sum() >= 2 * self._fewest:
+                    found.append(unidentified(piece[lump], self._containers))
+                left += pieces(piece[~lump], self._fewest)
+            if misfits > (MISFITS if familiar else 1):
+                break
         return _without_redundant(found, heap)
+
+    def _is_among_known(self, heap: Cloud, taken: list[Placed]) -> bool:
+        """Whether there is something to lean on or hide behind, which makes the costly guesses worth it."""
+        points = heap.points[:: len(heap) // 100 + 1]
+        return any(each.distance(points).min() < 0.03 for each in taken) or any(
+            Footprint.of(each).distance(points).min() < 0.03 for each in self._containers
+        )
+
+    def _fit(self, patch: Patch, taken: list[Placed], familiar: bool, after_a_fit: bool) -> Detection | None:
+        """Most things on a real table are none of the known shapes, so a quick look comes first."""
+        if not (familiar or after_a_fit or could_be_upright(patch, self._frame, self._solids)):
+            return None
+        may_lean = familiar or (not after_a_fit and patch.top < self._tallest)
+        ranked = ranked_fits(patch, self._frame, self._solids, self._containers, taken, may_lean)
+        fits = ranked and ranked[0].quality > POOR_FIT and ranked[0].score > self._fewest / 2
+        return identified(ranked, patch) if fits else None
+
+    def _misfit(self, piece: Cloud, patch: Patch, reach: float) -> Mask:
+        """The points to give up on. Under a tall thing's top is more of it, whatever the colour."""
+        near = np.linalg.norm(piece.points[:, :2] - patch.cap[0, :2], axis=1) < reach
+        tall = under(piece, piece.points[:, 2] > self._tallest)
+        return np.asarray(near & same_color(piece.colors, patch.color) | tall)
 
     def _take_away(self, parts: list[Cloud], placed: Placed) -> list[Cloud]:
         left = []

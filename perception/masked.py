@@ -15,7 +15,7 @@ from planproof.perception.detectors import Detector, Found
 from planproof.perception.detectors.masks import box_of
 from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.items import SOUND_FIT, fewest_points, find_items
+from planproof.perception.items import fewest_points, find_items
 from planproof.perception.lumps import area, footprint_of, lowered_onto, lump, vessel
 from planproof.perception.patch import pieces
 from planproof.perception.scene import Box, SceneObject
@@ -27,7 +27,9 @@ from planproof.perception.segments import (
     walls_under,
     with_holes_filled,
 )
+from planproof.perception.sifting import SOUND_FIT
 from planproof.perception.solids import solids_of
+from planproof.perception.voids import MISSING
 from planproof.perception.workspace import Area
 
 SKIN = 0.005
@@ -65,16 +67,8 @@ class MaskReader:
         """The fits as they are, and what they leave over, parted as the masks from those boxes part it."""
         self._fits = [item for item in items if item.placed]
         self._free = self._unexplained()
-        # The shape fitting cuts a thing up by its colours, so each whole heap is asked about too.
-        heaps = [
-            (
-                int(heap.columns.min()),
-                int(heap.rows.min()),
-                int(heap.columns.max()) + 1,
-                int(heap.rows.max()) + 1,
-            )
-            for heap in pieces(self._cloud[self._free], 2 * self._fewest)
-        ]
+        # The depth may have cut a thing up, so each whole heap is asked about too.
+        heaps = [heap.box for heap in pieces(self._cloud[self._free], 2 * self._fewest)]
         prompts = {str(box): box for box in boxes + heaps}
         masks = detector.segment(Image.fromarray(self._frame.color), prompts).values()
         if not masks:
@@ -134,12 +128,15 @@ class MaskReader:
             position = (*outline.centre, outline.length / 2)
             extent = (outline.length, outline.width, outline.length)
             thing = SceneObject("", None, color, None, position, extent, outline.yaw, outline.outline)
-            self._lumps.append((Detection(thing, box=box_of(mask)), 0.0))
+            thing = replace(thing, lacks_depth=True)
+            self._lumps.append((Detection(thing, box=box_of(mask), uncut=is_uncut(mask)), 0.0))
 
     def _add_lump(self, own: Cloud, category: str | None, mask: Mask | None = None) -> None:
         item = Detection(lump(own, category), score=area(own.points))
+        item = replace(item, box=own.box, cloud=None if category else own)
         if mask is not None:
-            item = replace(item, box=box_of(mask), uncut=is_uncut(mask))
+            thing = replace(item.thing, lacks_depth=bool((self._frame.depth[mask] <= 0).mean() > MISSING))
+            item = replace(item, thing=thing, box=box_of(mask), uncut=is_uncut(mask))
         self._lumps.append((item, float(np.quantile(own.points[:, 2], 0.03))))
 
     def _items(self) -> list[Detection]:

@@ -32,6 +32,12 @@ class Patch:
         return float(np.quantile(self.cap[:, 2], 0.7))
 
     @cached_property
+    def rays(self) -> tuple[Floats, Floats]:
+        """The direction and the length of each sight."""
+        lengths = np.linalg.norm(self.sights - self.eye, axis=1)
+        return (self.sights - self.eye) / lengths[:, None], lengths
+
+    @cached_property
     def color_name(self) -> str | None:
         return name_color(self.color[None])
 
@@ -42,6 +48,14 @@ def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
         return []
     labels = _labels(cloud)
     return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
+
+
+def under(cloud: Cloud, chosen: Mask) -> Mask:
+    """The points that are above or below the chosen ones."""
+    cells = tuple(((cloud.points[:, :2] - cloud.points[:, :2].min(axis=0)) / CAP).astype(int).T)
+    grid = np.zeros([axis.max() + 1 for axis in cells], bool)
+    grid[cells[0][chosen], cells[1][chosen]] = True
+    return np.asarray(ndimage.maximum_filter(grid, 3)[cells])
 
 
 def topmost(piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end: bool = False) -> Patch:

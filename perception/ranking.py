@@ -7,15 +7,16 @@ import numpy as np
 
 from planproof.perception.containers import floor_at
 from planproof.perception.fitting import Placed, fit
-from planproof.perception.frame import Frame
+from planproof.perception.frame import Floats, Frame
 from planproof.perception.guesses import behind_the_face, covering, leaning, under_the_cap
 from planproof.perception.patch import Patch
 from planproof.perception.scene import SceneObject
-from planproof.perception.solids import Solid
+from planproof.perception.solids import Solid, signed_distance
 
 SURFACE_NOISE = 0.0016
 OUTLINE_ERROR = 0.0008
-GOOD_FIT = 0.72
+SHOWN = 0.25
+NEAR_FIT, GOOD_FIT = 0.55, 0.72
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,17 @@ class Scored:
 
 
 def ranked_fits(
-    patch: Patch, frame: Frame, solids: list[Solid], containers: Sequence[SceneObject], taken: list[Placed]
+    patch: Patch,
+    frame: Frame,
+    solids: list[Solid],
+    containers: Sequence[SceneObject],
+    taken: list[Placed],
+    may_lean: bool,
 ) -> list[Scored]:
     """Fits, best first. Costlier guesses are tried only while none explains the patch well."""
     floor = floor_at(patch.cap[:, :2].mean(axis=0).tolist(), containers)
     surface = patch.own.thinned(200).points
-    # Without this, a solid slides along a row, drawn by its neighbours' tops.
-    trust = 1 / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4)
+    trust = _trust(surface, patch)
     nearby = [other for other in taken if np.linalg.norm(other.centre - patch.cap[0]) < 0.13]
 
     def ranked(guesses: list[Placed], earlier: list[Scored], may_tilt: bool = False) -> list[Scored]:
@@ -58,9 +63,37 @@ def ranked_fits(
     covered = covering(patch.cap.mean(axis=0) - (0, 0, 0.003), nearby)
     if covered or not fits or fits[0].quality < GOOD_FIT or fits[0].score < 0.55 * len(patch.own):
         fits = ranked(behind_the_face(patch, solids, frame, floor, nearby), fits)
-    if fits and fits[0].quality < GOOD_FIT:
+    if may_lean and fits and fits[0].quality < GOOD_FIT:
         fits = ranked([*(each.placed for each in fits[:12]), *leaning(patch, solids, frame)], fits, True)
     return fits
+
+
+def could_be_upright(patch: Patch, frame: Frame, solids: list[Solid]) -> bool:
+    """A quick look, on few points: whether some solid under the patch's top comes near to fitting."""
+    if not solids or len(patch.own) < SHOWN * min(_in_full_view(each, patch, frame) for each in solids):
+        return False
+    sample = patch.own.thinned(50).points
+    guesses = under_the_cap(patch, solids)
+    fits = fit(guesses, sample, _trust(sample, patch), patch.empty[::3], roughly=True)
+    best = sorted(fits, key=lambda each: -_likeness(each, sample, patch.empty))[:3]
+    scored = (_scored(each, patch, frame, 0.0, [], 1.0) for each in best)
+    return any(each.quality > NEAR_FIT and each.shown > SHOWN for each in scored)
+
+
+def _in_full_view(solid: Solid, patch: Patch, frame: Frame) -> float:
+    """How many points it would give."""
+    length, width, _ = solid.resting_extent
+    return float(length * width * frame.fx * frame.fy / patch.own.depth[0] ** 2)
+
+
+def _likeness(placed: Placed, surface: Floats, empty: Floats) -> float:
+    distance = placed.distance(np.concatenate([surface, empty]))
+    return float((np.abs(distance[: len(surface)]) < 0.0025).sum() - 2 * (distance < -0.0025).sum())
+
+
+def _trust(surface: Floats, patch: Patch) -> Floats:
+    """Without this, a solid slides along a row, drawn by its neighbours' tops."""
+    return np.asarray(1 / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4))
 
 
 def _explained(placed: Placed, patch: Patch) -> float:
@@ -93,13 +126,11 @@ def _scored(
     usual = placed.solid.category.usual_colors
     if usual and patch.color_name not in usual:
         prior *= 0.96
-    length, width, _ = placed.solid.resting_extent
-    in_full_view = length * width * frame.fx * frame.fy / float(patch.own.depth[0]) ** 2
     return Scored(
         placed,
         score * prior if score > 0 else score,
         quality,
-        score / in_full_view,
+        score / _in_full_view(placed.solid, patch, frame),
         above is not None,
         evidence,
     )
@@ -115,15 +146,19 @@ def _resting_odds(gap: float, on_something_unseen: float) -> float:
 
 def _seen_through(placed: Placed, patch: Patch) -> int:
     """How many of the camera's rays pass through the solid and end beyond it."""
-    rays = patch.sights - patch.eye
-    lengths = np.linalg.norm(rays, axis=1)
-    rays /= lengths[:, None]
+    rays, lengths = patch.rays
     to_centre, radius = placed.centre - patch.eye, float(np.linalg.norm(placed.solid.half))
     nearest = rays @ to_centre
-    passing = (to_centre @ to_centre - nearest**2 < radius**2) & (placed.distance(patch.sights) > 0.005)
-    rays, ends = rays[passing], lengths[passing] - 0.005
-    along = nearest[passing] - radius
+    passing = np.flatnonzero((to_centre @ to_centre - nearest**2 < radius**2) & (lengths > nearest - radius))
+    passing = passing[placed.distance(patch.sights[passing]) > 0.005]
+    # Marched in the solid's own frame, in single precision: this is where most of the time goes.
+    eye, half = placed.local(patch.eye).astype(np.float32), placed.solid.half.astype(np.float32)
+    rays, ends = (rays[passing] @ placed.rotation).T.astype(np.float32, order="C"), lengths[passing] - 0.005
+    along = (nearest[passing] - radius).astype(np.float32)
     for _ in range(10):
-        distance = placed.distance(patch.eye + rays * along[:, None]) + OUTLINE_ERROR
+        distance = (
+            signed_distance(placed.solid.category.shape, (eye[:, None] + rays * along).T, half)
+            + OUTLINE_ERROR
+        )
         along = along + np.maximum(distance, 0) * 1.3
     return int(((distance < 0.0002) & (along < ends)).sum())

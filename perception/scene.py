@@ -67,6 +67,7 @@ class SceneObject:
             "on": self.on,
             "inside": self.inside,
             "tracked": self.tracked,
+            "lacks_depth": self.lacks_depth,
         }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage, spatial
 
-from planproof.perception.cloud import Cloud, Indices
+from planproof.perception.cloud import Cloud, Indices, cloud_at, clusters
 from planproof.perception.colors import same_color
 from planproof.perception.frame import Floats, Frame, Mask
 
@@ -64,8 +64,7 @@ def with_holes_filled(own: Cloud, mask: Mask, frame: Frame) -> Cloud:
     its = _inner(mask)[rows, columns] | (alike & (mask[rows, columns] | (pixels <= EDGE)))
     rows, columns = np.append(own.rows, rows[its]), np.append(own.columns, columns[its])
     depth = np.append(own.depth, own.depth[nearest[its]])
-    colors = frame.color[rows, columns].astype(np.float32)
-    return Cloud(rows, columns, depth, frame.unproject(columns, rows, depth), colors)
+    return cloud_at(frame, rows, columns, depth)
 
 
 def shadow_of(mask: Mask, frame: Frame) -> Floats:
@@ -91,9 +90,6 @@ def _outer(mask: Mask) -> Mask:
 
 
 def _together(points: Floats) -> Mask:
-    cells = tuple(((points - points.min(axis=0)) / VOXEL).astype(int).T)
-    grid = np.zeros([axis.max() + 1 for axis in cells], bool)
-    grid[cells] = True
-    labels = ndimage.label(grid, np.ones((3, 3, 3)))[0][cells]
+    labels = clusters(points, VOXEL)
     sizes = np.bincount(labels)
     return np.asarray(sizes[labels] >= STRAY * sizes.max())

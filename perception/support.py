@@ -19,7 +19,7 @@ def related(things: Sequence[SceneObject]) -> list[SceneObject]:
     """The same objects, with `on` and `inside` filled in."""
     placed: dict[str, SceneObject] = {}
     for thing in sorted(things, key=lambda each: each.position[2]):
-        if not thing.holds:
+        if not thing.holds and thing.presence != "held":
             base = _base(thing, things)
             inside = placed[base.name].inside if base else _container(thing, things)
             thing = replace(thing, on=base.name if base else None, inside=inside)

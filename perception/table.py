@@ -8,26 +8,40 @@ from planproof.perception.frame import Floats, Frame
 from planproof.perception.workspace import Area
 from planproof.verifier import InputError
 
-TRIALS = 40
+TRIALS = 150
 THICKNESS = 0.005
 STEEPEST = 0.15
+FARTHEST = 2.5
+"""Metres from the camera. Beyond this is the room."""
+NEAR_THE_BASE = 0.3
+"""A level surface this near the height of the robot's base is the table, however much floor shows."""
 
 
-def level(frame: Frame, table: Area) -> tuple[Frame, float]:
-    """The frame with z measured from the table's plane, and the plane's height at the table's middle."""
-    rows, columns = (axis * 8 for axis in np.nonzero(frame.depth[::8, ::8]))
-    points = frame.unproject(columns, rows, frame.depth[rows, columns]).astype(float)
-    plane = _largest_plane(points[table.contains(points[:, 0], points[:, 1])])
-    if plane is None:
-        raise InputError.of(
-            "no-table",
-            f"the camera shows no level surface at {table}",
-            fix="check the camera's depth and its camera_to_base",
-        )
-    shear = np.eye(4)
-    shear[2, [0, 1, 3]] = -plane
-    height = float(plane @ np.array([np.mean(table.x), np.mean(table.y), 1]))
-    return replace(frame, camera_to_base=shear @ frame.camera_to_base), height
+def level(frame: Frame, table: Area | None) -> tuple[Frame, float]:
+    """The frame with z measured from the table's plane, and the plane's height amid what shows of it."""
+    step = max(round((frame.depth.size / 6000) ** 0.5), 1)
+    rows, columns = (axis * step for axis in np.nonzero(frame.depth[::step, ::step]))
+    depth = frame.depth[rows, columns]
+    points = frame.unproject(columns, rows, depth).astype(float)
+    points = points[table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST]
+    for among in (points[np.abs(points[:, 2]) < NEAR_THE_BASE], points):
+        plane = _largest_plane(among)
+        if plane is None:
+            continue
+        on = among[np.abs(among[:, :2] @ plane[:2] + plane[2] - among[:, 2]) < THICKNESS]
+        if len(on) > 0.08 * len(points):
+            shear = np.eye(4)
+            shear[2, [0, 1, 3]] = -plane
+            return replace(frame, camera_to_base=shear @ frame.camera_to_base), float(on[:, 2].mean())
+    raise no_table(table)
+
+
+def no_table(table: Area | None) -> InputError:
+    return InputError.of(
+        "no-table",
+        "the camera shows no level surface" + (f" at {table}" if table else ""),
+        fix="check the camera's depth, its depth_scale and its camera_to_base",
+    )
 
 
 def _largest_plane(points: Floats) -> Floats | None:
@@ -40,7 +54,7 @@ def _largest_plane(points: Floats) -> Floats | None:
     planes = planes[np.hypot(planes[:, 0], planes[:, 1]) < STEEPEST]
     if not len(planes):
         return None
-    plane = planes[(np.abs(planes @ rows.T - heights) < THICKNESS).sum(axis=1).argmax()]
+    plane = planes[(np.abs(planes @ rows[::3].T - heights[::3]) < THICKNESS).sum(axis=1).argmax()]
     for _ in range(4):
         near = np.abs(rows @ plane - heights) < THICKNESS
         plane = np.linalg.lstsq(rows[near], heights[near])[0]

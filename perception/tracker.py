@@ -43,9 +43,11 @@ class Tracker:
         things = _matched(detections, missing, self._fell_from)
         for thing in list(things):
             things += _hidden_under(thing, things, missing)
-        things = related(self._named(things))
+        things = related(self._named(things + ([] if self._held else survey.carried)))
         seen = [
-            replace(survey.in_base_frame(thing), box=survey.box(thing) if thing.presence == "seen" else None)
+            replace(
+                survey.in_base_frame(thing), box=None if thing.presence == "hidden" else survey.box(thing)
+            )
             for thing in things
         ]
         if self._held:
@@ -150,7 +152,8 @@ def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
     category, color = thing.category or earlier.category, thing.color or earlier.color
     tracked = (category, color) != (thing.category, thing.color)
     if thing.size is None and earlier.size and math.dist(thing.position, earlier.position) < SAME_PLACE:
-        return replace(earlier, presence="seen", tracked=tracked)
+        lacks_depth = thing.lacks_depth or earlier.lacks_depth
+        return replace(earlier, presence="seen", tracked=tracked, lacks_depth=lacks_depth)
     size = thing.size or earlier.size
     return replace(thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked)
 

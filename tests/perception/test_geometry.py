@@ -83,7 +83,7 @@ def test_a_spot_on_the_table_is_clear_of_containers():
 class Seen:
     """Stands in for a survey."""
 
-    table_height, containers = 0.0, ()
+    table_height, containers, carried = 0.0, (), []
 
     def __init__(self, *things):
         self.items = [Detection(replace(thing, name="")) for thing in things]

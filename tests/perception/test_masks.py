@@ -8,8 +8,9 @@ import pytest
 
 from planproof import observe
 from planproof.looking import Lookout
+from planproof.perception.merging import overlap
 from planproof.perception.scene import SceneObject
-from planproof.perception.survey import Survey, overlap
+from planproof.perception.survey import Survey
 from planproof.perception.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler

@@ -1,0 +1,75 @@
+"""Tell a book or a carton from a block of cubes. From above, both are one level top."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from planproof.perception.cloud import Cloud
+from planproof.perception.colors import same_color
+from planproof.perception.detection import Detection
+from planproof.perception.footprint import Footprint
+from planproof.perception.lumps import LEVEL, area, footprint_of
+from planproof.perception.patch import Patch
+from planproof.perception.solids import Solid
+from planproof.perception.support import THINNEST
+
+TOLERANCE = 0.006
+SEAM = 0.003
+TOWERS = 3
+
+
+def is_slab(patch: Patch, heap: Cloud, solids: Sequence[Solid], least: float) -> bool:
+    """Whether the top is a full rectangle, as large as `least` solids, that no number of boxes makes up."""
+    top = heap[(np.abs(heap.points[:, 2] - patch.top) < LEVEL) & same_color(heap.colors, patch.color)].points
+    sizes = [solid.resting_extent for solid in solids]
+    if not len(top) or area(top) <= least * max((length * width for length, width, _ in sizes), default=0):
+        return False
+    outline = footprint_of(top)
+    over = heap.points[(heap.points[:, 2] > patch.top - LEVEL) & (outline.distance(heap.points) < 0)]
+    if outline.outline == "round" or area(over) < 0.97 * outline.length * outline.width:
+        return False
+    return not any(_makes_up(outline, patch.top, each) for each in solids if each.category.shape == "box")
+
+
+def _makes_up(outline: Footprint, top: float, box: Solid) -> bool:
+    """In one layer, or as a few towers."""
+    length, width, height = box.resting_extent.tolist()
+    towers = top - height > THINNEST and outline.length * outline.width < (TOWERS + 0.7) * length * width
+    return (towers or abs(top - height) < TOLERANCE) and any(
+        _is_multiple(outline.length, one) and _is_multiple(outline.width, other)
+        for one, other in ((length, width), (width, length))
+    )
+
+
+def _is_multiple(span: float, side: float) -> bool:
+    count = max(int((span + TOLERANCE) / side), 1)
+    return bool(-TOLERANCE < span - count * side < TOLERANCE + (count - 1) * SEAM)
+
+
+def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
+    """Drop the fits that pave one top badly: a medley, running into each other, or with strips left over."""
+    flat = [each for each in fits if each.thing.flat_top]
+    tiles: list[Detection] = []
+    for first in flat:
+        level = [
+            each
+            for each in flat
+            if abs(each.thing.top - first.thing.top) < LEVEL and each.thing.color == first.thing.color
+        ]
+        if len(level) > 1 and level[0] is first and _pave_badly(level, fits, body):
+            tiles += level
+    return [each for each in fits if not any(each is tile for tile in tiles)]
+
+
+def _pave_badly(tiles: list[Detection], fits: list[Detection], body: Cloud) -> bool:
+    if len(tiles) > TOWERS and len({each.thing.outline for each in tiles if each.thing.category}) > 1:
+        return True
+    outlines = [Footprint.of(each.thing) for each in tiles]
+    overlaps = sum(one.gap(other) < -TOLERANCE for one, other in itertools.combinations(outlines, 2))
+    top = body[np.abs(body.points[:, 2] - tiles[0].thing.top) < LEVEL]
+    if not len(top):
+        return False
+    off = np.min([each.placed.distance(top.points) for each in fits if each.placed], axis=0)
+    alike = same_color(top.colors, top.colors[outlines[0].distance(top.points).argmin()])
+    return bool(overlaps > len(tiles) / 3 or (off[alike] > LEVEL).mean() > 0.08)

@@ -1,0 +1,68 @@
+"""The part of the table that one frame shows: its outline, its colour and how rough its depth is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from planproof.perception.cloud import LOWEST, cloud_at, clusters, smoothed
+from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.table import FARTHEST, no_table
+from planproof.perception.workspace import Area
+
+SAMPLES = 20_000
+CELL = 0.025
+BAND = 0.02
+"""Points this near the plane are the table's."""
+STRAY = 0.2
+"""A separate surface in the plane that shows less than this share of the largest is another table."""
+
+
+@dataclass(frozen=True, eq=False)
+class TableTop:
+    """Its outline is convex, because objects hide parts of it."""
+
+    sides: Floats
+    """a, b, c for each side, where ax + by + c is the distance outside it."""
+    area: Area
+    color: Floats
+    roughness: float
+    """The spread of the heights measured on it: noise and warp."""
+
+    @property
+    def lowest(self) -> float:
+        """The least height that is not noise."""
+        return max(LOWEST, 3 * self.roughness)
+
+    def inset(self, points: Floats) -> Floats:
+        """How far inside the outline each x, y is: negative outside."""
+        sides = self.sides.astype(np.float32)
+        return np.asarray(-(sides[:, :2] @ points[:, :2].T.astype(np.float32) + sides[:, 2:]).max(axis=0))
+
+    def could_be(self, colors: Floats) -> Mask:
+        """Which colours are the table's own, in shade or glare."""
+        totals, own = colors @ np.ones(3, np.float32) + 1, self.color.sum() + 1
+        tint = colors / totals[:, None] - self.color / own
+        alike = np.sqrt(np.einsum("ij,ij->i", tint, tint)) < 0.08 + 6 / totals
+        return np.asarray(alike & (totals > 0.4 * own))
+
+
+def table_top(frame: Frame, table: Area | None) -> TableTop:
+    """In a levelled frame. With no `table` to keep to, it reaches as far as the surface goes."""
+    step = max(round((frame.depth.size / SAMPLES) ** 0.5), 1)
+    rows, columns = (axis * step + 1 for axis in np.nonzero(frame.depth[1:-1:step, 1:-1:step]))
+    cloud = cloud_at(frame, rows, columns, smoothed(frame.depth, rows, columns))
+    x, y, z = cloud.points.T
+    cloud = cloud[(np.abs(z) < BAND) & (table.contains(x, y) if table else cloud.depth < FARTHEST)]
+    roughness = 1.48 * float(np.median(np.abs(cloud.points[:, 2]))) if len(cloud) else 0.0
+    cloud = cloud[np.abs(cloud.points[:, 2]) < max(3 * roughness, 0.005)]
+    if len(cloud) < 3:
+        raise no_table(table)
+    labels = clusters(cloud.points[:, :2], CELL)
+    sizes = np.bincount(labels)
+    cloud = cloud[sizes[labels] >= STRAY * sizes.max()]
+    flat = cloud.points[:, :2].astype(float)
+    (x1, y1), (x2, y2) = flat.min(axis=0).tolist(), flat.max(axis=0).tolist()
+    # Joggled, so that points on one line still have a hull.
+    sides = ConvexHull(flat, qhull_options="QJ").equations
+    return TableTop(sides, table or Area((x1, x2), (y1, y2)), np.median(cloud.colors, axis=0), roughness)

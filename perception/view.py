@@ -1,0 +1,124 @@
+"""What one frame shows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from planproof.domains.category import Category
+from planproof.perception.cloud import Cloud
+from planproof.perception.containers import find_containers
+from planproof.perception.detection import Detection, unidentified
+from planproof.perception.detectors import Detector
+from planproof.perception.footprint import Footprint
+from planproof.perception.foreground import foreground
+from planproof.perception.frame import Floats, Frame
+from planproof.perception.items import find_items
+from planproof.perception.lumps import with_height
+from planproof.perception.masked import MaskReader
+from planproof.perception.scene import Box, SceneObject
+from planproof.perception.solids import solids_of
+from planproof.perception.table import level
+from planproof.perception.table_top import TableTop, table_top
+from planproof.perception.voids import with_voids
+from planproof.perception.workspace import Area
+
+FOCAL, COARSEST = 440, 0.0026
+"""A sharper frame is thinned to about this focal length, while a pixel covers at most so many metres."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Heights here are measured from the table's plane."""
+
+    frame: Frame
+    """Levelled, with every `step`th row and column."""
+    step: int
+    table_height: float
+    top: TableTop
+    cloud: Cloud
+    containers: list[Detection]
+    """Those that were not known."""
+    items: list[Detection]
+    carried: Detection | None
+
+
+class Reader:
+    def __init__(self, categories: Iterable[Category], table: Area | None, detector: Detector | None) -> None:
+        self._kinds = {kind.name: kind for kind in categories}
+        self._shaped = [kind for kind in self._kinds.values() if kind.has_shape]
+        self._table, self._detector = table, detector
+        self.solids = [solid for kind in self._shaped if not kind.holds for solid in solids_of(kind)]
+
+    def read(self, frame: Frame, known: Sequence[SceneObject], regroup: bool) -> View:
+        """`known` are the containers found so far. Only with `regroup` is a detector asked about boxes."""
+        frame, height = level(frame, self._table)
+        step = 1 if self._detector else _step(frame)
+        frame = _thinned(frame, step)
+        top = table_top(frame, self._table)
+        parts = foreground(frame, top, find_edge=self._table is None)
+        cloud, detector = parts.standing, self._detector
+        if detector and detector.finds_phrases:
+            found = detector.find(Image.fromarray(frame.color), self._kinds)
+            containers, items = MaskReader(frame, cloud, top.area, known).named(found, self._kinds)
+        else:
+            new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
+            containers, holders = [*map(Detection, new)], [*known, *new]
+            items = find_items(frame, rest, self.solids, holders)
+            if detector and regroup and (lumps := [each.box for each in items if each.box]):
+                items = MaskReader(frame, rest, top.area, holders).regrouped(items, lumps, detector)
+            raised = np.zeros(frame.depth.shape, bool)
+            raised[cloud.rows, cloud.columns] = True
+            items = with_voids([_framed(each, frame) for each in items], frame, top, raised, parts.arm)
+        containers, items = ([_framed(each, frame) for each in some] for some in (containers, items))
+        return View(frame, step, height, top, cloud, containers, items, _held(parts.carried))
+
+
+def _step(frame: Frame) -> int:
+    sample = frame.depth[::8, ::8]
+    pixel = float(np.median(sample[sample > 0])) / frame.fx if sample.any() else COARSEST
+    return max(min(round(frame.fx / FOCAL), int(COARSEST / pixel)), 1)
+
+
+def _thinned(frame: Frame, step: int) -> Frame:
+    color, depth = frame.color[::step, ::step].copy(), frame.depth[::step, ::step].copy()
+    fx, fy, cx, cy = (each / step for each in (frame.fx, frame.fy, frame.cx, frame.cy))
+    return Frame(color, depth, fx, fy, cx, cy, frame.camera_to_base)
+
+
+def _held(load: Cloud | None) -> Detection | None:
+    if load is None:
+        return None
+    item = unidentified(load, ())
+    thing = with_height(item.thing, item.thing.top - float(load.points[:, 2].min()))
+    return replace(item, thing=replace(thing, presence="held"))
+
+
+def _framed(item: Detection, frame: Frame) -> Detection:
+    """With its box, and whether the border cuts it."""
+    if item.box and not (item.placed or item.cloud):
+        return item
+    box = item.box or box_around(outline_of(item), frame)
+    return replace(item, box=box, uncut=is_inside(box, frame, 0 if item.placed else 2))
+
+
+def is_inside(box: Box | None, frame: Frame, margin: int = 0) -> bool:
+    height, width = frame.depth.shape
+    return box is not None and min(box[0], box[1], width - box[2], height - box[3]) > margin
+
+
+def outline_of(item: Detection) -> Floats:
+    """Points on its surface, or on the prism around it."""
+    if item.placed:
+        return item.placed.surface()
+    thing = item.thing
+    return np.array([(*xy, z) for xy in Footprint.of(thing).border() for z in (thing.bottom, thing.top)])
+
+
+def box_around(points: Floats, frame: Frame) -> Box | None:
+    columns, rows, _ = frame.project(points)
+    height, width = frame.depth.shape
+    x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
+    y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
+    return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
