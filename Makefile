@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 SOURCE := app domains llm perception robot verifier
 
 ALL_EXTRAS := dev,planners,franka,franky-sim,realsense,transformers,gguf
-FRANKA_EXTRAS := ,franka,franky-sim
+FRANKA_EXTRAS := ,franka,franky-sim,realsense
 LLAMA := .cache/llama
 
 .PHONY: install demo test test-all test-franka test-models llama lint clean
@@ -42,7 +42,7 @@ test-all:
 # Real franky against franky-sim, in a network namespace that has only loopback.
 test-franka:
 	$(MAKE) install EXTRAS=$(if $(findstring franky-sim,$(EXTRAS)),$(EXTRAS),$(EXTRAS)$(FRANKA_EXTRAS))
-	$(BIN)/python tests/franka/isolated.py $(BIN)/pytest --numprocesses 2 -m franky tests/franka tests/robot
+	$(BIN)/python tests/franka/isolated.py $(BIN)/pytest --numprocesses 2 -m franky tests/franka tests/robot tests/calibration
 
 # In one process, so that each model is loaded once.
 test-models: llama

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from planproof.interrupts import Interrupted
+    from planproof.lab.calibrating import calibrate, calibrate_from
+    from planproof.lab.calibrating_looks import teach_looks
     from planproof.lab.cell_file import CellFile, load_cell
+    from planproof.lab.doctor import doctor
     from planproof.limits import Limits
     from planproof.llm.model import Model, Settings, open_model
     from planproof.loading import LoadedTask, load
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
     from planproof.replaying import replay
+    from planproof.robot.skills import Situation, SkillFailed, register_skill
     from planproof.run_result import RunResult
     from planproof.running import run
     from planproof.validation import validate
@@ -23,59 +27,35 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 # This file runs on every import of any part, so each name is loaded only when it is first used.
-_EXPORTS = {
-    "CellFile": "planproof.lab.cell_file",
-    "Finding": "planproof.verifier",
-    "InputError": "planproof.verifier",
-    "Interrupted": "planproof.interrupts",
-    "Limits": "planproof.limits",
-    "LoadedTask": "planproof.loading",
-    "Method": "planproof.methods",
-    "Model": "planproof.llm.model",
-    "PlanResult": "planproof.plan_result",
-    "RunResult": "planproof.run_result",
-    "Score": "planproof.verifier.training",
-    "Settings": "planproof.llm.model",
-    "Step": "planproof.verifier",
-    "Verdict": "planproof.verifier",
-    "build_method": "planproof.methods",
-    "load": "planproof.loading",
-    "load_cell": "planproof.lab.cell_file",
-    "observe": "planproof.observing",
-    "open_model": "planproof.llm.model",
-    "plan": "planproof.planning",
-    "replay": "planproof.replaying",
-    "reward": "planproof.verifier.training",
-    "run": "planproof.running",
-    "validate": "planproof.validation",
+_MODULES = {
+    "interrupts": ("Interrupted",),
+    "lab.calibrating": ("calibrate", "calibrate_from"),
+    "lab.calibrating_looks": ("teach_looks",),
+    "lab.cell_file": ("CellFile", "load_cell"),
+    "lab.doctor": ("doctor",),
+    "limits": ("Limits",),
+    "llm.model": ("Model", "Settings", "open_model"),
+    "loading": ("LoadedTask", "load"),
+    "methods": ("Method", "build_method"),
+    "observing": ("observe",),
+    "plan_result": ("PlanResult",),
+    "planning": ("plan",),
+    "replaying": ("replay",),
+    "robot.skills": ("Situation", "SkillFailed", "register_skill"),
+    "run_result": ("RunResult",),
+    "running": ("run",),
+    "validation": ("validate",),
+    "verifier": ("Finding", "InputError", "Step", "Verdict"),
+    "verifier.training": ("Score", "reward"),
 }
+_EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
-    "CellFile",
-    "Finding",
-    "InputError",
-    "Interrupted",
-    "Limits",
-    "LoadedTask",
-    "Method",
-    "Model",
-    "PlanResult",
-    "RunResult",
-    "Score",
-    "Settings",
-    "Step",
-    "Verdict",
-    "build_method",
-    "load",
-    "load_cell",
-    "observe",
-    "open_model",
-    "plan",
-    "replay",
-    "reward",
-    "run",
-    "validate",
-]
+    "CellFile", "Finding", "InputError", "Interrupted", "Limits", "LoadedTask", "Method", "Model",
+    "PlanResult", "RunResult", "Score", "Settings", "Situation", "SkillFailed", "Step", "Verdict",
+    "build_method", "calibrate", "calibrate_from", "doctor", "load", "load_cell", "observe", "open_model",
+    "plan", "register_skill", "replay", "reward", "run", "teach_looks", "validate",
+]  # fmt: skip
 
 if not TYPE_CHECKING:
 

@@ -88,13 +88,14 @@ class Link:
             return future.result(max(deadline - time.monotonic(), 0))
         except (self.franky.NetworkException, self.franky.ProtocolException, TimeoutError) as error:
             self.stop()
-            self._lost = LinkLost(f"the link to the robot is lost: {_said(error) or 'it does not answer'}")
-            raise self._lost from None
+            raise self._lose(error) from None
         except self.franky.ControlException as error:
             raise interruption(_said(error)) from None
         except (self.franky.Exception, self.franky.GripperException, RuntimeError) as error:
             self.stop()
-            raise Halted(f"the robot refuses: {_said(error)}") from None
+            # libfranka lets some of its socket library's errors through as they are.
+            refusal = Halted(f"the robot refuses: {_said(error)}") if self._answers() else self._lose(error)
+            raise refusal from None
         except BaseException:
             self.stop()
             raise
@@ -126,6 +127,17 @@ class Link:
         with suppress(TimeoutError):
             freed.result(0.5)
 
+    def _answers(self) -> bool:
+        try:
+            self._submit(lambda: (self.robot.state, self.hand.state)).result(CONNECTING)
+        except Exception:
+            return False
+        return True
+
+    def _lose(self, error: BaseException) -> LinkLost:
+        self._lost = LinkLost(f"the link to the robot is lost: {_said(error) or 'it does not answer'}")
+        return self._lost
+
     def _submit(self, function: Callable[[], T]) -> Future[T]:
         self._latest = future = Future[T]()
         self._calls.put((future, function))
@@ -155,6 +167,11 @@ class Link:
             self.hand = self._submit(lambda: franky.Gripper(address)).result(CONNECTING)
         except franky.IncompatibleVersionException as error:
             raise _other_version(_said(error)) from None
+        except franky.CommandException as error:
+            # Connecting sets the collision thresholds, which the robot takes only while it is idle.
+            fix = "let go of the arm, release the user stop, and clear any error in Desk"
+            message = f"the robot at {address} takes no commands: {_said(error)}"
+            raise InputError.of("robot-not-ready", message, fix=fix) from None
         except franky.RealtimeException as error:
             raise InputError.of("not-realtime", _said(error), fix=REALTIME_FIX) from None
         except (franky.Exception, RuntimeError, TimeoutError) as error:
