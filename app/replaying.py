@@ -46,9 +46,9 @@ def replay(
             "bad-option", f"this is a record of {recorded!r}", folder, fix=f"use planproof {recorded}"
         )
     settings, described = (_part(started, key, dict, folder) or {} for key in ("settings", "models"))
-    if settings.get("real"):
+    if recorded == "run" and "scene" not in settings:
         fix = "plan on one of its frames: planproof plan INSTRUCTION --camera FOLDER/looks/01/frame0"
-        raise InputError.of("bad-option", "what a real camera saw cannot be replayed", folder, fix=fix)
+        raise InputError.of("bad-option", "only a run in the simulator can be replayed", folder, fix=fix)
     replies = _replies(folder / "replies.jsonl")
     planner, critic = (
         role in described and replay_described(described[role], replies) for role in ("planner", "critic")

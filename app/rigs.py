@@ -82,7 +82,7 @@ def real(cell: CellSource, robot: str, camera: str | PathLike[str] | None, dry_r
             file.rules,
             still_views=len(sight.frames) if sight else 0,
         )
-        yield Rig(parts, {"real": True, "speed": file.arm.speed, **_named(file)})
+        yield Rig(parts, {"speed": file.arm.speed, **_named(file)})
 
 
 def _named(file: CellFile) -> dict[str, str]:
