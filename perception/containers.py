@@ -19,6 +19,7 @@ CELL = 0.005
 ENOUGH_WALL = 0.5
 """The share of its outline that must be wall, less the share that is seen to be empty."""
 WALL_BAND = 0.0055
+SMEAR = 0.006
 
 
 def find_containers(
@@ -51,7 +52,7 @@ def find_containers(
             continue
         rim = wall[wall.points[:, 2] >= np.quantile(wall.points[:, 2], 0.7)]
         position = (*outline.centre, height / 2)
-        color = name_color(rim.colors)
+        color = _color(rim, outline, frame)
         found.append(
             SceneObject(
                 "", kind.name, color, None, position, kind.size, outline.yaw, outline.outline, holds=True
@@ -59,6 +60,23 @@ def find_containers(
         )
         cloud = _without(cloud, outline, height)
     return found, cloud
+
+
+def _color(rim: Cloud, outline: Footprint, frame: Frame) -> str | None:
+    """Colour and depth can be out of step by more than the rim's width, which then shows the table."""
+    inside, outside = (_ground_colors(outline, scale, frame) for scale in (0.6, 1.25))
+    own = rim.colors[~same_color(rim.colors, np.median(outside, axis=0))] if len(outside) else rim.colors
+    if len(own) > 0.4 * len(rim):
+        return name_color(own)
+    return name_color(inside if len(inside) else rim.colors)
+
+
+def _ground_colors(outline: Footprint, scale: float, frame: Frame) -> Floats:
+    """Along the outline at that scale, wherever nothing stands in front."""
+    ring = replace(outline, length=outline.length * scale, width=outline.width * scale).border()
+    points = np.column_stack([ring, np.full(len(ring), WALL / 2)])
+    columns, rows, _ = frame.project(points[np.abs(frame.depth_beyond(points)) < 0.008])
+    return frame.color[np.rint(rows).astype(int), np.rint(columns).astype(int)].astype(np.float32)
 
 
 def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -> bool:
@@ -72,6 +90,15 @@ def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -
     np.maximum.at(tops, nearest[gaps < 0.012], wall[gaps < 0.012, 2])
     empty = frame.depth_beyond(np.column_stack([border, np.full(len(border), 0.6 * height)])) > 0.008
     return bool((tops > height + 0.012).mean() > 0.45 or (empty & (tops == 0)).mean() > 0.15)
+
+
+def fringe_of(walls: Cloud, frame: Frame) -> Floats:
+    """An image of how high the wall is, on and just beside it. A camera smears a thin wall that far."""
+    heights = np.zeros(frame.depth.shape, np.float32)
+    if not len(walls):
+        return heights
+    heights[walls.rows, walls.columns] = walls.points[:, 2]
+    return np.asarray(ndimage.maximum_filter(heights, 2 * round(SMEAR * frame.fx / walls.depth.mean()) + 1))
 
 
 def _from_wall(outline: Footprint, points: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,9 +26,10 @@ def is_slab(patch: Patch, heap: Cloud, solids: Sequence[Solid], least: float) ->
     sizes = [solid.resting_extent for solid in solids]
     if not len(top) or area(top) <= least * max((length * width for length, width, _ in sizes), default=0):
         return False
-    outline = footprint_of(top)
+    outline = replace(footprint_of(top), outline="square")
+    corners = np.linalg.norm(outline.border(8)[1::2, None] - top[:, :2], axis=-1).min(axis=1)
     over = heap.points[(heap.points[:, 2] > patch.top - LEVEL) & (outline.distance(heap.points) < 0)]
-    if outline.outline == "round" or area(over) < 0.97 * outline.length * outline.width:
+    if np.median(corners) > TOLERANCE or area(over) < 0.97 * outline.length * outline.width:
         return False
     return not any(_makes_up(outline, patch.top, each) for each in solids if each.category.shape == "box")
 
@@ -48,7 +50,7 @@ def _is_multiple(span: float, side: float) -> bool:
 
 
 def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
-    """Drop the fits that pave one top badly: a medley, running into each other, or with strips left over."""
+    """Drop the fits that pave one top badly: they run into each other, or leave strips of it over."""
     flat = [each for each in fits if each.thing.flat_top]
     tiles: list[Detection] = []
     for first in flat:
@@ -63,8 +65,6 @@ def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
 
 
 def _pave_badly(tiles: list[Detection], fits: list[Detection], body: Cloud) -> bool:
-    if len(tiles) > TOWERS and len({each.thing.outline for each in tiles if each.thing.category}) > 1:
-        return True
     outlines = [Footprint.of(each.thing) for each in tiles]
     overlaps = sum(one.gap(other) < -TOLERANCE for one, other in itertools.combinations(outlines, 2))
     top = body[np.abs(body.points[:, 2] - tiles[0].thing.top) < LEVEL]

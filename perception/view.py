@@ -7,16 +7,17 @@ import numpy as np
 from PIL import Image
 
 from planproof.domains.category import Category
-from planproof.perception.cloud import Cloud
-from planproof.perception.containers import find_containers
+from planproof.perception.cloud import Cloud, joined
+from planproof.perception.containers import find_containers, fringe_of
 from planproof.perception.detection import Detection, unidentified
 from planproof.perception.detectors import Detector
 from planproof.perception.footprint import Footprint
 from planproof.perception.foreground import foreground
-from planproof.perception.frame import Floats, Frame
-from planproof.perception.items import find_items
+from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.items import fewest_points, find_items
 from planproof.perception.lumps import with_height
 from planproof.perception.masked import MaskReader
+from planproof.perception.patch import pieces
 from planproof.perception.scene import Box, SceneObject
 from planproof.perception.solids import solids_of
 from planproof.perception.table import level
@@ -65,14 +66,34 @@ class Reader:
         else:
             new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
             containers, holders = [*map(Detection, new)], [*known, *new]
-            items = find_items(frame, rest, self.solids, holders)
+            items = self._loose(frame, cloud, rest, holders)
             if detector and regroup and (lumps := [each.box for each in items if each.box]):
                 items = MaskReader(frame, rest, top.area, holders).regrouped(items, lumps, detector)
-            raised = np.zeros(frame.depth.shape, bool)
-            raised[cloud.rows, cloud.columns] = True
+            raised = _pixels(cloud, frame)
             items = with_voids([_framed(each, frame) for each in items], frame, top, raised, parts.arm)
         containers, items = ([_framed(each, frame) for each in some] for some in (containers, items))
         return View(frame, step, height, top, cloud, containers, items, _held(parts.carried))
+
+    def _loose(self, frame: Frame, cloud: Cloud, rest: Cloud, holders: list[SceneObject]) -> list[Detection]:
+        """The objects in the `rest` of a cloud, from which the containers' walls have been taken."""
+        fringe = fringe_of(cloud[~_pixels(rest, frame)[cloud.rows, cloud.columns]], frame)
+
+        def is_smear(part: Cloud) -> bool:
+            return bool((part.points[:, 2] < fringe[part.rows, part.columns] + 0.003).mean() > 0.85)
+
+        parts = [each for each in pieces(rest, fewest_points(frame, rest)) if not is_smear(each)]
+        items = find_items(frame, joined(parts), self.solids, holders) if parts else []
+        doubtful = [
+            rest[each.placed.distance(rest.points) < 0.003] if each.placed and each.glimpsed else each.cloud
+            for each in items
+        ]
+        return [each for each, own in zip(items, doubtful, strict=True) if not (own and is_smear(own))]
+
+
+def _pixels(cloud: Cloud, frame: Frame) -> Mask:
+    pixels = np.zeros(frame.depth.shape, bool)
+    pixels[cloud.rows, cloud.columns] = True
+    return pixels
 
 
 def _step(frame: Frame) -> int:

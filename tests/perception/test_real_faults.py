@@ -61,12 +61,12 @@ def test_a_hole_glare_or_a_stain_is_no_object(household, seen_in, color, measure
     assert seen_in(frame).objects == ()
 
 
-@pytest.mark.parametrize("shift", [0, 1, 2])
-def test_known_shapes_survive_blurred_edges_and_shifted_colour(household, seen_in, shift):
-    entries = [("red cube", 0.4, -0.2), ("blue can", 0.6, 0.25), ("green ball", 0.55, -0.05)]
-    frame = household(*entries, ("purple tray", 0.42, 0.12)).cell.camera.capture()
-    weights = ndimage.gaussian_filter((frame.depth > 0).astype("f4"), 0.8)
-    depth = ndimage.gaussian_filter(frame.depth, 0.8) / np.maximum(weights, 1e-6)
+@pytest.mark.parametrize(("blur", "shift"), [(0.8, 0), (1.0, 3), (1.5, 0), (1.5, 2)])
+def test_known_shapes_survive_blurred_edges_and_shifted_colour(household, seen_in, blur, shift):
+    entries = [("red cube", 0.4, -0.2), ("blue can", 0.62, 0.25), ("green ball", 0.55, -0.05)]
+    frame = household(*entries, ("purple tray", 0.42, 0.22)).cell.camera.capture()
+    weights = ndimage.gaussian_filter((frame.depth > 0).astype("f4"), blur)
+    depth = ndimage.gaussian_filter(frame.depth, blur) / np.maximum(weights, 1e-6)
     scene = seen_in(replace(frame, depth=depth, color=np.roll(frame.color, shift, axis=1)))
     assert [each.name for each in scene.objects] == [
         "purple_tray",
@@ -144,6 +144,21 @@ def test_with_no_cell_the_table_ends_where_it_is_seen_to(household, seen_in):
         "blue_unknown_1",
         "red_can_1",
     ]
+
+
+def test_with_no_cell_things_at_the_table_s_edge_are_on_it(household, seen_in):
+    entries = [("red can", 0.89, 0.52), ("blue cube", 0.24, -0.52), ("pink tray", 0.5, 0.44, {"yaw": 0})]
+    scene = seen_in(household(*entries).cell.camera.capture(), table=None)
+    assert [each.name for each in scene.objects] == ["pink_tray", "blue_cube_1", "red_can_1"]
+
+
+def test_with_no_cell_a_wall_along_the_table_is_no_object(household, seen_in):
+    frame = household(("red can", 0.6, 0.3)).cell.camera.capture()
+    eye, (ends, depth) = frame.camera_to_base[:3, 3], rays_end(frame, 0.0)
+    beyond = ends[..., 1] > 0.4
+    to_wall = depth * (0.4 - eye[1]) / np.where(beyond, ends[..., 1] - eye[1], 1)
+    walled = replace(frame, depth=np.where(beyond, to_wall, frame.depth).astype("f4"))
+    assert [each.name for each in seen_in(walled, table=None).objects] == ["red_can_1"]
 
 
 @pytest.mark.parametrize("depth", [0.0, 40.0])
