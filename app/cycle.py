@@ -217,12 +217,13 @@ class Loop:
         return None
 
     def _stop(self, reason: str, findings: Sequence[Finding] = ()) -> events.Finished:
-        self._cell.arm.stop()
-        if self.finished:
-            return self.finished
-        if (attempt := self._executor.latest) and attempt.outcome == "stopped":
-            self._tell(events.Acted(self._executor.begun, replace(attempt, detail=reason)))
-        return self._finish("failed", reason, findings)
+        try:
+            self._cell.arm.stop()
+            if (attempt := self._executor.latest) and attempt.outcome == "stopped":
+                self._tell(events.Acted(self._executor.begun, replace(attempt, detail=reason)))
+        finally:
+            finished = self.finished or self._finish("failed", reason, findings)
+        return finished
 
     def _finish(
         self, outcome: events.Outcome | Literal["planned"], reason: str, findings: Sequence[Finding] = ()

@@ -119,11 +119,14 @@ class Lookout:
         self._tracker.remember(self._scene)
 
     def _go_to(self, pose: Pose) -> None:
-        arm, table = self._cell.arm, self._cell.workspace.table_height
+        arm, workspace = self._cell.arm, self._cell.workspace
         while math.dist((now := arm.pose()).position, pose.position) > 0.002 or now.turn_to(pose) > 0.02:
+            if thing := viewpoints.in_the_way(pose, self._scene, workspace):
+                raise MotionRefused(f"the look pose at {pose.where()} is too low to pass over {thing.name}")
             self._announce(pose)
             try:
-                clear = min(pose.position[2], table + FIRST_RISE)
+                # A person who was asked may have guided the arm meanwhile.
+                now, clear = arm.pose(), min(pose.position[2], workspace.table_height + FIRST_RISE)
                 if self._number == 1 and not self._survey.frames and now.position[2] < clear:
                     arm.move(now.at_height(clear), gently=True)
                 self._handler.retreat(self._scene)

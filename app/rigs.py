@@ -12,6 +12,7 @@ from planproof.lab import devices
 from planproof.lab.cell_file import CellFile
 from planproof.lab.devices import SIM, CellSource
 from planproof.lab.stills import StillCamera, stills_of
+from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.rehearsal import RehearsalArm
 from planproof.robot.sim.simulation import Simulation
@@ -60,29 +61,35 @@ def real(cell: CellSource, robot: str, camera: str | PathLike[str] | None, dry_r
         fix = "add --robot franka, or --dry-run to see the motions"
         raise InputError.of("bad-option", "the simulated arm acts only on the simulated camera", fix=fix)
     file = devices.described(cell, None if robot == SIM else robot, camera)
-    began = time.monotonic()
     with ExitStack() as opened:
-        arm = None if robot == SIM else opened.enter_context(devices.arm_of(file, moving=not dry_run))
-        sensor = opened.enter_context(devices.sensor_of(file))
-        looks, sight = file.looks, None
-        if dry_run:
-            stills = stills_of(file, sensor, arm)
-            stills.need_calibration()
-            sight = StillCamera(sensor.name, stills.frames)
-        elif not sensor.is_live:
-            message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
-            raise InputError.of("bad-option", message, fix="use a live camera, or add --dry-run")
-        parts = Cell(
-            arm or RehearsalArm(file.workspace, looks[-1], lambda: None),
-            sight or devices.camera_of(file, sensor, arm),
-            file.workspace,
-            lambda: time.monotonic() - began,
-            looks,
-            file.camera.mount == "wrist",
-            file.rules,
-            still_views=len(sight.frames) if sight else 0,
-        )
+        try:
+            parts = _assembled(file, opened, robot != SIM, dry_run)
+        except (Halted, MotionRefused) as error:
+            raise InputError.of("robot", str(error), fix="see `planproof doctor`") from None
         yield Rig(parts, {"speed": file.arm.speed, **_named(file)})
+
+
+def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) -> Cell:
+    began, sight = time.monotonic(), None
+    arm = opened.enter_context(devices.arm_of(file, moving=not dry_run)) if has_arm else None
+    sensor = opened.enter_context(devices.sensor_of(file))
+    if dry_run:
+        stills = stills_of(file, sensor, arm)
+        stills.need_calibration()
+        sight = StillCamera(sensor.name, stills.frames)
+    elif not sensor.is_live:
+        message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
+        raise InputError.of("bad-option", message, fix="use a live camera, or add --dry-run")
+    return Cell(
+        arm or RehearsalArm(file.workspace, file.looks[-1], lambda: None),
+        sight or devices.camera_of(file, sensor, arm),
+        file.workspace,
+        lambda: time.monotonic() - began,
+        file.looks,
+        file.camera.mount == "wrist",
+        file.rules,
+        still_views=len(sight.frames) if sight else 0,
+    )
 
 
 def _named(file: CellFile) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """From the hand's pose to the joints of a Franka arm, and back."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
 import mink
@@ -30,7 +32,10 @@ class Kinematics:
 
     def pose(self, joints: Floats) -> Pose:
         grip = self._at(joints).site("grip")
-        return Pose.of(grip.xpos, grip.xmat.reshape(3, 3))
+        pose = Pose.of(grip.xpos, grip.xmat.reshape(3, 3))
+        # Past half a turn the yaw must not wrap, or the way back would wind the wrist further.
+        wound = joints[0] + joints[2] - joints[6] + math.pi / 4
+        return replace(pose, yaw=pose.yaw + math.tau * round((wound - pose.yaw) / math.tau))
 
     def flange(self, joints: Floats) -> Floats:
         wrist, flange = self._at(joints).body("link7"), np.eye(4)

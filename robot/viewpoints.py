@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from planproof.perception.scene import Scene
+from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
-from planproof.robot.safety import leeway
+from planproof.robot.safety import leeway, lowest_point, out_of_bounds
 
 OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
 
 CAMERA_AHEAD = 0.068
 """How far in front of the grip point the camera sits."""
 LEAN = 0.75
+LOWEST_LOOK = 0.2
 
 
 def overview(workspace: Workspace) -> Pose:
@@ -24,6 +25,23 @@ def overview(workspace: Workspace) -> Pose:
     x = max(x + float(np.mean(area.x) - np.mean(usual.work_area.x)), area.x[0])
     z += workspace.table_height + usual.hand.palm_above_grip - workspace.hand.palm_above_grip
     return replace(OVERVIEW, position=(x, y + float(np.mean(area.y)), z))
+
+
+def unfit_look(pose: Pose, workspace: Workspace) -> str | None:
+    """Why a cell cannot have this look pose. The hand may go there before anything has been seen."""
+    too_low = pose.position[2] < workspace.table_height + LOWEST_LOOK
+    return out_of_bounds(pose, workspace) or (
+        f"it is under {LOWEST_LOOK} m above the table" if too_low else None
+    )
+
+
+def in_the_way(pose: Pose, scene: Scene, workspace: Workspace) -> SceneObject | None:
+    """A thing that the hand, or what it holds, would not pass over at this pose's height."""
+    hanging = scene.held.extent[2] if scene.held else 0.0
+    lowest = min(lowest_point(pose, workspace.hand), pose.position[2] - hanging)
+    return next(
+        (each for each in scene.objects if each.presence != "held" and each.top > lowest - 0.01), None
+    )
 
 
 def within(pose: Pose, workspace: Workspace) -> Pose:

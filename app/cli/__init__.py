@@ -57,9 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return _INTERRUPTED
+    except KeyboardInterrupt as interruption:
+        print(str(interruption) or "interrupted", file=sys.stderr)
+        return int(getattr(interruption, "status", _INTERRUPTED))
     except OSError as error:
         print(f"error: the output cannot be written: {error.strerror}", file=sys.stderr)
         return UNUSABLE

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TextIO
 
 from planproof import events
@@ -73,6 +74,7 @@ class Progress:
 
     def _say(self, label: str, text: str, style: str = "") -> None:
         line = f"{label:>10}  {printable(text)}"
-        print(
-            f"\x1b[{style}m{line}\x1b[0m" if self._colored and style else line, file=self._stream, flush=True
-        )
+        line = f"\x1b[{style}m{line}\x1b[0m" if self._colored and style else line
+        # Ctrl-C also ends a `tee` that reads this, and the record still needs its ending.
+        with suppress(OSError):
+            print(line, file=self._stream, flush=True)

@@ -7,7 +7,7 @@ from planproof.lab import devices
 from planproof.lab.calibrating import enter_pressed, tell
 from planproof.lab.calibrating_views import Ready, Say
 from planproof.robot.arm import Halted, Pose, Reflex
-from planproof.robot.safety import out_of_bounds
+from planproof.robot.viewpoints import unfit_look
 from planproof.verifier import InputError
 
 STEEPEST = 1.0
@@ -33,11 +33,7 @@ def teach_looks(
             while ready():
                 pose = _rounded(arm.pose())
                 too_steep = max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST
-                if (
-                    reason := "the hand leans too far"
-                    if too_steep
-                    else out_of_bounds(pose, described.workspace)
-                ):
+                if reason := "the hand leans too far" if too_steep else unfit_look(pose, described.workspace):
                     say(f"  not taken: {reason}")
                     continue
                 yield pose

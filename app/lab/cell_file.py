@@ -11,8 +11,8 @@ from planproof.perception.cameras.settings import CameraSettings, Mount
 from planproof.perception.workspace import STOCK_HAND, Area, Hand, Workspace
 from planproof.robot.arm import Pose
 from planproof.robot.franka.settings import ArmSettings
-from planproof.robot.safety import Rules, out_of_bounds
-from planproof.robot.viewpoints import overview
+from planproof.robot.safety import Rules
+from planproof.robot.viewpoints import overview, unfit_look
 
 NAME = "planproof.toml"
 FORMAT = 1
@@ -155,7 +155,7 @@ def _looks(root: Table, workspace: Workspace) -> tuple[Pose, ...]:
             lean_forward=table.number("lean_forward", -1, 1),
             lean_left=table.number("lean_left", -1, 1),
         )
-        if reason := out_of_bounds(pose, workspace):
+        if reason := unfit_look(pose, workspace):
             raise table.error("position", f"look {number} cannot be used: {reason}")
         poses.append(pose)
     return tuple(poses)

@@ -85,6 +85,7 @@ class _Examination:
         arm = FrankaArm(replace(file.arm, realtime=False), file.workspace)
         try:
             self._flange, pose, reason = arm.flange(), arm.pose(), devices.unready(arm)
+            errors = ", ".join(arm.errors())
         finally:
             arm.disconnect()
         if not reason and (astray := out_of_bounds(pose, file.workspace, ASTRAY)):
@@ -92,6 +93,9 @@ class _Examination:
         if reason:
             what, _, fix = reason.rpartition(": ")
             return Check("robot", "failed", what, fix)
+        if errors:
+            fix = "remove its cause; the next run clears it, and rises 4 cm, once you have confirmed"
+            return Check("robot", "warning", f"the robot has stopped itself: {errors}", fix)
         return Check(
             "robot", "ok", f"{arm.name} answers in this franky's version; the hand is at {pose.where()}"
         )
@@ -146,6 +150,11 @@ class _Examination:
             except MotionRefused:
                 continue
         share, parts = uncovered(views, file.workspace)
+        if not parts and file.camera.mount == "fixed" and not file.taught_looks:
+            fix = "teach it a place out of the way with `planproof calibrate --teach`"
+            return Check(
+                "view", "warning", "the arm waits over the table's middle, and may hide some of it", fix
+            )
         if not parts:
             return Check("view", "ok", "the whole work area is in view")
         more = "teach more looks with `planproof calibrate --teach`"

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -54,10 +53,7 @@ class FrankaArm:
         return self._planner.kinematics.flange(self.joints())
 
     def move(self, target: Pose, *, gently: bool = False) -> None:
-        if self._state().robot_mode.name == "Reflex":
-            raise reflex_of(self.errors())
-        if reason := self.hindrance():
-            raise Halted(reason)
+        self._check_ready()
         for leg in self._planner.legs(np.array(self._at_rest().q_d), target, gently):
             self._take(leg)
         # The joints lag their command, and a grasp or a picture may come next.
@@ -68,20 +64,26 @@ class FrankaArm:
             time.sleep(0.01)
 
     def open(self, width: float) -> None:
+        self._check_ready()
         hand = self._link.hand
         width = min(width, self._hand.max_opening, self._link.call(lambda: hand.max_width))
         self._drive(lambda: hand.move(width, FINGER_SPEED))
-        if self.opening() < width - FINGER_ERROR:
+        if abs(self.opening() - width) > FINGER_ERROR:
             # A hand that is still squeezing can turn a move down.
             self._drive(hand.stop)
             self._drive(lambda: hand.move(width, FINGER_SPEED))
-        if (gap := self.opening()) < width - FINGER_ERROR:
-            raise Halted(f"the fingers stop at {gap * 1000:.0f} mm, and do not open to {width * 1000:.0f} mm")
+        if abs((gap := self.opening()) - width) > FINGER_ERROR:
+            raise Halted(f"the fingers stop at {gap * 1000:.0f} mm, and do not go to {width * 1000:.0f} mm")
 
     def close(self) -> None:
+        self._check_ready()
         # With any width allowed, the hand keeps squeezing whatever it meets.
         force, anything = self._settings.grip_force, 2 * self._hand.max_opening
-        self._drive(lambda: self._link.hand.grasp(0.0, FINGER_SPEED, force, epsilon_outer=anything))
+        done = self._drive(lambda: self._link.hand.grasp(0.0, FINGER_SPEED, force, epsilon_outer=anything))
+        if not done and (state := self.hand_state()).width > FINGER_ERROR and not state.is_grasped:
+            raise Halted(
+                f"the hand turns the grasp down, and its fingers stay {state.width * 1000:.0f} mm apart"
+            )
 
     def opening(self) -> float:
         return max(float(self.hand_state().width), 0.0)
@@ -109,6 +111,13 @@ class FrankaArm:
 
     def hand_state(self) -> Any:
         return self._link.call(lambda: self._link.hand.state)
+
+    def _check_ready(self) -> None:
+        """For the fingers too, which take commands of their own while the arm is stopped."""
+        if self._state().robot_mode.name == "Reflex":
+            raise reflex_of(self.errors())
+        if reason := self.hindrance():
+            raise Halted(reason)
 
     def _state(self) -> Any:
         return self._link.call(lambda: self._link.robot.state)
@@ -152,11 +161,13 @@ class FrankaArm:
         limit = franky.Duration(round(1000 * (1.5 * leg.seconds + 0.5)))
         robot.move(franky.JointWaypointMotion([franky.JointWaypoint(leg.joints, max_total_duration=limit)]))
 
-    def _drive(self, command: Callable[[], object]) -> None:
-        """The hand's answer is no guide: it may report a grasp of air, or raise on one. Its width tells."""
+    def _drive(self, command: Callable[[], bool]) -> bool:
+        """The hand's answer alone is no guide: it may report a grasp of air, or raise on one."""
 
-        def ignoring_refusal() -> None:
-            with suppress(self._link.franky.CommandException):
-                command()
+        def answer() -> bool:
+            try:
+                return command()
+            except self._link.franky.CommandException:
+                return False
 
-        self._link.call(ignoring_refusal, 3 * ANSWERING)
+        return self._link.call(answer, 3 * ANSWERING)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from franky_sim import FrankaRobotServer, SimulationServer
+from franky_sim.franka_gripper_protocol import GripperCommand, GripperCommandStatus
 from franky_sim.franka_robot_protocol import (
     AutomaticErrorRecoveryCommand,
     BaseCommand,
@@ -144,6 +145,13 @@ class Cell:
 
     def _user_stop(self):
         self._abort(MoveStatus.kEmergencyAborted, RobotMode.kUserStopped)
+
+    def _jam(self):
+        def refuse(width, speed, force, inner, outer, command_id, socket):
+            kinds = GripperCommand.kGrasp, command_id, GripperCommandStatus.kFail
+            BaseCommand.send_response(socket, *kinds, command_type_struct="H", status_type_struct="H")
+
+        self.robot.gripper_server.start_grasp = refuse
 
     def _snatch(self, index, x, y):
         self.sim.data.joint(self.sim.model.body(f"prop{index}").jntadr[0]).qpos[:2] = x, y

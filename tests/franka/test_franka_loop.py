@@ -7,6 +7,9 @@ import signal
 import numpy as np
 import pytest
 
+from planproof.lab import devices
+from planproof.robot.arm import Halted
+
 pytestmark = pytest.mark.franky
 
 RUN = ("run", "Put the red cube in the pink tray", "--robot", "franka", "--out", "run", "--json")
@@ -158,6 +161,20 @@ def test_the_user_stop_is_not_recovered_from(franka):
     rig.inject("user_stop", when="moving")
     status, result, _ = rig.finish(rig.begin(*RUN, "--yes"))
     assert (status, result["reason"], rig.truth()["motions"]) == (1, "the user stop was pressed", 1)
+
+
+def test_a_refused_grasp_is_no_grip_and_the_user_stop_holds_the_fingers(franka):
+    rig = franka(*ONE_CUBE)
+    with devices.arm_of(devices.described(rig.folder), moving=True) as arm:
+        rig.inject("jam", when="now")
+        with pytest.raises(Halted, match="turns the grasp down"):
+            arm.close()
+        rig.inject("user_stop", when="now")
+        while rig.truth()["log"][-1]["what"] != "user_stop":
+            pass
+        with pytest.raises(Halted, match="user stop"):
+            arm.open(0.08)
+        assert arm.opening() == pytest.approx(0.04, abs=0.002)
 
 
 def test_a_table_at_another_height_than_the_cells_stops_the_run(franka):

@@ -58,6 +58,7 @@ def test_paths_are_relative_to_the_file(cell, tmp_path):
         ("[work_area]\nx = [0.3, 1.2]", 1, "must lie on the table"),
         ("[[looks]]\nposition = [0.4, 0, 0.5]\n[[looks]]\nposition = [0.4, 0, 0.0]", 4, "look 2"),
         ("[[looks]]\nposition = [0.4, 0, 0.5]\nyaw = 90", 3, "3.14"),
+        ("[[looks]]\nposition = [0.4, 0, 0.1]", 2, "under 0.2 m"),
         ("[looks]\nposition = [0.4, 0, 0.5]", 1, "[[looks]]"),
         ("format = 2", 1, "format 1"),
     ],

@@ -107,6 +107,12 @@ def test_a_dry_run_on_stored_frames_lists_each_motion(cli):
     assert cli("run", "--replay", "dry")[0] == 2
 
 
+def test_a_look_pose_out_of_reach_is_an_error(cli):
+    Path("planproof.toml").write_text("[[looks]]\nposition = [0.7, 0.38, 1.2]")
+    status, _, said = cli("run", TASK, "--camera", "frames", "--dry-run")
+    assert (status, "cannot reach" in said) == (2, True)
+
+
 def test_a_dry_run_in_the_simulator_moves_no_object(cli):
     status, result, _ = cli("run", TASK, "--scene", "scene.json", "--dry-run")
     assert (status, len(result["motions"])) == (0, 2)

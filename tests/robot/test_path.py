@@ -56,6 +56,13 @@ def test_the_joints_keep_in_step():
             assert way[moved] / limit[moved] == pytest.approx(way.max() / limit.max())
 
 
+@pytest.mark.parametrize("wrist", [-2.8, -2.5, 2.8])
+def test_a_wrist_that_was_left_wound_unwinds(wrist):
+    joints = np.array([0, -0.785, 0, -2.356, 0, 1.571, wrist])
+    *_, last = PathPlanner(WORKSPACE, 0.1).legs(joints, Pose((0.41, 0, 0.6)))
+    assert last.joints[6] == pytest.approx(math.pi / 4, abs=0.02)
+
+
 def test_a_line_that_leaves_the_reach_is_refused_whole():
     planner = PathPlanner(Workspace(), 0.1)
     with pytest.raises(MotionRefused, match="cannot reach"):

@@ -140,3 +140,42 @@ def test_a_fixed_camera_is_not_carried_about(loop):
     ending = loop(looks.append, camera_on_wrist=False).run()
     assert ending.outcome == "complete"
     assert {len(event.look.frames) for event in looks if isinstance(event, events.Looked)} == {1}
+
+
+def test_a_look_pose_lower_than_what_was_seen_is_refused(loop, simulation):
+    ending = loop(looks=(*simulation.cell.looks, Pose((0.45, 0.1, 0.04)))).run()
+    assert (ending.outcome, "too low to pass over" in ending.reason) == ("failed", True)
+    assert simulation.cell.arm.pose().position[2] > 0.5
+
+
+def test_an_arm_that_was_guided_during_the_question_rises_from_where_it_then_is(loop, simulation):
+    arm, low = simulation.cell.arm, []
+    arm.move(Pose((0.35, -0.3, 0.2)))
+
+    def ask(question):
+        if "Move to look?" in question:
+            arm.move(Pose((0.6, 0.3, 0.1)))
+            simulation.world.watchers.append(lambda: low.append(arm.pose().position))
+        return "Move to look?" in question
+
+    assert loop(ask=ask).run().outcome == "abstained"
+    assert max(math.dist((x, y), (0.6, 0.3)) for x, y, z in low if z < 0.3) < 0.005
+
+
+def test_a_listener_that_fails_does_not_cost_the_ending(loop, simulation):
+    heard = []
+
+    def tell(event):
+        heard.append(event)
+        if isinstance(event, events.Acted):
+            raise BrokenPipeError
+
+    def interrupt_as_the_fingers_close():
+        if simulation.cell.arm.opening() < 0.045:
+            simulation.world.watchers.clear()
+            raise KeyboardInterrupt
+
+    simulation.world.watchers.append(interrupt_as_the_fingers_close)
+    with pytest.raises(BrokenPipeError):
+        loop(tell).run()
+    assert (heard[-1].outcome, heard[-1].holding) == ("failed", "red_cube_1")
