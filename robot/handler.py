@@ -7,7 +7,7 @@ from planproof.perception.footprint import Footprint
 from planproof.perception.grasps import Grasp, facing
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracker import Tracker
-from planproof.robot.arm import MotionRefused, Pose
+from planproof.robot.arm import Halted, LinkLost, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
 
 EMPTY = 0.008
@@ -87,10 +87,17 @@ class Handler:
         self.travel_to(grasp.position, scene, grasp.yaw)
         self.open(grasp.opening)
         pose = self.come_down(grasp.position, scene)
-        grip = Grip(thing, grasp)
-        if self.close(grasp.width) > EMPTY:
-            self.grip = grip
+        # Noted first, since the fingers go on closing if the run ends meanwhile.
+        grip = self.grip = Grip(thing, grasp)
+        try:
+            closed_on_it = self.close(grasp.width) > EMPTY
+        except (Halted, Reflex) as error:
+            self.grip = grip if isinstance(error, LinkLost) else None
+            raise
+        if closed_on_it:
             self._tracker.picked_up(thing.name)
+        else:
+            self.grip = None
         self._arm.move(pose.at_height(self._travel_height(scene, grip.hanging)))
         if not self.check_grip():
             raise SkillFailed("empty-grasp", f"the gripper is empty after grasping {thing.name}")

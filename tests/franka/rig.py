@@ -64,6 +64,8 @@ class Rig:
     def inject(self, do, *arguments, when):
         """Faults fire in the order given. `when` is now, moving, low or carrying."""
         self.truth([{"do": do, "with": arguments, "when": when}])
+        if when == "now":
+            self.truth()
 
     def begin(self, *arguments):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

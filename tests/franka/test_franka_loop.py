@@ -170,8 +170,6 @@ def test_a_refused_grasp_is_no_grip_and_the_user_stop_holds_the_fingers(franka):
         with pytest.raises(Halted, match="turns the grasp down"):
             arm.close()
         rig.inject("user_stop", when="now")
-        while rig.truth()["log"][-1]["what"] != "user_stop":
-            pass
         with pytest.raises(Halted, match="user stop"):
             arm.open(0.08)
         assert arm.opening() == pytest.approx(0.04, abs=0.002)
