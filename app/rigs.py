@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planproof.domains import Pack
 from planproof.lab import devices
@@ -14,9 +14,11 @@ from planproof.lab.devices import SIM, CellSource
 from planproof.lab.stills import StillCamera, stills_of
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
-from planproof.robot.rehearsal import RehearsalArm
-from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import InputError
+
+# These load MuJoCo, which `observe` on a stored frame should not wait for.
+if TYPE_CHECKING:
+    from planproof.robot.sim.simulation import Simulation
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Rig:
     cell: Cell
     settings: dict[str, Any] = field(default_factory=dict)
     """For the record."""
-    simulation: Simulation | None = None
+    simulation: "Simulation | None" = None
 
 
 def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
@@ -47,6 +49,8 @@ def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
 
 def simulated(pack: Pack, sim: SimOptions, cell: CellSource = None) -> Rig:
     """Only a cell's file that is named changes the simulator: it takes the hand, the areas and the rules."""
+    from planproof.robot.sim.simulation import Simulation
+
     file = None if cell is None else devices.described(cell)
     options: dict[str, Any] = {"state": sim.state, "seed": sim.seed, "disturb": [*sim.disturb]}
     simulation = Simulation(sim.scene, pack.categories, **options, workspace=file.workspace if file else None)
@@ -70,6 +74,8 @@ def real(cell: CellSource, robot: str, camera: str | PathLike[str] | None, dry_r
 
 
 def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) -> Cell:
+    from planproof.robot.rehearsal import RehearsalArm
+
     began, sight = time.monotonic(), None
     arm = opened.enter_context(devices.arm_of(file, moving=not dry_run)) if has_arm else None
     sensor = opened.enter_context(devices.sensor_of(file))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from planproof.perception.frame import Floats
 from planproof.perception.scene import Vector
@@ -48,6 +47,8 @@ class Pose:
         return replace(self, position=(self.position[0], self.position[1], z))
 
     def rotation(self) -> Floats:
+        from scipy.spatial.transform import Rotation
+
         angles = [np.pi + self.lean_left, -self.lean_forward, self.yaw]
         return np.asarray(Rotation.from_euler("xyz", angles).as_matrix())
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Camera, Frame
 from planproof.plugins import load_plug_in
 from planproof.robot.arm import Arm
-from planproof.robot.franka.arm import FrankaArm
 from planproof.robot.handler import EMPTY
 from planproof.robot.safety import GuardedArm
 from planproof.verifier import InputError, suggest
+
+if TYPE_CHECKING:
+    from planproof.robot.franka.arm import FrankaArm
 
 SIM, FRANKA = "sim", "franka"
 
@@ -53,6 +56,8 @@ def _address(robot: str) -> str:
 @contextmanager
 def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
     """An arm that is not for `moving` refuses every motion, and so needs no real-time kernel."""
+    from planproof.robot.franka.arm import FrankaArm
+
     arm = FrankaArm(replace(file.arm, realtime=file.arm.realtime and moving), file.workspace)
     try:
         if moving and (reason := unready(arm)):
@@ -62,7 +67,7 @@ def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
         arm.disconnect()
 
 
-def unready(arm: FrankaArm) -> str | None:
+def unready(arm: "FrankaArm") -> str | None:
     """What a person has to mend before a run begins."""
     if arm.hand_state().is_grasped and arm.opening() > EMPTY:
         return "the gripper holds something, which a grasp would drop: support it, and open the hand in Desk"
