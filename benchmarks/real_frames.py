@@ -71,6 +71,12 @@ def noisy(frame, labels, random):
     return replace(frame, depth=(frame.depth + noise) * (frame.depth > 0)), labels
 
 
+def warped(frame, labels, random):
+    """By 4 mm at a metre, and by more farther away, as a stereo camera's depth is."""
+    error = 0.004 * frame.depth**2 * patches(labels.shape, 60, random)
+    return replace(frame, depth=frame.depth + error), labels
+
+
 def lit(*gains):
     return lambda frame, labels, _: (
         replace(frame, color=np.clip(frame.color * np.array(gains), 0, 255).astype(np.uint8)),
@@ -104,6 +110,7 @@ PERTURBATIONS = {
     "cropped": lambda frame, labels, _: resampled(frame, labels, top=271, left=191, right=1000),
     "15% more holes": holed,
     "3.6 mm more noise": noisy,
+    "warped depth": warped,
     "darker": lit(0.55, 0.55, 0.55),
     "brighter": lit(1.5, 1.5, 1.5),
     "warmer": lit(1.2, 1, 0.75),

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import spatial
 
 from planproof.perception.cloud import Cloud, Indices, clusters, joined
+from planproof.perception.colors import same_paint
 from planproof.perception.patch import pieces
 
 CELL = 0.008
@@ -66,10 +67,7 @@ def _rejoined(cloud: Cloud, labels: Indices, fringe: float) -> Indices:
 
 def _match(one: Cloud, other: Cloud) -> bool:
     level = abs(np.quantile(one.points[:, 2], 0.95) - np.quantile(other.points[:, 2], 0.95)) < 0.012
-    mine, theirs = (
-        color / (color.sum() + 1) for color in (np.median(each.colors, axis=0) for each in (one, other))
-    )
-    return bool(level and np.linalg.norm(mine - theirs) < 0.12)
+    return bool(level and same_paint(one.colors, other.colors))
 
 
 def across_holes(lumps: list[Cloud]) -> list[Cloud]:

@@ -76,7 +76,7 @@ def _ground_colors(outline: Footprint, scale: float, frame: Frame) -> Floats:
     ring = replace(outline, length=outline.length * scale, width=outline.width * scale).border()
     points = np.column_stack([ring, np.full(len(ring), WALL / 2)])
     columns, rows, _ = frame.project(points[np.abs(frame.depth_beyond(points)) < 0.008])
-    return frame.color[np.rint(rows).astype(int), np.rint(columns).astype(int)].astype(np.float32)
+    return np.asarray(frame.color[np.rint(rows).astype(int), np.rint(columns).astype(int)], np.float32)
 
 
 def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -> bool:

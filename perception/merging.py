@@ -25,12 +25,12 @@ def merged(
     """`seen` are the items of `frame`, and `known` those of the `earlier` frames."""
     lumps = [each for each in known if each.cloud and not _seen_through(each, [frame])]
     fresh = [each for each in seen if each.cloud and not _seen_through(each, earlier)]
-    shaped = [each for each in seen if not each.cloud]
+    shaped = [each for each in seen if not (each.cloud or _is_refuted(each, earlier))]
     # From above, a stack of things with no known shape looks like one tall thing.
     items = [
         each
         for each in known
-        if not each.cloud
+        if not (each.cloud or _is_refuted(each, [frame]))
         and (
             not each.is_shapeless
             or sum(item.uncut and overlap(each.thing, item.thing) for item in shaped) < 2
@@ -72,6 +72,14 @@ def _without(items: list[Detection], gone: list[Detection]) -> list[Detection]:
 
 def _touch(one: SceneObject, other: SceneObject) -> bool:
     return Footprint.of(one).gap(Footprint.of(other)) < 0.002
+
+
+def _is_refuted(item: Detection, frames: Sequence[Frame]) -> bool:
+    """A fit that the border cuts may reach into space that another frame shows to be empty."""
+    if item.uncut or not item.placed:
+        return False
+    points = item.placed.surface(inset=0.003)
+    return any((frame.depth_beyond(points) > SKIN / 2).mean() > 0.25 for frame in frames)
 
 
 def _seen_through(lump: Detection, frames: Sequence[Frame]) -> bool:

@@ -1,10 +1,11 @@
-"""Part unknown things that touch, where colour and height both say that they are two."""
+"""Part unknown things that touch, where colour and shape both say that they are two."""
 
 import numpy as np
+from scipy import spatial
 
 from planproof.perception.cloud import Cloud, Indices, clusters
-from planproof.perception.colors import same_color
-from planproof.perception.lumps import LEVEL
+from planproof.perception.colors import same_color, same_paint
+from planproof.perception.lumps import LEVEL, footprint_of
 from planproof.perception.patch import under
 
 FOOT = 0.022
@@ -42,7 +43,17 @@ def _largest_patch(lump: Cloud, among: Indices) -> Indices:
 
 def _are_two(one: Cloud, other: Cloud) -> bool:
     mine, theirs = (float(np.quantile(each.points[:, 2], 0.95)) for each in (one, other))
-    return abs(mine - theirs) > STEP and _stands(one, mine) and _stands(other, theirs)
+    stand = _stands(one, mine) and _stands(other, theirs) and not same_paint(one.colors, other.colors)
+    return stand and (abs(mine - theirs) > STEP or _barely_touch(one, other))
+
+
+def _barely_touch(one: Cloud, other: Cloud) -> bool:
+    """Two round things meet at a spot. The colours of one thing meet across its width."""
+    mine, theirs = (each.thinned(600).points for each in (one, other))
+    gaps = spatial.KDTree(theirs[:, :2]).query(mine[:, :2])[0]
+    seam = mine[gaps < gaps.min() + 0.004, :2]
+    narrowest = min(footprint_of(each).width for each in (mine, theirs))
+    return bool(np.linalg.norm(np.ptp(seam, axis=0)) < 0.6 * narrowest)
 
 
 def _stands(part: Cloud, top: float) -> bool:

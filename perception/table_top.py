@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from planproof.perception.cloud import LOWEST, cloud_at, clusters, smoothed
+from planproof.perception.cloud import LOWEST, Cloud, cloud_at, clusters, smoothed
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.table import FARTHEST, no_table
 from planproof.perception.workspace import Area
@@ -14,6 +14,8 @@ SAMPLES = 20_000
 CELL = 0.025
 BAND = 0.02
 """Points this near the plane are the table's."""
+BUMP = 10
+"""In spreads of the table's heights."""
 STRAY = 0.2
 """A separate surface in the plane that shows less than this share of the largest is another table."""
 
@@ -38,6 +40,11 @@ class TableTop:
         """How far inside the outline each x, y is: negative outside."""
         sides = self.sides.astype(np.float32)
         return np.asarray(-(sides[:, :2] @ points[:, :2].T.astype(np.float32) + sides[:, 2:]).max(axis=0))
+
+    def is_bump(self, cloud: Cloud) -> bool:
+        """Whether those points are the table itself. Its depth is worst far away and in the corners."""
+        low = np.quantile(cloud.points[:, 2], 0.95) < BUMP * self.roughness
+        return bool(low and self.could_be(cloud.colors).mean() > 0.7)
 
     def could_be(self, colors: Floats) -> Mask:
         """Which colours are the table's own, in shade or glare."""

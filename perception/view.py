@@ -66,7 +66,7 @@ class Reader:
         else:
             new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
             containers, holders = [*map(Detection, new)], [*known, *new]
-            items = self._loose(frame, cloud, rest, holders)
+            items = self._loose(frame, top, cloud, rest, holders)
             if detector and regroup and (lumps := [each.box for each in items if each.box]):
                 items = MaskReader(frame, rest, top.area, holders).regrouped(items, lumps, detector)
             raised = _pixels(cloud, frame)
@@ -74,20 +74,23 @@ class Reader:
         containers, items = ([_framed(each, frame) for each in some] for some in (containers, items))
         return View(frame, step, height, top, cloud, containers, items, _held(parts.carried))
 
-    def _loose(self, frame: Frame, cloud: Cloud, rest: Cloud, holders: list[SceneObject]) -> list[Detection]:
+    def _loose(
+        self, frame: Frame, top: TableTop, cloud: Cloud, rest: Cloud, holders: list[SceneObject]
+    ) -> list[Detection]:
         """The objects in the `rest` of a cloud, from which the containers' walls have been taken."""
         fringe = fringe_of(cloud[~_pixels(rest, frame)[cloud.rows, cloud.columns]], frame)
 
-        def is_smear(part: Cloud) -> bool:
-            return bool((part.points[:, 2] < fringe[part.rows, part.columns] + 0.003).mean() > 0.85)
+        def is_phantom(part: Cloud) -> bool:
+            smeared = part.points[:, 2] < fringe[part.rows, part.columns] + 0.003
+            return bool(smeared.mean() > 0.85 or top.is_bump(part))
 
-        parts = [each for each in pieces(rest, fewest_points(frame, rest)) if not is_smear(each)]
+        parts = [each for each in pieces(rest, fewest_points(frame, rest)) if not is_phantom(each)]
         items = find_items(frame, joined(parts), self.solids, holders) if parts else []
         doubtful = [
             rest[each.placed.distance(rest.points) < 0.003] if each.placed and each.glimpsed else each.cloud
             for each in items
         ]
-        return [each for each, own in zip(items, doubtful, strict=True) if not (own and is_smear(own))]
+        return [each for each, own in zip(items, doubtful, strict=True) if not (own and is_phantom(own))]
 
 
 def _pixels(cloud: Cloud, frame: Frame) -> Mask:

@@ -128,6 +128,13 @@ def test_unknown_things_that_touch_are_told_apart_by_colour(household, seen_in):
     assert [each.name for each in seen_in(frame).objects] == ["blue_unknown_1", "red_unknown_1"]
 
 
+@pytest.mark.parametrize(("ahead", "count"), [(0.0, 1), (0.115, 2)])
+def test_two_colours_at_one_height_are_two_things_only_if_they_barely_touch(household, seen_in, ahead, count):
+    frame = with_slab(household().cell.camera.capture(), (0.4, 0.53), (-0.1, 0.0), 0.02, (30, 60, 200))
+    frame = with_slab(frame, (0.4 + ahead, 0.53 + ahead), (-0.002, 0.1), 0.02, (200, 30, 30))
+    assert len(seen_in(frame).objects) == count
+
+
 def test_the_arm_over_the_table_is_no_object(household, seen_in):
     frame = household(("red can", 0.6, 0.3)).cell.camera.capture()
     frame = with_slab(frame, (0.0, 0.5), (-0.03, 0.03), 0.36, (230, 230, 230))
