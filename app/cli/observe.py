@@ -77,11 +77,29 @@ def _lines(seen: dict[str, Any]) -> list[str]:
         where = ", ".join(places or ["on the table"]) + (" (hidden)" if thing["presence"] == "hidden" else "")
         position = " ".join(f"{value:7.3f}" for value in thing["position"])
         lines.append(f"{thing['name']:{width}}  {thing['size'] or '-':6} {position}  {where}")
-    for title in ("facts", "unknown"):
-        by_predicate = itertools.groupby(seen[title], key=lambda fact: fact.split()[0])
-        rows = [f"  {' '.join(facts)}" for _, facts in by_predicate]
-        lines += ["", f"{title}:", *rows] if rows else []
-    lines += [f"no view shows the table at ({x:.2f}, {y:.2f})" for x, y in seen["blind_spots"]]
+    by_predicate = itertools.groupby(seen["facts"], key=lambda fact: fact.split()[0])
+    for title, rows in (
+        ("facts", [" ".join(facts) for _, facts in by_predicate]),
+        ("unknown", _briefly(seen["unknown"])),
+    ):
+        lines += ["", f"{title}:", *(f"  {row}" for row in rows)] if rows else []
+    if seen["blind_spots"]:
+        spots = " ".join(f"({x:.2f}, {y:.2f})" for x, y in seen["blind_spots"])
+        lines += ["", f"no view shows the table at {spots}"]
     source = "the simulated wrist camera" if seen["camera"] == "sim" else seen["camera"]
     source += "" if seen["detector"] == "built-in" else f" and {seen['detector']}"
     return [*lines, "", f"seen through {source}; picture: {seen['picture']}"]
+
+
+def _briefly(unknown: list[str]) -> list[str]:
+    """A row for each predicate. Facts that differ only in their last argument are shown as one, with `?`."""
+    rows = []
+    for _, same_predicate in itertools.groupby(unknown, key=lambda fact: fact.split()[0]):
+        stems = itertools.groupby(same_predicate, key=lambda fact: fact.rsplit(" ", 1)[0])
+        groups = [(stem, list(facts)) for stem, facts in stems]
+        rows.append(
+            " ".join(
+                f"{stem} ?)" if len(facts) > 2 and " " in stem else " ".join(facts) for stem, facts in groups
+            )
+        )
+    return rows
