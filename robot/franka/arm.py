@@ -21,7 +21,7 @@ PATH_ERROR = 0.03
 """Radians. A joint that is further than this from its line is not where the checks assumed."""
 ARRIVED, AT_REST = 0.002, 0.0005
 TRIES = 3
-SETTLING = 0.5
+SETTLING, RECOVERING = 0.5, 2.0
 JERK = 500.0
 """A tenth of what the robot allows. With much less, noise in the first acceleration runs away."""
 _MODES = {
@@ -89,8 +89,13 @@ class FrankaArm:
         return max(float(self.hand_state().width), 0.0)
 
     def recover(self) -> None:
-        if not self._link.call(lambda: self._link.robot.recover_from_errors()):
-            raise Halted(f"the robot does not recover from {', '.join(self.errors())}: see Desk")
+        # franky answers from the latest state, which may still be one from before the recovery.
+        self._link.call(lambda: self._link.robot.recover_from_errors())
+        deadline = time.monotonic() + RECOVERING
+        while (errors := self.errors()) or self._state().robot_mode.name == "Reflex":
+            if time.monotonic() > deadline:
+                raise Halted(f"the robot does not recover from {', '.join(errors) or 'its reflex'}: see Desk")
+            time.sleep(0.01)
 
     def stop(self) -> None:
         self._link.stop()
