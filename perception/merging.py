@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from planproof.domains.category import WALL
 from planproof.perception.cloud import joined
 from planproof.perception.detection import Detection, boxed
 from planproof.perception.footprint import Footprint
@@ -83,11 +84,11 @@ def _is_refuted(item: Detection, frames: Sequence[Frame]) -> bool:
 
 
 def _seen_through(lump: Detection, frames: Sequence[Frame]) -> bool:
-    """Whether other frames show that nothing is there. Where its depth is a guess, bare table shows that."""
+    """Whether other frames show that nothing is there. Where its depth is a guess, bare floor shows that."""
     assert lump.cloud
     points = lump.cloud.thinned(300).points
     if lump.thing.lacks_depth:
-        points = points + np.array([0, 0, 0.012]) * (points[:, 2:] < 0.001)
+        points = points + np.array([0, 0, 0.012 + WALL]) * (points[:, 2:] < 0.001)
     return any((frame.depth_beyond(points) > SKIN).mean() > 0.8 for frame in frames)
 
 

@@ -72,14 +72,14 @@ def _voids(frame: Frame, top: TableTop, raised: Mask, arm: Mask) -> list[Cloud]:
     across = frame.fx / float(np.median(frame.depth[::4, ::4][~holes[::4, ::4]]))
     if ndimage.uniform_filter(holes[::2, ::2].astype(np.float32), int(0.008 * across) + 2).max() < 0.6:
         return []
-    rows, columns = np.nonzero(~raised & (climb < -0.1))
+    thin = max(round(THINNEST * across), 2)
+    rows, columns = np.nonzero(~raised & (climb < -0.1) & ~_entering(holes, 3 * thin))
     flat = cloud_at(frame, rows, columns, -eye / climb[rows, columns])
     flat = flat[top.area.contains(*flat.points[:, :2].T)]
     flat = flat[~top.could_be(flat.colors) & ~_is_glare(flat.colors, top)]
     flat = flat[top.inset(flat.points) > 0]
     odd = np.zeros(holes.shape, bool)
     odd[flat.rows, flat.columns] = True
-    thin = max(round(THINNEST * across), 2)
     labels, _ = ndimage.label(ndimage.grey_opening(ndimage.grey_closing(odd, 2), thin) & odd)
     # The arm's own cables and fingers have no depth either. They join it, or enter from the border.
     barred = ndimage.maximum_filter(arm, 5)
@@ -96,6 +96,13 @@ def _voids(frame: Frame, top: TableTop, raised: Mask, arm: Mask) -> list[Cloud]:
         for void in voids
         if len(void) > SMALLEST * across**2 and np.median(top.inset(void.points)) > 3 * THINNEST
     ]
+
+
+def _entering(holes: Mask, width: int) -> Mask:
+    """Wide holes that reach in from the border. What the hand holds is too near for a wrist camera."""
+    labels, _ = ndimage.label(ndimage.grey_opening(holes, width))
+    at_border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    return np.asarray(ndimage.maximum_filter(np.isin(labels, at_border[at_border > 0]), width))
 
 
 def _is_glare(colors: Floats, top: TableTop) -> Mask:

@@ -173,3 +173,12 @@ def test_a_frame_with_no_table_is_refused(household, seen_in, depth):
     frame = household().cell.camera.capture()
     with pytest.raises(InputError, match="no level surface"):
         seen_in(replace(frame, depth=np.full_like(frame.depth, depth)), table=None)
+
+
+def test_what_is_too_near_the_camera_is_not_laid_on_the_table(household, seen_in):
+    frame = household(("pink tray", 0.42, 0.0)).cell.camera.capture()
+    color, depth = frame.color.copy(), frame.depth.copy()
+    _, _, _, bottom = seen_in(frame).objects[0].box
+    held = np.s_[bottom - 40 :, depth.shape[1] // 2 - 70 : depth.shape[1] // 2 + 70]
+    color[held], depth[held] = (170, 30, 35), 0
+    assert [each.name for each in seen_in(replace(frame, color=color, depth=depth)).objects] == ["pink_tray"]
