@@ -4,6 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from planproof.authoring.drafting import Draft, draft_pack
+    from planproof.authoring.drawing import draw_domain
+    from planproof.authoring.linting import LintResult, lint
+    from planproof.authoring.starting import new_pack
+    from planproof.authoring.testing import PackReport, check_pack
     from planproof.interrupts import Interrupted
     from planproof.lab.calibrating import calibrate, calibrate_from
     from planproof.lab.calibrating_looks import teach_looks
@@ -28,6 +33,11 @@ __version__ = "0.1.0"
 
 # This file runs on every import of any part, so each name is loaded only when it is first used.
 _MODULES = {
+    "authoring.drafting": ("Draft", "draft_pack"),
+    "authoring.drawing": ("draw_domain",),
+    "authoring.linting": ("LintResult", "lint"),
+    "authoring.starting": ("new_pack",),
+    "authoring.testing": ("PackReport", "check_pack"),
     "interrupts": ("Interrupted",),
     "lab.calibrating": ("calibrate", "calibrate_from"),
     "lab.calibrating_looks": ("teach_looks",),
@@ -51,10 +61,11 @@ _MODULES = {
 _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
-    "CellFile", "Finding", "InputError", "Interrupted", "Limits", "LoadedTask", "Method", "Model",
-    "PlanResult", "RunResult", "Score", "Settings", "Situation", "SkillFailed", "Step", "Verdict",
-    "build_method", "calibrate", "calibrate_from", "doctor", "load", "load_cell", "observe", "open_model",
-    "plan", "register_skill", "replay", "reward", "run", "teach_looks", "validate",
+    "CellFile", "Draft", "Finding", "InputError", "Interrupted", "Limits", "LintResult", "LoadedTask",
+    "Method", "Model", "PackReport", "PlanResult", "RunResult", "Score", "Settings", "Situation",
+    "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "doctor",
+    "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack", "observe", "open_model", "plan",
+    "register_skill", "replay", "reward", "run", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -10,31 +10,44 @@ from planproof.verifier.semantics.task import Task
 from .english import fill, listed
 from .pack import Invariant, Pack
 
+Instance = tuple[Invariant, Binding, list[Condition]]
+"""An invariant for one binding of its `for_each`, with its ground options."""
+
 
 def broken_invariants(pack: Pack, problem: Problem) -> tuple[Finding, ...]:
     """Only what is known can break one: an unknown fact may be whichever way the invariant needs."""
-    state, findings = State(Task(pack.domain, problem)), []
-    for invariant, binding, options in instances(pack, state):
-        truths = {option: state.truth(option, {}) for option in options}
-        true = [str(option) for option, truth in truths.items() if truth == TRUE]
-        false = [str(option) for option, truth in truths.items() if truth == FALSE]
-        if invariant.rule == "always" and false:
-            reason, fix = f"{false[0]} is false", _mending(state, options[0])
-        elif len(true) > 1:
-            reason, fix = f"{listed(true)} hold together", f"keep only one of {listed(true)}"
-        elif invariant.rule == "exactly-one" and len(false) == len(options):
-            reason, fix = f"none of these holds: {', '.join(false)}", f"add one of {', '.join(false)}"
-        else:
-            continue
-        details = {
-            "invariant": invariant.name,
-            "objects": list(binding.values()),
-            "true": true,
-            "false": false,
-        }
-        message = f"it must be that {say_invariant(invariant, binding)}\n{reason}"
-        findings.append(Finding("invariant", message, fix=fix, details=details))
-    return tuple(findings)
+    state = State(Task(pack.domain, problem))
+    return tuple(breach(each, state) for each in instances(pack, state) if is_broken(each, state))
+
+
+def is_broken(instance: Instance, state: State) -> bool:
+    rule, truths = instance[0].rule, [state.truth(option, {}) for option in instance[2]]
+    if rule == "always":
+        return FALSE in truths
+    return truths.count(TRUE) > 1 or (rule == "exactly-one" and not any(truths))
+
+
+def breach(instance: Instance, state: State) -> Finding:
+    """Why an instance that is broken is so."""
+    invariant, binding, options = instance
+    truths = {option: state.truth(option, {}) for option in options}
+    true = [str(option) for option, truth in truths.items() if truth == TRUE]
+    false = [option for option, truth in truths.items() if truth == FALSE]
+    others = ", ".join(map(str, false))
+    if invariant.rule == "always":
+        reason, fix = f"{false[0]} is false", _mending(state, false[0])
+    elif true:
+        reason, fix = f"{listed(true)} hold together", f"keep only one of {listed(true)}"
+    else:
+        reason, fix = f"none of these holds: {others}", f"add one of {others}"
+    details = {
+        "invariant": invariant.name,
+        "objects": list(binding.values()),
+        "true": true,
+        "false": list(map(str, false)),
+    }
+    message = f"it must be that {say_invariant(invariant, binding)}\n{reason}"
+    return Finding("invariant", message, fix=fix, details=details)
 
 
 def say_invariant(invariant: Invariant, binding: Binding) -> str:
@@ -63,8 +76,7 @@ def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...
     return tuple(group for group in dict.fromkeys(groups) if len(group) > 1)
 
 
-def instances(pack: Pack, state: State) -> Iterator[tuple[Invariant, Binding, list[Condition]]]:
-    """Each invariant for each binding of its `for_each`, with its ground options."""
+def instances(pack: Pack, state: State) -> Iterator[Instance]:
     for invariant in pack.invariants:
         ranges = [
             (option, [variable for variable in invariant.over if variable.name in free_variables(option)])

@@ -1,6 +1,6 @@
 """Read a pack's folder. Only domain.pddl is required; domain.toml adds to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Literal, cast
@@ -22,7 +22,7 @@ from .english import PLACEHOLDER
 from .locate import DOMAIN_FILE, built_in_packs, domain_file
 from .nouns import read_nouns
 from .pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
-from .table import Table
+from .table import Table, raise_it
 
 FORMAT = 1
 _SECTIONS = ("objects", "categories", "groups", "predicates", "functions", "actions", "goals", "invariants")
@@ -32,37 +32,42 @@ _RULES: tuple[Literal["exactly-one", "at-most-one", "always"], ...] = ("exactly-
 def load_pack(name_or_path: str | PathLike[str]) -> Pack:
     """From a pack's folder, a built-in pack's name or a PDDL file. Raises InputError."""
     path = domain_file(name_or_path)
-    domain = read_domain(read_text(path), str(path))
+    return pack_of(read_domain(read_text(path), str(path)), path, description_of(path))
+
+
+def description_of(path: Path, report: Callable[[InputError], None] = raise_it) -> Table:
+    """The domain.toml that belongs to a PDDL file, with all that it inherits. Empty if there is none."""
     toml = path.with_name("domain.toml")
     # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
-    root = _read_toml(toml) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
+    return _read_toml(toml, report) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
 
-    objects = root.table("objects").allow(("item", "container"))
+
+def pack_of(domain: Domain, path: Path, root: Table) -> Pack:
+    """Where the table reports errors instead of raising them, the entries at fault are missing."""
+    objects, invariants = root.table("objects").allow(("item", "container")), root.table("invariants")
     categories, groups = read_nouns(root)
+    rules = invariants.each(invariants.entries, lambda name: _invariant(name, invariants.table(name), domain))
     return Pack(
         name=domain.name,
         description=root.get("description", str) or "",
         domain=domain,
         domain_path=path,
-        object_types={
-            role: objects.choice(role, (*domain.types, "object"), "types") or "object"
-            for role in objects.entries
-        },
+        object_types=objects.each(
+            objects.entries, lambda role: objects.choice(role, (*domain.types, "object"), "types") or "object"
+        ),
         categories=categories,
         groups=groups,
         predicates=_facts(root.table("predicates"), domain.predicates, domain),
         functions=_facts(root.table("functions"), domain.functions, domain),
         actions=_actions(root.table("actions"), domain),
         goals=_goals(root, domain),
-        invariants=tuple(
-            _invariant(name, entry, domain) for name, entry in root.table("invariants").tables()
-        ),
+        invariants=tuple(rules.values()),
     )
 
 
-def _read_toml(file: Path, extending: tuple[Path, ...] = ()) -> Table:
+def _read_toml(file: Path, report: Callable[[InputError], None], extending: tuple[Path, ...] = ()) -> Table:
     """With what it takes from the pack that it `extends`."""
-    root = Table.read(file)
+    root = Table.read(file, report)
     if root.get("format", int) not in (None, FORMAT):
         raise root.error("format", f"this version of planproof reads format {FORMAT}")
     root.allow(("format", "description", "extends", *_SECTIONS))
@@ -77,7 +82,7 @@ def _read_toml(file: Path, extending: tuple[Path, ...] = ()) -> Table:
     extending = (*extending, file.resolve())
     if base.resolve() in extending:
         raise root.error("extends", f"through '{name}', the pack extends itself")
-    return root.over(_read_toml(base, extending), _SECTIONS)
+    return root.over(_read_toml(base, report, extending), _SECTIONS)
 
 
 def _phrase(entry: Table, parameters: Sequence[Parameter], default: str) -> str:
@@ -112,32 +117,33 @@ def _plain_phrase(signature: Signature, is_function: bool) -> str:
 def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) -> dict[str, FactSpec]:
     section = table.path[-1]
     table = table.folded().allow(signatures, f"domain's {section}", f"unknown-{section[:-1]}")
-    specs: dict[str, FactSpec] = {}
-    for name, signature in signatures.items():
-        entry = table.table(name).allow(("phrase", "measure", "source", "visible"))
-        measure = entry.get("measure", str)
-        declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
-        if name in domain.derived and measure:
-            raise entry.error("measure", "a derived predicate follows from others, and cannot be measured")
-        implied = "derived" if name in domain.derived else "measured" if measure else None
-        if declared and declared != implied and (implied or declared in ("measured", "derived")):
-            reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
-            raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
-        phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, section == "functions"))
-        source = cast(Source, implied or declared or "tracked")
-        specs[name] = FactSpec(phrase, measure, source, entry.get("visible", bool) is not False)
-    return specs
+    return table.each(signatures, lambda name: _fact(table.table(name), signatures[name], domain))
+
+
+def _fact(entry: Table, signature: Signature, domain: Domain) -> FactSpec:
+    entry.allow(("phrase", "measure", "source", "visible"))
+    measure, is_derived = entry.get("measure", str), signature.name in domain.derived
+    declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
+    if is_derived and measure:
+        raise entry.error("measure", "a derived predicate follows from others, and cannot be measured")
+    implied = "derived" if is_derived else "measured" if measure else None
+    if declared and declared != implied and (implied or declared == "derived"):
+        reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
+        raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
+    phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, entry.path[0] == "functions"))
+    source = cast(Source, implied or declared or "tracked")
+    return FactSpec(phrase, measure, source, entry.get("visible", bool) is not False)
 
 
 def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
-    table = table.folded().allow(domain.actions, "domain's actions", "unknown-action")
-    specs = {}
-    for name, action in domain.actions.items():
-        entry = table.table(name).allow(("phrase", "skill"))
-        default = " ".join([name, *_placeholders(action.parameters)])
-        phrase, folder = _phrase(entry, action.parameters, default), entry.source().file.parent.absolute()
-        specs[name] = ActionSpec(phrase, entry.get("skill", str), folder)
-    return specs
+    table = table.folded().allow(domain.all_actions, "domain's actions", "unknown-action")
+
+    def spec(name: str) -> ActionSpec:
+        entry, parameters = table.table(name).allow(("phrase", "skill")), domain.all_actions[name].parameters
+        phrase = _phrase(entry, parameters, " ".join([name, *_placeholders(parameters)]))
+        return ActionSpec(phrase, entry.get("skill", str), entry.source().file.parent.absolute())
+
+    return table.each(domain.all_actions, spec)
 
 
 def _open_condition(entry: Table, key: str, variables: str, text: str, domain: Domain) -> Forall:
@@ -154,12 +160,13 @@ def _open_condition(entry: Table, key: str, variables: str, text: str, domain: D
 
 def _goals(root: Table, domain: Domain) -> dict[str, Condition]:
     table, types = root.table("goals").allow(GOAL_TEMPLATES, "goal templates"), root.table("objects").entries
-    goals = {}
-    for name in table.entries:
+
+    def goal(name: str) -> Condition:
         roles = {"?item": "item", "?target": "container" if name == "put-in" else "item"}
         variables = " ".join(f"{v} - {types.get(roles[v], 'object')}" for v in GOAL_TEMPLATES[name])
-        goals[name] = _open_condition(table, name, variables, table.need(name, str), domain).body
-    return goals
+        return _open_condition(table, name, variables, table.need(name, str), domain).body
+
+    return table.each(table.entries, goal)
 
 
 def _invariant(name: str, entry: Table, domain: Domain) -> Invariant:

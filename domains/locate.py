@@ -18,6 +18,10 @@ def built_in_packs() -> tuple[str, ...]:
     return tuple(name for name in names if os.path.isfile(os.path.join(_HERE, name, DOMAIN_FILE)))
 
 
+def built_in_folder(name: str) -> str:
+    return os.path.join(_HERE, name)
+
+
 def domain_file(name_or_path: str | os.PathLike[str]) -> "Path":
     """The PDDL file that a file's path, a pack's folder or a built-in pack's name stands for.
 
@@ -40,7 +44,7 @@ def domain_file_name(name_or_path: str | os.PathLike[str]) -> str:
         return path
     built_in = built_in_packs()
     if name in built_in:
-        return os.path.join(_HERE, name, DOMAIN_FILE)
+        return os.path.join(built_in_folder(name), DOMAIN_FILE)
     if is_folder:
         raise InputError.of(
             "unknown-domain", f"this folder has no {DOMAIN_FILE}, so it is not a domain pack", file=name

@@ -2,37 +2,40 @@
 
 import re
 from collections.abc import Mapping
-from typing import cast, get_args
+from typing import TypeVar, cast, get_args
 
 from .category import COLORS, SIZES, Category, Shape
 from .english import plural
 from .pack import Group
 from .table import Table
 
+Noun = TypeVar("Noun", Category, Group)
+
 _WORDS = re.compile(r"[a-z][a-z0-9]*( [a-z0-9]+)*")
 
 
 def read_nouns(root: Table) -> tuple[dict[str, Category], dict[str, Group]]:
     owners = dict.fromkeys(COLORS, "a colour") | dict.fromkeys(SIZES, "a size")
-    categories: dict[str, Category] = {}
-    for key, entry in root.table("categories").tables():
-        category = _category(key, entry)
-        _claim(entry, (category.name, *category.synonyms), owners)
-        categories[category.name] = category
-    groups: dict[str, Group] = {}
-    for key, entry in root.table("groups").tables():
-        group = _group(key, entry, categories)
-        _claim(entry, (group.name, *group.synonyms), owners)
-        groups[group.name] = group
-    return categories, groups
+    table = root.table("categories")
+    read = table.each(
+        table.entries, lambda key: _claim(table.table(key), _category(key, table.table(key)), owners)
+    )
+    categories = {category.name: category for category in read.values()}
+    others = root.table("groups")
+    groups = others.each(
+        others.entries,
+        lambda key: _claim(others.table(key), _group(key, others.table(key), categories), owners),
+    )
+    return categories, {group.name: group for group in groups.values()}
 
 
-def _claim(entry: Table, words: tuple[str, ...], owners: dict[str, str]) -> None:
-    for word in words:
+def _claim(entry: Table, noun: Noun, owners: dict[str, str]) -> Noun:
+    for word in (noun.name, *noun.synonyms):
         if word in owners:
             message = f"'{word}' is already {owners[word]}"
             raise entry.error("", message, "one word can only mean one thing; choose another", "duplicate")
-        owners[word] = f"a name for '{words[0]}'"
+        owners[word] = f"a name for '{noun.name}'"
+    return noun
 
 
 def _word(entry: Table, key: str, word: str) -> str:

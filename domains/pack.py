@@ -98,7 +98,7 @@ class Pack:
 
     def say_step(self, step: Step) -> str:
         """A step that does not fit the domain comes back as PDDL."""
-        action = self.domain.actions.get(step.action)
+        action = self.domain.all_actions.get(step.action)
         if action is None or len(action.parameters) != len(step.args):
             return str(step)
         return self._fill(self.actions[step.action].phrase, action.parameters, step.args)

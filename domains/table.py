@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,6 +22,10 @@ _KINDS: dict[type, str] = {
 }
 
 
+def raise_it(error: InputError) -> None:
+    raise error
+
+
 @dataclass(frozen=True)
 class Table:
     entries: dict[str, Any]
@@ -32,12 +36,14 @@ class Table:
     """Where in the text to begin looking for it."""
     inherited: "Mapping[tuple[str, ...], Table]" = field(default_factory=dict)
     """For each entry of a section that comes from another file, that file's root."""
+    report: Callable[[InputError], None] = raise_it
+    """Is given each error after which reading could go on."""
 
     @classmethod
-    def read(cls, file: Path) -> "Table":
+    def read(cls, file: Path, report: Callable[[InputError], None] = raise_it) -> "Table":
         text = read_text(file)
         try:
-            return cls(tomllib.loads(text), file, text)
+            return cls(tomllib.loads(text), file, text, report=report)
         except tomllib.TOMLDecodeError as error:
             where = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
             line, column = (int(where[1]), int(where[2])) if where else (None, None)
@@ -82,10 +88,19 @@ class Table:
     def allow(self, keys: Collection[str], plural: str = "keys", kind: str = "unknown-key") -> "Table":
         for key in self.entries:
             if key not in keys:
-                raise self.error(
-                    key, f"this is not one of the {plural}", did_you_mean(key, keys, plural), kind
-                )
-        return self
+                fix = did_you_mean(key, keys, plural)
+                self.report(self.error(key, f"this is not one of the {plural}", fix, kind))
+        return replace(self, entries={key: value for key, value in self.entries.items() if key in keys})
+
+    def each(self, keys: Iterable[str], read: Callable[[str], T]) -> dict[str, T]:
+        """A key that cannot be read is reported, and left out."""
+        found = {}
+        for key in keys:
+            try:
+                found[key] = read(key)
+            except InputError as error:
+                self.report(error)
+        return found
 
     def get(self, key: str, kind: type[T]) -> T | None:
         value = self.entries.get(key)

@@ -25,6 +25,9 @@ def check_measurable(pack: Pack) -> None:
         for name, spec in specs.items():
             if spec.measure:
                 _check_binding(pack, signatures[name], spec.measure, known)
+            elif spec.source == "measured":
+                message = f"the pack {pack.name!r} calls {name!r} measured, but names no measurement for it"
+                raise InputError.of("bad-pack", message, fix="give it a `measure`, or run it with --problem")
 
 
 def _check_binding(

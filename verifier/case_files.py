@@ -70,15 +70,15 @@ def _case(line: str, file: str, number: int, locate: Locator) -> Case:
             _document(fields, key, file, number) for key in ("domain", "problem", "plan")
         )
     except InputError as error:
-        return Case(identity, Verdict("error", findings=(error.finding,), input="case"), fields)
+        return Case(identity, Verdict("error", findings=(error.finding,), input="case"), fields, number)
     folder = os.path.dirname(file)
     try:
         if domain.text is None:
             domain = Document(locate(folder, domain.name))
     except InputError as error:
-        return Case(identity, Verdict("error", findings=(error.finding,), input="domain"), fields)
+        return Case(identity, Verdict("error", findings=(error.finding,), input="domain"), fields, number)
     problem, plan = (Document(os.path.join(folder, d.name)) if d.text is None else d for d in (problem, plan))
-    return Case(identity, (domain, problem, plan), fields)
+    return Case(identity, (domain, problem, plan), fields, number)
 
 
 def _fields(line: str, file: str, number: int) -> dict[str, Any]:

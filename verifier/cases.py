@@ -16,6 +16,7 @@ class Case(NamedTuple):
     inputs: tuple[Document, Document, Document] | Verdict
     fields: Mapping[str, Any] = {}
     """The whole line, for what else it holds."""
+    line: int | None = None
 
     def result(self, verdict: Verdict) -> dict[str, Any]:
         """The verdict as JSON, followed by the case's other keys. These never replace a verdict's field."""

@@ -23,6 +23,8 @@ COMMANDS = {
     "solve": "find a plan for a PDDL domain and problem",
     "repair": "make a plan valid, keeping as much of it as possible",
     "trim": "remove the steps of a plan that serve no goal",
+    "lint": "report the mistakes in a domain and its problems",
+    "domain": "list, start, test, draw or draft a domain pack",
     "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",
     "observe": "list the objects and facts that a camera shows",
@@ -98,7 +100,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         command = import_module(f"{__name__}.{argv[0]}")
         command.configure(parser)
         # Letting options stand between files takes two passes over them.
-        mixed = any(word.startswith("-") for word in argv)
+        mixed = any(word.startswith("-") for word in argv) and not hasattr(command, "SUBCOMMANDS")
         args = (parser.parse_intermixed_args if mixed else parser.parse_args)(argv[1:])
     except SystemExit as stop:
         return YES if argv and not stop.code else UNUSABLE

@@ -25,12 +25,11 @@ SETTINGS = {
 CRITIC = ("critic_model", "critic_model_name", "critic_api_key_env")
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: argparse.ArgumentParser, critic: bool = True) -> None:
     add = parser.add_argument_group("model").add_argument
+    parser.set_defaults(**dict.fromkeys(CRITIC))
     add("--model", metavar="URL|NAME", help="an OpenAI-compatible base URL, or a Hugging Face name or folder")
     add("--model-name", metavar="NAME", help="which of the server's models (default: its only one)")
-    add("--critic-model", metavar="URL|NAME", help="another model for the critic")
-    add("--critic-model-name", metavar="NAME", help="which of the server's models is the critic")
     add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0)")
     add("--top-p", type=float, metavar="P", help="sample from this share of the probability (default: 1)")
     add("--model-seed", type=int, metavar="N", help="the seed for sampling")
@@ -40,6 +39,10 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--prompts", metavar="DIR", help="a folder whose files replace the built-in prompts of their names")
     add("--device", help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)")
     add("--api-key-env", metavar="VARIABLE", help="the variable with the key (default: PLANPROOF_API_KEY)")
+    if not critic:
+        return
+    add("--critic-model", metavar="URL|NAME", help="another model for the critic")
+    add("--critic-model-name", metavar="NAME", help="which of the server's models is the critic")
     add("--critic-api-key-env", metavar="VARIABLE", help="the variable with the key of the critic's server")
 
 

@@ -48,7 +48,7 @@ ERRORS = [
     (":precondition (held", ":preconditions (held", "syntax", ":preconditions"),
     ("(broken ?i)))))", "(bare floor)))))", "derived-set", "bare"),
     ("(at ?i ?p))))\n  (:action take", "(bare ?p))))\n  (:action take", "not-stratified", "("),
-    ("(increase (room ?p) 1)))", "(increase (room ?p) 1))", "unbalanced", "("),
+    ("(increase (room ?p) 1)))", "(increase (room ?p) 1))", "unbalanced", ""),
     ("(:constants", "(:konstants", "unknown-section", ":konstants"),
     ("(:action drop", "(:process drop", "unsupported", ":process"),
     ("(when (fragile ?i)", "(probabilistic 0.5", "unsupported", "probabilistic"),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..finding import did_you_mean
+from ..finding import InputError, counted, did_you_mean, suggest
 from ..pddl.conditions import And, Atom, Parameter, leaves
 from ..pddl.domain import Action, Domain, Rule, Signature, reachable
 from ..record import replace
 from . import outline
 from .formulas import Formulas
 from .scope import Scope
-from .syntax import Node, Source
+from .syntax import Node, Part, Source
 
 if TYPE_CHECKING:
     from ..pddl.durative import DurativeAction
@@ -26,7 +26,10 @@ _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
 def read_domain(text: str, source: str = "<domain>") -> Domain:
     """Read a PDDL domain, or raise `InputError`. `source` names the text in findings."""
-    file = Source(text, source)
+    return domain_in(Source(text, source))
+
+
+def domain_in(file: Source) -> Domain:
     name, define = outline.definition(file, file.parse(), "domain")
     found = outline.sections(file, define, _ORDER)
 
@@ -41,70 +44,88 @@ def read_domain(text: str, source: str = "<domain>") -> Domain:
     draft = Domain(name, requirements, types, constants, predicates, functions, actions, derived)
     scope = Scope(file, draft)
     formulas = Formulas(scope)
+    rules: list[tuple[Node, str, Rule]] = []
 
     for section in found[":types"]:
-        types.update(_types(scope, section))
+        with Part(file):
+            _types(scope, section, types)
     for section in found[":constants"]:
-        constants.update(scope.declare_objects(section))
+        with Part(file):
+            constants.update(scope.declare_objects(section))
     for section in found[":predicates"]:
         for index in range(1, len(section)):
-            _declare(scope, file.list_at(section, index, "a predicate such as '(on ?x ?y)'"), predicates)
+            with Part(file):
+                _declare(scope, file.list_at(section, index, "a predicate such as '(on ?x ?y)'"), predicates)
     for section in found[":functions"]:
-        _functions(scope, section, functions)
+        with Part(file):
+            _functions(scope, section, functions)
     for section in found[":derived"]:
-        predicate, rule = _rule(formulas, section)
-        derived[predicate] = (*derived.get(predicate, ()), rule)
-    for section in found[":derived"]:
-        _check_stratified(scope, section)
+        with Part(file):
+            predicate, rule = _rule(formulas, section)
+            derived[predicate] = (*derived.get(predicate, ()), rule)
+            rules.append((section, predicate, rule))
+    for each in rules:
+        _check_stratified(scope, *each)
     for section in found[":action"]:
-        action = _action(formulas, section)
-        if actions.setdefault(action.name, action) is not action:
-            raise file.error("duplicate-name", f"the action '{action.name}' is defined twice", section, 1)
+        with Part(file):
+            action = _action(formulas, section)
+            file.mark(action, section, 1)
+            if actions.setdefault(action.name, action) is not action:
+                raise _defined_twice(file, action.name, section)
     for section in found[":constraints"]:
         from .constraints import read_constraints
 
-        hard, soft = read_constraints(formulas, section)
-        draft = replace(draft, constraints=hard, preferences=soft)
+        with Part(file):
+            hard, soft = read_constraints(formulas, section)
+            draft = replace(draft, constraints=hard, preferences=soft)
     if found[":durative-action"]:
         draft = replace(draft, durative_actions=_durative_actions(formulas, found[":durative-action"]))
     return replace(draft, warnings=tuple(file.warnings))
 
 
-def _types(scope: Scope, section: Node) -> dict[str, tuple[str, ...]]:
+def _types(scope: Scope, section: Node, types: dict[str, tuple[str, ...]]) -> None:
     source = scope.source
     scope.require(":typing", section)
     parents: dict[str, tuple[str, ...]] = {}
     listed: dict[str, tuple[str, ...]] = {}
     for index, above in scope.typed_list(section, 1, declaring=True):
-        name = source.name_at(section, index, "a type's name")
-        listed[name] = tuple(dict.fromkeys(listed.get(name, ()) + above))
-        above = tuple(parent for parent in above if parent != "object")
-        if name == "object":
-            if above:
-                message = f"'object' is the root of all types, so it cannot be a kind of '{above[0]}'"
-                raise source.error("object-parent", message, section, index, "rename this type")
-            source.warn("object-type", "'object' is built in", section, index, "remove it from :types")
-            continue
-        if name in above or (name in parents and name in reachable(above, parents)):
-            raise source.error("type-cycle", f"'{name}' would be its own ancestor", section, index)
-        parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
-        if len(listed[name]) > 1:
-            message = f"'{name}' has more than one parent: {', '.join(listed[name])}"
-            source.warn("two-parents", message, section, index)
-        for parent in above:
-            parents.setdefault(parent, ())
-    return {name: above or ("object",) for name, above in parents.items()}
+        with Part(source):
+            name = source.name_at(section, index, "a type's name")
+            source.mark(f"type {name}", section, index)
+            listed[name] = tuple(dict.fromkeys(listed.get(name, ()) + above))
+            above = tuple(parent for parent in above if parent != "object")
+            if name == "object":
+                if above:
+                    message = f"'object' is the root of all types, so it cannot be a kind of '{above[0]}'"
+                    raise source.error("object-parent", message, section, index, "rename this type")
+                source.warn("object-type", "'object' is built in", section, index, "remove it from :types")
+                continue
+            if name in above or (name in parents and name in reachable(above, parents)):
+                parents.setdefault(name, ())
+                message, fix = f"'{name}' would be its own ancestor", "give it another parent, or none"
+                raise source.error("type-cycle", message, section, index, fix)
+            parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
+            if len(listed[name]) > 1:
+                message = f"'{name}' has more than one parent: {', '.join(listed[name])}"
+                source.warn("two-parents", message, section, index, "many planners take only one")
+            for parent in above:
+                parents.setdefault(parent, ())
+    types.update({name: above or ("object",) for name, above in parents.items()})
 
 
 def _declare(scope: Scope, node: Node, table: dict[str, Signature]) -> None:
-    name = scope.source.name_at(node, 0, "a name")
+    source = scope.source
+    name = source.name_at(node, 0, "a name")
     signature = Signature(name, scope.parameters(node, 1, placeholders=True))
+    source.mark(signature, node, 0)
     first = table.setdefault(name, signature)
     if first is signature:
         return
     if [p.types for p in first.parameters] != [p.types for p in signature.parameters]:
-        raise scope.source.error("duplicate-name", f"'{name}' is already declared as {first}", node, 0)
-    scope.source.warn("repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one")
+        raise source.error(
+            "duplicate-name", f"'{name}' is already declared as {first}", node, 0, "rename one"
+        )
+    source.warn("repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one")
 
 
 def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None:
@@ -126,7 +147,7 @@ def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None
         else:
             name = source.name_at(section, index, "a function such as '(fuel ?truck)'")
             source.warn("bare-function", f"'{name}' lacks its parentheses", section, index, f"write ({name})")
-            table.setdefault(name, Signature(name, ()))
+            source.mark(table.setdefault(name, Signature(name, ())), section, index)
 
 
 def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
@@ -139,18 +160,26 @@ def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
     signature = scope.domain.predicates[name]
     parameters = scope.parameters(head, 1)
     if len(parameters) != len(signature.parameters):
-        raise source.error("wrong-arity", f"'{name}' is declared as {signature}", head, 0)
+        message = f"'{name}' takes {counted(len(signature.parameters), 'argument')}, not {len(parameters)}"
+        fix = f"it is declared as {signature}"
+        raise source.error("wrong-arity", message, head, 0, fix, name=name, count=len(parameters))
     source.end_at(section, 3, "join several conditions with (and ...)")
-    return name, Rule(parameters, formulas.condition(section, 2, {p.name: p for p in parameters}))
+    rule = Rule(parameters, formulas.condition(section, 2, {p.name: p for p in parameters}))
+    source.mark(rule, head, 0)
+    return name, rule
 
 
-def _check_stratified(scope: Scope, section: Node) -> None:
-    name = scope.source.list_at(section, 1, "a predicate").head
-    for rule in scope.domain.derived[name]:
-        for leaf, positive in leaves(rule.body):
-            if not positive and isinstance(leaf, Atom) and leaf.predicate in scope.domain.cycles[name]:
-                message = f"'{name}' depends on its own negation, through (not {leaf})"
-                raise scope.source.error("not-stratified", message, section, 1)
+def _check_stratified(scope: Scope, section: Node, name: str, rule: Rule) -> None:
+    for leaf, positive in leaves(rule.body):
+        if not positive and isinstance(leaf, Atom) and leaf.predicate in scope.domain.cycles[name]:
+            message = f"'{name}' depends on its own negation, through (not {leaf})"
+            fix = "negate only predicates that do not depend on it"
+            scope.source.report(scope.source.error("not-stratified", message, section, 1, fix))
+            return
+
+
+def _defined_twice(source: Source, name: str, section: Node) -> InputError:
+    return source.error("duplicate-name", f"the action '{name}' is defined twice", section, 1, "rename one")
 
 
 def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, DurativeAction]:
@@ -158,10 +187,12 @@ def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, Dur
 
     actions: dict[str, DurativeAction] = {}
     for section in sections:
-        name, parameters, parts = _heading(formulas, section, _DURATIVE_PARTS)
-        if name in actions or name in formulas.domain.actions:
-            raise formulas.source.error("duplicate-name", f"the action '{name}' is defined twice", section, 1)
-        actions[name] = read_durative_action(formulas, section, name, parameters, parts)
+        with Part(formulas.source):
+            name, parameters, parts = _heading(formulas, section, _DURATIVE_PARTS)
+            action = read_durative_action(formulas, section, name, parameters, parts)
+            formulas.source.mark(action, section, 1)
+            if name in formulas.domain.actions or actions.setdefault(name, action) is not action:
+                raise _defined_twice(formulas.source, name, section)
     return actions
 
 
@@ -181,11 +212,13 @@ def _heading(
     source = formulas.source
     name = source.name_at(section, 1, "the action's name")
     parts: dict[str, int] = {}
-    for index in range(2, len(section), 2):
+    index = 2
+    while index < len(section):
         keyword = section[index]
         if keyword == ":vars":
             raise outline.unsupported(source, "PDDL 1.2 local variables (:vars)", section)
         if not isinstance(keyword, str) or keyword not in keywords:
+            meant = suggest(keyword, keywords) if isinstance(keyword, str) else None
             if isinstance(keyword, str):
                 fix = did_you_mean(keyword, keywords, "parts of an action")
             else:
@@ -193,10 +226,16 @@ def _heading(
                     "a ')' is missing before it" if keyword.head[:1] == ":" else "join several with (and ...)"
                 )
             wanted = ", ".join(f"'{word}'" for word in keywords[:-1]) + f" or '{keywords[-1]}'"
-            raise source.expected(wanted, section, index, fix)
+            source.report(source.expected(wanted, section, index, fix))
+            if meant is None:
+                index = next((i for i in range(index, len(section)) if section[i] in keywords), len(section))
+                continue
+            keyword = meant
         if keyword in parts:
-            raise source.error("duplicate-section", f"'{name}' has a '{keyword}' already", section, index)
+            message = f"'{name}' has a '{keyword}' already"
+            source.report(source.error("duplicate-section", message, section, index, "merge the two"))
         parts[keyword] = index + 1
+        index += 2
     parameters: tuple[Parameter, ...] = ()
     if at := parts.get(":parameters"):
         parameters = formulas.scope.parameters(source.list_at(section, at, "a list of parameters"))

@@ -21,7 +21,7 @@ from .constraints import hard_part, is_preference, members, preference_name
 from .formulas import Formulas
 from .outline import unsupported
 from .scope import Variables
-from .syntax import Node
+from .syntax import Node, Part
 
 _Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
 """Those at the start, those at the end, and those at the end that depend on what held earlier."""
@@ -35,12 +35,16 @@ def read_durative_action(
     formulas.scope.require(":durative-actions", section)
     if ":duration" not in parts:
         fix = "add one such as ':duration (= ?duration 1)'"
-        raise formulas.source.error("missing-section", f"'{name}' has no ':duration'", section, 1, fix)
+        message = f"'{name}' has no ':duration'"
+        formulas.source.report(formulas.source.error("missing-section", message, section, 1, fix))
     variables = {parameter.name: parameter for parameter in parameters}
     if DURATION.function in variables:
         message = "'?duration' is the step's duration, so it cannot be a parameter"
         raise formulas.source.error("duplicate-variable", message, section, parts[":parameters"], "rename it")
-    duration = tuple(_bounds(formulas, section, parts[":duration"], variables, START))
+    duration: tuple[Bound, ...] = ()
+    if at := parts.get(":duration"):
+        with Part(formulas.source):
+            duration = tuple(_bounds(formulas, section, at, variables, START))
     soft: list[Preference[Phases]] = []
     condition = (
         _phases(formulas, section, at, variables, soft) if (at := parts.get(":condition")) else Phases()
@@ -52,10 +56,11 @@ def read_durative_action(
 def read_timed_literals(formulas: Formulas, nodes: list[Node]) -> tuple[TimedLiteral, ...]:
     found: dict[object, TimedLiteral] = {}
     for node in nodes:
-        time, effect = literal = _timed_literal(formulas, node)
-        target = effect.atom if isinstance(effect, Change) else effect.fluent
-        if (first := found.setdefault((time, target), literal)) != literal:
-            raise formulas.source.error("conflicting-init", f"this contradicts {first}", node)
+        with Part(formulas.source):
+            time, effect = literal = _timed_literal(formulas, node)
+            target = effect.atom if isinstance(effect, Change) else effect.fluent
+            if (first := found.setdefault((time, target), literal)) != literal:
+                raise formulas.source.error("conflicting-init", f"this contradicts {first}", node)
     return tuple(found.values())
 
 
@@ -118,7 +123,10 @@ def _phases(
             continue
         if not (moment := _moment(node)):
             fix = "say when it must hold, as in (at start ...)"
-            raise formulas.source.expected("'at start', 'over all' or 'at end'", node, 0, fix)
+            formulas.source.report(
+                formulas.source.expected("'at start', 'over all' or 'at end'", node, 0, fix)
+            )
+            continue
         formulas.source.end_at(node, 3, "join several with (and ...)")
         part: Condition | None
         if soft is None:
@@ -164,7 +172,10 @@ def _effects(formulas: Formulas, parent: Node, index: int, variables: Variables)
         return (effects, (), ()) if moment == START else ((), effects, ())
     # What is unsupported, such as a continuous effect, is better named than called untimed.
     formulas.effects(*((node, 2) if moment else (parent, index)), variables)
-    raise source.expected("'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)")
+    source.report(
+        source.expected("'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)")
+    )
+    return (), (), ()
 
 
 def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effects:

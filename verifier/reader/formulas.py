@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING
 
+from ..finding import InputError, suggest
 from ..pddl.conditions import (
     And,
     Arithmetic,
@@ -63,7 +64,37 @@ class Formulas:
         self.domain = scope.domain
 
     def condition(self, parent: Node, index: int, variables: Variables) -> Condition:
-        node = self.source.list_at(parent, index, "a condition")
+        try:
+            condition = self._condition(self.source.list_at(parent, index, "a condition"), variables)
+        except InputError as error:
+            self.source.report(error)
+            self._skim(parent, index, variables, self.condition)
+            return And()
+        self.source.mark(condition, parent, index)
+        return condition
+
+    def _skim(
+        self, parent: Node, index: int, variables: Variables, read: Callable[[Node, int, Variables], object]
+    ) -> None:
+        """Look for further faults inside a list whose head is unknown, such as a misspelt `and`."""
+        node = parent[index] if index < len(parent) else ""
+        if isinstance(node, str) or node.head in _KEYWORDS or node.head in self.domain.predicates:
+            return
+        if node.head in _UNSUPPORTED or node.head in _MISPLACED or node.head in self.domain.functions:
+            return
+        meant = suggest(node.head, _KEYWORDS)
+        for position, item in enumerate(node[1:], 1):
+            if isinstance(item, str):
+                if item[0] == "?":
+                    self.scope.term(node, position, variables)
+            elif item.head.startswith("?"):
+                variables = {**variables, **{each.name: each for each in self.scope.parameters(item)}}
+            elif meant == "when" and position == 1:
+                self.condition(node, position, variables)
+            elif item.head not in self.domain.functions and item.head not in ("+", "-", "*", "/"):
+                read(node, position, variables)
+
+    def _condition(self, node: Node, variables: Variables) -> Condition:
         head = node.head
         if not node or head == "and":
             return And(tuple([self.condition(node, i, variables) for i in range(1, len(node))]))
@@ -124,7 +155,9 @@ class Formulas:
     def atom(self, node: Node, variables: Variables, what: str) -> Atom:
         head = node.head
         if signature := self.domain.predicates.get(head):
-            return Atom(head, self.scope.arguments(node, signature, variables))
+            atom = Atom(head, self.scope.arguments(node, signature, variables))
+            self.source.mark(atom, node)
+            return atom
         if head in _UNSUPPORTED:
             raise unsupported(self.source, _UNSUPPORTED[head], node)
         if head in _MISPLACED:
@@ -133,6 +166,13 @@ class Formulas:
             raise self.source.expected(what, node, 0, "a ')' is missing before it")
         if not head or head in _KEYWORDS or head in self.domain.functions:
             raise self.source.expected(what, node, 0, None if head else _ONE_PART)
+        if any(isinstance(item, Node) for item in node):
+            meant = "when" if head == "if" else suggest(head, _KEYWORDS)
+            if meant == "when" and what != "an effect":
+                meant = "imply"
+            if meant and not (meant in _UPDATES and what != "an effect"):
+                message = f"'{head}' is not a keyword of PDDL"
+                raise self.source.error("unknown-keyword", message, node, 0, f"did you mean '{meant}'?")
         raise self.scope.undeclared("predicate", head, self.domain.predicates, node, 0)
 
     def number(self, parent: Node, index: int) -> float:
@@ -179,7 +219,9 @@ class Formulas:
                 raise self.source.error("syntax", _MISPLACED[name], *where)
             raise self.scope.undeclared("function", name, self.domain.functions, *where)
         if isinstance(item, Node):
-            return Fluent(name, self.scope.arguments(item, signature, variables))
+            fluent = Fluent(name, self.scope.arguments(item, signature, variables))
+            self.source.mark(fluent, item)
+            return fluent
         if signature.parameters:
             raise self.source.error("wrong-arity", f"'{name}' needs arguments: {signature}", *where)
         if name != "total-time":
@@ -189,7 +231,17 @@ class Formulas:
     def effects(
         self, parent: Node, index: int, variables: Variables, conditional: bool = False
     ) -> tuple[Effect, ...]:
-        node = self.source.list_at(parent, index, "an effect")
+        try:
+            effects = self._effects(self.source.list_at(parent, index, "an effect"), variables, conditional)
+        except InputError as error:
+            self.source.report(error)
+            self._skim(parent, index, variables, self.effects)
+            return ()
+        for effect in effects:
+            self.source.mark(effect, parent, index)
+        return effects
+
+    def _effects(self, node: Node, variables: Variables, conditional: bool) -> tuple[Effect, ...]:
         head = node.head
         if not node or head == "and":
             parts = [self.effects(node, i, variables, conditional) for i in range(1, len(node))]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..finding import InputError, did_you_mean
+from ..finding import InputError, did_you_mean, suggest
 from .syntax import Node, Source
 
 _IMPLIED = {
@@ -56,9 +56,10 @@ def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
         raise source.expected(f"'{kind}'", header, 0)
     name = source.name_at(header, 1, f"the {kind}'s name")
     source.end_at(header, 2)
+    source.mark("define", define)
     if len(top) > first + 1:
         fix = f"the ')' on line {source.position(define, len(define)).line} closes the definition"
-        raise source.expected("the end of the file", top, first + 1, fix)
+        source.report(source.expected("the end of the file", top, first + 1, fix))
     return name, define
 
 
@@ -67,18 +68,14 @@ def sections(source: Source, define: Node, order: Sequence[str]) -> dict[str, li
     found: dict[str, list[Node]] = {keyword: [] for keyword in order}
     latest = order[0]
     for index in range(2, len(define)):
-        section = source.list_at(define, index, "a section")
-        keyword = section.head
-        if keyword in _UNSUPPORTED_SECTIONS:
-            raise unsupported(source, _UNSUPPORTED_SECTIONS[keyword], section)
-        if not keyword.startswith(":") and f":{keyword}" not in found:
-            raise source.expected("a section", define, index, "look for a ')' too many before it")
-        if keyword not in found:
-            fix = did_you_mean(keyword, order, "sections")
-            raise source.error("unknown-section", f"'{keyword}' is not a section here", section, 0, fix)
+        try:
+            section, keyword = _section(source, define, index, order)
+        except InputError as error:
+            source.report(error)
+            continue
         if found[keyword] and keyword not in _REPEATABLE:
             message = f"there is a '{keyword}' section already"
-            raise source.error("duplicate-section", message, section, 0, "merge the two")
+            source.report(source.error("duplicate-section", message, section, 0, "merge the two"))
         if order.index(keyword) >= order.index(latest):
             latest = keyword
         elif keyword not in _REPEATABLE:
@@ -87,12 +84,31 @@ def sections(source: Source, define: Node, order: Sequence[str]) -> dict[str, li
     return found
 
 
+def _section(source: Source, define: Node, index: int, order: Sequence[str]) -> tuple[Node, str]:
+    section = source.list_at(define, index, "a section")
+    keyword = section.head
+    if keyword in _UNSUPPORTED_SECTIONS:
+        raise unsupported(source, _UNSUPPORTED_SECTIONS[keyword], section)
+    if keyword in order:
+        return section, keyword
+    meant = suggest(":" + keyword.lstrip(":"), order)
+    if not keyword.startswith(":") and f":{keyword}" not in order:
+        raise source.expected("a section", define, index, "look for a ')' too many before it")
+    fix = did_you_mean(keyword, order, "sections")
+    error = source.error("unknown-section", f"'{keyword}' is not a section here", section, 0, fix)
+    if meant is None:
+        raise error
+    source.report(error)
+    return section, meant
+
+
 def requirements(source: Source, found: Iterable[Node]) -> frozenset[str]:
     declared = set()
     for section in found:
         for index, word in enumerate(section[1:], 1):
             if not isinstance(word, str):
-                raise source.expected("a requirement such as ':typing'", section, index)
+                source.report(source.expected("a requirement such as ':typing'", section, index))
+                continue
             if word not in _REQUIREMENTS:
                 fix = did_you_mean(word, _REQUIREMENTS, "requirements")
                 source.warn(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..finding import InputError
-from ..pddl.conditions import Condition, Fact, form, number_text
+from ..pddl.conditions import And, Condition, Fact, form, number_text
 from ..pddl.domain import Domain, Signature
 from ..pddl.problem import Metric, Problem
 from ..record import replace
@@ -14,7 +14,7 @@ from . import outline
 from .bulk import Bulk
 from .formulas import Formulas
 from .scope import Scope
-from .syntax import Node, Source
+from .syntax import Node, Part, Source
 
 if TYPE_CHECKING:
     from ..pddl.durative import TimedLiteral
@@ -24,7 +24,7 @@ _ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraint
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
     """Read a PDDL problem for the domain, or raise `InputError`. `source` names the text in findings."""
-    return _read_in_bulk(Source(text, source), domain) or _read(Source(text, source), domain)[0]
+    return _read_in_bulk(Source(text, source), domain) or problem_in(Source(text, source), domain)
 
 
 def read_condition(
@@ -65,78 +65,108 @@ def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
     return replace(problem, init=problem.init.union(bulk.facts), values={**bulk.values, **problem.values})
 
 
+def problem_in(source: Source, domain: Domain) -> Problem:
+    return _read(source, domain)[0]
+
+
 def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -> tuple[Problem, bool]:
     """The problem, and whether its `:init` denies any fact."""
     name, define = outline.definition(source, source.parse(skip), "problem")
     found = outline.sections(source, define, _ORDER)
     if not found[":goal"]:
-        raise source.error("missing-section", "the problem has no ':goal'", define, 0)
+        fix = "add (:goal ...)"
+        source.report(source.error("missing-section", "the problem has no ':goal'", define, 0, fix))
     for keyword in (":domain", ":init"):
         if not found[keyword]:
-            source.warn("missing-section", f"the problem has no '{keyword}'", define, 0, topic=keyword)
+            fix = f"add ({keyword} ...)"
+            source.warn("missing-section", f"the problem has no '{keyword}'", define, 0, fix, keyword)
     domain_name = domain.name
     for section in found[":domain"]:
-        domain_name = source.name_at(section, 1, "the domain's name")
-        source.end_at(section, 2)
-        if domain_name != domain.name:
-            message = f"the problem is for the domain '{domain_name}', but this one is '{domain.name}'"
-            source.warn("domain-name", message, section, 1)
+        with Part(source):
+            domain_name = source.name_at(section, 1, "the domain's name")
+            source.end_at(section, 2)
+            if domain_name != domain.name:
+                message = f"the problem is for the domain '{domain_name}', but this one is '{domain.name}'"
+                source.warn("domain-name", message, section, 1, f"write (:domain {domain.name})")
 
     scope = Scope(source, domain, outline.requirements(source, found[":requirements"]))
     formulas = Formulas(scope)
-    objects = scope.declare_objects(found[":objects"][0]) if found[":objects"] else {}
-    facts, values, timed = _init(formulas, found[":init"][0]) if found[":init"] else ({}, {}, ())
-    source.end_at(found[":goal"][0], 2, "join several goals with (and ...)")
-    goal, soft_goals = formulas.with_preferences(found[":goal"][0], 1, {})
+    objects: dict[str, str] = {}
+    for section in found[":objects"]:
+        with Part(source):
+            objects.update(scope.declare_objects(section))
+    facts, values, timed = _init(formulas, found[":init"])
     init = frozenset(fact for fact, true in facts.items() if true)
-    problem = Problem(
-        name, domain_name, objects, init, values, goal, timed_literals=timed, soft_goals=soft_goals
-    )
+    problem = Problem(name, domain_name, objects, init, values, And(), timed_literals=timed)
+    for section in found[":goal"]:
+        with Part(source):
+            source.end_at(section, 2, "join several goals with (and ...)")
+            goal, soft_goals = formulas.with_preferences(section, 1, {})
+            source.mark(goal, section, 0)
+            problem = replace(problem, goal=goal, soft_goals=soft_goals)
     for section in found[":constraints"]:
         from .constraints import read_constraints
 
-        hard, soft = read_constraints(formulas, section)
-        problem = replace(problem, constraints=hard, preferences=soft)
-    metric = _metric(scope, found[":metric"][0], problem) if found[":metric"] else None
-    return replace(problem, metric=metric, warnings=tuple(source.warnings)), len(init) < len(facts)
+        with Part(source):
+            hard, soft = read_constraints(formulas, section)
+            problem = replace(problem, constraints=hard, preferences=soft)
+    for section in found[":metric"]:
+        with Part(source):
+            problem = replace(problem, metric=_metric(scope, section, problem))
+    return replace(problem, warnings=tuple(source.warnings)), len(init) < len(facts)
 
 
 def _init(
-    formulas: Formulas, section: Node
+    formulas: Formulas, sections: list[Node]
 ) -> tuple[dict[Fact, bool], dict[Fact, float], tuple[TimedLiteral, ...]]:
     source = formulas.source
     facts: dict[Fact, bool] = {}
     values: dict[Fact, float] = {}
     timed: list[Node] = []
-    for index in range(1, len(section)):
-        node = source.list_at(section, index, "a fact")
-        head = node.head
-        if head == "=":
-            fluent = formulas.fluent(node, 1, {}).ground({})
-            value = formulas.number(node, 2)
-            source.end_at(node, 3)
-            if values.setdefault(fluent, value) != value:
-                message = f"{form(*fluent)} is already set to {number_text(values[fluent])}"
-                raise source.error("conflicting-init", message, node, 2)
-            continue
-        if head == "and":
-            fix = "remove the '(and' and its ')'"
-            raise source.error("and-in-init", "':init' is a plain list of facts", node, 0, fix)
-        if head == "at" and len(node) == 3 and isinstance(node[2], Node):
-            timed.append(node)
-            continue
-        if head == "not":
-            source.warn("negative-init", "a fact that is not listed is false already", node, 0, "remove it")
-            source.end_at(node, 2)
-            node = source.list_at(node, 1, "a fact")
-        fact = formulas.basic_atom(node, {}, "a fact").ground({})
-        if facts.setdefault(fact, head != "not") != (head != "not"):
-            raise source.error("conflicting-init", f"{form(*fact)} is listed as both true and false", node)
+    lists = list(sections)
+    for section in lists:
+        source.mark(":init", section, 0)
+        for index in range(1, len(section)):
+            try:
+                node = source.list_at(section, index, "a fact")
+                if node.head == "and":
+                    lists.append(node)
+                    fix = "remove the '(and' and its ')'"
+                    raise source.error("and-in-init", "':init' is a plain list of facts", node, 0, fix)
+                if node.head == "at" and len(node) == 3 and isinstance(node[2], Node):
+                    timed.append(node)
+                elif node.head == "=":
+                    _value(formulas, node, values)
+                else:
+                    _fact(formulas, node, facts)
+            except InputError as error:
+                source.report(error)
     if not timed:
         return facts, values, ()
     from .durative import read_timed_literals
 
     return facts, values, read_timed_literals(formulas, timed)
+
+
+def _value(formulas: Formulas, node: Node, values: dict[Fact, float]) -> None:
+    fluent = formulas.fluent(node, 1, {}).ground({})
+    value = formulas.number(node, 2)
+    formulas.source.end_at(node, 3)
+    if values.setdefault(fluent, value) != value:
+        message = f"{form(*fluent)} is already set to {number_text(values[fluent])}"
+        raise formulas.source.error("conflicting-init", message, node, 2, "remove one")
+
+
+def _fact(formulas: Formulas, node: Node, facts: dict[Fact, bool]) -> None:
+    source = formulas.source
+    if negated := node.head == "not":
+        source.warn("negative-init", "a fact that is not listed is false already", node, 0, "remove it")
+        source.end_at(node, 2)
+        node = source.list_at(node, 1, "a fact")
+    fact = formulas.basic_atom(node, {}, "a fact").ground({})
+    if facts.setdefault(fact, not negated) == negated:
+        message = f"{form(*fact)} is listed as both true and false"
+        raise source.error("conflicting-init", message, node, fix="remove one")
 
 
 def _metric(scope: Scope, section: Node, problem: Problem) -> Metric:

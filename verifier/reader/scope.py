@@ -26,6 +26,7 @@ class Scope:
         self._declared_at: dict[str, tuple[Node, int]] = {}
 
     def require(self, requirement: str, node: Node, index: int = 0) -> None:
+        self.source.mark(requirement, node, index)
         if requirement not in self._requirements:
             self._requirements.add(requirement)
             message = f"this needs the requirement '{requirement}'"
@@ -34,7 +35,8 @@ class Scope:
 
     def undeclared(self, what: str, name: str, known: Iterable[str], node: Node, index: int) -> InputError:
         fix = did_you_mean(name, known, f"{what}s")
-        return self.source.error(f"unknown-{what}", f"the {what} '{name}' is not declared", node, index, fix)
+        message = f"the {what} '{name}' is not declared"
+        return self.source.error(f"unknown-{what}", message, node, index, fix, name=name)
 
     def typed_list(
         self, node: Node, start: int, declaring: bool = False
@@ -45,7 +47,8 @@ class Scope:
         for index in indices:
             word = node[index]
             if isinstance(word, str) and word[0] in _DASHES:
-                raise self.source.expected("'-'", node, index, "replace this typographic dash")
+                self.source.report(self.source.expected("'-'", node, index, "replace this typographic dash"))
+                word = "-" + word[1:]
             if not isinstance(word, str) or word[0] != "-":
                 pending.append(index)
                 continue
@@ -58,8 +61,9 @@ class Scope:
                 fix = f"write '- {word[1:]}'"
                 self.source.warn("type-spacing", "a space is missing after the '-'", node, index, fix)
             for name in types:
+                self.source.mark(f"{'parent' if declaring else 'mention'} {name}", node, index)
                 if not declaring and name not in self.domain.types:
-                    raise self.undeclared("type", name, self.domain.types, node, index)
+                    self.source.report(self.undeclared("type", name, self.domain.types, node, index))
             yield from ((item, types) for item in pending)
             pending = []
         yield from ((item, ("object",)) for item in pending)
@@ -76,26 +80,38 @@ class Scope:
         for index, types in self.typed_list(node, start):
             name = node[index]
             if not isinstance(name, str) or name[0] != "?" or name == "?":
-                raise self.source.expected("a variable such as '?x'", node, index)
+                fix = f"write '?{name}', or '- {name}' if it is a type" if name != "?" else None
+                fix = fix if isinstance(name, str) else None
+                self.source.report(self.source.expected("a variable such as '?x'", node, index, fix))
+                if not isinstance(name, str) or name in self.domain.types:
+                    continue
+                name = f"?{name}"
             if name in names:
                 message, fix = f"'{name}' is listed twice", "rename one of them"
-                if not placeholders:
-                    raise self.source.error("duplicate-variable", message, node, index, fix)
-                self.source.warn("repeated-placeholder", message, node, index, fix)
+                if placeholders:
+                    self.source.warn("repeated-placeholder", message, node, index, fix)
+                else:
+                    self.source.report(self.source.error("duplicate-variable", message, node, index, fix))
             if len(found) == limits.VARIABLES:
                 message = f"there are more than {limits.VARIABLES} variables in this list"
                 raise self.source.error("too-large", message, node, index)
             names.add(name)
             found.append(Parameter(name, types))
+            self.source.mark(found[-1], node, index)
         return tuple(found)
 
     def declare_objects(self, node: Node) -> dict[str, str]:
         """Read `:constants` or `:objects` into the scope, and return those that are new or more specific."""
         declared = {}
         for index, types in self.typed_list(node, 1):
-            name = self.source.name_at(node, index, "an object's name")
+            try:
+                name = self.source.name_at(node, index, "an object's name")
+            except InputError as error:
+                self.source.report(error)
+                continue
+            self.source.mark(f"object {name}", node, index)
             if len(types) > 1:
-                raise unsupported(self.source, "objects of an 'either' type", node)
+                self.source.report(unsupported(self.source, "objects of an 'either' type", node))
             if name not in self.objects or self._narrows(name, types[0], node, index):
                 self.objects[name] = declared[name] = types[0]
                 self._declared_at[name] = (node, index)
@@ -109,7 +125,9 @@ class Scope:
         first = self._declared_at.get(name)
         where = f"on line {self.source.position(*first).line}" if first else "among the domain's constants"
         message = f"'{name}' is declared as '{new}' here and as '{old}' {where}"
-        raise self.source.error("conflicting-types", message, node, index, "rename one; case is ignored")
+        fix = "rename one; case is ignored"
+        self.source.report(self.source.error("conflicting-types", message, node, index, fix))
+        return False
 
     def term(self, node: Node, index: int, variables: Variables) -> str:
         word = node[index]
@@ -119,8 +137,11 @@ class Scope:
             return word
         if word[0] == "?":
             fix = did_you_mean(word, variables, "variables here")
-            raise self.source.error("unbound-variable", f"'{word}' is not bound here", node, index, fix)
-        raise self.undeclared("object", word, [*self.objects, *variables], node, index)
+            message = f"'{word}' is not bound here"
+            self.source.report(self.source.error("unbound-variable", message, node, index, fix, name=word))
+        else:
+            self.source.report(self.undeclared("object", word, [*self.objects, *variables], node, index))
+        return word
 
     def arguments(self, node: Node, signature: Signature, variables: Variables) -> tuple[str, ...]:
         """The terms after the head of an atom or a fluent, checked against its declaration."""
@@ -128,20 +149,31 @@ class Scope:
         if len(args) != len(signature.parameters):
             wanted = counted(len(signature.parameters), "argument")
             message = f"'{signature.name}' takes {wanted}, not {len(args)}"
-            raise self.source.error("wrong-arity", message, node, 0, f"it is declared as {signature}")
+            fix = f"it is declared as {signature}"
+            raise self.source.error(
+                "wrong-arity", message, node, 0, fix, name=signature.name, count=len(args)
+            )
         for index, (arg, parameter) in enumerate(zip(args, signature.parameters, strict=True), 1):
             if not self._may_fit(arg, parameter, variables):
                 actual = variables[arg].type if arg in variables else self.objects[arg]
                 message = f"'{arg}' has type '{actual}', but '{signature.name}' wants '{parameter.type}' here"
                 fix = f"it is declared as {signature}"
+                swapped = zip(args[::-1], signature.parameters, strict=True)
+                if len(args) == 2 and all(self._may_fit(*pair, variables) for pair in swapped):
+                    fix = f"swap the arguments: {fix}"
                 self.source.warn("ill-typed", message, node, index, fix, signature.name)
         return args
 
     def _may_fit(self, arg: str, parameter: Parameter, variables: Variables) -> bool:
         domain = self.domain
-        if arg not in variables:
-            return domain.fits(self.objects[arg], parameter)
-        variable = variables[arg]
-        return variable.types == parameter.types or any(
-            domain.fits(name, variable) and domain.fits(name, parameter) for name in domain.types
-        )
+        variable = variables.get(arg)
+        if variable is None:
+            types: tuple[str, ...] = (self.objects.get(arg, ""),)
+            fits = domain.fits(types[0], parameter)
+        else:
+            types = variable.types
+            fits = types == parameter.types or any(
+                domain.fits(name, variable) and domain.fits(name, parameter) for name in domain.types
+            )
+        # An undeclared name or type has been reported as that.
+        return fits or not all(name in domain.types for name in (*types, *parameter.types))

@@ -2,6 +2,9 @@
 
 Splitting the text is several times faster than scanning it, but loses offsets. So a list only remembers the
 number of its first token, and the text is scanned when a finding needs a line and a column.
+
+The reader hands each error to `Source.report`, which raises it. `lint` reads with a source that keeps it
+instead, so the reader goes on after each `report`, with whatever spoils the least.
 """
 
 from __future__ import annotations
@@ -14,7 +17,7 @@ from ..finding import Finding, InputError, Position
 from ..text import normalised
 
 _COMMENT = re.compile(r";[^\n]*")
-_TOKEN = r";[^\n]*|([()]|\?[^\s();?]*|[^\s();?]+)"
+TOKEN = r";[^\n]*|([()]|\?[^\s();?]*|[^\s();?]+)"
 
 
 class Node(list["Node | str"]):
@@ -55,7 +58,19 @@ class Source:
             self._gap = (len(tokens), *skip)
             tokens += _tokens(self.code[skip[1] :])
         else:
-            tokens = _tokens(self.code)
+            tokens = self.split()
+        if tokens.count("(") != tokens.count(")") or (top := self.nested(tokens)) is None:
+            from .parentheses import mended
+            from .tokens import Tokens
+
+            raise InputError(mended(Tokens(self.text, self.name))[1][0])
+        return top
+
+    def split(self) -> list[str]:
+        return _tokens(self.code)
+
+    def nested(self, tokens: list[str]) -> Node | None:
+        """None if a ')' closes nothing."""
         node = top = Node()
         top.start = -1
         open_lists: list[Node] = []
@@ -73,12 +88,7 @@ class Source:
             elif open_lists:
                 node = open_lists.pop()
             else:
-                fix = "remove it, or an earlier ')' that closes too much"
-                raise self.error("unbalanced", "this ')' closes nothing", top, len(top), fix)
-        if open_lists:
-            node = _unclosed([*open_lists[1:], node])
-            what = f"({node.head}" if node.head else "("
-            raise self.error("unbalanced", f"'{what}' is never closed", node, fix="add the missing ')'")
+                return None
         return top
 
     def position(self, node: Node, index: int | None = None) -> Position:
@@ -87,7 +97,7 @@ class Source:
         before, opening, closing = self._gap
         if number >= before:
             number += len(_tokens(self.code[opening:closing]))
-        tokens = (match for match in re.finditer(_TOKEN, self.text) if match[1])
+        tokens = (match for match in re.finditer(TOKEN, self.text) if match[1])
         match = next(islice(tokens, number, None), None)
         if match is None:
             return Position(self.name)
@@ -98,9 +108,21 @@ class Source:
         return Position(self.name, line, match.start() - start + 1, text, len(match[0]))
 
     def error(
-        self, kind: str, message: str, node: Node, index: int | None = None, fix: str | None = None
+        self,
+        kind: str,
+        message: str,
+        node: Node,
+        index: int | None = None,
+        fix: str | None = None,
+        **details: object,
     ) -> InputError:
-        return InputError(Finding(kind, message, position=self.position(node, index), fix=fix))
+        return InputError(Finding(kind, message, None, self.position(node, index), fix, details=details))
+
+    def report(self, error: InputError) -> None:
+        raise error
+
+    def mark(self, thing: object, node: Node, index: int | None = None) -> None:
+        """Tell where something was read: a part of the model, or a label such as "type can"."""
 
     def warn(
         self,
@@ -140,13 +162,20 @@ class Source:
             raise self.expected(f"')' to close '({node.head}'", node, index, fix)
 
 
+class Part:
+    """A context in which an error is reported, and costs no more than what is read inside."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, InputError):
+            self._source.report(error)
+        return isinstance(error, InputError)
+
+
 def _tokens(code: str) -> list[str]:
     return code.replace("(", " ( ").replace(")", " ) ").replace("?", " ?").split()
-
-
-def _unclosed(open_lists: list[Node]) -> Node:
-    """The list that most likely lacks its ')': a section that swallowed the next, or the innermost."""
-    for node in open_lists[1:]:
-        if any(isinstance(item, Node) and item.head.startswith(":") for item in node):
-            return node
-    return open_lists[-1]

@@ -1,4 +1,5 @@
 ; The carton is too wide to grasp, and a tray stands between the cube and the right half of the table.
+; expect: solvable
 (define (problem carton)
   (:domain pushing)
   (:objects blue_carton red_cube - item pink_tray - container)

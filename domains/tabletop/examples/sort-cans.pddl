@@ -1,4 +1,5 @@
 ; Red cans belong in the pink tray and yellow ones in the grey tray. One yellow can starts in the wrong one.
+; expect: solvable
 (define (problem sort-cans)
   (:domain tabletop)
   (:objects red_can_1 red_can_2 yellow_can - item

@@ -1,4 +1,5 @@
 ; Blue on green on red. The ball has to come off the red cube first.
+; expect: solvable
 (define (problem tower)
   (:domain tabletop)
   (:objects red_cube green_cube blue_cube white_ball - item)

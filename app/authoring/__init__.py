@@ -1,0 +1,1 @@
+"""Tools for writing domain packs: lint, test, draw, start and draft one."""

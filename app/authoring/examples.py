@@ -1,0 +1,152 @@
+"""A pack's example plans, each with what is expected of it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from planproof.authoring.breaches import Watch, breach_finding
+from planproof.authoring.layout import CASES, EXAMPLES, beside
+from planproof.domains.pack import Pack
+from planproof.verifier import (
+    Condition,
+    Domain,
+    Finding,
+    InputError,
+    Position,
+    Problem,
+    Verdict,
+    read_condition,
+    read_plan,
+    read_problem,
+)
+from planproof.verifier.case_files import read_cases
+from planproof.verifier.cases import Case
+from planproof.verifier.check import judge
+from planproof.verifier.explain import misses
+from planproof.verifier.finding import did_you_mean
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.transition import try_step
+from planproof.verifier.walks import Move
+
+_EXPECTED = ("verdict", "failure", "step", "cost", "holds")
+_CHOICES = {"verdict": ("valid", "invalid"), "failure": ("malformed", "precondition", "goal", "constraint")}
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    position: Position
+    problem_file: str
+    problem: Problem
+    plan: Plan
+    expected: Mapping[str, Any]
+    holds: Condition | None
+    """Where the plan ends, or just before the step that cannot run."""
+    watch: Watch
+
+    def fault(self, domain: Domain, explain: bool = True) -> Finding | None:
+        """How the example departs from what is expected, under this version of the domain."""
+        task = Task(domain, self.problem)
+        verdict = judge(task, self.plan, explain=explain)
+        if differences := verdict.differences(self.expected):
+            reasons = [line for each in verdict.findings[:1] for line in each.message.split("\n")]
+            return self._finding(["; ".join(differences), *reasons], _advice(verdict, self.expected))
+        moves = [] if task.is_temporal else list(self.moves(task))
+        if example := next(self.watch.breaches(moves), None):
+            return breach_finding(example, self.position)
+        state = moves[-1].after if moves else State(task)
+        if self.holds is not None and state.truth(self.holds, {}) != TRUE:
+            lines = [f"after {len(moves)} of its steps, what it `holds` does not"]
+            return self._finding([*lines, *map(str, misses(state, self.holds, {}))], "check the effects")
+        return None
+
+    def moves(self, task: Task) -> Iterator[Move]:
+        """The steps that run, up to the first that cannot."""
+        steps = tuple(self.plan.steps[index] for index in self.plan.order or range(len(self.plan.steps)))
+        state = State(task)
+        for count, step in enumerate(steps, 1):
+            if not try_step(after := state.copy(), step):
+                return
+            yield Move(steps[:count], state, after)
+            state = after
+
+    def _finding(self, lines: list[str], fix: str) -> Finding:
+        return Finding(
+            "failed-example", f"'{self.name}': " + "\n".join(lines), position=self.position, fix=fix
+        )
+
+
+def _advice(verdict: Verdict, expected: Mapping[str, Any]) -> str:
+    step = expected.get("step")
+    if (
+        expected.get("failure") == "precondition"
+        and isinstance(step, int)
+        and (verdict.step or step + 1) > step
+    ):
+        return f"step {step} ran: its action lacks a precondition, or an earlier one an effect"
+    return "mend the domain, or what the example expects"
+
+
+def read_examples(pack: Pack) -> Iterator[Example | tuple[str, Finding]]:
+    """Each case, or its name and why it cannot be run. Whatever domain a case names, it gets the pack's."""
+    file = beside(str(pack.domain_path), EXAMPLES, CASES)
+    if file is None:
+        return
+    problems: dict[object, tuple[Problem, Watch]] = {}
+    try:
+        for case in read_cases(file, lambda *_: str(pack.domain_path)):
+            position = Position(file, case.line)
+            try:
+                yield _example(pack, case, position, problems)
+            except InputError as error:
+                found = error.finding
+                where = (
+                    found.position if found.position and os.path.exists(found.position.file or "") else None
+                )
+                message = f"'{case.id}' cannot be run: {found.message}"
+                yield str(case.id), Finding(found.kind, message, position=where or position, fix=found.fix)
+    except InputError as error:
+        if error.finding.kind != "empty-file":
+            yield CASES, error.finding
+
+
+def _example(pack: Pack, case: Case, at: Position, problems: dict[object, tuple[Problem, Watch]]) -> Example:
+    if isinstance(case.inputs, Verdict):
+        raise InputError(case.inputs.findings[0])
+    domain, (_, source, written) = pack.domain, case.inputs
+    expected = _expected(case.fields.get("expected"))
+    if source not in problems:
+        problem = read_problem(source.read(), domain, source.name)
+        problems[source] = problem, Watch(pack, Task(domain, problem), source.name)
+    problem, watch = problems[source]
+    phrases = {name: spec.phrase for name, spec in pack.actions.items()}
+    objects = {**domain.constants, **problem.objects}
+    plan = read_plan(written.read(), domain, objects, written.name, phrases=phrases)
+    holds = (
+        None if expected.get("holds") is None else read_condition(expected["holds"], domain, problem.objects)
+    )
+    if holds is not None and Task(domain, problem).is_temporal:
+        raise InputError.of(
+            "bad-case", "`holds` cannot follow steps that take time", fix="put it in the goal"
+        )
+    return Example(str(case.id), at, source.name, problem, plan, expected, holds, watch)
+
+
+def _expected(given: object) -> Mapping[str, Any]:
+    if not isinstance(given, dict) or given.get("verdict") is None:
+        fix = 'add "expected": {"verdict": "valid"}, or "invalid"'
+        raise InputError.of("bad-case", "it expects no verdict, so it could not fail", fix=fix)
+    for key, value in given.items():
+        if key not in _EXPECTED:
+            raise InputError.of(
+                "bad-case", f"'{key}' cannot be expected", fix=did_you_mean(key, _EXPECTED, "keys")
+            )
+        if value is not None and key in _CHOICES and value not in _CHOICES[key]:
+            fix = did_you_mean(str(value), _CHOICES[key], f"{key}s")
+            raise InputError.of("bad-case", f"{value!r} is no {key}", fix=fix)
+    if not isinstance(given.get("holds"), str | None):
+        raise InputError.of("bad-case", "`holds` must be a condition in quotes", fix='write "(and ...)"')
+    return given

@@ -1,0 +1,84 @@
+"""Read the files, and run each check that their state allows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from ..finding import Finding, InputError
+from ..pddl.domain import Domain
+from ..pddl.problem import Problem
+from ..reader.domain import domain_in
+from ..reader.problem import problem_in
+from ..validation import Document
+from .actions import action_findings, goal_findings
+from .reachability import reachability_findings
+from .reading import Reading
+from .unused import unused_findings
+from .widths import width_findings
+
+Read = TypeVar("Read")
+
+
+class Linted(NamedTuple):
+    """The domain and the problems are as much of them as could be read."""
+
+    source: Reading
+    domain: Domain | None
+    problems: list[tuple[Reading, Problem]]
+
+    @property
+    def sound_problems(self) -> list[tuple[Reading, Problem]]:
+        return [(source, problem) for source, problem in self.problems if not source.errors]
+
+
+def read_files(domain: Document, problems: Iterable[Document]) -> tuple[Linted, list[Finding]]:
+    """With all that the reader has to say. Raises `InputError` only for a file that cannot be opened."""
+    source, model = _read(domain, domain_in)
+    linted = Linted(source, model, [])
+    return linted, [*source.errors, *source.warnings, *read_problems(linted, problems)]
+
+
+def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]:
+    """Adds them to `linted`. Without a domain, only their parentheses can be checked."""
+    model, findings = linted.domain, []
+    for document in problems:
+        reading, problem = _read(document, lambda file: problem_in(file, model) if model else file.parse())
+        findings += [*reading.errors, *reading.warnings]
+        if isinstance(problem, Problem):
+            linted.problems.append((reading, problem))
+    return findings
+
+
+def modelling_findings(
+    linted: Linted, used: Collection[str] = (), unsolvable: Sequence[str] = ()
+) -> list[Finding]:
+    """`used` are names that matter elsewhere. The problems named `unsolvable` are meant to be so."""
+    source, domain, problems = linted
+    if domain is None:
+        return []
+    findings = [*unused_findings(source, domain, problems, used), *action_findings(source, domain)]
+    findings += width_findings(source, domain)
+    for reading, problem in linted.sound_problems:
+        findings += () if reading.name in unsolvable else goal_findings(reading, problem)
+    if len(linted.sound_problems) == len(problems):
+        findings += reachability_findings(source, domain, problems, unsolvable)
+    return findings
+
+
+def _read(document: Document, read: Callable[[Reading], Read]) -> tuple[Reading, Read | None]:
+    text = document.read()
+    first = _attempt(Reading(text, document.name), read)
+    if first[0].may_be_misnested:
+        second = _attempt(Reading(text, document.name, mend=True), read)
+        if len(second[0].errors) <= len(first[0].errors) + 1:
+            return second
+    return first
+
+
+def _attempt(source: Reading, read: Callable[[Reading], Read]) -> tuple[Reading, Read | None]:
+    try:
+        return source, read(source)
+    except InputError as error:
+        source.report(error)
+        return source, None

@@ -1,0 +1,32 @@
+"""Tokens with their places. Scanning for them is slow, so the reader itself does without."""
+
+import re
+from typing import NamedTuple
+
+from ..finding import Position
+from .syntax import TOKEN
+
+
+class Token(NamedTuple):
+    word: str
+    line: int
+    offset: int
+    """In its line, from 0."""
+    column: int
+    """The same as it looks, with leading tabs expanded."""
+    indent: int
+    """The column of its line's first token."""
+
+
+class Tokens(list[Token]):
+    def __init__(self, text: str, name: str) -> None:
+        self.name, self.lines = name, text.split("\n")
+        scan = re.compile(TOKEN).finditer
+        for number, line in enumerate(self.lines, 1):
+            found = [match for match in scan(line) if match[1]]
+            indent = len(line[: found[0].start()].expandtabs(4)) if found else 0
+            shift = indent - (found[0].start() if found else 0)
+            self += [Token(m[1].lower(), number, m.start(), m.start() + shift, indent) for m in found]
+
+    def position(self, token: Token) -> Position:
+        return Position(self.name, token.line, token.offset + 1, self.lines[token.line - 1], len(token.word))
