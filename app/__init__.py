@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
     from planproof.replaying import replay
+    from planproof.robot.arm import Halted
     from planproof.robot.skills import Situation, SkillFailed, register_skill
     from planproof.run_result import RunResult
     from planproof.running import run
@@ -51,6 +52,7 @@ _MODULES = {
     "plan_result": ("PlanResult",),
     "planning": ("plan",),
     "replaying": ("replay",),
+    "robot.arm": ("Halted",),
     "robot.skills": ("Situation", "SkillFailed", "register_skill"),
     "run_result": ("RunResult",),
     "running": ("run",),
@@ -61,11 +63,11 @@ _MODULES = {
 _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
-    "CellFile", "Draft", "Finding", "InputError", "Interrupted", "Limits", "LintResult", "LoadedTask",
-    "Method", "Model", "PackReport", "PlanResult", "RunResult", "Score", "Settings", "Situation",
-    "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "doctor",
-    "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack", "observe", "open_model", "plan",
-    "register_skill", "replay", "reward", "run", "teach_looks", "validate",
+    "CellFile", "Draft", "Finding", "Halted", "InputError", "Interrupted", "Limits", "LintResult",
+    "LoadedTask", "Method", "Model", "PackReport", "PlanResult", "RunResult", "Score", "Settings",
+    "Situation", "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from",
+    "check_pack", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack", "observe",
+    "open_model", "plan", "register_skill", "replay", "reward", "run", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

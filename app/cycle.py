@@ -3,36 +3,29 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
 from typing import Literal
 
 from planproof import events
 from planproof.audit import PlanAudit, Validator
 from planproof.domains import Pack
-from planproof.dry_run import rehearse
 from planproof.evaluator import decide
 from planproof.goal import FrozenGoal
 from planproof.lab.consent import Consent, Declined
 from planproof.limits import Limits
 from planproof.llm.task import Proposal, Task
-from planproof.looking import Look, Lookout
+from planproof.looking import Look
 from planproof.methods import Method
 from planproof.perception.detectors import Detector
-from planproof.perception.facts import with_goal
-from planproof.perception.tracker import Tracker
-from planproof.picturing import picture_of_look
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
-from planproof.robot.executor import Executor, Unchecked
-from planproof.robot.handler import Handler
-from planproof.robot.safety import GuardedArm
+from planproof.robot.executor import Unchecked
+from planproof.sites import ArmSite, Site
 from planproof.verifier import (
     Abstention,
     Approved,
     Condition,
     Finding,
     InputError,
-    Problem,
     Step,
     approve,
     holds,
@@ -50,7 +43,7 @@ class Loop:
         self,
         instruction: str,
         pack: Pack,
-        cell: Cell,
+        site: Site | Cell,
         method: Method,
         limits: Limits,
         tell: events.Listener,
@@ -58,29 +51,19 @@ class Loop:
         consent: Consent | None = None,
         dry_run: bool = False,
     ) -> None:
-        cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
-        self._instruction, self._pack, self._cell = instruction, pack, cell
+        self._instruction, self._pack = instruction, pack
         self._method, self._limits, self._tell = method, limits, tell
         self._detector, self._consent, self._dry_run = detector, consent or Consent(), dry_run
-        self._tracker = tracker = Tracker()
-        self._handler = Handler(cell, tracker)
-        self._lookout = Lookout(
-            cell,
-            pack,
-            tracker,
-            self._handler,
-            detector,
-            self._consent.to_look,
-            lambda reflex: tell(events.Startled(reflex)),
-        )
-        self._executor = Executor(cell, pack, self._handler)
+        if isinstance(site, Cell):
+            site = ArmSite(site, pack, detector, self._consent.to_look, tell)
+        self._site, self._eyes, self._tally = site, site.eyes, site.tally
         self.goal: FrozenGoal | None = None
         self.finished: events.Finished | None = None
         self.rehearsed: list[events.Rehearsed] = []
         self._cycles = 0
         self.repairs = 0
         """How many of the plans came from symbolic repair."""
-        self._vetoes = method.validates or not cell.arm.is_simulated
+        self._vetoes = method.validates or not site.is_simulated
 
     def run(self) -> events.Finished:
         """However it ends, the arm is stopped with its grip kept, and the ending is told."""
@@ -101,10 +84,13 @@ class Loop:
             raise
 
     def _run(self) -> events.Finished:
-        if refusal := self._method.screen(self._instruction, self._pack):
+        given = self._site.given_goal
+        if given is None and (refusal := self._method.screen(self._instruction, self._pack)):
             return self._finish("abstained", refusal.reason, refusal.findings)
-        self._lookout.glance()
-        look = self._settle(self._lookout.look_closer())
+        self._eyes.glance()
+        look = self._settle(self._eyes.look_closer())
+        if given is not None:
+            self._freeze(given, look)
         while self._cycles < self._limits.cycles:
             self._cycles += 1
             proposal = self._decide(look)
@@ -126,7 +112,7 @@ class Loop:
 
     def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
-        task = replace(self._task(look), picture=picture_of_look(look))
+        task = replace(self._task(look), picture=self._site.picture(look))
         revision = decide(
             self._method.refined_by(self._detector),
             task,
@@ -137,32 +123,31 @@ class Loop:
             return revision.abstention or Abstention("no proposal was accepted")
         self.repairs += revision.accepted.is_repair
         if self.goal is None:
-            self.goal = FrozenGoal(revision.accepted.goal, self._pack, look)
-            self._tell(events.GoalFrozen(self.goal.condition, self.goal.english))
+            self._freeze(revision.accepted.goal, look)
         return revision.accepted
 
     def _act(self, plan: Approved | Unchecked, look: Look) -> Look:
         """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
         rest: Approved | Unchecked | None = plan
-        # Once the arm is at work, its plans serve the goal that was confirmed, and are not asked about.
-        steps = [] if self._executor.begun else [*map(self._pack.say_step, plan.steps)]
+        # Once the work has begun, its plans serve the goal that was confirmed, and are not asked about.
+        steps = [] if self._tally.begun else [*map(self._pack.say_step, plan.steps)]
         if self._consent.to_act(self._frozen.english, steps) or (self._method.is_slow and not self._dry_run):
             look, rest = self._look_again(plan.steps, failed=False)
         while rest and rest.steps:
-            done, problem = 0, self._problem(look, self._frozen.condition)
-            for attempt in self._executor.advance(rest, problem, look.scene, look.time):
-                self._tell(events.Acted(self._executor.begun, attempt))
+            done, problem = 0, self._site.problem(look, self._frozen.condition)
+            for attempt in self._site.advance(rest, problem, look):
+                self._tell(events.Acted(self._tally.begun, attempt))
                 done += attempt.outcome == "done"
             # What an unchecked step did against its precondition, the domain cannot say.
             with suppress(InputError):
-                self._lookout.track(state_after(rest.domain, rest.problem, rest.steps[:done]))
+                self._eyes.track(state_after(rest.domain, rest.problem, rest.steps[:done]))
             look, rest = self._look_again(rest.steps[done:], failed=attempt.outcome != "done")
         return look
 
     def _rehearse(self, plan: Approved | Unchecked, look: Look) -> events.Finished:
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
-        for step in rehearse(plan, look.scene, self._cell, self._pack, self._tracker):
+        for step in self._site.rehearse(plan, look):
             self.rehearsed.append(step)
             self._tell(step)
             if step.refusal:
@@ -175,10 +160,10 @@ class Loop:
 
     def _look_again(self, steps: Sequence[Step], failed: bool) -> tuple[Look, Approved | Unchecked | None]:
         """A fresh look, and the steps cleared for it if the plan is to go on."""
-        look = self._lookout.glance()
+        look = self._eyes.glance()
         renewed = self._approve(steps, look)
         if failed or not steps or isinstance(renewed, tuple) or self._frozen.has_new_members(look):
-            look = self._lookout.look_closer()
+            look = self._eyes.look_closer()
             renewed = self._approve(steps, look)
         self._settle(look)
         if isinstance(renewed, tuple):
@@ -192,7 +177,7 @@ class Loop:
         """How the run ends on this look, unless another cycle is called for."""
         goal = self._frozen
         doubts = goal.missing(look)
-        if not doubts and holds(self._pack.domain, self._problem(look, goal.condition)):
+        if not doubts and holds(self._pack.domain, self._site.problem(look, goal.condition)):
             doubts = goal.doubts(look)
             if not doubts:
                 return self._finish("complete", goal.grounds(look))
@@ -207,20 +192,20 @@ class Loop:
         return None
 
     def _stuck(self) -> events.Finished | None:
-        for step, count in self._executor.failures.items():
+        for step, count in self._tally.failures.items():
             if count >= self._limits.tries:
-                last = self._executor.latest
+                last = self._tally.latest
                 why = f": {last.detail}" if last and last.step == step else ""
                 return self._finish(
-                    "failed", f"the arm failed {count} times to {self._pack.say_step(step)}{why}"
+                    "failed", f"{self._site.actor} failed {count} times to {self._pack.say_step(step)}{why}"
                 )
         return None
 
     def _stop(self, reason: str, findings: Sequence[Finding] = ()) -> events.Finished:
         try:
-            self._cell.arm.stop()
-            if (attempt := self._executor.latest) and attempt.outcome == "stopped":
-                self._tell(events.Acted(self._executor.begun, replace(attempt, detail=reason)))
+            self._site.stop()
+            if (attempt := self._tally.latest) and attempt.outcome == "stopped":
+                self._tell(events.Acted(self._tally.begun, replace(attempt, detail=reason)))
         finally:
             finished = self.finished or self._finish("failed", reason, findings)
         return finished
@@ -228,11 +213,9 @@ class Loop:
     def _finish(
         self, outcome: events.Outcome | Literal["planned"], reason: str, findings: Sequence[Finding] = ()
     ) -> events.Finished:
-        held = self._handler.grip.thing.name if self._handler.grip else None
+        held = self._site.holding
         reason = f"{reason.rstrip('.')}; the gripper still holds {held}" if held else reason
-        self.finished = events.Finished(
-            outcome, reason, self._cycles, self._executor.begun, (*findings,), held
-        )
+        self.finished = events.Finished(outcome, reason, self._cycles, self._tally.begun, (*findings,), held)
         self._tell(self.finished)
         return self.finished
 
@@ -240,27 +223,25 @@ class Loop:
         """The steps, cleared for this look, or what speaks against them."""
         goal = self._frozen.condition
         if not self._vetoes:
-            return Unchecked(self._pack.domain, self._problem(look, goal), tuple(steps))
+            return Unchecked(self._pack.domain, self._site.problem(look, goal), tuple(steps))
         if missing := self._frozen.missing(look):
             return tuple(missing)
         task, proposal = self._task(look), Proposal(goal, tuple(steps), False, self._method.proposer.name)
         for checker in (Validator(), PlanAudit()) if self._method.validates else (Validator(),):
             if (review := checker.check(task, proposal)).answer == "fail":
                 return review.findings
-        plan = approve(self._pack.domain, self._problem(look, goal), steps)
+        plan = approve(self._pack.domain, self._site.problem(look, goal), steps)
         return plan if isinstance(plan, Approved) else plan.findings
 
     def _task(self, look: Look) -> Task:
-        frozen = self.goal.condition if self.goal else None
-        measure = cache(partial(self._problem, look))
-        return Task(self._instruction, self._pack, look.problem, look.scene, frozen, measure)
+        return self._site.task(self._instruction, look, self.goal.condition if self.goal else None)
 
-    def _problem(self, look: Look, goal: Condition) -> Problem:
-        problem = with_goal(look.problem, goal, look.scene, self._pack, self._cell.workspace)
-        return replace(problem, name=f"look-{look.number}")
+    def _freeze(self, goal: Condition, look: Look) -> None:
+        self.goal = self._site.freeze(goal, look)
+        self._tell(events.GoalFrozen(self.goal.condition, self.goal.english))
 
     def _settle(self, look: Look) -> Look:
-        self._lookout.settle()
+        self._eyes.settle()
         if self.goal:
             self.goal.count_members(look)
         self._tell(events.Looked(look))

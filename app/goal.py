@@ -1,8 +1,9 @@
 """The frozen goal, and what it takes to call it reached."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from planproof.domains import Pack, goal_classes, listed, named_objects, read_back
+from planproof.domains import GoalClass, Pack, goal_classes, listed, named_objects, read_back
 from planproof.looking import Look
 from planproof.verifier import Condition, Finding, goal_facts
 from planproof.verifier.finding import counted
@@ -11,15 +12,19 @@ from planproof.verifier.finding import counted
 class FrozenGoal:
     """A goal over a class also holds when its members have vanished, so this keeps count of them."""
 
-    def __init__(self, condition: Condition, pack: Pack, look: Look) -> None:
-        self.condition, self._pack = condition, pack
+    def __init__(self, condition: Condition, pack: Pack, look: Look, objects_are_given: bool = False) -> None:
+        """Objects that a problem file gives cannot be overlooked, so their classes need no counting."""
+        self.condition, self._pack, self._counts = condition, pack, not objects_are_given
         self.english = read_back(pack, condition)
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
         self.count_members(look)
 
+    def _classes(self, look: Look) -> Sequence[GoalClass]:
+        return goal_classes(self._pack, replace(look.problem, goal=self.condition)) if self._counts else ()
+
     def count_members(self, look: Look) -> None:
-        for each in goal_classes(self._pack, replace(look.problem, goal=self.condition)):
+        for each in self._classes(look):
             self._most_seen[each.description] = max(
                 len(each.members), self._most_seen.get(each.description, 0)
             )
@@ -33,12 +38,12 @@ class FrozenGoal:
         return [Finding("lost-object", message) for message in messages]
 
     def has_new_members(self, look: Look) -> bool:
-        classes = goal_classes(self._pack, replace(look.problem, goal=self.condition))
+        classes = self._classes(look)
         return any(len(each.members) > self._most_seen.get(each.description, 0) for each in classes)
 
     def doubts(self, look: Look) -> list[Finding]:
         """Why a goal that holds on this look's facts still cannot be called reached."""
-        classes = goal_classes(self._pack, replace(look.problem, goal=self.condition))
+        classes = self._classes(look)
         findings = []
         for each in classes:
             before, now = self._most_seen.get(each.description, 0), len(each.members)

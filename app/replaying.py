@@ -20,7 +20,7 @@ from planproof.verifier import InputError, read_text
 
 _COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str, "cell": str}
 _SETTINGS: dict[str, dict[str, type]] = {
-    "run": _COMMON | {"disturb": list, "dry_run": bool},
+    "run": _COMMON | {"disturb": list, "dry_run": bool, "problem": str, "fail_rate": float},
     "plan": _COMMON | {"image": str, "camera": str, "problem": str, "rounds": int},
 }
 
@@ -46,7 +46,9 @@ def replay(
             "bad-option", f"this is a record of {recorded!r}", folder, fix=f"use planproof {recorded}"
         )
     settings, described = (_part(started, key, dict, folder) or {} for key in ("settings", "models"))
-    if recorded == "run" and "scene" not in settings:
+    if recorded == "run" and "world" in settings:
+        raise InputError.of("bad-option", "a run in a world of your own cannot be replayed", folder)
+    if recorded == "run" and not settings.keys() & {"scene", "problem"}:
         fix = "plan on one of its frames: planproof plan INSTRUCTION --camera FOLDER/looks/01/frame0"
         raise InputError.of("bad-option", "only a run in the simulator can be replayed", folder, fix=fix)
     replies = _replies(folder / "replies.jsonl")

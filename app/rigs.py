@@ -18,6 +18,7 @@ from planproof.verifier import InputError
 
 # These load MuJoCo, which `observe` on a stored frame should not wait for.
 if TYPE_CHECKING:
+    from planproof.robot.sim.faults import Disturbances
     from planproof.robot.sim.simulation import Simulation
 
 
@@ -41,6 +42,36 @@ class Rig:
     settings: dict[str, Any] = field(default_factory=dict)
     """For the record."""
     simulation: "Simulation | None" = None
+    question = "Move the arm?"
+
+    @property
+    def site(self) -> Cell:
+        return self.cell
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """Of what acts, and of what sees."""
+        return self.cell.arm.name, self.cell.camera.name
+
+    @property
+    def is_harmless(self) -> bool:
+        return self.simulation is not None
+
+    @property
+    def disturbances(self) -> "Disturbances | None":
+        return self.simulation.disturbances if self.simulation else None
+
+    def clock(self) -> float:
+        return self.cell.clock()
+
+
+def refuse_devices(robot: str, camera: object, cell: object, detector: object, sim: SimOptions) -> None:
+    """A run on a problem file would silently ignore these."""
+    given = {"robot": robot != SIM, "camera": camera, "cell": cell, "detector": detector}
+    given |= {name: getattr(sim, name) != getattr(SimOptions, name) for name in ("scene", "state")}
+    for option in (option for option, value in given.items() if value):
+        message = f"--{option} cannot be combined with --problem, which runs without an arm or a camera"
+        raise InputError.of("bad-option", message, fix="leave one of them out")
 
 
 def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:

@@ -116,6 +116,8 @@ class RunFolder:
 
     def _store_look(self, look: Look) -> dict[str, Any]:
         self._look, folder = look.number, f"looks/{look.number:02}"
+        if not look.frames:
+            return {"number": look.number, "picture": None, "frames": [], **look.to_json()}
         frames = [f"{folder}/frame{index}" for index in range(len(look.frames))]
         for frame, name in zip(look.frames, frames, strict=True):
             save_frame(frame, self.path / name)

@@ -34,7 +34,7 @@ class RunResult:
     seconds: float
     """On the arm's clock, which in the simulator is simulated time."""
     simulated: bool
-    """Whether it ran in planproof's own simulator. Only then are `world` and `disturbances` filled."""
+    """Whether it ran in planproof's simulator or symbolic world. Only then are `disturbances` known."""
     world: tuple[TrueObject, ...]
     """Where each object really ended: the scene's in their order, then any that a person added."""
     disturbances: tuple[Fault, ...]
@@ -42,6 +42,8 @@ class RunResult:
     motions: tuple[events.Rehearsed, ...]
     """Of a dry run, by step."""
     report: Path | None
+    truly_complete: bool | None = None
+    """In the symbolic world, whether the goal holds in its true state. Elsewhere None."""
 
     def to_json(self) -> dict[str, Any]:
         fields = vars(self) | {
@@ -53,5 +55,6 @@ class RunResult:
             "motions": [step.to_json() for step in self.motions],
             "report": self.report and str(self.report),
         }
-        absent = () if self.simulated else ("world", "disturbances")
+        absent = ["truly_complete" if self.truly_complete is None else "world"]
+        absent += () if self.simulated else ("world", "disturbances")
         return {key: value for key, value in fields.items() if key not in absent}

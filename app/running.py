@@ -19,11 +19,15 @@ from planproof.methods import Method, build_method
 from planproof.perception.detectors import Detector, open_detector
 from planproof.robot.sim.recording import Recording
 from planproof.run_result import RunResult
+from planproof.verifier import InputError
 from planproof.vocabulary import for_instruction
+from planproof.worlds.readings import with_sources
+from planproof.worlds.rig import WorldRig, world_rig
+from planproof.worlds.symbolic import SymbolicWorld
 
 
 def run(
-    instruction: str,
+    instruction: str = "",
     *,
     scene: str | PathLike[str] = "cans",
     state: str = "initial",
@@ -43,6 +47,9 @@ def run(
     ask: Confirm = confirm,
     yes: bool = False,
     dry_run: bool = False,
+    problem: str | PathLike[str] | None = None,
+    world: object = None,
+    fail_rate: float = 0.0,
 ) -> RunResult:
     """Carry out an instruction, and say how it ended. Raises `InputError` before any motion on bad input.
 
@@ -50,6 +57,9 @@ def run(
     `model`, `method` and `proposer` are those of `build_method`. A model that stops answering raises too.
     `robot` is `sim`, `franka` or an address, and `cell` a planproof.toml. A real arm moves only once `ask`
     has returned True for the question that it is given, or with `yes`. A signal raises `Interrupted`.
+
+    With a `problem` there is no arm or camera. The loop acts in your `world`, which is an object, a class or
+    `file.py:Class`, or else in a symbolic one, where each step fails at the `fail_rate`.
     """
     pack, limits, sim = (
         load_pack(domain),
@@ -58,7 +68,15 @@ def run(
     )
     method, finder = build_method(method, model, proposer=proposer), open_detector(detector)
     with Interrupts() as interrupts, ExitStack() as opened:
-        if rigs.is_simulated(robot, camera):
+        rig: rigs.Rig | WorldRig
+        if problem is not None:
+            rigs.refuse_devices(robot, camera, cell, finder, sim)
+            pack = with_sources(pack)
+            rig = world_rig(pack, problem, world, sim, fail_rate)
+        elif world is not None or fail_rate:
+            option = "--world" if world is not None else "--fail-rate"
+            raise InputError.of("bad-option", f"{option} needs a problem", fix="add --problem FILE")
+        elif rigs.is_simulated(robot, camera):
             rig = rigs.simulated(pack, sim, cell)
         else:
             sim.refuse()
@@ -69,9 +87,9 @@ def run(
             with interrupts.held_back():
                 journal.tell(event)
 
-        consent = Consent(None if yes or rig.simulation else ask)
-        loop = Loop(instruction, pack, rig.cell, method, limits, tell, finder, consent, dry_run)
-        journal = Journal(method, pack, rig.cell.clock, out, listeners)
+        consent = Consent(None if yes or rig.is_harmless or (dry_run and problem) else ask, rig.question)
+        loop = Loop(instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run)
+        journal = Journal(method, pack, rig.clock, out, listeners)
         settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
         settings |= vars(limits) | ({"dry_run": True} if dry_run else {})
         try:
@@ -85,18 +103,18 @@ def run(
 def _record(
     instruction: str,
     loop: Loop,
-    rig: rigs.Rig,
+    rig: rigs.Rig | WorldRig,
     journal: Journal,
     interrupts: Interrupts,
     settings: dict[str, object],
 ) -> None:
     recording = Recording(rig.simulation.world) if journal.folder and rig.simulation else None
-    if rig.simulation:
-        rig.simulation.disturbances.listeners.append(journal.tell)
+    if rig.disturbances:
+        rig.disturbances.listeners.append(journal.tell)
     with ExitStack() as recorded:
         with interrupts.held_back():
             recorded.enter_context(journal)
-            journal.start("run", instruction, rig.cell.arm.name, rig.cell.camera.name, **settings)
+            journal.start("run", instruction, *rig.names, **settings)
         try:
             loop.run()
         finally:
@@ -107,8 +125,9 @@ def _record(
                     )
 
 
-def _result(loop: Loop, rig: rigs.Rig, method: Method, journal: Journal) -> RunResult:
-    simulation = rig.simulation
+def _result(loop: Loop, rig: rigs.Rig | WorldRig, method: Method, journal: Journal) -> RunResult:
+    simulation, truth = rig.simulation, rig.disturbances
+    goal = loop.goal.condition if loop.goal else None
     return RunResult(
         **vars(loop.finished),
         goal=loop.goal.english if loop.goal else None,
@@ -117,11 +136,12 @@ def _result(loop: Loop, rig: rigs.Rig, method: Method, journal: Journal) -> RunR
         critic=method.critic.name if method.critic else None,
         repairs=loop.repairs,
         usage=journal.usage,
-        robot=rig.cell.arm.name,
-        seconds=rig.cell.clock(),
-        simulated=simulation is not None,
+        robot=rig.names[0],
+        seconds=rig.clock(),
+        simulated=rig.disturbances is not None,
         world=tuple(simulation.world.truth()) if simulation else (),
-        disturbances=tuple(simulation.disturbances.fired) if simulation else (),
+        disturbances=tuple(rig.disturbances.fired) if rig.disturbances else (),
+        truly_complete=truth.reaches(goal) if isinstance(truth, SymbolicWorld) else None,
         motions=tuple(loop.rehearsed),
         report=journal.report,
     )

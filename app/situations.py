@@ -57,9 +57,17 @@ def from_problem(
     instruction: str, pack: Pack, path: str | PathLike[str], shown: Situation | None
 ) -> Situation:
     """The file's goal is the goal. Only where it is empty does the proposer state one."""
+    problem = problem_for(pack, path)
+    task = Task(
+        instruction, pack, problem, goal=None if problem.goal == And() else problem.goal, facts="given"
+    )
+    return replace(shown, task=replace(task, picture=shown.task.picture)) if shown else Situation(task)
+
+
+def problem_for(pack: Pack, path: str | PathLike[str]) -> Problem:
     text = read_text(path)
     try:
-        problem = read_problem(text, pack.domain, fspath(path))
+        return read_problem(text, pack.domain, fspath(path))
     except InputError as error:
         named_domain = re.search(r"\(\s*:domain\s+([\w-]+)", text.lower())
         if named_domain is None or named_domain[1] == pack.domain.name:
@@ -67,7 +75,3 @@ def from_problem(
         message = f"the problem is for the domain '{named_domain[1]}', and does not fit '{pack.domain.name}'"
         cause = f"{message}\n{error.finding.message}"
         raise InputError.of("wrong-domain", cause, path, fix="name its domain with --domain") from None
-    task = Task(
-        instruction, pack, problem, goal=None if problem.goal == And() else problem.goal, facts="given"
-    )
-    return replace(shown, task=replace(task, picture=shown.task.picture)) if shown else Situation(task)

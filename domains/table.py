@@ -89,7 +89,8 @@ class Table:
         for key in self.entries:
             if key not in keys:
                 fix = did_you_mean(key, keys, plural)
-                self.report(self.error(key, f"this is not one of the {plural}", fix, kind))
+                finding = self.error(key, f"this is not one of the {plural}", fix, kind).finding
+                self.report(InputError(replace(finding, details={"name": key})))
         return replace(self, entries={key: value for key, value in self.entries.items() if key in keys})
 
     def each(self, keys: Iterable[str], read: Callable[[str], T]) -> dict[str, T]:

@@ -32,16 +32,40 @@ class Unchecked:
     steps: tuple[Step, ...]
 
 
-class Executor:
-    def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
-        self._cell, self._handler = cell, handler
-        self._skills = {name: skill_for(name, pack) for name in pack.domain.actions}
+class Tally:
+    """What has been tried."""
+
+    def __init__(self) -> None:
         self.begun = 0
-        """How many actions the arm has begun."""
+        """How many actions were begun."""
         self.failures: Counter[Step] = Counter()
         """How often each step has failed since it last succeeded."""
         self.latest: Attempt | None = None
         """While a step runs, its outcome is `stopped`: that stands if the run ends inside it."""
+
+    def begin(self, step: Step, time: float) -> None:
+        self.begun += 1
+        self.latest = Attempt(step, time, "stopped")
+
+    def end(self, attempt: Attempt) -> Attempt:
+        self.failures[attempt.step] = 0 if attempt.outcome == "done" else self.failures[attempt.step] + 1
+        self.latest = attempt
+        return attempt
+
+
+def check_cleared(plan: Approved | Unchecked, problem: Problem, is_simulated: bool) -> None:
+    if type(plan) is Approved:
+        if not plan.applies_to(problem):
+            raise ValueError("the plan was approved for another state")
+    elif type(plan) is not Unchecked or not is_simulated:
+        raise TypeError("the executor takes only a plan that the verifier has approved")
+
+
+class Executor(Tally):
+    def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
+        super().__init__()
+        self._cell, self._handler = cell, handler
+        self._skills = {name: skill_for(name, pack) for name in pack.domain.actions}
 
     def advance(
         self, plan: Approved | Unchecked, problem: Problem, scene: Scene, seen_at: float
@@ -50,21 +74,15 @@ class Executor:
 
         `seen_at` is when the scene was seen, on the cell's clock.
         """
-        if type(plan) is Approved:
-            if not plan.applies_to(problem):
-                raise ValueError("the plan was approved for another state")
-        elif type(plan) is not Unchecked or not self._cell.arm.is_simulated:
-            raise TypeError("the executor takes only a plan that the verifier has approved")
+        check_cleared(plan, problem, self._cell.arm.is_simulated)
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            reason = _meaningless(step, plan.domain, problem) if isinstance(plan, Unchecked) else None
+            reason = meaningless(step, plan.domain, problem) if isinstance(plan, Unchecked) else None
             if reason := reason or self._unfounded(step, scene, seen_at):
                 attempt = Attempt(step, self._cell.clock(), "refused", reason)
             else:
                 attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
-            self.failures[step] = 0 if attempt.outcome == "done" else self.failures[step] + 1
-            self.latest = attempt
-            yield attempt
+            yield self.end(attempt)
             if attempt.outcome == "reflex":
                 back_off(self._cell.arm)
             if attempt.outcome != "done" or self._handler.grip is None:
@@ -78,8 +96,7 @@ class Executor:
 
     def _attempt(self, step: Step, situation: Situation) -> Attempt:
         began = self._cell.clock()
-        self.begun += 1
-        self.latest = Attempt(step, began, "stopped")
+        self.begin(step, began)
         try:
             self._skills[step.action].carry_out(step, situation)
         except SkillFailed as failure:
@@ -101,7 +118,7 @@ def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
     return None
 
 
-def _meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
+def meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
     """Why no skill could even begin the step: it names no action or object, or the wrong kind."""
     verdict = check_plan(domain, problem, [step])
     return verdict.findings[0].message.splitlines()[-1] if verdict.failure == "malformed" else None

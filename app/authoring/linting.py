@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from planproof.authoring.layout import DESCRIPTION, beside, example_problems, expectation
+from planproof.authoring.layout import CASES, DESCRIPTION, EXAMPLES, beside, example_problems, expectation
 from planproof.domains.locate import domain_file_name
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.finding import did_you_mean
@@ -94,26 +94,34 @@ def _findings(
     if domain is None:
         return findings
     asked = linted._replace(problems=list(linted.problems))
-    # The examples of a domain with errors would only repeat them.
-    more = read_problems(linted, examples)
-    findings += () if source.errors else more
-    others = " ".join(re.sub(";.*", "", text) for name, text in texts.items() if name != main.name)
-    findings += blame_findings(
-        source, domain, set(re.findall(r"[\w-]+", others.lower() if source.errors else ""))
-    )
+    of_examples, of_pack = read_problems(linted, examples), list[Finding]()
     unsolvable = [name for name, text in texts.items() if expectation(text) == "unsolvable"]
     used: Collection[str] = ()
     if toml:
         from planproof.authoring.pack_lint import pack_findings
 
-        more, used = pack_findings(linted, unsolvable)
-        findings += more
-    findings += modelling_findings(linted, used, unsolvable)
+        of_pack, used = pack_findings(linted, unsolvable)
+    others = [each for each in (*findings, *of_examples, *of_pack) if each.severity == "error"]
+    others = [each for each in others if each.position and each.position.file != main.name]
+    blamed = (
+        [*blame_findings(source, domain, others, _votes(main.name, texts))] if others or source.errors else []
+    )
+    # The examples of a domain with errors would only repeat them.
+    findings += [*blamed, *of_pack, *(() if source.errors or blamed else of_examples)]
+    spots = {each.position for each in blamed}
+    findings += (each for each in modelling_findings(linted, used, unsolvable) if each.position not in spots)
     if portability and not source.errors:
         from planproof.verifier.lint.portability import portability_findings
 
         findings += portability_findings(asked if given else linted)
     return findings
+
+
+def _votes(domain_file: str, texts: dict[str, str]) -> set[str]:
+    """The words of the problems and the cases. The description is left out: it has had its say."""
+    voters = [text for name, text in texts.items() if name != domain_file and not name.endswith(DESCRIPTION)]
+    voters += [read_text(cases)] if (cases := beside(domain_file, EXAMPLES, CASES)) else []
+    return set(re.findall(r"[\w-]+", re.sub(";.*", "", "\n".join(voters).lower())))
 
 
 def _completed(findings: Iterable[Finding], texts: dict[str, str]) -> list[Finding]:

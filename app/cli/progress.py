@@ -25,7 +25,9 @@ class Progress:
                 self._say("proposer", proposer)
                 if critic:
                     self._say("critic", critic)
-                if robot and "scene" not in settings:
+                if robot and "problem" in settings:
+                    self._say("world", robot)
+                elif robot and "scene" not in settings:
                     self._say("robot", robot)
                     self._say("camera", camera)
                 elif robot:
@@ -34,7 +36,7 @@ class Progress:
                 tokens = exchange.completion_tokens
                 size = "" if tokens is None else f" with {counted(tokens, 'token')}"
                 self._say("model", f"the {exchange.purpose} answers{size} in {exchange.seconds:.1f} s", FAINT)
-            case events.Looked(look):
+            case events.Looked(look) if look.frames:
                 views = f" in {len(look.frames)} views" if len(look.frames) > 1 else ""
                 self._say(f"look {look.number}", counted(len(look.scene.objects), "object") + views, FAINT)
             case events.GoalFrozen(_, english):

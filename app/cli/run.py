@@ -27,6 +27,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", help=f"{CAMERAS} (default: the robot's own)")
     parser.add_argument("--dry-run", action="store_true", help="print the motions instead of making them")
     add_cell_options(parser, "sim (the default), franka (the cell's robot) or a Franka's address")
+    add = parser.add_argument_group("any domain, with no arm or camera").add_argument
+    add(
+        "--problem", metavar="FILE", help="a PDDL problem: the objects, the facts to start from, and the goal"
+    )
+    add("--world", metavar="MODULE:CLASS", help="your skills and state reader (default: a symbolic world)")
+    add(
+        "--fail-rate", type=float, default=0, metavar="P", help="how often a step of the symbolic world fails"
+    )
     parser.add_argument(
         "--cycles", type=int, default=12, metavar="N", help="plan at most N times (default: 12)"
     )
@@ -63,6 +71,8 @@ def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
     if not result.motions:
         counts = f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
         yield f"{counts}, by the {printable(result.robot)}"
+    if result.truly_complete is False and result.outcome == "complete":
+        yield "but the goal does not hold in the world's true state: a fact that nothing measures is wrong"
     yield from credits(result.method, result.proposer, result.critic, result.usage, replayed)
     if result.repairs:
         yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
@@ -71,7 +81,7 @@ def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
 
 
 def _result(args: Namespace) -> "RunResult":
-    if args.instruction is None and args.replay is None:
+    if args.instruction is None and args.replay is None and args.problem is None:
         raise InputError.of(
             "usage", "the instruction is missing", fix='planproof run "Put the cans in the tray"'
         )
@@ -83,12 +93,12 @@ def _result(args: Namespace) -> "RunResult":
     if args.replay is not None:
         return cast("RunResult", replay(args.replay, command="run", **replay_arguments(args)))
     robot = "sim" if args.robot is None else args.robot
-    take_cells_model(args, real=not is_simulated(robot, args.camera))
-    if robot != "sim" and args.out is None and not args.dry_run:
+    take_cells_model(args, real=args.problem is None and not is_simulated(robot, args.camera))
+    if (robot != "sim" or args.world) and args.out is None and not args.dry_run:
         # What a real arm did cannot be had again by running it again.
         args.out = f"runs/{time.strftime('%Y%m%d-%H%M%S')}"
     return run(
-        args.instruction,
+        args.instruction or "",
         scene=args.scene,
         state=args.state,
         seed=args.seed,
@@ -96,6 +106,9 @@ def _result(args: Namespace) -> "RunResult":
         domain=args.domain,
         limits=Limits(args.cycles, args.rounds),
         robot=robot,
-        **{key: getattr(args, key) for key in ("camera", "cell", "yes", "dry_run")},
+        **{
+            key: getattr(args, key)
+            for key in ("camera", "cell", "yes", "dry_run", "problem", "world", "fail_rate")
+        },
         **method_arguments(args),
     )

@@ -37,8 +37,8 @@ def _forget_typing() -> None:
 class Consent:
     """With no one to ask, all is allowed."""
 
-    def __init__(self, ask: Confirm | None = None) -> None:
-        self._ask = ask
+    def __init__(self, ask: Confirm | None = None, question: str = "Move the arm?") -> None:
+        self._ask, self._question = ask, question
         self._may_look = False
         self._confirmed: Sequence[str] = ()
 
@@ -58,7 +58,7 @@ class Consent:
         if not (self._ask and steps) or steps == self._confirmed:
             return False
         lines = [f"{number:4}. {step}" for number, step in enumerate(steps, 1)]
-        if self._ask("\n".join([f"Goal: {goal}", "Plan:", *lines, "Move the arm?"])) is not True:
+        if self._ask("\n".join([f"Goal: {goal}", "Plan:", *lines, self._question])) is not True:
             raise Declined("the plan was not confirmed")
         self._may_look, self._confirmed = True, steps
         return True

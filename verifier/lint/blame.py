@@ -3,38 +3,45 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ..finding import Finding, counted, suggest
 from ..pddl.domain import Domain
 from .reading import Reading
 
 
-def blame_findings(source: Reading, domain: Domain, elsewhere: Collection[str]) -> Iterator[Finding]:
-    """`elsewhere` are the words of the other files, each of which is a vote for its spelling."""
-    if not source.errors:
-        return
+def blame_findings(
+    source: Reading, domain: Domain, others: Sequence[Finding], elsewhere: Collection[str]
+) -> Iterator[Finding]:
+    """`others` are the errors in the other files, and `elsewhere` their words: each a vote for a spelling."""
     words = Counter(source.words)
     tables: dict[str, Mapping[str, object]] = {
         "unknown-predicate": domain.predicates,
         "unknown-function": domain.functions,
+        "unknown-action": domain.all_actions,
         "unknown-type": {name: f"type {name}" for name in domain.types if source.has(f"type {name}")},
         "unknown-object": {name: f"object {name}" for name in domain.constants},
     }
     for kind, table in tables.items():
         idle = {name: thing for name, thing in table.items() if words[name] == 1 and name not in elsewhere}
-        yield from _misspelt(source, kind, source.errors, idle, elsewhere)
+        yield from _misspelt(source, kind, [*source.errors, *others], idle, elsewhere)
     for action in domain.all_actions.values():
         if place := source.place(action):
             inside = Counter(source.words_of(place[0]))
             idle = {each.name: each for each in action.parameters if inside[each.name] == 1}
             yield from _misspelt(source, "unbound-variable", source.errors_in(place[0]), idle, ())
-    for name, errors in _by_name(source.errors, "wrong-arity").items():
+    for name, errors in _by_name([*source.errors, *others], "wrong-arity").items():
         counts = {error.details["count"] for error in errors}
-        if len(errors) == words[name] - 1 > 1 and len(counts) == 1:
+        here = sum(error in source.errors for error in errors)
+        if (
+            here == words[name] - 1
+            and len(errors) > 1
+            and len(counts) == 1
+            and (here or len({*_files(errors)}) > 1)
+        ):
             signature = domain.predicates.get(name) or domain.functions[name]
             has = counted(len(signature.parameters), "parameter")
-            message = f"'{name}' is declared with {has}, and all {len(errors)} uses give it {counts.pop()}"
+            message = f"'{name}' is declared with {has}, but its uses give it {counts.pop()}"
             yield source.finding(
                 "wrong-arity", message, "declare it as it is used", signature, severity="error"
             )
@@ -51,6 +58,10 @@ def _misspelt(
         if (declared := suggest(name, idle)) and len(uses) + (name in elsewhere) > 1:
             message = f"'{declared}' is declared here, but its uses spell it '{name}'"
             yield source.finding(kind, message, f"did you mean '{name}'?", idle[declared], severity="error")
+
+
+def _files(errors: Iterable[Finding]) -> Iterator[str | None]:
+    return (error.position.file for error in errors if error.position)
 
 
 def _by_name(errors: Iterable[Finding], kind: str) -> dict[str, list[Finding]]:
