@@ -93,7 +93,7 @@ def mutants(name: str, random: Random) -> Iterator[Mutant]:
             first, second = random.sample(range(len(args)), 2)
             args[first], args[second] = args[second], args[first]
             yield Mutant(name, "swapped arguments", start, end, f"({' '.join([head, *args])})")
-        if part in (":precondition", ":effect") and head != "and" and around[-1] in ("and", ":action"):
+        if part in (":precondition", ":effect") and head != "and" and around[-1:] in (["and"], [":action"]):
             blank = "(and)" if around[-1] == ":action" else ""
             yield Mutant(name, f"dropped {part[1:]}", start, end, blank + "\n" * code.count("\n", start, end))
 
@@ -207,10 +207,8 @@ def main() -> None:
         missed = each.changes_meaning and not (each.by_lint or each.fails)
         astray = each.changes_meaning and each.mutant.kind in SYNTAX_AND_NAMES and not each.right_line
         if missed or astray:
-            mutant = each.mutant
-            print(
-                f"{'missed' if missed else 'wrong line'}: {mutant.pack}:{each.line}: {mutant.kind}: {mutant.text!r}"
-            )
+            mutant, what = each.mutant, "missed" if missed else "wrong line"
+            print(f"{what}: {mutant.pack}:{each.line}: {mutant.kind}: {mutant.text!r}")
     print(
         f"{'':22}"
         + "".join(f"{c:>12}" for c in ("mutants", "meaningful", "lint", "test fails", "either", "right line"))

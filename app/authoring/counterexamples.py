@@ -115,9 +115,12 @@ class Search:
         step, base = Step(action.name, args), replace(self._task.problem, init=facts)
         trials = (replace(base, values=values) for values in self._values(action, instance, read))
         example = next(filter(None, (self._breach(problem, step, instance) for problem in trials)), None)
-        for name in reversed(list(base.objects)) if example else ():
-            if example and name not in (*args, *instance[1].values()):
-                example = self._breach(_without(example.before.task.problem, name), step, instance) or example
+        bystanders = [
+            name for name in reversed(list(base.objects)) if name not in (*args, *instance[1].values())
+        ]
+        for gone in ({*bystanders}, *({name} for name in bystanders)):
+            if example and gone <= (problem := example.before.task.problem).objects.keys():
+                example = self._breach(_without(problem, gone), step, instance) or example
         return example
 
     def _values(self, action: Action, instance: Instance, read: set[Fact]) -> Iterator[dict[Fact, float]]:
@@ -155,10 +158,10 @@ class Search:
         return Counterexample(step, before, after, instance)
 
 
-def _without(problem: Problem, name: str) -> Problem:
+def _without(problem: Problem, gone: set[str]) -> Problem:
     return replace(
         problem,
-        objects={other: kind for other, kind in problem.objects.items() if other != name},
-        init=frozenset(fact for fact in problem.init if name not in fact[1:]),
-        values={fluent: value for fluent, value in problem.values.items() if name not in fluent[1:]},
+        objects={name: kind for name, kind in problem.objects.items() if name not in gone},
+        init=frozenset(fact for fact in problem.init if gone.isdisjoint(fact[1:])),
+        values={fluent: value for fluent, value in problem.values.items() if gone.isdisjoint(fluent[1:])},
     )

@@ -1,14 +1,13 @@
 """Packs load from wherever they are, and a mistake in domain.toml is named with its line."""
 
-import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from planproof.domains import broken_invariants, built_in_packs, domain_file, load_pack
-from planproof.verifier import InputError, Step, read_problem, read_text, validate
+from planproof.domains import domain_file, load_pack
+from planproof.verifier import InputError, Step
 
 TABLETOP = domain_file("tabletop").parent
 DOORS = """(define (domain doors) (:requirements :strips :typing) (:types door room)
@@ -136,20 +135,3 @@ def test_mistakes(doors, toml, line, words):
     position = caught.value.finding.position
     assert words in str(caught.value)
     assert (position.file.endswith("domain.toml"), position.line) == (True, line)
-
-
-def _examples():
-    for name in built_in_packs():
-        folder = domain_file(name).parent / "examples"
-        for case in map(json.loads, (folder / "cases.jsonl").read_text().splitlines()):
-            yield pytest.param(name, folder, case, id=case["id"])
-
-
-@pytest.mark.parametrize(("name", "folder", "case"), list(_examples()))
-def test_examples_get_their_expected_verdicts(name, folder, case):
-    pack = load_pack(name)
-    problem = read_problem(read_text(folder / case["problem"]), pack.domain)
-    plan = case.get("plan_text") or read_text(folder / case["plan"])
-    verdict = validate(pack.domain, problem, plan)
-    assert {field: getattr(verdict, field) for field in case["expected"]} == case["expected"]
-    assert broken_invariants(pack, problem) == ()

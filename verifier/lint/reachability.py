@@ -37,9 +37,8 @@ def reachability_findings(
     lacking = never_true(source, domain, possible, "no problem has it in :init")
     yield from lacking
     told = {name for finding in lacking for name in finding.details["actions"]}
-    idle = {
-        n: action for n, action in domain.all_actions.items() if not (n in told or _is_contradictory(action))
-    }
+    idle = {name: action for name, action in domain.all_actions.items() if source.is_whole(action)}
+    idle = {name: action for name, action in idle.items() if not (name in told or _is_contradictory(action))}
     reasons: dict[str, Finding] = {}
     for reading, problem in problems:
         task = Task(domain, problem)
