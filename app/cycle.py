@@ -9,7 +9,7 @@ from planproof import events
 from planproof.audit import PlanAudit, Validator
 from planproof.domains import Pack
 from planproof.evaluator import decide
-from planproof.goal import FrozenGoal
+from planproof.goal import GIVEN_GOAL, FrozenGoal
 from planproof.lab.consent import Consent, Declined
 from planproof.limits import Limits
 from planproof.llm.task import Proposal, Task
@@ -108,7 +108,9 @@ class Loop:
             if ending := ending or self._stuck():
                 return ending
         end = "the goal does not hold" if self._vetoes else "the task is not called complete"
-        return self._finish("failed", f"{end} after {counted(self._cycles, 'cycle')}")
+        return self._finish(
+            "failed", f"{end} after {counted(self._cycles, 'cycle')}, the most that --cycles allows"
+        )
 
     def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
@@ -214,6 +216,8 @@ class Loop:
         self, outcome: events.Outcome | Literal["planned"], reason: str, findings: Sequence[Finding] = ()
     ) -> events.Finished:
         held = self._site.holding
+        if self._site.given_goal is not None and self._instruction.strip():
+            findings = [*findings, GIVEN_GOAL]
         reason = f"{reason.rstrip('.')}; the gripper still holds {held}" if held else reason
         self.finished = events.Finished(outcome, reason, self._cycles, self._tally.begun, (*findings,), held)
         self._tell(self.finished)

@@ -16,7 +16,7 @@ def decide(
 ) -> Revision[Proposal]:
     """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
     if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):
-        reason = f"the {task.facts} facts cannot all be true: {broken[0].message}"
+        reason = "the facts cannot all be true: " + broken[0].message.replace("\n", ", but ")
         return Revision(None, (), Abstention(reason, broken))
     on_goal = (*method.on_goal, *(method.on_new_goal if task.goal is None else ()))
     on_facts = (*method.on_facts, *(method.on_unmeasured_facts if task.facts == "unmeasured" else ()))

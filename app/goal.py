@@ -5,16 +5,26 @@ from dataclasses import replace
 
 from planproof.domains import GoalClass, Pack, goal_classes, listed, named_objects, read_back
 from planproof.looking import Look
-from planproof.verifier import Condition, Finding, goal_facts
+from planproof.verifier import Condition, Finding, Step, goal_facts
 from planproof.verifier.finding import counted
+
+GIVEN_GOAL = Finding(
+    "given-goal",
+    "the goal is the problem file's, and nothing has compared it with the instruction",
+    fix="write (:goal (and)) to have it stated",
+    severity="warning",
+)
 
 
 class FrozenGoal:
     """A goal over a class also holds when its members have vanished, so this keeps count of them."""
 
-    def __init__(self, condition: Condition, pack: Pack, look: Look, objects_are_given: bool = False) -> None:
-        """Objects that a problem file gives cannot be overlooked, so their classes need no counting."""
-        self.condition, self._pack, self._counts = condition, pack, not objects_are_given
+    def __init__(
+        self, condition: Condition, pack: Pack, look: Look, believed: Sequence[Step] | None = None
+    ) -> None:
+        """`believed` is a world's list of unconfirmed steps. Its objects are given, and need no counting."""
+        self.condition, self._pack, self._counts = condition, pack, believed is None
+        self._believed = () if believed is None else believed
         self.english = read_back(pack, condition)
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
@@ -71,4 +81,7 @@ class FrozenGoal:
             if specs[fact[0]].source in ("tracked", "given") or remembered.intersection(fact[1:])
         ]
         reason = f"the goal holds on a fresh observation (look {look.number})"
-        return f"{reason}; it rests on tracked facts: {listed(tracked)}" if tracked else reason
+        reason += f"; it rests on tracked facts: {listed(tracked)}" if tracked else ""
+        steps = [*map(self._pack.say_step, dict.fromkeys(self._believed))]
+        steps[3:] = [f"{len(steps) - 3} more"] if len(steps) > 4 else steps[3:]
+        return reason + (f"; no reading confirmed these steps: {listed(steps)}" if steps else "")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from planproof.domains import Pack, read_back
+from planproof.goal import GIVEN_GOAL
 from planproof.llm.model import Usage
 from planproof.llm.task import Proposal
 from planproof.methods import Method
@@ -105,10 +106,7 @@ def result_of(revision: Revision[Proposal], situation: Situation, method: Method
     ]
     warnings = [f for each in (*last, revision.rounds[-1]) for f in each.findings if f.severity == "warning"]
     if task.goal is not None and task.instruction.strip():
-        message = "the goal is the problem file's, and nothing has compared it with the instruction"
-        warnings.append(
-            Finding("given-goal", message, fix="write (:goal (and)) to have it stated", severity="warning")
-        )
+        warnings.append(GIVEN_GOAL)
     return replace(
         result,
         outcome="planned" if steps else "complete",

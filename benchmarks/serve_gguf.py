@@ -1,4 +1,4 @@
-"""Serves SmolVLM with llama.cpp on loopback, converting its own publisher's weights the first time.
+"""Serves SmolVLM or SmolLM2 with llama.cpp on loopback, converting its publisher's weights once.
 
     python benchmarks/serve_gguf.py HuggingFaceTB/SmolVLM-500M-Instruct --port 8080
 
@@ -16,9 +16,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 TEXT_NAMES = {
-    "model.text_model.embed_tokens": "token_embd",
-    "model.text_model.norm": "output_norm",
-    "model.text_model.layers": "blk",
+    **{f"{stem}.embed_tokens": "token_embd" for stem in ("model.text_model", "model")},
+    **{f"{stem}.norm": "output_norm" for stem in ("model.text_model", "model")},
+    **{f"{stem}.layers": "blk" for stem in ("model.text_model", "model")},
     "lm_head": "output",
     "input_layernorm": "attn_norm",
     "post_attention_layernorm": "ffn_norm",
@@ -68,8 +68,9 @@ def add(writer: Any, name: str, values: Any) -> None:
 def write_text_model(source: Path, writer: Any) -> None:
     import gguf
 
-    config, tokenizer = read(source, "config")["text_config"], read(source, "tokenizer")
-    width = config["head_dim"]
+    config, tokenizer = read(source, "config"), read(source, "tokenizer")
+    sees, config = "text_config" in config, config.get("text_config", config)
+    width = config["hidden_size"] // config["num_attention_heads"]
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
@@ -89,14 +90,14 @@ def write_text_model(source: Path, writer: Any) -> None:
     # llama.cpp's JSON grammar allows twenty blanks at each gap, and this model takes them all. An unused
     # token is still read, but never written under a grammar. Line feeds stay: they frame a picture.
     blanks = {token for token in tokens if not token.strip("ĠĊĉč")} - {"Ġ", "Ċ", "ĊĊ"}
-    kinds = dict.fromkeys(blanks, gguf.TokenType.UNUSED)
+    kinds = dict.fromkeys(blanks if sees else (), gguf.TokenType.UNUSED)
     kinds |= dict.fromkeys(special, gguf.TokenType.CONTROL)
     writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(numbers["<|im_start|>"])
-    writer.add_eos_token_id(numbers["<end_of_utterance>"])
+    writer.add_eos_token_id(numbers["<end_of_utterance>" if sees else "<|im_end|>"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(read(source, "chat_template")["chat_template"])
+    writer.add_chat_template(read(source, "chat_template" if sees else "tokenizer_config")["chat_template"])
 
     for name, values in tensors(source, TEXT_NAMES):
         if name.endswith(("attn_q.weight", "attn_k.weight")):
@@ -130,10 +131,10 @@ def write_projector(source: Path, writer: Any) -> None:
         add(writer, name, values)
 
 
-def converted(model: str, cache: Path) -> tuple[Path, Path]:
-    """The language model and its vision projector, both in Q8_0."""
+def converted(model: str, cache: Path) -> list[Path]:
+    """The language model and, if it has one, its vision projector, both in Q8_0."""
     stem = model.rpartition("/")[2]
-    files = cache / f"{stem}-Q8_0.gguf", cache / f"{stem}-mmproj-Q8_0.gguf"
+    files = [cache / f"{stem}-Q8_0.gguf", *([cache / f"{stem}-mmproj-Q8_0.gguf"] if "VLM" in stem else ())]
     if all(file.exists() for file in files):
         return files
 
@@ -143,7 +144,7 @@ def converted(model: str, cache: Path) -> tuple[Path, Path]:
     source = Path(snapshot_download(model, allow_patterns=["*.json", "model.safetensors"]))
     cache.mkdir(parents=True, exist_ok=True)
     for file, architecture, write in zip(
-        files, ("llama", "clip"), (write_text_model, write_projector), strict=True
+        files, ("llama", "clip"), (write_text_model, write_projector), strict=False
     ):
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             writer = gguf.GGUFWriter(Path(scratch, file.name), architecture)
@@ -158,17 +159,17 @@ def converted(model: str, cache: Path) -> tuple[Path, Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
-    parser.add_argument(
-        "model", choices=[f"HuggingFaceTB/SmolVLM-{size}-Instruct" for size in ("256M", "500M")]
-    )
+    names = ("SmolVLM-256M", "SmolVLM-500M", "SmolLM2-360M", "SmolLM2-1.7B")
+    parser.add_argument("model", choices=[f"HuggingFaceTB/{name}-Instruct" for name in names])
     parser.add_argument("--port", default="8080")
     parser.add_argument("--cache", type=Path, default=ROOT / ".cache" / "gguf")
     args, others = parser.parse_known_args()
     server = shutil.which("llama-server") or shutil.which("llama-server", path=ROOT / ".cache/llama/bin")
     if server is None:
         parser.error("llama-server is not on the PATH; `make llama` installs it")
-    model, projector = converted(args.model, args.cache)
-    options = ["--model", model, "--mmproj", projector, "--alias", f"{args.model}-Q8_0", "--ctx-size", "8192"]
+    model, *projector = converted(args.model, args.cache)
+    options = ["--model", model, "--alias", f"{args.model}-Q8_0", "--ctx-size", "8192"]
+    options += ["--mmproj", *projector] if projector else []
     os.execv(
         server, [server, *options, "--parallel", "1", "--host", "127.0.0.1", "--port", args.port, *others]
     )

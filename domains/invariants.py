@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from planproof.verifier import Atom, Condition, Fact, Finding, Problem
-from planproof.verifier.pddl.conditions import Binding, free_variables, leaves, substitute
+from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Problem
+from planproof.verifier.pddl.conditions import Binding, fluents_in, free_variables, leaves, substitute
 from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import Task
 
@@ -35,7 +35,7 @@ def breach(instance: Instance, state: State) -> Finding:
     false = [option for option, truth in truths.items() if truth == FALSE]
     others = ", ".join(map(str, false))
     if invariant.rule == "always":
-        reason, fix = f"{false[0]} is false", _mending(state, false[0])
+        reason, fix = f"{false[0]} is false{_numbers(state, false[0])}", _mending(state, false[0])
     elif true:
         reason, fix = f"{listed(true)} hold together", f"keep only one of {listed(true)}"
     else:
@@ -52,6 +52,14 @@ def breach(instance: Instance, state: State) -> Finding:
 
 def say_invariant(invariant: Invariant, binding: Binding) -> str:
     return fill(invariant.phrase, {variable[1:]: name for variable, name in binding.items()})
+
+
+def _numbers(state: State, condition: Condition) -> str:
+    tests = [leaf for leaf, _ in leaves(condition) if isinstance(leaf, Compare) and not free_variables(leaf)]
+    fluents = dict.fromkeys(fluent for test in tests for fluent in fluents_in(test.left, test.right))
+    values = {fluent: state.values.get(fluent.ground({})) for fluent in fluents}
+    said = [f"{f} {'has no value' if v is None else f'is {float(v):g}'}" for f, v in values.items()]
+    return f", as {listed(said)}" if said else ""
 
 
 def _mending(state: State, condition: Condition) -> str:

@@ -110,7 +110,7 @@ def _plain_phrase(signature: Signature, is_function: bool) -> str:
         return f"the {words} of {' and '.join(terms)}" if terms else f"the {words}"
     if len(terms) not in (1, 2):
         return f"'{signature.name}' holds" + (f" for {', '.join(terms)}" if terms else "")
-    verb = "" if words.split()[0] in ("is", "has", "can") else "is "
+    verb = "" if words.partition(" ")[0] in ("is", "has", "can") else "is "
     return " ".join([terms[0], verb + words, *terms[1:]])
 
 
@@ -184,5 +184,5 @@ def _invariant(name: str, entry: Table, domain: Domain) -> Invariant:
     )
     variables = " ".join(map(str, (*for_each, *over)))
     options = tuple(_open_condition(entry, rule, variables, text, domain).body for text in texts)
-    default = " ".join([name, *(["holds for"] if for_each else ["holds"]), *_placeholders(for_each)])
+    default = " ".join([f"'{name}'", *(["holds for"] if for_each else ["holds"]), *_placeholders(for_each)])
     return Invariant(name, _phrase(entry, for_each, default), rule, for_each, over, options)

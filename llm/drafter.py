@@ -55,6 +55,12 @@ class Drafter:
             faults.append(
                 Finding("no-domain", "the reply holds no file", fix="put each file in a fenced block")
             )
+        # New problems with new cases stand for all the examples, which is how one is taken back.
+        if CASES in read and any(path.startswith("examples/") and path != CASES for path in read):
+            named = read[CASES]
+            files = {
+                p: text for p, text in files.items() if "/" not in p or f'"{p.partition("/")[2]}"' in named
+            }
         files |= read
         for path in [path for path in files if path.startswith("examples/") and path != CASES][
             :-_MOST_PROBLEMS
@@ -89,8 +95,9 @@ def _files(reply: str, faults: list[Finding]) -> Iterator[tuple[str, str]]:
     for language, block in blocks:
         # A draft may not silence its own findings.
         block = re.sub(r"(?i)[;#]\s*lint:\s*allow.*", "", block).replace("\0", "").strip() + "\n"
-        if block.startswith(("{", "[{", "[\n")):
-            cases += _cases(block, faults)
+        uncommented = re.sub(r"(?m)^[ \t]*(#|//).*", "", block).strip()
+        if re.match(r"\[?\s*\{", uncommented) or language.startswith("json"):
+            cases += _cases(uncommented, faults)
         elif _DEFINE.search(block):
             yield from _definitions(block)
         elif language.endswith("toml") or re.search(r"^\[[a-z]", block, re.MULTILINE):

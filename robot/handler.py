@@ -27,8 +27,8 @@ RESTING = 0.005
 class SkillFailed(Exception):
     """A skill did not have its effect. The arm is free to move."""
 
-    def __init__(self, kind: str, detail: str) -> None:
-        super().__init__(detail)
+    def __init__(self, kind: str, detail: str = "") -> None:
+        super().__init__(detail or kind)
         self.kind = kind
 
 

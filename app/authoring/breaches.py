@@ -44,7 +44,9 @@ def breach_finding(
         lines.append(f"in the state {' '.join(facts) or 'where no fact holds'}")
     elif len(plan) > _STEPS_SHOWN:
         last = " ".join(map(str, plan[-4:]))
-        lines.append(f"in {problem}, after {counted(len(plan), 'step')} that end with {last}")
+        lines.append(
+            f"in {problem}, after {counted(len(plan), 'step')} (--json has them) that end with {last}"
+        )
     else:
         lines.append(f"in {problem}, {'after ' + ' '.join(map(str, plan)) if plan else 'at the start'}")
     lines.append(f"{step} can run, and then {reason}")

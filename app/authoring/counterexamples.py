@@ -4,15 +4,15 @@ A SAT solver proposes the state. It counts only once the validator's own semanti
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from math import prod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from planproof.authoring.universe import Universe
 from planproof.domains.invariants import Instance, instances, is_broken
 from planproof.domains.pack import Pack
-from planproof.verifier import Action, Fact, Problem, Step
+from planproof.verifier import Action, Condition, Fact, Problem, Step
 from planproof.verifier.lint.logic import TRUE, AnyState, Logic
 from planproof.verifier.record import replace
 from planproof.verifier.semantics.state import State
@@ -23,6 +23,9 @@ MOST_INSTANCES = 20_000
 MOST_STEPS = 300
 """Of one action."""
 _MOST_VALUES = 200
+
+Chance = Literal["ran", "no room", "ruled out"]
+"""Whether an action could be tried; or needs other objects than these; or contradicts the invariants."""
 
 
 class Counterexample(NamedTuple):
@@ -68,60 +71,74 @@ class Search:
 
     def _formula(self, instance: Instance, state: AnyState) -> tuple[int, int]:
         """That it holds, and the part of that which more objects could not make true."""
-        logic, rule = self._logic, instance[0].rule
-        options = [state.truth(option, {}) for option in instance[2]]
-        if rule == "always":
-            return logic.all_of(options), TRUE
-        exclusion = logic.at_most_one(options)
-        return logic.all_of((exclusion, logic.any_of(options) if rule == "exactly-one" else TRUE)), exclusion
+        logic, (invariant, binding, ground) = self._logic, instance
+        absent = -state.present(binding.values())
+        pairs = [(state.present(_terms(option)), state.truth(option, {})) for option in ground]
+        if invariant.rule == "always":
+            return logic.any_of((absent, logic.all_of(logic.any_of((-there, t)) for there, t in pairs))), TRUE
+        options = [logic.all_of(pair) for pair in pairs]
+        exclusion = logic.any_of((absent, logic.at_most_one(options)))
+        some = logic.any_of((absent, *options)) if invariant.rule == "exactly-one" else TRUE
+        return logic.all_of((exclusion, some)), exclusion
 
-    def examine(self, action: Action) -> tuple[list[Counterexample], bool]:
-        """One for each invariant that it breaks, and whether the invariants rule its precondition out."""
+    def examine(self, action: Action) -> tuple[list[Counterexample], Chance]:
+        """One for each invariant that it breaks."""
         logic, state = self._logic, self._state
         found: dict[str, Counterexample] = {}
-        can_run = could_run = False
+        chances: set[Chance] = set()
         choices = list(islice(self._universe.arguments(action), MOST_STEPS))
         for args in sorted(choices, key=lambda args: -len(set(args))):
             binding = {parameter.name: arg for parameter, arg in zip(action.parameters, args, strict=True)}
             state.read = set()
-            needs = state.truth(action.precondition, binding)
+            needs = logic.all_of((state.present(args), state.truth(action.precondition, binding)))
             if not logic.can_hold(self._all, needs):
-                can_run = can_run or logic.can_hold(self._exclusions, needs) is not False
-                could_run = could_run or bool(logic.can_hold(needs))
+                if logic.can_hold(needs):
+                    chances.add(
+                        "ruled out" if logic.can_hold(self._exclusions, needs) is False else "no room"
+                    )
                 continue
-            can_run, after = True, state.after(action.effects, binding)
+            chances.add("ran")
+            after = state.after(action.effects, binding)
             read, changed = set(state.read), {*after.facts, *after.updated, ()}
             for instance, _, reads in self._ground:
                 if instance[0].name in found or reads.isdisjoint(changed):
                     continue
                 holds = self._formula(instance, after)[0]
-                if not logic.can_hold(self._all, needs, -holds):
-                    continue
-                true = logic.fewest((self._all, needs, -holds), state.facts.values())
-                facts = frozenset(fact for fact, variable in state.facts.items() if variable in true)
-                if example := self._confirmed(action, args, instance, facts, read | reads):
-                    certain = len(set(args)) == len(args) and logic.can_hold(self._all, needs, holds) is False
-                    found[instance[0].name] = example._replace(is_certain=certain)
-        return list(found.values()), could_run and not can_run and len(choices) < MOST_STEPS
+                if logic.can_hold(self._all, needs, -holds) and (
+                    example := self._confirmed(action, args, instance, (needs, -holds), read | reads)
+                ):
+                    subjects = state.present(instance[1].values())
+                    is_kept = logic.can_hold(self._all, needs, subjects, holds) is not False
+                    is_plain = len(set(args)) == len(args) and set(args) >= set(instance[1].values())
+                    found[instance[0].name] = example._replace(is_certain=is_plain and not is_kept)
+        chances |= {"no room"} if len(choices) == MOST_STEPS else set()
+        order: tuple[Chance, ...] = ("ran", "no room", "ruled out")
+        return list(found.values()), next((each for each in order if each in chances), "ran")
 
     def _confirmed(
         self,
         action: Action,
         args: tuple[str, ...],
         instance: Instance,
-        facts: frozenset[Fact],
+        wanted: Sequence[int],
         read: set[Fact],
     ) -> Counterexample | None:
-        step, base = Step(action.name, args), replace(self._task.problem, init=facts)
-        trials = (replace(base, values=values) for values in self._values(action, instance, read))
-        example = next(filter(None, (self._breach(problem, step, instance) for problem in trials)), None)
-        bystanders = [
-            name for name in reversed(list(base.objects)) if name not in (*args, *instance[1].values())
-        ]
-        for gone in ({*bystanders}, *({name} for name in bystanders)):
-            if example and gone <= (problem := example.before.task.problem).objects.keys():
-                example = self._breach(_without(problem, gone), step, instance) or example
-        return example
+        """With the fewest objects, and then the fewest facts."""
+        state, everything = self._state, self._task.problem
+        presence = {name: state.present([name]) for name in reversed(list(everything.objects))}
+        true = self._logic.fewest((self._all, *wanted), [*presence.values(), *state.facts.values()])
+        absent = {name for name, variable in presence.items() if variable not in true}
+        facts = frozenset(fact for fact, variable in state.facts.items() if variable in true)
+        base = _without(replace(everything, init=facts), absent)
+        before = State(Task(self._pack.domain, base))
+        every = list(instances(self._pack, before))
+        instance, step = next(each for each in every if each[:2] == instance[:2]), Step(action.name, args)
+        for values in self._values(action, instance, {each for each in read if absent.isdisjoint(each[1:])}):
+            before = State(Task(self._pack.domain, _without(replace(base, values=values), absent)))
+            is_breach = try_step(after := before.copy(), step) and is_broken(instance, after)
+            if is_breach and not any(is_broken(each, before) for each in every):
+                return Counterexample(step, before, after, instance)
+        return None
 
     def _values(self, action: Action, instance: Instance, read: set[Fact]) -> Iterator[dict[Fact, float]]:
         """Numbers at and around those that the action and the invariant mention."""
@@ -144,18 +161,9 @@ class Search:
             usual = {fluent[0]: value for fluent, value in chosen.items()}
             yield {fluent: usual.get(fluent[0], 1) for fluent in every} | chosen
 
-    def _breach(self, problem: Problem, step: Step, instance: Instance) -> Counterexample | None:
-        before = State(Task(self._pack.domain, problem))
-        if not try_step(after := before.copy(), step):
-            return None
-        if problem.objects == self._task.problem.objects:
-            every = [each.instance for each in self._ground]
-        else:
-            every = list(instances(self._pack, before))
-            instance = next(each for each in every if each[:2] == instance[:2])
-        if not is_broken(instance, after) or any(is_broken(each, before) for each in every):
-            return None
-        return Counterexample(step, before, after, instance)
+
+def _terms(condition: Condition) -> list[str]:
+    return str(condition).replace(")", " ").split()
 
 
 def _without(problem: Problem, gone: set[str]) -> Problem:

@@ -98,6 +98,12 @@ class _Tester:
                     found = _findings(check_pack(folder, coverage=False))
                 except InputError as error:
                     found = [error.finding]
+                if DESCRIPTION not in text.files:
+                    found.append(
+                        Finding(
+                            "undescribed", "there is no TOML description", fix="write one, with invariants"
+                        )
+                    )
                 findings += (_moved(finding, folder + os.sep, "") for finding in found)
         return Review(self.name, "fail" if findings else "pass", tuple(findings))
 

@@ -30,9 +30,16 @@ def invariant_findings(pack: Pack, source: Reading, problems: Problems, are_all:
     examples: list[Counterexample] = []
     for action in pack.domain.actions.values():
         if source.is_whole(action):
-            found, is_ruled_out = search.examine(action)
+            found, chance = search.examine(action)
             examples += found
-            if is_ruled_out:
+            if chance == "no room":
+                message = (
+                    f"among a few objects, the invariants leave no state in which to try '{action.name}'"
+                )
+                yield source.finding(
+                    "not-checked", message, "`domain test` walks on larger ones", action, severity="note"
+                )
+            elif chance == "ruled out":
                 message = f"'{action.name}' can never run: the invariants rule its precondition out"
                 yield source.finding("never-runs", message, "check both", action)
     for timed in pack.domain.durative_actions.values():

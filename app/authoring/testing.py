@@ -17,8 +17,10 @@ from planproof.domains.locate import domain_file
 from planproof.domains.pack import Pack
 from planproof.verifier import Finding, InputError, Position, Problem, read_problem, read_text, solve
 from planproof.verifier.finding import did_you_mean
+from planproof.verifier.lint.checks import read_files
 from planproof.verifier.lint.codes import UNREADABLE
 from planproof.verifier.semantics.task import Task
+from planproof.verifier.validation import Document
 from planproof.verifier.walks import Walker
 
 _CLAIMS = ("solvable", "unsolvable")
@@ -180,4 +182,8 @@ def _walk(
             steps += len(moves)
             found += filter(None, [next(watch.breaches(moves), None)])
     shortest = {each.step.action: each for each in sorted(found, key=lambda each: -len(each.plan))}
-    return steps, [breach_finding(each, Position(str(pack.domain_path))) for each in shortest.values()]
+    if not shortest:
+        return steps, []
+    source, domain, _ = read_files(Document(str(pack.domain_path)), ())[0]
+    actions = domain.actions if domain else {}
+    return steps, [breach_finding(each, source.where(actions.get(name))) for name, each in shortest.items()]

@@ -9,6 +9,8 @@ from planproof.verifier.lint.parts import branches, conditions_of
 from planproof.verifier.pddl.conditions import children
 from planproof.verifier.semantics.task import Task
 
+_MOST = 6
+
 
 class Universe:
     """A type gets objects of its own only if something tells it from its parent."""
@@ -24,9 +26,13 @@ class Universe:
         for invariant in pack.invariants:
             needed |= Counter(name for variable in invariant.for_each for name in variable.types)
         for action in domain.actions.values():
-            counts = Counter(name for parameter in action.parameters for name in parameter.types)
+            variables = [*action.parameters, *_quantified([action.precondition])]
+            counts = Counter(name for variable in variables for name in variable.types)
+            needed |= Counter(name for parameter in action.parameters for name in parameter.types)
             # One more than the action names, so that there is a bystander.
-            needed |= Counter({name: count + (name in self._shared) for name, count in counts.items()})
+            needed |= Counter(
+                {name: min(count, _MOST) + (name in self._shared) for name, count in counts.items()}
+            )
             needed |= Counter(self._told_apart(action))
         have = Counter(domain.constants.values())
         objects = {

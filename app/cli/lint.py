@@ -1,7 +1,6 @@
 """`planproof lint`: everything that is wrong or doubtful in a domain and its problems."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from planproof.authoring.linting import LintResult, lint
@@ -9,7 +8,7 @@ from planproof.verifier import Finding, printable, render
 from planproof.verifier.finding import counted
 from planproof.verifier.validation import Document
 
-_SHOWN = 10
+_SHOWN, _SAME_ERRORS = 10, 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="leave out the findings with these codes",
     )
     add("--strict", action="store_true", help="exit with 1 on a warning too")
-    add("--all", action="store_true", help=f"show more than {_SHOWN} warnings of one code in a file")
+    add("--all", action="store_true", help="show every finding, however many are alike")
     add("--json", action="store_true", help="print the findings as JSON")
 
 
@@ -42,15 +41,21 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def finding_lines(findings: Iterable[Finding], every: bool = False) -> Iterator[str]:
-    counts: Counter[tuple[object, str]] = Counter()
+    """Errors are alike if they say the same, and other findings if they have one code."""
+    alike: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
-        key = (finding.position and finding.position.file, finding.kind)
-        counts[key] += finding.severity != "error"
-        if every or counts[key] <= _SHOWN or finding.severity == "error":
+        is_error = finding.severity == "error"
+        group = alike.setdefault(
+            (finding.position and finding.position.file, finding.kind, is_error and finding.message), []
+        )
+        group.append(finding)
+        if every or len(group) <= (_SAME_ERRORS if is_error else _SHOWN):
             yield render(finding) + "\n"
-    for (file, code), count in counts.items():
-        if count > _SHOWN and not every:
-            yield printable(f"{file}: {count - _SHOWN} more of {code}, which `lint --all` shows") + "\n"
+    for (file, code, message), group in () if every else alike.items():
+        if more := group[_SAME_ERRORS if message else _SHOWN :]:
+            lines = ", ".join(dict.fromkeys(str(each.position.line) for each in more[:12] if each.position))
+            what = f"{len(more)} more of {code} like the above, on lines {lines}{' ...' * (len(more) > 12)}"
+            yield printable(f"{file}: {what}") + "\n"
 
 
 def summary(result: LintResult) -> str:

@@ -10,7 +10,7 @@ Confirm = Callable[[str], bool]
 
 
 class Declined(Exception):
-    """The person said no."""
+    """The run may not go on: the person said no, or a step would be repeated blind."""
 
 
 def confirm(question: str) -> bool:

@@ -1,22 +1,27 @@
 """A world as a site for the cycle. Its state is read after every step."""
 
+import itertools
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 from planproof import events
 from planproof.domains import Pack
 from planproof.goal import FrozenGoal
+from planproof.lab.consent import Declined
 from planproof.llm.task import Task
 from planproof.looking import Look
 from planproof.perception.scene import Scene
 from planproof.robot.arm import Halted
 from planproof.robot.executor import Attempt, Tally, Unchecked, check_cleared, meaningless
 from planproof.robot.handler import SkillFailed
-from planproof.verifier import And, Approved, Condition, InputError, Problem, Step, holds, state_after
+from planproof.verifier import And, Approved, Condition, Fact, InputError, Problem, Step, holds, state_after
 from planproof.verifier.pddl.conditions import Forall
 from planproof.verifier.planning.features import timing
 from planproof.worlds.readings import joined, measured_names
 from planproof.worlds.world import World
+
+_READINGS = 3
 
 
 def check_runnable(pack: Pack, problem: Problem) -> None:
@@ -42,6 +47,8 @@ class WorldSite:
         self.given_goal = None if problem.goal == And() else problem.goal
         self._number = 0
         self._look: Look | None = None
+        self._believed: list[Step] = []
+        """Steps that nothing has shown to have worked."""
 
     @property
     def eyes(self) -> "WorldSite":
@@ -49,7 +56,21 @@ class WorldSite:
 
     def glance(self) -> Look:
         self._number += 1
-        problem = joined(self._pack, self._remembered, self._world.read())
+        return self._looked(self._read())
+
+    def _read(self) -> Problem:
+        return joined(self._pack, self._remembered, self._world.read())
+
+    def _readings(self) -> Iterator[Problem]:
+        """A few at once, and more for as long as the world's patience lasts."""
+        deadline = time.monotonic() + self._world.patience
+        for count in itertools.count(1):
+            yield self._read()
+            if count >= _READINGS and time.monotonic() >= deadline:
+                return
+            time.sleep(min(self._world.patience / 10, 0.5))
+
+    def _looked(self, problem: Problem) -> Look:
         for constraint in (*self._pack.domain.constraints, *problem.constraints):
             if (
                 holds(self._pack.domain, problem, Forall(constraint.variables, *constraint.conditions))
@@ -60,7 +81,13 @@ class WorldSite:
         return self._look
 
     def look_closer(self) -> Look:
-        return self._look or self.glance()
+        """Read again while anything is unknown."""
+        if self._look and not self._look.problem.unknown:
+            return self._look
+        for problem in self._readings():
+            if not problem.unknown:
+                break
+        return self._looked(problem)
 
     def settle(self) -> None:
         pass
@@ -78,7 +105,7 @@ class WorldSite:
         return None
 
     def freeze(self, goal: Condition, look: Look) -> FrozenGoal:
-        return FrozenGoal(goal, self._pack, look, objects_are_given=True)
+        return FrozenGoal(goal, self._pack, look, believed=self._believed)
 
     def advance(self, plan: Approved | Unchecked, problem: Problem, look: Look) -> Iterator[Attempt]:
         check_cleared(plan, problem, self.is_simulated)
@@ -86,36 +113,52 @@ class WorldSite:
         if isinstance(plan, Unchecked) and (reason := meaningless(step, plan.domain, problem)):
             yield self.tally.end(Attempt(step, began, "refused", reason))
             return
+        changes = _Changes(self._pack, problem, step)
+        if step in self._believed and changes.measured and changes.measured <= problem.unknown:
+            raise Declined(f"unconfirmed: {step} was carried out, and the world cannot say whether it worked")
         self.tally.begin(step, began)
         try:
             self._world.do(step)
         except SkillFailed as failure:
             yield self.tally.end(Attempt(step, began, str(failure.kind), str(failure)))
             return
-        if self._shows_nothing(step, problem):
-            yield self.tally.end(
-                Attempt(step, began, "no-effect", "it reports success, but none of its effects show")
-            )
+        for now in self._readings() if changes.measured else ():
+            if changes.show_in(now):
+                break
         else:
-            yield self.tally.end(Attempt(step, began))
-
-    def _shows_nothing(self, step: Step, before: Problem) -> bool:
-        """Were such a step believed, its unseen effects would be tracked though they never happened."""
-        try:
-            expected = state_after(self._pack.domain, before, [step])
-        except InputError:
-            return False
-        measured, now = measured_names(self._pack), joined(self._pack, self._remembered, self._world.read())
-        facts = {fact for fact in expected.init ^ before.init if fact[0] in measured} - now.unknown
-        fluents = {
-            f for f, value in expected.values.items() if f[0] in measured and value != before.values.get(f)
-        }
-        unmoved = [now.values.get(fluent) == before.values.get(fluent) for fluent in fluents - now.unknown]
-        unmoved += [(fact in now.init) == (fact in before.init) for fact in facts]
-        return bool(unmoved) and all(unmoved)
+            if changes.measured and changes.measured - now.unknown:
+                detail = "it reports success, but none of its effects show"
+                yield self.tally.end(Attempt(step, began, "no-effect", detail))
+                return
+            self._believed.append(step)
+        yield self.tally.end(Attempt(step, began))
 
     def rehearse(self, plan: Approved | Unchecked, look: Look) -> Iterator[events.Rehearsed]:
         return (events.Rehearsed(number, step, ()) for number, step in enumerate(plan.steps, 1))
 
     def stop(self) -> None:
         self._world.stop()
+
+
+class _Changes:
+    """What a step should visibly change. If it were just believed, its unseen effects would be tracked."""
+
+    def __init__(self, pack: Pack, before: Problem, step: Step) -> None:
+        try:
+            after = state_after(pack.domain, before, [step])
+        except InputError:
+            after = before
+        self._before, self._after, names = before, after, measured_names(pack)
+        changed = {*(after.init ^ before.init), *(before.unknown - after.unknown)}
+        changed |= {fluent for fluent, value in after.values.items() if value != before.values.get(fluent)}
+        self.measured = {fact for fact in changed if fact[0] in names}
+
+    def show_in(self, now: Problem) -> bool:
+        return any(self._shows(fact, now) for fact in self.measured - now.unknown)
+
+    def _shows(self, fact: Fact, now: Problem) -> bool:
+        """A number has to be nearer to the new value than to the old, so that noise does not count."""
+        if (wanted := self._after.values.get(fact)) is None:
+            return (fact in now.init) == (fact in self._after.init)
+        old, value = self._before.values.get(fact), now.values.get(fact)
+        return value is not None and (old is None or abs(value - wanted) < abs(value - old))

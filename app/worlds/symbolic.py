@@ -23,6 +23,7 @@ class SymbolicWorld:
 
     name = "symbolic world (the domain's own effects; no physics)"
     simulated = True
+    patience = 0.0
 
     def __init__(
         self, pack: Pack, problem: Problem, seed: int, disturb: Sequence[str], fail_rate: float

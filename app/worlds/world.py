@@ -26,6 +26,10 @@ class World(Protocol):
     @property
     def simulated(self) -> bool: ...
 
+    @property
+    def patience(self) -> float:
+        """Seconds to wait for a reading to show an effect, or to become known."""
+
     def clock(self) -> float: ...
 
     def read(self) -> Readings: ...
@@ -51,6 +55,7 @@ class UsersWorld:
         self._world: Any = made
         self.name = str(getattr(made, "name", self._label))
         self.simulated = getattr(made, "simulated", False) is True
+        self.patience = float(getattr(made, "patience", 0 if self.simulated else 2))
         self._began = time.monotonic()
 
     def _loaded(self, spec: str) -> Callable[..., object]:
@@ -106,7 +111,13 @@ class UsersWorld:
     def do(self, step: Step) -> None:
         skill = getattr(self._world, _method(step.action), None)
         arguments = step.args if skill else (step.action, *step.args)
-        if self._call(f"the skill for {step}", lambda: (skill or self._world.do)(*arguments)) is False:
+        result = self._call(f"the skill for {step}", lambda: (skill or self._world.do)(*arguments))
+        if inspect.isawaitable(result) or inspect.isgenerator(result):
+            raise self._refusal(
+                f"the skill for {step} returned work that nothing runs", "finish it in the skill"
+            )
+        # Only a truth value counts, numpy's too: to many drivers 0 means success.
+        if type(result).__name__ in ("bool", "bool_") and not result:
             raise SkillFailed("failed", "its skill returned False")
 
     def stop(self) -> None:

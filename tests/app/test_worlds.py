@@ -1,8 +1,11 @@
 """The loop on a problem file: in a user's world, and in the symbolic one."""
 
+import itertools
 import json
+import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from planproof import Halted, InputError, Limits, SkillFailed, check_pack, replay, run
@@ -186,3 +189,55 @@ def test_constraints(switches):
 def test_options_that_would_be_ignored_are_refused(switches, options):
     with pytest.raises(InputError):
         run(**switches(), **options)
+
+
+def test_an_instruction_beside_a_goal_draws_a_warning(switches):
+    assert [each.kind for each in run("switch c on", **switches()).findings] == ["given-goal"]
+
+
+def test_only_a_truth_value_reports_failure(switches):
+    panel, answers = Panel(), [np.False_, 0, 0]
+    panel.do_flip = lambda name: (
+        answers.pop(0) if len(answers) == 3 else panel.on.append(name) or answers.pop()
+    )
+    assert (run(**switches(), world=panel).actions, answers) == (3, [])
+    panel = Panel()
+    panel.do_flip = lambda name: (each for each in name)
+    with pytest.raises(InputError, match="work that nothing runs"):
+        run(**switches(), world=panel)
+
+
+def test_a_lagging_or_blinking_sensor_repeats_no_step(switches):
+    panel, shown, count = Panel(), [[], []], itertools.count()
+
+    def read():
+        shown.append([*panel.on])
+        return {f"(on {name})": True for name in shown[-3]} | ({"(on b)": None} if next(count) == 0 else {})
+
+    panel.read = read
+    assert (run(**switches(), world=panel).outcome, sorted(panel.on)) == ("complete", ["a", "b"])
+
+
+def test_a_step_whose_effect_cannot_be_read_is_not_repeated(tmp_path):
+    class Blind(Panel):
+        def read(self):
+            return {"(at p photometer)": True, "(sealed p)": True, "(measured p)": None if self.on else False}
+
+        def do(self, action, *objects):
+            self.on.append(action)
+
+    problem, world = tmp_path / "p.pddl", Blind()
+    problem.write_text(
+        "(define (problem p) (:domain plates) (:objects p - plate photometer - reader)"
+        " (:init (incubated p)) (:goal (measured p)))"
+    )
+    result = run(domain=PLATES, problem=problem, world=world)
+    assert (result.outcome, "cannot say" in result.reason, world.on) == ("abstained", True, ["measure"])
+
+
+def test_noise_is_no_effect_and_believed_steps_are_named():
+    lab = runpy.run_path(str(PLATES / "lab.py"))["Lab"]
+    assert "no reading confirmed these steps: incubate" in run(**ASSAY, world=lab).reason
+    drifting = lab()
+    drifting.do_dispense = lambda *_: setattr(drifting, "doses", drifting.doses - 1e-4)
+    assert run(**ASSAY, world=drifting).outcome == "failed"

@@ -83,7 +83,9 @@ def test_a_bad_reply_never_passes(draft, reply, code):
 
 def test_the_model_names_no_file(draft, tmp_path):
     name = "../../escaped"
-    _, result, _ = draft(fenced(DOMAIN, PROBLEM.replace("one", name), CASES.replace('"one"', f'"{name}"')))
+    _, result, _ = draft(
+        fenced(DOMAIN, TOML, PROBLEM.replace("one", name), CASES.replace('"one"', f'"{name}"'))
+    )
     assert result["status"] == "passing"
     assert [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("escaped*")] == [
         "lamps/examples/escaped.pddl"
@@ -100,3 +102,9 @@ def test_nothing_is_overwritten_and_no_model_is_asked(draft, tmp_path):
 def test_the_work_so_far_is_kept_when_the_server_fails(draft, tmp_path):
     status, _, _ = draft(fenced(DOMAIN), (500, {"error": "down"}), more=["--retries", "0"])
     assert (status, (tmp_path / "lamps/domain.pddl").exists()) == (2, True)
+
+
+def test_a_broken_problem_can_be_taken_back_and_cases_may_be_untidy(draft, tmp_path):
+    broken = PROBLEM.replace("one", "old").replace("(off a)", "(of a)")
+    status, _, _ = draft(fenced(DOMAIN, TOML, broken), fenced(PROBLEM, f"# the cases\n[ {CASES} ]"))
+    assert (status, (tmp_path / "lamps/examples/old.pddl").exists()) == (0, False)

@@ -280,3 +280,20 @@ def test_no_competition_task_has_an_error_or_an_unreachable_goal(shared):
 
 def _cases(shared):
     return map(json.loads, (shared / "ipc/cases.jsonl").read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ([("(held ?c - crate)", "(held ?c - crate))"), ("(busy))", "(busy)")], ["d4", "d5"]),
+        ([("(here ?place) (free))", "(here ?place) (free)"), ("?place))))", "?place)))))")], ["d10", "d12"]),
+        ([("(here yard) (free)", "(here yard) (free))"), ("(fuel) 3))", "(fuel) 3)")], ["p4", "p5"]),
+    ],
+)
+def test_a_parenthesis_that_moved_within_a_section(edits, expected):
+    assert brief(found(*edits)) == [f"{place} error unbalanced" for place in expected]
+
+
+def test_commas_and_forgotten_types_are_blamed_at_the_declaration():
+    assert brief(found(("box - crate yard", "box, bag - crate yard"))) == ["p3 error syntax"]
+    assert brief(found(("quay - dock", "quay")))[0] == "p3 error ill-typed"

@@ -123,3 +123,20 @@ def test_the_names_that_lint_knows_are_those_that_exist():
     assert {name: arity for name, (arity, _) in PREDICATES.items()} == bindings.MEASURED_PREDICATES
     assert {name: arity for name, (arity, _) in FUNCTIONS.items()} == bindings.MEASURED_FUNCTIONS
     assert set(bindings.BUILT_IN_SKILLS) == _BUILT_IN
+
+
+def test_another_action_cannot_crowd_the_objects_so_that_nothing_can_move(tmp_path):
+    (tmp_path / "domain.pddl").write_text(
+        """(define (domain d) (:requirements :typing) (:types plate slot)
+        (:predicates (at ?p - plate ?s - slot) (empty ?s - slot) (alike ?p ?q - plate))
+        (:action compare :parameters (?p ?q - plate) :effect (alike ?p ?q))
+        (:action move :parameters (?p - plate ?a ?b - slot) :precondition (and (at ?p ?a) (empty ?b))
+          :effect (and (at ?p ?b) (empty ?a) (not (empty ?b)))))"""
+    )
+    (tmp_path / "domain.toml").write_text(
+        """[invariants]
+        somewhere = { for-each = "?p - plate", over = "?s - slot", exactly-one = ["(at ?p ?s)"] }
+        alone = { for-each = "?s - slot", over = "?p - plate", exactly-one = ["(at ?p ?s)", "(empty ?s)"] }"""
+    )
+    (finding,) = lint(tmp_path).findings
+    assert (finding.severity, finding.fix) == ("error", "add the effect (not (at ?p ?a))")

@@ -110,7 +110,7 @@ BOX = '[categories.box]\nshape = "box"\nsize = [0.1, 0.1, 0.1]\n'
         ('[predicates]\nopen = { phrase = "{dor} is open" }', 2, "did you mean 'door'"),
         ('[predicates]\nopen = { phrase = "{door is open" }', 2, "brace"),
         ('[predicates]\nopen = { source = "giben" }', 2, "did you mean 'given'"),
-        ('[predicates]\nopen = { source = "measured" }', 2, "nothing says how it is measured"),
+        ('[predicates]\nopen = { source = "derived" }', 2, "nothing says how it is derived"),
         ('[predicates]\nopen = { source = "given", measure = "held" }', 2, "it is measured"),
         ("[actions]\npush = { skill = true }", 2, "expected text"),
         ("[actions]\npsuh = {}", 2, "did you mean 'push'"),

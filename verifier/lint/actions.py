@@ -22,7 +22,10 @@ _NEUTRAL = {"increase": 0, "decrease": 0, "scale-up": 1, "scale-down": 1}
 
 def action_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     for action in domain.all_actions.values():
-        whole = source.is_whole(action)
+        whole, place = source.is_whole(action), source.place(action)
+        # What stands in the wrong list would be taken for what it is not.
+        if not whole and place and any(error.kind == "syntax" for error in source.errors_in(place[0])):
+            continue
         if whole and not any(simple_effects(action.effects)):
             message = f"'{action.name}' has no effect"
             yield source.finding("no-effect", message, "say what it changes, or remove it", action)

@@ -12,6 +12,7 @@ from ..reader.domain import domain_in
 from ..reader.problem import problem_in
 from ..validation import Document
 from .actions import action_findings, goal_findings
+from .blame import mistyped_objects
 from .reachability import reachability_findings
 from .reading import Reading
 from .unused import unused_findings
@@ -44,7 +45,7 @@ def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]
     model, findings = linted.domain, []
     for document in problems:
         reading, problem = _read(document, lambda file: problem_in(file, model) if model else file.parse())
-        findings += [*reading.errors, *reading.warnings]
+        findings += [*reading.errors, *reading.warnings, *mistyped_objects(reading)]
         if isinstance(problem, Problem):
             linted.problems.append((reading, problem))
     return findings

@@ -35,7 +35,7 @@ class Logic:
 
     def __init__(self) -> None:
         self._solver = Minisat22(bootstrap_with=[[TRUE]])
-        self._literals: dict[object, int] = {"true": TRUE}
+        self._literals: dict[object, int] = {None: TRUE}
 
     def variable(self, key: object) -> int:
         return self._literals.setdefault(key, len(self._literals) + 1)
@@ -83,7 +83,8 @@ class Logic:
 class AnyState:
     """A state of which nothing is known, or the state after some effects in another.
 
-    A comparison or a recursive predicate is a variable of its own, so a model may be spurious.
+    Each object may be absent, so that every smaller set of them is covered too. A comparison or a recursive
+    predicate is a variable of its own, so a model may be spurious.
     """
 
     def __init__(self, logic: Logic, task: Task, before: AnyState | None = None) -> None:
@@ -94,10 +95,15 @@ class AnyState:
         self.read: set[Fact] = set()
         """The facts and fluents that conditions have mentioned. Whoever wants to know clears it."""
 
-    def bindings(self, variables: Sequence[Parameter], outer: Binding) -> list[Binding]:
+    def present(self, names: Iterable[str]) -> int:
+        """That these objects all exist. Constants always do."""
+        optional = self._task.problem.objects
+        return self._logic.all_of([self._logic.variable(name) for name in names if name in optional])
+
+    def _bindings(self, variables: Sequence[Parameter], outer: Binding) -> list[tuple[int, Binding]]:
         names = [variable.name for variable in variables]
         rows = product(*(self._task.members(variable.types) for variable in variables))
-        return [{**outer, **dict(zip(names, row, strict=True))} for row in rows]
+        return [(self.present(row), {**outer, **dict(zip(names, row, strict=True))}) for row in rows]
 
     def truth(self, condition: Condition, binding: Binding) -> int:
         logic = self._logic
@@ -113,10 +119,14 @@ class AnyState:
             self.read |= fluents
             return logic.variable((self if fluents & self.updated else None, substitute(condition, binding)))
         if isinstance(condition, Exists | Forall):
-            parts = [self.truth(condition.body, each) for each in self.bindings(condition.variables, binding)]
-        else:
-            parts = [self.truth(part, binding) * (1 if sign else -1) for part, sign in children(condition)]
-        return logic.all_of(parts) if isinstance(condition, And | Forall) else logic.any_of(parts)
+            way = 1 if isinstance(condition, Exists) else -1
+            cases = self._bindings(condition.variables, binding)
+            witnesses = [
+                logic.all_of((there, way * self.truth(condition.body, each))) for there, each in cases
+            ]
+            return way * logic.any_of(witnesses)
+        parts = [self.truth(part, binding) * (1 if sign else -1) for part, sign in children(condition)]
+        return logic.all_of(parts) if isinstance(condition, And) else logic.any_of(parts)
 
     def _fact(self, fact: Fact) -> int:
         domain = self._task.domain
@@ -164,5 +174,5 @@ class AnyState:
                 inner = self._logic.all_of((guard, self.truth(effect.condition, binding)))
                 self._collect(effect.effects, binding, inner, guards, updated)
             else:
-                for each in self.bindings(effect.variables, binding):
-                    self._collect(effect.effects, each, guard, guards, updated)
+                for there, each in self._bindings(effect.variables, binding):
+                    self._collect(effect.effects, each, self._logic.all_of((guard, there)), guards, updated)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from ..finding import Finding, InputError, Position, Severity
@@ -32,17 +33,32 @@ class Reading(Source):
         return not self._mend and any(error.kind in _SYNTAX for error in self.errors)
 
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
-        self.words = words = self.split()
+        self.words = words = self._without_commas() if "," in self.code else self.split()
         if self._mend or words.count("(") != words.count(")") or (top := self.nested(words)) is None:
             from ..reader.parentheses import mended
 
-            self._tokens[:], found = mended(self._tokens)
+            self._tokens[:], found = mended(self._tokens, moves=self._mend)
             self.errors += found
             self.words, self._mend = [token.word for token in self._tokens], True
             top = self.nested(self.words)
             if top is None:
                 raise InputError(self.errors.pop())
         return top
+
+    def _without_commas(self) -> list[str]:
+        """To the validator `a,` is a name, and every `a` is then undeclared."""
+        tokens, lines = self._tokens, dict[int, Position]()
+        for token in (token for token in tokens if "," in token.word):
+            comma = token._replace(word=",", offset=token.offset + token.word.index(","))
+            lines.setdefault(token.line, tokens.position(comma))
+        for position in lines.values():
+            self.errors.append(Finding("syntax", "PDDL has no commas", None, position, "use spaces"))
+        tokens[:] = [
+            token._replace(word=part[0], offset=token.offset + part.start())
+            for token in tokens
+            for part in re.finditer("[^,]+", token.word)
+        ]
+        return [token.word for token in tokens]
 
     def position(self, node: Node, index: int | None = None) -> Position:
         return self.position_of(max(0, node.start if index is None else node.token(index)))
@@ -64,9 +80,8 @@ class Reading(Source):
         topic: str = "",
     ) -> None:
         """Each occurrence is kept. The validator lets an ill-typed atom pass, but no author means one."""
-        finding = Finding(
-            kind, message, position=self.position(node, index), fix=fix, details={"name": topic}
-        )
+        word = str(node[index]) if kind == "ill-typed" and index is not None else topic
+        finding = Finding(kind, message, position=self.position(node, index), fix=fix, details={"name": word})
         if kind == "ill-typed":
             self.errors.append(finding)
         else:

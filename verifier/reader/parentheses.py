@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..finding import Finding, Position, suggest
-from .plausibility import oddities
+from .plausibility import WRONG, oddities
 from .tokens import Token, Tokens
 
 _SECTIONS = (
@@ -43,8 +43,11 @@ class _Edit(NamedTuple):
         return [*tokens[: self.at], _closing(tokens[self.at - 1]), *tokens[self.at :]]
 
 
-def mended(tokens: Tokens) -> tuple[list[Token], list[Finding]]:
-    """The tokens with balanced parentheses, and a finding for each that had to be added or removed."""
+def mended(tokens: Tokens, moves: bool = False) -> tuple[list[Token], list[Finding]]:
+    """The tokens with balanced parentheses, and a finding for each that had to be added or removed.
+
+    With `moves`, a balanced section that is not PDDL is tried with one parenthesis moved.
+    """
     starts = [0, *_section_starts(tokens), len(tokens)]
     pieces = [tokens[start:end] for start, end in pairwise(starts)]
     result: list[Token] = []
@@ -60,8 +63,32 @@ def mended(tokens: Tokens) -> tuple[list[Token], list[Finding]]:
             finding = _finding(tokens, piece, edit)
             findings.setdefault(finding.position, finding)
             piece = edit.applied(piece)
+        if moves and work > 0 and _faults(piece, depth):
+            piece, found, spent = _moved(tokens, piece, depth, work)
+            findings |= {finding.position: finding for finding in found}
+            work -= spent
         result += _forced(piece, depth)
     return result, list(findings.values())
+
+
+def _faults(piece: list[Token], depth: int) -> int:
+    return sum(weight == WRONG for _, weight in oddities([piece[index] for index in _abridged(piece)], depth))
+
+
+def _moved(file: Tokens, piece: list[Token], depth: int, work: int) -> tuple[list[Token], list[Finding], int]:
+    options, total = [], 0
+    for excess in (1, -1):
+        first, spent = _best_edit(piece, depth, excess, work)
+        halfway = first.applied(piece)
+        second, more = _best_edit(halfway, depth, -excess, work)
+        whole, total = second.applied(halfway), total + spent + more
+        if not (_excess(whole, depth) or _faults(whole, depth)):
+            untidiness = sum(weight for _, weight in oddities(whole, depth))
+            options.append(
+                (untidiness, whole, [_finding(file, piece, first), _finding(file, halfway, second)])
+            )
+    _, best, findings = min(options, key=lambda option: option[0], default=(0, piece, []))
+    return best, findings, total
 
 
 def _section_starts(tokens: list[Token]) -> Iterator[int]:
