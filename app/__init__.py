@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from planproof.authoring.drafting import Draft, draft_pack
     from planproof.authoring.drawing import draw_domain
+    from planproof.authoring.from_description import pack_from_description
     from planproof.authoring.linting import LintResult, lint
     from planproof.authoring.starting import new_pack
     from planproof.authoring.testing import PackReport, check_pack
+    from planproof.cleaning.cleaner import Cleaned
+    from planproof.cleaning.files import clean
     from planproof.interrupts import Interrupted
     from planproof.lab.calibrating import calibrate, calibrate_from
     from planproof.lab.calibrating_looks import teach_looks
@@ -39,6 +42,9 @@ _MODULES = {
     "authoring.linting": ("LintResult", "lint"),
     "authoring.starting": ("new_pack",),
     "authoring.testing": ("PackReport", "check_pack"),
+    "authoring.from_description": ("pack_from_description",),
+    "cleaning.cleaner": ("Cleaned",),
+    "cleaning.files": ("clean",),
     "interrupts": ("Interrupted",),
     "lab.calibrating": ("calibrate", "calibrate_from"),
     "lab.calibrating_looks": ("teach_looks",),
@@ -63,11 +69,12 @@ _MODULES = {
 _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
-    "CellFile", "Draft", "Finding", "Halted", "InputError", "Interrupted", "Limits", "LintResult",
+    "CellFile", "Cleaned", "Draft", "Finding", "Halted", "InputError", "Interrupted", "Limits", "LintResult",
     "LoadedTask", "Method", "Model", "PackReport", "PlanResult", "RunResult", "Score", "Settings",
     "Situation", "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from",
-    "check_pack", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack", "observe",
-    "open_model", "plan", "register_skill", "replay", "reward", "run", "teach_looks", "validate",
+    "check_pack", "clean", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack",
+    "observe", "open_model", "pack_from_description", "plan", "register_skill", "replay", "reward", "run",
+    "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from planproof import events
-from planproof.audit import PlanAudit, Validator
+from planproof.audit import GoalAudit, Validator
 from planproof.domains import Pack
 from planproof.evaluator import decide
 from planproof.goal import GIVEN_GOAL, FrozenGoal
@@ -63,7 +63,11 @@ class Loop:
         self._cycles = 0
         self.repairs = 0
         """How many of the plans came from symbolic repair."""
+        self._memory: dict[str, object] = {}
         self._vetoes = method.validates or not site.is_simulated
+        if self._vetoes and not method.on_goal:
+            # A veto is worth nothing against a goal that asks for nothing.
+            self._method = replace(method, on_goal=(GoalAudit(),))
 
     def run(self) -> events.Finished:
         """However it ends, the arm is stopped with its grip kept, and the ending is told."""
@@ -114,11 +118,13 @@ class Loop:
 
     def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
-        task = replace(self._task(look), picture=self._site.picture(look))
+        task = replace(
+            self._task(look), picture=self._site.picture(look), cycle=self._cycles, memory=self._memory
+        )
         revision = decide(
             self._method.refined_by(self._detector),
             task,
-            self._limits.rounds,
+            self._limits.rounds or self._method.rounds,
             lambda latest: self._tell(events.Proposed(self._cycles, latest)),
         )
         if revision.accepted is None:
@@ -190,7 +196,8 @@ class Loop:
     def _claimed(self, proposal: Proposal) -> events.Finished | None:
         """Without the validator, the run ends on the proposer's word."""
         if proposal.is_complete and not proposal.steps:
-            return self._finish("complete", "the planner says so and the critic agrees; no goal was checked")
+            agreed = " and the critic agrees" if self._method.on_plan else ""
+            return self._finish("complete", f"the planner says so{agreed}; no goal was checked")
         return None
 
     def _stuck(self) -> events.Finished | None:
@@ -231,7 +238,7 @@ class Loop:
         if missing := self._frozen.missing(look):
             return tuple(missing)
         task, proposal = self._task(look), Proposal(goal, tuple(steps), False, self._method.proposer.name)
-        for checker in (Validator(), PlanAudit()) if self._method.validates else (Validator(),):
+        for checker in self._method.proofs or (Validator(),):
             if (review := checker.check(task, proposal)).answer == "fail":
                 return review.findings
         plan = approve(self._pack.domain, self._site.problem(look, goal), steps)

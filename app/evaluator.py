@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from planproof.audit import PlanAudit, Validator
 from planproof.domains import broken_invariants
 from planproof.llm.task import Proposal, Task, TaskChecker
 from planproof.methods import Method
@@ -21,7 +20,7 @@ def decide(
     on_goal = (*method.on_goal, *(method.on_new_goal if task.goal is None else ()))
     on_facts = (*method.on_facts, *(method.on_unmeasured_facts if task.facts == "unmeasured" else ()))
     checkers: list[Checker[Proposal]] = [
-        _Reading(),
+        _Reading(is_enough=not method.on_plan),
         *(_Bound(checker, task, of_problem=True) for checker in on_facts),
         *(_Bound(checker, task) for checker in (*on_goal, *method.on_plan)),
     ]
@@ -54,7 +53,7 @@ def decide(
 
 def _objections(earlier: Round[Proposal], method: Method) -> tuple[Finding, ...]:
     """What a critic, or a user's checker, had against the plan itself."""
-    names = {each.name for each in method.on_plan if not isinstance(each, Validator | PlanAudit)}
+    names = {each.name for each in method.on_plan if each not in method.proofs}
     against = [review for review in earlier.reviews if review.checker in names and review.answer == "fail"]
     unexplained = [Finding("rejected", f"sent back by the {each.checker}") for each in against]
     return tuple(finding for review in against for finding in review.findings) or tuple(unexplained)
@@ -78,11 +77,16 @@ def _basis(
     return None
 
 
+@dataclass(frozen=True)
 class _Reading:
+    is_enough: bool
+    """A baseline that has no checker takes any proposal that can be read."""
     name = "reader"
 
     def check(self, proposal: Proposal, /) -> Review | None:
-        return Review(self.name, "fail", proposal.faults) if proposal.faults else None
+        if proposal.faults:
+            return Review(self.name, "fail", proposal.faults)
+        return Review(self.name, "pass") if self.is_enough else None
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Journal:
     ) -> None:
         method = self._method
         settings |= {"method": method.name, "repair": method.repairs, "checkers": method.own_checkers}
+        settings |= {"options": dict(method.options)}
         models = {role: model.describe() for role, model in method.models.items()}
         critic = method.critic.name if method.critic else None
         self.tell(

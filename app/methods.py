@@ -1,15 +1,16 @@
 """A method is a proposer with its checkers. All methods run in the same two loops."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
+from planproof.catalogue import CHECKERS, METHODS, checker_named
 from planproof.domains import Pack
 from planproof.guards import GuardedChecker, GuardedProposer
-from planproof.llm.critics import FactCritic, GoalCritic, PlanCritic
+from planproof.llm.critics import FactCritic, GoalCritic
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model, open_model
-from planproof.llm.planner import ModelProposer
 from planproof.llm.task import Proposer, Screening, TaskChecker
 from planproof.overruling import Overruling
 from planproof.perception.detectors import Detector
@@ -17,8 +18,6 @@ from planproof.picturing import Refining
 from planproof.plugins import load_plug_in
 from planproof.verifier import Abstention, InputError
 from planproof.verifier.finding import did_you_mean
-
-METHODS = ("hybrid", "symbolic", "critic")
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,27 @@ class Method:
     """Whether symbolic repair may supply the plan when the rounds run out."""
     planner: Model | None = None
     critic: Model | None = None
+    rounds: int = 3
+    """Proposals for each plan, unless the caller says otherwise."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """What `build_method` needs, beside the name and the models, to build it again."""
 
     @property
     def validates(self) -> bool:
         """Whether the validator has its veto. A method without it is for comparisons."""
         return any(isinstance(checker, Validator) for checker in self.on_plan)
+
+    @property
+    def proofs(self) -> tuple[TaskChecker, ...]:
+        """The symbolic checks of a plan, which what is left of it faces again after each look."""
+        return tuple(each for each in self.on_plan if isinstance(each, Validator | PlanAudit))
+
+    @property
+    def label(self) -> str:
+        """The name, with what sets this one apart from the method's usual form."""
+        parts = [self.options.get("variant"), *(f"with {name}" for name in self.options.get("with", ()))]
+        parts.append(None if self.validates or self.name == "critic" else "no validator")
+        return ", ".join(filter(None, [self.name, *parts]))
 
     @property
     def models(self) -> dict[str, Model]:
@@ -77,10 +92,16 @@ def build_method(
     proposer: Proposer | str | None = None,
     checkers: Sequence[TaskChecker | str] = (),
     repair: bool = True,
+    *,
+    validator: bool = True,
+    variant: str | None = None,
+    given_class: str | None = None,
 ) -> Method:
     """A model is a `Model`, a server's URL or a Hugging Face name; a plug-in an object or `module:Class`.
 
-    Without a name the method is `hybrid` where there is a model, and else `symbolic`.
+    Without a name the method is `hybrid` where there is a model, and else `symbolic`. A checker may also be
+    a built-in one's name. Without the `validator`, a paper's method runs as published. `variant` and
+    `given_class`, which is Python source, are for the method `code`.
     """
     if isinstance(name, Method):
         if model or critic or proposer or checkers:
@@ -90,36 +111,48 @@ def build_method(
     if name not in METHODS:
         fix = "pass it as --proposer or --checker" if ":" in name else did_you_mean(name, METHODS, "methods")
         raise InputError.of("bad-option", f"there is no method {name!r}", fix=fix)
-    if name != "symbolic" and not (model or critic):
+    recipe = METHODS[name]
+    variant = recipe.check_options(
+        name, bool(model), bool(critic), proposer is not None, validator, variant, given_class
+    )
+    built_in = [each for each in checkers if isinstance(each, str) and ":" not in each]
+    if critic and not (recipe.checker or built_in):
         raise InputError.of(
-            "no-model", f"the method {name!r} needs a model for its critic", fix="add --model"
-        )
-    if name == "symbolic" and critic:
-        raise InputError.of(
-            "bad-option", "the method 'symbolic' has no critic", fix="leave out --critic-model"
+            "bad-option", f"the method {name!r} has no critic", fix="leave out --critic-model"
         )
     planner = open_model(model) if isinstance(model, str) else model
     judge = (open_model(critic) if isinstance(critic, str) else critic) or planner
     if proposer is not None:
         proposer = GuardedProposer(load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer)
     # The built-in planner is symbolic already, so repair has nothing to add to it.
-    repair = repair and bool(proposer or planner)
-    proposer = proposer or (ModelProposer(planner) if planner else EmbeddedProposer())
-    own = tuple(
-        GuardedChecker(load_plug_in(each, judge) if isinstance(each, str) else each) for each in checkers
-    )
-    if name == "critic" and judge:
-        return Method(name, proposer, on_plan=(PlanCritic(judge), *own), planner=planner, critic=judge)
-    critical = judge if name == "hybrid" else None
-    return Method(
+    repair = repair and recipe.repairs and bool(proposer or planner)
+    proposer = proposer or (recipe.proposer(planner, variant, given_class) if planner else EmbeddedProposer())
+    critics = [
+        checker_named(each, judge) for each in dict.fromkeys(filter(None, [recipe.checker, *built_in]))
+    ]
+    own = [
+        GuardedChecker(load_plug_in(each, judge) if isinstance(each, str) else each)
+        for each in checkers
+        if each not in built_in
+    ]
+    options = {"variant": variant, "given_class": given_class, "with": built_in, "validator": validator}
+    method = Method(
         name,
         proposer,
+        on_plan=(*critics, *own),
+        planner=planner,
+        critic=judge if any(CHECKERS[each.name].asks_a_model for each in critics) else None,
+        rounds=recipe.rounds,
+        options=options,
+    )
+    if not (validator and recipe.validates):
+        return method
+    return replace(
+        method,
         on_goal=(GoalAudit(),),
-        on_new_goal=(GoalCritic(critical),) if critical else (),
+        on_new_goal=(GoalCritic(judge),) if name == "hybrid" and judge else (),
         on_facts=(ProblemAudit(),),
         on_unmeasured_facts=(FactCritic(judge),) if judge else (),
-        on_plan=(Validator(), PlanAudit(), *([Overruling(PlanCritic(critical))] if critical else ()), *own),
+        on_plan=(Validator(), PlanAudit(needless=not recipe.is_published), *map(Overruling, critics), *own),
         repairs=repair,
-        planner=planner,
-        critic=critical,
     )

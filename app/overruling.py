@@ -60,11 +60,11 @@ def _disproof(finding: Finding, task: Task, proposal: Proposal) -> str | None:
     if task.goal is None:
         return None
     match finding.kind:
-        case "critic-unfinished" if check_plan(domain, problem, steps).valid:
+        case "critic-unfinished" | "missing" | "infeasible" if check_plan(domain, problem, steps).valid:
             return "the goal holds after the last step"
         case "critic-completion" if holds(domain, problem) is proposal.is_complete:
             return f"the goal {'holds' if proposal.is_complete else 'does not hold'} now"
-        case "critic-unneeded" if check_plan(domain, problem, steps).valid:
+        case "critic-unneeded" | "remove" if check_plan(domain, problem, steps).valid:
             return (
                 "the plan fails without any one step"
                 if drop_needless(domain, problem, steps) == steps

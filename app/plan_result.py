@@ -90,7 +90,7 @@ class PlanResult:
 def result_of(revision: Revision[Proposal], situation: Situation, method: Method, usage: Usage) -> PlanResult:
     task, proposal = situation.task, revision.accepted
     refusal = revision.abstention or Abstention("no proposal was accepted")
-    makers = method.name, method.proposer.name, method.critic.name if method.critic else None
+    makers = method.label, method.proposer.name, method.critic.name if method.critic else None
     result = PlanResult(
         "abstained", refusal.reason, refusal.findings, task.pack, *makers, task.facts, revision.rounds, usage
     )
@@ -98,7 +98,8 @@ def result_of(revision: Revision[Proposal], situation: Situation, method: Method
         return result
     problem, steps = task.problem_of(proposal), proposal.steps
     claim = f"a plan of {counted(len(steps), 'step')} reaches the goal" if steps else "the goal holds already"
-    grounds = _GROUNDS[task.facts] if method.validates else "says the critic; no validator checked it"
+    witness = "critic" if method.on_plan else "planner"
+    grounds = _GROUNDS[task.facts] if method.validates else f"says the {witness}; no validator checked it"
     boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
     # A repaired plan rests on the facts of an earlier round, and inherits the doubts about them.
     last = [

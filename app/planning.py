@@ -43,7 +43,7 @@ def plan(
     method: Method | str | None = None,
     proposer: Proposer | str | None = None,
     detector: Detector | str | None = None,
-    rounds: int = Limits.rounds,
+    rounds: int | None = None,
     out: Path | None = None,
     listeners: Sequence[events.Listener] = (),
     cell: CellSource = None,
@@ -56,8 +56,9 @@ def plan(
     if (camera is None) == (image is None and problem is None):
         what = "a camera cannot be combined with a file" if camera else "there is nothing to plan from"
         raise InputError.of("usage", what, fix="give --image FILE, --problem FILE, or else --camera")
-    pack, rounds, finder = load_pack(domain), Limits(rounds=rounds).rounds, open_detector(detector)
+    pack, limits, finder = load_pack(domain), Limits(rounds=rounds), open_detector(detector)
     method = build_method(method, model, proposer=proposer)
+    rounds = limits.rounds or method.rounds
     given: dict[str, Any] = {"domain": domain, "image": image, "camera": camera, "problem": problem}
     simulated: dict[str, Any] = (
         {"scene": fspath(scene), "state": state, "seed": seed} if camera == "sim" else {}

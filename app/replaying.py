@@ -1,12 +1,13 @@
 """Do a recorded `run` or `plan` again, with the recorded replies in place of its models."""
 
-import json
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from planproof import events
+from planproof.catalogue import CHECKERS
+from planproof.json_lines import read_json_lines
 from planproof.limits import Limits
 from planproof.llm.model import replay_described
 from planproof.llm.task import Proposer, TaskChecker
@@ -16,7 +17,7 @@ from planproof.planning import plan
 from planproof.report.record import read_record
 from planproof.run_result import RunResult
 from planproof.running import run
-from planproof.verifier import InputError, read_text
+from planproof.verifier import InputError
 
 _COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str, "cell": str}
 _SETTINGS: dict[str, dict[str, type]] = {
@@ -51,13 +52,26 @@ def replay(
     if recorded == "run" and not settings.keys() & {"scene", "problem"}:
         fix = "plan on one of its frames: planproof plan INSTRUCTION --camera FOLDER/looks/01/frame0"
         raise InputError.of("bad-option", "only a run in the simulator can be replayed", folder, fix=fix)
-    replies = _replies(folder / "replies.jsonl")
+    log = folder / "replies.jsonl"
+    replies = (
+        [reply for _, reply in read_json_lines(log, "bad-run-folder", torn=True)] if log.exists() else []
+    )
     planner, critic = (
         role in described and replay_described(described[role], replies) for role in ("planner", "critic")
     )
     name = _part(settings, "method", str, folder)
+    options = _part(settings, "options", dict, folder) or {}
+    built_in = [each for each in _part(options, "with", list, folder) or () if str(each) in CHECKERS]
     method = build_method(
-        name, planner or None, critic or None, proposer, checkers, settings.get("repair") is not False
+        name,
+        planner or None,
+        critic or None,
+        proposer,
+        [*built_in, *(each for each in checkers if each not in built_in)],
+        settings.get("repair") is not False,
+        validator=options.get("validator") is not False,
+        variant=_part(options, "variant", str, folder),
+        given_class=_part(options, "given_class", str, folder),
     )
     if method.proposer.name != started.get("proposer"):
         message = f"the recorded proposer is {started.get('proposer')!r}, not {method.proposer.name!r}"
@@ -76,7 +90,9 @@ def replay(
     arguments |= {"method": method, "out": out, "listeners": listeners}
     if recorded == "plan":
         return plan(started["instruction"], **arguments)
-    limits = {key: _part(settings, key, int, folder) or usual for key, usual in vars(Limits()).items()}
+    limits: dict[str, Any] = {
+        key: _part(settings, key, int, folder) or usual for key, usual in vars(Limits()).items()
+    }
     return run(started["instruction"], limits=Limits(**limits), **arguments)
 
 
@@ -86,16 +102,3 @@ def _part(whole: dict[str, Any], key: str, kind: type, folder: Path) -> Any:
             "bad-run-folder", f"the 'started' event has no usable {key!r}", folder / "events.jsonl"
         )
     return value
-
-
-def _replies(path: Path) -> list[Any]:
-    """A last line that a kill left half written is dropped."""
-    *lines, tail = (read_text(path) if path.exists() else "").split("\n")
-    replies = []
-    for number, line in enumerate([*lines, tail], 1):
-        try:
-            replies += [json.loads(line)] if line.strip() else []
-        except ValueError:
-            if number <= len(lines):
-                raise InputError.of("bad-run-folder", "this line is not JSON", path, number) from None
-    return replies

@@ -10,6 +10,7 @@ from PIL.Image import Image
 
 from planproof import events
 from planproof.domains import Pack
+from planproof.files import write_whole
 from planproof.llm.task import Proposal
 from planproof.looking import Look
 from planproof.perception.frame import save_frame
@@ -38,11 +39,7 @@ class RunFolder:
 
     def write(self, name: str, text: str) -> str:
         """The file appears whole or not at all."""
-        target = self.path / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(target.name + ".partial")
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
-        partial.replace(target)
+        write_whole(self.path / name, text)
         return name
 
     def __call__(self, event: events.Event) -> None:

@@ -91,7 +91,9 @@ def run(
         loop = Loop(instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run)
         journal = Journal(method, pack, rig.clock, out, listeners)
         settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
-        settings |= vars(limits) | ({"dry_run": True} if dry_run else {})
+        settings |= (
+            vars(limits) | {"rounds": limits.rounds or method.rounds} | ({"dry_run": True} if dry_run else {})
+        )
         try:
             _record(instruction, loop, rig, journal, interrupts, settings)
         except Interrupted as interruption:
@@ -131,7 +133,7 @@ def _result(loop: Loop, rig: rigs.Rig | WorldRig, method: Method, journal: Journ
     return RunResult(
         **vars(loop.finished),
         goal=loop.goal.english if loop.goal else None,
-        method=method.name,
+        method=method.label,
         proposer=method.proposer.name,
         critic=method.critic.name if method.critic else None,
         repairs=loop.repairs,

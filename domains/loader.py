@@ -17,6 +17,7 @@ from planproof.verifier import (
     read_text,
 )
 from planproof.verifier.finding import did_you_mean
+from planproof.verifier.validation import Document
 
 from .english import PLACEHOLDER
 from .locate import DOMAIN_FILE, built_in_packs, domain_file
@@ -33,6 +34,14 @@ def load_pack(name_or_path: str | PathLike[str]) -> Pack:
     """From a pack's folder, a built-in pack's name or a PDDL file. Raises InputError."""
     path = domain_file(name_or_path)
     return pack_of(read_domain(read_text(path), str(path)), path, description_of(path))
+
+
+def pack_in(document: Document) -> Pack:
+    """From a PDDL file, with its pack if it has one, or from the text of a domain."""
+    if document.text is None:
+        return load_pack(document.name)
+    path = Path(document.name)
+    return pack_of(read_domain(document.text, document.name), path, Table({}, path))
 
 
 def description_of(path: Path, report: Callable[[InputError], None] = raise_it) -> Table:

@@ -13,7 +13,7 @@ from .english import fill, negated, plural
 
 Source = Literal["measured", "given", "tracked", "derived"]
 
-GOAL_TEMPLATES = {
+GOAL_TEMPLATES: dict[str, tuple[str, ...]] = {
     "put-in": ("?item", "?target"),
     "put-on": ("?item", "?target"),
     "put-down": ("?item",),
@@ -21,6 +21,8 @@ GOAL_TEMPLATES = {
     "to-left": ("?item",),
     "to-right": ("?item",),
     "at-rest": (),
+    "put-at": ("?item", "?target"),
+    **dict.fromkeys(("find", "go-to", "hold", "slice", "clean", "heat", "cool", "switch-on"), ("?item",)),
 }
 """The kinds of request that a pack can give a meaning to, with their variables."""
 

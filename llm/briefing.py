@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
-from planproof.domains import Pack
+from planproof.domains import Pack, read_back
+from planproof.llm.task import Proposal, Task
 from planproof.verifier import Fact, Finding, Problem, Signature, Step
 from planproof.verifier.pddl.conditions import form, number_text
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _MOST_FINDINGS = 25
 
@@ -48,6 +53,37 @@ def fact_lines(problem: Problem) -> list[str]:
 
 def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
     return [str(each) for each in (*pack.domain.constraints, *problem.constraints)]
+
+
+def wish(task: Task) -> str:
+    """The instruction, or for a task without one its goal in English."""
+    return task.instruction.strip() or read_back(task.pack, task.goal or task.problem.goal)
+
+
+def images(task: Task) -> "tuple[Image, ...]":
+    return (task.picture.image,) if task.picture else ()
+
+
+def state_values(task: Task, problem: Problem) -> dict[str, Any]:
+    """What the prompts `actions` and `state` show."""
+    return {
+        "description": task.pack.description,
+        "actions": action_lines(task.pack),
+        "has_picture": task.picture is not None,
+        "objects": names_by_type({**task.pack.domain.constants, **problem.objects}),
+        "facts": fact_lines(problem),
+        "constraints": constraint_lines(task.pack, problem),
+        "instruction": wish(task),
+    }
+
+
+def review_values(task: Task, proposal: Proposal) -> dict[str, Any]:
+    steps = [str(step) for step in proposal.steps]
+    return state_values(task, task.problem_of(proposal)) | {"steps": steps}
+
+
+def one_line(said: str | None) -> str:
+    return " ".join((said or "").split())
 
 
 def grouped(facts: Iterable[Fact]) -> list[str]:

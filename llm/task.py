@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from planproof.domains import Pack
+from planproof.domains.things.literals import with_literals
 from planproof.perception.scene import Box, Scene
-from planproof.verifier import Abstention, Condition, Finding, Problem, Review, Round, Step
+from planproof.verifier import Abstention, And, Condition, Finding, Problem, Review, Round, Step
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -44,6 +45,10 @@ class Task:
     picture: Picture | None = None
     facts: Literal["measured", "given", "unmeasured"] = "measured"
     """From depth, from the user's problem file, or left to the model because there is only a photograph."""
+    cycle: int = 1
+    """How many plans the run has asked for, counting this one."""
+    memory: dict[str, Any] = field(default_factory=dict, compare=False)
+    """One dict for a whole run, where a proposer keeps, under its own key, what must outlast a look."""
 
     def problem_for(self, goal: Condition) -> Problem:
         return self.measure(goal) if self.measure else replace(self.problem, goal=goal)
@@ -53,7 +58,7 @@ class Task:
         goal = proposal.goal if self.goal is None else self.goal
         if self.facts == "unmeasured" and proposal.stated is not None:
             return replace(proposal.stated, goal=goal)
-        return self.problem_for(goal)
+        return with_literals(self.pack, self.problem_for(goal), proposal.steps)
 
     def has(self, need: Need) -> bool:
         return self.facts != "unmeasured" if need == "facts" else getattr(self, need) is not None
@@ -83,6 +88,11 @@ class Proposal:
     """The model's own words."""
     is_repair: bool = False
     """Whether the steps come from symbolic repair, and only the goal from the proposer."""
+
+
+def unreadable(proposer: str, fault: Finding, reply: str | None) -> Proposal:
+    """What stands for a reply that gave nothing to judge."""
+    return Proposal(And(), (), False, proposer, faults=(fault,), readable=False, reply=reply)
 
 
 class Proposer(Protocol):

@@ -97,3 +97,36 @@ def franka(_rig_type, scene_file):
     yield start
     for rig in rigs:
         rig.close()
+
+
+@pytest.fixture
+def scripted():
+    """`scripted(planner=[...], target_judge=...)` is a model whose replies are scripted by who asks.
+
+    A script is a reply, a function of the prompt, or a list of those whose last one repeats.
+    """
+    from planproof.llm.backend import Reply
+    from planproof.llm.model import Model
+
+    class Script:
+        name = "scripted"
+
+        def __init__(self, scripts):
+            self.scripts, self.requests = scripts, []
+
+        def prompts(self, role):
+            return [text for asker, text, _ in self.requests if asker == role]
+
+        def complete(self, request):
+            role = "_".join(request.purpose.replace("(", "").replace(")", "").split())
+            prompt = "\n".join(message.text for message in request.messages)
+            script = self.scripts.get(role, self.scripts.get("anyone"))
+            assert script is not None, f"nothing is scripted for the {request.purpose}"
+            reply = (
+                script[min(len(self.prompts(role)), len(script) - 1)] if isinstance(script, list) else script
+            )
+            self.requests.append((role, prompt, request))
+            reply = reply(prompt) if callable(reply) else reply
+            return Reply(reply if isinstance(reply, str) else json.dumps(reply), False, 100, 10, 0.5)
+
+    return lambda **scripts: Model(Script(scripts))

@@ -20,11 +20,15 @@ class PlanAudit:
     name = "plan audit"
     needs: tuple[Need, ...] = ()
 
+    def __init__(self, needless: bool = True) -> None:
+        """Without `needless`, a step that the goal can do without is no fault."""
+        self._needless = needless
+
     def check(self, task: Task, proposal: Proposal) -> Review:
         problem = task.problem_of(proposal)
         try:
             findings = [*_completion_faults(task, proposal, problem)]
-            findings += needless_steps(task.pack, problem, proposal.steps)
+            findings += needless_steps(task.pack, problem, proposal.steps if self._needless else ())
         except InputError:
             return Review(self.name, "cannot-judge")  # The validator says why.
         # Where nothing is grounded, the steps must at least agree with the proposer's own boxes.

@@ -1,4 +1,4 @@
-"""`planproof domain`: list, start, test, draw or draft a domain pack."""
+"""`planproof domain`: list, start, test, draw, draft or import a domain pack."""
 
 import json
 import shlex
@@ -23,6 +23,7 @@ SUBCOMMANDS = {
     "test": "lint a pack, run its examples, and walk at random against its invariants",
     "graph": "draw the types, and which actions feed which",
     "draft": "have a model write a pack, and revise it on lint and test findings",
+    "from-td": "turn a W3C Thing Description or Thing Model into a pack",
 }
 _DOMAIN = "a pack's folder, a PDDL file or a built-in pack's name"
 
@@ -63,12 +64,26 @@ def configure(parser: ArgumentParser) -> None:
     add("--rounds", type=int, default=5, metavar="K", help="how often the model may try (default: 5)")
     add("--quiet", action="store_true", help="show no progress")
     add_model_options(parsers["draft"], critic=False)
+    add = parsers["from-td"].add_argument
+    add("file", metavar="FILE", help="the description, as JSON; no address in it is contacted")
+    add("--out", metavar="DIR", help="the pack's folder (default: the thing's title)")
+    add(
+        "--rounds",
+        type=int,
+        default=3,
+        metavar="K",
+        help="how often a model may try each action (default: 3)",
+    )
+    add("--quiet", action="store_true", help="show no progress")
+    add_model_options(parsers["from-td"], critic=False)
     for each in parsers.values():
         each.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def execute(args: Namespace) -> int:
-    run = {"list": _list, "new": _new, "test": _test, "graph": _graph, "draft": _draft}[args.command]
+    run = {"list": _list, "new": _new, "test": _test, "graph": _graph, "draft": _draft, "from-td": _from_td}[
+        args.command
+    ]
     passed, data, lines = run(args)
     print(json.dumps(data) if args.json else "\n".join(lines))
     return 0 if passed else 1
@@ -190,3 +205,22 @@ def _draft(args: Namespace) -> Shown:
         draft.to_json(),
         [*finding_lines(draft.findings), *map(printable, lines), *[doubt] * bool(draft)],
     )
+
+
+def _from_td(args: Namespace) -> Shown:
+    from planproof.authoring.from_description import pack_from_description
+
+    def tell(action: str, is_written: bool) -> None:
+        if not args.quiet:
+            print(f"{action}: {'written' if is_written else 'left to you'}", file=sys.stderr)
+
+    made = pack_from_description(
+        args.file, args.out, model=open_models(args)[0], rounds=args.rounds, on_action=tell
+    )
+    lines = [f"wrote {file}" for file in made.files]
+    if made.written:
+        lines.append(f"{made.model} wrote {', '.join(made.written)}: check that against the device")
+    if made.unwritten:
+        lines.append(f"Write what these need and do: {', '.join(made.unwritten)}")
+    lines += ["", f"Next: planproof lint {shlex.quote(str(made.folder))}"]
+    return True, made.to_json(), [*finding_lines(made.findings), *map(printable, lines)]

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from planproof.cli.model_options import add_model_options, open_models
-from planproof.verifier import InputError, printable
+from planproof.verifier import InputError, printable, read_text
 from planproof.verifier.finding import counted
 
 if TYPE_CHECKING:
@@ -19,21 +19,59 @@ def add_method_options(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", help="a new or empty folder for the record and the report")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--quiet", action="store_true", help="show no progress")
+    add_method_choice(parser)
+    add = parser.add_argument
+    add("--replay", metavar="DIR", help="do the run in that folder again, from its recorded replies")
+    add_model_options(parser)
+    parser.set_defaults(defaults=vars(parser.parse_args([])))
+
+
+def add_method_choice(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("method").add_argument
-    add("--method", help="hybrid (the default with a model), symbolic (no critic) or critic (no validator)")
-    add("--rounds", type=int, default=3, metavar="K", help="proposals for each plan (default: 3)")
+    add(
+        "--method",
+        help="hybrid (the default with a model), symbolic (no critic), critic (no validator); or a paper's:"
+        " tiger, judge, radi, code, plain, cot, ccot, replanvlm",
+    )
+    add(
+        "--no-validator",
+        action="store_true",
+        help="run a paper's method as published, with no symbolic check",
+    )
+    add("--rounds", type=int, metavar="K", help="proposals for each plan (default: 3, and 5 for judge)")
     add(
         "--no-repair",
         action="store_true",
         help="abstain when the rounds run out, instead of repairing the plan",
     )
+    add(
+        "--variant",
+        help=(
+            "for code: class (the default), steps, program, program-loops,"
+            " no-descriptions, generic-names, both"
+        ),
+    )
+    add("--given-class", metavar="FILE", help="for code: a Python class to use, in place of the model's")
     add("--proposer", metavar="MODULE:CLASS", help="a proposer of your own")
     add(
-        "--checker", action="append", metavar="MODULE:CLASS", help="a further checker of your own; repeatable"
+        "--checker",
+        action="append",
+        metavar="NAME",
+        help="a further checker: critic, judge, imagine, rules, or your own as MODULE:CLASS; repeatable",
     )
-    add("--replay", metavar="DIR", help="do the run in that folder again, from its recorded replies")
-    add_model_options(parser)
-    parser.set_defaults(defaults=vars(parser.parse_args([])))
+
+
+def method_choice(args: Namespace) -> dict[str, Any]:
+    """The arguments of `build_method`, but for the models."""
+    return {
+        "name": args.method,
+        "proposer": args.proposer,
+        "checkers": args.checker or (),
+        "repair": not args.no_repair,
+        "validator": not args.no_validator,
+        "variant": args.variant,
+        "given_class": args.given_class and read_text(args.given_class),
+    }
 
 
 def method_arguments(args: Namespace) -> dict[str, Any]:
@@ -41,8 +79,8 @@ def method_arguments(args: Namespace) -> dict[str, Any]:
     from planproof.methods import build_method
     from planproof.perception.detectors import open_detector
 
-    planner, critic = open_models(args)
-    method = build_method(args.method, planner, critic, args.proposer, args.checker or (), not args.no_repair)
+    choice, (planner, critic) = method_choice(args), open_models(args)
+    method = build_method(model=planner, critic=critic, **choice)
     return {"method": method, "detector": open_detector(args.detector, args.device), **_record(args)}
 
 

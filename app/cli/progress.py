@@ -55,7 +55,7 @@ class Progress:
                 if isinstance(plan, Approved):
                     self._say(f"cycle {cycle}", f"{plan_of} is approved", GREEN)
                 else:
-                    self._say(f"cycle {cycle}", f"{plan_of} passes the critic, and is not validated", YELLOW)
+                    self._say(f"cycle {cycle}", f"{plan_of} is taken, and is not validated", YELLOW)
             case events.PlanOutdated(findings):
                 self._say_findings("replan", "the plan no longer holds", findings)
             case events.Acted(number, attempt) if attempt.outcome == "done":

@@ -13,6 +13,7 @@ class Form:
     """The prompt, the schema and the reading of the reply all follow this, so that they cannot disagree."""
 
     task: Task
+    asks_plan: bool = True
 
     @property
     def asks_problem(self) -> bool:

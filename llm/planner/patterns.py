@@ -6,7 +6,9 @@ They keep to what vLLM, llama.cpp and llguidance all accept: groups, alternative
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from planproof.llm.backend import Schema
 from planproof.llm.planner.form import Form
+from planproof.llm.schemas import array, text
 from planproof.verifier import Parameter, Signature
 
 NAME = "[a-z][a-z0-9_-]{0,39}"
@@ -16,13 +18,21 @@ _MOST_NAMES = 80
 """Beyond this, listing the names costs a grammar engine more than it saves."""
 
 
-def escaped(text: str) -> str:
+def escaped(literal: str) -> str:
     """`re.escape` also escapes hyphens, which llama.cpp refuses."""
-    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", text)
+    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", literal)
 
 
 def either(options: Iterable[str]) -> str:
     return f"({'|'.join(options)})"
+
+
+def matching(options: Iterable[str]) -> Schema:
+    return {"type": "string", "pattern": f"^{either(options)}$"}
+
+
+def list_matching(options: Sequence[str], least: int = 0, most: int | None = None) -> Schema:
+    return array(matching(options), least, most) if options else array(text(), most=0)
 
 
 def names_for(form: Form, parameter: Parameter) -> list[str]:

@@ -11,46 +11,60 @@ from planproof.llm.model import Model
 from planproof.llm.planner.form import Form
 from planproof.llm.planner.reading import read_reply
 from planproof.llm.planner.schema import reply_schema, reply_shape
-from planproof.llm.task import Proposal, Task
-from planproof.verifier import Abstention, And, Round
+from planproof.llm.task import Proposal, Task, unreadable
+from planproof.verifier import Abstention, Round
 
 _CUT_OFF_SHOWN = 600
 """Of a reply that ran out of tokens. The whole of it would only invite the same again."""
+_UNSHOWN_TEMPLATES = ("at-rest", "find", "go-to")
 
 
 class ModelProposer:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    """Without `asks_plan` the model only states the problem and the goal."""
+
+    def __init__(self, model: Model, asks_plan: bool = True) -> None:
+        self.model, self._asks_plan = model, asks_plan
 
     @property
     def name(self) -> str:
         return self.model.name
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
-        form = Form(task)
-        images = (task.picture.image,) if task.picture else ()
-        values = _values(form)
-        # What is the same for every scene comes first, where a server can reuse its work on it.
-        messages = [
+        return self.after((), task, history)
+
+    def opening(self, task: Task) -> tuple[Message, Message]:
+        """What is the same for every scene comes first, where a server can reuse its work on it."""
+        values, images = _values(Form(task, self._asks_plan)), (task.picture.image,) if task.picture else ()
+        return (
             Message("system", self.model.prompt("planner_rules", **values)),
             Message("user", self.model.prompt("planner", **values), images),
-        ]
-        # Only the last round is shown, so that the prompt does not grow with the rounds.
-        for latest in history[-1:]:
-            cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
-            reply = (latest.proposal.reply or "")[: _CUT_OFF_SHOWN if cut_off else None]
-            findings = briefing.feedback_lines(latest.findings)
-            feedback = self.model.prompt("feedback", findings=findings, round=latest.number)
-            messages += [Message("assistant", reply.strip() or "(nothing)"), Message("user", feedback)]
-        answer = self.model.ask(Request("planner", tuple(messages), reply_schema(form)), reply_shape(form))
+        )
+
+    def after(
+        self, talk: Sequence[Message], task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
+        """`talk` follows the opening, and ends with a user's turn."""
+        form = Form(task, self._asks_plan)
+        messages = (*self.opening(task), *talk, *feedback(self.model, history))
+        purpose = "planner" if self._asks_plan else "goal writer"
+        answer = self.model.ask(Request(purpose, messages, reply_schema(form)), reply_shape(form))
         if answer.fault:
-            return Proposal(
-                And(), (), False, self.name, faults=(answer.fault,), readable=False, reply=answer.text
-            )
+            return unreadable(self.name, answer.fault, answer.text)
         proposal = replace(read_reply(answer.value, form, self.name), reply=answer.text)
         if form.asks_goal and not (answer.value["goal"] or proposal.steps) and proposal.notes:
             return Abstention(f"The model states no goal, and says: {proposal.notes[0]}")
         return proposal
+
+
+def feedback(model: Model, history: Sequence[Round[Proposal]], reply: str | None = None) -> list[Message]:
+    """The last reply and what was found against it. Only that round, so that prompts do not grow."""
+    if not history:
+        return []
+    latest = history[-1]
+    cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
+    said = (reply or latest.proposal.reply or "")[: _CUT_OFF_SHOWN if cut_off else None]
+    text = model.prompt("feedback", findings=briefing.feedback_lines(latest.findings), round=latest.number)
+    return [Message("assistant", said.strip() or "(nothing)"), Message("user", text)]
 
 
 def _values(form: Form) -> dict[str, Any]:
@@ -64,6 +78,7 @@ def _values(form: Form) -> dict[str, Any]:
         "description": pack.description,
         "has_picture": task.picture is not None,
         "asks_problem": form.asks_problem,
+        "asks_plan": form.asks_plan,
         "asks_goal": form.asks_goal,
         "names_freely": form.names_freely,
         "types": [kind for kind in domain.types if kind != "object"] or ["object"],
@@ -81,7 +96,9 @@ def _values(form: Form) -> dict[str, Any]:
         if task.goal is None
         else {"pddl": str(task.goal), "english": read_back(pack, task.goal)},
         "templates": {
-            name.replace("-", " "): str(goal) for name, goal in pack.goals.items() if name != "at-rest"
+            name.replace("-", " "): str(goal)
+            for name, goal in pack.goals.items()
+            if name not in _UNSHOWN_TEMPLATES
         },
         "at_rest": str(pack.goals["at-rest"]) if "at-rest" in pack.goals else None,
     }

@@ -33,11 +33,11 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     if form.asks_problem:
         told = form.told(task.problem if goal is None else task.problem_for(goal))
         stated = _problem(reply["facts"], replace(told, objects={**told.objects, **objects}), form, faults)
-    steps = list(_steps(reply["plan"], boxes, faults))
+    steps = list(_steps(reply["plan"] if form.asks_plan else (), boxes, faults))
     return Proposal(
         And() if goal is None else goal,
         tuple(step for step, _ in steps),
-        reply["is_complete"],
+        form.asks_plan and reply["is_complete"],
         proposer,
         notes=(remark,) if (remark := (reply.get("remark") or "").strip()) else (),
         stated=stated,
@@ -46,6 +46,12 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
         faults=tuple(dict.fromkeys(faults)),
         readable=goal is not None,
     )
+
+
+def read_steps(texts: Sequence[str]) -> tuple[tuple[Step, ...], tuple[Finding, ...]]:
+    """With a fault for each text that is no step."""
+    faults: list[Finding] = []
+    return tuple(step for step, _ in _steps(texts, {}, faults)), tuple(faults)
 
 
 def _objects(

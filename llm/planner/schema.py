@@ -1,6 +1,5 @@
 """The JSON schema of a planner's reply, derived from the pack and the objects in view."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from planproof.llm.backend import Schema
@@ -23,6 +22,8 @@ def reply_schema(form: Form) -> Schema:
     scene, actions = form.task.scene, form.task.pack.domain.actions
     if form.asks_goal:
         fields["goal"] = array(any_of(_goal_entries(form)), most=len(scene.objects) + 1 if scene else None)
+    if not form.asks_plan:
+        return record(**fields, remark=text(200))
     most = len(actions) * max(2, sum(not thing.holds for thing in scene.objects)) if scene else None
     steps = _steps(form)
     plan = array(any_of(steps), most=most) if steps else array(text(), most=0)
@@ -33,10 +34,10 @@ def reply_shape(form: Form) -> Schema:
     """For checking on our side. It leaves the names open, because the audit explains a wrong one better."""
     box = {"type": ["array", "null"], "items": {"type": "number"}, "minItems": 4, "maxItems": 4}
     step = {"type": ["string", "object"], "required": ["step"]}
-    fields: dict[str, Any] = {
-        "is_complete": BOOLEAN,
-        "plan": array(step | {"properties": {"step": text(), "bbox_2d": array(box)}}),
-    }
+    fields: dict[str, Any] = {}
+    if form.asks_plan:
+        plan = array(step | {"properties": {"step": text(), "bbox_2d": array(box)}})
+        fields |= {"is_complete": BOOLEAN, "plan": plan}
     if form.asks_problem:
         thing = {"type": "object", "properties": {"name": text(), "type": text(), "bbox_2d": box}}
         fields |= {"objects": array(thing | {"required": ["name", "type"]}), "facts": array(text())}
@@ -50,18 +51,10 @@ def reply_shape(form: Form) -> Schema:
     }
 
 
-def _matching(options: Iterable[str]) -> Schema:
-    return {"type": "string", "pattern": f"^{patterns.either(options)}$"}
-
-
-def _list_matching(options: Sequence[str], least: int = 0, most: int | None = None) -> Schema:
-    return array(_matching(options), least, most) if options else array(text(), most=0)
-
-
 def _objects(form: Form) -> Schema:
     if form.names_freely:
         kind = {"enum": _types(form)}
-        return array(record(name=_matching([patterns.NAME]), type=kind, bbox_2d=any_of([_BOX, NULL])))
+        return array(record(name=patterns.matching([patterns.NAME]), type=kind, bbox_2d=any_of([_BOX, NULL])))
     by_type = [
         record(
             name={"enum": [n for n, k in form.shown.items() if k == kind]},
@@ -87,19 +80,22 @@ def _facts(form: Form) -> Schema:
     problem = form.task.problem
     measured = sum(map(form.is_asked, [*problem.init, *problem.values]))
     options = [*facts, *(rf"\(= {fluent} {patterns.NUMBER}\)" for fluent in fluents)]
-    return _list_matching(options, most=None if form.names_freely else measured + len(form.shown))
+    return patterns.list_matching(options, most=None if form.names_freely else measured + len(form.shown))
 
 
 def _goal_entries(form: Form) -> list[Schema]:
     domain = form.task.pack.domain
     lasting = [each for each in domain.predicates.values() if each.name in domain.static_predicates]
     changing = [each for each in domain.predicates.values() if each not in lasting]
-    entries = [_matching(facts)] if (facts := patterns.signed(patterns.calls(form, changing))) else []
+    entries = [patterns.matching(facts)] if (facts := patterns.signed(patterns.calls(form, changing))) else []
     count = {"enum": ["all", *range(1, LARGEST_COUNT + 1)]}
     for kind in _types(form):
         which, must = (patterns.signed(patterns.calls_about(form, s, kind)) for s in (lasting, changing))
         if must:
-            lists = {"which": _list_matching(which, most=4), "must": _list_matching(must, 1, 3)}
+            lists = {
+                "which": patterns.list_matching(which, most=4),
+                "must": patterns.list_matching(must, 1, 3),
+            }
             entries.append(record(how_many=count, type={"enum": [kind]}, **lists))
     return [*entries, record(pddl=text(800))]
 
@@ -110,11 +106,11 @@ def _steps(form: Form) -> list[Schema]:
         if not (call := patterns.calls(form, [Signature(action.name, action.parameters)])):
             continue
         if not form.asks_problem:
-            steps.append(record(step=_matching(call)))
+            steps.append(record(step=patterns.matching(call)))
             continue
         names = [name for each in action.parameters for name in patterns.names_for(form, each)]
         all_shown = not form.names_freely and form.shown.keys() >= set(names)
         count = len(action.parameters)
         boxes = array(_BOX if all_shown else any_of([_BOX, NULL]), count, count)
-        steps.append(record(step=_matching(call), bbox_2d=boxes))
+        steps.append(record(step=patterns.matching(call), bbox_2d=boxes))
     return steps

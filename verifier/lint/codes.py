@@ -61,5 +61,6 @@ SILENCEABLE = {
     **dict.fromkeys(("never-true", "never-runs", "unreachable-goal", "contradictory-goal"), "check :init"),
     **dict.fromkeys(("broken-invariant", "impossible-init"), "check the invariant"),
     **dict.fromkeys(("unknown-measure", "unknown-skill", "unknown-code"), "correct the name"),
+    "unwritten": "say what it needs and does, and remove this line",
     **dict.fromkeys(("portable", "not-portable", "not-checked"), ""),
 }

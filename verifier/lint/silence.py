@@ -1,4 +1,4 @@
-"""Comments of the form `; lint: allow CODE ...`, and the findings that they silence."""
+"""Comments of the form `; lint: allow CODE ...`, which silence findings, and `; lint: unwritten`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,9 @@ from ..finding import Finding, Position, did_you_mean
 from .codes import SILENCEABLE, UNREADABLE
 
 _ALLOW = r"[;#]\s*lint:\s*allow\b([^;#]*)"
+
+_UNWRITTEN = r";\s*lint:\s*unwritten\b"
+_OF_AN_EMPTY_ACTION = ("no-effect", "unused-parameter")
 
 
 class Allowance(NamedTuple):
@@ -24,6 +27,11 @@ def allowances(name: str, text: str) -> tuple[list[Allowance], list[Finding]]:
     faults: list[Finding] = []
     lines = text.split("\n") if "lint:" in text.lower() else []
     for number, line in enumerate(lines):
+        if mark := re.search(_UNWRITTEN, line, re.IGNORECASE):
+            found += (Allowance(code, name, _extent(lines, number, ";")) for code in _OF_AN_EMPTY_ACTION)
+            at = Position(name, number + 1, mark.start() + 1, line, len(mark[0]))
+            message = "nobody has written what this action needs and does"
+            faults.append(Finding("unwritten", message, position=at, severity="warning"))
         if not (match := re.search(_ALLOW, line, re.IGNORECASE)):
             continue
         covered = _extent(lines, number, "#" if name.endswith(".toml") else ";")

@@ -1,0 +1,1 @@
+"""Take needless steps out of demonstrations, and put missing ones in."""

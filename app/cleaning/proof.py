@@ -1,0 +1,100 @@
+"""A demonstration's lines as a plan in a domain. Speech and failed attempts are passed over."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from planproof.cleaning.demonstrations import Line
+from planproof.cleaning.keeping import is_speech
+from planproof.domains import Pack
+from planproof.llm import briefing
+from planproof.llm.task import Task
+from planproof.verifier import Finding, InputError, Problem, Review, Step, check_plan, read_plan, repair
+from planproof.verifier.finding import counted, did_you_mean
+from planproof.verifier.record import replace
+from planproof.verifier.trim import trim
+
+
+class Proof:
+    """Without a problem, only each step's action and its number of arguments can be checked."""
+
+    name = "validator"
+
+    def __init__(self, pack: Pack, problem: Problem | None) -> None:
+        self.pack, self.problem = pack, problem
+
+    def state(self, instruction: str) -> dict[str, Any] | None:
+        """For prompts."""
+        if self.problem is None:
+            return None
+        return briefing.state_values(Task(instruction, self.pack, self.problem), self.problem)
+
+    def check(self, lines: Sequence[Line], /) -> Review:
+        plan = self._plan(lines)
+        if self.problem is None:
+            faults = tuple(self._misfits(plan))
+            return Review(self.name, "fail" if faults else "pass", faults)
+        verdict, numbers = check_plan(self.pack.domain, self.problem, plan.values()), [None, *plan]
+        findings = tuple(replace(each, step=numbers[each.step or 0]) for each in verdict.findings)
+        if not verdict.valid and len(plan) < len(lines):
+            counting = "the validator's step numbers leave out speech and failed attempts"
+            findings += (Finding("numbering", counting),)
+        return Review(self.name, "pass" if verdict.valid else "fail", findings)
+
+    def is_tight(self, lines: Sequence[Line]) -> bool:
+        """Whether it is proved that the plan is valid, and that `trim` finds nothing to remove."""
+        trimmed = self.problem and trim(self.pack.domain, self.problem, self._plan(lines).values())
+        return bool(trimmed and trimmed.status == "trimmed" and not trimmed.removed)
+
+    def recoveries(self, lines: Sequence[Line]) -> dict[int, str]:
+        plan = self._plan(lines)
+        trimmed = self.problem and trim(self.pack.domain, self.problem, plan.values(), keep_recoveries=True)
+        return {[*plan][each.number - 1]: each.reason for each in trimmed.kept} if trimmed else {}
+
+    def mended(self, lines: Sequence[Line], keep_recoveries: bool) -> tuple[Line, ...] | Finding:
+        """Repaired, and then trimmed."""
+        assert self.problem is not None
+        plan, domain = self._plan(lines), self.pack.domain
+        repaired = repair(domain, self.problem, plan.values())
+        if repaired.status not in ("valid", "repaired"):
+            return Finding("not-repaired", repaired.reason)
+        mended = [Line(str(step)) for step in repaired.steps]
+        old = [lines[number - 1] for number in plan]
+        for start, at, size in SequenceMatcher(
+            None, [*plan.values()], repaired.steps, autojunk=False
+        ).get_matching_blocks():
+            mended[at : at + size] = old[start : start + size]
+        gone = {
+            each.number
+            for each in trim(domain, self.problem, repaired.steps, keep_recoveries=keep_recoveries).removed
+        }
+        return tuple(line for number, line in enumerate(mended, 1) if number not in gone)
+
+    def _plan(self, lines: Sequence[Line]) -> dict[int, Step]:
+        """By line number."""
+        actions = self.pack.domain.all_actions
+        steps = {number: self._step(line.text) for number, line in enumerate(lines, 1) if not line.failed}
+        return {n: step for n, step in steps.items() if step.action in actions or not is_speech(lines[n - 1])}
+
+    def _step(self, text: str) -> Step:
+        objects = {**self.pack.domain.constants, **(self.problem.objects if self.problem else {})}
+        phrases = {name: action.phrase for name, action in self.pack.actions.items()}
+        try:
+            plan = read_plan(text, self.pack.domain, objects, phrases=phrases)
+        except InputError:
+            plan = None
+        if plan and len(plan.steps) == 1 and not plan.garbled:
+            return plan.steps[0]
+        return Step(briefing.one_line(text).strip("()")[:100])
+
+    def _misfits(self, plan: dict[int, Step]) -> Iterator[Finding]:
+        actions = self.pack.domain.all_actions
+        for number, step in plan.items():
+            if step.action not in actions:
+                fix = did_you_mean(step.action, actions, "actions")
+                yield Finding(
+                    "unknown-action", f"step {number}, {step}, is no action of the domain", number, fix=fix
+                )
+            elif len(step.args) != (count := len(actions[step.action].parameters)):
+                message = f"step {number}, {step}: '{step.action}' takes {counted(count, 'argument')}"
+                yield Finding("wrong-arity", message, number)

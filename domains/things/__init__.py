@@ -1,0 +1,1 @@
+"""W3C Thing Descriptions: reading them, and turning them into packs."""

@@ -1,0 +1,70 @@
+"""Keywords, subgoals, grounding, and a plan for each subgoal in turn."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from planproof.llm import briefing
+from planproof.llm.model import Model
+from planproof.llm.task import Proposal, Task, unreadable
+from planproof.llm.tiger.grounder import ground
+from planproof.llm.tiger.legs import Target, goal_of, plan_in_turn, targets
+from planproof.llm.tiger.planner import Outline, Unusable, outline
+from planproof.llm.tiger.subgoals import FIND, Subgoal, grounded, meaning
+from planproof.verifier import Abstention, Finding, Round
+
+_KEY = "tiger"
+
+
+class Tiger:
+    """Once the first plan has passed, the model is not asked again: a later cycle plans the same subgoals."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.name = model, model.name
+
+    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+        if task.cycle > 1 and _KEY in task.memory:
+            proposal = self._planned(task, *task.memory[_KEY])
+            if findings := history[-1].findings if history else proposal.faults:
+                return Abstention("the subgoals are fixed, and cannot be met in this scene", findings)
+            return proposal
+        findings_before = [
+            line for latest in history[-1:] for line in briefing.feedback_lines(latest.findings)
+        ]
+        reply = ""
+        try:
+            planned = outline(self.model, task.pack, briefing.wish(task), findings_before)
+            reply = planned.reply
+            members = {
+                word: ground(self.model, task, word, count, _candidates(task, planned, word))
+                for word, count in planned.counts.items()
+            }
+        except Unusable as error:
+            return unreadable(self.name, error.fault, error.reply or reply)
+        wanted = targets(task.pack, task.problem, grounded(planned.subgoals, members))
+        if isinstance(wanted, Finding):
+            return unreadable(self.name, wanted, reply)
+        task.memory[_KEY] = wanted, reply
+        return self._planned(task, wanted, reply)
+
+    def _planned(self, task: Task, wanted: Sequence[Target], reply: str) -> Proposal:
+        goal = goal_of(wanted) if task.goal is None else task.goal
+        legs = plan_in_turn(task.pack, task.problem_for(goal), wanted)
+        if isinstance(legs, Finding):
+            return unreadable(self.name, legs, reply)
+        steps = tuple(step for leg in legs for step in leg.steps)
+        note = "Subgoals: " + "; ".join(str(target.subgoal) for target in wanted)
+        return Proposal(goal, steps, not steps, self.name, (note,), reply=reply)
+
+
+def _candidates(task: Task, planned: Outline, word: str) -> list[str]:
+    """The objects of which all the keyword's subgoals can be said."""
+    types = {**task.pack.domain.constants, **task.problem.objects}
+    samples = {kind: name for name, kind in types.items()}
+    uses = [each for each in planned.subgoals if word in each.args and each.verb != FIND]
+
+    def can_stand(name: str, subgoal: Subgoal) -> bool:
+        options = product(*([name] if each == word else samples.values() for each in subgoal.args))
+        return any(meaning(task.pack, Subgoal(subgoal.verb, args), types) is not None for args in options)
+
+    kinds = {kind for kind, name in samples.items() if all(can_stand(name, each) for each in uses)}
+    return [name for name, kind in (types if uses else task.problem.objects).items() if kind in kinds]
