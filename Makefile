@@ -4,11 +4,12 @@ EXTRAS ?= dev
 BIN := $(VENV)/bin
 SOURCE := app domains llm perception robot verifier
 
-ALL_EXTRAS := dev,planners,franka,franky-sim,realsense,transformers,gguf
+ALL_EXTRAS := dev,planners,ray,franka,franky-sim,realsense,transformers,gguf
 FRANKA_EXTRAS := ,franka,franky-sim,realsense
+RAY_EXTRAS := ,ray
 LLAMA := .cache/llama
 
-.PHONY: install demo test test-all test-franka test-models llama lint clean
+.PHONY: install demo test test-all test-franka test-cluster test-models llama lint clean
 
 # A strict editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(SOURCE) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
@@ -31,18 +32,24 @@ demo: install
 		--scene cans --out runs/demo-$$(date +%Y%m%d-%H%M%S)
 
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not franky'
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not franky and not cluster'
 
 # Installs torch and llama.cpp, and downloads about 1 GB of weights.
 test-all:
 	$(MAKE) test EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-franka EXTRAS=$(ALL_EXTRAS)
+	$(MAKE) test-cluster EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-models
 
 # Real franky against franky-sim, in a network namespace that has only loopback.
 test-franka:
 	$(MAKE) install EXTRAS=$(if $(findstring franky-sim,$(EXTRAS)),$(EXTRAS),$(EXTRAS)$(FRANKA_EXTRAS))
-	$(BIN)/python tests/franka/isolated.py $(BIN)/pytest --numprocesses 2 -m franky tests/franka tests/robot tests/calibration
+	$(BIN)/python tests/isolated.py $(BIN)/pytest --numprocesses 2 -m franky tests/franka tests/robot tests/calibration
+
+# A Ray cluster of two nodes, in such a namespace too.
+test-cluster:
+	$(MAKE) install EXTRAS=$(if $(findstring ray,$(EXTRAS)),$(EXTRAS),$(EXTRAS)$(RAY_EXTRAS))
+	$(BIN)/python tests/isolated.py $(BIN)/pytest -m cluster tests/study
 
 # In one process, so that each model is loaded once.
 test-models: llama

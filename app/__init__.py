@@ -10,8 +10,11 @@ if TYPE_CHECKING:
     from planproof.authoring.linting import LintResult, lint
     from planproof.authoring.starting import new_pack
     from planproof.authoring.testing import PackReport, check_pack
+    from planproof.bench.benching import run_bench
     from planproof.cleaning.cleaner import Cleaned
     from planproof.cleaning.files import clean
+    from planproof.comparison.comparing import compare
+    from planproof.comparison.generating import make_cases
     from planproof.interrupts import Interrupted
     from planproof.lab.calibrating import calibrate, calibrate_from
     from planproof.lab.calibrating_looks import teach_looks
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
     from planproof.robot.skills import Situation, SkillFailed, register_skill
     from planproof.run_result import RunResult
     from planproof.running import run
+    from planproof.study.report import Report
+    from planproof.study.runner import Pace
     from planproof.validation import validate
     from planproof.verifier import Finding, InputError, Step, Verdict
     from planproof.verifier.training import Score, reward
@@ -45,6 +50,11 @@ _MODULES = {
     "authoring.from_description": ("pack_from_description",),
     "cleaning.cleaner": ("Cleaned",),
     "cleaning.files": ("clean",),
+    "bench.benching": ("run_bench",),
+    "comparison.comparing": ("compare",),
+    "comparison.generating": ("make_cases",),
+    "study.report": ("Report",),
+    "study.runner": ("Pace",),
     "interrupts": ("Interrupted",),
     "lab.calibrating": ("calibrate", "calibrate_from"),
     "lab.calibrating_looks": ("teach_looks",),
@@ -70,11 +80,11 @@ _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() f
 
 __all__ = [
     "CellFile", "Cleaned", "Draft", "Finding", "Halted", "InputError", "Interrupted", "Limits", "LintResult",
-    "LoadedTask", "Method", "Model", "PackReport", "PlanResult", "RunResult", "Score", "Settings",
-    "Situation", "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from",
-    "check_pack", "clean", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "new_pack",
-    "observe", "open_model", "pack_from_description", "plan", "register_skill", "replay", "reward", "run",
-    "teach_looks", "validate",
+    "LoadedTask", "Method", "Model", "Pace", "PackReport", "PlanResult", "Report", "RunResult", "Score",
+    "Settings", "Situation", "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from",
+    "check_pack", "clean", "compare", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell",
+    "make_cases", "new_pack", "observe", "open_model", "pack_from_description", "plan", "register_skill",
+    "replay", "reward", "run", "run_bench", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -196,7 +196,7 @@ class Loop:
     def _claimed(self, proposal: Proposal) -> events.Finished | None:
         """Without the validator, the run ends on the proposer's word."""
         if proposal.is_complete and not proposal.steps:
-            agreed = " and the critic agrees" if self._method.on_plan else ""
+            agreed = " and the critic agrees" if self._method.critic else ""
             return self._finish("complete", f"the planner says so{agreed}; no goal was checked")
         return None
 

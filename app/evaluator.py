@@ -11,7 +11,7 @@ from planproof.verifier import Abstention, Checker, Finding, Review, Revision, R
 
 
 def decide(
-    method: Method, task: Task, rounds: int, on_round: Callable[[Round[Proposal]], object]
+    method: Method, task: Task, rounds: int, on_round: Callable[[Round[Proposal]], object] = lambda _: None
 ) -> Revision[Proposal]:
     """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
     if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):

@@ -98,7 +98,7 @@ def result_of(revision: Revision[Proposal], situation: Situation, method: Method
         return result
     problem, steps = task.problem_of(proposal), proposal.steps
     claim = f"a plan of {counted(len(steps), 'step')} reaches the goal" if steps else "the goal holds already"
-    witness = "critic" if method.on_plan else "planner"
+    witness = "critic" if method.critic else "planner"
     grounds = _GROUNDS[task.facts] if method.validates else f"says the {witness}; no validator checked it"
     boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
     # A repaired plan rests on the facts of an earlier round, and inherits the doubts about them.

@@ -26,5 +26,10 @@ def load_plug_in(spec: str, model: Model | None) -> Any:
         raise _refusal(spec, f"{type(error).__name__}: {error}", fix) from error
 
 
+def takes_a_model(spec: str) -> bool:
+    """For a plug-in that has been loaded."""
+    return "model" in inspect.signature(load_callable(spec, "class")).parameters
+
+
 def _refusal(spec: str, reason: str, fix: str | None = None) -> InputError:
     return InputError.of("bad-plug-in", f"{spec} cannot be used: {reason}", fix=fix)

@@ -93,7 +93,10 @@ def write_text_model(source: Path, writer: Any) -> None:
     kinds = dict.fromkeys(blanks if sees else (), gguf.TokenType.UNUSED)
     kinds |= dict.fromkeys(special, gguf.TokenType.CONTROL)
     writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
-    writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
+    # Older tokenizers have each pair joined already.
+    writer.add_token_merges(
+        [each if isinstance(each, str) else " ".join(each) for each in tokenizer["model"]["merges"]]
+    )
     writer.add_bos_token_id(numbers["<|im_start|>"])
     writer.add_eos_token_id(numbers["<end_of_utterance>" if sees else "<|im_end|>"])
     writer.add_add_bos_token(False)

@@ -8,7 +8,7 @@ from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.planner import ModelProposer
-from planproof.llm.schemas import BOOLEAN, array, record, text
+from planproof.llm.schemas import BOOLEAN, array, record, text, unbounded
 from planproof.llm.task import Proposal, Task, unreadable
 from planproof.verifier import Abstention, Finding, Review, Round
 
@@ -36,7 +36,9 @@ class Preparing:
             rules, scene = self._planner.opening(task)
             # Chat templates want the roles to alternate.
             messages = rules, replace(scene, text=f"{scene.text}\n\n{request.text}")
-            answer = self._model.ask(Request(self._kind, messages, _PREPARATIONS[self._kind]))
+            answer = self._model.ask(
+                Request(self._kind, messages, _PREPARATIONS[self._kind]), {"type": "object"}
+            )
             task.memory[self._kind] = None if answer.fault else answer.text
             if answer.fault:
                 return unreadable(self.name, answer.fault, answer.text)
@@ -65,7 +67,7 @@ class Replanning:
                 after=None if images else briefing.fact_lines(task.problem),
             )
             request = Request("outer check", (Message("user", prompt, images),), _OUTER)
-            if (answer := ask(self._model, request, _OUTER)).value:
+            if (answer := ask(self._model, request, unbounded(_OUTER))).value:
                 if answer.value["done"]:
                     return Proposal(task.goal, (), True, self.name, reply=answer.text)
                 task.memory["replanvlm-talk"] = (
@@ -90,7 +92,7 @@ class InnerCheck:
     def check(self, task: Task, proposal: Proposal) -> Review:
         prompt = self.model.prompt("replan_inner", **briefing.review_values(task, proposal))
         messages = (Message("user", prompt, briefing.images(task)),)
-        answer = ask(self.model, Request(self.name, messages, _INNER), _INNER)
+        answer = ask(self.model, Request(self.name, messages, _INNER), unbounded(_INNER))
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         findings = tuple(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any
 
 from .backend import Backend, ModelError, Reply, Request, Schema
@@ -66,6 +67,20 @@ class Model:
     def name(self) -> str:
         return self.backend.name
 
+    def twin(self) -> "Model":
+        """The same model with a count and listeners of its own, for one of several threads."""
+        twin = Model.__new__(Model)
+        vars(twin).update(vars(self), usage=Usage(), listeners=[])
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the model for itself, once."""
+        if self.spec is None:
+            raise ModelError.of(
+                "bad-option", f"another machine cannot open {self.name!r}", fix="use open_model"
+            )
+        return _reopened, (self.spec, self.settings, tuple(self._templates.own.items()))
+
     def describe(self) -> dict[str, Any]:
         """What to store with a run. With the recorded exchanges it is all that `replay_described` needs."""
         settings, prompts = self.settings.to_json(), dict(self._templates.own)
@@ -117,6 +132,12 @@ def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
     from .backends.local import open_local
 
     return Model(open_local(spec, settings), settings, spec=spec, own_prompts=own)
+
+
+@cache
+def _reopened(spec: str, settings: Settings, prompts: tuple[tuple[str, str], ...]) -> Model:
+    backend = open_model(spec, replace(settings, prompts=None)).backend
+    return Model(backend, settings, spec=spec, own_prompts=dict(prompts))
 
 
 def replay_model(

@@ -1,6 +1,7 @@
 """Building blocks of JSON schemas, in the subset that every server's grammar engine takes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from planproof.llm.backend import Schema
 
@@ -24,3 +25,10 @@ def record(**fields: Schema) -> Schema:
 
 def any_of(options: Sequence[Schema]) -> Schema:
     return options[0] if len(options) == 1 else {"anyOf": list(options)}
+
+
+def unbounded(schema: Any) -> Any:
+    """Limits on length keep decoding short. A reply that exceeds them is none the worse."""
+    if not isinstance(schema, dict):
+        return schema
+    return {key: unbounded(part) for key, part in schema.items() if key not in ("maxLength", "maxItems")}

@@ -58,7 +58,7 @@ class Task:
         goal = proposal.goal if self.goal is None else self.goal
         if self.facts == "unmeasured" and proposal.stated is not None:
             return replace(proposal.stated, goal=goal)
-        return with_literals(self.pack, self.problem_for(goal), proposal.steps)
+        return with_literals(self.pack, self.problem_for(goal), (goal, *proposal.steps))
 
     def has(self, need: Need) -> bool:
         return self.facts != "unmeasured" if need == "facts" else getattr(self, need) is not None

@@ -1,29 +1,56 @@
 """Many cases, in input order, on one core or several. Memory does not grow with their number."""
 
-from collections import deque
+import os
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain, islice
 
 from .cases import Case
-from .validation import Options, Validator
+from .finding import InputError
+from .validation import Document, Options, Validator
 from .verdict import Verdict
 
-_CHUNK = 32
+_CHUNK = 64
+_ALONE = 2000
+"""So many cases are done before other processes would have paid for their start."""
 
 
 def validate_cases(
-    cases: Iterable[Case], options: Options | None = None, jobs: int = 1
+    cases: Iterable[Case], options: Options | None = None, jobs: int | None = 1, ray: str | None = None
 ) -> Iterator[tuple[Case, Verdict]]:
-    options = options or Options()
-    if jobs > 1:
-        return _in_parallel(iter(cases), options, jobs)
+    """With None for `jobs`, a long batch goes on to every core. `ray` is a cluster's address."""
+    options, rest = options or Options(), iter(cases)
     validator = Validator(options)
-    return ((case, _verdict(validator, case)) for case in cases)
+    if ray is None and jobs in (1, None):
+        yield from ((case, verdict_on(case, validator)) for case in islice(rest, None if jobs else _ALONE))
+    if (first := next(rest, None)) is None:
+        return
+    from .workers import Workers, in_chunks, spread
+
+    chunks = in_chunks(map(packed, chain([first], rest)) if ray else chain([first], rest), _CHUNK)
+    for chunk, verdicts in spread(partial(_work, options), chunks, Workers(jobs, ray)):
+        yield from zip(chunk, verdicts, strict=True)
 
 
-def _verdict(validator: Validator, case: Case) -> Verdict:
+def verdict_on(case: Case, validator: Validator) -> Verdict:
     return case.inputs if isinstance(case.inputs, Verdict) else validator.check(*case.inputs)
+
+
+def packed(case: Case) -> Case:
+    """With its files' texts, for another machine. A pack is more than one file, and stays a path."""
+    if isinstance(case.inputs, Verdict):
+        return case
+    domain, problem, plan = (each if each.text is not None else _opened(each) for each in case.inputs)
+    return case._replace(inputs=(domain, problem, plan))
+
+
+def _opened(document: Document) -> Document:
+    folder, name = os.path.split(document.name)
+    if name != "domain.pddl" or not os.path.exists(os.path.join(folder, "domain.toml")):
+        with suppress(InputError):
+            return Document(document.name, document.read())
+    return document
 
 
 @cache
@@ -31,23 +58,5 @@ def _workers_validator(options: Options) -> Validator:
     return Validator(options)
 
 
-def _work(cases: list[Case], options: Options) -> list[Verdict]:
-    return [_verdict(_workers_validator(options), case) for case in cases]
-
-
-def _in_parallel(cases: Iterator[Case], options: Options, jobs: int) -> Iterator[tuple[Case, Verdict]]:
-    import signal
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Ctrl-C reaches the workers too. They end at once, in silence, and the parent does the talking.
-    pool = ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
-    try:
-        chunks = iter(lambda: list(islice(cases, _CHUNK)), [])
-        submitted = ((chunk, pool.submit(_work, chunk, options)) for chunk in chunks)
-        running = deque(islice(submitted, 2 * jobs))
-        while running:
-            chunk, future = running.popleft()
-            running.extend(islice(submitted, 1))
-            yield from zip(chunk, future.result(), strict=True)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _work(options: Options, cases: list[Case]) -> list[Verdict]:
+    return [verdict_on(case, _workers_validator(options)) for case in cases]

@@ -9,6 +9,7 @@ from planproof.cleaning.keeping import is_speech, recoveries, restored
 from planproof.cleaning.proof import Proof
 from planproof.domains import read_back
 from planproof.llm.judge import Judge, Rules
+from planproof.llm.judge.gestures import FAILED
 from planproof.llm.judge.marks import MISSING, REMOVE
 from planproof.llm.judge.rewriter import rewrite
 from planproof.llm.model import Model
@@ -125,7 +126,7 @@ class Cleaner:
         if self.name == "judge" and self._judge:
             review = Judge(self._judge).review(self._goal, texts, self._state)
         else:
-            review = Rules().review(self._goal, [line.text for line in lines])
+            review = Rules().review(self._goal, texts)
         if review.answer != "fail":
             return replace(review, required=True)
         marks = tuple(self._weighed(mark, lines) for mark in review.findings)
@@ -162,7 +163,17 @@ class Cleaner:
             draft = entries if isinstance(entries, Finding) else _resolved(entries, lines)
         if isinstance(draft, Finding):
             return Abstention("there is no rewrite", (draft,))
-        draft = restored(draft, self._demonstration.lines, self._kept)
+        # Only a mark lets a step go, unless the plan is invalid: mending it may take any change.
+        is_valid = all(
+            review.answer == "pass" for review in history[-1].reviews if review.checker == Proof.name
+        )
+        marked = {each.step for each in findings if each.kind == REMOVE}
+        unmarked = [
+            line.origin
+            for n, line in enumerate(lines, 1)
+            if n not in marked and is_valid and self.name == "judge"
+        ]
+        draft = restored(draft, self._demonstration.lines, {*self._kept, *unmarked})
         # Asking again until the judge gives in would get round its marks.
         return Abstention("the rewrite changes nothing") if draft == lines else draft
 
@@ -170,12 +181,12 @@ class Cleaner:
         mended = proof.mended(lines, self._keeps)
         if isinstance(mended, Finding):
             return mended
-        whole = restored(mended, self._demonstration.lines, self._kept)
+        whole = restored(mended, self._demonstration.lines, {*self._kept})
         return lines if proof.check(whole).answer == "fail" else whole
 
 
 def _texts(lines: Lines) -> list[str]:
-    return [" ".join(line.text.split()) + (" (failed)" if line.failed else "") for line in lines]
+    return [" ".join(line.text.split()) + FAILED * line.failed for line in lines]
 
 
 def _resolved(entries: Sequence[int | str], lines: Lines) -> Lines:

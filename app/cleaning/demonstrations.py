@@ -16,6 +16,7 @@ from planproof.verifier.validation import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")
 _GOAL_KEYS = ("instruction", "task", "goal")
+_NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp")
 _FAILED = re.compile(r"\s*(?:[;#]\s*failed|[(\[]failed[)\]])\s*$", re.IGNORECASE)
 
 
@@ -89,13 +90,22 @@ def read_demonstrations(path: str | os.PathLike[str]) -> Demonstrations:
     try:
         data = _json(text, name)
     except InputError:
-        if not rows[0][1].rstrip(", ").endswith("}") or rows[0][1].lstrip().startswith("["):
+        if not (rows[0][1].rstrip(", ").endswith(("}", "]")) and rows[-1][1].strip() != "]"):
             raise
         return Demonstrations("lines", tuple(_row(row, name, number) for number, row in rows))
-    if isinstance(data, list) and data and all(isinstance(each, dict | list) for each in data):
+    if data == []:
+        raise InputError.of("empty-file", "there are no demonstrations in this file", name)
+    if isinstance(data, list) and any(map(_is_demonstration, data)):
         return Demonstrations("list", tuple(_read(each, name, n) for n, each in enumerate(data, 1)))
     return Demonstrations(
         "lines" if len(rows) == 1 and isinstance(data, dict) else "object", (_read(data, name, 1),)
+    )
+
+
+def _is_demonstration(entry: Any) -> bool:
+    """And not one step of a single demonstration."""
+    return isinstance(entry, list) or (
+        isinstance(entry, dict) and entry.keys().isdisjoint(("action", "step"))
     )
 
 
@@ -117,7 +127,9 @@ def _row(row: str, file: str, number: int) -> Demonstration:
 
 
 def _read(record: Any, file: str, number: int) -> Demonstration:
-    fields = record if isinstance(record, dict) else {"actions": record}
+    fields: dict[str, Any] = (
+        record if isinstance(record, dict) else {"actions": record if isinstance(record, list) else None}
+    )
     given = fields.get("id", fields.get("file"))
     identity, folder = given if isinstance(given, str | int) else number, os.path.dirname(file)
     key = next((key for key in _STEP_KEYS if isinstance(fields.get(key), list | str)), None)
@@ -148,7 +160,7 @@ def _document(fields: Mapping[str, Any], role: str, folder: str) -> Document | N
 
 
 def _text_lines(text: str) -> tuple[Line, ...]:
-    rows = [row.strip() for row in text.split("\n") if row.strip() and row.lstrip()[0] not in ";#"]
+    rows = [row.strip() for row in text.split("\n") if row.strip()]
     return tuple(
         Line(_FAILED.sub("", row), n, bool(_FAILED.search(row)), row) for n, row in enumerate(rows, 1)
     )
@@ -160,6 +172,9 @@ def _lines(entries: Sequence[Any], file: str, number: int) -> Iterator[Line]:
             case str():
                 yield Line(_FAILED.sub("", entry), origin, bool(_FAILED.search(entry)), entry)
             case {"action": str(text)} | {"step": str(text)}:
+                # A bare verb has its arguments beside it.
+                others = [str(value) for key, value in entry.items() if key not in _NO_ARGUMENTS]
+                text = f"{text}({', '.join(others)})" if others and re.fullmatch(r"[\w.-]+", text) else text
                 yield Line(
                     text, origin, entry.get("success") in (False, 0) or entry.get("failed") is True, entry
                 )

@@ -11,7 +11,7 @@ from planproof.cleaning.demonstrations import Demonstration, read_demonstrations
 from planproof.cleaning.proof import Proof
 from planproof.domains import domain_file
 from planproof.domains.loader import pack_in
-from planproof.files import write_whole
+from planproof.files import check_new, write_whole
 from planproof.limits import Limits
 from planproof.llm.model import Model, open_model
 from planproof.verifier import Finding, InputError, read_problem
@@ -44,7 +44,9 @@ def clean(
     they were.
     """
     Limits(rounds=rounds)
-    _check(method, bool(model), out)
+    check_method(method, bool(model))
+    if out is not None:
+        check_new(out)
     read = read_demonstrations(demonstrations)
     shared = (
         None if domain is None else Document(os.fspath(domain_file(domain))),
@@ -76,6 +78,11 @@ def clean(
         for each in read.items:
             results.append(cleaned(each))
             on_result(results[-1])
+    except InputError as error:
+        if out is None or not results:
+            raise
+        message = f"{error.finding.message}\nthe first {len(results)} are cleaned in {os.fspath(out)}"
+        raise type(error)(replace(error.finding, message=message)) from None
     finally:
         stopped = (Finding("not-reached", "the cleaning stopped before this demonstration"),)
         rest = [
@@ -91,7 +98,7 @@ def _note(result: Cleaned) -> dict[str, object]:
     return {key: value for key, value in result.to_json().items() if key not in ("id", "steps")}
 
 
-def _check(method: str | None, has_model: bool, out: File | None) -> None:
+def check_method(method: str | None, has_model: bool) -> None:
     if method not in (None, *METHODS):
         raise InputError.of(
             "bad-option", f"there is no method {method!r}", fix=did_you_mean(method, METHODS, "methods")
@@ -100,10 +107,6 @@ def _check(method: str | None, has_model: bool, out: File | None) -> None:
         what, fix = ("asks no", "leave out --model") if has_model else ("needs a", "add --model")
         raise InputError.of(
             "bad-option" if has_model else "no-model", f"the method {method!r} {what} model", fix=fix
-        )
-    if out is not None and os.path.lexists(out):
-        raise InputError.of(
-            "exists", "this exists already", out, fix="name a new file; nothing is overwritten"
         )
 
 

@@ -1,7 +1,7 @@
 """What cleaning must leave in: speech, failed attempts, and the steps that recover from a mistake."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 
 from planproof.cleaning.demonstrations import Line
 from planproof.llm.judge.gestures import gesture_of
@@ -36,7 +36,9 @@ def recoveries(lines: Sequence[Line]) -> dict[int, str]:
     return found
 
 
-def restored(draft: Sequence[Line], original: Sequence[Line], kept: Mapping[int, str]) -> tuple[Line, ...]:
+def restored(
+    draft: Sequence[Line], original: Sequence[Line], kept: Container[int | None]
+) -> tuple[Line, ...]:
     """With each line that had to stay and did not, after the nearest earlier one that is there."""
     lines = list(draft)
     for line in original:

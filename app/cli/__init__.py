@@ -29,6 +29,9 @@ COMMANDS = {
     "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",
     "observe": "list the objects and facts that a camera shows",
+    "cases": "make a balanced set of cases with known mistakes",
+    "compare": "set model checks and symbolic checks side by side",
+    "bench": "rebuild one of the papers' tables",
     "doctor": "check a real cell, without moving anything",
     "calibrate": "find where a real cell's camera is, with a printed board",
 }
@@ -36,6 +39,13 @@ COMMANDS = {
 YES, NO, UNUSABLE = 0, 1, 2
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def whole(text: str) -> int:
+    """The type of an option that counts."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("expected a whole number from 1 up")
+    return int(text)
 
 
 def console() -> int:

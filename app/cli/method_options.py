@@ -26,12 +26,14 @@ def add_method_options(parser: ArgumentParser) -> None:
     parser.set_defaults(defaults=vars(parser.parse_args([])))
 
 
-def add_method_choice(parser: ArgumentParser) -> None:
+def add_method_choice(parser: ArgumentParser, several: bool = False) -> None:
+    action, more = ("append", "; repeatable") if several else ("store", "")
     add = parser.add_argument_group("method").add_argument
     add(
         "--method",
+        action=action,
         help="hybrid (the default with a model), symbolic (no critic), critic (no validator); or a paper's:"
-        " tiger, judge, radi, code, plain, cot, ccot, replanvlm",
+        " tiger, judge, radi, code, plain, cot, ccot, replanvlm" + more,
     )
     add(
         "--no-validator",
@@ -46,6 +48,7 @@ def add_method_choice(parser: ArgumentParser) -> None:
     )
     add(
         "--variant",
+        action=action,
         help=(
             "for code: class (the default), steps, program, program-loops,"
             " no-descriptions, generic-names, both"

@@ -25,11 +25,18 @@ SETTINGS = {
 CRITIC = ("critic_model", "critic_model_name", "critic_api_key_env")
 
 
-def add_model_options(parser: argparse.ArgumentParser, critic: bool = True) -> None:
+def add_model_options(parser: argparse.ArgumentParser, critic: bool = True, several: bool = False) -> None:
     add = parser.add_argument_group("model").add_argument
     parser.set_defaults(**dict.fromkeys(CRITIC))
-    add("--model", metavar="URL|NAME", help="an OpenAI-compatible base URL, or a Hugging Face name or folder")
-    add("--model-name", metavar="NAME", help="which of the server's models (default: its only one)")
+    action, more = ("append", "; repeatable") if several else ("store", "")
+    about = "an OpenAI-compatible base URL, or a Hugging Face name or folder"
+    add("--model", action=action, metavar="URL|NAME", help=about + more)
+    add(
+        "--model-name",
+        action=action,
+        metavar="NAME",
+        help=f"which of the server's models (default: its only one){more}",
+    )
     add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0)")
     add("--top-p", type=float, metavar="P", help="sample from this share of the probability (default: 1)")
     add("--model-seed", type=int, metavar="N", help="the seed for sampling")
@@ -76,3 +83,16 @@ def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]"
     critic = replace(settings, name=name, api_key_env=variable)
     planner = open_model(args.model, settings)
     return planner, None if (spec, critic) == (args.model, settings) else open_model(spec, critic)
+
+
+def open_several(args: argparse.Namespace) -> "list[Model]":
+    """One server may have several names. Otherwise each name goes with the `--model` in its place."""
+    specs, names = args.model or [None], args.model_name or [None] * len(args.model or [None])
+    specs = specs * len(names) if len(specs) == 1 else specs
+    if len(specs) != len(names):
+        raise InputError.of("usage", "give --model-name for every --model, or for none")
+    each = (
+        argparse.Namespace(**vars(args) | {"model": s, "model_name": n})
+        for s, n in zip(specs, names, strict=True)
+    )
+    return [model for model, _ in map(open_models, each) if model]

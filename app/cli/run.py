@@ -72,7 +72,7 @@ def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
         counts = f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
         yield f"{counts}, by the {printable(result.robot)}"
     if result.truly_complete is False and result.outcome == "complete":
-        yield "but the goal does not hold in the world's true state: a fact that nothing measures is wrong"
+        yield "but the goal does not hold in the world's true state"
     yield from credits(result.method, result.proposer, result.critic, result.usage, replayed)
     if result.repairs:
         yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"

@@ -1,13 +1,12 @@
 """`planproof validate`: a verdict for each plan."""
 
 import argparse
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from planproof.cli import NO, UNUSABLE, YES
+from planproof.cli import NO, UNUSABLE, YES, whole
 from planproof.domains.locate import domain_file_name
 from planproof.validation import domain_of_case, pack_phrases
 from planproof.verifier import Finding, InputError, Verdict, printable, render
@@ -42,7 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--batch", metavar="CASES.jsonl", help="check every case in a JSON Lines file")
     add("--json", action="store_true", help="print one JSON object for each plan")
-    add("--jobs", type=_whole, default=1, metavar="N", help="use up to N processes (default: 1)")
+    add(
+        "--jobs",
+        type=whole,
+        metavar="N",
+        help="use up to N processes (default: every core, if the batch is long)",
+    )
+    add("--ray", metavar="ADDRESS", help="check on this Ray cluster")
     add("--strict", action="store_true", help="treat warnings about the PDDL as errors")
     add(
         "--tolerance",
@@ -60,7 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--pass-at",
         action="append",
-        type=_whole,
+        type=whole,
         default=[],
         metavar="K",
         help="report pass@K in the summary",
@@ -77,8 +82,8 @@ def execute(args: argparse.Namespace) -> int:
         )
     if args.html and len(args.plans) != 1:
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
-    jobs = min(args.jobs, max(2, os.cpu_count() or 1))
-    results = validate_cases(_cases(args), options, jobs)
+    # Whoever writes cases to a pipe may wait for each verdict.
+    results = validate_cases(_cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray)
     tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
     return max(_STATUS[verdict] for verdict in tally)
 
@@ -146,12 +151,6 @@ def _json(value: object) -> str:
     import json
 
     return json.dumps(value)
-
-
-def _whole(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("expected a whole number from 1 up")
-    return int(text)
 
 
 def _tolerance(text: str) -> float:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from planproof.domains.pack import Pack
-from planproof.verifier import Problem, Step
+from planproof.verifier import Problem
 from planproof.verifier.pddl.conditions import number_text
 
 THING_FILE = "thing.json"
@@ -26,12 +26,15 @@ def thing_file(pack: Pack) -> Path | None:
     return file if file.is_file() else None
 
 
-def with_literals(pack: Pack, problem: Problem, steps: Iterable[Step]) -> Problem:
-    """The problem with the numbers and texts that the steps name. Any other pack's is left as it is."""
+def with_literals(pack: Pack, problem: Problem, words: Iterable[object]) -> Problem:
+    """The problem with the numbers and texts that the words, such as steps, name.
+
+    Any other pack's is left as it is.
+    """
     if thing_file(pack) is None:
         return problem
     objects, facts, values = dict(problem.objects), set(problem.init), dict(problem.values)
-    for name in (name for step in steps for name in step.args):
+    for name in re.findall(r"[^\s()\"']+", " ".join(map(str, words)).lower()):
         match = LITERAL.fullmatch(name)
         if match is None or name in objects or name in pack.domain.constants:
             continue

@@ -8,6 +8,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from planproof.domains.things.thing import is_number
 from planproof.verifier import Finding, InputError, Position, read_text
 
 _TEXTS = ("title", "description", "type", "unit")
@@ -21,6 +22,7 @@ _VALUES = (
     "default",
     "required",
 )
+_TYPES = ("boolean", "integer", "number", "string", "object", "array", "null")
 _DEEPEST = 6
 
 
@@ -80,6 +82,7 @@ class _Reader:
         schema = self._resolved(given, where)
         kept: dict[str, Any] = {key: schema[key] for key in _TEXTS if isinstance(schema.get(key), str)}
         kept |= {key: schema[key] for key in _VALUES if key in schema}
+        kept |= self._plainer(schema, where)
         # Early drafts said `writable`.
         if schema.get("readOnly") is True or schema.get("writable") is False:
             kept["readOnly"] = True
@@ -88,6 +91,27 @@ class _Reader:
                 key: self._schema(each, f"{where}.{key}", depth + 1) for key, each in members
             }
         return kept
+
+    def _plainer(self, schema: Mapping[str, Any], where: str) -> dict[str, Any]:
+        """The type and the range, where they are put in a roundabout way. What is lost draws a warning."""
+        found: dict[str, Any] = {}
+        listed = schema.get("type", [])
+        types = [str(each).lower() for each in (listed if isinstance(listed, list) else [listed])]
+        types = [each for each in types if each != "null"] or types
+        if len(types) == 1 and types[0] in _TYPES:
+            found["type"] = types[0]
+        elif types:
+            self._warn(f"'{where}' has the type {listed!r}, and is taken for text")
+        options = schema.get("oneOf")
+        if isinstance(options, list) and all(isinstance(each, dict) and "const" in each for each in options):
+            found["enum"] = [each["const"] for each in options]
+        lost = [key for key in _VALUES[:4] if key in schema and not is_number(schema[key])]
+        lost += [
+            key for key in ("multipleOf", "pattern", *["oneOf"] * ("enum" not in found)) if key in schema
+        ]
+        for key in lost:
+            self._warn(f"the '{key}' of '{where}' is left out: {json.dumps(schema[key])[:60]}")
+        return found
 
     def _members(self, holder: Mapping[str, Any], key: str, where: str) -> list[tuple[str, Any]]:
         members = holder.get(key)
@@ -99,8 +123,8 @@ class _Reader:
             self._warn(f"the '{key}' of '{where}' is not an object, and is left out")
         return []
 
-    def _resolved(self, given: Any, where: str) -> Mapping[str, Any]:
-        """A reference is followed only within the file, and only once."""
+    def _resolved(self, given: Any, where: str, depth: int = 0) -> Mapping[str, Any]:
+        """A reference is followed only within the file."""
         if not isinstance(given, dict):
             self._warn(f"'{where}' is not described, and is taken for text")
             return {}
@@ -111,9 +135,10 @@ class _Reader:
             target = (
                 target.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
             )
-        if not isinstance(target, dict):
+        if not isinstance(target, dict) or depth > _DEEPEST:
             self._warn(f"'{where}' refers to a part that is not in this file, and no link is followed")
-        return {**target, **given} if isinstance(target, dict) else given
+            return given
+        return {**self._resolved(target, where, depth + 1), **given}
 
     def _warn(self, message: str) -> None:
         self.warnings.append(Finding("left-out", message, position=Position(self._file), severity="warning"))

@@ -1,5 +1,6 @@
 """The PDDL names of a thing's fields, choices and operations, and a call as a step."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,10 @@ def pddl_name(text: str) -> str:
     return name if name[:1].isalpha() and not LITERAL.fullmatch(name) else f"x-{name}".rstrip("-")
 
 
+def _spelt(value: Scalar) -> str:
+    return re.sub("^-", "minus ", str(value)).replace("+", " plus ")
+
+
 class Symbols:
     """The same thing always gets the same names."""
 
@@ -36,7 +41,10 @@ class Symbols:
         for field in (*thing.state, *inputs):
             if field.kind == "choice" and field.choices not in self._types:
                 kind = self._types[field.choices] = name(f"{field.name} choice")
-                self.choices[kind] = {v: name(str(v), f"{field.name} {v}") for v in field.choices}
+                self.choices[kind] = {
+                    v: name(*[_spelt(v)] * isinstance(v, str), f"{field.name} {_spelt(v)}")
+                    for v in field.choices
+                }
         kinds = dict.fromkeys(self.type_of(field) for field in inputs if not field.is_required)
         self.absent = {kind: name(f"no {kind}") if kind in self.choices else f"no-{kind}" for kind in kinds}
         """For each type of an optional input: the constant that stands for leaving it out."""

@@ -96,7 +96,7 @@ def thing_of(description: Mapping[str, Any]) -> Thing:
         inputs = [*_fields(action["input"], (), name, True)] if "input" in action else []
         for variable, schema in action.get("uriVariables", {}).items():
             inputs += _fields(schema, (variable,), name, False)
-        operations.append(Operation(operation_name(key), _about(action), tuple(inputs)))
+        operations.append(Operation(operation_name(key), _about(action, key), tuple(inputs)))
     for key, schema in description.get("properties", {}).items():
         fields = [*_fields(schema, (key,), field_name, True)]
         state += fields
@@ -106,8 +106,10 @@ def thing_of(description: Mapping[str, Any]) -> Thing:
     return Thing(description.get("title", ""), description.get("description", ""), (*state,), (*operations,))
 
 
-def _about(schema: Mapping[str, Any]) -> str:
-    return " ".join(str(schema.get("description") or schema.get("title") or "").split())
+def _about(schema: Mapping[str, Any], key: str) -> str:
+    """With the key, if a name would not show it."""
+    about = str(schema.get("description") or schema.get("title") or "")
+    return " ".join((about if key.isascii() else f"{key}: {about}").removesuffix(": ").split())
 
 
 def _fields(
@@ -136,7 +138,7 @@ def _fields(
     yield Field(
         name(" ".join(path) or "value"),
         "choice" if choices and kind != "flag" else kind,
-        _about(schema),
+        _about(schema, " ".join(path)),
         tuple((test, schema[key]) for test, key in limits.items() if is_number(schema.get(key))),
         schema.get("type") == "integer",
         choices,

@@ -69,7 +69,11 @@ class Translation:
             )
         sections = {
             "types": self._types,
-            "constants": [f"{' '.join(names)} - {kind}" for kind, names in constants.items() if names],
+            "constants": [
+                f"{' '.join(names)} - {kind}{self._legend(kind)}"
+                for kind, names in constants.items()
+                if names
+            ],
             "predicates": predicates,
             "functions": functions,
         }
@@ -79,6 +83,13 @@ class Translation:
                     f" ; lint: allow unused-{section[:-1]}" if section in ("predicates", "functions") else ""
                 )
                 yield from ("", f"  (:{section}{allowed}", *(f"    {entry}" for entry in entries), "  )")
+
+    def _legend(self, kind: str) -> str:
+        """The values as the description has them, where the constants differ."""
+        choices = self.symbols.choices.get(kind, {})
+        if all(str(value).lower() == name for value, name in choices.items()):
+            return ""
+        return f" ; {_plain(json.dumps(list(choices), ensure_ascii=False))}"
 
     def action(self, operation: Operation, behaviour: Behaviour | None) -> Iterator[str]:
         pairs = list(zip(self.symbols.variables(operation), operation.inputs, strict=True))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 Cause = Literal["syntax", "forbidden", "exception", "memory", "time", "steps"]
 _LONGEST = 50_000
-_FORBIDDEN = frozenset(("open", "exec", "eval", "compile", "input", "__import__", "breakpoint"))
+_FORBIDDEN = frozenset(("open", "exec", "eval", "compile", "__import__", "breakpoint"))
 _GRACE = 5.0
 """Seconds after the time limit at which the interpreter's process is killed, should it not have stopped."""
 
@@ -48,10 +48,11 @@ def run_confined(tree: ast.Module, functions: Mapping[str, Callable[..., Any]], 
     import pydantic_monty as monty
 
     # Monty would refuse these too, or give stand-ins. Refusing here names the cause.
+    forbidden = _FORBIDDEN - _defined(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             raise Stopped("forbidden", f"no import is allowed: `{ast.unparse(node)[:100]}`")
-        if isinstance(node, ast.Name) and node.id in _FORBIDDEN - _defined(tree):
+        if isinstance(node, ast.Name) and node.id in forbidden:
             raise Stopped("forbidden", f"`{node.id}` is not allowed")
     limits: monty.ResourceLimits = {
         "max_feed_duration_secs": caps.seconds,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +24,7 @@ VARIANTS = {
     "both": "`class`, with no descriptions and generic names",
     "given-class": "`class`, where a correct class is given",
 }
-_FENCED = re.compile(r"```[\w+-]*[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
+_FENCED = re.compile(r"```([\w+-]*)[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,16 @@ class Traced:
 
 class Programmer:
     def __init__(
-        self, model: Model, variant: str = "class", caps: Caps | None = None, given_class: str | None = None
+        self,
+        model: Model,
+        variant: str = "class",
+        caps: Caps | None = None,
+        given_class: str | None = None,
+        classes: dict[str, str] | None = None,
     ) -> None:
+        """`classes` holds those that this model has written, by prompt, and may be shared."""
         self.model, self._variant, self._caps, self._given = model, variant, caps or Caps(), given_class
-        self._classes: dict[str, str] = {}
+        self._classes = {} if classes is None else classes
 
     def trace(
         self,
@@ -98,16 +105,25 @@ class Programmer:
             pieces.append(known)
         else:
             self._write("class writer", prompt, pieces)
-            self._classes = {prompt: pieces[0]}
+            self._classes[prompt] = pieces[0]
         pieces[0] = tracing.definitions(pieces[0])
         self._write("programmer", self.model.prompt("code_task", **values, definition=pieces[0]), pieces)
         return tracing.trace_class(thing, pieces[0], pieces[1], self._caps)
 
     def _write(self, purpose: str, prompt: str, pieces: list[str]) -> None:
         answer = self.model.ask(Request(purpose, (Message("user", prompt),)))
-        pieces.append("\n".join(_FENCED.findall(answer.text)).strip("\n") or answer.text)
+        pieces.append(_code(answer.text))
         if answer.fault:
             raise Stopped("syntax", answer.fault.message)
+
+
+def _code(reply: str) -> str:
+    """The blocks that are marked as Python, or else the first one. Others tend to show output."""
+    blocks = _FENCED.findall(reply)
+    chosen = [code for language, code in blocks if language.lower().startswith("py")] or [
+        code for _, code in blocks[:1]
+    ]
+    return "\n".join(textwrap.dedent(code).strip("\n") for code in chosen) or reply
 
 
 def _signature(operation: Operation) -> str:

@@ -21,12 +21,16 @@ def definitions(code: str) -> str:
     classes = [index for index, node in enumerate(body) if isinstance(node, ast.ClassDef)]
     if not classes:
         raise Stopped("syntax", "the reply defines no class")
-    return "\n".join(code.split("\n")[: body[classes[-1]].end_lineno])
+    lines, helpers = (
+        code.split("\n"),
+        [node for node in body[classes[-1] :] if isinstance(node, ast.FunctionDef)],
+    )
+    return "\n".join([*lines[: body[classes[-1]].end_lineno], *map(ast.unparse, helpers)])
 
 
 def trace_class(thing: Thing, definition: str, program: str, caps: Caps) -> list[Call]:
     """`definition` is a class with a method for each operation. Raises `Stopped`."""
-    tree = ast.Module([*parsed(definition).body, *parsed(program).body], [])
+    tree = ast.Module([*parsed(definition).body, *_started(parsed(program).body)], [])
     names = {_bare(each.name): each.name for each in thing.operations}
     for number, node in enumerate([each for each in ast.walk(tree) if isinstance(each, ast.ClassDef)]):
         methods = [
@@ -45,14 +49,11 @@ def trace_functions(thing: Thing, program: str, caps: Caps) -> list[Call]:
         for node in parsed(program).body
         if not (isinstance(node, ast.ImportFrom) and node.module == ACTIONS_MODULE)
     ]
-    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
-    if functions and functions == body and not functions[-1].args.args:
-        body += ast.parse(f"{functions[-1].name}()").body
     stubs = "\n".join(
         f"def {each.name}(*args, **named):\n    {_NOTE}({each.name!r}, list(args), named)"
         for each in thing.operations
     )
-    return _trace(thing, ast.Module([*ast.parse(stubs).body, *body], []), caps)
+    return _trace(thing, ast.Module([*ast.parse(stubs).body, *_started(body)], []), caps)
 
 
 def read_calls(thing: Thing, texts: Sequence[str]) -> list[Call]:
@@ -71,6 +72,14 @@ def read_calls(thing: Thing, texts: Sequence[str]) -> list[Call]:
         except (ValueError, TypeError):
             raise Stopped("syntax", f"{text[:100]!r} is not a call with plain values") from None
     return calls
+
+
+def _started(body: list[ast.stmt]) -> list[ast.stmt]:
+    """A program that only defines functions means its last one to be called."""
+    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
+    if functions and functions == body and not functions[-1].args.args:
+        return [*body, *ast.parse(f"{functions[-1].name}()").body]
+    return body
 
 
 def _bare(name: str) -> str:

@@ -15,6 +15,8 @@ _KINDS = {
     "close": "close|shut",
 }
 _VERB = re.compile("|".join(f"(?P<{kind}>{verbs})\\b" for kind, verbs in _KINDS.items()))
+FAILED = " (failed)"
+NUMBERING = re.compile(r"^\s*(?:\d+[.):]|[-*])\s+")
 _SPEAKER = re.compile(r"^\s*[A-Za-z]+\.(?=[A-Za-z]+\()")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])[-_](?=[A-Za-z])")
 _FILLER = re.compile(r"\b(?:the|an?(?= )|in|into|on|onto|to|from|at|with|of)\b")
@@ -22,13 +24,15 @@ _FILLER = re.compile(r"\b(?:the|an?(?= )|in|into|on|onto|to|from|at|with|of)\b")
 
 class Gesture(NamedTuple):
     kind: str
-    """One of `_KINDS`, or else the step's first word."""
+    """One of `_KINDS`, `failed`, or else the step's first word. A comment is speech."""
     things: tuple[str, ...]
     verb: str
 
 
 def gesture_of(step: str) -> Gesture:
-    text = _SPEAKER.sub("", step).strip()
+    text = _SPEAKER.sub("", NUMBERING.sub("", step)).strip()
+    if text.endswith(FAILED) or text.startswith((";", "#")):
+        return Gesture("failed" if text.endswith(FAILED) else "say", (), "")
     if call := re.fullmatch(r"([\w-]+)\((.*)\)", text, re.DOTALL):
         head, things = call[1], [part.strip(" '\"") for part in call[2].split(",")]
     elif text.startswith("("):

@@ -1,11 +1,13 @@
 """The planner of the cleaning loop: it rewrites a sequence of steps in answer to the marks."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask
+from planproof.llm.judge.gestures import NUMBERING
 from planproof.llm.model import Model
 from planproof.llm.schemas import any_of, array, record, text
 from planproof.verifier import Finding
@@ -32,6 +34,15 @@ def rewrite(
     answer = ask(model, Request("rewriter", (Message("user", prompt),), schema), shape)
     if answer.fault:
         return answer.fault
-    entries = (entry.strip() if isinstance(entry, str) else int(entry) for entry in answer.value["steps"])
-    numbers = {str(number): number for number in range(1, len(steps) + 1)}
-    return [numbers.get(str(entry), entry) for entry in entries if entry]
+    entries = [_entry(each) for each in answer.value["steps"] if str(each).strip()]
+    if strays := [each for each in entries if isinstance(each, int) and not 1 <= each <= len(steps)]:
+        return Finding("off-schema", f"the rewrite keeps step {strays[0]}, and there is none")
+    return entries
+
+
+def _entry(given: str | float) -> int | str:
+    """`"4."` is a number, and `"4. text"` is text."""
+    if not isinstance(given, str):
+        return int(given)
+    number = re.fullmatch(r"\s*(\d{1,9})[.):]?\s*", given)
+    return int(number[1]) if number else NUMBERING.sub("", given).strip()

@@ -12,7 +12,7 @@ from planproof.llm.task import Proposal, Task
 from planproof.verifier import Finding, Review
 
 Numbered = Sequence[tuple[int, Gesture]]
-_OPPOSITES = {("open", "close"), ("close", "open"), ("on", "off"), ("off", "on")}
+_LIGHT = re.compile("lamp|light")
 _ONCE_IS_ENOUGH = ("pick", "put", "open", "close", "on", "off")
 
 
@@ -26,9 +26,13 @@ class Rules:
     def review(self, goal: str, steps: Sequence[str]) -> Review:
         every = list(enumerate(map(gesture_of, steps), 1))
         said = " ".join([goal, *(steps[number - 1] for number, each in every if each.kind == "say")])
-        acts = [entry for entry in every if entry[1].kind != "say"]
+        failed = {number: "it failed" for number, each in every if each.kind == "failed"}
+        acts = [entry for entry in every if entry[1].kind not in ("say", "failed")]
         handling = [entry for entry in acts if entry[1].kind != "move"]
-        needless = dict([*_unused(handling, said), *_undone(handling, acts), *_repeated(acts), *_idle(acts)])
+        needless = (
+            dict([*_unused(handling, said), *_undone(handling, acts), *_repeated(acts), *_idle(acts)])
+            | failed
+        )
         marks = [removal(steps, number, needless[number]) for number in sorted(needless)]
         marks += _unheld([entry for entry in handling if entry[0] not in needless], steps)
         return Review(self.name, "fail" if marks else "pass", tuple(marks))
@@ -41,12 +45,13 @@ def _repeated(acts: Numbered) -> Iterator[tuple[int, str]]:
 
 
 def _undone(handling: Numbered, acts: Numbered) -> Iterator[tuple[int, str]]:
-    """An appliance that runs on what was just put into it has done something, and so has a thing carried."""
+    """A tap or an oven does something while it is on, unlike a lamp. So does carrying a thing."""
     taken: set[int] = set()
-    for index, ((first, earlier), (second, later)) in enumerate(itertools.pairwise(handling)):
-        is_loaded = earlier.kind == "on" and index > 0 and handling[index - 1][1].kind in ("put", "close")
-        has_moved = any(first < number < second for number, _ in acts)
-        is_opposite = (earlier.kind, later.kind) in _OPPOSITES and not is_loaded
+    for (first, earlier), (second, later) in itertools.pairwise(handling):
+        kinds, has_moved = {earlier.kind, later.kind}, any(first < number < second for number, _ in acts)
+        is_opposite = kinds == {"open", "close"} or (
+            kinds == {"on", "off"} and _LIGHT.search(" ".join(later.things))
+        )
         is_put_back = {earlier.kind, later.kind} == {"pick", "put"} and not has_moved
         if (is_opposite or is_put_back) and earlier.things == later.things and first not in taken:
             taken |= {first, second}
@@ -55,16 +60,17 @@ def _undone(handling: Numbered, acts: Numbered) -> Iterator[tuple[int, str]]:
 
 
 def _unused(handling: Numbered, said: str) -> Iterator[tuple[int, str]]:
-    words = re.sub(r"[\W_]", "", said.lower())
-    for index, (number, each) in enumerate(handling):
-        if each.kind != "pick" or not each.things:
-            continue
-        thing = each.things[0]
-        is_used = any(
-            thing in later.things or later.kind not in _ONCE_IS_ENOUGH for _, later in handling[index + 1 :]
-        )
-        if not is_used and re.sub(r"[\W_]|\d+$", "", thing) not in words:
-            yield number, f"{thing} is picked up, never used, and not asked for"
+    """A thing is given up for another at once. Without a task, nothing says that it was not asked for."""
+    task = "".join(re.findall("[a-z]+", said.lower()))
+    for index, ((number, each), (_, after)) in enumerate(itertools.pairwise(handling)):
+        if task and each.kind == after.kind == "pick" and (words := _words(each.things[:1])):
+            is_used = any(words & _words(later.things) for _, later in handling[index + 1 :])
+            if not is_used and not any(word in task for word in words):
+                yield number, f"{each.things[0]} is picked up, never used, and not asked for"
+
+
+def _words(things: Sequence[str]) -> set[str]:
+    return {word for thing in things for word in thing.split()}
 
 
 def _idle(acts: Numbered) -> Iterator[tuple[int, str]]:
@@ -84,8 +90,8 @@ def _unheld(handling: Numbered, steps: Sequence[str]) -> Iterator[Finding]:
     held: set[str] = set()
     for number, each in handling:
         if each.kind == "pick":
-            held.update(each.things)
-        elif each.kind in ("put", "pour") and each.things and held.isdisjoint(each.things):
+            held |= {*_words(each.things), "it", "them"}
+        elif each.kind in ("put", "pour") and each.things and held.isdisjoint(_words(each.things)):
             yield gap(steps, number, f"{each.things[0]} has not been picked up")
         elif each.kind == "put":
             held.clear()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from planproof.domains.things.literals import with_literals
 from planproof.llm.planner.form import Form
 from planproof.llm.planner.goal import read_goal
 from planproof.llm.task import Proposal
@@ -26,7 +27,8 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     goal = task.goal
     if goal is None:
         try:
-            goal = read_goal(reply["goal"], task.pack.domain, {**objects, **task.problem.objects})
+            known = with_literals(task.pack, task.problem, reply["goal"]).objects
+            goal = read_goal(reply["goal"], task.pack.domain, {**objects, **known})
         except InputError as error:
             faults.append(error.finding)
     stated = None

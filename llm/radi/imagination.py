@@ -1,6 +1,7 @@
 """The model as a world model: it imagines the whole plan's effects, and says whether the task gets done."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from planproof.llm import briefing
@@ -42,7 +43,7 @@ class Imagination:
         )
         answer = ask(self.model, Request(self.name, messages, _schema(task, len(proposal.steps))), _SHAPE)
         if answer.fault:
-            return unjudged(self.name, self.model, answer.fault)
+            return replace(unjudged("world model", self.model, answer.fault), checker=self.name)
         said, remarks = answer.value, tuple(_compared(task, proposal, answer.value))
         if said["feasible"]:
             return Review(self.name, "pass", remarks, self.model.name)
@@ -83,7 +84,7 @@ def _compared(task: Task, proposal: Proposal, said: Mapping[str, Any]) -> Iterab
         {
             (fact.action, *fact.args)
             for fact in read_steps(said.get(key, ()))[0]
-            if fact.action not in domain.derived
+            if fact.action in domain.predicates.keys() - domain.derived.keys()
         }
         for key in ("now_true", "now_false")
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planproof.domains import Pack
 from planproof.llm.embedded.planning import find_plan
-from planproof.llm.tiger.subgoals import FIND, Subgoal, meaning
+from planproof.llm.tiger.subgoals import FIND, PICK, Subgoal, meaning
 from planproof.verifier import (
     Abstention,
     And,
@@ -58,16 +58,25 @@ def goal_of(wanted: Sequence[Target]) -> Condition:
     return parts[0] if len(parts) == 1 else And(parts)
 
 
-def plan_in_turn(pack: Pack, problem: Problem, wanted: Sequence[Target]) -> list[Leg] | Finding:
+def plan_in_turn(
+    pack: Pack, problem: Problem, wanted: Sequence[Target], resuming: bool = False
+) -> list[Leg] | Finding:
     """Later legs keep what earlier ones reached of the problem's goal.
 
-    What is reached already is passed over.
+    Nothing is fetched for a subgoal that holds already. When `resuming`, what led up to it counts as done.
     """
     asked = {part for part, positive in conjuncts(problem.goal) if positive}
     legs: list[Leg] = []
     kept: list[Condition] = []
     for index, target in enumerate(wanted):
-        served = next((each for each in wanted[index:] if each.lasts), target)
+        served = next(
+            (
+                each
+                for each in wanted[index:]
+                if each.lasts or not (resuming or each.subgoal.verb in (FIND, PICK))
+            ),
+            target,
+        )
         if not holds(pack.domain, problem, served.condition):
             problem = replace(problem, goal=And((*kept, target.condition)))
             steps = _steps(pack, problem)

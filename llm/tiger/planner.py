@@ -15,7 +15,7 @@ from planproof.verifier import Finding
 from planproof.verifier.finding import counted, did_you_mean
 
 _MOST_KEYWORDS, _MOST_SUBGOALS, _LARGEST_COUNT = 12, 32, 12
-_COUNT = {"enum": [*range(1, _LARGEST_COUNT + 1), "all"]}
+_COUNTS = [*range(1, _LARGEST_COUNT + 1), "all"]
 
 
 class Outline(NamedTuple):
@@ -66,9 +66,13 @@ def _keywords(model: Model, instruction: str, findings: Sequence[str]) -> tuple[
     prompt = model.prompt("tiger_keywords", kinds=kinds, instruction=instruction, findings=findings)
     schema, shape = (
         record(
-            type={"enum": list(EXAMPLES)}, keywords=array(record(word=word, count=_COUNT), 1, _MOST_KEYWORDS)
+            type={"enum": list(EXAMPLES)},
+            keywords=array(record(word=word, count={"enum": counts}), 1, _MOST_KEYWORDS),
         )
-        for word in (patterns.matching(["[a-z][a-z0-9 ]{0,29}"]), {"type": "string", "pattern": r"[^\W_]"})
+        for word, counts in (
+            (patterns.matching(["[a-z][a-z0-9 ]{0,29}"]), _COUNTS),
+            ({"type": "string", "pattern": r"[^\W_]"}, [*_COUNTS, *map(str, _COUNTS[:-1])]),
+        )
     )
     answer = model.ask(Request("keyword extractor", (Message("user", prompt),), schema), shape)
     if answer.fault:

@@ -9,7 +9,7 @@ from planproof.llm.task import Proposal, Task, unreadable
 from planproof.llm.tiger.grounder import ground
 from planproof.llm.tiger.legs import Target, goal_of, plan_in_turn, targets
 from planproof.llm.tiger.planner import Outline, Unusable, outline
-from planproof.llm.tiger.subgoals import FIND, Subgoal, grounded, meaning
+from planproof.llm.tiger.subgoals import FIND, VERBS, Subgoal, grounded, meaning
 from planproof.verifier import Abstention, Finding, Round
 
 _KEY = "tiger"
@@ -34,10 +34,13 @@ class Tiger:
         try:
             planned = outline(self.model, task.pack, briefing.wish(task), findings_before)
             reply = planned.reply
-            members = {
-                word: ground(self.model, task, word, count, _candidates(task, planned, word))
-                for word, count in planned.counts.items()
-            }
+            members: dict[str, list[str]] = {}
+            for word, count in planned.counts.items():
+                # Two keywords of one subgoal are two things.
+                others = {other for each in planned.subgoals if word in each.args for other in each.args}
+                taken = {name for other in others for name in members.get(other, ())}
+                free = [name for name in _candidates(task, planned, word) if name not in taken]
+                members[word] = ground(self.model, task, word, count, free)
         except Unusable as error:
             return unreadable(self.name, error.fault, error.reply or reply)
         wanted = targets(task.pack, task.problem, grounded(planned.subgoals, members))
@@ -48,7 +51,7 @@ class Tiger:
 
     def _planned(self, task: Task, wanted: Sequence[Target], reply: str) -> Proposal:
         goal = goal_of(wanted) if task.goal is None else task.goal
-        legs = plan_in_turn(task.pack, task.problem_for(goal), wanted)
+        legs = plan_in_turn(task.pack, task.problem_for(goal), wanted, resuming=task.cycle > 1)
         if isinstance(legs, Finding):
             return unreadable(self.name, legs, reply)
         steps = tuple(step for leg in legs for step in leg.steps)
@@ -60,7 +63,8 @@ def _candidates(task: Task, planned: Outline, word: str) -> list[str]:
     """The objects of which all the keyword's subgoals can be said."""
     types = {**task.pack.domain.constants, **task.problem.objects}
     samples = {kind: name for name, kind in types.items()}
-    uses = [each for each in planned.subgoals if word in each.args and each.verb != FIND]
+    can_find = any(template in task.pack.goals for template in VERBS[FIND])
+    uses = [each for each in planned.subgoals if word in each.args and (can_find or each.verb != FIND)]
 
     def can_stand(name: str, subgoal: Subgoal) -> bool:
         options = product(*([name] if each == word else samples.values() for each in subgoal.args))

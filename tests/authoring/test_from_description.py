@@ -168,3 +168,30 @@ def test_what_is_no_description_is_refused(described, tmp_path, description, sai
     with pytest.raises(InputError, match=said):
         pack_from_description(described(description), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_roundabout_range_is_kept_and_a_lost_one_is_reported(described, tmp_path):
+    properties = {
+        "level": {"type": ["integer", "null"], "minimum": 1, "maximum": "{{MAX}}"},
+        "way": {"oneOf": [{"const": -1}, {"const": 1}]},
+        "same": {"tm:ref": "#/properties/again"},
+        "again": {"tm:ref": "#/properties/level"},
+        "loop": {"tm:ref": "#/properties/loop"},
+    }
+    made = pack_from_description(described({"properties": properties}), tmp_path / "p")
+    domain = load_pack(made.folder).domain
+    assert ({"level", "same"} <= domain.functions.keys(), [*domain.constants]) == (
+        True,
+        ["way-minus-1", "way-1"],
+    )
+    assert made.findings[0].message == """the 'maximum' of 'level' is left out: "{{MAX}}\""""
+
+
+def test_a_goal_may_name_a_new_text(described, scripted, tmp_path):
+    made = pack_from_description(described({"properties": {"label": {"type": "string"}}}), tmp_path / "p")
+    model = scripted(goal_writer={"goal": [{"pddl": "(label t-kitchen)"}]}, programmer="set_label('Kitchen')")
+    method = build_method("code", model, variant="program")
+    result = plan(
+        "Label it Kitchen", domain=made.folder, problem=made.folder / "examples/start.pddl", method=method
+    )
+    assert [*map(str, result.steps)] == ["(set-label t-kitchen)"]

@@ -77,7 +77,7 @@ def test_recoveries_are_kept_unless_asked(demos, scripted, steps):
 
 def test_with_a_domain_an_invalid_rewrite_is_sent_back(demos, scripted, tower):
     steps = ["(pick-up b)", "(put-down b)", "(pick-up a)", "(stack a b)"]
-    model = scripted(judge=[marks(1, 2), NONE], rewriter=[{"steps": [4]}, {"steps": ["(pick-up a)", 1]}])
+    model = scripted(judge=[marks(1, 2), NONE], rewriter=[{"steps": [4, 3]}, {"steps": ["(pick-up a)", 1]}])
     [result] = clean(demos(steps), model=model, **tower)
     assert (result.outcome, result.steps, result.validated) == ("cleaned", steps[2:], "in full")
     assert "(holding a)" in model.backend.prompts("rewriter")[1].split("# What was found")[1]
@@ -145,6 +145,19 @@ def test_nothing_is_overwritten_or_lost_when_the_model_stops(demos, scripted, tm
     ("steps", "found"),
     [
         (COFFEE, [("remove", 2)]),
+        (["ToggleOn('Faucet')", "ToggleOff('Faucet')", "ToggleOff('Oven')", "ToggleOn('Oven')"], []),
+        (
+            [
+                "pick up the red mug",
+                "put it on the table",
+                "pick up the blue cup",
+                "put the cup down",
+                "take a photo",
+            ],
+            [],
+        ),
+        (["1. open the fridge", "2. close the fridge"], [("remove", 1), ("remove", 2)]),
+        (["pick up the mug (failed)", "pick up the mug"], [("remove", 1)]),
         (["Open('Fridge')", "Open('Fridge')"], [("remove", 2)]),
         (["turn on the lamp", "turn off the lamp"], [("remove", 1), ("remove", 2)]),
         (["TurnLeft(90.0)", "TurnLeft(270.0)", "Move(1.0)", "Move(1.0)"], [("remove", 1), ("remove", 2)]),
@@ -153,7 +166,7 @@ def test_nothing_is_overwritten_or_lost_when_the_model_stops(demos, scripted, tm
     ],
 )
 def test_the_rules(steps, found):
-    assert [(mark.kind, mark.step) for mark in Rules().review("", steps).findings] == found
+    assert [(mark.kind, mark.step) for mark in Rules().review("tidy up", steps).findings] == found
 
 
 def test_teach_is_read_as_it_is_and_its_speech_stays(shared, tmp_path):
@@ -167,3 +180,32 @@ def test_teach_is_read_as_it_is_and_its_speech_stays(shared, tmp_path):
         assert [step for step in old["actions"] if ".Say(" in step] == [
             s for s in new["actions"] if ".Say(" in s
         ]
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "outcome"),
+    [([], "cleaned"), (["1.", f"3. {COFFEE[2]}", "4"], "cleaned"), (["9"], "unjudged")],
+)
+def test_a_rewrite_takes_out_only_what_was_marked(demos, scripted, rewrite, outcome):
+    [result] = clean(demos(COFFEE), model=scripted(judge=[marks(2), NONE], rewriter={"steps": rewrite}))
+    assert (result.outcome, result.steps) == (outcome, [SAY, *COFFEE[2:]] if outcome == "cleaned" else COFFEE)
+
+
+def test_a_bare_verb_has_its_arguments_beside_it(demos):
+    steps = [{"action": verb, "object": thing} for thing in ("mug", "cup") for verb in ("open", "open")]
+    assert clean(demos(steps))[0].steps == ["open(mug)", "open(cup)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "outcomes"),
+    [
+        ('[{"actions": ["a"]}, null]', ["clean", "error"]),
+        ('["a", "b"]\n["c"]\n', ["clean", "clean"]),
+        ('[{"action": "a"}, {"action": "b"}]', ["clean"]),
+        ("; by the door\nopen the door\n# again\nopen the door\n", ["cleaned"]),
+    ],
+)
+def test_the_forms_of_a_file(tmp_path, text, outcomes):
+    (tmp_path / "demos").write_text(text)
+    assert [each.outcome for each in clean(tmp_path / "demos", out=tmp_path / "out")] == outcomes
+    assert text[0] != ";" or (tmp_path / "out").read_text() == "; by the door\nopen the door\n# again\n"

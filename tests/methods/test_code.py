@@ -136,3 +136,22 @@ def test_a_device_tells_an_error_from_a_failure():
         "step 10, brew(size='single'), is refused: there is too little water",
     )
     assert ESPRESSO.judge(task, traced("d.brew(['huge'])", definition=careless))[0] == "error"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "```python\nDevice().brew('single')\n```\nIt prints:\n```\nyour coffee is ready\n```",
+        "1. Run this:\n   ```\n   d = Device()\n   d.brew('single')\n   ```",
+        "def main():\n    Device().brew('single')",
+    ],
+)
+def test_code_is_found_as_models_write_it(scripted, program):
+    definition = (
+        "class Device:\n    def brew(self, input): check(input)\n\ndef"
+        " check(size): pass\nDevice().brew('double')"
+    )
+    result = Programmer(scripted(class_writer=definition, programmer=program)).trace(
+        ESPRESSO.description, "", ""
+    )
+    assert [*map(str, result.calls)] == ["brew(size='single')"], result.stopped

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from planproof import plan, run
-from planproof.bench.alfred import KINDS, read_chores
+from planproof.bench.chores import KINDS, read_chores
 from planproof.domains import load_pack
 from planproof.llm.tiger.examples import EXAMPLES
 from planproof.llm.tiger.legs import goal_of, plan_in_turn, targets
@@ -118,3 +118,19 @@ def test_every_alfred_task_is_planned_and_validated_from_its_true_subgoals(share
         legs = plan_in_turn(pack, replace(problem, goal=goal_of(wanted)), wanted)
         assert not check_plan(pack.domain, problem, []).valid
         assert check_plan(pack.domain, problem, [step for leg in legs for step in leg.steps]).valid, chore
+
+
+def test_a_subgoal_is_not_passed_over_because_a_later_one_holds(scripted, kitchen):
+    kitchen["problem"].write_text(KITCHEN.replace("(hand-empty)", "(hand-empty) (cold spoon)"))
+    model = tiger(scripted, ["Pick(spoon)", "Heat(spoon)", "Cool(spoon)"], {"spoon": 1}, {})
+    assert [step.action for step in plan("Temper it", model=model, **kitchen).steps][2::2] == ["heat", "cool"]
+
+
+def test_two_keywords_of_one_subgoal_are_two_things(scripted, goalless):
+    model = tiger(
+        scripted,
+        ["on(block, other block)"],
+        {"block": 1, "other block": 1},
+        {"block": ["a", "b"], "other block": ["a", "b"]},
+    )
+    assert str(plan("Stack them", method="tiger", model=model, **goalless).problem.goal) == "(on a b)"

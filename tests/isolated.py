@@ -1,7 +1,7 @@
 """Run a command in a network namespace that has only loopback: `python isolated.py pytest -m franky`.
 
-franky-sim binds its UDP socket to every interface. Where no namespace can be made the command runs as it is,
-and the tests that need one skip.
+franky-sim and Ray bind their sockets to every interface. Where no namespace can be made the command runs as
+it is, and the tests that need one skip.
 """
 
 import fcntl

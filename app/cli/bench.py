@@ -1,0 +1,41 @@
+"""`planproof bench`: rebuild one of the papers' tables."""
+
+from argparse import ArgumentParser, Namespace
+
+from planproof.cli.cell_options import add_cell_options
+from planproof.cli.method_options import add_method_choice, method_choice
+from planproof.cli.model_options import add_model_options, open_models
+from planproof.cli.study_options import add_study_options, show, study_arguments
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("suite", metavar="SUITE", help="tabletop, alfred, virtualhome, cleaning or devices")
+    add(
+        "--data",
+        metavar="PATH",
+        help="the suite's outside data; for tabletop, a lab's labelled frame folders",
+    )
+    add(
+        "--trials",
+        type=int,
+        metavar="N",
+        help="for tabletop: closed-loop trials for each scene (default: 10)",
+    )
+    add_study_options(parser)
+    add_cell_options(
+        parser, "for tabletop: run the trials on this Franka, judged by its operator", moves=False
+    )
+    add_method_choice(parser, several=True)
+    add_model_options(parser)
+
+
+def execute(args: Namespace) -> int:
+    from planproof.bench.benching import run_bench
+
+    choice, (model, critic) = method_choice(args), open_models(args)
+    given = {key: getattr(args, key) for key in ("rounds", "data", "trials", "robot", "cell")}
+    given |= {"methods": choice.pop("name") or (), "variants": choice.pop("variant") or ()}
+    return show(
+        run_bench(args.suite, model=model, critic=critic, **given, **choice, **study_arguments(args)), args
+    )

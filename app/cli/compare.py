@@ -1,0 +1,29 @@
+"""`planproof compare`: model checks and symbolic checks side by side."""
+
+from argparse import ArgumentParser, Namespace
+
+from planproof.cli.model_options import add_model_options, open_several
+from planproof.cli.study_options import add_study_options, show, study_arguments
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("cases", metavar="CASES.jsonl", help="a case file; `planproof cases` makes one")
+    parser.add_argument(
+        "--checker",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help=(
+            "symbolic, critic, judge, imagine, rules, hybrid, recorded, or your"
+            " own as MODULE:CLASS; repeatable"
+        ),
+    )
+    add_study_options(parser)
+    add_model_options(parser, critic=False, several=True)
+
+
+def execute(args: Namespace) -> int:
+    from planproof.comparison.comparing import compare
+
+    return show(compare(args.cases, args.checker, models=open_several(args), **study_arguments(args)), args)

@@ -1,0 +1,146 @@
+"""Set checkers on a file of cases, and report how each did."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from planproof.comparison.checkers import NAMES, WITH_A_MODEL
+from planproof.comparison.judging import Entrant, Judging, Unit
+from planproof.comparison.tables import report_of
+from planproof.comparison.tally import Tally
+from planproof.llm.model import Model, open_model
+from planproof.plugins import load_plug_in, takes_a_model
+from planproof.study.page import written
+from planproof.study.report import Report
+from planproof.study.runner import Pace, identity, run_study
+from planproof.study.sampling import sampled
+from planproof.study.store import Store
+from planproof.validation import domain_of_case
+from planproof.verifier import InputError, Verdict
+from planproof.verifier.batch import packed
+from planproof.verifier.case_files import read_cases
+from planproof.verifier.finding import did_you_mean
+
+_CHUNK = 128
+_COLUMNS = (
+    *(
+        "id",
+        "checker",
+        "model",
+        "domain",
+        "length",
+        "mistake",
+        "truth",
+        "truth_from",
+        "answer",
+        "right",
+        "flagged",
+    ),
+    *(
+        "reason",
+        "right_step",
+        "right_reason",
+        "seconds",
+        "prompt_tokens",
+        "completion_tokens",
+        "said",
+        "failed",
+    ),
+)
+
+
+def compare(
+    cases: str | os.PathLike[str],
+    checkers: Sequence[str],
+    *,
+    models: Sequence[Model | str] = (),
+    sample: int | None = None,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    pace: Pace | None = None,
+) -> Report:
+    """Each checker that asks a model is run with each of the `models`. One of your own is `module:Class`.
+
+    `sample` takes so many cases, by the `seed`. With `out`, the same call goes on where it was stopped.
+    """
+    pace = pace or Pace()
+    opened = [open_model(each) if isinstance(each, str) else each for each in models]
+    entrants = tuple(
+        _entrants(list(dict.fromkeys([checkers] if isinstance(checkers, str) else checkers)), opened)
+    )
+    count, digest = _survey(cases)
+    chosen, labels = sampled(count, sample, seed), [each.label for each in entrants]
+    settings = {"command": "compare", "cases": digest, "checkers": labels, "models": [*map(identity, opened)]}
+    settings |= {} if len(chosen) == count else {"sample": sample, "seed": seed}  # type: ignore[dict-item]
+    units = (
+        Unit(number, packed(case) if pace.ray else case, index)
+        for number, case in enumerate(read_cases(cases, domain_of_case))
+        if number in chosen
+        for index in range(len(entrants))
+    )
+    judging, name = Judging(entrants, digest), os.path.basename(cases)
+    with Store(out, settings, len(chosen) * len(entrants)) as store:
+        run_study(
+            judging, units, judging.label, store, pace.workers(opened), pace.progress, 1 if opened else _CHUNK
+        )
+        tally = Tally(labels, store.rows())
+        if tally.cases["unusable"] == len(chosen):
+            raise InputError.of(
+                "bad-case", f"no case can be used. The first is {tally.first_unusable}", cases
+            )
+        name = name if len(chosen) == count else f"the {count} in {name}, drawn with seed {seed}"
+        return written(report_of(tally, name), store, _COLUMNS)
+
+
+def _entrants(names: Sequence[str], models: Sequence[Model]) -> Iterator[Entrant]:
+    if not names:
+        raise InputError.of(
+            "usage", "there is no checker", fix=f"add --checker, with any of {', '.join(NAMES)}"
+        )
+    for name in names:
+        if name not in NAMES and ":" not in name:
+            raise InputError.of(
+                "bad-option", f"there is no checker {name!r}", fix=did_you_mean(name, NAMES, "checkers")
+            )
+        if name in WITH_A_MODEL and not models:
+            raise InputError.of("no-model", f"the checker {name!r} needs a model", fix="add --model")
+        if ":" in name:
+            load_plug_in(name, models[0] if models else None)
+    asking = [name for name in names if name in WITH_A_MODEL or (":" in name and takes_a_model(name))]
+    if models and not asking:
+        raise InputError.of("bad-option", "none of these checkers asks a model", fix="leave out --model")
+    spelt = [model.name for model in models]
+    tags = [f"@{each}#{n}" if spelt.count(each) > 1 else f"@{each}" for n, each in enumerate(spelt, 1)]
+    for name in names:
+        if name not in asking or not models:
+            yield Entrant(name, name)
+        else:
+            yield from (
+                Entrant(name + tag * (len(models) > 1), name, m) for tag, m in zip(tags, models, strict=True)
+            )
+
+
+def _survey(cases: str | os.PathLike[str]) -> tuple[int, str]:
+    """How many there are, and a digest of them and of every file that they name."""
+    if os.fspath(cases) == "-" or (
+        os.path.exists(cases) and not (os.path.isfile(cases) or os.path.isdir(cases))
+    ):
+        raise InputError.of("usage", "the cases are read twice, so they must be in a file")
+    count, digest, digest_of = 0, hashlib.sha256(), lru_cache(maxsize=256)(_digest)
+    for case in read_cases(cases, domain_of_case):
+        count += 1
+        for document in () if isinstance(case.inputs, Verdict) else case.inputs:
+            digest.update(b"" if document.text is not None else digest_of(document.name))
+    digest.update(_digest(os.fspath(cases)))
+    return count, digest.hexdigest()[:16]
+
+
+def _digest(name: str) -> bytes:
+    found = b""
+    for path in (Path(name), *([Path(name).with_suffix(".toml")] if name.endswith("domain.pddl") else ())):
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            found += hashlib.file_digest(file, "sha256").digest()
+    return found

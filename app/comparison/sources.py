@@ -1,0 +1,139 @@
+"""Valid plans to plant mistakes in: those that are given, a planner's, and more from random walks."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from planproof.authoring.layout import example_problems
+from planproof.comparison.mistakes import Sound
+from planproof.domains import Pack, domain_file
+from planproof.domains.loader import pack_in
+from planproof.situations import problem_for
+from planproof.validation import domain_of_case, pack_phrases
+from planproof.verifier import (
+    And,
+    Atom,
+    InputError,
+    Problem,
+    Step,
+    Verdict,
+    drop_needless,
+    solve,
+    state_after,
+)
+from planproof.verifier.case_files import read_cases
+from planproof.verifier.planning.features import has_constraints, has_preferences, timing
+from planproof.verifier.record import replace
+from planproof.verifier.semantics.task import Task
+from planproof.verifier.validation import Document, Options, Validator
+from planproof.verifier.walks import Walker
+
+File = str | os.PathLike[str]
+_SHORTEST, _LONGEST, _WALK, _GOAL_FACTS = 2, 200, 30, 3
+
+
+class Source(NamedTuple):
+    pack: Pack
+    file: Document
+    sound: Sound
+    instruction: str = ""
+
+
+def sources(given: File, problems: Sequence[File], count: int, random: Random) -> list[Source]:
+    """`count` of them if they can be had.
+
+    `given` is a case file, or a domain, whose examples stand in for `problems`.
+    """
+    is_cases = os.fspath(given).lower().endswith((".jsonl", ".json"))
+    if is_cases and problems:
+        raise InputError.of(
+            "usage", "a case file has its own problems", fix="give CASES.jsonl, or DOMAIN PROBLEM..."
+        )
+    starts = list(_of_cases(given) if is_cases else _of_problems(given, problems))
+    starts = [each for each in random.sample(starts, len(starts)) if _is_plain(each.pack, each.sound.problem)]
+    found: dict[object, Source] = {}
+    walks = (_walked(each, random) for each in islice(cycle(starts), 20 * count))
+    for source in (each for some in (starts, walks) for each in some):
+        pack, problem = source.pack, source.sound.problem
+        steps = (
+            drop_needless(pack.domain, problem, source.sound.steps)
+            if len(source.sound.steps) <= _LONGEST
+            else ()
+        )
+        if len(steps) >= _SHORTEST:
+            key = pack.domain_path, problem.init, problem.goal
+            found.setdefault(key, source._replace(sound=Sound(pack.domain, problem, steps)))
+        if len(found) >= count:
+            break
+    if not found:
+        fix = "give problems in which steps can run, without times, constraints or preferences"
+        raise InputError.of(
+            "no-plan", "there is no valid plan of two steps or more to start from", given, fix=fix
+        )
+    return list(found.values())
+
+
+def _is_plain(pack: Pack, problem: Problem) -> bool:
+    return not any(has(pack.domain, problem) for has in (timing, has_constraints, has_preferences))
+
+
+def _of_cases(path: File) -> Iterator[Source]:
+    validator, packs = (
+        Validator(Options(phrases=pack_phrases, explain=False)),
+        lru_cache(maxsize=None)(pack_in),
+    )
+    for case in read_cases(path, domain_of_case):
+        if isinstance(case.inputs, Verdict):
+            raise InputError(case.inputs.findings[0])
+        verdict, task = validator.check(*case.inputs), validator.task(*case.inputs[:2])
+        expected, instruction = case.fields.get("expected"), case.fields.get("instruction")
+        is_denied = isinstance(expected, dict) and expected.get("verdict") == "invalid"
+        if verdict.valid and verdict.plan and not (isinstance(task, Verdict) or is_denied):
+            steps: list[Step] = [
+                verdict.plan.steps[i] for i in verdict.plan.order or range(len(verdict.plan.steps))
+            ]
+            pack = packs(case.inputs[0])
+            yield Source(
+                pack,
+                case.inputs[0],
+                Sound(pack.domain, task.problem, steps),
+                instruction if isinstance(instruction, str) else "",
+            )
+
+
+def _of_problems(domain: File, problems: Sequence[File]) -> Iterator[Source]:
+    """A problem's plan lies beside it as NAME.plan, or is found by a planner.
+
+    One without still starts walks.
+    """
+    file = Document(os.fspath(domain_file(domain)))
+    pack, validator = pack_in(file), Validator(Options(phrases=pack_phrases, explain=False))
+    for path in problems or example_problems(file.name):
+        problem, beside = problem_for(pack, path), Path(path).with_suffix(".plan")
+        verdict = validator.check(file, Document(os.fspath(path)), Document(str(beside)))
+        if verdict.valid and verdict.plan:
+            steps = verdict.plan.steps
+        else:
+            steps = solve(pack.domain, problem, time_limit=10).steps if _is_plain(pack, problem) else ()
+        yield Source(pack, file, Sound(pack.domain, problem, steps))
+
+
+def _walked(start: Source, random: Random) -> Source:
+    """A new task: from some way along a random walk, to a few facts that the rest of it brings about."""
+    domain, problem = start.pack.domain, start.sound.problem
+    moves = list(Walker(Task(domain, problem)).at_random(random, _WALK))
+    if not moves:
+        return start._replace(sound=Sound(domain, problem, ()))
+    skipped = random.randrange(len(moves) // 3 + 1)
+    problem = state_after(domain, problem, moves[-1].steps[:skipped])
+    new = sorted(moves[-1].after.facts - problem.init)
+    goal = And(
+        tuple(Atom(fact[0], fact[1:]) for fact in sorted(random.sample(new, min(_GOAL_FACTS, len(new)))))
+    )
+    return Source(
+        start.pack, start.file, Sound(domain, replace(problem, goal=goal), moves[-1].steps[skipped:])
+    )

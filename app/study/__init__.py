@@ -1,0 +1,1 @@
+"""What `compare` and `bench` share: long runs that resume, statistics, and reports."""

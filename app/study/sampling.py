@@ -1,0 +1,17 @@
+"""A seeded part of a study's cases."""
+
+from collections.abc import Collection
+from random import Random
+
+from planproof.verifier import InputError
+
+
+def sampled(count: int, sample: int | None, seed: int) -> Collection[int]:
+    """The places, from 0, of those that are taken."""
+    if sample is not None and sample < 1:
+        raise InputError.of("bad-option", f"a sample must be 1 or more, not {sample}")
+    return (
+        range(count)
+        if sample is None or sample >= count
+        else frozenset(Random(seed).sample(range(count), sample))
+    )

@@ -1,0 +1,47 @@
+"""CSV files, in which text stays text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from planproof.files import written_whole
+from planproof.study.report import Table
+from planproof.study.statistics import Share
+
+_RUNS = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_LONGEST = 32_000
+"""A spreadsheet's cell takes no more."""
+
+
+def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """With a byte-order mark, without which Excel misreads UTF-8."""
+    with written_whole(path) as file:
+        file.write("\ufeff")
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_cell, columns))
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return ("'" + value if _RUNS.match(value) else value)[:_LONGEST]
+    return _cell(json.dumps(value, ensure_ascii=False)) if isinstance(value, list | dict) else value
+
+
+def write_table(path: Path, table: Table) -> None:
+    """A share takes five columns."""
+    shares = [any(isinstance(row[index], Share) for row in table.rows) for index in range(len(table.columns))]
+    parts = list(Share(0, 0).to_json())
+
+    def cells(row: Sequence[Any]) -> Iterator[Any]:
+        for cell, is_share in zip(row, shares, strict=True):
+            yield from (cell.to_json().values() if cell else [None] * len(parts)) if is_share else [cell]
+
+    named = zip(table.columns, shares, strict=True)
+    columns = [
+        each for name, is_share in named for each in ([f"{name}: {p}" for p in parts] if is_share else [name])
+    ]
+    write_sheet(path, columns, map(cells, table.rows))

@@ -1,0 +1,128 @@
+"""A study's folder: its settings, and its results as they come. A kill loses only the work in progress."""
+
+import json
+import os
+import tempfile
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from planproof import __version__
+from planproof.files import write_whole
+from planproof.verifier import InputError, read_text
+
+FORMAT = 1
+SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".lock"
+_LOCK_SECONDS = 3
+"""The workers of a run that was killed hold its lock for a moment longer."""
+Row = dict[str, Any]
+
+
+class Store:
+    """A context manager. Each piece of work has a `key` from 0; a later row for a key replaces a failed one.
+
+    Without a folder, the results are kept in a temporary one.
+    """
+
+    def __init__(self, out: str | os.PathLike[str] | None, settings: Mapping[str, Any], total: int) -> None:
+        self.out, self.total = None if out is None else Path(out), total
+        self._settings = json.loads(json.dumps({"format": FORMAT, "version": __version__, **settings}))
+        self._offsets, self._done = array("q", [-1]) * total, bytearray(total)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as opened:
+            folder = self.out or Path(opened.enter_context(tempfile.TemporaryDirectory()))
+            self._claim(folder, opened)
+            self._path = folder / RESULTS
+            self._file = opened.enter_context(self._path.open("ab", buffering=0))
+            self._scan()
+            self._opened = opened.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def is_done(self, key: int) -> bool:
+        return bool(self._done[key])
+
+    @property
+    def done(self) -> int:
+        return self._done.count(1)
+
+    def add(self, rows: Iterable[tuple[int, bool, bytes]]) -> None:
+        """Each is a key, whether its work is done, and its row as a line."""
+        data = bytearray()
+        for key, is_done, line in rows:
+            self._offsets[key], self._done[key] = self._end + len(data), is_done
+            data += line
+        self._end += len(data)
+        while data:
+            del data[: self._file.write(data)]
+
+    def rows(self) -> Iterator[Row]:
+        """In the order of their keys."""
+        with self._path.open("rb") as file:
+            for offset in self._offsets:
+                if offset >= 0:
+                    file.seek(offset)
+                    yield json.loads(file.readline().decode())
+
+    def _claim(self, folder: Path, opened: ExitStack) -> None:
+        file = folder / SETTINGS
+        is_free = not folder.exists() or (
+            folder.is_dir() and all(each.name.startswith((".", f"{SETTINGS}.")) for each in folder.iterdir())
+        )
+        if not (is_free or file.is_file()):
+            raise InputError.of(
+                "exists", "this is neither empty nor a study's folder", folder, fix="name a new folder"
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            opened.enter_context(FileLock(folder / _LOCK, timeout=_LOCK_SECONDS))
+        except Timeout:
+            raise InputError.of("in-use", "another run is writing to this folder", folder) from None
+        if not file.exists():
+            write_whole(file, json.dumps(self._settings, indent=2) + "\n")
+        try:
+            stored = dict(json.loads(read_text(file)))
+        except (ValueError, TypeError):
+            raise InputError.of("bad-study", "these are not a study's settings", file) from None
+        for key in {**self._settings, **stored}:
+            if (then := stored.get(key)) != (now := self._settings.get(key)):
+                message = f"the results here are from other settings: {_difference(key, then, now)}"
+                raise InputError.of("other-settings", message, folder, fix="name a new folder with --out")
+
+    def _scan(self) -> None:
+        self._end = 0
+        with self._path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if not line.endswith(b"\n"):
+                    break
+                try:
+                    row = json.loads(line)
+                    self._offsets[row["key"]], self._done[row["key"]] = self._end, "failed" not in row
+                except (ValueError, LookupError, TypeError):
+                    fix = "remove the line, and its work is done again"
+                    raise InputError.of(
+                        "bad-study", "this is not a result", self._path, number, fix=fix
+                    ) from None
+                self._end += len(line)
+        self._file.truncate(self._end)
+
+
+def _difference(key: str, then: Any, now: Any) -> str:
+    if (
+        isinstance(then, list)
+        and isinstance(now, list)
+        and len(then) == len(now)
+        and isinstance(then[0], dict)
+    ):
+        then, now = next(pair for pair in zip(then, now, strict=True) if pair[0] != pair[1])
+    if isinstance(then, dict) and isinstance(now, dict):
+        inner = next(name for name in {**now, **then} if then.get(name, ...) != now.get(name, ...))
+        return _difference(f"{key}.{inner}", then.get(inner), now.get(inner))
+    return f"{key} was {str(then)[:80]}, and is now {str(now)[:80]}"
