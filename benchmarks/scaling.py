@@ -1,8 +1,8 @@
 """Wall time on one core over that on two, and peak memory, for many symbolic cases. It needs Linux.
 
-    python benchmarks/scaling.py [--cases 100000]
+    python benchmarks/scaling.py CASES.jsonl [--cases 100000]
 
-The cases are 2,000 generated ones, over and over. The validator's caches hold far fewer, so each is read anew.
+The cases are taken over and over. The validator keeps only its last 32 problems.
 """
 
 import argparse
@@ -14,6 +14,8 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+
+from planproof.verifier.case_files import read_cases
 
 PLANPROOF = [sys.executable, "-m", "planproof"]
 
@@ -35,13 +37,21 @@ def measured(arguments: list[str], cores: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--cases", type=int, default=100_000)
-    most = parser.parse_args().cases
-    made = subprocess.run([*PLANPROOF, "cases", "blocks", "--count", "2000"], capture_output=True, check=True)
+    parser.add_argument("file", type=Path)
+    args = parser.parse_args()
+    most, seeds = args.cases, [dict(case.fields) for case in read_cases(args.file)]
+    for case in seeds:
+        beside = {
+            key: args.file.parent.resolve() / case[key]
+            for key in ("domain", "problem", "plan")
+            if key in case
+        }
+        case.update({key: str(path) for key, path in beside.items() if path.exists()})
     with tempfile.TemporaryDirectory() as folder:
         for count in (most // 10, most):
             with Path(folder, f"{count}.jsonl").open("w") as file:
-                for number, line in enumerate(islice(cycle(made.stdout.splitlines()), count)):
-                    print(json.dumps(json.loads(line) | {"id": number}), file=file)
+                for number, case in enumerate(islice(cycle(seeds), count)):
+                    print(json.dumps(case | {"id": number}), file=file)
         for name in ("compare", "validate"):
             results = []
             for count, cores in ((most // 10, 2), (most, 2), (most, 1)):

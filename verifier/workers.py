@@ -6,7 +6,7 @@ Memory does not grow with their number.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -44,7 +44,7 @@ def in_chunks(items: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
 
 def spread(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], workers: Workers, ordered: bool = True
-) -> Iterator[tuple[Piece, Result]]:
+) -> Generator[tuple[Piece, Result], None, None]:
     """Each piece with its result: in their order, or else as they come.
 
     Both must pickle, and so must `work`.

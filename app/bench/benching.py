@@ -16,6 +16,7 @@ from planproof.study.page import written
 from planproof.study.report import MOST_ENTRIES, Entry, Report, Table
 from planproof.study.runner import Pace, identity, run_study
 from planproof.study.sampling import sampled
+from planproof.study.sheets import copied
 from planproof.study.store import Row, Store
 from planproof.verifier import InputError
 from planproof.verifier.finding import counted, did_you_mean
@@ -108,14 +109,13 @@ def run_bench(
     job, units = _Job(chosen), [(item, each) for item in items for each in contenders]
     with Store(out, settings, len(units)) as store:
         workers = Workers(1) if on_hardware else pace.workers(models)
-        run_study(job, units, job.label, store, workers, pace.progress and not on_hardware)
-        rows = list(store.rows())
+        rows = list(run_study(job, units, job.label, store, workers, pace.progress and not on_hardware))
         notes = [f"The model is {' with the critic '.join(each.name for each in models)}."] * bool(models)
         notes += [f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."] * (
             len(items) < len(every)
         )
         columns = [*dict.fromkeys(key for row in rows for key in row if key != "key")]
-        return written(_report(chosen, contenders, rows, notes), store, columns)
+        return written(_report(chosen, contenders, list(copied(rows, store.out, columns)), notes), store.out)
 
 
 def _options(choice: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The main paper's tables: one plan for each of 150 samples, and the closed loop under disturbance."""
 
+import gc
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -85,6 +86,8 @@ class Tabletop:
         return items
 
     def work(self, case: Staged | Sample | Trial, contender: Contender) -> Row:
+        # A finished simulation holds much memory, which the collector does not see.
+        gc.collect()
         if isinstance(case, Trial):
             return {"part": "trial", "scene": case.scene} | self._trial(case, contender)
         heard: list[events.Event] = []

@@ -17,6 +17,7 @@ from planproof.study.page import written
 from planproof.study.report import Report
 from planproof.study.runner import Pace, identity, run_study
 from planproof.study.sampling import sampled
+from planproof.study.sheets import copied
 from planproof.study.store import Store
 from planproof.validation import domain_of_case
 from planproof.verifier import InputError, Verdict
@@ -83,16 +84,15 @@ def compare(
     )
     judging, name = Judging(entrants, digest), os.path.basename(cases)
     with Store(out, settings, len(chosen) * len(entrants)) as store:
-        run_study(
-            judging, units, judging.label, store, pace.workers(opened), pace.progress, 1 if opened else _CHUNK
-        )
-        tally = Tally(labels, store.rows())
+        workers, chunk = pace.workers(opened), 1 if opened else _CHUNK
+        rows = run_study(judging, units, judging.label, store, workers, pace.progress, chunk)
+        tally = Tally(labels, copied(rows, store.out, _COLUMNS))
         if tally.cases["unusable"] == len(chosen):
             raise InputError.of(
                 "bad-case", f"no case can be used. The first is {tally.first_unusable}", cases
             )
         name = name if len(chosen) == count else f"the {count} in {name}, drawn with seed {seed}"
-        return written(report_of(tally, name), store, _COLUMNS)
+        return written(report_of(tally, name), store.out)
 
 
 def _entrants(names: Sequence[str], models: Sequence[Model]) -> Iterator[Entrant]:

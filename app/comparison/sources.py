@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import cycle, islice
+from itertools import chain, cycle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -33,6 +33,8 @@ from planproof.verifier.validation import Document, Options, Validator
 from planproof.verifier.walks import Walker
 
 File = str | os.PathLike[str]
+_PATIENCE = 40
+"""Walks in a row that give no new task."""
 _SHORTEST, _LONGEST, _WALK, _GOAL_FACTS = 2, 200, 30, 3
 
 
@@ -56,18 +58,17 @@ def sources(given: File, problems: Sequence[File], count: int, random: Random) -
     starts = list(_of_cases(given) if is_cases else _of_problems(given, problems))
     starts = [each for each in random.sample(starts, len(starts)) if _is_plain(each.pack, each.sound.problem)]
     found: dict[object, Source] = {}
-    walks = (_walked(each, random) for each in islice(cycle(starts), 20 * count))
-    for source in (each for some in (starts, walks) for each in some):
-        pack, problem = source.pack, source.sound.problem
-        steps = (
-            drop_needless(pack.domain, problem, source.sound.steps)
-            if len(source.sound.steps) <= _LONGEST
-            else ()
-        )
-        if len(steps) >= _SHORTEST:
-            key = pack.domain_path, problem.init, problem.goal
-            found.setdefault(key, source._replace(sound=Sound(pack.domain, problem, steps)))
-        if len(found) >= count:
+    walks, stale = (_walked(each, random) for each in cycle(starts)), 0
+    for source in chain(starts, walks):
+        domain, problem, steps = source.pack.domain, source.sound.problem, source.sound.steps
+        key, stale = (source.file, problem.init, problem.goal), stale + 1
+        if (
+            key not in found
+            and len(steps) <= _LONGEST
+            and len(steps := drop_needless(domain, problem, steps)) >= _SHORTEST
+        ):
+            found[key], stale = source._replace(sound=Sound(domain, problem, steps)), 0
+        if len(found) >= count or stale > len(starts) + _PATIENCE:
             break
     if not found:
         fix = "give problems in which steps can run, without times, constraints or preferences"

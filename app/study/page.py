@@ -1,10 +1,10 @@
-"""Write a study's files: its figures as JSON, its tables and rows as CSV, and a self-contained page."""
+"""Write a study's files: its figures as JSON, its tables as CSV, and a self-contained page."""
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
@@ -12,28 +12,23 @@ from markupsafe import Markup
 from planproof import __version__
 from planproof.files import write_whole
 from planproof.study.report import INTERVALS, Report, Table, cell_text
-from planproof.study.sheets import write_sheet, write_table
+from planproof.study.sheets import write_table
 from planproof.study.statistics import Share
-from planproof.study.store import Store
 from planproof.verifier import printable
 
 _MOST_PLOTTED = 40
 
 
-def written(report: Report, store: Store, columns: Sequence[str]) -> Report:
-    """The report with its page, if the study has a folder.
-
-    `columns` are the rows' keys that go into the CSV.
-    """
-    if store.out is None:
+def written(report: Report, out: Path | None) -> Report:
+    """The report with its page, if the study has a folder."""
+    if out is None:
         return report
-    report = replace(report, page=store.out / "report.html")
-    write_whole(store.out / "summary.json", json.dumps(report.to_json(), indent=2) + "\n")
-    write_sheet(store.out / "results.csv", columns, (map(row.get, columns) for row in store.rows()))
+    report = replace(report, page=out / "report.html")
+    write_whole(out / "summary.json", json.dumps(report.to_json(), indent=2) + "\n")
     for table in report.tables:
         if table.rows:
-            write_table(store.out / "tables" / f"{_slug(table.title)}.csv", table)
-    write_whole(store.out / "report.html", _page(report))
+            write_table(out / "tables" / f"{_slug(table.title)}.csv", table)
+    write_whole(out / "report.html", _page(report))
     return report
 
 

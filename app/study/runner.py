@@ -3,7 +3,8 @@
 import hashlib
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -62,41 +63,50 @@ def run_study(
     workers: Workers,
     progress: bool,
     chunk: int = 1,
-) -> None:
-    """A unit's key is its place among them. `label` gives the part of its row that is known before any work.
+) -> Iterator[Row]:
+    """Every unit's row, old or new, in their order. They come while the workers go on.
 
-    If a model gives no answer, the row has `failed`, and the unit is tried again on resuming.
+    A unit's key is its place. `label` gives the part of its row that is known before any work. If a model
+    gives no answer, the row has `failed`, and the unit is tried again on resuming.
     """
+    pending = in_chunks(((key, unit) for key, unit in enumerate(units) if not store.is_done(key)), chunk)
+    failures: dict[str, int] = {}
+    failed: set[int] = set()
+    with (
+        _bar(store, progress) as bar,
+        closing(spread(partial(_rows, work, label), pending, workers, False)) as results,
+    ):
+        for wanted in range(store.total):
+            while not (store.is_done(wanted) or wanted in failed):
+                if (result := next(results, None)) is None:
+                    raise InputError.of("changed", "the cases changed during the run")
+                store.add(row[:3] for row in result[1])
+                bar.update(len(result[1]))
+                for key, is_done, _, asker in result[1]:
+                    failed.update(() if is_done else (key,))
+                    failures[asker] = 0 if is_done else _counted(store, key, failures.get(asker, 0))
+            yield store.row(wanted)
+
+
+def _bar(store: Store, progress: bool) -> Any:
     from tqdm import tqdm
 
-    pending = ((key, unit) for key, unit in enumerate(units) if not store.is_done(key))
-    failures: dict[str, int] = {}
     # Its monitor is a thread, which a forked worker should not inherit.
     tqdm.monitor_interval = 0
     shown = progress and sys.stderr is not None
     pause = 0.1 if shown and sys.stderr.isatty() else _LOG_SECONDS
-    pacing: dict[str, Any] = {
-        "delay": pause,
-        "mininterval": pause,
-        "miniters": 1,
-        "smoothing": 0,
-        "leave": False,
-    }
-    with tqdm(total=store.total, initial=store.done, disable=not shown, unit="case", **pacing) as bar:
-        for _, rows in spread(partial(_rows, work, label), in_chunks(pending, chunk), workers, ordered=False):
-            store.add((key, is_done, line) for key, is_done, line, _ in rows)
-            bar.update(len(rows))
-            for _, is_done, line, model in rows:
-                failure = {} if is_done else json.loads(line)["failed"]
-                failures[model] = failures.get(model, 0) + 1 if failure.get("code") in _OF_THE_SERVER else 0
-                if failures[model] >= _MOST_FAILURES:
-                    message = f"{_MOST_FAILURES} calls in a row failed: {failure['message']}"
-                    fix = (
-                        "the same command goes on from here"
-                        if store.out
-                        else "add --out DIR to keep what is done"
-                    )
-                    raise ModelError.of(failure["code"], message, fix=fix)
+    pacing: dict[str, Any] = {"delay": pause, "mininterval": pause, "miniters": 1, "smoothing": 0}
+    return tqdm(total=store.total, initial=store.done, disable=not shown, unit="case", leave=False, **pacing)
+
+
+def _counted(store: Store, key: int, before: int) -> int:
+    """The server's failures in a row, with this one."""
+    failure = store.row(key)["failed"]
+    count = before + 1 if failure["code"] in _OF_THE_SERVER else 0
+    if count >= _MOST_FAILURES:
+        fix = "the same command goes on from here" if store.out else "add --out DIR to keep what is done"
+        raise ModelError.of(failure["code"], f"{count} calls in a row failed: {failure['message']}", fix=fix)
+    return count
 
 
 def _rows(

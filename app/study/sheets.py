@@ -3,26 +3,38 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from planproof.files import written_whole
 from planproof.study.report import Table
 from planproof.study.statistics import Share
+from planproof.study.store import Row
 
 _RUNS = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _LONGEST = 32_000
 """A spreadsheet's cell takes no more."""
 
 
-def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+@contextmanager
+def _sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
     """With a byte-order mark, without which Excel misreads UTF-8."""
     with written_whole(path) as file:
         file.write("\ufeff")
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(_cell, columns))
-        writer.writerows(map(_cell, row) for row in rows)
+        yield lambda row: writer.writerow(map(_cell, row))
+
+
+def copied(rows: Iterable[Row], out: Path | None, columns: Sequence[str]) -> Iterator[Row]:
+    """The rows, which go into the folder's results.csv as they pass."""
+    with _sheet(out / "results.csv", columns) if out else nullcontext() as write:
+        for row in rows:
+            if write:
+                write(map(row.get, columns))
+            yield row
 
 
 def _cell(value: Any) -> Any:
@@ -44,4 +56,6 @@ def write_table(path: Path, table: Table) -> None:
     columns = [
         each for name, is_share in named for each in ([f"{name}: {p}" for p in parts] if is_share else [name])
     ]
-    write_sheet(path, columns, map(cells, table.rows))
+    with _sheet(path, columns) as write:
+        for row in table.rows:
+            write(cells(row))

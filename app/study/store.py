@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -37,9 +37,12 @@ class Store:
         with ExitStack() as opened:
             folder = self.out or Path(opened.enter_context(tempfile.TemporaryDirectory()))
             self._claim(folder, opened)
+            for left in folder.glob("*.partial"):
+                left.unlink()
             self._path = folder / RESULTS
             self._file = opened.enter_context(self._path.open("ab", buffering=0))
             self._scan()
+            self._reader = opened.enter_context(self._path.open("rb"))
             self._opened = opened.pop_all()
         return self
 
@@ -63,13 +66,10 @@ class Store:
         while data:
             del data[: self._file.write(data)]
 
-    def rows(self) -> Iterator[Row]:
-        """In the order of their keys."""
-        with self._path.open("rb") as file:
-            for offset in self._offsets:
-                if offset >= 0:
-                    file.seek(offset)
-                    yield json.loads(file.readline().decode())
+    def row(self, key: int) -> Row:
+        self._reader.seek(self._offsets[key])
+        row: Row = json.loads(self._reader.readline().decode())
+        return row
 
     def _claim(self, folder: Path, opened: ExitStack) -> None:
         file = folder / SETTINGS
