@@ -9,7 +9,7 @@ FRANKA_EXTRAS := ,franka,franky-sim,realsense
 RAY_EXTRAS := ,ray
 LLAMA := .cache/llama
 
-.PHONY: install demo test test-all test-franka test-cluster test-models llama lint clean
+.PHONY: install demo test test-all test-franka test-cluster test-install test-models llama lint clean
 
 # A strict editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(SOURCE) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
@@ -39,6 +39,7 @@ test-all:
 	$(MAKE) test EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-franka EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-cluster EXTRAS=$(ALL_EXTRAS)
+	$(MAKE) test-install EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-models
 
 # Real franky against franky-sim, in a network namespace that has only loopback.
@@ -50,6 +51,11 @@ test-franka:
 test-cluster:
 	$(MAKE) install EXTRAS=$(if $(findstring ray,$(EXTRAS)),$(EXTRAS),$(EXTRAS)$(RAY_EXTRAS))
 	$(BIN)/python tests/isolated.py $(BIN)/pytest -m cluster tests/study
+
+# Each in a new environment. WAYS may be any of wheel, sdist and git.
+WAYS ?= wheel
+test-install: install
+	$(BIN)/python tests/install.py $(WAYS)
 
 # In one process, so that each model is loaded once.
 test-models: llama

@@ -7,7 +7,6 @@ from typing import Any
 
 from planproof import events
 from planproof.catalogue import CHECKERS
-from planproof.json_lines import read_json_lines
 from planproof.limits import Limits
 from planproof.llm.model import replay_described
 from planproof.llm.task import Proposer, TaskChecker
@@ -18,6 +17,7 @@ from planproof.report.record import read_record
 from planproof.run_result import RunResult
 from planproof.running import run
 from planproof.verifier import InputError
+from planproof.verifier.json_files import read_json_lines
 
 _COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str, "cell": str}
 _SETTINGS: dict[str, dict[str, type]] = {

@@ -10,7 +10,6 @@ from PIL.Image import Image
 
 from planproof import events
 from planproof.domains import Pack
-from planproof.files import write_whole
 from planproof.llm.task import Proposal
 from planproof.looking import Look
 from planproof.perception.frame import save_frame
@@ -19,6 +18,7 @@ from planproof.picturing import in_pixels
 from planproof.robot.sim.faults import Fault
 from planproof.rounds import round_json, steps_json
 from planproof.verifier import Approved, Finding, InputError, Round, read_text, write_plan, write_problem
+from planproof.verifier.files import write_whole
 
 FORMAT = 1
 _OF_AN_EXCHANGE = ("purpose", "model", "cut_off", "prompt_tokens", "completion_tokens", "seconds")

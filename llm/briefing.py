@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from planproof.domains import Pack, read_back
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Fact, Finding, Problem, Signature, Step
+from planproof.verifier import Condition, Fact, Finding, Problem, Signature, Step
 from planproof.verifier.pddl.conditions import form, number_text
 
 if TYPE_CHECKING:
@@ -37,6 +37,18 @@ def action_lines(pack: Pack) -> list[dict[str, str]]:
     ]
 
 
+def domain_values(pack: Pack) -> dict[str, Any]:
+    """What the prompt `actions` shows."""
+    rules = [(name, rule) for name, some in pack.domain.derived.items() for rule in some]
+    derived = [f"{form(name, *rule.parameters)} holds if {rule.body}" for name, rule in rules]
+    return {"description": pack.description, "actions": action_lines(pack), "derived": derived}
+
+
+def goal_text(pack: Pack, goal: Condition) -> str:
+    """In English and in PDDL, since the English of a domain without phrases is only a guess."""
+    return f"{read_back(pack, goal)} That is {goal}"
+
+
 def names_by_type(objects: Mapping[str, str]) -> dict[str, list[str]]:
     return {kind: [n for n, k in objects.items() if k == kind] for kind in dict.fromkeys(objects.values())}
 
@@ -56,8 +68,8 @@ def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
 
 
 def wish(task: Task) -> str:
-    """The instruction, or for a task without one its goal in English."""
-    return task.instruction.strip() or read_back(task.pack, task.goal or task.problem.goal)
+    """The instruction, or for a task without one its goal."""
+    return task.instruction.strip() or goal_text(task.pack, task.goal or task.problem.goal)
 
 
 def images(task: Task) -> "tuple[Image, ...]":
@@ -67,8 +79,7 @@ def images(task: Task) -> "tuple[Image, ...]":
 def state_values(task: Task, problem: Problem) -> dict[str, Any]:
     """What the prompts `actions` and `state` show."""
     return {
-        "description": task.pack.description,
-        "actions": action_lines(task.pack),
+        **domain_values(task.pack),
         "has_picture": task.picture is not None,
         "objects": names_by_type({**task.pack.domain.constants, **problem.objects}),
         "facts": fact_lines(problem),

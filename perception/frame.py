@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from planproof.perception.calibration.files import read_json
 from planproof.verifier import InputError
+from planproof.verifier.files import write_whole, written_whole
+from planproof.verifier.json_files import read_json
 
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
+FORMAT = 1
 MILLIMETRE = 0.001
 FARTHEST = 10.0
 """Metres from the base to a camera. A larger number is most likely in millimetres or centimetres."""
@@ -68,14 +70,14 @@ class Camera(Protocol):
 
 
 def save_frame(frame: Frame, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(frame.color).save(folder / "color.png", compress_level=1)
     millimetres = np.rint(frame.depth / MILLIMETRE)
     millimetres = np.where((millimetres > 0) & (millimetres <= 65535), millimetres, 0).astype(np.uint16)
-    Image.fromarray(millimetres).save(folder / "depth.png", compress_level=1)
+    for name, pixels in (("color.png", frame.color), ("depth.png", millimetres)):
+        with written_whole(folder / name) as file:
+            Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     camera: dict[str, Any] = {key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")}
     camera |= {"depth_scale": MILLIMETRE, "camera_to_base": frame.camera_to_base.tolist()}
-    (folder / "camera.json").write_text(json.dumps(camera) + "\n", encoding="utf-8")
+    write_whole(folder / "camera.json", json.dumps({"format": FORMAT, **camera}) + "\n")
 
 
 def load_frame(folder: Path) -> Frame:
@@ -88,6 +90,8 @@ def load_frame(folder: Path) -> Frame:
         raise _bad_frame(folder / "depth.png", f"depth must be aligned to colour: it is {sizes}")
     path = folder / "camera.json"
     camera = read_json(path, "bad-frame")
+    if camera.get("format", FORMAT) != FORMAT and isinstance(camera["format"], int):
+        raise _bad_frame(path, f"this version of planproof reads format {FORMAT}")
     fx, fy, cx, cy, scale = (_number(camera, key, path) for key in ("fx", "fy", "cx", "cy", "depth_scale"))
     if min(fx, fy, scale) <= 0:
         raise _bad_frame(path, "fx, fy and depth_scale must be positive numbers")

@@ -9,6 +9,8 @@ from .pddl.plan import Plan
 from .record import Record, replace
 
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
+BAD_REPLY = ("no-plan", "cut-off", "ambiguous")
+"""The errors that are a model's result, and no fault of the user's input."""
 
 
 class Verdict(Record, uncompared=("plan",)):

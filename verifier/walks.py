@@ -75,17 +75,17 @@ class Walker:
     def breadth_first(self) -> Iterator[Move]:
         """Every step from every state that can be reached, nearest first."""
         start = State(self.task)
-        pending, seen = deque([(tuple[Step, ...](), start)]), {_key(start)}
+        pending, seen = deque([(tuple[Step, ...](), start)]), {state_key(start)}
         while pending:
             steps, state = pending.popleft()
             for step in (step for options in self.applicable(state).values() for step in options):
                 if try_step(after := state.copy(), step):
                     yield Move((*steps, step), state, after)
-                    if (key := _key(after)) not in seen:
+                    if (key := state_key(after)) not in seen:
                         seen.add(key)
                         pending.append(((*steps, step), after))
 
 
-def _key(state: State) -> object:
+def state_key(state: State) -> object:
     values = frozenset(item for item in state.values.items() if item[0] != ("total-cost",))
     return frozenset(state.facts), values

@@ -12,6 +12,7 @@ from planproof.authoring.feeding import Feeding
 from planproof.authoring.starting import pddl_name
 from planproof.domains import load_pack
 from planproof.verifier import InputError, Step, printable
+from planproof.verifier.files import write_whole
 
 FORMATS = (".svg", ".html")
 _MARK = "Drawn by planproof"
@@ -65,10 +66,5 @@ def draw_domain(domain: str | os.PathLike[str], out: str | os.PathLike[str] = ".
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     for target in targets:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(target.name + ".partial")
-        partial.write_text(
-            templates.get_template(f"graph{target.suffix.lower()}").render(values), encoding="utf-8"
-        )
-        partial.replace(target)
+        write_whole(target, templates.get_template(f"graph{target.suffix.lower()}").render(values))
     return targets

@@ -9,6 +9,7 @@ from pathlib import Path
 from planproof.authoring.layout import DESCRIPTION, EXAMPLES
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
 from planproof.verifier import InputError, read_text
+from planproof.verifier.files import write_whole
 
 TEMPLATE = Path(__file__).with_name("template")
 _COPIED = (".pddl", ".toml", ".jsonl", ".plan", ".txt", ".py")
@@ -73,10 +74,8 @@ def write_files(folder: Path, files: Mapping[str, str]) -> list[Path]:
     written: list[Path] = []
     try:
         for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("x", encoding="utf-8", errors="backslashreplace") as file:
-                written.append(folder / name)
-                file.write(text)
+            write_whole(folder / name, text)
+            written.append(folder / name)
     except BaseException:
         for path in written:
             path.unlink()

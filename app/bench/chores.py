@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from planproof.domains import Pack
-from planproof.json_lines import read_json_lines
 from planproof.llm.tiger.subgoals import Subgoal
 from planproof.verifier import InputError, Problem, read_problem
+from planproof.verifier.json_files import read_json_lines
 
 KINDS = {
     "pick_and_place_simple": "place",
@@ -114,14 +114,12 @@ def read_chores(path: str | os.PathLike[str]) -> list[Chore]:
     """From a JSON Lines file, or the folder that holds `valid_seen.jsonl`."""
     file = os.path.join(path, "valid_seen.jsonl") if os.path.isdir(path) else path
     chores = []
-    for number, row in read_json_lines(file):
+    for number, row in read_json_lines(file, "bad-data"):
         try:
             chores.append(_chore(row))
-        except (KeyError, TypeError, AttributeError, ValueError, IndexError) as error:
-            fix = "each needs id, task_type, params, instructions, objects and plan"
-            raise InputError.of(
-                "bad-data", f"this is not an ALFRED task: {error!r}", file, number, fix=fix
-            ) from None
+        except (KeyError, TypeError, AttributeError, ValueError, IndexError):
+            fix = "each needs id, a known task_type, params, some instructions, objects and plan"
+            raise InputError.of("bad-data", "this is not an ALFRED task", file, number, fix=fix) from None
     return chores
 
 

@@ -12,10 +12,9 @@ from planproof.cleaning.cleaner import ROUNDS, Cleaner
 from planproof.cleaning.demonstrations import Demonstration, Line
 from planproof.cleaning.files import check_method
 from planproof.cleaning.proof import Proof
-from planproof.comparison.generating import planted
+from planproof.comparison.generating import instruction_for, planted
 from planproof.comparison.sources import sources
 from planproof.comparison.truth import NEEDLESS
-from planproof.domains import read_back
 from planproof.domains.loader import pack_in
 from planproof.study.report import Table
 from planproof.study.statistics import Share, f_score
@@ -50,6 +49,8 @@ class Cleaning:
             "A method's last rewrite is scored, settled or not. With the validator"
             " it is shown the domain and the"
             " state; without, only the task and the steps.",
+            "The plans were trimmed, and are judged, by the logic that `symbolic` uses,"
+            " so it is a ceiling and no rival.",
         )
 
     def contenders(self, wishes: Wishes) -> Sequence[Contender]:
@@ -84,7 +85,7 @@ class Cleaning:
         pack = pack_in(case.domain)
         proof = Proof(pack, problem := read_problem(case.problem, pack.domain))
         lines = tuple(Line(step, number) for number, step in enumerate(case.steps, 1))
-        demonstration = Demonstration("", f"Bring this about: {read_back(pack, problem.goal)}", lines)
+        demonstration = Demonstration("", instruction_for(pack, problem.goal), lines)
         name, shown = contender.choice["name"], proof if contender.choice["validator"] else None
         result = Cleaner(
             demonstration, name, shown, contender.model, contender.critic, keep_recoveries=False

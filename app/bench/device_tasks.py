@@ -40,6 +40,10 @@ class DeviceTasks:
             raise InputError.of(
                 "bad-option", "a device has no PDDL, so this suite takes only the method 'code'", fix=fix
             )
+        if wishes.choice.get("given_class"):
+            raise InputError.of(
+                "bad-option", "each device has its own class", fix="use --variant given-class"
+            )
         if wishes.model is None and not (wishes.methods or wishes.variants):
             return [Contender(_REFERENCE)]
         for variant in wishes.variants or ["class"]:

@@ -1,12 +1,11 @@
 """A lab's own samples: frame folders, each with a `sample.json` that says what belongs where."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from planproof.bench.sorting import Truth
-from planproof.domains.things.thing import is_number
-from planproof.verifier import InputError, read_text
+from planproof.verifier import InputError
+from planproof.verifier.json_files import is_number, read_json
 
 FILE, FORMAT = "sample.json", 1
 
@@ -34,12 +33,7 @@ def read_samples(data: str) -> list[Sample]:
 
 
 def _sample(file: Path) -> Sample:
-    try:
-        data = json.loads(read_text(file))
-    except json.JSONDecodeError as error:
-        raise InputError.of(
-            "bad-data", f"this is not JSON: {error.msg}", file, error.lineno, error.colno
-        ) from None
+    data = read_json(file, "bad-data")
     match data:
         case {"format": version} if version != FORMAT:
             raise InputError.of("bad-data", f"this version of planproof reads format {FORMAT}", file)

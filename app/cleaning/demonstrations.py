@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from planproof.validation import domain_of_case
 from planproof.verifier import Finding, InputError, read_text
+from planproof.verifier.json_files import parse_json
 from planproof.verifier.validation import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")
@@ -110,13 +111,7 @@ def _is_demonstration(entry: Any) -> bool:
 
 
 def _json(text: str, file: str, line: int | None = None) -> Any:
-    try:
-        return json.loads(text.rstrip().removesuffix(","), strict=False)
-    except json.JSONDecodeError as error:
-        message = f"this is not JSON: {error.msg}"
-        raise InputError.of("bad-demonstration", message, file, line or error.lineno, error.colno) from None
-    except (ValueError, RecursionError):
-        raise InputError.of("bad-demonstration", "this JSON is too large or too deep", file, line) from None
+    return parse_json(text.rstrip().removesuffix(","), "bad-demonstration", file, line)
 
 
 def _row(row: str, file: str, number: int) -> Demonstration:

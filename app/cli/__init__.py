@@ -28,6 +28,7 @@ COMMANDS = {
     "domain": "list, start, test, draw, draft or import a domain pack",
     "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",
+    "report": "make a run's report again from its folder",
     "observe": "list the objects and facts that a camera shows",
     "cases": "make a balanced set of cases with known mistakes",
     "compare": "set model checks and symbolic checks side by side",

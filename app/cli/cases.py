@@ -34,12 +34,13 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     from planproof.comparison.generating import make_cases
     from planproof.comparison.mistakes import MISTAKES
-    from planproof.files import check_new, write_whole
+    from planproof.verifier.files import check_new, write_whole
 
     if args.out:
         check_new(args.out)
     given = {"count": args.count, "seed": args.seed, "kinds": args.mistake, "obfuscate": args.obfuscate}
-    cases = make_cases(args.source, args.problems, folder=os.path.dirname(args.out or "") or ".", **given)
+    folder = (os.path.dirname(args.out) or ".") if args.out else None
+    cases = make_cases(args.source, args.problems, folder=folder, **given)
     text = "".join(json.dumps(case) + "\n" for case in cases)
     if args.out:
         write_whole(Path(args.out), text)

@@ -5,20 +5,17 @@ from argparse import ArgumentParser, Namespace
 from planproof.cli.model_options import add_model_options, open_several
 from planproof.cli.study_options import add_study_options, show, study_arguments
 
+_CHECKERS = (
+    "symbolic (the validator); critic, judge or imagine (a model alone); hybrid"
+    " (the validator and the critics);"
+    " rules (a few English verbs, as a baseline); recorded (the cases' stored verdicts); or MODULE:CLASS"
+)
+
 
 def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s CASES.jsonl --checker NAME... [options]"
     parser.add_argument("cases", metavar="CASES.jsonl", help="a case file; `planproof cases` makes one")
-    parser.add_argument(
-        "--checker",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME",
-        help=(
-            "symbolic, critic, judge, imagine, rules, hybrid, recorded, or your"
-            " own as MODULE:CLASS; repeatable"
-        ),
-    )
+    parser.add_argument("--checker", action="extend", nargs="+", default=[], metavar="NAME", help=_CHECKERS)
     add_study_options(parser)
     add_model_options(parser, critic=False, several=True)
 

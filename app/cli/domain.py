@@ -25,6 +25,7 @@ SUBCOMMANDS = {
     "draft": "have a model write a pack, and revise it on lint and test findings",
     "from-td": "turn a W3C Thing Description or Thing Model into a pack",
 }
+_NO_EXAMPLES = "none; in examples/, add cases.jsonl, or a problem with the comment `; expect: solvable`"
 _DOMAIN = "a pack's folder, a PDDL file or a built-in pack's name"
 
 
@@ -149,7 +150,7 @@ def _report_lines(report: "PackReport") -> Iterator[str]:
         return
     failed = sum(bool(outcome.fault) for outcome in report.outcomes)
     counts = f"{len(report.outcomes) - failed} passed" + (f", {failed} failed" if failed else "")
-    yield f"examples:  {counts if report.outcomes else 'none; they belong in examples/'}"
+    yield f"examples:  {counts if report.outcomes else _NO_EXAMPLES}"
     broken = any(finding.kind == "broken-invariant" for finding in report.failures)
     walks = f"{counted(report.walked, 'step')}" + ("" if broken else ", and no invariant broke")
     yield f"walks:     {walks if report.walked else 'none; they need an invariant and a problem'}"

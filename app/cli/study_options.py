@@ -23,9 +23,7 @@ def add_study_options(parser: ArgumentParser) -> None:
     add("--jobs", type=whole, metavar="N", help="processes, for work without a model (default: every core)")
     add("--requests", type=whole, metavar="N", help="requests to a model's server at once (default: 4)")
     add("--ray", metavar="ADDRESS", help="work on this Ray cluster")
-    parser.epilog = (
-        "Exit status: 0 the figures are whole, 2 an input could not be used or a model's call failed."
-    )
+    parser.epilog = "Exit status: 0 the figures are whole, 2 an input could not be used or a call failed."
 
 
 def study_arguments(args: Namespace) -> dict[str, Any]:

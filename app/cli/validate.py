@@ -18,12 +18,12 @@ from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.reader.plan import extracted_tag
 from planproof.verifier.text import STANDARD_INPUT, read_standard_input
 from planproof.verifier.validation import Document, Options, Validator
+from planproof.verifier.verdict import BAD_REPLY
 
 if TYPE_CHECKING:
     from planproof.verifier.trace import Trace
 
 _STATUS = {"valid": YES, "invalid": NO, "error": UNUSABLE}
-_BAD_REPLY = ("no-plan", "cut-off", "ambiguous")
 _REMEMBERED = 1000
 
 
@@ -139,7 +139,7 @@ def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace
     for case, verdict in results:
         summary.add(case, verdict)
         # A bad reply is a result. Anything else that cannot be read is for the user to mend.
-        if verdict.verdict == "error" and verdict.code not in _BAD_REPLY:
+        if verdict.verdict == "error" and verdict.code not in BAD_REPLY:
             _remark(verdict.findings[0], shown)
     for key in summary.absent_keys():
         _remark(Finding("unknown-key", f"no case has the key '{key}'", severity="warning"), shown)

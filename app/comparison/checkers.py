@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from planproof.catalogue import CHECKERS, checker_named
+from planproof.comparison.truth import verdict_word
 from planproof.guards import GuardedChecker
 from planproof.llm.critics import GoalCritic, PlanCritic
 from planproof.llm.model import Model
@@ -19,7 +20,6 @@ _REASONS = {
     **dict.fromkeys(("critic-unfinished", "critic-completion", "goal-mismatch"), "goal"),
     **dict.fromkeys(("critic-unneeded", "remove"), "needless"),
 }
-_WORDS = {"valid": "accept", "true": "accept", "invalid": "reject", "false": "reject"}
 
 
 class Answer(NamedTuple):
@@ -45,13 +45,16 @@ def proof(verdict: Verdict) -> str:
     return "\n".join(render(finding) for finding in verdict.findings if finding.severity == "error")
 
 
-def recorded(fields: Mapping[str, Any]) -> Answer:
+def recorded(fields: Mapping[str, Any], length: int) -> Answer:
     stored = fields.get("recorded")
     if not isinstance(stored, dict):
         return Answer("skipped", "the case has no recorded verdict")
-    answer: Any = _WORDS.get(str(stored.get("verdict")).strip().lower(), "unreadable")
-    step, failure = stored.get("step"), stored.get("failure")
-    flagged = ((step,) if isinstance(step, int) else ()) if "step" in stored else None
+    answer: Any = {"valid": "accept", "invalid": "reject"}.get(
+        verdict_word(stored.get("verdict")), "unreadable"
+    )
+    step, failure = str(stored.get("step")), stored.get("failure")
+    named = (int(step),) if step.isdecimal() else (length + 1,) if failure == "goal" else ()
+    flagged = named if named or "step" in stored else None
     reason = failure if isinstance(failure, str) else None
     return Answer(
         answer, str(stored.get("reply") or ""), flagged, reason, str(stored.get("model") or "unnamed")

@@ -6,12 +6,13 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any
 
+from planproof.authoring.layout import DESCRIPTION, beside
 from planproof.comparison.mistakes import MISTAKES, Planted
 from planproof.comparison.obfuscation import obfuscated
 from planproof.comparison.sources import File, Source, sources
-from planproof.domains import built_in_packs, domain_file, read_back
+from planproof.domains import Pack, built_in_packs, domain_file, read_back
 from planproof.domains.loader import pack_in
-from planproof.verifier import InputError, read_problem, write_plan, write_problem
+from planproof.verifier import And, Condition, InputError, read_problem, write_plan, write_problem
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.record import replace
 from planproof.verifier.validation import Document
@@ -29,7 +30,7 @@ def make_cases(
     seed: int = 0,
     kinds: Sequence[str] = (),
     obfuscate: bool = False,
-    folder: File = ".",
+    folder: File | None = None,
 ) -> list[dict[str, Any]]:
     """The lines of a case file that is to lie in `folder`.
 
@@ -82,18 +83,20 @@ def planted(pool: Sequence[Source], kinds: Sequence[str], random: Random) -> Ite
                 left.remove(kind)
 
 
-def _case(source: Source, kind: str, made: Planted, folder: File, obfuscation: int | None) -> dict[str, Any]:
+def _case(
+    source: Source, kind: str, made: Planted, folder: File | None, obfuscation: int | None
+) -> dict[str, Any]:
     pack, true, verdict = source.pack, source.sound.problem, source.sound.verdict(made.steps)
     true = replace(true, name="task", domain_name=pack.domain.name)
     stated = true if made.goal is None else replace(true, goal=made.goal)
     if obfuscation is None:
         domain, problem, steps = _reference(source.file, folder), write_problem(stated), list(made.steps)
-        instruction = source.instruction or f"Bring this about: {read_back(pack, true.goal)}"
+        instruction = source.instruction or instruction_for(pack, true.goal)
     else:
         text, problem, steps = obfuscated(pack.domain, stated, made.steps, obfuscation)
         domain, pack = {"domain_text": text}, pack_in(Document("<domain>", text))
         goal = read_problem(obfuscated(source.pack.domain, true, (), obfuscation)[1], pack.domain).goal
-        instruction = f"Bring this about: {read_back(pack, goal)}"
+        instruction = instruction_for(pack, goal)
     return {
         "format": FORMAT,
         "instruction": instruction,
@@ -111,10 +114,21 @@ def _case(source: Source, kind: str, made: Planted, folder: File, obfuscation: i
     }
 
 
-def _reference(file: Document, folder: File) -> dict[str, str]:
+def instruction_for(pack: Pack, goal: Condition) -> str:
+    """In PDDL where the pack has no phrases, since a guess at the English can turn a meaning round."""
+    goal = And(goal.parts[::-1]) if isinstance(goal, And) else goal
+    return (
+        f"Bring this about: {read_back(pack, goal) if beside(str(pack.domain_path), DESCRIPTION) else goal}"
+    )
+
+
+def _reference(file: Document, folder: File | None) -> dict[str, str]:
     if file.text is not None:
         return {"domain_text": file.text}
     for name in built_in_packs():
-        if os.path.samefile(domain_file(name), file.name) and not os.path.exists(os.path.join(folder, name)):
+        if os.path.samefile(domain_file(name), file.name) and not os.path.exists(
+            os.path.join(folder or "", name)
+        ):
             return {"domain": name}
-    return {"domain": os.path.relpath(file.name, folder).replace(os.sep, "/")}
+    path = os.path.abspath(file.name) if folder is None else os.path.relpath(file.name, folder)
+    return {"domain": path.replace(os.sep, "/")}

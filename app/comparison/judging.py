@@ -20,6 +20,7 @@ from planproof.verifier import Verdict
 from planproof.verifier.batch import verdict_on
 from planproof.verifier.cases import Case
 from planproof.verifier.validation import Document, Options, Validator
+from planproof.verifier.verdict import BAD_REPLY
 
 _LONGEST_TEXT = 8000
 
@@ -65,15 +66,21 @@ class Judging:
         verdict, seconds = self._verdict(unit)
         truth = truth_of(case.fields, verdict)
         if truth is None or isinstance(case.inputs, Verdict):
+            said = (
+                checkers.proof(verdict)
+                if verdict.code
+                else "its `expected` verdict is neither valid nor invalid"
+            )
             return {
                 "answer": "unusable",
-                "said": checkers.proof(verdict) if verdict.code else "it expects no verdict",
+                "said": said,
+                "is_broken": verdict.input != "plan" or verdict.code not in BAD_REPLY,
             }
         model, began = entrant.model and entrant.model.twin(), time.perf_counter()
         if entrant.checker == "symbolic":
             answer = checkers.symbolic(verdict)
         elif entrant.checker == "recorded":
-            answer = checkers.recorded(case.fields)
+            answer = checkers.recorded(case.fields, verdict.length or 0)
         else:
             answer = _asked(entrant.checker, model, case, verdict)
         seconds = time.perf_counter() - began + (seconds if entrant.checker in ("symbolic", "hybrid") else 0)
@@ -84,7 +91,7 @@ class Judging:
             "truth": "valid" if truth.valid else "invalid",
             "truth_from": truth.source,
             **answer._replace(said=answer.said[:_LONGEST_TEXT])._asdict(),
-            **_scores(answer, truth, is_the_validator=entrant.checker == "symbolic"),
+            **_scores(answer, truth, entrant.checker),
             **(vars(model.usage) if model else {}),
             "seconds": None if entrant.checker == "recorded" else round(seconds, 6),
         }
@@ -127,8 +134,9 @@ def _asked(name: str, model: Model | None, case: Case, verdict: Verdict) -> Answ
     )
 
 
-def _scores(answer: Answer, truth: Truth, is_the_validator: bool) -> Row:
+def _scores(answer: Answer, truth: Truth, checker: str) -> Row:
     """`right` is None where there is no verdict to score."""
+    is_the_validator, is_recorded = checker == "symbolic", checker == "recorded"
     if answer.answer not in ("accept", "reject") or (is_the_validator and truth.source == "validator"):
         return {"right": None}
     flagged, is_rejected = set(answer.flagged or ()), answer.answer == "reject"
@@ -141,10 +149,17 @@ def _scores(answer: Answer, truth: Truth, is_the_validator: bool) -> Row:
         not truth.valid and (not truth.steps or (is_the_validator and not truth.is_located))
     ):
         return scores
-    scores["steps"] = [len(flagged & {*truth.steps}), len(flagged), len(truth.steps)]
+    faulty = {*truth.steps, truth.failing}
+    scores["steps"] = [
+        len(flagged & faulty),
+        len(flagged),
+        int(bool(flagged & faulty)),
+        int(bool(truth.steps)),
+    ]
     if is_rejected and not truth.valid:
-        scores["right_step"] = bool(answer.flagged) and answer.flagged[0] in (*truth.steps, truth.failing)
-        scores["right_reason"] = answer.reason == truth.failure or is_needless
+        scores["right_step"] = bool(answer.flagged) and answer.flagged[0] in faulty
+        if answer.reason or not is_recorded:
+            scores["right_reason"] = answer.reason == truth.failure or is_needless
     return scores
 
 

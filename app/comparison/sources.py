@@ -17,6 +17,7 @@ from planproof.validation import domain_of_case, pack_phrases
 from planproof.verifier import (
     And,
     Atom,
+    Domain,
     InputError,
     Problem,
     Step,
@@ -29,8 +30,9 @@ from planproof.verifier.case_files import read_cases
 from planproof.verifier.planning.features import has_constraints, has_preferences, timing
 from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.validation import Document, Options, Validator
-from planproof.verifier.walks import Walker
+from planproof.verifier.walks import Walker, state_key
 
 File = str | os.PathLike[str]
 _PATIENCE = 40
@@ -58,14 +60,14 @@ def sources(given: File, problems: Sequence[File], count: int, random: Random) -
     starts = list(_of_cases(given) if is_cases else _of_problems(given, problems))
     starts = [each for each in random.sample(starts, len(starts)) if _is_plain(each.pack, each.sound.problem)]
     found: dict[object, Source] = {}
-    walks, stale = (_walked(each, random) for each in cycle(starts)), 0
+    walks, stale = (more(each, random) for each in cycle(starts) for more in (_walked, _walked, _later)), 0
     for source in chain(starts, walks):
         domain, problem, steps = source.pack.domain, source.sound.problem, source.sound.steps
-        key, stale = (source.file, problem.init, problem.goal), stale + 1
+        key, stale = (source.file, problem.init, frozenset(problem.values.items()), problem.goal), stale + 1
         if (
             key not in found
             and len(steps) <= _LONGEST
-            and len(steps := drop_needless(domain, problem, steps)) >= _SHORTEST
+            and len(steps := _tightened(domain, problem, steps)) >= _SHORTEST
         ):
             found[key], stale = source._replace(sound=Sound(domain, problem, steps)), 0
         if len(found) >= count or stale > len(starts) + _PATIENCE:
@@ -76,6 +78,27 @@ def sources(given: File, problems: Sequence[File], count: int, random: Random) -
             "no-plan", "there is no valid plan of two steps or more to start from", given, fix=fix
         )
     return list(found.values())
+
+
+def _tightened(domain: Domain, problem: Problem, steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Without needless steps, and with one step wherever that does the work of several in a row."""
+    sound = Sound(domain, problem, drop_needless(domain, problem, steps))
+    places, walker = {state_key(state): index for index, state in enumerate(sound.states)}, Walker(sound.task)
+    for index, state in enumerate(sound.states[:-2]):
+        for step in sorted(step for some in walker.applicable(state).values() for step in some):
+            if (
+                try_step(after := state.copy(), step)
+                and (place := places.get(state_key(after), 0)) > index + 1
+            ):
+                return _tightened(domain, problem, [*sound.steps[:index], step, *sound.steps[place:]])
+    return sound.steps
+
+
+def _later(start: Source, random: Random) -> Source:
+    """The same goal, from some way along the plan."""
+    sound, done = start.sound, random.randrange(len(start.sound.steps) or 1)
+    problem = state_after(sound.domain, sound.problem, sound.steps[:done])
+    return start._replace(sound=Sound(sound.domain, problem, sound.steps[done:]))
 
 
 def _is_plain(pack: Pack, problem: Problem) -> bool:

@@ -41,7 +41,7 @@ def report_of(tally: Tally, name: str) -> Report:
         list(_notes(tally)),
         [*_verdicts(tally), paired, *_groups(tally), _cost(tally)],
         figures,
-        sum(record.sums["failed"] for record in tally.records.values()),
+        sum(record.sums["failed"] for record in tally.records.values()) + tally.broken,
         "Disagreements",
         tally.entries,
         tally.entry_count,
@@ -75,8 +75,8 @@ def _verdicts(tally: Tally) -> Iterator[Table]:
         "Where and why",
         ("checker", "right step", "right reason", "step precision", "step recall", "F"),
         [(label, *shares, f_score(*shares[2:])) for label, shares in steps.items() if shares[3].whole],
-        "The right step and reason are of the invalid plans that were rejected."
-        " The rest is of all flagged steps.",
+        "The right step and reason are of the invalid plans that were rejected. Precision is of all flagged"
+        " steps, and recall is of the plans with a step at fault.",
     )
 
 
@@ -115,6 +115,8 @@ def _notes(tally: Tally) -> Iterator[str]:
             f"Of those, {tally.generated} were generated: their truth is the validator's"
             f" verdict on the true goal, so it"
             " can be wrong only where the PDDL goal departs from the instruction (wrong-goal)."
+            " A generated instruction is worded as the goal is read back, which makes those cases"
+            " easier for a goal critic than people's instructions would."
         )
     if cases["validator"]:
         yield (
@@ -136,4 +138,7 @@ def _notes(tally: Tally) -> Iterator[str]:
         if len(models := record.groups["model"]) == 1 and "@" not in label:
             yield f"`{label}` is {next(iter(models))}."
     if tally.first_failure:
-        yield f"Failed calls are tried again by the same command. The first: {tally.first_failure}"
+        yield (
+            f"The same command tries failed calls again, once their cause is mended."
+            f" The first: {tally.first_failure}"
+        )

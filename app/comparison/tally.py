@@ -80,19 +80,19 @@ class Record:
         for groups, value in zip(self.groups.values(), values, strict=True):
             if value:
                 groups[value if value in groups or len(groups) < _MOST_GROUPS else "others"].of[outcome] += 1
-        for key, count in zip(("hits", "flagged", "faulty"), row.get("steps", ()), strict=False):
+        for key, count in zip(("hits", "flagged", "found", "faulty"), row.get("steps", ()), strict=False):
             sums[key] += count
-        for key in ("right_step", "right_reason") if "right_step" in row else ():
+        for key in row.keys() & ("right_step", "right_reason"):
             sums[key] += row[key]
-        sums["located"] += "right_step" in row
+            sums[f"of {key}"] += 1
 
     @property
     def steps(self) -> dict[str, Share]:
         sums = self.sums
         return {
-            **{key: Share(sums[key], sums["located"]) for key in ("right_step", "right_reason")},
+            **{key: Share(sums[key], sums[f"of {key}"]) for key in ("right_step", "right_reason")},
             "step_precision": Share(sums["hits"], sums["flagged"]),
-            "step_recall": Share(sums["hits"], sums["faulty"]),
+            "step_recall": Share(sums["found"], sums["faulty"]),
         }
 
     def to_json(self) -> dict[str, Any]:
@@ -118,7 +118,7 @@ class Tally:
         self.pairs = {pair: Counter[tuple[bool, bool]]() for pair in combinations(labels, 2)}
         self.cases: Counter[str] = Counter()
         """By where their truth is from, or `unusable`."""
-        self.generated = self.entry_count = 0
+        self.generated = self.broken = self.entry_count = 0
         self.entries: list[Entry] = []
         self.first_unusable = self.first_failure = ""
         for _, run in groupby(rows, lambda row: row["case"]):
@@ -128,6 +128,7 @@ class Tally:
         known = next((row for row in rows if "answer" in row), {})
         if known.get("answer") == "unusable":
             self.cases["unusable"] += 1
+            self.broken += known["is_broken"]
             self.first_unusable = self.first_unusable or f"{known['id']}: {known['said'].splitlines()[0]}"
             return
         self.cases[known.get("truth_from", "unknown")] += 1

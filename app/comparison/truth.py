@@ -25,13 +25,18 @@ class Truth(NamedTuple):
     """Whether the case itself says where and why, so that the validator can be scored on that."""
 
 
+def verdict_word(given: object) -> str:
+    word = str(given).strip().lower()
+    return {"true": "valid", "false": "invalid"}.get(word, word)
+
+
 def truth_of(fields: Mapping[str, Any], verdict: Verdict) -> Truth | None:
-    """None where neither the case nor the validator has a verdict on the plan."""
-    expected, mistake = (
-        part if isinstance(part := fields.get(key), dict) else {} for key in ("expected", "mistake")
-    )
-    said = str(expected.get("verdict") or verdict.verdict).lower()
-    if said not in ("valid", "invalid"):
+    """None where there is no verdict on the plan to go by."""
+    expected = part if isinstance(part := fields.get("expected"), dict) else {"verdict": part}
+    mistake = part if isinstance(part := fields.get("mistake"), dict) else {"kind": part}
+    is_given = expected.get("verdict") is not None
+    said = verdict_word(expected["verdict"]) if is_given else verdict.verdict
+    if said not in ("valid", "invalid") or verdict.input in ("case", "domain", "problem"):
         return None
     failure, step = expected.get("failure"), expected.get("step")
     is_located = failure == "goal" or (isinstance(failure, str) and isinstance(step, int))
@@ -40,12 +45,10 @@ def truth_of(fields: Mapping[str, Any], verdict: Verdict) -> Truth | None:
     failing = None if said == "valid" else (verdict.length or 0) + 1 if failure == "goal" else step
     listed = mistake.get("steps")
     planted = tuple(each for each in listed if isinstance(each, int)) if isinstance(listed, list) else ()
-    kind = (
-        mistake.get("kind") or fields.get("mistake") or ("none" if said == "valid" else failure or "unknown")
-    )
+    kind = mistake.get("kind") or ("none" if said == "valid" else failure or "unknown")
     return Truth(
         said == "valid",
-        "expected" if expected.get("verdict") else "validator",
+        "expected" if is_given else "validator",
         failure,
         str(kind),
         planted or ((failing,) if failing else ()),

@@ -2,7 +2,6 @@
 
 import os
 from importlib.resources import files
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
@@ -10,6 +9,7 @@ from markupsafe import Markup
 from planproof.plan_page import arcs
 from planproof.plan_page.rows import chart_of
 from planproof.verifier import Verdict, printable
+from planproof.verifier.files import write_whole
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.pddl.plan import Plan
@@ -33,8 +33,7 @@ def write_plan_page(path: str | os.PathLike[str], task: Task, plan: Plan, verdic
         arcs=arcs,
         style=Markup(_style("report", "report.css") + _style("plan_page", "plan.css")),
     )
-    # A lone surrogate has no UTF-8, so it shows as its escape.
-    Path(path).write_text(page, encoding="utf-8", errors="backslashreplace")
+    write_whole(path, page)
 
 
 def _style(package: str, name: str) -> str:

@@ -15,6 +15,7 @@ from planproof.report.cues import cues_of
 from planproof.report.pictures import annotated_pictures, drawings, further_views
 from planproof.report.record import Record, read_record
 from planproof.report.timeline import cycles_of, entries_of
+from planproof.verifier.files import write_whole
 from planproof.verifier.finding import counted
 
 SCRIPTS = ("geometry.js", "tracks.js", "stage.js", "player.js", "page.js")
@@ -22,12 +23,8 @@ SCRIPTS = ("geometry.js", "tracks.js", "stage.js", "player.js", "page.js")
 
 def write_report(folder: Path) -> Path:
     """Write `report.html` into a run folder, whole or not at all. Raises `InputError` if it is not one."""
-    page = _render(read_record(folder))
-    target, partial = folder / "report.html", folder / "report.html.partial"
-    # A lone surrogate has no UTF-8, so it shows as its escape.
-    partial.write_text(page, encoding="utf-8", errors="backslashreplace")
-    partial.replace(target)
-    return target
+    write_whole(folder / "report.html", _render(read_record(folder)))
+    return folder / "report.html"
 
 
 def _render(record: Record) -> str:

@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from planproof import __version__
-from planproof.files import write_whole
 from planproof.study.report import INTERVALS, Report, Table, cell_text
 from planproof.study.sheets import write_table
 from planproof.study.statistics import Share
 from planproof.verifier import printable
+from planproof.verifier.files import write_whole
 
 _MOST_PLOTTED = 40
 

@@ -75,7 +75,10 @@ class Report:
     figures: Mapping[str, Any]
     """For JSON, beside the tables."""
     failed: int = 0
-    """Pieces of work for which a model gave no answer. The same call tries them again."""
+    """Cases that are broken, and calls to which a model gave no answer.
+
+    The same command tries those again.
+    """
     listing: str = ""
     """What the entries are."""
     entries: Sequence[Entry] = ()

@@ -1,5 +1,6 @@
 """CSV files, in which text stays text."""
 
+import codecs
 import csv
 import json
 import re
@@ -8,10 +9,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from planproof.files import written_whole
 from planproof.study.report import Table
 from planproof.study.statistics import Share
 from planproof.study.store import Row
+from planproof.verifier.files import written_whole
 
 _RUNS = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _LONGEST = 32_000
@@ -22,8 +23,9 @@ _LONGEST = 32_000
 def _sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
     """With a byte-order mark, without which Excel misreads UTF-8."""
     with written_whole(path) as file:
-        file.write("\ufeff")
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer = csv.writer(
+            codecs.getwriter("utf-8-sig")(file, "backslashreplace"), quoting=csv.QUOTE_NONNUMERIC
+        )
         writer.writerow(map(_cell, columns))
         yield lambda row: writer.writerow(map(_cell, row))
 

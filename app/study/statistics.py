@@ -3,8 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-_Z = 1.959963984540054
-"""For 95%."""
+from planproof.verifier.summary import wilson
 
 
 class Share(NamedTuple):
@@ -17,12 +16,7 @@ class Share(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, which stays sound at none and at all."""
-        part, whole = self
-        if not whole:
-            return 0.0, 1.0
-        middle, spread = part + _Z**2 / 2, _Z * math.sqrt(part * (whole - part) / whole + _Z**2 / 4)
-        return max(0.0, (middle - spread) / (whole + _Z**2)), min(1.0, (middle + spread) / (whole + _Z**2))
+        return wilson(*self)
 
     def __str__(self) -> str:
         if self.value is None:
@@ -36,8 +30,9 @@ class Share(NamedTuple):
 
 
 def f_score(precision: Share, recall: Share) -> float | None:
-    """Both count the same hits."""
-    return 2 * precision.part / (precision.whole + recall.whole) if recall.whole else None
+    if recall.value is None:
+        return None
+    return 2 * precision.value * recall.value / (precision.value + recall.value) if precision.value else 0.0
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

@@ -12,8 +12,9 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from planproof import __version__
-from planproof.files import write_whole
-from planproof.verifier import InputError, read_text
+from planproof.verifier import InputError
+from planproof.verifier.files import PARTIAL, write_whole
+from planproof.verifier.json_files import read_json
 
 FORMAT = 1
 SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".lock"
@@ -37,7 +38,7 @@ class Store:
         with ExitStack() as opened:
             folder = self.out or Path(opened.enter_context(tempfile.TemporaryDirectory()))
             self._claim(folder, opened)
-            for left in folder.glob("*.partial"):
+            for left in folder.glob(f".*{PARTIAL}"):
                 left.unlink()
             self._path = folder / RESULTS
             self._file = opened.enter_context(self._path.open("ab", buffering=0))
@@ -74,7 +75,7 @@ class Store:
     def _claim(self, folder: Path, opened: ExitStack) -> None:
         file = folder / SETTINGS
         is_free = not folder.exists() or (
-            folder.is_dir() and all(each.name.startswith((".", f"{SETTINGS}.")) for each in folder.iterdir())
+            folder.is_dir() and all(each.name.startswith(".") for each in folder.iterdir())
         )
         if not (is_free or file.is_file()):
             raise InputError.of(
@@ -87,10 +88,7 @@ class Store:
             raise InputError.of("in-use", "another run is writing to this folder", folder) from None
         if not file.exists():
             write_whole(file, json.dumps(self._settings, indent=2) + "\n")
-        try:
-            stored = dict(json.loads(read_text(file)))
-        except (ValueError, TypeError):
-            raise InputError.of("bad-study", "these are not a study's settings", file) from None
+        stored = read_json(file, "bad-study")
         for key in {**self._settings, **stored}:
             if (then := stored.get(key)) != (now := self._settings.get(key)):
                 message = f"the results here are from other settings: {_difference(key, then, now)}"

@@ -8,8 +8,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from planproof.domains.things.thing import is_number
 from planproof.verifier import Finding, InputError, Position, read_text
+from planproof.verifier.json_files import is_number, parse_json
 
 _TEXTS = ("title", "description", "type", "unit")
 _VALUES = (
@@ -28,14 +28,8 @@ _DEEPEST = 6
 
 def read_description(path: str | os.PathLike[str]) -> tuple[dict[str, Any], list[Finding]]:
     """The description cut down, with a warning for each part that had to be left out."""
-    name, text = os.fspath(path), read_text(path)
-    try:
-        data = json.loads(text, strict=False, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        message = f"this is not JSON: {error.msg}" if text.strip() else "the file is empty"
-        raise InputError.of("bad-thing", message, name, error.lineno, error.colno) from None
-    except (ValueError, RecursionError):
-        raise InputError.of("bad-thing", "this JSON is too large or too deep", name) from None
+    name = os.fspath(path)
+    data = parse_json(read_text(path), "bad-thing", name)
     data = data[0] if isinstance(data, list) and len(data) == 1 else data
     if not isinstance(data, dict) or not data.keys() & {"properties", "actions", "events", "@context"}:
         fix = "give one JSON object with a title, and properties or actions"

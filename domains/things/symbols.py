@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from planproof.domains.things.literals import AMOUNT, LITERAL, TEXT, VALUE, WHOLE, amount
-from planproof.domains.things.thing import Call, Field, Namer, Operation, Scalar, Thing, is_number, words
+from planproof.domains.things.thing import Call, Field, Namer, Operation, Scalar, Thing, words
 from planproof.verifier import Step
+from planproof.verifier.json_files import is_number
 
 FLAG, YES, NO = "flag", "yes", "no"
 _RESERVED = (

@@ -1,12 +1,13 @@
 """A device as its description has it: values that can be read, and operations that can be called."""
 
 import keyword
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+from planproof.verifier.json_files import is_number
 
 Scalar = str | int | float | bool
 
@@ -145,13 +146,4 @@ def _fields(
         schema.get("default"),
         required is not False,
         writable,
-    )
-
-
-def is_number(value: object) -> bool:
-    return (
-        isinstance(value, int | float)
-        and not isinstance(value, bool)
-        and abs(value) < 1e15
-        and math.isfinite(value)
     )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from planproof.domains import read_back
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.critics.asking import Memory, ask, unjudged
@@ -50,9 +49,7 @@ class PlanCritic:
     def check(self, task: Task, proposal: Proposal) -> Review:
         """A rejection holds for the task, so that repeating a proposal cannot wear the critic down."""
         pack, images = task.pack, (task.picture.image,) if task.picture else ()
-        rules = self.model.prompt(
-            "critic_rules", description=pack.description, actions=briefing.action_lines(pack)
-        )
+        rules = self.model.prompt("critic_rules", **briefing.domain_values(pack))
         prompt = self._prompt(task, proposal)
         rejections = self._memory.of(task)
         if prompt in rejections:
@@ -82,7 +79,7 @@ class PlanCritic:
             facts=briefing.fact_lines(problem),
             constraints=briefing.constraint_lines(pack, problem),
             instruction=task.instruction,
-            goal=read_back(pack, proposal.goal),
+            goal=briefing.goal_text(pack, proposal.goal),
             steps=[
                 {
                     "pddl": str(step),

@@ -75,7 +75,7 @@ def _values(form: Form) -> dict[str, Any]:
     boxes = task.picture.boxes if task.picture else {}
     return {
         "instruction": task.instruction,
-        "description": pack.description,
+        **briefing.domain_values(pack),
         "has_picture": task.picture is not None,
         "asks_problem": form.asks_problem,
         "asks_plan": form.asks_plan,
@@ -88,7 +88,6 @@ def _values(form: Form) -> dict[str, Any]:
         "other_names": briefing.names_by_type({**domain.constants, **told.objects}),
         "asked": briefing.predicate_lines(pack, form.asked.values()),
         "unasked": briefing.predicate_lines(pack, (s for n, s in signatures.items() if n not in form.asked)),
-        "actions": briefing.action_lines(pack),
         "told": briefing.fact_lines(told),
         "constraints": briefing.constraint_lines(pack, told),
         "unknown": briefing.grouped(told.unknown),

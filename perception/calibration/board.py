@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from planproof.perception.calibration.files import write_whole
 from planproof.perception.cameras.libraries import opencv
 from planproof.perception.frame import Floats
 from planproof.verifier import InputError
+from planproof.verifier.files import write_whole
 
 COLUMNS, ROWS = 8, 5
 SQUARE_MM = 30.0

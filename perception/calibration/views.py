@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from planproof.perception.calibration.board import SQUARE_MM
-from planproof.perception.calibration.files import read_json, write_json
+from planproof.perception.calibration.files import write_json
 from planproof.perception.calibration.transforms import apart, rigid
 from planproof.perception.frame import Floats, Frame, load_frame, save_frame
 from planproof.verifier import InputError
+from planproof.verifier.json_files import read_json
 
 FILE = "view.json"
 SAME_MM, SAME_DEGREES = 10, 2

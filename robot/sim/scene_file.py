@@ -1,7 +1,6 @@
 """Read a user's scene file, and refuse one that could not stand on a table."""
 
 import json
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from planproof.domains.category import COLORS, SIZES, WALL, Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.verifier import InputError, read_text, suggest
+from planproof.verifier.json_files import is_number, parse_json
 
 KEYS = ("category", "color", "position", "size", "on", "yaw")
 NOTES = ("name", "id", "description", "comment")
@@ -31,30 +31,14 @@ class _Fault(Exception):
 
 def read_scene(path: Path, categories: Mapping[str, Category], workspace: Workspace) -> list[Prop]:
     try:
-        entries = _entries(json.loads(read_text(path), object_pairs_hook=_without_repeats))
+        entries = _entries(parse_json(read_text(path), "bad-scene", path))
         props = [_prop(index, entry, categories) for index, entry in enumerate(entries)]
         bases = [_base(index, entry, props) for index, entry in enumerate(entries)]
         props = [_resting(index, entries, props, bases) for index in range(len(props))]
         _check_layout(props, workspace)
-    except json.JSONDecodeError as error:
-        message = f"not JSON: {error.msg}"
-        raise InputError.of(
-            "bad-scene", message, file=str(path), line=error.lineno, column=error.colno
-        ) from None
-    except (RecursionError, OverflowError, ValueError):
-        raise InputError.of(
-            "bad-scene", "nested too deeply, or a number is too long", file=str(path)
-        ) from None
     except _Fault as fault:
         raise InputError.of("bad-scene", str(fault), file=str(path), fix=fault.fix) from None
     return props
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    keys = [key for key, _ in pairs]
-    if len(set(keys)) < len(keys):
-        raise _Fault(f"the key {max(keys, key=keys.count)!r} is given twice in one object")
-    return dict(pairs)
 
 
 def _entries(scene: Any) -> list[dict[str, Any]]:
@@ -91,10 +75,6 @@ def _one_of(value: Any, known: Collection[str], what: str) -> str:
     raise _Fault(f"{what} {value!r} is not known", fix)
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-
-
 def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category]) -> Prop:
     for key in ("category", "color", "on" if "on" in entry else "position"):
         if key not in entry:
@@ -106,9 +86,9 @@ def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category])
     if category.holds and size != "medium":
         raise _Fault(f"object {index}: a {category.name} comes in one size only", 'remove its "size"')
     position = entry.get("position", [0, 0])
-    if not (isinstance(position, list) and len(position) == 2 and all(map(_is_number, position))):
+    if not (isinstance(position, list) and len(position) == 2 and all(map(is_number, position))):
         raise _Fault(f"object {index}: the position must be [x, y] in metres, not {json.dumps(position)}")
-    if not _is_number(entry.get("yaw", 0)):
+    if not is_number(entry.get("yaw", 0)):
         raise _Fault(f"object {index}: the yaw must be a number, in radians")
     return Prop(category, color, (float(position[0]), float(position[1])), size, float(entry.get("yaw", 0)))
 
@@ -117,7 +97,7 @@ def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
     base = entry.get("on")
     if base is None:
         return None
-    if not _is_number(base) or base not in range(len(props)) or base == index:
+    if not is_number(base) or base not in range(len(props)) or base == index:
         raise _Fault(
             f'object {index}: "on" must be another object\'s number, 0 to {len(props) - 1}, not {base!r}'
         )

@@ -65,3 +65,20 @@ def test_a_domain_with_nothing_to_start_from_is_refused(tmp_path):
     (tmp_path / "d.pddl").write_text("(define (domain d) (:predicates (p)) (:action a :effect (p)))")
     with pytest.raises(InputError, match="no valid plan"):
         make_cases(tmp_path / "d.pddl")
+
+
+def test_a_plan_without_a_mistake_goes_nowhere_by_way_of_somewhere():
+    plans = [
+        case["plan_text"] for case in make_cases("household", count=30) if case["mistake"]["kind"] == "none"
+    ]
+    assert len(plans) > 7
+    assert not [plan for plan in plans if re.search(r"\(go-to .*\n\(go-to", plan)]
+
+
+def test_a_domain_of_numbers_alone_gives_a_set(tmp_path):
+    (tmp_path / "d.pddl").write_text(
+        "(define (domain d) (:functions (n)) (:action up :effect (increase (n) 1)))"
+    )
+    (tmp_path / "p.pddl").write_text("(define (problem p) (:domain d) (:init (= (n) 0)) (:goal (= (n) 9)))")
+    (tmp_path / "p.plan").write_text("(up)\n" * 9)
+    assert len(make_cases(tmp_path / "d.pddl", [tmp_path / "p.pddl"], count=10)) == 10

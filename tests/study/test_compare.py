@@ -96,7 +96,11 @@ def test_steps_reasons_and_costs_are_scored(case_file, scripted):
         "hybrid": (0, 0, 2, 2),
     }
     critic = figures(report, "critic")
-    assert (critic["precision"], critic["recall"], critic["f_score"]) == (pytest.approx(2 / 3), 1, 0.8)
+    assert (critic["precision"], critic["recall"], critic["f_score"]) == (
+        pytest.approx(2 / 3),
+        1,
+        pytest.approx(0.8),
+    )
     assert (critic["step_precision"]["of"], critic["calls"], critic["prompt_tokens"]) == (3, 3, 300)
     assert figures(report, "hybrid")["calls"] == 1
 
@@ -131,7 +135,7 @@ def test_what_is_no_verdict_is_counted_apart(case_file, scripted):
         [1, 1, 1, 0],
         [0, 1, 0, 2],
     ]
-    assert (report.failed, report.to_json()["truth"]["unusable"]) == (1, 2)
+    assert (report.failed, report.to_json()["truth"]["unusable"]) == (2, 2)
 
 
 def test_several_models_in_one_run(case_file, chat_server, capsys):
@@ -186,3 +190,40 @@ def test_bad_checkers_are_refused_before_any_work(case_file, tmp_path, checkers,
     with pytest.raises(InputError, match=said):
         compare(case_file([GOOD]), checkers, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_record_that_is_right_scores_so(case_file, generated):
+    cases = [
+        case | {"recorded": case["expected"]}
+        for case in generated
+        if case["expected"]["verdict"] == "invalid"
+    ]
+    scores = figures(compare(case_file(cases), ["recorded"]), "recorded")
+    assert [
+        scores[key]["rate"] for key in ("right_step", "right_reason", "step_precision", "step_recall")
+    ] == [1] * 4
+    scores = figures(
+        compare(case_file([BAD | {"recorded": {"verdict": False, "step": "1"}}]), ["recorded"]), "recorded"
+    )
+    assert (scores["right_step"]["rate"], scores["right_reason"]["rate"]) == (1, None)
+
+
+def test_a_users_label_is_never_replaced_by_the_validators(case_file):
+    cases = [GOOD | {"expected": label} for label in ("Invalid", False, {"verdict": False}, "maybe")]
+    report = compare(case_file(cases), ["symbolic"])
+    assert (figures(report, "symbolic")["false_accepts"], report.failed) == (3, 1)
+
+
+def test_a_model_is_told_derived_rules_and_the_goal_as_it_is(case_file, scripted):
+    domain = """(define (domain d) (:predicates (in ?x ?x) (near ?x)) (:derived (near ?x) (in ?x ?x))
+                (:action put :parameters (?x ?y) :precondition (not (near ?x)) :effect (in ?x ?y)))"""
+    problem = "(define (problem p) (:domain d) (:objects a b) (:init) (:goal (in a b)))"
+    model = scripted(critic=APPROVES, judge={"marks": []})
+    compare(
+        case_file([{"domain_text": domain, "problem_text": problem, "plan_text": "(put a b)"}]),
+        ["critic", "judge"],
+        models=[model],
+    )
+    for _, prompt, _ in model.backend.requests:
+        assert "(near ?x - object) holds if (in ?x ?x)\n" in prompt
+        assert "a is in b. That is (in a b)" in prompt

@@ -90,6 +90,8 @@ class Scope:
                 message, fix = f"'{name}' is listed twice", "rename one of them"
                 if placeholders:
                     self.source.warn("repeated-placeholder", message, node, index, fix)
+                    # A phrase tells the arguments apart by their names.
+                    name = f"{name}-{len(found) + 1}"
                 else:
                     self.source.report(self.source.error("duplicate-variable", message, node, index, fix))
             if len(found) == limits.VARIABLES:

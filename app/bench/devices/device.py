@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from planproof.domains.things.thing import Call, Field, is_number, thing_of
+from planproof.domains.things.thing import Call, Field, thing_of
+from planproof.verifier.json_files import is_number
 
 Outcome = Literal["success", "failure", "error", "time-out"]
 

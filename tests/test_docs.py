@@ -1,0 +1,100 @@
+"""The commands in the docs are run, page by page, among the files that they name.
+
+No reply here is a model's.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import shutil
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from planproof.bench.devices import DEVICES
+from planproof.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ONLY_PARSED = re.compile(
+    r"doctor|calibrate|franka|realsense|HuggingFace|sam3|…|rinsing| DIR/|runs/kitchen/looks"
+)
+"""These need a cell, weights, or what the page has the reader make."""
+SHORTER = {"bench tabletop": "--sample 1 --trials 0", "compare": "--sample 2"}
+STAND_INS = {
+    "DOMAIN": "tabletop",
+    "PROBLEM": "problem.pddl",
+    "PLAN": "plan.txt",
+    "CASES.jsonl": "judgements.jsonl",
+}
+
+PROBLEM = """(define (problem p) (:domain tabletop) (:objects a - item)
+  (:init (hand-empty) (on-table a) (reachable a) (fits-gripper a)) (:goal (holding a)))"""
+TOWER = """(define (problem tower) (:domain blocks) (:objects a b - block)
+  (:init (on-table a) (on-table b) (clear a) (clear b) (hand-empty)) (:goal (on a b)))"""
+CASE = {"domain": "tabletop", "problem": "problem.pddl", "plan": "plan.txt", "recorded": {"verdict": "valid"}}
+FILES = {
+    "problem.pddl": PROBLEM,
+    "plan.txt": "(grasp a)",
+    "bad.txt": "(grasp a)\n(grasp a)",
+    "tower.pddl": TOWER,
+    "demo.txt": "(stack a b)",
+    "demos.json": json.dumps([{"actions": ["open the door"]}]),
+    "judgements.jsonl": json.dumps(CASE),
+    "lamp.td.json": json.dumps(next(each for each in DEVICES if each.name == "desk-lamp").description),
+    "my-scene.json": json.dumps(
+        {"objects": [{"category": "cube", "color": "green", "position": [0.5, -0.08]}]}
+    ),
+}
+
+
+def commands(page):
+    text = page.read_text(encoding="utf-8").replace("\\\n", " ")
+    for line in re.findall(r"^ {4}(?:\$ )?(planproof .*)", text, re.MULTILINE):
+        for command in line.split(" && "):
+            yield re.sub(r"\s+(#|>).*", "", command.removeprefix("planproof "))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
+def test_the_commands_work(page, tmp_path, monkeypatch, chat_server, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+    Image.new("RGB", (64, 48), "white").save("table.jpg")
+    shutil.copy(ROOT / "domains/tabletop/domain.pddl", "domain.pddl")
+    if page.name == "worlds.md":
+        shutil.copytree(ROOT / "docs/examples/plates", tmp_path, dirs_exist_ok=True)
+    if page.name == "lint.md":
+        main(["domain", "new", "my-pack"])
+    url = chat_server(lambda _: "I cannot say.").url
+    for number, command in enumerate(commands(page)):
+        command = command.replace("cases DOMAIN [PROBLEM...]", "cases blocks tower.pddl").replace(
+            "cases CASES", "cases cases"
+        )
+        shorter = next((options for start, options in SHORTER.items() if command.startswith(start)), "")
+        words = shlex.split(f"{command.replace('http://127.0.0.1:8000/v1', url)} {shorter}")
+        words = [STAND_INS.get(word.strip("[].") if word.isupper() else word, word) for word in words]
+        words = [f"out{number}" if word.startswith("/tmp/") else word for word in words]
+        if ONLY_PARSED.search(command) or ("--portability" in words and not find_spec("tarski")):
+            import_module(f"planproof.cli.{words[0]}").configure(parser := argparse.ArgumentParser())
+            parser.parse_args(words[1:])
+            continue
+        may_say_no = url in words or "--replay" in words or "bad.txt" in words
+        assert main(words) in ((0, 1) if may_say_no else (0,)), (command, capsys.readouterr())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
+                file,
+                anchor,
+            )

@@ -1,0 +1,56 @@
+"""JSON as people write it: a fault is an `InputError` of the caller's `kind`, with its place."""
+
+import json
+import os
+from typing import Any
+
+from .finding import InputError
+from .text import read_text
+
+File = str | os.PathLike[str]
+
+
+def parse_json(text: str, kind: str, file: File, line: int | None = None) -> Any:
+    """A key that is given twice is refused, since one of its values would be lost in silence."""
+
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            keys = [key for key, _ in pairs]
+            raise InputError.of(kind, f"the key {max(keys, key=keys.count)!r} is given twice", file, line)
+        return members
+
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=once_each)
+    except json.JSONDecodeError as error:
+        message = f"this is not JSON: {error.msg}" if text.strip() else "this is not JSON: it is empty"
+        raise InputError.of(kind, message, file, line or error.lineno, error.colno) from None
+    except (RecursionError, ValueError):
+        raise InputError.of(kind, "a value is nested too deeply, or is too long", file, line) from None
+
+
+def read_json(path: File, kind: str) -> dict[str, Any]:
+    """A file that holds one object."""
+    if not isinstance(entries := parse_json(read_text(path), kind, path), dict):
+        raise InputError.of(kind, "expected a JSON object, in { }", path)
+    return entries
+
+
+def read_json_lines(path: File, kind: str, torn: bool = False) -> list[tuple[int, Any]]:
+    """Each value with its line's number.
+
+    With `torn`, a last line that a kill left half written is dropped.
+    """
+    lines, values = read_text(path).split("\n"), []
+    for number, line in enumerate(lines, 1):
+        try:
+            values += [(number, parse_json(line, kind, path, number))] if line.strip() else []
+        except InputError:
+            if number < len(lines) or not torn:
+                raise
+    return values
+
+
+def is_number(value: object) -> bool:
+    """One that a float holds exactly enough, and neither true nor false."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15
