@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from planproof.cleaning.files import clean
     from planproof.comparison.comparing import compare
     from planproof.comparison.generating import make_cases
-    from planproof.interrupts import Interrupted
     from planproof.lab.calibrating import calibrate, calibrate_from
     from planproof.lab.calibrating_looks import teach_looks
     from planproof.lab.cell_file import CellFile, load_cell
     from planproof.lab.doctor import doctor
-    from planproof.limits import Limits
     from planproof.llm.model import Model, Settings, open_model
     from planproof.loading import LoadedTask, load
-    from planproof.methods import Method, build_method
+    from planproof.loop.interrupts import Interrupted
+    from planproof.loop.limits import Limits
+    from planproof.methods.method import Method, build_method
     from planproof.observing import observe
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
@@ -55,15 +55,15 @@ _MODULES = {
     "comparison.generating": ("make_cases",),
     "study.report": ("Report",),
     "study.runner": ("Pace",),
-    "interrupts": ("Interrupted",),
+    "loop.interrupts": ("Interrupted",),
     "lab.calibrating": ("calibrate", "calibrate_from"),
     "lab.calibrating_looks": ("teach_looks",),
     "lab.cell_file": ("CellFile", "load_cell"),
     "lab.doctor": ("doctor",),
-    "limits": ("Limits",),
+    "loop.limits": ("Limits",),
     "llm.model": ("Model", "Settings", "open_model"),
     "loading": ("LoadedTask", "load"),
-    "methods": ("Method", "build_method"),
+    "methods.method": ("Method", "build_method"),
     "observing": ("observe",),
     "plan_result": ("PlanResult",),
     "planning": ("plan",),

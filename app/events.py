@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from planproof.llm.model import Exchange
 from planproof.llm.task import Picture, Proposal
-from planproof.looking import Look
+from planproof.loop.looking import Look
 from planproof.robot.arm import Reflex
 from planproof.robot.executor import Attempt, Unchecked
 from planproof.robot.rehearsal import Motion

@@ -5,14 +5,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from planproof import rigs
 from planproof.domains import Pack, load_pack
-from planproof.interrupts import Interrupts
 from planproof.lab import devices
 from planproof.lab.consent import Confirm, Consent, Declined, confirm
 from planproof.lab.devices import FRANKA, SIM, CellSource
 from planproof.lab.stills import Stills, stills_of
-from planproof.looking import Look, Lookout
+from planproof.loop import rigs
+from planproof.loop.interrupts import Interrupts
+from planproof.loop.looking import Look, Lookout
+from planproof.loop.vocabulary import for_instruction
 from planproof.perception.detectors import Detector, open_detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.survey import Survey
@@ -23,7 +24,6 @@ from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler
 from planproof.robot.safety import GuardedArm
 from planproof.verifier import InputError
-from planproof.vocabulary import for_instruction
 
 
 def observe(

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from planproof.domains import Pack, read_back
-from planproof.goal import GIVEN_GOAL
 from planproof.llm.model import Usage
 from planproof.llm.task import Proposal
-from planproof.methods import Method
+from planproof.loop.goal import GIVEN_GOAL
+from planproof.loop.picturing import in_pixels
+from planproof.loop.situations import Situation
+from planproof.methods.method import Method
 from planproof.perception.scene import Box
-from planproof.picturing import in_pixels
-from planproof.rounds import round_json, steps_json
-from planproof.situations import Situation
+from planproof.record.rounds import round_json, steps_json
 from planproof.verifier import Abstention, Finding, Problem, Revision, Round, Step, write_problem
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import form, number_text

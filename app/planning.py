@@ -7,24 +7,24 @@ from typing import Any
 
 from planproof import events
 from planproof.domains import load_pack
-from planproof.evaluator import decide
-from planproof.goal import FrozenGoal
-from planproof.journal import Journal
 from planproof.lab.devices import CellSource
 from planproof.lab.stills import Stills
-from planproof.limits import Limits
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
 from planproof.llm.task import Proposal, Proposer, Task
-from planproof.methods import Method, build_method
+from planproof.loop.goal import FrozenGoal
+from planproof.loop.limits import Limits
+from planproof.loop.situations import Situation, from_look, from_photograph, from_problem
+from planproof.loop.vocabulary import for_instruction
+from planproof.methods.evaluator import decide
+from planproof.methods.method import Method, build_method
 from planproof.observing import observe
 from planproof.perception.detectors import Detector, open_detector
 from planproof.plan_result import PlanResult, result_of
+from planproof.record.journal import Journal
 from planproof.robot.executor import Unchecked
-from planproof.situations import Situation, from_look, from_photograph, from_problem
 from planproof.verifier import Abstention, Approved, InputError, Revision, approve, write_plan, write_problem
 from planproof.verifier.planning.features import timing
-from planproof.vocabulary import for_instruction
 
 Path = str | PathLike[str]
 

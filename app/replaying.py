@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from planproof import events
-from planproof.catalogue import CHECKERS
-from planproof.limits import Limits
 from planproof.llm.model import replay_described
 from planproof.llm.task import Proposer, TaskChecker
-from planproof.methods import build_method
+from planproof.loop.limits import Limits
+from planproof.methods.catalogue import CHECKERS
+from planproof.methods.method import build_method
 from planproof.plan_result import PlanResult
 from planproof.planning import plan
 from planproof.report.record import read_record

@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from os import PathLike, fspath
 
-from planproof import events, rigs
-from planproof.cycle import Loop
+from planproof import events
 from planproof.domains import load_pack
-from planproof.interrupts import Interrupted, Interrupts
-from planproof.journal import Journal
 from planproof.lab.consent import Confirm, Consent, confirm
 from planproof.lab.devices import SIM, CellSource
-from planproof.limits import Limits
 from planproof.llm.model import Model
 from planproof.llm.task import Proposer
-from planproof.methods import Method, build_method
+from planproof.loop import rigs
+from planproof.loop.cycle import Loop
+from planproof.loop.interrupts import Interrupted, Interrupts
+from planproof.loop.limits import Limits
+from planproof.loop.vocabulary import for_instruction
+from planproof.methods.method import Method, build_method
 from planproof.perception.detectors import Detector, open_detector
+from planproof.record.journal import Journal
 from planproof.robot.sim.recording import Recording
 from planproof.run_result import RunResult
 from planproof.verifier import InputError
-from planproof.vocabulary import for_instruction
 from planproof.worlds.readings import with_sources
 from planproof.worlds.rig import WorldRig, world_rig
 from planproof.worlds.symbolic import SymbolicWorld

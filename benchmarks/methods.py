@@ -12,7 +12,7 @@ from pathlib import Path
 
 from planproof import Model, Settings, clean, open_model, pack_from_description, plan
 from planproof.bench.devices import DEVICES
-from planproof.catalogue import METHODS
+from planproof.methods.catalogue import METHODS
 
 PROBLEM = """(define (problem mug) (:domain household)
   (:objects table shelf - place mug spoon - item)

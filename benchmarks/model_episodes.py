@@ -20,7 +20,7 @@ from planproof.bench.judge import is_inside
 from planproof.cli.model_options import add_model_options, open_models
 from planproof.llm.backend import Backend, Reply, Request
 from planproof.llm.model import Exchange
-from planproof.methods import Method
+from planproof.methods.method import Method
 
 COLORS = ("red", "green", "blue", "yellow")
 CATEGORIES = ("cube", "ball", "can")

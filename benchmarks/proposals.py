@@ -15,7 +15,7 @@ from planproof.domains import COLORS, load_pack
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.embedded.trips import Trips
 from planproof.llm.task import BOX_SCALE, Picture, Proposal, Task
-from planproof.looking import Look
+from planproof.loop.looking import Look
 from planproof.observing import observe
 from planproof.perception.facts import with_goal
 from planproof.perception.scene import Box

@@ -62,13 +62,15 @@ def scene(seed: int) -> tuple[str, list[Prop]]:
         if (each.category, each.color) != (wanted.category, wanted.color)
     ]
     middle = random.uniform(0.42, 0.58), -side * random.uniform(0.05, 0.22)
-    count, spread = {"crowded": (random.randint(6, 9), 0.12), "touching": (3, 0.06)}.get(style, (3, 0.14))
+    are_touching = style == "touching" or (same is not None and random.random() < 0.5)
+    count, spread = (
+        (random.randint(6, 9), 0.12) if style == "crowded" else (3, 0.06 if are_touching else 0.14)
+    )
     for each in [wanted] * random.randint(1, 2) + others[:count]:
-        props += _placed(each, middle, spread, props, random, touching=style == "touching" and len(props) > 1)
-    for each in others[count:][: random.randint(2, 3) + 2 * (props[0].category.name == "tray")] * (
-        style == "nearly full"
-    ):
-        props += _placed(replace(each, bottom=WALL), place, 0.06, props, random)
+        props += _placed(each, middle, spread, props, random, touching=are_touching and len(props) > 1)
+    lodgers = random.randint(3, 4) + 3 * (props[0].category.name == "tray") if style == "nearly full" else 0
+    for each in others[count:][:lodgers]:
+        props += _placed(replace(each, bottom=WALL), place, 0.075, props, random)
     instruction = (
         f"Put all the {wanted.color} {plural(wanted.category.name)} into the {props[0].category.name}"
     )

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import planproof
 from planproof.bench.devices import DEVICES
 from planproof.cli import main
 
@@ -40,6 +41,8 @@ CASE = {"domain": "tabletop", "problem": "problem.pddl", "plan": "plan.txt", "re
 FILES = {
     "problem.pddl": PROBLEM,
     "plan.txt": "(grasp a)",
+    "problems/p01.pddl": PROBLEM,
+    "replies/gpt/p01.txt": "First:\n1. (grasp a)",
     "bad.txt": "(grasp a)\n(grasp a)",
     "tower.pddl": TOWER,
     "demo.txt": "(stack a b)",
@@ -63,6 +66,7 @@ def commands(page):
 def test_the_commands_work(page, tmp_path, monkeypatch, chat_server, capsys):
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     Image.new("RGB", (64, 48), "white").save("table.jpg")
     shutil.copy(ROOT / "domains/tabletop/domain.pddl", "domain.pddl")
@@ -98,3 +102,8 @@ def test_the_links_lead_somewhere(page):
                 file,
                 anchor,
             )
+
+
+def test_every_public_name_is_listed():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in planproof.__all__ if f"`{name}`" not in page] == []

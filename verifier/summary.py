@@ -81,6 +81,7 @@ class Summary:
     def add(self, case: Case, verdict: Verdict) -> None:
         # Samples of one problem share its inputs. Only a hash is kept, since these may be whole texts.
         given = [case.fields.get(key) for key in ("domain", "domain_text", "problem", "problem_text")]
+        given += [] if any(given) or isinstance(case.inputs, Verdict) else [case.inputs[1].name]
         problem = hash(tuple(str(value or "") for value in given))
         self.total.add(problem, verdict)
         if self._by:

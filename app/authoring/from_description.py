@@ -12,9 +12,9 @@ from planproof.authoring.starting import check_free, pddl_name, write_files
 from planproof.domains.things.reader import read_description
 from planproof.domains.things.thing import Operation
 from planproof.domains.things.translation import Behaviour, Translation
-from planproof.limits import Limits
 from planproof.llm.behaviour import Written, write_behaviour
 from planproof.llm.model import Model, open_model
+from planproof.loop.limits import Limits
 from planproof.verifier import Finding, InputError, Review, revise
 from planproof.verifier.reader.syntax import Source
 from planproof.verifier.record import replace

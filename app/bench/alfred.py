@@ -6,10 +6,10 @@ from planproof.bench import papers
 from planproof.bench.chores import KINDS, Chore, read_chores
 from planproof.bench.suite import Contender, Item, Wishes, last_words, numbered, share
 from planproof.domains import load_pack
-from planproof.evaluator import decide
 from planproof.llm.task import Task
 from planproof.llm.tiger.legs import goal_of, plan_in_turn, targets
 from planproof.llm.tiger.subgoals import grounded
+from planproof.methods.evaluator import decide
 from planproof.study.report import Table
 from planproof.study.store import Row
 from planproof.verifier import And, Finding, check_plan

@@ -10,8 +10,8 @@ from typing import Any
 
 from planproof.bench.suite import Contender, Item, Suite, Wishes
 from planproof.lab.consent import Confirm, confirm
-from planproof.limits import Limits
 from planproof.llm.model import Model, open_model
+from planproof.loop.limits import Limits
 from planproof.study.page import written
 from planproof.study.report import MOST_ENTRIES, Entry, Report, Table
 from planproof.study.runner import Pace, identity, run_study

@@ -7,12 +7,12 @@ from planproof.bench import papers
 from planproof.bench.devices import DEVICES
 from planproof.bench.devices.device import Outcome
 from planproof.bench.suite import Contender, Item, Wishes, numbered, share
-from planproof.catalogue import METHODS
 from planproof.domains.things.thing import thing_of
 from planproof.llm.coding import VARIANTS, Programmer
 from planproof.llm.coding.confinement import Caps
 from planproof.llm.coding.programmer import Traced
 from planproof.llm.coding.tracing import trace_class
+from planproof.methods.catalogue import METHODS
 from planproof.study.report import Cell, Table
 from planproof.study.store import Row
 from planproof.verifier import InputError

@@ -16,9 +16,9 @@ import numpy as np
 from planproof import events
 from planproof.bench.contacts import ContactJudge
 from planproof.bench.judge import misplaced
-from planproof.cycle import Limits, Loop
 from planproof.domains import Pack, load_pack
-from planproof.methods import build_method
+from planproof.loop.cycle import Limits, Loop
+from planproof.methods.method import build_method
 from planproof.perception.workspace import STOCK_HAND, Hand, Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import TASKS, on_the_table

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from planproof.lab.consent import Confirm, confirm
 from planproof.llm.model import Model
-from planproof.methods import Method, build_method
+from planproof.methods.method import Method, build_method
 from planproof.study.report import Table
 from planproof.study.statistics import Share
 from planproof.study.store import Row

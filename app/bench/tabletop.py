@@ -11,7 +11,7 @@ from planproof.bench.judge import misplaced
 from planproof.bench.samples import Sample, read_samples
 from planproof.bench.sorting import judge_plan, matched, truths_of
 from planproof.bench.suite import Contender, Item, Wishes, last_words, numbered, share
-from planproof.limits import Limits
+from planproof.loop.limits import Limits
 from planproof.planning import plan
 from planproof.robot.sim.faults import KINDS
 from planproof.robot.sim.scenes import STATES, TASKS

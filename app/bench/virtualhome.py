@@ -8,8 +8,8 @@ from planproof.bench import papers
 from planproof.bench.suite import Contender, Item, Wishes, last_words
 from planproof.domains import read_back
 from planproof.domains.loader import pack_in
-from planproof.evaluator import decide
 from planproof.llm.task import Task
+from planproof.methods.evaluator import decide
 from planproof.study.report import Table
 from planproof.study.statistics import Share
 from planproof.study.store import Row

@@ -11,8 +11,8 @@ from planproof.cleaning.demonstrations import Demonstration, read_demonstrations
 from planproof.cleaning.proof import Proof
 from planproof.domains import domain_file
 from planproof.domains.loader import pack_in
-from planproof.limits import Limits
 from planproof.llm.model import Model, open_model
+from planproof.loop.limits import Limits
 from planproof.verifier import Finding, InputError, read_problem
 from planproof.verifier.files import check_new, write_whole
 from planproof.verifier.finding import did_you_mean

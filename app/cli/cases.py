@@ -21,7 +21,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="the same seed gives the same cases (default: 0)")
     add(
         "--mistake",
-        action="append",
+        action="extend",
+        type=lambda kinds: kinds.replace(",", " ").split(),
         default=[],
         metavar="KIND",
         help="only missing, swapped, redundant, irrelevant, contradictory, wrong-object, early-stop or"

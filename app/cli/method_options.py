@@ -79,7 +79,7 @@ def method_choice(args: Namespace) -> dict[str, Any]:
 
 def method_arguments(args: Namespace) -> dict[str, Any]:
     """For `run` and `plan`. This connects to the models, or loads them."""
-    from planproof.methods import build_method
+    from planproof.methods.method import build_method
     from planproof.perception.detectors import open_detector
 
     choice, (planner, critic) = method_choice(args), open_models(args)

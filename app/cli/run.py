@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.interrupts import Interrupted
+    from planproof.loop.interrupts import Interrupted
 
     try:
         result = _result(args)
@@ -85,9 +85,9 @@ def _result(args: Namespace) -> "RunResult":
         raise InputError.of(
             "usage", "the instruction is missing", fix='planproof run "Put the cans in the tray"'
         )
-    from planproof.limits import Limits
+    from planproof.loop.limits import Limits
+    from planproof.loop.rigs import is_simulated
     from planproof.replaying import replay
-    from planproof.rigs import is_simulated
     from planproof.running import run
 
     if args.replay is not None:

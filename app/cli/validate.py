@@ -1,6 +1,7 @@
 """`planproof validate`: a verdict for each plan."""
 
 import argparse
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -35,9 +36,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("domain", nargs="?", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
-    add("problem", nargs="?", metavar="PROBLEM", help="a PDDL file")
     add(
-        "plans", nargs="*", metavar="PLAN", default=[], help="steps, JSON, a planner's log or a model's reply"
+        "problem",
+        nargs="?",
+        metavar="PROBLEM",
+        help="a PDDL file, or a folder of them, named as the plans are",
+    )
+    add(
+        "plans",
+        nargs="*",
+        metavar="PLAN",
+        default=[],
+        help="steps, JSON, a planner's log, a model's reply, or a folder of those",
     )
     add("--batch", metavar="CASES.jsonl", help="check every case in a JSON Lines file")
     add("--json", action="store_true", help="print one JSON object for each plan")
@@ -61,7 +71,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trace", action="store_true", help="show what each step changes")
     add("--html", metavar="FILE", help="write a page with one plan's state changes and causal links")
     add("--summary", action="store_true", help="print validity, pass@k and failure kinds, not verdicts")
-    add("--by", action="append", default=[], metavar="KEY", help="summarise for each value of a case's KEY")
+    add(
+        "--by",
+        action="append",
+        default=[],
+        metavar="KEY",
+        help="summarise by a case's KEY; in folders, by folder or task",
+    )
     add(
         "--pass-at",
         action="append",
@@ -80,7 +96,7 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of(
             "usage", "a summary shows no single plan, so it goes with neither --trace nor --html"
         )
-    if args.html and len(args.plans) != 1:
+    if args.html and (len(args.plans) != 1 or os.path.isdir(args.plans[0])):
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
     # Whoever writes cases to a pipe may wait for each verdict.
     results = validate_cases(_cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray)
@@ -178,6 +194,10 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
             Case(plan, Verdict("error", findings=(error.finding,), input="domain")) for plan in args.plans
         ]
     problem = _document(args.problem)
+    if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
+        from planproof.verifier.case_folders import paired
+
+        return paired(domain, problem, args.plans)
     return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]
 
 

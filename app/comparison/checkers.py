@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from planproof.catalogue import CHECKERS, checker_named
 from planproof.comparison.truth import verdict_word
-from planproof.guards import GuardedChecker
 from planproof.llm.critics import GoalCritic, PlanCritic
 from planproof.llm.model import Model
 from planproof.llm.task import Proposal, Task
-from planproof.overruling import Overruling
-from planproof.plugins import load_plug_in
+from planproof.methods.catalogue import CHECKERS, checker_named
+from planproof.methods.guards import GuardedChecker
+from planproof.methods.overruling import Overruling
+from planproof.methods.plugins import load_plug_in
 from planproof.verifier import Finding, Review, Verdict, render
 
 NAMES = ("symbolic", "critic", "judge", "imagine", "rules", "hybrid", "recorded")

@@ -12,7 +12,7 @@ from planproof.comparison.judging import Entrant, Judging, Unit
 from planproof.comparison.tables import report_of
 from planproof.comparison.tally import Tally
 from planproof.llm.model import Model, open_model
-from planproof.plugins import load_plug_in, takes_a_model
+from planproof.methods.plugins import load_plug_in, takes_a_model
 from planproof.study.page import written
 from planproof.study.report import Report
 from planproof.study.runner import Pace, identity, run_study

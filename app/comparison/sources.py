@@ -12,7 +12,7 @@ from planproof.authoring.layout import example_problems
 from planproof.comparison.mistakes import Sound
 from planproof.domains import Pack, domain_file
 from planproof.domains.loader import pack_in
-from planproof.situations import problem_for
+from planproof.loop.situations import problem_for
 from planproof.validation import domain_of_case, pack_phrases
 from planproof.verifier import (
     And,

@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from planproof.interrupts import Interrupts
 from planproof.lab import consent, devices
 from planproof.lab.calibrating_views import Collector, Ready, Say, unused_folder
 from planproof.lab.cell_file import CellFile
+from planproof.loop.interrupts import Interrupts
 from planproof.perception.calibration.board import SQUARE_MM, Board
 from planproof.perception.calibration.outcome import Outcome
 from planproof.perception.calibration.solving import solve

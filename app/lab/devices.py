@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planproof.lab.cell_file import CellFile, load_cell
+from planproof.methods.plugins import load_plug_in
 from planproof.perception.calibration.stored import Calibration, load_calibration
 from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Camera, Frame
-from planproof.plugins import load_plug_in
 from planproof.robot.arm import Arm
 from planproof.robot.handler import EMPTY
 from planproof.robot.safety import GuardedArm

@@ -10,7 +10,7 @@ from planproof.lab.cell_file import NAME, CellFile
 from planproof.lab.checks import Check
 from planproof.lab.coverage import out_of_reach, uncovered
 from planproof.llm.model import Settings, is_address, open_model
-from planproof.looking import misplaced_table
+from planproof.loop.looking import misplaced_table
 from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor

@@ -5,8 +5,8 @@ from os import PathLike, fspath
 from typing import Any
 
 from planproof.domains import Pack
-from planproof.rigs import SimOptions
-from planproof.situations import problem_for
+from planproof.loop.rigs import SimOptions
+from planproof.loop.situations import problem_for
 from planproof.verifier import InputError
 from planproof.worlds.site import WorldSite, check_runnable
 from planproof.worlds.symbolic import SymbolicWorld

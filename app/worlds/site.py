@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from planproof import events
 from planproof.domains import Pack
-from planproof.goal import FrozenGoal
 from planproof.lab.consent import Declined
 from planproof.llm.task import Task
-from planproof.looking import Look
+from planproof.loop.goal import FrozenGoal
+from planproof.loop.looking import Look
 from planproof.perception.scene import Scene
 from planproof.robot.arm import Halted
 from planproof.robot.executor import Attempt, Tally, Unchecked, check_cleared, meaningless

@@ -13,6 +13,7 @@ from planproof.perception.frame import Floats, Frame, load_frame, save_frame
 from planproof.verifier import InputError
 from planproof.verifier.json_files import read_json
 
+FORMAT = 1
 FILE = "view.json"
 SAME_MM, SAME_DEGREES = 10, 2
 
@@ -41,7 +42,7 @@ def save_view(view: View, folder: Path) -> None:
     save_frame(replace(view.frame, camera_to_base=np.eye(4)), folder / view.name)
     # Last, because it marks the view as whole.
     entries = {"serial": view.serial, "square_mm": view.square_mm, "flange": view.flange.tolist()}
-    write_json(folder / view.name / FILE, entries)
+    write_json(folder / view.name / FILE, {"format": FORMAT, **entries})
 
 
 def load_views(folder: Path) -> list[View]:
@@ -53,6 +54,8 @@ def load_views(folder: Path) -> list[View]:
 
 def _load(file: Path) -> View:
     entries = read_json(file, "bad-view")
+    if entries.get("format", FORMAT) != FORMAT:
+        raise InputError.of("bad-view", f"this version of planproof reads format {FORMAT}", file)
     serial, square = entries.get("serial"), entries.get("square_mm", SQUARE_MM)
     if not isinstance(serial, str | None) or type(square) not in (int, float):
         raise InputError.of("bad-view", "serial must be in quotes, and square_mm a number", file)

@@ -7,7 +7,7 @@ import pytest
 
 from planproof import InputError, Limits, build_method, events, replay, run, validate
 from planproof.bench.judge import is_inside, misplaced
-from planproof.cycle import Loop
+from planproof.loop.cycle import Loop
 from planproof.robot.sim.scenes import TASKS
 from planproof.robot.sim.simulation import Simulation
 

@@ -9,8 +9,8 @@ import pytest
 
 from planproof import InputError, Limits, build_method, events, run, validate
 from planproof.bench.judge import is_inside, misplaced
-from planproof.cycle import Loop
 from planproof.llm.embedded import EmbeddedProposer
+from planproof.loop.cycle import Loop
 from planproof.robot.sim.scenes import TASKS
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import And, Step

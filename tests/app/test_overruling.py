@@ -6,7 +6,7 @@ from planproof.llm.backend import Reply
 from planproof.llm.critics import PlanCritic
 from planproof.llm.model import Model
 from planproof.llm.task import Proposal, Task
-from planproof.overruling import Overruling
+from planproof.methods.overruling import Overruling
 from planproof.verifier import Step, read_problem
 
 PROBLEM = """(define (problem p) (:domain tabletop) (:objects a b - item t - container)

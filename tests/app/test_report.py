@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
-from planproof import run_folder
+from planproof.record import run_folder
 from planproof.report import pictures, record, write_report
 from planproof.report.changes import changes
 from planproof.running import run

@@ -274,3 +274,44 @@ def test_a_repeated_plan_is_judged_anew_for_another_problem(as_json):
     cases = [{"domain": "pack", "problem_text": problem, "plan_text": GOOD} for problem in problems]
     Path("cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
     assert [each["verdict"] for each in as_json("--batch", "cases.jsonl")[1]] == ["valid", "invalid", "valid"]
+
+
+def test_folders_of_problems_and_replies_are_paired_by_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    problem = (
+        "(define (problem p) (:domain blocks) (:objects {0} - block) (:init (on-table {0}) (clear"
+        " {0}) (hand-empty)) (:goal (holding {0})))"
+    )
+    files = {
+        "problems/p1.pddl": problem.format("a"),
+        "problems/P1-b.pddl": problem.format("b"),
+        "problems/p10.pddl": problem.format("c"),
+    }
+    replies = {
+        "x/p1.txt": "a",
+        "x/p1_2.md": "b",
+        "x/p1-b.3.txt": "b",
+        "x/p10.txt": "c",
+        "x/p11.txt": "a",
+        "x/.DS_Store": "",
+        "p10/1": "c",
+    }
+    for name, text in (
+        files | {f"replies/{name}": f"(pick-up {block})" for name, block in replies.items()}
+    ).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert main(["validate", "blocks", "problems", "replies", "--json"]) == 2
+    results = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert {each["id"].removeprefix("replies/"): (each.get("task"), each["verdict"]) for each in results} == {
+        "p10/1": ("p10", "valid"),
+        "x/p1.txt": ("p1", "valid"),
+        "x/p1_2.md": ("p1", "invalid"),
+        "x/p1-b.3.txt": ("P1-b", "valid"),
+        "x/p10.txt": ("p10", "valid"),
+        "x/p11.txt": (None, "error"),
+    }
+    main(["validate", "blocks", "problems", "replies", "--by", "task", "--json"])
+    assert json.loads(capsys.readouterr().out)["problems"] == 3 + 1, (
+        "the reply without a problem counts as one"
+    )

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from planproof import observe
-from planproof.looking import Lookout
+from planproof.loop.looking import Lookout
+from planproof.loop.vocabulary import for_instruction
 from planproof.perception.merging import overlap
 from planproof.perception.scene import SceneObject
 from planproof.perception.survey import Survey
 from planproof.perception.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler
-from planproof.vocabulary import for_instruction
 
 COLORS = {"sponge": ["yellow"], "box": ["blue"], "puck": ["green"], "egg": ["red"], "basin": ["purple"]}
 INSTRUCTION = "put the sponges and the pucks in the box and the eggs in the basin"

@@ -8,11 +8,11 @@ from PIL import Image
 
 from planproof import plan
 from planproof.bench.judge import is_inside
-from planproof.cycle import Limits, Loop
-from planproof.methods import build_method
-from planproof.run_folder import RunFolder
+from planproof.loop.cycle import Limits, Loop
+from planproof.loop.vocabulary import for_instruction
+from planproof.methods.method import build_method
+from planproof.record.run_folder import RunFolder
 from planproof.verifier import read_domain, read_problem
-from planproof.vocabulary import for_instruction
 
 
 def carry_out(instruction, tabletop, simulation, detector, folder):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from planproof.looking import Lookout
+from planproof.loop.looking import Lookout
 from planproof.perception.tracker import Tracker
 from planproof.robot.executor import Executor, Unchecked
 from planproof.robot.handler import Handler

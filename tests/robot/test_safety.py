@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from planproof import events
-from planproof.cycle import Limits, Loop
 from planproof.lab.consent import Consent
-from planproof.methods import build_method
+from planproof.loop.cycle import Limits, Loop
+from planproof.methods.method import build_method
 from planproof.perception.tracker import Tracker
 from planproof.perception.workspace import STOCK_HAND, Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
@@ -82,7 +82,7 @@ def test_a_pose_without_depth_is_refused(loop, monkeypatch):
         )
 
     monkeypatch.setattr(Tracker, "scene", shiny)
-    monkeypatch.setattr("planproof.looking.MOST_VIEWS", 2)
+    monkeypatch.setattr("planproof.loop.looking.MOST_VIEWS", 2)
     ending = loop().run()
     assert (ending.outcome, ending.actions) == ("failed", 0)
     assert "depth of red_cube_1 is missing" in ending.reason

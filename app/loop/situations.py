@@ -8,11 +8,11 @@ from os import PathLike, fspath
 from planproof import events
 from planproof.domains import Pack
 from planproof.llm.task import Task
-from planproof.looking import Look
+from planproof.loop.looking import Look
+from planproof.loop.picturing import Size, picture_of, picture_of_look
 from planproof.perception.detectors import Detector, named
 from planproof.perception.facts import with_goal
 from planproof.perception.photograph import load_photograph, shrunk
-from planproof.picturing import Size, picture_of, picture_of_look
 from planproof.verifier import And, Condition, InputError, Problem, read_problem, read_text
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from planproof.audit.boxes import is_proper
 from planproof.llm.task import BOX_SCALE, Picture, Proposal, Proposer, Task
-from planproof.looking import Look
+from planproof.loop.looking import Look
 from planproof.perception.detectors import Detector
 from planproof.perception.picture import mark
 from planproof.perception.scene import Box

@@ -8,18 +8,18 @@ from typing import Literal
 from planproof import events
 from planproof.audit import GoalAudit, Validator
 from planproof.domains import Pack
-from planproof.evaluator import decide
-from planproof.goal import GIVEN_GOAL, FrozenGoal
 from planproof.lab.consent import Consent, Declined
-from planproof.limits import Limits
 from planproof.llm.task import Proposal, Task
-from planproof.looking import Look
-from planproof.methods import Method
+from planproof.loop.goal import GIVEN_GOAL, FrozenGoal
+from planproof.loop.limits import Limits
+from planproof.loop.looking import Look
+from planproof.loop.sites import ArmSite, Site
+from planproof.methods.evaluator import decide
+from planproof.methods.method import Method
 from planproof.perception.detectors import Detector
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Unchecked
-from planproof.sites import ArmSite, Site
 from planproof.verifier import (
     Abstention,
     Approved,

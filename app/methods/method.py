@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
-from planproof.catalogue import CHECKERS, METHODS, checker_named
 from planproof.domains import Pack
-from planproof.guards import GuardedChecker, GuardedProposer
 from planproof.llm.critics import FactCritic, GoalCritic
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model, open_model
 from planproof.llm.task import Proposer, Screening, TaskChecker
-from planproof.overruling import Overruling
+from planproof.loop.picturing import Refining
+from planproof.methods.catalogue import CHECKERS, METHODS, checker_named
+from planproof.methods.guards import GuardedChecker, GuardedProposer
+from planproof.methods.overruling import Overruling
+from planproof.methods.plugins import load_plug_in
 from planproof.perception.detectors import Detector
-from planproof.picturing import Refining
-from planproof.plugins import load_plug_in
 from planproof.verifier import Abstention, InputError
 from planproof.verifier.finding import did_you_mean
 

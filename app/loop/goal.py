@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.domains import GoalClass, Pack, goal_classes, listed, named_objects, read_back
-from planproof.looking import Look
+from planproof.loop.looking import Look
 from planproof.verifier import Condition, Finding, Step, goal_facts
 from planproof.verifier.finding import counted
 

@@ -11,12 +11,12 @@ from PIL.Image import Image
 from planproof import events
 from planproof.domains import Pack
 from planproof.llm.task import Proposal
-from planproof.looking import Look
+from planproof.loop.looking import Look
+from planproof.loop.picturing import in_pixels
 from planproof.perception.frame import save_frame
 from planproof.perception.picture import annotate, mark
-from planproof.picturing import in_pixels
+from planproof.record.rounds import round_json, steps_json
 from planproof.robot.sim.faults import Fault
-from planproof.rounds import round_json, steps_json
 from planproof.verifier import Approved, Finding, InputError, Round, read_text, write_plan, write_problem
 from planproof.verifier.files import write_whole
 

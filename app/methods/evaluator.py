@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from planproof.domains import broken_invariants
 from planproof.llm.task import Proposal, Task, TaskChecker
-from planproof.methods import Method
-from planproof.rescue import repaired
+from planproof.methods.method import Method
+from planproof.methods.rescue import repaired
 from planproof.verifier import Abstention, Checker, Finding, Review, Revision, Round, revise
 
 

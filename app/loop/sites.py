@@ -7,14 +7,14 @@ from typing import Protocol
 
 from planproof import events
 from planproof.domains import Pack
-from planproof.dry_run import rehearse
-from planproof.goal import FrozenGoal
 from planproof.llm.task import Picture, Task
-from planproof.looking import Look, Lookout
+from planproof.loop.dry_run import rehearse
+from planproof.loop.goal import FrozenGoal
+from planproof.loop.looking import Look, Lookout
+from planproof.loop.picturing import picture_of_look
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
 from planproof.perception.tracker import Tracker
-from planproof.picturing import picture_of_look
 from planproof.robot.arm import Pose
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Attempt, Executor, Tally, Unchecked

@@ -9,9 +9,9 @@ from typing import Any, Self
 from planproof import events
 from planproof.domains import Pack
 from planproof.llm.model import Exchange, Usage
-from planproof.methods import Method
+from planproof.methods.method import Method
+from planproof.record.run_folder import RunFolder
 from planproof.report import write_report
-from planproof.run_folder import RunFolder
 
 
 class Journal:

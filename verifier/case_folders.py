@@ -1,0 +1,78 @@
+"""Folders of problems and of plans or replies, paired by their names."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from .cases import Case
+from .finding import InputError
+from .validation import Document
+from .verdict import Verdict
+
+_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def paired(domain: Document, problem: Document, plans: Iterable[str]) -> Iterator[Case]:
+    """Each of `plans` is a file, or a folder of them. If `problem` is a folder, each plan names its problem.
+
+    A case has the keys `folder`, its file's own, and `task`, for summaries.
+    """
+    problems = (
+        _problems(problem.name, domain) if problem.text is None and os.path.isdir(problem.name) else None
+    )
+    for given in plans:
+        files = (
+            [file for file in _files(given) if not file.lower().endswith(".pddl")]
+            if os.path.isdir(given)
+            else [given]
+        )
+        if not files:
+            raise InputError.of("empty-file", "there are no plans in this folder", given)
+        for file in files:
+            fields = {"folder": os.path.basename(os.path.dirname(os.path.abspath(file)))}
+            if (path := problem.name if problems is None else _named(file, problems)) is None:
+                fix = f"start its name, or name its folder, like a file in {problem.name}"
+                error = InputError.of("no-problem", "no problem has this plan's name", file, fix=fix)
+                yield Case(file, Verdict("error", findings=(error.finding,), input="case"), fields)
+            else:
+                own = problem if problems is None else Document(path)
+                yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(path)})
+
+
+def _files(folder: str) -> Iterator[str]:
+    def is_shown(name: str) -> bool:
+        return name[0] != "." and name[-1] != "~" and name.lower() not in _LITTER
+
+    def by_number(name: str) -> list[str]:
+        return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+    for root, folders, files in os.walk(folder):
+        folders[:] = sorted(filter(is_shown, folders), key=by_number)
+        yield from (os.path.join(root, name) for name in sorted(filter(is_shown, files), key=by_number))
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _problems(folder: str, domain: Document) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for file in _files(folder):
+        is_problem = file.lower().endswith(".pddl") and os.path.realpath(file) != os.path.realpath(
+            domain.name
+        )
+        if is_problem and (other := found.setdefault(_stem(file).lower(), file)) != file:
+            raise InputError.of(
+                "ambiguous", f"{other} has the same name", file, fix="give one folder at a time"
+            )
+    if not found:
+        raise InputError.of("empty-file", "there is no .pddl problem in this folder", folder)
+    return found
+
+
+def _named(file: str, problems: dict[str, str]) -> str | None:
+    """The longest problem's name that the file's starts with, up to a break; or else its folder's."""
+    name = os.path.basename(file).lower()
+    starts = [name[: found.start()] for found in re.finditer(r"[\W_]|$", name)]
+    folder = os.path.basename(os.path.dirname(file)).lower()
+    return next((problems[each] for each in (*reversed(starts), folder) if each in problems), None)
