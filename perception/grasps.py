@@ -17,6 +17,8 @@ BRUSH = -0.001
 """A finger may seem to overlap a neighbour by this much: it nudges it aside."""
 WALL_MARGIN = 0.002
 """A wall gets more room, since nudging it moves all that it holds."""
+FLAT_MARGIN = 0.0035
+"""So does a flat top. What comes down on its edge stops there, where it would slide off a round one."""
 AMPLE = 0.005
 TIGHTEST = 0.002
 """The least space between an open finger and the object."""
@@ -123,13 +125,17 @@ def clearances(
             if above.min() < AMPLE:
                 # A thin obstacle could stand between the points.
                 distance = outline.distance(points) - max(spacing - min(obstacle.extent[:2]) / 2, 0)
-                distance -= PALM_MARGIN if spacing else 0.0
+                distance -= PALM_MARGIN if spacing else flat_margin(obstacle)
                 if obstacle.holds:
                     within = outline.distance(positions)[:, None] < 0
                     distance = np.where(within, -distance - WALL, distance) - WALL_MARGIN
                 beside = distance.min(axis=1)
                 result[:, column] = np.minimum(result[:, column], np.where(above > 0.003, AMPLE, beside))
     return result
+
+
+def flat_margin(obstacle: SceneObject) -> float:
+    return FLAT_MARGIN if obstacle.flat_top and not obstacle.holds else 0.0
 
 
 def finger_points(openings: Floats, hand: Hand) -> Floats:

@@ -14,6 +14,7 @@ from planproof.perception.grasps import (
     Grasp,
     clearances,
     finger_points,
+    flat_margin,
     usual_height,
 )
 from planproof.perception.scene import Scene, SceneObject
@@ -43,6 +44,11 @@ def blind_spots(scene: Scene) -> list[SceneObject]:
     return [
         SceneObject("a blind spot", None, None, None, (x, y, z), BLIND_SPOT) for x, y in scene.blind_spots
     ]
+
+
+def gives_way(thing: SceneObject) -> bool:
+    """Whether what comes down on its edge nudges it aside: it is known to be loose, and is round on top."""
+    return thing.category is not None and not thing.flat_top
 
 
 def packing_radius(thing: SceneObject) -> float:
@@ -100,15 +106,15 @@ def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Wor
 
 def _finger_test(container: SceneObject, scene: Scene, radius: float, hand: Hand) -> FingerTest:
     walls = Footprint.of(container)
-    near = [Footprint.of(thing) for thing in _standing(scene) if _is_near(thing, walls)]
+    near = [(Footprint.of(thing), flat_margin(thing)) for thing in _standing(scene) if _is_near(thing, walls)]
     yaws = walls.yaw + np.radians(np.arange(0, 180, 15))[:, None]
     around = turn(finger_points(np.array([2 * (radius + LEEWAY)]), hand), yaws)
 
     def test(places: Floats, taken: Sequence[Spot]) -> Mask:
         points = places[:, None, None] + around
         room = -walls.distance(points) - WALL - WALL_MARGIN
-        for outline in near:
-            room = np.minimum(room, outline.distance(points))
+        for outline, margin in near:
+            room = np.minimum(room, outline.distance(points) - max(margin - LEEWAY / 2, 0))
         for x, y in taken:
             room = np.minimum(room, np.hypot(points[..., 0] - x, points[..., 1] - y) - radius - LEEWAY)
         return np.asarray((room.min(axis=2) > 0).any(axis=1))
@@ -151,8 +157,7 @@ def _free_places(
     for thing in _standing(scene):
         if _is_near(thing, outline):
             distance = Footprint.of(thing).distance(points)
-            # Only what is known to be a loose object may be nudged.
-            least = radius + LEEWAY - (overlap if thing.category else 0.0)
+            least = radius + LEEWAY - (overlap if gives_way(thing) else 0.0)
             free, room = free & (distance > least), np.minimum(room, distance)
     return points[free], room[free]
 

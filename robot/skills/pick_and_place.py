@@ -14,6 +14,7 @@ from planproof.perception.grasps import (
     Grasp,
     best_grasp,
     clearances,
+    flat_margin,
     obstacles_to,
     possible_grasps,
 )
@@ -128,7 +129,9 @@ def _releases(
         theirs = Footprint.of(other)
         within = other.holds and theirs.distance(spot) < 0
         gap = -WALL - float(theirs.distance(outline.border()).max()) if within else outline.gap(theirs)
-        if gap < (-NUDGE if other.inside and other.category else BRUSH):
+        # One round side is enough for the two to slide past each other.
+        slides = room.gives_way(other) or (other.category and not grip.thing.flat_top)
+        if gap < (-NUDGE if other.inside and slides else BRUSH + flat_margin(other)):
             return
         least = min(least, gap)
     x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()

@@ -8,7 +8,7 @@ import pytest
 
 from planproof.perception.detection import Detection
 from planproof.perception.footprint import Footprint
-from planproof.perception.grasps import best_grasp, obstructions, possible_grasps
+from planproof.perception.grasps import BRUSH, Grasp, best_grasp, clearances, obstructions, possible_grasps
 from planproof.perception.room import slot_radius, spot_on_table, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracker import Tracker
@@ -137,3 +137,26 @@ def test_a_dropped_object_is_looked_for_along_the_hand_s_path(twin_at, mistakabl
     tracker.dropped(0.5, 0.25)
     found = remembered(tracker, cube("", 0.405, -0.17), cube("", *twin_at))["red_cube_1"]
     assert (found.position[:2], found.mistakable) == ((0.405, -0.17), mistakable)
+
+
+def can(x, y, flat_top=True):
+    return SceneObject(
+        "can", "can", "red", "medium", (x, y, 0.035), (0.045, 0.045, 0.07), 0.0, "round", flat_top
+    )
+
+
+def test_a_finger_may_brush_a_round_top_but_keeps_off_a_flat_one():
+    grasp = Grasp((0.5, 0.0, 0.02), 0.0, 0.04, 0.05)
+    beside = 0.025 + WORKSPACE.hand.finger_thickness + 0.001 + 0.0225
+    on_round, on_flat = clearances([grasp], [can(0.5, beside, False), can(0.5, beside)], WORKSPACE.hand)[0]
+    assert on_flat < BRUSH < on_round
+
+
+def test_no_spot_overlaps_a_flat_top():
+    overlaps = {True: [], False: []}
+    for flat_top, shift in itertools.product(overlaps, (0.0, 0.01, 0.02, 0.03)):
+        lodger = replace(can(TRAY.position[0] + shift, TRAY.position[1], flat_top), inside=TRAY.name)
+        spots = spots_in(TRAY, Scene((TRAY, lodger)), 0.033, WORKSPACE)
+        overlaps[flat_top] += [Footprint.of(lodger).distance(spot) < 0.033 for spot in spots]
+    assert any(overlaps[False])
+    assert overlaps[True] and not any(overlaps[True])
