@@ -11,13 +11,13 @@ File = str | os.PathLike[str]
 
 
 def parse_json(text: str, kind: str, file: File, line: int | None = None) -> Any:
-    """A key that is given twice is refused, since one of its values would be lost in silence."""
+    """A key with two values is refused, since one of them would be lost in silence."""
 
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
-        if len(members) < len(pairs):
-            keys = [key for key, _ in pairs]
-            raise InputError.of(kind, f"the key {max(keys, key=keys.count)!r} is given twice", file, line)
+        for key, value in pairs if len(members) < len(pairs) else ():
+            if value != members[key]:
+                raise InputError.of(kind, f"the key {key!r} is given twice, with two values", file, line)
         return members
 
     try:

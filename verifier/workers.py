@@ -6,6 +6,7 @@ Memory does not grow with their number.
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -114,6 +115,9 @@ def _follow_the_parent() -> None:
             parent.join()
             os._exit(1)
 
+    if torch := sys.modules.get("torch"):
+        # A fork has none of its parent's threads, and a user's checker would wait for them for ever.
+        torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=watch, daemon=True).start()
 

@@ -109,6 +109,9 @@ def run_bench(
     job, units = _Job(chosen), [(item, each) for item in items for each in contenders]
     with Store(out, settings, len(units)) as store:
         workers = Workers(1) if on_hardware else pace.workers(models)
+        if suite == "devices":
+            # The interpreter has processes of its own, and hangs in a fork of a program that has used it.
+            workers = workers._replace(threads=True)
         rows = list(run_study(job, units, job.label, store, workers, pace.progress and not on_hardware))
         notes = [f"The model is {' with the critic '.join(each.name for each in models)}."] * bool(models)
         notes += [f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."] * (

@@ -1,7 +1,7 @@
 """`planproof clean`: remove needless steps from demonstrations, and add missing ones."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -36,7 +36,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--rounds", type=int, default=5, metavar="K", help="how often each may be judged (default: 5)")
     add(
-        "--drop-recoveries", action="store_true", help="also remove failed attempts, and what puts them right"
+        "--keep-recoveries",
+        action=BooleanOptionalAction,
+        default=True,
+        help="leave in failed attempts, and what puts them right (default: yes)",
     )
     add("--json", action="store_true", help="print one JSON object a line")
     add("--quiet", action="store_true", help="print only the totals")
@@ -60,7 +63,7 @@ def execute(args: Namespace) -> int:
         args.demonstrations,
         model=model,
         critic=critic,
-        keep_recoveries=not args.drop_recoveries,
+        keep_recoveries=args.keep_recoveries,
         on_result=show,
         **given,
     )

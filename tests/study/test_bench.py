@@ -195,3 +195,8 @@ def test_devices_have_the_four_outcomes(scripted):
 def test_what_does_not_fit_is_refused(arguments, said, capsys):
     assert main(["bench", *arguments.split()]) == 2
     assert said in capsys.readouterr().err
+
+
+def test_devices_run_side_by_side_after_this_program_has_used_the_interpreter():
+    alone, together = (run_bench("devices", sample=4, pace=Pace(jobs=jobs)).tables[0] for jobs in (1, 2))
+    assert alone.rows == together.rows
