@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from planproof.verifier import InputError, read_text
 from planproof.verifier.finding import did_you_mean
+from planproof.verifier.slips import likely_slip
 
 T = TypeVar("T")
 
@@ -48,7 +49,11 @@ class Table:
             where = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
             line, column = (int(where[1]), int(where[2])) if where else (None, None)
             reason = str(error)[: where.start() if where else None]
-            raise InputError.of("syntax", f"this is not valid TOML: {reason}", file, line, column) from None
+            fix = (
+                line and column and likely_slip(text, line, column)
+            ) or "check the quotes and brackets here"
+            message = f"this is not valid TOML: {reason}"
+            raise InputError.of("syntax", message, file, line, column, fix=fix) from None
         except (RecursionError, ValueError):
             raise InputError.of("syntax", "a value is nested too deeply or is too long", file) from None
 

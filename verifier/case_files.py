@@ -10,6 +10,7 @@ from typing import Any
 
 from .cases import Case
 from .finding import InputError
+from .slips import likely_slip
 from .text import STANDARD_INPUT, decode, standard_input, unreadable, wide_encoding
 from .validation import Document
 from .verdict import Verdict
@@ -85,7 +86,8 @@ def _fields(line: str, file: str, number: int) -> dict[str, Any]:
     try:
         fields = _DECODER.decode(line.removesuffix(","))
     except json.JSONDecodeError as error:
-        raise InputError.of("bad-case", f"this is not JSON: {error.msg}", file, number, error.colno) from None
+        message, fix = f"this is not JSON: {error.msg}", likely_slip(line, 1, error.colno)
+        raise InputError.of("bad-case", message, file, number, error.colno, fix=fix) from None
     except (ValueError, RecursionError):
         raise InputError.of("bad-case", "this JSON is too large or too deep", file, number) from None
     if not isinstance(fields, dict):

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from .finding import InputError
+from .slips import likely_slip
 from .text import read_text
 
 File = str | os.PathLike[str]
@@ -24,7 +25,8 @@ def parse_json(text: str, kind: str, file: File, line: int | None = None) -> Any
         return json.loads(text, strict=False, object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
         message = f"this is not JSON: {error.msg}" if text.strip() else "this is not JSON: it is empty"
-        raise InputError.of(kind, message, file, line or error.lineno, error.colno) from None
+        fix = likely_slip(text, error.lineno, error.colno)
+        raise InputError.of(kind, message, file, line or error.lineno, error.colno, fix=fix) from None
     except (RecursionError, ValueError):
         raise InputError.of(kind, "a value is nested too deeply, or is too long", file, line) from None
 
