@@ -2,30 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from .cases import Case
-from .finding import InputError
+from .finding import Finding, InputError
 from .validation import Document
 from .verdict import Verdict
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+_NOTES = ("readme", "license", "licence")
 
 
-def paired(domain: Document, problem: Document, plans: Iterable[str]) -> Iterator[Case]:
+def paired(
+    domain: Document, problem: Document, plans: Iterable[str], warn: Callable[[Finding], object]
+) -> Iterator[Case]:
     """Each of `plans` is a file, or a folder of them. If `problem` is a folder, each plan names its problem.
 
-    A case has the keys `folder`, its file's own, and `task`, for summaries.
+    A case has the keys `folder`, its file's own, and `task`, for summaries. `warn` hears of problems that a
+    folder leaves without a plan, since a share of valid plans would not show them.
     """
     problems = (
         _problems(problem.name, domain) if problem.text is None and os.path.isdir(problem.name) else None
     )
     for given in plans:
-        files = (
-            [file for file in _files(given) if not file.lower().endswith(".pddl")]
-            if os.path.isdir(given)
-            else [given]
-        )
+        files = list(filter(_may_be_a_plan, _files(given))) if os.path.isdir(given) else [given]
         if not files:
             raise InputError.of("empty-file", "there are no plans in this folder", given)
         for file in files:
@@ -37,6 +37,26 @@ def paired(domain: Document, problem: Document, plans: Iterable[str]) -> Iterato
             else:
                 own = problem if problems is None else Document(path)
                 yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(path)})
+        for finding in _unanswered(files, problems) if problems and os.path.isdir(given) else ():
+            warn(finding)
+
+
+def _may_be_a_plan(file: str) -> bool:
+    return not file.lower().endswith(".pddl") and _stem(file).lower() not in _NOTES
+
+
+def _unanswered(files: Iterable[str], problems: Mapping[str, str]) -> Iterator[Finding]:
+    answered: dict[str, set[str]] = {}
+    for file in files:
+        if path := _named(file, problems):
+            folder = os.path.dirname(file)
+            is_one_problems = os.path.basename(folder).lower() in problems
+            answered.setdefault(os.path.dirname(folder) if is_one_problems else folder, set()).add(path)
+    for folder, paths in answered.items():
+        if left := [_stem(path) for path in problems.values() if path not in paths]:
+            names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
+            message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
+            yield Finding("unanswered", message, file=folder or os.curdir, severity="warning")
 
 
 def _files(folder: str) -> Iterator[str]:
@@ -70,7 +90,7 @@ def _problems(folder: str, domain: Document) -> dict[str, str]:
     return found
 
 
-def _named(file: str, problems: dict[str, str]) -> str | None:
+def _named(file: str, problems: Mapping[str, str]) -> str | None:
     """The longest problem's name that the file's starts with, up to a break; or else its folder's."""
     name = os.path.basename(file).lower()
     starts = [name[: found.start()] for found in re.finditer(r"[\W_]|$", name)]

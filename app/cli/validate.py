@@ -197,7 +197,7 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
     if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
         from planproof.verifier.case_folders import paired
 
-        return paired(domain, problem, args.plans)
+        return paired(domain, problem, args.plans, lambda finding: _remark(finding, set()))
     return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]
 
 

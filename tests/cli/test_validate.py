@@ -315,3 +315,15 @@ def test_folders_of_problems_and_replies_are_paired_by_name(tmp_path, monkeypatc
     assert json.loads(capsys.readouterr().out)["problems"] == 3 + 1, (
         "the reply without a problem counts as one"
     )
+
+
+def test_a_readme_is_no_reply_and_a_missing_reply_is_named(capsys):
+    replies = ["full/p1.txt", "full/p2.txt", "half/p1.txt", "tries/p1/a.txt", "tries/p2/a.txt"]
+    files = {"problems/p1.pddl": PROBLEM, "problems/p2.pddl": PROBLEM, "replies/full/README.md": "Ours."}
+    for name, text in (files | {f"replies/{name}": GOOD for name in replies}).items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    assert main(["validate", "tabletop", "problems", "replies", "--summary", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["cases"] == 5
+    assert err == "replies/half: warning[unanswered]: there is no plan here for 1 of 2 problems: p2\n"
