@@ -78,7 +78,7 @@ def run(
             option = "--world" if world is not None else "--fail-rate"
             raise InputError.of("bad-option", f"{option} needs a problem", fix="add --problem FILE")
         elif rigs.is_simulated(robot, camera):
-            rig = rigs.simulated(pack, sim, cell)
+            rig = rigs.simulated(pack, sim, cell, instruction)
         else:
             sim.refuse()
             rig = opened.enter_context(rigs.real(cell, robot, camera, dry_run))

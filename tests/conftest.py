@@ -1,7 +1,13 @@
+import base64
+import hashlib
+import html
 import json
 import os
+import re
 import runpy
+import shutil
 import socket
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
@@ -130,3 +136,25 @@ def scripted():
             return Reply(reply if isinstance(reply, str) else json.dumps(reply), False, 100, 10, 0.5)
 
     return lambda **scripts: Model(Script(scripts))
+
+
+@pytest.fixture
+def in_browser(tmp_path):
+    """Opens a page in Chromium with a script added, and gives what that leaves in `seen`."""
+    browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if browser is None:
+        pytest.skip("Chromium is not installed")
+
+    def look(page, script):
+        script += "document.body.dataset.seen = JSON.stringify(seen);"
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        text = page.read_text(encoding="utf-8").replace("'sha256-", f"'sha256-{digest}' 'sha256-", 1)
+        copy = tmp_path / "driven.html"
+        copy.write_text(text.replace("</body>", f"<script>{script}</script></body>"), encoding="utf-8")
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={tmp_path / 'profile'}"]
+        command = [browser, *options, *offline, "--dump-dom", copy.as_uri()]
+        shown = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
+        return json.loads(html.unescape(re.search('data-seen="(.*?)"', shown)[1]))
+
+    return look

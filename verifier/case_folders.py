@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from .cases import Case
-from .finding import Finding, InputError
+from .finding import Finding, InputError, Position
 from .validation import Document
 from .verdict import Verdict
 
@@ -56,7 +56,7 @@ def _unanswered(files: Iterable[str], problems: Mapping[str, str]) -> Iterator[F
         if left := [_stem(path) for path in problems.values() if path not in paths]:
             names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
             message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
-            yield Finding("unanswered", message, file=folder or os.curdir, severity="warning")
+            yield Finding("unanswered", message, position=Position(folder or os.curdir), severity="warning")
 
 
 def _files(folder: str) -> Iterator[str]:

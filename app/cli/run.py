@@ -59,10 +59,10 @@ def execute(args: Namespace) -> int:
 
 
 def _show(result: "RunResult", args: Namespace) -> None:
-    print(json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, bool(args.replay))))
+    print(json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, args)))
 
 
-def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
+def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
     for step in result.motions:
         yield f"{step.number}. {printable(str(step.step))}"
         yield from (f"     {motion}" for motion in step.motions)
@@ -73,11 +73,18 @@ def _lines(result: "RunResult", replayed: bool) -> Iterator[str]:
         yield f"{counts}, by the {printable(result.robot)}"
     if result.truly_complete is False and result.outcome == "complete":
         yield "but the goal does not hold in the world's true state"
-    yield from credits(result.method, result.proposer, result.critic, result.usage, replayed)
+    fired = {fault.kind for fault in result.disturbances}
+    if missed := [kind for kind in _kinds(args) if kind not in fired]:
+        yield f"not injected, for want of a moment: {', '.join(missed)}"
+    yield from credits(result.method, result.proposer, result.critic, result.usage, bool(args.replay))
     if result.repairs:
         yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
     if result.report:
         yield f"report: {printable(str(result.report))}"
+
+
+def _kinds(args: Namespace) -> list[str]:
+    return str(args.disturb).replace(",", " ").split()
 
 
 def _result(args: Namespace) -> "RunResult":
@@ -102,7 +109,7 @@ def _result(args: Namespace) -> "RunResult":
         scene=args.scene,
         state=args.state,
         seed=args.seed,
-        disturb=args.disturb.replace(",", " ").split(),
+        disturb=_kinds(args),
         domain=args.domain,
         limits=Limits(args.cycles, args.rounds),
         robot=robot,

@@ -78,13 +78,15 @@ def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
     return robot == SIM and camera in (None, SIM)
 
 
-def simulated(pack: Pack, sim: SimOptions, cell: CellSource = None) -> Rig:
+def simulated(pack: Pack, sim: SimOptions, cell: CellSource = None, instruction: str = "") -> Rig:
     """Only a cell's file that is named changes the simulator: it takes the hand, the areas and the rules."""
     from planproof.robot.sim.simulation import Simulation
 
     file = None if cell is None else devices.described(cell)
     options: dict[str, Any] = {"state": sim.state, "seed": sim.seed, "disturb": [*sim.disturb]}
     simulation = Simulation(sim.scene, pack.categories, **options, workspace=file.workspace if file else None)
+    if (task := simulation.layout.task) and instruction != task.instruction:
+        simulation.disturbances.strike_early()
     settings = {"scene": fspath(sim.scene), **options, **(_named(file) if file else {})}
     return Rig(replace(simulation.cell, rules=file.rules) if file else simulation.cell, settings, simulation)
 

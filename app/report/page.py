@@ -34,6 +34,7 @@ def _render(record: Record) -> str:
     return template.render(
         record=record,
         started=record.events[0],
+        settings=_settings(record),
         goal=record.last("goal-frozen"),
         finished=record.last("finished"),
         cycles=cycles_of(entries),
@@ -49,6 +50,22 @@ def _render(record: Record) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _settings(record: Record) -> dict[str, str]:
+    """Those worth a glance, as text."""
+    settings = dict(record.events[0].get("settings") or {})
+    if isinstance(settings.get("options"), dict):
+        options = settings.pop("options")
+        settings |= options | {"validator": None if options.get("validator", True) else "off"}
+    if isinstance(asked := settings.get("disturb"), list):
+        fired = [event["kind"] for event in record.all("disturbed")]
+        settings["disturb"] = [kind if kind in fired else f"{kind} (not injected)" for kind in asked]
+    return {
+        name.replace("_", " "): ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in settings.items()
+        if value not in ([], None) and name != "repair"
+    }
 
 
 @cache

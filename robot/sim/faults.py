@@ -42,6 +42,10 @@ class Disturbances:
         if kinds:
             world.watchers.append(self._watch)
 
+    def strike_early(self) -> None:
+        """At the first carry: for a task that may need no second one."""
+        self._due = {kind: (1, delay) for kind, (_, delay) in self._due.items()}
+
     def _watch(self) -> None:
         now = self._world.time
         while self._undo and self._undo[0][0] <= now:

@@ -284,3 +284,8 @@ def test_a_named_object_is_not_swapped_for_a_twin(tabletop, scene_file):
     ).run()
     assert (ending.outcome, ending.actions) == ("abstained", 2)
     assert "cannot be told apart" in ending.reason
+
+
+def test_a_shorter_task_than_the_scenes_own_still_meets_its_fault():
+    result = run("Put the green can into the pink tray", scene="cans", seed=7, disturb=["tamper"])
+    assert [fault.kind for fault in result.disturbances] == ["tamper"]

@@ -330,3 +330,25 @@ def test_a_long_run_shrinks_its_pictures_but_not_the_first_or_last(report, tmp_p
     assert (first, last, view) == (64, 64, pictures.VIEW_WIDTH)
     assert middle < 64
     assert page.text.count("Not shown: 1 further view") == 2
+
+
+def test_settings_are_plain_text_and_name_a_fault_that_never_came(report):
+    options = {"variant": None, "with": ["rules"], "validator": False}
+    settings = {"disturb": ["slip", "tamper"], "options": options}
+    text = report([started(settings=settings), *disturbed_run()[1:]]).text
+    assert "disturb slip, tamper (not injected) with rules validator off" in text
+    assert "None" not in text
+
+
+def test_in_a_browser_a_setbacks_time_leads_to_its_moment(report, in_browser, tmp_path):
+    report(disturbed_run())
+    script = """
+    const text = (selector) => document.querySelector(selector).textContent;
+    document.querySelector(".setbacks [data-seek]").click();
+    const seen = [text("#player output"), text("#player .alert"), text("#player .play")];
+    document.querySelector(".timeline .zoomable").click();
+    seen.push(document.getElementById("zoom").open, document.getElementById("player").hidden);
+    """
+    clock, alert, button, is_zoomed, is_hidden = in_browser(tmp_path / "report.html", script)
+    assert (clock, button, is_zoomed, is_hidden) == ("0:02.0 / 0:09.0", "Play", True, False)
+    assert "a red can slips" in alert

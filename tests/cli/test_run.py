@@ -74,3 +74,9 @@ def test_observe_says_once_that_a_category_is_unknown(shared, tmp_path, capsys):
     out = capsys.readouterr().out
     assert out.count("(has-category yellow_unknown_1 ") == 1
     assert "(has-category yellow_unknown_1 ?)" in out
+
+
+def test_a_fault_that_found_no_moment_is_named(scene_file, capsys):
+    done = str(scene_file(("pink tray", 0.5, 0.26), ("red can", 0.5, 0.26)))
+    assert main(["run", "Put the can in the tray", "--scene", done, "--disturb", "slip"]) == 0
+    assert "not injected, for want of a moment: slip" in capsys.readouterr().out
