@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from planproof.authoring.drafting import Draft, draft_pack
     from planproof.authoring.drawing import draw_domain
-    from planproof.authoring.from_description import pack_from_description
+    from planproof.authoring.from_description import Translated, pack_from_description
     from planproof.authoring.linting import LintResult, lint
     from planproof.authoring.starting import new_pack
     from planproof.authoring.testing import PackReport, check_pack
@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from planproof.cleaning.files import clean
     from planproof.comparison.comparing import compare
     from planproof.comparison.generating import make_cases
-    from planproof.lab.calibrating import calibrate, calibrate_from
+    from planproof.lab.calibrating import CalibrationResult, calibrate, calibrate_from
     from planproof.lab.calibrating_looks import teach_looks
     from planproof.lab.cell_file import CellFile, load_cell
+    from planproof.lab.checks import Check
     from planproof.lab.doctor import doctor
     from planproof.llm.model import Model, Settings, open_model
     from planproof.loading import LoadedTask, load
     from planproof.loop.interrupts import Interrupted
     from planproof.loop.limits import Limits
+    from planproof.loop.looking import Look
     from planproof.methods.method import Method, build_method
     from planproof.observing import observe
     from planproof.plan_result import PlanResult
@@ -47,7 +49,7 @@ _MODULES = {
     "authoring.linting": ("LintResult", "lint"),
     "authoring.starting": ("new_pack",),
     "authoring.testing": ("PackReport", "check_pack"),
-    "authoring.from_description": ("pack_from_description",),
+    "authoring.from_description": ("Translated", "pack_from_description"),
     "cleaning.cleaner": ("Cleaned",),
     "cleaning.files": ("clean",),
     "bench.benching": ("run_bench",),
@@ -56,11 +58,13 @@ _MODULES = {
     "study.report": ("Report",),
     "study.runner": ("Pace",),
     "loop.interrupts": ("Interrupted",),
-    "lab.calibrating": ("calibrate", "calibrate_from"),
+    "lab.calibrating": ("CalibrationResult", "calibrate", "calibrate_from"),
     "lab.calibrating_looks": ("teach_looks",),
     "lab.cell_file": ("CellFile", "load_cell"),
+    "lab.checks": ("Check",),
     "lab.doctor": ("doctor",),
     "loop.limits": ("Limits",),
+    "loop.looking": ("Look",),
     "llm.model": ("Model", "Settings", "open_model"),
     "loading": ("LoadedTask", "load"),
     "methods.method": ("Method", "build_method"),
@@ -79,12 +83,13 @@ _MODULES = {
 _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
-    "CellFile", "Cleaned", "Draft", "Finding", "Halted", "InputError", "Interrupted", "Limits", "LintResult",
-    "LoadedTask", "Method", "Model", "Pace", "PackReport", "PlanResult", "Report", "RunResult", "Score",
-    "Settings", "Situation", "SkillFailed", "Step", "Verdict", "build_method", "calibrate", "calibrate_from",
-    "check_pack", "clean", "compare", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell",
-    "make_cases", "new_pack", "observe", "open_model", "pack_from_description", "plan", "register_skill",
-    "replay", "reward", "run", "run_bench", "teach_looks", "validate",
+    "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted", "InputError",
+    "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method", "Model", "Pace", "PackReport",
+    "PlanResult", "Report", "RunResult", "Score", "Settings", "Situation", "SkillFailed", "Step",
+    "Translated", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "clean", "compare",
+    "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases", "new_pack", "observe",
+    "open_model", "pack_from_description", "plan", "register_skill", "replay", "reward", "run", "run_bench",
+    "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -50,6 +50,9 @@ class PlanResult:
     validated: bool = False
     """Whether the validator passed the steps on `problem`."""
 
+    def __bool__(self) -> bool:
+        return self.outcome != "abstained"
+
     def to_json(self) -> dict[str, Any]:
         steps = steps_json(self.steps, self.pack)
         for entry, step in zip(steps, self.steps, strict=True):

@@ -68,7 +68,7 @@ def replay(
         critic or None,
         proposer,
         [*built_in, *(each for each in checkers if each not in built_in)],
-        settings.get("repair") is not False,
+        repair=settings.get("repair") is not False,
         validator=options.get("validator") is not False,
         variant=_part(options, "variant", str, folder),
         given_class=_part(options, "given_class", str, folder),

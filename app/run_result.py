@@ -45,6 +45,9 @@ class RunResult:
     truly_complete: bool | None = None
     """In the symbolic world, whether the goal holds in its true state. Elsewhere None."""
 
+    def __bool__(self) -> bool:
+        return self.outcome in ("complete", "planned")
+
     def to_json(self) -> dict[str, Any]:
         fields = vars(self) | {
             "findings": [finding.to_json() for finding in self.findings],

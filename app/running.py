@@ -65,7 +65,7 @@ def run(
     pack, limits, sim = (
         load_pack(domain),
         limits or Limits(),
-        rigs.SimOptions(scene, state, seed, (*disturb,)),
+        rigs.SimOptions(scene, state, seed, (disturb,) if isinstance(disturb, str) else (*disturb,)),
     )
     method, finder = build_method(method, model, proposer=proposer), open_detector(detector)
     with Interrupts() as interrupts, ExitStack() as opened:

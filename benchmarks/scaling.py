@@ -1,6 +1,6 @@
 """Wall time on one core over that on two, and peak memory, for many symbolic cases. It needs Linux.
 
-    python benchmarks/scaling.py CASES.jsonl [--cases 100000]
+    python benchmarks/scaling.py CASES.jsonl [--cases 100000] [--runs 3]
 
 The cases are taken over and over. The validator keeps only its last 32 problems.
 """
@@ -14,10 +14,18 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from planproof.verifier.case_files import read_cases
 
 PLANPROOF = [sys.executable, "-m", "planproof"]
+
+
+def command(name: str, cases: str) -> list[str]:
+    if name == "validate":
+        return [name, "--json", "--batch", cases]
+    out = tempfile.mkdtemp(dir=os.path.dirname(cases))
+    return [name, cases, "--checker", "symbolic", "--quiet", "--out", out]
 
 
 def measured(arguments: list[str], cores: int) -> tuple[float, float]:
@@ -37,6 +45,7 @@ def measured(arguments: list[str], cores: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--cases", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("file", type=Path)
     args = parser.parse_args()
     most, seeds = args.cases, [dict(case.fields) for case in read_cases(args.file)]
@@ -53,18 +62,14 @@ def main() -> None:
                 for number, case in enumerate(islice(cycle(seeds), count)):
                     print(json.dumps(case | {"id": number}), file=file)
         for name in ("compare", "validate"):
-            results = []
-            for count, cores in ((most // 10, 2), (most, 2), (most, 1)):
-                cases, out = f"{folder}/{count}.jsonl", f"{folder}/{count}-{cores}"
-                options = [cases, "--checker", "symbolic", "--quiet", "--out", out]
-                results.append(
-                    measured([name, *(options if name == "compare" else ["--json", "--batch", cases])], cores)
-                )
-            (_, few), (two, many), (one, _) = results
+            _, few = measured(command(name, f"{folder}/{most // 10}.jsonl"), 2)
+            ratios, many = [], 0.0
+            for _ in range(args.runs):
+                (two, size), (one, _) = (measured(command(name, f"{folder}/{most}.jsonl"), n) for n in (2, 1))
+                ratios, many = [*ratios, one / two], max(many, size)
+            spread = ", ".join(f"{ratio:.2f}" for ratio in ratios)
             memory = f"{few:.0f} MB for {most // 10:,} cases, {many:.0f} MB for {most:,}"
-            print(
-                f"{name:9} {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}; {memory}", flush=True
-            )
+            print(f"{name:9} one core over two: {median(ratios):.2f} ({spread}); {memory}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
-from planproof.domains import Pack, broken_invariants, load_pack, named_objects
+from planproof.domains import Pack, broken_invariants, load_pack
+from planproof.domains.classes import named_objects
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import And, Finding, Problem, check_plan, read_plan, read_problem, read_text
 

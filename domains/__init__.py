@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .category import COLORS, SIZES, Category
-    from .classes import GoalClass, goal_classes, named_objects
-    from .english import listed
-    from .invariants import broken_invariants, exclusive_groups
+    from .classes import GoalClass, goal_classes
+    from .invariants import broken_invariants
     from .loader import load_pack
     from .locate import built_in_packs, domain_file
     from .pack import ActionSpec, FactSpec, Group, Invariant, Pack, Term
@@ -16,9 +15,8 @@ if TYPE_CHECKING:
 # `validate` needs only `locate`, and should not wait for the rest.
 _EXPORTS = {
     ".category": ("COLORS", "SIZES", "Category"),
-    ".english": ("listed",),
-    ".classes": ("GoalClass", "goal_classes", "named_objects"),
-    ".invariants": ("broken_invariants", "exclusive_groups"),
+    ".classes": ("GoalClass", "goal_classes"),
+    ".invariants": ("broken_invariants",),
     ".loader": ("load_pack",),
     ".locate": ("built_in_packs", "domain_file"),
     ".pack": ("ActionSpec", "FactSpec", "Group", "Invariant", "Pack", "Term"),
@@ -27,8 +25,7 @@ _EXPORTS = {
 
 __all__ = [
     "COLORS", "SIZES", "ActionSpec", "Category", "FactSpec", "GoalClass", "Group", "Invariant", "Pack",
-    "Term", "broken_invariants", "built_in_packs", "domain_file", "exclusive_groups", "goal_classes",
-    "listed", "load_pack", "named_objects", "read_back",
+    "Term", "broken_invariants", "built_in_packs", "domain_file", "goal_classes", "load_pack", "read_back",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

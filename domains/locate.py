@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from planproof.verifier import InputError, suggest
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
 
 if TYPE_CHECKING:
     from pathlib import Path

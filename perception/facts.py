@@ -8,7 +8,9 @@ from planproof.domains import Pack
 from planproof.perception.measurements import FUNCTIONS, PREDICATES, Subject
 from planproof.perception.scene import Scene
 from planproof.perception.workspace import Workspace
-from planproof.verifier import And, Condition, Fact, InputError, Problem, Signature, goal_facts, suggest
+from planproof.verifier import And, Condition, Fact, InputError, Problem, Signature
+from planproof.verifier.finding import suggest
+from planproof.verifier.planning.grounding import goal_facts
 
 
 def check_measurable(pack: Pack) -> None:

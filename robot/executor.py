@@ -11,7 +11,8 @@ from planproof.robot.cell import Cell
 from planproof.robot.handler import Handler, SkillFailed
 from planproof.robot.safety import back_off
 from planproof.robot.skills import Situation, skill_for
-from planproof.verifier import Approved, Domain, Problem, Step, check_plan, goal_facts
+from planproof.verifier import Approved, Domain, Problem, Step, check_plan
+from planproof.verifier.planning.grounding import goal_facts
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .check import check_plan, holds, state_after, unmet
-from .finding import Finding, InputError, Position, suggest
+from .finding import Finding, InputError, Position
 from .pddl.conditions import (
     And,
     Arithmetic,
@@ -23,11 +23,12 @@ from .pddl.conditions import (
     Parameter,
 )
 from .pddl.domain import Action, Domain, Rule, Signature
+from .pddl.plan import Plan
 from .pddl.problem import Metric, Problem, Step
 from .reader.domain import read_domain
 from .reader.plan import read_plan
 from .reader.problem import read_condition, read_problem
-from .rendering import printable, render
+from .rendering import render
 from .text import read_text
 from .validation import validate
 from .verdict import Verdict
@@ -35,11 +36,10 @@ from .verdict import Verdict
 if TYPE_CHECKING:
     from .approval import Approved, approve
     from .pddl.writer import write_domain, write_plan, write_problem
-    from .planning.grounding import goal_facts
     from .planning.portfolio import Solution, solve
     from .planning.repairer import Repair, repair
-    from .planning.shorten import drop_needless
     from .revision import Abstention, Checker, Review, Revision, Round, revise
+    from .stepper import Stepper
 
 # What a plain validation does not use, it should not wait for.
 _LAZY = {
@@ -49,20 +49,18 @@ _LAZY = {
     "approve": ".approval",
     "Repair": ".planning.repairer",
     "Solution": ".planning.portfolio",
-    "drop_needless": ".planning.shorten",
-    "goal_facts": ".planning.grounding",
+    "Stepper": ".stepper",
     "repair": ".planning.repairer",
     "solve": ".planning.portfolio",
 }
 
 __all__ = [
     "Abstention", "Action", "And", "Approved", "Arithmetic", "Atom", "Checker", "Compare", "Condition",
-    "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply",
-    "InputError", "Metric", "Not", "Or", "Parameter", "Position", "Problem", "Repair", "Review", "Revision",
-    "Round", "Rule", "Signature", "Solution", "Step", "Verdict", "approve", "check_plan", "drop_needless",
-    "goal_facts", "holds", "printable", "read_condition", "read_domain", "read_plan", "read_problem",
-    "read_text", "render", "repair", "revise", "solve", "state_after", "suggest", "unmet", "validate",
-    "write_domain", "write_plan", "write_problem",
+    "Domain", "Equals", "Exists", "Expression", "Fact", "Finding", "Fluent", "Forall", "Imply", "InputError",
+    "Metric", "Not", "Or", "Parameter", "Plan", "Position", "Problem", "Repair", "Review", "Revision",
+    "Round", "Rule", "Signature", "Solution", "Step", "Stepper", "Verdict", "approve", "check_plan", "holds",
+    "read_condition", "read_domain", "read_plan", "read_problem", "read_text", "render", "repair", "revise",
+    "solve", "state_after", "unmet", "validate", "write_domain", "write_plan", "write_problem",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from .cases import Case
 from .finding import Finding, InputError, Position
+from .text import read_text
 from .validation import Document
 from .verdict import Verdict
 
@@ -18,7 +20,7 @@ def paired(
 ) -> Iterator[Case]:
     """Each of `plans` is a file, or a folder of them. If `problem` is a folder, each plan names its problem.
 
-    A case has the keys `folder`, its file's own, and `task`, for summaries. `warn` hears of problems that a
+    A case has the keys `folder` and `task`, for summaries. `warn` hears of problems that a
     folder leaves without a plan, since a share of valid plans would not show them.
     """
     problems = (
@@ -28,35 +30,41 @@ def paired(
         files = list(filter(_may_be_a_plan, _files(given))) if os.path.isdir(given) else [given]
         if not files:
             raise InputError.of("empty-file", "there are no plans in this folder", given)
+        answered: dict[str, set[str]] = {}
         for file in files:
-            fields = {"folder": os.path.basename(os.path.dirname(os.path.abspath(file)))}
-            if (path := problem.name if problems is None else _named(file, problems)) is None:
-                fix = f"start its name, or name its folder, like a file in {problem.name}"
-                error = InputError.of("no-problem", "no problem has this plan's name", file, fix=fix)
+            folder = _group(file, problems or {})
+            fields = {"folder": _label(folder, given)}
+            try:
+                own = problem if problems is None else Document(_named(file, problems, problem.name))
+            except InputError as error:
                 yield Case(file, Verdict("error", findings=(error.finding,), input="case"), fields)
-            else:
-                own = problem if problems is None else Document(path)
-                yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(path)})
-        for finding in _unanswered(files, problems) if problems and os.path.isdir(given) else ():
-            warn(finding)
+                continue
+            answered.setdefault(folder, set()).add(own.name)
+            yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(own.name)})
+        for folder, paths in answered.items() if os.path.isdir(given) else ():
+            if problems and (left := [_stem(path) for path in problems.values() if path not in paths]):
+                names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
+                message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
+                warn(Finding("unanswered", message, position=Position(folder), severity="warning"))
 
 
 def _may_be_a_plan(file: str) -> bool:
-    return not file.lower().endswith(".pddl") and _stem(file).lower() not in _NOTES
+    if file.lower().endswith(".pddl"):
+        with suppress(InputError):
+            return not re.search(r"\(\s*define\b", read_text(file), re.IGNORECASE)
+    return _stem(file).lower() not in _NOTES
 
 
-def _unanswered(files: Iterable[str], problems: Mapping[str, str]) -> Iterator[Finding]:
-    answered: dict[str, set[str]] = {}
-    for file in files:
-        if path := _named(file, problems):
-            folder = os.path.dirname(file)
-            is_one_problems = os.path.basename(folder).lower() in problems
-            answered.setdefault(os.path.dirname(folder) if is_one_problems else folder, set()).add(path)
-    for folder, paths in answered.items():
-        if left := [_stem(path) for path in problems.values() if path not in paths]:
-            names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
-            message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
-            yield Finding("unanswered", message, position=Position(folder or os.curdir), severity="warning")
+def _group(file: str, problems: Container[str]) -> str:
+    """The file's folder or, if that is one problem's, the folder above."""
+    folder = os.path.dirname(file)
+    return (os.path.dirname(folder) if os.path.basename(folder).lower() in problems else folder) or os.curdir
+
+
+def _label(folder: str, given: str) -> str:
+    inner = os.path.relpath(folder, given)
+    is_inside = os.path.isdir(given) and inner.split(os.sep)[0] not in (os.curdir, os.pardir)
+    return inner if is_inside else os.path.basename(os.path.abspath(folder))
 
 
 def _files(folder: str) -> Iterator[str]:
@@ -90,9 +98,16 @@ def _problems(folder: str, domain: Document) -> dict[str, str]:
     return found
 
 
-def _named(file: str, problems: Mapping[str, str]) -> str | None:
-    """The longest problem's name that the file's starts with, up to a break; or else its folder's."""
+def _named(file: str, problems: Mapping[str, str], place: str) -> str:
+    """The longest problem's name that the file's starts with, up to a break; or its folder's."""
     name = os.path.basename(file).lower()
     starts = [name[: found.start()] for found in re.finditer(r"[\W_]|$", name)]
-    folder = os.path.basename(os.path.dirname(file)).lower()
-    return next((problems[each] for each in (*reversed(starts), folder) if each in problems), None)
+    by_name = next((problems[each] for each in reversed(starts) if each in problems), None)
+    by_folder = problems.get(os.path.basename(os.path.dirname(file)).lower())
+    if by_name and by_folder and by_name != by_folder:
+        message = f"this plan is named for {by_name}, but its folder for {by_folder}"
+        raise InputError.of("two-problems", message, file, fix="rename one, or give one problem at a time")
+    if path := by_name or by_folder:
+        return path
+    fix = f"start its name, or name its folder, like a file in {place}"
+    raise InputError.of("no-problem", "no problem has this plan's name", file, fix=fix)

@@ -36,11 +36,10 @@ def unmet(domain: Domain, problem: Problem) -> tuple[Finding, ...]:
 
 
 def check_plan(
-    domain: Domain, problem: Problem, steps: Iterable[Step] | Plan, tolerance: float = TOLERANCE
+    domain: Domain, problem: Problem, plan: Iterable[Step] | Plan, tolerance: float = TOLERANCE
 ) -> Verdict:
     """Steps that have times and durations come as a `Plan`."""
-    plan = steps if isinstance(steps, Plan) else Plan(tuple(steps))
-    return judge(Task(domain, problem), plan, tolerance)
+    return judge(Task(domain, problem), plan if isinstance(plan, Plan) else Plan(tuple(plan)), tolerance)
 
 
 def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Problem:

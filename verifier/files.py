@@ -20,6 +20,16 @@ def check_new(path: File) -> None:
         )
 
 
+def check_ours(path: File, mark: str) -> None:
+    """A file may be replaced only if it is empty, or has the `mark` near its start."""
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            head = file.read(400)
+        if head and mark.encode() not in head:
+            message = "this exists, and is not an earlier result of this command"
+            raise InputError.of("exists", message, path, fix="name a new file")
+
+
 def encoded(text: str) -> bytes:
     """A lone surrogate has no UTF-8, so it is written as its escape."""
     return text.encode(errors="backslashreplace")

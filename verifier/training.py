@@ -41,6 +41,9 @@ class Score:
     def valid(self) -> bool:
         return self.verdict.valid
 
+    def __bool__(self) -> bool:
+        return self.valid
+
     def __float__(self) -> float:
         return float(self.valid)
 

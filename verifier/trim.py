@@ -52,6 +52,9 @@ class Trimmed:
     cost: float | None = None
     findings: tuple[Finding, ...] = ()
 
+    def __bool__(self) -> bool:
+        return self.status == "trimmed"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,

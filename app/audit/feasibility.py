@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from planproof.domains import Pack, broken_invariants, exclusive_groups, listed, read_back
+from planproof.domains import Pack, broken_invariants, read_back
+from planproof.domains.english import listed
+from planproof.domains.invariants import exclusive_groups
 from planproof.verifier import And, Atom, Condition, Finding, Not, Or, Problem, solve
 from planproof.verifier.pddl.conditions import conjuncts, form
 from planproof.verifier.planning.formula import Formula, Junction, Literal, Test, conjuncts_of

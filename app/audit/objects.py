@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from planproof.llm.task import Proposal, Task
 from planproof.perception.scene import Box
-from planproof.verifier import Finding, Problem, suggest
+from planproof.verifier import Finding, Problem
+from planproof.verifier.finding import suggest
 
 from .boxes import box_text, lies_on
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from planproof.domains import Pack, goal_classes, named_objects, read_back
+from planproof.domains import Pack, goal_classes, read_back
+from planproof.domains.classes import named_objects
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Atom, Condition, Exists, Finding, Forall, Problem, holds
 from planproof.verifier.pddl.conditions import conjuncts, leaves

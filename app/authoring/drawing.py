@@ -11,8 +11,9 @@ from planproof.authoring import diagram
 from planproof.authoring.feeding import Feeding
 from planproof.authoring.starting import pddl_name
 from planproof.domains import load_pack
-from planproof.verifier import InputError, Step, printable
-from planproof.verifier.files import write_whole
+from planproof.verifier import InputError, Step
+from planproof.verifier.files import check_ours, write_whole
+from planproof.verifier.rendering import printable
 
 FORMATS = (".svg", ".html")
 _MARK = "Drawn by planproof"
@@ -30,10 +31,7 @@ def draw_domain(domain: str | os.PathLike[str], out: str | os.PathLike[str] = ".
     is_file = out.suffix.lower() in FORMATS and not out.is_dir()
     targets = [out] if is_file else [out / f"{pddl_name(pack.name)}{suffix}" for suffix in FORMATS]
     for target in targets:
-        if target.exists() and _MARK.encode() not in target.read_bytes()[:400]:
-            raise InputError.of(
-                "exists", "this file is not a drawing of ours", target, fix="choose another --out"
-            )
+        check_ours(target, _MARK)
     feeding = Feeding(pack.domain)
     flow, types = diagram.flow(pack.domain, feeding), diagram.type_tree(pack.domain)
     width = max(flow.width, types.width, 560)

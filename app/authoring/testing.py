@@ -12,7 +12,8 @@ from planproof.authoring.coverage import Part, uncovered_actions, untested_parts
 from planproof.authoring.examples import Example, read_examples
 from planproof.authoring.layout import example_problems, expectation
 from planproof.authoring.linting import LintResult, lint
-from planproof.domains import exclusive_groups, load_pack
+from planproof.domains import load_pack
+from planproof.domains.invariants import exclusive_groups
 from planproof.domains.locate import domain_file
 from planproof.domains.pack import Pack
 from planproof.verifier import Finding, InputError, Position, Problem, read_problem, read_text, solve

@@ -33,6 +33,9 @@ class Cleaned:
     """What still speaks against the last rewrite."""
     validated: Literal["in full", "for form"] | None = None
 
+    def __bool__(self) -> bool:
+        return self.outcome in ("clean", "cleaned")
+
     @property
     def steps(self) -> list[str]:
         return [line.text for line in self.lines]

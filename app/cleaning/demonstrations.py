@@ -13,11 +13,13 @@ from typing import Any, Literal, NamedTuple
 from planproof.validation import domain_of_case
 from planproof.verifier import Finding, InputError, read_text
 from planproof.verifier.json_files import parse_json
+from planproof.verifier.reader.plan_records import ARGUMENT_KEYS
 from planproof.verifier.validation import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")
 _GOAL_KEYS = ("instruction", "task", "goal")
-_NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp")
+_NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp", "frame")
+_REMARKS = ("description", "reason", "comment", "note")
 _FAILED = re.compile(r"\s*(?:[;#]\s*failed|[(\[]failed[)\]])\s*$", re.IGNORECASE)
 
 
@@ -66,24 +68,28 @@ def _entry(line: Line) -> Any:
 class Demonstrations:
     form: Literal["list", "lines", "object", "text"]
     items: tuple[Demonstration, ...]
+    comments: Mapping[int, str] = field(default_factory=dict)
+    """Of JSON Lines, by their place among the lines that are not blank."""
 
     def text_of(self, records: Sequence[Any]) -> str:
         if self.form == "text":
             return "".join(f"{entry}\n" for entry in records[0])
         if self.form == "lines":
-            return "".join(
-                (each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)) + "\n"
-                for each in records
-            )
+            rows = [
+                each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in records
+            ]
+            for place, comment in self.comments.items():
+                rows.insert(place, comment)
+            return "".join(f"{row}\n" for row in rows)
         return json.dumps(records if self.form == "list" else records[0], indent=2, ensure_ascii=False) + "\n"
 
 
 def read_demonstrations(path: str | os.PathLike[str]) -> Demonstrations:
     """A demonstration that cannot be used spoils only itself."""
     name, text = os.fspath(path), read_text(path)
-    rows = [
-        (n, row) for n, row in enumerate(text.split("\n"), 1) if row.strip() and row.lstrip()[0] not in "#/`"
-    ]
+    written = [(n, row) for n, row in enumerate(text.split("\n"), 1) if row.strip()]
+    comments = {place: row for place, (_, row) in enumerate(written) if row.lstrip()[0] in "#/`"}
+    rows = [each for place, each in enumerate(written) if place not in comments]
     if not rows:
         raise InputError.of("empty-file", "there are no demonstrations in this file", name)
     if rows[0][1].lstrip()[0] not in "[{" and not name.lower().endswith((".json", ".jsonl")):
@@ -93,7 +99,7 @@ def read_demonstrations(path: str | os.PathLike[str]) -> Demonstrations:
     except InputError:
         if not (rows[0][1].rstrip(", ").endswith(("}", "]")) and rows[-1][1].strip() != "]"):
             raise
-        return Demonstrations("lines", tuple(_row(row, name, number) for number, row in rows))
+        return Demonstrations("lines", tuple(_row(row, name, number) for number, row in rows), comments)
     if data == []:
         raise InputError.of("empty-file", "there are no demonstrations in this file", name)
     if isinstance(data, list) and any(map(_is_demonstration, data)):
@@ -161,6 +167,13 @@ def _text_lines(text: str) -> tuple[Line, ...]:
     )
 
 
+def _arguments(step: Mapping[str, Any]) -> list[str]:
+    listed = next((step[key] for key in ARGUMENT_KEYS if isinstance(step.get(key), list | dict)), None)
+    if listed is None:
+        listed = [value for key, value in step.items() if key not in _NO_ARGUMENTS + _REMARKS]
+    return [*map(str, listed.values() if isinstance(listed, dict) else listed)]
+
+
 def _lines(entries: Sequence[Any], file: str, number: int) -> Iterator[Line]:
     for origin, entry in enumerate(entries, 1):
         match entry:
@@ -168,7 +181,7 @@ def _lines(entries: Sequence[Any], file: str, number: int) -> Iterator[Line]:
                 yield Line(_FAILED.sub("", entry), origin, bool(_FAILED.search(entry)), entry)
             case {"action": str(text)} | {"step": str(text)}:
                 # A bare verb has its arguments beside it.
-                others = [str(value) for key, value in entry.items() if key not in _NO_ARGUMENTS]
+                others = _arguments(entry)
                 text = f"{text}({', '.join(others)})" if others and re.fullmatch(r"[\w.-]+", text) else text
                 yield Line(
                     text, origin, entry.get("success") in (False, 0) or entry.get("failed") is True, entry

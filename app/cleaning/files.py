@@ -62,6 +62,8 @@ def clean(
             if each.fault:
                 raise InputError(each.fault)
             proof = proof_for(each.domain or shared[0], each.problem or shared[1])
+            if proof:
+                proof.need_one_step_a_line(each.lines)
             chosen = method or ("judge" if planner else "symbolic" if proof and proof.problem else "rules")
             if chosen == "symbolic" and not (proof and proof.problem):
                 fix = "give --domain and --problem, or use --method rules"

@@ -9,7 +9,7 @@ from planproof.cleaning.keeping import is_speech
 from planproof.domains import Pack
 from planproof.llm import briefing
 from planproof.llm.task import Task
-from planproof.verifier import Finding, InputError, Problem, Review, Step, check_plan, read_plan, repair
+from planproof.verifier import Finding, InputError, Plan, Problem, Review, Step, check_plan, read_plan, repair
 from planproof.verifier.finding import counted, did_you_mean
 from planproof.verifier.record import replace
 from planproof.verifier.trim import trim
@@ -29,6 +29,18 @@ class Proof:
             return None
         return briefing.state_values(Task(instruction, self.pack, self.problem), self.problem)
 
+    def need_one_step_a_line(self, lines: Sequence[Line]) -> None:
+        """In the order of running, too. Any other plan would be misread, and then rewritten for no reason."""
+        for number, line in enumerate(lines, 1):
+            plan = None if is_speech(line) else self._read(line.text)
+            if plan and len(plan.steps) > 1 and not plan.garbled:
+                message = f"step {number} holds {len(plan.steps)} steps"
+                raise InputError.of("bad-demonstration", message, fix="write each as an entry of its own")
+        whole = self._read("\n".join(lines[number - 1].text for number in self._plan(lines)))
+        if whole and whole.order and [*whole.order] != sorted(whole.order):
+            message = "the steps are not in the order of their times"
+            raise InputError.of("bad-demonstration", message, fix="sort them")
+
     def check(self, lines: Sequence[Line], /) -> Review:
         plan = self._plan(lines)
         if self.problem is None:
@@ -44,7 +56,7 @@ class Proof:
     def is_tight(self, lines: Sequence[Line]) -> bool:
         """Whether it is proved that the plan is valid, and that `trim` finds nothing to remove."""
         trimmed = self.problem and trim(self.pack.domain, self.problem, self._plan(lines).values())
-        return bool(trimmed and trimmed.status == "trimmed" and not trimmed.removed)
+        return bool(trimmed and not trimmed.removed)
 
     def recoveries(self, lines: Sequence[Line]) -> dict[int, str]:
         plan = self._plan(lines)
@@ -76,13 +88,16 @@ class Proof:
         steps = {number: self._step(line.text) for number, line in enumerate(lines, 1) if not line.failed}
         return {n: step for n, step in steps.items() if step.action in actions or not is_speech(lines[n - 1])}
 
-    def _step(self, text: str) -> Step:
+    def _read(self, text: str) -> Plan | None:
         objects = {**self.pack.domain.constants, **(self.problem.objects if self.problem else {})}
         phrases = {name: action.phrase for name, action in self.pack.actions.items()}
         try:
-            plan = read_plan(text, self.pack.domain, objects, phrases=phrases)
+            return read_plan(text, self.pack.domain, objects, phrases=phrases)
         except InputError:
-            plan = None
+            return None
+
+    def _step(self, text: str) -> Step:
+        plan = self._read(text)
         if plan and len(plan.steps) == 1 and not plan.garbled:
             return plan.steps[0]
         return Step(briefing.one_line(text).strip("()")[:100])

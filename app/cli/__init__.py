@@ -107,7 +107,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         if not argv or argv[0] not in COMMANDS:
             _overview(argv)
         parser = argparse.ArgumentParser(
-            prog=f"planproof {argv[0]}", description=COMMANDS[argv[0]], formatter_class=_Formatter
+            prog=f"planproof {argv[0]}",
+            description=COMMANDS[argv[0]],
+            formatter_class=_Formatter,
+            allow_abbrev=False,
         )
         command = import_module(f"{__name__}.{argv[0]}")
         command.configure(parser)

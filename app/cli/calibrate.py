@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planproof.cli import NO, YES
-from planproof.verifier import InputError, printable, render
+from planproof.verifier import InputError, render
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.lab.calibrating import CalibrationResult
@@ -51,7 +52,6 @@ def execute(args: Namespace) -> int:
     if args.teach:
         return _teach(args)
     from planproof.lab.calibrating import calibrate, calibrate_from
-    from planproof.lab.consent import confirm
 
     if "views" in given:
         result = calibrate_from(args.views, args.cell, square_mm=args.square)
@@ -63,10 +63,10 @@ def execute(args: Namespace) -> int:
             move=args.move,
             square_mm=args.square,
             add_to=args.add,
-            confirm=None if args.yes else confirm,
+            yes=args.yes,
         )
     print(json.dumps(result.to_json()) if args.json else "\n".join(map(printable, _lines(result))))
-    return YES if result.file else NO
+    return YES if result else NO
 
 
 def _board(args: Namespace) -> int:

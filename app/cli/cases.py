@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from planproof.cli import YES, whole
-from planproof.verifier import printable
+from planproof.verifier.rendering import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def execute(args: Namespace) -> int:
 
     if args.out:
         check_new(args.out)
-    given = {"count": args.count, "seed": args.seed, "kinds": args.mistake, "obfuscate": args.obfuscate}
+    given = {"count": args.count, "seed": args.seed, "mistakes": args.mistake, "obfuscate": args.obfuscate}
     folder = (os.path.dirname(args.out) or ".") if args.out else None
     cases = make_cases(args.source, args.problems, folder=folder, **given)
     text = "".join(json.dumps(case) + "\n" for case in cases)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from planproof.cli.model_options import add_model_options, open_models
-from planproof.verifier import printable, render
+from planproof.verifier import render
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.cleaning.cleaner import Cleaned

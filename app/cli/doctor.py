@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from planproof.cli.cell_options import add_cell_options
-from planproof.verifier import printable
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 
 def configure(parser: ArgumentParser) -> None:

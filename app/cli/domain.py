@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from planproof.cli.lint import finding_lines
 from planproof.cli.model_options import add_model_options, open_models
-from planproof.verifier import InputError, printable
+from planproof.verifier import InputError
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.authoring.testing import PackReport
@@ -32,7 +33,8 @@ _DOMAIN = "a pack's folder, a PDDL file or a built-in pack's name"
 def configure(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
     parsers = {
-        name: commands.add_parser(name, help=text, description=text) for name, text in SUBCOMMANDS.items()
+        name: commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        for name, text in SUBCOMMANDS.items()
     }
     add = parsers["new"].add_argument
     add("name", nargs="?", metavar="NAME", help="the pack's name, and without --out its folder")

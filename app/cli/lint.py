@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from planproof.authoring.linting import LintResult, lint
-from planproof.verifier import Finding, printable, render
+from planproof.verifier import Finding, render
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 from planproof.verifier.validation import Document
 
 _SHOWN, _SAME_ERRORS = 10, 3

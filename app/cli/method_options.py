@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from planproof.cli.model_options import add_model_options, open_models
-from planproof.verifier import InputError, printable, read_text
+from planproof.verifier import InputError, read_text
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.llm.model import Usage

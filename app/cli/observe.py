@@ -9,7 +9,7 @@ from typing import Any
 
 from planproof.cli.cell_options import CAMERAS, add_cell_options
 from planproof.cli.scene_options import add_scene_options
-from planproof.verifier import printable
+from planproof.verifier.rendering import printable
 
 
 def configure(parser: ArgumentParser) -> None:

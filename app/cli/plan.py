@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
 from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
 from planproof.cli.scene_options import add_scene_options
-from planproof.verifier import InputError, printable, render, write_problem
+from planproof.verifier import InputError, render, write_problem
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.plan_result import PlanResult

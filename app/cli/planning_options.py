@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable
 
 from planproof.cli import NO, UNUSABLE, YES
-from planproof.verifier import printable
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.rendering import printable
 
 STATUS = {
     "solved": YES,

@@ -7,8 +7,9 @@ from typing import TextIO
 
 from planproof import events
 from planproof.robot.sim.faults import Fault
-from planproof.verifier import Approved, Finding, printable
+from planproof.verifier import Approved, Finding
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 BOLD, FAINT, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from planproof.cli import YES
-from planproof.verifier import printable
+from planproof.verifier.rendering import printable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, cast
 from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
 from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
 from planproof.cli.scene_options import add_scene_options
-from planproof.verifier import InputError, printable, render
+from planproof.verifier import InputError, render
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 
 if TYPE_CHECKING:
     from planproof.run_result import RunResult
@@ -49,13 +50,13 @@ def execute(args: Namespace) -> int:
     except Interrupted as interruption:
         # A closed terminal is one of the things that interrupt.
         with suppress(OSError):
-            if interruption.result:
+            if interruption.result is not None:
                 _show(interruption.result, args)
             else:
                 print(interruption, file=sys.stderr)
         return interruption.status
     _show(result, args)
-    return 0 if result.outcome in ("complete", "planned") else 1
+    return 0 if result else 1
 
 
 def _show(result: "RunResult", args: Namespace) -> None:

@@ -6,8 +6,9 @@ import sys
 
 from planproof.cli import NO, UNUSABLE, YES
 from planproof.cli.task_files import add_task_arguments, load_task
-from planproof.verifier import printable, render, write_plan
+from planproof.verifier import render, write_plan
 from planproof.verifier.finding import counted
+from planproof.verifier.rendering import printable
 from planproof.verifier.trim import Trimmed, trim
 
 _STATUS = {"trimmed": YES, "invalid": NO, "unsupported": UNUSABLE}

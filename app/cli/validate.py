@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from planproof.cli import NO, UNUSABLE, YES, whole
 from planproof.domains.locate import domain_file_name
 from planproof.validation import domain_of_case, pack_phrases
-from planproof.verifier import Finding, InputError, Verdict, printable, render
+from planproof.verifier import Finding, InputError, Verdict, render
 from planproof.verifier.batch import validate_cases
 from planproof.verifier.cases import Case
 from planproof.verifier.check import TOLERANCE
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.reader.plan import extracted_tag
+from planproof.verifier.rendering import printable
 from planproof.verifier.text import STANDARD_INPUT, read_standard_input
 from planproof.verifier.validation import Document, Options, Validator
 from planproof.verifier.verdict import BAD_REPLY
@@ -232,6 +233,8 @@ def _headline(verdict: Verdict) -> str:
     steps = counted(verdict.length or 0, "step")
     if verdict.valid:
         return f"valid: {steps}" + ("" if verdict.cost is None else f", cost {number_text(verdict.cost)}")
+    if verdict.failure == "constraint":
+        return "invalid: a constraint is broken" + f" at step {verdict.step}" * bool(verdict.step)
     if verdict.step is None:
         return f"invalid: the goal does not hold after {steps}"
     return f"invalid: fails at step {verdict.step} of {verdict.length}"

@@ -91,6 +91,12 @@ def compare(
             raise InputError.of(
                 "bad-case", f"no case can be used. The first is {tally.first_unusable}", cases
             )
+        records = tally.records.values()
+        if all(each.sums["skipped"] == len(chosen) - tally.cases["unusable"] for each in records):
+            why = next(iter(records)).why_skipped
+            raise InputError.of(
+                "bad-case", f"no checker could be put to any case. For the first, {why}", cases
+            )
         name = name if len(chosen) == count else f"the {count} in {name}, drawn with seed {seed}"
         return written(report_of(tally, name), store.out)
 

@@ -28,16 +28,18 @@ def make_cases(
     *,
     count: int = 200,
     seed: int = 0,
-    kinds: Sequence[str] = (),
+    mistakes: Sequence[str] = (),
     obfuscate: bool = False,
     folder: File | None = None,
 ) -> list[dict[str, Any]]:
     """The lines of a case file that is to lie in `folder`.
 
     There are fewer than `count` if the tasks allow no more. `source` is a case file, whose valid plans are
-    used, or a domain. `kinds` are the mistakes: by default all.
+    used, or a domain. `mistakes` are the kinds to plant: by default all.
     """
-    for kind in kinds:
+    problems = [problems] if isinstance(problems, str | os.PathLike) else problems
+    mistakes = [mistakes] if isinstance(mistakes, str) else mistakes
+    for kind in mistakes:
         if kind not in MISTAKES:
             raise InputError.of(
                 "bad-option", f"there is no mistake {kind!r}", fix=did_you_mean(kind, MISTAKES, "mistakes")
@@ -48,13 +50,13 @@ def make_cases(
     pool = sources(source, problems, (count + 1) // 2, random)
     valid: list[Made] = []
     invalid: list[Made] = []
-    for made in planted(pool, kinds or list(MISTAKES), random):
+    for made in planted(pool, mistakes or list(MISTAKES), random):
         (valid if made[0].sound.verdict(made[2].steps).valid else invalid).append(made)
         if len(invalid) == min(count // 2, len(pool)):
             break
     if not invalid:
         raise InputError.of(
-            "bad-option", "none of these mistakes makes a plan invalid here", fix="add other kinds"
+            "bad-option", "none of these mistakes makes a plan invalid here", fix="add other mistakes"
         )
     valid = [
         *valid[: (len(invalid) + 1) // 2],

@@ -95,7 +95,7 @@ class Judging:
             **(vars(model.usage) if model else {}),
             "seconds": None if entrant.checker == "recorded" else round(seconds, 6),
         }
-        if case.fields.get("expected_from") == "validator":
+        if case.fields.get("expected_from") == "validator" and truth.source == "expected":
             row["is_generated"] = True
         return (
             row | _evidence(case, verdict) if row["right"] is False or answer.answer == "unreadable" else row

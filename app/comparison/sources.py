@@ -14,20 +14,10 @@ from planproof.domains import Pack, domain_file
 from planproof.domains.loader import pack_in
 from planproof.loop.situations import problem_for
 from planproof.validation import domain_of_case, pack_phrases
-from planproof.verifier import (
-    And,
-    Atom,
-    Domain,
-    InputError,
-    Problem,
-    Step,
-    Verdict,
-    drop_needless,
-    solve,
-    state_after,
-)
+from planproof.verifier import And, Atom, Domain, InputError, Problem, Step, Verdict, solve, state_after
 from planproof.verifier.case_files import read_cases
 from planproof.verifier.planning.features import has_constraints, has_preferences, timing
+from planproof.verifier.planning.shorten import drop_needless
 from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import Task
 from planproof.verifier.semantics.transition import try_step

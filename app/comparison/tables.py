@@ -133,7 +133,7 @@ def _notes(tally: Tally) -> Iterator[str]:
         if record.sums["skipped"]:
             yield (
                 f"`{label}` could not be put to"
-                f" {counted(record.sums['skipped'], 'case')}; results.csv says why."
+                f" {counted(record.sums['skipped'], 'case')}. For the first, {record.why_skipped}."
             )
         if len(models := record.groups["model"]) == 1 and "@" not in label:
             yield f"`{label}` is {next(iter(models))}."

@@ -62,6 +62,7 @@ class Record:
 
     def __init__(self) -> None:
         self.all, self.sums = Counts(), defaultdict[str, Any](int)
+        self.why_skipped = ""
         self.groups = {grouping: defaultdict[str, Counts](Counts) for grouping in GROUPINGS}
 
     def add(self, row: Row) -> None:
@@ -72,6 +73,8 @@ class Record:
         if right is None:
             answer = row.get("answer", "failed")
             sums["unscored" if answer in ("accept", "reject") else answer] += 1
+            if answer == "skipped":
+                self.why_skipped = self.why_skipped or row["said"]
             return
         self.all.of[outcome := (row["truth"], right)] += 1
         length = next(name for name, most in LENGTHS.items() if (row["length"] or 0) <= most)

@@ -37,6 +37,9 @@ class CalibrationResult:
     """Where the calibration was written. None if it was refused."""
     backup: Path | None = None
 
+    def __bool__(self) -> bool:
+        return self.file is not None
+
     def to_json(self) -> dict[str, Any]:
         paths = {"views": self.views, "file": self.file, "backup": self.backup}
         return self.outcome.to_json() | {key: path and str(path) for key, path in paths.items()}
@@ -67,11 +70,12 @@ def calibrate(
     move: bool = False,
     square_mm: float | None = None,
     add_to: Where | None = None,
-    confirm: consent.Confirm | None = consent.confirm,
+    ask: consent.Confirm = consent.confirm,
+    yes: bool = False,
     ready: Ready = enter_pressed,
     say: Say = tell,
 ) -> CalibrationResult:
-    """The arm is only read, unless `move` is set. With `confirm=None` it then moves without asking.
+    """The arm is only read, unless `move` is set. `ask` and `yes` are then those of `run`.
 
     Raises `InputError` where the set-up cannot be used.
     """
@@ -84,7 +88,7 @@ def calibrate(
             with devices.sensor_of(described) as sensor, devices.arm_of(described, moving=move) as arm:
                 collector = Collector(arm, sensor, board, folder, say)
                 if move:
-                    collector.moving(described, confirm)
+                    collector.moving(described, None if yes else ask)
                 else:
                     collector.guided(described, ready)
         except consent.Declined as declined:

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Sequence
 
 from planproof.robot.arm import Pose
-from planproof.verifier import InputError, printable
+from planproof.verifier import InputError
+from planproof.verifier.rendering import printable
 
 Confirm = Callable[[str], bool]
 

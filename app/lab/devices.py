@@ -18,7 +18,8 @@ from planproof.perception.frame import Camera, Frame
 from planproof.robot.arm import Arm
 from planproof.robot.handler import EMPTY
 from planproof.robot.safety import GuardedArm
-from planproof.verifier import InputError, suggest
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
 
 if TYPE_CHECKING:
     from planproof.robot.franka.arm import FrankaArm

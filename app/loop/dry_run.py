@@ -15,7 +15,8 @@ from planproof.robot.handler import Handler, SkillFailed
 from planproof.robot.rehearsal import RehearsalArm
 from planproof.robot.safety import GuardedArm
 from planproof.robot.skills import Situation, skill_for
-from planproof.verifier import Approved, goal_facts
+from planproof.verifier import Approved
+from planproof.verifier.planning.grounding import goal_facts
 
 
 def rehearse(

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planproof.domains import GoalClass, Pack, goal_classes, listed, named_objects, read_back
+from planproof.domains import GoalClass, Pack, goal_classes, read_back
+from planproof.domains.classes import named_objects
+from planproof.domains.english import listed
 from planproof.loop.looking import Look
-from planproof.verifier import Condition, Finding, Step, goal_facts
+from planproof.verifier import Condition, Finding, Step
 from planproof.verifier.finding import counted
+from planproof.verifier.planning.grounding import goal_facts
 
 GIVEN_GOAL = Finding(
     "given-goal",

@@ -11,11 +11,11 @@ from planproof.verifier import (
     Review,
     Step,
     check_plan,
-    drop_needless,
     holds,
     read_condition,
     state_after,
 )
+from planproof.verifier.planning.shorten import drop_needless
 
 
 @dataclass(frozen=True)

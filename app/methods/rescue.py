@@ -4,8 +4,9 @@ from difflib import SequenceMatcher
 
 from planproof.llm.embedded.planning import TIME_LIMIT, find_plan
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Abstention, drop_needless, repair
+from planproof.verifier import Abstention, repair
 from planproof.verifier.finding import counted
+from planproof.verifier.planning.shorten import drop_needless
 
 
 def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:

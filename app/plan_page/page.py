@@ -8,23 +8,28 @@ from markupsafe import Markup
 
 from planproof.plan_page import arcs
 from planproof.plan_page.rows import chart_of
-from planproof.verifier import Verdict, printable
-from planproof.verifier.files import write_whole
+from planproof.verifier import Verdict
+from planproof.verifier.files import check_ours, write_whole
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.rendering import printable
 from planproof.verifier.semantics.task import Task
 from planproof.verifier.trace import trace
+
+_MARK = "planproof validate"
 
 
 def write_plan_page(path: str | os.PathLike[str], task: Task, plan: Plan, verdict: Verdict) -> None:
     """`verdict` is the validator's, on this task and plan. The page loads nothing and runs no script."""
+    check_ours(path, _MARK)
     templates = Environment(
         loader=PackageLoader("planproof.plan_page"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(counted=counted, number=number_text, printable=printable)
     traced = trace(task, plan)
     page = templates.get_template("plan.html").render(
+        mark=_MARK,
         task=task,
         plan=plan,
         verdict=verdict,

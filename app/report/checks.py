@@ -1,6 +1,6 @@
 """Where a proposal's symbolic and model checks part, and what the models were asked."""
 
-from planproof.domains import listed
+from planproof.domains.english import listed
 from planproof.report.record import Event, Record
 from planproof.verifier.finding import counted
 

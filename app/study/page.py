@@ -13,8 +13,8 @@ from planproof import __version__
 from planproof.study.report import INTERVALS, Report, Table, cell_text
 from planproof.study.sheets import write_table
 from planproof.study.statistics import Share
-from planproof.verifier import printable
 from planproof.verifier.files import write_whole
+from planproof.verifier.rendering import printable
 
 _MOST_PLOTTED = 40
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from planproof.study.statistics import Share
-from planproof.verifier import printable
+from planproof.verifier.rendering import printable
 
 Cell = str | int | float | Share | None
 MOST_ENTRIES = 2000

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from planproof.domains.things.literals import AMOUNT, TEXT, THING_FILE, VALUE, WHOLE, amount
 from planproof.domains.things.symbols import FLAG, NO, YES, Symbols
 from planproof.domains.things.thing import Field, Operation, thing_of
-from planproof.verifier import printable
 from planproof.verifier.json_files import is_number
 from planproof.verifier.pddl.conditions import number_text
+from planproof.verifier.rendering import printable
 
 FORMAT = 1
 START = "examples/start.pddl"

@@ -8,8 +8,9 @@ from planproof.llm.model import Model
 from planproof.llm.schemas import record
 from planproof.llm.task import Need, Proposal, Task
 from planproof.perception.scene import Box
-from planproof.verifier import Atom, Fact, Finding, Review, goal_facts, holds
+from planproof.verifier import Atom, Fact, Finding, Review, holds
 from planproof.verifier.pddl.conditions import form
+from planproof.verifier.planning.grounding import goal_facts
 
 _ANSWER = {"enum": ["yes", "no", "cannot tell"]}
 _SHAPE = {"type": "object", "properties": {"answer": _ANSWER}, "required": ["answer"]}

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from planproof.domains import Pack, listed
+from planproof.domains import Pack
+from planproof.domains.english import listed
 from planproof.llm.embedded.demands import (
     Demand,
     PutDown,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from planproof.domains import listed
+from planproof.domains.english import listed
 from planproof.llm.embedded.selection import Selection
 from planproof.llm.embedded.syntax import Refusal
 from planproof.perception.scene import SceneObject

@@ -6,7 +6,8 @@ The pack's predicates and actions are found through the measurements and skills 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from planproof.domains import Pack, listed, read_back
+from planproof.domains import Pack, read_back
+from planproof.domains.english import listed
 from planproof.verifier import Atom, Fact, Problem, Step
 from planproof.verifier.explain import Miss, misses
 from planproof.verifier.planning.formula import Literal

@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from planproof.domains import Pack, exclusive_groups, listed
+from planproof.domains import Pack
+from planproof.domains.english import listed
+from planproof.domains.invariants import exclusive_groups
 from planproof.llm.embedded.arrangement import Arrangement, Arranger
 from planproof.llm.embedded.moves import PICK, PLACING, PUSH, PUSH_ASIDE, TO_TABLE, Moves
 from planproof.llm.embedded.trips import Trips

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from planproof.domains import Pack, named_objects
+from planproof.domains import Pack
+from planproof.domains.classes import named_objects
 from planproof.llm.embedded.place_grammar import ORDER_WORDS
 from planproof.llm.embedded.planning import find_plan
 from planproof.llm.embedded.reader import check_wording, left_alone, read_goal

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from math import prod
 
-from planproof.domains import SIZES, Pack, listed
+from planproof.domains import SIZES, Pack
+from planproof.domains.english import listed
 from planproof.llm.embedded.syntax import Adjective, Refusal
 from planproof.perception.scene import Scene, SceneObject
 

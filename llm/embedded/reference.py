@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, groupby
 
-from planproof.domains import Pack, listed
+from planproof.domains import Pack
+from planproof.domains.english import listed
 from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.selection import Selection, absent, inventory, label_of
 from planproof.llm.embedded.syntax import ADVICE, Adjective, Kind, Phrase, Place, Refusal, Restriction

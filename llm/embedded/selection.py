@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from planproof.domains import Pack, listed
+from planproof.domains import Pack
+from planproof.domains.english import listed
 from planproof.llm.embedded.syntax import Adjective, Kind, Refusal
 from planproof.llm.embedded.traits import Is, Trait, fits, some, without
 from planproof.perception.scene import Scene, SceneObject

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from planproof.domains import listed
+from planproof.domains.english import listed
 from planproof.llm.embedded.reference import Referents
 from planproof.llm.embedded.selection import Selection, absent, is_plural, label_of
 from planproof.llm.embedded.syntax import Adjective, Phrase, Place, Refusal, Unclear

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from planproof.domains import listed
+from planproof.domains.english import listed
 from planproof.llm.embedded.demands import Demand, Pile, PutDown, PutIn, PutOn
 from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.reference import Referents

@@ -7,7 +7,8 @@ from planproof.perception.cameras.realsense import RealSense
 from planproof.perception.cameras.recording import Recording
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.cameras.settings import CameraSettings
-from planproof.verifier import InputError, suggest
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
 
 LIVE = "realsense"
 RECORDINGS = (".db3", ".bag")

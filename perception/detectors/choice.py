@@ -3,7 +3,8 @@
 from planproof.perception.detectors.detector import Detector
 from planproof.perception.detectors.sam2 import Sam2
 from planproof.perception.detectors.sam3 import Sam3
-from planproof.verifier import InputError, suggest
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
 
 BUILT_IN = "built-in"
 DEFAULT_WEIGHTS = {"sam3": "facebook/sam3", "sam2": "facebook/sam2.1-hiera-tiny"}

@@ -9,7 +9,8 @@ from typing import Any
 from planproof.domains.category import COLORS, SIZES, WALL, Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
-from planproof.verifier import InputError, read_text, suggest
+from planproof.verifier import InputError, read_text
+from planproof.verifier.finding import suggest
 from planproof.verifier.json_files import is_number, parse_json
 
 KEYS = ("category", "color", "position", "size", "on", "yaw")

@@ -17,7 +17,8 @@ from planproof.robot.sim.scene_file import read_scene
 from planproof.robot.sim.scenes import STATES, TASKS, Layout, built_in_scene
 from planproof.robot.sim.world import World
 from planproof.robot.viewpoints import overview
-from planproof.verifier import InputError, suggest
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
 
 
 class Simulation:

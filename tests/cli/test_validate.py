@@ -320,10 +320,43 @@ def test_folders_of_problems_and_replies_are_paired_by_name(tmp_path, monkeypatc
 def test_a_readme_is_no_reply_and_a_missing_reply_is_named(capsys):
     replies = ["full/p1.txt", "full/p2.txt", "half/p1.txt", "tries/p1/a.txt", "tries/p2/a.txt"]
     files = {"problems/p1.pddl": PROBLEM, "problems/p2.pddl": PROBLEM, "replies/full/README.md": "Ours."}
-    for name, text in (files | {f"replies/{name}": GOOD for name in replies}).items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text)
+    write_all(files | {f"replies/{name}": GOOD for name in replies})
     assert main(["validate", "tabletop", "problems", "replies", "--summary", "--json"]) == 0
     out, err = capsys.readouterr()
     assert json.loads(out)["cases"] == 5
     assert err == "replies/half: warning[unanswered]: there is no plan here for 1 of 2 problems: p2\n"
+
+
+def write_all(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def test_folders_keep_models_apart_and_never_guess_between_two_problems(as_json):
+    replies = {"r/gpt/1/a.pddl": GOOD, "r/gpt/1/2.txt": GOOD, "r/big/qwen/1/a.txt": BAD, "r/1.pddl": PROBLEM}
+    write_all({"p/1.pddl": PROBLEM, "p/2.pddl": PROBLEM, **replies})
+    _, results = as_json("tabletop", "p", "r")
+    assert [(each["folder"], each["verdict"]) for each in results] == [
+        ("big/qwen", "invalid"),
+        ("gpt", "error"),
+        ("gpt", "valid"),
+    ]
+    assert results[1]["findings"][0]["code"] == "two-problems"
+
+
+def test_a_page_replaces_only_an_earlier_page(capsys):
+    command = ["validate", "tabletop", "problem.pddl", "good.txt", "--html"]
+    assert [main([*command, name]) for name in ("page.html", "page.html", "bad.txt")] == [0, 0, 2]
+    assert Path("bad.txt").read_text() == BAD
+    assert "error[exists]" in capsys.readouterr().err
+
+
+def test_a_broken_constraint_is_not_called_an_unmet_goal(capsys):
+    Path("problem.pddl").write_text(PROBLEM[:-1] + " (:constraints (sometime (not (reachable a)))))")
+    assert main(["validate", "tabletop", "problem.pddl", "good.txt"]) == 1
+    assert capsys.readouterr().out.startswith("good.txt: invalid: a constraint is broken")
+
+
+def test_an_option_must_be_spelt_out():
+    assert main(["validate", "tabletop", "problem.pddl", "good.txt", "--js"]) == 2

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from planproof.domains import goal_classes, load_pack, named_objects, read_back
+from planproof.domains import goal_classes, load_pack, read_back
+from planproof.domains.classes import named_objects
 from planproof.verifier import (
     And,
     Atom,

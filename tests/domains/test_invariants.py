@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from planproof.domains import broken_invariants, exclusive_groups, load_pack
+from planproof.domains import broken_invariants, load_pack
+from planproof.domains.invariants import exclusive_groups
 from planproof.verifier import And, Step, check_plan, read_problem, read_text, state_after
 
 PACK = load_pack("tabletop")

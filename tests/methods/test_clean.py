@@ -4,6 +4,7 @@ import pytest
 
 from planproof import InputError, clean, validate
 from planproof.cli import main
+from planproof.domains import domain_file
 from planproof.llm.backend import ModelError
 from planproof.llm.judge import Rules
 
@@ -209,3 +210,43 @@ def test_the_forms_of_a_file(tmp_path, text, outcomes):
     (tmp_path / "demos").write_text(text)
     assert [each.outcome for each in clean(tmp_path / "demos", out=tmp_path / "out")] == outcomes
     assert text[0] != ";" or (tmp_path / "out").read_text() == "; by the door\nopen the door\n# again\n"
+
+
+SUSSMAN = {"domain": "blocks", "problem": domain_file("blocks").parent / "examples" / "sussman.pddl"}
+MOVES = ["unstack c a", "put-down c", "pick-up b", "stack b c", "pick-up a", "stack a b"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        lambda args: {"args": args, "camera": "left"},
+        lambda args: {"parameters": dict(zip("xy", args, strict=False))},
+        lambda args: dict(zip("xy", args, strict=False), frame=7, reason="it is next"),
+    ],
+)
+def test_steps_with_fields_are_read_and_written_back_whole(demos, tmp_path, fields):
+    steps = [{"action": verb, **fields(args)} for verb, *args in map(str.split, MOVES)]
+    detour = [{"action": verb, **fields(["b"])} for verb in ("pick-up", "put-down")]
+    [result] = clean(demos(detour + steps), **SUSSMAN, out=tmp_path / "out.json")
+    assert [*result.removed] == [1, 2]
+    assert json.loads((tmp_path / "out.json").read_text())[0]["actions"] == steps
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ([" ".join(f"({move})" for move in MOVES)], "holds 6 steps"),
+        ([f"{n}.5: ({move})" for n, move in enumerate(MOVES)][::-1], "order of their times"),
+    ],
+)
+def test_a_plan_that_would_be_misread_is_left_alone(demos, steps, said):
+    [result] = clean(demos(steps), **SUSSMAN)
+    assert (bool(result), result.outcome, result.steps) == (False, "error", steps)
+    assert said in result.findings[0].message
+
+
+def test_comments_between_json_lines_stay_in_place(tmp_path):
+    row = json.dumps({"actions": [ON]})
+    (tmp_path / "in.jsonl").write_text(f"# first\n{row}\n\n// second\n{row}\n")
+    clean(tmp_path / "in.jsonl", out=tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text().splitlines()[::2] == ["# first", "// second"]

@@ -7,20 +7,12 @@ from itertools import product
 
 import pytest
 
-from planproof.verifier import (
-    InputError,
-    Step,
-    check_plan,
-    drop_needless,
-    read_domain,
-    read_problem,
-    repair,
-    solve,
-)
+from planproof.verifier import InputError, Step, check_plan, read_domain, read_problem, repair, solve
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.planning import external, portfolio
 from planproof.verifier.planning.budget import Deadline
 from planproof.verifier.planning.flat_types import flat_types
+from planproof.verifier.planning.shorten import drop_needless
 
 
 def needs(planner):
@@ -97,7 +89,7 @@ def test_a_step_that_only_a_constraint_needs_is_not_dropped():
 
 def test_what_is_missing_is_named(monkeypatch):
     monkeypatch.setattr(external, "find_spec", lambda name: None)
-    assert ".[planners]" in solve(*FAR, planner="auto").reason
+    assert "planproof[planners]" in solve(*FAR, planner="auto").reason
     monkeypatch.setattr(external, "find_spec", lambda name: True)
     monkeypatch.setenv("PATH", "")
     assert "needs Java" in solve(*FAR, planner="enhsp").reason

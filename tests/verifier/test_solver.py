@@ -10,8 +10,6 @@ from planproof.verifier import (
     Problem,
     Step,
     check_plan,
-    drop_needless,
-    goal_facts,
     holds,
     read_condition,
     read_domain,
@@ -19,6 +17,8 @@ from planproof.verifier import (
     read_text,
     solve,
 )
+from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.planning.shorten import drop_needless
 
 TABLETOP = read_domain(read_text(domain_file("tabletop")))
 COLORS = ("red", "blue", "green", "pink")

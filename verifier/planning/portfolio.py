@@ -39,6 +39,9 @@ class Solution:
     notes: tuple[str, ...] = ()
     plan: Plan | None = field(default=None, compare=False, repr=False)
 
+    def __bool__(self) -> bool:
+        return self.status == "solved"
+
 
 class _Unobserved(Unsupported):
     """The plan breaks a constraint that every planner is blind to, so the next is not worth its time."""

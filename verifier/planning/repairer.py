@@ -39,6 +39,9 @@ class Repair:
     reason: str = ""
     notes: tuple[str, ...] = ()
 
+    def __bool__(self) -> bool:
+        return self.status in ("valid", "repaired")
+
 
 def repair(
     domain: Domain, problem: Problem, plan: Plan | Iterable[Step], *, time_limit: float = 30.0

@@ -14,7 +14,7 @@ _ACTION_KEYS = (
     "action", "actionname", "pddl", "pddlaction", "operator", "op", "operation", "function", "functioncall",
     "name", "tool", "skill", "command", "move", "step", "actiontype", "type",
 )  # fmt: skip
-_ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects", "input", "inputs", "actioninput")
+ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects", "input", "inputs", "actioninput")
 _TIME_KEYS = ("time", "start", "starttime", "timestamp", "t")
 _REMARK_KEY = re.compile(
     r"|n|no|id|index|order|(?:step)?(?:num(?:ber)?|id|no)|duration|end(?:time)?|cost|why|status|confidence"
@@ -138,7 +138,7 @@ def _from_fields(number: int, content: Mapping[str, Value], words: Vocabulary) -
             if (_key(key) in parameters and str(field) in words.objects)
             or not (_key(key) in (*_ACTION_KEYS, *_TIME_KEYS) or _REMARK_KEY.fullmatch(_key(key)))
         }
-        listed = next((fields[key] for key in _ARGUMENT_KEYS if key in fields), Value(number, loose))
+        listed = next((fields[key] for key in ARGUMENT_KEYS if key in fields), Value(number, loose))
         line = _applied(Value(number, steps[0].action), listed, words)
     if line is None:
         return None
