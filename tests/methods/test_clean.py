@@ -227,7 +227,7 @@ MOVES = ["unstack c a", "put-down c", "pick-up b", "stack b c", "pick-up a", "st
 def test_steps_with_fields_are_read_and_written_back_whole(demos, tmp_path, fields):
     steps = [{"action": verb, **fields(args)} for verb, *args in map(str.split, MOVES)]
     detour = [{"action": verb, **fields(["b"])} for verb in ("pick-up", "put-down")]
-    [result] = clean(demos(detour + steps), **SUSSMAN, out=tmp_path / "out.json")
+    [result] = clean(demos(detour + steps), **SUSSMAN, keep_recoveries=False, out=tmp_path / "out.json")
     assert [*result.removed] == [1, 2]
     assert json.loads((tmp_path / "out.json").read_text())[0]["actions"] == steps
 
