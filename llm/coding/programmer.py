@@ -25,6 +25,7 @@ VARIANTS = {
     "given-class": "`class`, where a correct class is given",
 }
 _FENCED = re.compile(r"```([\w+-]*)[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
+_STARTS_AS_CODE = re.compile(r"\s*(?:(?:class|def|import|from|for|while)\s|#|[\w.]+(?:\(|\s*=))")
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,10 @@ class Programmer:
 
 def _code(reply: str) -> str:
     """The blocks that are marked as Python, or else the first one. Others tend to show output."""
+    before, _, after = reply.partition("```")
+    # Some models begin with the code, and close a fence that they never opened.
+    if reply.count("```") % 2 and _STARTS_AS_CODE.match(before) and not after[:1].strip():
+        reply = f"```python\n{reply}"
     blocks = _FENCED.findall(reply)
     chosen = [code for language, code in blocks if language.lower().startswith("py")] or [
         code for _, code in blocks[:1]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from planproof.domains.english import with_article
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import on_the_table
 from planproof.robot.sim.world import World
@@ -82,7 +83,7 @@ class Disturbances:
         squeeze = data.ctrl[7:9].copy()
         data.ctrl[7:9] = data.qpos[7:9] + 0.003
         self._after(SLIP_SECONDS, lambda: np.copyto(data.ctrl[7:9], squeeze))
-        return f"a {self._world.props[index]} slips out of the fingers"
+        return f"{with_article(str(self._world.props[index]))} slips out of the fingers"
 
     def _knock(self) -> str:
         angle = self._random.uniform(0, 2 * np.pi)
@@ -109,9 +110,10 @@ class Disturbances:
             return None
         if choice == 0:
             world.add(prop)
-            return f"a person adds a {prop}"
+            return f"a person adds {with_article(str(prop))}"
         world.set_down(index, prop.position, prop.yaw)
-        return f"a person moves a {prop} {'back onto' if index == self._last_carried else 'across'} the table"
+        way = "back onto" if index == self._last_carried else "across"
+        return f"a person moves {with_article(str(prop))} {way} the table"
 
     def _after(self, seconds: float, undo: Callable[[], None]) -> None:
         self._undo.append((self._world.time + seconds, undo))

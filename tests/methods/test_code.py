@@ -144,6 +144,8 @@ def test_a_device_tells_an_error_from_a_failure():
         "```python\nDevice().brew('single')\n```\nIt prints:\n```\nyour coffee is ready\n```",
         "1. Run this:\n   ```\n   d = Device()\n   d.brew('single')\n   ```",
         "def main():\n    Device().brew('single')",
+        "Device().brew('single')\n```",
+        "d = Device()\nd.brew('single')\n```\nThis makes one coffee.",
     ],
 )
 def test_code_is_found_as_models_write_it(scripted, program):
