@@ -1,5 +1,6 @@
 """The simulated cell's physics and true state. Only the simulator and judges read this."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,10 @@ TABLE_BACK = -0.2
 FLOOR = -0.75
 BACKDROP = 1
 """The geom group of the table and the floor."""
+
+# By itself, MuJoCo prints its warnings and leaves a log file in the working folder.
+if mujoco.get_mju_user_warning() is None:
+    mujoco.set_mju_user_warning(logging.getLogger("planproof.mujoco").info)
 
 
 @dataclass(frozen=True, eq=False)

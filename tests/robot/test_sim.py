@@ -88,3 +88,13 @@ def test_built_in_scenes_are_in_the_state_that_they_name(tabletop, scene, state)
         left = len(misplaced(TASKS[scene], simulation.world.truth()))
         assert left == simulation.layout.moves
         assert left in {"initial": range(4, 9), "incomplete": range(1, 8), "complete": [0]}[state]
+
+
+def test_mujocos_warnings_are_logged_and_leave_no_file(tabletop, tmp_path, monkeypatch, capfd, caplog):
+    monkeypatch.chdir(tmp_path)
+    world = Simulation("cans", tabletop.categories).world
+    world.data.qvel[0] = float("nan")
+    with caplog.at_level("INFO", "planproof.mujoco"):
+        mujoco.mj_step(world.model, world.data)
+    assert "QVEL" in caplog.text
+    assert (*capfd.readouterr(), *tmp_path.iterdir()) == ("", "")
