@@ -41,11 +41,17 @@ def paired(
                 continue
             answered.setdefault(folder, set()).add(own.name)
             yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(own.name)})
-        for folder, paths in answered.items() if os.path.isdir(given) else ():
-            if problems and (left := [_stem(path) for path in problems.values() if path not in paths]):
-                names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
-                message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
-                warn(Finding("unanswered", message, position=Position(folder), severity="warning"))
+        if problems and os.path.isdir(given):
+            for finding in _unanswered(answered, problems):
+                warn(finding)
+
+
+def _unanswered(answered: Mapping[str, Container[str]], problems: Mapping[str, str]) -> Iterator[Finding]:
+    for folder, paths in answered.items():
+        if left := [_stem(path) for path in problems.values() if path not in paths]:
+            names = ", ".join(left[:5]) + ", ..." * (len(left) > 5)
+            message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
+            yield Finding("unanswered", message, position=Position(folder), severity="warning")
 
 
 def _may_be_a_plan(file: str) -> bool:

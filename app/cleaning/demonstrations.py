@@ -18,8 +18,8 @@ from planproof.verifier.validation import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")
 _GOAL_KEYS = ("instruction", "task", "goal")
-_NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp", "frame")
 _REMARKS = ("description", "reason", "comment", "note")
+_NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp", "frame", *_REMARKS)
 _FAILED = re.compile(r"\s*(?:[;#]\s*failed|[(\[]failed[)\]])\s*$", re.IGNORECASE)
 
 
@@ -170,7 +170,7 @@ def _text_lines(text: str) -> tuple[Line, ...]:
 def _arguments(step: Mapping[str, Any]) -> list[str]:
     listed = next((step[key] for key in ARGUMENT_KEYS if isinstance(step.get(key), list | dict)), None)
     if listed is None:
-        listed = [value for key, value in step.items() if key not in _NO_ARGUMENTS + _REMARKS]
+        listed = [value for key, value in step.items() if key not in _NO_ARGUMENTS]
     return [*map(str, listed.values() if isinstance(listed, dict) else listed)]
 
 

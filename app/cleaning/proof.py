@@ -68,7 +68,7 @@ class Proof:
         assert self.problem is not None
         plan, domain = self._plan(lines), self.pack.domain
         repaired = repair(domain, self.problem, plan.values())
-        if repaired.status not in ("valid", "repaired"):
+        if not repaired:
             return Finding("not-repaired", repaired.reason)
         mended = [Line(str(step)) for step in repaired.steps]
         old = [lines[number - 1] for number in plan]

@@ -49,6 +49,11 @@ def whole(text: str) -> int:
     return int(text)
 
 
+def kinds(text: str) -> list[str]:
+    """The type of an option that lists names, between commas or spaces."""
+    return text.replace(",", " ").split()
+
+
 def console() -> int:
     """The `planproof` program."""
     # Importing and checking make many small objects and few cycles, so the collector's usual pace is wasted.

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from planproof.cli import YES, whole
+from planproof.cli import YES, kinds, whole
 from planproof.verifier.rendering import printable
 
 
@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--mistake",
         action="extend",
-        type=lambda kinds: kinds.replace(",", " ").split(),
+        type=kinds,
         default=[],
         metavar="KIND",
         help="only missing, swapped, redundant, irrelevant, contradictory, wrong-object, early-stop or"
@@ -47,13 +47,13 @@ def execute(args: Namespace) -> int:
         write_whole(Path(args.out), text)
     else:
         sys.stdout.write(text)
-    kinds, valid = (
+    planted, valid = (
         Counter(case["mistake"]["kind"] for case in cases),
         sum(c["expected"]["verdict"] == "valid" for c in cases),
     )
     lines = [
         f"{len(cases)} cases, {valid} of them valid: "
-        + ", ".join(f"{kinds[k]} {k}" for k in ("none", *(args.mistake or MISTAKES)))
+        + ", ".join(f"{planted[k]} {k}" for k in ("none", *(args.mistake or MISTAKES)))
     ]
     lines += ["these tasks allow no more different ones: add problems"] * (len(cases) < args.count)
     lines += [f"wrote {args.out}"] * bool(args.out)

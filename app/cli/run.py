@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from planproof.cli import kinds
 from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
 from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
 from planproof.cli.scene_options import add_scene_options
@@ -23,7 +24,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("instruction", nargs="?", help="what to do, in English")
     add_scene_options(parser)
     parser.add_argument(
-        "--disturb", default="", metavar="KINDS", help="faults to inject: any of slip,tamper,collision"
+        "--disturb",
+        type=kinds,
+        default="",
+        metavar="KINDS",
+        help="faults to inject: any of slip,tamper,collision",
     )
     parser.add_argument("--camera", help=f"{CAMERAS} (default: the robot's own)")
     parser.add_argument("--dry-run", action="store_true", help="print the motions instead of making them")
@@ -75,17 +80,13 @@ def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
     if result.truly_complete is False and result.outcome == "complete":
         yield "but the goal does not hold in the world's true state"
     fired = {fault.kind for fault in result.disturbances}
-    if missed := [kind for kind in _kinds(args) if kind not in fired]:
+    if missed := [kind for kind in args.disturb if kind not in fired]:
         yield f"not injected, for want of a moment: {', '.join(missed)}"
     yield from credits(result.method, result.proposer, result.critic, result.usage, bool(args.replay))
     if result.repairs:
         yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
     if result.report:
         yield f"report: {printable(str(result.report))}"
-
-
-def _kinds(args: Namespace) -> list[str]:
-    return str(args.disturb).replace(",", " ").split()
 
 
 def _result(args: Namespace) -> "RunResult":
@@ -110,7 +111,7 @@ def _result(args: Namespace) -> "RunResult":
         scene=args.scene,
         state=args.state,
         seed=args.seed,
-        disturb=_kinds(args),
+        disturb=args.disturb,
         domain=args.domain,
         limits=Limits(args.cycles, args.rounds),
         robot=robot,

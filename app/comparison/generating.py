@@ -56,7 +56,7 @@ def make_cases(
             break
     if not invalid:
         raise InputError.of(
-            "bad-option", "none of these mistakes makes a plan invalid here", fix="add other mistakes"
+            "bad-option", "none of these mistakes makes a plan invalid here", fix="add other kinds"
         )
     valid = [
         *valid[: (len(invalid) + 1) // 2],

@@ -13,7 +13,7 @@ def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
     """The basis's goal with a valid plan, which keeps what it can of the basis's steps."""
     domain, problem = task.pack.domain, task.problem_of(basis)
     mended = repair(domain, problem, basis.steps, time_limit=TIME_LIMIT)
-    if mended.status in ("valid", "repaired"):
+    if mended:
         steps = drop_needless(domain, problem, mended.steps)
     elif isinstance(planned := find_plan(task.pack, problem), Abstention):
         return Abstention(f"the rounds ran out, and repair cannot help. {planned.reason}", planned.findings)
