@@ -16,8 +16,8 @@ from planproof.loop.looking import Look, Lookout
 from planproof.loop.vocabulary import for_instruction
 from planproof.perception.detectors import Detector, open_detector
 from planproof.perception.facts import check_measurable, measure
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell

@@ -26,8 +26,8 @@ from planproof.perception.detectors.masks import box_iou, box_of
 from planproof.perception.frame import Frame, load_frame
 from planproof.perception.picture import annotate
 from planproof.perception.scene import Scene
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 
 TOY_PLANE = {"frame0": (106, 110, 111, 112), "frame1": (108, 110, 111, 112)}
 """The labels that are parts of one object."""

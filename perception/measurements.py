@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from planproof.domains.category import COLORS, SIZES
-from planproof.perception.grasps import obstructions, possible_grasps
-from planproof.perception.push_routes import SIDES, barriers, push_away
-from planproof.perception.pushes import why_unsteady
-from planproof.perception.room import free_slots
+from planproof.perception.affordances.grasps import obstructions, possible_grasps
+from planproof.perception.affordances.push_routes import SIDES, barriers, push_away
+from planproof.perception.affordances.pushes import why_unsteady
+from planproof.perception.affordances.room import free_slots
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.verifier import Fact

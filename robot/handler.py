@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
-from planproof.perception.footprint import Footprint
-from planproof.perception.grasps import Grasp, facing
+from planproof.perception.affordances.grasps import Grasp, facing
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, LinkLost, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from planproof.lab.stills import StillCamera
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.scene import Scene, Vector
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.cell import Cell

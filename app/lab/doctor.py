@@ -15,7 +15,7 @@ from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Floats, Frame
-from planproof.perception.table import level
+from planproof.perception.geometry.table import level
 from planproof.robot.arm import MotionRefused
 from planproof.robot.franka.arm import FrankaArm
 from planproof.robot.franka.path import PathPlanner

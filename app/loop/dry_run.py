@@ -7,7 +7,7 @@ from dataclasses import replace
 from planproof import events
 from planproof.domains import Pack
 from planproof.perception.scene import Scene
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Unchecked, unfounded

@@ -10,8 +10,8 @@ from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.frame import Frame
 from planproof.perception.scene import Scene
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot import viewpoints
 from planproof.robot.arm import Halted, MotionRefused, Pose, Reflex

@@ -14,7 +14,7 @@ from planproof.loop.looking import Look, Lookout
 from planproof.loop.picturing import picture_of_look
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Pose
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Attempt, Executor, Tally, Unchecked

@@ -10,9 +10,9 @@ from planproof.domains import Pack
 from planproof.llm.task import Task
 from planproof.loop.looking import Look
 from planproof.loop.picturing import Size, picture_of, picture_of_look
+from planproof.perception.cameras.photograph import load_photograph, shrunk
 from planproof.perception.detectors import Detector, named
 from planproof.perception.facts import with_goal
-from planproof.perception.photograph import load_photograph, shrunk
 from planproof.verifier import And, Condition, InputError, Problem, read_problem, read_text
 
 

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from planproof.domains.category import LOBE, SIZES, WALL, Category
-from planproof.perception.footprint import Footprint
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Vector
 
 PAINT = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from planproof.domains.category import WALL, Category
-from planproof.perception.footprint import turn
+from planproof.perception.geometry.footprint import turn
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scene_file import overlap

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from planproof.domains.category import WALL
-from planproof.perception import room
-from planproof.perception.footprint import Footprint, turn
-from planproof.perception.grasps import (
+from planproof.perception.affordances import room
+from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
     Grasp,
@@ -18,7 +17,8 @@ from planproof.perception.grasps import (
     obstacles_to,
     possible_grasps,
 )
-from planproof.perception.room import DROPS, NUDGE, Spot
+from planproof.perception.affordances.room import DROPS, NUDGE, Spot
+from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
 from planproof.robot.handler import Grip, SkillFailed

@@ -2,8 +2,8 @@
 
 import math
 
-from planproof.perception.push_routes import SIDES, push_away, push_to_side
-from planproof.perception.pushes import Push, why_unsteady
+from planproof.perception.affordances.push_routes import SIDES, push_away, push_to_side
+from planproof.perception.affordances.pushes import Push, why_unsteady
 from planproof.perception.scene import SceneObject
 from planproof.robot.handler import SkillFailed
 from planproof.robot.skills.skill import Situation

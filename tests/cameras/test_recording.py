@@ -11,8 +11,8 @@ from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.settings import CameraSettings
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import InputError
 

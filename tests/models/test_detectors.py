@@ -182,7 +182,7 @@ def test_gated_weights_say_how_to_get_them(monkeypatch):
 def test_a_heic_photograph(picture, tmp_path):
     import pillow_heif
 
-    from planproof.perception.photograph import load_photograph
+    from planproof.perception.cameras.photograph import load_photograph
 
     pillow_heif.from_pillow(picture).save(tmp_path / "table.heic")
     loaded = load_photograph(tmp_path / "table.heic")

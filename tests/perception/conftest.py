@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 
 TABLE = Workspace().table

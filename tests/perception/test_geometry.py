@@ -6,12 +6,19 @@ from dataclasses import replace
 
 import pytest
 
-from planproof.perception.detection import Detection
-from planproof.perception.footprint import Footprint
-from planproof.perception.grasps import BRUSH, Grasp, best_grasp, clearances, obstructions, possible_grasps
-from planproof.perception.room import slot_radius, spot_on_table, spots_in
+from planproof.perception.affordances.grasps import (
+    BRUSH,
+    Grasp,
+    best_grasp,
+    clearances,
+    obstructions,
+    possible_grasps,
+)
+from planproof.perception.affordances.room import slot_radius, spot_on_table, spots_in
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.detection import Detection
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 
 WORKSPACE = Workspace()

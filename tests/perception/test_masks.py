@@ -9,10 +9,10 @@ import pytest
 from planproof import observe
 from planproof.loop.looking import Lookout
 from planproof.loop.vocabulary import for_instruction
-from planproof.perception.merging import overlap
 from planproof.perception.scene import SceneObject
-from planproof.perception.survey import Survey
-from planproof.perception.tracker import Tracker
+from planproof.perception.shapes.merging import overlap
+from planproof.perception.shapes.survey import Survey
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from planproof.perception.photograph import load_photograph, shrunk
+from planproof.perception.cameras.photograph import load_photograph, shrunk
 from planproof.perception.picture import mark
 from planproof.verifier import InputError
 

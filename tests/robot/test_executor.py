@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from planproof.loop.looking import Lookout
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.executor import Executor, Unchecked
 from planproof.robot.handler import Handler
 from planproof.robot.sim.simulation import Simulation

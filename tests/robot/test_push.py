@@ -7,7 +7,7 @@ import pytest
 from planproof.bench.judge import is_inside
 from planproof.bench.skills import HANDS, play
 from planproof.domains import load_pack
-from planproof.perception.push_routes import barriers, push_to_side
+from planproof.perception.affordances.push_routes import barriers, push_to_side
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.simulation import Simulation

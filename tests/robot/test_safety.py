@@ -9,7 +9,7 @@ from planproof import events
 from planproof.lab.consent import Consent
 from planproof.loop.cycle import Limits, Loop
 from planproof.methods.method import build_method
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import STOCK_HAND, Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.safety import GuardedArm, Rules, check_line, out_of_bounds

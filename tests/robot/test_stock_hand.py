@@ -8,11 +8,11 @@ import pytest
 
 from planproof.bench.judge import is_inside
 from planproof.bench.skills import play, sorting
-from planproof.perception.grasps import best_grasp, obstacles_to, possible_grasps
-from planproof.perception.push_routes import push_to_side
-from planproof.perception.room import free_slots, spot_on_table, spots_in
+from planproof.perception.affordances.grasps import best_grasp, obstacles_to, possible_grasps
+from planproof.perception.affordances.push_routes import push_to_side
+from planproof.perception.affordances.room import free_slots, spot_on_table, spots_in
 from planproof.perception.scene import Scene, SceneObject
-from planproof.perception.tracker import Tracker
+from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.franka.path import PathPlanner
 from planproof.robot.handler import Handler

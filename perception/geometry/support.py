@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.domains.category import WALL
-from planproof.perception.containers import floor_at
-from planproof.perception.footprint import Footprint
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import SceneObject
+from planproof.perception.shapes.containers import floor_at
 
 RAISED = 0.012
 """An object this far off the ground rests on something."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from planproof.perception.cloud import LOWEST, Cloud, cloud_at, clusters, smoothed
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.table import FARTHEST, no_table
+from planproof.perception.geometry.cloud import LOWEST, Cloud, cloud_at, clusters, smoothed
+from planproof.perception.geometry.table import FARTHEST, no_table
 from planproof.perception.workspace import Area
 
 SAMPLES = 20_000

@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
-from planproof.perception.footprint import Footprint
-from planproof.perception.grasps import AMPLE, possible_grasps
-from planproof.perception.pushes import DRIFT, Push, heading, obstacles_met, pushes_along
+from planproof.perception.affordances.grasps import AMPLE, possible_grasps
+from planproof.perception.affordances.pushes import DRIFT, Push, heading, obstacles_met, pushes_along
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 

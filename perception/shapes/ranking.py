@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planproof.perception.containers import floor_at
-from planproof.perception.fitting import Placed, fit
 from planproof.perception.frame import Floats, Frame
-from planproof.perception.guesses import behind_the_face, covering, leaning, under_the_cap
-from planproof.perception.patch import Patch
 from planproof.perception.scene import SceneObject
-from planproof.perception.solids import Solid, signed_distance
+from planproof.perception.shapes.containers import floor_at
+from planproof.perception.shapes.fitting import Placed, fit
+from planproof.perception.shapes.guesses import behind_the_face, covering, leaning, under_the_cap
+from planproof.perception.shapes.patch import Patch
+from planproof.perception.shapes.solids import Solid, signed_distance
 
 SURFACE_NOISE = 0.0016
 OUTLINE_ERROR = 0.0008

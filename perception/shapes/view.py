@@ -7,22 +7,22 @@ import numpy as np
 from PIL import Image
 
 from planproof.domains.category import Category
-from planproof.perception.cloud import Cloud, joined
-from planproof.perception.containers import find_containers, fringe_of
-from planproof.perception.detection import Detection, unidentified
 from planproof.perception.detectors import Detector
-from planproof.perception.footprint import Footprint
-from planproof.perception.foreground import foreground
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.items import fewest_points, find_items
-from planproof.perception.lumps import with_height
-from planproof.perception.masked import MaskReader
-from planproof.perception.patch import pieces
+from planproof.perception.geometry.cloud import Cloud, joined
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.geometry.table import level
+from planproof.perception.geometry.table_top import TableTop, table_top
 from planproof.perception.scene import Box, SceneObject
-from planproof.perception.solids import solids_of
-from planproof.perception.table import level
-from planproof.perception.table_top import TableTop, table_top
-from planproof.perception.voids import with_voids
+from planproof.perception.segmentation.foreground import foreground
+from planproof.perception.shapes.containers import find_containers, fringe_of
+from planproof.perception.shapes.detection import Detection, unidentified
+from planproof.perception.shapes.items import fewest_points, find_items
+from planproof.perception.shapes.lumps import with_height
+from planproof.perception.shapes.masked import MaskReader
+from planproof.perception.shapes.patch import pieces
+from planproof.perception.shapes.solids import solids_of
+from planproof.perception.shapes.voids import with_voids
 from planproof.perception.workspace import Area
 
 FOCAL, COARSEST = 440, 0.0026

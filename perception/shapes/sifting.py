@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from planproof.perception.bodies import bodies
-from planproof.perception.cloud import Cloud
-from planproof.perception.containers import floor_at
-from planproof.perception.detection import Detection
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Mask
-from planproof.perception.lumps import area
-from planproof.perception.ranking import GOOD_FIT
+from planproof.perception.geometry.cloud import Cloud
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.geometry.support import CONTACT
 from planproof.perception.scene import SceneObject
-from planproof.perception.slabs import without_tiles
-from planproof.perception.support import CONTACT
+from planproof.perception.shapes.bodies import bodies
+from planproof.perception.shapes.containers import floor_at
+from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.lumps import area
+from planproof.perception.shapes.ranking import GOOD_FIT
+from planproof.perception.shapes.slabs import without_tiles
 
 SOUND_FIT = 0.8
 SKIN = 0.005

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from planproof.perception.frame import Floats
-from planproof.perception.solids import Solid, distance_and_normal, signed_distance
+from planproof.perception.shapes.solids import Solid, distance_and_normal, signed_distance
 
 SCALES = (0.008, 0.005, 0.004, 0.003, 0.002, 0.002)
 """At each iteration, how far from the surface a point may be and still pull on it."""

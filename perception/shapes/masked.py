@@ -7,19 +7,19 @@ import numpy as np
 from PIL import Image
 
 from planproof.domains.category import Category
-from planproof.perception.cloud import Cloud
-from planproof.perception.colors import name_color
-from planproof.perception.containers import find_containers
-from planproof.perception.detection import Detection
 from planproof.perception.detectors import Detector, Found
 from planproof.perception.detectors.masks import box_of
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.items import fewest_points, find_items
-from planproof.perception.lumps import area, footprint_of, lowered_onto, lump, vessel
-from planproof.perception.patch import pieces
+from planproof.perception.geometry.cloud import Cloud
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.naming.colors import name_color
 from planproof.perception.scene import Box, SceneObject
-from planproof.perception.segments import (
+from planproof.perception.shapes.containers import find_containers
+from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.items import fewest_points, find_items
+from planproof.perception.shapes.lumps import area, footprint_of, lowered_onto, lump, vessel
+from planproof.perception.shapes.patch import pieces
+from planproof.perception.shapes.segments import (
     exclusive,
     is_uncut,
     points_under,
@@ -27,9 +27,9 @@ from planproof.perception.segments import (
     walls_under,
     with_holes_filled,
 )
-from planproof.perception.sifting import SOUND_FIT
-from planproof.perception.solids import solids_of
-from planproof.perception.voids import MISSING
+from planproof.perception.shapes.sifting import SOUND_FIT
+from planproof.perception.shapes.solids import solids_of
+from planproof.perception.shapes.voids import MISSING
 from planproof.perception.workspace import Area
 
 SKIN = 0.005

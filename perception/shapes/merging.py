@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from planproof.domains.category import WALL
-from planproof.perception.cloud import joined
-from planproof.perception.detection import Detection, boxed
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame
+from planproof.perception.geometry.cloud import joined
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import SceneObject
+from planproof.perception.shapes.detection import Detection, boxed
 
 SKIN = 0.008
 """Two views' points of one surface lie this close."""

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planproof.perception.cloud import Cloud, clusters
-from planproof.perception.colors import name_color, name_main_color
-from planproof.perception.containers import floor_at
-from planproof.perception.fitting import Placed
-from planproof.perception.footprint import turn
 from planproof.perception.frame import Floats
-from planproof.perception.guesses import box_yaw, yawed
-from planproof.perception.patch import Patch
-from planproof.perception.ranking import GOOD_FIT, Scored
+from planproof.perception.geometry.cloud import Cloud, clusters
+from planproof.perception.geometry.footprint import turn
+from planproof.perception.geometry.support import THINNEST
+from planproof.perception.naming.colors import name_color, name_main_color
 from planproof.perception.scene import Box, SceneObject
-from planproof.perception.support import THINNEST
+from planproof.perception.shapes.containers import floor_at
+from planproof.perception.shapes.fitting import Placed
+from planproof.perception.shapes.guesses import box_yaw, yawed
+from planproof.perception.shapes.patch import Patch
+from planproof.perception.shapes.ranking import GOOD_FIT, Scored
 
 MARGIN = 0.04
 """A rival that scores within this share of the best fit leaves the category open."""

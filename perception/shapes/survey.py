@@ -7,14 +7,14 @@ import numpy as np
 from scipy import ndimage
 
 from planproof.domains.category import WALL, Category
-from planproof.perception.containers import fitted_to_wall
-from planproof.perception.detection import Detection
 from planproof.perception.detectors import Detector
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Frame
-from planproof.perception.merging import merged
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Box, SceneObject
-from planproof.perception.view import Reader, View, box_around, is_inside, outline_of
+from planproof.perception.shapes.containers import fitted_to_wall
+from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.merging import merged
+from planproof.perception.shapes.view import Reader, View, box_around, is_inside, outline_of
 from planproof.perception.workspace import Area
 
 CELL = 0.004

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from planproof.perception.detection import Detection
-from planproof.perception.footprint import Footprint
-from planproof.perception.lumps import with_height
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.geometry.support import CONTACT, THINNEST, gap_under, related
 from planproof.perception.scene import Scene, SceneObject, Vector
-from planproof.perception.support import CONTACT, THINNEST, gap_under, related
-from planproof.perception.survey import Survey
+from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.lumps import with_height
+from planproof.perception.shapes.survey import Survey
 
 SAME_PLACE = 0.02
 HEIGHT_ERROR = 0.005

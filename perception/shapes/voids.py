@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage, spatial
 
-from planproof.perception.cloud import Cloud, climb_of, cloud_at, joined
-from planproof.perception.colors import name_color, same_color
-from planproof.perception.detection import Detection, boxed
 from planproof.perception.detectors.masks import box_iou
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.table_top import TableTop
+from planproof.perception.geometry.cloud import Cloud, climb_of, cloud_at, joined
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.geometry.table_top import TableTop
+from planproof.perception.naming.colors import name_color, same_color
+from planproof.perception.shapes.detection import Detection, boxed
 
 MISSING = 0.45
 """With more than this share of its pixels unmeasured, an object's pose is a guess."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from planproof.domains.category import WALL
-from planproof.perception.footprint import Footprint, turn
 from planproof.perception.frame import Floats
+from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.workspace import Hand
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from planproof.perception.cloud import Cloud
-from planproof.perception.colors import name_color, same_color
 from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.geometry.cloud import Cloud
+from planproof.perception.naming.colors import name_color, same_color
 
 REGROWTH = 3
 CAP = 0.005

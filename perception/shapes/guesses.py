@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from planproof.perception.fitting import Placed
-from planproof.perception.footprint import turn
 from planproof.perception.frame import Floats, Frame
-from planproof.perception.patch import Patch
-from planproof.perception.solids import Solid
+from planproof.perception.geometry.footprint import turn
+from planproof.perception.shapes.fitting import Placed
+from planproof.perception.shapes.patch import Patch
+from planproof.perception.shapes.solids import Solid
 
 
 def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:

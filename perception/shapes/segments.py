@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage, spatial
 
-from planproof.perception.cloud import Cloud, Indices, cloud_at, clusters
-from planproof.perception.colors import same_color
 from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.geometry.cloud import Cloud, Indices, cloud_at, clusters
+from planproof.perception.naming.colors import same_color
 
 EDGE = 3
 """Pixels by which a mask's edge may be wrong, either way."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planproof.perception.footprint import Footprint
+from planproof.perception.affordances.grasps import AMPLE, Grasp, clearances, facing
+from planproof.perception.affordances.room import blind_spots
 from planproof.perception.frame import Floats
-from planproof.perception.grasps import AMPLE, Grasp, clearances, facing
-from planproof.perception.room import blind_spots
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.workspace import Hand, Workspace
 

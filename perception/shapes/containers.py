@@ -8,10 +8,10 @@ import numpy as np
 from scipy import fft, ndimage, optimize, spatial
 
 from planproof.domains.category import WALL, Category
-from planproof.perception.cloud import Cloud
-from planproof.perception.colors import name_color, same_color
-from planproof.perception.footprint import Footprint
 from planproof.perception.frame import Floats, Frame
+from planproof.perception.geometry.cloud import Cloud
+from planproof.perception.geometry.footprint import Footprint
+from planproof.perception.naming.colors import name_color, same_color
 from planproof.perception.scene import SceneObject
 from planproof.perception.workspace import Area
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from planproof.perception.cloud import LOWEST, Cloud
-from planproof.perception.colors import name_color
-from planproof.perception.containers import fitted_to_wall, floor_at
-from planproof.perception.footprint import Footprint, turn
 from planproof.perception.frame import Floats
+from planproof.perception.geometry.cloud import LOWEST, Cloud
+from planproof.perception.geometry.footprint import Footprint, turn
+from planproof.perception.geometry.support import CONTACT
+from planproof.perception.naming.colors import name_color
 from planproof.perception.scene import Outline, SceneObject
-from planproof.perception.support import CONTACT
+from planproof.perception.shapes.containers import fitted_to_wall, floor_at
 
 CELL = 0.004
 LEVEL = 0.004

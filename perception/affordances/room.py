@@ -5,9 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from planproof.domains.category import WALL
-from planproof.perception.footprint import Footprint, turn
-from planproof.perception.frame import Floats, Mask
-from planproof.perception.grasps import (
+from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
     WALL_MARGIN,
@@ -17,6 +15,8 @@ from planproof.perception.grasps import (
     flat_margin,
     usual_height,
 )
+from planproof.perception.frame import Floats, Mask
+from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand, Workspace
 from planproof.verifier import Fact

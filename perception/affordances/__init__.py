@@ -1,0 +1,1 @@
+"""What can be done with a thing: where to take it, where it fits, how it slides."""

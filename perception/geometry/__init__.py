@@ -1,0 +1,1 @@
+"""Points, the table's plane, outlines, and what rests on what."""

@@ -1,0 +1,1 @@
+"""What each object is called and what colour it has, from its looks."""

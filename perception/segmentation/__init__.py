@@ -1,0 +1,1 @@
+"""Cut a frame into objects, with masks that the depth agrees with."""
