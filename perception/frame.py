@@ -42,6 +42,12 @@ class Frame:
         depth = np.maximum(local[..., 2], 1e-6)
         return local[..., 0] / depth * self.fx + self.cx, local[..., 1] / depth * self.fy + self.cy, depth
 
+    def in_view(self, points: Floats) -> Mask:
+        """Which points are within the picture, whether or not something hides them."""
+        columns, rows, _ = self.project(points)
+        height, width = self.depth.shape
+        return np.asarray((columns > -0.5) & (columns < width - 0.5) & (rows > -0.5) & (rows < height - 0.5))
+
     def depth_beyond(self, points: Floats) -> Floats:
         """How far past each point the camera saw: positive means that the point is in free space.
 

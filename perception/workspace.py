@@ -1,6 +1,6 @@
 """The dimensions of a cell that facts are measured against."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,20 +25,21 @@ class Area:
 
 @dataclass(frozen=True)
 class Hand:
-    """A Franka Hand with slim fingers, 45 mm longer than the stock ones so that they reach between cans."""
+    """By default, a Franka Hand as it is delivered."""
 
     max_opening: float = 0.08
-    finger_width: float = 0.016
-    finger_thickness: float = 0.006
-    tip_below_grip: float = 0.008
+    finger_width: float = 0.0175
+    finger_thickness: float = 0.0152
+    tip_below_grip: float = 0.0095
     """How far the fingertips reach past the grip point."""
-    palm_above_grip: float = 0.082
+    palm_above_grip: float = 0.0374
     palm: tuple[float, float] = (0.064, 0.204)
     """Across and along the direction in which the fingers close."""
 
 
-STOCK_HAND = Hand(finger_width=0.0175, finger_thickness=0.0152, tip_below_grip=0.0095, palm_above_grip=0.0374)
-"""A Franka Hand as it is delivered."""
+STOCK_HAND = Hand()
+SLIM_HAND = Hand(finger_width=0.016, finger_thickness=0.006, tip_below_grip=0.008, palm_above_grip=0.082)
+"""With thin fingers, 45 mm longer than the stock ones, that reach between cans."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Workspace:
 
     table: Area = Area((0.20, 0.92), (-0.55, 0.55))
     work_area: Area = Area((0.30, 0.70), (-0.38, 0.38))
-    hand: Hand = field(default_factory=Hand)
+    hand: Hand = STOCK_HAND
     position_error: float = 0.008
     """How far off a measured position may be. A thing on the work area's edge counts as inside it."""
     table_height: float = 0.0

@@ -1,5 +1,6 @@
 """Where the hand goes so that its camera sees the table, or one place on it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,21 +11,41 @@ from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
 from planproof.robot.safety import leeway, lowest_point, out_of_bounds
 
-OVERVIEW = Pose((0.41, 0.0, 0.595), lean_forward=0.1)
+OVERVIEW = Pose((0.36, 0.0, 0.69), lean_forward=0.1)
+"""From here a D435's colour lens shows the whole of the usual work area."""
 
 CAMERA_AHEAD = 0.068
 """How far in front of the grip point the camera sits."""
 LEAN = 0.75
-LOWEST_LOOK = 0.2
+LOWEST_LOOK, LOWEST_OVERVIEW = 0.2, 0.55
+"""Above the table."""
+HIGHEST_LOOK = 0.74
+"""Above the base. The arm is then nearly straight."""
 
 
 def overview(workspace: Workspace) -> Pose:
-    """`OVERVIEW` for another cell: as high above its table, and as near to its work area's middle."""
+    """`OVERVIEW` for another cell: as near to its work area's middle, and as high as the arm allows."""
     area, usual = workspace.work_area, Workspace()
     x, y, z = OVERVIEW.position
     x = max(x + float(np.mean(area.x) - np.mean(usual.work_area.x)), area.x[0])
-    z += workspace.table_height + usual.hand.palm_above_grip - workspace.hand.palm_above_grip
+    z = min(z + workspace.table_height, HIGHEST_LOOK)
+    z = max(z, workspace.table_height + LOWEST_OVERVIEW)
+    z += usual.hand.palm_above_grip - workspace.hand.palm_above_grip
     return replace(OVERVIEW, position=(x, y + float(np.mean(area.y)), z))
+
+
+def sweep(workspace: Workspace) -> list[Pose]:
+    """Two poses that show the table around the work area: its left half, and its right half.
+
+    The hand is turned, so that the picture's long side runs away from the robot.
+    """
+    x, y, z = overview(workspace).position
+    poses = []
+    for side, edge in ((1, workspace.table.y[1]), (-1, workspace.table.y[0])):
+        outward = math.atan2(0.48 * abs(edge - y) - CAMERA_AHEAD, z - workspace.table_height)
+        pose = Pose((x + 0.04, y, z), side * math.pi / 2, outward, -side * 0.16)
+        poses.append(within(pose, workspace))
+    return poses
 
 
 def unfit_look(pose: Pose, workspace: Workspace) -> str | None:

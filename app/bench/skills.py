@@ -19,12 +19,12 @@ from planproof.bench.judge import misplaced
 from planproof.domains import Pack, load_pack
 from planproof.loop.cycle import Limits, Loop
 from planproof.methods.method import build_method
-from planproof.perception.workspace import STOCK_HAND, Hand, Workspace
+from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Hand, Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import TASKS, on_the_table
 from planproof.robot.sim.simulation import Simulation
 
-HANDS = {"slim": Hand(), "stock": STOCK_HAND}
+HANDS = {"slim": SLIM_HAND, "stock": STOCK_HAND}
 UNMOVED = 0.002
 
 
@@ -97,7 +97,7 @@ def pushing(seed: int, hand: Hand) -> Episode:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=("sort", "push"))
-    parser.add_argument("--hand", choices=HANDS, default="slim")
+    parser.add_argument("--hand", choices=HANDS, default="stock")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--episodes", type=int, default=30)
     args, tally = parser.parse_args(), Counter[str]()

@@ -28,7 +28,7 @@ class CellFile:
     """None where there is no file, and all is as by default."""
     arm: ArmSettings = field(default_factory=ArmSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
-    workspace: Workspace = field(default_factory=lambda: Workspace(hand=STOCK_HAND))
+    workspace: Workspace = field(default_factory=Workspace)
     rules: Rules = field(default_factory=Rules)
     taught_looks: tuple[Pose, ...] = ()
     model: str | None = None

@@ -19,28 +19,37 @@ from planproof.robot.rehearsal import RehearsalArm
 STEP = 0.01
 TALL = 0.07
 """A place counts as shown if a thing this high is in the picture from foot to top."""
+SMALL = 0.02
 NEAREST = 0.2
 """Metres. A D435 gives no depth much nearer than this."""
 
 
 def uncovered(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list[Area]]:
     """The share of the work area that lies outside every view, and a rectangle round each such part."""
-    area = workspace.work_area
+    return _uncovered(views, workspace.work_area, workspace.table_height, TALL)
+
+
+def blind_areas(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list[Area]]:
+    """The same for the whole table, where a small thing could lie unseen."""
+    table = workspace.table
+    inner = Area((table.x[0] + SMALL, table.x[1] - SMALL), (table.y[0] + SMALL, table.y[1] - SMALL))
+    return _uncovered(views, inner, workspace.table_height, SMALL)
+
+
+def _uncovered(views: Sequence[Frame], area: Area, height: float, tall: float) -> tuple[float, list[Area]]:
     xs, ys = (np.linspace(low, high, round((high - low) / STEP) + 1) for low, high in (area.x, area.y))
     x, y = np.meshgrid(xs, ys, indexing="ij")
-    foot = np.stack([x, y, np.full(x.shape, workspace.table_height)], axis=-1)
+    foot = np.stack([x, y, np.full(x.shape, height)], axis=-1)
     shown = np.zeros(x.shape, bool)
     for view in views:
-        shown |= _in_view(view, foot) & _in_view(view, foot + np.array([0, 0, TALL]))
+        shown |= _in_view(view, foot) & _in_view(view, foot + np.array([0, 0, tall]))
     parts = ndimage.find_objects(ndimage.label(~shown)[0])
     spans = [(xs[along], ys[across]) for along, across in parts]
     return float(1 - shown.mean()), [Area((a[0], a[-1]), (b[0], b[-1])) for a, b in spans]
 
 
 def _in_view(view: Frame, points: Floats) -> Mask:
-    columns, rows, depth = view.project(points)
-    height, width = view.depth.shape
-    return np.asarray((columns >= 0) & (columns < width) & (rows >= 0) & (rows < height) & (depth > NEAREST))
+    return np.asarray(view.in_view(points) & (view.project(points)[2] > NEAREST))
 
 
 def out_of_reach(looks: Sequence[Pose], workspace: Workspace) -> tuple[list[Pose], list[Vector]]:

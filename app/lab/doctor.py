@@ -1,6 +1,6 @@
 """Check a real cell part by part. Nothing here moves the arm or the fingers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
@@ -8,7 +8,7 @@ from os import PathLike
 from planproof.lab import devices, host
 from planproof.lab.cell_file import NAME, CellFile
 from planproof.lab.checks import Check
-from planproof.lab.coverage import out_of_reach, uncovered
+from planproof.lab.coverage import blind_areas, out_of_reach, uncovered
 from planproof.llm.model import Settings, is_address, open_model
 from planproof.loop.looking import misplaced_table
 from planproof.perception.calibration.stored import Calibration
@@ -16,10 +16,11 @@ from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.table import level
-from planproof.robot.arm import MotionRefused
+from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.franka.arm import FrankaArm
 from planproof.robot.franka.path import PathPlanner
 from planproof.robot.safety import ASTRAY, out_of_bounds
+from planproof.robot.viewpoints import sweep
 from planproof.verifier import InputError
 
 LEAST_DEPTH = 0.5
@@ -142,27 +143,39 @@ class _Examination:
         return Check("table", "ok", f"seen at a height of {height:.3f} m")
 
     def _view(self) -> Check:
-        file, views = self._file, []
-        planner = PathPlanner(file.workspace, file.arm.speed)
-        for pose in file.looks:
-            try:
-                views.append(self._placed(planner.kinematics.flange(planner.joints_at(pose))))
-            except MotionRefused:
-                continue
+        file = self._file
+        on_wrist = file.camera.mount == "wrist"
+        more = "teach more looks with `planproof calibrate --teach`" if on_wrist else "move the camera back"
+        views = self._views_from(file.looks)
         share, parts = uncovered(views, file.workspace)
-        if not parts and file.camera.mount == "fixed" and not file.taught_looks:
+        if parts:
+            message = f"{max(share, 0.01):.0%} of the work area is in no view: {'; '.join(map(str, parts))}"
+            return Check("view", "warning", message, f"{more}, or shrink [work_area]")
+        if on_wrist:
+            views += self._views_from(sweep(file.workspace))
+        share, parts = blind_areas(views, file.workspace)
+        if parts:
+            message = (
+                f"the looks leave blind spots on {max(share, 0.01):.0%} of the table, so a task about"
+                f" all of a kind cannot be confirmed: {'; '.join(map(str, parts))}"
+            )
+            return Check("view", "warning", message, f"{more}, or shrink [table]")
+        if not on_wrist and not file.taught_looks:
             fix = "teach it a place out of the way with `planproof calibrate --teach`"
             return Check(
                 "view", "warning", "the arm waits over the table's middle, and may hide some of it", fix
             )
-        if not parts:
-            return Check("view", "ok", "the whole work area is in view")
-        more = "teach more looks with `planproof calibrate --teach`"
-        fix = f"{more if file.camera.mount == 'wrist' else 'move the camera back'}, or shrink [work_area]"
-        where = "; ".join(map(str, parts))
-        return Check(
-            "view", "warning", f"{max(share, 0.01):.0%} of the work area is in no view: {where}", fix
-        )
+        return Check("view", "ok", "the whole work area is in view, and no part of the table is blind")
+
+    def _views_from(self, poses: Iterable[Pose]) -> list[Frame]:
+        """Of those that the arm can reach."""
+        planner, views = PathPlanner(self._file.workspace, self._file.arm.speed), []
+        for pose in poses:
+            try:
+                views.append(self._placed(planner.kinematics.flange(planner.joints_at(pose))))
+            except MotionRefused:
+                continue
+        return views
 
     def _reach(self) -> Check:
         looks, grasps = out_of_reach(self._file.looks, self._file.workspace)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from planproof.domains import Pack
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
@@ -89,20 +91,20 @@ class Lookout:
 
     def look_closer(self) -> Look:
         """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
+        if not self._cell.camera_on_wrist or self._cell.still_views:
+            return self._look()
+        workspace = self._cell.workspace
+        for half in viewpoints.sweep(workspace):
+            if self._is_out_of_view(side=half.yaw):
+                self._look_from(half)
         tried: list[Pose] = []
-        while len(tried) < MOST_VIEWS - 1 and self._cell.camera_on_wrist and not self._cell.still_views:
-            views = (
-                viewpoints.within(p, self._cell.workspace) for p in _helpful_views(self._scene, self._pack)
-            )
+        while len(tried) < MOST_VIEWS - 1:
+            views = (viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack))
             pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
             if pose is None:
                 break
             tried.append(pose)
-            try:
-                self._go_to(pose)
-            except MotionRefused:
-                continue
-            self._capture()
+            self._look_from(pose)
         return self._look()
 
     def track(self, expected: Problem) -> None:
@@ -117,6 +119,23 @@ class Lookout:
     def settle(self) -> None:
         """End this look. Its objects keep their names from now on."""
         self._tracker.remember(self._scene)
+
+    def _is_out_of_view(self, side: float) -> bool:
+        """Whether a blind spot on the left (positive) or the right lies outside every frame so far."""
+        middle = sum(self._cell.workspace.work_area.y) / 2
+        for x, y in self._scene.blind_spots:
+            spot = np.array([x, y, self._scene.table_height])
+            if (y - middle) * side > 0 and not any(frame.in_view(spot) for frame in self._survey.frames):
+                return True
+        return False
+
+    def _look_from(self, pose: Pose) -> None:
+        """Unless the arm cannot go there."""
+        try:
+            self._go_to(pose)
+        except MotionRefused:
+            return
+        self._capture()
 
     def _go_to(self, pose: Pose) -> None:
         arm, workspace = self._cell.arm, self._cell.workspace

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-from scipy import ndimage
-
-from planproof.domains.category import WALL, Category
+from planproof.domains.category import Category
 from planproof.perception.detectors import Detector
 from planproof.perception.frame import Frame
+from planproof.perception.geometry.blind_spots import blind_spots
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Box, SceneObject
 from planproof.perception.shapes.containers import fitted_to_wall
@@ -16,8 +14,6 @@ from planproof.perception.shapes.detection import Detection
 from planproof.perception.shapes.merging import merged
 from planproof.perception.shapes.view import Reader, View, box_around, is_inside, outline_of
 from planproof.perception.workspace import Area
-
-CELL = 0.004
 
 
 class Survey:
@@ -96,24 +92,8 @@ class Survey:
         if not (self._reader.solids and self._views):
             return ()
         radius = min(float(solid.half.min()) for solid in self._reader.solids)
-        top = self._views[0].top
-        x, y = (np.arange(low, high, CELL) for low, high in (top.area.x, top.area.y))
-        cells = np.stack(
-            [*np.meshgrid(x, y, indexing="ij"), np.full((len(x), len(y)), radius + WALL)], axis=-1
-        )
-        unseen = np.ones(cells.shape[:2], bool)
-        for view in self._views:
-            unseen[unseen] = ~(view.frame.depth_beyond(cells[unseen]) > 0.006)
-        if self._table is None:
-            unseen[unseen] = top.inset(cells[unseen]) > 0
-        for thing in things:
-            distance = Footprint.of(thing).distance(cells[unseen])
-            unseen[unseen] = np.abs(distance + WALL / 2) > WALL if thing.holds else distance > 0
-        steps = int((radius - 0.002) / CELL)
-        disc = np.hypot(*np.mgrid[-steps : steps + 1, -steps : steps + 1]) <= steps + 0.2
-        labels, count = ndimage.label(ndimage.binary_opening(unseen, disc))
-        middles = [cells[labels == label].mean(axis=0) for label in range(1, count + 1)]
-        return tuple((float(middle[0]), float(middle[1])) for middle in middles)
+        frames = [view.frame for view in self._views]
+        return blind_spots(frames, self._views[0].top, things, radius, within_edge=self._table is None)
 
     def in_base_frame(self, thing: SceneObject) -> SceneObject:
         x, y, z = thing.position

@@ -10,8 +10,8 @@ from planproof.perception.frame import Floats, Frame, Mask
 from planproof.robot.sim import fr3
 from planproof.robot.sim.world import BACKDROP, FLOOR, TABLE_BACK, TABLE_COLOR, World
 
-# A D435i's depth stream: 87 by 58 degrees.
-WIDTH, HEIGHT, FOCAL = 848, 480, 440.0
+# A D435i's aligned frames have the colour lens's view: 69 by 43 degrees.
+WIDTH, HEIGHT, FOCAL = 848, 480, 612.0
 NEAREST = 0.17
 
 DEPTH_NOISE = 0.002
