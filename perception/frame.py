@@ -35,6 +35,8 @@ class Frame:
     cx: float
     cy: float
     camera_to_base: Floats
+    primitive: bool = False
+    """Whether the simulator drew it from a pack's plain shapes, which need no model to be recognised."""
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The column, row and depth at which each base-frame point would show."""

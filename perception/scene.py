@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 Vector = tuple[float, float, float]
 Box = tuple[int, int, int, int]
+Pixel = tuple[int, int]
+"""Column and row."""
 
 Outline = Literal["round", "square"]
 Presence = Literal["seen", "hidden", "held"]

@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from planproof.perception.detectors.masks import box_iou, box_of, clipped, mask_iou, without_specks
 from planproof.perception.frame import Mask
-from planproof.perception.scene import Box
+from planproof.perception.scene import Box, Pixel
 
 SAME_OBJECT = 0.7
 """Two masks that overlap by this much, as IoU, show one object."""
@@ -26,8 +26,19 @@ class Found:
     score: float
 
 
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A mask that may show one object, and how sure the detector is of its edge, from 0 to 1."""
+
+    mask: Mask
+    score: float
+
+
 class Detector(ABC):
-    """A subclass gives `masks_in`. If it sets `finds_phrases`, it also gives `masks_of`."""
+    """A subclass gives `masks_in`. If it sets `finds_phrases`, it also gives `masks_of`.
+
+    One that can be pointed at things gives `candidates` too.
+    """
 
     name: str
     finds_phrases = False
@@ -39,6 +50,10 @@ class Detector(ABC):
     def masks_of(self, image: Image, phrase: str) -> Iterable[tuple[Mask, float]]:
         """A mask and a score for each object that the phrase describes."""
         return ()
+
+    def candidates(self, image: Image, points: Sequence[Pixel], boxes: Sequence[Box]) -> list[Candidate]:
+        """Whatever could be an object at one of the points or in one of the boxes: wholes and parts."""
+        return [Candidate(mask, 1.0) for mask in self.masks_in(image, boxes)] if boxes else []
 
     def segment(self, image: Image, boxes: Mapping[str, Box]) -> dict[str, Mask]:
         """The mask of what each box holds, leaving out masks that are empty or lie elsewhere."""

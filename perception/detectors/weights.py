@@ -11,7 +11,9 @@ from PIL.Image import Image
 from planproof.verifier import InputError
 
 
-def load(family: str, weights: str, model_types: Collection[str], device: str | None) -> tuple[Any, Any]:
+def load(
+    family: str, weights: str, model_types: Collection[str], device: str | None
+) -> tuple[Any, Any]:
     """The model and the processor of a family, `Sam2` or `Sam3`, ready for inference."""
     try:
         torch, _, transformers = map(import_module, ("torch", "torchvision", "transformers"))

@@ -16,8 +16,9 @@ BAND = 0.02
 """Points this near the plane are the table's."""
 BUMP = 10
 """In spreads of the table's heights."""
+FEWEST = 30
 STRAY = 0.2
-"""A separate surface in the plane that shows less than this share of the largest is another table."""
+"""A separate surface in the plane that shows less than this share of the largest may be another table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +68,21 @@ def table_top(frame: Frame, table: Area | None) -> TableTop:
         raise no_table(table)
     labels = clusters(cloud.points[:, :2], CELL)
     sizes = np.bincount(labels)
-    cloud = cloud[sizes[labels] >= STRAY * sizes.max()]
+    belongs = sizes >= STRAY * sizes.max()
+    largest = cloud.points[labels == sizes.argmax()]
+    for label in np.flatnonzero(~belongs & (sizes >= FEWEST)):
+        belongs[label] = _joined_out_of_sight(cloud.points[labels == label], largest, frame)
+    cloud = cloud[belongs[labels]]
     flat = cloud.points[:, :2].astype(float)
     (x1, y1), (x2, y2) = flat.min(axis=0).tolist(), flat.max(axis=0).tolist()
     # Joggled, so that points on one line still have a hull.
     sides = ConvexHull(flat, qhull_options="QJ").equations
     return TableTop(sides, table or Area((x1, x2), (y1, y2)), np.median(cloud.colors, axis=0), roughness)
+
+
+def _joined_out_of_sight(piece: Floats, rest: Floats, frame: Frame) -> bool:
+    """Whether only low things on the table part a piece from the rest, and no gap that shows the floor."""
+    start = piece.mean(axis=0)
+    end = rest[np.linalg.norm(rest - start, axis=1).argmin()]
+    beyond = frame.depth_beyond(np.linspace(start, end, 40))
+    return bool(np.mean((beyond < BAND) & (beyond > -0.35)) > 0.85)

@@ -1,4 +1,7 @@
-"""A wrist RGB-D camera with seeded imperfections. It casts rays, so it needs no display and no GL."""
+"""A wrist RGB-D camera with seeded imperfections.
+
+Among primitive shapes it casts rays, and needs no display and no GL. Textured models are rendered.
+"""
 
 import itertools
 
@@ -8,7 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.robot.sim import fr3
-from planproof.robot.sim.world import BACKDROP, FLOOR, TABLE_BACK, TABLE_COLOR, World
+from planproof.robot.sim.rendering import Renderer
+from planproof.robot.sim.world import BACKDROP, FLOOR, FLOOR_COLOR, TABLE_BACK, TABLE_COLOR, World
 
 # A D435i's aligned frames have the colour lens's view: 69 by 43 degrees.
 WIDTH, HEIGHT, FOCAL = 848, 480, 612.0
@@ -21,7 +25,6 @@ MOUNT_SHIFT, MOUNT_TURN = 0.002, np.radians(0.1)
 """How far the camera really is from where its calibration says."""
 EDGE_HOLES, STRAY_HOLES = 0.6, 0.003
 COLOR_NOISE = 2.5
-FLOOR_COLOR = (0.22, 0.23, 0.26)
 
 CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
@@ -44,6 +47,7 @@ class SimCamera:
         self._rays = np.stack([right, down, np.ones_like(right)], axis=-1)
         phase = random.uniform(0, 2 * np.pi, 2).tolist()
         self._warp = DEPTH_WARP * np.sin(3 * right + phase[0]) * np.sin(4 * down + phase[1])
+        self._renderer = Renderer(world, (WIDTH, HEIGHT), FOCAL, self._sun) if world.has_scans else None
 
     def capture(self) -> Frame:
         self._world.wait(0.1)
@@ -51,13 +55,17 @@ class SimCamera:
         hand_to_base = np.eye(4)
         hand_to_base[:3, :3], hand_to_base[:3, 3] = hand.xmat.reshape(3, 3), hand.xpos
         believed = hand_to_base @ fr3.CAMERA_IN_HAND
-        color, depth = self._render(believed @ self._mount_error)
+        draw = self._renderer.render if self._renderer else self._cast
+        color, depth = draw(believed @ self._mount_error)
+        across = self._rays[..., 0] * self._falloff[0] + self._rays[..., 1] * self._falloff[1]
+        color = color * (1 + across)[..., None]
         color *= self._light * np.float32(255 * self._random.uniform(0.97, 1.03))
         color += self._random.standard_normal(color.shape, dtype=np.float32) * COLOR_NOISE
         pixels = np.clip(color, 0, 255).astype(np.uint8)
-        return Frame(pixels, self._measure(depth), FOCAL, FOCAL, (WIDTH - 1) / 2, (HEIGHT - 1) / 2, believed)
+        lens = FOCAL, FOCAL, (WIDTH - 1) / 2, (HEIGHT - 1) / 2
+        return Frame(pixels, self._measure(depth), *lens, believed, primitive=self._renderer is None)
 
-    def _render(self, pose: Floats) -> tuple[Floats, Floats]:
+    def _cast(self, pose: Floats) -> tuple[Floats, Floats]:
         origin = pose[:3, 3].copy()
         rays = (self._rays.reshape(-1, 3) @ pose[:3, :3].T.astype(np.float32)).reshape(HEIGHT, WIDTH, 3)
         color, depth = self._backdrop(origin, rays)
@@ -74,9 +82,7 @@ class SimCamera:
         color[rows, columns] = (
             model.geom_rgba[geoms[hit], :3] * self._lit(normals.reshape(-1, 3)[hit])[:, None]
         )
-
-        across = self._rays[..., 0] * self._falloff[0] + self._rays[..., 1] * self._falloff[1]
-        return color * (1 + across)[..., None], depth
+        return color, depth
 
     def _lit(self, normals: Floats) -> Floats:
         return np.asarray(0.45 + 0.1 * normals[..., 2] + 0.47 * np.maximum(normals @ self._sun, 0))

@@ -10,6 +10,7 @@ import numpy as np
 from planproof.domains.category import LOBE, SIZES, WALL, Category
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Vector
+from planproof.robot.sim.scan import Scan
 
 PAINT = {
     "red": (0.80, 0.10, 0.10),
@@ -40,6 +41,16 @@ class Prop:
     size: str = "medium"
     yaw: float = 0.0
     bottom: float = 0.0
+    scan: Scan | None = None
+    """The file that it comes from. Its category is then only the box around it, and it has no colour."""
+
+    @classmethod
+    def of(cls, scan: Scan, position: tuple[float, float], yaw: float) -> "Prop":
+        return cls(Category(scan.path.stem, "box", scan.extent), "", position, yaw=yaw, scan=scan)
+
+    @property
+    def centre(self) -> Vector:
+        return (*self.position, self.bottom + self.extent[2] / 2)
 
     @property
     def extent(self) -> Vector:
@@ -55,7 +66,7 @@ class Prop:
 
     def __str__(self) -> str:
         size = "" if self.size == "medium" else f"{self.size} "
-        return f"{size}{self.color} {self.category.name}"
+        return f"{size}{self.color} {self.category.name}".strip()
 
 
 def shade(color: str, random: np.random.Generator) -> Vector:
@@ -70,7 +81,7 @@ def add_prop(spec: Any, name: str, prop: Prop, color: Vector) -> None:
     """Add a body whose origin is the object's centre."""
     half = np.array(prop.extent) / 2
     turn = (np.cos(prop.yaw / 2), 0, 0, np.sin(prop.yaw / 2))
-    body = spec.worldbody.add_body(name=name, pos=(*prop.position, prop.bottom + half[2]), quat=turn)
+    body = spec.worldbody.add_body(name=name, pos=prop.centre, quat=turn)
     body.add_freejoint()
     if prop.category.holds:
         for part in _container_parts(prop.category.shape, half):

@@ -5,10 +5,13 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from planproof.robot.sim.world import World
+from planproof.robot.sim.world import TABLE_COLOR, World
 
 RATE = 10
 """Samples a second."""
+HIDDEN = 3
+"""Geoms in this group and later ones only collide."""
+MESH_CELL = 0.006
 
 
 class Recording:
@@ -40,6 +43,7 @@ class Recording:
 
         A track has a sample only where the body has moved. A body does not exist before its first sample.
         Sizes are MuJoCo's: half-sizes, radius first for a capsule or cylinder, whose axis is z.
+        A mesh has `triangles`: nine numbers for each, in millimetres.
         """
         model = self._world.model
         bodies = [
@@ -49,7 +53,7 @@ class Recording:
         for index in range(model.ngeom):
             geom = model.geom(index)
             kind = mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
-            if kind != "plane" and geom.bodyid[0] < len(bodies):
+            if kind != "plane" and geom.group[0] < HIDDEN and geom.bodyid[0] < len(bodies):
                 shape = {
                     "size": geom.size,
                     "position": geom.pos,
@@ -57,5 +61,35 @@ class Recording:
                     "color": geom.rgba[:3],
                 }
                 numbers = {key: value.astype(float).round(4).tolist() for key, value in shape.items()}
+                if kind == "mesh":
+                    numbers |= {"triangles": _coarse_mesh(model, geom), "color": _mean_color(model, geom)}
+                elif geom.name == "table":
+                    numbers["color"] = list(TABLE_COLOR)
                 bodies[geom.bodyid[0]]["shapes"].append({"type": kind, **numbers})
         return {"format": 1, "rate": RATE, "duration": round(self._world.time, 2), "bodies": bodies}
+
+
+def _coarse_mesh(model: Any, geom: Any) -> list[int]:
+    """The vertices in each cell of a grid become one."""
+    mesh = geom.dataid[0]
+    vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+    faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    _, first, cell = np.unique((vertices / MESH_CELL).round(), axis=0, return_index=True, return_inverse=True)
+    faces = np.unique(cell[faces], axis=0)
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    return list((1000 * vertices[first][faces]).round().astype(int).ravel().tolist())
+
+
+def _mean_color(model: Any, geom: Any) -> list[float]:
+    """Of its texture, where its vertices lie on it."""
+    material, mesh = geom.matid[0], geom.dataid[0]
+    if material < 0:
+        return list(geom.rgba[:3].astype(float).round(4).tolist())
+    color = model.mat_rgba[material, :3].astype(float)
+    texture = model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]
+    if texture >= 0 and model.mesh_texcoordnum[mesh]:
+        pixels = model.tex(texture).data[..., :3]
+        places = model.mesh_texcoord[model.mesh_texcoordadr[mesh] :][: model.mesh_texcoordnum[mesh]] % 1
+        columns, rows = (places * pixels.shape[1::-1]).astype(int).T
+        color = color * np.median(pixels[rows, columns], axis=0) / 255
+    return list(color.round(4).tolist())

@@ -9,16 +9,18 @@ from typing import Any
 from planproof.domains.category import COLORS, SIZES, WALL, Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
+from planproof.robot.sim.scan import BadModel, read_scan
+from planproof.robot.sim.world import World
 from planproof.verifier import InputError, read_text
 from planproof.verifier.finding import suggest
 from planproof.verifier.json_files import is_number, parse_json
 
-KEYS = ("category", "color", "position", "size", "on", "yaw")
+KEYS = ("model", "category", "color", "position", "size", "on", "yaw")
 NOTES = ("name", "id", "description", "comment")
 """Keys that are allowed anywhere, and ignored."""
 FORMAT = 1
 TOUCHING = 0.0005
-TALLEST = 0.25
+TALLEST = 0.3
 MOST_OBJECTS = 60
 
 
@@ -33,7 +35,7 @@ class _Fault(Exception):
 def read_scene(path: Path, categories: Mapping[str, Category], workspace: Workspace) -> list[Prop]:
     try:
         entries = _entries(parse_json(read_text(path), "bad-scene", path))
-        props = [_prop(index, entry, categories) for index, entry in enumerate(entries)]
+        props = [_object(index, entry, categories, path.parent) for index, entry in enumerate(entries)]
         bases = [_base(index, entry, props) for index, entry in enumerate(entries)]
         props = [_resting(index, entries, props, bases) for index in range(len(props))]
         _check_layout(props, workspace)
@@ -76,6 +78,23 @@ def _one_of(value: Any, known: Collection[str], what: str) -> str:
     raise _Fault(f"{what} {value!r} is not known", fix)
 
 
+def _object(index: int, entry: dict[str, Any], categories: Mapping[str, Category], folder: Path) -> Prop:
+    if "model" not in entry:
+        return _prop(index, entry, categories)
+    for key in entry.keys() & {"category", "color", "size"}:
+        raise _Fault(f'object {index} has a "model", which says how it looks', f'remove its "{key}"')
+    if not entry.keys() & {"position", "on"}:
+        raise _Fault(f'object {index} has no "position"')
+    if not isinstance(entry["model"], str):
+        raise _Fault(f"object {index}: the model must be an MJCF file's path, not {json.dumps(entry['model'])}")
+    path = folder / Path(entry["model"]).expanduser()
+    try:
+        return Prop.of(read_scan(path), *_placement(index, entry))
+    except BadModel as error:
+        fix = "name an MJCF file with one body, by its path from the scene file"
+        raise _Fault(f"object {index}: the model {str(path)!r} cannot be used: {error}", fix) from None
+
+
 def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category]) -> Prop:
     for key in ("category", "color", "on" if "on" in entry else "position"):
         if key not in entry:
@@ -86,12 +105,17 @@ def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category])
     size = _one_of(entry.get("size", "medium"), SIZES, f"object {index}: the size")
     if category.holds and size != "medium":
         raise _Fault(f"object {index}: a {category.name} comes in one size only", 'remove its "size"')
+    position, yaw = _placement(index, entry)
+    return Prop(category, color, position, size, yaw)
+
+
+def _placement(index: int, entry: dict[str, Any]) -> tuple[tuple[float, float], float]:
     position = entry.get("position", [0, 0])
     if not (isinstance(position, list) and len(position) == 2 and all(map(is_number, position))):
         raise _Fault(f"object {index}: the position must be [x, y] in metres, not {json.dumps(position)}")
     if not is_number(entry.get("yaw", 0)):
         raise _Fault(f"object {index}: the yaw must be a number, in radians")
-    return Prop(category, color, (float(position[0]), float(position[1])), size, float(entry.get("yaw", 0)))
+    return (float(position[0]), float(position[1])), float(entry.get("yaw", 0))
 
 
 def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
@@ -143,6 +167,8 @@ def _check_layout(props: list[Prop], workspace: Workspace) -> None:
         if prop.bottom + prop.extent[2] > TALLEST:
             raise _Fault(f"{_called(index, props)} reaches higher than {TALLEST} m, into the arm's way")
         for earlier, other in enumerate(props[:index]):
+            if prop.scan or other.scan:
+                continue
             if (depth := overlap(prop, other)) > TOUCHING:
                 wall = "the wall of " if other.category.holds != prop.category.holds else ""
                 first, second = (earlier, index) if prop.category.holds else (index, earlier)
@@ -150,6 +176,15 @@ def _check_layout(props: list[Prop], workspace: Workspace) -> None:
                 raise _Fault(
                     f"{message} by {depth * 1000:.0f} mm", 'move one of them, or use "on" to stack them'
                 )
+
+
+def check_scans_apart(world: World, path: Path) -> None:
+    """The box around a scan says too little, so the physics is asked."""
+    for (one, other), depth in world.overlaps().items():
+        if depth > 4 * TOUCHING and (world.props[one].scan or world.props[other].scan):
+            message = f"{_called(other, world.props)} overlaps {_called(one, world.props)}"
+            fix = 'move one of them, or use "on" to stack them'
+            raise InputError.of("bad-scene", f"{message} by {depth * 1000:.0f} mm", file=str(path), fix=fix)
 
 
 def overlap(one: Prop, other: Prop) -> float:

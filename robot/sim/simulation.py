@@ -13,12 +13,15 @@ from planproof.robot.cell import Cell
 from planproof.robot.sim.arm import SimArm
 from planproof.robot.sim.camera import SimCamera
 from planproof.robot.sim.faults import KINDS, Disturbances
-from planproof.robot.sim.scene_file import read_scene
+from planproof.robot.sim.scene_file import check_scans_apart, read_scene
 from planproof.robot.sim.scenes import STATES, TASKS, Layout, built_in_scene
 from planproof.robot.sim.world import World
 from planproof.robot.viewpoints import overview
 from planproof.verifier import InputError
 from planproof.verifier.finding import suggest
+
+SETTLING = 2.0
+"""Seconds in which a scan, set down as its file has it, comes to rest."""
 
 
 class Simulation:
@@ -48,9 +51,13 @@ class Simulation:
         else:
             self.layout = _from_file(Path(scene), state, categories, workspace)
         self.world = World(self.layout.props, workspace, painting)
+        if self.world.has_scans:
+            check_scans_apart(self.world, Path(scene))
         arm = SimArm(self.world)
         look = overview(workspace)
         arm.start_at(look)
+        if self.world.has_scans:
+            self.world.wait(SETTLING)
         self.disturbances = Disturbances(self.world, disturb, self.layout.moves, disturbing)
         self.cell = Cell(arm, SimCamera(self.world, sensing), workspace, lambda: self.world.time, (look,))
 

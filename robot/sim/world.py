@@ -13,6 +13,8 @@ from planproof.perception.scene import Vector
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim import fr3
 from planproof.robot.sim.prop import Prop, add_prop, shade
+from planproof.robot.sim.rendering import furnish
+from planproof.robot.sim.scan import add_scan, pose_of
 
 TIMESTEP = 0.001
 """Twice this lets an object creep 3 mm through the fingers on each lift."""
@@ -24,6 +26,7 @@ AWAKE_WITHIN = 0.07
 TABLE_COLOR = (0.66, 0.56, 0.43)
 TABLE_BACK = -0.2
 FLOOR = -0.75
+FLOOR_COLOR = (0.22, 0.23, 0.26)
 BACKDROP = 1
 """The geom group of the table and the floor."""
 
@@ -42,7 +45,10 @@ class TrueObject:
 
     def to_json(self) -> dict[str, object]:
         position = [round(value, 4) for value in self.position]
-        return {"category": self.prop.category.name, "color": self.prop.color, "position": position}
+        where = {"category": self.prop.category.name, "color": self.prop.color or None, "position": position}
+        if self.prop.scan is None:
+            return dict(where)
+        return {"model": str(self.prop.scan.path), **where, "rotation": self.rotation.round(4).tolist()}
 
 
 class World:
@@ -51,7 +57,7 @@ class World:
         self.props = list(props)
         self.watchers: list[Callable[[], None]] = []
         self._random = random
-        self._shades = [shade(prop.color, random) for prop in props]
+        self._shades = [shade(prop.color or "white", random) for prop in props]
         self.model, self.data = self._build()
         self.data.qpos[:9] = self.data.ctrl[:] = (*fr3.READY, 0.04, 0.04)
 
@@ -59,12 +65,17 @@ class World:
     def time(self) -> float:
         return float(self.data.time)
 
+    @property
+    def has_scans(self) -> bool:
+        return any(prop.scan for prop in self.props)
+
     def tick(self) -> None:
         # MuJoCo puts still objects to sleep, which saves most of the work, but it would also freeze one in
         # mid-air as the fingers let go. A body with any force applied to it stays awake.
         props = slice(self.model.nbody - len(self.props), None)
-        offsets = self.data.xpos[props] - self.data.site_xpos[0]
-        self.data.xfrc_applied[props, 2] = 1e-12 * ((offsets * offsets).sum(axis=1) < AWAKE_WITHIN**2)
+        offsets = self.data.xipos[props] - self.data.site_xpos[0]
+        near = np.linalg.norm(offsets, axis=1) < self._awake_within
+        self.data.xfrc_applied[props, 2] = 1e-12 * near
         mujoco.mj_step(self.model, self.data, round(TICK / TIMESTEP))
         for watcher in self.watchers:
             watcher()
@@ -78,7 +89,9 @@ class World:
         found = []
         for index, prop in enumerate(self.props):
             body = self.data.body(f"prop{index}")
-            found.append(TrueObject(prop, tuple(body.xpos.tolist()), body.xmat.reshape(3, 3).copy()))
+            rotation = body.xmat.reshape(3, 3).copy()
+            centre = body.xpos + rotation @ prop.scan.centre if prop.scan else body.xpos
+            found.append(TrueObject(prop, tuple(centre.tolist()), rotation))
         return found
 
     def gripped(self) -> int | None:
@@ -91,11 +104,26 @@ class World:
             (i for i in range(len(self.props)) if self.model.body(f"prop{i}").id in left & right), None
         )
 
+    def overlaps(self) -> dict[tuple[int, int], float]:
+        """How deep pairs of objects are in each other, by their indices."""
+        mujoco.mj_forward(self.model, self.data)
+        first = self.model.nbody - len(self.props)
+        depths: dict[tuple[int, int], float] = {}
+        for contact in self.data.contact:
+            one, other = sorted(int(body) - first for body in self.model.geom_bodyid[contact.geom])
+            if one >= 0:
+                depths[one, other] = max(depths.get((one, other), 0.0), -float(contact.dist))
+        return depths
+
     def set_down(self, index: int, position: tuple[float, float], yaw: float) -> None:
         """A person's doing: stand an object on the table."""
         joint = self.data.joint(self.model.body(f"prop{index}").jntadr[0])
-        height = self.props[index].extent[2] / 2 + 0.001
-        joint.qpos[:] = (*position, height, np.cos(yaw / 2), 0, 0, np.sin(yaw / 2))
+        prop = self.props[index]
+        centre = (*position, prop.extent[2] / 2 + 0.001)
+        if prop.scan:
+            joint.qpos[:] = pose_of(prop.scan, centre, yaw)
+        else:
+            joint.qpos[:] = (*centre, np.cos(yaw / 2), 0, 0, np.sin(yaw / 2))
         joint.qvel[:] = 0
         mujoco.mj_forward(self.model, self.data)
 
@@ -103,7 +131,7 @@ class World:
         """A person's doing: bring another object."""
         before = self.data
         self.props.append(prop)
-        self._shades.append(shade(prop.color, self._random))
+        self._shades.append(shade(prop.color or "white", self._random))
         self.model, self.data = self._build()
         self.data.time, self.data.ctrl[:] = before.time, before.ctrl
         self.data.qpos[: before.qpos.size], self.data.qvel[: before.qvel.size] = before.qpos, before.qvel
@@ -128,12 +156,25 @@ class World:
             group=BACKDROP,
         )
         plane = mujoco.mjtGeom.mjGEOM_PLANE
-        spec.worldbody.add_geom(name="floor", type=plane, size=(3, 3, 1), pos=(0, 0, FLOOR), group=BACKDROP)
+        spec.worldbody.add_geom(
+            name="floor", type=plane, size=(3, 3, 1), pos=(0, 0, FLOOR), rgba=(*FLOOR_COLOR, 1), group=BACKDROP
+        )
         fr3.add_arm(spec, self.workspace.hand)
         for index, prop in enumerate(self.props):
-            add_prop(spec, f"prop{index}", prop, self._shades[index])
+            if prop.scan:
+                add_scan(spec, f"prop{index}", prop.scan, prop.centre, prop.yaw)
+            else:
+                add_prop(spec, f"prop{index}", prop, self._shades[index])
+        if self.has_scans:
+            furnish(spec, TABLE_COLOR)
+        self._awake_within = np.array([_awake_within(prop) for prop in self.props])
         model = spec.compile()
         return model, mujoco.MjData(model)
+
+
+def _awake_within(prop: Prop) -> float:
+    """A scan may be held far from its middle."""
+    return AWAKE_WITHIN + max(prop.extent) / 2 if prop.scan else AWAKE_WITHIN
 
 
 def new_spec() -> Any:

@@ -77,8 +77,19 @@ function unitMeshes() {
   };
 }
 
-/** A recorded shape as scaled unit meshes in its body's frame. A type that is not known has none. */
-function piecesOf({ type, size, position, rotation, color }) {
+/** A recorded mesh, whose corners are in millimetres, with a normal for each face. */
+function facetted(triangles) {
+  const mesh = [];
+  for (let start = 0; start < triangles.length; start += 9) {
+    const [a, b, c] = [0, 3, 6].map((at) => triangles.slice(start + at, start + at + 3));
+    const normal = cross(...[b, c].map((corner) => corner.map((value, i) => value - a[i])));
+    mesh.push(...a, ...normal, ...b, ...normal, ...c, ...normal);
+  }
+  return mesh;
+}
+
+/** A recorded shape as scaled meshes in its body's frame. A type that is not known has none. */
+function piecesOf({ type, size, position, rotation, color, triangles }) {
   const [radius, half] = size;
   const piece = (mesh, scale, z = 0) => ({
     mesh, scale, color, offset: multiply(poseMatrix(position, rotation), poseMatrix([0, 0, z])),
@@ -91,6 +102,7 @@ function piecesOf({ type, size, position, rotation, color }) {
     case "sphere": return [ball(0)];
     case "cylinder": return [tube()];
     case "capsule": return [tube(), ball(half), ball(-half)];
+    case "mesh": return [piece(facetted(triangles), [0.001, 0.001, 0.001])];
     default: return [];
   }
 }

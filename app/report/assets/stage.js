@@ -50,7 +50,10 @@ class Stage {
     this.bodies = motion.bodies.map(({ track, shapes }) => ({ track, pieces: shapes.flatMap(piecesOf) }));
     // The recording begins once the scene has settled; until then, show it as it was first recorded.
     this.begins = Math.min(...motion.bodies.map(({ track }) => track[0]?.[0] ?? Infinity));
-    this.meshes = Object.fromEntries(Object.entries(unitMeshes()).map(([name, mesh]) => [name, this.upload(mesh)]));
+    const units = new Map(Object.entries(unitMeshes()).map(([name, mesh]) => [name, this.upload(mesh)]));
+    for (const piece of this.bodies.flatMap(({ pieces }) => pieces)) {
+      piece.mesh = units.get(piece.mesh) ?? this.upload(piece.mesh);
+    }
     this.programs = { depth: this.link(DEPTH_ONLY), shaded: this.link(SHADED) };
     this.shadow = this.shadowMap();
     gl.enable(gl.DEPTH_TEST);
@@ -160,8 +163,8 @@ class Stage {
         gl.uniformMatrix4fv(uniforms.model, false, model);
         gl.uniform3fv(uniforms.scale, scale);
         gl.uniform3fv(uniforms.color, color);
-        gl.bindVertexArray(this.meshes[mesh].array);
-        gl.drawArrays(gl.TRIANGLES, 0, this.meshes[mesh].count);
+        gl.bindVertexArray(mesh.array);
+        gl.drawArrays(gl.TRIANGLES, 0, mesh.count);
       }
     };
     pass(this.programs.depth, this.shadow, [SHADOW_SIZE, SHADOW_SIZE], sunCamera);

@@ -1,0 +1,144 @@
+"""How well the depth agrees with a mask, and what shape it has there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from planproof.perception.frame import Floats, Mask
+from planproof.perception.naming.histogram import histogram, likeness
+from planproof.perception.segmentation.prompts import Window
+from planproof.perception.segmentation.relief import Relief
+
+MISALIGNED = 0.004
+"""Metres by which a depth camera's edges may lie beside the picture's."""
+TOUCHING = 0.015
+HOLLOW = 0.002
+"""A surface whose middle lies this far behind its edge is the inside of something."""
+
+
+class Surfaces:
+    """The depth in one window, cut along its creases into smooth surfaces."""
+
+    def __init__(self, relief: Relief, window: Window) -> None:
+        part = window.slices
+        self.pixel, self.wanted = relief.pixel, window.wanted
+        self.points, self.color = relief.points[part], relief.frame.color[part]
+        self.plain = relief.plain[part]
+        self.eye = relief.frame.camera_to_base[:3, 3]
+        self.slack = max(round(MISALIGNED / relief.pixel), 1)
+        self.background = self.shrunk(relief.background[part])
+        self.solid = window.wanted & ~relief.void[part] & np.isfinite(self.points[..., 2])
+        smooth = ndimage.minimum_filter(window.wanted & ~relief.creases[part], 3)
+        self.labels: NDArray[np.integer] = ndimage.label(smooth)[0]
+        # Near an edge, a mask and the depth need not agree.
+        self.labels[~self.shrunk(window.wanted)] = 0
+        self.sizes = np.bincount(self.labels.ravel())
+
+    def shrunk(self, mask: Mask) -> Mask:
+        return np.asarray(ndimage.minimum_filter(mask, 2 * self.slack + 1))
+
+    def grown(self, mask: Mask) -> Mask:
+        return np.asarray(ndimage.maximum_filter(mask, 2 * self.slack + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A candidate mask, measured against the depth."""
+
+    mask: Mask
+    score: float
+    surfaces: Surfaces
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def share_in(self, other: Mask) -> float:
+        return int(np.count_nonzero(self.mask & other)) / max(self.area, 1)
+
+    @cached_property
+    def overlaps(self) -> NDArray[np.integer]:
+        """How many of its pixels each smooth surface has."""
+        return np.bincount(self.surfaces.labels[self.mask], minlength=len(self.surfaces.sizes) + 1)[1:]
+
+    @cached_property
+    def cut(self) -> float:
+        """How much of it is a piece out of a larger smooth surface, as a label or a box's face is."""
+        inside = self.overlaps[:-1]
+        return float(np.minimum(inside, self.surfaces.sizes[1:] - inside).sum() / max(inside.sum(), 1))
+
+    @property
+    def is_one_surface(self) -> bool:
+        return bool(self.overlaps.max() > 0.85 * max(self.overlaps.sum(), 1))
+
+    @property
+    def weight(self) -> float:
+        """The larger counts for more, and of two that are much alike the surer."""
+        return self.area * self.score * (1 - self.cut)
+
+    @cached_property
+    def middle(self) -> Floats:
+        """Row and column."""
+        return np.asarray(np.argwhere(self.mask).mean(axis=0))
+
+    @cached_property
+    def colors(self) -> Floats:
+        return histogram(self.surfaces.color[self.mask][::3].astype(float))
+
+    def has_paint_of(self, other: "Region") -> bool:
+        """Whether both are plain, and of one colour."""
+        is_plain = np.sort(self.colors)[-8:].sum() > 0.6
+        return bool(is_plain) and likeness(self.colors, other.colors) > 0.65
+
+    def touches(self, other: "Region") -> bool:
+        mine, theirs = (each.surfaces.points[each.mask & each.surfaces.solid][::5] for each in (self, other))
+        if not (len(mine) and len(theirs)):
+            return False
+        gaps = KDTree(mine).query(theirs, distance_upper_bound=TOUCHING)[0]
+        return bool(np.count_nonzero(np.isfinite(gaps)) > 2)
+
+    def is_cut_by(self, cover: "Region") -> bool:
+        """Whether much of its edge runs along the cover's."""
+        surfaces = self.surfaces
+        edge = self.mask & ~surfaces.shrunk(self.mask)
+        along = edge & surfaces.grown(surfaces.grown(surfaces.grown(cover.mask)))
+        return bool(np.count_nonzero(along) > 0.2 * np.count_nonzero(edge))
+
+    @cached_property
+    def points(self) -> Floats:
+        """Without those at its edge, unless it is all edge."""
+        own = self.mask & self.surfaces.solid
+        inner = own & self.surfaces.shrunk(self.mask)
+        return np.asarray(self.surfaces.points[inner if np.count_nonzero(inner) > 20 else own])
+
+    @cached_property
+    def top(self) -> float:
+        return float(np.quantile(self.points[:, 2], 0.97)) if len(self.points) else 0.0
+
+    @cached_property
+    def thickness(self) -> float:
+        """Of its thickest part, as it shows."""
+        inward = ndimage.distance_transform_cdt(self.mask, metric="taxicab")
+        return 2 * float(inward.max()) * self.surfaces.pixel
+
+    @cached_property
+    def length(self) -> float:
+        rows, columns = np.nonzero(self.mask)
+        return float(max(np.ptp(rows), np.ptp(columns))) * self.surfaces.pixel
+
+    @cached_property
+    def is_hollow(self) -> bool:
+        """Whether it curves away from the camera, as the inside of a cup does."""
+        if len(self.points) < 30:
+            return False
+        centred = self.points[:: len(self.points) // 500 + 1] - self.points.mean(axis=0)
+        axes = np.linalg.svd(centred, full_matrices=False)[2]
+        towards = axes[2] * np.sign(axes[2] @ (self.surfaces.eye - self.points.mean(axis=0)))
+        across, height = centred @ axes[:2].T, centred @ towards
+        outward = np.linalg.norm(across / np.maximum(across.std(axis=0), 1e-6), axis=1)
+        middle = outward < np.median(outward)
+        return bool(height[~middle].mean() - height[middle].mean() > HOLLOW)

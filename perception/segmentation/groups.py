@@ -1,0 +1,71 @@
+"""Tell a mask of several objects from a mask of one object with several parts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from planproof.perception.segmentation.agreement import Region
+
+SURE = 0.8
+THINNEST_PART = 0.018
+"""What is thinner is a handle, a strap or a rim."""
+KNOB = 0.05
+"""What is shorter, and crowns something not much wider, is its cap."""
+FOR_TWO, FOR_EACH_MORE = 0.3, 0.03
+"""A model is nearly as sure of a stack as of its objects, so these count in favour of a few parts."""
+FEW = 4
+ONE_SURFACE = 0.7
+"""The least score of a part that the depth shows to be one smooth surface."""
+
+
+def is_group(whole: Region, regions: Sequence[Region]) -> bool:
+    """Whether solid things among `regions`, each whole by itself, make it up better than it does as one."""
+    inside = [
+        each
+        for each in regions
+        if each.area < 0.97 * whole.area
+        and each.share_in(whole.mask) > 0.85
+        and each.thickness > THINNEST_PART
+    ]
+    inside.sort(key=lambda each: each.weight, reverse=True)
+    firsts = [each for each in inside if each.score >= SURE]
+    return any(_outweigh(_divided(whole, [first, *inside]), whole) for first in firsts[:4])
+
+
+def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
+    parts, taken = [], np.zeros(whole.mask.shape, bool)
+    for region in inside:
+        if region.share_in(taken) < 0.25:
+            parts.append(region)
+            taken |= region.mask
+    surfaces = whole.surfaces
+    rest = Region(whole.mask & surfaces.wanted & ~surfaces.grown(taken), 0.0, surfaces)
+    if rest.is_one_surface and rest.area > 0.15 * whole.area and rest.thickness > THINNEST_PART:
+        parts.append(rest)
+    return parts
+
+
+def _outweigh(parts: Sequence[Region], whole: Region) -> bool:
+    own = []
+    for part in parts:
+        others = [each for each in parts if each is not part]
+        # Among many parts, pairs of one paint are wings and wheels.
+        is_twin = len(parts) > FEW and any(part.has_paint_of(other) for other in others)
+        if not is_twin and not any(belongs_to(part, other) for other in others):
+            own.append(part)
+    if len(own) < 2:
+        return False
+    evidence = sum(part.area * _support(part) for part in own) / whole.area
+    return evidence + max(FOR_TWO - FOR_EACH_MORE * (len(parts) - 2), 0) > whole.score
+
+
+def _support(part: Region) -> float:
+    return max(part.score, ONE_SURFACE) if part.is_one_surface else part.score
+
+
+def belongs_to(part: Region, other: Region) -> bool:
+    """As its inside, or as its cap."""
+    is_inside = part.is_hollow and abs(part.top - other.top) < 0.012
+    crowns = part.top > other.top and part.area < other.area and not other.is_hollow
+    is_cap = crowns and part.length < KNOB and other.thickness < 2.5 * part.length
+    return (is_inside or is_cap) and part.touches(other)

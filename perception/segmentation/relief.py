@@ -1,0 +1,123 @@
+"""What the depth says of each pixel: bare table, something on it, the robot, or the room."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from planproof.perception.frame import Floats, Frame, Mask
+from planproof.perception.geometry.cloud import climb_of
+from planproof.perception.geometry.table_top import TableTop
+from planproof.perception.segmentation.foreground import foreground
+
+THINNEST = 0.003
+"""What is lower than this is a sheet of paper or a stain."""
+CREASE_WIDTH, CREASE_DEPTH = 0.008, 0.003
+"""A crease lies this far behind the line between the points that far to each side of it."""
+SPECK = 0.005
+"""Metres across. A patch of missing depth that is narrower is noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """Each array has the frame's size. Heights are measured from the table."""
+
+    frame: Frame
+    top: TableTop
+    points: Floats
+    """From smoothed depth. NaN where there is none."""
+    standing: Mask
+    """On the table, and above it."""
+    void: Mask
+    """In front of the table, with no depth and another colour: something black, shiny or clear."""
+    arm: Mask
+    """The robot, with anything that it holds."""
+    background: Mask
+    """Bare table, or the room."""
+    plain: Mask
+    """Of the table's colour."""
+    creases: Mask
+    """Where two things could meet: at a hollow fold, behind a step in the depth, or with no depth."""
+    pixel: float
+    """The width of a pixel on the table, in metres."""
+
+    @property
+    def occupied(self) -> Mask:
+        return self.standing | self.void
+
+
+def relief_of(frame: Frame, top: TableTop) -> Relief:
+    """Of a levelled frame."""
+    known = frame.depth > 0
+    depth = _smoothed(frame.depth)
+    rows, columns = np.indices(depth.shape)
+    points = frame.unproject(columns, rows, np.where(known, depth, np.nan))
+    heights = points[..., 2]
+
+    parts = foreground(frame, top, find_edge=True)
+    raised = np.zeros(depth.shape, bool)
+    raised[parts.standing.rows, parts.standing.columns] = True
+    pixel = _pixel_width(frame, raised)
+
+    plain = top.could_be(frame.color.reshape(-1, 3).astype(np.float32)).reshape(depth.shape)
+    over_table = _over_table(frame, top)
+    low = over_table & (np.abs(heights) < top.lowest + 0.002)
+    thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
+    standing = raised | _without_specks(thin, pixel)
+    void = _without_specks(over_table & ~known & ~plain, pixel)
+    background = known & ~standing & ~parts.arm & ~(low & ~plain)
+    creases = _creases(depth, pixel, top.roughness) | ~known
+    return Relief(frame, top, points, standing, void, parts.arm, background, plain, creases, pixel)
+
+
+def _smoothed(depth: Floats) -> Floats:
+    """Without blurring a step: each pixel is averaged with those of its neighbours that are as deep."""
+    padded = np.pad(depth, 2)
+    height, width = depth.shape
+    total, count = np.zeros_like(depth), np.zeros_like(depth)
+    for down, right in np.ndindex(5, 5):
+        neighbour = padded[down : down + height, right : right + width]
+        alike = np.abs(neighbour - depth) < 0.008
+        total += neighbour * alike
+        count += alike
+    return np.asarray(np.where(depth > 0, total / count, 0))
+
+
+def _pixel_width(frame: Frame, raised: Mask) -> float:
+    among = raised if raised.any() else frame.depth > 0
+    return float(np.median(frame.depth[among])) / frame.fx
+
+
+def _over_table(frame: Frame, top: TableTop) -> Mask:
+    """The pixels whose rays would meet the table if nothing stood on it."""
+    step = 4
+    climb = climb_of(frame)[::step, ::step]
+    rows, columns = np.indices(climb.shape) * step
+    depth = frame.camera_to_base[2, 3] / np.maximum(-climb, 1e-3)
+    points = frame.unproject(columns, rows, depth.astype(np.float32))
+    inside = top.inset(points.reshape(-1, 3)).reshape(climb.shape) > 0.015
+    height, width = frame.depth.shape
+    return np.asarray(inside.repeat(step, axis=0).repeat(step, axis=1)[:height, :width])
+
+
+def _without_specks(mask: Mask, pixel: float) -> Mask:
+    width = max(round(SPECK / pixel), 2)
+    return np.asarray(ndimage.grey_opening(mask, size=(width, width)))
+
+
+def _creases(depth: Floats, pixel: float, roughness: float) -> Mask:
+    # A plane is a straight line in inverse depth, whichever way it slopes.
+    nearness = 1 / np.where(depth > 0, depth, np.nan)
+    reach = max(round(CREASE_WIDTH / pixel), 2)
+    slant = round(reach * 0.7)
+    padded = np.pad(nearness, reach, constant_values=np.nan)
+    height, width = depth.shape
+
+    def shifted(down: int, right: int) -> Floats:
+        return padded[reach + down : reach + down + height, reach + right : reach + right + width]
+
+    creases = np.zeros(depth.shape, bool)
+    for down, right in ((0, reach), (reach, 0), (slant, slant), (slant, -slant)):
+        chord = 2 / (shifted(down, right) + shifted(-down, -right))
+        creases |= depth - chord > max(CREASE_DEPTH, 1.5 * roughness)
+    return creases
