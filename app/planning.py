@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike, fspath
+from os.path import isdir
 from typing import Any
 
 from planproof import events
 from planproof.domains import load_pack
 from planproof.lab.devices import CellSource
-from planproof.lab.stills import Stills
+from planproof.lab.stills import Stills, guessed_pose_warning
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
 from planproof.llm.task import Proposal, Proposer, Task
@@ -20,6 +21,7 @@ from planproof.methods.evaluator import decide
 from planproof.methods.method import Method, build_method
 from planproof.observing import observe
 from planproof.perception.detectors import Detector, open_detector
+from planproof.perception.naming.asking import Choose, in_terminal
 from planproof.plan_result import PlanResult, result_of
 from planproof.record.journal import Journal
 from planproof.robot.executor import Unchecked
@@ -48,6 +50,8 @@ def plan(
     listeners: Sequence[events.Listener] = (),
     cell: CellSource = None,
     robot: str | None = None,
+    choose: Choose | None = in_terminal,
+    device: str | None = None,
 ) -> PlanResult:
     """Plan from a photograph, a camera (as for `observe`) or a PDDL problem, which may have a picture.
 
@@ -56,7 +60,7 @@ def plan(
     if (camera is None) == (image is None and problem is None):
         what = "a camera cannot be combined with a file" if camera else "there is nothing to plan from"
         raise InputError.of("usage", what, fix="give --image FILE, --problem FILE, or else --camera")
-    pack, limits, finder = load_pack(domain), Limits(rounds=rounds), open_detector(detector)
+    pack, limits, finder = load_pack(domain), Limits(rounds=rounds), open_detector(detector, device)
     method = build_method(method, model, proposer=proposer)
     rounds = limits.rounds or method.rounds
     given: dict[str, Any] = {"domain": domain, "image": image, "camera": camera, "problem": problem}
@@ -67,14 +71,17 @@ def plan(
         look = observe(
             camera,
             domain=domain,
-            detector=finder,
+            detector=finder or detector,
             instruction=instruction,
             cell=cell,
             robot=robot,
+            choose=choose,
+            device=device,
             **simulated,
         )
-        Stills(look.frames, look.unplaced).need_calibration()
-        situation = from_look(instruction, for_instruction(pack, instruction, finder), look)
+        if not isdir(camera):
+            Stills(look.frames, look.unplaced).need_calibration()
+        situation, finder = from_look(instruction, look.pack or pack, look), look.detector
     elif problem is not None:
         shown = None if image is None else from_photograph(instruction, pack, image, None)
         situation = from_problem(instruction, pack, problem, shown)
@@ -97,6 +104,10 @@ def plan(
             journal.tell(events.Finished("failed", error.finding.message, 1, 0, (error.finding,)))
             raise
         result = result_of(revision, situation, method, journal.usage)
+        if situation.look and situation.look.unplaced:
+            result = replace(
+                result, findings=(*result.findings, guessed_pose_warning(situation.look.unplaced))
+            )
         _record(result, journal)
     return replace(result, report=journal.report)
 

@@ -11,6 +11,7 @@ from planproof.llm.task import Proposer, TaskChecker
 from planproof.loop.limits import Limits
 from planproof.methods.catalogue import CHECKERS
 from planproof.methods.method import build_method
+from planproof.perception.detectors.choice import BUILT_IN
 from planproof.plan_result import PlanResult
 from planproof.planning import plan
 from planproof.report.record import read_record
@@ -81,6 +82,7 @@ def replay(
         raise InputError.of("bad-option", message, folder, fix="pass the same --checker options")
     given = {key: _part(settings, key, kind, folder) for key, kind in _SETTINGS[recorded].items()}
     arguments = {key: value for key, value in given.items() if value is not None}
+    arguments.setdefault("detector", BUILT_IN)
     for key in arguments.keys() & {"domain", "scene", "image", "camera", "problem", "cell"}:
         there = Path(str(started.get("directory", "")), arguments[key])
         if there.exists() and there.resolve() != Path(arguments[key]).resolve():

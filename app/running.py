@@ -18,6 +18,7 @@ from planproof.loop.limits import Limits
 from planproof.loop.vocabulary import for_instruction
 from planproof.methods.method import Method, build_method
 from planproof.perception.detectors import Detector, open_detector
+from planproof.perception.naming.asking import Choose, in_terminal
 from planproof.record.journal import Journal
 from planproof.robot.sim.recording import Recording
 from planproof.run_result import RunResult
@@ -51,6 +52,8 @@ def run(
     problem: str | PathLike[str] | None = None,
     world: object = None,
     fail_rate: float = 0.0,
+    choose: Choose | None = in_terminal,
+    device: str | None = None,
 ) -> RunResult:
     """Carry out an instruction, and say how it ended. Raises `InputError` before any motion on bad input.
 
@@ -58,6 +61,7 @@ def run(
     `model`, `method` and `proposer` are those of `build_method`. A model that stops answering raises too.
     `robot` is `sim`, `franka` or an address, and `cell` a planproof.toml. A real arm moves only once `ask`
     has returned True for the question that it is given, or with `yes`. A signal raises `Interrupted`.
+    `choose` is asked where it is a close call which objects a noun means. The detector runs on the `device`.
 
     With a `problem` there is no arm or camera. The loop acts in your `world`, which is an object, a class or
     `file.py:Class`, or else in a symbolic one, where each step fails at the `fail_rate`.
@@ -67,7 +71,7 @@ def run(
         limits or Limits(),
         rigs.SimOptions(scene, state, seed, (disturb,) if isinstance(disturb, str) else (*disturb,)),
     )
-    method, finder = build_method(method, model, proposer=proposer), open_detector(detector)
+    method, finder = build_method(method, model, proposer=proposer), open_detector(detector, device)
     with Interrupts() as interrupts, ExitStack() as opened:
         rig: rigs.Rig | WorldRig
         if problem is not None:
@@ -82,14 +86,16 @@ def run(
         else:
             sim.refuse()
             rig = opened.enter_context(rigs.real(cell, robot, camera, dry_run))
-        pack = for_instruction(pack, instruction, finder)
+        primitive = not isinstance(rig, rigs.Rig) or rig.cell.primitive
+        finder = finder or open_detector(detector, device, primitive)
+        pack = for_instruction(pack, instruction, finder, primitive)
 
         def tell(event: events.Event) -> None:
             with interrupts.held_back():
                 journal.tell(event)
 
         consent = Consent(None if yes or rig.is_harmless or (dry_run and problem) else ask, rig.question)
-        loop = Loop(instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run)
+        loop = Loop(instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run, choose)
         journal = Journal(method, pack, rig.clock, out, listeners)
         settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
         settings |= (

@@ -26,7 +26,7 @@ from planproof.perception.detectors.masks import box_iou, box_of
 from planproof.perception.frame import Frame, load_frame
 from planproof.perception.picture import annotate
 from planproof.perception.scene import Scene
-from planproof.perception.shapes.survey import Survey
+from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker
 
 TOY_PLANE = {"frame0": (106, 110, 111, 112), "frame1": (108, 110, 111, 112)}
@@ -146,7 +146,7 @@ class Judged:
 
 def judge(frame, labels, categories):
     began = time.process_time()
-    survey = Survey(categories.values(), None)
+    survey = ShapeSurvey(categories.values(), None)
     survey.add(frame)
     scene = Tracker().scene(survey)
     return scored(scene, labels, time.process_time() - began)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Shape = Literal["box", "cylinder", "ellipsoid", "lobed"]
@@ -12,13 +13,21 @@ SIZES = {"small": 0.75, "medium": 1.0, "large": 1.25}
 
 
 @dataclass(frozen=True)
+class Mention:
+    phrase: str
+    """In the user's own words, which may be a synonym."""
+    is_moved: bool = False
+    """Whether it is only ever a thing to move. A cup is then an item, though it could hold things."""
+
+
+@dataclass(frozen=True)
 class Category:
     """A kind of object: what the simulator builds, perception looks for and instructions name."""
 
     name: str
     """As people write it: `bell pepper`."""
     shape: Shape | Literal["unknown"]
-    """Unknown for a noun from an instruction: only a detector can find those, and `size` means nothing."""
+    """Unknown for a thing that is known only by its name or its pictures. `size` then means nothing."""
     size: tuple[float, float, float]
     """Length, width and height in metres, of a medium one standing upright."""
     holds: bool = False
@@ -28,11 +37,20 @@ class Category:
     """Other singular names: `block` for a cube."""
     usual_colors: tuple[str, ...] = ()
     """Breaks ties between look-alike shapes. Empty where any colour is as likely."""
+    pictures: tuple[Path, ...] = ()
+    """Examples, for a thing that has no common name."""
+    mention: Mention | None = None
+    """How the instruction at hand speaks of it, where things are named by their looks."""
 
     @property
     def symbol(self) -> str:
         """The name in PDDL."""
         return self.name.replace(" ", "_")
+
+    @property
+    def phrase(self) -> str:
+        """What a model is asked for."""
+        return self.mention.phrase if self.mention else self.name
 
     @property
     def has_shape(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TypeVar, cast, get_args
 
 from .category import COLORS, SIZES, Category, Shape
@@ -52,7 +53,12 @@ def _names(key: str, entry: Table) -> tuple[str, str, tuple[str, ...]]:
 
 
 def _category(key: str, entry: Table) -> Category:
-    entry.allow(("shape", "size", "holds", "plural", "synonyms", "usual_colors"))
+    entry.allow(("shape", "size", "holds", "plural", "synonyms", "usual_colors", "pictures"))
+    pictures = _pictures(entry)
+    if pictures and not entry.entries.keys() & {"shape", "size"}:
+        name, many, synonyms = _names(key, entry)
+        holds = bool(entry.get("holds", bool))
+        return Category(name, "unknown", (0.0, 0.0, 0.0), holds, many, synonyms, pictures=pictures)
     entry.need("shape", str)
     shape = cast(Shape, entry.choice("shape", get_args(Shape), "shapes"))
     size = entry.need("size", list)
@@ -67,7 +73,16 @@ def _category(key: str, entry: Table) -> Category:
     name, many, synonyms = _names(key, entry)
     length, width, height = map(float, size)
     usual = tuple(color.replace("gray", "grey") for color in colors)
-    return Category(name, shape, (length, width, height), holds, many, synonyms, usual)
+    return Category(name, shape, (length, width, height), holds, many, synonyms, usual, pictures)
+
+
+def _pictures(entry: Table) -> tuple[Path, ...]:
+    """They are found from the file that lists them."""
+    paths = tuple(entry.source().file.parent / name for name in entry.texts("pictures"))
+    for path in paths:
+        if not path.is_file():
+            raise entry.error("pictures", f"there is no file {str(path)!r}", "give its path from this file")
+    return paths
 
 
 def _group(key: str, entry: Table, categories: Mapping[str, Category]) -> Group:

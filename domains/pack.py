@@ -137,6 +137,8 @@ class Pack:
     def nouns(self) -> Iterator[Term]:
         """Each name and synonym of each category and group."""
         for name, category in self.categories.items():
+            if name in self.groups:
+                continue
             yield Term(name, category.plural or plural(name), (name,))
             yield from (Term(word, plural(word), (name,)) for word in category.synonyms)
         for name, group in self.groups.items():

@@ -21,6 +21,8 @@ FORMAT = 1
 MILLIMETRE = 0.001
 FARTHEST = 10.0
 """Metres from the base to a camera. A larger number is most likely in millimetres or centimetres."""
+FIRST_SIMULATED_LENS = (440.0, 440.0, 423.5, 239.5)
+"""Stored frames with exactly this lens are the simulator's, from before they were marked as `primitive`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Frame:
     camera_to_base: Floats
     primitive: bool = False
     """Whether the simulator drew it from a pack's plain shapes, which need no model to be recognised."""
+    is_placed: bool = True
+    """False where `camera_to_base` was not measured against a robot."""
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The column, row and depth at which each base-frame point would show."""
@@ -85,6 +89,10 @@ def save_frame(frame: Frame, folder: Path) -> None:
             Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     camera: dict[str, Any] = {key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")}
     camera |= {"depth_scale": MILLIMETRE, "camera_to_base": frame.camera_to_base.tolist()}
+    if not frame.is_placed:
+        del camera["camera_to_base"]
+    if frame.primitive:
+        camera["primitive"] = True
     write_whole(folder / "camera.json", json.dumps({"format": FORMAT, **camera}) + "\n")
 
 
@@ -105,8 +113,11 @@ def load_frame(folder: Path) -> Frame:
         raise _bad_frame(path, "fx, fy and depth_scale must be positive numbers")
     if scale >= 0.1:
         raise _bad_frame(path, f"depth_scale is metres for each unit, such as 0.001, and cannot be {scale:g}")
-    pose = _camera_to_base(camera, path)
-    return Frame(color, depth.astype(np.float32) * np.float32(scale), fx, fy, cx, cy, pose)
+    is_placed = camera.get("camera_to_base") is not None
+    pose = _camera_to_base(camera, path) if is_placed else np.eye(4)
+    primitive = camera.get("primitive") is True or (fx, fy, cx, cy) == FIRST_SIMULATED_LENS
+    metres = depth.astype(np.float32) * np.float32(scale)
+    return Frame(color, metres, fx, fy, cx, cy, pose, primitive, is_placed)
 
 
 def _number(camera: dict[str, Any], key: str, path: Path) -> float:
@@ -123,8 +134,6 @@ def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
     # Late, as it loads SciPy, which most users of a frame's type never need.
     from planproof.perception.calibration.transforms import rigid
 
-    if "camera_to_base" not in camera:
-        raise _bad_frame(path, "'camera_to_base' is missing")
     try:
         pose = rigid(camera["camera_to_base"])
     except ValueError as error:

@@ -52,24 +52,24 @@ Reading = tuple[tuple[str, ...], bool | None]
 Measurement = Callable[[Subject], Iterator[Reading]]
 
 
-def _attribute(name: str, value: str | None, values: Collection[str]) -> Iterator[Reading]:
-    for each in values if value is None else [value]:
-        yield (name, each.replace(" ", "_")), None if value is None else True
-
-
 def _color(subject: Subject) -> Iterator[Reading]:
     for thing in subject.scene.objects:
-        yield from _attribute(thing.name, thing.color, COLORS)
+        for color in COLORS:
+            if (truth := thing.has_color(color)) is not False:
+                yield (thing.name, color), truth
 
 
 def _category(subject: Subject) -> Iterator[Reading]:
     for thing in subject.scene.objects:
-        yield from _attribute(thing.name, thing.category, subject.categories)
+        for category in subject.categories:
+            if (truth := thing.is_a(category)) is not False:
+                yield (thing.name, category.replace(" ", "_")), truth
 
 
 def _size(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        yield from _attribute(thing.name, thing.size, SIZES)
+        for size in SIZES if thing.size is None else [thing.size]:
+            yield (thing.name, size), None if thing.size is None else True
 
 
 def _further_left(subject: Subject) -> Iterator[Reading]:
@@ -88,7 +88,7 @@ def _in_work_area(subject: Subject) -> Iterator[Reading]:
 
 def _narrow_enough(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        unmeasured = thing.presence == "hidden" and thing.category is None
+        unmeasured = thing.presence == "hidden" and thing.category is None and thing.body is None
         yield (thing.name,), None if unmeasured else bool(possible_grasps(thing, subject.workspace.hand))
 
 

@@ -1,29 +1,55 @@
-"""A frame or a photograph with its objects boxed and named."""
+"""A frame or a photograph with its objects outlined and named."""
 
 import itertools
 from collections.abc import Collection, Mapping
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
-from planproof.perception.frame import Frame
-from planproof.perception.scene import Box, Scene
+from planproof.perception.frame import Frame, Mask
+from planproof.perception.scene import Box, Scene, SceneObject
 
 SCALE = 1.5
 """Enlarged, so that the labels stay sharp and small."""
 INK, PAPER, CONTAINER, DOUBT = (20, 24, 30), (255, 255, 255), (150, 235, 255), (255, 200, 60)
+TINTS = ((0, 229, 255), (255, 64, 200), (130, 255, 60), (255, 235, 0), (150, 130, 255), (255, 255, 255))
 
 Rectangle = tuple[float, float, float, float]
 
 
 def annotate(frame: Frame, scene: Scene) -> Image.Image:
+    """Where masks made the objects, they are shown in place of boxes, with how sure each name is."""
     height, width = frame.depth.shape
-    image = Image.fromarray(frame.color).resize(
-        (round(width * SCALE), round(height * SCALE)), Image.Resampling.BILINEAR
-    )
-    boxes = {thing.name: _around(thing.box, SCALE) for thing in scene.objects if thing.box}
-    containers = {thing.name for thing in scene.objects if thing.holds}
-    unknown = {thing.name for thing in scene.objects if thing.category is None}
-    return _draw(image, boxes, max(image.width // 85, 11), containers, unknown)
+    size = round(width * SCALE), round(height * SCALE)
+    image = Image.fromarray(frame.color).resize(size, Image.Resampling.BILINEAR)
+    shown = [thing for thing in scene.objects if thing.box]
+    masked = set()
+    for thing, tint in zip(shown, itertools.cycle(TINTS)):
+        if thing.instance and thing.instance.mask is not None:
+            _tint(image, thing.instance.mask, tint)
+            masked.add(_label(thing))
+    boxes = {_label(thing): _around(thing.box, SCALE) for thing in shown if thing.box}
+    containers = {_label(thing) for thing in shown if thing.holds}
+    unknown = {_label(thing) for thing in shown if thing.category is None}
+    return _draw(image, boxes, max(image.width // 85, 11), containers, unknown, masked)
+
+
+def _label(thing: SceneObject) -> str:
+    if thing.naming is None:
+        return thing.name
+    scores = thing.naming.scores
+    if thing.category and thing.category in scores:
+        return f"{thing.name} {scores[thing.category]:.2f}"
+    if thing.naming.doubtful:
+        guess = thing.naming.doubtful[0]
+        return f"{thing.name} ({guess}? {scores[guess]:.2f})"
+    return thing.name
+
+
+def _tint(image: Image.Image, mask: Mask, color: tuple[int, int, int]) -> None:
+    inside = Image.fromarray(mask).convert("L").resize(image.size, Image.Resampling.BILINEAR)
+    edge = ImageChops.subtract(inside.filter(ImageFilter.MaxFilter(5)), inside)
+    image.paste(color, mask=inside.point(lambda level: level // 6))
+    image.paste(color, mask=edge)
 
 
 def mark(image: Image.Image, boxes: Mapping[str, Box]) -> Image.Image:
@@ -38,10 +64,13 @@ def _draw(
     letters: int,
     containers: Collection[str] = (),
     unknown: Collection[str] = (),
+    masked: Collection[str] = (),
 ) -> Image.Image:
     draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(letters)
     taken = [box for name, box in boxes.items() if name not in containers]
     for name, box in boxes.items():
+        if name in masked:
+            continue
         color = DOUBT if name in unknown else CONTAINER if name in containers else PAPER
         # A dark edge keeps a white box visible on a white table.
         draw.rectangle((box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), outline=(*INK, 150))

@@ -1,7 +1,12 @@
 """What perception reports: named objects in the robot's base frame (metres; x forward, y left, z up)."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from planproof.perception.geometry.body import Body
+    from planproof.perception.tracking.instance import Instance
 
 Vector = tuple[float, float, float]
 Box = tuple[int, int, int, int]
@@ -10,6 +15,21 @@ Pixel = tuple[int, int]
 
 Outline = Literal["round", "square"]
 Presence = Literal["seen", "hidden", "held"]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What an object's looks say of it. It may answer to several categories: mustard, and bottle."""
+
+    sure: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    """It is known not to be of any category that is neither sure nor doubtful."""
+    colors: tuple[str, ...] = ()
+    """Those that it could be said to have, where no one is clear."""
+    scores: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """From 0 to 1, for each sure or doubtful category."""
+    unsettled: float = 0.0
+    """How much another view could change what it is called, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +66,23 @@ class SceneObject:
     """Whether its category or colour comes from an earlier look."""
     lacks_depth: bool = False
     """Whether so much of its depth is missing that its pose is a guess, which no motion may rest on."""
+    naming: Naming | None = None
+    """This and the next two are None for a thing that was recognised by fitting the pack's shapes."""
+    body: "Body | None" = field(default=None, repr=False)
+    instance: "Instance | None" = field(default=None, repr=False, compare=False)
+
+    def is_a(self, category: str) -> bool | None:
+        category = category.replace("_", " ")
+        if self.naming is None:
+            return None if self.category is None else self.category.replace("_", " ") == category
+        return None if category in self.naming.doubtful else category in self.naming.sure
+
+    def has_color(self, color: str) -> bool | None:
+        if self.color is not None:
+            return self.color == color
+        if self.naming is None or color in self.naming.colors:
+            return None
+        return False
 
     @property
     def top(self) -> float:
@@ -56,6 +93,7 @@ class SceneObject:
         return self.position[2] - self.extent[2] / 2
 
     def to_json(self) -> dict[str, Any]:
+        naming = self.naming or Naming()
         return {
             "name": self.name,
             "category": self.category or "unknown",
@@ -70,6 +108,10 @@ class SceneObject:
             "inside": self.inside,
             "tracked": self.tracked,
             "lacks_depth": self.lacks_depth,
+            "holds": self.holds,
+            "flat_top": self.flat_top,
+            "scores": {name: round(score, 2) for name, score in naming.scores.items()},
+            "doubtful": list(naming.doubtful),
         }
 
 

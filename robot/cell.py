@@ -25,3 +25,7 @@ class Cell:
     rules: Rules = field(default_factory=Rules)
     still_views: int = 0
     """If not 0, a look is this many frames, and the arm does not move for it."""
+    primitive: bool = False
+    """Whether all that its camera shows are the simulator's plain shapes."""
+    is_known: bool = True
+    """False for stored frames with no cell's file. They have to show the table's edge and the hand's load."""

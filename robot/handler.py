@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from planproof.perception.affordances.grasps import Grasp, facing
+from planproof.perception.affordances.grasp import CAMERA_REACH, Grasp, facing, standoff
+from planproof.perception.geometry.body import to_base
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracking.tracker import Tracker
@@ -12,6 +13,7 @@ from planproof.robot.cell import Cell
 
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
+EMPTY_AT_RIM = 0.001
 HEADROOM = 0.04
 LOWEST_TRAVEL = 0.17
 FOLDED, HAND_LENGTH = 0.308, 0.255
@@ -22,6 +24,8 @@ APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
 RESTING = 0.005
+SAG, SAG_AT_RIM = 0.1, 0.25
+"""Of the lever from the grip point to the centre of mass."""
 
 
 class SkillFailed(Exception):
@@ -40,9 +44,17 @@ class Grip:
     grasp: Grasp
 
     @property
+    def least_gap(self) -> float:
+        return EMPTY_AT_RIM if self.grasp.at_rim else EMPTY
+
+    @property
     def hanging(self) -> float:
-        """How far the object reaches below the grip point."""
-        return self.grasp.position[2] - self.thing.bottom
+        """How far the object reaches below the grip point. One that is held off its balance sags."""
+        below = self.grasp.position[2] - self.thing.bottom
+        if self.thing.body is None:
+            return below
+        lever = math.dist(to_base(self.thing.body.balance, self.thing), self.grasp.position[:2])
+        return below + lever * (SAG_AT_RIM if self.grasp.at_rim else SAG)
 
 
 class Handler:
@@ -55,12 +67,15 @@ class Handler:
         self.closing_on: float | None = None
         """The width that the fingers should meet as they close. None if they close on nothing."""
         self._yaw: float | None = None
+        self._tilt = 0.0
         self._became: dict[SceneObject, SceneObject] = {}
 
-    def travel_to(self, position: Vector, scene: Scene, yaw: float = 0.0) -> None:
+    def travel_to(self, position: Vector, scene: Scene, yaw: float = 0.0, tilt: float = 0.0) -> None:
         """Cross over everything on the table, and stop above a position that the hand could go down to."""
-        self._yaw = facing(yaw, *position[:2])
+        self._yaw, self._tilt = facing(yaw, *position[:2]), tilt
         pose = self._pose(position, scene)
+        if tilt:
+            pose = self._pose(standoff(position, self._yaw, tilt), scene)
         height = self._travel_height(scene, self.grip.hanging if self.grip else 0.0)
         if (now := self._arm.pose()).position[2] < height - RESTING:
             self._arm.move(now.at_height(height), gently=True)
@@ -84,13 +99,13 @@ class Handler:
         return self._arm.opening()
 
     def take(self, thing: SceneObject, grasp: Grasp, scene: Scene) -> None:
-        self.travel_to(grasp.position, scene, grasp.yaw)
+        self.travel_to(grasp.position, scene, grasp.yaw, grasp.tilt)
         self.open(grasp.opening)
         pose = self.come_down(grasp.position, scene)
         # Noted first, since the fingers go on closing if the run ends meanwhile.
         grip = self.grip = Grip(thing, grasp)
         try:
-            closed_on_it = self.close(grasp.width) > EMPTY
+            closed_on_it = self.close(grasp.width) > grip.least_gap
         except (Halted, Reflex) as error:
             self.grip = grip if isinstance(error, LinkLost) else None
             raise
@@ -105,18 +120,24 @@ class Handler:
 
     def release(self, grip: Grip, at: Grasp, centre: Vector, scene: Scene) -> None:
         """Open the fingers at a pose, which should leave the object's centre at `centre`."""
-        self.travel_to(at.position, scene, at.yaw)
+        self.travel_to(at.position, scene, at.yaw, at.tilt)
         pose = self.come_down(at.position, scene)
         self._still_holding()
         self._arm.open(at.opening)
         self.grip = None
         self.moved(replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw), centre, scene)
+        if at.tilt:
+            pose = self._pose(standoff(at.position, pose.yaw, at.tilt), scene)
+            self._arm.move(pose, gently=True)
         self._arm.move(pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08)))
 
     def come_down(self, position: Vector, scene: Scene) -> Pose:
         """From above it, with the last stretch taken gently."""
         pose = self._pose(position, scene)
-        self._arm.move(pose.at_height(position[2] + APPROACH))
+        if self._tilt:
+            self._arm.move(self._pose(standoff(position, pose.yaw, self._tilt), scene))
+        else:
+            self._arm.move(pose.at_height(position[2] + APPROACH))
         self._arm.move(pose, gently=True)
         return pose
 
@@ -141,7 +162,7 @@ class Handler:
 
     def check_grip(self) -> bool:
         """Whether something is held."""
-        if self.grip and self._arm.opening() <= EMPTY:
+        if self.grip and self._arm.opening() <= self.grip.least_gap:
             self._lost()
         return self.grip is not None
 
@@ -165,14 +186,16 @@ class Handler:
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
         turned, reach = yaw - math.atan2(y, x), math.hypot(x, y)
         inward = max((min(max(reach, FOLDED), STRETCHED) - reach) / HAND_LENGTH, -MOST_LEAN)
-        return Pose((x, y, z), yaw, -inward * math.cos(turned), inward * math.sin(turned))
+        return Pose((x, y, z), yaw, self._tilt - inward * math.cos(turned), inward * math.sin(turned))
 
     def _still_holding(self) -> None:
         if (grip := self.grip) and not self.check_grip():
             raise SkillFailed("dropped", f"{grip.thing.name} is no longer in the gripper")
 
     def _travel_height(self, scene: Scene, hanging: float) -> float:
-        below_grip = max(hanging, self.workspace.hand.tip_below_grip)
+        below_grip = max(
+            hanging, self.workspace.hand.tip_below_grip, CAMERA_REACH * abs(math.sin(self._tilt))
+        )
         tops = [thing.top + below_grip + HEADROOM for thing in scene.objects if thing.presence != "held"]
         return max([scene.table_height + LOWEST_TRAVEL, *tops])
 

@@ -81,11 +81,10 @@ def method_choice(args: Namespace) -> dict[str, Any]:
 def method_arguments(args: Namespace) -> dict[str, Any]:
     """For `run` and `plan`. This connects to the models, or loads them."""
     from planproof.methods.method import build_method
-    from planproof.perception.detectors import open_detector
 
     choice, (planner, critic) = method_choice(args), open_models(args)
     method = build_method(model=planner, critic=critic, **choice)
-    return {"method": method, "detector": open_detector(args.detector, args.device), **_record(args)}
+    return {"method": method, "detector": args.detector, "device": args.device, **_record(args)}
 
 
 def replay_arguments(args: Namespace) -> dict[str, Any]:

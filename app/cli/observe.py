@@ -15,7 +15,16 @@ from planproof.verifier.rendering import printable
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", help=f"{CAMERAS} (default: sim, or with --robot or --cell the cell's)")
     add_scene_options(parser)
-    parser.add_argument("--instruction", default="", help="with --detector sam3, also look for its nouns")
+    parser.add_argument("--instruction", default="", help="also look for the nouns of this instruction")
+    parser.add_argument(
+        "--find",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PHRASE",
+        help='say which objects each phrase means: --find mustard "red bowl"',
+    )
+    parser.add_argument("--device", help="where the image models run (default: a GPU if there is one)")
     parser.add_argument(
         "--out", default=".", metavar="DIR", help="where the annotated picture goes (default: here)"
     )
@@ -40,23 +49,31 @@ def execute(args: Namespace) -> int:
         seed=args.seed,
         domain=args.domain,
         detector=args.detector,
-        **{key: getattr(args, key) for key in ("instruction", "cell", "robot", "move", "yes")},
+        **{
+            key: getattr(args, key)
+            for key in ("instruction", "find", "cell", "robot", "move", "yes", "device")
+        },
     )
     if args.save:
         save_views(look.frames, Path(args.save))
     if look.unplaced:
         guess = "x and y are measured from the picture's middle, and are not the robot's"
-        print(f"warning: the camera's pose is a guess, as {look.unplaced}; {guess}", file=sys.stderr)
+        print(
+            f"warning: the camera's pose is a guess, fitted to the table, as {look.unplaced}; {guess}",
+            file=sys.stderr,
+        )
     picture = _unused_name(Path(args.out))
     annotate(look.frames[0], look.scene).save(picture)
     seen = {
         **look.to_json(),
         "camera": camera or "the cell's camera",
         "calibrated": not look.unplaced,
-        "detector": args.detector,
+        "detector": look.detector.name if look.detector else "built-in",
         "views": len(look.frames),
         "picture": str(picture),
     }
+    if args.find:
+        seen["found"] = {phrase: list(names) for phrase, names in look.found.items()}
     print(json.dumps(seen) if args.json else "\n".join(map(printable, _lines(seen))))
     return 0
 
@@ -75,6 +92,12 @@ def _lines(seen: dict[str, Any]) -> list[str]:
     for thing in seen["objects"]:
         places = [f"{word} {thing[key]}" for word, key in (("on", "on"), ("in", "inside")) if thing[key]]
         where = ", ".join(places or ["on the table"]) + (" (hidden)" if thing["presence"] == "hidden" else "")
+        where = "in the hand" if thing["presence"] == "held" else where
+        scores = [
+            f"{name}{'?' * (name in thing['doubtful'])} {score:.2f}"
+            for name, score in thing["scores"].items()
+        ]
+        where += f"  [{', '.join(scores)}]" if scores else ""
         position = " ".join(f"{value:7.3f}" for value in thing["position"])
         lines.append(f"{thing['name']:{width}}  {thing['size'] or '-':6} {position}  {where}")
     by_predicate = itertools.groupby(seen["facts"], key=lambda fact: fact.split()[0])
@@ -86,6 +109,11 @@ def _lines(seen: dict[str, Any]) -> list[str]:
     if seen["blind_spots"]:
         spots = " ".join(f"({x:.2f}, {y:.2f})" for x, y in seen["blind_spots"])
         lines += ["", f"no view shows the table at {spots}"]
+    if "found" in seen:
+        lines += ["", "found:"]
+        lines += [
+            f"  {phrase}: {', '.join(names) or 'none for sure'}" for phrase, names in seen["found"].items()
+        ]
     source = "the simulated wrist camera" if seen["camera"] == "sim" else seen["camera"]
     source += "" if seen["detector"] == "built-in" else f" and {seen['detector']}"
     return [*lines, "", f"seen through {source}; picture: {seen['picture']}"]

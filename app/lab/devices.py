@@ -16,7 +16,7 @@ from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Camera, Frame
 from planproof.robot.arm import Arm
-from planproof.robot.handler import EMPTY
+from planproof.robot.handler import EMPTY_AT_RIM
 from planproof.robot.safety import GuardedArm
 from planproof.verifier import InputError
 from planproof.verifier.finding import suggest
@@ -70,7 +70,7 @@ def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
 
 def unready(arm: "FrankaArm") -> str | None:
     """What a person has to mend before a run begins."""
-    if arm.hand_state().is_grasped and arm.opening() > EMPTY:
+    if arm.hand_state().is_grasped and arm.opening() > EMPTY_AT_RIM:
         return "the gripper holds something, which a grasp would drop: support it, and open the hand in Desk"
     return arm.hindrance()
 

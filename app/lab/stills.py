@@ -12,7 +12,7 @@ from planproof.perception.cameras.folder import FolderSensor
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Frame, load_frame, save_frame
 from planproof.robot.arm import Arm
-from planproof.verifier import InputError
+from planproof.verifier import Finding, InputError
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,12 @@ class Stills:
         if self.unplaced:
             fix = "calibrate the camera and name the robot, or use a frame folder, which holds the pose"
             raise InputError.of("no-calibration", f"the camera's pose is not known: {self.unplaced}", fix=fix)
+
+
+def guessed_pose_warning(why: str) -> Finding:
+    message = f"the camera's pose is fitted to the table, as {why}"
+    guess = "x and y are measured from the picture's middle, so what is within reach is a guess"
+    return Finding("guessed-pose", f"{message}; {guess}", severity="warning")
 
 
 class StillCamera:
@@ -40,7 +46,11 @@ class StillCamera:
 def stills_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Stills:
     if isinstance(sensor, FolderSensor):
         further = itertools.takewhile(Path.is_dir, _further_folders(Path(file.camera.source)))
-        return Stills((sensor.grab(), *map(load_frame, further)))
+        frames = (sensor.grab(), *map(load_frame, further))
+        if all(frame.is_placed for frame in frames):
+            return Stills(frames)
+        # Poses that are guessed one by one do not agree, so further views could not be merged.
+        return Stills((_levelled(frames[0], file),), "the frame folder has no camera_to_base")
     if not file.camera.calibration.exists():
         unplaced = "it has not been calibrated"
     elif file.camera.mount == "wrist" and not sensor.is_live:
@@ -49,8 +59,19 @@ def stills_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Stills:
         unplaced = "it is on the wrist, and no robot is named"
     else:
         return Stills((devices.camera_of(file, sensor, arm).capture(),))
-    frame = sensor.grab()
-    return Stills((replace(frame, camera_to_base=guessed_pose(frame, file.workspace)),), unplaced)
+    return Stills((_levelled(sensor.grab(), file),), unplaced)
+
+
+def _levelled(frame: Frame, file: CellFile) -> Frame:
+    return replace(frame, camera_to_base=guessed_pose(frame, file.workspace), is_placed=False)
+
+
+def knows_table(file: CellFile, frames: Sequence[Frame]) -> bool:
+    """Whether the cell's `[table]` is the one that those frames show."""
+    if not all(frame.is_placed for frame in frames):
+        return False
+    is_stored = Path(file.camera.source).is_dir()
+    return file.path is not None or not is_stored or frames[0].primitive
 
 
 def check_unused(folder: Path) -> None:

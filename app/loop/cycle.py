@@ -17,6 +17,7 @@ from planproof.loop.sites import ArmSite, Site
 from planproof.methods.evaluator import decide
 from planproof.methods.method import Method
 from planproof.perception.detectors import Detector
+from planproof.perception.naming.asking import Choose
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Unchecked
@@ -50,12 +51,13 @@ class Loop:
         detector: Detector | None = None,
         consent: Consent | None = None,
         dry_run: bool = False,
+        choose: Choose | None = None,
     ) -> None:
         self._instruction, self._pack = instruction, pack
         self._method, self._limits, self._tell = method, limits, tell
         self._detector, self._consent, self._dry_run = detector, consent or Consent(), dry_run
         if isinstance(site, Cell):
-            site = ArmSite(site, pack, detector, self._consent.to_look, tell)
+            site = ArmSite(site, pack, detector, self._consent.to_look, tell, choose)
         self._site, self._eyes, self._tally = site, site.eyes, site.tally
         self.goal: FrozenGoal | None = None
         self.finished: events.Finished | None = None

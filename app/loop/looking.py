@@ -1,7 +1,8 @@
 """Look at the table: once from above, and from other angles where that leaves doubt."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,8 +12,9 @@ from planproof.domains import Pack
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.frame import Frame
+from planproof.perception.naming.asking import Choose
+from planproof.perception.perceiver import Perceiver
 from planproof.perception.scene import Scene
-from planproof.perception.shapes.survey import Survey
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot import viewpoints
@@ -44,6 +46,11 @@ class Look:
     """Of its last frame, on the cell's clock."""
     unplaced: str | None = None
     """Why the camera's pose is a guess. Sizes and heights then hold, but x and y are not the robot's."""
+    pack: Pack | None = None
+    """What its facts are stated in: the pack, with the nouns that were looked for."""
+    detector: Detector | None = None
+    found: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each phrase that `observe` was asked to find, the objects that it surely means."""
 
     def to_json(self) -> dict[str, Any]:
         problem = self.problem
@@ -66,13 +73,15 @@ class Lookout:
         detector: Detector | None = None,
         announce: Callable[[Pose], None] = lambda pose: None,
         interrupted: Callable[[Reflex], None] = lambda reflex: None,
+        choose: Choose | None = None,
     ) -> None:
         """`announce` is told of each motion before it begins, and may raise to forbid it."""
         check_measurable(pack)
         self._announce, self._interrupted, self._time = announce, interrupted, 0.0
         self._cell, self._pack, self._tracker, self._handler = cell, pack, tracker, handler
-        self._detector = detector
-        self._survey = Survey(pack.categories.values(), cell.workspace.table, detector)
+        table = cell.workspace.table if cell.is_known else None
+        self._perceiver = Perceiver(pack.categories.values(), table, tracker, detector, cell.primitive)
+        self._choose = choose
         self._scene = Scene((), cell.workspace.table_height)
         self._number = 0
         self._tracked: frozenset[Fact] = frozenset()
@@ -81,7 +90,7 @@ class Lookout:
     def glance(self) -> Look:
         """Begin a new look, with a frame from each of the cell's look poses."""
         self._number += 1
-        self._survey = Survey(self._pack.categories.values(), self._cell.workspace.table, self._detector)
+        self._perceiver.begin_look()
         for _ in range(self._cell.still_views):
             self._capture()
         for pose in () if self._cell.still_views else self._cell.looks:
@@ -91,8 +100,13 @@ class Lookout:
 
     def look_closer(self) -> Look:
         """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
-        if not self._cell.camera_on_wrist or self._cell.still_views:
-            return self._look()
+        if self._cell.camera_on_wrist and not self._cell.still_views:
+            self._add_views()
+        if self._choose and self._number == 1:
+            self._scene = self._perceiver.clarified(self._scene, self._choose)
+        return self._look()
+
+    def _add_views(self) -> None:
         workspace = self._cell.workspace
         for half in viewpoints.sweep(workspace):
             if self._is_out_of_view(side=half.yaw):
@@ -105,7 +119,6 @@ class Lookout:
                 break
             tried.append(pose)
             self._look_from(pose)
-        return self._look()
 
     def track(self, expected: Problem) -> None:
         """Keep what no camera sees, from the state that the successful actions should have left."""
@@ -125,7 +138,7 @@ class Lookout:
         middle = sum(self._cell.workspace.work_area.y) / 2
         for x, y in self._scene.blind_spots:
             spot = np.array([x, y, self._scene.table_height])
-            if (y - middle) * side > 0 and not any(frame.in_view(spot) for frame in self._survey.frames):
+            if (y - middle) * side > 0 and not any(frame.in_view(spot) for frame in self._perceiver.frames):
                 return True
         return False
 
@@ -146,7 +159,7 @@ class Lookout:
             try:
                 # A person who was asked may have guided the arm meanwhile.
                 now, clear = arm.pose(), min(pose.position[2], workspace.table_height + FIRST_RISE)
-                if self._number == 1 and not self._survey.frames and now.position[2] < clear:
+                if self._number == 1 and not self._perceiver.frames and now.position[2] < clear:
                     arm.move(now.at_height(clear), gently=True)
                 self._handler.retreat(self._scene)
                 arm.move(pose)
@@ -157,8 +170,8 @@ class Lookout:
 
     def _capture(self) -> None:
         self._handler.check_grip()
-        self._survey.add(self._cell.camera.capture())
-        self._time, self._scene = self._cell.clock(), self._tracker.scene(self._survey)
+        self._perceiver.add(self._cell.camera.capture())
+        self._time, self._scene = self._cell.clock(), self._perceiver.scene()
         if reason := misplaced_table(self._scene.table_height, self._cell.workspace):
             raise Halted(reason)
 
@@ -171,7 +184,7 @@ class Lookout:
         }
         problem = replace(problem, init=problem.init | facts, values={**values, **problem.values})
         return Look(
-            self._number, tuple(self._survey.frames), self._scene, problem, self._cell.workspace, self._time
+            self._number, self._perceiver.frames, self._scene, problem, self._cell.workspace, self._time
         )
 
 
@@ -185,8 +198,13 @@ def misplaced_table(measured: float, workspace: Workspace) -> str | None:
 
 def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
     sized = {name for name, kind in pack.categories.items() if kind.has_shape and not kind.holds}
+    yield from _naming_views(scene)
     for thing in scene.objects:
         x, y, _ = thing.position
+        if thing.naming:
+            if thing.lacks_depth or thing.presence == "hidden":
+                yield viewpoints.above(x, y, scene)
+            continue
         unnamed = None in (thing.category, thing.color) or (thing.size is None and thing.category in sized)
         covered = any(other.on == thing.name for other in scene.objects)
         # Another angle often brings back the depth that a glint took.
@@ -199,6 +217,19 @@ def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
         yield viewpoints.above(x, y, scene)
     for x, y in scene.blind_spots:
         yield from viewpoints.around(x, y, scene)
+
+
+def _naming_views(scene: Scene) -> Iterator[Pose]:
+    """Of the sides of what the instruction may mean, the likeliest first. Each gets one before any gets two."""
+    unsettled = [
+        (thing.naming.unsettled, thing)
+        for thing in scene.objects
+        if thing.naming and thing.naming.unsettled and thing.instance and not thing.instance.name
+    ]
+    unsettled.sort(key=lambda pair: pair[0], reverse=True)
+    views = [viewpoints.around(*thing.position[:2], scene) for _, thing in unsettled]
+    for turn in itertools.zip_longest(*views):
+        yield from filter(None, turn)
 
 
 def _alike(one: Pose, other: Pose) -> bool:

@@ -11,7 +11,7 @@ from planproof.domains import Pack
 from planproof.lab import devices
 from planproof.lab.cell_file import CellFile
 from planproof.lab.devices import SIM, CellSource
-from planproof.lab.stills import StillCamera, stills_of
+from planproof.lab.stills import StillCamera, knows_table, stills_of
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.verifier import InputError
@@ -128,6 +128,8 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
         file.camera.mount == "wrist",
         file.rules,
         still_views=len(sight.frames) if sight else 0,
+        primitive=bool(sight and sight.frames[0].primitive),
+        is_known=has_arm or knows_table(file, sight.frames if sight else ()),
     )
 
 

@@ -14,6 +14,7 @@ from planproof.loop.looking import Look, Lookout
 from planproof.loop.picturing import picture_of_look
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
+from planproof.perception.naming.asking import Choose
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Pose
 from planproof.robot.cell import Cell
@@ -85,6 +86,7 @@ class ArmSite:
         detector: Detector | None,
         announce: Callable[[Pose], None],
         tell: events.Listener,
+        choose: Choose | None = None,
     ) -> None:
         self._cell = cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
         self._pack, self._tracker = pack, Tracker()
@@ -98,6 +100,7 @@ class ArmSite:
             detector,
             announce,
             lambda why: tell(events.Startled(why)),
+            choose,
         )
         self.tally = Executor(cell, pack, self._handler)
 

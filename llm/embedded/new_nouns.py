@@ -1,8 +1,9 @@
-"""Pick out the nouns that a pack lacks, by where they stand among the words that the reader knows.
+"""Pick out an instruction's nouns, also those that a pack lacks, by where they stand among the words that the reader knows.
 
 An unknown word before a noun stays with it: `wooden cubes` must not come to mean all cubes.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from planproof.domains.english import plural, singular
 from planproof.llm.embedded.tokens import tokenize
 from planproof.llm.embedded.wording import MOST_WORDS, known_words
 
-LONGEST = 4
+LONGEST = 5
 
 
 def _words(text: str) -> frozenset[str]:
@@ -40,48 +41,79 @@ _NOUNS_TOO = _words("stick sticks pack packs container containers piece pieces t
 _INTO = _words("in into inside within fill empty")
 _TOWARDS = _words("to from on onto out")
 _VESSELS = _words("box bin basket crate bucket tub pot pan dish plate drawer bag carton container caddy tote")
+_BESIDE = _words("top atop upon under beneath below")
+_RECEIVES = _words("contain contains hold holds gets takes")
 _PREDICATES = _words("go goes belong belongs should must need needs are is")
 
 
 @dataclass(frozen=True)
-class NewNoun:
+class SaidNoun:
     singular: str
     plural: str
     holds: bool
     """Whether the instruction puts something in it."""
+    is_moved: bool
+    """Whether it is never a place that something goes to or comes from."""
 
 
-def new_nouns(instruction: str, pack: Pack) -> list[NewNoun]:
-    """In the order of their first mention."""
+def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
+    """The pack's own and new ones, in the order of their first mention."""
     words = tokenize(instruction)[:MOST_WORDS]
-    terms = {form for term in pack.nouns() for form in (term.singular, term.plural)}
-    nouns: dict[str, NewNoun] = {}
-    holder_ended = -1
-    for start, end in _runs(words, known_words(pack), terms):
+    singulars = {form: term.singular for term in pack.nouns() for form in (term.plural, term.singular)}
+    nouns: dict[str, SaidNoun] = {}
+    holder_ended = place_ended = -1
+    for start, end in _runs(words, known_words(pack), set(singulars), _hyphenated(instruction, pack)):
         phrase = words[max(start, end - LONGEST) : end]
-        one = " ".join([*phrase[:-1], singular(phrase[-1])])
+        said = " ".join(phrase)
+        one = singulars.get(said) or _singular_of(phrase)
         lead = start - 1
         while lead >= 0 and words[lead] in _DETERMINERS | _QUALITIES and words[lead] not in _INTO:
             lead -= 1
         before, after = words[lead] if lead >= 0 else ".", words[end] if end < len(words) else "."
         # "In the box and the bin" lists containers; "in the box and the mugs in the bin" does not.
-        listed = lead == holder_ended and before in ("and", "or") and after not in _INTO | _TOWARDS
-        holds = before in _INTO or listed or (before in _TOWARDS and one.split()[-1] in _VESSELS)
-        holder_ended = end if holds else -1
-        said = " ".join(phrase)
-        if one not in terms and said not in terms:
-            earlier = nouns.get(one, NewNoun(one, plural(one), False))
-            nouns[one] = NewNoun(one, earlier.plural if said == one else said, holds or earlier.holds)
+        is_listed = before in ("and", "or") and after not in _INTO | _TOWARDS
+        holds = before in _INTO or (before in _TOWARDS and one.split()[-1] in _VESSELS)
+        holds = holds or (is_listed and lead == holder_ended)
+        is_place = holds or before in _TOWARDS | _BESIDE or after in _RECEIVES
+        is_place = is_place or (is_listed and lead == place_ended)
+        holder_ended, place_ended = end if holds else -1, end if is_place else -1
+        earlier = nouns.get(one, SaidNoun(one, _plural_of(one), False, True))
+        many = earlier.plural if said == one else said
+        nouns[one] = SaidNoun(one, many, holds or earlier.holds, earlier.is_moved and not is_place)
     return [*nouns.values()]
 
 
-def _runs(words: Sequence[str], known: frozenset[str], terms: set[str]) -> Iterator[tuple[int, int]]:
+def _singular_of(phrase: Sequence[str]) -> str:
+    """`boxes of crackers` has its number on the word before `of`."""
+    head = phrase.index("of") - 1 if "of" in phrase else len(phrase) - 1
+    return " ".join([*phrase[:head], singular(phrase[head]), *phrase[head + 1 :]])
+
+
+def _plural_of(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    return plural(head) + of + rest
+
+
+def _hyphenated(instruction: str, pack: Pack) -> frozenset[tuple[str, str]]:
+    """Pairs of words that a hyphen makes one name of: `cheez-it`."""
+    pairs = re.findall(r"([a-z]+)-(?=([a-z]+))", instruction.lower())
+    return frozenset(pair for pair in pairs if pair[0] not in known_words(pack))
+
+
+def _runs(
+    words: Sequence[str], known: frozenset[str], terms: set[str], hyphenated: frozenset[tuple[str, str]]
+) -> Iterator[tuple[int, int]]:
     """Where each run of words that could name a thing starts and ends."""
-    closed = (known - terms) | _OBJECT_STARTS | _QUALITIES | _PLACES | _OTHERS
-    padded = [*words, "."]
+    in_terms = {word for term in terms for word in term.split()}
+    closed = (known - in_terms) | _OBJECT_STARTS | _QUALITIES | _PLACES | _OTHERS
+    padded = [*words, ".", "."]
 
     def could_name(index: int) -> bool:
         word = padded[index]
+        if (word, padded[index + 1]) in hyphenated or (padded[index - 1], word) in hyphenated:
+            return True
+        if word == "orange":
+            return _is_an_orange(padded, index, could_name(index + 1))
         adverb = word.endswith("ly") and word not in ("jelly", "lolly", "dolly", "butterfly", "fly")
         plain = word.isalnum() and not word.isdigit() and len(word) <= 30 and not adverb
         # What stands right before "the" is a verb or a preposition.
@@ -92,14 +124,38 @@ def _runs(words: Sequence[str], known: frozenset[str], terms: set[str]) -> Itera
         if start < end or not could_name(start):
             continue
         end = start + 1
-        while singular(padded[end - 1]) == padded[end - 1] or padded[end - 1] in ("sports", "glasses"):
+        while not _ends_a_name(padded[end - 1], padded[end], padded[end + 1], start > 0):
             participle = len(padded[end]) > 6 and padded[end].endswith(("ing", "ed"))
             if participle or not (could_name(end) or padded[end] in _NOUNS_TOO):
                 break
             end += 1
+        if padded[end] == "of" and could_name(end + 1):
+            end += 2
+            while could_name(end):
+                end += 1
         opens = start == 0 or padded[start - 1] in (".", "then", "please", "you", "not")
         alone = end == start + 1 and padded[end] in _INTO | _TOWARDS | {"and", ",", "->"}
         if opens and not alone and padded[end] not in _PREDICATES:
             start += 1  # An instruction opens with its verb.
         if start < end:
             yield start, end
+
+
+def _ends_a_name(word: str, following: str, after_that: str, is_object: bool) -> bool:
+    """A plural does, unless a singular follows that ends the phrase: `the sports ball in`, `the chips can.`"""
+    if singular(word) == word:
+        return False
+    goes_on = singular(following) == following and after_that in _INTO | _TOWARDS | {"and", ",", "."}
+    return not (is_object and goes_on)
+
+
+def _is_an_orange(words: Sequence[str], index: int, noun_follows: bool) -> bool:
+    """And not the colour, as in `the orange cup`, `the orange one` and `the orange and red cups`."""
+    after = words[index + 1]
+    if noun_follows:
+        return after in ("juice", "peel", "slice")
+    lists_colors = after in ("and", "or", ",") and words[index + 2] in COLORS
+    is_said_of = words[index - 1] in ("is", "are", "not", "non")
+    return not (
+        lists_colors or is_said_of or after in ("one", "ones", "colored", "thing", "things", "object")
+    )

@@ -123,8 +123,10 @@ class NounGrammar:
         if holders:
             words += [Noun(holders, "one", word="container"), Noun(holders, "many", word="containers")]
         for term in self.pack.nouns():
-            words.append(Noun(term.categories, "mass" if term.uncountable else "one", word=term.singular))
-            words.append(Noun(term.categories, "many", word=term.plural))
+            overlaps = any(self.pack.categories[name].mention for name in term.categories)
+            one = Noun(term.categories, "one", word=term.singular, overlaps=overlaps)
+            words.append(replace(one, number="mass") if term.uncountable else one)
+            words.append(replace(one, number="many", word=term.plural))
         return self.say.phrases((tokenize(noun.word), noun) for noun in words) | Parser(names)
 
     def _kinds(self, conjunction: Parser[object]) -> Parser[tuple[Kind, ...]]:

@@ -7,7 +7,7 @@ from itertools import count, groupby
 from planproof.domains import Pack
 from planproof.domains.english import listed
 from planproof.llm.embedded.ranking import narrowed
-from planproof.llm.embedded.selection import Selection, absent, inventory, label_of
+from planproof.llm.embedded.selection import Selection, absent, close_call, inventory, label_of
 from planproof.llm.embedded.syntax import ADVICE, Adjective, Kind, Phrase, Place, Refusal, Restriction
 from planproof.llm.embedded.traits import Lacks, Trait, every, fits, some, trait_of
 from planproof.perception.scene import Scene, SceneObject
@@ -44,6 +44,14 @@ class Referents:
         if noun.name:
             return any(thing.name == noun.name for thing in self.containers)
         if noun.categories:
+            # A real dish holds things if it is hollow, whatever the words around its name suggest.
+            real = [
+                thing
+                for thing in self.scene.objects
+                if thing.naming and fits(trait_of(phrase.kinds[0]), thing)
+            ]
+            if len({thing.holds for thing in real}) == 1:
+                return real[0].holds
             return self.pack.categories[noun.categories[0]].holds
         return None if noun.stands_in else False
 
@@ -131,6 +139,11 @@ class Referents:
         exact = phrase.count if phrase.determiner != "count" or ranked else None
         if phrase.is_single(kinds[0]) and phrase.determiner not in ("count", "any"):
             exact = 1
+        doubtful = [thing for thing in pool if thing.naming and fits(trait, thing) is None]
+        if not selection.members and among is None:
+            doubtful = [thing for thing in self.scene.objects if thing.naming and fits(trait, thing) is None]
+        if doubtful and (exact is not None or not selection.members):
+            raise close_call(selection.label, [*selection.members, *doubtful])
         if any(adjective.kind in _BY_POSITION for adjective in adjectives):
             selection = selection.only(narrowed(selection.members, adjectives, exact, self.scene, self.pack))
         if not selection.members:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planproof.domains import Pack
 from planproof.domains.english import listed
-from planproof.llm.embedded.syntax import Adjective, Kind, Refusal
+from planproof.llm.embedded.syntax import Adjective, Kind, Refusal, Unclear
 from planproof.llm.embedded.traits import Is, Trait, fits, some, without
 from planproof.perception.scene import Scene, SceneObject
 
@@ -80,6 +80,11 @@ def _said(adjective: Adjective) -> str:
 
 def absent(label: str, scene: Scene, pack: Pack) -> Refusal:
     return Refusal(f"There is no {label}. {inventory(scene, pack)}")
+
+
+def close_call(label: str, candidates: Sequence[SceneObject]) -> Refusal:
+    places = [f"{thing.name} at ({thing.position[0]:.2f}, {thing.position[1]:.2f})" for thing in candidates]
+    return Unclear(f"It is not sure what '{label}' means here. It could be {listed(places, 'or')}.")
 
 
 def inventory(scene: Scene, pack: Pack) -> str:

@@ -24,6 +24,8 @@ class Noun:
     name: str | None = None
     """An object's own name, such as `red_can_1`."""
     word: str = field(default="", compare=False)
+    overlaps: bool = field(default=False, compare=False)
+    """Whether a thing of its categories may be of others too, as mustard is a bottle."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Classes of things, as tests that can be tried on a scene and written as PDDL."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from planproof.domains import Pack
@@ -14,6 +14,8 @@ from planproof.verifier import And, Atom, Condition, Equals, Not, Or
 class Has:
     measure: Literal["color", "category", "size"]
     value: str
+    overlaps: bool = field(default=False, compare=False)
+    """Whether a thing may have this value and another."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,16 @@ def without(trait: Trait, unwanted: Trait) -> Trait:
 
 
 def _are_values_of(options: Some, test: Has) -> bool:
+    if test.overlaps:
+        return False
     return all(isinstance(option, Has) and option.measure == test.measure for option in options.traits)
 
 
 def _exclude_each_other(first: Trait, second: Trait) -> bool:
     match first, second:
         case Has(), Has():
-            return first.measure == second.measure and first.value != second.value
+            differ = first.measure == second.measure and first.value != second.value
+            return differ and not (first.overlaps or second.overlaps)
         case (Lacks(inner), other) | (other, Lacks(inner)) if inner == other:
             return True
         case (Some(options), other) | (other, Some(options)):
@@ -99,7 +104,7 @@ def trait_of(kind: Kind) -> Trait:
             case "not-color":
                 traits.append(Lacks(Has("color", adjective.value)))
     if kind.noun.categories:
-        traits.append(some(Has("category", name) for name in kind.noun.categories))
+        traits.append(some(Has("category", name, kind.noun.overlaps) for name in kind.noun.categories))
     if kind.noun.name:
         traits.append(Is(kind.noun.name.replace("gray", "grey")))
     return every(traits)
@@ -108,9 +113,12 @@ def trait_of(kind: Kind) -> Trait:
 def fits(trait: Trait, thing: SceneObject) -> bool | None:
     """None where it turns on something that could not be measured."""
     match trait:
-        case Has(measure, value):
-            measured: str | None = getattr(thing, measure)
-            return None if measured is None else measured.replace("_", " ") == value.replace("_", " ")
+        case Has("category", value):
+            return thing.is_a(value)
+        case Has("color", value):
+            return thing.has_color(value)
+        case Has(_, value):
+            return None if thing.size is None else thing.size == value
         case Is(term):
             return thing.name == term
         case Lacks(inner):

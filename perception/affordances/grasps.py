@@ -1,16 +1,25 @@
 """Where the fingers fit around an object, and which neighbours are in their way."""
 
 import itertools
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from planproof.domains.category import WALL
+from planproof.perception.affordances.collisions import point_clearances
+from planproof.perception.affordances.grasp import (
+    CAMERA_ABOVE_PALM,
+    CAMERA_REACH,
+    CAMERA_WIDTH,
+    SKIM,
+    Grasp,
+    facing,
+)
+from planproof.perception.affordances.point_grasps import TILTS, point_grasps
 from planproof.perception.frame import Floats
+from planproof.perception.geometry.body import solid_points
 from planproof.perception.geometry.footprint import Footprint, turn
-from planproof.perception.scene import Scene, SceneObject, Vector
+from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
 
 BRUSH = -0.001
@@ -20,34 +29,13 @@ WALL_MARGIN = 0.002
 FLAT_MARGIN = 0.0035
 """So does a flat top. What comes down on its edge stops there, where it would slide off a round one."""
 AMPLE = 0.005
+HAND_REACH = 0.15
 TIGHTEST = 0.002
 """The least space between an open finger and the object."""
-CAMERA_REACH, CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.08, 0.09, 0.006
-"""The wrist camera sticks out in front of the palm, this far from the grip point."""
 PALM_GRID = 0.0145
 """No part of the palm or the camera is further than this from one of the points that stand for it."""
 PALM_MARGIN = 0.007
 """The palm nudges nothing aside: it would come down on top of it."""
-SKIM = 0.004
-"""The least space between the fingertips and what the object stands on. A leaning hand uses it up."""
-
-
-@dataclass(frozen=True)
-class Grasp:
-    """The fingers close across the direction `yaw`."""
-
-    position: Vector
-    yaw: float
-    width: float
-    opening: float
-    penalty: float = 0.0
-    """How much less sure it is than a centred grasp across flat faces, in metres of clearance."""
-
-
-def facing(yaw: float, x: float, y: float) -> float:
-    """Half a turn is the same grasp. Facing away from the base keeps the last joint far from its limits."""
-    bearing = math.atan2(y, x)
-    return bearing + math.remainder(yaw - bearing, math.pi)
 
 
 def usual_height(thing: SceneObject, hand: Hand) -> float:
@@ -56,6 +44,8 @@ def usual_height(thing: SceneObject, hand: Hand) -> float:
 
 def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
     """Every way to take hold of it, if it stood alone. Empty if it is too wide."""
+    if thing.body:
+        return list(point_grasps(thing, hand) or point_grasps(thing, hand, TILTS))
     outline = Footprint.of(thing)
     if thing.outline == "square" and abs(outline.length - outline.width) < 0.008:
         turns = {0: 0.0, 90: 0.0, 45: 0.008, 135: 0.008}
@@ -85,6 +75,14 @@ def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
             tight = 0.6 * max(0.008 - (opening - width) / 2, 0)
             penalty = turned + raised + tight + 0.4 * abs(shift) + 0.02 * opening
             grasps.append(Grasp((x, y, z), float(yaw), width, opening, penalty))
+    return grasps
+
+
+def grasps_among(thing: SceneObject, obstacles: Sequence[SceneObject], hand: Hand) -> list[Grasp]:
+    """Its possible grasps, with the tilted ones where none from above has room."""
+    grasps = possible_grasps(thing, hand)
+    if thing.body and grasps and not grasps[0].tilt and best_grasp(grasps, obstacles, hand)[1] <= BRUSH:
+        grasps += point_grasps(thing, hand, TILTS)
     return grasps
 
 
@@ -119,6 +117,9 @@ def clearances(
     ]
     result = np.ones((len(grasps), len(obstacles)))
     for column, obstacle in enumerate(obstacles):
+        if obstacle.body or any(grasp.tilt for grasp in grasps):
+            result[:, column] = point_clearances(grasps, yaws[:, 0], solid_points(obstacle), hand)
+            continue
         outline = Footprint.of(obstacle)
         for points, lowest, spacing in parts:
             above = positions[:, 2] + lowest - obstacle.top
@@ -151,6 +152,8 @@ def _grid(x: Floats, y: Floats) -> Floats:
 
 def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
     """The objects that the hand could meet near it. Those in its own stack are gone or below by then."""
+    if thing.body:
+        return [other for other in scene.objects if _is_beside(other, thing, scene)]
     return [
         other
         for other in scene.objects
@@ -159,6 +162,17 @@ def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
         and (other.holds or Footprint.of(other).distance(thing.position) > -0.003)
         and Footprint.of(other).distance(thing.position) < max(0.13, Footprint.of(thing).radius + AMPLE)
     ]
+
+
+def _is_beside(other: SceneObject, thing: SceneObject, scene: Scene) -> bool:
+    if other.name == thing.name or other.presence == "held":
+        return False
+    base = other
+    for _ in scene.objects:
+        if base.on == thing.name:
+            return False
+        base = scene[base.on] if base.on else base
+    return bool(Footprint.of(other).distance(thing.position) < Footprint.of(thing).radius + HAND_REACH)
 
 
 def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
@@ -174,7 +188,7 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
             if not _is_crowded(thing, others, hand):
                 options[thing.name] = [frozenset()]
                 continue
-            clearance = clearances(grasps, others, hand)
+            clearance = clearances(grasps_among(thing, others, hand), others, hand)
             walls = clearance[:, [other.holds for other in others]].min(axis=1, initial=1.0)
             rows = set(map(tuple, (clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH).tolist()))
             blocked = [

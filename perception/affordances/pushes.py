@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planproof.perception.affordances.grasps import AMPLE, Grasp, clearances, facing
+from planproof.perception.affordances.grasp import Grasp, facing
+from planproof.perception.affordances.grasps import AMPLE, clearances
 from planproof.perception.affordances.room import blind_spots
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.footprint import Footprint

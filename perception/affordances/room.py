@@ -5,16 +5,17 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from planproof.domains.category import WALL
+from planproof.perception.affordances.grasp import Grasp
 from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
     WALL_MARGIN,
-    Grasp,
     clearances,
     finger_points,
     flat_margin,
     usual_height,
 )
+from planproof.perception.affordances.placements import room_in
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
@@ -63,15 +64,16 @@ def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] =
     """A slot fits the largest item that a `wanted` fact links to the container, or else any item."""
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
-    sized = _bound_for(container, scene, wanted) or outside or items
+    sized = bound_for(container, scene, wanted) or outside or items
     return max(map(packing_radius, sized), default=0.03)
 
 
 def free_slots(container: SceneObject, scene: Scene, workspace: Workspace, wanted: Collection[Fact]) -> int:
     """Without those where something tall would meet the palm, as it brings the lowest of the items."""
-    hand = workspace.hand
+    hand, coming = workspace.hand, bound_for(container, scene, wanted)
+    if container.body:
+        return room_in(container, coming, scene)
     spots = spots_in(container, scene, slot_radius(container, scene, wanted), workspace)
-    coming = _bound_for(container, scene, wanted)
     hanging = min((usual_height(thing, hand) - thing.bottom for thing in coming), default=1.0)
     z = container.bottom + WALL + hanging + DROPS[-1]
     tall = [t for t in _standing(scene) if t.top > z + hand.palm_above_grip - AMPLE and t not in coming]
@@ -79,7 +81,7 @@ def free_slots(container: SceneObject, scene: Scene, workspace: Workspace, wante
     return sum(not tall or bool(clearances(each, tall, hand).min(axis=1).max() > BRUSH) for each in poses)
 
 
-def _bound_for(container: SceneObject, scene: Scene, wanted: Collection[Fact]) -> list[SceneObject]:
+def bound_for(container: SceneObject, scene: Scene, wanted: Collection[Fact]) -> list[SceneObject]:
     linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
     return [t for t in scene.objects if t.name in linked and not t.holds and t.inside != container.name]
 

@@ -10,8 +10,15 @@ BUILT_IN = "built-in"
 DEFAULT_WEIGHTS = {"sam3": "facebook/sam3", "sam2": "facebook/sam2.1-hiera-tiny"}
 
 
-def open_detector(spec: str | Detector | None, device: str | None = None) -> Detector | None:
-    """None for the built-in perception. The weights are loaded now, so that nothing fails after a motion."""
+def open_detector(
+    spec: str | Detector | None, device: str | None = None, primitive: bool = True
+) -> Detector | None:
+    """None for the built-in perception. The weights are loaded now, so that nothing fails after a motion.
+
+    With no `spec`, the pack's shapes are fitted where the things are `primitive`, and elsewhere SAM looks.
+    """
+    if spec is None and not primitive:
+        spec = "sam3" if _has_sam3(device) else "sam2"
     if not isinstance(spec, str):
         return spec
     if spec == BUILT_IN:
@@ -23,3 +30,14 @@ def open_detector(spec: str | Detector | None, device: str | None = None) -> Det
         fix = f"did you mean {near!r}?" if near else choices
         raise InputError.of("bad-option", f"there is no detector {spec!r}", fix=fix)
     return (Sam3 if kind == "sam3" else Sam2)(weights or DEFAULT_WEIGHTS[kind], device)
+
+
+def _has_sam3(device: str | None) -> bool:
+    """Its weights are gated, so they are never fetched unasked. It takes minutes a frame without a GPU."""
+    try:
+        import torch
+        from huggingface_hub import try_to_load_from_cache
+    except ImportError:
+        return False
+    is_here = isinstance(try_to_load_from_cache(DEFAULT_WEIGHTS["sam3"], "model.safetensors"), str)
+    return is_here and device != "cpu" and torch.cuda.is_available()

@@ -42,6 +42,13 @@ class Detector(ABC):
 
     name: str
     finds_phrases = False
+    device: str | None = None
+    """Where the image-text model that names its masks should run. By default, on a GPU if there is one."""
+
+    @property
+    def names_alone(self) -> bool:
+        """Whether what it calls things needs no second opinion."""
+        return self.finds_phrases
 
     @abstractmethod
     def masks_in(self, image: Image, boxes: Sequence[Box]) -> Sequence[Mask]:
@@ -87,6 +94,11 @@ class Detector(ABC):
                 # A tennis ball is a ball too, and the longer phrase is the one that was asked about.
                 kept[twin] = found
         return sorted(kept, key=lambda each: -each.score)
+
+
+def finds_objects(detector: Detector | None, primitive: bool) -> bool:
+    """Whether its masks make the objects. Among a pack's plain shapes, one without words has nothing to add."""
+    return detector is not None and (detector.finds_phrases or not primitive)
 
 
 def _same(one: Found, other: Found) -> bool:

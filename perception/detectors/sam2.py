@@ -20,7 +20,7 @@ SAME_MASK = 0.93
 
 class Sam2(Detector):
     def __init__(self, weights: str, device: str | None = None) -> None:
-        self.name = f"sam2:{weights}"
+        self.name, self.device = f"sam2:{weights}", device
         self.model, self._processor = load("Sam2", weights, ("sam2", "sam2_video"), device)
         self._full_size = self.model.prompt_encoder.input_image_size
         self._last = LastImage(lambda image: self._encode(image, self._full_size))

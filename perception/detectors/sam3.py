@@ -20,9 +20,14 @@ class Sam3(Detector):
     finds_phrases = True
 
     def __init__(self, weights: str, device: str | None = None, threshold: float = 0.5) -> None:
-        self.name, self.threshold = f"sam3:{weights}", threshold
+        self.name, self.device, self.threshold = f"sam3:{weights}", device, threshold
         self.model, self._processor = load("Sam3", weights, ("sam3", "sam3_video"), device)
         self._last = LastImage(self._encode)
+
+    @property
+    def names_alone(self) -> bool:
+        """It says nothing of what it does not find, which would leave every other thing in doubt."""
+        return False
 
     def masks_of(self, image: Image, phrase: str) -> list[tuple[Mask, float]]:
         # The end of a phrase is kept, since that is where English has the noun.

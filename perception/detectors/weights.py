@@ -1,4 +1,4 @@
-"""Load a segmentation model through transformers, or say what stands in the way."""
+"""Load an image model through transformers, or say what stands in the way."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -11,16 +11,16 @@ from PIL.Image import Image
 from planproof.verifier import InputError
 
 
-def load(
-    family: str, weights: str, model_types: Collection[str], device: str | None
-) -> tuple[Any, Any]:
-    """The model and the processor of a family, `Sam2` or `Sam3`, ready for inference."""
+def load(family: str, weights: str, model_types: Collection[str], device: str | None) -> tuple[Any, Any]:
+    """The model and the processor of a family, `Sam2`, `Sam3` or `Siglip`, ready for inference."""
     try:
         torch, _, transformers = map(import_module, ("torch", "torchvision", "transformers"))
         models, processors = (getattr(transformers, family + part) for part in ("Model", "Processor"))
     except (ImportError, AttributeError) as error:
-        message = f"the detector {family.lower()} needs torch, torchvision and a recent transformers: {error}"
-        raise InputError.of("missing-extra", message, fix="pip install 'planproof[transformers]'") from None
+        needs = "torch, torchvision and a recent transformers"
+        message = f"seeing real things takes {family.lower()}, which needs {needs}: {error}"
+        fix = "pip install 'planproof[transformers]', or find only the pack's shapes with --detector built-in"
+        raise InputError.of("missing-extra", message, fix=fix) from None
     try:
         torch.empty(0, device=(device := device or ("cuda" if torch.cuda.is_available() else "cpu")))
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -64,10 +64,13 @@ def _quiet(logging: Any) -> Iterator[None]:
     """The published checkpoints are video models, and loading their image half draws long warnings."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
+    # A download keeps its progress bar, which is the hub's. Reading the file takes a moment, and needs none.
+    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "disable": True}))
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
 
 
 def _refusal(kind: str, weights: str, error: BaseException) -> InputError:
@@ -80,6 +83,8 @@ def _refusal(kind: str, weights: str, error: BaseException) -> InputError:
     if gated:
         return InputError.of("gated-weights", f"the weights {weights!r} are gated", fix=access + other)
     fix = f"check the name and the network, or name a folder as {kind}:FOLDER"
+    if kind == "siglip":
+        fix = f"connect to the network once, or copy a Hugging Face cache that has {weights}"
     if weights == "facebook/sam3":
         fix = f"these weights are gated: {access}{other}"
     return InputError.of("bad-detector", f"{kind} cannot load {weights!r}: {_first_line(error)}", fix=fix)

@@ -74,7 +74,7 @@ def raised_points(frame: Frame, lowest: float = LOWEST) -> Cloud:
     raised = (frame.depth > 0) & (heights > lowest - 0.002) & (heights < CEILING)
     rows, columns = (axis + 1 for axis in np.nonzero(raised[1:-1, 1:-1]))
     cloud = cloud_at(frame, rows, columns, smoothed(frame.depth, rows, columns))
-    cloud.firm[:] = _slope_is_gentle(frame, rows, columns)
+    cloud.firm[:] = slope_is_gentle(frame, rows, columns)
     return cloud[cloud.points[:, 2] > lowest]
 
 
@@ -90,10 +90,10 @@ def smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
     return total / count
 
 
-def _slope_is_gentle(frame: Frame, rows: Indices, columns: Indices) -> Mask:
+def slope_is_gentle(frame: Frame, rows: Indices, columns: Indices) -> Mask:
     """One level neighbour each way is enough: a true edge has a step on one side only."""
     centre = frame.depth[rows, columns]
-    limit, gentle = GRAZING * centre / frame.fx + 0.003, np.ones(len(rows), bool)
+    limit, gentle = GRAZING * centre / frame.fx + 0.003, np.ones(centre.shape, bool)
     for down, right in ((0, 1), (1, 0)):
         one, other = frame.depth[rows + down, columns + right], frame.depth[rows - down, columns - right]
         gentle &= np.minimum(np.abs(one - centre), np.abs(other - centre)) < limit

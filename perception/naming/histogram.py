@@ -21,3 +21,8 @@ def histogram(pixels: Floats) -> Floats:
 def likeness(one: Floats, other: Floats) -> float:
     """The share that two histograms have in common."""
     return float(np.minimum(one, other).sum())
+
+
+def is_plain(colors: Floats) -> bool:
+    """Whether a histogram is of one paint."""
+    return bool(np.sort(colors)[-12:].sum() > 0.7)

@@ -9,13 +9,15 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from planproof.perception.frame import Floats, Mask
-from planproof.perception.naming.histogram import histogram, likeness
+from planproof.perception.geometry.hollow import Hollow, hollow_of
+from planproof.perception.naming.histogram import histogram, is_plain, likeness
 from planproof.perception.segmentation.prompts import Window
 from planproof.perception.segmentation.relief import Relief
 
 MISALIGNED = 0.004
 """Metres by which a depth camera's edges may lie beside the picture's."""
 TOUCHING = 0.015
+DARK = 45
 HOLLOW = 0.002
 """A surface whose middle lies this far behind its edge is the inside of something."""
 
@@ -27,11 +29,11 @@ class Surfaces:
         part = window.slices
         self.pixel, self.wanted = relief.pixel, window.wanted
         self.points, self.color = relief.points[part], relief.frame.color[part]
-        self.plain = relief.plain[part]
+        self.plain, self.void = relief.plain[part], relief.void[part]
         self.eye = relief.frame.camera_to_base[:3, 3]
         self.slack = max(round(MISALIGNED / relief.pixel), 1)
         self.background = self.shrunk(relief.background[part])
-        self.solid = window.wanted & ~relief.void[part] & np.isfinite(self.points[..., 2])
+        self.solid = window.wanted & relief.firm[part] & np.isfinite(self.points[..., 2])
         smooth = ndimage.minimum_filter(window.wanted & ~relief.creases[part], 3)
         self.labels: NDArray[np.integer] = ndimage.label(smooth)[0]
         # Near an edge, a mask and the depth need not agree.
@@ -91,15 +93,22 @@ class Region:
 
     def has_paint_of(self, other: "Region") -> bool:
         """Whether both are plain, and of one colour."""
-        is_plain = np.sort(self.colors)[-8:].sum() > 0.6
-        return bool(is_plain) and likeness(self.colors, other.colors) > 0.65
+        return is_plain(self.colors) and likeness(self.colors, other.colors) > 0.65
 
     def touches(self, other: "Region") -> bool:
-        mine, theirs = (each.surfaces.points[each.mask & each.surfaces.solid][::5] for each in (self, other))
-        if not (len(mine) and len(theirs)):
-            return False
-        gaps = KDTree(mine).query(theirs, distance_upper_bound=TOUCHING)[0]
-        return bool(np.count_nonzero(np.isfinite(gaps)) > 2)
+        return np.count_nonzero(_near(self._outer_points, other._outer_points)) > 2
+
+    def share_under(self, other: "Region") -> float:
+        """How much of it would touch the other if they were at one height."""
+        near = _near(self._outer_points[:, :2], other._outer_points[:, :2])
+        return np.count_nonzero(near) / max(len(near), 1)
+
+    @cached_property
+    def _outer_points(self) -> Floats:
+        surfaces = self.surfaces
+        known = surfaces.wanted & np.isfinite(surfaces.points[..., 2])
+        trusted = surfaces.solid if self.share_in(surfaces.solid) > 0.3 else known
+        return np.asarray(surfaces.points[self.mask & trusted][::3])
 
     def is_cut_by(self, cover: "Region") -> bool:
         """Whether much of its edge runs along the cover's."""
@@ -117,7 +126,8 @@ class Region:
 
     @cached_property
     def top(self) -> float:
-        return float(np.quantile(self.points[:, 2], 0.97)) if len(self.points) else 0.0
+        points = self.points if len(self.points) > 30 else self._outer_points
+        return float(np.quantile(points[:, 2], 0.97)) if len(points) else 0.0
 
     @cached_property
     def thickness(self) -> float:
@@ -131,6 +141,32 @@ class Region:
         return float(max(np.ptp(rows), np.ptp(columns))) * self.surfaces.pixel
 
     @cached_property
+    def is_wall(self) -> bool:
+        """Whether it is all side and no top, so that its top must be some other region."""
+        if len(self.points) < 30 or self.share_in(self.surfaces.solid) < 0.3:
+            # It is seen at a graze.
+            return not self.is_void
+        points = self.points[:: len(self.points) // 400 + 1]
+        neighbours = points[KDTree(points).query(points, 10)[1]]
+        centred = neighbours - neighbours.mean(axis=1, keepdims=True)
+        normals = np.linalg.svd(centred, full_matrices=False)[2][:, 2]
+        return bool((np.abs(normals[:, 2]) > 0.75).mean() < 0.1)
+
+    @cached_property
+    def hollow(self) -> Hollow | None:
+        """Where it shows a whole rim."""
+        points = self.surfaces.points[self.mask & self.surfaces.solid]
+        return hollow_of(points, 0.0) if len(points) > 30 else None
+
+    @property
+    def is_dark(self) -> bool:
+        return bool(np.median(self.surfaces.color[self.mask].max(axis=1)) < DARK)
+
+    @property
+    def is_void(self) -> bool:
+        return self.share_in(self.surfaces.void) > 0.4
+
+    @cached_property
     def is_hollow(self) -> bool:
         """Whether it curves away from the camera, as the inside of a cup does."""
         if len(self.points) < 30:
@@ -142,3 +178,9 @@ class Region:
         outward = np.linalg.norm(across / np.maximum(across.std(axis=0), 1e-6), axis=1)
         middle = outward < np.median(outward)
         return bool(height[~middle].mean() - height[middle].mean() > HOLLOW)
+
+
+def _near(some: Floats, others: Floats) -> Mask:
+    if not (len(some) and len(others)):
+        return np.zeros(len(some), bool)
+    return np.asarray(np.isfinite(KDTree(others).query(some, distance_upper_bound=TOUCHING)[0]))

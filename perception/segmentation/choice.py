@@ -7,6 +7,7 @@ import numpy as np
 from planproof.perception.detectors.detector import Candidate
 from planproof.perception.detectors.masks import without_specks
 from planproof.perception.frame import Mask
+from planproof.perception.naming.histogram import histogram, likeness
 from planproof.perception.segmentation.agreement import Region, Surfaces
 from planproof.perception.segmentation.groups import is_group
 from planproof.perception.segmentation.joining import SCRAP, joined
@@ -73,14 +74,19 @@ def _left_over(taken: Mask, surfaces: Surfaces) -> list[Region]:
     """What stands on the table is an object, even where the model has no mask for it."""
     free = surfaces.shrunk(surfaces.wanted & ~surfaces.grown(taken))
     pieces = pieces_of(surfaces.grown(free), SCRAP / surfaces.pixel**2)
-    # A depth camera smears an edge over the table beside it.
+    # A depth camera smears an edge over what is behind it.
     return [Region(piece, 0.0, surfaces) for piece in pieces if not _is_smear(piece, taken, surfaces)]
 
 
 def _is_smear(piece: Mask, taken: Mask, surfaces: Surfaces) -> bool:
-    borders = (surfaces.grown(surfaces.grown(piece)) & taken).any()
-    is_small = np.count_nonzero(piece) * surfaces.pixel**2 < 4 * SCRAP
-    return bool(borders and is_small and surfaces.plain[piece].mean() > 0.6)
+    if np.count_nonzero(piece) * surfaces.pixel**2 > 4 * SCRAP:
+        return False
+    around = surfaces.grown(surfaces.grown(piece)) & ~surfaces.grown(piece)
+    behind = around & ~surfaces.wanted & ~taken
+    if not ((around & taken).any() and behind.any()):
+        return False
+    own, background = (histogram(surfaces.color[each].astype(float)) for each in (piece, behind))
+    return bool(surfaces.plain[piece].mean() > 0.6) or likeness(own, background) > 0.6
 
 
 def _filled(region: Region, taken: Mask) -> Region:

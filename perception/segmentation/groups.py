@@ -14,6 +14,7 @@ KNOB = 0.05
 FOR_TWO, FOR_EACH_MORE = 0.3, 0.03
 """A model is nearly as sure of a stack as of its objects, so these count in favour of a few parts."""
 FEW = 4
+SAME_RIM = 0.012
 ONE_SURFACE = 0.7
 """The least score of a part that the depth shows to be one smooth surface."""
 
@@ -64,8 +65,33 @@ def _support(part: Region) -> float:
 
 
 def belongs_to(part: Region, other: Region) -> bool:
-    """As its inside, or as its cap."""
-    is_inside = part.is_hollow and abs(part.top - other.top) < 0.012
+    """As its inside, its outer wall, its cap, or any piece in its paint that is no thing by itself."""
+    is_inside = part.is_hollow and abs(part.top - other.top) < SAME_RIM
     crowns = part.top > other.top and part.area < other.area and not other.is_hollow
     is_cap = crowns and part.length < KNOB and other.thickness < 2.5 * part.length
-    return (is_inside or is_cap) and part.touches(other)
+    if is_inside or is_cap:
+        is_joined = part.touches(other)
+    elif part.has_paint_of(other):
+        is_joined = not _is_complete(part) and part.share_under(other) > 0.03
+    else:
+        is_joined = _is_wall_of(part, other) and part.share_under(other) > 0.7
+    return is_joined and not (_is_outside(part, other) or _is_outside(other, part))
+
+
+def _is_complete(part: Region) -> bool:
+    """A vessel with a rim all round, or a solid lump with a top of its own."""
+    if part.hollow is not None:
+        return True
+    return part.top > SAME_RIM and part.thickness > THINNEST_PART and not (part.is_hollow or part.is_wall)
+
+
+def _is_wall_of(part: Region, other: Region) -> bool:
+    is_lid = len(other.points) > 0 and other.top - np.quantile(other.points[:, 2], 0.1) < 1.5 * SAME_RIM
+    reaches_it = -SAME_RIM < other.top - part.top < 2 * SAME_RIM
+    return reaches_it and (is_lid or other.is_hollow) and part.is_wall
+
+
+def _is_outside(part: Region, vessel: Region) -> bool:
+    if vessel.hollow is None or not len(part.points):
+        return False
+    return bool(np.median(vessel.hollow.inset(part.points)) < -2 * SAME_RIM)

@@ -36,17 +36,24 @@ def _owner(piece: Region, larger: Sequence[Region]) -> Region | None:
     around = surfaces.grown(surfaces.grown(piece.mask))
     neighbours = [each for each in larger if (each.mask & around).any()]
     neighbours.sort(key=lambda each: np.count_nonzero(each.mask & around), reverse=True)
+    if piece.is_void or piece.is_dark:
+        return next((each for each in neighbours if likeness(piece.colors, each.colors) > 0.5), None)
     for neighbour in neighbours:
         continued = piece.overlaps[neighbour.overlaps > piece.overlaps].sum()
         if piece.score < SURE and continued > 0.6 * piece.overlaps.sum() > 0:
             return neighbour
         if _is_handle(piece, neighbour):
             return neighbour
-        if piece.score == 0 and (belongs_to(piece, neighbour) or belongs_to(neighbour, piece)):
+        is_doubtful = min(piece.score, neighbour.score) < SURE or piece.has_paint_of(neighbour)
+        may_be_part = is_doubtful or piece.is_wall or neighbour.is_wall
+        if may_be_part and (belongs_to(piece, neighbour) or belongs_to(neighbour, piece)):
             return neighbour
-    is_scrap = piece.area * surfaces.pixel**2 < SCRAP or piece.thickness < THINNEST_PART
-    if neighbours and is_scrap and piece.score < SURE:
+    scrap = 3 * SCRAP if piece.score == 0 else SCRAP
+    is_scrap = piece.area * surfaces.pixel**2 < scrap or piece.thickness < THINNEST_PART
+    if neighbours and piece.area * surfaces.pixel**2 < SCRAP / 2:
         return neighbours[0]
+    if is_scrap and piece.score < SURE:
+        return next((each for each in neighbours if piece.touches(each)), None)
     return None
 
 
@@ -57,12 +64,14 @@ def _is_handle(piece: Region, body: Region) -> bool:
 
 def _is_parted_by_cover(one: Region, other: Region, regions: Sequence[Region]) -> bool:
     """Whether they are the ends of one thing, with the same top and colours, whose middle another hides."""
-    if abs(one.top - other.top) > LEVEL or likeness(one.colors, other.colors) < 0.55:
+    # The depth of something dark says little.
+    is_level = abs(one.top - other.top) < LEVEL or (one.is_dark and other.is_dark)
+    if not is_level or likeness(one.colors, other.colors) < 0.55:
         return False
     rows, columns = np.linspace(one.middle, other.middle, 50).round().astype(int).T
     between = ~(one.mask | other.mask)[rows, columns]
     for cover in regions:
         hides = np.count_nonzero(cover.mask[rows, columns] & between) > 0.75 * np.count_nonzero(between) > 0
-        if hides and cover.top > one.top + 2 * LEVEL and cover.thickness > THINNEST_PART:
+        if hides and cover.top > min(one.top, other.top) + 2 * LEVEL and cover.thickness > THINNEST_PART:
             return one.is_cut_by(cover) and other.is_cut_by(cover)
     return False

@@ -1,12 +1,13 @@
 """What the depth says of each pixel: bare table, something on it, the robot, or the room."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import climb_of
+from planproof.perception.geometry.cloud import climb_of, slope_is_gentle
 from planproof.perception.geometry.table_top import TableTop
 from planproof.perception.segmentation.foreground import foreground
 
@@ -38,6 +39,8 @@ class Relief:
     """Of the table's colour."""
     creases: Mask
     """Where two things could meet: at a hollow fold, behind a step in the depth, or with no depth."""
+    firm: Mask
+    """False on a slope along the rays. A camera makes those up, between an edge and what is behind it."""
     pixel: float
     """The width of a pixel on the table, in metres."""
 
@@ -45,12 +48,36 @@ class Relief:
     def occupied(self) -> Mask:
         return self.standing | self.void
 
+    @cached_property
+    def nearest(self) -> Floats:
+        """The least depth around each pixel, which forgives an edge that is a pixel off. NaN if there is none."""
+        depth = np.where(self.frame.depth > 0, self.frame.project(self.points)[2], np.inf)
+        nearest = ndimage.minimum_filter(depth, 3)
+        return np.where(np.isfinite(nearest), nearest, np.nan)
+
+    @cached_property
+    def exposure(self) -> float:
+        """The gain that would make the brightest of the table and its things nearly white."""
+        brightness = self.frame.color[::4, ::4].max(axis=-1)[(self.standing | self.plain)[::4, ::4]]
+        brightest = float(np.quantile(brightness, 0.995)) if len(brightness) else 255.0
+        return float(np.clip(235 / max(brightest, 1), 1, 2))
+
+    def exposed(self, pixels: Mask | tuple[np.ndarray, np.ndarray]) -> Floats:
+        return np.asarray(np.minimum(self.frame.color[pixels] * np.float32(self.exposure), 255))
+
+    def on_the_table(self, pixels: Mask) -> Floats:
+        """Where those pixels' rays come down to just above the table: a guess for what has no depth."""
+        rows, columns = np.nonzero(pixels)
+        descent = np.maximum(-climb_of(self.frame)[pixels], 0.05)
+        depth = (self.frame.camera_to_base[2, 3] - self.top.lowest) / descent
+        return self.frame.unproject(columns, rows, depth.astype(np.float32))
+
 
 def relief_of(frame: Frame, top: TableTop) -> Relief:
     """Of a levelled frame."""
     known = frame.depth > 0
     depth = _smoothed(frame.depth)
-    rows, columns = np.indices(depth.shape)
+    rows, columns = np.indices(depth.shape, sparse=True)
     points = frame.unproject(columns, rows, np.where(known, depth, np.nan))
     heights = points[..., 2]
 
@@ -64,10 +91,12 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     low = over_table & (np.abs(heights) < top.lowest + 0.002)
     thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
     standing = raised | _without_specks(thin, pixel)
-    void = _without_specks(over_table & ~known & ~plain, pixel)
+    void = _clear_of_border(_without_specks(over_table & ~known & ~plain, pixel))
     background = known & ~standing & ~parts.arm & ~(low & ~plain)
     creases = _creases(depth, pixel, top.roughness) | ~known
-    return Relief(frame, top, points, standing, void, parts.arm, background, plain, creases, pixel)
+    firm = np.zeros(depth.shape, bool)
+    firm[1:-1, 1:-1] = slope_is_gentle(frame, rows[1:-1], columns[:, 1:-1])
+    return Relief(frame, top, points, standing, void, parts.arm, background, plain, creases, firm, pixel)
 
 
 def _smoothed(depth: Floats) -> Floats:
@@ -92,7 +121,7 @@ def _over_table(frame: Frame, top: TableTop) -> Mask:
     """The pixels whose rays would meet the table if nothing stood on it."""
     step = 4
     climb = climb_of(frame)[::step, ::step]
-    rows, columns = np.indices(climb.shape) * step
+    rows, columns = (axis * step for axis in np.indices(climb.shape, sparse=True))
     depth = frame.camera_to_base[2, 3] / np.maximum(-climb, 1e-3)
     points = frame.unproject(columns, rows, depth.astype(np.float32))
     inside = top.inset(points.reshape(-1, 3)).reshape(climb.shape) > 0.015
@@ -103,6 +132,13 @@ def _over_table(frame: Frame, top: TableTop) -> Mask:
 def _without_specks(mask: Mask, pixel: float) -> Mask:
     width = max(round(SPECK / pixel), 2)
     return np.asarray(ndimage.grey_opening(mask, size=(width, width)))
+
+
+def _clear_of_border(mask: Mask) -> Mask:
+    """What reaches in from the picture's edge with no depth is too near the camera, or beyond its view."""
+    labels, _ = ndimage.label(mask)
+    border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    return np.asarray(mask & ~np.isin(labels, border))
 
 
 def _creases(depth: Floats, pixel: float, roughness: float) -> Mask:

@@ -43,12 +43,7 @@ class Detection:
     uncut: bool = False
     """Whether it keeps clear of that frame's border."""
     cloud: Cloud | None = None
-    """Its points, where neither a solid nor a detector says what it is."""
-
-    @property
-    def is_shapeless(self) -> bool:
-        """Named by a detector, and measured only as far as it shows."""
-        return self.placed is None and self.thing.category is not None and not self.thing.holds
+    """Its points, where no solid says what it is."""
 
     @property
     def is_settled(self) -> bool:

@@ -27,20 +27,9 @@ def merged(
     lumps = [each for each in known if each.cloud and not _seen_through(each, [frame])]
     fresh = [each for each in seen if each.cloud and not _seen_through(each, earlier)]
     shaped = [each for each in seen if not (each.cloud or _is_refuted(each, earlier))]
-    # From above, a stack of things with no known shape looks like one tall thing.
-    items = [
-        each
-        for each in known
-        if not (each.cloud or _is_refuted(each, [frame]))
-        and (
-            not each.is_shapeless
-            or sum(item.uncut and overlap(each.thing, item.thing) for item in shaped) < 2
-        )
-    ]
+    items = [each for each in known if not (each.cloud or _is_refuted(each, [frame]))]
     for item in shaped:
         rivals = [each for each in items if overlap(each.thing, item.thing)]
-        if item.is_shapeless and sum(rival.thing.category is not None for rival in rivals) > 1:
-            continue
         if not item.uncut and any(lump.uncut and overlap(lump.thing, item.thing) for lump in lumps):
             continue
         if all(_improves(item, rival) for rival in rivals):
@@ -59,12 +48,7 @@ def merged(
 def overlap(one: SceneObject, other: SceneObject) -> bool:
     """Whether two objects claim the same space, by more than a measurement's error."""
     shared_height = min(one.top, other.top) - max(one.bottom, other.bottom)
-    high, wide = 0.012, 0.01
-    if one.category and other.category:
-        # Two views of a pen or a coaster cannot overlap by that much.
-        high = min(high, one.extent[2] / 2, other.extent[2] / 2)
-        wide = min(wide, 0.36 * min(*one.extent[:2], *other.extent[:2]))
-    return shared_height > high and Footprint.of(one).gap(Footprint.of(other)) < -wide
+    return shared_height > 0.012 and Footprint.of(one).gap(Footprint.of(other)) < -0.01
 
 
 def _without(items: list[Detection], gone: list[Detection]) -> list[Detection]:

@@ -1,31 +1,29 @@
-"""One look at the table: what one or more frames show, merged."""
+"""One look at a pack's plain shapes: what one or more frames show, fitted and merged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from planproof.domains.category import Category
-from planproof.perception.detectors import Detector
 from planproof.perception.frame import Frame
 from planproof.perception.geometry.blind_spots import blind_spots
 from planproof.perception.geometry.footprint import Footprint
-from planproof.perception.scene import Box, SceneObject
+from planproof.perception.geometry.support import related
+from planproof.perception.scene import Box, SceneObject, Vector
 from planproof.perception.shapes.containers import fitted_to_wall
 from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.matching import recognised
 from planproof.perception.shapes.merging import merged
 from planproof.perception.shapes.view import Reader, View, box_around, is_inside, outline_of
 from planproof.perception.workspace import Area
 
 
-class Survey:
+class ShapeSurvey:
     """Heights here are measured from the table's plane."""
 
-    def __init__(
-        self, categories: Iterable[Category], table: Area | None, detector: Detector | None = None
-    ) -> None:
+    def __init__(self, categories: Iterable[Category], table: Area | None) -> None:
         """`table` is None for a frame from an unknown cell, which then has to show where the table ends
         and what the hand holds."""
-        self._table, self._reader = table, Reader(categories, table, detector)
-        self._by_phrase = detector is not None and detector.finds_phrases
+        self._table, self._reader = table, Reader(categories, table)
         self._views: list[View] = []
         self._containers: list[Detection] = []
         self.frames: list[Frame] = []
@@ -36,16 +34,9 @@ class Survey:
     def containers(self) -> list[SceneObject]:
         return [each.thing for each in self._containers]
 
-    @property
-    def carried(self) -> list[SceneObject]:
-        """What shows in the robot's hand. In a known cell, the gripper is asked instead."""
-        return [view.carried.thing for view in self._views[:1] if view.carried and self._table is None]
-
     def add(self, frame: Frame) -> None:
         """Each frame may show any part of the table, in any order."""
-        # Only a fit or a mask's shape is sure to tell where the walls that the border cut off are.
-        known = [each.thing for each in self._containers if each.uncut or not self._by_phrase]
-        view = self._reader.read(frame, known, regroup=not self._views)
+        view = self._reader.read(frame, self.containers)
         self._add_containers(view)
         if self._views:
             earlier = [each.frame for each in self._views]
@@ -57,9 +48,7 @@ class Survey:
 
     def _add_containers(self, view: View) -> None:
         for index, each in enumerate(self._containers):
-            if not (each.uncut or self._by_phrase) and is_inside(
-                box_around(outline_of(each), view.frame), view.frame
-            ):
+            if not each.uncut and is_inside(box_around(outline_of(each), view.frame), view.frame):
                 outline = fitted_to_wall(Footprint.of(each.thing), view.cloud, each.thing.top)
                 thing = replace(
                     each.thing, position=(*outline.centre, each.thing.position[2]), yaw=outline.yaw
@@ -71,7 +60,7 @@ class Survey:
             if new.uncut or len(apart) == len(self._containers):
                 self._containers = [*apart, new]
 
-    def box(self, thing: SceneObject) -> Box | None:
+    def _box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
         first = self._views[0]
         place = thing.position[:2]
@@ -95,6 +84,19 @@ class Survey:
         frames = [view.frame for view in self._views]
         return blind_spots(frames, self._views[0].top, things, radius, within_edge=self._table is None)
 
-    def in_base_frame(self, thing: SceneObject) -> SceneObject:
-        x, y, z = thing.position
-        return replace(thing, position=(x, y, z + self.table_height))
+    def things(
+        self, missing: Mapping[str, SceneObject], fell_from: Mapping[str, Vector], may_hold: bool
+    ) -> list[SceneObject]:
+        things = recognised([*map(Detection, self.containers), *self.items], missing, fell_from)
+        # In a known cell, the gripper is asked what it holds.
+        if may_hold and self._table is None:
+            things += [view.carried.thing for view in self._views[:1] if view.carried]
+        return things
+
+    def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
+        placed = []
+        for thing in related(things):
+            x, y, z = thing.position
+            box = None if thing.presence == "hidden" else self._box(thing)
+            placed.append(replace(thing, position=(x, y, z + self.table_height), box=box))
+        return placed

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
 
 from planproof.domains.category import Category
-from planproof.perception.detectors import Detector
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.geometry.cloud import Cloud, joined
 from planproof.perception.geometry.footprint import Footprint
@@ -19,7 +17,6 @@ from planproof.perception.shapes.containers import find_containers, fringe_of
 from planproof.perception.shapes.detection import Detection, unidentified
 from planproof.perception.shapes.items import fewest_points, find_items
 from planproof.perception.shapes.lumps import with_height
-from planproof.perception.shapes.masked import MaskReader
 from planproof.perception.shapes.patch import pieces
 from planproof.perception.shapes.solids import solids_of
 from planproof.perception.shapes.voids import with_voids
@@ -46,31 +43,23 @@ class View:
 
 
 class Reader:
-    def __init__(self, categories: Iterable[Category], table: Area | None, detector: Detector | None) -> None:
-        self._kinds = {kind.name: kind for kind in categories}
-        self._shaped = [kind for kind in self._kinds.values() if kind.has_shape]
-        self._table, self._detector = table, detector
+    def __init__(self, categories: Iterable[Category], table: Area | None) -> None:
+        self._shaped = [kind for kind in categories if kind.has_shape]
+        self._table = table
         self.solids = [solid for kind in self._shaped if not kind.holds for solid in solids_of(kind)]
 
-    def read(self, frame: Frame, known: Sequence[SceneObject], regroup: bool) -> View:
-        """`known` are the containers found so far. Only with `regroup` is a detector asked about boxes."""
+    def read(self, frame: Frame, known: Sequence[SceneObject]) -> View:
+        """`known` are the containers found so far."""
         frame, height = level(frame, self._table)
-        step = 1 if self._detector else _step(frame)
+        step = _step(frame)
         frame = _thinned(frame, step)
         top = table_top(frame, self._table)
         parts = foreground(frame, top, find_edge=self._table is None)
-        cloud, detector = parts.standing, self._detector
-        if detector and detector.finds_phrases:
-            found = detector.find(Image.fromarray(frame.color), self._kinds)
-            containers, items = MaskReader(frame, cloud, top.area, known).named(found, self._kinds)
-        else:
-            new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
-            containers, holders = [*map(Detection, new)], [*known, *new]
-            items = self._loose(frame, top, cloud, rest, holders)
-            if detector and regroup and (lumps := [each.box for each in items if each.box]):
-                items = MaskReader(frame, rest, top.area, holders).regrouped(items, lumps, detector)
-            raised = _pixels(cloud, frame)
-            items = with_voids([_framed(each, frame) for each in items], frame, top, raised, parts.arm)
+        cloud = parts.standing
+        new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
+        containers = [*map(Detection, new)]
+        items = [_framed(each, frame) for each in self._loose(frame, top, cloud, rest, [*known, *new])]
+        items = with_voids(items, frame, top, _pixels(cloud, frame), parts.arm)
         containers, items = ([_framed(each, frame) for each in some] for some in (containers, items))
         return View(frame, step, height, top, cloud, containers, items, _held(parts.carried))
 

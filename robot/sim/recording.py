@@ -5,12 +5,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from planproof.robot.sim.scan import UNDRAWN
 from planproof.robot.sim.world import TABLE_COLOR, World
 
 RATE = 10
 """Samples a second."""
-HIDDEN = 3
-"""Geoms in this group and later ones only collide."""
 MESH_CELL = 0.006
 
 
@@ -53,7 +52,7 @@ class Recording:
         for index in range(model.ngeom):
             geom = model.geom(index)
             kind = mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
-            if kind != "plane" and geom.group[0] < HIDDEN and geom.bodyid[0] < len(bodies):
+            if kind != "plane" and geom.group[0] < UNDRAWN and geom.bodyid[0] < len(bodies):
                 shape = {
                     "size": geom.size,
                     "position": geom.pos,

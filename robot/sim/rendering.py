@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -89,6 +90,9 @@ class Renderer:
 def _context() -> Any:
     """One for the process. On Linux it is EGL's, which needs no display, unless MUJOCO_GL says otherwise."""
     backend = "mujoco.egl" if sys.platform == "linux" and not os.environ.get("MUJOCO_GL") else "mujoco"
+    # Mesa and torch's triton each bring an LLVM. The process crashes if Mesa's is loaded first.
+    with suppress(ImportError):
+        import_module("triton")
     try:
         context = import_module(backend).GLContext(1, 1)
         context.make_current()

@@ -1,6 +1,6 @@
 """An object from a user's MJCF file: one rigid body, such as a textured scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,11 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.scene import Vector
+from planproof.robot.sim.shell import is_filled, shell_of, surface_samples
 
 LARGEST = 0.6
+UNDRAWN = 3
+"""MuJoCo draws no geom of this group or a later one."""
 ROLLING_FRICTION = 0.002
 """Without any, a nudged apple never stops."""
 
@@ -27,6 +30,9 @@ class Scan:
     extent: Vector
     turn: tuple[float, float, float, float]
     """How the file has it standing, as a quaternion."""
+    shell: tuple[Floats, ...] = field(default=(), compare=False, repr=False)
+    """What collides in place of its own pieces, where those fill a hollow that shows."""
+    inertia: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 def read_scan(path: Path) -> Scan:
@@ -42,14 +48,34 @@ def read_scan(path: Path) -> Scan:
     geoms = np.flatnonzero(model.geom_bodyid == 1)
     if not (model.geom_contype[geoms] | model.geom_conaffinity[geoms]).any():
         raise BadModel("none of its geoms collides, so it would fall through the table")
+    if (model.geom_group[geoms] >= UNDRAWN).all():
+        raise BadModel(f"none of its geoms is in a group below {UNDRAWN}, so no camera would see it")
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    corners = np.concatenate([_corners(model, data, geom) for geom in geoms]) - data.xpos[1]
+    corners = np.concatenate([_corners(model, data, int(geom)) for geom in geoms]) - data.xpos[1]
     low, high = corners.min(axis=0), corners.max(axis=0)
     if max(high - low) > LARGEST:
         raise BadModel(f"it is {max(high - low):.3g} m long: give its lengths in metres")
     centre = data.xmat[1].reshape(3, 3).T @ (low + high) / 2
-    return Scan(path, tuple(centre.tolist()), tuple((high - low).tolist()), tuple(data.xquat[1].tolist()))
+    size, turn = tuple((high - low).tolist()), tuple(data.xquat[1].tolist())
+    inertia = {key: getattr(model, f"body_{key}")[1].copy() for key in ("mass", "inertia", "ipos", "iquat")}
+    return Scan(path, tuple(centre.tolist()), size, turn, _shell(model, data), inertia)
+
+
+def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
+    """In the body's frame. Geoms that are not meshes are as their author meant them."""
+    shown, pieces = [], []
+    for geom in np.flatnonzero(model.geom_bodyid == 1).tolist():
+        if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
+            return ()
+        vertices = (_corners(model, data, geom) - data.xpos[1]) @ data.xmat[1].reshape(3, 3)
+        mesh = model.geom_dataid[geom]
+        if model.geom_group[geom] < UNDRAWN:
+            shown.append(vertices[model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]])
+        if model.geom_contype[geom] | model.geom_conaffinity[geom]:
+            pieces.append(vertices)
+    surface, normals = surface_samples(np.concatenate(shown))
+    return tuple(shell_of(surface)) if is_filled(surface, normals, pieces) else ()
 
 
 def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> None:
@@ -57,6 +83,8 @@ def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> No
     body = source.worldbody.first_body()
     if not body.joints:
         body.add_freejoint()
+    if scan.shell:
+        _collide_with_shell(source, body, scan)
     for geom in body.geoms:
         geom.condim = 6
         geom.friction[2] = max(geom.friction[2], ROLLING_FRICTION)
@@ -65,6 +93,20 @@ def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> No
     for key in list(source.keys):
         source.delete(key)
     spec.worldbody.add_frame().attach_body(body, f"{name}/").name = name
+
+
+def _collide_with_shell(source: Any, body: Any, scan: Scan) -> None:
+    body.explicitinertial, body.fullinertia[0] = True, np.nan
+    body.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+    for key, value in scan.inertia.items():
+        setattr(body, key, value)
+    for geom in body.geoms:
+        geom.contype = geom.conaffinity = 0
+    for number, vertices in enumerate(scan.shell):
+        mesh = source.add_mesh(name=f"shell piece {number}", uservert=vertices.ravel())
+        body.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, group=UNDRAWN, contype=1, conaffinity=1
+        )
 
 
 def pose_of(scan: Scan, centre: Vector, yaw: float) -> Floats:

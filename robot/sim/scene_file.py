@@ -86,7 +86,9 @@ def _object(index: int, entry: dict[str, Any], categories: Mapping[str, Category
     if not entry.keys() & {"position", "on"}:
         raise _Fault(f'object {index} has no "position"')
     if not isinstance(entry["model"], str):
-        raise _Fault(f"object {index}: the model must be an MJCF file's path, not {json.dumps(entry['model'])}")
+        raise _Fault(
+            f"object {index}: the model must be an MJCF file's path, not {json.dumps(entry['model'])}"
+        )
     path = folder / Path(entry["model"]).expanduser()
     try:
         return Prop.of(read_scan(path), *_placement(index, entry))

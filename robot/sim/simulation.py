@@ -59,7 +59,8 @@ class Simulation:
         if self.world.has_scans:
             self.world.wait(SETTLING)
         self.disturbances = Disturbances(self.world, disturb, self.layout.moves, disturbing)
-        self.cell = Cell(arm, SimCamera(self.world, sensing), workspace, lambda: self.world.time, (look,))
+        camera, primitive = SimCamera(self.world, sensing), not self.world.has_scans
+        self.cell = Cell(arm, camera, workspace, lambda: self.world.time, (look,), primitive=primitive)
 
 
 def _from_file(path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace) -> Layout:

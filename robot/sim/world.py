@@ -157,7 +157,12 @@ class World:
         )
         plane = mujoco.mjtGeom.mjGEOM_PLANE
         spec.worldbody.add_geom(
-            name="floor", type=plane, size=(3, 3, 1), pos=(0, 0, FLOOR), rgba=(*FLOOR_COLOR, 1), group=BACKDROP
+            name="floor",
+            type=plane,
+            size=(3, 3, 1),
+            pos=(0, 0, FLOOR),
+            rgba=(*FLOOR_COLOR, 1),
+            group=BACKDROP,
         )
         fr3.add_arm(spec, self.workspace.hand)
         for index, prop in enumerate(self.props):

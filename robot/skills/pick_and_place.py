@@ -7,25 +7,28 @@ import numpy as np
 
 from planproof.domains.category import WALL
 from planproof.perception.affordances import room
+from planproof.perception.affordances.grasp import Grasp, standoff
 from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
-    Grasp,
     best_grasp,
     clearances,
     flat_margin,
+    grasps_among,
     obstacles_to,
-    possible_grasps,
 )
+from planproof.perception.affordances.placements import Placement, placements_in
 from planproof.perception.affordances.room import DROPS, NUDGE, Spot
 from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
 from planproof.robot.handler import Grip, SkillFailed
+from planproof.robot.safety import leeway
 from planproof.robot.skills.skill import Situation
 
 LET_GO_WIDTH = 0.005
 ANY_YAW = tuple(np.radians(np.arange(0, 360, 10)).tolist())
+HOLLOW_DROPS = (*DROPS, 0.035, 0.05)
 TABLE_SPOTS = 8
 """How many are tried."""
 
@@ -34,10 +37,11 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     if grip := situation.handler.grip:
         raise SkillFailed("refused", f"the gripper already holds {grip.thing.name}")
     hand = situation.handler.workspace.hand
-    grasps = possible_grasps(thing, hand)
+    obstacles = obstacles_to(thing, situation.scene)
+    grasps = grasps_among(thing, obstacles, hand)
     if not grasps:
         raise SkillFailed("refused", f"{thing.name} is too wide for the gripper")
-    obstacles = obstacles_to(thing, situation.scene)
+    grasps = [each for each in grasps if _within_reach(each, situation)] or grasps
     grasp, clearance = best_grasp(grasps, obstacles, hand)
     if clearance <= BRUSH:
         raise SkillFailed("refused", f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}")
@@ -50,8 +54,11 @@ def pick(situation: Situation, thing: SceneObject) -> None:
 
 
 def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
-    spots = _spots_in(situation, thing, container)
-    _put(situation, thing, spots, container.bottom + WALL, f"in {container.name}")
+    if container.body:
+        _put_in_hollow(situation, thing, container)
+    else:
+        spots = _spots_in(situation, thing, container)
+        _put(situation, thing, spots, container.bottom + WALL, f"in {container.name}")
 
 
 def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> None:
@@ -97,9 +104,7 @@ def _put(
     turns: Sequence[Sequence[float]] = (ANY_YAW,),
 ) -> None:
     """Set the held object down at the first spot where the hand fits, turned so that both have most room."""
-    handler, grip, hand = situation.handler, situation.handler.grip, situation.handler.workspace.hand
-    if grip is None or grip.thing.name != thing.name:
-        raise SkillFailed("refused", f"{thing.name} is not in the gripper")
+    handler, grip, hand = situation.handler, _grip_on(thing, situation), situation.handler.workspace.hand
     reason = ""
     for spot in spots:
         centre = (*spot, ground + grip.thing.extent[2] / 2)
@@ -116,13 +121,66 @@ def _put(
     raise SkillFailed("refused", f"there is no free spot for {thing.name} {where}{reason}")
 
 
+def _put_in_hollow(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
+    """Let go as low as the hand fits, at the best place where it does."""
+    handler, grip, scene = situation.handler, _grip_on(thing, situation), situation.scene
+    hand = handler.workspace.hand
+    others_follow = any(
+        each.name != thing.name for each in room.bound_for(container, scene, situation.wanted)
+    )
+    placements = placements_in(grip.thing, container, scene, handler.workspace, others_follow)
+    options: dict[Grasp, Placement] = {}
+    for placement in placements:
+        # After a failure it lets go from higher up, in case it met something that does not show.
+        for drop in HOLLOW_DROPS[min(2 * situation.failures, 4) :]:
+            pose = _hand_at(grip, (placement.x, placement.y), placement.yaw, placement.bottom + drop, hand)
+            if pose and _within_reach(pose, situation):
+                options[replace(pose, penalty=0.5 * (placement.cost + drop))] = placement
+    if not options:
+        raise SkillFailed("refused", f"there is no free spot for {thing.name} in {container.name}")
+    obstacles = obstacles_to(replace(grip.thing, position=container.position), scene)
+    best, clearance = best_grasp(list(options), obstacles, hand)
+    if clearance <= BRUSH:
+        why = _collision(best, obstacles, hand)
+        raise SkillFailed("refused", f"there is no free spot for {thing.name} in {container.name}: {why}")
+    at = options[best]
+    handler.release(grip, best, (at.x, at.y, at.bottom + grip.thing.extent[2] / 2), scene)
+
+
+def _grip_on(thing: SceneObject, situation: Situation) -> Grip:
+    grip = situation.handler.grip
+    if grip is None or grip.thing.name != thing.name:
+        raise SkillFailed("refused", f"{thing.name} is not in the gripper")
+    return grip
+
+
+def _within_reach(grasp: Grasp, situation: Situation) -> bool:
+    workspace = situation.handler.workspace
+    stops = [grasp.position, standoff(grasp.position, grasp.yaw, grasp.tilt)]
+    return all(workspace.work_area.contains(x, y, leeway(workspace)) for x, y, _ in stops)
+
+
+def _hand_at(grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand) -> Grasp | None:
+    """The hand's pose when the object has that place and yaw, allowing for how it hangs."""
+    turned = yaw - grip.thing.yaw
+    x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
+    # The hand can only take the half of the yaws that face away from the base.
+    if np.cos(grip.grasp.yaw + turned - np.arctan2(y, x)) < 0:
+        return None
+    opening = min(grip.grasp.width + LET_GO_WIDTH, hand.max_opening)
+    if grip.thing.body:
+        # Its width is known less well than a fitted shape's.
+        opening = max(opening, min(grip.grasp.opening, opening + 2 * LET_GO_WIDTH))
+    position = (x, y, underside + grip.hanging)
+    return replace(grip.grasp, position=position, yaw=grip.grasp.yaw + turned, opening=opening, penalty=0.0)
+
+
 def _releases(
     grip: Grip, spot: Spot, ground: float, yaw: float, obstacles: Sequence[SceneObject], hand: Hand
 ) -> Iterator[Grasp]:
     """The hand's poses that leave the object at a spot and yaw. None, if the object does not fit so."""
-    turned = yaw - grip.thing.yaw
-    # The hand can only take the half of the yaws that face away from the base.
-    if np.cos(grip.grasp.yaw + turned - np.arctan2(spot[1], spot[0])) < 0:
+    pose = _hand_at(grip, spot, yaw, ground, hand)
+    if pose is None:
         return
     outline, least = replace(Footprint.of(grip.thing), centre=spot, yaw=yaw), AMPLE
     for other in obstacles:
@@ -134,11 +192,10 @@ def _releases(
         if gap < (-NUDGE if other.inside and slides else BRUSH + flat_margin(other)):
             return
         least = min(least, gap)
-    x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
-    width, opening = grip.grasp.width, min(grip.grasp.width + LET_GO_WIDTH, hand.max_opening)
+    x, y, z = pose.position
     for drop in DROPS:
         penalty = 0.2 * (drop - DROPS[0]) + 2 * (AMPLE - least)
-        yield Grasp((x, y, ground + grip.hanging + drop), grip.grasp.yaw + turned, width, opening, penalty)
+        yield replace(pose, position=(x, y, z + drop), penalty=penalty)
 
 
 def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> str:

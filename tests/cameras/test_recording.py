@@ -11,7 +11,7 @@ from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.settings import CameraSettings
-from planproof.perception.shapes.survey import Survey
+from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import InputError
@@ -46,7 +46,7 @@ def test_objects_are_found_within_5_mm(software, tabletop, scene_file, tmp_path,
     pose = software.record_table(tmp_path / "table.db3", simulation)
     with opened(tmp_path / "table.db3") as sensor:
         frame = MountedCamera(sensor, Calibration("fixed", pose, software.SERIAL), None).capture()
-    survey = Survey(tabletop.categories.values(), simulation.cell.workspace.table)
+    survey = ShapeSurvey(tabletop.categories.values(), simulation.cell.workspace.table)
     survey.add(frame)
     seen = {f"{thing.color} {thing.category}": thing.position for thing in Tracker().scene(survey).objects}
     assert sorted(seen) == sorted(name for name, _, _ in THINGS)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from planproof.perception.shapes.survey import Survey
+from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 
@@ -30,7 +30,7 @@ def seen_in(tabletop):
     """`seen_in(frames...)` is the scene that the built-in perception reads from them."""
 
     def read(*frames, table=TABLE):
-        survey = Survey(tabletop.categories.values(), table)
+        survey = ShapeSurvey(tabletop.categories.values(), table)
         for frame in frames:
             survey.add(frame)
         return Tracker().scene(survey)

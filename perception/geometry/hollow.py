@@ -1,0 +1,88 @@
+"""Whether an object can hold things: a rim all round, and a floor below it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from planproof.perception.frame import Floats
+
+SECTORS = 24
+SHALLOWEST = 0.009
+NARROWEST = 0.035
+RIM_BAND = 0.008
+"""Points this near the top, or a fifth of the height, are the rim."""
+SEEN_ROUND = 0.7
+"""The share of the rim that has to show."""
+BASE = 0.005
+"""The thickness of a floor that cannot be seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hollow:
+    centre: Floats
+    opening: Floats
+    """x and y of the rim's inner edge, at even angles round the centre."""
+    rim: float
+    floor: float
+
+    def inset(self, points: Floats) -> Floats:
+        """How far inside the rim each x, y is, along the line from the centre: negative outside."""
+        spokes, offsets = self.opening - self.centre, points[..., :2] - self.centre
+        radii = np.interp(
+            _bearing(offsets), _bearing(spokes), np.linalg.norm(spokes, axis=1), period=2 * np.pi
+        )
+        return np.asarray(radii - np.linalg.norm(offsets, axis=-1))
+
+    @property
+    def spans(self) -> tuple[float, float]:
+        """The opening's least and greatest width."""
+        widths = np.linalg.norm(self.opening[: SECTORS // 2] - self.opening[SECTORS // 2 :], axis=1)
+        return float(widths.min()), float(widths.max())
+
+    @property
+    def area(self) -> float:
+        return float(np.pi * np.mean(np.sum((self.opening - self.centre) ** 2, axis=1)))
+
+
+def hollow_of(points: Floats, bottom: float) -> Hollow | None:
+    rim = float(np.quantile(points[:, 2], 0.98))
+    band = max(RIM_BAND, 0.2 * (rim - bottom))
+    edge = points[points[:, 2] > rim - band, :2]
+    centre = np.asarray(np.quantile(edge, [0.02, 0.98], axis=0).mean(axis=0))
+    # A handle pulls the first guess aside.
+    for _ in range(3):
+        opening = _inner_edge(edge, centre)
+        if opening is None:
+            return None
+        centre = (opening.min(axis=0) + opening.max(axis=0)) / 2
+    assert opening is not None
+    hollow = Hollow(centre, opening, rim, bottom + BASE)
+    width = hollow.spans[0]
+    # A rim is the outside of its thing, but for a handle or a spout.
+    if np.mean(hollow.inset(points) < -max(0.3 * width, 0.02)) > 0.25 or hollow.spans[1] > 4 * width:
+        return None
+    inner = points[hollow.inset(points) > 0.04 * width, 2]
+    lower = inner[inner < rim - band - SHALLOWEST / 2]
+    if width < NARROWEST or len(lower) < 15 or len(lower) < 0.3 * len(inner):
+        return None
+    middle = points[hollow.inset(points) > 0.3 * width, 2]
+    floor = float(np.quantile(middle, 0.3)) if len(middle) > 20 else hollow.floor
+    return Hollow(centre, opening, rim, max(floor, bottom)) if rim - floor > SHALLOWEST else None
+
+
+def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
+    offsets = edge - centre
+    sectors = np.rint(_bearing(offsets) / (2 * np.pi) * SECTORS).astype(int) % SECTORS
+    distances = np.linalg.norm(offsets, axis=1)
+    seen = np.unique(sectors)
+    if len(seen) < SEEN_ROUND * SECTORS:
+        return None
+    radii = np.array([np.quantile(distances[sectors == sector], 0.15) for sector in seen])
+    radii = np.median([np.roll(radii, step) for step in (-1, 0, 1)], axis=0)
+    radii = np.interp(np.arange(SECTORS), seen, radii, period=SECTORS)
+    angles = np.arange(SECTORS) * 2 * np.pi / SECTORS
+    return np.asarray(centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+
+
+def _bearing(offsets: Floats) -> Floats:
+    return np.asarray(np.arctan2(offsets[..., 1], offsets[..., 0]))

@@ -1,0 +1,161 @@
+"""Measure objects from their points: where each stands, on or in what, and its outline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial import ConvexHull, KDTree
+
+from planproof.perception.frame import Floats, Frame
+from planproof.perception.geometry.body import body_of, column_tops
+from planproof.perception.geometry.footprint import turn
+from planproof.perception.geometry.hollow import Hollow, hollow_of
+from planproof.perception.scene import SceneObject
+
+FREE = 0.008
+"""A place that a camera saw past by this much is empty."""
+TOP_SLICE = 0.015
+FLAT = 0.004
+CONTACT = 0.012
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One object, as yet without a name. Heights are measured from the table."""
+
+    thing: SceneObject
+    base: int | None
+    """The index of the object that it stands on or lies in."""
+    is_inside: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Shape:
+    points: Floats
+    tops: Floats
+    lowest: float
+    top: float
+    hollow: Hollow | None
+
+
+def measured(clouds: Sequence[Floats], frames: Sequence[Frame]) -> list[Measured]:
+    """One for each cloud. The levelled frames say where there is nothing."""
+    shapes = [_shape(points, frames) for points in clouds]
+    results = []
+    for shape in shapes:
+        base, bottom, is_inside = _support(shape, shapes)
+        results.append(Measured(_described(shape, bottom), base, is_inside))
+    return results
+
+
+def hanging(points: Floats, frames: Sequence[Frame]) -> SceneObject:
+    """Of an object that the hand holds."""
+    shape = _shape(points, frames)
+    return replace(_described(shape, shape.lowest), presence="held")
+
+
+def _shape(seen: Floats, frames: Sequence[Frame]) -> _Shape:
+    lowest, top = np.quantile(seen[:, 2], [0.02, 0.99]).tolist()
+    points = _completed(seen, top, frames)
+    hollow = hollow_of(points, lowest if lowest < top - 0.015 else 0.0)
+    return _Shape(points, column_tops(points), lowest, top, hollow)
+
+
+def _completed(points: Floats, top: float, frames: Sequence[Frame]) -> Floats:
+    """Most things look the same when turned half round. The far side is filled in so, unless a frame objects."""
+    crown = points[points[:, 2] > top - TOP_SLICE, :2]
+    yaw = _tightest_yaw(crown)
+    axis = turn(np.quantile(turn(crown, -yaw), [0.02, 0.98], axis=0).mean(axis=0), yaw)
+    mirrored = np.column_stack([2 * axis - points[:, :2], points[:, 2]])
+    mirrored = mirrored[np.isinf(KDTree(points).query(mirrored, distance_upper_bound=FREE)[0])]
+    if not len(mirrored):
+        return points
+    beyond = np.array([frame.depth_beyond(mirrored) for frame in frames])
+    is_free, is_hidden = (beyond > 0).any(axis=0), (beyond < -FREE).any(axis=0)
+    if np.count_nonzero(is_free) > 0.35 * len(mirrored):
+        return points
+    return np.vstack([points, mirrored[is_hidden & ~is_free]])
+
+
+def _support(shape: _Shape, shapes: Sequence[_Shape]) -> tuple[int | None, float, bool]:
+    """What it rests on, the height of its underside, and whether it is inside that."""
+    found: list[tuple[float, int, bool]] = []
+    for index, other in enumerate(shapes):
+        if other is shape:
+            continue
+        if other.hollow and _lies_in(shape, other, other.hollow):
+            found.append((min(other.hollow.floor, shape.lowest), index, True))
+        elif _stands_on(shape, other):
+            found.append((min(other.top, shape.lowest), index, False))
+    if not found:
+        return None, 0.0, False
+    bottom, base, is_inside = max(found)
+    return base, bottom, is_inside
+
+
+def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
+    if shape.top < hollow.floor + FLAT or (shape.hollow and shape.hollow.area > hollow.area):
+        return False
+    share = float((hollow.inset(shape.tops) > -CONTACT).mean())
+    dips_in = shape.points[hollow.inset(shape.points) > 0, 2].min(initial=1.0) < hollow.rim + CONTACT
+    on_the_floor = shape.lowest > min(hollow.floor, container.lowest) - CONTACT
+    return on_the_floor and (share > 0.95 or (share > 0.55 and bool(dips_in)))
+
+
+def _stands_on(shape: _Shape, other: _Shape) -> bool:
+    """Its underside is hidden, so it is enough that it is above the other, and over it."""
+    if shape.top < other.top + FLAT or shape.lowest < other.top - 1.5 * CONTACT or shape.lowest < CONTACT:
+        return False
+    over = _inside_hull(other.tops, shape.tops).mean()
+    under = _inside_hull(shape.tops, other.tops).mean()
+    return bool(over > 0.35 or under > 0.6)
+
+
+def _inside_hull(outline: Floats, points: Floats) -> np.ndarray:
+    if len(outline) < 3:
+        return np.zeros(len(points), bool)
+    sides = ConvexHull(outline[:, :2], qhull_options="QJ").equations
+    return np.asarray((points[:, :2] @ sides[:, :2].T + sides[:, 2]).max(axis=1) < 0)
+
+
+def _described(shape: _Shape, bottom: float) -> SceneObject:
+    flat = shape.points[:, :2].astype(float)
+    yaw = _tightest_yaw(flat)
+    low, high = np.quantile(turn(flat, -yaw), [0.004, 0.996], axis=0)
+    x, y = turn((low + high) / 2, yaw).tolist()
+    length, width = np.maximum(high - low, FLAT).tolist()
+    height = max(shape.top - bottom, FLAT)
+    area = ConvexHull(flat, qhull_options="QJ").volume if len(flat) > 3 else 0.0
+    corners = np.abs(turn(flat, -yaw) - (low + high) / 2) / (length / 2, width / 2)
+    is_square = area > 0.88 * length * width and corners.sum(axis=1).max() > 1.7
+    thing = SceneObject(
+        "",
+        None,
+        None,
+        None,
+        (x, y, bottom + height / 2),
+        (length, width, height),
+        yaw,
+        "square" if is_square else "round",
+        flat_top=shape.hollow is None and _has_flat_top(shape),
+        holds=shape.hollow is not None,
+    )
+    return replace(thing, body=body_of(shape.points, thing, shape.hollow))
+
+
+def _has_flat_top(shape: _Shape) -> bool:
+    """Most of what shows from above is level. A can's rim may stand a little proud of it."""
+    heights = shape.tops[:, 2]
+    level = np.quantile(heights, 0.7)
+    return bool((np.abs(heights - level) < FLAT).mean() > 0.72 and shape.top - level < 2 * FLAT)
+
+
+def _tightest_yaw(flat: Floats) -> float:
+    """Along the longer side of the smallest rectangle round the points."""
+    yaws = np.radians(np.arange(-44, 46, 2))
+    turned = turn(flat[:: len(flat) // 600 + 1], -yaws[:, None])
+    sides = np.ptp(np.quantile(turned, [0.01, 0.99], axis=1), axis=0)
+    best = int(sides.prod(axis=1).argmin())
+    if sides[best, 0] >= sides[best, 1]:
+        return float(yaws[best])
+    return float(yaws[best] - np.copysign(np.pi / 2, yaws[best]))

@@ -1,0 +1,70 @@
+"""A picture of one object, cut out of a frame for an image model."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from planproof.perception.frame import Floats, Mask
+from planproof.perception.segmentation.relief import Relief
+
+SIDE = 224
+MARGIN = 1.25
+SAME_DIRECTION = np.radians(18)
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    picture: Image.Image
+    """Square and upright, with the object's mask as its alpha channel."""
+    direction: Floats
+    """From the object to the camera."""
+    pixels: int
+    is_cut: bool
+    """By the frame's border."""
+    embeddings: dict[str, Floats] = field(default_factory=dict)
+    """By the name of each model that has looked at it."""
+
+    def is_like(self, other: "Sighting") -> bool:
+        """From the same side, and no nearer."""
+        return (
+            bool(self.direction @ other.direction > np.cos(SAME_DIRECTION)) and self.pixels < 2 * other.pixels
+        )
+
+    @property
+    def worth(self) -> float:
+        """Things are known by their sides more than by their tops, and better from nearby."""
+        slant = float(np.hypot(*self.direction[:2]))
+        return float((0.35 + slant) * np.sqrt(min(self.pixels, SIDE**2 / 2)))
+
+
+def sighting_of(mask: Mask, relief: Relief) -> Sighting:
+    frame = relief.frame
+    rows, columns = np.nonzero(mask)
+    known = relief.points[mask & np.isfinite(relief.points[..., 2])]
+    centre = np.median(known if len(known) else relief.on_the_table(mask), axis=0)
+    direction = frame.camera_to_base[:3, 3] - centre
+    direction /= np.linalg.norm(direction)
+
+    across, down, _ = frame.project(np.array([centre, centre + np.array([0, 0, 0.01])]))
+    lean = np.arctan2(across[1] - across[0], down[0] - down[1]) if direction[2] < 0.985 else 0.0
+    axes = np.array([[np.cos(lean), np.sin(lean)], [-np.sin(lean), np.cos(lean)]])
+    upright = np.column_stack([columns, rows]) @ axes.T
+    low, high = upright.min(axis=0), upright.max(axis=0) + 1
+    side = MARGIN * float((high - low).max())
+    corner = ((low + high - side) / 2) @ axes
+    transform = np.column_stack([axes.T * side / SIDE, corner]).ravel().tolist()
+
+    color = np.clip(frame.color * relief.exposure, 0, 255).astype(np.uint8)
+    alpha = ndimage.binary_closing(mask, iterations=2) | mask
+    table = tuple(np.clip(relief.top.color * relief.exposure, 0, 255).astype(int).tolist())
+    # A model names whatever it sees, so the neighbours and the room are painted over.
+    is_table = relief.plain & relief.background & ~ndimage.maximum_filter(relief.occupied & ~alpha, 9)
+    color[~(is_table | ndimage.maximum_filter(alpha, 3))] = table
+    how = (SIDE, SIDE), Image.Transform.AFFINE, transform, Image.Resampling.BICUBIC
+    picture = Image.fromarray(color).transform(*how, fillcolor=table)
+    picture.putalpha(Image.fromarray(alpha.astype(np.uint8) * 255).transform(*how))
+    height, width = mask.shape
+    on_border = (rows < 2) | (columns < 2) | (rows > height - 3) | (columns > width - 3)
+    return Sighting(picture, direction, len(rows), np.count_nonzero(on_border) > 0.6 * np.sqrt(len(rows)))

@@ -1,0 +1,127 @@
+"""Account for a frame by the objects that are already known, so that a model need look only at the rest."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from planproof.perception.frame import Frame, Mask
+from planproof.perception.naming.histogram import histogram, likeness
+from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
+from planproof.perception.segmentation.relief import Relief
+from planproof.perception.segmentation.segments import grown
+from planproof.perception.tracking.instance import Instance
+
+SAME_SURFACE = 0.009
+"""Two views of one surface differ by less than this."""
+CARVED = 0.008
+MOVED = 0.15
+"""An object has moved if the camera sees through this share of its points."""
+SLIVER = 0.018
+
+Verdict = Literal["there", "gone", "hidden", "out of view"]
+Owners = NDArray[np.integer]
+"""For each pixel, the index of the object that it shows, or -1."""
+
+
+def verdict(instance: Instance, relief: Relief) -> Verdict:
+    shown, rows, columns, beyond = _projected(instance, relief)
+    if np.count_nonzero(shown) < 20:
+        return "out of view"
+    on_it = np.abs(beyond) <= SAME_SURFACE
+    if instance.lacks_depth:
+        on_it |= np.isnan(beyond)
+    # A thin thing that is gone leaves nearly the same depth.
+    bare = ~grown(~(relief.background & relief.plain), relief)[rows, columns]
+    through = (beyond > SAME_SURFACE) | (on_it & bare & (instance.points[shown, 2] > relief.top.lowest))
+    on_it &= ~through
+    if np.count_nonzero(through) > max(MOVED * np.count_nonzero(through | on_it), 15):
+        return "gone"
+    if np.count_nonzero(on_it) < max(0.05 * len(rows), 10):
+        return "hidden"
+    then, now = instance.colors[shown][on_it], relief.exposed((rows[on_it], columns[on_it]))
+    return "there" if likeness(histogram(then), histogram(now)) > 0.45 else "gone"
+
+
+def is_seen_through(instance: Instance, relief: Relief) -> bool:
+    """Whether most of it is gone. Within a look that is rare, and another side may have other colours."""
+    beyond = _projected(instance, relief)[3]
+    return bool(np.count_nonzero(beyond > SAME_SURFACE) > max(np.count_nonzero(beyond < SAME_SURFACE), 20))
+
+
+def carved(instance: Instance, relief: Relief) -> Instance:
+    """Without the points that the camera sees through: it was nudged, or two views disagree."""
+    shown, _, _, beyond = _projected(instance, relief)
+    kept = np.ones(len(shown), bool)
+    kept[shown] = ~(beyond > CARVED)
+    return instance.only(kept) if np.count_nonzero(kept) > 20 else instance
+
+
+def _projected(instance: Instance, relief: Relief) -> tuple[Mask, np.ndarray, np.ndarray, np.ndarray]:
+    """Which points are in view, their pixels, and how far past each the camera sees."""
+    shown = relief.frame.in_view(instance.points)
+    columns, rows, depth = relief.frame.project(instance.points[shown])
+    row, column = np.rint(rows).astype(int), np.rint(columns).astype(int)
+    return shown, row, column, relief.nearest[row, column] - depth
+
+
+def owners_of(instances: Sequence[Instance], relief: Relief, earlier: Sequence[Frame]) -> Owners:
+    """By the points that lie on a known object, and the surfaces that run on from those."""
+    owners = np.full(relief.standing.shape, -1)
+    if not instances:
+        return owners
+    pixels = (relief.occupied | ~relief.background) & ~relief.arm
+    pixels &= relief.void | np.isfinite(relief.points[..., 2])
+    points = relief.points[pixels]
+    points[relief.void[pixels]] = relief.on_the_table(pixels & relief.void)
+    tree = KDTree(np.vstack([each.points for each in instances]))
+    sizes = [len(each.points) for each in instances]
+    # The tree gives one index more where nothing is near.
+    index = np.repeat([*range(len(instances)), -1], [*sizes, 1])
+    owners[pixels] = index[tree.query(points, distance_upper_bound=SAME_SURFACE)[1]]
+
+    surfaces, _ = ndimage.label(ndimage.minimum_filter(relief.standing & ~relief.creases, 3))
+    for piece in pieces_of(relief.occupied & (owners < 0), 8):
+        _extend(owners, piece, surfaces, instances, relief, earlier)
+    return owners
+
+
+def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
+    """Whether it is where an earlier frame showed nothing. Otherwise it may only have been hidden."""
+    points = relief.points[piece & relief.standing][::5]
+    if not (len(points) and earlier):
+        return False
+    was_free = np.any([frame.depth_beyond(points) > SAME_SURFACE for frame in earlier], axis=0)
+    return bool(was_free.mean() > 0.5)
+
+
+def _extend(
+    owners: Owners,
+    piece: Mask,
+    surfaces: Owners,
+    instances: Sequence[Instance],
+    relief: Relief,
+    earlier: Sequence[Frame],
+) -> None:
+    """Give a known object those of a piece's pixels that are a side of it which had not been seen."""
+    around = owners[grown(piece, relief)]
+    if around.max() < 0:
+        return
+    neighbour = int(np.bincount(around[around >= 0]).argmax())
+    if np.count_nonzero(piece) * relief.pixel**2 < SMALLEST:
+        owners[piece] = neighbour
+        return
+    is_sliver = not ndimage.minimum_filter(piece, round(SLIVER / relief.pixel)).any()
+    is_alike = likeness(histogram(relief.exposed(piece)), instances[neighbour].histogram) > 0.4
+    appeared = has_appeared(piece, relief, earlier)
+    if is_sliver and (is_alike or not appeared):
+        owners[piece] = neighbour
+    elif not appeared:
+        for label in np.unique(surfaces[piece & (surfaces > 0)]):
+            surface = surfaces == label
+            known = owners[surface & ~piece]
+            if np.count_nonzero(known >= 0) > 30:
+                owners[grown(surface, relief) & piece] = np.bincount(known[known >= 0]).argmax()

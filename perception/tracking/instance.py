@@ -1,0 +1,89 @@
+"""All that the frames so far have shown of one object."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import ndimage
+
+from planproof.perception.frame import Floats, Mask
+from planproof.perception.geometry.body import one_in_each_cell
+from planproof.perception.geometry.cloud import clusters
+from planproof.perception.naming.histogram import histogram
+from planproof.perception.naming.sighting import Sighting
+from planproof.perception.segmentation.relief import Relief
+
+SPACING = 0.0025
+LEAST_DEPTH = 0.5
+"""With depth for less than this share of its pixels, an object's pose is a guess."""
+MOST_SIGHTINGS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """Heights are measured from the table."""
+
+    points: Floats
+    colors: Floats
+    """Of the points, as they would be in a well exposed picture."""
+    lacks_depth: bool = False
+    name: str = ""
+    """Empty until a look has ended with it."""
+    sightings: tuple[Sighting, ...] = ()
+    phrases: Mapping[str, float] = field(default_factory=dict)
+    """What a detector that knows words has called it, and how surely."""
+    answers: Mapping[str, bool] = field(default_factory=dict)
+    """Whether it is of a category, as a person has said."""
+    mask: Mask | None = None
+    """In this look's first frame."""
+
+    @classmethod
+    def of(cls, mask: Mask, relief: Relief) -> "Instance":
+        known = np.isfinite(relief.points[..., 2])
+        lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * np.count_nonzero(mask)
+        # The table shows at a mask's edge, and within it only as the floor of something.
+        low = relief.points[..., 2] < relief.top.lowest
+        solid = mask & known & relief.firm & ~(low & _edge(mask, relief) & (relief.plain | ~relief.standing))
+        if lacks_depth or np.count_nonzero(solid) < 10:
+            points, colors = relief.on_the_table(mask), relief.exposed(mask)
+            return cls(*_thinned(points, colors), lacks_depth=True)
+        points, colors = relief.points[solid], relief.exposed(solid)
+        labels = clusters(points, 0.008)
+        sizes = np.bincount(labels)
+        connected = sizes[labels] > 0.04 * sizes.max()
+        return cls(*_thinned(points[connected], colors[connected]))
+
+    @property
+    def histogram(self) -> Floats:
+        return histogram(self.colors)
+
+    def joined(self, other: "Instance") -> "Instance":
+        """With another view of the same object. Points with depth beat guessed ones."""
+        if self.lacks_depth == other.lacks_depth:
+            both = np.vstack([self.points, other.points]), np.vstack([self.colors, other.colors])
+            points, colors = _thinned(*both)
+        else:
+            better = other if self.lacks_depth else self
+            points, colors = better.points, better.colors
+        return replace(self, points=points, colors=colors, lacks_depth=self.lacks_depth and other.lacks_depth)
+
+    def only(self, kept: Mask) -> "Instance":
+        return replace(self, points=self.points[kept], colors=self.colors[kept])
+
+    def with_sighting(self, sighting: Sighting) -> "Instance":
+        """A whole view beats one that the picture's border cuts, and a view like an earlier one adds nothing."""
+        whole = tuple(each for each in self.sightings if not each.is_cut)
+        if sighting.is_cut:
+            return self if self.sightings else replace(self, sightings=(sighting,))
+        if len(whole) >= MOST_SIGHTINGS or any(sighting.is_like(each) for each in whole):
+            return self
+        return replace(self, sightings=(*whole, sighting))
+
+
+def _edge(mask: Mask, relief: Relief) -> Mask:
+    return np.asarray(~ndimage.minimum_filter(mask, 2 * round(0.012 / relief.pixel) + 1))
+
+
+def _thinned(points: Floats, colors: Floats) -> tuple[Floats, Floats]:
+    kept = one_in_each_cell(points, SPACING)
+    return points[kept], colors[kept]

@@ -1,0 +1,119 @@
+"""The objects on the table, as a look's frames come in: those that stayed, and those that are new."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from planproof.perception.detectors import Detector
+from planproof.perception.frame import Frame, Mask
+from planproof.perception.geometry.body import column_tops
+from planproof.perception.naming.histogram import likeness
+from planproof.perception.naming.sighting import sighting_of
+from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
+from planproof.perception.segmentation.relief import Relief
+from planproof.perception.segmentation.segments import Segment, grown, segments, shrunk
+from planproof.perception.tracking.explaining import (
+    Owners,
+    carved,
+    has_appeared,
+    is_seen_through,
+    owners_of,
+    verdict,
+)
+from planproof.perception.tracking.instance import Instance
+
+
+class Inventory:
+    def __init__(self, known: Sequence[Instance], earlier: Sequence[Frame]) -> None:
+        """`known` are the objects of earlier looks, and `earlier` the levelled frames of the last one."""
+        self.seen: list[Instance] = []
+        self.hidden: list[Instance] = []
+        """Known ones whose place a frame of this look covers, behind something else."""
+        self._unseen = [replace(each, mask=None) for each in known]
+        self._earlier = list(earlier)
+        self._is_first = True
+
+    def add(self, relief: Relief, detector: Detector, phrases: Sequence[str]) -> None:
+        self._confirm(relief)
+        owners = owners_of(self.seen, relief, self._earlier)
+        wanted = self._unexplained(owners, relief)
+        found = segments(relief, wanted, detector, phrases) if wanted.any() else []
+        new = [segment for segment in found if not self._is_more_of_a_known(segment, owners, relief)]
+        for segment in new:
+            owners[segment.mask] = -1
+        for index, instance in enumerate(self.seen):
+            mask = owners == index
+            if np.count_nonzero(mask & relief.occupied) * relief.pixel**2 > SMALLEST:
+                self.seen[index] = self._shown(instance.joined(Instance.of(mask, relief)), mask, relief)
+        for segment in new:
+            called = {segment.phrase: segment.score} if segment.phrase else {}
+            instance = replace(Instance.of(segment.mask, relief), phrases=called)
+            self.seen.append(self._shown(instance, segment.mask, relief))
+        self._earlier.append(relief.frame)
+        self._is_first = False
+
+    def _confirm(self, relief: Relief) -> None:
+        """Drop what is no longer where it was, and note what is."""
+        self.seen = [carved(each, relief) for each in self.seen if not is_seen_through(each, relief)]
+        for instance in list(self._unseen):
+            said = verdict(instance, relief)
+            if said == "there":
+                self.seen.append(carved(instance, relief))
+            if said in ("there", "gone"):
+                self._unseen.remove(instance)
+                self.hidden = [each for each in self.hidden if each is not instance]
+            elif said == "hidden" and instance not in self.hidden:
+                self.hidden.append(instance)
+
+    def _unexplained(self, owners: Owners, relief: Relief) -> Mask:
+        """What may be another side of a known object is looked at together with that object."""
+        rest = relief.occupied & (owners < 0)
+        if not self.seen:
+            return rest
+        wanted = np.zeros(rest.shape, bool)
+        for piece in pieces_of(rest, SMALLEST / relief.pixel**2):
+            neighbours = np.unique(owners[grown(piece, relief)])
+            neighbours = neighbours[neighbours >= 0]
+            if len(neighbours) and not shrunk(piece, relief).any():
+                continue
+            wanted |= piece
+            if not has_appeared(piece, relief, self._earlier):
+                wanted |= np.isin(owners, neighbours) & relief.occupied
+        return wanted
+
+    def _is_more_of_a_known(self, segment: Segment, owners: Owners, relief: Relief) -> bool:
+        """If so, that object is given its pixels."""
+        known = owners[segment.mask & relief.occupied]
+        if np.count_nonzero(known >= 0) > 0.3 * len(known):
+            index: int | None = int(np.bincount(known[known >= 0]).argmax())
+        elif has_appeared(segment.mask, relief, self._earlier):
+            index = None
+        else:
+            index = self._overhanging(segment, relief)
+        if index is None:
+            return False
+        owners[segment.mask & (owners < 0)] = index
+        if segment.phrase:
+            phrases = {**self.seen[index].phrases, segment.phrase: segment.score}
+            self.seen[index] = replace(self.seen[index], phrases=phrases)
+        return True
+
+    def _overhanging(self, segment: Segment, relief: Relief) -> int | None:
+        """The known object whose side this is, going by its lying under that object's top."""
+        side = Instance.of(segment.mask, relief)
+        for index, instance in enumerate(self.seen):
+            tops = column_tops(instance.points)
+            gaps, nearest = KDTree(tops[:, :2]).query(side.points[:, :2])
+            is_under = (gaps < 0.012) & (side.points[:, 2] < tops[nearest, 2] + 0.012)
+            is_another = segment.score > 0.8 and likeness(side.histogram, instance.histogram) < 0.25
+            if is_under.mean() > 0.7 and not is_another:
+                return index
+        return None
+
+    def _shown(self, instance: Instance, mask: Mask, relief: Relief) -> Instance:
+        if self._is_first:
+            instance = replace(instance, mask=mask)
+        # An object that has a name from an earlier look needs no more pictures.
+        return instance if instance.name else instance.with_sighting(sighting_of(mask, relief))
