@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 from planproof.perception.affordances.grasp import CAMERA_REACH, Grasp, facing, standoff
-from planproof.perception.geometry.body import to_base
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracking.tracker import Tracker
@@ -24,8 +23,6 @@ APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
 RESTING = 0.005
-SAG, SAG_AT_RIM = 0.1, 0.25
-"""Of the lever from the grip point to the centre of mass."""
 
 
 class SkillFailed(Exception):
@@ -49,12 +46,8 @@ class Grip:
 
     @property
     def hanging(self) -> float:
-        """How far the object reaches below the grip point. One that is held off its balance sags."""
-        below = self.grasp.position[2] - self.thing.bottom
-        if self.thing.body is None:
-            return below
-        lever = math.dist(to_base(self.thing.body.balance, self.thing), self.grasp.position[:2])
-        return below + lever * (SAG_AT_RIM if self.grasp.at_rim else SAG)
+        """How far the object reaches below the grip point."""
+        return self.grasp.position[2] - self.thing.bottom + self.grasp.sag
 
 
 class Handler:

@@ -50,6 +50,7 @@ class Query:
         found = []
         for thing in scene.objects:
             is_one = self.noun in ANYTHING or any(thing.is_a(name) for name in categories)
+            is_one = is_one or (self.noun == "container" and thing.holds)
             if is_one and (self.color is None or thing.has_color(self.color)):
                 found.append(thing.name)
         return tuple(found)

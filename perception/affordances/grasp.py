@@ -30,6 +30,8 @@ class Grasp:
     """From straight down, towards the direction `yaw`."""
     at_rim: bool = False
     """Whether one finger is inside the object. The wall between them is then thinner than `width`."""
+    sag: float = 0.0
+    """How much lower the object may hang than it stood, because it turns in the fingers."""
 
 
 def facing(yaw: float, x: float, y: float) -> float:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from planproof.domains.category import WALL
 from planproof.perception.affordances.grasp import (
     CAMERA_ABOVE_PALM,
     CAMERA_REACH,
@@ -31,6 +33,8 @@ LEAST_HOLD = 0.007
 STEEPEST = 0.5
 """The tangent of the angle between a finger and the surface that it presses, at which friction still holds."""
 PLAY = 0.001
+SAG = 0.1
+"""Of the lever from the grip point to the centre of mass."""
 
 
 @lru_cache(maxsize=256)
@@ -75,7 +79,11 @@ def _along(
                 penalty = 0.012 * slip + 0.12 * lever + 0.04 * (high - low) + 0.012 * abs(tilt)
                 # Deep is sure, except on a wall, which the fingers would lever against the table.
                 penalty += 0.003 * ((depth < depths[0]) != is_rim)
-                yield from _opened(tuple(position.tolist()), yaw, tilt, high - low, room, penalty, hand)
+                # Closing on a sloping wall stands it upright, which tips the far side of a bowl down.
+                turn = math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 1.5 if is_rim else 0.0
+                x, y, z = position.tolist()
+                grasp = Grasp((x, y, z), yaw, high - low, 0.0, penalty, tilt, is_rim, lever * (turn + SAG))
+                yield from _opened(grasp, room, hand)
 
 
 def _deepest(local: Floats, shift: float, axes: Floats, height: float, hand: Hand) -> float:
@@ -122,18 +130,9 @@ def _slip(near: Floats, low: float, high: float, tip: float, is_rim: bool, hand:
     return float(max(skew, 0.7 * taper))
 
 
-def _opened(
-    position: tuple[float, ...],
-    yaw: float,
-    tilt: float,
-    width: float,
-    room: float,
-    penalty: float,
-    hand: Hand,
-) -> Iterator[Grasp]:
+def _opened(grasp: Grasp, room: float, hand: Hand) -> Iterator[Grasp]:
     """Wide forgives a wrong position, and narrow fits between neighbours."""
-    x, y, z = position
-    most = min(hand.max_opening, width + 2 * (room - hand.finger_thickness - 0.004))
-    for opening in sorted({min(width + 2 * margin, most) for margin in (0.005, 0.013)}):
-        tight = 0.6 * max(0.008 - (opening - width) / 2, 0)
-        yield Grasp((x, y, z), yaw, width, opening, penalty + tight, tilt, at_rim=room < math.inf)
+    most = min(hand.max_opening, grasp.width + 2 * (room - hand.finger_thickness - 0.004))
+    for opening in sorted({min(grasp.width + 2 * margin, most) for margin in (0.005, 0.013)}):
+        tight = 0.6 * max(0.008 - (opening - grasp.width) / 2, 0)
+        yield replace(grasp, opening=opening, penalty=grasp.penalty + tight)

@@ -10,8 +10,8 @@ SECTORS = 24
 SHALLOWEST = 0.009
 NARROWEST = 0.035
 RIM_BAND = 0.008
-"""Points this near the top, or a fifth of the height, are the rim."""
-SEEN_ROUND = 0.7
+"""Points this near the top, or a quarter of the height, are the rim."""
+SEEN_ROUND = 0.62
 """The share of the rim that has to show."""
 BASE = 0.005
 """The thickness of a floor that cannot be seen."""
@@ -46,7 +46,7 @@ class Hollow:
 
 def hollow_of(points: Floats, bottom: float) -> Hollow | None:
     rim = float(np.quantile(points[:, 2], 0.98))
-    band = max(RIM_BAND, 0.2 * (rim - bottom))
+    band = max(RIM_BAND, 0.25 * (rim - bottom))
     edge = points[points[:, 2] > rim - band, :2]
     centre = np.asarray(np.quantile(edge, [0.02, 0.98], axis=0).mean(axis=0))
     # A handle pulls the first guess aside.

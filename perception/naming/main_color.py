@@ -18,6 +18,9 @@ def main_color(pixels: Floats) -> tuple[str | None, tuple[str, ...]]:
     """Its colour, or else None and those that it could be said to have."""
     shares = color_shares(pixels)
     first, second, *_ = sorted(shares, key=lambda name: shares[name], reverse=True)
+    # A white cap or label on a coloured thing is not what people call it by.
+    if second == "white" and first in HUES and shares[first] >= MAIN:
+        return first, ()
     if shares[first] >= MAIN and shares[first] >= LEAD * shares[second]:
         return first, ()
     return None, tuple(name for name in COLORS if shares[name] >= MINOR)

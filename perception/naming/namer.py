@@ -56,13 +56,13 @@ class Namer:
 
     def is_robot(self, instance: Instance) -> bool:
         """The arm is white, grey and black. So are some things, which only a model can tell from it."""
-        color, colors = main_color(instance.colors)
+        color, colors = main_color(instance.pixels)
         if not {color, *colors} <= {None, "white", "grey", "black"} or not (color or colors):
             return False
         if self._embedder is None:
             return True
         parts = ("robot gripper", "robot arm", "camera", "cable")
-        return max(margin(part, instance.sightings, self._embedder, False) for part in parts) > -CERTAIN
+        return max(margin(part, instance.sightings, self._embedder) for part in parts) > -CERTAIN
 
     def _margins(self, thing: SceneObject) -> Margins:
         instance = thing.instance
@@ -83,7 +83,7 @@ class Namer:
             return -10 * CERTAIN if instance.phrases else DOUBTFUL
         if category.name in self._examples:
             return self._examples[category.name].margin(instance.sightings)
-        own = margin(category.phrase, instance.sightings, self._embedder, any_form=not category.has_shape)
+        own = margin(category.phrase, instance.sightings, self._embedder)
         # Two models that agree settle a close call.
         return own + (SURE - DOUBTFUL) * is_called
 
@@ -96,7 +96,7 @@ class Namer:
         scores = {name: _score(margins[name]) for name in (*sure, *doubtful)}
         open_questions = [margins[name] for name in mentioned if WORTH_A_VIEW < margins[name] < 0.5]
         unsettled = _score(max(open_questions)) if open_questions and self._embedder else 0.0
-        color, colors = main_color(thing.instance.colors)
+        color, colors = main_color(thing.instance.pixels)
         named = replace(thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled))
         if not sure:
             return named

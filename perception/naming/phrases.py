@@ -8,42 +8,56 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from planproof.domains.english import singular
 from planproof.perception.detectors.siglip import Embedder
 from planproof.perception.frame import Floats
 from planproof.perception.naming.sighting import Sighting
 
 CAPTION = "a photo of a {}."
-FORMS = ("{}", "{} bottle", "{} box", "{} can", "toy {}")
+FORMS = {"bottle": "{} bottle", "box": "{} box", "can": "{} can", "jar": "{} jar", "toy": "toy {}"}
 """People name a package by what is in it, and a toy by what it stands for."""
 FAINTEST = -4.0
 """Log-odds. An object that nothing suits better than this is not named by the least bad phrase."""
+OUTRIGHT = 0.5
+"""A phrase of one's own may be a synonym of the best everyday name. An everyday name is not, and has to win."""
 FADE = 0.6
 """How far what surrounds an object is faded to white. A little of it shows how the object stands."""
 
 
 @cache
-def _yardstick() -> dict[str, list[str]]:
-    return tomllib.loads(Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8"))
+def _kinds() -> dict[str, str]:
+    """Each everyday name, and its kind."""
+    members = tomllib.loads(Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8"))
+    return {name: kind for kind, names in members.items() for name in names}
 
 
-def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder, any_form: bool = True) -> float:
+def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> float:
     """In log-odds: how much better it suits than any everyday name that rules it out."""
-    kinds = _yardstick()
-    everyday = [name for names in kinds.values() for name in names]
-    own = [*kinds.get(phrase, ()), *(name for name in everyday if _is_narrower(name, phrase))]
-    rivals = [name for name in everyday if name not in own and not _is_narrower(phrase, name)]
-    is_plain = not any_form or phrase in kinds or phrase.rpartition(" ")[2] in kinds
-    own += [phrase] if is_plain else [form.format(phrase) for form in FORMS]
+    pictures, worth = embedded(sightings, embedder), np.array([each.worth for each in sightings])
 
-    worth = np.array([each.worth for each in sightings]) ** 2
-    picture = np.average(embedded(sightings, embedder), axis=0, weights=worth)
-    logits = embedder.logits(picture, embedder.of_texts([CAPTION.format(name) for name in (*own, *rivals)]))
-    return float(logits[: len(own)].max() - max(logits[len(own) :].max(), FAINTEST))
+    def suits(names: Sequence[str]) -> Floats:
+        """The one view that shows a label says more than all those of the back."""
+        logits = embedder.logits(pictures, embedder.of_texts([CAPTION.format(name) for name in names]))
+        return np.asarray(np.log(np.average(np.exp(logits), axis=0, weights=worth)))
+
+    kinds = _kinds()
+    everyday = dict(zip(kinds, suits(list(kinds)).tolist(), strict=True))
+    listed = [name for name in kinds if kinds[name] == phrase or _is_one(name, phrase)]
+    own = [phrase, *listed]
+    form = FORMS.get(kinds[max(everyday, key=lambda name: everyday[name])])
+    if form and not listed and phrase.rpartition(" ")[2] not in kinds.values():
+        own.append(form.format(phrase))
+    rivals = [score for name, score in everyday.items() if name not in own and not _is_one(phrase, name)]
+    return float(suits(own).max()) - max(*rivals, FAINTEST) - OUTRIGHT * bool(listed)
 
 
-def _is_narrower(name: str, phrase: str) -> bool:
-    """As `tennis ball` is than `ball`, or the same."""
-    return f" {name}".endswith(f" {phrase}")
+def _is_one(name: str, phrase: str) -> bool:
+    """Whether a thing of that name is what the phrase says: a `tennis ball` is a `ball`."""
+    if name in (form.format(phrase) for form in FORMS.values()):
+        return True
+    words, said = ([singular(word) for word in text.split() if word != "of"] for text in (name, phrase))
+    head = singular(name.partition(" of ")[0].split()[-1])
+    return set(said) <= set(words) and (head in said or " of " in name)
 
 
 def embedded(sightings: Sequence[Sighting], embedder: Embedder) -> Floats:

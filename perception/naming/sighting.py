@@ -11,6 +11,8 @@ from planproof.perception.segmentation.relief import Relief
 
 SIDE = 224
 MARGIN = 1.25
+TORN = 0.012
+"""Gaps in a mask that are narrower than this are closed."""
 SAME_DIRECTION = np.radians(18)
 
 
@@ -21,6 +23,8 @@ class Sighting:
     direction: Floats
     """From the object to the camera."""
     pixels: int
+    area: float
+    """Square metres of the object that show."""
     is_cut: bool
     """By the frame's border."""
     embeddings: dict[str, Floats] = field(default_factory=dict)
@@ -45,7 +49,8 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     known = relief.points[mask & np.isfinite(relief.points[..., 2])]
     centre = np.median(known if len(known) else relief.on_the_table(mask), axis=0)
     direction = frame.camera_to_base[:3, 3] - centre
-    direction /= np.linalg.norm(direction)
+    distance = float(np.linalg.norm(direction))
+    direction /= distance
 
     across, down, _ = frame.project(np.array([centre, centre + np.array([0, 0, 0.01])]))
     lean = np.arctan2(across[1] - across[0], down[0] - down[1]) if direction[2] < 0.985 else 0.0
@@ -57,7 +62,7 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     transform = np.column_stack([axes.T * side / SIDE, corner]).ravel().tolist()
 
     color = np.clip(frame.color * relief.exposure, 0, 255).astype(np.uint8)
-    alpha = ndimage.binary_closing(mask, iterations=2) | mask
+    alpha = ndimage.grey_closing(mask, size=round(TORN / relief.pixel)) | mask
     table = tuple(np.clip(relief.top.color * relief.exposure, 0, 255).astype(int).tolist())
     # A model names whatever it sees, so the neighbours and the room are painted over.
     is_table = relief.plain & relief.background & ~ndimage.maximum_filter(relief.occupied & ~alpha, 9)
@@ -66,5 +71,6 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     picture = Image.fromarray(color).transform(*how, fillcolor=table)
     picture.putalpha(Image.fromarray(alpha.astype(np.uint8) * 255).transform(*how))
     height, width = mask.shape
-    on_border = (rows < 2) | (columns < 2) | (rows > height - 3) | (columns > width - 3)
-    return Sighting(picture, direction, len(rows), np.count_nonzero(on_border) > 0.6 * np.sqrt(len(rows)))
+    on_border = (rows < 3) | (columns < 3) | (rows > height - 4) | (columns > width - 4)
+    is_cut = bool(np.count_nonzero(on_border) > 0.3 * np.sqrt(len(rows)))
+    return Sighting(picture, direction, len(rows), len(rows) * (distance / frame.fx) ** 2, is_cut)

@@ -10,7 +10,8 @@ from scipy.spatial import KDTree
 
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.hollow import Hollow, hollow_of
-from planproof.perception.naming.histogram import histogram, is_plain, likeness
+from planproof.perception.naming.colors import same_color
+from planproof.perception.naming.histogram import histogram
 from planproof.perception.segmentation.prompts import Window
 from planproof.perception.segmentation.relief import Relief
 
@@ -83,6 +84,10 @@ class Region:
         return self.area * self.score * (1 - self.cut)
 
     @cached_property
+    def surroundings(self) -> Mask:
+        return self.surfaces.grown(self.surfaces.grown(self.mask))
+
+    @cached_property
     def middle(self) -> Floats:
         """Row and column."""
         return np.asarray(np.argwhere(self.mask).mean(axis=0))
@@ -91,12 +96,29 @@ class Region:
     def colors(self) -> Floats:
         return histogram(self.surfaces.color[self.mask][::3].astype(float))
 
+    @cached_property
+    def paint(self) -> Floats | None:
+        """Its colour, if it is of one in light and shade."""
+        pixels = self.surfaces.color[self.mask][::3].astype(np.float32)
+        median = np.median(pixels, axis=0)
+        return np.asarray(median) if same_color(pixels, median).mean() > 0.7 else None
+
     def has_paint_of(self, other: "Region") -> bool:
-        """Whether both are plain, and of one colour."""
-        return is_plain(self.colors) and likeness(self.colors, other.colors) > 0.65
+        if self.paint is None or other.paint is None:
+            return False
+        dimmer, brighter = sorted((self.paint, other.paint), key=np.sum)
+        # Shade makes a dark red of a red, but a black is no white.
+        is_grey = np.ptp(brighter) < 0.25 * brighter.max()
+        is_as_light = not is_grey or brighter.sum() < 2.2 * dimmer.sum()
+        return bool(same_color(dimmer, brighter)) and bool(is_as_light)
 
     def touches(self, other: "Region") -> bool:
         return np.count_nonzero(_near(self._outer_points, other._outer_points)) > 2
+
+    def share_continuing(self, other: "Region") -> float:
+        """How much of it lies on smooth surfaces that a fair part of the other lies on too."""
+        own = self.overlaps
+        return float(own[other.overlaps > 0.15 * own].sum() / max(own.sum(), 1))
 
     def share_under(self, other: "Region") -> float:
         """How much of it would touch the other if they were at one height."""
@@ -114,7 +136,7 @@ class Region:
         """Whether much of its edge runs along the cover's."""
         surfaces = self.surfaces
         edge = self.mask & ~surfaces.shrunk(self.mask)
-        along = edge & surfaces.grown(surfaces.grown(surfaces.grown(cover.mask)))
+        along = edge & surfaces.grown(cover.surroundings)
         return bool(np.count_nonzero(along) > 0.2 * np.count_nonzero(edge))
 
     @cached_property
@@ -126,7 +148,7 @@ class Region:
 
     @cached_property
     def top(self) -> float:
-        points = self.points if len(self.points) > 30 else self._outer_points
+        points = self._outer_points
         return float(np.quantile(points[:, 2], 0.97)) if len(points) else 0.0
 
     @cached_property

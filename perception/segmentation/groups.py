@@ -52,12 +52,29 @@ def _outweigh(parts: Sequence[Region], whole: Region) -> bool:
         others = [each for each in parts if each is not part]
         # Among many parts, pairs of one paint are wings and wheels.
         is_twin = len(parts) > FEW and any(part.has_paint_of(other) for other in others)
-        if not is_twin and not any(belongs_to(part, other) for other in others):
+        is_vessels = whole.hollow and not (_is_complete(part) or _is_outside(part, whole))
+        if not is_twin and not is_vessels and not any(belongs_to(part, other) for other in others):
             own.append(part)
+    if whole.hollow:
+        return any(part.area < 0.8 * whole.area and part.score >= SURE and _is_apart(part, whole) for part in own)
     if len(own) < 2:
         return False
     evidence = sum(part.area * _support(part) for part in own) / whole.area
     return evidence + max(FOR_TWO - FOR_EACH_MORE * (len(parts) - 2), 0) > whole.score
+
+
+def _is_apart(part: Region, vessel: Region) -> bool:
+    """From a vessel whose rim it does not make up: it lies in it, or beside it."""
+    if _is_outside(part, vessel):
+        return True
+    if part.is_hollow and part.top < vessel.top + SAME_RIM:
+        # Either it is the vessel's own inside, or it is a vessel that stands in a lower one.
+        return bool(part.hollow and vessel.hollow and part.hollow.rim > _outer_height(vessel, part) + SAME_RIM)
+    return True
+
+
+def _outer_height(vessel: Region, part: Region) -> float:
+    return Region(vessel.mask & ~part.surroundings, 0.0, vessel.surfaces).top
 
 
 def _support(part: Region) -> float:
@@ -65,11 +82,15 @@ def _support(part: Region) -> float:
 
 
 def belongs_to(part: Region, other: Region) -> bool:
-    """As its inside, its outer wall, its cap, or any piece in its paint that is no thing by itself."""
+    """As its inside, its outer wall, a label, its cap, or any piece in its paint that is no thing by itself."""
+    if part.is_wall and part.share_continuing(other) > 0.4:
+        return True
     is_inside = part.is_hollow and abs(part.top - other.top) < SAME_RIM
     crowns = part.top > other.top and part.area < other.area and not other.is_hollow
     is_cap = crowns and part.length < KNOB and other.thickness < 2.5 * part.length
-    if is_inside or is_cap:
+    if other.hollow and not _is_complete(part) and (part.is_wall or part.is_hollow):
+        is_joined = part.top < other.top + SAME_RIM and part.share_under(other) > 0.5
+    elif is_inside or is_cap:
         is_joined = part.touches(other)
     elif part.has_paint_of(other):
         is_joined = not _is_complete(part) and part.share_under(other) > 0.03

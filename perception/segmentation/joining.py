@@ -15,11 +15,9 @@ LEVEL = 0.006
 
 
 def joined(regions: Sequence[Region]) -> list[Region]:
-    kept = sorted(regions, key=lambda each: each.area, reverse=True)
-    for piece in reversed(kept[1:]):
-        larger = [each for each in kept if each.area > piece.area]
-        if piece in kept and (owner := _owner(piece, larger)):
-            kept = _with_pair_joined(kept, owner, piece)
+    kept = list(regions)
+    while pair := _piece_and_owner(kept):
+        kept = _with_pair_joined(kept, pair[1], pair[0])
     for one, other in itertools.combinations(list(kept), 2):
         if one in kept and other in kept and _is_parted_by_cover(one, other, kept):
             kept = _with_pair_joined(kept, one, other)
@@ -31,35 +29,41 @@ def _with_pair_joined(regions: Sequence[Region], owner: Region, piece: Region) -
     return [both if each is owner else each for each in regions if each is not piece]
 
 
-def _owner(piece: Region, larger: Sequence[Region]) -> Region | None:
-    surfaces = piece.surfaces
-    around = surfaces.grown(surfaces.grown(piece.mask))
-    neighbours = [each for each in larger if (each.mask & around).any()]
-    neighbours.sort(key=lambda each: np.count_nonzero(each.mask & around), reverse=True)
-    if piece.is_void or piece.is_dark:
-        return next((each for each in neighbours if likeness(piece.colors, each.colors) > 0.5), None)
-    for neighbour in neighbours:
-        continued = piece.overlaps[neighbour.overlaps > piece.overlaps].sum()
-        if piece.score < SURE and continued > 0.6 * piece.overlaps.sum() > 0:
-            return neighbour
-        if _is_handle(piece, neighbour):
-            return neighbour
-        is_doubtful = min(piece.score, neighbour.score) < SURE or piece.has_paint_of(neighbour)
-        may_be_part = is_doubtful or piece.is_wall or neighbour.is_wall
-        if may_be_part and (belongs_to(piece, neighbour) or belongs_to(neighbour, piece)):
-            return neighbour
-    scrap = 3 * SCRAP if piece.score == 0 else SCRAP
-    is_scrap = piece.area * surfaces.pixel**2 < scrap or piece.thickness < THINNEST_PART
-    if neighbours and piece.area * surfaces.pixel**2 < SCRAP / 2:
-        return neighbours[0]
-    if is_scrap and piece.score < SURE:
-        return next((each for each in neighbours if piece.touches(each)), None)
+def _piece_and_owner(regions: Sequence[Region]) -> tuple[Region, Region] | None:
+    """The smallest region that is a piece of a larger one."""
+    ordered = sorted(regions, key=lambda each: each.area)
+    for index, piece in enumerate(ordered):
+        neighbours = [each for each in ordered[index + 1 :] if (each.mask & piece.surroundings).any()]
+        neighbours.sort(key=lambda each: np.count_nonzero(each.mask & piece.surroundings), reverse=True)
+        for test in (_are_one, _is_scrap_of):
+            for neighbour in neighbours:
+                if test(piece, neighbour):
+                    return piece, neighbour
     return None
+
+
+def _are_one(piece: Region, larger: Region) -> bool:
+    if piece.is_void or (piece.is_dark and not piece.has_paint_of(larger)):
+        return likeness(piece.colors, larger.colors) > 0.5
+    if piece.score < SURE and piece.share_continuing(larger) > 0.6:
+        return True
+    has_no_top = piece.is_wall or larger.is_wall
+    may_be_part = min(piece.score, larger.score) < SURE or piece.has_paint_of(larger) or has_no_top
+    return _is_handle(piece, larger) or (may_be_part and (belongs_to(piece, larger) or belongs_to(larger, piece)))
+
+
+def _is_scrap_of(piece: Region, larger: Region) -> bool:
+    area = piece.area * piece.surfaces.pixel**2
+    if area < SCRAP / 2:
+        return True
+    is_slight = area < (3 * SCRAP if piece.score == 0 else SCRAP) or piece.thickness < THINNEST_PART
+    return is_slight and piece.score < SURE and not (piece.is_dark or piece.is_void) and piece.touches(larger)
 
 
 def _is_handle(piece: Region, body: Region) -> bool:
     is_slight = piece.thickness < THINNEST_PART or (piece.score < SURE and piece.area < 0.25 * body.area)
-    return is_slight and likeness(piece.colors, body.colors) > 0.6 and piece.touches(body)
+    is_alike = piece.has_paint_of(body) or likeness(piece.colors, body.colors) > 0.6
+    return is_slight and is_alike and piece.touches(body)
 
 
 def _is_parted_by_cover(one: Region, other: Region, regions: Sequence[Region]) -> bool:

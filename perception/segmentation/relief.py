@@ -91,7 +91,7 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     low = over_table & (np.abs(heights) < top.lowest + 0.002)
     thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
     standing = raised | _without_specks(thin, pixel)
-    void = _clear_of_border(_without_specks(over_table & ~known & ~plain, pixel))
+    void = over_table & _clear_of_border(_without_specks(~known & ~plain, pixel))
     background = known & ~standing & ~parts.arm & ~(low & ~plain)
     creases = _creases(depth, pixel, top.roughness) | ~known
     firm = np.zeros(depth.shape, bool)

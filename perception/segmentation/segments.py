@@ -96,7 +96,10 @@ def _trimmed(mask: Mask, relief: Relief) -> Mask:
     near = grown(relief.occupied[part] & mask[part], relief)
     enclosed = ndimage.binary_fill_holes(near)
     trimmed = np.zeros(mask.shape, bool)
-    trimmed[part] = without_specks(mask[part] & (enclosed | ~bare))
+    own = without_specks(mask[part] & (enclosed | ~bare))
+    # Something else may part a mask, but bare table cannot.
+    blobs, _ = ndimage.label(grown(own | relief.occupied[part], relief))
+    trimmed[part] = own & (blobs == np.bincount(blobs[own], minlength=1).argmax())
     return trimmed
 
 

@@ -98,6 +98,19 @@ def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
     return bool(was_free.mean() > 0.5)
 
 
+def share_out(owners: Owners, pixels: Mask, among: Owners, instances: Sequence[Instance], relief: Relief) -> None:
+    """Give each pixel to whichever of those objects it is over, under or nearest beside."""
+    if len(among) == 1:
+        owners[pixels] = among[0]
+    elif len(among):
+        pixels = pixels & np.isfinite(relief.points[..., 2])
+        # Height counts for less, as what has not been seen of an object is mostly below what has.
+        squashed = np.array([1, 1, 0.3])
+        clouds = [instances[index].points[::4] * squashed for index in among]
+        nearest = KDTree(np.vstack(clouds)).query(relief.points[pixels] * squashed)[1]
+        owners[pixels] = np.repeat(among, [len(each) for each in clouds])[nearest]
+
+
 def _extend(
     owners: Owners,
     piece: Mask,
@@ -107,21 +120,23 @@ def _extend(
     earlier: Sequence[Frame],
 ) -> None:
     """Give a known object those of a piece's pixels that are a side of it which had not been seen."""
-    around = owners[grown(piece, relief)]
-    if around.max() < 0:
+    neighbours = np.unique(owners[grown(piece, relief)])
+    neighbours = neighbours[neighbours >= 0]
+    if not len(neighbours):
         return
-    neighbour = int(np.bincount(around[around >= 0]).argmax())
     if np.count_nonzero(piece) * relief.pixel**2 < SMALLEST:
-        owners[piece] = neighbour
+        share_out(owners, piece, neighbours, instances, relief)
         return
     is_sliver = not ndimage.minimum_filter(piece, round(SLIVER / relief.pixel)).any()
-    is_alike = likeness(histogram(relief.exposed(piece)), instances[neighbour].histogram) > 0.4
+    colors = histogram(relief.exposed(piece))
+    is_alike = any(likeness(colors, instances[index].histogram) > 0.4 for index in neighbours)
     appeared = has_appeared(piece, relief, earlier)
     if is_sliver and (is_alike or not appeared):
-        owners[piece] = neighbour
+        share_out(owners, piece, neighbours, instances, relief)
     elif not appeared:
         for label in np.unique(surfaces[piece & (surfaces > 0)]):
             surface = surfaces == label
             known = owners[surface & ~piece]
             if np.count_nonzero(known >= 0) > 30:
-                owners[grown(surface, relief) & piece] = np.bincount(known[known >= 0]).argmax()
+                among = np.flatnonzero(np.bincount(known[known >= 0]) > 10)
+                share_out(owners, grown(surface, relief) & piece, among, instances, relief)

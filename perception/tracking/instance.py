@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.body import one_in_each_cell
@@ -17,6 +18,9 @@ SPACING = 0.0025
 LEAST_DEPTH = 0.5
 """With depth for less than this share of its pixels, an object's pose is a guess."""
 MOST_SIGHTINGS = 5
+GLIMPSE = 0.5
+DENSE = 2.6
+"""Pixels' widths within which a point on a true surface has six neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +51,9 @@ class Instance:
         if lacks_depth or np.count_nonzero(solid) < 10:
             points, colors = relief.on_the_table(mask), relief.exposed(mask)
             return cls(*_thinned(points, colors), lacks_depth=True)
+        solid[solid] = _is_dense(relief.points[solid], relief.pixel)
         points, colors = relief.points[solid], relief.exposed(solid)
-        labels = clusters(points, 0.008)
+        labels = clusters(points, 0.006)
         sizes = np.bincount(labels)
         connected = sizes[labels] > 0.04 * sizes.max()
         return cls(*_thinned(points[connected], colors[connected]))
@@ -56,6 +61,17 @@ class Instance:
     @property
     def histogram(self) -> Floats:
         return histogram(self.colors)
+
+    @property
+    def pixels(self) -> Floats:
+        """Its colours as people would see it, with each side counting for as much as shows of it."""
+        samples = []
+        for sighting in self.sightings:
+            pixels = np.asarray(sighting.picture)
+            own = pixels[pixels[..., 3] == 255][:, :3]
+            samples.append(own[:: max(round(len(own) / (sighting.area * 2e5 + 1)), 1)])
+        together = np.vstack([np.empty((0, 3)), *samples])
+        return together if len(together) else self.colors
 
     def joined(self, other: "Instance") -> "Instance":
         """With another view of the same object. Points with depth beat guessed ones."""
@@ -71,13 +87,21 @@ class Instance:
         return replace(self, points=self.points[kept], colors=self.colors[kept])
 
     def with_sighting(self, sighting: Sighting) -> "Instance":
-        """A whole view beats one that the picture's border cuts, and a view like an earlier one adds nothing."""
-        whole = tuple(each for each in self.sightings if not each.is_cut)
-        if sighting.is_cut:
-            return self if self.sightings else replace(self, sightings=(sighting,))
-        if len(whole) >= MOST_SIGHTINGS or any(sighting.is_like(each) for each in whole):
+        """A view of a small part of it, or one like an earlier view, adds nothing."""
+        if any(sighting.is_like(each) and not each.is_cut for each in self.sightings):
             return self
-        return replace(self, sightings=(*whole, sighting))
+        views = [*self.sightings, sighting]
+        views = [each for each in views if not each.is_cut] or [max(views, key=lambda each: each.area)]
+        largest = max(each.area for each in views)
+        views = [each for each in views if each.area > GLIMPSE * largest]
+        return replace(self, sightings=tuple(views[:MOST_SIGHTINGS]))
+
+
+def _is_dense(points: Floats, pixel: float) -> Mask:
+    """At an edge, a depth camera trails points off towards what is behind. They lie far apart."""
+    gaps = KDTree(points).query(points, [7], distance_upper_bound=DENSE * pixel)[0]
+    dense = np.isfinite(gaps[:, 0])
+    return np.asarray(dense if np.count_nonzero(dense) > 0.3 * len(dense) else np.ones(len(dense), bool))
 
 
 def _edge(mask: Mask, relief: Relief) -> Mask:

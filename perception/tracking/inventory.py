@@ -20,6 +20,7 @@ from planproof.perception.tracking.explaining import (
     has_appeared,
     is_seen_through,
     owners_of,
+    share_out,
     verdict,
 )
 from planproof.perception.tracking.instance import Instance
@@ -86,15 +87,19 @@ class Inventory:
     def _is_more_of_a_known(self, segment: Segment, owners: Owners, relief: Relief) -> bool:
         """If so, that object is given its pixels."""
         known = owners[segment.mask & relief.occupied]
-        if np.count_nonzero(known >= 0) > 0.3 * len(known):
-            index: int | None = int(np.bincount(known[known >= 0]).argmax())
-        elif has_appeared(segment.mask, relief, self._earlier):
-            index = None
-        else:
+        shares = np.bincount(known[known >= 0], minlength=1) / max(len(known), 1)
+        fresh = segment.mask & (owners < 0)
+        index: int | None = int(shares.argmax())
+        if has_appeared(fresh, relief, self._earlier):
+            # A known object that has been nudged is nearly all in the mask. One that was built on is not.
+            own = owners == index
+            if shares.sum() < 0.6 or np.count_nonzero(own & segment.mask) < 0.6 * np.count_nonzero(own):
+                return False
+        elif shares.sum() < 0.3:
             index = self._overhanging(segment, relief)
         if index is None:
             return False
-        owners[segment.mask & (owners < 0)] = index
+        share_out(owners, fresh, np.union1d([index], np.flatnonzero(shares > 0.05)), self.seen, relief)
         if segment.phrase:
             phrases = {**self.seen[index].phrases, segment.phrase: segment.score}
             self.seen[index] = replace(self.seen[index], phrases=phrases)

@@ -23,7 +23,6 @@ from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
 from planproof.robot.handler import Grip, SkillFailed
-from planproof.robot.safety import leeway
 from planproof.robot.skills.skill import Situation
 
 LET_GO_WIDTH = 0.005
@@ -157,7 +156,7 @@ def _grip_on(thing: SceneObject, situation: Situation) -> Grip:
 def _within_reach(grasp: Grasp, situation: Situation) -> bool:
     workspace = situation.handler.workspace
     stops = [grasp.position, standoff(grasp.position, grasp.yaw, grasp.tilt)]
-    return all(workspace.work_area.contains(x, y, leeway(workspace)) for x, y, _ in stops)
+    return all(workspace.work_area.contains(x, y, workspace.position_error) for x, y, _ in stops)
 
 
 def _hand_at(grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand) -> Grasp | None:
