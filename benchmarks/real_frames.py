@@ -1,19 +1,19 @@
-"""How many of the objects in labelled real frames the built-in perception finds, and how fast.
+"""How many of the objects in labelled real frames `planproof observe` finds.
 
-    python benchmarks/real_frames.py FOLDER [--perturbed] [--pictures DIR]
+    python benchmarks/real_frames.py FOLDER [--half first|second] [--perturbed] [--pictures DIR] [--detector NAME]
 
-FOLDER holds the two frames of NVlabs/M2T2, each with a labels.png and a labels.json. An object is found when
-a reported box has an IoU of at least 0.5 with it, one to one. Any other reported object is spurious.
+FOLDER holds frame folders, each with a labels.png and a labels.json: those of NVlabs/M2T2, or of the Object
+Segmentation Database. An object is found when a reported box has an IoU of at least 0.5 with it, one to one.
+Any other reported object is spurious. The first half is every other frame, from the first.
 """
 
 import argparse
+import contextlib
+import io
 import json
-import os
-import time
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 from PIL import Image
@@ -21,13 +21,9 @@ from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.transform import Rotation
 
-from planproof.domains import load_pack
+from planproof import cli
 from planproof.perception.detectors.masks import box_iou, box_of
-from planproof.perception.frame import Frame, load_frame
-from planproof.perception.picture import annotate
-from planproof.perception.scene import Scene
-from planproof.perception.shapes.survey import ShapeSurvey
-from planproof.perception.tracking.tracker import Tracker
+from planproof.perception.frame import Frame, load_frame, save_frame
 
 TOY_PLANE = {"frame0": (106, 110, 111, 112), "frame1": (108, 110, 111, 112)}
 """The labels that are parts of one object."""
@@ -36,8 +32,12 @@ TOY_PLANE = {"frame0": (106, 110, 111, 112), "frame1": (108, 110, 111, 112)}
 def labelled(folder):
     """The frame, and an image with a number for each object."""
     labels = np.array(Image.open(folder / "labels.png"))
-    numbers = json.loads((folder / "labels.json").read_text())
-    labels[~np.isin(labels, [number for name, number in numbers.items() if name.startswith("obj")])] = 0
+    listed = json.loads((folder / "labels.json").read_text())
+    if isinstance(listed, list):
+        numbers = [entry["label"] for entry in listed]
+    else:
+        numbers = [number for name, number in listed.items() if name.startswith("obj")]
+    labels[~np.isin(labels, numbers)] = 0
     if parts := TOY_PLANE.get(folder.name):
         labels[np.isin(labels, parts)] = parts[0]
     return load_frame(folder), labels
@@ -129,60 +129,58 @@ PERTURBATIONS = {
 
 @dataclass(frozen=True)
 class Judged:
-    scene: Scene
     objects: int
+    reported: int
     found: int
-    seconds: float
 
     @property
     def spurious(self):
-        return len(self.scene.objects) - self.found
-
-    @property
-    def named(self):
-        """None of these things is in the pack, so each name is wrong."""
-        return sum(thing.category is not None for thing in self.scene.objects)
+        return self.reported - self.found
 
 
-def judge(frame, labels, categories):
-    began = time.process_time()
-    survey = ShapeSurvey(categories.values(), None)
-    survey.add(frame)
-    scene = Tracker().scene(survey)
-    return scored(scene, labels, time.process_time() - began)
+def observed(folder, *options):
+    """What the command prints with --json."""
+    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(io.StringIO()) as printed:
+        status = cli.main(["observe", "--camera", str(folder), "--json", "--out", scratch, *options])
+    assert status == 0, f"observe failed on {folder}"
+    return json.loads(printed.getvalue())
 
 
-def scored(scene, labels, seconds=0.0):
+def scored(seen, labels):
     truth = [box_of(labels == number) for number in np.unique(labels) if number]
-    boxes = [thing.box for thing in scene.objects if thing.box]
+    boxes = [thing["box"] for thing in seen["objects"] if thing["box"]]
     hits = np.array([[box_iou(true, box) >= 0.5 for box in boxes] for true in truth], bool)
-    return Judged(scene, len(truth), int(hits[linear_sum_assignment(hits, maximize=True)].sum()), seconds)
+    return Judged(len(truth), len(seen["objects"]), int(hits[linear_sum_assignment(hits, maximize=True)].sum()))
+
+
+def judge(frame, labels, *options):
+    with tempfile.TemporaryDirectory() as folder:
+        save_frame(frame, Path(folder))
+        return scored(observed(folder, *options), labels)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--half", choices=("first", "second"))
     parser.add_argument("--perturbed", action="store_true", help="also judge altered copies of the frames")
+    parser.add_argument("--detector", help="by default, none is named")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pictures", type=Path)
     args = parser.parse_args()
-    frames = {path.parent.name: labelled(path.parent) for path in sorted(args.folder.glob("*/labels.png"))}
-    if not frames:
+    folders = [path.parent for path in sorted(args.folder.glob("*/labels.png"))]
+    folders = {None: folders, "first": folders[::2], "second": folders[1::2]}[args.half]
+    if not folders:
         parser.error(f"no folder in {args.folder} has a labels.png")
-    categories, random = load_pack("tabletop").categories, np.random.default_rng(args.seed)
-    print(f"{'':24}{'found':>7}{'spurious':>10}{'misnamed':>10}  CPU seconds")
+    options = ["--detector", args.detector] if args.detector else []
+    options += ["--out", str(args.pictures)] if args.pictures else []
+    random = np.random.default_rng(args.seed)
+    print(f"{len(folders)} frames{'':15}{'found':>8}{'spurious':>10}{'box F':>7}")
     for title, alter in list(PERTURBATIONS.items())[: None if args.perturbed else 1]:
-        results = []
-        for name, original in frames.items():
-            frame, labels = alter(*original, random)
-            results.append(judge(frame, labels, categories))
-            if args.pictures:
-                args.pictures.mkdir(parents=True, exist_ok=True)
-                annotate(frame, results[-1].scene).save(args.pictures / f"{name} {title}.png")
-        found = f"{sum(each.found for each in results)}/{sum(each.objects for each in results)}"
-        spurious = ", ".join(str(each.spurious) for each in results)
-        seconds = ", ".join(f"{each.seconds:.2f}" for each in results)
-        print(f"{title:24}{found:>7}{spurious:>10}{sum(each.named for each in results):>10}  {seconds}")
+        results = [judge(*alter(*labelled(folder), random), *options) for folder in folders]
+        objects, reported, found = (sum(getattr(each, key) for each in results) for key in vars(results[0]))
+        score = 2 * found / (objects + reported)
+        print(f"{title:24}{f'{found}/{objects}':>8}{reported - found:>10}{score:>7.3f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ from planproof.robot.cell import Cell
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
 EMPTY_AT_RIM = 0.001
+LET_GO = 0.004
+"""The fingers open by at least this, in case the object is wider than it was measured."""
 HEADROOM = 0.04
 LOWEST_TRAVEL = 0.17
 FOLDED, HAND_LENGTH = 0.308, 0.255
@@ -116,7 +118,7 @@ class Handler:
         self.travel_to(at.position, scene, at.yaw, at.tilt)
         pose = self.come_down(at.position, scene)
         self._still_holding()
-        self._arm.open(at.opening)
+        self._arm.open(max(at.opening, min(self._arm.opening() + LET_GO, self.workspace.hand.max_opening)))
         self.grip = None
         self.moved(replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw), centre, scene)
         if at.tilt:

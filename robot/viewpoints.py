@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from planproof.perception.frame import Floats
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
@@ -14,8 +15,11 @@ from planproof.robot.safety import leeway, lowest_point, out_of_bounds
 OVERVIEW = Pose((0.36, 0.0, 0.69), lean_forward=0.1)
 """From here a D435's colour lens shows the whole of the usual work area."""
 
-CAMERA_AHEAD = 0.068
-"""How far in front of the grip point the camera sits."""
+CAMERA_AHEAD, CAMERA_BEHIND = 0.068, 0.041
+"""Where the camera sits from the grip point: to the front, and back along the fingers."""
+PORTRAIT_DISTANCE, STEEPEST_PORTRAIT = 0.28, 1.0
+STEEPEST_FORWARD = 0.7
+"""Leaning further forward straightens the wrist, from where the arm may find no way on."""
 LEAN = 0.75
 LOWEST_LOOK, LOWEST_OVERVIEW = 0.2, 0.55
 """Above the table."""
@@ -88,6 +92,34 @@ def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
         yield Pose((x - 0.28, y, height), lean_forward=LEAN)
     else:
         yield Pose((x + 0.12, y, height), lean_forward=-0.55)
+
+
+def portraits(thing: SceneObject, scene: Scene, workspace: Workspace) -> Iterator[Pose]:
+    """For reading its sides, from all round. Those that show most of what has not been seen come first."""
+    height, target = _clear_height(scene) + CAMERA_BEHIND, np.array(thing.position)
+    distance = max(PORTRAIT_DISTANCE, 1.8 * max(thing.extent))
+    views = []
+    for bearing in np.radians(np.arange(0, 360, 45)):
+        eye = np.array([*target[:2] + distance * np.array([np.cos(bearing), np.sin(bearing)]), height])
+        # The work area may hold the hand back, and the camera is then aimed anew from there.
+        for _ in range(3):
+            pose = within(_aimed(eye, target), workspace)
+            eye = pose.position + pose.rotation() @ (CAMERA_AHEAD, 0, -CAMERA_BEHIND)
+        pose = pose.at_height(max(pose.position[2], _clear_height(scene)))
+        offset = eye - target
+        if np.hypot(*offset[:2]) > max(0.6 * offset[2], 0.2) and pose.lean_forward < STEEPEST_FORWARD:
+            views.append((offset / np.linalg.norm(offset), pose))
+    seen = [each.direction for each in thing.instance.sightings] if thing.instance else []
+    views.sort(key=lambda view: max((float(view[0] @ each) for each in seen), default=0.0))
+    return (pose for _, pose in views)
+
+
+def _aimed(eye: Floats, target: Floats) -> Pose:
+    ahead, left, up = (target - eye) / np.linalg.norm(target - eye)
+    leans = np.clip([math.atan2(ahead, -up), math.asin(left)], -STEEPEST_PORTRAIT, STEEPEST_PORTRAIT)
+    pose = Pose((0, 0, 0), 0.0, *leans.tolist())
+    x, y, z = (eye - pose.rotation() @ (CAMERA_AHEAD, 0, -CAMERA_BEHIND)).tolist()
+    return replace(pose, position=(x, y, z))
 
 
 def _clear_height(scene: Scene) -> float:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from planproof.verifier import InputError, read_text
 from planproof.verifier.files import write_whole
 
 TEMPLATE = Path(__file__).with_name("template")
+PICTURES = "pictures"
 _COPIED = (".pddl", ".toml", ".jsonl", ".plan", ".txt", ".py")
 
 
@@ -31,7 +33,11 @@ def new_pack(
     files = {path: _renamed(path, read_text(source), name) for path, source in sources.items()}
     if DESCRIPTION in files:
         files[DESCRIPTION] = _rebased(files[DESCRIPTION], origin.parent, folder)
-    return write_files(folder, files)
+    check_free(folder, [PICTURES] if (origin.parent / PICTURES).is_dir() else [])
+    written = write_files(folder, files)
+    if origin.name == DOMAIN_FILE and (origin.parent / PICTURES).is_dir():
+        written.append(shutil.copytree(origin.parent / PICTURES, folder / PICTURES))
+    return written
 
 
 def pddl_name(text: str) -> str:

@@ -1,4 +1,4 @@
-"""`planproof domain`: list, start, test, draw, draft or import a domain pack."""
+"""`planproof domain`: list, start, teach, test, draw, draft or import a domain pack."""
 
 import json
 import shlex
@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from planproof.cli.cell_options import add_cell_options
 from planproof.cli.lint import finding_lines
 from planproof.cli.model_options import add_model_options, open_models
 from planproof.verifier import InputError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 SUBCOMMANDS = {
     "list": "show the built-in packs",
     "new": "write a small working pack to start from",
+    "teach": "add pictures of a thing to a pack's category, from a camera or a frame",
     "test": "lint a pack, run its examples, and walk at random against its invariants",
     "graph": "draw the types, and which actions feed which",
     "draft": "have a model write a pack, and revise it on lint and test findings",
@@ -40,6 +42,12 @@ def configure(parser: ArgumentParser) -> None:
     add("name", nargs="?", metavar="NAME", help="the pack's name, and without --out its folder")
     add("--out", metavar="DIR", help="the pack's folder")
     add("--from", dest="like", metavar="PACK", help="copy this pack instead")
+    add = parsers["teach"].add_argument
+    add("domain", metavar="DIR", help="the pack's folder; a new one starts as a copy of tabletop")
+    add("name", metavar="NAME", help='what instructions will call the thing: "motor bracket"')
+    add("--camera", help="a frame folder, realsense or a recording (default: the cell's)")
+    add("--object", metavar="NAME", help="which object it is, by the name that `observe` gives it")
+    add_cell_options(parsers["teach"], "the Franka that carries the camera; it does not move", moves=False)
     add = parsers["test"].add_argument
     add("domain", nargs="?", default=".", metavar="DOMAIN", help=f"{_DOMAIN} (default: here)")
     add("--seed", type=int, default=0, help="for the walks (default: 0)")
@@ -84,10 +92,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    run = {"list": _list, "new": _new, "test": _test, "graph": _graph, "draft": _draft, "from-td": _from_td}[
-        args.command
-    ]
-    passed, data, lines = run(args)
+    commands = {
+        "list": _list,
+        "new": _new,
+        "teach": _teach,
+        "test": _test,
+        "graph": _graph,
+        "draft": _draft,
+        "from-td": _from_td,
+    }
+    passed, data, lines = commands[args.command](args)
     print(json.dumps(data) if args.json else "\n".join(lines))
     return 0 if passed else 1
 
@@ -124,6 +138,16 @@ def _new(args: Namespace) -> Shown:
     files = [str(path) for path in new_pack(folder, args.name if args.out else None, args.like)]
     lines = [*(f"wrote {file}" for file in files), "", f"Next: planproof domain test {shlex.quote(folder)}"]
     return True, {"folder": folder, "files": files}, [*map(printable, lines)]
+
+
+def _teach(args: Namespace) -> Shown:
+    from planproof.authoring.teaching import teach
+
+    paths = teach(args.domain, args.name, args.camera, example=args.object, cell=args.cell, robot=args.robot)
+    files = [str(path) for path in paths]
+    check = shlex.join(["planproof", "observe", "--domain", args.domain, "--find", args.name])
+    lines = [*(f"wrote {file}" for file in files), "", f"Turn it and teach it again, or try: {check} --camera ..."]
+    return True, {"folder": args.domain, "files": files}, [*map(printable, lines)]
 
 
 def _test(args: Namespace) -> Shown:

@@ -1,6 +1,5 @@
 """Look at the table: once from above, and from other angles where that leaves doubt."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -24,7 +23,7 @@ from planproof.robot.handler import Handler
 from planproof.robot.safety import back_off
 from planproof.verifier import Fact, Problem
 
-MOST_VIEWS = 7
+MOST_MORE_VIEWS = 6
 SAME_VIEW = 0.05
 FIRST_RISE = 0.35
 """Before anything has been seen, the hand goes straight up this far above the table."""
@@ -111,9 +110,13 @@ class Lookout:
         for half in viewpoints.sweep(workspace):
             if self._is_out_of_view(side=half.yaw):
                 self._look_from(half)
+        if self._scene.held and self._scene.held.body:
+            # Leaning would swing it, and only a fitted shape is known to be small.
+            return
         tried: list[Pose] = []
-        while len(tried) < MOST_VIEWS - 1:
-            views = (viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack))
+        most = len(self._perceiver.frames) + MOST_MORE_VIEWS
+        while len(self._perceiver.frames) < most and len(tried) < 3 * MOST_MORE_VIEWS:
+            views = (viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack, workspace))
             pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
             if pose is None:
                 break
@@ -196,9 +199,9 @@ def misplaced_table(measured: float, workspace: Workspace) -> str | None:
     return f"the camera sees the table at {heights}: set height under [table], or calibrate again"
 
 
-def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
+def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[Pose]:
     sized = {name for name, kind in pack.categories.items() if kind.has_shape and not kind.holds}
-    yield from _naming_views(scene)
+    yield from _naming_views(scene, workspace)
     for thing in scene.objects:
         x, y, _ = thing.position
         if thing.naming:
@@ -219,21 +222,20 @@ def _helpful_views(scene: Scene, pack: Pack) -> Iterator[Pose]:
         yield from viewpoints.around(x, y, scene)
 
 
-def _naming_views(scene: Scene) -> Iterator[Pose]:
-    """Of the sides of what the instruction may mean, the likeliest first. Each gets one before any gets two."""
+def _naming_views(scene: Scene, workspace: Workspace) -> Iterator[Pose]:
+    """Of the sides of what the instruction may mean, the likeliest first."""
     unsettled = [
         (thing.naming.unsettled, thing)
         for thing in scene.objects
         if thing.naming and thing.naming.unsettled and thing.instance and not thing.instance.name
     ]
     unsettled.sort(key=lambda pair: pair[0], reverse=True)
-    views = [viewpoints.around(*thing.position[:2], scene) for _, thing in unsettled]
-    for turn in itertools.zip_longest(*views):
-        yield from filter(None, turn)
+    for _, thing in unsettled:
+        yield from viewpoints.portraits(thing, scene, workspace)
 
 
 def _alike(one: Pose, other: Pose) -> bool:
-    return math.dist(one.position, other.position) < SAME_VIEW and one.lean_left == other.lean_left
+    return math.dist(one.position, other.position) < SAME_VIEW and one.turn_to(other) < 0.2
 
 
 def _written(fact: Fact) -> str:

@@ -60,6 +60,7 @@ def placements_in(
     hollow = _hollow(container)
     spots = _spots(container, workspace)
     heights = _height_map(container, [each for each in scene.objects if each.name != thing.name])
+    nearby = ndimage.maximum_filter(heights, 3)
     tops = column_tops(thing.body.surface, 1.6 * COLUMN)
     lift = _underside(thing, tops)
     floor, rim = (container.position[2] + level for level in (hollow.floor, hollow.rim))
@@ -74,7 +75,8 @@ def placements_in(
         x, y = np.moveaxis(cells.clip(0, len(heights) - 1), -1, 0)
         bottoms = (heights[x, y] - lift).max(axis=1)
         inside = (hollow.inset(to_local(covered, container)) > 0).mean(axis=1)
-        costs = bottoms - floor + 0.2 * (1 - inside) + (0.04 if leave_room else -0.1) * inset
+        # The hand may be a little off, so it counts what the object could touch then.
+        costs = (nearby[x, y] - lift).max(axis=1) - floor + 0.2 * (1 - inside) + (0.04 if leave_room else -0.1) * inset
         possible = np.flatnonzero((inside > MOSTLY) & (bottoms < rim + HEAP))
         possible = possible[np.argsort(costs[possible])]
         # The best few, and some of the rest in case the hand has no room at those.
@@ -113,7 +115,7 @@ def _height_map(container: SceneObject, things: Sequence[SceneObject]) -> Floats
             cells = np.rint((points[:, :2] - container.position[:2] + MAP_REACH) / COLUMN).astype(int)
             within = ((cells >= 0) & (cells < side)).all(axis=1)
             np.maximum.at(heights, tuple(cells[within].T), points[within, 2])
-    return np.asarray(ndimage.maximum_filter(heights, 3))
+    return np.asarray(ndimage.grey_closing(heights, size=(2, 2)))
 
 
 def _underside(thing: SceneObject, tops: Floats) -> Floats:

@@ -80,7 +80,7 @@ def _along(
                 # Deep is sure, except on a wall, which the fingers would lever against the table.
                 penalty += 0.003 * ((depth < depths[0]) != is_rim)
                 # Closing on a sloping wall stands it upright, which tips the far side of a bowl down.
-                turn = math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 1.5 if is_rim else 0.0
+                turn = math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 2 if is_rim else 0.0
                 x, y, z = position.tolist()
                 grasp = Grasp((x, y, z), yaw, high - low, 0.0, penalty, tilt, is_rim, lever * (turn + SAG))
                 yield from _opened(grasp, room, hand)

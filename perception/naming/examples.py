@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from planproof.perception.detectors.siglip import Embedder
 from planproof.perception.frame import Floats
@@ -12,12 +13,14 @@ from planproof.perception.naming.histogram import histogram, likeness
 from planproof.perception.naming.phrases import embedded, set_off
 from planproof.perception.naming.sighting import SIDE, Sighting
 from planproof.verifier import InputError
+from planproof.verifier.files import written_whole
 
-SAME_THING = 0.86
-"""The cosine between two pictures at which they are as likely of one thing as of two."""
+SAME_THING = 0.91
+"""The cosine between two pictures above which they are likelier of one thing than of two."""
 SHARPNESS = 40
 """Turns a difference of cosines into the log-odds that a phrase's margin is measured in."""
-SAME_COLORS = 0.4
+SAME_COLORS, SAME_LENGTH = 0.4, 0.25
+LENGTH_KEY = "planproof:length"
 
 
 class Examples:
@@ -26,24 +29,36 @@ class Examples:
         self._embedder = embedder
         self._vectors = embedder.of_pictures([set_off(picture) for picture in pictures])
         self._colors = [_colors(picture) for picture in pictures]
+        self._lengths = np.array([picture.info[LENGTH_KEY] for picture in pictures])
 
-    def margin(self, sightings: Sequence[Sighting]) -> float:
-        """The model cares little for colour, which is often all that tells two parts apart."""
+    def margin(self, sightings: Sequence[Sighting], length: float) -> float:
+        """The model cares little for colour and knows no size, which are often all that tell parts apart."""
         cosines = embedded(sightings, self._embedder) @ self._vectors.T
-        alike = np.array(
-            [[likeness(_colors(each.picture), own) for own in self._colors] for each in sightings]
-        )
-        shortfall = np.maximum(SAME_COLORS - alike, 0)
+        seen = [_colors(each.picture) for each in sightings]
+        alike = np.array([[likeness(colors, own) for own in self._colors] for colors in seen])
+        longer = np.nan_to_num(np.abs(np.log(max(length, 1e-3) / self._lengths)))
+        shortfall = np.maximum(SAME_COLORS - alike, 0) + np.maximum(longer - SAME_LENGTH, 0)
         return float((SHARPNESS * (cosines - SAME_THING) - 20 * shortfall).max())
+
+
+def save_example(sighting: Sighting, length: float, path: Path) -> None:
+    """A PNG whose alpha channel is the object's mask, and that notes its length in metres."""
+    notes = PngInfo()
+    notes.add_text(LENGTH_KEY, f"{length:.4f}")
+    with written_whole(path) as file:
+        sighting.picture.save(file, "PNG", pnginfo=notes)
 
 
 def _read(path: Path) -> Image.Image:
     try:
         with Image.open(path) as stored:
             picture = ImageOps.exif_transpose(stored).convert("RGBA")
-    except (OSError, Image.DecompressionBombError) as error:
+            length = float(stored.info.get(LENGTH_KEY, "nan"))
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError.of("bad-pack", f"not a readable picture: {error}", file=str(path)) from None
-    return ImageOps.pad(picture, (SIDE, SIDE), color=(255, 255, 255, 0))
+    picture = ImageOps.pad(picture, (SIDE, SIDE), color=(255, 255, 255, 0))
+    picture.info[LENGTH_KEY] = length
+    return picture
 
 
 def _colors(picture: Image.Image) -> Floats:

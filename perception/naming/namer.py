@@ -19,7 +19,8 @@ SURE, DOUBTFUL = -0.5, -2.0
 CERTAIN = 4.0
 OUTCLASSED = 2.0
 """An object that has a better name, and that a phrase suits so much less than another, is not what it means."""
-WORTH_A_VIEW = -6.0
+WORTH_A_VIEW, SETTLED = -6.0, 0.0
+"""Between these, another view may change what an object is called."""
 SIZE_ERROR = 0.12
 
 Margins = dict[str, float]
@@ -45,7 +46,8 @@ class Namer:
         for name in self._categories:
             best = max((each[name] for each in margins), default=0.0)
             for each in margins:
-                if self._embedder and best >= SURE and each[name] < min(0, best - OUTCLASSED):
+                is_outclassed = best >= SURE and each[name] < min(0, best - OUTCLASSED)
+                if self._embedder and is_outclassed:
                     each[name] = min(each[name], WORTH_A_VIEW)
         return [self._with_names(thing, each) for thing, each in zip(things, margins, strict=True)]
 
@@ -82,7 +84,7 @@ class Namer:
                 return CERTAIN * instance.phrases[category.phrase]
             return -10 * CERTAIN if instance.phrases else DOUBTFUL
         if category.name in self._examples:
-            return self._examples[category.name].margin(instance.sightings)
+            return self._examples[category.name].margin(instance.sightings, instance.length)
         own = margin(category.phrase, instance.sightings, self._embedder)
         # Two models that agree settle a close call.
         return own + (SURE - DOUBTFUL) * is_called
@@ -94,8 +96,9 @@ class Namer:
         sure = tuple(name for name in ranked if margins[name] >= SURE)
         doubtful = tuple(name for name in ranked if DOUBTFUL <= margins[name] < SURE)
         scores = {name: _score(margins[name]) for name in (*sure, *doubtful)}
-        open_questions = [margins[name] for name in mentioned if WORTH_A_VIEW < margins[name] < 0.5]
-        unsettled = _score(max(open_questions)) if open_questions and self._embedder else 0.0
+        open_questions = [margins[name] for name in mentioned if WORTH_A_VIEW < margins[name] < SETTLED]
+        is_settled = any(margins[name] > CERTAIN / 2 for name in mentioned) and not mentioned & {*doubtful}
+        unsettled = _score(max(open_questions)) if open_questions and self._embedder and not is_settled else 0.0
         color, colors = main_color(thing.instance.pixels)
         named = replace(thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled))
         if not sure:

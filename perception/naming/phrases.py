@@ -47,8 +47,12 @@ def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> fl
     form = FORMS.get(kinds[max(everyday, key=lambda name: everyday[name])])
     if form and not listed and phrase.rpartition(" ")[2] not in kinds.values():
         own.append(form.format(phrase))
-    rivals = [score for name, score in everyday.items() if name not in own and not _is_one(phrase, name)]
-    return float(suits(own).max()) - max(*rivals, FAINTEST) - OUTRIGHT * bool(listed)
+    best = float(suits(own).max())
+    # That it is a soup can goes half the way to its being a tomato soup can.
+    broader = [name for name in kinds if name not in own and _is_one(phrase, name)]
+    best = max([best, *((best + everyday[name]) / 2 for name in broader)])
+    rivals = [score for name, score in everyday.items() if name not in (*own, *broader)]
+    return best - max(*rivals, FAINTEST) - OUTRIGHT * bool(listed)
 
 
 def _is_one(name: str, phrase: str) -> bool:

@@ -63,6 +63,13 @@ class Instance:
         return histogram(self.colors)
 
     @property
+    def length(self) -> float:
+        """Along its longest axis."""
+        centred = self.points - self.points.mean(axis=0)
+        along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+        return float(np.ptp(np.quantile(along, [0.01, 0.99])))
+
+    @property
     def pixels(self) -> Floats:
         """Its colours as people would see it, with each side counting for as much as shows of it."""
         samples = []

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from planproof.perception.detectors import Detector
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.geometry.body import column_tops
-from planproof.perception.naming.histogram import likeness
 from planproof.perception.naming.sighting import sighting_of
 from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
 from planproof.perception.segmentation.relief import Relief
@@ -23,6 +20,7 @@ from planproof.perception.tracking.explaining import (
     share_out,
     verdict,
 )
+from planproof.perception.tracking.fragments import is_fragment
 from planproof.perception.tracking.instance import Instance
 
 
@@ -52,6 +50,8 @@ class Inventory:
             called = {segment.phrase: segment.score} if segment.phrase else {}
             instance = replace(Instance.of(segment.mask, relief), phrases=called)
             self.seen.append(self._shown(instance, segment.mask, relief))
+        if self._earlier:
+            self._join_fragments()
         self._earlier.append(relief.frame)
         self._is_first = False
 
@@ -89,15 +89,13 @@ class Inventory:
         known = owners[segment.mask & relief.occupied]
         shares = np.bincount(known[known >= 0], minlength=1) / max(len(known), 1)
         fresh = segment.mask & (owners < 0)
-        index: int | None = int(shares.argmax())
+        index = int(shares.argmax())
         if has_appeared(fresh, relief, self._earlier):
             # A known object that has been nudged is nearly all in the mask. One that was built on is not.
             own = owners == index
             if shares.sum() < 0.6 or np.count_nonzero(own & segment.mask) < 0.6 * np.count_nonzero(own):
                 return False
         elif shares.sum() < 0.3:
-            index = self._overhanging(segment, relief)
-        if index is None:
             return False
         share_out(owners, fresh, np.union1d([index], np.flatnonzero(shares > 0.05)), self.seen, relief)
         if segment.phrase:
@@ -105,17 +103,16 @@ class Inventory:
             self.seen[index] = replace(self.seen[index], phrases=phrases)
         return True
 
-    def _overhanging(self, segment: Segment, relief: Relief) -> int | None:
-        """The known object whose side this is, going by its lying under that object's top."""
-        side = Instance.of(segment.mask, relief)
-        for index, instance in enumerate(self.seen):
-            tops = column_tops(instance.points)
-            gaps, nearest = KDTree(tops[:, :2]).query(side.points[:, :2])
-            is_under = (gaps < 0.012) & (side.points[:, 2] < tops[nearest, 2] + 0.012)
-            is_another = segment.score > 0.8 and likeness(side.histogram, instance.histogram) < 0.25
-            if is_under.mean() > 0.7 and not is_another:
-                return index
-        return None
+    def _join_fragments(self) -> None:
+        """From one side, a new object may have been taken for two."""
+        for piece in sorted(self.seen, key=lambda each: len(each.points)):
+            others = [each for each in self.seen if each is not piece]
+            whole = next((each for each in others if is_fragment(piece, each)), None)
+            if piece in self.seen and whole:
+                joined = whole.joined(piece)
+                if whole.mask is not None and piece.mask is not None:
+                    joined = replace(joined, mask=whole.mask | piece.mask)
+                self.seen = [joined if each is whole else each for each in others]
 
     def _shown(self, instance: Instance, mask: Mask, relief: Relief) -> Instance:
         if self._is_first:

@@ -17,7 +17,7 @@ from planproof.verifier import InputError
 if TYPE_CHECKING:
     from planproof.robot.sim.world import World
 
-NEAR, FAR = 0.1, 5.0
+NEAR, FAR = 0.01, 5.0
 GRAIN = 512
 
 

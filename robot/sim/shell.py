@@ -15,7 +15,7 @@ from planproof.perception.frame import Floats
 SAMPLES = 30_000
 AIR, BURIED_SHARE = 0.01, 0.1
 """Pieces fill a hollow if they take up the air this far off such a share of the visible surface."""
-CELLS_ACROSS, SMALLEST_CELL = 7, 0.022
+CELLS_ACROSS, SMALLEST_CELL = 9, 0.018
 SKIN = 0.0005
 
 
