@@ -2,9 +2,9 @@
 
     python benchmarks/household.py FOLDER [--first-seed 0] [--episodes 60] [--out DIR] [--results FILE]
 
-FOLDER holds one MJCF file for each thing, named after it: `tomato_soup_can.xml`. Each episode sets 3 to 6 of them
-down at random, and tells the arm to put one or two of them in or on a container. Which things are containers, and
-which fit the hand, is worked out from the meshes. With `--results`, episodes that the file has are not run again.
+FOLDER holds one MJCF file for each thing, named after it: `tomato_soup_can.xml`. Each episode sets 3 to 6 of
+them down at random, and tells the arm to put one or two in or on a container. Which things are containers,
+and which fit the hand, is worked out from the meshes. An episode that `--results` has is not run again.
 """
 
 import argparse
@@ -125,7 +125,9 @@ def play(folder, out, seed):
         scene = Path(out or scratch, f"scene-{seed}.json")
         scene.write_text(json.dumps({"objects": objects}))
         result = run(instruction, scene=scene, seed=seed, out=out and out / str(seed), choose=None)
-    inside = [is_in(thing, state, dish, result.world[0]) for thing, state in zip(things, result.world, strict=True)]
+    inside = [
+        is_in(thing, state, dish, result.world[0]) for thing, state in zip(things, result.world, strict=True)
+    ]
     shifts = np.linalg.norm([state.position[:2] for state in result.world] - places[:, :2], axis=1)
     return {
         "seed": seed,
@@ -139,7 +141,9 @@ def play(folder, out, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--episodes", type=int, default=60)

@@ -25,12 +25,48 @@ PRESENT = [
     ((103, 102), "spray bottle", "white bottle"),
     ((109, 106), "cable", "black cord"),
 ]
-ABSENT = (
-    "banana, apple, lemon, orange, tomato, screwdriver, hammer, scissors, sponge, plate, fork, book, phone, shoe,"
-    " teddy bear, toy car, helicopter, tennis ball, soda can, tuna can, mayonnaise, hot sauce, shampoo, olive oil,"
-    " water bottle, milk carton, cereal box, sugar box, coffee mug, wine glass, frying pan, basket, headphones,"
-    " roll of tape, blue bowl, red cup, green bottle, laptop, flower pot, robot"
-).split(", ")
+ABSENT = [
+    "banana",
+    "apple",
+    "lemon",
+    "orange",
+    "tomato",
+    "screwdriver",
+    "hammer",
+    "scissors",
+    "sponge",
+    "plate",
+    "fork",
+    "book",
+    "phone",
+    "shoe",
+    "teddy bear",
+    "toy car",
+    "helicopter",
+    "tennis ball",
+    "soda can",
+    "tuna can",
+    "mayonnaise",
+    "hot sauce",
+    "shampoo",
+    "olive oil",
+    "water bottle",
+    "milk carton",
+    "cereal box",
+    "sugar box",
+    "coffee mug",
+    "wine glass",
+    "frying pan",
+    "basket",
+    "headphones",
+    "roll of tape",
+    "blue bowl",
+    "red cup",
+    "green bottle",
+    "laptop",
+    "flower pot",
+    "robot",
+]
 
 
 def main():

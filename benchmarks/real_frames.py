@@ -1,6 +1,6 @@
 """How many of the objects in labelled real frames `planproof observe` finds.
 
-    python benchmarks/real_frames.py FOLDER [--half first|second] [--perturbed] [--pictures DIR] [--detector NAME]
+    python benchmarks/real_frames.py FOLDER [--half first|second] [--perturbed] [--detector NAME]
 
 FOLDER holds frame folders, each with a labels.png and a labels.json: those of NVlabs/M2T2, or of the Object
 Segmentation Database. An object is found when a reported box has an IoU of at least 0.5 with it, one to one.
@@ -150,7 +150,9 @@ def scored(seen, labels):
     truth = [box_of(labels == number) for number in np.unique(labels) if number]
     boxes = [thing["box"] for thing in seen["objects"] if thing["box"]]
     hits = np.array([[box_iou(true, box) >= 0.5 for box in boxes] for true in truth], bool)
-    return Judged(len(truth), len(seen["objects"]), int(hits[linear_sum_assignment(hits, maximize=True)].sum()))
+    return Judged(
+        len(truth), len(seen["objects"]), int(hits[linear_sum_assignment(hits, maximize=True)].sum())
+    )
 
 
 def judge(frame, labels, *options):

@@ -1,4 +1,4 @@
-"""One look at things of any shape: masks make the objects, their points measure them, their looks name them."""
+"""One look at things of any shape: masks make the objects, points measure them, and looks name them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

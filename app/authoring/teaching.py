@@ -51,13 +51,17 @@ def teach(
     thing = _chosen(look.scene, name, example, choose)
     if thing.instance is None:
         message = "these frames show the simulator's plain shapes, which have no looks to learn"
-        raise InputError.of("bad-option", message, fix="use a real frame, or one of a scene with model objects")
+        raise InputError.of(
+            "bad-option", message, fix="use a real frame, or one of a scene with model objects"
+        )
     if not exists:
         new_pack(folder, like="tabletop")
     stem = folder / PICTURES / category.replace(" ", "-")
     numbered = (stem.with_name(f"{stem.name}-{number}.png") for number in itertools.count(1))
     paths = []
-    for sighting, path in zip(thing.instance.sightings, (p for p in numbered if not p.exists()), strict=False):
+    for sighting, path in zip(
+        thing.instance.sightings, (p for p in numbered if not p.exists()), strict=False
+    ):
         save_example(sighting, thing.instance.length, path)
         paths.append(path)
     _list_pictures(folder, category, paths, thing.holds)

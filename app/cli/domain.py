@@ -146,7 +146,11 @@ def _teach(args: Namespace) -> Shown:
     paths = teach(args.domain, args.name, args.camera, example=args.object, cell=args.cell, robot=args.robot)
     files = [str(path) for path in paths]
     check = shlex.join(["planproof", "observe", "--domain", args.domain, "--find", args.name])
-    lines = [*(f"wrote {file}" for file in files), "", f"Turn it and teach it again, or try: {check} --camera ..."]
+    lines = [
+        *(f"wrote {file}" for file in files),
+        "",
+        f"Turn it and teach it again, or try: {check} --camera ...",
+    ]
     return True, {"folder": args.domain, "files": files}, [*map(printable, lines)]
 
 

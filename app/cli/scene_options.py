@@ -21,6 +21,6 @@ def add_scene_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--detector",
-        help="sam2 (the default for real frames and model objects), sam3, or built-in (the pack's shapes and no"
-        " model: the default for the simulator's plain scenes); add :NAME_OR_FOLDER for other weights",
+        help="sam2 (the default for real frames and model objects), sam3, or built-in (the pack's shapes,"
+        " with no model: the default for the simulator's plain scenes); add :WEIGHTS for other weights",
     )

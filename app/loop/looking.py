@@ -116,7 +116,9 @@ class Lookout:
         tried: list[Pose] = []
         most = len(self._perceiver.frames) + MOST_MORE_VIEWS
         while len(self._perceiver.frames) < most and len(tried) < 3 * MOST_MORE_VIEWS:
-            views = (viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack, workspace))
+            views = (
+                viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack, workspace)
+            )
             pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
             if pose is None:
                 break

@@ -1,4 +1,4 @@
-"""Pick out an instruction's nouns, also those that a pack lacks, by where they stand among the words that the reader knows.
+"""Pick out an instruction's nouns, by where they stand among the words that the reader knows.
 
 An unknown word before a noun stays with it: `wooden cubes` must not come to mean all cubes.
 """
@@ -142,7 +142,7 @@ def _runs(
 
 
 def _ends_a_name(word: str, following: str, after_that: str, is_object: bool) -> bool:
-    """A plural does, unless a singular follows that ends the phrase: `the sports ball in`, `the chips can.`"""
+    """A plural does, unless a singular follows that ends the phrase: `the sports ball in`."""
     if singular(word) == word:
         return False
     goes_on = singular(following) == following and after_that in _INTO | _TOWARDS | {"and", ",", "."}

@@ -40,7 +40,7 @@ def fits_in(thing: SceneObject, container: SceneObject) -> bool:
 
 
 def room_in(container: SceneObject, coming: Sequence[SceneObject], scene: Scene) -> int:
-    """How many of the coming objects fit by their area, the largest first, and then how many more like them."""
+    """How many of the coming objects fit by their area, and then how many more like the largest."""
     if not all(fits_in(thing, container) for thing in coming):
         return 0
     occupants = [thing for thing in scene.objects if thing.inside == container.name and thing.on is None]
@@ -76,7 +76,12 @@ def placements_in(
         bottoms = (heights[x, y] - lift).max(axis=1)
         inside = (hollow.inset(to_local(covered, container)) > 0).mean(axis=1)
         # The hand may be a little off, so it counts what the object could touch then.
-        costs = (nearby[x, y] - lift).max(axis=1) - floor + 0.2 * (1 - inside) + (0.04 if leave_room else -0.1) * inset
+        costs = (
+            (nearby[x, y] - lift).max(axis=1)
+            - floor
+            + 0.2 * (1 - inside)
+            + (0.04 if leave_room else -0.3) * inset
+        )
         possible = np.flatnonzero((inside > MOSTLY) & (bottoms < rim + HEAP))
         possible = possible[np.argsort(costs[possible])]
         # The best few, and some of the rest in case the hand has no room at those.

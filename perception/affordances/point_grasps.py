@@ -31,7 +31,7 @@ SHALLOW = 0.022
 LEAST_HOLD = 0.007
 """How much of the fingers has to lie on the object."""
 STEEPEST = 0.5
-"""The tangent of the angle between a finger and the surface that it presses, at which friction still holds."""
+"""The tangent of the greatest angle between a finger and a surface at which friction still holds."""
 PLAY = 0.001
 SAG = 0.1
 """Of the lever from the grip point to the centre of mass."""
@@ -133,6 +133,7 @@ def _slip(near: Floats, low: float, high: float, tip: float, is_rim: bool, hand:
 def _opened(grasp: Grasp, room: float, hand: Hand) -> Iterator[Grasp]:
     """Wide forgives a wrong position, and narrow fits between neighbours."""
     most = min(hand.max_opening, grasp.width + 2 * (room - hand.finger_thickness - 0.004))
-    for opening in sorted({min(grasp.width + 2 * margin, most) for margin in (0.005, 0.013)}):
-        tight = 0.6 * max(0.008 - (opening - grasp.width) / 2, 0)
+    for opening in sorted({min(grasp.width + 2 * margin, most) for margin in (0.005, 0.012, 0.022)}):
+        margin = (opening - grasp.width) / 2
+        tight = 0.6 * max(0.008 - margin, 0) + 0.1 * (0.022 - margin)
         yield replace(grasp, opening=opening, penalty=grasp.penalty + tight)

@@ -97,7 +97,7 @@ class Detector(ABC):
 
 
 def finds_objects(detector: Detector | None, primitive: bool) -> bool:
-    """Whether its masks make the objects. Among a pack's plain shapes, one without words has nothing to add."""
+    """Whether its masks make the objects. Among plain shapes, one without words has nothing to add."""
     return detector is not None and (detector.finds_phrases or not primitive)
 
 

@@ -62,7 +62,7 @@ def _shape(seen: Floats, frames: Sequence[Frame]) -> _Shape:
 
 
 def _completed(points: Floats, top: float, frames: Sequence[Frame]) -> Floats:
-    """Most things look the same when turned half round. The far side is filled in so, unless a frame objects."""
+    """Most things look the same when turned half round. That fills in the far side, if no frame objects."""
     crown = points[points[:, 2] > top - TOP_SLICE, :2]
     yaw = _tightest_yaw(crown)
     axis = turn(np.quantile(turn(crown, -yaw), [0.02, 0.98], axis=0).mean(axis=0), yaw)
@@ -121,7 +121,7 @@ def _inside_hull(outline: Floats, points: Floats) -> np.ndarray:
 def _described(shape: _Shape, bottom: float) -> SceneObject:
     flat = shape.points[:, :2].astype(float)
     yaw = _tightest_yaw(flat)
-    low, high = np.quantile(turn(flat, -yaw), [0.004, 0.996], axis=0)
+    low, high = np.quantile(turn(flat, -yaw), [0.002, 0.998], axis=0)
     x, y = turn((low + high) / 2, yaw).tolist()
     length, width = np.maximum(high - low, FLAT).tolist()
     height = max(shape.top - bottom, FLAT)

@@ -18,10 +18,10 @@ SURE, DOUBTFUL = -0.5, -2.0
 """Of a margin. A fitting phrase often does a little worse than a near synonym among the everyday names."""
 CERTAIN = 4.0
 OUTCLASSED = 2.0
-"""An object that has a better name, and that a phrase suits so much less than another, is not what it means."""
+"""A phrase does not mean an object that has a better name, if it suits another so much more."""
 WORTH_A_VIEW, SETTLED = -6.0, 0.0
 """Between these, another view may change what an object is called."""
-SIZE_ERROR = 0.12
+SIZE_ERROR = 0.06
 
 Margins = dict[str, float]
 
@@ -98,7 +98,9 @@ class Namer:
         scores = {name: _score(margins[name]) for name in (*sure, *doubtful)}
         open_questions = [margins[name] for name in mentioned if WORTH_A_VIEW < margins[name] < SETTLED]
         is_settled = any(margins[name] > CERTAIN / 2 for name in mentioned) and not mentioned & {*doubtful}
-        unsettled = _score(max(open_questions)) if open_questions and self._embedder and not is_settled else 0.0
+        unsettled = (
+            _score(max(open_questions)) if open_questions and self._embedder and not is_settled else 0.0
+        )
         color, colors = main_color(thing.instance.pixels)
         named = replace(thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled))
         if not sure:
@@ -127,8 +129,7 @@ def _size_as(thing: SceneObject, category: Category) -> str | None:
     if thing.outline != outline or not is_alike or not is_plain(thing.instance.histogram):
         return None
     wanted = np.array([*sorted(category.size[:2], reverse=True), category.size[2]])
-    for size, scale in SIZES.items():
-        if size == "medium" or not category.holds:
-            if np.allclose(thing.extent, scale * wanted, rtol=SIZE_ERROR / 2, atol=0.003):
-                return size
+    for size in ["medium"] if category.holds else SIZES:
+        if np.allclose(thing.extent, SIZES[size] * wanted, rtol=SIZE_ERROR, atol=0.003):
+            return size
     return None

@@ -19,7 +19,7 @@ FORMS = {"bottle": "{} bottle", "box": "{} box", "can": "{} can", "jar": "{} jar
 FAINTEST = -4.0
 """Log-odds. An object that nothing suits better than this is not named by the least bad phrase."""
 OUTRIGHT = 0.5
-"""A phrase of one's own may be a synonym of the best everyday name. An everyday name is not, and has to win."""
+"""A phrase may be a synonym of the best everyday name. Another everyday name is not, and has to win."""
 FADE = 0.6
 """How far what surrounds an object is faded to white. A little of it shows how the object stands."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy import ndimage
 
 from planproof.perception.detectors.detector import Candidate
 from planproof.perception.detectors.masks import without_specks
@@ -72,8 +73,12 @@ def _merit(region: Region) -> float:
 
 def _left_over(taken: Mask, surfaces: Surfaces) -> list[Region]:
     """What stands on the table is an object, even where the model has no mask for it."""
-    free = surfaces.shrunk(surfaces.wanted & ~surfaces.grown(taken))
-    pieces = pieces_of(surfaces.grown(free), SCRAP / surfaces.pixel**2)
+    free = surfaces.wanted & ~surfaces.grown(taken)
+    # A thin wall is an object, but a thin fringe beside a mask is not.
+    is_fringe = surfaces.grown(surfaces.grown(taken)) & ~surfaces.grown(surfaces.shrunk(free))
+    free &= ~is_fringe
+    pieces = [piece & free for piece in pieces_of(ndimage.maximum_filter(free, 3), 1)]
+    pieces = [piece for piece in pieces if np.count_nonzero(piece) * surfaces.pixel**2 > SCRAP]
     # A depth camera smears an edge over what is behind it.
     return [Region(piece, 0.0, surfaces) for piece in pieces if not _is_smear(piece, taken, surfaces)]
 

@@ -56,7 +56,9 @@ def _outweigh(parts: Sequence[Region], whole: Region) -> bool:
         if not is_twin and not is_vessels and not any(belongs_to(part, other) for other in others):
             own.append(part)
     if whole.hollow:
-        return any(part.area < 0.8 * whole.area and part.score >= SURE and _is_apart(part, whole) for part in own)
+        return any(
+            part.area < 0.8 * whole.area and part.score >= SURE and _is_apart(part, whole) for part in own
+        )
     if len(own) < 2:
         return False
     evidence = sum(part.area * _support(part) for part in own) / whole.area
@@ -69,7 +71,9 @@ def _is_apart(part: Region, vessel: Region) -> bool:
         return True
     if part.is_hollow and part.top < vessel.top + SAME_RIM:
         # Either it is the vessel's own inside, or it is a vessel that stands in a lower one.
-        return bool(part.hollow and vessel.hollow and part.hollow.rim > _outer_height(vessel, part) + SAME_RIM)
+        return bool(
+            part.hollow and vessel.hollow and part.hollow.rim > _outer_height(vessel, part) + SAME_RIM
+        )
     return True
 
 
@@ -82,7 +86,7 @@ def _support(part: Region) -> float:
 
 
 def belongs_to(part: Region, other: Region) -> bool:
-    """As its inside, its outer wall, a label, its cap, or any piece in its paint that is no thing by itself."""
+    """As its inside, its wall, a label, its cap, or any piece in its paint that is no thing by itself."""
     if part.is_wall and part.share_continuing(other) > 0.4:
         return True
     is_inside = part.is_hollow and abs(part.top - other.top) < SAME_RIM

@@ -49,7 +49,9 @@ def _are_one(piece: Region, larger: Region) -> bool:
         return True
     has_no_top = piece.is_wall or larger.is_wall
     may_be_part = min(piece.score, larger.score) < SURE or piece.has_paint_of(larger) or has_no_top
-    return _is_handle(piece, larger) or (may_be_part and (belongs_to(piece, larger) or belongs_to(larger, piece)))
+    return _is_handle(piece, larger) or (
+        may_be_part and (belongs_to(piece, larger) or belongs_to(larger, piece))
+    )
 
 
 def _is_scrap_of(piece: Region, larger: Region) -> bool:

@@ -50,7 +50,7 @@ class Relief:
 
     @cached_property
     def nearest(self) -> Floats:
-        """The least depth around each pixel, which forgives an edge that is a pixel off. NaN if there is none."""
+        """The least depth around each pixel, which forgives an edge that is a pixel off; or NaN."""
         depth = np.where(self.frame.depth > 0, self.frame.project(self.points)[2], np.inf)
         nearest = ndimage.minimum_filter(depth, 3)
         return np.where(np.isfinite(nearest), nearest, np.nan)

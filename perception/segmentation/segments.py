@@ -83,7 +83,9 @@ def _by_phrase(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequen
         taken |= each.mask
         if np.count_nonzero(mask & wanted) > 0.5 * np.count_nonzero(mask & relief.occupied) > 0:
             kept.append(Segment(mask, each.score, each.phrase))
-    return kept
+    # A mask that falls a little short would lose a thin wall.
+    fringe = wanted & ~taken
+    return [Segment(each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase) for each in kept]
 
 
 def _trimmed(mask: Mask, relief: Relief) -> Mask:

@@ -98,7 +98,9 @@ def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
     return bool(was_free.mean() > 0.5)
 
 
-def share_out(owners: Owners, pixels: Mask, among: Owners, instances: Sequence[Instance], relief: Relief) -> None:
+def share_out(
+    owners: Owners, pixels: Mask, among: Owners, instances: Sequence[Instance], relief: Relief
+) -> None:
     """Give each pixel to whichever of those objects it is over, under or nearest beside."""
     if len(among) == 1:
         owners[pixels] = among[0]

@@ -25,9 +25,13 @@ def _is_handle(piece: Instance, whole: Instance) -> bool:
     width, length = np.ptp(across, axis=0)
     if width > HANDLE or length > 2 * HANDLE or likeness(piece.histogram, whole.histogram) < 0.4:
         return False
-    is_beside = piece.points[:, 2].max() < whole.points[:, 2].max() + 0.005 and piece.points[:, 2].max() > HANDLE
+    is_beside = (
+        piece.points[:, 2].max() < whole.points[:, 2].max() + 0.005 and piece.points[:, 2].max() > HANDLE
+    )
     gaps = KDTree(whole.points).query(piece.points, distance_upper_bound=0.008)[0]
-    return bool(is_beside and np.isfinite(gaps).any() and piece.points[:, 2].min() > whole.points[:, 2].min() + 0.004)
+    return bool(
+        is_beside and np.isfinite(gaps).any() and piece.points[:, 2].min() > whole.points[:, 2].min() + 0.004
+    )
 
 
 def _is_side(piece: Instance, whole: Instance) -> bool:

@@ -47,12 +47,17 @@ class Instance:
         lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * np.count_nonzero(mask)
         # The table shows at a mask's edge, and within it only as the floor of something.
         low = relief.points[..., 2] < relief.top.lowest
-        solid = mask & known & relief.firm & ~(low & _edge(mask, relief) & (relief.plain | ~relief.standing))
+        is_thin = np.count_nonzero(mask & low) > 0.5 * np.count_nonzero(mask)
+        is_ground = low & _edge(mask, relief) & ~(is_thin & relief.standing & ~relief.plain)
+        solid = mask & known & relief.firm & ~is_ground
         if lacks_depth or np.count_nonzero(solid) < 10:
             points, colors = relief.on_the_table(mask), relief.exposed(mask)
             return cls(*_thinned(points, colors), lacks_depth=True)
         solid[solid] = _is_dense(relief.points[solid], relief.pixel)
         points, colors = relief.points[solid], relief.exposed(solid)
+        if (holes := mask & relief.void).any():
+            points = np.vstack([points, _behind(holes, solid, relief)])
+            colors = np.vstack([colors, relief.exposed(holes)])
         labels = clusters(points, 0.006)
         sizes = np.bincount(labels)
         connected = sizes[labels] > 0.04 * sizes.max()
@@ -106,9 +111,18 @@ class Instance:
 
 def _is_dense(points: Floats, pixel: float) -> Mask:
     """At an edge, a depth camera trails points off towards what is behind. They lie far apart."""
-    gaps = KDTree(points).query(points, [7], distance_upper_bound=DENSE * pixel)[0]
-    dense = np.isfinite(gaps[:, 0])
-    return np.asarray(dense if np.count_nonzero(dense) > 0.3 * len(dense) else np.ones(len(dense), bool))
+    reach = DENSE * pixel
+    is_core = np.isfinite(KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0])
+    if np.count_nonzero(is_core) < 0.3 * len(points):
+        return np.ones(len(points), bool)
+    return np.asarray(np.isfinite(KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]))
+
+
+def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:
+    """Points for pixels with no depth, each as deep as the nearest that has one."""
+    wanted, known = np.argwhere(holes), np.argwhere(solid)
+    depth = relief.frame.depth[solid][KDTree(known).query(wanted)[1]]
+    return relief.frame.unproject(wanted[:, 1], wanted[:, 0], depth)
 
 
 def _edge(mask: Mask, relief: Relief) -> Mask:

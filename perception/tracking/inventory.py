@@ -38,6 +38,10 @@ class Inventory:
         self._confirm(relief)
         owners = owners_of(self.seen, relief, self._earlier)
         wanted = self._unexplained(owners, relief)
+        if detector.finds_phrases:
+            # From here, it may know what it did not before.
+            uncalled = [index for index, each in enumerate(self.seen) if not (each.phrases or each.name)]
+            wanted |= np.isin(owners, uncalled) & relief.occupied
         found = segments(relief, wanted, detector, phrases) if wanted.any() else []
         new = [segment for segment in found if not self._is_more_of_a_known(segment, owners, relief)]
         for segment in new:

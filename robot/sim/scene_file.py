@@ -104,7 +104,9 @@ def _prop(index: int, entry: dict[str, Any], categories: Mapping[str, Category])
     names = {name: kind for kind in categories.values() for name in (kind.name, *kind.synonyms)}
     category = names[_one_of(entry["category"], names, f"object {index}: the category")]
     if not category.has_shape:
-        raise _Fault(f"object {index}: the pack gives a {category.name} no shape", 'give it a "model" instead')
+        raise _Fault(
+            f"object {index}: the pack gives a {category.name} no shape", 'give it a "model" instead'
+        )
     color = _one_of(entry["color"], COLORS, f"object {index}: the colour")
     size = _one_of(entry.get("size", "medium"), SIZES, f"object {index}: the size")
     if category.holds and size != "medium":

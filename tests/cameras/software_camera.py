@@ -163,4 +163,4 @@ def _rendered(simulation, pose, lens):
     rays = [(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy, np.ones_like(rows)]
     camera._rays = np.stack(rays, axis=-1)
     camera._near_geoms = lambda pose: np.ones(rows.shape, bool)
-    return camera._render(pose)
+    return camera._cast(pose)

@@ -70,7 +70,8 @@ def test_observe_prints_objects_and_facts_and_saves_a_picture(scene, tmp_path, c
 
 
 def test_observe_says_once_that_a_category_is_unknown(shared, tmp_path, capsys):
-    assert main(["observe", "--camera", str(shared / "rgbd" / "frame0"), "--out", str(tmp_path)]) == 0
+    frame = str(shared / "rgbd" / "frame0")
+    assert main(["observe", "--camera", frame, "--detector", "built-in", "--out", str(tmp_path)]) == 0
     out = capsys.readouterr().out
     assert out.count("(has-category yellow_unknown_1 ") == 1
     assert "(has-category yellow_unknown_1 ?)" in out

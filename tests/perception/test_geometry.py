@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from planproof.perception.affordances.grasp import Grasp
 from planproof.perception.affordances.grasps import (
     BRUSH,
-    Grasp,
     best_grasp,
     clearances,
     obstructions,
@@ -18,10 +18,11 @@ from planproof.perception.affordances.room import slot_radius, spot_on_table, sp
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.shapes.detection import Detection
+from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker
-from planproof.perception.workspace import Workspace
+from planproof.perception.workspace import SLIM_HAND, Workspace
 
-WORKSPACE = Workspace()
+WORKSPACE = Workspace(hand=SLIM_HAND)
 TRAY = SceneObject(
     "tray", "tray", "pink", None, (0.5, 0.2, 0.015), (0.2, 0.2, 0.03), 0.3, "square", holds=True
 )
@@ -87,22 +88,15 @@ def test_a_spot_on_the_table_is_clear_of_containers():
     assert Footprint.of(TRAY).distance(spot_on_table(held, Scene((TRAY, held)), WORKSPACE)) > 0.04
 
 
-class Seen:
-    """Stands in for a survey."""
-
-    table_height, containers, carried = 0.0, (), []
+class Seen(ShapeSurvey):
+    """A survey of no frame, that shows those things."""
 
     def __init__(self, *things):
+        super().__init__((), WORKSPACE.table)
         self.items = [Detection(replace(thing, name="")) for thing in things]
 
-    def in_base_frame(self, thing):
-        return thing
-
-    def box(self, thing):
+    def _box(self, thing):
         return None
-
-    def blind_spots(self, things):
-        return ()
 
 
 def remembered(tracker, *things):

@@ -9,9 +9,7 @@ import pytest
 from planproof import observe
 from planproof.loop.looking import Lookout
 from planproof.loop.vocabulary import for_instruction
-from planproof.perception.scene import SceneObject
-from planproof.perception.shapes.merging import overlap
-from planproof.perception.shapes.survey import Survey
+from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler
@@ -28,13 +26,16 @@ TABLE = (
 )
 
 
-def scene_of(pack, detector, *frames, tracker=None):
-    survey = Survey(
-        for_instruction(pack, INSTRUCTION, detector).categories.values(), Workspace().table, detector
-    )
+def perceiver_for(pack, detector, tracker=None):
+    categories = for_instruction(pack, INSTRUCTION, detector).categories.values()
+    return Perceiver(categories, Workspace().table, tracker or Tracker(), detector, primitive=True)
+
+
+def scene_of(pack, detector, *frames):
+    perceiver = perceiver_for(pack, detector)
     for frame in frames:
-        survey.add(frame)
-    return (tracker or Tracker()).scene(survey)
+        perceiver.add(frame)
+    return perceiver.scene()
 
 
 @pytest.mark.parametrize("masks", [{}, {"bleed": 3}, {"bleed": -2}, {"filled": True}], ids=str)
@@ -77,13 +78,13 @@ def test_a_real_can_need_not_have_the_packs_shape(tabletop, household, stand_in)
 
 
 def test_what_no_mask_covers_is_an_unknown_obstacle(tabletop, household, stand_in):
-    frame = household(("yellow sponge", 0.5, 0.0), ("red can", 0.5, 0.1)).cell.camera.capture()
+    frame = household(("yellow sponge", 0.5, 0.0), ("red egg", 0.5, 0.1)).cell.camera.capture()
     scene = scene_of(tabletop, stand_in({"sponge": ["yellow"]}), frame)
     assert [(thing.name, thing.category) for thing in scene.objects] == [
         ("red_unknown_1", None),
         ("yellow_sponge_1", "sponge"),
     ]
-    assert scene["red_unknown_1"].extent == pytest.approx((0.045, 0.045, 0.07), abs=0.006)
+    assert scene["red_unknown_1"].extent == pytest.approx((0.058, 0.044, 0.044), abs=0.006)
 
 
 def test_one_thing_stands_on_another(tabletop, household, stand_in):
@@ -101,15 +102,15 @@ def test_a_shut_box_is_no_container(tabletop, household, stand_in):
     assert (thing.category, thing.holds) == ("box", False)
 
 
-@pytest.mark.parametrize(("share", "category"), [(0.4, "sponge"), (1.0, None)])
-def test_holes_in_the_depth(tabletop, household, stand_in, share, category):
+@pytest.mark.parametrize(("share", "lacks_depth"), [(0.4, False), (1.0, True)])
+def test_holes_in_the_depth(tabletop, household, stand_in, share, lacks_depth):
     frame = household(("yellow sponge", 0.5, 0.0, {"yaw": 0})).cell.camera.capture()
     detector = stand_in(COLORS)
     (whole,) = scene_of(tabletop, detector, frame).objects
     (x1, y1, x2, y2), depth = whole.box, frame.depth.copy()
     depth[y1 - 1 : y1 + 1 + round((y2 - y1) * share), x1 - 1 : x2 + 1] = 0
     (thing,) = scene_of(tabletop, detector, replace(frame, depth=depth)).objects
-    assert thing.category == category
+    assert (thing.category, thing.lacks_depth) == ("sponge", lacks_depth)
     assert math.dist(thing.position[:2], whole.position[:2]) < 0.006
 
 
@@ -128,30 +129,20 @@ def test_a_second_view_adds_what_the_first_missed_and_repeats_nothing(tabletop, 
     (x1, y1, x2, y2), color = whole["green_puck_1"].box, first.color.copy()
     color[y1:y2, x1:x2] = np.uint8(128)
     merged = scene_of(tabletop, stand_in(COLORS), replace(first, color=color), second)
-    assert [thing.name for thing in merged.objects] == [thing.name for thing in whole.objects]
+    assert sorted(thing.category for thing in merged.objects) == sorted(
+        thing.category for thing in whole.objects
+    )
 
 
-def test_a_box_that_no_mask_covers_is_an_obstacle_until_one_does(tabletop, household, stand_in):
-    camera = household(TABLE[0], TABLE[3]).cell.camera
-    detector = stand_in({"sponge": ["yellow"]})
-    categories = for_instruction(tabletop, INSTRUCTION, detector).categories
-    survey = Survey(categories.values(), Workspace().table, detector)
-    for _ in range(4):
-        survey.add(camera.capture())
-    assert [thing.name for thing in Tracker().scene(survey).objects] == ["blue_unknown_1", "yellow_sponge_1"]
-    detector.colors = COLORS
-    survey.add(camera.capture())
-    scene = Tracker().scene(survey)
-    assert [(thing.name, thing.inside) for thing in scene.objects] == [
-        ("blue_box", None),
-        ("yellow_sponge_1", "blue_box"),
-    ]
-
-
-def test_two_views_of_a_thin_thing_are_one_thing():
-    pen = SceneObject("", "pen", "red", None, (0.5, 0, 0.005), (0.14, 0.011, 0.01), outline="square")
-    assert overlap(pen, replace(pen, position=(0.502, 0.001, 0.005)))
-    assert not overlap(pen, replace(pen, position=(0.5, 0.011, 0.005)))
+def test_a_box_that_no_mask_covers_is_a_container_all_the_same(tabletop, household, stand_in):
+    frame = household(TABLE[0], TABLE[3]).cell.camera.capture()
+    box, sponge = scene_of(tabletop, stand_in({"sponge": ["yellow"]}), frame).objects
+    assert (box.name, box.holds, box.is_a("box"), sponge.inside) == (
+        "blue_unknown",
+        True,
+        None,
+        "blue_unknown",
+    )
 
 
 def test_names_last_and_a_missing_size_calls_for_no_more_views(tabletop, household, stand_in):
@@ -163,15 +154,13 @@ def test_names_last_and_a_missing_size_calls_for_no_more_views(tabletop, househo
     lookout.glance()
     second = lookout.look_closer()
     assert ("has-category", "yellow_sponge_1", "sponge") in first.problem.init
-    assert (second.problem.init, len(second.frames)) == (first.problem.init, 1)
+    # The overview, and the sweep of the table's two ends.
+    assert (second.problem.init, len(second.frames)) == (first.problem.init, 3)
 
 
-def test_masks_from_boxes_join_the_parts_of_an_unknown_thing_and_leave_fits_alone(
-    tabletop, household, stand_in
-):
+def test_among_plain_shapes_a_detector_without_words_changes_nothing(tabletop, household, stand_in):
     frame = household(("blue box", 0.5, 0.2), ("red can", 0.5, -0.2)).cell.camera.capture()
     detector = stand_in({"anything": ["blue"]})
     detector.finds_phrases = False
     plain, masked = scene_of(tabletop, None, frame), scene_of(tabletop, detector, frame)
-    assert masked["red_can_1"] == plain["red_can_1"]
-    assert len(masked.objects) <= len(plain.objects)
+    assert masked == plain

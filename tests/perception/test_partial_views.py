@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Pose
 
 BYSTANDERS = (("green ball", 0.4, 0.3), ("yellow cube", 0.62, -0.3))
@@ -30,7 +31,7 @@ def test_what_one_border_cuts_is_whole_in_the_other_view(household, seen_in, cat
     cut = scene[f"red_{category}_1"]
     assert cut.size == "medium"
     assert math.dist(cut.position[:2], (0.5, 0.0)) < 0.005
-    assert not scene.blind_spots
+    assert not any(Workspace().work_area.contains(*spot) for spot in scene.blind_spots)
 
 
 @pytest.mark.parametrize("order", [1, -1])

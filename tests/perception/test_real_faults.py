@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from planproof.robot.arm import Pose
 from planproof.verifier import InputError
 
 
@@ -141,8 +142,21 @@ def test_the_arm_over_the_table_is_no_object(household, seen_in):
     assert [each.name for each in seen_in(frame).objects] == ["red_can_1"]
 
 
+def from_far_above(simulation):
+    """A frame that shows the whole table and beyond, as a camera on a stand would."""
+    camera, pose = (
+        simulation.cell.camera,
+        np.array([[0, -1, 0, 0.56], [-1, 0, 0, 0], [0, 0, -1, 1.15], [0, 0, 0, 1.0]]),
+    )
+    frame = camera.capture()
+    simulation.cell.arm.move(Pose((0.0, 0.36, 0.6), yaw=1.5))
+    simulation.cell.arm.move(Pose((-0.25, 0.25, 0.6), yaw=2.3))
+    color, depth = camera._cast(pose)
+    return replace(frame, color=(255 * color).clip(0, 255).astype(np.uint8), depth=depth, camera_to_base=pose)
+
+
 def test_with_no_cell_the_table_ends_where_it_is_seen_to(household, seen_in):
-    frame = household(("red can", 0.6, 0.3)).cell.camera.capture()
+    frame = from_far_above(household(("red can", 0.6, 0.3)))
     frame = with_slab(frame, (0.2, 0.92), (0.5, 0.9), 0.0, (160, 135, 105))
     frame = with_slab(frame, (0.5, 0.62), (0.6, 0.68), 0.02, (30, 60, 200))
     beside_the_table = with_slab(frame, (0.5, 0.62), (-0.65, -0.6), 0.03, (30, 200, 60))
@@ -155,7 +169,7 @@ def test_with_no_cell_the_table_ends_where_it_is_seen_to(household, seen_in):
 
 def test_with_no_cell_things_at_the_table_s_edge_are_on_it(household, seen_in):
     entries = [("red can", 0.89, 0.52), ("blue cube", 0.24, -0.52), ("pink tray", 0.5, 0.44, {"yaw": 0})]
-    scene = seen_in(household(*entries).cell.camera.capture(), table=None)
+    scene = seen_in(from_far_above(household(*entries)), table=None)
     assert [each.name for each in scene.objects] == ["pink_tray", "blue_cube_1", "red_can_1"]
 
 

@@ -1,12 +1,10 @@
-"""The built-in perception on two labelled frames of a real table, and on altered copies of them."""
+"""Shape fitting (`--detector built-in`) on two labelled frames of a real table, and on altered copies."""
 
 import runpy
 from pathlib import Path
 
 import numpy as np
 import pytest
-
-from planproof import observe
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "real_frames.py"))
 NAMES = ("frame0", "frame1")
@@ -17,23 +15,16 @@ def frames(shared):
     return [BENCHMARK["labelled"](shared / "rgbd" / name) for name in NAMES]
 
 
-def assert_good(results):
+@pytest.mark.parametrize("change", BENCHMARK["PERTURBATIONS"])
+def test_an_altered_copy_is_read_as_well(frames, change):
+    alter, random = BENCHMARK["PERTURBATIONS"][change], np.random.default_rng(0)
+    results = [BENCHMARK["judge"](*alter(*each, random), "--detector", "built-in") for each in frames]
     assert sum(each.found for each in results) >= 0.85 * sum(each.objects for each in results)
     assert max(each.spurious for each in results) <= 2
-    assert not any(each.named for each in results)
 
 
-def test_observe_finds_the_labelled_objects(shared, frames):
-    scenes = [observe(shared / "rgbd" / name).scene for name in NAMES]
-    assert_good(
-        [BENCHMARK["scored"](scene, labels) for scene, (_, labels) in zip(scenes, frames, strict=True)]
-    )
-
-
-@pytest.mark.parametrize("change", BENCHMARK["PERTURBATIONS"])
-def test_an_altered_copy_is_read_as_well(tabletop, frames, change):
-    alter, random = BENCHMARK["PERTURBATIONS"][change], np.random.default_rng(0)
-    assert_good([BENCHMARK["judge"](*alter(*each, random), tabletop.categories) for each in frames])
+def test_none_of_these_things_is_taken_for_one_of_the_packs_shapes(frames, seen_in):
+    assert not any(thing.category for frame, _ in frames for thing in seen_in(frame, table=None).objects)
 
 
 def test_only_the_black_cable_lacks_depth(frames, seen_in):

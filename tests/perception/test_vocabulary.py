@@ -61,4 +61,5 @@ def test_the_pack_stays_as_it_is_where_nothing_could_find_them(tabletop, stand_i
 
 def test_known_nouns_add_nothing(tabletop, stand_in):
     instruction = "Put the bell peppers, soda cans and each piece of fruit in the containers"
-    assert for_instruction(tabletop, instruction, stand_in({})) is tabletop
+    pack = for_instruction(tabletop, instruction, stand_in({}))
+    assert (pack.domain, pack.categories.keys()) == (tabletop.domain, tabletop.categories.keys())

@@ -82,7 +82,7 @@ def test_a_pose_without_depth_is_refused(loop, monkeypatch):
         )
 
     monkeypatch.setattr(Tracker, "scene", shiny)
-    monkeypatch.setattr("planproof.loop.looking.MOST_VIEWS", 2)
+    monkeypatch.setattr("planproof.loop.looking.MOST_MORE_VIEWS", 1)
     ending = loop().run()
     assert (ending.outcome, ending.actions) == ("failed", 0)
     assert "depth of red_cube_1 is missing" in ending.reason

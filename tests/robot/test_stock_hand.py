@@ -13,7 +13,7 @@ from planproof.perception.affordances.push_routes import push_to_side
 from planproof.perception.affordances.room import free_slots, spot_on_table, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracking.tracker import Tracker
-from planproof.perception.workspace import STOCK_HAND, Workspace
+from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Workspace
 from planproof.robot.franka.path import PathPlanner
 from planproof.robot.handler import Handler
 from planproof.robot.safety import check_line
@@ -22,7 +22,7 @@ from planproof.robot.sim.simulation import Simulation
 from planproof.robot.skills import Situation, pick_and_place, push
 from planproof.robot.viewpoints import overview
 
-STOCK = Workspace(hand=STOCK_HAND)
+STOCK, SLIM = Workspace(), Workspace(hand=SLIM_HAND)
 CUBE = SceneObject("cube", "cube", "red", "medium", (0.5, -0.1, 0.02), (0.04,) * 3, 0.0, "square", True)
 BOWL = SceneObject("bowl", "bowl", "white", None, (0.5, 0.25, 0.02), (0.18, 0.18, 0.04), holds=True)
 
@@ -34,7 +34,7 @@ def test_each_built_in_scene_is_sorted_without_a_wrong_touch(seed):
 
 
 def test_tall_neighbours_are_set_down_out_of_the_palm_s_way(scene_file, tabletop):
-    cans = [("blue can", 0.55, 0), ("blue can", 0.5, -0.06)]
+    cans = [("blue can", 0.55, 0), ("blue can", 0.5, -0.05)]
     scene = scene_file(("pink tray", 0.5, 0.25), ("small red cube", 0.5, 0), *cans)
     simulation = Simulation(scene, tabletop.categories, workspace=STOCK)
     finished, touched = play("Put the cube in the tray", tabletop, simulation)
@@ -46,7 +46,7 @@ def test_tall_neighbours_are_set_down_out_of_the_palm_s_way(scene_file, tabletop
 def test_a_hand_that_is_larger_than_planned_for_is_caught_by_the_judge(scene_file, tabletop):
     scene = scene_file(("pink tray", 0.5, 0.25), ("small red cube", 0.5, 0), ("blue can", 0.55, 0))
     simulation = Simulation(scene, tabletop.categories, workspace=STOCK)
-    simulation.cell = replace(simulation.cell, workspace=Workspace())
+    simulation.cell = replace(simulation.cell, workspace=SLIM)
     assert "the hand touched a blue can" in play("Put the cube in the tray", tabletop, simulation)[1]
 
 
@@ -54,7 +54,7 @@ def test_no_slot_is_counted_where_the_palm_would_meet_a_tall_occupant():
     small = replace(CUBE, position=(0.5, -0.1, 0.015), extent=(0.03,) * 3)
     can = SceneObject("can", "can", "red", "large", (0.5, 0.25, 0.048), (0.056, 0.056, 0.088), inside="bowl")
     scene, wanted = Scene((BOWL, can, small)), [("in", "cube", "bowl")]
-    assert free_slots(BOWL, scene, STOCK, wanted) == 0 < free_slots(BOWL, scene, Workspace(), wanted)
+    assert free_slots(BOWL, scene, STOCK, wanted) == 0 < free_slots(BOWL, scene, SLIM, wanted)
 
 
 @pytest.mark.parametrize("beside", [(0.545, -0.1, 0.02), (0.5, -0.145, 0.02)])
