@@ -105,11 +105,11 @@ def episode(folder, seed):
 
 
 def is_in(thing, state, dish, dish_state):
-    """Its centre is within the rim, and its lowest point is below the rim or within 5 mm above it."""
+    """Its centre is within the rim, and its lowest point is at least 5 mm below the rim."""
     apart = np.hypot(*np.subtract(state.position, dish_state.position)[:2])
     lowest = (thing.vertices @ state.rotation[2]).min() + state.position[2]
     is_upright = dish_state.rotation[2, 2] > 0.9
-    return bool(is_upright and apart < dish.width / 2 and lowest < dish.height + 0.005)
+    return bool(is_upright and apart < dish.width / 2 and lowest < dish.height - 0.005)
 
 
 def play(folder, out, seed):

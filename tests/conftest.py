@@ -158,3 +158,14 @@ def in_browser(tmp_path):
         return json.loads(html.unescape(re.search('data-seen="(.*?)"', shown)[1]))
 
     return look
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    from planproof.robot.sim.rendering import gl_context
+    from planproof.verifier import InputError
+
+    try:
+        gl_context()
+    except InputError as error:
+        pytest.skip(error.finding.message)

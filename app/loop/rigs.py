@@ -119,6 +119,8 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
     elif not sensor.is_live:
         message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
         raise InputError.of("bad-option", message, fix="use a live camera, or add --dry-run")
+    # A camera of one's own may be the simulator's.
+    primitive = file.camera.source != "realsense" and (sight.frames[0] if sight else sensor.grab()).primitive
     return Cell(
         arm or RehearsalArm(file.workspace, file.looks[-1], lambda: None),
         sight or devices.camera_of(file, sensor, arm),
@@ -128,7 +130,7 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
         file.camera.mount == "wrist",
         file.rules,
         still_views=len(sight.frames) if sight else 0,
-        primitive=bool(sight and sight.frames[0].primitive),
+        primitive=primitive,
         is_known=has_arm or knows_table(file, sight.frames if sight else ()),
     )
 

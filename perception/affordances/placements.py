@@ -18,6 +18,7 @@ LONGEST = 1.5
 MOSTLY = 0.62
 HEAP = 0.015
 """How far above the rim an object's underside may be let go."""
+BRIDGE = 0.1
 PACKING = 0.8
 MAP_REACH = 0.35
 MOST_SPOTS = 250
@@ -74,7 +75,8 @@ def placements_in(
         cells = np.rint((covered - container.position[:2] + MAP_REACH) / COLUMN).astype(int)
         x, y = np.moveaxis(cells.clip(0, len(heights) - 1), -1, 0)
         bottoms = (heights[x, y] - lift).max(axis=1)
-        inside = (hollow.inset(to_local(covered, container)) > 0).mean(axis=1)
+        local = to_local(covered, container)
+        inside = (hollow.inset(local) > 0).mean(axis=1)
         # The hand may be a little off, so it counts what the object could touch then.
         costs = (
             (nearby[x, y] - lift).max(axis=1)
@@ -82,6 +84,8 @@ def placements_in(
             + 0.2 * (1 - inside)
             + (0.04 if leave_room else -0.3) * inset
         )
+        # With both ends on the rim it would stay there. With one end inside, that end drops in.
+        costs += BRIDGE * hollow.is_bridged_by(hollow.centre + (local - hollow.centre) * 1.1)
         possible = np.flatnonzero((inside > MOSTLY) & (bottoms < rim + HEAP))
         possible = possible[np.argsort(costs[possible])]
         # The best few, and some of the rest in case the hand has no room at those.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planproof.perception.frame import Floats
+from planproof.perception.frame import Floats, Mask
 
 SECTORS = 24
 SHALLOWEST = 0.009
@@ -32,6 +32,13 @@ class Hollow:
             _bearing(offsets), _bearing(spokes), np.linalg.norm(spokes, axis=1), period=2 * np.pi
         )
         return np.asarray(radii - np.linalg.norm(offsets, axis=-1))
+
+    def is_bridged_by(self, points: Floats) -> Mask:
+        """Whether they reach over the rim on opposite sides. The last but one axis runs over the points."""
+        offsets = (points[..., :2] - self.centre) * (self.inset(points) < 0)[..., None]
+        farthest = np.linalg.norm(offsets, axis=-1).argmax(axis=-1)[..., None, None]
+        along = (offsets * np.take_along_axis(offsets, farthest, axis=-2)).sum(axis=-1)
+        return np.asarray(along.min(axis=-1) < -0.5 * (self.spans[0] / 2) ** 2)
 
     @property
     def spans(self) -> tuple[float, float]:

@@ -97,9 +97,12 @@ def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
     if shape.top < hollow.floor + FLAT or (shape.hollow and shape.hollow.area > hollow.area):
         return False
     share = float((hollow.inset(shape.tops) > -CONTACT).mean())
-    dips_in = shape.points[hollow.inset(shape.points) > 0, 2].min(initial=1.0) < hollow.rim + CONTACT
+    # Its underside is hidden. What lies across the rim has to be seen to sag below it.
+    level = hollow.rim - CONTACT if hollow.is_bridged_by(shape.tops) else hollow.rim + CONTACT
+    dips_in = shape.points[hollow.inset(shape.points) > 0, 2].min(initial=1.0) < level
+    is_within = share > 0.95 and not hollow.is_bridged_by(shape.tops)
     on_the_floor = shape.lowest > min(hollow.floor, container.lowest) - CONTACT
-    return on_the_floor and (share > 0.95 or (share > 0.55 and bool(dips_in)))
+    return on_the_floor and (is_within or (share > 0.55 and bool(dips_in)))
 
 
 def _stands_on(shape: _Shape, other: _Shape) -> bool:

@@ -31,6 +31,7 @@ class Surfaces:
         self.pixel, self.wanted = relief.pixel, window.wanted
         self.points, self.color = relief.points[part], relief.frame.color[part]
         self.plain, self.void = relief.plain[part], relief.void[part]
+        self.enclosed = relief.enclosed[part]
         self.eye = relief.frame.camera_to_base[:3, 3]
         self.slack = max(round(MISALIGNED / relief.pixel), 1)
         self.background = self.shrunk(relief.background[part])

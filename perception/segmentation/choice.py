@@ -53,7 +53,8 @@ def _is_plausible(region: Region) -> bool:
         region.score >= POSSIBLE
         and region.area * surfaces.pixel**2 >= SMALLEST
         and region.share_in(surfaces.background) < SPILL
-        and region.share_in(surfaces.wanted) > 0.3
+        and region.share_in(surfaces.wanted | surfaces.enclosed) > 0.3
+        and region.share_in(surfaces.wanted) > 0.04
     )
 
 

@@ -45,6 +45,8 @@ def _piece_and_owner(regions: Sequence[Region]) -> tuple[Region, Region] | None:
 def _are_one(piece: Region, larger: Region) -> bool:
     if piece.is_void or (piece.is_dark and not piece.has_paint_of(larger)):
         return likeness(piece.colors, larger.colors) > 0.5
+    if piece.share_in(piece.surfaces.enclosed) > 0.8:
+        return larger.thickness < THINNEST_PART or piece.has_paint_of(larger)
     if piece.score < SURE and piece.share_continuing(larger) > 0.6:
         return True
     has_no_top = piece.is_wall or larger.is_wall

@@ -15,6 +15,7 @@ THINNEST = 0.003
 """What is lower than this is a sheet of paper or a stain."""
 CREASE_WIDTH, CREASE_DEPTH = 0.008, 0.003
 """A crease lies this far behind the line between the points that far to each side of it."""
+GAP = 0.012
 SPECK = 0.005
 """Metres across. A patch of missing depth that is narrower is noise."""
 
@@ -35,6 +36,8 @@ class Relief:
     """The robot, with anything that it holds."""
     background: Mask
     """Bare table, or the room."""
+    enclosed: Mask
+    """As low as the table, with something standing all round: the floor of a tray, or a gap in a crowd."""
     plain: Mask
     """Of the table's colour."""
     creases: Mask
@@ -92,11 +95,13 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
     standing = raised | _without_specks(thin, pixel)
     void = over_table & _clear_of_border(_without_specks(~known & ~plain, pixel))
-    background = known & ~standing & ~parts.arm & ~(low & ~plain)
+    walled = ndimage.binary_fill_holes(ndimage.grey_closing(standing, size=round(GAP / pixel) + 1))
+    enclosed = walled & low & ~standing
+    background = known & ~standing & ~parts.arm & ~(low & ~plain) & ~enclosed
     creases = _creases(depth, pixel, top.roughness) | ~known
     firm = np.zeros(depth.shape, bool)
     firm[1:-1, 1:-1] = slope_is_gentle(frame, rows[1:-1], columns[:, 1:-1])
-    return Relief(frame, top, points, standing, void, parts.arm, background, plain, creases, firm, pixel)
+    return Relief(frame, top, points, standing, void, parts.arm, background, enclosed, plain, creases, firm, pixel)
 
 
 def _smoothed(depth: Floats) -> Floats:

@@ -85,7 +85,9 @@ def _by_phrase(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequen
             kept.append(Segment(mask, each.score, each.phrase))
     # A mask that falls a little short would lose a thin wall.
     fringe = wanted & ~taken
-    return [Segment(each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase) for each in kept]
+    return [
+        Segment(each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase) for each in kept
+    ]
 
 
 def _trimmed(mask: Mask, relief: Relief) -> Mask:
@@ -107,4 +109,6 @@ def _trimmed(mask: Mask, relief: Relief) -> Mask:
 
 def _stands_out(mask: Mask, relief: Relief) -> bool:
     on_something = mask & relief.occupied
+    if np.count_nonzero(on_something) < 0.04 * np.count_nonzero(mask):
+        return False
     return bool(pieces_of(on_something, SMALLEST / 2 / relief.pixel**2))

@@ -47,11 +47,11 @@ class Renderer:
         self._model: Any = None
         self._drawing: Any = None
         self._scene: Any = None
-        _context()
+        gl_context()
 
     def render(self, pose: Floats) -> tuple[Floats, Floats]:
         """Colours from 0 to 1, and depth in metres, from a camera at that pose."""
-        _context().make_current()
+        gl_context().make_current()
         model, data = self._world.model, self._world.data
         if model is not self._model:
             self._prepare(model)
@@ -87,7 +87,7 @@ class Renderer:
 
 
 @cache
-def _context() -> Any:
+def gl_context() -> Any:
     """One for the process. On Linux it is EGL's, which needs no display, unless MUJOCO_GL says otherwise."""
     backend = "mujoco.egl" if sys.platform == "linux" and not os.environ.get("MUJOCO_GL") else "mujoco"
     # Mesa and torch's triton each bring an LLVM. The process crashes if Mesa's is loaded first.

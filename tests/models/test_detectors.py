@@ -88,11 +88,7 @@ def test_sam2_on_a_simulated_frame(sam2, tabletop, scene_file, tmp_path):
     loose = (tight[0] - 7, tight[1] - 4, tight[2] + 5, tight[3] + 8)
     refined = sam2.refine(image, {"can": loose, "outside": (900, 900, 950, 950)})
     hook.remove()
-    assert [masked[name] for name in ("red_can_1", "green_cube_1")] == [
-        plain["red_can_1"],
-        plain["green_cube_1"],
-    ]
-    assert 3 <= len(masked.objects) <= len(plain.objects)
+    assert masked == plain
     assert box_iou(refined["can"], tight) > 0.8 > box_iou(loose, tight)
     assert refined["outside"] == (900, 900, 950, 950)
     assert sam2.find(image, ["can"]) == []
@@ -132,11 +128,11 @@ def test_sam3_finding_nothing(sam3, picture):
     assert sam3.refine(picture, {"ball": (35, 25, 110, 95)}) == {"ball": (35, 25, 110, 95)}
 
 
-def test_with_sam3_finding_nothing_every_object_is_an_obstacle(sam3, scene_file):
+def test_what_sam3_does_not_find_is_still_an_object(sam3, scene_file):
     sam3.threshold = 1.0
     look = observe(scene=scene_file(("red can", 0.5, 0.1)), detector=sam3, instruction="take the sponge")
-    assert [thing.name for thing in look.scene.objects] == ["red_unknown_1"]
-    assert ("has-category", "red_unknown_1", "sponge") in look.problem.unknown
+    assert [thing.name for thing in look.scene.objects] == ["red_can_1"]
+    assert ("has-category", "red_can_1", "sponge") not in look.problem.init
 
 
 def test_random_masks_break_nothing(sam3, scene_file):

@@ -28,6 +28,18 @@ from planproof.loop.vocabulary import for_instruction
         ("put the crème brûlée in the box)) (:goal", ["creme brulee"], ["box"]),
         ("put the 海绵 in the tray", [], []),
         ("put red_can_1 in the pink tray", [], []),
+        ("put the apple and the orange in the bowl", ["orange fruit"], []),
+        ("put the orange cup and the orange one on the plate", ["cup"], ["plate"]),
+        (
+            "put the box of crackers and the cheez-it box in the bin",
+            ["box of crackers", "cheez it box"],
+            ["bin"],
+        ),
+        (
+            "put the phillips screwdriver and the soup can in the bowl",
+            ["phillips screwdriver", "soup can"],
+            [],
+        ),
         ("wipe the table", [], []),
         ("", [], []),
     ],
@@ -44,7 +56,18 @@ def test_which_words_are_new_nouns(tabletop, stand_in, instruction, loose, conta
 
 
 @pytest.mark.parametrize(
-    "things", ["sponges", "coffee mugs", "knives", "oranges", "crème brûlée", "scissors"]
+    "things",
+    [
+        "sponges",
+        "coffee mugs",
+        "knives",
+        "oranges",
+        "crème brûlée",
+        "scissors",
+        "orange",
+        "can of soup",
+        "Cheez-It box",
+    ],
 )
 def test_the_built_in_reader_knows_them(tabletop, stand_in, things):
     instruction = f"put the {things} in the box"

@@ -1,0 +1,115 @@
+"""What can be done with a thing, from its points alone. The points are drawn here."""
+
+import itertools
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from planproof.perception.affordances.grasps import BRUSH, best_grasp, grasps_among, possible_grasps
+from planproof.perception.affordances.placements import placements_in, room_in
+from planproof.perception.frame import Frame
+from planproof.perception.geometry.measuring import measured
+from planproof.perception.scene import Scene
+from planproof.perception.workspace import STOCK_HAND, Workspace
+
+BLIND = Frame(np.zeros((2, 2, 3), np.uint8), np.zeros((2, 2)), 1, 1, 0, 0, np.eye(4))
+STEP = 0.002
+
+
+def turned(*profile, at=(0.5, 0.0)):
+    """Round an upright axis, through each radius and height."""
+    rings = []
+    for start, end in itertools.pairwise(profile):
+        for radius, z in np.linspace(start, end, int(math.dist(start, end) / STEP) + 2):
+            angles = np.linspace(0, 2 * np.pi, int(2 * np.pi * radius / STEP) + 1)
+            rings.append(np.column_stack([radius * np.cos(angles), radius * np.sin(angles), angles * 0 + z]))
+    return np.add(np.vstack(rings), (*at, 0))
+
+
+def block(length, width, top, at=(0.5, 0.0), yaw=0.0, bottom=0.0):
+    axes = [np.arange(-side / 2, side / 2 + 1e-6, STEP) for side in (length, width)]
+    x, y, z = (each.ravel() for each in np.meshgrid(*axes, np.arange(top, bottom, -STEP)))
+    shows = (z == top) | np.isin(x, axes[0][[0, -1]]) | np.isin(y, axes[1][[0, -1]])
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.column_stack([cos * x - sin * y + at[0], sin * x + cos * y + at[1], z])[shows]
+
+
+def things(*clouds):
+    return [replace(each.thing, name=f"thing{n}") for n, each in enumerate(measured(clouds, [BLIND]))]
+
+
+def bowl(at=(0.5, 0.0)):
+    return turned((0, 0.004), (0.05, 0.004), (0.078, 0.055), (0.081, 0.055), at=at)
+
+
+PLATE = turned((0, 0.004), (0.08, 0.004), (0.125, 0.022))
+BALL = turned(*[(0.03 * math.sin(a), 0.03 + 0.03 * math.cos(a)) for a in np.linspace(0, 2, 12)])
+TIN = turned((0, 0.097), (0.031, 0.097), (0.033, 0.1), (0.034, 0.1), (0.034, 0))
+
+
+@pytest.mark.parametrize(
+    ("points", "holds", "flat_top"),
+    [
+        (bowl(), True, False),
+        (PLATE, True, False),
+        (BALL, False, False),
+        (TIN, False, True),
+        (block(0.1, 0.06, 0.04), False, True),
+        (turned((0, 0.05), (0.04, 0.05), (0.08, 0)), False, False),
+    ],
+    ids=["bowl", "plate", "ball", "tin", "block", "upturned bowl"],
+)
+def test_whether_it_holds_things_and_has_a_flat_top(points, holds, flat_top):
+    (thing,) = things(points)
+    assert (thing.holds, thing.flat_top) == (holds, flat_top)
+
+
+def test_what_lies_in_a_bowl_is_in_it_and_what_lies_beside_it_is_not():
+    _, inside, beside = measured([bowl(), np.add(BALL, (0, 0, 0.004)), np.add(BALL, (0.115, 0, 0))], [BLIND])
+    assert (inside.base, inside.is_inside, beside.base) == (0, True, None)
+
+
+def test_a_long_thing_is_taken_across_its_narrow_side_at_its_middle():
+    (bar,) = things(block(0.16, 0.04, 0.04, yaw=0.7))
+    grasp, _ = best_grasp(possible_grasps(bar, STOCK_HAND), [], STOCK_HAND)
+    assert abs(math.sin(grasp.yaw - 0.7)) < 0.05 and not grasp.tilt
+    assert (*grasp.position[:2], grasp.width) == pytest.approx((0.5, 0, 0.04), abs=0.004)
+
+
+def test_a_bowl_is_taken_at_its_rim_and_hangs_lower_than_it_stood():
+    (thing,) = things(bowl())
+    grasp, _ = best_grasp(possible_grasps(thing, STOCK_HAND), [], STOCK_HAND)
+    assert grasp.at_rim and grasp.sag > 0.02
+    assert math.dist(grasp.position[:2], (0.5, 0)) == pytest.approx(0.074, abs=0.008)
+
+
+@pytest.mark.parametrize("points", [block(0.11, 0.09, 0.035), PLATE], ids=["wide block", "plate"])
+def test_what_the_hand_cannot_span_has_no_grasp(points):
+    assert not possible_grasps(things(points)[0], STOCK_HAND)
+
+
+def test_under_an_overhang_the_hand_comes_from_the_side():
+    post, shelf = things(block(0.04, 0.04, 0.14), block(0.1, 0.3, 0.23, at=(0.56, 0), bottom=0.22))
+    shelf = replace(shelf, body=replace(shelf.body, solid=shelf.body.surface))
+    assert best_grasp(possible_grasps(post, STOCK_HAND), [shelf], STOCK_HAND)[1] < BRUSH
+    grasp, clearance = best_grasp(grasps_among(post, [shelf], STOCK_HAND), [shelf], STOCK_HAND)
+    assert grasp.tilt > 0.5 and clearance > BRUSH
+
+
+def test_room_is_counted_for_what_is_to_go_in():
+    dish, ball, board = things(bowl(), np.add(BALL, (0, 0.2, 0)), block(0.3, 0.17, 0.02, at=(0.5, -0.3)))
+    scene = Scene((dish, ball, board))
+    assert room_in(dish, [board], scene) == 0
+    assert 3 <= room_in(dish, [ball], scene) <= 5
+
+
+def test_a_thing_is_set_on_the_floor_and_beside_what_is_there():
+    dish, lodger, ball = things(
+        bowl(), block(0.04, 0.04, 0.05, at=(0.52, 0), bottom=0.004), np.add(BALL, (0, 0.2, 0))
+    )
+    alone = placements_in(ball, dish, Scene((dish,)), Workspace(), leave_room=False)[0]
+    assert (alone.x, alone.y, alone.bottom) == pytest.approx((0.5, 0, 0.004), abs=0.006)
+    beside = placements_in(ball, dish, Scene((dish, lodger)), Workspace(), leave_room=False)[0]
+    assert beside.x < 0.475 and beside.bottom < 0.03
