@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from planproof.authoring.from_description import Translated, pack_from_description
     from planproof.authoring.linting import LintResult, lint
     from planproof.authoring.starting import new_pack
+    from planproof.authoring.teaching import teach
     from planproof.authoring.testing import PackReport, check_pack
     from planproof.bench.benching import run_bench
     from planproof.cleaning.cleaner import Cleaned
@@ -50,6 +51,7 @@ _MODULES = {
     "authoring.starting": ("new_pack",),
     "authoring.testing": ("PackReport", "check_pack"),
     "authoring.from_description": ("Translated", "pack_from_description"),
+    "authoring.teaching": ("teach",),
     "cleaning.cleaner": ("Cleaned",),
     "cleaning.files": ("clean",),
     "bench.benching": ("run_bench",),
@@ -89,7 +91,7 @@ __all__ = [
     "Translated", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "clean", "compare",
     "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases", "new_pack", "observe",
     "open_model", "pack_from_description", "plan", "register_skill", "replay", "reward", "run", "run_bench",
-    "teach_looks", "validate",
+    "teach", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -13,6 +13,7 @@ from planproof.perception.geometry.table_top import TableTop, table_top
 from planproof.perception.naming.namer import Namer
 from planproof.perception.naming.sighting import sighting_of
 from planproof.perception.scene import SceneObject, Vector
+from planproof.perception.segmentation.alignment import check_aligned
 from planproof.perception.segmentation.relief import Relief, relief_of
 from planproof.perception.segmentation.segments import at_the_hand
 from planproof.perception.tracking.instance import Instance
@@ -42,6 +43,7 @@ class MaskSurvey:
         self._detector, self._namer, self._table = detector, namer, table
         instances = [replace(thing.instance, name=thing.name) for thing in known if thing.instance]
         self._inventory = Inventory(instances, last._levelled if last else ())
+        self._is_first = last is None or not last.frames
         self._levelled: list[Frame] = []
         self._top: TableTop | None = None
         self._carried: list[Instance] = []
@@ -54,6 +56,8 @@ class MaskSurvey:
         levelled, height = level(frame, self._table)
         # What stands on the table counts, also beyond the part of it that the cell names.
         relief = relief_of(levelled, table_top(levelled, None))
+        if self._top is None and self._is_first:
+            check_aligned(relief)
         if self._top is None:
             self.table_height = height
             self._top = replace(relief.top, area=self._table or relief.top.area)

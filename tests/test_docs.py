@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ONLY_PARSED = re.compile(
     r"doctor|calibrate|franka|realsense|HuggingFace|sam3|…|rinsing| DIR/|runs/kitchen/looks"
+    r"|bench/frame0|household\.json"
 )
 """These need a cell, weights, or what the page has the reader make."""
 SHORTER = {"bench tabletop": "--sample 1 --trials 0", "compare": "--sample 2"}

@@ -148,9 +148,14 @@ def _described(shape: _Shape, bottom: float) -> SceneObject:
 
 def _has_flat_top(shape: _Shape) -> bool:
     """Most of what shows from above is level. A can's rim may stand a little proud of it."""
-    heights = shape.tops[:, 2]
-    level = np.quantile(heights, 0.7)
-    return bool((np.abs(heights - level) < FLAT).mean() > 0.72 and shape.top - level < 2 * FLAT)
+    level = np.quantile(shape.tops[:, 2], 0.7)
+    off_level = np.abs(shape.tops[:, 2] - level)
+    # A squat apple is nearly as level, but falls away towards its edge.
+    upper = shape.tops[off_level < 5 * FLAT]
+    offsets = turn(upper[:, :2] - upper[:, :2].mean(axis=0), -_tightest_yaw(upper[:, :2]))
+    outward = np.linalg.norm(offsets / np.maximum(offsets.std(axis=0), 1e-6), axis=1)
+    droop = level - np.median(upper[outward >= np.quantile(outward, 0.7), 2])
+    return bool((off_level < FLAT).mean() > 0.68 and shape.top - level < 2 * FLAT and droop < FLAT)
 
 
 def _tightest_yaw(flat: Floats) -> float:

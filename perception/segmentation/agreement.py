@@ -114,7 +114,7 @@ class Region:
         return bool(same_color(dimmer, brighter)) and bool(is_as_light)
 
     def touches(self, other: "Region") -> bool:
-        return np.count_nonzero(_near(self._outer_points, other._outer_points)) > 2
+        return int(_near(self._outer_points, other._outer_points).sum()) > 2
 
     def share_continuing(self, other: "Region") -> float:
         """How much of it lies on smooth surfaces that a fair part of the other lies on too."""

@@ -37,7 +37,7 @@ def choose(candidates: Iterable[Candidate], surfaces: Surfaces) -> list[Region]:
         if region in objects:
             is_new = region.share_in(taken) < 0.5
         else:
-            is_new = region.share_in(taken) < 0.25 and not is_group(region, wholes)
+            is_new = _holds(region, taken) or (region.share_in(taken) < 0.25 and not is_group(region, wholes))
         if is_new:
             chosen.append(Region(without_specks(region.mask & ~taken), region.score, surfaces))
             taken |= region.mask
@@ -66,6 +66,14 @@ def _outermost(likely: Sequence[Region], wholes: Sequence[Region]) -> list[Regio
         if not is_part and not is_group(region, wholes):
             kept = [each for each in kept if each.share_in(region.mask) < 0.85] + [region]
     return kept
+
+
+def _holds(region: Region, taken: Mask) -> bool:
+    """Whether it is a vessel together with its contents, which have been taken."""
+    if region.score < LIKELY or not 0.03 < region.share_in(taken) < 0.8:
+        return False
+    rest = Region(region.mask & ~taken, region.score, region.surfaces)
+    return rest.hollow is not None and rest.is_hollow
 
 
 def _merit(region: Region) -> float:

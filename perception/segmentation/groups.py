@@ -16,7 +16,7 @@ FOR_TWO, FOR_EACH_MORE = 0.3, 0.03
 FEW = 4
 SAME_RIM = 0.012
 ONE_SURFACE = 0.7
-"""The least score of a part that the depth shows to be one smooth surface."""
+"""The least score of a part that the depth shows to be one smooth surface, or a vessel."""
 
 
 def is_group(whole: Region, regions: Sequence[Region]) -> bool:
@@ -30,7 +30,17 @@ def is_group(whole: Region, regions: Sequence[Region]) -> bool:
     ]
     inside.sort(key=lambda each: each.weight, reverse=True)
     firsts = [each for each in inside if each.score >= SURE]
+    if any(_lies_in_the_rest(first, whole) for first in firsts[:4]):
+        return True
     return any(_outweigh(_divided(whole, [first, *inside]), whole) for first in firsts[:4])
+
+
+def _lies_in_the_rest(part: Region, whole: Region) -> bool:
+    """Whether it is a solid thing, and the remainder is a vessel around it."""
+    if part.area > 0.7 * whole.area or part.is_hollow or part.hollow or not _is_complete(part):
+        return False
+    rest = Region(whole.mask & ~whole.surfaces.grown(part.mask), 0.0, whole.surfaces)
+    return rest.hollow is not None and float(np.median(rest.hollow.inset(part.points))) > SAME_RIM
 
 
 def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
@@ -41,7 +51,8 @@ def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
             taken |= region.mask
     surfaces = whole.surfaces
     rest = Region(whole.mask & surfaces.wanted & ~surfaces.grown(taken), 0.0, surfaces)
-    if rest.is_one_surface and rest.area > 0.15 * whole.area and rest.thickness > THINNEST_PART:
+    is_solid = rest.is_one_surface and rest.thickness > THINNEST_PART
+    if rest.area > 0.15 * whole.area and (is_solid or rest.hollow):
         parts.append(rest)
     return parts
 
@@ -82,7 +93,7 @@ def _outer_height(vessel: Region, part: Region) -> float:
 
 
 def _support(part: Region) -> float:
-    return max(part.score, ONE_SURFACE) if part.is_one_surface else part.score
+    return max(part.score, ONE_SURFACE) if part.is_one_surface or part.hollow else part.score
 
 
 def belongs_to(part: Region, other: Region) -> bool:

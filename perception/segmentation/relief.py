@@ -80,7 +80,7 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     """Of a levelled frame."""
     known = frame.depth > 0
     depth = _smoothed(frame.depth)
-    rows, columns = np.indices(depth.shape, sparse=True)
+    rows, columns = np.ogrid[: depth.shape[0], : depth.shape[1]]
     points = frame.unproject(columns, rows, np.where(known, depth, np.nan))
     heights = points[..., 2]
 
@@ -101,7 +101,9 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     creases = _creases(depth, pixel, top.roughness) | ~known
     firm = np.zeros(depth.shape, bool)
     firm[1:-1, 1:-1] = slope_is_gentle(frame, rows[1:-1], columns[:, 1:-1])
-    return Relief(frame, top, points, standing, void, parts.arm, background, enclosed, plain, creases, firm, pixel)
+    return Relief(
+        frame, top, points, standing, void, parts.arm, background, enclosed, plain, creases, firm, pixel
+    )
 
 
 def _smoothed(depth: Floats) -> Floats:
@@ -126,9 +128,9 @@ def _over_table(frame: Frame, top: TableTop) -> Mask:
     """The pixels whose rays would meet the table if nothing stood on it."""
     step = 4
     climb = climb_of(frame)[::step, ::step]
-    rows, columns = (axis * step for axis in np.indices(climb.shape, sparse=True))
+    rows, columns = np.ogrid[: climb.shape[0], : climb.shape[1]]
     depth = frame.camera_to_base[2, 3] / np.maximum(-climb, 1e-3)
-    points = frame.unproject(columns, rows, depth.astype(np.float32))
+    points = frame.unproject(step * columns, step * rows, depth.astype(np.float32))
     inside = top.inset(points.reshape(-1, 3)).reshape(climb.shape) > 0.015
     height, width = frame.depth.shape
     return np.asarray(inside.repeat(step, axis=0).repeat(step, axis=1)[:height, :width])

@@ -1,5 +1,6 @@
 """Pick an object up, and set it down in a container, on another object or on the table."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -45,8 +46,10 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     if clearance <= BRUSH:
         raise SkillFailed("refused", f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}")
     # A first failure may be chance. After that, each try leaves out the grasps that are like the last.
-    for _try in range(situation.failures - 1):
-        grasps = [each for each in grasps if not _alike(each, grasp)] or grasps
+    # Points may have been measured wrong, so a grasp that was chosen from them gets no second chance.
+    alike, retries = (_alike, situation.failures - 1) if thing.body is None else (_near, situation.failures)
+    for _try in range(retries):
+        grasps = [each for each in grasps if not alike(each, grasp)] or grasps
         other, clearance = best_grasp(grasps, obstacles, hand)
         grasp = other if clearance > BRUSH else grasp
     situation.handler.take(thing, grasp, situation.scene)
@@ -204,6 +207,10 @@ def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> st
 
 def _alike(one: Grasp, other: Grasp) -> bool:
     return one.position[2] == other.position[2] and abs(np.sin(one.yaw - other.yaw)) < 0.3
+
+
+def _near(one: Grasp, other: Grasp) -> bool:
+    return math.dist(one.position[:2], other.position[:2]) < 0.01 and abs(np.sin(one.yaw - other.yaw)) < 0.75
 
 
 def _without(thing: SceneObject, scene: Scene) -> Scene:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import planproof
 from planproof import events
@@ -19,6 +20,7 @@ from planproof.perception.calibration.stored import Calibration, save_calibratio
 from planproof.perception.frame import Frame, load_frame
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import Pose
+from planproof.robot.sim.fr3 import CAMERA_IN_HAND
 
 TASK = "Put the red cube in the pink tray"
 CAMERA = """
@@ -185,6 +187,23 @@ def test_uncovered_parts_are_found_and_a_second_view_covers_them():
     assert share == pytest.approx(0.33 / 0.76, abs=0.02)
     right = replace(left, camera_to_base=down - np.outer([0, 0.4, 0, 0], [0, 0, 0, 1]))
     assert uncovered([left, right], Workspace()) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "status", "said"),
+    [
+        ("", "ok", "no part of the table is blind"),
+        ("[table]\ny = [-0.9, 0.9]\nx = [0.2, 1.4]", "warning", "blind spots"),
+        ("[[looks]]\nposition = [0.41, 0, 0.45]", "warning", "of the work area is in no view"),
+    ],
+)
+def test_doctor_says_what_the_looks_leave_blind_with_the_colour_lens(cli, cell, status, said):
+    hand = np.eye(4)
+    hand[:3, :3] = Rotation.from_euler("z", -np.pi / 4).as_matrix()
+    save_calibration(Calibration("wrist", hand @ CAMERA_IN_HAND), "calibration.json")
+    Path("planproof.toml").write_text(f'[camera]\nsource = "frames"\nmount = "wrist"\n{cell}')
+    (view,) = [check for check in planproof.doctor() if check.name == "view"]
+    assert (view.status, said in view.message) == (status, True), view
 
 
 def test_what_is_out_of_reach_is_found():

@@ -13,6 +13,7 @@ from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.handler import Handler
+from planproof.verifier import InputError
 
 COLORS = {"sponge": ["yellow"], "box": ["blue"], "puck": ["green"], "egg": ["red"], "basin": ["purple"]}
 INSTRUCTION = "put the sponges and the pucks in the box and the eggs in the basin"
@@ -164,3 +165,10 @@ def test_among_plain_shapes_a_detector_without_words_changes_nothing(tabletop, h
     detector.finds_phrases = False
     plain, masked = scene_of(tabletop, None, frame), scene_of(tabletop, detector, frame)
     assert masked == plain
+
+
+def test_the_depth_of_another_table_is_refused(tabletop, household, stand_in):
+    frame = household(*TABLE[2:]).cell.camera.capture()
+    other = household(("yellow sponge", 0.6, 0.2), ("green puck", 0.4, -0.3)).cell.camera.capture()
+    with pytest.raises(InputError, match="depth does not match the picture"):
+        scene_of(tabletop, stand_in(COLORS), replace(frame, depth=other.depth))
