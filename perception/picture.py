@@ -30,7 +30,7 @@ def annotate(frame: Frame, scene: Scene) -> Image.Image:
     boxes = {_label(thing): _around(thing.box, SCALE) for thing in shown if thing.box}
     containers = {_label(thing) for thing in shown if thing.holds}
     unknown = {_label(thing) for thing in shown if thing.category is None}
-    return _draw(image, boxes, max(image.width // 85, 11), containers, unknown, masked)
+    return _draw(image, boxes, max(image.width // (64 if masked else 85), 11), containers, unknown, masked)
 
 
 def _label(thing: SceneObject) -> str:
@@ -38,7 +38,7 @@ def _label(thing: SceneObject) -> str:
         return thing.name
     scores = thing.naming.scores
     if thing.category and thing.category in scores:
-        return f"{thing.name} {scores[thing.category]:.2f}"
+        return f"{thing.name} ({scores[thing.category]:.2f})"
     if thing.naming.doubtful:
         guess = thing.naming.doubtful[0]
         return f"{thing.name} ({guess}? {scores[guess]:.2f})"
@@ -47,6 +47,8 @@ def _label(thing: SceneObject) -> str:
 
 def _tint(image: Image.Image, mask: Mask, color: tuple[int, int, int]) -> None:
     inside = Image.fromarray(mask).convert("L").resize(image.size, Image.Resampling.BILINEAR)
+    # Pixels with no depth would speckle it.
+    inside = inside.filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.MinFilter(7))
     edge = ImageChops.subtract(inside.filter(ImageFilter.MaxFilter(5)), inside)
     image.paste(color, mask=inside.point(lambda level: level // 6))
     image.paste(color, mask=edge)

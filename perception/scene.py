@@ -94,6 +94,7 @@ class SceneObject:
 
     def to_json(self) -> dict[str, Any]:
         naming = self.naming or Naming()
+        scores = {name: round(score, 2) for name, score in naming.scores.items()}
         return {
             "name": self.name,
             "category": self.category or "unknown",
@@ -110,7 +111,7 @@ class SceneObject:
             "lacks_depth": self.lacks_depth,
             "holds": self.holds,
             "flat_top": self.flat_top,
-            "scores": {name: round(score, 2) for name, score in naming.scores.items()},
+            "scores": scores if self.naming else None,
             "doubtful": list(naming.doubtful),
         }
 

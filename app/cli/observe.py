@@ -95,7 +95,7 @@ def _lines(seen: dict[str, Any]) -> list[str]:
         where = "in the hand" if thing["presence"] == "held" else where
         scores = [
             f"{name}{'?' * (name in thing['doubtful'])} {score:.2f}"
-            for name, score in thing["scores"].items()
+            for name, score in (thing["scores"] or {}).items()
         ]
         where += f"  [{', '.join(scores)}]" if scores else ""
         position = " ".join(f"{value:7.3f}" for value in thing["position"])

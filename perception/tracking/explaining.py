@@ -38,7 +38,7 @@ def verdict(instance: Instance, relief: Relief) -> Verdict:
     bare = ~grown(~(relief.background & relief.plain), relief)[rows, columns]
     through = (beyond > SAME_SURFACE) | (on_it & bare & (instance.points[shown, 2] > relief.top.lowest))
     on_it &= ~through
-    if int(through.sum()) > max(MOVED * int((through | on_it).sum()), 15):
+    if int(through.sum()) > max(MOVED * int((through | on_it).sum()), len(instance.points) // 25, 15):
         return "gone"
     if np.count_nonzero(on_it) < max(0.05 * len(rows), 10):
         return "hidden"
@@ -49,7 +49,9 @@ def verdict(instance: Instance, relief: Relief) -> Verdict:
 def is_seen_through(instance: Instance, relief: Relief) -> bool:
     """Whether most of it is gone. Within a look that is rare, and another side may have other colours."""
     beyond = _projected(instance, relief)[3]
-    return int((beyond > SAME_SURFACE).sum()) > max(int((beyond < SAME_SURFACE).sum()), 20)
+    return int((beyond > SAME_SURFACE).sum()) > max(
+        int((beyond < SAME_SURFACE).sum()), len(instance.points) // 4
+    )
 
 
 def carved(instance: Instance, relief: Relief) -> Instance:

@@ -114,8 +114,10 @@ class Inventory:
             whole = next((each for each in others if is_fragment(piece, each)), None)
             if piece in self.seen and whole:
                 joined = whole.joined(piece)
-                if whole.mask is not None and piece.mask is not None:
-                    joined = replace(joined, mask=whole.mask | piece.mask)
+                if piece.mask is not None:
+                    joined = replace(
+                        joined, mask=piece.mask if whole.mask is None else whole.mask | piece.mask
+                    )
                 self.seen = [joined if each is whole else each for each in others]
 
     def _shown(self, instance: Instance, mask: Mask, relief: Relief) -> Instance:

@@ -120,6 +120,8 @@ def pose_of(scan: Scan, centre: Vector, yaw: float) -> Floats:
 def _spec_of(path: Path) -> Any:
     if not path.is_file():
         raise BadModel("there is no such file")
+    if path.suffix != ".xml":
+        raise BadModel("MuJoCo reads MJCF only from a file whose name ends in .xml")
     try:
         return mujoco.MjSpec.from_file(str(path.absolute()))
     except ValueError as error:

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,9 +153,7 @@ def test_a_real_frame_without_the_extra_says_how_to_install_it(table, monkeypatc
     assert "planproof[transformers]" in raised.value.finding.fix
 
 
-def test_a_frame_that_the_simulator_stored_before_frames_were_marked_needs_no_model(household, tmp_path):
-    save_frame(household(("red can", 0.5, 0.1)).cell.camera.capture(), tmp_path)
-    released = {"format": 1, "fx": 440.0, "fy": 440.0, "cx": 423.5, "cy": 239.5, "depth_scale": 0.001}
-    pose = json.loads((tmp_path / "camera.json").read_text())["camera_to_base"]
-    (tmp_path / "camera.json").write_text(json.dumps(released | {"camera_to_base": pose}))
-    assert observe(tmp_path).detector is None
+def test_a_simulated_frame_that_version_0_1_0_stored_still_needs_no_model():
+    look = observe(Path(__file__).with_name("released") / "frame0")
+    assert look.detector is None
+    assert [thing.name for thing in look.scene.objects] == ["pink_tray", "red_cube_1"]
