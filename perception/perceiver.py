@@ -59,7 +59,8 @@ class Perceiver:
         """With each close call about the instruction's nouns put to a person."""
         for category in self._categories:
             candidates = [thing for thing in scene.objects if thing.is_a(category.name) is not False]
-            is_close = any(thing.is_a(category.name) is None for thing in candidates)
+            scored = [thing for thing in candidates if thing.naming and not thing.naming.is_blank]
+            is_close = any(thing.is_a(category.name) is None for thing in scored)
             if not (category.mention and is_close and isinstance(self._survey, MaskSurvey)):
                 continue
             chosen = choose(category.phrase, candidates)

@@ -30,6 +30,8 @@ class Naming:
     """From 0 to 1, for each sure or doubtful category."""
     unsettled: float = 0.0
     """How much another view could change what it is called, from 0 to 1."""
+    is_blank: bool = False
+    """Whether nothing at all has been said of it, so that its doubts are no close call."""
 
 
 @dataclass(frozen=True)

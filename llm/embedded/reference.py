@@ -139,7 +139,8 @@ class Referents:
         exact = phrase.count if phrase.determiner != "count" or ranked else None
         if phrase.is_single(kinds[0]) and phrase.determiner not in ("count", "any"):
             exact = 1
-        doubtful = [thing for thing in pool if thing.naming and fits(trait, thing) is None]
+        scored = [thing for thing in pool if thing.naming and not thing.naming.is_blank]
+        doubtful = [thing for thing in scored if fits(trait, thing) is None]
         if not selection.members and among is None:
             doubtful = [thing for thing in self.scene.objects if thing.naming and fits(trait, thing) is None]
         if doubtful and (exact is not None or not selection.members):

@@ -40,6 +40,18 @@ def facing(yaw: float, x: float, y: float) -> float:
     return bearing + math.remainder(yaw - bearing, math.pi)
 
 
+def suits_wrist(x: float, y: float, yaw: float, tilt: float) -> bool:
+    """Whether a Franka can tilt so, low over that place.
+
+    Tilted away from the base, its wrist would pass through straight or wind its last joint to the stop,
+    unless the hand is turned well to the left. Tilted towards the base, its arm may be too short.
+    """
+    turned = math.remainder(yaw - math.atan2(y, x), math.tau)
+    if tilt > 0:
+        return turned >= math.pi / 4
+    return -tilt * math.cos(turned) <= float(np.interp(math.hypot(x, y), (0.52, 0.6, 0.68), (1.1, 0.7, 0.3)))
+
+
 def hand_axes(yaw: float, tilt: float) -> Floats:
     """A row each: towards the camera's side, the way that the fingers close, and the way that they point."""
     ahead, up = np.array([math.cos(yaw), math.sin(yaw), 0]), np.array([0, 0, 1.0])

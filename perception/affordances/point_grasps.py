@@ -15,6 +15,7 @@ from planproof.perception.affordances.grasp import (
     Grasp,
     facing,
     hand_axes,
+    suits_wrist,
 )
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.body import to_base
@@ -22,8 +23,8 @@ from planproof.perception.scene import SceneObject
 from planproof.perception.workspace import Hand
 
 UPRIGHT = (0.0,)
-TILTS = (0.6, -0.6, 1.1)
-"""The last is from the side. A hand that lay level would have its wrist on the table."""
+TILTS = (0.6, -0.6, 1.1, -1.1)
+"""The last two are from the side. A hand that lay level would have its wrist on the table."""
 SHIFTS = (0.0, 0.012, -0.012, 0.028, -0.028, 0.05, -0.05, 0.075, -0.075)
 """From the centre of mass, along the object."""
 PALM_GAP = 0.006
@@ -44,9 +45,10 @@ def point_grasps(thing: SceneObject, hand: Hand, tilts: tuple[float, ...] = UPRI
     points = to_base(thing.body.solid, thing) - balance
     grasps: list[Grasp] = []
     for tilt in tilts:
-        for degrees in range(0, 180, 30 if tilt else 15):
+        for degrees in range(0, 180, 15):
             yaw = facing(thing.yaw + math.radians(degrees), *thing.position[:2])
-            grasps += _along(points, balance, yaw, tilt, thing, hand)
+            if suits_wrist(*thing.position[:2], yaw, tilt):
+                grasps += _along(points, balance, yaw, tilt, thing, hand)
     return tuple(grasps)
 
 

@@ -102,7 +102,10 @@ class Namer:
             _score(max(open_questions)) if open_questions and self._embedder and not is_settled else 0.0
         )
         color, colors = main_color(thing.instance.pixels)
-        named = replace(thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled))
+        is_blank = self._embedder is None and not sure
+        named = replace(
+            thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled, is_blank)
+        )
         if not sure:
             return named
         mentions = [mention for name in sure if (mention := self._categories[name].mention)]

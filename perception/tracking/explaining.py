@@ -96,7 +96,10 @@ def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
     points = relief.points[piece & relief.standing][::5]
     if not (len(points) and earlier):
         return False
-    was_free = np.any([frame.depth_beyond(points) > SAME_SURFACE for frame in earlier], axis=0)
+    # A side that an earlier ray only grazed is off by the calibration's error, so the test is just inside it.
+    rays = points - relief.frame.camera_to_base[:3, 3]
+    points = points + SAME_SURFACE * rays / np.linalg.norm(rays, axis=1, keepdims=True)
+    was_free = np.any([frame.depth_beyond(points) > SAME_SURFACE / 2 for frame in earlier], axis=0)
     return bool(was_free.mean() > 0.5)
 
 

@@ -20,9 +20,7 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
 
 def _is_handle(piece: Instance, whole: Instance) -> bool:
     """Small, thin and in the same colours, it sticks out from the other's side."""
-    flat = piece.points[:, :2] - piece.points[:, :2].mean(axis=0)
-    across = flat @ np.linalg.eigh(flat.T @ flat)[1]
-    width, length = np.ptp(across, axis=0)
+    width, length = _sides(piece)
     if width > HANDLE or length > 2 * HANDLE or likeness(piece.histogram, whole.histogram) < 0.4:
         return False
     is_beside = (
@@ -43,4 +41,12 @@ def _is_side(piece: Instance, whole: Instance) -> bool:
         return False
     shares_heights = np.quantile(piece.points[:, 2], 0.98) - np.quantile(whole.points[:, 2], 0.02) > OVERLAP
     is_small = np.ptp(piece.points[:, :2], axis=0).max() < 0.45 * np.ptp(tops[:, :2], axis=0).max()
-    return bool(shares_heights or is_small)
+    is_one_face = _sides(piece)[0] < BESIDE and likeness(piece.histogram, whole.histogram) > 0.5
+    return bool(shares_heights or is_small or is_one_face)
+
+
+def _sides(piece: Instance) -> tuple[float, float]:
+    """Its width and length, seen from above."""
+    flat = piece.points[:, :2] - piece.points[:, :2].mean(axis=0)
+    width, length = np.ptp(flat @ np.linalg.eigh(flat.T @ flat)[1], axis=0)
+    return float(width), float(length)

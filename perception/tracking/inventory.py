@@ -94,12 +94,13 @@ class Inventory:
         shares = np.bincount(known[known >= 0], minlength=1) / max(len(known), 1)
         fresh = segment.mask & (owners < 0)
         index = int(shares.argmax())
+        own = owners == index
+        covers_it = np.count_nonzero(own & segment.mask) > 0.6 * np.count_nonzero(own)
         if has_appeared(fresh, relief, self._earlier):
             # A known object that has been nudged is nearly all in the mask. One that was built on is not.
-            own = owners == index
-            if shares.sum() < 0.6 or np.count_nonzero(own & segment.mask) < 0.6 * np.count_nonzero(own):
+            if shares.sum() < 0.6 or not covers_it:
                 return False
-        elif shares.sum() < 0.3:
+        elif shares.sum() < 0.3 and not covers_it:
             return False
         share_out(owners, fresh, np.union1d([index], np.flatnonzero(shares > 0.05)), self.seen, relief)
         if segment.phrase:

@@ -8,7 +8,7 @@ import numpy as np
 
 from planproof.domains.category import WALL
 from planproof.perception.affordances import room
-from planproof.perception.affordances.grasp import Grasp, standoff
+from planproof.perception.affordances.grasp import Grasp, standoff, suits_wrist
 from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
@@ -168,6 +168,8 @@ def _hand_at(grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand) -
     x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
     # The hand can only take the half of the yaws that face away from the base.
     if np.cos(grip.grasp.yaw + turned - np.arctan2(y, x)) < 0:
+        return None
+    if not suits_wrist(x, y, grip.grasp.yaw + turned, grip.grasp.tilt):
         return None
     opening = min(grip.grasp.width + LET_GO_WIDTH, hand.max_opening)
     if grip.thing.body:

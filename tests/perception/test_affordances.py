@@ -91,11 +91,11 @@ def test_what_the_hand_cannot_span_has_no_grasp(points):
 
 
 def test_under_an_overhang_the_hand_comes_from_the_side():
-    post, shelf = things(block(0.04, 0.04, 0.14), block(0.1, 0.3, 0.23, at=(0.56, 0), bottom=0.22))
+    post, shelf = things(block(0.04, 0.04, 0.14), block(0.3, 0.1, 0.23, at=(0.5, 0.06), bottom=0.22))
     shelf = replace(shelf, body=replace(shelf.body, solid=shelf.body.surface))
     assert best_grasp(possible_grasps(post, STOCK_HAND), [shelf], STOCK_HAND)[1] < BRUSH
     grasp, clearance = best_grasp(grasps_among(post, [shelf], STOCK_HAND), [shelf], STOCK_HAND)
-    assert grasp.tilt > 0.5 and clearance > BRUSH
+    assert abs(grasp.tilt) > 0.5 and clearance > BRUSH
 
 
 def test_room_is_counted_for_what_is_to_go_in():

@@ -8,10 +8,12 @@ from PIL import Image
 
 from planproof import plan
 from planproof.bench.judge import is_inside
+from planproof.domains import Category
 from planproof.loop.cycle import Limits, Loop
 from planproof.loop.vocabulary import for_instruction
 from planproof.methods.method import build_method
 from planproof.record.run_folder import RunFolder
+from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import read_domain, read_problem
 
 
@@ -45,6 +47,24 @@ def test_a_sponge_that_hides_another_stands_on_it(tabletop, household, stand_in,
     finished, _ = carry_out(instruction, tabletop, simulation, detector, tmp_path / "run")
     assert (finished.outcome, finished.actions) == ("complete", 2), finished.reason
     assert simulation.world.truth()[1].position[2] == pytest.approx(0.042, abs=0.003)
+
+
+def test_beside_a_tall_thing_the_hand_is_tilted(tabletop, scene_file, stand_in, tmp_path):
+    kinds = {
+        "wall": Category("wall", "box", (0.3, 0.09, 0.16)),
+        "peg": Category("peg", "box", (0.03, 0.03, 0.045)),
+    }
+    scene = scene_file(("blue tray", 0.5, 0.28), ("green wall", 0.5, -0.17), ("red peg", 0.5, -0.1))
+    simulation, leans = Simulation(scene, {**tabletop.categories, **kinds}), []
+    simulation.world.watchers.append(
+        lambda: leans.append(simulation.cell.arm.pose().lean_forward) if simulation.world.gripped() else None
+    )
+    detector = stand_in({"peg": ["red"], "tray": ["blue"]})
+    finished, _ = carry_out("put the peg in the tray", tabletop, simulation, detector, tmp_path / "run")
+    assert (finished.outcome, finished.actions) == ("complete", 2), finished.reason
+    tray, wall, peg = simulation.world.truth()
+    assert is_inside(peg, tray) and min(map(abs, leans)) > 0.5
+    assert wall.position[:2] == pytest.approx((0.5, -0.17), abs=0.001)
 
 
 def test_a_sponge_that_the_detector_misses_is_not_passed_over(tabletop, household, stand_in, tmp_path):

@@ -8,12 +8,15 @@ import pytest
 
 from planproof.bench.judge import is_inside
 from planproof.bench.skills import play, sorting
+from planproof.perception.affordances.grasp import facing, suits_wrist
 from planproof.perception.affordances.grasps import best_grasp, obstacles_to, possible_grasps
+from planproof.perception.affordances.point_grasps import TILTS
 from planproof.perception.affordances.push_routes import push_to_side
 from planproof.perception.affordances.room import free_slots, spot_on_table, spots_in
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Workspace
+from planproof.robot.arm import Pose
 from planproof.robot.franka.path import PathPlanner
 from planproof.robot.handler import Handler
 from planproof.robot.safety import check_line
@@ -121,3 +124,20 @@ def test_the_real_joint_limits_allow_a_long_push(x, y, yaw):
     push.push(situation, thing, side)
     expected = situation.handler.expected(situation.scene)["cube"].position
     assert expected == push_to_side(thing, side, situation.scene, STOCK).centre
+
+
+@pytest.mark.parametrize("place", [(0.4, 0.0), (0.45, -0.3), (0.55, 0.1), (0.62, 0.25)])
+def test_the_real_joint_limits_allow_every_tilt_that_suits_the_wrist(place):
+    planner, start = PathPlanner(STOCK, 0.1), JointArm().joints
+    poses = [
+        Pose((*place, 0.08), facing(yaw, *place), tilt)
+        for yaw in np.radians(range(0, 180, 30))
+        for tilt in TILTS
+        if suits_wrist(*place, facing(yaw, *place), tilt)
+    ]
+    assert poses
+    for pose in poses:
+        joints = start
+        for stop in (pose.at_height(0.3), pose, pose.at_height(0.3), overview(STOCK)):
+            joints = planner.legs(joints, stop)[-1].joints
+        assert joints == pytest.approx(start, abs=0.05), pose
