@@ -15,7 +15,19 @@ HANDLE = 0.03
 def is_fragment(piece: Instance, whole: Instance) -> bool:
     if piece.name or piece.lacks_depth or whole.lacks_depth:
         return False
-    return _is_side(piece, whole) or _is_handle(piece, whole)
+    return _is_side(piece, whole) or _is_handle(piece, whole) or _is_bottom(piece, whole)
+
+
+def _is_bottom(piece: Instance, whole: Instance) -> bool:
+    """A ring cannot hang in the air, so what carries on below it, and is no wider, is the same vessel."""
+    if np.quantile(whole.points[:, 2], 0.05) < max(np.quantile(piece.points[:, 2], 0.95) - OVERLAP, OVERLAP):
+        return False
+    middle = piece.points[:, :2].mean(axis=0)
+    own, ring = (np.linalg.norm(each.points[:, :2] - middle, axis=1) for each in (piece, whole))
+    is_round_it = np.quantile(ring, 0.02) > 0.6 * np.quantile(own, 0.95) and np.median(ring) > np.median(own)
+    is_centred = np.linalg.norm(whole.points[:, :2].mean(axis=0) - middle) < 0.5 * np.median(ring)
+    gaps = KDTree(whole.points).query(piece.points, distance_upper_bound=BESIDE)[0]
+    return bool(is_round_it and is_centred and np.isfinite(gaps).any())
 
 
 def _is_handle(piece: Instance, whole: Instance) -> bool:

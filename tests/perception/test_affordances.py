@@ -12,6 +12,8 @@ from planproof.perception.affordances.placements import placements_in, room_in
 from planproof.perception.frame import Frame
 from planproof.perception.geometry.measuring import measured
 from planproof.perception.scene import Scene
+from planproof.perception.tracking.fragments import is_fragment
+from planproof.perception.tracking.instance import Instance
 from planproof.perception.workspace import STOCK_HAND, Workspace
 
 BLIND = Frame(np.zeros((2, 2, 3), np.uint8), np.zeros((2, 2)), 1, 1, 0, 0, np.eye(4))
@@ -113,3 +115,14 @@ def test_a_thing_is_set_on_the_floor_and_beside_what_is_there():
     assert (alone.x, alone.y, alone.bottom) == pytest.approx((0.5, 0, 0.004), abs=0.006)
     beside = placements_in(ball, dish, Scene((dish, lodger)), Workspace(), leave_room=False)[0]
     assert beside.x < 0.475 and beside.bottom < 0.03
+
+
+def test_a_mugs_dark_bottom_is_no_second_vessel_but_what_stands_under_a_bowl_is_another_thing():
+    def instance(points, color):
+        return Instance(points, np.tile(color, (len(points), 1)))
+
+    upper = instance(turned((0.04, 0.042), (0.04, 0.08), (0.045, 0.08)), (120.0, 10, 10))
+    bottom = instance(turned((0, 0.004), (0.038, 0.004), (0.04, 0.04)), (20.0, 2, 2))
+    assert is_fragment(bottom, upper)
+    assert not is_fragment(instance(BALL, (120.0, 10, 10)), instance(bowl(), (120.0, 10, 10)))
+    assert not is_fragment(instance(PLATE, (120.0, 10, 10)), instance(bowl(), (120.0, 10, 10)))
