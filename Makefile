@@ -34,7 +34,7 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not franky and not cluster'
 
-# Installs torch and llama.cpp, and downloads about 1 GB of weights.
+# Installs torch and llama.cpp, and downloads about 3 GB of weights.
 test-all:
 	$(MAKE) test EXTRAS=$(ALL_EXTRAS)
 	$(MAKE) test-franka EXTRAS=$(ALL_EXTRAS)

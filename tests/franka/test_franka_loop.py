@@ -62,7 +62,8 @@ def test_nothing_moves_without_a_yes(franka, answers):
 
 
 def test_at_the_look_pose_the_first_question_is_the_plan_and_a_dry_run_asks_none(franka):
-    rig = franka(*ONE_CUBE, speed=0.1)
+    # All of this table shows from there.
+    rig = franka(*ONE_CUBE, speed=0.1, more="[table]\nx = [0.25, 0.75]\ny = [-0.42, 0.42]\n")
     status, seen, _ = rig.planproof("observe", "--move", "--yes")
     assert (status, len(seen["objects"])) == (0, 2)
     before = rig.at_rest()

@@ -47,4 +47,4 @@ def test_bad_depth_names_the_cause(folder, depth, cause):
 def test_a_frame_without_a_table_is_refused(folder):
     Image.fromarray(np.zeros((48, 64), np.uint16)).save(folder / "depth.png")
     with pytest.raises(InputError, match="no level surface"):
-        observe(folder)
+        observe(folder, detector="built-in")
