@@ -47,11 +47,14 @@ def _label(thing: SceneObject) -> str:
 
 def _tint(image: Image.Image, mask: Mask, color: tuple[int, int, int]) -> None:
     inside = Image.fromarray(mask).convert("L").resize(image.size, Image.Resampling.BILINEAR)
+    x1, y1, x2, y2 = inside.getbbox() or (0, 0, 1, 1)
+    box = x1 - 8, y1 - 8, x2 + 8, y2 + 8
+    inside = inside.crop(box)
     # Pixels with no depth would speckle it.
     inside = inside.filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.MinFilter(7))
     edge = ImageChops.subtract(inside.filter(ImageFilter.MaxFilter(5)), inside)
-    image.paste(color, mask=inside.point(lambda level: level // 6))
-    image.paste(color, mask=edge)
+    image.paste(color, box, inside.point(lambda level: level // 6))
+    image.paste(color, box, edge)
 
 
 def mark(image: Image.Image, boxes: Mapping[str, Box]) -> Image.Image:

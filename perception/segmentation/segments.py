@@ -40,6 +40,8 @@ def segments(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence
         candidates = detector.candidates(picture, window.points, window.boxes)
         for region in choose(candidates, Surfaces(relief, window)):
             found.append(Segment(window.in_frame(region.mask, wanted.shape), region.score))
+    unclaimed = wanted & ~np.any([np.zeros_like(wanted), *(each.mask for each in found)], axis=0)
+    found = [_with_rim(each, unclaimed, relief) for each in found]
     trimmed = [Segment(_trimmed(each.mask, relief), each.score, each.phrase) for each in found]
     return [each for each in trimmed if _stands_out(each.mask, relief)]
 
@@ -88,6 +90,15 @@ def _by_phrase(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequen
     return [
         Segment(each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase) for each in kept
     ]
+
+
+def _with_rim(segment: Segment, unclaimed: Mask, relief: Relief) -> Segment:
+    """The mask of a tray may stop at its floor, and leave out a wall that is seen edge on."""
+    if np.count_nonzero(segment.mask & relief.enclosed) < 0.4 * np.count_nonzero(segment.mask):
+        return segment
+    rim = unclaimed & grown(grown(grown(segment.mask, relief), relief), relief)
+    wall = rim | (grown(rim, relief) & ~relief.background)
+    return Segment(segment.mask | wall, segment.score, segment.phrase)
 
 
 def _trimmed(mask: Mask, relief: Relief) -> Mask:
