@@ -20,7 +20,8 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
 
 def _is_bottom(piece: Instance, whole: Instance) -> bool:
     """A ring cannot hang in the air, so what carries on below it, and is no wider, is the same vessel."""
-    if np.quantile(whole.points[:, 2], 0.05) < max(np.quantile(piece.points[:, 2], 0.95) - OVERLAP, OVERLAP):
+    top = float(np.quantile(piece.points[:, 2], 0.95))
+    if float(np.quantile(whole.points[:, 2], 0.05)) < max(top - OVERLAP, OVERLAP):
         return False
     middle = piece.points[:, :2].mean(axis=0)
     own, ring = (np.linalg.norm(each.points[:, :2] - middle, axis=1) for each in (piece, whole))
