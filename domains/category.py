@@ -9,6 +9,8 @@ from typing import Literal
 Shape = Literal["box", "cylinder", "ellipsoid", "lobed"]
 
 COLORS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "grey", "white", "black")
+NO_SIZE = (0.0, 0.0, 0.0)
+"""Of a category that has no shape."""
 SIZES = {"small": 0.75, "medium": 1.0, "large": 1.25}
 
 

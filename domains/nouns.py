@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar, cast, get_args
 
-from .category import COLORS, SIZES, Category, Shape
+from .category import COLORS, NO_SIZE, SIZES, Category, Shape
 from .english import plural
 from .pack import Group
 from .table import Table
@@ -58,7 +58,7 @@ def _category(key: str, entry: Table) -> Category:
     if pictures and not entry.entries.keys() & {"shape", "size"}:
         name, many, synonyms = _names(key, entry)
         holds = bool(entry.get("holds", bool))
-        return Category(name, "unknown", (0.0, 0.0, 0.0), holds, many, synonyms, pictures=pictures)
+        return Category(name, "unknown", NO_SIZE, holds, many, synonyms, pictures=pictures)
     entry.need("shape", str)
     shape = cast(Shape, entry.choice("shape", get_args(Shape), "shapes"))
     size = entry.need("size", list)

@@ -47,7 +47,7 @@ class MaskSurvey:
         self._levelled: list[Frame] = []
         self._top: TableTop | None = None
         self._carried: list[Instance] = []
-        self._bases: dict[Instance, tuple[Instance, bool]] = {}
+        self._bases: dict[Instance, Instance] = {}
         self.frames: list[Frame] = []
         self.table_height = 0.0
 
@@ -56,9 +56,9 @@ class MaskSurvey:
         levelled, height = level(frame, self._table)
         # What stands on the table counts, also beyond the part of it that the cell names.
         relief = relief_of(levelled, table_top(levelled, None))
-        if self._top is None and self._is_first:
-            check_aligned(relief)
         if self._top is None:
+            if self._is_first:
+                check_aligned(relief)
             self.table_height = height
             self._top = replace(relief.top, area=self._table or relief.top.area)
             self._carried = self._in_the_hand(relief) if self._table is None else []
@@ -82,7 +82,7 @@ class MaskSurvey:
             things.append(thing)
         things = self._with_earlier_names(things, missing, fell_from)
         self._bases = {
-            _instance(thing): (_instance(things[measure.base]), measure.is_inside)
+            _instance(thing): _instance(things[measure.base])
             for thing, measure in zip(things, measures, strict=True)
             if measure.base is not None
         }
@@ -96,7 +96,7 @@ class MaskSurvey:
 
         def base_of(thing: SceneObject) -> SceneObject | None:
             base = self._bases.get(_instance(thing))
-            return by_instance[base[0]] if base else None
+            return by_instance[base] if base else None
 
         placed = []
         for thing in things:
@@ -143,22 +143,21 @@ class MaskSurvey:
         """An object that has moved keeps the pictures that named it, so no model is asked again."""
         stayed = {thing.name for thing in things}
         left = [thing for name, thing in missing.items() if name not in stayed]
-        new = [thing for thing in things if not thing.name]
-        pairs = [(_instance(thing), thing) for thing in new]
-        named = [replace(t, mistakable=missing[t.name].mistakable) for t in things if t.name in missing]
-        named += [thing for thing in things if thing.name and thing.name not in missing]
-        found = matches(pairs, left, fell_from, self._namer.could_be)
-        for index, thing in enumerate(new):
-            if match := found.get(index):
-                then = _instance(match.earlier)
-                instance = replace(
-                    _instance(thing), sightings=then.sightings, phrases=then.phrases, answers=then.answers
-                )
-                mistakable = match.is_mistakable or match.earlier.mistakable
-                thing = replace(thing, name=match.earlier.name, instance=instance, mistakable=mistakable)
-            named.append(thing)
-        order = {id(_instance(thing).points): index for index, thing in enumerate(things)}
-        return sorted(named, key=lambda thing: order[id(_instance(thing).points)])
+        new = [index for index, thing in enumerate(things) if not thing.name]
+        pairs = [(_instance(things[index]), things[index]) for index in new]
+        named = list(things)
+        for index, thing in enumerate(things):
+            if thing.name in missing:
+                named[index] = replace(thing, mistakable=missing[thing.name].mistakable)
+        for row, match in matches(pairs, left, fell_from, self._namer.could_be).items():
+            now, thing = pairs[row]
+            then = _instance(match.earlier)
+            instance = replace(now, sightings=then.sightings, phrases=then.phrases, answers=then.answers)
+            mistakable = match.is_mistakable or match.earlier.mistakable
+            named[new[row]] = replace(
+                thing, name=match.earlier.name, instance=instance, mistakable=mistakable
+            )
+        return named
 
 
 def _is_still_expected(instance: Instance, missing: Mapping[str, SceneObject]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from planproof.domains import COLORS, Category, Pack
-from planproof.domains.category import Mention
+from planproof.domains.category import NO_SIZE, Mention
 from planproof.domains.english import singular
 from planproof.llm.embedded.tokens import SPELLINGS
 from planproof.loop.vocabulary import category_name, with_categories
@@ -69,5 +69,5 @@ def for_queries(pack: Pack, queries: Sequence[Query]) -> Pack:
         name = category_name(noun, pack) or "thing"
         while name in added or (name in pack.categories and pack.categories[name].phrase != noun):
             name += " too"
-        added[name] = Category(name, "unknown", (0.0, 0.0, 0.0), mention=Mention(noun))
+        added[name] = Category(name, "unknown", NO_SIZE, mention=Mention(noun))
     return with_categories(pack, added)

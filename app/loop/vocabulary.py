@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from planproof.domains import COLORS, Category, Pack
-from planproof.domains.category import Mention, safe_words
+from planproof.domains.category import NO_SIZE, Mention, safe_words
 from planproof.llm.embedded.new_nouns import SaidNoun, said_nouns
 from planproof.perception.detectors import Detector, finds_objects
 from planproof.verifier import write_domain
@@ -16,7 +16,6 @@ from planproof.verifier.record import replace as changed
 
 MOST_NOUNS = 24
 """Each costs a model some time."""
-NO_SIZE = (0.0, 0.0, 0.0)
 
 
 def for_instruction(pack: Pack, instruction: str, detector: Detector | None, primitive: bool = True) -> Pack:

@@ -1,6 +1,6 @@
 """Cut what stands on the table into objects, with a detector's masks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,9 @@ from scipy import ndimage
 from planproof.perception.detectors import Detector
 from planproof.perception.detectors.masks import box_of, without_specks
 from planproof.perception.frame import Mask
-from planproof.perception.segmentation.agreement import MISALIGNED, Surfaces
+from planproof.perception.segmentation.agreement import MISALIGNED, Region, Surfaces
 from planproof.perception.segmentation.choice import choose
-from planproof.perception.segmentation.prompts import SMALLEST, pieces_of, windows
+from planproof.perception.segmentation.prompts import SMALLEST, Window, pieces_of, windows
 from planproof.perception.segmentation.relief import Relief
 
 HAND_REACH = 0.3
@@ -35,11 +35,8 @@ def segments(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence
     found = _by_phrase(relief, wanted, detector, phrases) if detector.finds_phrases else []
     for segment in found:
         wanted = wanted & ~grown(segment.mask, relief)
-    for window in windows(relief, wanted):
-        picture = Image.fromarray(relief.frame.color[window.slices])
-        candidates = detector.candidates(picture, window.points, window.boxes)
-        for region in choose(candidates, Surfaces(relief, window)):
-            found.append(Segment(window.in_frame(region.mask, wanted.shape), region.score))
+    for window, region in _regions(relief, wanted, detector):
+        found.append(Segment(window.in_frame(region.mask, wanted.shape), region.score))
     unclaimed = wanted & ~np.any([np.zeros_like(wanted), *(each.mask for each in found)], axis=0)
     found = [_with_rim(each, unclaimed, relief) for each in found]
     trimmed = [Segment(_trimmed(each.mask, relief), each.score, each.phrase) for each in found]
@@ -57,15 +54,21 @@ def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
     tip = relief.points[np.unravel_index(np.nanargmax(outward), far.shape)]
     far &= np.linalg.norm(relief.points - tip, axis=-1) < HAND_REACH
     loads = []
-    for window in windows(relief, far):
-        picture = Image.fromarray(relief.frame.color[window.slices])
-        surfaces = Surfaces(relief, window)
-        for region in choose(detector.candidates(picture, window.points, window.boxes), surfaces):
-            is_end = len(region.points) and np.linalg.norm(region.points - tip, axis=1).min() < 0.06
-            is_whole = region.share_in(window.wanted) > 0.7 and region.thickness > 0.02
-            if is_end and is_whole and region.area * relief.pixel**2 > SMALLEST_LOAD:
-                loads.append(Segment(window.in_frame(region.mask, far.shape), region.score))
+    for window, region in _regions(relief, far, detector):
+        is_end = len(region.points) and np.linalg.norm(region.points - tip, axis=1).min() < 0.06
+        is_whole = region.share_in(window.wanted) > 0.7 and region.thickness > 0.02
+        if is_end and is_whole and region.area * relief.pixel**2 > SMALLEST_LOAD:
+            loads.append(Segment(window.in_frame(region.mask, far.shape), region.score))
     return loads
+
+
+def _regions(relief: Relief, wanted: Mask, detector: Detector) -> Iterator[tuple[Window, Region]]:
+    """The masks that the depth agrees with, each in the close-up that it was found in."""
+    for window in windows(relief, wanted):
+        picture = Image.fromarray(relief.frame.color[window.slices])
+        candidates = detector.candidates(picture, window.points, window.boxes)
+        for region in choose(candidates, Surfaces(relief, window)):
+            yield window, region
 
 
 def grown(mask: Mask, relief: Relief) -> Mask:

@@ -11,13 +11,13 @@ from scipy.optimize import linear_sum_assignment
 from planproof.perception.geometry.support import gap_under
 from planproof.perception.scene import SceneObject, Vector
 from planproof.perception.shapes.detection import Detection
-from planproof.perception.tracking.matching import off_the_line
+from planproof.perception.tracking.matching import NO_MATCH, off_the_line
 
 SAME_PLACE = 0.02
 HEIGHT_ERROR = 0.005
 BOUNCE = 0.08
 """How far from the hand's path a dropped object is expected."""
-OTHER_SIZE, NO_MATCH = 2.0, 1e3
+OTHER_SIZE = 2.0
 
 
 def recognised(

@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from planproof.robot.sim.scan import UNDRAWN
+from planproof.robot.sim.scan import UNDRAWN, mesh_of
 from planproof.robot.sim.world import TABLE_COLOR, World
 
 RATE = 10
@@ -70,9 +70,7 @@ class Recording:
 
 def _coarse_mesh(model: Any, geom: Any) -> list[int]:
     """The vertices in each cell of a grid become one."""
-    mesh = geom.dataid[0]
-    vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-    faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    vertices, faces = mesh_of(model, geom.id)
     _, first, cell = np.unique((vertices / MESH_CELL).round(), axis=0, return_index=True, return_inverse=True)
     faces = np.unique(cell[faces], axis=0)
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]

@@ -69,9 +69,8 @@ def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
         if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
             return ()
         vertices = (_corners(model, data, geom) - data.xpos[1]) @ data.xmat[1].reshape(3, 3)
-        mesh = model.geom_dataid[geom]
         if model.geom_group[geom] < UNDRAWN:
-            shown.append(vertices[model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]])
+            shown.append(vertices[mesh_of(model, geom)[1]])
         if model.geom_contype[geom] | model.geom_conaffinity[geom]:
             pieces.append(vertices)
     surface, normals = surface_samples(np.concatenate(shown))
@@ -117,6 +116,13 @@ def pose_of(scan: Scan, centre: Vector, yaw: float) -> Floats:
     return np.concatenate([centre - offset, turn])
 
 
+def mesh_of(model: Any, geom: int) -> tuple[Any, Any]:
+    """A mesh geom's vertices, in its own frame, and its faces."""
+    mesh = model.geom_dataid[geom]
+    vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+    return vertices, model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+
+
 def _spec_of(path: Path) -> Any:
     if not path.is_file():
         raise BadModel("there is no such file")
@@ -135,8 +141,7 @@ def _said(error: ValueError) -> str:
 def _corners(model: Any, data: Any, geom: int) -> Floats:
     """A mesh's vertices, or the corners of the box around any other shape."""
     if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
-        mesh = model.geom_dataid[geom]
-        local = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        local, _ = mesh_of(model, geom)
     else:
         signs = 2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1
         local = model.geom_aabb[geom, :3] + signs * model.geom_aabb[geom, 3:]
