@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from planproof.loop.looking import Look
     from planproof.methods.method import Method, build_method
     from planproof.observing import observe
+    from planproof.perception.own_measures import Observation, register_measure
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
     from planproof.replaying import replay
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from planproof.verifier import Finding, InputError, Step, Verdict
     from planproof.verifier.training import Score, reward
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # This file runs on every import of any part, so each name is loaded only when it is first used.
 _MODULES = {
@@ -71,6 +72,7 @@ _MODULES = {
     "loading": ("LoadedTask", "load"),
     "methods.method": ("Method", "build_method"),
     "observing": ("observe",),
+    "perception.own_measures": ("Observation", "register_measure"),
     "plan_result": ("PlanResult",),
     "planning": ("plan",),
     "replaying": ("replay",),
@@ -86,12 +88,12 @@ _EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() f
 
 __all__ = [
     "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted", "InputError",
-    "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method", "Model", "Pace", "PackReport",
-    "PlanResult", "Report", "RunResult", "Score", "Settings", "Situation", "SkillFailed", "Step",
-    "Translated", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "clean", "compare",
-    "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases", "new_pack", "observe",
-    "open_model", "pack_from_description", "plan", "register_skill", "replay", "reward", "run", "run_bench",
-    "teach", "teach_looks", "validate",
+    "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method", "Model", "Observation", "Pace",
+    "PackReport", "PlanResult", "Report", "RunResult", "Score", "Settings", "Situation", "SkillFailed",
+    "Step", "Translated", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "clean",
+    "compare", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases", "new_pack",
+    "observe", "open_model", "pack_from_description", "plan", "register_measure", "register_skill", "replay",
+    "reward", "run", "run_bench", "teach", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -60,6 +60,16 @@ class Proposed:
 class GoalFrozen:
     goal: Condition
     english: str
+    vouched_by: str | None = None
+    """The built-in reader, the goal critic, the user, or the problem file."""
+
+
+@dataclass(frozen=True)
+class GoalChosen:
+    """The user has said which goal is meant."""
+
+    english: str
+    among: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,7 @@ Event = (
     | Looked
     | Proposed
     | GoalFrozen
+    | GoalChosen
     | PlanApproved
     | PlanOutdated
     | Acted

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 
 from planproof.domains import Pack, load_pack
+from planproof.domains.given import GivenFacts, Statements
 from planproof.lab import devices
 from planproof.lab.cell_file import CellFile
 from planproof.lab.consent import Confirm, Consent, Declined, confirm
@@ -15,6 +16,7 @@ from planproof.loop import rigs
 from planproof.loop.interrupts import Interrupts
 from planproof.loop.looking import Look, Lookout
 from planproof.loop.queries import Query, for_queries
+from planproof.loop.unmeasured import UnmeasuredFacts
 from planproof.loop.vocabulary import for_instruction
 from planproof.perception.detectors import Detector, finds_objects, open_detector
 from planproof.perception.facts import check_measurable, measure
@@ -45,17 +47,19 @@ def observe(
     yes: bool = False,
     choose: Choose | None = None,
     device: str | None = None,
+    given: Statements = (),
 ) -> Look:
     """`camera` is `sim`, `realsense`, a recording, a frame folder, or None for that of the `cell`.
 
     The simulated arm adds views where one leaves doubt. A real one does so only with `move`, as in `run`.
     The nouns of the `instruction` are looked for too, and the look's `found` answers each phrase in `find`.
+    `given` states facts that nothing measures, in PDDL or in files.
     """
     pack, sim = load_pack(domain), rigs.SimOptions(scene, state, seed)
     check_measurable(pack)
     queries = [Query.of(phrase) for phrase in ([find] if isinstance(find, str) else find)]
     observer = _Observer(
-        pack, instruction, queries, open_detector(detector, device) or detector, device, choose
+        pack, instruction, queries, open_detector(detector, device) or detector, device, choose, given
     )
     if camera == SIM and robot in (None, SIM):
         return observer.look_around(rigs.simulated(pack, sim, cell).cell, Consent())
@@ -80,14 +84,20 @@ class _Observer:
     detector: str | Detector | None
     device: str | None
     choose: Choose | None
+    given: Statements
 
     def look_around(self, cell: Cell, consent: Consent) -> Look:
         pack, detector = self._prepared(cell.primitive)
         cell, tracker = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules)), Tracker()
         handler = Handler(cell, tracker)
-        lookout = Lookout(cell, pack, tracker, handler, detector, consent.to_look, choose=self.choose)
+        given = GivenFacts(pack, self.given)
+        lookout = Lookout(
+            cell, pack, tracker, handler, detector, consent.to_look, choose=self.choose, given=given
+        )
         lookout.glance()
-        return self._answered(lookout.look_closer(), pack, detector)
+        look = lookout.look_closer()
+        given.check(look.problem)
+        return self._answered(look, pack, detector)
 
     def look_at(self, stills: Stills, file: CellFile) -> Look:
         primitive, workspace = stills.frames[0].primitive, file.workspace
@@ -99,8 +109,11 @@ class _Observer:
         scene = perceiver.scene()
         if self.choose:
             scene = perceiver.clarified(scene, self.choose)
-        facts = measure(scene, pack, workspace)
-        look = Look(1, perceiver.frames, scene, facts, workspace, unplaced=stills.unplaced)
+        measured = measure(scene, pack, workspace, perceiver.frames)
+        unmeasured = UnmeasuredFacts(pack, GivenFacts(pack, self.given))
+        unmeasured.settle(measured)
+        facts, assumed = unmeasured.added_to(measured), unmeasured.assumed(measured)
+        look = Look(1, perceiver.frames, scene, facts, workspace, unplaced=stills.unplaced, assumed=assumed)
         return self._answered(look, pack, detector)
 
     def _prepared(self, primitive: bool) -> tuple[Pack, Detector | None]:

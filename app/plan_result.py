@@ -8,13 +8,14 @@ from typing import Any, Literal
 from planproof.domains import Pack, read_back
 from planproof.llm.model import Usage
 from planproof.llm.task import Proposal
-from planproof.loop.goal import GIVEN_GOAL
+from planproof.loop.goal import GIVEN_GOAL, PROBLEM_FILE
 from planproof.loop.picturing import in_pixels
 from planproof.loop.situations import Situation
+from planproof.methods.evaluator import Decision
 from planproof.methods.method import Method
 from planproof.perception.scene import Box
 from planproof.record.rounds import round_json, steps_json
-from planproof.verifier import Abstention, Finding, Problem, Revision, Round, Step, write_problem
+from planproof.verifier import Abstention, Finding, Problem, Round, Step, write_problem
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import form, number_text
 
@@ -49,6 +50,8 @@ class PlanResult:
     """In pixels of the picture, upright and at its full size."""
     validated: bool = False
     """Whether the validator passed the steps on `problem`."""
+    vouched_by: str | None = None
+    """Who says that the goal is the one meant: built-in reader, goal critic, user, or problem file."""
 
     def __bool__(self) -> bool:
         return self.outcome != "abstained"
@@ -68,6 +71,7 @@ class PlanResult:
             "validated": self.validated,
             "is_complete": self.outcome == "complete",
             "goal": self.goal,
+            "vouched_by": self.vouched_by,
             "problem": self.problem and write_problem(self.problem),
             "plan": [str(step) for step in self.steps],
             "steps": steps,
@@ -90,7 +94,7 @@ class PlanResult:
         return [*(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)), *values]
 
 
-def result_of(revision: Revision[Proposal], situation: Situation, method: Method, usage: Usage) -> PlanResult:
+def result_of(revision: Decision, situation: Situation, method: Method, usage: Usage) -> PlanResult:
     task, proposal = situation.task, revision.accepted
     refusal = revision.abstention or Abstention("no proposal was accepted")
     makers = method.label, method.proposer.name, method.critic.name if method.critic else None
@@ -104,11 +108,7 @@ def result_of(revision: Revision[Proposal], situation: Situation, method: Method
     witness = "critic" if method.critic else "planner"
     grounds = _GROUNDS[task.facts] if method.validates else f"says the {witness}; no validator checked it"
     boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
-    # A repaired plan rests on the facts of an earlier round, and inherits the doubts about them.
-    last = [
-        each for each in revision.rounds[:-1] if proposal.stated and each.proposal.stated is proposal.stated
-    ]
-    warnings = [f for each in (*last, revision.rounds[-1]) for f in each.findings if f.severity == "warning"]
+    warnings = [finding for finding in revision.rounds[-1].findings if finding.severity == "warning"]
     if task.goal is not None and task.instruction.strip():
         warnings.append(GIVEN_GOAL)
     return replace(
@@ -122,4 +122,5 @@ def result_of(revision: Revision[Proposal], situation: Situation, method: Method
         steps=steps,
         boxes=in_pixels(boxes, situation.size) if situation.size else {},
         validated=method.validates,
+        vouched_by=revision.vouched_by if task.goal is None else PROBLEM_FILE,
     )

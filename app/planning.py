@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from os.path import isdir
 from typing import Any
 
 from planproof import events
 from planproof.domains import load_pack
+from planproof.domains.given import GivenFacts, Statements
 from planproof.lab.devices import CellSource
 from planproof.lab.stills import Stills, guessed_pose_warning
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
-from planproof.llm.task import Proposal, Proposer, Task
+from planproof.llm.task import Proposer, Task
 from planproof.loop.goal import FrozenGoal
 from planproof.loop.limits import Limits
+from planproof.loop.model_facts import ModelFacts
 from planproof.loop.situations import Situation, from_look, from_photograph, from_problem
+from planproof.loop.unmeasured import with_given
 from planproof.loop.vocabulary import for_instruction
-from planproof.methods.evaluator import decide
+from planproof.methods.evaluator import NEEDS, Decision, check_needs, decide
 from planproof.methods.method import Method, build_method
 from planproof.observing import observe
 from planproof.perception.detectors import Detector, open_detector
@@ -25,8 +29,9 @@ from planproof.perception.naming.asking import Choose, in_terminal
 from planproof.plan_result import PlanResult, result_of
 from planproof.record.journal import Journal
 from planproof.robot.executor import Unchecked
-from planproof.verifier import Abstention, Approved, InputError, Revision, approve, write_plan, write_problem
+from planproof.verifier import Abstention, Approved, InputError, approve, write_plan, write_problem
 from planproof.verifier.planning.features import timing
+from planproof.vouching.user import Vouch, ask_in_terminal, recorded
 
 Path = str | PathLike[str]
 
@@ -52,6 +57,8 @@ def plan(
     robot: str | None = None,
     choose: Choose | None = in_terminal,
     device: str | None = None,
+    vouch: Vouch | None = ask_in_terminal,
+    given: Statements = (),
 ) -> PlanResult:
     """Plan from a photograph, a camera (as for `observe`) or a PDDL problem, which may have a picture.
 
@@ -60,10 +67,12 @@ def plan(
     if (camera is None) == (image is None and problem is None):
         what = "a camera cannot be combined with a file" if camera else "there is nothing to plan from"
         raise InputError.of("usage", what, fix="give --image FILE, --problem FILE, or else --camera")
+    if problem is not None and given:
+        raise InputError.of("bad-option", "--given cannot be combined with --problem", fix="add to its :init")
     pack, limits, finder = load_pack(domain), Limits(rounds=rounds), open_detector(detector, device)
     method = build_method(method, model, proposer=proposer)
     rounds = limits.rounds or method.rounds
-    given: dict[str, Any] = {"domain": domain, "image": image, "camera": camera, "problem": problem}
+    files: dict[str, Any] = {"domain": domain, "image": image, "camera": camera, "problem": problem}
     simulated: dict[str, Any] = (
         {"scene": fspath(scene), "state": state, "seed": seed} if camera == "sim" else {}
     )
@@ -77,6 +86,7 @@ def plan(
             robot=robot,
             choose=choose,
             device=device,
+            given=given,
             **simulated,
         )
         if not isdir(camera):
@@ -87,19 +97,29 @@ def plan(
         situation = from_problem(instruction, pack, problem, shown)
     elif image is not None:
         situation = from_photograph(instruction, for_instruction(pack, instruction, finder), image, finder)
+    pack = situation.task.pack
+    stated = GivenFacts(pack, given)
+    if situation.task.facts == "unmeasured":
+        situation = replace(
+            situation, task=replace(situation.task, with_given=partial(with_given, pack, stated))
+        )
     _check_plannable(situation.task, method)
+    model_facts = ModelFacts(pack, method.judge) if situation.look else None
 
-    settings = {key: fspath(path) for key, path in given.items() if path is not None} | simulated
+    settings = {key: fspath(path) for key, path in files.items() if path is not None} | simulated
     settings |= {"cell": fspath(cell)} if isinstance(cell, str | PathLike) else {}
+    settings |= {"given": stated.texts} if stated.texts else {}
     source = "the simulated wrist camera" if simulated else fspath(camera or image or "none")
     with Journal(method, situation.task.pack, lambda: journal.usage.seconds, out, listeners) as journal:
         journal.start(
             "plan", instruction, None, source, **settings, rounds=rounds, detector=finder and finder.name
         )
-        if situation.event:
-            journal.tell(situation.event)
         try:
-            revision = _revise(method, finder, situation, rounds, journal)
+            if model_facts and situation.look:
+                situation = from_look(instruction, pack, model_facts(situation.look))
+            if situation.event:
+                journal.tell(situation.event)
+            revision = _revise(method, finder, situation, rounds, journal, vouch)
         except InputError as error:
             journal.tell(events.Finished("failed", error.finding.message, 1, 0, (error.finding,)))
             raise
@@ -113,6 +133,7 @@ def plan(
 
 
 def _check_plannable(task: Task, method: Method) -> None:
+    check_needs(method, [need for need in NEEDS if task.has(need)])
     if task.facts == "unmeasured" and isinstance(method.proposer, EmbeddedProposer):
         raise InputError.of(
             "no-model", "a photograph has no depth, so only a model can read it", fix="add --model"
@@ -123,23 +144,32 @@ def _check_plannable(task: Task, method: Method) -> None:
 
 
 def _revise(
-    method: Method, detector: Detector | None, situation: Situation, rounds: int, journal: Journal
-) -> Revision[Proposal]:
+    method: Method,
+    detector: Detector | None,
+    situation: Situation,
+    rounds: int,
+    journal: Journal,
+    vouch: Vouch | None,
+) -> Decision:
     task = situation.task
     if task.goal is None and (refusal := method.screen(task.instruction, task.pack)):
-        return Revision(None, (), refusal)
+        return Decision(None, (), refusal)
     revision = decide(
-        method.refined_by(detector), task, rounds, lambda each: journal.tell(events.Proposed(1, each))
+        method.refined_by(detector),
+        task,
+        rounds,
+        lambda each: journal.tell(events.Proposed(1, each)),
+        recorded(vouch, journal.tell),
     )
     proposal, look = revision.accepted, situation.look
     if proposal is None or proposal.steps:
         return revision
     if not (method.validates or proposal.is_complete):
-        return Revision(
+        return Decision(
             None, revision.rounds, Abstention("the plan is empty, yet the task is not called complete")
         )
     if look and method.validates and (doubts := FrozenGoal(proposal.goal, task.pack, look).doubts(look)):
-        return Revision(None, revision.rounds, Abstention(f"unconfirmed: {doubts[0].message}", tuple(doubts)))
+        return Decision(None, revision.rounds, Abstention(f"unconfirmed: {doubts[0].message}", tuple(doubts)))
     return revision
 
 
@@ -148,7 +178,7 @@ def _record(result: PlanResult, journal: Journal) -> None:
         domain, problem, steps = result.pack.domain, result.problem, result.steps
         cleared = approve(domain, problem, steps) if result.validated else Unchecked(domain, problem, steps)
         assert isinstance(cleared, Approved | Unchecked), "the validator has just passed this plan"
-        journal.tell(events.GoalFrozen(problem.goal, result.goal or ""))
+        journal.tell(events.GoalFrozen(problem.goal, result.goal or "", result.vouched_by))
         journal.tell(events.PlanApproved(1, cleared, is_new=True))
         if journal.folder:
             journal.folder.write("problem.pddl", write_problem(problem))

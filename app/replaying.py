@@ -20,7 +20,15 @@ from planproof.running import run
 from planproof.verifier import InputError
 from planproof.verifier.json_files import read_json_lines
 
-_COMMON = {"domain": str, "scene": str, "state": str, "seed": int, "detector": str, "cell": str}
+_COMMON = {
+    "domain": str,
+    "scene": str,
+    "state": str,
+    "seed": int,
+    "detector": str,
+    "cell": str,
+    "given": list,
+}
 _SETTINGS: dict[str, dict[str, type]] = {
     "run": _COMMON | {"disturb": list, "dry_run": bool, "problem": str, "fail_rate": float},
     "plan": _COMMON | {"image": str, "camera": str, "problem": str, "rounds": int},
@@ -41,7 +49,8 @@ def replay(
     A record never chooses code to run, so a proposer or checker of your own has to be passed again.
     """
     folder = Path(folder)
-    started = read_record(folder).events[0]
+    record = read_record(folder)
+    started = record.events[0]
     recorded = started.get("command", "run")
     if recorded != (command or recorded) or recorded not in ("run", "plan"):
         raise InputError.of(
@@ -90,6 +99,8 @@ def replay(
     if (camera := arguments.get("camera", "sim")) != "sim" and not Path(camera).is_dir():
         raise InputError.of("bad-option", f"the recorded camera {str(camera)!r} is no frame folder", folder)
     arguments |= {"method": method, "out": out, "listeners": listeners}
+    chosen = [event.get("english") for event in record.all("goal-chosen")]
+    arguments["vouch"] = lambda _, goals: next((goal for goal in goals if goal in chosen), None)
     if recorded == "plan":
         return plan(started["instruction"], **arguments)
     limits: dict[str, Any] = {

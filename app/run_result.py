@@ -42,6 +42,8 @@ class RunResult:
     motions: tuple[events.Rehearsed, ...]
     """Of a dry run, by step."""
     report: Path | None
+    vouched_by: str | None = None
+    """Who says that the goal is the one meant: built-in reader, goal critic, user, or problem file."""
     truly_complete: bool | None = None
     """In the symbolic world, whether the goal holds in its true state. Elsewhere None."""
 

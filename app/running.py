@@ -7,6 +7,7 @@ from os import PathLike, fspath
 
 from planproof import events
 from planproof.domains import load_pack
+from planproof.domains.given import GivenFacts, Statements
 from planproof.lab.consent import Confirm, Consent, confirm
 from planproof.lab.devices import SIM, CellSource
 from planproof.llm.model import Model
@@ -23,6 +24,7 @@ from planproof.record.journal import Journal
 from planproof.robot.sim.recording import Recording
 from planproof.run_result import RunResult
 from planproof.verifier import InputError
+from planproof.vouching.user import Vouch, ask_in_terminal
 from planproof.worlds.readings import with_sources
 from planproof.worlds.rig import WorldRig, world_rig
 from planproof.worlds.symbolic import SymbolicWorld
@@ -54,6 +56,8 @@ def run(
     fail_rate: float = 0.0,
     choose: Choose | None = in_terminal,
     device: str | None = None,
+    vouch: Vouch | None = ask_in_terminal,
+    given: Statements = (),
 ) -> RunResult:
     """Carry out an instruction, and say how it ended. Raises `InputError` before any motion on bad input.
 
@@ -62,6 +66,8 @@ def run(
     `robot` is `sim`, `franka` or an address, and `cell` a planproof.toml. A real arm moves only once `ask`
     has returned True for the question that it is given, or with `yes`. A signal raises `Interrupted`.
     `choose` is asked where it is a close call which objects a noun means. The detector runs on the `device`.
+    `vouch` is asked where only you can say that a model's goal is the one meant; `yes` does not answer that.
+    `given` states facts that nothing measures, in PDDL or in files.
 
     With a `problem` there is no arm or camera. The loop acts in your `world`, which is an object, a class or
     `file.py:Class`, or else in a symbolic one, where each step fails at the `fail_rate`.
@@ -75,7 +81,7 @@ def run(
     with Interrupts() as interrupts, ExitStack() as opened:
         rig: rigs.Rig | WorldRig
         if problem is not None:
-            rigs.refuse_devices(robot, camera, cell, finder, sim)
+            rigs.refuse_devices(robot, camera, cell, finder, sim, given)
             pack = with_sources(pack)
             rig = world_rig(pack, problem, world, sim, fail_rate)
         elif world is not None or fail_rate:
@@ -95,12 +101,17 @@ def run(
                 journal.tell(event)
 
         consent = Consent(None if yes or rig.is_harmless or (dry_run and problem) else ask, rig.question)
-        loop = Loop(instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run, choose)
+        stated = GivenFacts(pack, given)
+        loop = Loop(
+            instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run, choose, vouch, stated
+        )
         journal = Journal(method, pack, rig.clock, out, listeners)
         settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
         settings |= (
             vars(limits) | {"rounds": limits.rounds or method.rounds} | ({"dry_run": True} if dry_run else {})
         )
+        if stated.texts:
+            settings["given"] = stated.texts
         try:
             _record(instruction, loop, rig, journal, interrupts, settings)
         except Interrupted as interruption:
@@ -140,6 +151,7 @@ def _result(loop: Loop, rig: rigs.Rig | WorldRig, method: Method, journal: Journ
     return RunResult(
         **vars(loop.finished),
         goal=loop.goal.english if loop.goal else None,
+        vouched_by=loop.vouched_by,
         method=method.label,
         proposer=method.proposer.name,
         critic=method.critic.name if method.critic else None,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from planproof import verifier
-from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file_name
+from planproof.domains.locate import DOMAIN_FILE, built_in_folder, built_in_packs, domain_file_name
 from planproof.verifier import Domain, Fact, InputError, Problem, Step, Verdict
 from planproof.verifier.check import TOLERANCE
 from planproof.verifier.pddl.plan import Plan
@@ -35,42 +35,46 @@ def validate(
     if not isinstance(domain, Domain) and not is_text:
         try:
             domain = domain_file_name(domain)
+            phrases = pack_phrases(domain)
         except InputError as error:
             return Verdict("error", findings=(error.finding,), input="domain")
-        phrases = pack_phrases(domain)
     return verifier.validate(
         domain, problem, plan, strict=strict, tolerance=tolerance, extract=extract, phrases=phrases
     )
 
 
 def pack_phrases(file: str) -> Mapping[str, str] | None:
-    """The English phrases for the actions of this PDDL file, if it is a pack's."""
+    """The English phrases for the actions of this PDDL file, if it is a pack's.
+
+    Raises `InputError` if the pack is broken.
+    """
     folder, name = os.path.split(file)
-    return (
-        _Phrases(file)
-        if name == DOMAIN_FILE and os.path.isfile(os.path.join(folder, "domain.toml"))
-        else None
-    )
+    if name != DOMAIN_FILE or not os.path.isfile(os.path.join(folder, "domain.toml")):
+        return None
+    phrases = _Phrases(file)
+    if folder != built_in_folder(os.path.basename(folder)):
+        phrases.pack  # noqa: B018
+    return phrases
 
 
 class _Phrases(Mapping[str, str]):
-    """Loads the pack when a phrase is first asked for, which for most plans is never."""
+    """Loads the pack when a phrase is first asked for. For most plans, a built-in pack need not be."""
 
     def __init__(self, file: str) -> None:
         self._file = file
 
     @cached_property
-    def _pack(self) -> "Pack":
+    def pack(self) -> "Pack":
         from planproof.domains.loader import load_pack
 
         return load_pack(self._file)
 
     @cached_property
     def _loaded(self) -> dict[str, str]:
-        return {name: action.phrase for name, action in self._pack.actions.items()}
+        return {name: action.phrase for name, action in self.pack.actions.items()}
 
     def say_fact(self, fact: Fact) -> str:
-        return self._pack.say_fact(fact)
+        return self.pack.say_fact(fact)
 
     def __getitem__(self, action: str) -> str:
         return self._loaded[action]

@@ -78,6 +78,7 @@ def episode(seed: int, method: Method, rounds: int, folder: Path) -> dict[str, A
         limits=limits,
         out=record,
         listeners=[heard.append],
+        vouch=None,
     )
     tray, *wanted, other = result.world
     sorted_out = all(is_inside(each, tray) for each in wanted) and not is_inside(other, tray)
@@ -99,6 +100,7 @@ def episode(seed: int, method: Method, rounds: int, folder: Path) -> dict[str, A
                 not validate(record / "domain.pddl", record / each["problem"], record / each["plan"]).valid
                 for each in plans
             ),
+            f"goals vouched for by: {result.vouched_by}": int(result.goal is not None),
             "plans from repair": result.repairs,
             "the model's proposals": len(own),
             "of those, passed": sum(each.passed for each in own),
@@ -112,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--methods", nargs="+", default=["hybrid", "symbolic"])
+    parser.add_argument("--methods", nargs="+", default=["hybrid"])
     parser.add_argument("--episodes", type=int, default=30)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--rounds", type=int, default=3)

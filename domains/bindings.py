@@ -12,4 +12,6 @@ MEASURED_PREDICATES = {
 }  # fmt: skip
 """Each with the number of its arguments."""
 MEASURED_FUNCTIONS = {"room": 1}
+BY_MODEL = "model"
+"""The measure of a predicate that the model is asked about on each fresh picture."""
 BUILT_IN_SKILLS = ("pick", "place-in", "place-on", "place-on-table", "push", "push-aside")

@@ -1,9 +1,11 @@
 """Hold a state to its pack's invariants."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Problem
-from planproof.verifier.pddl.conditions import Binding, fluents_in, free_variables, leaves, substitute
+from planproof.verifier.pddl.conditions import Binding, Forall, fluents_in, free_variables, leaves, substitute
+from planproof.verifier.semantics.matching import Facts, Pattern
 from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import Task
 
@@ -12,12 +14,49 @@ from .pack import Invariant, Pack
 
 Instance = tuple[Invariant, Binding, list[Condition]]
 """An invariant for one binding of its `for_each`, with its ground options."""
+_OPTIONS_SHOWN = 12
 
 
 def broken_invariants(pack: Pack, problem: Problem) -> tuple[Finding, ...]:
     """Only what is known can break one: an unknown fact may be whichever way the invariant needs."""
     state = State(Task(pack.domain, problem))
-    return tuple(breach(each, state) for each in instances(pack, state) if is_broken(each, state))
+    return tuple(breach(each, state) for each in broken_instances(pack, state))
+
+
+def broken_instances(pack: Pack, state: State) -> Iterator[Instance]:
+    """It takes time in proportion to the facts, and not to the facts that there could be."""
+    for invariant in pack.invariants:
+        variables = (*invariant.for_each, *invariant.over)
+        if invariant.rule == "always" and all(
+            state.truth(Forall(variables, option), {}) != FALSE for option in invariant.options
+        ):
+            continue
+        for instance in instances_among(invariant, state, state.facts | state.unknown):
+            if is_broken(instance, state):
+                yield _instance(invariant, instance[1], state)
+
+
+def instances_among(invariant: Invariant, state: State, facts: Iterable[Fact]) -> Iterator[Instance]:
+    """The invariant's instances, without the options that count facts other than these."""
+    indexed = Facts(facts)
+    matched: dict[Condition, tuple[list[str], dict[Fact, list[Condition]]]] = {}
+    for option in invariant.options if invariant.rule != "always" else ():
+        if isinstance(option, Atom) and option.predicate not in state.task.domain.derived:
+            variables = [each for each in (*invariant.for_each, *invariant.over) if each.name in option.args]
+            outer = [each.name for each in invariant.for_each if each.name in option.args]
+            found: dict[Fact, list[Condition]] = defaultdict(list)
+            for match in Pattern(state.task, variables, [option], ()).matches(indexed, lambda *_: True):
+                found[tuple(match[name] for name in outer)].append(substitute(option, match))
+            matched[option] = outer, found
+    for binding in state.bindings(invariant.for_each, {}):
+        options: list[Condition] = []
+        for option in invariant.options:
+            if option in matched:
+                outer, found = matched[option]
+                options += found.get(tuple(binding[name] for name in outer), ())
+            else:
+                options += _ground(invariant, option, binding, state)
+        yield invariant, binding, list(dict.fromkeys(options))
 
 
 def is_broken(instance: Instance, state: State) -> bool:
@@ -33,7 +72,9 @@ def breach(instance: Instance, state: State) -> Finding:
     truths = {option: state.truth(option, {}) for option in options}
     true = [str(option) for option, truth in truths.items() if truth == TRUE]
     false = [option for option, truth in truths.items() if truth == FALSE]
-    others = ", ".join(map(str, false))
+    others = ", ".join(map(str, false[:_OPTIONS_SHOWN]))
+    if len(false) > _OPTIONS_SHOWN:
+        others += f", and {len(false) - _OPTIONS_SHOWN} more"
     if invariant.rule == "always":
         reason, fix = f"{false[0]} is false{_numbers(state, false[0])}", _mending(state, false[0])
     elif true:
@@ -86,12 +127,15 @@ def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...
 
 def instances(pack: Pack, state: State) -> Iterator[Instance]:
     for invariant in pack.invariants:
-        ranges = [
-            (option, [variable for variable in invariant.over if variable.name in free_variables(option)])
-            for option in invariant.options
-        ]
         for binding in state.bindings(invariant.for_each, {}):
-            options = (
-                substitute(option, b) for option, over in ranges for b in state.bindings(over, binding)
-            )
-            yield invariant, binding, list(dict.fromkeys(options))
+            yield _instance(invariant, binding, state)
+
+
+def _instance(invariant: Invariant, binding: Binding, state: State) -> Instance:
+    options = (each for option in invariant.options for each in _ground(invariant, option, binding, state))
+    return invariant, binding, list(dict.fromkeys(options))
+
+
+def _ground(invariant: Invariant, option: Condition, binding: Binding, state: State) -> list[Condition]:
+    over = [variable for variable in invariant.over if variable.name in free_variables(option)]
+    return [substitute(option, each) for each in state.bindings(over, binding)]

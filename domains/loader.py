@@ -130,7 +130,7 @@ def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) ->
 
 
 def _fact(entry: Table, signature: Signature, domain: Domain) -> FactSpec:
-    entry.allow(("phrase", "measure", "source", "visible"))
+    entry.allow(("phrase", "measure", "source", "visible", "meaning"))
     measure, is_derived = entry.get("measure", str), signature.name in domain.derived
     declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
     if is_derived and measure:
@@ -141,16 +141,24 @@ def _fact(entry: Table, signature: Signature, domain: Domain) -> FactSpec:
         raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
     phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, entry.path[0] == "functions"))
     source = cast(Source, implied or declared or "tracked")
-    return FactSpec(phrase, measure, source, entry.get("visible", bool) is not False)
+    visible, folder = entry.get("visible", bool) is not False, entry.source().file.parent.absolute()
+    return FactSpec(phrase, measure, source, visible, entry.get("meaning", str), folder)
 
 
 def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
     table = table.folded().allow(domain.all_actions, "domain's actions", "unknown-action")
 
     def spec(name: str) -> ActionSpec:
-        entry, parameters = table.table(name).allow(("phrase", "skill")), domain.all_actions[name].parameters
+        entry = table.table(name).allow(("phrase", "skill", "proves"))
+        parameters = domain.all_actions[name].parameters
         phrase = _phrase(entry, parameters, " ".join([name, *_placeholders(parameters)]))
-        return ActionSpec(phrase, entry.get("skill", str), entry.source().file.parent.absolute())
+        proves = tuple(each.lower() for each in entry.texts("proves"))
+        declared = [*domain.predicates, *domain.functions]
+        for each in proves:
+            if each not in declared:
+                fix = did_you_mean(each, declared, "predicates")
+                raise entry.error("proves", f"'{each}' is not declared", fix, "unknown-predicate")
+        return ActionSpec(phrase, entry.get("skill", str), entry.source().file.parent.absolute(), proves)
 
     return table.each(domain.all_actions, spec)
 

@@ -1,7 +1,7 @@
 """A domain pack: a PDDL domain, and what binds it to English, to measurements and to skills."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +36,10 @@ class FactSpec:
     source: Source
     visible: bool = True
     """Whether a picture shows it. A model is told the others where they are known, and not asked."""
+    meaning: str | None = None
+    """For a model that reads it from a picture: what the phrase leaves unsaid."""
+    folder: Path = field(default=Path(), compare=False)
+    """Of the domain.toml that names the measure."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class ActionSpec:
     skill: str | None
     folder: Path = Path()
     """Of the domain.toml that names the skill. A skill's file is found from there."""
+    proves: tuple[str, ...] = ()
+    """The unmeasured predicates and functions whose change the action's success is proof of."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A domain, a state and findings as the lines that prompts show."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -15,12 +16,15 @@ if TYPE_CHECKING:
 _MOST_FINDINGS = 25
 
 
-def predicate_lines(pack: Pack, signatures: Iterable[Signature]) -> list[str]:
-    """`(in ?item - item ?container - container): ?item is in ?container`"""
+def predicate_lines(pack: Pack, signatures: Iterable[Signature], in_full: bool = False) -> list[str]:
+    """`(in ?item - item ?container - container): ?item is in ?container`, and `in_full` its meaning."""
     lines = []
     for signature in signatures:
         meaning = pack.say_fact((signature.name, *(parameter.name for parameter in signature.parameters)))
         is_function = signature.name in pack.domain.functions
+        spec = pack.functions[signature.name] if is_function else pack.predicates[signature.name]
+        if in_full and spec.meaning:
+            meaning += f" ({spec.meaning})"
         lines.append(f"{form('=', signature, 'NUMBER') if is_function else signature}: {meaning}")
     return lines
 
@@ -76,6 +80,21 @@ def images(task: Task) -> "tuple[Image, ...]":
     return (task.picture.image,) if task.picture else ()
 
 
+def side_lines(task: Task) -> list[str]:
+    """A camera may face the robot, or be turned on its wrist, so the picture's left need not be meant."""
+    if task.picture is None:
+        return []
+    if task.scene is None:
+        return [
+            "Left and right are the robot's. If the picture does not show where it stands, take the camera's."
+        ]
+    standing = sorted(task.scene.objects, key=lambda thing: -thing.position[1])
+    if not re.search("left|right|middle", task.instruction, re.IGNORECASE) or not standing:
+        return ["Left and right are the robot's, not the picture's."]
+    order = ", ".join(thing.name for thing in standing)
+    return [f"Left and right are the robot's, not the picture's. From its left to its right: {order}."]
+
+
 def state_values(task: Task, problem: Problem) -> dict[str, Any]:
     """What the prompts `actions` and `state` show."""
     return {
@@ -85,6 +104,7 @@ def state_values(task: Task, problem: Problem) -> dict[str, Any]:
         "facts": fact_lines(problem),
         "constraints": constraint_lines(task.pack, problem),
         "instruction": wish(task),
+        "sides": side_lines(task),
     }
 
 

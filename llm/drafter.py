@@ -160,12 +160,19 @@ def _cases(block: str, faults: list[Finding]) -> Iterator[str]:
 def _overreach(toml: str) -> Finding | None:
     try:
         root = tomllib.loads(toml)
-        actions = root.get("actions")
-        entries = actions.values() if isinstance(actions, dict) else ()
-        found = "extends" in root or any(isinstance(entry, dict) and "skill" in entry for entry in entries)
+        sections = [section for section in root.values() if isinstance(section, dict)]
+        entries = [entry for section in sections for entry in section.values()]
+        found = "extends" in root or any(isinstance(entry, dict) and _names_code(entry) for entry in entries)
     except (ValueError, RecursionError):
-        found = bool(re.search(r"\b(extends|skill)\b", toml))
-    message = "a draft's domain.toml may name no skill and extend no pack, so this one was left out"
+        found = bool(re.search(r"\b(extends|skill|measure)\b", toml))
+    message = "a draft's domain.toml may name no skill or code and extend no pack, so this one was left out"
     return (
-        Finding("bad-value", message, fix="write it again without `skill` and `extends`") if found else None
+        Finding("bad-value", message, fix="write it again without `skill`, `measure` and `extends`")
+        if found
+        else None
     )
+
+
+def _names_code(entry: dict[str, object]) -> bool:
+    measure = str(entry.get("measure", ""))
+    return "skill" in entry or ":" in measure or measure.endswith(".py")

@@ -1,7 +1,8 @@
 """A model as its users see it: prompts in, checked answers out, and every exchange counted and announced."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
@@ -23,6 +24,9 @@ __all__ = [
     "replay_model",
 ]
 
+SIDE_BY_SIDE = 8
+WORDING = 2
+"""It goes up when the built-in prompts or schemas change, so that a replay can allow for that."""
 _DEFAULTS = Settings()
 _ADDRESS = re.compile(
     r"[a-z][a-z0-9+.-]*://|(localhost|[\w.@:-]+:\d+|\[[0-9a-f:]+\](:\d+)?)(/|$)", re.IGNORECASE
@@ -84,7 +88,13 @@ class Model:
     def describe(self) -> dict[str, Any]:
         """What to store with a run. With the recorded exchanges it is all that `replay_described` needs."""
         settings, prompts = self.settings.to_json(), dict(self._templates.own)
-        return {"spec": self.spec, "name": self.name, "settings": settings, "prompts": prompts}
+        return {
+            "spec": self.spec,
+            "name": self.name,
+            "settings": settings,
+            "prompts": prompts,
+            "wording": WORDING,
+        }
 
     def prompt(self, template_name: str, /, **values: Any) -> str:
         return self._templates.render(template_name, values)
@@ -95,9 +105,22 @@ class Model:
         The reply is checked against `shape`, if given, in place of the request's schema. A looser one lets
         through what a later check can explain better.
         """
-        messages = tuple(replace(message, text=well_formed(message.text)) for message in request.messages)
-        request = replace(request, messages=messages)
-        reply = self.backend.complete(request)
+        return self.ask_each([request], shape)[0]
+
+    def ask_each(self, requests: Sequence[Request], shape: Schema | None = None) -> list[Answer]:
+        """A server is asked side by side. The exchanges are counted and announced in the requests' order."""
+        requests = [_well_formed(request) for request in requests]
+        is_served = self.spec is not None and is_address(self.spec) and not isinstance(self.backend, Replay)
+        if len(requests) < 2 or not is_served:
+            return [self._answer(request, self.backend.complete(request), shape) for request in requests]
+        pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+        try:
+            replies = pool.map(self.backend.complete, requests)
+            return [self._answer(each, reply, shape) for each, reply in zip(requests, replies, strict=True)]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _answer(self, request: Request, reply: Reply, shape: Schema | None) -> Answer:
         reply = replace(reply, text=well_formed(reply.text))
         self.usage.count(reply)
         if self.listeners:
@@ -105,6 +128,11 @@ class Model:
             for listener in self.listeners:
                 listener(exchange)
         return read_reply(reply, request.schema if shape is None else shape)
+
+
+def _well_formed(request: Request) -> Request:
+    messages = tuple(replace(message, text=well_formed(message.text)) for message in request.messages)
+    return replace(request, messages=messages)
 
 
 def _templates(settings: Settings, own: Mapping[str, str] | None) -> Templates:
@@ -134,6 +162,32 @@ def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
     return Model(open_local(spec, settings), settings, spec=spec, own_prompts=own)
 
 
+def origin_of(spec: str | None) -> str | None:
+    """The scheme, host and port of a server. None for a model in this process."""
+    if spec is None or not is_address(spec):
+        return None
+    from .backends.address import Address
+
+    return Address.of(spec).origin
+
+
+def with_key_for(spec: str, together: Iterable["Model | str | None"], settings: Settings) -> Settings:
+    """Of models that are used together, the first server gets the key, and no other is shown it."""
+    origins = (origin_of(each.spec if isinstance(each, Model) else each) for each in together)
+    first = next(filter(None, origins), None)
+    return settings if origin_of(spec) in (None, first) else replace(settings, api_key_env=None)
+
+
+def open_together(models: Sequence["Model | str | None"]) -> list[Model | None]:
+    opened: list[Model | None] = []
+    for each in models:
+        if isinstance(each, str):
+            opened.append(open_model(each, with_key_for(each, models, _DEFAULTS)))
+        else:
+            opened.append(each)
+    return opened
+
+
 @cache
 def _reopened(spec: str, settings: Settings, prompts: tuple[tuple[str, str], ...]) -> Model:
     backend = open_model(spec, replace(settings, prompts=None)).backend
@@ -159,5 +213,7 @@ def replay_described(description: Mapping[str, Any], records: Iterable[Mapping[s
             own = {str(file): str(text) for file, text in prompts.items()}
             model = replay_model(records, name, Settings.from_json(settings), own)
             model.spec = description.get("spec")
+            if isinstance(model.backend, Replay):
+                model.backend.is_reworded = description.get("wording") != WORDING
             return model
     raise ModelError.of("bad-record", "the stored model needs a name, settings and the texts of its prompts")

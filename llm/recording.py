@@ -90,12 +90,14 @@ class Replay:
         # A planner and a critic may share one file.
         self._left = deque([each for each in exchanges if each.model == name] or exchanges)
         self._given: list[str] = []
+        self.is_reworded = False
+        """Whether the prompts have changed since the recording."""
 
     def complete(self, request: Request) -> Reply:
         messages = _messages(request)
         digest = _digest(messages, request)
         for each in self._left:
-            if each.digest == digest:
+            if each.digest == digest or (self.is_reworded and _asks_the_same(each, request, messages)):
                 self._left.remove(each)
                 self._given.append(digest)
                 return Reply(
@@ -113,6 +115,17 @@ class Replay:
             f"the recording has no reply to this request of the {request.purpose}: {why}",
             fix="replay with the same inputs and the same version of planproof, or ask the model again",
         )
+
+
+def _asks_the_same(recorded: Exchange, request: Request, messages: tuple[Mapping[str, Any], ...]) -> bool:
+    """The planner's answers stand in their order. Another stands if its question has only gained lines."""
+    pictures = [[message.get("images") for message in each] for each in (recorded.messages, messages)]
+    if recorded.purpose != request.purpose or pictures[0] != pictures[1]:
+        return False
+    then, now = (
+        {line for m in each for line in m["text"].split("\n")} for each in (recorded.messages, messages)
+    )
+    return request.purpose == "planner" or then <= now
 
 
 def _difference(recorded: tuple[Mapping[str, Any], ...], asked: tuple[Mapping[str, Any], ...]) -> str:

@@ -18,8 +18,9 @@ KEY_VARIABLE = "PLANPROOF_API_KEY"
 class Settings:
     name: str | None = None
     """The model's name at a server. By default the only one that it lists, or else `DEFAULT_MODEL`."""
-    temperature: float = 0.0
-    top_p: float = 1.0
+    temperature: float | None = None
+    """By default 0, where the back end is known to take that. Several hosted models refuse any."""
+    top_p: float | None = None
     seed: int | None = None
     max_tokens: int = 4096
     timeout: float = 300.0
@@ -34,9 +35,9 @@ class Settings:
     """The name of the environment variable that holds the server's key. None sends no key."""
 
     def __post_init__(self) -> None:
-        if not _between(self.temperature, 0, 2):
+        if self.temperature is not None and not _between(self.temperature, 0, 2):
             self._refuse("temperature", "a number from 0 to 2")
-        if not _between(self.top_p, 0, 1) or self.top_p == 0:
+        if self.top_p is not None and (not _between(self.top_p, 0, 1) or self.top_p == 0):
             self._refuse("top_p", "a number above 0 and at most 1")
         # llama.cpp keeps 32 bits of a seed, and takes the largest value to mean "any".
         if self.seed is not None and not _whole(self.seed, 0, 2**32 - 2):

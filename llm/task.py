@@ -49,6 +49,10 @@ class Task:
     """How many plans the run has asked for, counting this one."""
     memory: dict[str, Any] = field(default_factory=dict, compare=False)
     """One dict for a whole run, where a proposer keeps, under its own key, what must outlast a look."""
+    last_failure: str | None = None
+    """Why the plan before this one was given up."""
+    with_given: Callable[[Problem], Problem] | None = None
+    """Adds what the user has stated to a proposer's own facts."""
 
     def problem_for(self, goal: Condition) -> Problem:
         return self.measure(goal) if self.measure else replace(self.problem, goal=goal)
@@ -57,7 +61,8 @@ class Task:
         """What a proposal is judged on. Its own facts count only where there are no others."""
         goal = proposal.goal if self.goal is None else self.goal
         if self.facts == "unmeasured" and proposal.stated is not None:
-            return replace(proposal.stated, goal=goal)
+            stated = replace(proposal.stated, goal=goal)
+            return self.with_given(stated) if self.with_given else stated
         return with_literals(self.pack, self.problem_for(goal), (goal, *proposal.steps))
 
     def has(self, need: Need) -> bool:
@@ -114,7 +119,7 @@ class TaskChecker(Protocol):
 
     @property
     def needs(self) -> Collection[Need]:
-        """On a task that lacks one of these it is not called, and its answer is cannot-judge."""
+        """A task that lacks one of these is refused."""
 
     def check(self, task: Task, proposal: Proposal) -> Review: ...
 

@@ -1,11 +1,16 @@
 """Turn a scene into a PDDL problem, through the measurements that a pack names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from planproof.domains import Pack
+from planproof.domains import FactSpec, Pack
+from planproof.domains.bindings import BY_MODEL
+from planproof.domains.given import groundings
+from planproof.domains.user_code import Unusable
+from planproof.perception.frame import Frame
 from planproof.perception.measurements import FUNCTIONS, PREDICATES, Subject
+from planproof.perception.own_measures import Observation, is_own, own_measure, reading
 from planproof.perception.scene import Scene
 from planproof.perception.workspace import Workspace
 from planproof.verifier import And, Condition, Fact, InputError, Problem, Signature
@@ -25,11 +30,23 @@ def check_measurable(pack: Pack) -> None:
         (pack.functions, pack.domain.functions, FUNCTIONS),
     ):
         for name, spec in specs.items():
-            if spec.measure:
+            if spec.measure and is_own(spec.measure):
+                _own_measure(pack, signatures[name], spec)
+            elif spec.measure == BY_MODEL and name in pack.predicates:
+                continue
+            elif spec.measure:
                 _check_binding(pack, signatures[name], spec.measure, known)
             elif spec.source == "measured":
                 message = f"the pack {pack.name!r} calls {name!r} measured, but names no measurement for it"
                 raise InputError.of("bad-pack", message, fix="give it a `measure`, or run it with --problem")
+
+
+def _own_measure(pack: Pack, signature: Signature, spec: FactSpec) -> Callable[..., Any]:
+    try:
+        return own_measure(spec, len(signature.parameters))
+    except Unusable as fault:
+        bound = f"the pack {pack.name!r} measures {signature.name!r} by {spec.measure!r}"
+        raise InputError.of("bad-pack", f"{bound}, which cannot be used: {fault}", fix=fault.fix) from fault
 
 
 def _check_binding(
@@ -44,7 +61,7 @@ def _check_binding(
         raise InputError.of("bad-pack", f"{bound}, which takes {known[measure][0]} arguments")
 
 
-def measure(scene: Scene, pack: Pack, workspace: Workspace) -> Problem:
+def measure(scene: Scene, pack: Pack, workspace: Workspace, frames: Sequence[Frame] = ()) -> Problem:
     """The scene's objects and measured facts, with an empty goal."""
     domain = pack.domain
     objects = {
@@ -54,7 +71,9 @@ def measure(scene: Scene, pack: Pack, workspace: Workspace) -> Problem:
     true: set[Fact] = set()
     unknown: set[Fact] = set()
     for name, spec in pack.predicates.items():
-        for arguments, truth in PREDICATES[spec.measure][1](subject) if spec.measure else ():
+        if spec.measure not in PREDICATES:
+            continue
+        for arguments, truth in PREDICATES[spec.measure][1](subject):
             pairs = list(zip(arguments, domain.predicates[name].parameters, strict=True))
             # A colour or category that the domain has no constant for becomes an object.
             objects |= {
@@ -66,7 +85,28 @@ def measure(scene: Scene, pack: Pack, workspace: Workspace) -> Problem:
             if truth is not False and all(domain.fits(types[word], slot) for word, slot in pairs):
                 (true if truth else unknown).add((name, *arguments))
     values = dict(_values(subject, pack))
-    return Problem("scene", domain.name, objects, frozenset(true), values, And(()), frozenset(unknown))
+    problem = Problem("scene", domain.name, objects, frozenset(true), values, And(()), frozenset(unknown))
+    return _with_own_measures(problem, pack, Observation(scene, tuple(frames)))
+
+
+def _with_own_measures(problem: Problem, pack: Pack, observation: Observation) -> Problem:
+    """What is left to the model is unknown until it has been asked."""
+    true, values, unknown = set(problem.init), dict(problem.values), set(problem.unknown)
+    signatures = {**pack.domain.predicates, **pack.domain.functions}
+    for name, spec in {**pack.predicates, **pack.functions}.items():
+        if spec.measure == BY_MODEL:
+            unknown.update(groundings(pack, problem, [name]))
+        elif spec.measure and is_own(spec.measure):
+            function, is_number = _own_measure(pack, signatures[name], spec), name in pack.functions
+            for fact in groundings(pack, problem, [name]):
+                value = reading(function, fact, observation, is_number)
+                if value is None:
+                    unknown.add(fact)
+                elif is_number:
+                    values[fact] = value
+                elif value:
+                    true.add(fact)
+    return replace(problem, init=frozenset(true), values=values, unknown=frozenset(unknown))
 
 
 def with_goal(problem: Problem, goal: Condition, scene: Scene, pack: Pack, workspace: Workspace) -> Problem:
@@ -78,5 +118,6 @@ def with_goal(problem: Problem, goal: Condition, scene: Scene, pack: Pack, works
 
 def _values(subject: Subject, pack: Pack) -> Iterator[tuple[Fact, float]]:
     for name, spec in pack.functions.items():
-        for arguments, value in FUNCTIONS[spec.measure][1](subject) if spec.measure else ():
-            yield (name, *arguments), value
+        if spec.measure in FUNCTIONS:
+            for arguments, value in FUNCTIONS[spec.measure][1](subject):
+                yield (name, *arguments), value

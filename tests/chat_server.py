@@ -10,7 +10,7 @@ class ChatServer(ThreadingHTTPServer):
     """`reply(body)` scripts each chat completion. It returns one of:
 
     - a string: the reply's text;
-    - a dict: the message's fields (`content`, `refusal`, `reasoning`), and perhaps `finish_reason`;
+    - a dict: the message's fields (`content`, `refusal`, `reasoning`), perhaps `finish_reason`, `usage`;
     - `(status, body)` or `(status, body, headers)`: the HTTP response, as JSON unless `body` is a string;
     - None: the connection is dropped.
 
@@ -18,9 +18,9 @@ class ChatServer(ThreadingHTTPServer):
     the path and headers of every request.
     """
 
-    def __init__(self, reply, models=("scripted",)):
+    def __init__(self, reply, models=("scripted",), owner="someone"):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.reply, self.models = reply, models
+        self.reply, self.models, self.owner = reply, models, owner
         self.requests, self.seen, self.errors = [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.stopped = threading.Event()
@@ -39,7 +39,13 @@ class Handler(BaseHTTPRequestHandler):
             if models and isinstance(models[0], int):
                 self.respond(*models)
             else:
-                self.respond(200, {"object": "list", "data": [{"id": name} for name in models]})
+                self.respond(
+                    200,
+                    {
+                        "object": "list",
+                        "data": [{"id": name, "owned_by": self.server.owner} for name in models],
+                    },
+                )
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -56,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
         elif reply is not None:
             message = {"role": "assistant"} | ({"content": reply} if isinstance(reply, str) else reply)
             choice = {"index": 0, "finish_reason": message.pop("finish_reason", "stop"), "message": message}
-            usage = {"prompt_tokens": 100, "completion_tokens": 10}
+            usage = message.pop("usage", {"prompt_tokens": 100, "completion_tokens": 10})
             self.respond(200, {"model": body["model"], "choices": [choice], "usage": usage})
 
     def is_for(self, route):

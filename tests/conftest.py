@@ -145,15 +145,16 @@ def in_browser(tmp_path):
     if browser is None:
         pytest.skip("Chromium is not installed")
 
-    def look(page, script):
-        script += "document.body.dataset.seen = JSON.stringify(seen);"
+    def look(page, script, address=""):
+        script = f"(async () => {{ {script} document.body.dataset.seen = JSON.stringify(seen); }})();"
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         text = page.read_text(encoding="utf-8").replace("'sha256-", f"'sha256-{digest}' 'sha256-", 1)
         copy = tmp_path / "driven.html"
         copy.write_text(text.replace("</body>", f"<script>{script}</script></body>"), encoding="utf-8")
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
         options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={tmp_path / 'profile'}"]
-        command = [browser, *options, *offline, "--dump-dom", copy.as_uri()]
+        options += ["--window-size=1280,800", "--virtual-time-budget=500"]
+        command = [browser, *options, *offline, "--dump-dom", copy.as_uri() + address]
         shown = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
         return json.loads(html.unescape(re.search('data-seen="(.*?)"', shown)[1]))
 

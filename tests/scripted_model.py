@@ -17,6 +17,17 @@ def role_of(body):
     return next(role for key, role in roles.items() if key in keys)
 
 
+def approving_one_goal():
+    """A goal critic for which the first goal that it is shown is the right one."""
+    shown = []
+
+    def answer(prompt):
+        shown.append(re.search("^Goal: .*", prompt, re.M)[0])
+        return {"difference": "", "same": shown[-1] == shown[0]}
+
+    return answer
+
+
 class ScriptedModel:
     """Sorts by `rules`: (colour or None, category, a word of the container's name or its side).
 

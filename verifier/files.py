@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,21 @@ def check_new(path: File) -> None:
         raise InputError.of(
             "exists", "this exists already", path, fix="name a new file; nothing is overwritten"
         )
+    check_writable(path)
+
+
+def check_writable(path: File) -> None:
+    """Raises `InputError` now, and not after the work whose result would go there."""
+    folder = Path(os.path.realpath(path))
+    try:
+        with suppress(FileNotFoundError):
+            folder.stat()
+        while not folder.is_dir():
+            folder = folder.parent
+        with tempfile.NamedTemporaryFile(dir=folder, prefix=".", suffix=PARTIAL, buffering=0) as trial:
+            trial.write(b"\n")
+    except OSError as error:
+        raise InputError.of("system", f"this cannot be written: {error.strerror}", path) from None
 
 
 def check_ours(path: File, mark: str) -> None:

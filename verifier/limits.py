@@ -15,3 +15,5 @@ CONSTRAINTS = 500_000
 CACHED_STEPS = 200_000
 OPERATORS = 100_000
 """Ground steps, and STRIPS operators, in a task handed to the planner."""
+STATES = 500_000
+"""That the exhaustive search keeps."""

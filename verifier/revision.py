@@ -69,22 +69,36 @@ class Checker(Protocol[Checked]):
         """None where the check does not apply."""
 
 
+def reviews_of(
+    proposal: Proposal, checkers: Sequence[Checker[Proposal]], last: Sequence[Checker[Proposal]] = ()
+) -> tuple[Review, ...]:
+    reviews = [review for checker in checkers if (review := checker.check(proposal))]
+    for checker in last:
+        if any(review.blocks for review in reviews):
+            break
+        if review := checker.check(proposal):
+            reviews.append(review)
+    return tuple(reviews)
+
+
 def revise(
     propose: Callable[[Sequence[Round[Proposal]]], Proposal | Abstention],
     checkers: Sequence[Checker[Proposal]],
     rounds: int,
     on_round: Callable[[Round[Proposal]], object] | None = None,
+    last: Sequence[Checker[Proposal]] = (),
 ) -> Revision[Proposal]:
     """Ask for at most `rounds` proposals, each made in view of the earlier rounds, until one passes.
 
-    Every checker sees every proposal, so that the proposer hears of all its faults at once.
+    Every checker sees every proposal, so that the proposer hears of all its faults at once. The `last`
+    ones are dear, and each is asked only while nothing speaks against the proposal.
     """
     history: tuple[Round[Proposal], ...] = ()
     for number in range(1, rounds + 1):
         proposal = propose(history)
         if isinstance(proposal, Abstention):
             return Revision(None, history, proposal)
-        latest = Round(number, proposal, tuple(filter(None, (each.check(proposal) for each in checkers))))
+        latest = Round(number, proposal, reviews_of(proposal, checkers, last))
         history += (latest,)
         if on_round:
             on_round(latest)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .cases import Case
-from .verdict import Verdict
+from .finding import counted
+from .verdict import UNANSWERED, Verdict
 
 _Z = 1.959963984540054
 """Of the normal distribution, for 95%."""
@@ -38,10 +39,13 @@ class Tally:
         self.errors: Counter[str] = Counter()
         self._samples: Counter[int] = Counter()
         self._valid: Counter[int] = Counter()
+        self._answered: set[int] = set()
 
     def add(self, problem: int, verdict: Verdict) -> None:
         self.verdicts[verdict.verdict] += 1
         self._samples[problem] += 1
+        if verdict.code != UNANSWERED:
+            self._answered.add(problem)
         if verdict.valid:
             self._valid[problem] += 1
         elif verdict.failure:
@@ -52,20 +56,26 @@ class Tally:
     def to_json(self, ks: Sequence[int] = ()) -> dict[str, Any]:
         """Without `ks`, pass@k is given for the usual k that every problem has enough samples for."""
         cases, valid = self.verdicts.total(), self.verdicts["valid"]
-        fewest = min(self._samples.values(), default=0)
+        fewest = min((self._samples[problem] for problem in self._answered), default=1)
         return {
             "cases": cases,
             **{name: self.verdicts[name] for name in ("valid", "invalid", "error")},
             "validity": valid / cases if cases else None,
             "interval": list(wilson(valid, cases)),
             "problems": len(self._samples),
+            "unanswered": self.errors[UNANSWERED],
             "pass_at_k": {str(k): self._pass_at(k) for k in ks or (k for k in _USUAL_K if k <= fewest)},
             "failures": dict(self.failures.most_common()),
             "errors": dict(self.errors.most_common()),
         }
 
     def _pass_at(self, k: int) -> dict[str, Any]:
-        chances = [pass_at(k, n, self._valid[problem]) for problem, n in self._samples.items() if n >= k]
+        chances = []
+        for problem, samples in self._samples.items():
+            if problem not in self._answered:
+                chances.append(0.0)
+            elif samples >= k:
+                chances.append(pass_at(k, samples, self._valid[problem]))
         return {"estimate": math.fsum(chances) / len(chances) if chances else None, "problems": len(chances)}
 
 
@@ -81,7 +91,10 @@ class Summary:
     def add(self, case: Case, verdict: Verdict) -> None:
         # Samples of one problem share its inputs. Only a hash is kept, since these may be whole texts.
         given = [case.fields.get(key) for key in ("domain", "domain_text", "problem", "problem_text")]
-        given += [] if any(given) or isinstance(case.inputs, Verdict) else [case.inputs[1].name]
+        if verdict.code == UNANSWERED:
+            given.append(case.id)
+        elif not any(given) and not isinstance(case.inputs, Verdict):
+            given.append(case.inputs[1].name)
         problem = hash(tuple(str(value or "") for value in given))
         self.total.add(problem, verdict)
         if self._by:
@@ -121,6 +134,10 @@ class Summary:
         lines = ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
         if any(figure["problems"] < row["problems"] for row in rows for figure in row["pass_at_k"].values()):
             lines.append("pass@k leaves out the problems that have fewer than k samples")
+        if total["unanswered"]:
+            lines.append(
+                f"unanswered: {counted(total['unanswered'], 'problem')} with no plan, counted as unsolved"
+            )
         return lines
 
 

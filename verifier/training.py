@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
+from .chat_messages import reply_text
 from .check import TOLERANCE, judge
 from .finding import Finding, InputError
 from .pddl.conditions import Binding, Condition, Forall, Imply, Or, children, conjuncts
@@ -57,17 +58,19 @@ def reward(
     tolerance: float = TOLERANCE,
     explain: bool = False,
 ) -> Score:
-    """All three are texts, never paths. No reply makes this raise; a broken domain or problem does.
+    """All three are texts, never paths. The reply may also be a chat message, or a list of them.
 
-    A broken task would otherwise score every reply 0, and spoil a training run in silence.
+    No reply makes this raise. A broken task does, and so does what is no reply: either would otherwise
+    score 0 every time, and spoil a training run in silence.
     """
     task, goals = _task(domain, problem)
     # A mistyped `extract` is the caller's fault, and must not count against the reply.
     extracted_tag(extract)
-    if not isinstance(reply, str):
-        return _unread(Finding("no-plan", f"the reply is {type(reply).__name__}, not text"), goals)
+    text = reply_text(reply)
+    if text is None:
+        return _unread(Finding("no-plan", "the reply has no text"), goals)
     try:
-        plan = read_plan(reply, task.domain, task.objects, "<reply>", extract=extract)
+        plan = read_plan(text, task.domain, task.objects, "<reply>", extract=extract)
         verdict = judge(task, plan, tolerance, explain)
         if verdict.valid:
             return Score(verdict, len(plan.steps), len(plan.steps), len(goals), len(goals))

@@ -78,7 +78,13 @@ class Validator:
         return verdict
 
     def _read_domain(self, document: Document) -> Domain | Verdict:
-        return _load_domain(document, self._strict)
+        domain = _load_domain(document, self._strict)
+        if isinstance(domain, Domain) and document.text is None:
+            try:
+                self._phrases(document.name)
+            except InputError as error:
+                return _error("domain", [error.finding])
+        return domain
 
     def _read_task(self, domain: Document, problem: Document) -> Task | Verdict:
         return _load_task(self._domain(domain), problem, self._strict)
@@ -162,10 +168,7 @@ def _check(
             )
         )
     except InputError as error:
-        # A pack's phrases are loaded only once a plan needs them, so its faults show here.
-        where = error.finding.position
-        elsewhere = where is not None and isinstance(given, Document) and where.file != given.name
-        return _error("domain" if elsewhere else "plan", [error.finding])
+        return _error("plan", [error.finding])
     try:
         verdict = judge(task, plan, tolerance, explain)
     except InputError as error:

@@ -11,6 +11,8 @@ from .record import Record, replace
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
 BAD_REPLY = ("no-plan", "cut-off", "ambiguous")
 """The errors that are a model's result, and no fault of the user's input."""
+UNANSWERED = "unanswered"
+"""The code of a case that stands for a problem without a plan."""
 
 
 class Verdict(Record, uncompared=("plan",)):

@@ -57,6 +57,9 @@ class Consistency:
             for fact in dict.fromkeys(fact for option in options for fact in variables_of(option)):
                 self._watchers[fact].append(count)
 
+    def renew_budget(self) -> None:
+        self._work = _WORK
+
     def clash(self, parts: Sequence[Formula]) -> Clash | None:
         """None if they can all hold, or if that is too hard to decide."""
         rules: dict[str, None] = {}

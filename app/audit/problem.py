@@ -10,6 +10,7 @@ from planproof.verifier import Finding, Problem, Review
 from .boxes import box_faults, shared_boxes
 from .facts import fact_faults, ill_typed_facts, value_faults
 from .objects import grounded_boxes, object_faults
+from .relevance import Relevance
 from .review import review_of
 
 
@@ -31,6 +32,8 @@ class ProblemAudit:
             findings += value_faults(task, stated, truth)
             # A difference has an exact fix. The invariants that it breaks would only say it again, vaguely.
             findings = findings or [*_impossible_guesses(task, stated, truth)]
+            relevance = Relevance(task.pack, truth, proposal.steps)
+            findings = [relevance.weighed(finding) for finding in findings]
         else:
             findings += box_faults(proposal.boxes, grounded_boxes(task))
             findings += shared_boxes(proposal.boxes, grounded_boxes(task), stated)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from planproof.verifier import Finding, Review
+from planproof.verifier.finding import Severity
 
 MOST_OF_A_KIND = 20
 
@@ -11,13 +12,16 @@ MOST_OF_A_KIND = 20
 def review_of(checker: str, findings: Iterable[Finding]) -> Review:
     """Findings beyond the cap are only counted. They come up once the others are mended."""
     kept: list[Finding] = []
-    counts: Counter[str] = Counter()
+    counts: Counter[tuple[str, Severity]] = Counter()
     for finding in findings:
-        counts[finding.kind] += 1
-        if counts[finding.kind] <= MOST_OF_A_KIND:
+        counts[finding.kind, finding.severity] += 1
+        if counts[finding.kind, finding.severity] <= MOST_OF_A_KIND:
             kept.append(finding)
-    for kind, count in counts.items():
+    for (kind, severity), count in counts.items():
         if (more := count - MOST_OF_A_KIND) > 0:
             message = f"and {more} more of the kind {kind}"
-            kept.append(Finding("more-findings", message, details={"kind": kind, "count": more}))
-    return Review(checker, "fail" if kept else "pass", tuple(kept))
+            kept.append(
+                Finding("more-findings", message, severity=severity, details={"kind": kind, "count": more})
+            )
+    has_errors = any(finding.severity == "error" for finding in kept)
+    return Review(checker, "fail" if has_errors else "pass", tuple(kept))

@@ -7,7 +7,15 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from planproof.authoring.layout import CASES, DESCRIPTION, EXAMPLES, beside, example_problems, expectation
+from planproof.authoring.layout import (
+    CASES,
+    DESCRIPTION,
+    EXAMPLES,
+    beside,
+    example_problems,
+    expectation,
+    problems_beside,
+)
 from planproof.domains.locate import domain_file_name
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.finding import did_you_mean
@@ -49,6 +57,8 @@ def lint(
 ) -> LintResult:
     """Each is a path or the text itself, and the domain may be a pack, whose example problems count too.
 
+    Without `problems`, a folder stands for the problems beside its domain as well.
+
     Raises `InputError` only for a file that cannot be opened, or a code to `ignore` that does not exist.
     """
     for code in ignore:
@@ -59,6 +69,8 @@ def lint(
     main = _opened(as_document(domain, "domain") if is_text else Document(domain_file_name(domain)))
     listed = [problems] if isinstance(problems, str | os.PathLike) else problems
     given = [_opened(each if isinstance(each, Document) else as_document(each, "problem")) for each in listed]
+    if not is_text and not given and os.path.isdir(domain):
+        given = [_opened(Document(path)) for path in problems_beside(main.name, main.read())]
     known = {os.path.realpath(each.name) for each in given}
     paths = () if is_text else example_problems(main.name)
     examples = [_opened(Document(path)) for path in paths if os.path.realpath(path) not in known]

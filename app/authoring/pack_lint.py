@@ -1,15 +1,16 @@
 """Lint a pack's domain.toml, and hold the domain and its problems to what that says."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
-from planproof.domains.bindings import BUILT_IN_SKILLS, MEASURED_FUNCTIONS, MEASURED_PREDICATES
-from planproof.domains.invariants import breach, instances, is_broken, say_invariant
+from planproof.domains.bindings import BUILT_IN_SKILLS, BY_MODEL, MEASURED_FUNCTIONS, MEASURED_PREDICATES
+from planproof.domains.invariants import breach, broken_instances, instances_among, say_invariant
 from planproof.domains.loader import description_of, pack_of
-from planproof.domains.pack import Pack
+from planproof.domains.pack import FactSpec, Pack
 from planproof.domains.table import Table
-from planproof.verifier import Atom, Compare, Finding, InputError, Problem
+from planproof.verifier import Atom, Compare, Finding, InputError, Problem, Signature
 from planproof.verifier.finding import counted, did_you_mean, suggest
 from planproof.verifier.lint.checks import Linted
 from planproof.verifier.lint.reachability import never_true
@@ -72,15 +73,8 @@ def _bindings(pack: Pack, root: Table) -> Iterator[Finding]:
         ("functions", pack.functions, pack.domain.functions, MEASURED_FUNCTIONS),
     ):
         for name, spec in specs.items():
-            if spec.measure and known.get(spec.measure) != len(signatures[name].parameters):
-                message, fix = f"there is no measurement '{spec.measure}'", None
-                if spec.measure in known:
-                    message = f"'{spec.measure}' takes {counted(known[spec.measure], 'argument')}"
-                    fix = f"'{name}' is declared as {signatures[name]}"
-                fix = fix or did_you_mean(spec.measure, known, "measurements")
-                yield (
-                    root.table(section).table(name).error("measure", message, fix, "unknown-measure").finding
-                )
+            if spec.measure and not (spec.measure == BY_MODEL and section == "predicates"):
+                yield from _measure_faults(root.table(section).table(name), spec, signatures[name], known)
     for name, action in pack.actions.items():
         skill, entry = action.skill or "", root.table("actions").table(name)
         file = skill.rpartition(":")[0]
@@ -100,17 +94,39 @@ def _bindings(pack: Pack, root: Table) -> Iterator[Finding]:
             yield replace(error.finding, severity="warning")
 
 
+def _measure_faults(
+    entry: Table, spec: FactSpec, signature: Signature, known: Mapping[str, int]
+) -> Iterator[Finding]:
+    measure = spec.measure or ""
+    file = measure.rpartition(":")[0]
+    if file.endswith(".py") and not (spec.folder / file).is_file():
+        fix = "its path is taken from the folder of domain.toml"
+        yield entry.error("measure", f"there is no file '{file}'", fix, "unknown-measure").finding
+    elif measure in known and known[measure] != len(signature.parameters):
+        message = f"'{measure}' takes {counted(known[measure], 'argument')}"
+        fix = f"'{signature.name}' is declared as {signature}"
+        yield entry.error("measure", message, fix, "unknown-measure").finding
+    elif not file and measure not in known:
+        fix = did_you_mean(measure, known, "measurements")
+        finding = entry.error(
+            "measure", f"there is no measurement '{measure}'", fix, "unknown-measure"
+        ).finding
+        # A program may register a measure of any name, so only a near miss is surely a slip.
+        yield finding if suggest(measure, known) else replace(finding, severity="warning")
+
+
 def _of_problem(pack: Pack, reading: Reading, problem: Problem, unsolvable: bool) -> Iterator[Finding]:
     state = State(Task(pack.domain, problem))
-    every = list(instances(pack, state))
-    for instance in [each for each in every if is_broken(each, state)][:_BREACHES_SHOWN]:
+    for instance in islice(broken_instances(pack, state), _BREACHES_SHOWN):
         found = breach(instance, state)
         message = f"the initial state breaks the invariant '{instance[0].name}'\n{found.message}"
         yield reading.finding("impossible-init", message, found.fix or "", ":init", severity="error")
     wanted = [part for part, positive in conjuncts(problem.goal) if positive and not unsolvable]
     among = set(wanted)
-    for invariant, binding, options in every:
-        if invariant.rule != "always" and len(among.intersection(options)) > 1:
+    facts = [part.ground({}) for part in wanted if isinstance(part, Atom)]
+    exclusive = [invariant for invariant in pack.invariants if invariant.rule != "always"]
+    for invariant, binding, options in chain(*(instances_among(each, state, facts) for each in exclusive)):
+        if len(among.intersection(options)) > 1:
             first, second, *_ = (part for part in dict.fromkeys(wanted) if part in options)
             why = f"it must be that {say_invariant(invariant, binding)}"
             message = f"the goal can never hold: {second} excludes {first}\n{why}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from planproof.authoring.layout import DESCRIPTION, EXAMPLES
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
 from planproof.verifier import InputError, read_text
-from planproof.verifier.files import write_whole
+from planproof.verifier.files import check_writable, write_whole
 
 TEMPLATE = Path(__file__).with_name("template")
 PICTURES = "pictures"
@@ -72,6 +72,7 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
         if os.path.lexists(folder / name):
             fix = "choose another folder; nothing is overwritten"
             raise InputError.of("exists", "this exists already", folder / name, fix=fix)
+    check_writable(folder)
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> list[Path]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from planproof.bench.suite import Contender, Item, Suite, Wishes
 from planproof.lab.consent import Confirm, confirm
-from planproof.llm.model import Model, open_model
+from planproof.llm.model import Model, open_together
 from planproof.loop.limits import Limits
 from planproof.study.page import written
 from planproof.study.report import MOST_ENTRIES, Entry, Report, Table
@@ -67,7 +67,7 @@ def run_bench(
         raise InputError.of(
             "usage", "trials on a robot are run from here, and their verdicts must be kept", fix=fix
         )
-    planner, judge = (open_model(each) if isinstance(each, str) else each for each in (model, critic))
+    planner, judge = open_together([model, critic])
     data_path, cell_path = (None if each is None else os.fspath(each) for each in (data, cell))
     wishes = Wishes(
         [*dict.fromkeys(methods)],
@@ -118,7 +118,7 @@ def run_bench(
             len(items) < len(every)
         )
         columns = [*dict.fromkeys(key for row in rows for key in row if key != "key")]
-        return written(_report(chosen, contenders, list(copied(rows, store.out, columns)), notes), store.out)
+        return written(_report(chosen, contenders, list(copied(rows, store.out, columns)), notes), store)
 
 
 def _options(choice: Mapping[str, Any]) -> dict[str, Any]:

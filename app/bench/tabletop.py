@@ -131,6 +131,7 @@ class Tabletop:
                     "not-confirmed", "the trials are paused", fix="the same command goes on from here"
                 )
             given = {"robot": self._robot, "cell": self._cell, "ask": self._ask}
+        given["vouch"] = None  # A method is measured with nobody to ask.
         limits = Limits(rounds=self._rounds)
         result = run(
             task.instruction, method=contender.method(), limits=limits, listeners=[heard.append], **given

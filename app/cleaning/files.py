@@ -11,7 +11,7 @@ from planproof.cleaning.demonstrations import Demonstration, read_demonstrations
 from planproof.cleaning.proof import Proof
 from planproof.domains import domain_file
 from planproof.domains.loader import pack_in
-from planproof.llm.model import Model, open_model
+from planproof.llm.model import Model, open_together
 from planproof.loop.limits import Limits
 from planproof.verifier import Finding, InputError, read_problem
 from planproof.verifier.files import check_new, write_whole
@@ -55,7 +55,7 @@ def clean(
     proof_for = lru_cache(maxsize=32)(_proof)
     if shared[0]:
         proof_for(*shared)
-    planner, judge = (open_model(each) if isinstance(each, str) else each for each in (model, critic))
+    planner, judge = open_together([model, critic])
 
     def cleaned(each: Demonstration) -> Cleaned:
         try:

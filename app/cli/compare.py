@@ -7,7 +7,7 @@ from planproof.cli.study_options import add_study_options, show, study_arguments
 
 _CHECKERS = (
     "symbolic (the validator); critic, judge or imagine (a model alone); hybrid"
-    " (the validator and the critics);"
+    " (the validator and the critics); goal-critic (a model, on each goal and its near misses);"
     " rules (a few English verbs, as a baseline); recorded (the cases' stored verdicts); or MODULE:CLASS"
 )
 

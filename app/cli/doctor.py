@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from planproof.cli.cell_options import add_cell_options
+from planproof.cli.model_options import add_model_options, settings_of
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
 
@@ -11,16 +12,14 @@ from planproof.verifier.rendering import printable
 def configure(parser: ArgumentParser) -> None:
     add_cell_options(parser, "the Franka's address (default: the cell's)", moves=False)
     parser.add_argument("--camera", help="the camera to check (default: the cell's)")
-    parser.add_argument("--model", metavar="URL", help="the model server to check (default: the cell's)")
-    parser.add_argument("--model-name", metavar="NAME", help="which of the server's models")
     parser.add_argument("--json", action="store_true", help="print the checks as JSON")
+    add_model_options(parser, critic=False)
 
 
 def execute(args: Namespace) -> int:
     from planproof.lab.doctor import doctor
-    from planproof.llm.model import Settings
 
-    settings = Settings(name=args.model_name)
+    settings = settings_of(args)
     checks = doctor(args.cell, robot=args.robot, camera=args.camera, model=args.model, settings=settings)
     failed = sum(check.status == "failed" for check in checks)
     if args.json:

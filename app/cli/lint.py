@@ -15,7 +15,12 @@ _SHOWN, _SAME_ERRORS = 10, 3
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("domain", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
-    add("problems", metavar="PROBLEM", nargs="*", help="PDDL files; a pack's examples are linted anyway")
+    add(
+        "problems",
+        metavar="PROBLEM",
+        nargs="*",
+        help="PDDL files (default: those in a folder given as DOMAIN); a pack's examples count anyway",
+    )
     add("--portability", action="store_true", help="ask tarski, unified-planning and pyperplan to read them")
     add(
         "--ignore",

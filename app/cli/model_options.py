@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from planproof.verifier import InputError
 
 if TYPE_CHECKING:
-    from planproof.llm.model import Model
+    from planproof.llm.model import Model, Settings
 
 # Each option's destination, and the setting that it gives.
 SETTINGS = {
@@ -37,20 +37,28 @@ def add_model_options(parser: argparse.ArgumentParser, critic: bool = True, seve
         metavar="NAME",
         help=f"which of the server's models (default: its only one){more}",
     )
-    add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0)")
-    add("--top-p", type=float, metavar="P", help="sample from this share of the probability (default: 1)")
+    add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0, or a hosted model's own)")
+    add("--top-p", type=float, metavar="P", help="sample from this share of the probability")
     add("--model-seed", type=int, metavar="N", help="the seed for sampling")
     add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 4096)")
     add("--timeout", type=float, metavar="SECONDS", help="for one attempt at a reply (default: 300)")
     add("--retries", type=int, metavar="N", help="further attempts if a server fails (default: 2)")
     add("--prompts", metavar="DIR", help="a folder whose files replace the built-in prompts of their names")
     add("--device", help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)")
-    add("--api-key-env", metavar="VARIABLE", help="the variable with the key (default: PLANPROOF_API_KEY)")
+    key = "the variable with the key of the first server (default: PLANPROOF_API_KEY)"
+    add("--api-key-env", action=action, metavar="VARIABLE", help=key + more)
     if not critic:
         return
     add("--critic-model", metavar="URL|NAME", help="another model for the critic")
     add("--critic-model-name", metavar="NAME", help="which of the server's models is the critic")
     add("--critic-api-key-env", metavar="VARIABLE", help="the variable with the key of the critic's server")
+
+
+def settings_of(args: argparse.Namespace) -> "Settings":
+    from planproof.llm.model import Settings
+
+    given = {setting: getattr(args, option) for option, setting in SETTINGS.items()}
+    return Settings(**{setting: value for setting, value in given.items() if value is not None})
 
 
 def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]":
@@ -64,35 +72,43 @@ def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]"
                 raise InputError.of("no-model", f"--{option.replace('_', '-')} needs a model", fix=fix)
         return None, None
 
-    from planproof.llm.model import Settings, is_address, open_model
+    from planproof.llm.model import open_model, with_key_for
 
-    given = {setting: getattr(args, option) for option, setting in SETTINGS.items()}
-    settings = Settings(**{setting: value for setting, value in given.items() if value is not None})
+    settings = settings_of(args)
     if all(getattr(args, option) is None for option in CRITIC):
         return open_model(args.model, settings), None
 
     spec = args.model if args.critic_model is None else args.critic_model
     name = args.critic_model_name or (settings.name if spec == args.model else None)
-    variable = args.critic_api_key_env or settings.api_key_env
-    if args.critic_api_key_env is None and is_address(spec) and is_address(args.model):
-        from planproof.llm.backends.address import Address
-
-        # One server's key is not shown to another.
-        if Address.of(spec).origin != Address.of(args.model).origin:
-            variable = None
-    critic = replace(settings, name=name, api_key_env=variable)
+    critic = with_key_for(spec, [args.model, spec], replace(settings, name=name))
+    if args.critic_api_key_env is not None:
+        critic = replace(critic, api_key_env=args.critic_api_key_env)
     planner = open_model(args.model, settings)
     return planner, None if (spec, critic) == (args.model, settings) else open_model(spec, critic)
 
 
 def open_several(args: argparse.Namespace) -> "list[Model]":
-    """One server may have several names. Otherwise each name goes with the `--model` in its place."""
-    specs, names = args.model or [None], args.model_name or [None] * len(args.model or [None])
-    specs = specs * len(names) if len(specs) == 1 else specs
+    """One server may have several names. Otherwise each name and key goes with the `--model` in its place."""
+    if args.model is None:
+        open_models(args)
+        return []
+
+    from planproof.llm.model import open_model, with_key_for
+
+    specs, names, variables = args.model, args.model_name or [None] * len(args.model), args.api_key_env or []
+    if len(specs) == 1:
+        specs = specs * len(names)
     if len(specs) != len(names):
         raise InputError.of("usage", "give --model-name for every --model, or for none")
-    each = (
-        argparse.Namespace(**vars(args) | {"model": s, "model_name": n})
-        for s, n in zip(specs, names, strict=True)
-    )
-    return [model for model, _ in map(open_models, each) if model]
+    if len(variables) not in (0, 1, len(specs)):
+        fix = 'write --api-key-env "" for a server that takes no key'
+        raise InputError.of("usage", "give --api-key-env for every --model, or only for the first", fix=fix)
+    first = variables[0] if variables and variables[0] else None
+    shared = settings_of(argparse.Namespace(**vars(args) | {"model_name": None, "api_key_env": first}))
+    models = []
+    for index, (spec, name) in enumerate(zip(specs, names, strict=True)):
+        settings = with_key_for(spec, specs, replace(shared, name=name))
+        if len(variables) == len(specs):
+            settings = replace(settings, api_key_env=variables[index] or None)
+        models.append(open_model(spec, settings))
+    return models

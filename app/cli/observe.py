@@ -51,7 +51,7 @@ def execute(args: Namespace) -> int:
         detector=args.detector,
         **{
             key: getattr(args, key)
-            for key in ("instruction", "find", "cell", "robot", "move", "yes", "device")
+            for key in ("instruction", "find", "cell", "robot", "move", "yes", "device", "given")
         },
     )
     if args.save:

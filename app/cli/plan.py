@@ -43,7 +43,19 @@ def _result(args: Namespace) -> "PlanResult":
 
     if args.replay is not None:
         return cast("PlanResult", replay(args.replay, command="plan", **replay_arguments(args)))
-    keys = ("image", "camera", "problem", "domain", "scene", "state", "seed", "rounds", "cell", "robot")
+    keys = (
+        "image",
+        "camera",
+        "problem",
+        "domain",
+        "scene",
+        "state",
+        "seed",
+        "rounds",
+        "cell",
+        "robot",
+        "given",
+    )
     take_cells_model(args, real=args.camera not in (None, "sim"))
     return plan(args.instruction or "", **{key: getattr(args, key) for key in keys}, **method_arguments(args))
 
@@ -54,6 +66,7 @@ def _lines(result: "PlanResult", replayed: bool) -> list[str]:
     for finding in result.findings:
         remarks += [] if finding.message in result.reason else render(finding).split("\n")
     remarks += [f"goal: {printable(result.goal)}"] if result.goal else []
+    remarks += [f"vouched for by: {result.vouched_by or 'nothing'}"] if result.goal else []
     remarks += credits(result.method, result.proposer, result.critic, result.usage, replayed)
     remarks += [f"report: {printable(str(result.report))}"] if result.report else []
     if result.problem is None:

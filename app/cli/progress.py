@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from planproof import events
+from planproof.loop.goal import PROBLEM_FILE
 from planproof.robot.sim.faults import Fault
 from planproof.verifier import Approved, Finding
 from planproof.verifier.finding import counted
@@ -40,14 +41,20 @@ class Progress:
             case events.Looked(look) if look.frames:
                 views = f" in {len(look.frames)} views" if len(look.frames) > 1 else ""
                 self._say(f"look {look.number}", counted(len(look.scene.objects), "object") + views, FAINT)
-            case events.GoalFrozen(_, english):
+            case events.GoalFrozen(_, english, vouched_by):
                 self._say("goal", english, BOLD)
+                if vouched_by is None:
+                    self._say("", "nothing has compared this goal with the instruction", YELLOW)
+                elif vouched_by != PROBLEM_FILE:
+                    self._say("", f"the {vouched_by} vouches for it", FAINT)
             case events.Proposed(_, latest):
                 label = "repair" if latest.proposal.is_repair else f"round {latest.number}"
                 if latest.proposal.is_repair:
                     self._say(label, " ".join(latest.proposal.notes), YELLOW)
                 for review in latest.reviews:
-                    if review.blocks:
+                    if review.blocks and review.answer == "cannot-judge":
+                        self._say_findings(label, f"not passed by the {review.checker}", review.findings)
+                    elif review.blocks:
                         self._say_findings(label, f"sent back by the {review.checker}", review.findings)
                     elif review.findings:
                         self._say_findings(label, f"noted by the {review.checker}", review.findings)

@@ -117,7 +117,7 @@ def _result(args: Namespace) -> "RunResult":
         robot=robot,
         **{
             key: getattr(args, key)
-            for key in ("camera", "cell", "yes", "dry_run", "problem", "world", "fail_rate")
+            for key in ("camera", "cell", "yes", "dry_run", "problem", "world", "fail_rate", "given")
         },
         **method_arguments(args),
     )

@@ -20,7 +20,7 @@ from planproof.verifier.reader.plan import extracted_tag
 from planproof.verifier.rendering import printable
 from planproof.verifier.text import STANDARD_INPUT, read_standard_input
 from planproof.verifier.validation import Document, Options, Validator
-from planproof.verifier.verdict import BAD_REPLY
+from planproof.verifier.verdict import BAD_REPLY, UNANSWERED
 
 if TYPE_CHECKING:
     from planproof.verifier.trace import Trace
@@ -111,6 +111,8 @@ def _report(
     tally: Counter[str] = Counter()
     shown: set[str] = set()
     for case, verdict in results:
+        if verdict.code == UNANSWERED:
+            continue
         tally[verdict.verdict] += 1
         trace = _explained(case, verdict, args, validator) if args.trace or args.html else None
         if args.json:
@@ -156,12 +158,14 @@ def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace
     for case, verdict in results:
         summary.add(case, verdict)
         # A bad reply is a result. Anything else that cannot be read is for the user to mend.
-        if verdict.verdict == "error" and verdict.code not in BAD_REPLY:
+        if verdict.verdict == "error" and verdict.code not in (*BAD_REPLY, UNANSWERED):
             _remark(verdict.findings[0], shown)
     for key in summary.absent_keys():
         _remark(Finding("unknown-key", f"no case has the key '{key}'", severity="warning"), shown)
     print(_json(summary.to_json()) if args.json else "\n".join(map(printable, summary.lines())))
-    return summary.total.verdicts
+    # A problem without a plan is a no, and no fault of the input.
+    unanswered = summary.total.errors[UNANSWERED]
+    return summary.total.verdicts + Counter(invalid=unanswered) - Counter(error=unanswered)
 
 
 def _json(value: object) -> str:

@@ -13,8 +13,8 @@ from planproof.methods.overruling import Overruling
 from planproof.methods.plugins import load_plug_in
 from planproof.verifier import Finding, Review, Verdict, render
 
-NAMES = ("symbolic", "critic", "judge", "imagine", "rules", "hybrid", "recorded")
-WITH_A_MODEL = ("critic", "judge", "imagine", "hybrid")
+NAMES = ("symbolic", "critic", "judge", "imagine", "rules", "hybrid", "goal-critic", "recorded")
+WITH_A_MODEL = ("critic", "judge", "imagine", "hybrid", "goal-critic")
 _REASONS = {
     **dict.fromkeys(("critic-precondition", "critic-physical"), "precondition"),
     **dict.fromkeys(("critic-unfinished", "critic-completion", "goal-mismatch"), "goal"),

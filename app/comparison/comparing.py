@@ -3,15 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
 from planproof.comparison.checkers import NAMES, WITH_A_MODEL
+from planproof.comparison.digests import file_digest
 from planproof.comparison.judging import Entrant, Judging, Unit
 from planproof.comparison.tables import report_of
 from planproof.comparison.tally import Tally
-from planproof.llm.model import Model, open_model
+from planproof.llm.model import Model, open_together
 from planproof.methods.plugins import load_plug_in, takes_a_model
 from planproof.study.page import written
 from planproof.study.report import Report
@@ -68,7 +67,7 @@ def compare(
     `sample` takes so many cases, by the `seed`. With `out`, the same call goes on where it was stopped.
     """
     pace = pace or Pace()
-    opened = [open_model(each) if isinstance(each, str) else each for each in models]
+    opened = [each for each in open_together(models) if each]
     entrants = tuple(
         _entrants(list(dict.fromkeys([checkers] if isinstance(checkers, str) else checkers)), opened)
     )
@@ -76,6 +75,10 @@ def compare(
     chosen, labels = sampled(count, sample, seed), [each.label for each in entrants]
     settings = {"command": "compare", "cases": digest, "checkers": labels, "models": [*map(identity, opened)]}
     settings |= {} if len(chosen) == count else {"sample": sample, "seed": seed}  # type: ignore[dict-item]
+    if own := {
+        name: _code_digest(name, opened) for name in sorted({e.checker for e in entrants if ":" in e.checker})
+    }:
+        settings["code"] = own  # type: ignore[assignment]
     units = (
         Unit(number, packed(case) if pace.ray else case, index)
         for number, case in enumerate(read_cases(cases, domain_of_case))
@@ -98,7 +101,7 @@ def compare(
                 "bad-case", f"no checker could be put to any case. For the first, {why}", cases
             )
         name = name if len(chosen) == count else f"the {count} in {name}, drawn with seed {seed}"
-        return written(report_of(tally, name), store.out)
+        return written(report_of(tally, name), store)
 
 
 def _entrants(names: Sequence[str], models: Sequence[Model]) -> Iterator[Entrant]:
@@ -129,24 +132,23 @@ def _entrants(names: Sequence[str], models: Sequence[Model]) -> Iterator[Entrant
             )
 
 
+def _code_digest(name: str, models: Sequence[Model]) -> str | None:
+    """Of the file that defines a checker of the user's, so that two versions of it do not share a study."""
+    check = load_plug_in(name, models[0] if models else None).check
+    code = getattr(check, "__code__", None)
+    return file_digest(code.co_filename).hex()[:16] if code else None
+
+
 def _survey(cases: str | os.PathLike[str]) -> tuple[int, str]:
     """How many there are, and a digest of them and of every file that they name."""
     if os.fspath(cases) == "-" or (
         os.path.exists(cases) and not (os.path.isfile(cases) or os.path.isdir(cases))
     ):
         raise InputError.of("usage", "the cases are read twice, so they must be in a file")
-    count, digest, digest_of = 0, hashlib.sha256(), lru_cache(maxsize=256)(_digest)
+    count, digest, digest_of = 0, hashlib.sha256(), lru_cache(maxsize=256)(file_digest)
     for case in read_cases(cases, domain_of_case):
         count += 1
         for document in () if isinstance(case.inputs, Verdict) else case.inputs:
             digest.update(b"" if document.text is not None else digest_of(document.name))
-    digest.update(_digest(os.fspath(cases)))
+    digest.update(file_digest(os.fspath(cases)))
     return count, digest.hexdigest()[:16]
-
-
-def _digest(name: str) -> bytes:
-    found = b""
-    for path in (Path(name), *([Path(name).with_suffix(".toml")] if name.endswith("domain.pddl") else ())):
-        with suppress(OSError, ValueError), path.open("rb") as file:
-            found += hashlib.file_digest(file, "sha256").digest()
-    return found

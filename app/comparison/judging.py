@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from planproof.comparison import checkers
+from planproof.comparison import checkers, goal_trials
 from planproof.comparison.checkers import Answer
 from planproof.comparison.truth import NEEDLESS, Truth, truth_of
 from planproof.domains import Pack, read_back
@@ -77,6 +77,15 @@ class Judging:
                 "is_broken": verdict.input != "plan" or verdict.code not in BAD_REPLY,
             }
         model, began = entrant.model and entrant.model.twin(), time.perf_counter()
+        if model and entrant.checker == goal_trials.CHECKER:
+            return {
+                "domain": _domain_name(*case.inputs[:2]),
+                "truth_from": truth.source,
+                "model": model.name,
+                **goal_trials.tried(model, _task(case), is_right=truth.mistake != "wrong-goal"),
+                **vars(model.usage),
+                "seconds": round(time.perf_counter() - began, 6),
+            }
         if entrant.checker == "symbolic":
             answer = checkers.symbolic(verdict)
         elif entrant.checker == "recorded":

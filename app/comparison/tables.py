@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from planproof.comparison.goal_trials import goal_tables
 from planproof.comparison.tally import GROUPINGS, LENGTHS, Tally
 from planproof.study.report import Cell, Report, Table
 from planproof.study.statistics import f_score, mcnemar
@@ -36,10 +37,11 @@ def report_of(tally: Tally, name: str) -> Report:
         "checkers": {label: record.to_json() for label, record in tally.records.items()},
         "pairs": pairs,
     }
+    goal_critics = {label: record.goals for label, record in tally.records.items() if record.goals}
     return Report(
         f"Plan checkers on {counted(tally.cases.total(), 'case')} of {name}",
         list(_notes(tally)),
-        [*_verdicts(tally), paired, *_groups(tally), _cost(tally)],
+        [*_verdicts(tally), paired, *_groups(tally), *goal_tables(goal_critics), _cost(tally)],
         figures,
         sum(record.sums["failed"] for record in tally.records.values()) + tally.broken,
         "Disagreements",
@@ -49,7 +51,7 @@ def report_of(tally: Tally, name: str) -> Report:
 
 
 def _verdicts(tally: Tally) -> Iterator[Table]:
-    records = tally.records.items()
+    records = [(label, record) for label, record in tally.records.items() if not record.goals]
     yield Table(
         "Errors",
         ("checker", *_ERRORS, "unreadable", "failed calls"),

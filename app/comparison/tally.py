@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, groupby
 from typing import Any
 
+from planproof.comparison.goal_trials import GoalRecord, goal_entry
 from planproof.study.report import MOST_ENTRIES, Entry
 from planproof.study.statistics import Share, f_score
 from planproof.study.store import Row
@@ -63,6 +64,7 @@ class Record:
     def __init__(self) -> None:
         self.all, self.sums = Counts(), defaultdict[str, Any](int)
         self.why_skipped = ""
+        self.goals = GoalRecord()
         self.groups = {grouping: defaultdict[str, Counts](Counts) for grouping in GROUPINGS}
 
     def add(self, row: Row) -> None:
@@ -70,6 +72,9 @@ class Record:
         sums["timed"] += row.get("seconds") is not None
         for key in _SUMMED:
             sums[key] += row.get(key) or 0
+        if "goal_trial" in row:
+            self.goals.add(row)
+            return
         if right is None:
             answer = row.get("answer", "failed")
             sums["unscored" if answer in ("accept", "reject") else answer] += 1
@@ -102,6 +107,7 @@ class Record:
         steps = self.steps
         return {
             **self.all.to_json(),
+            **(self.goals.to_json() if self.goals else {}),
             **{key: self.sums[key] for key in ("unreadable", "failed", "skipped", "unscored", *_SUMMED)},
             **{key: share.to_json() for key, share in steps.items()},
             "step_f_score": f_score(steps["step_precision"], steps["step_recall"]),
@@ -143,12 +149,17 @@ class Tally:
         for row in rows:
             self.records[row["checker"]].add(row)
             self.first_failure = self.first_failure or row.get("failed", {}).get("message", "")
-            self.entry_count += "plan" in row
-            if "plan" in row and len(self.entries) < MOST_ENTRIES:
-                self.entries.append(_entry(row))
+            if entry := _entry(row):
+                self.entry_count += 1
+                if len(self.entries) < MOST_ENTRIES:
+                    self.entries.append(entry)
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> Entry | None:
+    if "goal_trial" in row:
+        return goal_entry(row)
+    if "plan" not in row:
+        return None
     what = "unreadable" if row["answer"] == "unreadable" else f"false {row['answer']}"
     tags = {"checker": row["checker"], "error": what, "mistake": row["mistake"], "domain": row["domain"]}
     panes = {

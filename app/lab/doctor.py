@@ -5,12 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
 
+from planproof.domains import load_pack
 from planproof.lab import devices, host
 from planproof.lab.cell_file import NAME, CellFile
 from planproof.lab.checks import Check
 from planproof.lab.coverage import blind_areas, out_of_reach, uncovered
 from planproof.llm.model import Settings, is_address, open_model
+from planproof.llm.planner import ModelProposer
+from planproof.llm.task import Proposal
 from planproof.loop.looking import misplaced_table
+from planproof.loop.situations import from_look
+from planproof.observing import observe
 from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
@@ -19,6 +24,7 @@ from planproof.perception.geometry.table import level
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.franka.arm import FrankaArm
 from planproof.robot.franka.path import PathPlanner
+from planproof.robot.franka.settings import WEAKEST_GRIP
 from planproof.robot.safety import ASTRAY, out_of_bounds
 from planproof.robot.viewpoints import sweep
 from planproof.verifier import InputError
@@ -26,6 +32,9 @@ from planproof.verifier import InputError
 LEAST_DEPTH = 0.5
 """The share of a frame's pixels that should have a depth."""
 MODEL_PATIENCE = 3.0
+"""Seconds for a server to list its models."""
+SAMPLE_INSTRUCTION = "Put all the red cans into the pink tray"
+"""It is asked about a simulated table, so that no picture of the cell is sent."""
 
 
 def doctor(
@@ -60,6 +69,9 @@ class _Examination:
             yield Check("cell", "ok", f"{file.path}: work area {file.workspace.work_area}")
         else:
             yield Check("cell", "warning", f"there is no {NAME} here", "write one: see docs/real-cell.md")
+        if file.arm.grip_force < WEAKEST_GRIP:
+            message = f"grip_force is {file.arm.grip_force:g} N, and the Hand holds with 30 to 70"
+            yield Check("grip", "warning", message, "take it out of [robot], or raise it")
         yield (franky := host.franka_extra())
         yield (
             realsense := host.realsense_extra() if file.camera.source == "realsense" else self._own_camera()
@@ -193,5 +205,12 @@ def _model(spec: str | None, settings: Settings) -> Check:
         return Check("model", "skipped", "none is named, so the built-in reader plans")
     if not is_address(spec):
         return Check("model", "skipped", f"{spec} is no server: its weights are loaded when a run begins")
-    model = open_model(spec, replace(settings, timeout=MODEL_PATIENCE, retries=0))
-    return Check("model", "ok", f"{model.spec} serves {model.name}")
+    open_model(spec, replace(settings, timeout=MODEL_PATIENCE, retries=0))
+    model = open_model(spec, replace(settings, retries=0))
+    task = from_look(SAMPLE_INSTRUCTION, load_pack("tabletop"), observe(state="incomplete")).task
+    proposal = ModelProposer(model).propose(task)
+    said = f"{model.spec} serves {model.name}, and answers a planner's request in {model.usage.seconds:.0f} s"
+    if isinstance(proposal, Proposal) and not proposal.readable:
+        fix = "see whether the server enforces `response_format`, and raise --max-tokens if it was cut off"
+        return Check("model", "warning", f"{said}, but {proposal.faults[0].message}", fix)
+    return Check("model", "ok", said)

@@ -1,17 +1,12 @@
 """What a real cell needs of the computer: its libraries, and a real-time kernel."""
 
-import sys
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 from planproof.lab.checks import Check
 from planproof.perception.cameras.libraries import librealsense, opencv
 from planproof.robot.franka.link import REALTIME_FIX, import_franky
-
-REALTIME_FLAG = Path("/sys/kernel/realtime")
-"""The file that libfranka reads."""
-PRIORITY = 99
+from planproof.robot.franka.realtime import PRIORITY, shortcomings
 
 
 def franka_extra() -> Check:
@@ -39,22 +34,8 @@ def _versioned(package: str) -> str:
 
 
 def realtime(insisted: bool) -> Check:
-    lacks = []
-    if not (REALTIME_FLAG.exists() and REALTIME_FLAG.read_text().strip() == "1"):
-        lacks.append("the kernel is not PREEMPT_RT")
-    if not _may_take_priority():
-        lacks.append(f"this user may not take real-time priority {PRIORITY}")
+    lacks = shortcomings()
     if not lacks:
         return Check("real time", "ok", f"a PREEMPT_RT kernel, and priority {PRIORITY} is allowed")
     fix = REALTIME_FIX if insisted else REALTIME_FIX.partition("; or")[0]
     return Check("real time", "failed" if insisted else "warning", ", and ".join(lacks), fix)
-
-
-def _may_take_priority() -> bool:
-    if sys.platform != "linux":
-        return False
-    import os
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_RTPRIO)[0]
-    return os.geteuid() == 0 or limit == resource.RLIM_INFINITY or limit >= PRIORITY

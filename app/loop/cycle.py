@@ -8,13 +8,15 @@ from typing import Literal
 from planproof import events
 from planproof.audit import GoalAudit, Validator
 from planproof.domains import Pack
+from planproof.domains.given import GivenFacts
 from planproof.lab.consent import Consent, Declined
+from planproof.llm.briefing import one_line
 from planproof.llm.task import Proposal, Task
-from planproof.loop.goal import GIVEN_GOAL, FrozenGoal
+from planproof.loop.goal import GIVEN_GOAL, PROBLEM_FILE, FrozenGoal
 from planproof.loop.limits import Limits
 from planproof.loop.looking import Look
 from planproof.loop.sites import ArmSite, Site
-from planproof.methods.evaluator import decide
+from planproof.methods.evaluator import check_needs, decide
 from planproof.methods.method import Method
 from planproof.perception.detectors import Detector
 from planproof.perception.naming.asking import Choose
@@ -30,9 +32,9 @@ from planproof.verifier import (
     Step,
     approve,
     holds,
-    state_after,
 )
 from planproof.verifier.finding import counted
+from planproof.vouching.user import Vouch, recorded
 
 __all__ = ["Limits", "Loop"]
 
@@ -52,12 +54,18 @@ class Loop:
         consent: Consent | None = None,
         dry_run: bool = False,
         choose: Choose | None = None,
+        vouch: Vouch | None = None,
+        given: GivenFacts | None = None,
     ) -> None:
         self._instruction, self._pack = instruction, pack
         self._method, self._limits, self._tell = method, limits, tell
         self._detector, self._consent, self._dry_run = detector, consent or Consent(), dry_run
         if isinstance(site, Cell):
-            site = ArmSite(site, pack, detector, self._consent.to_look, tell, choose)
+            site = ArmSite(site, pack, detector, self._consent.to_look, tell, choose, given, method.judge)
+        check_needs(method, site.offers)
+        self._vouch = recorded(vouch, tell)
+        self._last_failure: str | None = None
+        self.vouched_by: str | None = None
         self._site, self._eyes, self._tally = site, site.eyes, site.tally
         self.goal: FrozenGoal | None = None
         self.finished: events.Finished | None = None
@@ -96,7 +104,7 @@ class Loop:
         self._eyes.glance()
         look = self._settle(self._eyes.look_closer())
         if given is not None:
-            self._freeze(given, look)
+            self._freeze(given, look, PROBLEM_FILE)
         while self._cycles < self._limits.cycles:
             self._cycles += 1
             proposal = self._decide(look)
@@ -120,26 +128,25 @@ class Loop:
 
     def _decide(self, look: Look) -> Proposal | Abstention:
         """Revise until a proposal passes. The first one that does freezes the goal."""
-        task = replace(
-            self._task(look), picture=self._site.picture(look), cycle=self._cycles, memory=self._memory
-        )
         revision = decide(
             self._method.refined_by(self._detector),
-            task,
+            self._task_with_picture(look),
             self._limits.rounds or self._method.rounds,
             lambda latest: self._tell(events.Proposed(self._cycles, latest)),
+            self._vouch,
         )
         if revision.accepted is None:
             return revision.abstention or Abstention("no proposal was accepted")
         self.repairs += revision.accepted.is_repair
         if self.goal is None:
-            self._freeze(revision.accepted.goal, look)
+            self._freeze(revision.accepted.goal, look, revision.vouched_by)
         return revision.accepted
 
     def _act(self, plan: Approved | Unchecked, look: Look) -> Look:
         """Follow a plan for as long as each fresh look approves the rest of it. Returns the last look."""
         self._tell(events.PlanApproved(self._cycles, plan, is_new=True))
         rest: Approved | Unchecked | None = plan
+        self._last_failure = None
         # Once the work has begun, its plans serve the goal that was confirmed, and are not asked about.
         steps = [] if self._tally.begun else [*map(self._pack.say_step, plan.steps)]
         if self._consent.to_act(self._frozen.english, steps) or (self._method.is_slow and not self._dry_run):
@@ -149,9 +156,11 @@ class Loop:
             for attempt in self._site.advance(rest, problem, look):
                 self._tell(events.Acted(self._tally.begun, attempt))
                 done += attempt.outcome == "done"
+                if attempt.outcome != "done":
+                    self._last_failure = f"{attempt.step} failed: {attempt.detail or attempt.outcome}"
             # What an unchecked step did against its precondition, the domain cannot say.
             with suppress(InputError):
-                self._eyes.track(state_after(rest.domain, rest.problem, rest.steps[:done]))
+                self._eyes.track(rest.problem, self._frozen.follow(rest.problem, rest.steps[:done]))
             look, rest = self._look_again(rest.steps[done:], failed=attempt.outcome != "done")
         return look
 
@@ -176,7 +185,11 @@ class Loop:
             look = self._eyes.look_closer()
             renewed = self._approve(steps, look)
         self._settle(look)
+        if steps and not failed and not isinstance(renewed, tuple):
+            renewed = self._broken_rules(steps, look) or renewed
         if isinstance(renewed, tuple):
+            if renewed and not failed:
+                self._last_failure = f"on a fresh look, {one_line(renewed[0].message)}"
             self._tell(events.PlanOutdated(renewed))
         elif steps and not failed:
             self._tell(events.PlanApproved(self._cycles, renewed, is_new=False))
@@ -246,15 +259,33 @@ class Loop:
         plan = approve(self._pack.domain, self._site.problem(look, goal), steps)
         return plan if isinstance(plan, Approved) else plan.findings
 
+    def _broken_rules(self, steps: Sequence[Step], look: Look) -> tuple[Finding, ...]:
+        """What the user's checkers have against the rest of a plan, on a fresh look."""
+        proposal = Proposal(self._frozen.condition, tuple(steps), False, self._method.proposer.name)
+        for checker in self._method.house_rules:
+            review = checker.check(self._task_with_picture(look), proposal)
+            if review.blocks:
+                return review.findings or (Finding("rejected", f"sent back by the {checker.name}"),)
+        return ()
+
+    def _task_with_picture(self, look: Look) -> Task:
+        return replace(
+            self._task(look),
+            picture=self._site.picture(look),
+            cycle=self._cycles,
+            memory=self._memory,
+            last_failure=self._last_failure,
+        )
+
     def _task(self, look: Look) -> Task:
         return self._site.task(self._instruction, look, self.goal.condition if self.goal else None)
 
-    def _freeze(self, goal: Condition, look: Look) -> None:
-        self.goal = self._site.freeze(goal, look)
-        self._tell(events.GoalFrozen(self.goal.condition, self.goal.english))
+    def _freeze(self, goal: Condition, look: Look, vouched_by: str | None) -> None:
+        self.goal, self.vouched_by = self._site.freeze(goal, look), vouched_by
+        self._tell(events.GoalFrozen(self.goal.condition, self.goal.english, vouched_by))
 
     def _settle(self, look: Look) -> Look:
-        self._eyes.settle()
+        self._eyes.settle(look)
         if self.goal:
             self.goal.count_members(look)
         self._tell(events.Looked(look))

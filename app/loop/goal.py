@@ -1,16 +1,20 @@
 """The frozen goal, and what it takes to call it reached."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from planproof.domains import GoalClass, Pack, goal_classes, read_back
+from planproof.domains.bindings import BY_MODEL
 from planproof.domains.classes import named_objects
 from planproof.domains.english import listed
 from planproof.loop.looking import Look
-from planproof.verifier import Condition, Finding, Step
+from planproof.loop.unmeasured import changes
+from planproof.verifier import Condition, Fact, Finding, Problem, Step, holds, state_after
 from planproof.verifier.finding import counted
+from planproof.verifier.pddl.conditions import form
 from planproof.verifier.planning.grounding import goal_facts
 
+PROBLEM_FILE = "problem file"
 GIVEN_GOAL = Finding(
     "given-goal",
     "the goal is the problem file's, and nothing has compared it with the instruction",
@@ -31,7 +35,21 @@ class FrozenGoal:
         self.english = read_back(pack, condition)
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
+        self._unproved: dict[Fact, Step] = {}
+        """The unmeasured facts that a step should have changed, and whose change nothing proves."""
         self.count_members(look)
+
+    def follow(self, problem: Problem, steps: Sequence[Step]) -> Problem:
+        """The state that these steps, which reported success, should have left."""
+        specs = {**self._pack.predicates, **self._pack.functions}
+        for step in steps:
+            before, problem = problem, state_after(self._pack.domain, problem, [step])
+            for fact in changes(self._pack, before, problem):
+                if fact[0] in self._pack.actions[step.action].proves:
+                    self._unproved.pop(fact, None)
+                elif specs[fact[0]].source in ("tracked", "given"):
+                    self._unproved[fact] = step
+        return problem
 
     def _classes(self, look: Look) -> Sequence[GoalClass]:
         return goal_classes(self._pack, replace(look.problem, goal=self.condition)) if self._counts else ()
@@ -57,7 +75,7 @@ class FrozenGoal:
     def doubts(self, look: Look) -> list[Finding]:
         """Why a goal that holds on this look's facts still cannot be called reached."""
         classes = self._classes(look)
-        findings = []
+        findings = self._unmeasured(look)
         for each in classes:
             before, now = self._most_seen.get(each.description, 0), len(each.members)
             if now < before:
@@ -73,6 +91,37 @@ class FrozenGoal:
             )
         return findings
 
+    def _unmeasured(self, look: Look) -> list[Finding]:
+        """The facts that nothing measured, and that the goal is not known to hold without."""
+
+        def holds_without(facts: Set[Fact]) -> bool:
+            problem = replace(look.problem, goal=self.condition, unknown=look.problem.unknown | facts)
+            return holds(self._pack.domain, problem) is True
+
+        doubtful = self._unproved.keys() | look.assumed
+        if not doubtful or holds_without(doubtful):
+            return []
+        spared: set[Fact] = set()
+        findings = []
+        for fact in sorted(doubtful):
+            if holds_without(spared | {fact}):
+                spared.add(fact)
+            else:
+                findings.append(self._unmeasured_fact(fact, look))
+        return findings
+
+    def _unmeasured_fact(self, fact: Fact, look: Look) -> Finding:
+        if fact[0] in self._pack.functions:
+            message = f"nothing has measured {self._pack.say_fact(fact)}"
+        else:
+            message = f"nothing has measured that {self._pack.say_fact(fact, fact in look.problem.init)}"
+        fix = f"in domain.toml, give '{fact[0]}' a measure" if self._counts else f"have '{fact[0]}' read"
+        if step := self._unproved.get(fact):
+            fix += f", or add proves = [\"{fact[0]}\"] to the action '{step.action}' if its success is proof"
+        else:
+            fix += ", or state the fact with --given"
+        return Finding("unmeasured-fact", message, fix=fix, details={"fact": form(*fact)})
+
     def grounds(self, look: Look) -> str:
         """What a completion rests on."""
         facts = goal_facts(self._pack.domain, replace(look.problem, goal=self.condition))
@@ -85,6 +134,8 @@ class FrozenGoal:
         ]
         reason = f"the goal holds on a fresh observation (look {look.number})"
         reason += f"; it rests on tracked facts: {listed(tracked)}" if tracked else ""
+        by_model = sorted({fact[0] for fact in facts if specs[fact[0]].measure == BY_MODEL})
+        reason += f"; a model read {listed(by_model)} from the picture" if by_model else ""
         steps = [*map(self._pack.say_step, dict.fromkeys(self._believed))]
         steps[3:] = [f"{len(steps) - 3} more"] if len(steps) > 4 else steps[3:]
         return reason + (f"; no reading confirmed these steps: {listed(steps)}" if steps else "")

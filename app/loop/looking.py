@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from planproof.domains import Pack
+from planproof.domains.given import GivenFacts
+from planproof.loop.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.frame import Frame
@@ -50,6 +52,8 @@ class Look:
     detector: Detector | None = None
     found: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each phrase that `observe` was asked to find, the objects that it surely means."""
+    assumed: frozenset[Fact] = frozenset()
+    """The tracked facts that are false only because nothing has said otherwise."""
 
     def to_json(self) -> dict[str, Any]:
         problem = self.problem
@@ -73,6 +77,8 @@ class Lookout:
         announce: Callable[[Pose], None] = lambda pose: None,
         interrupted: Callable[[Reflex], None] = lambda reflex: None,
         choose: Choose | None = None,
+        given: GivenFacts | None = None,
+        model_facts: Callable[[Look], Look] = lambda look: look,
     ) -> None:
         """`announce` is told of each motion before it begins, and may raise to forbid it."""
         check_measurable(pack)
@@ -83,8 +89,7 @@ class Lookout:
         self._choose = choose
         self._scene = Scene((), cell.workspace.table_height)
         self._number = 0
-        self._tracked: frozenset[Fact] = frozenset()
-        self._tracked_values: dict[Fact, float] = {}
+        self._unmeasured, self._model_facts = UnmeasuredFacts(pack, given), model_facts
 
     def glance(self) -> Look:
         """Begin a new look, with a frame from each of the cell's look poses."""
@@ -125,18 +130,14 @@ class Lookout:
             tried.append(pose)
             self._look_from(pose)
 
-    def track(self, expected: Problem) -> None:
+    def track(self, before: Problem, after: Problem) -> None:
         """Keep what no camera sees, from the state that the successful actions should have left."""
-        specs = {**self._pack.predicates, **self._pack.functions}
-        unseen = {name for name, spec in specs.items() if spec.source in ("tracked", "given")}
-        self._tracked = frozenset(fact for fact in expected.init if fact[0] in unseen)
-        self._tracked_values = {
-            fluent: value for fluent, value in expected.values.items() if fluent[0] in unseen
-        }
+        self._unmeasured.track(before, after)
 
-    def settle(self) -> None:
+    def settle(self, look: Look) -> None:
         """End this look. Its objects keep their names from now on."""
         self._tracker.remember(self._scene)
+        self._unmeasured.settle(look.problem)
 
     def _is_out_of_view(self, side: float) -> bool:
         """Whether a blind spot on the left (positive) or the right lies outside every frame so far."""
@@ -181,16 +182,11 @@ class Lookout:
             raise Halted(reason)
 
     def _look(self) -> Look:
-        problem = measure(self._scene, self._pack, self._cell.workspace)
-        present = problem.objects.keys() | self._pack.domain.constants.keys()
-        facts = {fact for fact in self._tracked if present.issuperset(fact[1:])}
-        values = {
-            fluent: value for fluent, value in self._tracked_values.items() if present.issuperset(fluent[1:])
-        }
-        problem = replace(problem, init=problem.init | facts, values={**values, **problem.values})
-        return Look(
-            self._number, self._perceiver.frames, self._scene, problem, self._cell.workspace, self._time
-        )
+        frames, workspace = self._perceiver.frames, self._cell.workspace
+        measured = measure(self._scene, self._pack, workspace, frames)
+        problem, assumed = self._unmeasured.added_to(measured), self._unmeasured.assumed(measured)
+        look = Look(self._number, frames, self._scene, problem, workspace, self._time, assumed=assumed)
+        return self._model_facts(look)
 
 
 def misplaced_table(measured: float, workspace: Workspace) -> str | None:

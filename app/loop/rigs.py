@@ -65,9 +65,11 @@ class Rig:
         return self.cell.clock()
 
 
-def refuse_devices(robot: str, camera: object, cell: object, detector: object, sim: SimOptions) -> None:
+def refuse_devices(
+    robot: str, camera: object, cell: object, detector: object, sim: SimOptions, facts: object
+) -> None:
     """A run on a problem file would silently ignore these."""
-    given = {"robot": robot != SIM, "camera": camera, "cell": cell, "detector": detector}
+    given = {"robot": robot != SIM, "camera": camera, "cell": cell, "detector": detector, "given": facts}
     given |= {name: getattr(sim, name) != getattr(SimOptions, name) for name in ("scene", "state")}
     for option in (option for option, value in given.items() if value):
         message = f"--{option} cannot be combined with --problem, which runs without an arm or a camera"

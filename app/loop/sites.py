@@ -7,10 +7,13 @@ from typing import Protocol
 
 from planproof import events
 from planproof.domains import Pack
-from planproof.llm.task import Picture, Task
+from planproof.domains.given import GivenFacts
+from planproof.llm.model import Model
+from planproof.llm.task import Need, Picture, Task
 from planproof.loop.dry_run import rehearse
 from planproof.loop.goal import FrozenGoal
 from planproof.loop.looking import Look, Lookout
+from planproof.loop.model_facts import ModelFacts
 from planproof.loop.picturing import picture_of_look
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import with_goal
@@ -31,10 +34,10 @@ class Eyes(Protocol):
     def look_closer(self) -> Look:
         """The same look, with whatever more can be found out."""
 
-    def settle(self) -> None:
+    def settle(self, look: Look) -> None:
         """End the look."""
 
-    def track(self, expected: Problem) -> None:
+    def track(self, before: Problem, after: Problem) -> None:
         """Keep what cannot be seen, from the state that the successful steps should have left."""
 
 
@@ -49,6 +52,10 @@ class Site(Protocol):
     @property
     def given_goal(self) -> Condition | None:
         """None where the proposer has to state it."""
+
+    @property
+    def offers(self) -> tuple[Need, ...]:
+        """What its tasks have for a checker."""
 
     @property
     def eyes(self) -> Eyes: ...
@@ -78,6 +85,7 @@ class Site(Protocol):
 class ArmSite:
     actor = "the arm"
     given_goal = None
+    offers: tuple[Need, ...] = ("facts", "picture", "scene")
 
     def __init__(
         self,
@@ -87,6 +95,8 @@ class ArmSite:
         announce: Callable[[Pose], None],
         tell: events.Listener,
         choose: Choose | None = None,
+        given: GivenFacts | None = None,
+        model: Model | None = None,
     ) -> None:
         self._cell = cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
         self._pack, self._tracker = pack, Tracker()
@@ -101,6 +111,8 @@ class ArmSite:
             announce,
             lambda why: tell(events.Startled(why)),
             choose,
+            given,
+            ModelFacts(pack, model),
         )
         self.tally = Executor(cell, pack, self._handler)
 

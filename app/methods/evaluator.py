@@ -1,80 +1,159 @@
 """Put a task to a method: revise until a proposal passes its checks, and repair if none does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from planproof.domains import broken_invariants
-from planproof.llm.task import Proposal, Task, TaskChecker
+from planproof.llm.embedded import EmbeddedProposer
+from planproof.llm.task import Need, Proposal, Task, TaskChecker
 from planproof.methods.method import Method
 from planproof.methods.rescue import repaired
-from planproof.verifier import Abstention, Checker, Finding, Review, Revision, Round, revise
+from planproof.verifier import Abstention, Checker, Finding, InputError, Review, Revision, Round, revise
+from planproof.verifier.revision import reviews_of
+from planproof.vouching.user import Vouch
+from planproof.vouching.vouching import READER, USER, Vouching
+
+OnRound = Callable[[Round[Proposal]], object]
+NEEDS: tuple[Need, ...] = ("facts", "picture", "scene")
+_OF_THE_PROBLEM = (READER, "goal critic", "fact check")
+
+
+@dataclass(frozen=True)
+class Decision(Revision[Proposal]):
+    vouched_by: str | None = None
+    """For a goal that was stated here: the built-in reader, the goal critic or the user."""
+
+
+def check_needs(method: Method, available: Collection[Need]) -> None:
+    """A checker that could not be asked would enforce nothing."""
+    for checker in (*method.on_plan, *method.critics):
+        if lacking := [need for need in checker.needs if need not in available]:
+            message = f"the checker '{checker.name}' needs {lacking[0]!r}, which this task does not have"
+            fix = "plan from a camera, or change the checker's `needs`"
+            raise InputError.of("unmet-need", message, fix=fix)
 
 
 def decide(
-    method: Method, task: Task, rounds: int, on_round: Callable[[Round[Proposal]], object] = lambda _: None
-) -> Revision[Proposal]:
-    """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
+    method: Method, task: Task, rounds: int, on_round: OnRound = lambda _: None, vouch: Vouch | None = None
+) -> Decision:
+    """`vouch` is asked where only the user can say that a goal is the one meant."""
+    check_needs(method, [need for need in NEEDS if task.has(need)])
     if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):
         reason = "the facts cannot all be true: " + broken[0].message.replace("\n", ", but ")
-        return Revision(None, (), Abstention(reason, broken))
-    on_goal = (*method.on_goal, *(method.on_new_goal if task.goal is None else ()))
-    on_facts = (*method.on_facts, *(method.on_unmeasured_facts if task.facts == "unmeasured" else ()))
-    checkers: list[Checker[Proposal]] = [
-        _Reading(is_enough=not method.on_plan),
-        *(_Bound(checker, task, of_problem=True) for checker in on_facts),
-        *(_Bound(checker, task) for checker in (*on_goal, *method.on_plan)),
-    ]
-    revision = revise(lambda history: method.proposer.propose(task, history), checkers, rounds, on_round)
-    ran_out = revision.accepted is None and len(revision.rounds) == rounds
-    basis = _basis(revision.rounds, task, on_goal, on_facts) if ran_out and method.repairs else None
-    if basis is None:
-        return revision
-    proposal = repaired(task, basis)
-    if isinstance(proposal, Abstention):
-        return replace(revision, abstention=proposal)
-    refusal = revision.abstention.reason if revision.abstention else ""
-    for earlier in revision.rounds:
-        same = (earlier.proposal.steps, earlier.proposal.is_complete) == (
-            proposal.steps,
-            proposal.is_complete,
-        )
-        # Asking again until a critic gives in would get round its objection.
-        if same and (objections := _objections(earlier, method)):
-            reason = f"{refusal}, and repair finds only a plan that was sent back"
-            return replace(revision, abstention=Abstention(reason, objections))
-    reviews = (_Bound(checker, task).check(proposal) for checker in method.on_plan)
-    last = Round(rounds + 1, proposal, tuple(filter(None, reviews)))
-    on_round(last)
-    if last.passed:
-        return Revision(proposal, (*revision.rounds, last))
-    reason = f"{refusal}, and the repaired plan was sent back too"
-    return Revision(None, (*revision.rounds, last), Abstention(reason, last.findings))
+        return Decision(None, (), Abstention(reason, broken))
+    if task.goal is not None or method.goal_critic is None:
+        revision = _Evaluator(method, task, on_round).revised(rounds)
+        is_readers = task.goal is None and isinstance(method.proposer, EmbeddedProposer)
+        return Decision(**vars(revision), vouched_by=READER if is_readers else None)
+
+    vouching = Vouching(task, method.goal_critic, vouch)
+    revision = _Evaluator(method, task, on_round, vouching).revised(rounds)
+    if revision.accepted:
+        return Decision(**vars(revision), vouched_by=vouching.voucher(revision.accepted.goal))
+    chosen = vouching.settle_dispute(revision.rounds)
+    if chosen is None or isinstance(chosen, Abstention):
+        return Decision(None, revision.rounds, chosen or revision.abstention)
+
+    earlier = revision.rounds
+    later: list[Round[Proposal]] = []
+
+    def renumbered(latest: Round[Proposal]) -> None:
+        later.append(replace(latest, number=len(earlier) + latest.number))
+        on_round(later[-1])
+
+    standing = earlier[-1].proposal if earlier[-1].proposal.goal == chosen else None
+    revision = _Evaluator(method, replace(task, goal=chosen), renumbered).revised(rounds, standing)
+    return Decision(revision.accepted, (*earlier, *later), revision.abstention, USER)
+
+
+class _Evaluator:
+    def __init__(
+        self, method: Method, task: Task, on_round: OnRound, vouching: Vouching | None = None
+    ) -> None:
+        self._method, self._task, self._on_round, self._vouching = method, task, on_round, vouching
+        self._of_statement: list[Checker[Proposal]] = [
+            _Reading(is_enough=not (method.on_plan or method.critics)),
+            *(_Bound(checker, task, of_problem=True) for checker in method.on_facts),
+            *(_Bound(checker, task) for checker in method.on_goal),
+        ]
+        self._of_plan: list[Checker[Proposal]] = [_Bound(checker, task) for checker in method.on_plan]
+        self._critics: list[Checker[Proposal]] = []
+        if task.facts == "unmeasured":
+            self._critics += [_Bound(each, task, of_problem=True) for each in method.on_unmeasured_facts]
+        if vouching:
+            self._of_plan.insert(0, _Check(READER, vouching.by_reader))
+            self._critics += [_Check("goal critic", vouching.by_critic), _Check(USER, vouching.by_user)]
+        self._critics += [_Bound(checker, task) for checker in method.critics]
+
+    def revised(self, rounds: int, first: Proposal | None = None) -> Revision[Proposal]:
+        """`first` is a proposal that has been made already."""
+
+        def propose(history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+            if first and not history:
+                return first
+            return self._dead_end(history) or self._proposal(history)
+
+        checkers = [*self._of_statement, *self._of_plan]
+        revision = revise(propose, checkers, rounds, self._on_round, last=self._critics)
+        has_run_out = revision.accepted is None and len(revision.rounds) == rounds
+        if has_run_out and self._method.repairs and not self._dead_end(revision.rounds):
+            revision = self._with_repair(revision)
+        return replace(revision, abstention=self._dead_end(revision.rounds) or revision.abstention)
+
+    def _proposal(self, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+        proposal = self._method.proposer.propose(self._task, history)
+        if self._vouching and isinstance(proposal, Proposal):
+            return self._vouching.in_readers_terms(proposal)
+        return proposal
+
+    def _dead_end(self, history: Sequence[Round[Proposal]]) -> Abstention | None:
+        return self._vouching.dead_end(history) if self._vouching else None
+
+    def _with_repair(self, revision: Revision[Proposal]) -> Revision[Proposal]:
+        """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
+        basis = self._basis(revision.rounds)
+        if basis is None:
+            return revision
+        proposal = repaired(self._task, basis)
+        if isinstance(proposal, Abstention):
+            return replace(revision, abstention=proposal)
+        refusal = revision.abstention.reason if revision.abstention else ""
+        for earlier in revision.rounds:
+            is_same = earlier.proposal.steps == proposal.steps
+            is_same = is_same and earlier.proposal.is_complete == proposal.is_complete
+            # Asking again until a critic gives in would get round its objection.
+            if is_same and (objections := _objections(earlier, self._method)):
+                reason = f"{refusal}, and repair finds only a plan that was sent back"
+                return replace(revision, abstention=Abstention(reason, objections))
+        last = Round(len(revision.rounds) + 1, proposal, reviews_of(proposal, self._of_plan, self._critics))
+        self._on_round(last)
+        if last.passed:
+            return Revision(proposal, (*revision.rounds, last))
+        reason = f"{refusal}, and the repaired plan was sent back too"
+        return Revision(None, (*revision.rounds, last), Abstention(reason, last.findings))
+
+    def _basis(self, history: Sequence[Round[Proposal]]) -> Proposal | None:
+        """The latest proposal with nothing against its goal, nor against facts that are its own."""
+        task, method = self._task, self._method
+        unmeasured = task.facts == "unmeasured"
+        needed = {checker.name for checker in (*method.on_goal, *(method.on_facts if unmeasured else ()))}
+        for latest in reversed(history):
+            passed = {review.checker for review in latest.reviews if review.answer == "pass"}
+            refused = any(review.blocks and review.checker in _OF_THE_PROBLEM for review in latest.reviews)
+            has_faults = unmeasured and latest.proposal.faults
+            if latest.proposal.readable and needed <= passed and not (refused or has_faults):
+                return latest.proposal
+        if task.goal is not None and not unmeasured:
+            return replace(history[-1].proposal, goal=task.goal, faults=(), readable=True)
+        return None
 
 
 def _objections(earlier: Round[Proposal], method: Method) -> tuple[Finding, ...]:
     """What a critic, or a user's checker, had against the plan itself."""
-    names = {each.name for each in method.on_plan if each not in method.proofs}
+    names = {each.name for each in (*method.on_plan, *method.critics) if each not in method.proofs}
     against = [review for review in earlier.reviews if review.checker in names and review.answer == "fail"]
     unexplained = [Finding("rejected", f"sent back by the {each.checker}") for each in against]
     return tuple(finding for review in against for finding in review.findings) or tuple(unexplained)
-
-
-def _basis(
-    history: Sequence[Round[Proposal]],
-    task: Task,
-    on_goal: Sequence[TaskChecker],
-    on_facts: Sequence[TaskChecker],
-) -> Proposal | None:
-    """The latest proposal whose goal passed, and whose facts did too where there are no others."""
-    unmeasured = task.facts == "unmeasured"
-    needed = {checker.name for checker in (*on_goal, *(on_facts if unmeasured else ()))}
-    for latest in reversed(history):
-        passed = {review.checker for review in latest.reviews if review.answer == "pass"}
-        if latest.proposal.readable and needed <= passed and not (unmeasured and latest.proposal.faults):
-            return latest.proposal
-    if task.goal is not None and not unmeasured:
-        return replace(history[-1].proposal, goal=task.goal, faults=(), readable=True)
-    return None
 
 
 @dataclass(frozen=True)
@@ -87,6 +166,15 @@ class _Reading:
         if proposal.faults:
             return Review(self.name, "fail", proposal.faults)
         return Review(self.name, "pass") if self.is_enough else None
+
+
+@dataclass(frozen=True)
+class _Check:
+    name: str
+    review: Callable[[Proposal], Review | None]
+
+    def check(self, proposal: Proposal, /) -> Review | None:
+        return self.review(proposal) if proposal.readable else None
 
 
 @dataclass(frozen=True)
@@ -104,9 +192,6 @@ class _Bound:
     def check(self, proposal: Proposal, /) -> Review | None:
         if not proposal.readable or (self.of_problem and proposal.stated is None):
             return None
-        if lacking := [need for need in self.checker.needs if not self.task.has(need)]:
-            message = f"'{self.name}' was not asked, because this task has no {lacking[0]}"
-            return Review(self.name, "cannot-judge", (Finding("not-judged", message, severity="warning"),))
         review = self.checker.check(self.task, proposal)
         # A model that was asked and gave no verdict has not approved.
         return replace(review, required=True) if review.model else review

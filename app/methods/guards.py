@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import TypeVar, get_args
 
 from planproof.domains import Pack
@@ -57,7 +58,7 @@ class GuardedChecker:
             isinstance(f, Finding) for f in review.findings
         ):
             raise _refusal(self.name, "its review's findings are not a tuple of Finding")
-        return review
+        return replace(review, findings=tuple(review.findings), required=True)
 
 
 def _name_of(plug_in: Proposer | TaskChecker, what: str, members: Sequence[str]) -> str:

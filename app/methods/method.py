@@ -8,7 +8,7 @@ from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
 from planproof.domains import Pack
 from planproof.llm.critics import FactCritic, GoalCritic
 from planproof.llm.embedded import EmbeddedProposer
-from planproof.llm.model import Model, open_model
+from planproof.llm.model import Model, open_together
 from planproof.llm.task import Proposer, Screening, TaskChecker
 from planproof.loop.picturing import Refining
 from planproof.methods.catalogue import CHECKERS, METHODS, checker_named
@@ -27,11 +27,13 @@ class Method:
     name: str
     proposer: Proposer
     on_goal: tuple[TaskChecker, ...] = ()
-    on_new_goal: tuple[TaskChecker, ...] = ()
-    """Only until the goal is frozen."""
+    goal_critic: GoalCritic | None = None
+    """With one, a stated goal has to be vouched for before it is frozen."""
     on_facts: tuple[TaskChecker, ...] = ()
     on_unmeasured_facts: tuple[TaskChecker, ...] = ()
     on_plan: tuple[TaskChecker, ...] = ()
+    critics: tuple[TaskChecker, ...] = ()
+    """Of the plan too, but asked only about one that has passed all else."""
     repairs: bool = False
     """Whether symbolic repair may supply the plan when the rounds run out."""
     planner: Model | None = None
@@ -48,7 +50,7 @@ class Method:
 
     @property
     def proofs(self) -> tuple[TaskChecker, ...]:
-        """The symbolic checks of a plan, which what is left of it faces again after each look."""
+        """The symbolic checks of a plan."""
         return tuple(each for each in self.on_plan if isinstance(each, Validator | PlanAudit))
 
     @property
@@ -65,8 +67,17 @@ class Method:
         return {role: model for role, model in (("planner", self.planner), ("critic", critic)) if model}
 
     @property
+    def judge(self) -> Model | None:
+        """The model that is asked about facts."""
+        return self.critic or self.planner
+
+    @property
+    def house_rules(self) -> tuple[TaskChecker, ...]:
+        return tuple(checker for checker in self.on_plan if isinstance(checker, GuardedChecker))
+
+    @property
     def own_checkers(self) -> list[str]:
-        return [checker.name for checker in self.on_plan if isinstance(checker, GuardedChecker)]
+        return [checker.name for checker in self.house_rules]
 
     @property
     def is_slow(self) -> bool:
@@ -120,8 +131,8 @@ def build_method(
         raise InputError.of(
             "bad-option", f"the method {name!r} has no critic", fix="leave out --critic-model"
         )
-    planner = open_model(model) if isinstance(model, str) else model
-    judge = (open_model(critic) if isinstance(critic, str) else critic) or planner
+    planner, judge = open_together([model, critic])
+    judge = judge or planner
     if proposer is not None:
         proposer = GuardedProposer(load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer)
     # The built-in planner is symbolic already, so repair has nothing to add to it.
@@ -147,12 +158,16 @@ def build_method(
     )
     if not (validator and recipe.validates):
         return method
+    proofs = (Validator(), PlanAudit(needless=not recipe.is_published))
+    overruled = tuple(map(Overruling, critics))
     return replace(
         method,
         on_goal=(GoalAudit(),),
-        on_new_goal=(GoalCritic(judge),) if name == "hybrid" and judge else (),
+        goal_critic=GoalCritic(judge) if name == "hybrid" and judge else None,
         on_facts=(ProblemAudit(),),
         on_unmeasured_facts=(FactCritic(judge),) if judge else (),
-        on_plan=(Validator(), PlanAudit(needless=not recipe.is_published), *map(Overruling, critics), *own),
+        # A paper's critic gives its feedback on every proposal, as published.
+        on_plan=(*proofs, *overruled, *own) if recipe.is_published else (*proofs, *own),
+        critics=() if recipe.is_published else overruled,
         repairs=repair,
     )

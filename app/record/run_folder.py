@@ -66,8 +66,10 @@ class RunFolder:
                 self._photograph = picture.plain
                 picture.image.save(self.path / "photograph.jpg", quality=85)
                 return "photographed", {"picture": "photograph.jpg", "objects": list(picture.boxes)}
-            case events.GoalFrozen(goal, english):
-                return "goal-frozen", {"goal": str(goal), "english": english}
+            case events.GoalFrozen(goal, english, vouched_by):
+                return "goal-frozen", {"goal": str(goal), "english": english, "vouched_by": vouched_by}
+            case events.GoalChosen():
+                return "goal-chosen", asdict(event)
             case events.PlanApproved(cycle, plan, is_new):
                 folder = f"cycles/{cycle:02}" if is_new else f"looks/{self._look:02}"
                 return "plan-approved", {

@@ -23,6 +23,17 @@ def disagreement(proposed: Event) -> str | None:
     return " ".join(sentences) or None
 
 
+def distrust(record: Record) -> list[Event]:
+    """The findings that a goal critic has approved a near miss, each once."""
+    found = {}
+    for proposed in record.all("proposed"):
+        for review in proposed["reviews"]:
+            for finding in review.get("findings", ()):
+                if finding.get("kind") == "untrusted-critic":
+                    found[finding.get("message")] = finding
+    return list(found.values())
+
+
 def overruled(review: Event) -> int:
     return sum("overruled" in (finding.get("details") or ()) for finding in review.get("findings", ()))
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from planproof.report.aftermath import aftermath
 from planproof.report.changes import place
-from planproof.report.checks import disagreement, overruled, usage_of
+from planproof.report.checks import disagreement, distrust, overruled, usage_of
 from planproof.report.cues import cues_of
 from planproof.report.pictures import annotated_pictures, drawings, further_views
 from planproof.report.record import Record, read_record
@@ -37,6 +38,8 @@ def _render(record: Record) -> str:
         settings=_settings(record),
         goal=record.last("goal-frozen"),
         finished=record.last("finished"),
+        aftermath=aftermath(record),
+        distrust=distrust(record),
         cycles=cycles_of(entries),
         setbacks=[entry for entry in entries if entry.is_setback],
         pictures=annotated_pictures(record),

@@ -19,6 +19,7 @@ _NEEDED: dict[str, dict[str, type | tuple[type, ...]]] = {
     "looked": {"number": int, "objects": list, "facts": list},
     "proposed": {"cycle": int, "round": int, "steps": list, "passed": bool, "reviews": list},
     "goal-frozen": {"english": str},
+    "goal-chosen": {"english": str, "among": list},
     "plan-approved": {"cycle": int, "steps": list},
     "plan-outdated": {"findings": list},
     "acted": {"number": int, "english": str, "began": _NUMBER, "outcome": str},

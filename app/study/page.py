@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
@@ -13,17 +12,19 @@ from planproof import __version__
 from planproof.study.report import INTERVALS, Report, Table, cell_text
 from planproof.study.sheets import write_table
 from planproof.study.statistics import Share
+from planproof.study.store import Store
 from planproof.verifier.files import write_whole
 from planproof.verifier.rendering import printable
 
 _MOST_PLOTTED = 40
 
 
-def written(report: Report, out: Path | None) -> Report:
+def written(report: Report, store: Store) -> Report:
     """The report with its page, if the study has a folder."""
+    out = store.out
     if out is None:
         return report
-    report = replace(report, page=out / "report.html")
+    report = replace(report, page=out / "report.html", notes=[*report.notes, *store.notes])
     write_whole(out / "summary.json", json.dumps(report.to_json(), indent=2) + "\n")
     for table in report.tables:
         if table.rows:

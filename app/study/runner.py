@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +22,7 @@ _MOST_FAILURES, _LOG_SECONDS = 8, 30
 _OF_THE_SERVER = ("unreachable", "timeout", "unauthorized", "rate-limit", "server-error", "text-only")
 """Failures that say nothing of one case. After so many in a row for one model, the study stops."""
 _SAMPLING = ("temperature", "top_p", "seed", "max_tokens")
+_USUAL = {"temperature": 0.0, "top_p": 1.0}
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,15 @@ class Pace:
 def identity(model: Model) -> dict[str, Any]:
     """All of a model that bears on its answers. Its address and its time limits do not."""
     described = model.describe()
-    prompts = {file.name: file.read_text(encoding="utf-8") for file in sorted(BUILT_IN.glob("*.txt"))}
-    digest = hashlib.sha256(json.dumps(prompts | described["prompts"]).encode()).hexdigest()[:16]
-    return {"name": model.name, **{key: described["settings"][key] for key in _SAMPLING}, "prompts": digest}
+    sampling = {key: described["settings"][key] for key in _SAMPLING}
+    sampling |= {key: usual for key, usual in _USUAL.items() if sampling[key] is None}
+    built_in = {file.name: file.read_text(encoding="utf-8") for file in sorted(BUILT_IN.glob("*.txt"))}
+    own = _digest(described["prompts"]) if described["prompts"] else None
+    return {"name": model.name, **sampling, "prompts": _digest(built_in), "own_prompts": own}
+
+
+def _digest(prompts: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(prompts).encode()).hexdigest()[:16]
 
 
 def run_study(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from array import array
 from collections.abc import Iterable, Mapping
@@ -17,9 +18,13 @@ from planproof.verifier.files import PARTIAL, write_whole
 from planproof.verifier.json_files import read_json
 
 FORMAT = 1
-SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".lock"
+SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".planproof.lock"
 _LOCK_SECONDS = 3
 """The workers of a run that was killed hold its lock for a moment longer."""
+_DRAFT = re.compile(rf"\.(settings\.json|summary\.json|report\.html|results\.csv)\.\d+{re.escape(PARTIAL)}")
+"""What a killed run leaves of the files that it was writing."""
+_FIRST_PROMPTS = "9577b715fa0e28cd"
+"""Version 0.1.0 kept one digest of the built-in prompts and the user's. This is it for the built-in alone."""
 Row = dict[str, Any]
 
 
@@ -33,13 +38,16 @@ class Store:
         self.out, self.total = None if out is None else Path(out), total
         self._settings = json.loads(json.dumps({"format": FORMAT, "version": __version__, **settings}))
         self._offsets, self._done = array("q", [-1]) * total, bytearray(total)
+        self.notes: list[str] = []
+        """What a reader should know of the results that were there."""
 
     def __enter__(self) -> Self:
         with ExitStack() as opened:
             folder = self.out or Path(opened.enter_context(tempfile.TemporaryDirectory()))
             self._claim(folder, opened)
-            for left in folder.glob(f".*{PARTIAL}"):
-                left.unlink()
+            for left in folder.iterdir():
+                if _DRAFT.fullmatch(left.name):
+                    left.unlink()
             self._path = folder / RESULTS
             self._file = opened.enter_context(self._path.open("ab", buffering=0))
             self._scan()
@@ -81,6 +89,8 @@ class Store:
             raise InputError.of(
                 "exists", "this is neither empty nor a study's folder", folder, fix="name a new folder"
             )
+        if file.is_file():
+            self._check_settings(folder)  # A folder that is refused is left as it was, with no lock.
         folder.mkdir(parents=True, exist_ok=True)
         try:
             opened.enter_context(FileLock(folder / _LOCK, timeout=_LOCK_SECONDS))
@@ -88,11 +98,22 @@ class Store:
             raise InputError.of("in-use", "another run is writing to this folder", folder) from None
         if not file.exists():
             write_whole(file, json.dumps(self._settings, indent=2) + "\n")
-        stored = read_json(file, "bad-study")
-        for key in {**self._settings, **stored}:
-            if (then := stored.get(key)) != (now := self._settings.get(key)):
-                message = f"the results here are from other settings: {_difference(key, then, now)}"
+        self._check_settings(folder)
+
+    def _check_settings(self, folder: Path) -> None:
+        """Another version, and its other prompts, are no reason to shut anyone out of their results."""
+        stored = _migrated(read_json(folder / SETTINGS, "bad-study"), self._settings)
+        then, now = _chosen(stored), _chosen(self._settings)
+        for key in {**now, **then}:
+            if then.get(key) != now.get(key):
+                difference = _difference(key, then.get(key), now.get(key))
+                message = f"the results here are from other settings: {difference}"
                 raise InputError.of("other-settings", message, folder, fix="name a new folder with --out")
+        self.notes = []
+        if stored != self._settings:
+            prompts = " and other prompts" if stored.get("models") != self._settings.get("models") else ""
+            begun = f"This study was begun with planproof {stored.get('version')}{prompts}."
+            self.notes = [f"{begun} The results from then are kept as they were."]
 
     def _scan(self) -> None:
         self._end = 0
@@ -110,6 +131,29 @@ class Store:
                     ) from None
                 self._end += len(line)
         self._file.truncate(self._end)
+
+
+def _models(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    models = settings.get("models")
+    return [each for each in models if isinstance(each, dict)] if isinstance(models, list) else []
+
+
+def _migrated(stored: dict[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
+    """Version 0.1.0 kept no digest of a user's checkers, and none of a user's prompts alone."""
+    if "code" in current:
+        stored.setdefault("code", current["code"])
+    for then, now in zip(_models(stored), _models(current), strict=False):
+        if "own_prompts" not in then and then.get("prompts") == _FIRST_PROMPTS:
+            then["own_prompts"] = None
+        then.setdefault("own_prompts", now["own_prompts"] or then.get("prompts"))
+    return stored
+
+
+def _chosen(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what came with the version."""
+    chosen = {key: value for key, value in settings.items() if key != "version"}
+    chosen["models"] = [{**model, "prompts": None} for model in _models(settings)]
+    return chosen
 
 
 def _difference(key: str, then: Any, now: Any) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from planproof import events
 from planproof.domains import Pack
 from planproof.lab.consent import Declined
-from planproof.llm.task import Task
+from planproof.llm.task import Need, Task
 from planproof.loop.goal import FrozenGoal
 from planproof.loop.looking import Look
 from planproof.perception.scene import Scene
@@ -40,6 +40,7 @@ def check_runnable(pack: Pack, problem: Problem) -> None:
 class WorldSite:
     actor = "the world"
     holding = None
+    offers: tuple[Need, ...] = ("facts",)
 
     def __init__(self, world: World, pack: Pack, problem: Problem) -> None:
         self._world, self._pack, self._remembered = world, pack, replace(problem, goal=And(), warnings=())
@@ -89,11 +90,11 @@ class WorldSite:
                 break
         return self._looked(problem)
 
-    def settle(self) -> None:
+    def settle(self, look: Look) -> None:
         pass
 
-    def track(self, expected: Problem) -> None:
-        self._remembered = replace(expected, goal=And())
+    def track(self, before: Problem, after: Problem) -> None:
+        self._remembered = replace(after, goal=And())
 
     def problem(self, look: Look, goal: Condition) -> Problem:
         return replace(look.problem, goal=goal, name=f"look-{look.number}")

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from planproof.verifier.json_files import is_number
@@ -61,6 +62,9 @@ class Thing:
     """The actions first, in the description's order."""
 
 
+_STEM = 50
+
+
 class Namer:
     """Gives each name once."""
 
@@ -70,7 +74,9 @@ class Namer:
     def __call__(self, *wishes: str) -> str:
         """The first wish that is free, or else the last with a number."""
         names = [self._spell(wish) for wish in wishes]
-        numbered = (self._spell(f"{names[-1]} {number}") for number in range(2, len(self._taken) + 3))
+        # Spelling cuts a long name short, and must not cut off the number.
+        stem = names[-1][:_STEM]
+        numbered = (self._spell(f"{stem} {number}") for number in count(2))
         name = next(name for options in (names, numbered) for name in options if name not in self._taken)
         self._taken.add(name)
         return name

@@ -1,10 +1,11 @@
 """Where a server is, the key to it, and how that key is kept out of everything that is shown or stored."""
 
+import html
 import ipaddress
-import json
 import os
+import re
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, quote, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from planproof.llm.backend import ModelError
 from planproof.llm.settings import KEY_VARIABLE
@@ -67,14 +68,28 @@ def read_key(variable: str | None) -> str | None:
 
 class Secrets:
     def __init__(self, key: str | None, address: Address) -> None:
-        self._key = key
-        self._values = [value for _, value in address.query if len(value) >= 8]
+        self._secrets = [key] if key else []
+        for name, value in address.query:
+            # Alone, a short value such as a version's would blank out too much.
+            self._secrets.append(value if len(value) >= 8 else f"{name}={value}")
+        self._secrets.sort(key=len, reverse=True)
 
     def hidden(self, text: str, shortest: int = 1) -> str:
         """`shortest` spares a reply from a stand-in key such as "none", which is also a word."""
-        for secret in filter(None, [self._key, *self._values]):
+        for secret in self._secrets:
             if len(secret) >= shortest:
-                escaped = json.dumps(secret)[1:-1]
-                for form in (secret, escaped, escaped.replace("/", r"\/"), quote(secret, safe="")):
-                    text = text.replace(form, HIDDEN)
+                text = re.sub("".join(map(_spellings, secret)), HIDDEN, text)
         return text
+
+
+def _spellings(character: str) -> str:
+    """A pattern for it as a server may echo it: bare, or escaped for a URL, for JSON or for a page."""
+    if character.isascii() and character.isalnum():
+        return character
+    forms = []
+    # A query's "+" is a space to one reader and a plus to another.
+    for each in " +" if character in " +" else character:
+        percent = "".join(f"%(?:25)*{byte:02x}" for byte in each.encode(errors="replace"))
+        forms += [percent, rf"\\+u{ord(each):04x}", f"&#0*{ord(each)};", f"&#x0*{ord(each):x};"]
+        forms += [re.escape(html.escape(each)), rf"\\*{re.escape(each)}"]
+    return f"(?i:{'|'.join(forms)})"

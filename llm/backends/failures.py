@@ -80,6 +80,13 @@ def _complaint(body: str) -> str:
     return found if isinstance(found, str) else json.dumps(found)
 
 
+def _refused_setting(failure: Failure, settings: Settings) -> str | None:
+    for name in ("temperature", "top_p"):
+        if getattr(settings, name) is not None and failure.rejects(name):
+            return f"leave out --{name.replace('_', '-')}"
+    return None
+
+
 def explain(failure: Failure, address: Address, settings: Settings, secrets: Secrets) -> InputError:
     # Hidden before it is shortened, or the start of a key could stay.
     words = " ".join(well_formed(secrets.hidden(failure.said)).split())
@@ -97,7 +104,8 @@ def explain(failure: Failure, address: Address, settings: Settings, secrets: Sec
             "wants a valid key",
             f"export it as {variable}, or name its variable with --api-key-env"
             if variable
-            else "name the key's variable; for a critic on a server of its own, with --critic-api-key-env",
+            else "a key goes to one server only: name this one's variable with --critic-api-key-env,"
+            " or in compare with an --api-key-env for each --model",
         ),
         "redirect": ("redirects elsewhere", "give that address if you trust it"),
         "not-an-api": (
@@ -112,9 +120,13 @@ def explain(failure: Failure, address: Address, settings: Settings, secrets: Sec
             "has too short a context for this request",
             "lengthen it (vLLM: --max-model-len, llama.cpp: --ctx-size), or lower --max-tokens",
         ),
+        "prompt-cut": (
+            "dropped part of the prompt to fit its context",
+            "lengthen it (Ollama: OLLAMA_CONTEXT_LENGTH=16384 ollama serve)",
+        ),
         "text-only": ("takes no images", "serve a vision-language model; llama.cpp also needs --mmproj"),
         "server-error": ("failed", "see the server's log; if it is still loading, wait or raise --retries"),
-        "rejected": ("rejected the request", "see the server's log"),
+        "rejected": ("rejected the request", _refused_setting(failure, settings) or "see the server's log"),
         "no-choices": ("sent no reply in its answer", "check that it serves a chat model, and see its log"),
         "refusal": ("refused to answer", "reword the instruction, or use another model"),
         "only-reasoning": (

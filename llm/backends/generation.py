@@ -77,7 +77,11 @@ class Generator:
         if limit < 1:
             message = f"the request has {length} tokens, and '{self.name}' takes {self._context} in all"
             raise ModelError.of("context-overflow", message, fix="use a model with a longer context")
-        sampling = {"temperature": float(settings.temperature), "top_p": settings.top_p, "top_k": 0}
+        sampling = {
+            "temperature": float(settings.temperature or 0),
+            "top_p": settings.top_p or 1.0,
+            "top_k": 0,
+        }
         device = self._model.device
         devices = [] if device.type == "cpu" else [device]
         with torch.random.fork_rng(devices, enabled=settings.seed is not None, device_type=device.type):
@@ -86,7 +90,7 @@ class Generator:
             output = self._model.generate(
                 **inputs,
                 **(sampling if settings.temperature else {}),
-                do_sample=settings.temperature > 0,
+                do_sample=bool(settings.temperature),
                 num_beams=1,
                 max_new_tokens=limit,
                 max_time=max(settings.timeout - (time.monotonic() - started), 0.0),

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 import openai
@@ -17,7 +18,9 @@ from planproof.verifier.finding import did_you_mean
 
 from .address import Address, Secrets, read_key
 from .chat import pause, with_schema_in_prompt
+from .dialect import Dialect
 from .failures import Failure, explain
+from .truncation import is_at_a_limit, is_too_few
 from .wire import message_json, read_completion
 
 LISTING_TIME = 20.0
@@ -47,8 +50,7 @@ class Server:
                 trust_env=not self.address.is_loopback, follow_redirects=False
             ),
         )
-        self._takes_schemas = True
-        self._limit_field = "max_tokens"
+        self._dialect = Dialect()
         self._served = self._choose_model()
         self.name = self._secrets.hidden(self._served, shortest=8)
 
@@ -67,6 +69,9 @@ class Server:
         if not isinstance(entries, list):
             raise self._error(Failure("not-an-api", "its answer is not a list of models"))
         names = [each["id"] for each in entries if isinstance(each, dict) and isinstance(each.get("id"), str)]
+        self._dialect = Dialect.of_owners(
+            [each.get("owned_by") for each in entries if isinstance(each, dict)]
+        )
         if wanted is None and len(names) == 1:
             return str(names[0])
         if (wanted or DEFAULT_MODEL) in names:
@@ -84,43 +89,57 @@ class Server:
         raise ModelError.of("unknown-model", self._secrets.hidden(message), fix=self._secrets.hidden(fix))
 
     def complete(self, request: Request) -> Reply:
-        return self._complete(request, self._settings.max_tokens)
+        reply = self._complete(request, self._settings.max_tokens)
+        if reply.prompt_tokens and self._was_cut(request, reply.prompt_tokens):
+            said = f"it read only {reply.prompt_tokens} of its tokens"
+            raise self._error(Failure("prompt-cut", said))
+        return reply
+
+    def _was_cut(self, request: Request, counted: int) -> bool:
+        if is_too_few(counted, request.messages):
+            return True
+        if not is_at_a_limit(counted):
+            return False
+        # It may have that length by chance. Then a longer prompt is counted as longer.
+        *earlier, last = request.messages
+        longer = replace(request, messages=(*earlier, replace(last, text=last.text + " and so on" * 20)))
+        try:
+            again = self._complete(longer, 1).prompt_tokens
+        except InputError:
+            return False
+        return again is not None and again <= counted
 
     def _complete(self, request: Request, limit: int) -> Reply:
-        started = time.monotonic()
-        constrained, field = self._takes_schemas and request.schema is not None, self._limit_field
+        started, dialect = time.monotonic(), self._dialect
         while True:
-            body = self._body(request, constrained) | {field: limit}
+            body = self._body(request, dialect) | {dialect.limit_field: limit}
             try:
                 create = self._client.chat.completions.with_raw_response.create
                 data = self._call(create, self._settings.timeout, **body)
                 reply = read_completion(data, time.monotonic() - started, self._secrets)
             except Failure as failure:
-                if field == "max_tokens" and failure.rejects("max_completion_tokens"):
-                    field = "max_completion_tokens"
-                elif constrained and failure.rejects("response_format", "schema", "grammar"):
-                    constrained = False
+                if (other := dialect.after(failure, body)) is not None:
+                    dialect = other
                 elif room := failure.room(limit):
                     limit = room
                 else:
                     raise self._error(failure) from None
             else:
-                # A change is kept only once it has helped.
-                self._limit_field = field
-                self._takes_schemas &= constrained or request.schema is None
+                self._dialect = dialect  # A change is kept only once it has helped.
                 return reply
 
-    def _body(self, request: Request, constrained: bool) -> dict[str, Any]:
+    def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         settings = self._settings
-        messages = request.messages if constrained else with_schema_in_prompt(request)
+        response_format = dialect.response_format(request.schema)
+        messages = request.messages if response_format else with_schema_in_prompt(request)
+        optional = {
+            "temperature": dialect.temperature if settings.temperature is None else settings.temperature,
+            "top_p": settings.top_p,
+            "seed": settings.seed,
+            "response_format": response_format,
+        }
         body = {"model": self._served, "messages": [*map(message_json, messages)]}
-        sampling: dict[str, Any] = {"temperature": settings.temperature, "top_p": settings.top_p}
-        if settings.seed is not None:
-            sampling["seed"] = settings.seed
-        if constrained:
-            schema = {"name": "reply", "schema": request.schema}
-            return body | sampling | {"response_format": {"type": "json_schema", "json_schema": schema}}
-        return body | sampling
+        return body | {key: value for key, value in optional.items() if value is not None}
 
     def _call(self, method: Callable[..., Any], seconds: float, **body: Any) -> dict[str, Any]:
         seconds = min(seconds, self._settings.timeout)

@@ -1,5 +1,6 @@
 """One question to a model that judges."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -26,13 +27,21 @@ class Memory(Generic[Value]):
 
 
 def ask(model: Model, request: Request, shape: Schema) -> Answer:
+    return ask_each(model, [request], shape)[0]
+
+
+def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[Answer]:
     """An answer that cannot be read is asked for once more."""
-    answer = model.ask(request, shape)
-    if answer.fault is None:
-        return answer
-    feedback = model.prompt("feedback", findings=briefing.feedback_lines([answer.fault]), round=1)
-    again = (Message("assistant", answer.text[:600].strip() or "(nothing)"), Message("user", feedback))
-    return model.ask(replace(request, messages=request.messages + again), shape)
+    answers = model.ask_each(requests, shape)
+    again = {}
+    for index, (request, answer) in enumerate(zip(requests, answers, strict=True)):
+        if answer.fault:
+            feedback = model.prompt("feedback", findings=briefing.feedback_lines([answer.fault]), round=1)
+            talk = (Message("assistant", answer.text[:600].strip() or "(nothing)"), Message("user", feedback))
+            again[index] = replace(request, messages=request.messages + talk)
+    for index, answer in zip(again, model.ask_each(list(again.values()), shape), strict=True):
+        answers[index] = answer
+    return answers
 
 
 def unjudged(checker: str, model: Model, fault: Finding) -> Review:

@@ -1,9 +1,12 @@
-"""Where nothing is measured, ask about each of the model's facts again, one at a time."""
+"""Ask a model whether a picture shows a fact, one fact to a question."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from planproof.domains import Pack
+from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
-from planproof.llm.critics.asking import Memory, ask
+from planproof.llm.critics.asking import Memory, ask_each
 from planproof.llm.model import Model
 from planproof.llm.schemas import record
 from planproof.llm.task import Need, Proposal, Task
@@ -12,12 +15,44 @@ from planproof.verifier import Atom, Fact, Finding, Review, holds
 from planproof.verifier.pddl.conditions import form
 from planproof.verifier.planning.grounding import goal_facts
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 _ANSWER = {"enum": ["yes", "no", "cannot tell"]}
 _SHAPE = {"type": "object", "properties": {"answer": _ANSWER}, "required": ["answer"]}
 
 
+class FactQuestions:
+    """About one picture. A question that has had an answer is not asked again."""
+
+    def __init__(self, model: Model, pack: Pack, image: "Image") -> None:
+        self._model, self._pack, self._image = model, pack, image
+        self._answers: dict[str, str] = {}
+
+    def answers(self, claims: Sequence[tuple[Fact, bool]], boxes: Mapping[str, Box]) -> list[str | None]:
+        """A claim is a fact, or with False its negation. None stands for an answer that cannot be read."""
+        prompts = [self._prompt(fact, holds, boxes) for fact, holds in claims]
+        new = [prompt for prompt in dict.fromkeys(prompts) if prompt not in self._answers]
+        requests = [
+            Request(FactCritic.name, (Message("user", prompt, (self._image,)),), record(answer=_ANSWER))
+            for prompt in new
+        ]
+        for prompt, answer in zip(new, ask_each(self._model, requests, _SHAPE), strict=True):
+            if answer.fault is None:
+                self._answers[prompt] = answer.value["answer"]
+        return [self._answers.get(prompt) for prompt in prompts]
+
+    def _prompt(self, fact: Fact, holds: bool, boxes: Mapping[str, Box]) -> str:
+        return self._model.prompt(
+            "fact",
+            fact=self._pack.say_fact(fact, holds),
+            meaning=briefing.predicate_lines(self._pack, [self._pack.domain.predicates[fact[0]]], True)[0],
+            boxes={name: list(boxes[name]) for name in fact[1:] if name in boxes},
+        )
+
+
 class FactCritic:
-    """A question by itself leaves the model no plan to defend.
+    """Where nothing is measured. A question by itself leaves the model no plan to defend.
 
     Of the facts that it left out, only those that the goal is about are asked.
     """
@@ -27,34 +62,29 @@ class FactCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._memory = Memory[str | None]()
+        self._memory = Memory[FactQuestions]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
+        assert task.picture and proposal.stated, "only facts that were read from a picture are checked"
         domain, problem = task.pack.domain, task.problem_of(proposal)
         wanted = {fact for fact in goal_facts(domain, problem) if fact[0] in domain.predicates}
         # To call a task complete on a picture alone, the picture must show it.
         decisive = wanted if holds(domain, problem) else set()
-        findings, unread = [], False
-        for fact in sorted(problem.init | wanted):
-            if task.pack.predicates[fact[0]].visible:
-                stated = bool(holds(domain, problem, Atom(fact[0], fact[1:])))
-                answer = self._answer(task, fact, proposal.boxes)
-                unread |= answer is None
-                if answer != ("yes" if stated else "no"):
-                    findings.append(_finding(task, fact, answer, fact in decisive))
+        by_user = problem.init ^ proposal.stated.init
+        facts = [f for f in sorted((problem.init | wanted) - by_user) if task.pack.predicates[f[0]].visible]
+        fresh = FactQuestions(self.model, task.pack, task.picture.plain)
+        questions = self._memory.of(task).setdefault("questions", fresh)
+        answers = questions.answers([(fact, True) for fact in facts], proposal.boxes)
+        findings = []
+        for fact, answer in zip(facts, answers, strict=True):
+            stated = bool(holds(domain, problem, Atom(fact[0], fact[1:])))
+            if answer != ("yes" if stated else "no"):
+                findings.append(_finding(task, fact, answer, fact in decisive))
         if any(finding.severity == "error" for finding in findings):
             return Review(self.name, "fail", tuple(findings), self.model.name)
-        return Review(self.name, "cannot-judge" if unread else "pass", tuple(findings), self.model.name)
-
-    def _answer(self, task: Task, fact: Fact, boxes: Mapping[str, Box]) -> str | None:
-        answers = self._memory.of(task)
-        where = {name: list(boxes[name]) for name in fact[1:] if name in boxes}
-        prompt = self.model.prompt("fact", fact=task.pack.say_fact(fact), boxes=where)
-        if answers.get(prompt) is None:
-            question = Message("user", prompt, (task.picture.plain,) if task.picture else ())
-            answer = ask(self.model, Request(self.name, (question,), record(answer=_ANSWER)), _SHAPE)
-            answers[prompt] = None if answer.fault else answer.value["answer"]
-        return answers[prompt]
+        return Review(
+            self.name, "cannot-judge" if None in answers else "pass", tuple(findings), self.model.name
+        )
 
 
 def _finding(task: Task, fact: Fact, answer: str | None, decisive: bool) -> Finding:

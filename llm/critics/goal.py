@@ -1,12 +1,15 @@
 """Compare a goal, read back in English, with the instruction. No logic can do this."""
 
+from collections.abc import Sequence
+
 from planproof.domains import read_back
+from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
-from planproof.llm.critics.asking import Memory, ask, unjudged
-from planproof.llm.model import Model
+from planproof.llm.critics.asking import ask_each, unjudged
+from planproof.llm.model import Answer, Model
 from planproof.llm.schemas import BOOLEAN, record, text
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Finding, Review
+from planproof.verifier import Finding, Problem, Review
 
 _SCHEMA = record(difference=text(240), same=BOOLEAN)
 _SHAPE = {
@@ -22,30 +25,32 @@ class GoalCritic:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._memory = Memory[Review]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        """A goal is judged once a task, so that repeating it cannot wear the critic down."""
-        reviews, english = self._memory.of(task), read_back(task.pack, proposal.goal)
-        if english not in reviews or reviews[english].answer == "cannot-judge":
-            reviews[english] = self._review(task, proposal, english)
-        return reviews[english]
+        return self.reviews(task, task.problem_of(proposal), [read_back(task.pack, proposal.goal)])[0]
 
-    def _review(self, task: Task, proposal: Proposal, english: str) -> Review:
-        prompt = self.model.prompt(
-            "goal_critic",
-            instruction=task.instruction,
-            goal=english,
-            objects=list(task.problem_of(proposal).objects),
-            has_picture=task.picture is not None,
-        )
-        question = Message("user", prompt, (task.picture.image,) if task.picture else ())
-        answer = ask(self.model, Request(self.name, (question,), _SCHEMA), _SHAPE)
+    def reviews(self, task: Task, problem: Problem, goals: Sequence[str]) -> list[Review]:
+        """Each goal, in English, is a question of its own."""
+        requests = []
+        for english in goals:
+            prompt = self.model.prompt(
+                "goal_critic",
+                instruction=task.instruction,
+                goal=english,
+                objects=list(problem.objects),
+                has_picture=task.picture is not None,
+                sides=briefing.side_lines(task),
+            )
+            requests.append(Request(self.name, (Message("user", prompt, briefing.images(task)),), _SCHEMA))
+        answers = ask_each(self.model, requests, _SHAPE)
+        return [self._review(english, answer) for english, answer in zip(goals, answers, strict=True)]
+
+    def _review(self, english: str, answer: Answer) -> Review:
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         if answer.value["same"]:
             return Review(self.name, "pass", (), self.model.name)
         lines = [f'the goal is not what the instruction asks for: it reads "{english}"']
-        lines += " ".join((answer.value.get("difference") or "").split()).splitlines()
+        lines += briefing.one_line(answer.value.get("difference")).splitlines()
         finding = Finding("goal-mismatch", "\n".join(lines), fix="state the goal again, from the instruction")
         return Review(self.name, "fail", (finding,), self.model.name)

@@ -9,7 +9,6 @@ from planproof.llm.critics.asking import Memory, ask, unjudged
 from planproof.llm.model import Model
 from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
 from planproof.llm.task import Proposal, Task
-from planproof.perception.scene import Box
 from planproof.verifier import Finding, Review
 
 OBJECTIONS = {
@@ -70,14 +69,18 @@ class PlanCritic:
 
     def _prompt(self, task: Task, proposal: Proposal) -> str:
         """It shows the instruction in place of the goal, so that a wrong goal does not mislead it too."""
-        pack, problem = task.pack, proposal.stated or task.problem_of(proposal)
-        boxes = proposal.step_boxes or tuple(dict[str, Box]() for _ in proposal.steps)
+        pack, problem = task.pack, task.problem_of(proposal)
+        marked = task.picture.boxes if task.picture else {}
+        boxes = proposal.step_boxes or [
+            {name: marked[name] for name in step.args if name in marked} for step in proposal.steps
+        ]
         return self.model.prompt(
             "critic",
             has_picture=task.picture is not None,
             objects=briefing.names_by_type(problem.objects),
             facts=briefing.fact_lines(problem),
             constraints=briefing.constraint_lines(pack, problem),
+            sides=briefing.side_lines(task),
             instruction=task.instruction,
             goal=briefing.goal_text(pack, proposal.goal),
             steps=[

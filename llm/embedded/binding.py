@@ -6,6 +6,7 @@ from typing import assert_never
 
 from planproof.domains import Pack
 from planproof.domains.english import listed
+from planproof.llm.embedded.counts import with_counts_settled
 from planproof.llm.embedded.demands import (
     Demand,
     PutDown,
@@ -26,6 +27,7 @@ from planproof.llm.embedded.subjects import Subjects
 from planproof.llm.embedded.syntax import (
     ADVICE,
     Clause,
+    CountSense,
     Empty,
     Keep,
     Move,
@@ -92,6 +94,9 @@ class _Binder:
                 self.demands += [ToSide(each, side) for each in self.subjects.resolve(things)]
             case _:
                 assert_never(clause)
+        if isinstance(clause, Move | Push):
+            added = self.demands[len(earlier) :]
+            self.demands[len(earlier) :] = with_counts_settled(added, earlier, _count_sense(clause))
         if not isinstance(clause, Keep):
             self._check_sources(earlier, self.demands[len(earlier) :])
         self.referents.sources.clear()
@@ -243,6 +248,16 @@ class _Binder:
         for exception in self.subjects.excepted:
             anything = anything.minus(Selection.of(exception.label, exception.members))
         self.demands += [Vacate(anything, container) for container in containers]
+
+
+def _count_sense(clause: Move | Push) -> CountSense | None:
+    if isinstance(clause, Push):
+        return None
+    if clause.limit or spared(clause):
+        return "in all"
+    if clause.sense is None and any(phrase.determiner == "each" for phrase in clause.place.things):
+        return "each"
+    return clause.sense
 
 
 def _lists_its_members(clause: Tower) -> bool:

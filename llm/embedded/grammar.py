@@ -106,7 +106,9 @@ class Grammar:
             | things << say("(should|must) not (move|be moved|be touched)")
         )
         # "Keep the cubes in the tray" may also be about cubes that are not there yet.
-        moved = (say("keep") >> things).then(self.places.place.strained(), Move)
+        moved = (say("keep") >> things).then(
+            self.places.place.strained(), lambda kept, place: Move(kept, place, sense="in all")
+        )
         pronoun = things.where(lambda said: said.pronoun)
         moved |= (say("leave") >> pronoun).then(self.places.place, Move)
         return kept.map(Keep) | moved

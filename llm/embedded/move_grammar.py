@@ -7,6 +7,7 @@ from planproof.llm.embedded.parsing import Parser
 from planproof.llm.embedded.place_grammar import MUST, PUT, PlaceGrammar, chained, flattened
 from planproof.llm.embedded.syntax import (
     Adjective,
+    CountSense,
     Kind,
     Move,
     Phrase,
@@ -79,12 +80,12 @@ class MoveGrammar:
         fronted |= (say(PUT) >> place).then(self.nouns.things, lambda p, t: (Move(t, p),)).strained()
         excepting = self.nouns.exceptions << say(",") << self.places.opening
         whole = self.nouns.things.where(lambda things: not things.exceptions)
+        wished = self._pairs(say("[to be|to go|to end up]") >> place)
         return (
             say(PUT) >> say("[:]") >> pairs
             | say(_CARRY) >> self._pairs(self.places.destination)
-            # "Add two cans" means two more, which a goal that counts the final state cannot say.
-            | say("add") >> pairs.where(lambda reading: not any(map(_counts, reading)))
-            | say("(i|we) (want|need|would like)") >> self._pairs(say("[to be|to go|to end up]") >> place)
+            | say("add") >> pairs.map(lambda reading: _counting(reading, "more"))
+            | say("(i|we) (want|need|would like)") >> wished.map(_in_all)
             | say("would you mind (putting|placing|moving|sorting)") >> pairs
             | fronted
             | (say("clear | clear off") >> say(TABLE) >> self.places.destination)
@@ -102,8 +103,10 @@ class MoveGrammar:
         is_there |= say("(is|are) stacked") >> self.places.on_item
         # A bare "X is in Y" describes the table. It asks for something only after words such as these.
         more = self.joiner >> say("[that]") >> self._pairs(is_there | place)
-        self.outcome = self._move(is_there).then(more.otherwise(()), chained)
-        return rule | say("(make sure|ensure|make it so) [that] | see to it that") >> self.outcome
+        self.outcome = self._move(is_there).then(more.otherwise(()), chained).map(_in_all)
+        return (
+            rule.map(_in_all) | say("(make sure|ensure|make it so) [that] | see to it that") >> self.outcome
+        )
 
     def _stacking(self) -> Parser[Reading]:
         """`Stack the cubes in the tray` is not here: it asks for a tower."""
@@ -131,7 +134,7 @@ class MoveGrammar:
 
         filled = containers.then(say("with") >> things, _fill).list_of(self.joiner).map(flattened)
         holds = say(MUST) >> say("contain | hold | get | have") | say("gets | takes | is for")
-        return say("fill | load") >> filled | containers.then(holds >> things, _fill)
+        return say("fill | load") >> filled | containers.then(holds >> things, _fill).map(_in_all)
 
     def _sorting(self) -> Parser[Reading]:
         say = self.say
@@ -159,10 +162,13 @@ def _fill(containers: tuple[Phrase, ...], contents: Things) -> Reading:
     return (Move(contents, Place("in", containers)),)
 
 
-def _counts(clause: object) -> bool:
-    return isinstance(clause, Move) and any(
-        p.determiner in ("count", "any") for p in clause.things.phrases + clause.things.also
-    )
+def _counting(reading: Reading, sense: CountSense) -> Reading:
+    return tuple(replace(each, sense=sense) if isinstance(each, Move) else each for each in reading)
+
+
+def _in_all(reading: Reading) -> Reading:
+    """For words that describe how the table is to be, and not what is to be done."""
+    return _counting(reading, "in all")
 
 
 def _one_on_the_next(phrases: tuple[Phrase, ...]) -> Reading:

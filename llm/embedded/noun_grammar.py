@@ -160,11 +160,14 @@ class NounGrammar:
         start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
             lambda n: Phrase((), "the", n)
         )
-        some = say("[at least|any]") >> number
-        start |= some.map(lambda n: Phrase((), "count", n))
-        part = (some | say("either").means(1)) << say("of the")
-        start |= say("either").means(Phrase((), "count", 1, partitive=True))
-        start |= part.map(lambda n: Phrase((), "count", n, partitive=True))
+        some = (say("[any]") >> number).map(lambda n: Phrase((), "count", n))
+        some |= (say("at least") >> number).map(lambda n: Phrase((), "count", n, sense="in all"))
+        more = number << say("more | further | additional | extra") | say("another") >> number
+        more |= say("(a|an) (further|additional|extra)").means(1)
+        some |= more.map(lambda n: Phrase((), "count", n, sense="more"))
+        either = say("either").means(Phrase((), "count", 1, partitive=True))
+        part = (some | either) << say("of the")
+        start |= some | either | part.map(lambda p: replace(p, partitive=True))
         phrase = start.otherwise(Phrase((), "none")).then(kinds, lambda p, k: replace(p, kinds=k))
         phrase = phrase.where(_agrees)
         counted = phrase.where(lambda p: p.determiner == "count" and len(p.kinds) == 1 and not p.another)
@@ -185,7 +188,7 @@ class NounGrammar:
         phrase |= (say("[all|all of] the (rest|remainder) of the") >> kinds).map(
             lambda ks: Phrase(tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all")
         )
-        phrase |= some.map(lambda n: Phrase((Kind((), ones),), "count", n))
+        phrase |= some.map(lambda p: replace(p, kinds=(Kind((), ones),)))
         phrase |= (say("everything | anything | all things") >> self.color).map(
             lambda color: Phrase((Kind((color,), ANYTHING),), "all")
         )

@@ -4,10 +4,13 @@ from planproof.domains import Pack, read_back
 from planproof.llm.embedded.binding import bind
 from planproof.llm.embedded.demands import Demand, Stay, meaning
 from planproof.llm.embedded.goal import goal_of
-from planproof.llm.embedded.syntax import ADVICE, Refusal, Unclear
+from planproof.llm.embedded.syntax import ADVICE, AlreadyThere, Refusal, Unclear
 from planproof.llm.embedded.wording import readings
 from planproof.perception.scene import Scene
 from planproof.verifier import Abstention, Condition, Finding
+
+ALREADY_THERE = "already-there"
+"""The kind of finding for a count that may or may not include what is in place."""
 
 
 def check_wording(instruction: str, pack: Pack) -> Abstention | None:
@@ -24,6 +27,8 @@ def read_goal(instruction: str, pack: Pack, scene: Scene) -> Condition | Abstent
         return abstention
     try:
         return goal_of(_demands(instruction, pack, scene), pack)
+    except AlreadyThere as refusal:
+        return _abstention(ALREADY_THERE, refusal)
     except Refusal as refusal:
         return _abstention("reference", refusal)
 

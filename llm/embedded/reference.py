@@ -8,11 +8,21 @@ from planproof.domains import Pack
 from planproof.domains.english import listed
 from planproof.llm.embedded.ranking import narrowed
 from planproof.llm.embedded.selection import Selection, absent, close_call, inventory, label_of
-from planproof.llm.embedded.syntax import ADVICE, Adjective, Kind, Phrase, Place, Refusal, Restriction
+from planproof.llm.embedded.syntax import (
+    ADVICE,
+    Adjective,
+    CountSense,
+    Kind,
+    Phrase,
+    Place,
+    Refusal,
+    Restriction,
+)
 from planproof.llm.embedded.traits import Lacks, Trait, every, fits, some, trait_of
 from planproof.perception.scene import Scene, SceneObject
 
 _BY_POSITION = ("side", "extreme", "empty")
+TABLE = "the table"
 Pool = Sequence[SceneObject]
 
 
@@ -32,7 +42,7 @@ class Referents:
         self.sources: list[tuple[frozenset[str], Trait]] = []
         """Where this clause takes things from, and which."""
         self.destination: tuple[str, ...] = ()
-        """The containers that this clause fills."""
+        """The containers that this clause fills, or `TABLE`."""
         self.origins: set[str | None] = set()
         """The containers that this clause's things are in now, with None for the table."""
         self.container_words: set[str] = set()
@@ -66,7 +76,7 @@ class Referents:
         is_count = phrase.determiner == "count"
         if is_count and phrase.count != 1 and len(kinds) > 1 and not phrase.partitive:
             raise Refusal(f"It is not clear whether {phrase.count} means of each kind, or in all.")
-        if phrase.another and not (self.named_containers if holds else self.mentioned):
+        if phrase.another and not self._has_antecedent(kinds, holds):
             raise Refusal("It is not clear what 'another' is in addition to.")
         total = phrase.count if not is_count and len(parts) > 1 else None
         chosen = [
@@ -81,6 +91,14 @@ class Referents:
             self.named_containers += [thing for selection in chosen for thing in selection.members]
         return chosen
 
+    def _has_antecedent(self, kinds: Sequence[Kind], holds: bool) -> bool:
+        if holds:
+            return bool(self.named_containers)
+        if self.mentioned:
+            return True
+        in_place = [thing for thing in self.items if (thing.inside or TABLE) in self.destination]
+        return any(kind.noun.word and fits(trait_of(kind), thing) for kind in kinds for thing in in_place)
+
     def _per_color(self, phrase: Phrase) -> list[Phrase]:
         """One phrase for each colour that such things come in here."""
         (kind,) = phrase.kinds
@@ -93,7 +111,8 @@ class Referents:
             raise Refusal(f"The colour of {listed(unknown)} could not be measured.")
         colors = dict.fromkeys(Adjective("color", thing.color) for thing in found if thing.color)
         kinds = (replace(kind, adjectives=(*kind.adjectives, color)) for color in colors)
-        return [replace(phrase, kinds=(colored,), per_color=False) for colored in kinds]
+        sense = phrase.sense or "each"
+        return [replace(phrase, kinds=(colored,), per_color=False, sense=sense) for colored in kinds]
 
     def _check_names_container(self, phrase: Phrase) -> None:
         """`The left` is a tray only after `the right tray`, and `the largest` after `the smallest tray`."""
@@ -158,8 +177,15 @@ class Referents:
                 raise Refusal(f"'Any {selection.label}' could mean one of them or all of them.")
             return self._any(selection, 1, False)
         if phrase.determiner == "count":
-            return self._any(selection, phrase.count or 1, phrase.partitive)
+            counted = self._any(selection, phrase.count or 1, phrase.partitive)
+            return replace(counted, sense=self._sense(phrase, selection))
         return selection
+
+    def _sense(self, phrase: Phrase, selection: Selection) -> CountSense | None:
+        """`Another` is besides one that was spoken of, or else besides those in place."""
+        if phrase.another and not any(earlier.names & selection.names for earlier in self.mentioned):
+            return "more"
+        return phrase.sense
 
     def _restricted(self, selection: Selection, restriction: Restriction, whole_class: bool) -> Selection:
         test, negated = restriction.test, restriction.negated

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planproof.domains import Pack
 from planproof.domains.english import listed
-from planproof.llm.embedded.syntax import Adjective, Kind, Refusal, Unclear
+from planproof.llm.embedded.syntax import Adjective, CountSense, Kind, Refusal, Unclear
 from planproof.llm.embedded.traits import Is, Trait, fits, some, without
 from planproof.perception.scene import Scene, SceneObject
 
@@ -22,6 +22,7 @@ class Selection:
     """For a count: one for each of the members that are to be chosen."""
     is_rest: bool = False
     partitive: bool = False
+    sense: CountSense | None = None
 
     @classmethod
     def of(cls, label: str, members: Iterable[SceneObject]) -> "Selection":

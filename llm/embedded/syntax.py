@@ -14,6 +14,14 @@ class Unclear(Refusal):
     """The speaker may well have meant this reading, so no other reading is taken in its place."""
 
 
+class AlreadyThere(Unclear):
+    """A count may or may not include what is in place. No reader can tell, so only the speaker can."""
+
+
+CountSense = Literal["in all", "more", "each"]
+"""So many in the end; so many besides those in place; or so many for each colour or container."""
+
+
 @dataclass(frozen=True)
 class Noun:
     categories: tuple[str, ...] = ()
@@ -88,6 +96,7 @@ class Phrase:
     another: bool = False
     per_color: bool = False
     """`one can of each colour`."""
+    sense: CountSense | None = None
 
     @property
     def trailing_adjectives(self) -> list[Adjective]:
@@ -123,6 +132,7 @@ class Move:
     respectively: bool = False
     exceptions_trail: bool = False
     limit: Literal["only", "exactly"] | None = None
+    sense: CountSense | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from planproof.domains.english import listed
-from planproof.llm.embedded.reference import Referents
+from planproof.llm.embedded.reference import TABLE, Referents
 from planproof.llm.embedded.selection import Selection, absent, is_plural, label_of
 from planproof.llm.embedded.syntax import Adjective, Phrase, Place, Refusal, Unclear
 from planproof.llm.embedded.traits import fits, trait_of
@@ -55,6 +55,8 @@ class Targets:
 
     def foreseen(self, place: Place) -> tuple[str, ...]:
         """The containers that a place names outright, without their counting as mentioned."""
+        if place.relation == "table":
+            return (TABLE,)
         apart = Targets(Referents(self.referents.scene, self.referents.pack))
         try:
             return tuple(container.name for container in only_site(apart.resolve(place, [])).containers)

@@ -1,6 +1,6 @@
 """Which parts of a task a model writes, and which it is told."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,8 @@ class Form:
 
     task: Task
     asks_plan: bool = True
+    chosen: frozenset[str] | None = None
+    """On a measured scene, the objects that a reply says matter. The others are taken as measured."""
 
     @property
     def asks_problem(self) -> bool:
@@ -52,16 +54,21 @@ class Form:
             and (self.names_freely or (specs[name].visible and specs[name].source == "measured"))
         }
 
+    @cached_property
+    def described(self) -> Set[str]:
+        """The objects whose facts the model writes."""
+        return self.shown.keys() if self.chosen is None else self.shown.keys() & self.chosen
+
     def is_asked(self, fact: Fact) -> bool:
         scene = self.task.scene
-        unshown = {thing.name for thing in scene.objects} - self.shown.keys() if scene else set()
-        return fact[0] in self.asked and unshown.isdisjoint(fact[1:])
+        others = {thing.name for thing in scene.objects} - self.described if scene else set()
+        return fact[0] in self.asked and others.isdisjoint(fact[1:])
 
     def told(self, problem: Problem) -> Problem:
         """The part of a problem that no picture shows."""
         return replace(
             problem,
-            objects={name: kind for name, kind in problem.objects.items() if name not in self.shown},
+            objects={name: kind for name, kind in problem.objects.items() if name not in self.described},
             init=frozenset(fact for fact in problem.init if not self.is_asked(fact)),
             values={fluent: value for fluent, value in problem.values.items() if not self.is_asked(fluent)},
             unknown=frozenset(fact for fact in problem.unknown if not self.is_asked(fact)),

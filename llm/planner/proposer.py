@@ -86,8 +86,10 @@ def _values(form: Form) -> dict[str, Any]:
             {"name": name, "type": kind, "box": list(boxes[name])} for name, kind in form.shown.items()
         ],
         "other_names": briefing.names_by_type({**domain.constants, **told.objects}),
-        "asked": briefing.predicate_lines(pack, form.asked.values()),
+        "asked": briefing.predicate_lines(pack, form.asked.values(), in_full=True),
         "unasked": briefing.predicate_lines(pack, (s for n, s in signatures.items() if n not in form.asked)),
+        "sides": briefing.side_lines(task),
+        "last_failure": task.last_failure,
         "told": briefing.fact_lines(told),
         "constraints": briefing.constraint_lines(pack, told),
         "unknown": briefing.grouped(told.unknown),

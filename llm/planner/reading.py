@@ -24,6 +24,8 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     """`reply` has the shape of `reply_shape`."""
     task, faults = form.task, list[Finding]()
     objects, boxes = _objects(reply["objects"], form, faults) if form.asks_problem else ({}, {})
+    if not form.names_freely:
+        form = replace(form, chosen=frozenset(objects))
     goal = task.goal
     if goal is None:
         try:
@@ -35,7 +37,7 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     if form.asks_problem:
         told = form.told(task.problem if goal is None else task.problem_for(goal))
         stated = _problem(reply["facts"], replace(told, objects={**told.objects, **objects}), form, faults)
-    steps = list(_steps(reply["plan"] if form.asks_plan else (), boxes, faults))
+    steps = list(_steps(reply["plan"] if form.asks_plan else (), boxes, form.names_freely, faults))
     return Proposal(
         And() if goal is None else goal,
         tuple(step for step, _ in steps),
@@ -44,7 +46,7 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
         notes=(remark,) if (remark := (reply.get("remark") or "").strip()) else (),
         stated=stated,
         boxes=boxes,
-        step_boxes=tuple(where for _, where in steps) if form.asks_problem else (),
+        step_boxes=tuple(where for _, where in steps) if any(where for _, where in steps) else (),
         faults=tuple(dict.fromkeys(faults)),
         readable=goal is not None,
     )
@@ -53,24 +55,26 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
 def read_steps(texts: Sequence[str]) -> tuple[tuple[Step, ...], tuple[Finding, ...]]:
     """With a fault for each text that is no step."""
     faults: list[Finding] = []
-    return tuple(step for step, _ in _steps(texts, {}, faults)), tuple(faults)
+    return tuple(step for step, _ in _steps(texts, {}, False, faults)), tuple(faults)
 
 
 def _objects(
-    entries: Sequence[Mapping[str, Any]], form: Form, faults: list[Finding]
+    entries: Sequence[Any], form: Form, faults: list[Finding]
 ) -> tuple[dict[str, str], dict[str, Box]]:
     domain = form.task.pack.domain
     objects: dict[str, str] = {}
     boxes: dict[str, Box] = {}
-    for entry in entries:
-        name, kind = entry["name"].strip().lower(), entry["type"].strip().lower()
+    for given in entries:
+        entry: Mapping[str, Any] = {"name": given} if isinstance(given, str) else given
+        name = entry["name"].strip().lower()
+        kind = entry.get("type", form.objects.get(name, "object")).strip().lower()
         if not _NAME.fullmatch(name) and name not in form.objects:
             fix = "use a letter, then letters, digits, '_' or '-'"
             faults.append(Finding("bad-name", f"{name!r} cannot be an object's name", fix=fix))
         elif kind not in (*domain.types, "object"):
             fix = did_you_mean(kind, domain.types, "types")
             faults.append(Finding("unknown-type", f"{name} has the type {kind!r}, which is none", fix=fix))
-        elif name in objects:
+        elif name in objects and form.names_freely:
             faults.append(Finding("repeated-object", f"{name} is listed twice", fix="list each object once"))
         elif name in domain.constants and domain.constants[name] != kind:
             message = f"{name} is already the domain's name for a {domain.constants[name]}"
@@ -79,9 +83,9 @@ def _objects(
             objects[name] = kind
             if entry.get("bbox_2d"):
                 boxes[name] = _box(entry["bbox_2d"])
-            elif name in form.shown:
+            elif name in form.shown and form.names_freely:
                 faults.append(Finding("missing-box", f"{name} has no box", fix="give its bbox_2d"))
-    if objects and not boxes and not form.shown:
+    if objects and not boxes and form.names_freely and not form.shown:
         faults.append(
             Finding("missing-box", "no object has a box", fix="give the bbox_2d of each that shows")
         )
@@ -147,7 +151,7 @@ def _misfit(text: str, words: Fact | None, valued: bool, problem: Problem, form:
 
 
 def _steps(
-    entries: Sequence[Any], boxed: Mapping[str, Box], faults: list[Finding]
+    entries: Sequence[Any], boxed: Mapping[str, Box], needs_boxes: bool, faults: list[Finding]
 ) -> Iterator[tuple[Step, dict[str, Box]]]:
     for number, entry in enumerate(entries, 1):
         text, given = (entry, []) if isinstance(entry, str) else (entry["step"], entry.get("bbox_2d", []))
@@ -162,7 +166,7 @@ def _steps(
         shown = [name for name in step.args if name in boxed]
         names = step.args if len(given) == len(step.args) else shown if len(given) == len(shown) else ()
         boxes = {name: _box(box) for name, box in zip(names, given, strict=False) if box}
-        if lacking := [name for name in shown if name not in boxes]:
+        if needs_boxes and (lacking := [name for name in shown if name not in boxes]):
             message = f"step {number}, {step}, has no box for {lacking[0]}"
             faults.append(Finding("missing-box", message, number, fix="give one box for each argument"))
         yield step, boxes

@@ -39,8 +39,12 @@ def reply_shape(form: Form) -> Schema:
         plan = array(step | {"properties": {"step": text(), "bbox_2d": array(box)}})
         fields |= {"is_complete": BOOLEAN, "plan": plan}
     if form.asks_problem:
-        thing = {"type": "object", "properties": {"name": text(), "type": text(), "bbox_2d": box}}
-        fields |= {"objects": array(thing | {"required": ["name", "type"]}), "facts": array(text())}
+        thing: dict[str, Any] = {"properties": {"name": text(), "type": text(), "bbox_2d": box}}
+        if form.names_freely:
+            thing |= {"type": "object", "required": ["name", "type"]}
+        else:
+            thing |= {"type": ["string", "object"], "required": ["name"]}
+        fields |= {"objects": array(thing), "facts": array(text())}
     if form.asks_goal:
         count = any_of([{"const": "all"}, {"type": "integer", "minimum": 1, "maximum": LARGEST_COUNT}])
         keys = {"how_many": count, "type": text(), "which": array(text()), "must": array(text(), 1)}
@@ -55,15 +59,9 @@ def _objects(form: Form) -> Schema:
     if form.names_freely:
         kind = {"enum": _types(form)}
         return array(record(name=patterns.matching([patterns.NAME]), type=kind, bbox_2d=any_of([_BOX, NULL])))
-    by_type = [
-        record(
-            name={"enum": [n for n, k in form.shown.items() if k == kind]},
-            type={"enum": [kind]},
-            bbox_2d=_BOX,
-        )
-        for kind in dict.fromkeys(form.shown.values())
-    ]
-    return array(any_of(by_type or [text()]), len(form.shown), len(form.shown))
+    if not form.shown:
+        return array(text(), most=0)
+    return array({"enum": list(form.shown)}, most=len(form.shown))
 
 
 def _types(form: Form) -> list[str]:
@@ -105,12 +103,10 @@ def _steps(form: Form) -> list[Schema]:
     for action in form.task.pack.domain.actions.values():
         if not (call := patterns.calls(form, [Signature(action.name, action.parameters)])):
             continue
-        if not form.asks_problem:
+        if form.asks_problem and form.names_freely:
+            count = len(action.parameters)
+            boxes = array(any_of([_BOX, NULL]), count, count)
+            steps.append(record(step=patterns.matching(call), bbox_2d=boxes))
+        else:
             steps.append(record(step=patterns.matching(call)))
-            continue
-        names = [name for each in action.parameters for name in patterns.names_for(form, each)]
-        all_shown = not form.names_freely and form.shown.keys() >= set(names)
-        count = len(action.parameters)
-        boxes = array(_BOX if all_shown else any_of([_BOX, NULL]), count, count)
-        steps.append(record(step=patterns.matching(call), bbox_2d=boxes))
     return steps

@@ -9,7 +9,7 @@ from planproof.llm.task import Proposal, Proposer, Task
 from planproof.verifier import Abstention, Round
 
 _KEY = "stated"
-_OF_THE_STATEMENT = ("problem audit", "goal audit", "goal critic", "fact check")
+_OF_THE_STATEMENT = ("problem audit", "goal audit", "built-in reader", "goal critic", "fact check")
 
 
 class Stating:

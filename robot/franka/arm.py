@@ -12,7 +12,7 @@ from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Halted, Pose, Reflex
 from planproof.robot.franka.link import ANSWERING, Link
 from planproof.robot.franka.path import Leg, PathPlanner
-from planproof.robot.franka.reflexes import reflex_of
+from planproof.robot.franka.reflexes import USER_STOPPED_FIX, reflex_of
 from planproof.robot.franka.settings import ArmSettings
 
 FINGER_SPEED = 0.05
@@ -25,7 +25,7 @@ SETTLING, RECOVERING = 0.5, 2.0
 JERK = 500.0
 """A tenth of what the robot allows. With much less, noise in the first acceleration runs away."""
 _MODES = {
-    "UserStopped": "the user stop is pressed: release it",
+    "UserStopped": f"the robot is stopped: {USER_STOPPED_FIX}",
     "Guiding": "the arm is being guided: let go of it",
     "Other": "the robot takes no commands: unlock the joints, and choose Execution in Desk",
 }

@@ -10,7 +10,8 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from planproof.robot.arm import Halted, LinkLost
-from planproof.robot.franka.reflexes import interruption
+from planproof.robot.franka import realtime
+from planproof.robot.franka.reflexes import USER_STOPPED_FIX, interruption
 from planproof.robot.franka.settings import ArmSettings
 from planproof.verifier import InputError
 
@@ -154,10 +155,12 @@ class Link:
 
     def _connect(self, settings: ArmSettings) -> None:
         franky, address = self.franky, self._address
+        if settings.realtime and (lacks := realtime.shortcomings()):
+            raise InputError.of("not-realtime", ", and ".join(lacks), fix=REALTIME_FIX)
+        # libfranka would refuse a real-time kernel that lacks its flag. It takes the priority either way.
+        enforced = settings.realtime and realtime.is_flagged()
         options = {
-            "realtime_config": franky.RealtimeConfig.Enforce
-            if settings.realtime
-            else franky.RealtimeConfig.Ignore,
+            "realtime_config": franky.RealtimeConfig.Enforce if enforced else franky.RealtimeConfig.Ignore,
             "default_force_threshold": settings.contact_force,
         }
         part, fix = "robot", "check the address and the cable, unlock the joints, and activate FCI in Desk"
@@ -169,7 +172,7 @@ class Link:
             raise _other_version(_said(error)) from None
         except franky.CommandException as error:
             # Connecting sets the collision thresholds, which the robot takes only while it is idle.
-            fix = "let go of the arm, release the user stop, and clear any error in Desk"
+            fix = f"let go of the arm, and clear any error in Desk; {USER_STOPPED_FIX}"
             message = f"the robot at {address} takes no commands: {_said(error)}"
             raise InputError.of("robot-not-ready", message, fix=fix) from None
         except franky.RealtimeException as error:

@@ -5,6 +5,12 @@ from collections.abc import Sequence
 
 from planproof.robot.arm import Halted, Reflex
 
+USER_STOPPED_FIX = (
+    "release the user stop and the emergency stop, open the brakes, put an FR3 in Execution mode,"
+    " and see in Desk whether a Watchman rule holds it"
+)
+"""The robot reports the mode `UserStopped` for any of these."""
+
 # In order of blame: lost packets also show as a discontinuity.
 _KINDS = {
     "contact": ("joint_reflex", "cartesian_reflex", "force_control_safety"),
@@ -25,5 +31,7 @@ def interruption(said: str) -> Reflex | Halted:
     if "aborted by reflex" in said:
         return reflex_of(re.findall(r'"(\w+)"', said))
     if "User Stop" in said:
-        return Halted("the user stop was pressed")
+        return Halted("the user stop was pressed, or a safety rule stopped the robot")
+    if "User stopped" in said:
+        return Halted(f"the robot is stopped: {USER_STOPPED_FIX}")
     return Halted(f"the robot ended the motion: {said}")

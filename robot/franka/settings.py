@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+WEAKEST_GRIP = 30.0
+"""Newtons. The Franka Hand is specified to hold with 30 to 70."""
+
 
 @dataclass(frozen=True)
 class ArmSettings:
@@ -11,6 +14,6 @@ class ArmSettings:
     """The share of the joints' limits on velocity."""
     realtime: bool = True
     """Whether to insist on a real-time kernel."""
-    grip_force: float = 20.0
+    grip_force: float = WEAKEST_GRIP
     contact_force: float = 30.0
     """Newtons at the hand from which the robot stops itself."""

@@ -68,7 +68,8 @@ def test_repair_supplies_the_plan_and_says_so(chat_server, script, table, tmp_pa
     result = run(RED_CANS, scene=table, model=server.url, out=tmp_path / "run")
     assert (result.outcome, result.repairs, result.actions) == ("complete", 1, 2)
     assert "symbolic repair, for a goal from scripted" in result.report.read_text()
-    assert [script.role_of(body) for body in server.requests].count("goal critic") == 1
+    # No critic is asked about a proposal that has failed, nor about a goal that the reader vouches for.
+    assert [script.role_of(body) for body in server.requests] == ["planner"] * 3 + ["critic"]
 
 
 @pytest.mark.parametrize(
@@ -86,9 +87,9 @@ def test_repair_supplies_the_plan_and_says_so(chat_server, script, table, tmp_pa
     ],
 )
 def test_repair_does_not_get_round_the_critic(chat_server, script, table, judges):
-    result = run(
-        RED_CANS, scene=table, model=chat_server(script.ScriptedModel(RED, mends=False, **judges)).url
-    )
+    instruction = "The tray could do with the red cans" if "goal_critic" in judges else RED_CANS
+    server = chat_server(script.ScriptedModel(RED, mends=False, **judges))
+    result = run(instruction, scene=table, model=server.url)
     assert (result.outcome, result.actions, result.goal) == ("abstained", 0, None)
 
 

@@ -352,3 +352,49 @@ def test_in_a_browser_a_setbacks_time_leads_to_its_moment(report, in_browser, tm
     clock, alert, button, is_zoomed, is_hidden = in_browser(tmp_path / "report.html", script)
     assert (clock, button, is_zoomed, is_hidden) == ("0:02.0 / 0:09.0", "Play", True, False)
     assert "a red can slips" in alert
+
+
+def test_in_a_browser_links_and_addresses_move_the_player(report, in_browser, tmp_path):
+    report(disturbed_run())
+    script = """
+    const shown = () => document.querySelector("#player output").textContent.split(" ")[0];
+    const after = async (act) => {
+      await new Promise((done) => { addEventListener("hashchange", done, { once: true }); act(); });
+      return shown();
+    };
+    const seen = [shown()];
+    for (const link of document.querySelectorAll(".setbacks a")) seen.push(await after(() => link.click()));
+    seen.push(await after(() => (location.hash = "#t=7.5")));
+    """
+    seen = in_browser(tmp_path / "report.html", script, "#t=8")
+    assert seen == ["0:08.0", "0:02.0", "0:03.0", "0:04.0", "0:07.5"]
+
+
+APPROVED = event("plan-approved", 1, cycle=1, is_new=True, steps=steps())
+
+
+@pytest.mark.parametrize(
+    ("ending", "warning"),
+    [
+        ([APPROVED], "may still hold something"),
+        ([acted(1, 1, 2, "stopped"), finished("failed", "interrupted")], "may still hold something"),
+        ([finished("failed", "interrupted", holding="red_can")], "still holds red_can"),
+    ],
+)
+def test_a_run_that_was_stopped_warns_of_the_hand_and_gives_the_next_step(report, ending, warning):
+    text = report([started(), looked(1, 1), *ending]).text
+    assert in_order(text, warning, "Next:", "open the hand in Desk", "Run the command again")
+
+
+def test_a_run_that_ended_by_itself_has_no_next_step(report):
+    assert "Next:" not in report(disturbed_run()).text
+
+
+def test_in_a_browser_the_warning_and_the_controls_are_above_the_fold(report, in_browser, tmp_path):
+    report([started("Put all the red cans in the pink tray, and " * 4), looked(1, 1), APPROVED])
+    script = """
+    const bottom = (selector) => document.querySelector(selector).getBoundingClientRect().bottom;
+    const seen = [bottom(".warning"), bottom("#player .buttons"), innerHeight];
+    """
+    warning, controls, fold = in_browser(tmp_path / "report.html", script)
+    assert 0 < warning < controls <= fold <= 800

@@ -95,15 +95,15 @@ def test_an_unknown_reading_is_neither_true_nor_false(switches):
     assert (run(**switches(), world=panel).outcome, panel.on) == ("abstained", [])
 
 
-def test_a_completion_on_tracked_facts_says_so_and_the_truth_is_kept_apart(tmp_path):
+def test_a_goal_that_nothing_measures_is_unconfirmed_and_the_truth_is_kept_apart(tmp_path):
     problem = tmp_path / "p.pddl"
     problem.write_text(
         "(define (problem p) (:domain plates) (:objects p - plate oven - incubator)"
         " (:init (at p oven) (shut oven) (sealed p)) (:goal (incubated p)))"
     )
     result = run(domain=PLATES, problem=problem, disturb=["slip"])
-    assert "rests on tracked facts: p is incubated" in result.reason
-    assert (result.outcome, result.truly_complete) == ("complete", False)
+    assert "nothing has measured that p is incubated" in result.reason
+    assert (result.outcome, result.truly_complete) == ("abstained", False)
 
 
 def test_a_real_world_is_asked_about_first(switches):

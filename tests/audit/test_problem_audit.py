@@ -11,7 +11,7 @@ from planproof.audit.review import MOST_OF_A_KIND
 
 def fixes(task, proposal):
     review = ProblemAudit().check(task, proposal)
-    assert review.answer == ("fail" if review.findings else "pass")
+    assert review.answer == ("fail" if any(f.severity == "error" for f in review.findings) else "pass")
     json.dumps([finding.to_json() for finding in review.findings])
     return [(finding.kind, finding.fix) for finding in review.findings]
 
@@ -54,6 +54,12 @@ def test_a_renamed_object_is_known_by_its_box(task, propose):
         ("missing-fact", "add (on-table ball_1)"),
     ]
     assert ProblemAudit().check(task, proposal).findings[0].details["meant"] == "ball_1"
+
+
+def test_a_difference_that_bears_on_neither_the_goal_nor_the_plan_is_a_note(task, propose):
+    review = ProblemAudit().check(task, propose(add=["has-color ball_1 green"]))
+    assert (review.answer, {finding.severity for finding in review.findings}) == ("pass", {"note"})
+    assert ProblemAudit().check(task, propose(add=["in ball_1 pink_tray", "holding ball_1"])).findings
 
 
 def test_a_wrong_type(task, propose):

@@ -74,6 +74,7 @@ def test_a_draft_that_still_fails_is_saved_and_called_failing(draft, tmp_path):
             "unused-parameter",
         ),
         (fenced(DOMAIN, PROBLEM, CASES, '[actions]\nlight = { skill = "os:system" }'), "bad-value"),
+        (fenced(DOMAIN, PROBLEM, CASES, '[predicates]\nlit = { measure = "os:system" }'), "bad-value"),
     ],
 )
 def test_a_bad_reply_never_passes(draft, reply, code):

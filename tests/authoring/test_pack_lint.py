@@ -90,7 +90,7 @@ def test_all_mistakes_of_a_description_come_at_once(changed):
     edits = [
         ("clear = {", "claer = {"),
         ('measure = "color"', 'measure = "colour"'),
-        ('measure = "rests-on" ', 'measure = "held" '),
+        ('measure = "rests-on",', 'measure = "held",'),
         ('"grasp {item}"', '"grasp {thing}"'),
         ('skill = "place-in"', 'skill = "place-inn"'),
         ('skill = "place-on" ', 'skill = "gone.py:stack" '),

@@ -99,7 +99,10 @@ def plan(capsys):
 @pytest.fixture
 def serve(chat_server, script):
     def start(answer, **judges):
-        judges.setdefault("fact_check", lambda prompt: {"answer": "no" if " is in " in prompt else "yes"})
+        judges.setdefault(
+            "fact_check", lambda prompt: {"answer": "no" if "can_1 is in " in prompt else "yes"}
+        )
+        judges.setdefault("goal_critic", script.approving_one_goal())
         return chat_server(script.ScriptedModel([], lambda _: answer, mends=False, **judges))
 
     return start
@@ -120,7 +123,7 @@ def test_a_photograph_gives_a_problem_and_plan_marked_unmeasured(plan, serve, sc
         if script.role_of(body) == "fact check"
     ]
     questions = [re.search(r"show that (.*)\?", prompt)[1] for prompt in asked]
-    assert questions == ["can_1 is red", "can_1 is in tray_1", "can_1 is on the table"]
+    assert sorted(questions) == ["can_1 is in tray_1", "can_1 is on the table", "can_1 is red"]
     server.stop()
     assert plan("--replay", "out") == (0, result | {"report": None})
 
@@ -197,8 +200,7 @@ def test_plug_ins(plan, where):
     mine = ("--problem", "problem.pddl", "--proposer", f"{where}:Mine")
     assert plan(*mine)[1]["proposer"] == "my planner"
     assert plan(*mine, "--checker", f"{where}:NoGrasping")[1]["findings"][0]["kind"] == "house-rule"
-    _, result = plan(*mine, "--checker", f"{where}:Looks")
-    assert (result["outcome"], result["rounds"][0]["reviews"][-1]["answer"]) == ("planned", "cannot-judge")
+    assert plan(*mine, "--checker", f"{where}:Looks")[1]["error"] == "unmet-need"
 
 
 @pytest.mark.parametrize(

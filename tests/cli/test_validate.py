@@ -321,10 +321,13 @@ def test_a_readme_is_no_reply_and_a_missing_reply_is_named(capsys):
     replies = ["full/p1.txt", "full/p2.txt", "half/p1.txt", "tries/p1/a.txt", "tries/p2/a.txt"]
     files = {"problems/p1.pddl": PROBLEM, "problems/p2.pddl": PROBLEM, "replies/full/README.md": "Ours."}
     write_all(files | {f"replies/{name}": GOOD for name in replies})
-    assert main(["validate", "tabletop", "problems", "replies", "--summary", "--json"]) == 0
+    assert main(["validate", "tabletop", "problems", "replies", "--json"]) == 0
     out, err = capsys.readouterr()
-    assert json.loads(out)["cases"] == 5
-    assert err == "replies/half: warning[unanswered]: there is no plan here for 1 of 2 problems: p2\n"
+    assert len(out.splitlines()) == 5
+    assert (
+        err.partition("full/README.md\n")[2]
+        == "replies/half: warning[unanswered]: there is no plan here for 1 of 2 problems: p2\n"
+    )
 
 
 def write_all(files):

@@ -161,7 +161,11 @@ def test_the_user_stop_is_not_recovered_from(franka):
     rig = franka(*ONE_CUBE)
     rig.inject("user_stop", when="moving")
     status, result, _ = rig.finish(rig.begin(*RUN, "--yes"))
-    assert (status, result["reason"], rig.truth()["motions"]) == (1, "the user stop was pressed", 1)
+    assert (status, result["reason"], rig.truth()["motions"]) == (
+        1,
+        "the user stop was pressed, or a safety rule stopped the robot",
+        1,
+    )
 
 
 def test_a_refused_grasp_is_no_grip_and_the_user_stop_holds_the_fingers(franka):
@@ -235,3 +239,17 @@ def test_no_robot_at_the_address_is_a_clear_error(franka, silent):
     assert (status, result["error"]) == (2, "no-robot")
     assert f"no robot answers at {rig.address}" in said
     assert not (rig.folder / "run").exists()
+
+
+def test_in_a_browser_the_page_of_a_run_is_a_slide_show_of_its_looks(franka, in_browser):
+    rig = franka(*ONE_CUBE)
+    _, result, _ = rig.planproof(*RUN, "--yes")
+    script = """
+    const part = (selector) => document.querySelector(`#player ${selector}`);
+    await part(".slide").decode();
+    const first = part(".slide").src;
+    document.querySelector(".ending [data-seek]").click();
+    const below = part(".buttons").getBoundingClientRect().bottom - innerHeight;
+    const seen = [part(".slide").src !== first, part(".caption").textContent.split(":")[0], below <= 0];
+    """
+    assert in_browser(rig.folder / result["report"], script, "#t=0") == [True, "Complete", True]

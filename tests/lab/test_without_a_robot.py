@@ -20,6 +20,7 @@ from planproof.perception.calibration.stored import Calibration, save_calibratio
 from planproof.perception.frame import Frame, load_frame
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import Pose
+from planproof.robot.franka import realtime
 from planproof.robot.sim.fr3 import CAMERA_IN_HAND
 
 TASK = "Put the red cube in the pink tray"
@@ -169,12 +170,20 @@ def test_doctor_refuses_a_mistyped_file(cli):
 
 
 @pytest.mark.parametrize(
-    ("flag", "insisted", "status"), [("1", True, "ok"), ("0", True, "failed"), ("0", False, "warning")]
+    ("flag", "kernel", "insisted", "status"),
+    [
+        ("1", "#1 SMP", True, "ok"),
+        (None, "#1 SMP PREEMPT_RT Debian 6.12.9-1", True, "ok"),
+        ("0", "#1 SMP PREEMPT_DYNAMIC", True, "failed"),
+        (None, "#1 SMP", False, "warning"),
+    ],
 )
-def test_the_real_time_kernel(tmp_path, monkeypatch, flag, insisted, status):
-    monkeypatch.setattr(host, "REALTIME_FLAG", tmp_path / "realtime")
+def test_the_real_time_kernel(tmp_path, monkeypatch, flag, kernel, insisted, status):
+    monkeypatch.setattr("platform.version", lambda: kernel)
+    monkeypatch.setattr(realtime, "REALTIME_FLAG", tmp_path / "realtime")
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    host.REALTIME_FLAG.write_text(f"{flag}\n")
+    if flag:
+        realtime.REALTIME_FLAG.write_text(f"{flag}\n")
     assert host.realtime(insisted).status == status
 
 

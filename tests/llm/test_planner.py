@@ -32,6 +32,8 @@ GOOD = {
     ],
     "remark": "",
 }
+ASKED = GOOD | {"objects": list(BOXES), "plan": [{"step": each["step"]} for each in GOOD["plan"]]}
+"""What the schema asks for where the scene is measured. `GOOD` is read there too."""
 
 
 class Fixed:
@@ -64,7 +66,15 @@ def test_what_the_model_writes_and_what_it_is_told_make_the_whole_problem(task):
     assert proposal.step_boxes[1] == {"a": (10, 10, 90, 90), "t": (400, 400, 800, 800)}
     prompt = request.messages[1].text
     assert "(reachable a)" in prompt and "(on-table a)" not in prompt
-    jsonschema.validate(GOOD, request.schema)
+    jsonschema.validate(ASKED, request.schema)
+
+
+def test_on_a_measured_scene_only_the_objects_that_matter_are_stated(task):
+    short = ASKED | {"objects": ["a", "t"], "facts": ["(on-table a)", "(has-color a red)"]}
+    proposal, _ = propose(task, short)
+    whole = propose(task, GOOD)[0].stated
+    assert (proposal.faults, proposal.stated.objects) == ((), whole.objects)
+    assert proposal.stated.init == whole.init
 
 
 @pytest.mark.parametrize(
@@ -74,13 +84,13 @@ def test_what_the_model_writes_and_what_it_is_told_make_the_whole_problem(task):
         {"facts": ["(reachable a)"]},
         {"goal": ["(in a shelf)"]},
         {"goal": [{"how_many": "all", "type": "item", "which": ["(on-table ?x)"], "must": ["(in ?x t)"]}]},
-        {"plan": [{"step": "(place t a)", "bbox_2d": [BOXES["t"], BOXES["a"]]}]},
-        {"plan": [{"step": "(place a t)", "bbox_2d": [BOXES["a"]]}]},
+        {"plan": [{"step": "(place t a)"}]},
+        {"objects": ["ghost"]},
     ],
 )
 def test_the_schema_admits_only_what_fits_the_pack_and_the_scene(task, change):
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(GOOD | change, propose(task, GOOD)[1].schema)
+        jsonschema.validate(ASKED | change, propose(task, GOOD)[1].schema)
 
 
 def red(how_many):
@@ -98,7 +108,7 @@ def red(how_many):
 )
 def test_goals_over_classes_and_counts(task, entry, english, truths):
     proposal, request = propose(task, GOOD | {"goal": [entry]})
-    jsonschema.validate(GOOD | {"goal": [entry]}, request.schema)
+    jsonschema.validate(ASKED | {"goal": [entry]}, request.schema)
     steps = [Step(action, args) for x in "ab" for action, args in (("grasp", (x,)), ("place", (x, "t")))]
     domain, problem = task.pack.domain, task.problem_of(proposal)
     assert [holds(domain, state_after(domain, problem, steps[:n])) for n in (0, 2, 4)] == truths
@@ -112,12 +122,10 @@ def test_goals_over_classes_and_counts(task, entry, english, truths):
         ({"facts": ["(in a)"]}, "bad-fact", True),
         ({"facts": ["(on-table ghost)"]}, "bad-fact", True),
         ({"facts": ["(on-table a)) (:goal (and)"]}, "bad-fact", True),
-        ({"objects": [*GOOD["objects"], GOOD["objects"][0]]}, "repeated-object", True),
         ({"objects": [*GOOD["objects"], {"name": "x) (y", "type": "item"}]}, "bad-name", True),
         ({"objects": [*GOOD["objects"], {"name": "orange", "type": "item"}]}, "bad-name", True),
         ({"objects": [*GOOD["objects"], {"name": "x", "type": "mug"}]}, "unknown-type", True),
         ({"plan": ["take the can, please!"]}, "garbled-step", True),
-        ({"plan": ["(grasp a)"]}, "missing-box", True),
         ({"goal": ["(in ghost t)"]}, "bad-goal", False),
         ({"goal": ["(in a t"]}, "bad-goal", False),
         ({"goal": [red("all") | {"type": "item) (?y"}]}, "bad-goal", False),
@@ -131,6 +139,25 @@ def test_goals_over_classes_and_counts(task, entry, english, truths):
 def test_a_reply_that_ignores_the_schema_becomes_findings(task, change, kind, readable):
     proposal, _ = propose(task, GOOD | change)
     assert ([fault.kind for fault in proposal.faults], proposal.readable) == ([kind], readable)
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        ({"objects": [*GOOD["objects"], GOOD["objects"][0]]}, "repeated-object"),
+        ({"plan": ["(grasp a)"]}, "missing-box"),
+    ],
+)
+def test_on_a_photograph_each_object_is_listed_once_and_has_its_box(task, change, kind):
+    nothing = replace(task.problem, objects={}, init=frozenset(), values={})
+    photo = replace(task, facts="unmeasured", problem=nothing, picture=replace(task.picture, boxes={}))
+    assert [fault.kind for fault in propose(photo, GOOD | change)[0].faults] == [kind]
+
+
+def test_the_planner_is_told_the_last_failure_and_whose_left_is_meant(task):
+    prompt = propose(replace(task, last_failure="(grasp a) failed: it slipped"), GOOD)[1].messages[1].text
+    assert "(grasp a) failed: it slipped" in prompt
+    assert "Left and right are the robot's" in prompt
 
 
 def test_other_spellings_of_facts_and_steps_are_read(task):

@@ -151,7 +151,7 @@ def test_names_last_and_a_missing_size_calls_for_no_more_views(tabletop, househo
     pack = for_instruction(tabletop, INSTRUCTION, detector)
     lookout = Lookout(cell, pack, tracker, Handler(cell, tracker), detector)
     first = lookout.glance()
-    lookout.settle()
+    lookout.settle(first)
     lookout.glance()
     second = lookout.look_closer()
     assert ("has-category", "yellow_sponge_1", "sponge") in first.problem.init

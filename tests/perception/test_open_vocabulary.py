@@ -106,6 +106,7 @@ def test_a_model_plans_for_new_nouns_on_a_photograph(household, stand_in, chat_s
         image=tmp_path / "table.png",
         model=chat_server(reply).url,
         detector=detector,
+        vouch=lambda _, goals: goals[0],
     )
     assert (result.outcome, result.goal, len(result.rounds)) == ("planned", "Every sponge is in box_1.", 1)
     refined = result.rounds[0].proposal.boxes["sponge_1"]

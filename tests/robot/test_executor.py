@@ -19,7 +19,7 @@ def bench(scene_file, tabletop):
     handler = Handler(simulation.cell, tracker)
     lookout = Lookout(simulation.cell, tabletop, tracker, handler)
     look = lookout.glance()
-    lookout.settle()
+    lookout.settle(look)
     return simulation, Executor(simulation.cell, tabletop, handler), look
 
 

@@ -227,3 +227,16 @@ def test_a_model_is_told_derived_rules_and_the_goal_as_it_is(case_file, scripted
     for _, prompt, _ in model.backend.requests:
         assert "(near ?x - object) holds if (in ?x ?x)\n" in prompt
         assert "a is in b. That is (in a b)" in prompt
+
+
+def test_goal_critics_are_measured_on_near_misses(generated, case_file, scripted):
+    right = [case for case in generated if case["mistake"]["kind"] != "wrong-goal"]
+
+    models = [scripted(goal_critic={"same": True}), scripted(goal_critic={"same": False})]
+    report = compare(case_file(right[:6]), ["goal-critic"], models=models)
+    agreeable, contrary = report.to_json()["checkers"].values()
+    keys = ("right_goals_approved", "near_misses_not_refused", "right_goals_vouched_for")
+    assert [agreeable[key]["rate"] for key in keys] == [1, 1, 0]
+    assert [contrary[key]["rate"] for key in keys] == [0, 0, 0]
+    assert "Goal critics" in str(report)
+    assert {entry.tags["error"] for entry in report.entries} == {"right goal not vouched for"}

@@ -101,7 +101,7 @@ def test_a_folder_that_is_not_the_studys_is_left_alone(case_file, generated, tmp
         compare(case_file(generated), ["symbolic"], out=tmp_path)
     monkeypatch.setattr("planproof.study.store._LOCK_SECONDS", 0)
     with Store(tmp_path / "out", {}, 1), pytest.raises(InputError, match="another run"):
-        compare(case_file(generated), ["symbolic"], out=tmp_path / "out")
+        Store(tmp_path / "out", {}, 1).__enter__()
 
 
 def test_processes_give_the_results_of_one(case_file, generated, tmp_path, results_in):
@@ -118,3 +118,12 @@ def test_a_long_batch_goes_on_to_other_processes_in_order(case_file, generated, 
         outputs.append(capsys.readouterr().out.splitlines())
     assert outputs[0] == outputs[1]
     assert len(outputs[0]) == 192
+
+
+def test_an_edit_to_a_checker_of_ones_own_is_noticed(case_file, generated, tmp_path):
+    code = "from planproof.verifier import Review\nclass Mine:\n name, needs = 'mine', ()\n"
+    code += " def check(self, task, proposal): return Review('mine', 'pass')\n"
+    for text in (code, code.replace("'pass'", "'fail'")):
+        (tmp_path / "mine.py").write_text(text)
+        words = [case_file(generated[:2]), "--checker", f"{tmp_path}/mine.py:Mine", "--out", tmp_path / "out"]
+        assert main(["compare", *map(str, words)]) == (0 if text == code else 2)

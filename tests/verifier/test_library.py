@@ -107,3 +107,15 @@ def test_threads_get_the_same_scores(domain_text, problem_text):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(score, range(400))) == [number % 5 // 2 for number in range(400)]
+
+
+@pytest.mark.parametrize("content", ["\n".join(GOOD), [{"type": "text", "text": "\n".join(GOOD)}]])
+def test_the_reward_reads_chat_messages(domain_text, problem_text, content):
+    messages = [{"role": "user", "content": GOOD[1]}, {"role": "assistant", "content": content}]
+    assert reward(domain_text, problem_text, messages).valid
+
+
+@pytest.mark.parametrize("reply", [7, b"(take mug desk)", [1, 2], {"text": "hello"}, []])
+def test_the_reward_raises_on_what_is_no_reply(domain_text, problem_text, reply):
+    with pytest.raises(InputError, match="not text or chat messages"):
+        reward(domain_text, problem_text, reply)

@@ -4,9 +4,10 @@ import json
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from planproof.domains import domain_file
 from planproof.verifier import InputError, read_domain, read_plan, validate
 
 STEPS = ["(take mug desk)", "(put mug top)", "(take pen desk)", "(put pen top)"]
@@ -421,3 +422,92 @@ def test_commentary_beside_the_plan_is_skipped(domain, problem, plan, pattern):
 )
 def test_a_description_of_a_step_is_not_a_further_step(domain, problem, remark):
     assert validate(domain, problem, PLAN + remark).valid
+
+
+FURTHER = "(take pen top)"
+SPELLINGS = [FURTHER, "take pen top", "take(pen, top)", "`(take pen top)`"]
+AS_DATA = [*SPELLINGS, ["take", "pen", "top"], {"action": "take", "args": ["pen", "top"]}, [FURTHER]]
+KEYS = ["then", "next", "also", "note", "reason", "command", "extra", "x", "substeps", "after", "args", "9"]
+TEXT_FORMS = [
+    PLAN,
+    NUMBERED,
+    FENCED,
+    each("{n}.0: {step} [1.0]"),
+    " -> ".join(STEPS),
+    *(f"{heading}\n{each(pattern)}".strip() for heading, pattern in LAYOUTS),
+    *LOGS,
+]
+
+
+def is_not_dropped(domain, problem, text):
+    """The step is read, or the plan is refused: as unclear, or for a part that cannot be read."""
+    try:
+        plan = read_plan(text, domain, problem.objects)
+    except InputError:
+        return True
+    is_unfit = any(len(step.args) != 2 or not set(step.args) <= set(problem.objects) for step in plan.steps)
+    return bool(plan.garbled) or is_unfit or FURTHER in map(str, plan.steps)
+
+
+def with_further_data(value, further, key):
+    """The value with the step put in at each place that it has."""
+    if isinstance(value, list):
+        for at in range(len(value) + 1):
+            yield [*value[:at], further, *value[at:]]
+        for at, item in enumerate(value):
+            yield from ([*value[:at], new, *value[at + 1 :]] for new in with_further_data(item, further, key))
+    elif isinstance(value, dict):
+        if key not in value:
+            yield {**value, key: further}
+            yield {key: further, **value}
+        for name, item in value.items():
+            yield from ({**value, name: new} for new in with_further_data(item, further, key))
+    elif isinstance(value, str) and isinstance(further, str):
+        yield from (f"{value}{joint}{further}" for joint in (" ", ", then ", "\n"))
+
+
+@settings(max_examples=150, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(RECORDS),
+    st.sampled_from([list, lambda steps: {"plan": steps}, lambda steps: {"answer": [{"steps": steps}]}]),
+    st.sampled_from(AS_DATA),
+    st.sampled_from(KEYS),
+)
+def test_a_further_step_anywhere_in_data_is_never_dropped(domain, problem, record, wrapped, further, key):
+    plan = wrapped([record(*step[1:-1].split()) for step in STEPS[:2]])
+    for changed in with_further_data(plan, further, key):
+        assert is_not_dropped(domain, problem, json.dumps(changed)), json.dumps(changed)
+
+
+def with_further_text(text, further):
+    """The text with the step as a line of its own, or on one of its lines, from its first step on."""
+    lines = text.split("\n")
+    first = next(at for at, line in enumerate(lines) if "take" in line.lower())
+    for at in range(first, len(lines) + 1):
+        for own in ("{}", "- {}", "Then {}", "   then: {}", "| {} |"):
+            yield "\n".join([*lines[:at], own.format(further), *lines[at:]])
+    for at in range(first, len(lines)):
+        for shared in ("{} {}", "{}, then {}", "{} -> {}", "{} | {}", "{} (and {})", "{1} {0}"):
+            # What follows a semicolon is a comment.
+            if ";" not in lines[at] and not lines[at].startswith("#"):
+                yield "\n".join([*lines[:at], shared.format(lines[at], further), *lines[at + 1 :]])
+
+
+@pytest.mark.parametrize("form", TEXT_FORMS)
+def test_a_further_step_anywhere_in_a_text_is_never_dropped(domain, problem, form):
+    texts = [text for further in SPELLINGS for text in with_further_text(form, further)]
+    assert [text for text in texts if not is_not_dropped(domain, problem, text)] == []
+
+
+@pytest.mark.parametrize(
+    "more", ["Repeat step 3.", "Then do the last two steps again.", "Skip step 2 if you can."]
+)
+def test_words_that_edit_the_plan_make_it_ambiguous(domain, problem, more):
+    assert not validate(domain, problem, f"{FENCED}\n\n{more}").valid
+
+
+@pytest.mark.parametrize("name", ["table.md", "then.json", "repeat.json", "order.json", "sorted.json"])
+def test_the_reported_plans(shared, name):
+    folder = shared / "wrong-by-default/plans"
+    verdict = validate(domain_file("blocks"), folder / "problem.pddl", folder / name)
+    assert (verdict.valid, verdict.code) == ((True, None) if name == "sorted.json" else (False, "ambiguous"))

@@ -27,6 +27,7 @@ from .features import TOTAL_COST, counts_steps, has_action_costs, timing
 from .flat_types import flat_types, has_unions
 from .observers import check_proof, observed, without_observers
 from .plain_forms import plain_forms
+from .trust import doubtful_feature
 
 EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
 """Each planner's Python package."""
@@ -70,6 +71,9 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
     domain, problem = observed(Task(plain_forms(domain), problem), deadline)
     if missing := lacking(planner):
         raise Unsupported(missing)
+    asked = Task(domain, problem)
+    if optimal and (feature := doubtful_feature(planner, asked, deadline)):
+        raise Unsupported(f"its plans need not be optimal with {feature}")
     if costs and planner != "tamer":
         problem = replace(problem, values={("total-cost",): 0, **problem.values})
     else:
@@ -85,6 +89,8 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
     answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
     if answer["status"] == "unsolvable":
         check_proof(task.domain, task.problem)
+        if feature := doubtful_feature(planner, asked, deadline):
+            raise GaveUp(f"it found no plan, which is no proof with {feature}")
         return None
     if answer["status"] != "solved":
         raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])

@@ -30,7 +30,7 @@ def counts_steps(problem: Problem) -> bool:
 
 def has_action_costs(domain: Domain, problem: Problem) -> bool:
     """Whether the metric sums a fixed cost, never negative, for each step: what optimal planners assume."""
-    if problem.metric != Metric("minimize", TOTAL_COST):
+    if problem.metric != Metric("minimize", TOTAL_COST) or _reads_cost(domain, problem):
         return False
     for action in domain.actions.values():
         costs = [
@@ -39,6 +39,18 @@ def has_action_costs(domain: Domain, problem: Problem) -> bool:
         if len(costs) > 1 or not all(c in action.effects and _is_fixed(c, domain, problem) for c in costs):
             return False
     return True
+
+
+def _reads_cost(domain: Domain, problem: Problem) -> bool:
+    """Then the dearer way to a state may be the only one that leads on."""
+    parts: list[object] = [problem.goal, *problem.constraints, *domain.constraints]
+    parts += (rule.body for rules in domain.derived.values() for rule in rules)
+    for action in domain.actions.values():
+        parts.append(action.precondition)
+        parts += (
+            each for each in action.effects if not (isinstance(each, Update) and each.fluent == TOTAL_COST)
+        )
+    return any(str(TOTAL_COST) in str(part) for part in parts)
 
 
 def _is_fixed(cost: Update, domain: Domain, problem: Problem) -> bool:

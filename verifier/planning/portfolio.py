@@ -12,12 +12,13 @@ from ..pddl.plan import Plan
 from ..pddl.problem import Problem, Step
 from ..semantics.task import Task
 from .budget import Deadline, GaveUp, Unsupported
+from .exhaustive import exhaustive_plan
 from .external import EXTERNAL, candidates, external_plan, lacking
-from .features import has_preferences
+from .features import has_preferences, timing
 from .observers import unobserved
 from .solver import strips_plan
 
-PLANNERS = ("auto", "pyperplan", *EXTERNAL)
+PLANNERS = ("auto", "pyperplan", *EXTERNAL, "exhaustive")
 
 _PYPERPLAN_SHARE, _PYPERPLAN_SECONDS = 1 / 3, 5.0
 """Where a faster planner waits behind it. What pyperplan can solve, it mostly solves at once."""
@@ -67,18 +68,25 @@ def solve(
         fix = did_you_mean(planner, PLANNERS, "planners")
         raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
     task, deadline, groups = Task(domain, problem), Deadline(time_limit), list(exclusive)
-    names = ["pyperplan", *candidates(domain, problem)] if planner == "auto" else [planner]
+    names, has_more = [planner], False
+    if planner == "auto":
+        others = candidates(domain, problem)
+        names, has_more = ["pyperplan", *others, "exhaustive"], not all(map(lacking, others))
+        if timing(domain, problem):
+            names.remove("exhaustive")
     status: Literal["gave-up", "unsupported"] = "unsupported"
     reasons = {}
-    for place, name in enumerate(names):
+    for name in names:
         limit = deadline
-        if any(not lacking(later) for later in names[place + 1 :]) and name == "pyperplan" and not allow:
+        if has_more and name == "pyperplan" and not allow:
             limit = Deadline(min(time_limit * _PYPERPLAN_SHARE, _PYPERPLAN_SECONDS))
         try:
             if name == "pyperplan":
                 plan = strips_plan(task, limit, allow, groups, optimal)
             elif allow:
                 raise Unsupported("it cannot be told which steps are allowed")
+            elif name == "exhaustive":
+                plan = exhaustive_plan(task, limit, optimal)
             else:
                 plan = external_plan(name, task, limit, optimal)
             return _solution(task, plan, name, optimal)

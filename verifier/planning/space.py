@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..pddl.conditions import Fact, fluents_in
+from ..pddl.domain import reachable
 from ..pddl.problem import Step
 from ..semantics.state import TRUE, State
 from ..semantics.task import Task
@@ -50,7 +52,7 @@ class Space:
         self._filed: dict[Rest, int] = {}
         self._successors: dict[World, list[tuple[Move, World]]] = {}
         # A number that nothing reads, such as the cost so far, must not make two states differ.
-        self._read = _variables_read(goal, actions)
+        self._read = _variables_read(goal, actions, task)
         self._scratch = State(task)
         static = task.domain.static_predicates
         self._static = {fact for fact in self._scratch.facts if fact[0] in static}
@@ -127,14 +129,26 @@ class Space:
         return state
 
 
-def _variables_read(goal: Formula, actions: list[GroundAction]) -> set[Fact]:
+def _variables_read(goal: Formula, actions: list[GroundAction], task: Task) -> set[Fact]:
+    """Those that decide whether a step can run or the goal holds, and all that flows into them."""
     read = set(variables_of(goal))
+    sources: dict[Fact, set[Fact]] = defaultdict(set)
     for action in actions:
         read.update(variables_of(action.precondition))
         for effect in action.effects:
             read.update(variables_of(effect.guard))
-            read.update(fluent.ground({}) for fluent in fluents_in(effect.amount))
-    return read
+        updates = [effect for effect in action.effects if effect.operator not in ("add", "delete")]
+        times_updated = Counter(effect.target for effect in updates)
+        for effect in updates:
+            inputs = {fluent.ground({}) for fluent in fluents_in(effect.amount)}
+            sources[effect.target] |= inputs
+            # A step cannot run if it reads no value, divides by zero, or changes a number in two ways.
+            read |= {effect.target, *inputs} - task.values.keys()
+            if effect.operator == "scale-down" or "(/ " in str(effect.amount):
+                read |= inputs
+            if times_updated[effect.target] > 1:
+                read |= inputs
+    return reachable(read, sources)
 
 
 def _reachable(moves: list[Move], facts: int) -> list[Move]:

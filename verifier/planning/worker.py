@@ -90,8 +90,7 @@ def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
     if not optimal:
         return factory.OneshotPlanner(name=planner)
     if planner == "enhsp":
-        simple = factory.engine("enhsp-opt").supports(kind)
-        return factory.OneshotPlanner(name="enhsp-opt" if simple else "enhsp-blind")
+        return factory.OneshotPlanner(name=planner, params={"params": "-s WAStar -h hrmax"})
     # LM-cut refuses conditional effects, and the axioms that quantifiers and disjunctions can become.
     hard = {"CONDITIONAL_EFFECTS", "DISJUNCTIVE_CONDITIONS", "EXISTENTIAL_CONDITIONS", "UNIVERSAL_CONDITIONS"}
     search = "astar(blind())" if kind.features & hard else "astar(lmcut())"

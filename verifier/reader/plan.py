@@ -1,7 +1,7 @@
 """Reading a plan. Text that might be a step is never dropped: it is kept as garbled, or refused."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from itertools import compress, count
 
 from ..finding import InputError
@@ -39,7 +39,7 @@ _plain_line = _PlainLines().__getitem__
 def read_plan(
     text: str,
     domain: Domain,
-    objects: Container[str],
+    objects: Collection[str],
     source: str = "<plan>",
     *,
     extract: str | None = None,
@@ -55,10 +55,22 @@ def read_plan(
     tag = extracted_tag(extract)
     if tag is None and (plan := _read_plain(text, source)):
         return plan
+    from . import plan_names
     from .plan_reply import read_reply
     from .plan_vocabulary import Vocabulary
 
-    return read_reply(text.lower(), Vocabulary(domain, objects, phrases), source, tag, extract == "last")
+    text, last = text.lower(), extract == "last"
+    unusual = plan_names.names_with_signs((*objects, *domain.actions, *domain.durative_actions))
+    if not unusual:
+        return read_reply(text, Vocabulary(domain, objects, phrases), source, tag, last)
+    words = Vocabulary(domain, set(map(plan_names.escaped_name, objects)), phrases)
+    words.actions = {plan_names.escaped_name(name): each for name, each in words.actions.items()}
+    try:
+        return plan_names.restored_plan(
+            read_reply(plan_names.escaped(text, unusual), words, source, tag, last)
+        )
+    except InputError as error:
+        raise InputError(plan_names.restored_finding(error.finding)) from None
 
 
 def extracted_tag(extract: str | None) -> str | None:

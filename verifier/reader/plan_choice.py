@@ -26,8 +26,8 @@ _APART = "is apart from the plan, but may be a step"
 _FIX = "give the plan by itself, or pick one with --extract last or --extract tag:NAME"
 
 
-def answer(blocks: Sequence[Block], words: Vocabulary, source: str, last: bool) -> list[Line] | None:
-    """The lines of the one plan, or None if there is none. Several blocks may hold the same one."""
+def answer(blocks: Sequence[Block], words: Vocabulary, source: str, last: bool) -> Block | None:
+    """The one plan, or None if there is none. Several blocks may hold the same one."""
     found = candidates(blocks, words)
     if blocks and (fault := blocks[-1].fault):
         ending = blocks[-1].lines[-1].number if blocks[-1].lines else blocks[-1].number
@@ -44,7 +44,7 @@ def answer(blocks: Sequence[Block], words: Vocabulary, source: str, last: bool) 
             message = f"there are different plans here, from line {first} and from line {second}"
             raise InputError.of("ambiguous", message, source, fix=_FIX)
     _refuse_strays(blocks, found, chosen, words, source, last)
-    return chosen.lines
+    return chosen
 
 
 def candidates(blocks: Sequence[Block], words: Vocabulary) -> list[Block]:

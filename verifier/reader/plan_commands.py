@@ -26,6 +26,13 @@ _NOT_VERBS = re.compile(
     r"|.*[^s]s|.{2,}[^e]ed|.{3,}ing|.{4,}ly"
 )
 _NAME_WORDS = 3
+CHANGES_A_STEP = re.compile(
+    r"\b(?:twice|thrice|(?:\d++|two|three|four|five|several) times)\W*+$|(?<![\w-])[x\u00d7] ?[2-9]\d*+\W*+$"
+    r"|^\W*+(?:[2-9]\d*+ ?[x\u00d7]\W*+$|(?:then |and )?(?:repeat(?:ed)?|skip(?:ped)?|omit(?:ted)?"
+    r"|optional(?:ly)?|cancell?ed|undo (?:it|this|that|step)|only if|unless"
+    r"|do not (?:do|run|execute|perform))\b)"
+)
+"""Words beside a step by which it is done more often, or perhaps not at all."""
 
 
 def commanded(text: str, words: Vocabulary) -> Step | None:

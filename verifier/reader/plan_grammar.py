@@ -3,7 +3,7 @@
 import re
 
 from ..pddl.problem import Step
-from .plan_commands import is_further_step
+from .plan_commands import CHANGES_A_STEP, is_further_step
 from .plan_lines import NUMBER, Line, read_stamped
 from .plan_markup import without_markup
 from .plan_vocabulary import Vocabulary
@@ -120,7 +120,10 @@ def _labelled(line: Line, body: str, words: Vocabulary) -> Line | None:
         whole = body[: split.start()] in words.actions and "(" not in body
         before = _read_body(line, body[: split.start()], words)
         if before.steps and before.steps[0].args and not mentions(body[split.end() :], words):
-            if is_further_step(body[split.start() :], before.steps[-1], words):
+            after = body[split.end() :]
+            if is_further_step(body[split.start() :], before.steps[-1], words) or CHANGES_A_STEP.search(
+                after
+            ):
                 return before._replace(rest=body[split.end() :], kind="garbled")
             return before._replace(remarked=True) if before.steps[0].action in words.actions else None
         read = _read_body(line, body.replace(":", " ", 1) if whole else body[split.end() :], words)
@@ -161,7 +164,7 @@ def _read_body(line: Line, body: str, words: Vocabulary) -> Line:
     remark = (_REMARK.match(rest) or _ASIDE.fullmatch(rest)) and not re.match(r"\W*+(?:and )?then\b", rest)
     # In a chain of steps, whatever the last arrow leads to is one too, unless it is a sentence.
     chained = position > end and len(steps) > 1 and ENGLISH.isdisjoint(rest.split())
-    if rest and (chained or is_further_step(rest, steps[-1], words)):
+    if rest and (chained or is_further_step(rest, steps[-1], words) or CHANGES_A_STEP.search(rest)):
         return line._replace(steps=tuple(steps), rest=body[position:] or rest, kind="garbled")
     # After an arrow, a bare name of an action is the next step.
     if not rest or (remark and not mentions(rest, words) and not _is_bare_step(body[position:], words)):

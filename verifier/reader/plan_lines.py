@@ -19,7 +19,8 @@ class Line(NamedTuple):
     "garbled" is surely meant as a step, "doubtful" names an action, "words" could be a step of an unknown
     action, "prose" is a sentence or markup, and "aside" is a heading, a comment or a labelled remark.
     `place` is the line's number in a numbered list. `bare` steps have no parentheses, and
-    `remarked` ones have a description beside them.
+    `remarked` ones have a description beside them. Of a record's other fields, `ordinal` is its number,
+    `quotes` are the steps that they name, and `doubt` is one that could change what is done.
     """
 
     number: int
@@ -33,6 +34,9 @@ class Line(NamedTuple):
     remarked: bool = False
     time: str | None = None
     duration: str | None = None
+    ordinal: float | None = None
+    quotes: tuple[Step, ...] = ()
+    doubt: str | None = None
 
     @property
     def is_step(self) -> bool:

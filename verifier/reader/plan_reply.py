@@ -27,6 +27,7 @@ def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last:
     from .plan_blocks import read_blocks
     from .plan_choice import answer
     from .plan_logs import plan_in_log
+    from .plan_strays import check_nothing_unread
 
     whole = text = _END_OF_TURN.sub("", text)
     notes = []
@@ -34,17 +35,21 @@ def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last:
         text = _without_thoughts(text, source)
     if tag is not None:
         text = _inside(tag, text, source)
-    elif log := plan_in_log(text, words, source):
+    said = text
+    if tag is None and (log := plan_in_log(text, words, source)):
         text, plans = log
         if plans > 1:
             notes.append(_note("last-plan", f"the planner printed {plans} plans: this is the last", source))
         whole = whole if text else ""
     blocks = read_blocks(text, words)
-    lines = answer(blocks, words, source, last)
-    if lines is None and (blocks or (tag is None and whole.strip() != text.strip())):
+    chosen = answer(blocks, words, source, last)
+    if chosen is None and (blocks or (tag is None and whole.strip() != text.strip())):
         fix = "write a step as (action object ...)"
         raise InputError.of("no-plan", "there is no step in this text", source, fix=fix)
-    taken = {line.number for line in lines or ()}
+    lines = chosen.lines if chosen else []
+    if chosen and lines and not chosen.whole:
+        check_nothing_unread(said, lines, words, source)
+    taken = {line.number for line in lines}
     skipped = {line.number for block in blocks for line in block.lines}
     if whole != text:
         rows = enumerate(zip(whole.split("\n"), text.split("\n"), strict=False), 1)
@@ -52,7 +57,7 @@ def read_reply(text: str, words: Vocabulary, source: str, tag: str | None, last:
     if skipped := skipped - taken:
         message = f"skipped text that is no part of the plan, on {counted(len(skipped), 'line')}"
         notes.append(_note("skipped-text", message, source, min(skipped)))
-    return _plan(lines or [], source, notes)
+    return _plan(lines, source, notes)
 
 
 def _blank(text: str) -> str:
@@ -92,6 +97,7 @@ def _inside(tag: str, text: str, source: str) -> str:
 
 
 def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
+    _check_certain(lines, source)
     steps: list[Step] = []
     origins: list[Line] = []
     garbled = {}
@@ -113,6 +119,27 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
     return Plan(
         steps, source, [line.number for line in origins], garbled, order, tuple(notes), times, durations
     )
+
+
+def _check_certain(lines: Sequence[Line], source: str) -> None:
+    """Raises `InputError` if anything beside the steps could change which are done, or their order."""
+    steps = {step for line in lines for step in line.steps} if any(line.quotes for line in lines) else set()
+    is_timed = all(line.time for line in lines)
+    latest = None
+    for line in lines:
+        if doubt := line.doubt or next((str(step) for step in line.quotes if step not in steps), None):
+            message = f"this could change what is done, and is no step of the plan: {doubt[:200]}"
+            fix = "give each step by itself, as often as it is done"
+            raise InputError.of("ambiguous", message, source, line.number, fix=fix)
+        number = line.place if line.ordinal is None else line.ordinal
+        if is_timed or (number is None and not line.time):
+            continue
+        number = float(line.time or 0) if number is None else number
+        if latest is not None and number < latest:
+            message = f"step {number:g} stands after step {latest:g}, so their order is not clear"
+            fix = "write the steps in the order of their numbers"
+            raise InputError.of("ambiguous", message, source, line.number, fix=fix)
+        latest = number
 
 
 def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:

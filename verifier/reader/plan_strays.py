@@ -3,8 +3,10 @@
 import re
 from collections.abc import Container, Sequence
 
+from ..finding import InputError
 from ..pddl.problem import Step
 from .plan_commands import bare_mentions, commanded, is_labelled_step, is_terse
+from .plan_fields import steps_named
 from .plan_grammar import mentioned
 from .plan_lines import Line
 from .plan_vocabulary import Vocabulary
@@ -15,6 +17,35 @@ _EXPLAINS = re.compile(
 )
 _ADDS = re.compile(r"\b(?:then|next|finally|lastly|also|more|extra|additional|remaining|further|after)")
 _CLAUSE_END = re.compile(r"[.!;]\s")
+_COMMENT = re.compile(r";.*|(?:^|\s)(?:#|//).*")
+_EDITS_THE_PLAN = re.compile(
+    r"\W*+(?:(?:and|then|now|finally|but),? )*+(repeat|redo|skip|omit|swap|reverse|undo|ignore|do)\b"
+    r"[^.]{0,40}?\b(?:steps? \d|(?:last|first|previous|above) (?:\w++ )?(?:steps?|actions?)"
+    r"|twice|\w++ times|again)"
+)
+
+
+def check_nothing_unread(text: str, plan: Sequence[Line], words: Vocabulary, source: str) -> None:
+    """Raises `InputError` if, from the plan's first line on, the text names a step that the plan lacks.
+
+    Labels, remarks and a planner's statistics are passed over by their form, so this reads them once more.
+    """
+    steps = {step for line in plan for step in line.steps}
+    read = {line.number: len(line.steps) for line in plan}
+    garbled = {line.number for line in plan if line.kind}
+    rows = text.split("\n")
+    for number in range(plan[0].number, len(rows) + 1):
+        row = _COMMENT.sub("", rows[number - 1]).strip()
+        if number in garbled:
+            continue
+        edit = None if number in read else _EDITS_THE_PLAN.match(row)
+        is_unread = edit is not None and edit[1] not in words.actions
+        if sum(word in words.actions for word in re.findall(r"[\w-]+", row)) > read.get(number, 0):
+            is_unread = is_unread or not steps.issuperset(steps_named(row, words))
+        if is_unread:
+            message = f"this could change what is done, and is no step of the plan: {row[:200]}"
+            fix = "give each step by itself, as often as it is done"
+            raise InputError.of("ambiguous", message, source, number, fix=fix)
 
 
 def first_stray(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .plan_data import Value
+from .plan_fields import with_other_fields
 from .plan_lines import Line
 from .plan_records import is_known, read_record
 from .plan_vocabulary import Vocabulary
@@ -26,9 +27,19 @@ def read_table(rows: Sequence[tuple[int, str]], words: Vocabulary) -> list[Line]
                 continue
         # The columns' names are no help: the step is a cell by itself, or else all but the row's number.
         whole = (read_record(value, words) for value in values)
-        named = " ".join(row[1:] if row[0].rstrip(".").isdecimal() else row)
+        numbering = {"n": values[0]} if row[0].rstrip(".").isdecimal() else {}
+        named = " ".join(row[len(numbering) :])
         found = [line for line in whole if is_known(line, words) and line.steps[0].args]
-        lines.append(found[0] if len(found) == 1 else read_record(Value(number, named), words))
+        if len(found) == 1:
+            names = header if len(header) == len(set(header)) else []
+            others = {
+                names[at] if at < len(names) else "" if not at else f"column {at + 1}": value
+                for at, value in enumerate(values)
+                if read_record(value, words) != found[0] or values.index(value) != at
+            }
+            lines.append(with_other_fields(found[0], others, words))
+        else:
+            lines.append(with_other_fields(read_record(Value(number, named), words), numbering, words))
     return lines if any(is_known(line, words) for line in lines) else []
 
 

@@ -28,7 +28,11 @@ def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Proble
 
 
 def read_condition(
-    text: str, domain: Domain, objects: Mapping[str, str], source: str = "<condition>"
+    text: str,
+    domain: Domain,
+    objects: Mapping[str, str],
+    source: str = "<condition>",
+    check_types: bool = True,
 ) -> Condition:
     """Read one closed condition, such as a goal, over these objects and the domain's constants.
 
@@ -44,7 +48,7 @@ def read_condition(
     if len(top) > 1:
         raise file.expected("the end of the condition", top, 1, "join several with (and ...)")
     for warning in file.warnings:
-        if warning.kind == "ill-typed":
+        if check_types and warning.kind == "ill-typed":
             raise InputError(replace(warning, severity="error"))
     return condition
 

@@ -39,9 +39,39 @@ function startPlayer(root) {
       if (!event.target.closest("details, a")) seek(entry.previousElementSibling);
     });
   }
-  const linked = location.hash.match(/^#t=(\d+(?:\.\d+)?)$/);
-  if (linked) player.seek(Number(linked[1]));
-  else if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
+  for (const link of document.querySelectorAll(".setbacks a")) {
+    link.addEventListener("click", () => {
+      followed = link.hash;
+      seek(link.closest("li").querySelector("[data-seek]"));
+    });
+  }
+  // The address may name a time, as #t=12.5, or an entry.
+  let followed = null;
+  const followAddress = () => {
+    const hasMoved = followed === location.hash;
+    followed = null;
+    if (hasMoved) return true;
+    const time = location.hash.match(/^#t=(\d+(?:\.\d*)?)$/);
+    const moment = document.getElementById(location.hash.slice(1))?.querySelector(":scope > [data-seek]");
+    if (time) player.seek(Number(time[1]));
+    else if (moment) seek(moment);
+    return Boolean(time || moment);
+  };
+  addEventListener("hashchange", followAddress);
+  if (!followAddress() && !matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
+  keepInView(root);
+}
+
+/** Below the page's head there is less room than further down, and the picture gives way to the controls. */
+function keepInView(root) {
+  const fit = () => {
+    const others = root.offsetHeight - root.querySelector(".screen").offsetHeight;
+    const top = getComputedStyle(root).position === "sticky" ? Math.max(root.getBoundingClientRect().top, 0) : 0;
+    root.style.setProperty("--room", `${Math.floor(innerHeight - top - others - 12)}px`);
+  };
+  fit();
+  addEventListener("resize", fit);
+  addEventListener("scroll", fit, { passive: true });
 }
 
 startZoom(document.getElementById("zoom"));

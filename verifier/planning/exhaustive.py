@@ -1,0 +1,84 @@
+"""Visit every state that can be reached, cheapest first, by the validator's own rules.
+
+It is slow, but its proofs and optima hold whatever the task's numbers and conditions are.
+"""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+from itertools import count
+from typing import TYPE_CHECKING
+
+from .. import limits
+from ..pddl.effects import Update
+from ..pddl.plan import Plan
+from ..pddl.problem import Step
+from ..semantics.arithmetic import calculate
+from ..semantics.state import State
+from ..semantics.task import Task
+from .budget import Deadline, GaveUp, Unsupported
+from .features import TOTAL_COST, counts_steps, has_action_costs, timing
+from .observers import check_proof, observed, without_observers
+from .space import Space, World
+
+if TYPE_CHECKING:
+    from ..semantics.arithmetic import Number
+
+
+def exhaustive_plan(task: Task, deadline: Deadline, optimal: bool) -> Plan | None:
+    """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
+    if feature := timing(task.domain, task.problem):
+        raise Unsupported(f"it does not support {feature}")
+    has_costs = has_action_costs(task.domain, task.problem)
+    if optimal and not (has_costs or counts_steps(task.problem)):
+        raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
+    space = Space(Task(*observed(task, deadline)), deadline)
+    costs = {move.step: _cost(task, move.step, has_costs and optimal) for move in space.moves}
+    steps = _cheapest(space, costs)
+    if steps is None:
+        check_proof(task.domain, task.problem)
+        return None
+    return without_observers(Plan(steps), task.domain)
+
+
+def _cost(task: Task, step: Step, has_costs: bool) -> Number:
+    action = task.domain.actions.get(step.action)
+    if action is None:  # An observer's step.
+        return 0
+    if not has_costs:
+        return 1
+    binding = {parameter.name: name for parameter, name in zip(action.parameters, step.args, strict=True)}
+    for effect in action.effects:
+        if isinstance(effect, Update) and effect.fluent == TOTAL_COST:
+            return calculate(effect.amount, binding, State(task).value) or 0
+    return 0
+
+
+def _cheapest(space: Space, costs: dict[Step, Number]) -> tuple[Step, ...] | None:
+    """Dijkstra's search. Of plans that cost the same, it takes the shortest."""
+    tick = count()
+    best: dict[World, tuple[Number, int]] = {space.start: (0, 0)}
+    came_from: dict[World, tuple[World, Step]] = {}
+    queue = [(best[space.start], next(tick), space.start)]
+    while queue:
+        price, _, world = heappop(queue)
+        if price > best[world]:
+            continue
+        if space.after(world, space.goal):
+            return _path(came_from, world)
+        for move, new in space.successors(world):
+            dearer = (price[0] + costs[move.step], price[1] + 1)
+            if new not in best or dearer < best[new]:
+                best[new], came_from[new] = dearer, (world, move.step)
+                heappush(queue, (dearer, next(tick), new))
+        if len(best) > limits.STATES:
+            raise GaveUp(f"the task has more than {limits.STATES:,} states")
+    return None
+
+
+def _path(came_from: dict[World, tuple[World, Step]], world: World) -> tuple[Step, ...]:
+    steps = []
+    while world in came_from:
+        world, step = came_from[world]
+        steps.append(step)
+    return tuple(reversed(steps))
