@@ -64,7 +64,7 @@ def claims(task: RandomTask, least: float | None, planners: list[str]) -> list[d
                 claim, is_right = "optimal", least is not None and abs((found.cost or 0) - least) < 1e-9
             else:
                 claim, is_right = found.status, not (found and least is None)
-            row = {"planner": planner, "optimal": optimal, "claim": claim, "right": is_right}
+            row = {"planner": found.planner or planner, "optimal": optimal, "claim": claim, "right": is_right}
             rows.append(row | {"reason": found.reason})
     return rows
 

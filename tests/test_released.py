@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from planproof import InputError, compare, replay
+from planproof.cli import main
 from planproof.report import write_report
 
 APPROVES = '{"objections": [], "approve": true}'
@@ -38,6 +39,12 @@ def test_a_study_goes_on_where_it_stopped_and_keeps_the_users_files(chat_server)
     assert results.read_text().startswith("".join(rows))
     assert any("begun with planproof 0.1.0" in note for note in report.notes)
     assert Path("study/.thesis.partial").read_text() == "mine"
+
+
+def test_a_suite_opens_wherever_planproof_is_installed():
+    before = Path("suite/results.jsonl").read_text()
+    assert main(["bench", "cleaning", "--sample", "2", "--out", "suite"]) == 0
+    assert Path("suite/results.jsonl").read_text() == before
 
 
 def test_a_study_of_other_settings_is_refused_and_left_as_it_was():

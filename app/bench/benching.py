@@ -108,6 +108,10 @@ def run_bench(
     }
     job, units = _Job(chosen), [(item, each) for item in items for each in contenders]
     with Store(out, settings, len(units)) as store:
+        for key, (item, _) in enumerate(units):
+            if store.is_done(key) and (stored := store.row(key)["id"]) != item.id:
+                message = f"the results here are of other cases: one was {stored}, and is now {item.id}"
+                raise InputError.of("other-settings", message, out, fix="name a new folder with --out")
         workers = Workers(1) if on_hardware else pace.workers(models)
         if suite == "devices":
             # The interpreter has processes of its own, and hangs in a fork of a program that has used it.

@@ -104,6 +104,9 @@ class Store:
         """Another version, and its other prompts, are no reason to shut anyone out of their results."""
         stored = _migrated(read_json(folder / SETTINGS, "bad-study"), self._settings)
         then, now = _chosen(stored), _chosen(self._settings)
+        if stored.get("version") != __version__ and str(now.get("command")).startswith("bench"):
+            # A suite's digest is of its cases as that version held them. Each row is checked by its id.
+            then["cases"] = now.get("cases")
         for key in {**now, **then}:
             if then.get(key) != now.get(key):
                 difference = _difference(key, then.get(key), now.get(key))

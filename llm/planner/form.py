@@ -61,8 +61,8 @@ class Form:
 
     def is_asked(self, fact: Fact) -> bool:
         scene = self.task.scene
-        others = {thing.name for thing in scene.objects} - self.described if scene else set()
-        return fact[0] in self.asked and others.isdisjoint(fact[1:])
+        present = {thing.name for thing in scene.objects} if scene else set(self.shown)
+        return fact[0] in self.asked and (present - self.described).isdisjoint(fact[1:])
 
     def told(self, problem: Problem) -> Problem:
         """The part of a problem that no picture shows."""

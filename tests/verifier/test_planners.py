@@ -102,7 +102,7 @@ def test_an_unknown_planner_is_refused():
 
 def test_a_planners_wrong_plan_is_withheld(monkeypatch):
     monkeypatch.setattr(portfolio, "external_plan", lambda *_: Plan((Step("up"),)))
-    solution = solve(*FAR, planner="enhsp")
+    solution = solve(*FAR, planner="tamer")
     assert (solution.status, solution.steps) == ("gave-up", ())
     assert "failed validation" in solution.reason
 

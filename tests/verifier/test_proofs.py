@@ -34,9 +34,10 @@ def test_what_misleads_a_numeric_planner_has_its_shortest_plan(effect, least):
 
 
 @pytest.mark.skipif(external.lacking("enhsp") is not None, reason="ENHSP is not installed")
-def test_with_simple_numbers_a_proof_holds_even_if_the_states_never_end():
-    endless = task("(:action count :parameters () :effect (increase (n) 1))", "(< (n) 0)")
-    assert solve(*endless, planner="enhsp").status == "unsolvable"
+@pytest.mark.parametrize("seed", [100038, 200407, 201407])
+def test_where_enhsp_wrongly_finds_no_plan_the_exhaustive_search_finds_one(seed):
+    found = solve(*RANDOM["random_task"](seed)[:2], planner="enhsp")
+    assert (found.status, found.planner) == ("solved", "exhaustive")
 
 
 def test_a_cost_that_a_condition_reads_is_no_action_cost():

@@ -27,10 +27,13 @@ from .features import TOTAL_COST, counts_steps, has_action_costs, timing
 from .flat_types import flat_types, has_unions
 from .observers import check_proof, observed, without_observers
 from .plain_forms import plain_forms
-from .trust import doubtful_feature
 
 EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
 """Each planner's Python package."""
+
+_PROVING = ("fast-downward",)
+"""Tamer's search is incomplete. ENHSP prunes steps that a plan needs, even with whole numbers and linear
+conditions, as `benchmarks/proofs.py` shows."""
 
 _REQUIREMENTS = frozenset({":adl", ":typing"})
 """Declared in place of the domain's own, since readers refuse one that they do not know, even if unused."""
@@ -63,17 +66,14 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
         raise Unsupported("it cannot plan with unknown facts")
     if planner != "tamer" and (feature := timing(domain, problem)):
         raise Unsupported(f"it does not support {feature}")
-    if optimal and planner == "tamer":
-        raise Unsupported("it does not find optimal plans")
+    if optimal and planner not in _PROVING:
+        raise Unsupported("it cannot prove a plan optimal")
     costs = has_action_costs(domain, problem)
     if optimal and not (costs or counts_steps(problem)):
         raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
     domain, problem = observed(Task(plain_forms(domain), problem), deadline)
     if missing := lacking(planner):
         raise Unsupported(missing)
-    asked = Task(domain, problem)
-    if optimal and (feature := doubtful_feature(planner, asked, deadline)):
-        raise Unsupported(f"its plans need not be optimal with {feature}")
     if costs and planner != "tamer":
         problem = replace(problem, values={("total-cost",): 0, **problem.values})
     else:
@@ -89,8 +89,8 @@ def external_plan(planner: str, task: Task, deadline: Deadline, optimal: bool) -
     answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
     if answer["status"] == "unsolvable":
         check_proof(task.domain, task.problem)
-        if feature := doubtful_feature(planner, asked, deadline):
-            raise GaveUp(f"it found no plan, which is no proof with {feature}")
+        if planner not in _PROVING:
+            raise GaveUp("it found no plan, which from this planner is no proof")
         return None
     if answer["status"] != "solved":
         raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])

@@ -69,6 +69,8 @@ def solve(
         raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
     task, deadline, groups = Task(domain, problem), Deadline(time_limit), list(exclusive)
     names, has_more = [planner], False
+    if planner == "enhsp" and not lacking(planner) and not timing(domain, problem):
+        names.append("exhaustive")  # For the proofs that ENHSP cannot give.
     if planner == "auto":
         others = candidates(domain, problem)
         names, has_more = ["pyperplan", *others, "exhaustive"], not all(map(lacking, others))

@@ -52,10 +52,7 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     if result.plan is not None:
         return {"status": "solved", "steps": _steps(result.plan)}
     status = result.status.name
-    log = " ".join(message.message for message in result.log_messages or ()).lower()
-    # ENHSP's adapter reports a proof whenever there is no plan file, even after a crash.
-    proved = status == "UNSOLVABLE_PROVEN" and (request["planner"] != "enhsp" or "unsolvable" in log)
-    if proved:
+    if status == "UNSOLVABLE_PROVEN":
         return {"status": "unsolvable"}
     if status == "UNSUPPORTED_PROBLEM":
         return {"status": "unsupported", "reason": "it refused the task"}
@@ -89,8 +86,6 @@ def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
 def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
     if not optimal:
         return factory.OneshotPlanner(name=planner)
-    if planner == "enhsp":
-        return factory.OneshotPlanner(name=planner, params={"params": "-s WAStar -h hrmax"})
     # LM-cut refuses conditional effects, and the axioms that quantifiers and disjunctions can become.
     hard = {"CONDITIONAL_EFFECTS", "DISJUNCTIVE_CONDITIONS", "EXISTENTIAL_CONDITIONS", "UNIVERSAL_CONDITIONS"}
     search = "astar(blind())" if kind.features & hard else "astar(lmcut())"
