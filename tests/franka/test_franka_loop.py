@@ -204,10 +204,12 @@ def test_several_looks_are_merged_and_saved(franka):
     assert (status, "cannot act on the frame folder" in result["findings"][0]["message"]) == (2, True)
 
 
-def test_doctor_passes_a_sound_cell_and_moves_nothing(franka, chat_server):
+def test_doctor_passes_a_sound_cell_and_moves_nothing(franka, chat_server, script):
     rig = franka(*ONE_CUBE)
     before = rig.truth()["qpos"][:9]
-    status, report, _ = rig.planproof("doctor", "--model", chat_server("").url)
+    server = chat_server(script.ScriptedModel([("red", "can", "pink")]))
+    status, report, _ = rig.planproof("doctor", "--model", server.url)
+    assert [script.role_of(body) for body in server.requests] == ["planner"]
     statuses = {check["name"]: check["status"] for check in report["checks"]}
     assert (status, report["ready"]) == (0, True), report
     assert {statuses[name] for name in ("robot", "camera", "calibration", "table", "reach", "model")} == {
