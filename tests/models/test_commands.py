@@ -50,7 +50,7 @@ def test_run(command, scene_file):
     assert (replies[0]["purpose"], replies[0]["cut_off"]) == ("planner", False)
     text = replies[0]["reply"]
     answer = json.loads(text[text.index("{") : text.rindex("}") + 1])
-    assert {each["name"] for each in answer["objects"]} <= {"pink_tray", "red_can_1"}
+    assert set(answer["objects"]) <= {"pink_tray", "red_can_1"}
 
 
 def test_plan(command, tmp_path):
