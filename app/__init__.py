@@ -7,84 +7,100 @@ if TYPE_CHECKING:
     from planproof.authoring.drafting import Draft, draft_pack
     from planproof.authoring.drawing import draw_domain
     from planproof.authoring.from_description import Translated, pack_from_description
-    from planproof.authoring.linting import LintResult, lint
+    from planproof.authoring.pack_lint.linting import LintResult, lint
     from planproof.authoring.starting import new_pack
     from planproof.authoring.teaching import teach
     from planproof.authoring.testing import PackReport, check_pack
-    from planproof.bench.benching import run_bench
     from planproof.cleaning.cleaner import Cleaned
     from planproof.cleaning.files import clean
-    from planproof.comparison.comparing import compare
-    from planproof.comparison.generating import make_cases
+    from planproof.environments.arm.cell_file import CellFile, load_cell
+    from planproof.evaluation.cases.generating import make_cases
+    from planproof.evaluation.compare.comparing import compare
+    from planproof.evaluation.runner import Pace
+    from planproof.evaluation.suites.running import run_bench
     from planproof.lab.calibrating import CalibrationResult, calibrate, calibrate_from
-    from planproof.lab.calibrating_looks import teach_looks
-    from planproof.lab.cell_file import CellFile, load_cell
     from planproof.lab.checks import Check
     from planproof.lab.doctor import doctor
+    from planproof.lab.look_poses import teach_looks
     from planproof.llm.model import Model, Settings, open_model
-    from planproof.loading import LoadedTask, load
-    from planproof.loop.interrupts import Interrupted
-    from planproof.loop.limits import Limits
-    from planproof.loop.looking import Look
     from planproof.methods.method import Method, build_method
     from planproof.observing import observe
+    from planproof.perception.look import Look
     from planproof.perception.own_measures import Observation, register_measure
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
     from planproof.replaying import replay
+    from planproof.report.study.tables import Report
     from planproof.robot.arm import Halted
     from planproof.robot.skills import Situation, SkillFailed, register_skill
     from planproof.run_result import RunResult
     from planproof.running import run
-    from planproof.study.report import Report
-    from planproof.study.runner import Pace
-    from planproof.validation import validate
+    from planproof.settings import Limits
+    from planproof.user.interrupts import Interrupted
+    from planproof.validation import LoadedTask, load, validate
     from planproof.verifier import Finding, InputError, Step, Verdict
-    from planproof.verifier.training import Score, reward
+    from planproof.verifier.validation.reward import Score, reward
 
 __version__ = "0.2.0"
 
 # This file runs on every import of any part, so each name is loaded only when it is first used.
-_MODULES = {
-    "authoring.drafting": ("Draft", "draft_pack"),
-    "authoring.drawing": ("draw_domain",),
-    "authoring.linting": ("LintResult", "lint"),
-    "authoring.starting": ("new_pack",),
-    "authoring.testing": ("PackReport", "check_pack"),
-    "authoring.from_description": ("Translated", "pack_from_description"),
-    "authoring.teaching": ("teach",),
-    "cleaning.cleaner": ("Cleaned",),
-    "cleaning.files": ("clean",),
-    "bench.benching": ("run_bench",),
-    "comparison.comparing": ("compare",),
-    "comparison.generating": ("make_cases",),
-    "study.report": ("Report",),
-    "study.runner": ("Pace",),
-    "loop.interrupts": ("Interrupted",),
-    "lab.calibrating": ("CalibrationResult", "calibrate", "calibrate_from"),
-    "lab.calibrating_looks": ("teach_looks",),
-    "lab.cell_file": ("CellFile", "load_cell"),
-    "lab.checks": ("Check",),
-    "lab.doctor": ("doctor",),
-    "loop.limits": ("Limits",),
-    "loop.looking": ("Look",),
-    "llm.model": ("Model", "Settings", "open_model"),
-    "loading": ("LoadedTask", "load"),
-    "methods.method": ("Method", "build_method"),
-    "observing": ("observe",),
-    "perception.own_measures": ("Observation", "register_measure"),
-    "plan_result": ("PlanResult",),
-    "planning": ("plan",),
-    "replaying": ("replay",),
-    "robot.arm": ("Halted",),
-    "robot.skills": ("Situation", "SkillFailed", "register_skill"),
-    "run_result": ("RunResult",),
-    "running": ("run",),
-    "validation": ("validate",),
-    "verifier": ("Finding", "InputError", "Step", "Verdict"),
-    "verifier.training": ("Score", "reward"),
+_HOMES = {
+    "Draft": "planproof.authoring.drafting",
+    "draft_pack": "planproof.authoring.drafting",
+    "draw_domain": "planproof.authoring.drawing",
+    "Translated": "planproof.authoring.from_description",
+    "pack_from_description": "planproof.authoring.from_description",
+    "LintResult": "planproof.authoring.pack_lint.linting",
+    "lint": "planproof.authoring.pack_lint.linting",
+    "new_pack": "planproof.authoring.starting",
+    "teach": "planproof.authoring.teaching",
+    "PackReport": "planproof.authoring.testing",
+    "check_pack": "planproof.authoring.testing",
+    "Cleaned": "planproof.cleaning.cleaner",
+    "clean": "planproof.cleaning.files",
+    "CellFile": "planproof.environments.arm.cell_file",
+    "load_cell": "planproof.environments.arm.cell_file",
+    "make_cases": "planproof.evaluation.cases.generating",
+    "compare": "planproof.evaluation.compare.comparing",
+    "Pace": "planproof.evaluation.runner",
+    "run_bench": "planproof.evaluation.suites.running",
+    "CalibrationResult": "planproof.lab.calibrating",
+    "calibrate": "planproof.lab.calibrating",
+    "calibrate_from": "planproof.lab.calibrating",
+    "Check": "planproof.lab.checks",
+    "doctor": "planproof.lab.doctor",
+    "teach_looks": "planproof.lab.look_poses",
+    "Model": "planproof.llm.model",
+    "Settings": "planproof.llm.model",
+    "open_model": "planproof.llm.model",
+    "Method": "planproof.methods.method",
+    "build_method": "planproof.methods.method",
+    "observe": "planproof.observing",
+    "Look": "planproof.perception.look",
+    "Observation": "planproof.perception.own_measures",
+    "register_measure": "planproof.perception.own_measures",
+    "PlanResult": "planproof.plan_result",
+    "plan": "planproof.planning",
+    "replay": "planproof.replaying",
+    "Report": "planproof.report.study.tables",
+    "Halted": "planproof.robot.arm",
+    "Situation": "planproof.robot.skills",
+    "SkillFailed": "planproof.robot.skills",
+    "register_skill": "planproof.robot.skills",
+    "RunResult": "planproof.run_result",
+    "run": "planproof.running",
+    "Limits": "planproof.settings",
+    "Interrupted": "planproof.user.interrupts",
+    "LoadedTask": "planproof.validation",
+    "load": "planproof.validation",
+    "validate": "planproof.validation",
+    "Finding": "planproof.verifier",
+    "InputError": "planproof.verifier",
+    "Step": "planproof.verifier",
+    "Verdict": "planproof.verifier",
+    "Score": "planproof.verifier.validation.reward",
+    "reward": "planproof.verifier.validation.reward",
 }
-_EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 
 __all__ = [
     "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted", "InputError",
@@ -99,9 +115,9 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _EXPORTS:
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_EXPORTS[name]), name)
+        return getattr(import_module(_HOMES[name]), name)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_EXPORTS})
+        return sorted({*globals(), *_HOMES})

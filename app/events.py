@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from planproof.llm.model import Exchange
 from planproof.llm.task import Picture, Proposal
-from planproof.loop.looking import Look
-from planproof.robot.arm import Reflex
+from planproof.perception.look import Look
+from planproof.robot.arm import Motion, Reflex
+from planproof.robot.disturbance import Fault
 from planproof.robot.executor import Attempt, Unchecked
-from planproof.robot.rehearsal import Motion
-from planproof.robot.sim.faults import Fault
 from planproof.verifier import Approved, Condition, Finding, Round, Step
 
 Outcome = Literal["complete", "abstained", "failed"]

@@ -7,26 +7,27 @@ from os import PathLike
 
 from planproof.domains import Pack, load_pack
 from planproof.domains.given import GivenFacts, Statements
-from planproof.lab import devices
-from planproof.lab.cell_file import CellFile
-from planproof.lab.consent import Confirm, Consent, Declined, confirm
-from planproof.lab.devices import FRANKA, SIM, CellSource
-from planproof.lab.stills import Stills, knows_table, stills_of
-from planproof.loop import rigs
-from planproof.loop.interrupts import Interrupts
-from planproof.loop.looking import Look, Lookout
-from planproof.loop.queries import Query, for_queries
-from planproof.loop.unmeasured import UnmeasuredFacts
-from planproof.loop.vocabulary import for_instruction
+from planproof.domains.unmeasured import UnmeasuredFacts
+from planproof.environments.arm import devices
+from planproof.environments.arm.cell_file import CellFile
+from planproof.environments.arm.cells import SimOptions, real_cell, simulated_cell
+from planproof.environments.arm.devices import FRANKA, SIM, CellSource
+from planproof.environments.arm.looking import Observer
+from planproof.environments.arm.stills import Stills, knows_table, stills_of
 from planproof.perception.detectors import Detector, finds_objects, open_detector
 from planproof.perception.facts import check_measurable, measure
+from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose
+from planproof.perception.naming.queries import Query, for_queries
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
-from planproof.robot.handler import Handler
 from planproof.robot.safety import GuardedArm
+from planproof.robot.skills.handler import Handler
+from planproof.user.consent import Confirm, Consent, Declined, confirm
+from planproof.user.interrupts import Interrupts
 from planproof.verifier import InputError
 
 
@@ -55,21 +56,22 @@ def observe(
     The nouns of the `instruction` are looked for too, and the look's `found` answers each phrase in `find`.
     `given` states facts that nothing measures, in PDDL or in files.
     """
-    pack, sim = load_pack(domain), rigs.SimOptions(scene, state, seed)
+    pack, sim = load_pack(domain), SimOptions(scene, state, seed)
     check_measurable(pack)
     queries = [Query.of(phrase) for phrase in ([find] if isinstance(find, str) else find)]
-    observer = _Observer(
+    request = _Request(
         pack, instruction, queries, open_detector(detector, device) or detector, device, choose, given
     )
     if camera == SIM and robot in (None, SIM):
-        return observer.look_around(rigs.simulated(pack, sim, cell).cell, Consent())
+        described = None if cell is None else devices.described(cell)
+        return request.look_around(simulated_cell(pack, sim, described)[0], Consent())
     sim.refuse()
     try:
         if move:
-            with Interrupts(), rigs.real(cell, robot or FRANKA, camera, dry_run=False) as rig:
-                return observer.look_around(rig.cell, Consent(None if yes else ask))
+            with Interrupts(), real_cell(cell, robot or FRANKA, camera, dry_run=False) as (real, _):
+                return request.look_around(real, Consent(None if yes else ask))
         file = devices.described(cell, robot, camera)
-        return observer.look_at(_stills(file, robot), file)
+        return request.look_at(_stills(file, robot), file)
     except Declined as refusal:
         raise InputError.of("not-confirmed", str(refusal)) from None
     except (Halted, MotionRefused) as error:
@@ -77,7 +79,7 @@ def observe(
 
 
 @dataclass(frozen=True)
-class _Observer:
+class _Request:
     pack: Pack
     instruction: str
     queries: Sequence[Query]
@@ -91,11 +93,11 @@ class _Observer:
         cell, tracker = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules)), Tracker()
         handler = Handler(cell, tracker)
         given = GivenFacts(pack, self.given)
-        lookout = Lookout(
+        observer = Observer(
             cell, pack, tracker, handler, detector, consent.to_look, choose=self.choose, given=given
         )
-        lookout.glance()
-        look = lookout.look_closer()
+        observer.glance()
+        look = observer.look_closer()
         given.check(look.problem)
         return self._answered(look, pack, detector)
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from planproof.domains import Pack, read_back
+from planproof.environments.snapshots import Snapshot
 from planproof.llm.model import Usage
 from planproof.llm.task import Proposal
 from planproof.loop.goal import GIVEN_GOAL, PROBLEM_FILE
-from planproof.loop.picturing import in_pixels
-from planproof.loop.situations import Situation
 from planproof.methods.evaluator import Decision
 from planproof.methods.method import Method
 from planproof.perception.scene import Box
+from planproof.pictures import in_pixels
 from planproof.record.rounds import round_json, steps_json
 from planproof.verifier import Abstention, Finding, Problem, Round, Step, write_problem
 from planproof.verifier.finding import counted
@@ -94,8 +94,8 @@ class PlanResult:
         return [*(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)), *values]
 
 
-def result_of(revision: Decision, situation: Situation, method: Method, usage: Usage) -> PlanResult:
-    task, proposal = situation.task, revision.accepted
+def result_of(revision: Decision, snapshot: Snapshot, method: Method, usage: Usage) -> PlanResult:
+    task, proposal = snapshot.task, revision.accepted
     refusal = revision.abstention or Abstention("no proposal was accepted")
     makers = method.label, method.proposer.name, method.critic.name if method.critic else None
     result = PlanResult(
@@ -120,7 +120,7 @@ def result_of(revision: Decision, situation: Situation, method: Method, usage: U
         goal=read_back(task.pack, problem.goal),
         problem=problem,
         steps=steps,
-        boxes=in_pixels(boxes, situation.size) if situation.size else {},
+        boxes=in_pixels(boxes, snapshot.size) if snapshot.size else {},
         validated=method.validates,
         vouched_by=revision.vouched_by if task.goal is None else PROBLEM_FILE,
     )

@@ -10,28 +10,28 @@ from typing import Any
 from planproof import events
 from planproof.domains import load_pack
 from planproof.domains.given import GivenFacts, Statements
-from planproof.lab.devices import CellSource
-from planproof.lab.stills import Stills, guessed_pose_warning
+from planproof.domains.unmeasured import with_given
+from planproof.environments.arm.devices import CellSource
+from planproof.environments.arm.model_facts import ModelFacts
+from planproof.environments.arm.stills import Stills, guessed_pose_warning
+from planproof.environments.snapshots import Snapshot, from_look, from_photograph, from_problem
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
 from planproof.llm.task import Proposer, Task
 from planproof.loop.goal import FrozenGoal
-from planproof.loop.limits import Limits
-from planproof.loop.model_facts import ModelFacts
-from planproof.loop.situations import Situation, from_look, from_photograph, from_problem
-from planproof.loop.unmeasured import with_given
-from planproof.loop.vocabulary import for_instruction
+from planproof.loop.journal import Journal
 from planproof.methods.evaluator import NEEDS, Decision, check_needs, decide
 from planproof.methods.method import Method, build_method
+from planproof.methods.vouching.user import Vouch, ask_in_terminal, recorded
 from planproof.observing import observe
 from planproof.perception.detectors import Detector, open_detector
 from planproof.perception.naming.asking import Choose, in_terminal
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.plan_result import PlanResult, result_of
-from planproof.record.journal import Journal
 from planproof.robot.executor import Unchecked
+from planproof.settings import Limits
 from planproof.verifier import Abstention, Approved, InputError, approve, write_plan, write_problem
 from planproof.verifier.planning.features import timing
-from planproof.vouching.user import Vouch, ask_in_terminal, recorded
 
 Path = str | PathLike[str]
 
@@ -91,42 +91,42 @@ def plan(
         )
         if not isdir(camera):
             Stills(look.frames, look.unplaced).need_calibration()
-        situation, finder = from_look(instruction, look.pack or pack, look), look.detector
+        snapshot, finder = from_look(instruction, look.pack or pack, look), look.detector
     elif problem is not None:
         shown = None if image is None else from_photograph(instruction, pack, image, None)
-        situation = from_problem(instruction, pack, problem, shown)
+        snapshot = from_problem(instruction, pack, problem, shown)
     elif image is not None:
-        situation = from_photograph(instruction, for_instruction(pack, instruction, finder), image, finder)
-    pack = situation.task.pack
+        snapshot = from_photograph(instruction, for_instruction(pack, instruction, finder), image, finder)
+    pack = snapshot.task.pack
     stated = GivenFacts(pack, given)
-    if situation.task.facts == "unmeasured":
-        situation = replace(
-            situation, task=replace(situation.task, with_given=partial(with_given, pack, stated))
+    if snapshot.task.facts == "unmeasured":
+        snapshot = replace(
+            snapshot, task=replace(snapshot.task, with_given=partial(with_given, pack, stated))
         )
-    _check_plannable(situation.task, method)
-    model_facts = ModelFacts(pack, method.judge) if situation.look else None
+    _check_plannable(snapshot.task, method)
+    model_facts = ModelFacts(pack, method.judge) if snapshot.look else None
 
     settings = {key: fspath(path) for key, path in files.items() if path is not None} | simulated
     settings |= {"cell": fspath(cell)} if isinstance(cell, str | PathLike) else {}
     settings |= {"given": stated.texts} if stated.texts else {}
     source = "the simulated wrist camera" if simulated else fspath(camera or image or "none")
-    with Journal(method, situation.task.pack, lambda: journal.usage.seconds, out, listeners) as journal:
+    with Journal(method, snapshot.task.pack, lambda: journal.usage.seconds, out, listeners) as journal:
         journal.start(
             "plan", instruction, None, source, **settings, rounds=rounds, detector=finder and finder.name
         )
         try:
-            if model_facts and situation.look:
-                situation = from_look(instruction, pack, model_facts(situation.look))
-            if situation.event:
-                journal.tell(situation.event)
-            revision = _revise(method, finder, situation, rounds, journal, vouch)
+            if model_facts and snapshot.look:
+                snapshot = from_look(instruction, pack, model_facts(snapshot.look))
+            if snapshot.event:
+                journal.tell(snapshot.event)
+            revision = _revise(method, finder, snapshot, rounds, journal, vouch)
         except InputError as error:
             journal.tell(events.Finished("failed", error.finding.message, 1, 0, (error.finding,)))
             raise
-        result = result_of(revision, situation, method, journal.usage)
-        if situation.look and situation.look.unplaced:
+        result = result_of(revision, snapshot, method, journal.usage)
+        if snapshot.look and snapshot.look.unplaced:
             result = replace(
-                result, findings=(*result.findings, guessed_pose_warning(situation.look.unplaced))
+                result, findings=(*result.findings, guessed_pose_warning(snapshot.look.unplaced))
             )
         _record(result, journal)
     return replace(result, report=journal.report)
@@ -146,12 +146,12 @@ def _check_plannable(task: Task, method: Method) -> None:
 def _revise(
     method: Method,
     detector: Detector | None,
-    situation: Situation,
+    snapshot: Snapshot,
     rounds: int,
     journal: Journal,
     vouch: Vouch | None,
 ) -> Decision:
-    task = situation.task
+    task = snapshot.task
     if task.goal is None and (refusal := method.screen(task.instruction, task.pack)):
         return Decision(None, (), refusal)
     revision = decide(
@@ -161,7 +161,7 @@ def _revise(
         lambda each: journal.tell(events.Proposed(1, each)),
         recorded(vouch, journal.tell),
     )
-    proposal, look = revision.accepted, situation.look
+    proposal, look = revision.accepted, snapshot.look
     if proposal is None or proposal.steps:
         return revision
     if not (method.validates or proposal.is_complete):

@@ -8,17 +8,17 @@ from typing import Any
 from planproof import events
 from planproof.llm.model import replay_described
 from planproof.llm.task import Proposer, TaskChecker
-from planproof.loop.limits import Limits
 from planproof.methods.catalogue import CHECKERS
 from planproof.methods.method import build_method
 from planproof.perception.detectors.choice import BUILT_IN
 from planproof.plan_result import PlanResult
 from planproof.planning import plan
-from planproof.report.record import read_record
+from planproof.record.reading import read_record
 from planproof.run_result import RunResult
 from planproof.running import run
+from planproof.settings import Limits
 from planproof.verifier import InputError
-from planproof.verifier.json_files import read_json_lines
+from planproof.verifier.files.json_files import read_json_lines
 
 _COMMON = {
     "domain": str,

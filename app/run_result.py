@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from planproof import events
 from planproof.llm.model import Usage
-from planproof.robot.sim.faults import Fault
-from planproof.robot.sim.world import TrueObject
+from planproof.robot.disturbance import Fault
 from planproof.verifier import Finding
+
+if TYPE_CHECKING:
+    from planproof.robot.sim.world import TrueObject
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class RunResult:
     """On the arm's clock, which in the simulator is simulated time."""
     simulated: bool
     """Whether it ran in planproof's simulator or symbolic world. Only then are `disturbances` known."""
-    world: tuple[TrueObject, ...]
+    world: "tuple[TrueObject, ...]"
     """Where each object really ended: the scene's in their order, then any that a person added."""
     disturbances: tuple[Fault, ...]
     """Those that fired."""

@@ -3,31 +3,28 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from os import PathLike, fspath
+from typing import Any
 
 from planproof import events
 from planproof.domains import load_pack
 from planproof.domains.given import GivenFacts, Statements
-from planproof.lab.consent import Confirm, Consent, confirm
-from planproof.lab.devices import SIM, CellSource
+from planproof.environments.arm.cells import SimOptions
+from planproof.environments.arm.devices import SIM, CellSource
+from planproof.environments.choice import EnvironmentOptions, Opened, open_environment
 from planproof.llm.model import Model
 from planproof.llm.task import Proposer
-from planproof.loop import rigs
 from planproof.loop.cycle import Loop
-from planproof.loop.interrupts import Interrupted, Interrupts
-from planproof.loop.limits import Limits
-from planproof.loop.vocabulary import for_instruction
+from planproof.loop.journal import Journal
 from planproof.methods.method import Method, build_method
+from planproof.methods.vouching.user import Vouch, ask_in_terminal
 from planproof.perception.detectors import Detector, open_detector
 from planproof.perception.naming.asking import Choose, in_terminal
-from planproof.record.journal import Journal
-from planproof.robot.sim.recording import Recording
 from planproof.run_result import RunResult
-from planproof.verifier import InputError
-from planproof.vouching.user import Vouch, ask_in_terminal
-from planproof.worlds.readings import with_sources
-from planproof.worlds.rig import WorldRig, world_rig
-from planproof.worlds.symbolic import SymbolicWorld
+from planproof.settings import Limits, RunSettings
+from planproof.user.consent import Confirm, confirm
+from planproof.user.interrupts import Interrupted, Interrupts
 
 
 def run(
@@ -72,97 +69,88 @@ def run(
     With a `problem` there is no arm or camera. The loop acts in your `world`, which is an object, a class or
     `file.py:Class`, or else in a symbolic one, where each step fails at the `fail_rate`.
     """
-    pack, limits, sim = (
+    faults = (disturb,) if isinstance(disturb, str) else tuple(disturb)
+    sim = SimOptions(scene, state, seed, faults)
+    options = EnvironmentOptions(robot, camera, cell, sim, problem, world, fail_rate)
+    settings = RunSettings(
+        instruction,
         load_pack(domain),
+        build_method(method, model, proposer=proposer),
         limits or Limits(),
-        rigs.SimOptions(scene, state, seed, (disturb,) if isinstance(disturb, str) else (*disturb,)),
+        dry_run=dry_run,
+        given=given,
+        detector=open_detector(detector, device) or detector,
+        device=device,
+        ask=None if yes else ask,
+        choose=choose,
+        vouch=vouch,
     )
-    method, finder = build_method(method, model, proposer=proposer), open_detector(detector, device)
-    with Interrupts() as interrupts, ExitStack() as opened:
-        rig: rigs.Rig | WorldRig
-        if problem is not None:
-            rigs.refuse_devices(robot, camera, cell, finder, sim, given)
-            pack = with_sources(pack)
-            rig = world_rig(pack, problem, world, sim, fail_rate)
-        elif world is not None or fail_rate:
-            option = "--world" if world is not None else "--fail-rate"
-            raise InputError.of("bad-option", f"{option} needs a problem", fix="add --problem FILE")
-        elif rigs.is_simulated(robot, camera):
-            rig = rigs.simulated(pack, sim, cell, instruction)
-        else:
-            sim.refuse()
-            rig = opened.enter_context(rigs.real(cell, robot, camera, dry_run))
-        primitive = not isinstance(rig, rigs.Rig) or rig.cell.primitive
-        finder = finder or open_detector(detector, device, primitive)
-        pack = for_instruction(pack, instruction, finder, primitive)
 
-        def tell(event: events.Event) -> None:
-            with interrupts.held_back():
-                journal.tell(event)
+    def tell(event: events.Event) -> None:
+        with interrupts.held_back():
+            journal.tell(event)
 
-        consent = Consent(None if yes or rig.is_harmless or (dry_run and problem) else ask, rig.question)
-        stated = GivenFacts(pack, given)
-        loop = Loop(
-            instruction, pack, rig.site, method, limits, tell, finder, consent, dry_run, choose, vouch, stated
-        )
-        journal = Journal(method, pack, rig.clock, out, listeners)
-        settings = {"domain": fspath(domain), **rig.settings, "detector": finder and finder.name}
-        settings |= (
-            vars(limits) | {"rounds": limits.rounds or method.rounds} | ({"dry_run": True} if dry_run else {})
-        )
-        if stated.texts:
-            settings["given"] = stated.texts
+    with Interrupts() as interrupts, open_environment(options, settings, tell) as opened:
+        environment = opened.environment
+        loop = Loop(settings, environment, tell)
+        journal = Journal(settings.method, environment.pack, environment.clock, out, listeners)
         try:
-            _record(instruction, loop, rig, journal, interrupts, settings)
+            _record(loop, opened, journal, interrupts, fspath(domain))
         except Interrupted as interruption:
-            interruption.result = _result(loop, rig, method, journal) if loop.finished else None
+            if loop.finished:
+                interruption.result = _result(loop, opened, journal)
             raise
-        return _result(loop, rig, method, journal)
+        return _result(loop, opened, journal)
 
 
-def _record(
-    instruction: str,
-    loop: Loop,
-    rig: rigs.Rig | WorldRig,
-    journal: Journal,
-    interrupts: Interrupts,
-    settings: dict[str, object],
-) -> None:
-    recording = Recording(rig.simulation.world) if journal.folder and rig.simulation else None
-    if rig.disturbances:
-        rig.disturbances.listeners.append(journal.tell)
+def _record(loop: Loop, opened: Opened, journal: Journal, interrupts: Interrupts, domain: str) -> None:
+    """Run the loop. No signal cuts into the record's start or its end."""
+    settings, environment = loop.state.settings, opened.environment
+    detector = environment.detector and environment.detector.name
+    options: dict[str, Any] = {"domain": domain, **opened.options, "detector": detector, **settings.to_json()}
+    if settings.given:
+        options["given"] = GivenFacts(environment.pack, settings.given).texts
+    motion = None
+    if journal.folder and opened.simulation:
+        from planproof.robot.sim.recording import MotionRecording
+
+        motion = MotionRecording(opened.simulation.world)
+
     with ExitStack() as recorded:
         with interrupts.held_back():
             recorded.enter_context(journal)
-            journal.start("run", instruction, *rig.names, **settings)
+            journal.start("run", settings.instruction, environment.name, environment.camera_name, **options)
         try:
             loop.run()
         finally:
             with interrupts.held_back(), recorded:
-                if journal.folder and recording:
-                    journal.folder.write(
-                        "motion.json", json.dumps(recording.to_json(), separators=(",", ":"))
-                    )
+                if journal.folder and motion:
+                    journal.folder.write("motion.json", json.dumps(motion.to_json(), separators=(",", ":")))
 
 
-def _result(loop: Loop, rig: rigs.Rig | WorldRig, method: Method, journal: Journal) -> RunResult:
-    simulation, truth = rig.simulation, rig.disturbances
-    goal = loop.goal.condition if loop.goal else None
-    return RunResult(
+def _result(loop: Loop, opened: Opened, journal: Journal) -> RunResult:
+    state, method = loop.state, loop.state.settings.method
+    result = RunResult(
         **vars(loop.finished),
-        goal=loop.goal.english if loop.goal else None,
-        vouched_by=loop.vouched_by,
+        goal=state.goal.english if state.goal else None,
+        vouched_by=state.vouched_by,
         method=method.label,
         proposer=method.proposer.name,
         critic=method.critic.name if method.critic else None,
-        repairs=loop.repairs,
+        repairs=state.repairs,
         usage=journal.usage,
-        robot=rig.names[0],
-        seconds=rig.clock(),
-        simulated=rig.disturbances is not None,
-        world=tuple(simulation.world.truth()) if simulation else (),
-        disturbances=tuple(rig.disturbances.fired) if rig.disturbances else (),
-        truly_complete=truth.reaches(goal) if isinstance(truth, SymbolicWorld) else None,
-        motions=tuple(loop.rehearsed),
+        robot=opened.environment.name,
+        seconds=opened.environment.clock(),
+        simulated=False,
+        world=(),
+        disturbances=(),
+        motions=tuple(state.rehearsed),
         report=journal.report,
     )
+    if simulation := opened.simulation:
+        faults = tuple(simulation.disturbances.fired)
+        return replace(result, simulated=True, disturbances=faults, world=tuple(simulation.world.truth()))
+    if world := opened.symbolic_world:
+        is_reached = state.goal is not None and world.reaches(state.goal.condition)
+        return replace(result, simulated=True, disturbances=tuple(world.fired), truly_complete=is_reached)
+    return result

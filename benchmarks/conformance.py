@@ -14,8 +14,8 @@ from pathlib import Path
 
 from planproof.validation import domain_of_case
 from planproof.verifier import InputError, render
-from planproof.verifier.batch import validate_cases
-from planproof.verifier.case_files import read_cases
+from planproof.verifier.batch.case_files import read_cases
+from planproof.verifier.batch.validating import validate_cases
 
 
 def report(path: Path) -> int:

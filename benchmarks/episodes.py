@@ -18,7 +18,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from planproof import events
 from planproof.bench.judge import misplaced
-from planproof.robot.sim.faults import KINDS, Fault
+from planproof.robot.disturbance import KINDS, Fault
 from planproof.robot.sim.scenes import STATES, TASKS
 from planproof.running import run
 

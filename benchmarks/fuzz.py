@@ -20,7 +20,7 @@ import atheris
 with atheris.instrument_imports(include=["planproof"]):
     from planproof import verifier
     from planproof.verifier import reader, render
-    from planproof.verifier.validation import Document, Validator
+    from planproof.verifier.validation.inputs import CachingValidator, Document
 
     # Parts that load on first use would escape the instrumentation.
     for package in (reader, verifier.semantics):
@@ -29,7 +29,7 @@ with atheris.instrument_imports(include=["planproof"]):
 
 ROLES = ("domain", "problem", "plan")
 LONGEST = 8000
-VALIDATOR = Validator()
+VALIDATOR = CachingValidator()
 
 
 def check(data: bytes) -> None:

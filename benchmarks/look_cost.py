@@ -15,9 +15,9 @@ from dataclasses import replace
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 from planproof.domains import load_pack  # noqa: E402
-from planproof.loop.vocabulary import for_instruction  # noqa: E402
 from planproof.perception.detectors import open_detector  # noqa: E402
 from planproof.perception.facts import measure  # noqa: E402
+from planproof.perception.naming.vocabulary import for_instruction  # noqa: E402
 from planproof.perception.perceiver import Perceiver  # noqa: E402
 from planproof.perception.tracking.tracker import Tracker  # noqa: E402
 from planproof.robot.sim.simulation import Simulation  # noqa: E402

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from planproof import Model, Settings, clean, open_model, pack_from_description, plan
-from planproof.bench.devices import DEVICES
+from planproof.evaluation.suites.devices import DEVICES
 from planproof.methods.catalogue import METHODS
 
 PROBLEM = """(define (problem mug) (:domain household)

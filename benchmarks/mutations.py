@@ -21,7 +21,7 @@ from planproof import check_pack
 from planproof.domains import Pack, broken_invariants, built_in_packs, load_pack
 from planproof.verifier import Domain, InputError, Problem, Step, read_domain, read_problem, read_text
 from planproof.verifier.semantics.state import State
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
 
 KINDS = (
@@ -114,7 +114,7 @@ def starts(pack: Pack, random: Random) -> Iterator[Problem]:
     domain = pack.domain
     for file in sorted((pack.domain_path.parent / "examples").glob("*.pddl")):
         problem = read_problem(read_text(file), domain)
-        task = Task(domain, problem)
+        task = PlanningTask(domain, problem)
         static = [
             (name, *objects)
             for name in sorted(domain.static_predicates - domain.derived.keys())
@@ -141,7 +141,7 @@ def successors(state: State) -> dict[Step, State]:
 
 def differ(pack: Pack, other: Domain, random: Random) -> bool:
     for problem in starts(pack, random):
-        ours, theirs = State(Task(pack.domain, problem)), State(Task(other, problem))
+        ours, theirs = State(PlanningTask(pack.domain, problem)), State(PlanningTask(other, problem))
         for _ in range(LENGTH):
             mine, yours = successors(ours), successors(theirs)
             if mine.keys() != yours.keys() or any(

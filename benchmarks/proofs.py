@@ -21,8 +21,8 @@ from typing import Any
 from random_tasks import RandomTask, Undecided, least_cost, random_task
 
 from planproof.verifier import solve
-from planproof.verifier.planning import external
-from planproof.verifier.planning.budget import Deadline
+from planproof.verifier.grounding.budget import Deadline
+from planproof.verifier.planning.external import planners as external
 
 TIME_LIMIT = 20.0
 

@@ -12,12 +12,12 @@ from interpreter import World
 from PIL import Image
 
 from planproof.domains import COLORS, load_pack
+from planproof.domains.rearrangement.trips import Trips
 from planproof.llm.embedded import EmbeddedProposer
-from planproof.llm.embedded.trips import Trips
 from planproof.llm.task import BOX_SCALE, Picture, Proposal, Task
-from planproof.loop.looking import Look
 from planproof.observing import observe
 from planproof.perception.facts import with_goal
+from planproof.perception.look import Look
 from planproof.perception.scene import Box
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.scenes import STATES, TASKS

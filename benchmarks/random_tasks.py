@@ -7,10 +7,10 @@ from random import Random
 from typing import NamedTuple
 
 from planproof.verifier import Domain, Problem, Step, read_condition, read_domain, read_problem
+from planproof.verifier.analysis.walks import Walker
 from planproof.verifier.semantics.state import TRUE, State
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
-from planproof.verifier.walks import Walker
 
 LOGIC = ("negation", "disjunction", "quantifiers", "conditional effects", "derived", "constraints")
 NUMBERS = ("assignment", "products", "fractions", "unset values")
@@ -150,7 +150,7 @@ class _Writer:
 
     def goal(self, domain: Domain, problem: Problem) -> str:
         """What a random walk brings about, and often one condition more, which may be out of reach."""
-        task = Task(domain, problem)
+        task = PlanningTask(domain, problem)
         start = end = State(task)
         for move in Walker(task).at_random(self.random, 15):
             end = move.after
@@ -174,7 +174,7 @@ def least_cost(domain: Domain, problem: Problem) -> Fraction | None:
         for name, action in domain.actions.items()
         for arguments in product(OBJECTS, repeat=len(action.parameters))
     ]
-    start, tick, seen = State(Task(domain, problem)), count(), set()
+    start, tick, seen = State(PlanningTask(domain, problem)), count(), set()
     queue = [(Fraction(0), next(tick), start, _history(problem, start, ()))]
     while queue:
         cost, _, state, history = heapq.heappop(queue)

@@ -27,7 +27,7 @@ from planproof.verifier import (
     validate,
     write_plan,
 )
-from planproof.verifier.case_files import read_cases
+from planproof.verifier.batch.case_files import read_cases
 
 _domain = cache(lambda text: read_domain(text))
 _from_scratch = cache(lambda domain, problem: solve(_domain(domain), read_problem(problem, _domain(domain))))

@@ -16,7 +16,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from planproof.verifier.case_files import read_cases
+from planproof.verifier.batch.case_files import read_cases
 
 PLANPROOF = [sys.executable, "-m", "planproof"]
 

@@ -26,15 +26,16 @@ from planproof import InputError, events, run, validate
 from planproof.bench.judge import is_inside
 from planproof.domains import COLORS, load_pack
 from planproof.domains.category import WALL
-from planproof.domains.english import plural
-from planproof.robot.sim.faults import KINDS
+from planproof.domains.words import plural
+from planproof.evaluation.runner import run_study
+from planproof.evaluation.store import Store
+from planproof.report.study.statistics import Share
+from planproof.report.study.tables import Row
+from planproof.robot.disturbance import KINDS
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scene_file import overlap
-from planproof.study.runner import run_study
-from planproof.study.statistics import Share
-from planproof.study.store import Row, Store
 from planproof.verifier import Approved, write_plan, write_problem
-from planproof.verifier.workers import Workers
+from planproof.verifier.batch.workers import Workers
 
 STYLES = ("crowded", "touching", "same-coloured", "nearly full")
 PACK = load_pack("tabletop")

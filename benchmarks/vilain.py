@@ -14,9 +14,9 @@ from typing import Any
 
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
 from planproof.domains import Pack, broken_invariants, load_pack
-from planproof.domains.classes import named_objects
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import And, Finding, Problem, check_plan, read_plan, read_problem, read_text
+from planproof.verifier.pddl.conditions import named_objects
 
 CHECKERS = (ProblemAudit(), GoalAudit(), Validator(), PlanAudit())
 

@@ -4,23 +4,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .category import COLORS, SIZES, Category
-    from .classes import GoalClass, goal_classes
-    from .invariants import broken_invariants
-    from .loader import load_pack
-    from .locate import built_in_packs, domain_file
-    from .pack import ActionSpec, FactSpec, Group, Invariant, Pack, Term
-    from .wording import read_back
+    from planproof.domains.category import COLORS, SIZES, Category
+    from planproof.domains.classes import GoalClass, goal_classes
+    from planproof.domains.english.read_back.goal import read_back
+    from planproof.domains.invariants import broken_invariants
+    from planproof.domains.loader import load_pack
+    from planproof.domains.locate import built_in_packs, domain_file
+    from planproof.domains.pack import ActionSpec, FactSpec, Group, Invariant, Pack, Term
 
 # `validate` needs only `locate`, and should not wait for the rest.
-_EXPORTS = {
-    ".category": ("COLORS", "SIZES", "Category"),
-    ".classes": ("GoalClass", "goal_classes"),
-    ".invariants": ("broken_invariants",),
-    ".loader": ("load_pack",),
-    ".locate": ("built_in_packs", "domain_file"),
-    ".pack": ("ActionSpec", "FactSpec", "Group", "Invariant", "Pack", "Term"),
-    ".wording": ("read_back",),
+_HOMES = {
+    "COLORS": "planproof.domains.category",
+    "Category": "planproof.domains.category",
+    "SIZES": "planproof.domains.category",
+    "GoalClass": "planproof.domains.classes",
+    "goal_classes": "planproof.domains.classes",
+    "read_back": "planproof.domains.english.read_back.goal",
+    "broken_invariants": "planproof.domains.invariants",
+    "load_pack": "planproof.domains.loader",
+    "built_in_packs": "planproof.domains.locate",
+    "domain_file": "planproof.domains.locate",
+    "ActionSpec": "planproof.domains.pack",
+    "FactSpec": "planproof.domains.pack",
+    "Group": "planproof.domains.pack",
+    "Invariant": "planproof.domains.pack",
+    "Pack": "planproof.domains.pack",
+    "Term": "planproof.domains.pack",
 }
 
 __all__ = [
@@ -31,7 +40,9 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for module, names in _EXPORTS.items():
-            if name in names:
-                return getattr(import_module(module, __name__), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

@@ -3,14 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from planproof.verifier import Atom, Compare, Condition, Equals, Exists, Forall, Parameter, Problem
-from planproof.verifier.pddl.conditions import Signed, children, fluents_in, free_variables, leaves
+from planproof.domains.english.read_back.conditions import ConditionPhraser
+from planproof.domains.english.read_back.quantifiers import (
+    condition_of,
+    describe,
+    first_variable,
+    split_universal,
+)
+from planproof.domains.pack import Pack
+from planproof.verifier import Condition, Exists, Forall, Parameter, Problem
+from planproof.verifier.pddl.conditions import (
+    Signed,
+    children,
+    free_variables,
+    leaves,
+)
 from planproof.verifier.semantics.state import TRUE, State
-from planproof.verifier.semantics.task import Task
-
-from .description import condition_of, describe, first_variable, split_universal
-from .pack import Pack
-from .speaker import Speaker
+from planproof.verifier.semantics.task import PlanningTask
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class GoalClass:
 
 def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
     """Each class that the problem's goal speaks for as a whole, one for each alternative."""
-    state = State(Task(pack.domain, problem))
+    state = State(PlanningTask(pack.domain, problem))
     found: dict[str, GoalClass] = {}
     for variable, guard, options in _universals(pack, problem.goal, True):
         # What a plan can change does not define a class: its members would leave it by design.
@@ -46,7 +55,7 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
             for alternative in alternatives
         ]
         for alternative, names in zip(alternatives, members, strict=True):
-            description = Speaker(pack).noun_phrase(variable, [alternative])
+            description = ConditionPhraser(pack).noun_phrase(variable, [alternative])
             required = (
                 bool(names) or not any(members) or (description in found and found[description].required)
             )
@@ -68,17 +77,3 @@ def _universals(
         yield variable, guard, parts
     for part, sign in parts:
         yield from _universals(pack, part, sign)
-
-
-def named_objects(goal: Condition) -> frozenset[str]:
-    """Every name in the goal. That includes constants such as colours, which are not in `problem.objects`."""
-    terms: list[str] = []
-    for leaf, _ in leaves(goal):
-        match leaf:
-            case Atom(_, args):
-                terms += args
-            case Equals(left, right):
-                terms += (left, right)
-            case Compare(_, first, second):
-                terms += (arg for fluent in fluents_in(first, second) for arg in fluent.args)
-    return frozenset(term for term in terms if not term.startswith("?"))

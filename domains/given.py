@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 
+from planproof.domains.pack import Pack
 from planproof.verifier import (
     And,
     Atom,
@@ -20,12 +21,9 @@ from planproof.verifier import (
     read_text,
 )
 from planproof.verifier.finding import did_you_mean
-from planproof.verifier.pddl.conditions import Binding
+from planproof.verifier.pddl.conditions import Binding, named_objects
 from planproof.verifier.semantics.state import TRUE, State
-from planproof.verifier.semantics.task import Task
-
-from .classes import named_objects
-from .pack import Pack
+from planproof.verifier.semantics.task import PlanningTask
 
 Statements = str | PathLike[str] | Sequence[str | PathLike[str]]
 """Each is PDDL, or a file of it."""
@@ -69,7 +67,7 @@ class GivenFacts:
 
     def values(self, problem: Problem) -> Values:
         """A rule says nothing of an object that is not known to meet its condition."""
-        state, found = State(Task(self._pack.domain, problem)), Values()
+        state, found = State(PlanningTask(self._pack.domain, problem)), Values()
         for statement in self._statements:
             found.update(_values(statement, {}, state))
         return found
@@ -77,7 +75,7 @@ class GivenFacts:
 
 def groundings(pack: Pack, problem: Problem, names: Sequence[str]) -> Iterator[Fact]:
     """Every well-typed fact of these predicates and functions."""
-    task = Task(pack.domain, problem)
+    task = PlanningTask(pack.domain, problem)
     for name in names:
         parameters = (pack.domain.predicates.get(name) or pack.domain.functions[name]).parameters
         for binding in State(task).bindings(parameters, {}):

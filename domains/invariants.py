@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from planproof.domains.pack import Invariant, Pack
+from planproof.domains.words import fill, listed
 from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Problem
 from planproof.verifier.pddl.conditions import Binding, Forall, fluents_in, free_variables, leaves, substitute
 from planproof.verifier.semantics.matching import Facts, Pattern
 from planproof.verifier.semantics.state import FALSE, TRUE, State
-from planproof.verifier.semantics.task import Task
-
-from .english import fill, listed
-from .pack import Invariant, Pack
+from planproof.verifier.semantics.task import PlanningTask
 
 Instance = tuple[Invariant, Binding, list[Condition]]
 """An invariant for one binding of its `for_each`, with its ground options."""
@@ -19,7 +18,7 @@ _OPTIONS_SHOWN = 12
 
 def broken_invariants(pack: Pack, problem: Problem) -> tuple[Finding, ...]:
     """Only what is known can break one: an unknown fact may be whichever way the invariant needs."""
-    state = State(Task(pack.domain, problem))
+    state = State(PlanningTask(pack.domain, problem))
     return tuple(breach(each, state) for each in broken_instances(pack, state))
 
 
@@ -119,7 +118,7 @@ def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...
     """Ground facts of which at most one holds at a time, as `solve(exclusive=)` takes them."""
     groups = (
         frozenset(option.ground({}) for option in options if isinstance(option, Atom))
-        for invariant, _, options in instances(pack, State(Task(pack.domain, problem)))
+        for invariant, _, options in instances(pack, State(PlanningTask(pack.domain, problem)))
         if invariant.rule != "always"
     )
     return tuple(group for group in dict.fromkeys(groups) if len(group) > 1)

@@ -5,6 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, cast
 
+from planproof.domains.category_loader import read_nouns
+from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
+from planproof.domains.pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
+from planproof.domains.toml_table import TomlTable, raise_it
+from planproof.domains.words import PLACEHOLDER
 from planproof.verifier import (
     Condition,
     Domain,
@@ -17,13 +22,7 @@ from planproof.verifier import (
     read_text,
 )
 from planproof.verifier.finding import did_you_mean
-from planproof.verifier.validation import Document
-
-from .english import PLACEHOLDER
-from .locate import DOMAIN_FILE, built_in_packs, domain_file
-from .nouns import read_nouns
-from .pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
-from .table import Table, raise_it
+from planproof.verifier.validation.inputs import Document
 
 FORMAT = 1
 _SECTIONS = ("objects", "categories", "groups", "predicates", "functions", "actions", "goals", "invariants")
@@ -41,17 +40,17 @@ def pack_in(document: Document) -> Pack:
     if document.text is None:
         return load_pack(document.name)
     path = Path(document.name)
-    return pack_of(read_domain(document.text, document.name), path, Table({}, path))
+    return pack_of(read_domain(document.text, document.name), path, TomlTable({}, path))
 
 
-def description_of(path: Path, report: Callable[[InputError], None] = raise_it) -> Table:
+def description_of(path: Path, report: Callable[[InputError], None] = raise_it) -> TomlTable:
     """The domain.toml that belongs to a PDDL file, with all that it inherits. Empty if there is none."""
     toml = path.with_name("domain.toml")
     # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
-    return _read_toml(toml, report) if path.name == DOMAIN_FILE and toml.exists() else Table({}, toml)
+    return _read_toml(toml, report) if path.name == DOMAIN_FILE and toml.exists() else TomlTable({}, toml)
 
 
-def pack_of(domain: Domain, path: Path, root: Table) -> Pack:
+def pack_of(domain: Domain, path: Path, root: TomlTable) -> Pack:
     """Where the table reports errors instead of raising them, the entries at fault are missing."""
     objects, invariants = root.table("objects").allow(("item", "container")), root.table("invariants")
     categories, groups = read_nouns(root)
@@ -74,9 +73,11 @@ def pack_of(domain: Domain, path: Path, root: Table) -> Pack:
     )
 
 
-def _read_toml(file: Path, report: Callable[[InputError], None], extending: tuple[Path, ...] = ()) -> Table:
+def _read_toml(
+    file: Path, report: Callable[[InputError], None], extending: tuple[Path, ...] = ()
+) -> TomlTable:
     """With what it takes from the pack that it `extends`."""
-    root = Table.read(file, report)
+    root = TomlTable.read(file, report)
     if root.get("format", int) not in (None, FORMAT):
         raise root.error("format", f"this version of planproof reads format {FORMAT}")
     root.allow(("format", "description", "extends", *_SECTIONS))
@@ -94,7 +95,7 @@ def _read_toml(file: Path, report: Callable[[InputError], None], extending: tupl
     return root.over(_read_toml(base, report, extending), _SECTIONS)
 
 
-def _phrase(entry: Table, parameters: Sequence[Parameter], default: str) -> str:
+def _phrase(entry: TomlTable, parameters: Sequence[Parameter], default: str) -> str:
     phrase = entry.get("phrase", str)
     if phrase is None:
         return default
@@ -123,13 +124,13 @@ def _plain_phrase(signature: Signature, is_function: bool) -> str:
     return " ".join([terms[0], verb + words, *terms[1:]])
 
 
-def _facts(table: Table, signatures: Mapping[str, Signature], domain: Domain) -> dict[str, FactSpec]:
+def _facts(table: TomlTable, signatures: Mapping[str, Signature], domain: Domain) -> dict[str, FactSpec]:
     section = table.path[-1]
     table = table.folded().allow(signatures, f"domain's {section}", f"unknown-{section[:-1]}")
     return table.each(signatures, lambda name: _fact(table.table(name), signatures[name], domain))
 
 
-def _fact(entry: Table, signature: Signature, domain: Domain) -> FactSpec:
+def _fact(entry: TomlTable, signature: Signature, domain: Domain) -> FactSpec:
     entry.allow(("phrase", "measure", "source", "visible", "meaning"))
     measure, is_derived = entry.get("measure", str), signature.name in domain.derived
     declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
@@ -145,7 +146,7 @@ def _fact(entry: Table, signature: Signature, domain: Domain) -> FactSpec:
     return FactSpec(phrase, measure, source, visible, entry.get("meaning", str), folder)
 
 
-def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
+def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
     table = table.folded().allow(domain.all_actions, "domain's actions", "unknown-action")
 
     def spec(name: str) -> ActionSpec:
@@ -163,7 +164,7 @@ def _actions(table: Table, domain: Domain) -> dict[str, ActionSpec]:
     return table.each(domain.all_actions, spec)
 
 
-def _open_condition(entry: Table, key: str, variables: str, text: str, domain: Domain) -> Forall:
+def _open_condition(entry: TomlTable, key: str, variables: str, text: str, domain: Domain) -> Forall:
     """The reader takes closed conditions only, so the variables are declared around it."""
     try:
         closed = read_condition(
@@ -175,7 +176,7 @@ def _open_condition(entry: Table, key: str, variables: str, text: str, domain: D
     return closed if isinstance(closed, Forall) and variables.strip() else Forall((), closed)
 
 
-def _goals(root: Table, domain: Domain) -> dict[str, Condition]:
+def _goals(root: TomlTable, domain: Domain) -> dict[str, Condition]:
     table, types = root.table("goals").allow(GOAL_TEMPLATES, "goal templates"), root.table("objects").entries
 
     def goal(name: str) -> Condition:
@@ -186,7 +187,7 @@ def _goals(root: Table, domain: Domain) -> dict[str, Condition]:
     return table.each(table.entries, goal)
 
 
-def _invariant(name: str, entry: Table, domain: Domain) -> Invariant:
+def _invariant(name: str, entry: TomlTable, domain: Domain) -> Invariant:
     entry.allow(("phrase", "for-each", "over", *_RULES))
     rules = [rule for rule in _RULES if rule in entry.entries]
     if len(rules) != 1:

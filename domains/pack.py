@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from planproof.domains.category import Category
+from planproof.domains.words import fill, negated, plural
 from planproof.verifier import Condition, Domain, Fact, InputError, Parameter, Step
 from planproof.verifier.pddl.conditions import substitute
-
-from .category import Category
-from .english import fill, negated, plural
 
 Source = Literal["measured", "given", "tracked", "derived"]
 

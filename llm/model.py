@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
 
-from .backend import Backend, ModelError, Reply, Request, Schema
-from .recording import Exchange, Replay
-from .replies import Answer, read_reply, well_formed
-from .settings import Settings
-from .templates import Templates, read_prompts
+from planproof.llm.backend import Backend, ModelError, Reply, Request, Schema
+from planproof.llm.recording import Exchange, Replay
+from planproof.llm.replies.reading import Answer, read_reply, well_formed
+from planproof.llm.settings import Settings
+from planproof.llm.templates import Templates, read_prompts
 
 __all__ = [
     "Answer",
@@ -152,12 +152,12 @@ def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
     """
     own = _templates(settings, None).own  # A slip in a prompt should not wait for the weights.
     if is_address(spec):
-        from .backends.server import Server
+        from planproof.llm.backends.server import Server
 
         server = Server(spec, settings)
         return Model(server, settings, spec=server.address.shown, own_prompts=own)
 
-    from .backends.local import open_local
+    from planproof.llm.backends.local import open_local
 
     return Model(open_local(spec, settings), settings, spec=spec, own_prompts=own)
 
@@ -166,7 +166,7 @@ def origin_of(spec: str | None) -> str | None:
     """The scheme, host and port of a server. None for a model in this process."""
     if spec is None or not is_address(spec):
         return None
-    from .backends.address import Address
+    from planproof.llm.backends.address import Address
 
     return Address.of(spec).origin
 

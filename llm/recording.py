@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from planproof.llm.backend import ModelError, Reply, Request
 from planproof.verifier.finding import counted
-
-from .backend import ModelError, Reply, Request
 
 
 @dataclass(frozen=True)

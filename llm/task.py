@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from planproof.domains import Pack
-from planproof.domains.things.literals import with_literals
+from planproof.domains.thing_description.literals import with_literals
 from planproof.perception.scene import Box, Scene
 from planproof.verifier import Abstention, And, Condition, Finding, Problem, Review, Round, Step
 

@@ -15,7 +15,7 @@ from planproof.perception.scene import Scene
 from planproof.perception.workspace import Workspace
 from planproof.verifier import And, Condition, Fact, InputError, Problem, Signature
 from planproof.verifier.finding import suggest
-from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.grounding.grounder import goal_facts
 
 
 def check_measurable(pack: Pack) -> None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from planproof.verifier import InputError
-from planproof.verifier.files import write_whole, written_whole
-from planproof.verifier.json_files import read_json
+from planproof.verifier.files.json_files import read_json
+from planproof.verifier.files.writing import write_whole, written_whole
 
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
@@ -132,7 +132,7 @@ def _number(camera: dict[str, Any], key: str, path: Path) -> float:
 
 def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
     # Late, as it loads SciPy, which most users of a frame's type never need.
-    from planproof.perception.calibration.transforms import rigid
+    from planproof.perception.transforms import rigid
 
     try:
         pose = rigid(camera["camera_to_base"])

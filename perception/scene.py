@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from planproof.perception.geometry.body import Body
-    from planproof.perception.tracking.instance import Instance
+    from planproof.perception.segmentation.instance import Instance
 
 Vector = tuple[float, float, float]
 Box = tuple[int, int, int, int]

@@ -11,12 +11,12 @@ from planproof.perception.geometry.measuring import hanging, measured
 from planproof.perception.geometry.table import level
 from planproof.perception.geometry.table_top import TableTop, table_top
 from planproof.perception.naming.namer import Namer
-from planproof.perception.naming.sighting import sighting_of
 from planproof.perception.scene import SceneObject, Vector
 from planproof.perception.segmentation.alignment import check_aligned
+from planproof.perception.segmentation.instance import Instance
 from planproof.perception.segmentation.relief import Relief, relief_of
 from planproof.perception.segmentation.segments import at_the_hand
-from planproof.perception.tracking.instance import Instance
+from planproof.perception.segmentation.sighting import sighting_of
 from planproof.perception.tracking.inventory import Inventory
 from planproof.perception.tracking.matching import matches
 from planproof.perception.workspace import Area

@@ -1,7 +1,7 @@
 """What skills need from an arm, simulated or real."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -101,3 +101,21 @@ class Arm(Protocol):
 
     def stop(self) -> None:
         """End any motion, without letting go. It never raises."""
+
+
+@dataclass(frozen=True)
+class Motion:
+    kind: str
+    """move, move gently, open or close."""
+    pose: Pose | None = None
+    width: float | None = None
+
+    def __str__(self) -> str:
+        if self.pose:
+            return f"{self.kind} to {self.pose.where()}, yaw {round(np.degrees(self.pose.yaw))} degrees"
+        return f"{self.kind} {'to' if self.kind == 'open' else 'on'} {(self.width or 0) * 1000:.0f} mm"
+
+    def to_json(self) -> dict[str, Any]:
+        if self.pose is None:
+            return {"kind": self.kind, "width": round(self.width or 0, 4)}
+        return {"kind": self.kind, **{key: np.round(at, 4).tolist() for key, at in vars(self.pose).items()}}

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from planproof.perception.frame import Camera
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Arm, Pose
-from planproof.robot.safety import Rules
-from planproof.robot.viewpoints import OVERVIEW
+from planproof.robot.motion.viewpoints import OVERVIEW
+from planproof.robot.safety import SafetyRules
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Cell:
     looks: tuple[Pose, ...] = (OVERVIEW,)
     """Where the hand goes for each look, in turn. With a fixed camera, one pose out of its way."""
     camera_on_wrist: bool = True
-    rules: Rules = field(default_factory=Rules)
+    rules: SafetyRules = field(default_factory=SafetyRules)
     still_views: int = 0
     """If not 0, a look is this many frames, and the arm does not move for it."""
     primitive: bool = False

@@ -8,11 +8,11 @@ from planproof.domains import Pack
 from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
-from planproof.robot.handler import Handler, SkillFailed
 from planproof.robot.safety import back_off
 from planproof.robot.skills import Situation, skill_for
+from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Approved, Domain, Problem, Step, check_plan
-from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.grounding.grounder import goal_facts
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Unchecked:
     steps: tuple[Step, ...]
 
 
-class Tally:
+class AttemptLog:
     """What has been tried."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ def check_cleared(plan: Approved | Unchecked, problem: Problem, is_simulated: bo
         raise TypeError("the executor takes only a plan that the verifier has approved")
 
 
-class Executor(Tally):
+class Executor(AttemptLog):
     def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
         super().__init__()
         self._cell, self._handler = cell, handler

@@ -20,7 +20,7 @@ BACK_OFF = 0.04
 
 
 @dataclass(frozen=True)
-class Rules:
+class SafetyRules:
     recoveries: int = 3
     """How many reflexes a run may recover from."""
     oldest_look: float = 120.0
@@ -62,7 +62,7 @@ def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
 class GuardedArm:
     """Any arm, held to a cell's bounds and rules. A `locked` one can only be read."""
 
-    def __init__(self, arm: Arm, workspace: Workspace, rules: Rules, *, locked: bool = False) -> None:
+    def __init__(self, arm: Arm, workspace: Workspace, rules: SafetyRules, *, locked: bool = False) -> None:
         self._arm, self._workspace, self._rules, self._locked = arm, workspace, rules, locked
         self.name, self.is_simulated = arm.name, arm.is_simulated
         self.pose, self.flange, self.opening, self.stop = arm.pose, arm.flange, arm.opening, arm.stop

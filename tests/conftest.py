@@ -54,6 +54,21 @@ def scene_file(tmp_path):
 
 
 @pytest.fixture
+def arm_loop(tabletop):
+    """`arm_loop(instruction, cell, tell, **settings)` is the loop on a cell that a test has set up."""
+    from planproof import build_method
+    from planproof.environments.arm.environment import ArmEnvironment
+    from planproof.loop.cycle import Loop
+    from planproof.settings import RunSettings
+
+    def make(instruction, cell, tell=lambda event: None, **given):
+        settings = RunSettings(instruction, **{"pack": tabletop, "method": build_method(), **given})
+        return Loop(settings, ArmEnvironment(cell, settings, tell), tell)
+
+    return make
+
+
+@pytest.fixture
 def chat_server():
     """`chat_server(reply, models=...)` starts a scripted server: see `ChatServer`."""
     server_type = runpy.run_path(str(Path(__file__).with_name("chat_server.py")))["ChatServer"]

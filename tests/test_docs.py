@@ -16,8 +16,8 @@ import pytest
 from PIL import Image
 
 import planproof
-from planproof.bench.devices import DEVICES
 from planproof.cli import main
+from planproof.evaluation.suites.devices import DEVICES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,10 +4,12 @@ import ast
 import configparser
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import resolve_name
 from pathlib import Path
 
+import networkx
 import pytest
 
 import planproof
@@ -43,6 +45,56 @@ def test_a_folder_imports_only_what_it_may(folder):
     allowed = tuple(f"planproof.{name}." for name in [folder, *MAY_IMPORT[folder]])
     ours = [(file, name) for file, name in imports(folder) if name.split(".")[0] == "planproof"]
     assert [(file, name) for file, name in ours if not f"{name}.".startswith(allowed)] == []
+
+
+def module_of(file: Path) -> str:
+    return package_of(file) + ("" if file.stem == "__init__" else f".{file.stem}")
+
+
+SOURCE = {module_of(file): file for top in ["app", *MAY_IMPORT] for file in (ROOT / top).rglob("*.py")}
+# A scene's object carries its points, and names their types for the type checker alone.
+TYPES_ONLY = {"planproof.perception.scene"}
+
+
+def test_there_is_no_import_circle_between_folders():
+    """At each level, among the folders and files that stand side by side. Late imports count too."""
+    graph = networkx.DiGraph()
+    for top in ["app", *MAY_IMPORT]:
+        for file, name in imports(top):
+            target = name if name in SOURCE else name.rpartition(".")[0]
+            if target in SOURCE and module_of(file) not in TYPES_ONLY:
+                here, there = module_of(file).split("."), target.split(".")
+                depth = next(
+                    (n for n, (a, b) in enumerate(zip(here, there, strict=False), 1) if a != b), None
+                )
+                if depth:
+                    graph.add_edge(".".join(here[:depth]), ".".join(there[:depth]))
+    circles = [group for group in networkx.strongly_connected_components(graph) if len(group) > 1]
+    assert [group for group in circles if any(SOURCE[name].stem == "__init__" for name in group)] == []
+
+
+def test_one_class_name_means_one_thing():
+    homes = defaultdict(set)
+    for module, file in SOURCE.items():
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].add(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("planproof.events", "mujoco"), ("planproof.robot.franka.arm", "planproof.robot.sim")],
+)
+def test_a_module_does_not_load(module, unwanted):
+    script = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert module in loaded.split()
+    assert unwanted not in loaded.split()
+
+
+def test_the_franka_imports_nothing_of_the_simulator_even_late():
+    assert [name for _, name in imports("robot/franka") if name.startswith("planproof.robot.sim")] == []
 
 
 @pytest.mark.parametrize("folder", ["app", *MAY_IMPORT])

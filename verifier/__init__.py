@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .check import check_plan, holds, state_after, unmet
-from .finding import Finding, InputError, Position
-from .pddl.conditions import (
+from planproof.verifier.files.text import read_text
+from planproof.verifier.finding import Finding, InputError, Position
+from planproof.verifier.pddl.conditions import (
     And,
     Arithmetic,
     Atom,
@@ -22,36 +22,43 @@ from .pddl.conditions import (
     Or,
     Parameter,
 )
-from .pddl.domain import Action, Domain, Rule, Signature
-from .pddl.plan import Plan
-from .pddl.problem import Metric, Problem, Step
-from .reader.domain import read_domain
-from .reader.plan import read_plan
-from .reader.problem import read_condition, read_problem
-from .rendering import render
-from .text import read_text
-from .validation import validate
-from .verdict import Verdict
+from planproof.verifier.pddl.domain import Action, Domain, Rule, Signature
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Metric, Problem, Step
+from planproof.verifier.plans.reader import read_plan
+from planproof.verifier.reader.domain import read_domain
+from planproof.verifier.reader.problem import read_condition, read_problem
+from planproof.verifier.rendering import render
+from planproof.verifier.validation.check import check_plan, holds, state_after, unmet
+from planproof.verifier.validation.inputs import validate
+from planproof.verifier.validation.verdict import Verdict
 
 if TYPE_CHECKING:
-    from .approval import Approved, approve
-    from .pddl.writer import write_domain, write_plan, write_problem
-    from .planning.portfolio import Solution, solve
-    from .planning.repairer import Repair, repair
-    from .revision import Abstention, Checker, Review, Revision, Round, revise
-    from .stepper import Stepper
+    from planproof.verifier.pddl.writer import write_domain, write_plan, write_problem
+    from planproof.verifier.planning.portfolio import Solution, solve
+    from planproof.verifier.planning.repair.repairer import Repair, repair
+    from planproof.verifier.revision import Abstention, Checker, Review, Revision, Round, revise
+    from planproof.verifier.validation.approval import Approved, approve
+    from planproof.verifier.validation.stepper import Stepper
 
 # What a plain validation does not use, it should not wait for.
-_LAZY = {
-    **dict.fromkeys(("Abstention", "Checker", "Review", "Revision", "Round", "revise"), ".revision"),
-    **dict.fromkeys(("write_domain", "write_plan", "write_problem"), ".pddl.writer"),
-    "Approved": ".approval",
-    "approve": ".approval",
-    "Repair": ".planning.repairer",
-    "Solution": ".planning.portfolio",
-    "Stepper": ".stepper",
-    "repair": ".planning.repairer",
-    "solve": ".planning.portfolio",
+_HOMES = {
+    "write_domain": "planproof.verifier.pddl.writer",
+    "write_plan": "planproof.verifier.pddl.writer",
+    "write_problem": "planproof.verifier.pddl.writer",
+    "Solution": "planproof.verifier.planning.portfolio",
+    "solve": "planproof.verifier.planning.portfolio",
+    "Repair": "planproof.verifier.planning.repair.repairer",
+    "repair": "planproof.verifier.planning.repair.repairer",
+    "Abstention": "planproof.verifier.revision",
+    "Checker": "planproof.verifier.revision",
+    "Review": "planproof.verifier.revision",
+    "Revision": "planproof.verifier.revision",
+    "Round": "planproof.verifier.revision",
+    "revise": "planproof.verifier.revision",
+    "Approved": "planproof.verifier.validation.approval",
+    "approve": "planproof.verifier.validation.approval",
+    "Stepper": "planproof.verifier.validation.stepper",
 }
 
 __all__ = [
@@ -66,6 +73,9 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name], __name__), name)
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

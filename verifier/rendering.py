@@ -2,7 +2,7 @@
 
 import re
 
-from .finding import Finding, Position
+from planproof.verifier.finding import Finding, Position
 
 # Controls, line separators, direction overrides and lone surrogates: all can rewrite or break a terminal.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
 
-from .finding import Finding, counted
+from planproof.verifier.finding import Finding, counted
 
 Proposal = TypeVar("Proposal")
 Checked = TypeVar("Checked", contravariant=True)

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from .check import judge
-from .effort import Effort
-from .finding import Finding
-from .needless import Group, detours, loops, unlinked
-from .pddl.conditions import number_text
-from .pddl.domain import Domain
-from .pddl.plan import Plan
-from .pddl.problem import Problem, Step
-from .semantics.task import Task
-from .trace import Changes, temporal_feature, trace
-from .verdict import Verdict
+from planproof.verifier.analysis.needless import Group, detours, loops, unlinked
+from planproof.verifier.explanation.effort import Effort
+from planproof.verifier.explanation.trace import StateChanges, temporal_feature, trace
+from planproof.verifier.finding import Finding
+from planproof.verifier.pddl.conditions import number_text
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.check import judge
+from planproof.verifier.validation.verdict import Verdict
 
 Kind = Literal["idle", "unused", "detour", "recovery"]
 _TRIAL_STEPS = 2_000_000
@@ -70,7 +70,7 @@ def trim(
     domain: Domain, problem: Problem, plan: Plan | Iterable[Step], *, keep_recoveries: bool = False
 ) -> Trimmed:
     """The remaining steps keep their order. The result is not always the shortest plan among them."""
-    task = Task(domain, problem)
+    task = PlanningTask(domain, problem)
     plan = plan if isinstance(plan, Plan) else Plan(tuple(plan))
     if feature := unanalysed(task):
         message = f"trim cannot analyse {feature}: a step may matter without a causal link to the goal"
@@ -93,7 +93,7 @@ def trim(
     return Trimmed("trimmed", steps, tuple(removed), tuple(kept), after.cost, findings)
 
 
-def unanalysed(task: Task) -> str | None:
+def unanalysed(task: PlanningTask) -> str | None:
     """What, if anything, gives steps a purpose that causal links do not show."""
     if task.domain.has_preferences or task.problem.has_preferences:
         return "preferences"
@@ -119,7 +119,7 @@ def _warning(kind: str, message: str) -> Finding:
 class _Trimming:
     """Removes groups of steps until none is found. Steps are known by their index in the file."""
 
-    def __init__(self, task: Task, plan: Plan, protected: set[int]) -> None:
+    def __init__(self, task: PlanningTask, plan: Plan, protected: set[int]) -> None:
         self._task, self._plan, self._protected = task, plan, protected
         self._changes = {number - 1: changes for number, _, changes in trace(task, plan).steps}
         self._groups: list[tuple[Group, str]] = []
@@ -205,7 +205,7 @@ def _attempt(step: Step) -> object:
     return step.action, step.args[:1]
 
 
-def _undoes(later: Changes, earlier: Changes) -> bool:
+def _undoes(later: StateChanges, earlier: StateChanges) -> bool:
     return (
         not set(earlier.added).isdisjoint(later.deleted)
         or not set(earlier.deleted).isdisjoint(later.added)

@@ -17,10 +17,10 @@ from unified_planning.model import ProblemKind
 from unified_planning.model.problem_kind_versioning import LATEST_PROBLEM_KIND_VERSION
 from unified_planning.plans import PlanKind
 
-from .check import TOLERANCE
-from .rendering import render
-from .validation import validate
-from .verdict import Verdict
+from planproof.verifier.rendering import render
+from planproof.verifier.validation.check import TOLERANCE
+from planproof.verifier.validation.inputs import validate
+from planproof.verifier.validation.verdict import Verdict
 
 NAME = "planproof"
 

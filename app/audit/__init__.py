@@ -1,8 +1,8 @@
 """The symbolic checks of a proposal: its problem, its goal and its plan."""
 
-from .goal import GoalAudit
-from .plan import PlanAudit
-from .problem import ProblemAudit
-from .validator import Validator
+from planproof.audit.goal import GoalAudit
+from planproof.audit.plan import PlanAudit
+from planproof.audit.problem import ProblemAudit
+from planproof.audit.validator import Validator
 
 __all__ = ["GoalAudit", "PlanAudit", "ProblemAudit", "Validator"]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from planproof.domains import Pack
 from planproof.domains.invariants import instances, say_invariant
 from planproof.verifier import Atom, Compare, Condition, Fact
+from planproof.verifier.grounding.formula import Formula, Junction, Literal, Test, variables_of
+from planproof.verifier.grounding.grounder import Grounder
 from planproof.verifier.pddl.conditions import Binding, substitute
-from planproof.verifier.planning.formula import Formula, Junction, Literal, Test, variables_of
-from planproof.verifier.planning.grounding import Grounder
 from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN
 
 _WORK = 300_000
@@ -42,7 +42,7 @@ class _Count(NamedTuple):
     phrase: str | None = None
 
 
-class Clash(NamedTuple):
+class Inconsistency(NamedTuple):
     rules: tuple[str, ...]
     """In English, the invariants that the proof ran into."""
 
@@ -60,10 +60,10 @@ class Consistency:
     def renew_budget(self) -> None:
         self._work = _WORK
 
-    def clash(self, parts: Sequence[Formula]) -> Clash | None:
+    def clash(self, parts: Sequence[Formula]) -> Inconsistency | None:
         """None if they can all hold, or if that is too hard to decide."""
         rules: dict[str, None] = {}
-        return None if self._possible(parts, {}, rules) else Clash(tuple(rules))
+        return None if self._possible(parts, {}, rules) else Inconsistency(tuple(rules))
 
     def core(self, parts: Sequence[Formula]) -> list[Formula]:
         """Of parts that clash, a few that do so by themselves."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from planproof.audit.consistency import Consistency
+from planproof.audit.reachability import Reachability
 from planproof.domains import Pack, broken_invariants, read_back
-from planproof.domains.english import listed
 from planproof.domains.invariants import exclusive_groups
+from planproof.domains.words import listed
 from planproof.verifier import And, Atom, Condition, Finding, Not, Or, Problem, solve
+from planproof.verifier.grounding.formula import Formula, Junction, Literal, Test, conjuncts_of
+from planproof.verifier.grounding.grounder import Grounder
 from planproof.verifier.pddl.conditions import conjuncts, form
-from planproof.verifier.planning.formula import Formula, Junction, Literal, Test, conjuncts_of
-from planproof.verifier.planning.grounding import Grounder
 from planproof.verifier.semantics.state import FALSE
-
-from .consistency import Consistency
-from .reachability import Reachability
 
 _SOLVE_SECONDS = 2.0
 _MOST_LEAVES = 12

@@ -2,16 +2,15 @@
 
 from contextlib import suppress
 
+from planproof.audit.consistency import Consistency, OpenGrounder
+from planproof.audit.feasibility import contradictions, obstacles
+from planproof.audit.review import review_of
+from planproof.audit.subject import empty_classes, strange_names, trivialities
 from planproof.llm.task import Need, Proposal, Task
 from planproof.verifier import Condition, Finding, InputError, Review, check_plan, holds
+from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.pddl.conditions import conjuncts
-from planproof.verifier.planning.budget import Deadline, GaveUp
-from planproof.verifier.semantics.task import Task as PlanningTask
-
-from .consistency import Consistency, OpenGrounder
-from .feasibility import contradictions, obstacles
-from .review import review_of
-from .subject import empty_classes, strange_names, trivialities
+from planproof.verifier.semantics.task import PlanningTask
 
 _GROUNDING_SECONDS = 10.0
 

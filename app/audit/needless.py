@@ -7,7 +7,7 @@ from planproof.domains import Pack
 from planproof.verifier import And, Condition, Exists, Finding, Problem, Step, check_plan, state_after
 from planproof.verifier.pddl.conditions import substitute
 from planproof.verifier.semantics.state import TRUE, State
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.trim import trim
 
@@ -26,14 +26,14 @@ def needless_steps(pack: Pack, problem: Problem, steps: Sequence[Step]) -> Itera
     if _choices(problem.goal) > _MOST_CHOICES:
         if not check_plan(pack.domain, problem, steps).valid:
             return
-        end = State(Task(pack.domain, state_after(pack.domain, problem, steps)))
+        end = State(PlanningTask(pack.domain, state_after(pack.domain, problem, steps)))
         problem = replace(problem, goal=_as_met(problem.goal, end))
     trimmed = trim(pack.domain, problem, steps)
     if trimmed.status != "trimmed" or any(finding.kind == "metric-worse" for finding in trimmed.findings):
         return
     reasons = {needless.number: needless.reason for needless in trimmed.removed}
     left: Numbered = {number: step for number, step in enumerate(steps, 1) if number not in reasons}
-    task = Task(pack.domain, problem)
+    task = PlanningTask(pack.domain, problem)
     # Under a metric, fewer steps need not be better.
     while len(left) <= _LONGEST and not problem.metric and (shortcut := _shortcut(task, left)):
         changed, shorter = shortcut
@@ -70,7 +70,7 @@ def _as_met(goal: Condition, end: State) -> Condition:
     return And(tuple(_as_met(part, end) for part in goal.parts)) if isinstance(goal, And) else goal
 
 
-def _shortcut(task: Task, plan: Numbered) -> tuple[int, Numbered] | None:
+def _shortcut(task: PlanningTask, plan: Numbered) -> tuple[int, Numbered] | None:
     """A later step on the same object takes an earlier one's place, and what then cannot run is dropped."""
     state, entries = State(task), list(plan.items())
     for index, (number, step) in enumerate(entries):

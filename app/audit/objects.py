@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from planproof.audit.boxes import box_text, lies_on
 from planproof.llm.task import Proposal, Task
 from planproof.perception.scene import Box
 from planproof.verifier import Finding, Problem
 from planproof.verifier.finding import suggest
-
-from .boxes import box_text, lies_on
 
 
 def grounded_boxes(task: Task) -> Mapping[str, Box]:

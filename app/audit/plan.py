@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from planproof.audit.boxes import box_faults, is_proper
+from planproof.audit.needless import needless_steps
+from planproof.audit.objects import grounded_boxes
+from planproof.audit.review import review_of
 from planproof.llm.task import Need, Proposal, Task
 from planproof.verifier import Finding, InputError, Problem, Review, holds, unmet
-from planproof.verifier.phrases import in_english
-
-from .boxes import box_faults, is_proper
-from .needless import needless_steps
-from .objects import grounded_boxes
-from .review import review_of
+from planproof.verifier.explanation.phrases import in_english
 
 _MOST_UNMET = 5
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from planproof.audit.boxes import box_faults, shared_boxes
+from planproof.audit.facts import fact_faults, ill_typed_facts, value_faults
+from planproof.audit.objects import grounded_boxes, object_faults
+from planproof.audit.relevance import Relevance
+from planproof.audit.review import review_of
 from planproof.domains import broken_invariants
 from planproof.llm.task import Need, Proposal, Task
 from planproof.verifier import Finding, Problem, Review
-
-from .boxes import box_faults, shared_boxes
-from .facts import fact_faults, ill_typed_facts, value_faults
-from .objects import grounded_boxes, object_faults
-from .relevance import Relevance
-from .review import review_of
 
 
 class ProblemAudit:

@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from planproof.audit.consistency import Consistency
 from planproof.verifier import Fact
-from planproof.verifier.planning.formula import Formula, Junction, Literal, Test, conjuncts_of, leaves_of
-from planproof.verifier.planning.grounding import GroundAction, GroundEffect, Grounder
+from planproof.verifier.grounding.formula import Formula, Junction, Literal, Test, conjuncts_of, leaves_of
+from planproof.verifier.grounding.grounder import GroundAction, GroundEffect, Grounder
 from planproof.verifier.semantics.state import FALSE, TRUE
-
-from .consistency import Consistency
 
 
 class Reachability:

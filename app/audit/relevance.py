@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from planproof.domains import Pack
-from planproof.domains.classes import named_objects
 from planproof.verifier import Fact, Finding, InputError, Problem, Step, check_plan, state_after
-from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.grounding.grounder import goal_facts
+from planproof.verifier.pddl.conditions import named_objects
 
 
 class Relevance:

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
+from planproof.audit.consistency import Consistency
+from planproof.audit.facts import type_fault
+from planproof.audit.objects import meant_name
 from planproof.domains import Pack, goal_classes, read_back
-from planproof.domains.classes import named_objects
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Atom, Condition, Exists, Finding, Forall, Problem, holds
-from planproof.verifier.pddl.conditions import conjuncts, leaves
-from planproof.verifier.planning.formula import conjuncts_of, negation
-from planproof.verifier.planning.grounding import Grounder
-
-from .consistency import Consistency
-from .facts import type_fault
-from .objects import meant_name
+from planproof.verifier.grounding.formula import conjuncts_of, negation
+from planproof.verifier.grounding.grounder import Grounder
+from planproof.verifier.pddl.conditions import conjuncts, leaves, named_objects
 
 _RESTATE = "state what must be true once the instruction is carried out"
 

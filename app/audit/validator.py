@@ -2,7 +2,7 @@
 
 from planproof.llm.task import Need, Proposal, Task
 from planproof.verifier import InputError, Review, check_plan
-from planproof.verifier.phrases import in_english
+from planproof.verifier.explanation.phrases import in_english
 
 
 class Validator:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from planproof.authoring.examples import Example
 from planproof.verifier import Action, And, Domain
-from planproof.verifier.check import judge
 from planproof.verifier.lint.contradictions import written
 from planproof.verifier.pddl.conditions import conjuncts
 from planproof.verifier.pddl.effects import Effect, ForEach, When
 from planproof.verifier.record import replace
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.check import judge
 
 MOST_PARTS = 2000
 
 
-class Part(NamedTuple):
+class ActionPart(NamedTuple):
     action: str
     kind: str
     """`precondition` or `effect`."""
@@ -26,7 +26,7 @@ def uncovered_actions(domain: Domain, examples: Sequence[Example]) -> list[str]:
     """Those of which no example runs a step."""
     ran = set()
     for example in examples:
-        task = Task(domain, example.problem)
+        task = PlanningTask(domain, example.problem)
         if not task.is_temporal:
             ran |= {move.steps[-1].action for move in example.moves(task)}
         elif judge(task, example.plan, explain=False).step is None:
@@ -34,7 +34,7 @@ def uncovered_actions(domain: Domain, examples: Sequence[Example]) -> list[str]:
     return [name for name in domain.all_actions if name not in ran]
 
 
-def untested_parts(domain: Domain, examples: Sequence[Example], actions: Sequence[str]) -> list[Part]:
+def untested_parts(domain: Domain, examples: Sequence[Example], actions: Sequence[str]) -> list[ActionPart]:
     """The parts of these actions without which every example would still pass."""
     found, left = [], MOST_PARTS
     for name in actions:
@@ -46,13 +46,13 @@ def untested_parts(domain: Domain, examples: Sequence[Example], actions: Sequenc
     return found
 
 
-def _weakenings(action: Action) -> Iterator[tuple[Part, Action]]:
+def _weakenings(action: Action) -> Iterator[tuple[ActionPart, Action]]:
     needs = [written(part) for part in conjuncts(action.precondition)]
     for index, need in enumerate(needs):
         rest = And((*needs[:index], *needs[index + 1 :]))
-        yield Part(action.name, "precondition", str(need)), replace(action, precondition=rest)
+        yield ActionPart(action.name, "precondition", str(need)), replace(action, precondition=rest)
     for effect, others in _without_one(action.effects):
-        yield Part(action.name, "effect", str(effect)), replace(action, effects=others)
+        yield ActionPart(action.name, "effect", str(effect)), replace(action, effects=others)
 
 
 def _without_one(effects: tuple[Effect, ...]) -> Iterator[tuple[Effect, tuple[Effect, ...]]]:

@@ -12,7 +12,7 @@ from planproof.authoring.layout import DESCRIPTION, EXAMPLES
 from planproof.authoring.starting import TEMPLATE, check_free, pddl_name, write_files
 from planproof.authoring.testing import PackReport, check_pack
 from planproof.domains.locate import DOMAIN_FILE
-from planproof.llm.drafter import Drafter, PackText
+from planproof.llm.drafting.pack import Drafter, PackText
 from planproof.llm.model import Model, Usage, open_model
 from planproof.verifier import Finding, InputError, Review, Round, read_text, revise
 from planproof.verifier.record import replace

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from planproof.authoring.breaches import Watch, breach_finding
 from planproof.authoring.layout import CASES, EXAMPLES, beside
+from planproof.authoring.pack_lint.breaches import Watch, breach_finding
 from planproof.domains.pack import Pack
 from planproof.verifier import (
     Condition,
@@ -20,16 +20,16 @@ from planproof.verifier import (
     read_plan,
     read_problem,
 )
-from planproof.verifier.case_files import read_cases
-from planproof.verifier.cases import Case
-from planproof.verifier.check import judge
-from planproof.verifier.explain import misses
+from planproof.verifier.analysis.walks import Transition
+from planproof.verifier.batch.case_files import read_cases
+from planproof.verifier.batch.cases import Case
+from planproof.verifier.explanation.unmet import misses
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.semantics.state import TRUE, State
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
-from planproof.verifier.walks import Move
+from planproof.verifier.validation.check import judge
 
 _EXPECTED = ("verdict", "failure", "step", "cost", "holds")
 _CHOICES = {"verdict": ("valid", "invalid"), "failure": ("malformed", "precondition", "goal", "constraint")}
@@ -49,7 +49,7 @@ class Example:
 
     def fault(self, domain: Domain, explain: bool = True) -> Finding | None:
         """How the example departs from what is expected, under this version of the domain."""
-        task = Task(domain, self.problem)
+        task = PlanningTask(domain, self.problem)
         verdict = judge(task, self.plan, explain=explain)
         if differences := verdict.differences(self.expected):
             reasons = [line for each in verdict.findings[:1] for line in each.message.split("\n")]
@@ -63,14 +63,14 @@ class Example:
             return self._finding([*lines, *map(str, misses(state, self.holds, {}))], "check the effects")
         return None
 
-    def moves(self, task: Task) -> Iterator[Move]:
+    def moves(self, task: PlanningTask) -> Iterator[Transition]:
         """The steps that run, up to the first that cannot."""
         steps = tuple(self.plan.steps[index] for index in self.plan.order or range(len(self.plan.steps)))
         state = State(task)
         for count, step in enumerate(steps, 1):
             if not try_step(after := state.copy(), step):
                 return
-            yield Move(steps[:count], state, after)
+            yield Transition(steps[:count], state, after)
             state = after
 
     def _finding(self, lines: list[str], fix: str) -> Finding:
@@ -120,7 +120,7 @@ def _example(pack: Pack, case: Case, at: Position, problems: dict[object, tuple[
     expected = _expected(case.fields.get("expected"))
     if source not in problems:
         problem = read_problem(source.read(), domain, source.name)
-        problems[source] = problem, Watch(pack, Task(domain, problem), source.name)
+        problems[source] = problem, Watch(pack, PlanningTask(domain, problem), source.name)
     problem, watch = problems[source]
     phrases = {name: spec.phrase for name, spec in pack.actions.items()}
     objects = {**domain.constants, **problem.objects}
@@ -128,7 +128,7 @@ def _example(pack: Pack, case: Case, at: Position, problems: dict[object, tuple[
     holds = (
         None if expected.get("holds") is None else read_condition(expected["holds"], domain, problem.objects)
     )
-    if holds is not None and Task(domain, problem).is_temporal:
+    if holds is not None and PlanningTask(domain, problem).is_temporal:
         raise InputError.of(
             "bad-case", "`holds` cannot follow steps that take time", fix="put it in the goal"
         )

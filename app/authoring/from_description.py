@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from planproof.authoring.linting import lint
+from planproof.authoring.pack_lint.linting import lint
 from planproof.authoring.starting import check_free, pddl_name, write_files
-from planproof.domains.things.reader import read_description
-from planproof.domains.things.thing import Operation
-from planproof.domains.things.translation import Behaviour, Translation
-from planproof.llm.behaviour import Written, write_behaviour
+from planproof.domains.thing_description.reader import read_description
+from planproof.domains.thing_description.thing import Operation
+from planproof.domains.thing_description.translation import Behaviour, Translation
+from planproof.llm.drafting.device_action import Written, write_behaviour
 from planproof.llm.model import Model, open_model
-from planproof.loop.limits import Limits
+from planproof.settings import Limits
 from planproof.verifier import Finding, InputError, Review, revise
 from planproof.verifier.reader.syntax import Source
 from planproof.verifier.record import replace
@@ -64,7 +64,7 @@ def pack_from_description(
     try:
         for action, operation in actions.items() if writer else ():
             assert writer is not None
-            check = _Check(translation, operation, writer.name)
+            check = _ActionCheck(translation, operation, writer.name)
             revision = revise(
                 partial(write_behaviour, writer, translation.domain({}), action), [check], rounds
             )
@@ -81,7 +81,7 @@ def pack_from_description(
 
 
 @dataclass(frozen=True)
-class _Check:
+class _ActionCheck:
     translation: Translation
     operation: Operation
     author: str

@@ -4,7 +4,7 @@ import os
 import re
 
 from planproof.domains.locate import DOMAIN_FILE
-from planproof.verifier.text import read_text
+from planproof.verifier.files.text import read_text
 
 EXAMPLES, CASES, DESCRIPTION = "examples", "cases.jsonl", "domain.toml"
 

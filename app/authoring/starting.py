@@ -10,7 +10,7 @@ from pathlib import Path
 from planproof.authoring.layout import DESCRIPTION, EXAMPLES
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
 from planproof.verifier import InputError, read_text
-from planproof.verifier.files import check_writable, write_whole
+from planproof.verifier.files.writing import check_writable, write_whole
 
 TEMPLATE = Path(__file__).with_name("template")
 PICTURES = "pictures"

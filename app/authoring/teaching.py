@@ -11,13 +11,13 @@ from planproof.authoring.starting import PICTURES, new_pack
 from planproof.domains import COLORS, load_pack
 from planproof.domains.category import SIZES, safe_words
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs
-from planproof.lab.devices import CellSource
+from planproof.environments.arm.devices import CellSource
 from planproof.observing import observe
 from planproof.perception.naming.asking import Choose, in_terminal
 from planproof.perception.naming.examples import save_example
 from planproof.perception.scene import Scene, SceneObject
 from planproof.verifier import InputError, read_text
-from planproof.verifier.files import write_whole
+from planproof.verifier.files.writing import write_whole
 
 
 def teach(

@@ -6,28 +6,28 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Literal, NamedTuple
 
-from planproof.authoring.breaches import Watch, breach_finding
-from planproof.authoring.counterexamples import Counterexample
-from planproof.authoring.coverage import Part, uncovered_actions, untested_parts
+from planproof.authoring.coverage import ActionPart, uncovered_actions, untested_parts
 from planproof.authoring.examples import Example, read_examples
 from planproof.authoring.layout import example_problems, expectation
-from planproof.authoring.linting import LintResult, lint
+from planproof.authoring.pack_lint.breaches import Watch, breach_finding
+from planproof.authoring.pack_lint.counterexamples import Counterexample
+from planproof.authoring.pack_lint.linting import LintResult, lint
 from planproof.domains import load_pack
 from planproof.domains.invariants import exclusive_groups
 from planproof.domains.locate import domain_file
 from planproof.domains.pack import Pack
 from planproof.verifier import Finding, InputError, Position, Problem, read_problem, read_text, solve
+from planproof.verifier.analysis.walks import Walker
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.lint.checks import read_files
 from planproof.verifier.lint.codes import UNREADABLE
-from planproof.verifier.semantics.task import Task
-from planproof.verifier.validation import Document
-from planproof.verifier.walks import Walker
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.inputs import Document
 
 _CLAIMS = ("solvable", "unsolvable")
 
 
-class Outcome(NamedTuple):
+class ExampleOutcome(NamedTuple):
     name: str
     kind: Literal["plan", "solvable", "unsolvable"]
     fault: Finding | None
@@ -36,13 +36,13 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True)
 class PackReport:
     lint: LintResult
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[ExampleOutcome, ...] = ()
     walked: int = 0
     """Steps of the random walks."""
     breaches: tuple[Finding, ...] = ()
     uncovered: tuple[str, ...] = ()
     """Actions that run in no example."""
-    untested: tuple[Part, ...] = ()
+    untested: tuple[ActionPart, ...] = ()
     """Parts of the other actions that no example would miss. Only looked for once all else passes."""
     was_run: bool = True
     """False if the pack could not be loaded."""
@@ -92,9 +92,9 @@ def check_pack(
     read = list(read_examples(pack))
     examples = [each for each in read if isinstance(each, Example)]
     outcomes = [
-        Outcome(each.name, "plan", each.fault(pack.domain))
+        ExampleOutcome(each.name, "plan", each.fault(pack.domain))
         if isinstance(each, Example)
-        else Outcome(each[0], "plan", each[1])
+        else ExampleOutcome(each[0], "plan", each[1])
         for each in read
     ]
     pairs = zip(read, outcomes, strict=True)
@@ -132,7 +132,7 @@ def _problems(pack: Pack) -> Iterator[tuple[str, Problem]]:
 
 def _claims(
     pack: Pack, problems: dict[str, Problem], passed: Sequence[Example], limit: float
-) -> Iterator[Outcome]:
+) -> Iterator[ExampleOutcome]:
     for file, problem in problems.items():
         text, name = read_text(file), os.path.basename(file)
         if (claim := expectation(text)) is None:
@@ -140,14 +140,16 @@ def _claims(
         at = Position(file, text.count("\n", 0, text.lower().index("expect:")) + 1)
         if claim not in _CLAIMS:
             fix = did_you_mean(claim, _CLAIMS, "expectations")
-            yield Outcome(
+            yield ExampleOutcome(
                 name, "solvable", Finding("bad-case", f"'{claim}' cannot be expected", None, at, fix)
             )
         elif claim == "unsolvable":
-            yield Outcome(name, "unsolvable", _planned(pack, problem, "unsolvable", at, limit))
+            yield ExampleOutcome(name, "unsolvable", _planned(pack, problem, "unsolvable", at, limit))
         else:
             shown = any(each.problem == problem and each.expected["verdict"] == "valid" for each in passed)
-            yield Outcome(name, "solvable", None if shown else _planned(pack, problem, "solved", at, limit))
+            yield ExampleOutcome(
+                name, "solvable", None if shown else _planned(pack, problem, "solved", at, limit)
+            )
 
 
 def _planned(pack: Pack, problem: Problem, wanted: str, at: Position, limit: float) -> Finding | None:
@@ -176,7 +178,7 @@ def _walk(
     """For each action that breaks an invariant, the shortest walk that shows it."""
     steps, found = 0, list[Counterexample]()
     for name, problem in starts if pack.invariants else ():
-        task = Task(pack.domain, problem)
+        task = PlanningTask(pack.domain, problem)
         walker, watch = Walker(task), Watch(pack, task, name)
         for number in range(walks):
             moves = list(walker.at_random(Random(f"{seed} {number}"), length))

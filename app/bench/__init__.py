@@ -1,1 +1,1 @@
-"""Benchmark tasks and their judges."""
+"""The skills' benchmark, and the judges that read the simulator's true state."""

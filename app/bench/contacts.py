@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from planproof.robot.sim.world import World
+from planproof.robot.sim.world import PhysicsWorld
 
 FINGERS = ("left", "right")
 
@@ -10,7 +10,7 @@ FINGERS = ("left", "right")
 class ContactJudge:
     """In each trip, the fingers may touch one object, and no other part of the robot any."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: PhysicsWorld) -> None:
         self._world = world
         self._ticks: Counter[tuple[str, str]] = Counter()
         self.faults: list[str] = []

@@ -17,12 +17,14 @@ from planproof import events
 from planproof.bench.contacts import ContactJudge
 from planproof.bench.judge import misplaced
 from planproof.domains import Pack, load_pack
-from planproof.loop.cycle import Limits, Loop
+from planproof.environments.arm.environment import ArmEnvironment
+from planproof.loop.cycle import Loop
 from planproof.methods.method import build_method
 from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Hand, Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import TASKS, on_the_table
 from planproof.robot.sim.simulation import Simulation
+from planproof.settings import RunSettings
 
 HANDS = {"slim": SLIM_HAND, "stock": STOCK_HAND}
 UNMOVED = 0.002
@@ -51,7 +53,8 @@ def play(instruction: str, pack: Pack, simulation: Simulation) -> tuple[events.F
         if isinstance(event, events.Looked | events.Finished):
             judge.end_trip()
 
-    return Loop(instruction, pack, cell, build_method(None, None), Limits(), listen).run(), judge.faults
+    settings = RunSettings(instruction, pack, build_method())
+    return Loop(settings, ArmEnvironment(cell, settings, listen), listen).run(), judge.faults
 
 
 def sorting(seed: int, hand: Hand) -> Episode:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from planproof.cleaning.demonstrations import Demonstration, Line
+from planproof.cleaning.demonstrations import Demonstration, DemonstrationLine
 from planproof.cleaning.keeping import is_speech, recoveries, restored
 from planproof.cleaning.proof import Proof
 from planproof.domains import read_back
-from planproof.llm.judge import Judge, Rules
-from planproof.llm.judge.gestures import FAILED
-from planproof.llm.judge.marks import MISSING, REMOVE
-from planproof.llm.judge.rewriter import rewrite
 from planproof.llm.model import Model
+from planproof.llm.papers.judge import Judge, RuleChecker
+from planproof.llm.papers.judge.gestures import FAILED
+from planproof.llm.papers.judge.marks import MISSING, REMOVE
+from planproof.llm.papers.judge.rewriter import rewrite
 from planproof.verifier import Abstention, Finding, Review, Round, revise
 
-Lines = tuple[Line, ...]
+Lines = tuple[DemonstrationLine, ...]
 Outcome = Literal["clean", "cleaned", "incomplete", "unsettled", "unjudged", "error"]
 FORMAT, ROUNDS = 1, 5
 
@@ -129,7 +129,7 @@ class Cleaner:
         if self.name == "judge" and self._judge:
             review = Judge(self._judge).review(self._goal, texts, self._state)
         else:
-            review = Rules().review(self._goal, texts)
+            review = RuleChecker().review(self._goal, texts)
         if review.answer != "fail":
             return replace(review, required=True)
         marks = tuple(self._weighed(mark, lines) for mark in review.findings)
@@ -201,6 +201,8 @@ def _resolved(entries: Sequence[int | str], lines: Lines) -> Lines:
         copied = (n for n, line in free.items() if n not in numbered and line.text == entry)
         number = entry if isinstance(entry, int) else next(copied, 0)
         draft.append(
-            free.pop(number) if number in free else Line(lines[number - 1].text if number else str(entry))
+            free.pop(number)
+            if number in free
+            else DemonstrationLine(lines[number - 1].text if number else str(entry))
         )
     return tuple(draft)

@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 
 from planproof.validation import domain_of_case
 from planproof.verifier import Finding, InputError, read_text
-from planproof.verifier.json_files import parse_json
-from planproof.verifier.reader.plan_records import ARGUMENT_KEYS
-from planproof.verifier.validation import Document
+from planproof.verifier.files.json_files import parse_json
+from planproof.verifier.plans.records import ARGUMENT_KEYS
+from planproof.verifier.validation.inputs import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")
 _GOAL_KEYS = ("instruction", "task", "goal")
@@ -23,7 +23,7 @@ _NO_ARGUMENTS = ("action", "step", "success", "failed", "time", "timestamp", "fr
 _FAILED = re.compile(r"\s*(?:[;#]\s*failed|[(\[]failed[)\]])\s*$", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class DemonstrationLine(NamedTuple):
     text: str
     origin: int | None = None
     """Its number in the demonstration as it was read. None for a step that was added."""
@@ -36,7 +36,7 @@ class Line(NamedTuple):
 class Demonstration:
     id: str | int
     instruction: str
-    lines: tuple[Line, ...]
+    lines: tuple[DemonstrationLine, ...]
     domain: Document | None = None
     problem: Document | None = None
     fault: Finding | None = None
@@ -44,7 +44,7 @@ class Demonstration:
     record: Any = field(default=None, repr=False)
     key: str = "actions"
 
-    def rewritten(self, lines: Sequence[Line], cleaning: Mapping[str, Any]) -> Any:
+    def rewritten(self, lines: Sequence[DemonstrationLine], cleaning: Mapping[str, Any]) -> Any:
         if not isinstance(self.record, dict):
             return self.record if self.fault else [_entry(line) for line in lines]
         if self.fault or tuple(lines) == self.lines:
@@ -60,7 +60,7 @@ class Demonstration:
         return kept | {"plan_text" if self.key == "plan" else self.key: text, "cleaning": cleaning}
 
 
-def _entry(line: Line) -> Any:
+def _entry(line: DemonstrationLine) -> Any:
     return line.text if line.entry is None else line.entry
 
 
@@ -160,10 +160,11 @@ def _document(fields: Mapping[str, Any], role: str, folder: str) -> Document | N
     return None
 
 
-def _text_lines(text: str) -> tuple[Line, ...]:
+def _text_lines(text: str) -> tuple[DemonstrationLine, ...]:
     rows = [row.strip() for row in text.split("\n") if row.strip()]
     return tuple(
-        Line(_FAILED.sub("", row), n, bool(_FAILED.search(row)), row) for n, row in enumerate(rows, 1)
+        DemonstrationLine(_FAILED.sub("", row), n, bool(_FAILED.search(row)), row)
+        for n, row in enumerate(rows, 1)
     )
 
 
@@ -174,20 +175,20 @@ def _arguments(step: Mapping[str, Any]) -> list[str]:
     return [*map(str, listed.values() if isinstance(listed, dict) else listed)]
 
 
-def _lines(entries: Sequence[Any], file: str, number: int) -> Iterator[Line]:
+def _lines(entries: Sequence[Any], file: str, number: int) -> Iterator[DemonstrationLine]:
     for origin, entry in enumerate(entries, 1):
         match entry:
             case str():
-                yield Line(_FAILED.sub("", entry), origin, bool(_FAILED.search(entry)), entry)
+                yield DemonstrationLine(_FAILED.sub("", entry), origin, bool(_FAILED.search(entry)), entry)
             case {"action": str(text)} | {"step": str(text)}:
                 # A bare verb has its arguments beside it.
                 others = _arguments(entry)
                 text = f"{text}({', '.join(others)})" if others and re.fullmatch(r"[\w.-]+", text) else text
-                yield Line(
+                yield DemonstrationLine(
                     text, origin, entry.get("success") in (False, 0) or entry.get("failed") is True, entry
                 )
             case [str(verb), *args]:
-                yield Line(f"{verb}({', '.join(map(str, args))})", origin, False, entry)
+                yield DemonstrationLine(f"{verb}({', '.join(map(str, args))})", origin, False, entry)
             case _:
                 fix = 'write it as text, or as {"action": TEXT, "success": false}'
                 message = f"step {origin} of demonstration {number} cannot be read"

@@ -12,12 +12,12 @@ from planproof.cleaning.proof import Proof
 from planproof.domains import domain_file
 from planproof.domains.loader import pack_in
 from planproof.llm.model import Model, open_together
-from planproof.loop.limits import Limits
+from planproof.settings import Limits
 from planproof.verifier import Finding, InputError, read_problem
-from planproof.verifier.files import check_new, write_whole
+from planproof.verifier.files.writing import check_new, write_whole
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.planning.features import timing
-from planproof.verifier.validation import Document
+from planproof.verifier.validation.inputs import Document
 
 METHODS = ("judge", "rules", "symbolic")
 File = str | os.PathLike[str]

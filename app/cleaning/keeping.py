@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Sequence
 
-from planproof.cleaning.demonstrations import Line
-from planproof.llm.judge.gestures import gesture_of
+from planproof.cleaning.demonstrations import DemonstrationLine
+from planproof.llm.papers.judge.gestures import gesture_of
 
 _CORRECTION = re.compile(
     r"^\W*no\b(?! problem)|\b(not (that|this|there|the)"
@@ -13,11 +13,11 @@ _CORRECTION = re.compile(
 )
 
 
-def is_speech(line: Line) -> bool:
+def is_speech(line: DemonstrationLine) -> bool:
     return gesture_of(line.text).kind == "say"
 
 
-def recoveries(lines: Sequence[Line]) -> dict[int, str]:
+def recoveries(lines: Sequence[DemonstrationLine]) -> dict[int, str]:
     """By number, with the reason."""
     gestures = [gesture_of(line.text) for line in lines]
     acts = [number for number, each in enumerate(gestures, 1) if each.kind not in ("say", "move")]
@@ -37,8 +37,8 @@ def recoveries(lines: Sequence[Line]) -> dict[int, str]:
 
 
 def restored(
-    draft: Sequence[Line], original: Sequence[Line], kept: Container[int | None]
-) -> tuple[Line, ...]:
+    draft: Sequence[DemonstrationLine], original: Sequence[DemonstrationLine], kept: Container[int | None]
+) -> tuple[DemonstrationLine, ...]:
     """With each line that had to stay and did not, after the nearest earlier one that is there."""
     lines = list(draft)
     for line in original:

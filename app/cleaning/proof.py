@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from planproof.cleaning.demonstrations import Line
+from planproof.cleaning.demonstrations import DemonstrationLine
 from planproof.cleaning.keeping import is_speech
 from planproof.domains import Pack
 from planproof.llm import briefing
@@ -29,7 +29,7 @@ class Proof:
             return None
         return briefing.state_values(Task(instruction, self.pack, self.problem), self.problem)
 
-    def need_one_step_a_line(self, lines: Sequence[Line]) -> None:
+    def need_one_step_a_line(self, lines: Sequence[DemonstrationLine]) -> None:
         """In the order of running, too. Any other plan would be misread, and then rewritten for no reason."""
         for number, line in enumerate(lines, 1):
             plan = None if is_speech(line) else self._read(line.text)
@@ -41,7 +41,7 @@ class Proof:
             message = "the steps are not in the order of their times"
             raise InputError.of("bad-demonstration", message, fix="sort them")
 
-    def check(self, lines: Sequence[Line], /) -> Review:
+    def check(self, lines: Sequence[DemonstrationLine], /) -> Review:
         plan = self._plan(lines)
         if self.problem is None:
             faults = tuple(self._misfits(plan))
@@ -53,24 +53,26 @@ class Proof:
             findings += (Finding("numbering", counting),)
         return Review(self.name, "pass" if verdict.valid else "fail", findings)
 
-    def is_tight(self, lines: Sequence[Line]) -> bool:
+    def is_tight(self, lines: Sequence[DemonstrationLine]) -> bool:
         """Whether it is proved that the plan is valid, and that `trim` finds nothing to remove."""
         trimmed = self.problem and trim(self.pack.domain, self.problem, self._plan(lines).values())
         return bool(trimmed and not trimmed.removed)
 
-    def recoveries(self, lines: Sequence[Line]) -> dict[int, str]:
+    def recoveries(self, lines: Sequence[DemonstrationLine]) -> dict[int, str]:
         plan = self._plan(lines)
         trimmed = self.problem and trim(self.pack.domain, self.problem, plan.values(), keep_recoveries=True)
         return {[*plan][each.number - 1]: each.reason for each in trimmed.kept} if trimmed else {}
 
-    def mended(self, lines: Sequence[Line], keep_recoveries: bool) -> tuple[Line, ...] | Finding:
+    def mended(
+        self, lines: Sequence[DemonstrationLine], keep_recoveries: bool
+    ) -> tuple[DemonstrationLine, ...] | Finding:
         """Repaired, and then trimmed."""
         assert self.problem is not None
         plan, domain = self._plan(lines), self.pack.domain
         repaired = repair(domain, self.problem, plan.values())
         if not repaired:
             return Finding("not-repaired", repaired.reason)
-        mended = [Line(str(step)) for step in repaired.steps]
+        mended = [DemonstrationLine(str(step)) for step in repaired.steps]
         old = [lines[number - 1] for number in plan]
         for start, at, size in SequenceMatcher(
             None, [*plan.values()], repaired.steps, autojunk=False
@@ -82,7 +84,7 @@ class Proof:
         }
         return tuple(line for number, line in enumerate(mended, 1) if number not in gone)
 
-    def _plan(self, lines: Sequence[Line]) -> dict[int, Step]:
+    def _plan(self, lines: Sequence[DemonstrationLine]) -> dict[int, Step]:
         """By line number."""
         actions = self.pack.domain.all_actions
         steps = {number: self._step(line.text) for number, line in enumerate(lines, 1) if not line.failed}

@@ -31,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.bench.benching import run_bench
+    from planproof.evaluation.suites.running import run_bench
 
     choice, (model, critic) = method_choice(args), open_models(args)
     given = {key: getattr(args, key) for key in ("rounds", "data", "trials", "robot", "cell")}

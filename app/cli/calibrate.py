@@ -80,7 +80,7 @@ def _board(args: Namespace) -> int:
 
 
 def _teach(args: Namespace) -> int:
-    from planproof.lab.calibrating_looks import look_entry, teach_looks
+    from planproof.lab.look_poses import look_entry, teach_looks
 
     looks = []
     try:

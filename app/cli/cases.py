@@ -33,9 +33,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.comparison.generating import make_cases
-    from planproof.comparison.mistakes import MISTAKES
-    from planproof.verifier.files import check_new, write_whole
+    from planproof.evaluation.cases.generating import make_cases
+    from planproof.evaluation.cases.mistakes import MISTAKES
+    from planproof.verifier.files.writing import check_new, write_whole
 
     if args.out:
         check_new(args.out)

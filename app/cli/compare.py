@@ -21,6 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.comparison.comparing import compare
+    from planproof.evaluation.compare.comparing import compare
 
     return show(compare(args.cases, args.checker, models=open_several(args), **study_arguments(args)), args)

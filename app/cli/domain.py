@@ -195,12 +195,14 @@ def _report_lines(report: "PackReport") -> Iterator[str]:
 
 def _graph(args: Namespace) -> Shown:
     from planproof.authoring.drawing import draw_domain
-    from planproof.authoring.feeding import Feeding
     from planproof.domains import load_pack
+    from planproof.verifier.analysis.enabling import EnablingGraph
 
     files, domain = [str(path) for path in draw_domain(args.domain, args.out)], load_pack(args.domain).domain
     data = (
-        {"files": files, "types": dict(domain.types), "feeds": Feeding(domain).feeds()} if args.json else None
+        {"files": files, "types": dict(domain.types), "feeds": EnablingGraph(domain).feeds()}
+        if args.json
+        else None
     )
     return True, data, [printable(f"wrote {file}") for file in files]
 

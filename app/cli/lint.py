@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Iterable, Iterator
 
-from planproof.authoring.linting import LintResult, lint
+from planproof.authoring.pack_lint.linting import LintResult, lint
 from planproof.verifier import Finding, render
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
-from planproof.verifier.validation import Document
+from planproof.verifier.validation.inputs import Document
 
 _SHOWN, _SAME_ERRORS = 10, 3
 

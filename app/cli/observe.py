@@ -35,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.lab.stills import check_unused, save_views
+    from planproof.environments.arm.stills import check_unused, save_views
     from planproof.observing import observe
     from planproof.perception.picture import annotate
 

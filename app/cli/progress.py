@@ -7,7 +7,7 @@ from typing import TextIO
 
 from planproof import events
 from planproof.loop.goal import PROBLEM_FILE
-from planproof.robot.sim.faults import Fault
+from planproof.robot.disturbance import Fault
 from planproof.verifier import Approved, Finding
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable

@@ -7,7 +7,7 @@ from planproof.cli import YES
 from planproof.cli.planning_options import HEADLINES, STATUS, add_planning_options, plan_lines, show, size
 from planproof.cli.task_files import add_task_arguments, load_task
 from planproof.verifier.finding import counted
-from planproof.verifier.planning.repairer import Repair, repair
+from planproof.verifier.planning.repair.repairer import Repair, repair
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

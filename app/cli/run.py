@@ -48,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from planproof.loop.interrupts import Interrupted
+    from planproof.user.interrupts import Interrupted
 
     try:
         result = _result(args)
@@ -94,10 +94,10 @@ def _result(args: Namespace) -> "RunResult":
         raise InputError.of(
             "usage", "the instruction is missing", fix='planproof run "Put the cans in the tray"'
         )
-    from planproof.loop.limits import Limits
-    from planproof.loop.rigs import is_simulated
+    from planproof.environments.arm.cells import is_simulated
     from planproof.replaying import replay
     from planproof.running import run
+    from planproof.settings import Limits
 
     if args.replay is not None:
         return cast("RunResult", replay(args.replay, command="run", **replay_arguments(args)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from planproof.cli import UNUSABLE, YES, whole
 
 if TYPE_CHECKING:
-    from planproof.study.report import Report
+    from planproof.report.study.tables import Report
 
 
 def add_study_options(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_study_options(parser: ArgumentParser) -> None:
 
 
 def study_arguments(args: Namespace) -> dict[str, Any]:
-    from planproof.study.runner import Pace
+    from planproof.evaluation.runner import Pace
 
     pace = Pace(args.jobs, args.requests, args.ray, not args.quiet)
     return {"out": args.out, "sample": args.sample, "seed": args.seed, "pace": pace}

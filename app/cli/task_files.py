@@ -6,8 +6,8 @@ import sys
 from planproof.domains.locate import domain_file_name
 from planproof.validation import pack_phrases
 from planproof.verifier import Domain, Problem, read_domain, read_plan, read_problem, read_text, render
+from planproof.verifier.files.text import decode
 from planproof.verifier.pddl.plan import Plan
-from planproof.verifier.text import decode
 
 
 def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:

@@ -11,19 +11,19 @@ from planproof.cli import NO, UNUSABLE, YES, whole
 from planproof.domains.locate import domain_file_name
 from planproof.validation import domain_of_case, pack_phrases
 from planproof.verifier import Finding, InputError, Verdict, render
-from planproof.verifier.batch import validate_cases
-from planproof.verifier.cases import Case
-from planproof.verifier.check import TOLERANCE
+from planproof.verifier.batch.cases import Case
+from planproof.verifier.batch.validating import validate_cases
+from planproof.verifier.files.text import STANDARD_INPUT, read_standard_input
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
-from planproof.verifier.reader.plan import extracted_tag
+from planproof.verifier.plans.reader import extracted_tag
 from planproof.verifier.rendering import printable
-from planproof.verifier.text import STANDARD_INPUT, read_standard_input
-from planproof.verifier.validation import Document, Options, Validator
-from planproof.verifier.verdict import BAD_REPLY, UNANSWERED
+from planproof.verifier.validation.check import TOLERANCE
+from planproof.verifier.validation.inputs import CachingValidator, Document, Options
+from planproof.verifier.validation.verdict import BAD_REPLY, UNANSWERED
 
 if TYPE_CHECKING:
-    from planproof.verifier.trace import Trace
+    from planproof.verifier.explanation.trace import Trace
 
 _STATUS = {"valid": YES, "invalid": NO, "error": UNUSABLE}
 _REMEMBERED = 1000
@@ -101,12 +101,12 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
     # Whoever writes cases to a pipe may wait for each verdict.
     results = validate_cases(_cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray)
-    tally = _summarise(results, args) if summary else _report(results, args, Validator(options))
+    tally = _summarise(results, args) if summary else _report(results, args, CachingValidator(options))
     return max(_STATUS[verdict] for verdict in tally)
 
 
 def _report(
-    results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace, validator: Validator
+    results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace, validator: CachingValidator
 ) -> Counter[str]:
     tally: Counter[str] = Counter()
     shown: set[str] = set()
@@ -131,7 +131,7 @@ def _report(
 
 
 def _explained(
-    case: Case, verdict: Verdict, args: argparse.Namespace, validator: Validator
+    case: Case, verdict: Verdict, args: argparse.Namespace, validator: CachingValidator
 ) -> "Trace | None":
     """Writes the page and gives the trace, as far as they are asked for and there is a plan to show."""
     if verdict.plan is None or isinstance(case.inputs, Verdict):
@@ -140,18 +140,18 @@ def _explained(
     if isinstance(task, Verdict):
         return None
     if args.html:
-        from planproof.plan_page import write_plan_page
+        from planproof.report.plan.page import write_plan_page
 
         write_plan_page(args.html, task, verdict.plan, verdict)
     if not args.trace:
         return None
-    from planproof.verifier.trace import trace
+    from planproof.verifier.explanation.trace import trace
 
     return trace(task, verdict.plan)
 
 
 def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace) -> Counter[str]:
-    from planproof.verifier.summary import Summary
+    from planproof.verifier.batch.summary import Summary
 
     summary = Summary(args.by, args.pass_at)
     shown: set[str] = set()
@@ -185,7 +185,7 @@ def _tolerance(text: str) -> float:
 
 def _cases(args: argparse.Namespace) -> Iterable[Case]:
     if args.batch is not None and args.domain is None:
-        from planproof.verifier.case_files import read_cases
+        from planproof.verifier.batch.case_files import read_cases
 
         return read_cases(args.batch, domain_of_case)
     if args.batch is not None or not args.plans:
@@ -200,7 +200,7 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
         ]
     problem = _document(args.problem)
     if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
-        from planproof.verifier.case_folders import paired
+        from planproof.verifier.batch.case_folders import paired
 
         return paired(domain, problem, args.plans, lambda finding: _remark(finding, set()))
     return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]

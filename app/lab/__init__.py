@@ -1,1 +1,1 @@
-"""A real cell: its file, opening its devices, and checking and calibrating it."""
+"""Setting up a real cell: `doctor`, `calibrate` and its look poses."""

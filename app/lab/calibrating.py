@@ -8,18 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from planproof.lab import consent, devices
-from planproof.lab.calibrating_views import Collector, Ready, Say, unused_folder
-from planproof.lab.cell_file import CellFile
-from planproof.loop.interrupts import Interrupts
+from planproof.environments.arm import devices
+from planproof.environments.arm.cell_file import CellFile
+from planproof.lab.calibration_views import Collector, Ready, Say, unused_folder
 from planproof.perception.calibration.board import SQUARE_MM, Board
-from planproof.perception.calibration.outcome import Outcome
+from planproof.perception.calibration.outcome import CalibrationOutcome
 from planproof.perception.calibration.solving import solve
 from planproof.perception.calibration.stored import load_calibration, save_calibration
-from planproof.perception.calibration.transforms import apart
-from planproof.perception.calibration.views import FILE, View, load_views
+from planproof.perception.calibration.views import FILE, CalibrationView, load_views
 from planproof.perception.cameras.libraries import opencv
+from planproof.perception.transforms import apart
 from planproof.robot.arm import Halted, Reflex
+from planproof.user import consent
+from planproof.user.interrupts import Interrupts
 from planproof.verifier import Finding, InputError
 
 Where = str | PathLike[str]
@@ -30,7 +31,7 @@ OFF_THE_TABLE, OFF_LEVEL = 0.01, 1.0
 
 @dataclass(frozen=True)
 class CalibrationResult:
-    outcome: Outcome
+    outcome: CalibrationOutcome
     views: Path | None = None
     """The folder of the views. None if none was taken."""
     file: Path | None = None
@@ -113,7 +114,7 @@ def calibrate_from(
     return _solved(stored, Path(views), described, _board(square_mm, stored))
 
 
-def _stored(folder: Path) -> list[View]:
+def _stored(folder: Path) -> list[CalibrationView]:
     if not (views := load_views(folder)):
         message = "there are no views here" if folder.is_dir() else "there is no such folder"
         fix = "name the folder that holds view-01, view-02 and so on, such as calibration-views-1"
@@ -121,7 +122,7 @@ def _stored(folder: Path) -> list[View]:
     return views
 
 
-def _board(square_mm: float | None, earlier: list[View]) -> Board:
+def _board(square_mm: float | None, earlier: list[CalibrationView]) -> Board:
     return Board((earlier[-1].square_mm if earlier else SQUARE_MM) if square_mm is None else square_mm)
 
 
@@ -140,10 +141,10 @@ def _pointing_to(folder: Path, say: Say) -> Iterator[None]:
 
 
 def _stopped(reason: Finding, folder: Path) -> CalibrationResult:
-    return CalibrationResult(Outcome(refusal=reason), _if_used(folder))
+    return CalibrationResult(CalibrationOutcome(refusal=reason), _if_used(folder))
 
 
-def _solved(views: list[View], folder: Path, cell: CellFile, board: Board) -> CalibrationResult:
+def _solved(views: list[CalibrationView], folder: Path, cell: CellFile, board: Board) -> CalibrationResult:
     outcome, file = solve(views, cell.camera.mount, board), cell.camera.calibration
     if not (found := outcome.calibration):
         return CalibrationResult(outcome, _if_used(folder))

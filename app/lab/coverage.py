@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
-from planproof.lab.stills import StillCamera
+from planproof.environments.arm.stills import StillCamera
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.scene import Scene, Vector
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.cell import Cell
-from planproof.robot.handler import Handler
-from planproof.robot.rehearsal import RehearsalArm
+from planproof.robot.motion.rehearsal import RehearsalArm
+from planproof.robot.skills.handler import Handler
 
 STEP = 0.01
 TALL = 0.07

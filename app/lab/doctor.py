@@ -6,27 +6,28 @@ from dataclasses import replace
 from os import PathLike
 
 from planproof.domains import load_pack
-from planproof.lab import devices, host
-from planproof.lab.cell_file import NAME, CellFile
+from planproof.environments.arm import devices
+from planproof.environments.arm.cell_file import NAME, CellFile
+from planproof.environments.arm.looking import misplaced_table
+from planproof.environments.snapshots import from_look
+from planproof.lab import host
 from planproof.lab.checks import Check
 from planproof.lab.coverage import blind_areas, out_of_reach, uncovered
 from planproof.llm.model import Settings, is_address, open_model
 from planproof.llm.planner import ModelProposer
 from planproof.llm.task import Proposal
-from planproof.loop.looking import misplaced_table
-from planproof.loop.situations import from_look
 from planproof.observing import observe
+from planproof.perception.calibration.mounted_camera import MountedCamera
 from planproof.perception.calibration.stored import Calibration
-from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.table import level
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.franka.arm import FrankaArm
-from planproof.robot.franka.path import PathPlanner
 from planproof.robot.franka.settings import WEAKEST_GRIP
+from planproof.robot.motion.path import PathPlanner
+from planproof.robot.motion.viewpoints import sweep
 from planproof.robot.safety import ASTRAY, out_of_bounds
-from planproof.robot.viewpoints import sweep
 from planproof.verifier import InputError
 
 LEAST_DEPTH = 0.5

@@ -1,1 +1,1 @@
-"""The closed loop: looking, the frozen goal, and the places where it acts."""
+"""The closed loop. Start at cycle.py."""

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from planproof.domains import GoalClass, Pack, goal_classes, read_back
 from planproof.domains.bindings import BY_MODEL
-from planproof.domains.classes import named_objects
-from planproof.domains.english import listed
-from planproof.loop.looking import Look
-from planproof.loop.unmeasured import changes
-from planproof.verifier import Condition, Fact, Finding, Problem, Step, holds, state_after
+from planproof.domains.unmeasured import changes
+from planproof.domains.words import listed
+from planproof.perception.look import Look
+from planproof.verifier import Condition, Fact, Finding, InputError, Problem, Step, holds, state_after
 from planproof.verifier.finding import counted
-from planproof.verifier.pddl.conditions import form
-from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.grounding.grounder import goal_facts
+from planproof.verifier.pddl.conditions import form, named_objects
 
 PROBLEM_FILE = "problem file"
 GIVEN_GOAL = Finding(
@@ -27,11 +26,18 @@ class FrozenGoal:
     """A goal over a class also holds when its members have vanished, so this keeps count of them."""
 
     def __init__(
-        self, condition: Condition, pack: Pack, look: Look, believed: Sequence[Step] | None = None
+        self,
+        condition: Condition,
+        pack: Pack,
+        look: Look,
+        objects_are_given: bool = False,
+        believed: Sequence[Step] = (),
     ) -> None:
-        """`believed` is a world's list of unconfirmed steps. Its objects are given, and need no counting."""
-        self.condition, self._pack, self._counts = condition, pack, believed is None
-        self._believed = () if believed is None else believed
+        """Given objects need no counting. `believed` is the environment's own list, which grows."""
+        self.condition = condition
+        self._pack = pack
+        self._counts = not objects_are_given
+        self._believed = believed
         self.english = read_back(pack, condition)
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
@@ -39,17 +45,19 @@ class FrozenGoal:
         """The unmeasured facts that a step should have changed, and whose change nothing proves."""
         self.count_members(look)
 
-    def follow(self, problem: Problem, steps: Sequence[Step]) -> Problem:
-        """The state that these steps, which reported success, should have left."""
+    def follow(self, problem: Problem, steps: Sequence[Step]) -> None:
+        """Note what these steps, which reported success, should have changed."""
         specs = {**self._pack.predicates, **self._pack.functions}
         for step in steps:
-            before, problem = problem, state_after(self._pack.domain, problem, [step])
+            try:
+                before, problem = problem, state_after(self._pack.domain, problem, [step])
+            except InputError:  # What an unchecked step did against its precondition, the domain cannot say.
+                return
             for fact in changes(self._pack, before, problem):
                 if fact[0] in self._pack.actions[step.action].proves:
                     self._unproved.pop(fact, None)
                 elif specs[fact[0]].source in ("tracked", "given"):
                     self._unproved[fact] = step
-        return problem
 
     def _classes(self, look: Look) -> Sequence[GoalClass]:
         return goal_classes(self._pack, replace(look.problem, goal=self.condition)) if self._counts else ()

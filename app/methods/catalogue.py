@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from planproof.llm.baselines import InnerCheck, Preparing, Replanning
-from planproof.llm.coding import VARIANTS, CodeProposer, Programmer
 from planproof.llm.critics import PlanCritic
-from planproof.llm.judge import Judge, Rules
 from planproof.llm.model import Model
+from planproof.llm.papers.baselines import InnerCheck, Preparing, Replanning
+from planproof.llm.papers.coding import VARIANTS, CodeProposer, Programmer
+from planproof.llm.papers.judge import Judge, RuleChecker
+from planproof.llm.papers.radi import Decomposer, Imagination
+from planproof.llm.papers.stating import Stating
+from planproof.llm.papers.tiger import Tiger
 from planproof.llm.planner import ModelProposer
-from planproof.llm.planner.stating import Stating
-from planproof.llm.radi import Decomposer, Imagination
 from planproof.llm.task import Proposer, TaskChecker
-from planproof.llm.tiger import Tiger
 from planproof.verifier import InputError
 from planproof.verifier.finding import did_you_mean
 
@@ -27,7 +27,7 @@ CHECKERS = {
     "critic": BuiltInChecker(PlanCritic),
     "judge": BuiltInChecker(Judge),
     "imagine": BuiltInChecker(Imagination),
-    "rules": BuiltInChecker(Rules, asks_a_model=False),
+    "rules": BuiltInChecker(RuleChecker, asks_a_model=False),
     "inner check": BuiltInChecker(InnerCheck),
 }
 

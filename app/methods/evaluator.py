@@ -8,10 +8,10 @@ from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.task import Need, Proposal, Task, TaskChecker
 from planproof.methods.method import Method
 from planproof.methods.rescue import repaired
+from planproof.methods.vouching.user import Vouch
+from planproof.methods.vouching.vouching import READER, USER, Vouching
 from planproof.verifier import Abstention, Checker, Finding, InputError, Review, Revision, Round, revise
 from planproof.verifier.revision import reviews_of
-from planproof.vouching.user import Vouch
-from planproof.vouching.vouching import READER, USER, Vouching
 
 OnRound = Callable[[Round[Proposal]], object]
 NEEDS: tuple[Need, ...] = ("facts", "picture", "scene")
@@ -66,6 +66,15 @@ def decide(
     return Decision(revision.accepted, (*earlier, *later), revision.abstention, USER)
 
 
+def judged(method: Method, task: Task, proposal: Proposal) -> Round[Proposal]:
+    """One proposal before the checks that `decide` would put it to, with nobody to ask."""
+    vouching = None
+    if task.goal is None and method.goal_critic:
+        vouching = Vouching(task, method.goal_critic, user=None)
+    unrepaired = replace(method, repairs=False)
+    return _Evaluator(unrepaired, task, lambda _: None, vouching).revised(1, proposal).rounds[0]
+
+
 class _Evaluator:
     def __init__(
         self, method: Method, task: Task, on_round: OnRound, vouching: Vouching | None = None
@@ -81,8 +90,11 @@ class _Evaluator:
         if task.facts == "unmeasured":
             self._critics += [_Bound(each, task, of_problem=True) for each in method.on_unmeasured_facts]
         if vouching:
-            self._of_plan.insert(0, _Check(READER, vouching.by_reader))
-            self._critics += [_Check("goal critic", vouching.by_critic), _Check(USER, vouching.by_user)]
+            self._of_plan.insert(0, _NamedCheck(READER, vouching.by_reader))
+            self._critics += [
+                _NamedCheck("goal critic", vouching.by_critic),
+                _NamedCheck(USER, vouching.by_user),
+            ]
         self._critics += [_Bound(checker, task) for checker in method.critics]
 
     def revised(self, rounds: int, first: Proposal | None = None) -> Revision[Proposal]:
@@ -169,7 +181,7 @@ class _Reading:
 
 
 @dataclass(frozen=True)
-class _Check:
+class _NamedCheck:
     name: str
     review: Callable[[Proposal], Review | None]
 

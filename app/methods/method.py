@@ -10,12 +10,12 @@ from planproof.llm.critics import FactCritic, GoalCritic
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model, open_together
 from planproof.llm.task import Proposer, Screening, TaskChecker
-from planproof.loop.picturing import Refining
 from planproof.methods.catalogue import CHECKERS, METHODS, checker_named
 from planproof.methods.guards import GuardedChecker, GuardedProposer
 from planproof.methods.overruling import Overruling
-from planproof.methods.plugins import load_plug_in
+from planproof.methods.refining import Refining
 from planproof.perception.detectors import Detector
+from planproof.user.plugins import load_plug_in
 from planproof.verifier import Abstention, InputError
 from planproof.verifier.finding import did_you_mean
 

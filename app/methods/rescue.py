@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from planproof.llm.embedded.planning import TIME_LIMIT, find_plan
+from planproof.domains.rearrangement.planner import TIME_LIMIT, find_plan
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Abstention, repair
 from planproof.verifier.finding import counted

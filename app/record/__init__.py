@@ -1,1 +1,1 @@
-"""What a run leaves in its folder."""
+"""What a run leaves in its folder: writing it, and reading it again."""

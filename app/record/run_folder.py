@@ -11,14 +11,14 @@ from PIL.Image import Image
 from planproof import events
 from planproof.domains import Pack
 from planproof.llm.task import Proposal
-from planproof.loop.looking import Look
-from planproof.loop.picturing import in_pixels
 from planproof.perception.frame import save_frame
+from planproof.perception.look import Look
 from planproof.perception.picture import annotate, mark
+from planproof.pictures import in_pixels
 from planproof.record.rounds import round_json, steps_json
-from planproof.robot.sim.faults import Fault
+from planproof.robot.disturbance import Fault
 from planproof.verifier import Approved, Finding, InputError, Round, read_text, write_plan, write_problem
-from planproof.verifier.files import write_whole
+from planproof.verifier.files.writing import write_whole
 
 FORMAT = 1
 _OF_AN_EXCHANGE = ("purpose", "model", "cut_off", "prompt_tokens", "completion_tokens", "seconds")

@@ -1,5 +1,15 @@
-"""One self-contained HTML page about a run, made from its folder alone."""
+"""Every page: of a run, of a plan, of a study and of a domain. Each is one file that loads nothing else."""
 
-from planproof.report.page import write_report
+from pathlib import Path
 
-__all__ = ["write_report"]
+
+def write_report(folder: Path) -> Path:
+    """Write `report.html` into a run folder, whole or not at all. Raises `InputError` if it is not one."""
+    # The other pages should not wait for the image libraries.
+    from planproof.record.reading import read_record
+    from planproof.report.run.page import run_page
+    from planproof.verifier.files.writing import write_whole
+
+    page = folder / "report.html"
+    write_whole(page, run_page(read_record(folder)))
+    return page

@@ -15,7 +15,7 @@ from planproof.llm.backend import Schema
 OPTIONS: Any = {"whitespace_flexible": False, "lenient": True, "coerce_one_of": True}
 
 
-class Constraint:
+class SchemaConstraint:
     """A logits processor for one reply."""
 
     def __init__(self, matcher: Any) -> None:
@@ -41,11 +41,11 @@ class Constraints:
         size = max(self._size, len(self._tokenizer))
         return from_tokenizer(self._tokenizer, n_vocab=size, eos_token=self._ends[0])
 
-    def of(self, schema: Schema) -> Constraint | None:
+    def of(self, schema: Schema) -> SchemaConstraint | None:
         """None if llguidance cannot take this tokenizer or this schema."""
         try:
             grammar = LLMatcher.grammar_from_json_schema(dict(schema), overrides=OPTIONS)
             matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         except ValueError:
             return None
-        return None if matcher.is_error() else Constraint(matcher)
+        return None if matcher.is_error() else SchemaConstraint(matcher)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from planproof.llm.backend import Schema
-
-from .failures import Failure
-from .strict import BOUNDS, can_be_strict, strict_form
+from planproof.llm.backends.failures import Failure
+from planproof.llm.backends.strict import BOUNDS, can_be_strict, strict_form
 
 _OWN_SERVERS = ("vllm", "llamacpp", "sglang", "library")
 """How vLLM, llama.cpp, SGLang and Ollama sign their lists of models. They take any sampling and schema."""

@@ -5,11 +5,10 @@ import re
 from collections.abc import Mapping
 
 from planproof.llm.backend import ModelError
-from planproof.llm.replies import well_formed
+from planproof.llm.backends.address import EXAMPLE, Address, Secrets
+from planproof.llm.replies.reading import well_formed
 from planproof.llm.settings import DEFAULT_MODEL, Settings
 from planproof.verifier import InputError
-
-from .address import EXAMPLE, Address, Secrets
 
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|prompt is too long", re.I)
 _NO_IMAGES = re.compile(

@@ -12,11 +12,10 @@ from jinja2 import TemplateError
 from transformers.utils import logging
 
 from planproof.llm.backend import Message, ModelError, Reply, Request
+from planproof.llm.backends.chat import opaque, pause, with_schema_in_prompt
+from planproof.llm.backends.constraint import Constraints
+from planproof.llm.backends.local import is_out_of_memory, out_of_memory
 from planproof.llm.settings import DEFAULT_MODEL, Settings
-
-from .chat import opaque, pause, with_schema_in_prompt
-from .constraint import Constraints
-from .local import is_out_of_memory, out_of_memory
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def open_local(spec: str, settings: Settings) -> Backend:
             message = f"to run '{spec}' in this process, {module} is needed: {_first_line(error)}"
             raise ModelError.of("missing-extra", message, fix=f"{INSTALL}, or give a server's URL") from None
 
-    from .generation import Generator, quiet
+    from planproof.llm.backends.generation import Generator, quiet
 
     device = _device(settings.device)
     try:

@@ -12,16 +12,15 @@ from typing import Any
 import openai
 
 from planproof.llm.backend import Message, ModelError, Reply, Request
+from planproof.llm.backends.address import Address, Secrets, read_key
+from planproof.llm.backends.chat import pause, with_schema_in_prompt
+from planproof.llm.backends.dialect import Dialect
+from planproof.llm.backends.failures import Failure, explain
+from planproof.llm.backends.truncation import is_at_a_limit, is_too_few
+from planproof.llm.backends.wire import message_json, read_completion
 from planproof.llm.settings import DEFAULT_MODEL, Settings
 from planproof.verifier import InputError
 from planproof.verifier.finding import did_you_mean
-
-from .address import Address, Secrets, read_key
-from .chat import pause, with_schema_in_prompt
-from .dialect import Dialect
-from .failures import Failure, explain
-from .truncation import is_at_a_limit, is_too_few
-from .wire import message_json, read_completion
 
 LISTING_TIME = 20.0
 

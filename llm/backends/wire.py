@@ -5,10 +5,9 @@ import io
 from typing import Any
 
 from planproof.llm.backend import Message, Reply
-
-from .address import Secrets
-from .chat import opaque
-from .failures import Failure
+from planproof.llm.backends.address import Secrets
+from planproof.llm.backends.chat import opaque
+from planproof.llm.backends.failures import Failure
 
 
 def message_json(message: Message) -> dict[str, Any]:

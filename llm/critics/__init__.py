@@ -1,7 +1,7 @@
 """The checkers that ask a model."""
 
-from .facts import FactCritic
-from .goal import GoalCritic
-from .plan import PlanCritic
+from planproof.llm.critics.facts import FactCritic
+from planproof.llm.critics.goal import GoalCritic
+from planproof.llm.critics.plan import PlanCritic
 
 __all__ = ["FactCritic", "GoalCritic", "PlanCritic"]

@@ -8,12 +8,12 @@ from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import Memory, ask_each
 from planproof.llm.model import Model
-from planproof.llm.schemas import record
+from planproof.llm.replies.schemas import record
 from planproof.llm.task import Need, Proposal, Task
 from planproof.perception.scene import Box
 from planproof.verifier import Atom, Fact, Finding, Review, holds
+from planproof.verifier.grounding.grounder import goal_facts
 from planproof.verifier.pddl.conditions import form
-from planproof.verifier.planning.grounding import goal_facts
 
 if TYPE_CHECKING:
     from PIL.Image import Image

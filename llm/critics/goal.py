@@ -7,7 +7,7 @@ from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask_each, unjudged
 from planproof.llm.model import Answer, Model
-from planproof.llm.schemas import BOOLEAN, record, text
+from planproof.llm.replies.schemas import BOOLEAN, record, text
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Finding, Problem, Review
 

@@ -7,7 +7,7 @@ from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.critics.asking import Memory, ask, unjudged
 from planproof.llm.model import Model
-from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
+from planproof.llm.replies.schemas import BOOLEAN, NULL, any_of, array, record, text
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Finding, Review
 

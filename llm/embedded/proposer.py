@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from planproof.domains import Pack
-from planproof.domains.classes import named_objects
-from planproof.llm.embedded.place_grammar import ORDER_WORDS
-from planproof.llm.embedded.planning import find_plan
-from planproof.llm.embedded.reader import check_wording, left_alone, read_goal
-from planproof.llm.embedded.tokens import tokenize
+from planproof.domains.english.grammar.places import ORDER_WORDS
+from planproof.domains.english.grammar.tokens import tokenize
+from planproof.domains.english.reader import left_alone
+from planproof.domains.rearrangement.planner import find_plan
+from planproof.llm.embedded.reader import check_wording, read_goal
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Abstention, Atom, Problem, Round, check_plan
-from planproof.verifier.pddl.conditions import conjuncts
+from planproof.verifier.pddl.conditions import conjuncts, named_objects
 
 
 class EmbeddedProposer:

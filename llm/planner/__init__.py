@@ -1,5 +1,5 @@
 """The proposer that asks a vision-language model for the PDDL problem and the plan."""
 
-from .proposer import ModelProposer
+from planproof.llm.planner.proposer import ModelProposer
 
 __all__ = ["ModelProposer"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from planproof.llm.backend import Schema
 from planproof.llm.planner.form import Form
-from planproof.llm.schemas import array, text
+from planproof.llm.replies.schemas import array, text
 from planproof.verifier import Parameter, Signature
 
 NAME = "[a-z][a-z0-9_-]{0,39}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from planproof.domains.things.literals import with_literals
+from planproof.domains.thing_description.literals import with_literals
 from planproof.llm.planner.form import Form
 from planproof.llm.planner.goal import read_goal
 from planproof.llm.task import Proposal

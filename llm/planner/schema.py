@@ -5,7 +5,7 @@ from typing import Any
 from planproof.llm.backend import Schema
 from planproof.llm.planner import patterns
 from planproof.llm.planner.form import Form
-from planproof.llm.schemas import BOOLEAN, NULL, any_of, array, record, text
+from planproof.llm.replies.schemas import BOOLEAN, NULL, any_of, array, record, text
 from planproof.llm.task import BOX_SCALE
 from planproof.verifier import Signature
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from planproof.perception.cameras.libraries import opencv
 from planproof.perception.frame import Floats
 from planproof.verifier import InputError
-from planproof.verifier.files import write_whole
+from planproof.verifier.files.writing import write_whole
 
 COLUMNS, ROWS = 8, 5
 SQUARE_MM = 30.0

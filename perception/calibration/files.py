@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from planproof.verifier.files import write_whole
+from planproof.verifier.files.writing import write_whole
 
 
 def write_json(path: Path, entries: dict[str, Any]) -> None:

@@ -14,11 +14,11 @@ from scipy import sparse
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from planproof.perception.calibration.sighting import Sighting, projected
-from planproof.perception.calibration.transforms import apart, from_vector, moved, transform
+from planproof.perception.calibration.sighting import BoardDetection, projected
 from planproof.perception.cameras.libraries import opencv
 from planproof.perception.cameras.settings import Mount
 from planproof.perception.frame import Floats
+from planproof.perception.transforms import apart, from_vector, moved, transform
 
 SCALE_PRIOR = 2.0
 """Pixels for each unit of log scale: just enough to hold it where the views cannot tell it."""
@@ -42,7 +42,7 @@ class Fit:
 
 
 class HandEye:
-    def __init__(self, mount: Mount, flanges: Sequence[Floats], sightings: Sequence[Sighting]) -> None:
+    def __init__(self, mount: Mount, flanges: Sequence[Floats], sightings: Sequence[BoardDetection]) -> None:
         self._sightings, self._mount, self._flanges = sightings, mount, np.array(flanges)
         self._links = self._flanges if mount == "wrist" else np.linalg.inv(self._flanges)
         self._inverses = np.linalg.inv(self._links)

@@ -8,7 +8,7 @@ from planproof.verifier import Finding
 
 
 @dataclass
-class Outcome:
+class CalibrationOutcome:
     """It holds either a calibration or a refusal, and whatever was measured on the way."""
 
     calibration: Calibration | None = None

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from planproof.perception.calibration.board import COLUMNS, ROWS, Board
-from planproof.perception.calibration.transforms import from_vector, moved
 from planproof.perception.cameras.libraries import opencv
 from planproof.perception.frame import Floats, Frame
+from planproof.perception.transforms import from_vector, moved
 
 CORNERS = (COLUMNS - 1) * (ROWS - 1)
 FEWEST_CORNERS = 12
@@ -21,7 +21,7 @@ class NotSeen(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class BoardDetection:
     points: Floats
     """The corners that were found, in the board's frame."""
     pixels: Floats
@@ -35,7 +35,7 @@ class Sighting:
     """The measured depth over what the picture implies. None if the board shows too little depth."""
 
 
-def sight(frame: Frame, board: Board) -> Sighting:
+def sight(frame: Frame, board: Board) -> BoardDetection:
     """Raises `NotSeen`."""
     cv2, charuco = opencv(), board.charuco()
     grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
@@ -61,7 +61,7 @@ def sight(frame: Frame, board: Board) -> Sighting:
     depth = frame.depth[rows.clip(0, grey.shape[0] - 1), columns.clip(0, grey.shape[1] - 1)]
     ratios = (depth / seen[:, 2])[depth > 0]
     ratio = float(np.median(ratios)) if len(ratios) >= 6 else None
-    return Sighting(points, pixels, lens, pose, float(misfit), ratio)
+    return BoardDetection(points, pixels, lens, pose, float(misfit), ratio)
 
 
 def projected(points: Floats, lens: Floats) -> Floats:

@@ -8,14 +8,14 @@ import numpy as np
 
 from planproof.perception.calibration.board import COLUMNS, Board
 from planproof.perception.calibration.hand_eye import Fit, HandEye
-from planproof.perception.calibration.outcome import Outcome
-from planproof.perception.calibration.sighting import NotSeen, Sighting, sight
+from planproof.perception.calibration.outcome import CalibrationOutcome
+from planproof.perception.calibration.sighting import BoardDetection, NotSeen, sight
 from planproof.perception.calibration.spread import spread_fault
 from planproof.perception.calibration.stored import FARTHEST, Calibration, Residuals
-from planproof.perception.calibration.transforms import apart, moved
-from planproof.perception.calibration.views import View
+from planproof.perception.calibration.views import CalibrationView
 from planproof.perception.cameras.settings import Mount
 from planproof.perception.frame import Floats
+from planproof.perception.transforms import apart, moved
 from planproof.verifier import Finding
 
 OUTLIER_PIXELS, OUTLIER_FACTOR, MOST_OUTLIERS = 2.0, 4.0, 0.25
@@ -24,7 +24,7 @@ UNSURE_MM, UNSURE_DEGREES = 3.0, 0.5
 SCALE_NOTED, SCALE_REFUSED, DEPTH_REFUSED = 0.002, 0.01, 0.025
 """Shares of the board's size. A depth camera itself can be off by 2%."""
 
-Seen = dict[View, Sighting]
+Seen = dict[CalibrationView, BoardDetection]
 
 
 class _Refused(Exception):
@@ -32,8 +32,8 @@ class _Refused(Exception):
         self.finding = Finding(kind, message, fix=fix)
 
 
-def solve(views: Sequence[View], mount: Mount, board: Board) -> Outcome:
-    outcome = Outcome()
+def solve(views: Sequence[CalibrationView], mount: Mount, board: Board) -> CalibrationOutcome:
+    outcome = CalibrationOutcome()
     try:
         seen = _sighted(views, board, outcome)
         _check_spread(seen)
@@ -58,7 +58,7 @@ def _problem(seen: Seen, mount: Mount) -> HandEye:
     return HandEye(mount, [view.flange for view in seen], list(seen.values()))
 
 
-def _sighted(views: Sequence[View], board: Board, outcome: Outcome) -> Seen:
+def _sighted(views: Sequence[CalibrationView], board: Board, outcome: CalibrationOutcome) -> Seen:
     seen: Seen = {}
     for view in views:
         try:
@@ -76,7 +76,7 @@ def _check_spread(seen: Seen) -> None:
         raise _Refused(fault.kind, fault.message, fault.fix)
 
 
-def _without_outliers(seen: Seen, mount: Mount, outcome: Outcome) -> tuple[Seen, Fit]:
+def _without_outliers(seen: Seen, mount: Mount, outcome: CalibrationOutcome) -> tuple[Seen, Fit]:
     problem = _problem(seen, mount)
     errors = problem.errors(fit := problem.robust_fit())
     usual = np.median(errors, axis=0)
@@ -106,7 +106,7 @@ def _without_outliers(seen: Seen, mount: Mount, outcome: Outcome) -> tuple[Seen,
     return kept, fit
 
 
-def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: Outcome) -> bool:
+def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: CalibrationOutcome) -> bool:
     """Whether the size that the arm's motion shows is to replace the stated one, which is nearly right."""
     doubt = 3 * _standard_error(
         [each.scale - fit.scale for each in problem.without_each(fit, free_scale=True)]
@@ -136,7 +136,9 @@ def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: 
     return moved_off > SCALE_NOTED
 
 
-def _check_fit(problem: HandEye, fit: Fit, mount: Mount, outcome: Outcome, *, free_scale: bool) -> None:
+def _check_fit(
+    problem: HandEye, fit: Fit, mount: Mount, outcome: CalibrationOutcome, *, free_scale: bool
+) -> None:
     others = problem.without_each(fit, free_scale=free_scale)
     outcome.fitted, outcome.held_out = _summary(problem.errors(fit)), _summary(problem.errors(others))
     shifts, turned = zip(*(apart(fit.camera, each.camera) for each in others), strict=True)

@@ -10,12 +10,12 @@ from typing import Any, get_args
 import numpy as np
 
 from planproof.perception.calibration.files import write_json
-from planproof.perception.calibration.transforms import rigid
 from planproof.perception.cameras.settings import Mount
 from planproof.perception.frame import Floats
+from planproof.perception.transforms import rigid
 from planproof.verifier import InputError
+from planproof.verifier.files.json_files import read_json
 from planproof.verifier.finding import did_you_mean
-from planproof.verifier.json_files import read_json
 
 FORMAT = 1
 FARTHEST = {"wrist": 0.5, "fixed": 5.0}

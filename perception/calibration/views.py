@@ -8,10 +8,10 @@ import numpy as np
 
 from planproof.perception.calibration.board import SQUARE_MM
 from planproof.perception.calibration.files import write_json
-from planproof.perception.calibration.transforms import apart, rigid
 from planproof.perception.frame import Floats, Frame, load_frame, save_frame
+from planproof.perception.transforms import apart, rigid
 from planproof.verifier import InputError
-from planproof.verifier.json_files import read_json
+from planproof.verifier.files.json_files import read_json
 
 FORMAT = 1
 FILE = "view.json"
@@ -19,7 +19,7 @@ SAME_MM, SAME_DEGREES = 10, 2
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class CalibrationView:
     name: str
     frame: Frame
     flange: Floats
@@ -27,7 +27,7 @@ class View:
     square_mm: float = SQUARE_MM
     """As the user gave it at the time."""
 
-    def repeats(self, other: "View") -> bool:
+    def repeats(self, other: "CalibrationView") -> bool:
         """A repeated pose tells nothing new, and would vouch for its twin when that is held out."""
         millimetres, degrees = apart(self.flange, other.flange)
         return millimetres < SAME_MM and degrees < SAME_DEGREES
@@ -38,21 +38,21 @@ def next_name(folder: Path) -> str:
     return f"view-{max((int(number[1]) for number in numbers if number), default=0) + 1:02}"
 
 
-def save_view(view: View, folder: Path) -> None:
+def save_view(view: CalibrationView, folder: Path) -> None:
     save_frame(replace(view.frame, camera_to_base=np.eye(4)), folder / view.name)
     # Last, because it marks the view as whole.
     entries = {"serial": view.serial, "square_mm": view.square_mm, "flange": view.flange.tolist()}
     write_json(folder / view.name / FILE, {"format": FORMAT, **entries})
 
 
-def load_views(folder: Path) -> list[View]:
+def load_views(folder: Path) -> list[CalibrationView]:
     views = [_load(file) for file in sorted(folder.glob(f"*/{FILE}"))]
     if len(serials := sorted({view.serial for view in views if view.serial})) > 1:
         raise InputError.of("bad-view", f"the views are from several cameras: {', '.join(serials)}", folder)
     return views
 
 
-def _load(file: Path) -> View:
+def _load(file: Path) -> CalibrationView:
     entries = read_json(file, "bad-view")
     if entries.get("format", FORMAT) != FORMAT:
         raise InputError.of("bad-view", f"this version of planproof reads format {FORMAT}", file)
@@ -63,4 +63,4 @@ def _load(file: Path) -> View:
         flange = rigid(entries.get("flange"))
     except ValueError as error:
         raise InputError.of("bad-view", f"flange {error}", file) from None
-    return View(file.parent.name, load_frame(file.parent), flange, serial, square)
+    return CalibrationView(file.parent.name, load_frame(file.parent), flange, serial, square)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from planproof.perception.cameras.folder import FolderSensor
 from planproof.perception.cameras.realsense import RealSense
-from planproof.perception.cameras.recording import Recording
+from planproof.perception.cameras.recording import RecordedSensor
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.cameras.settings import CameraSettings
 from planproof.verifier import InputError
@@ -22,7 +22,7 @@ def open_sensor(settings: CameraSettings) -> Sensor:
     if path.is_dir():
         return FolderSensor(path)
     if path.suffix.lower() in RECORDINGS:
-        return Recording(path, settings)
+        return RecordedSensor(path, settings)
     near = suggest(path.name.lower(), [LIVE])
     raise InputError.of(
         "bad-option",

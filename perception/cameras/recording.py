@@ -15,7 +15,7 @@ PATIENCE = 3.0
 WAIT_MS = 100
 
 
-class Recording:
+class RecordedSensor:
     """Each grab takes the next frames. At the end, or if there are too few to warm up, it takes the last."""
 
     is_live = False

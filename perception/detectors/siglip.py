@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from planproof.perception.detectors.weights import load
 from planproof.perception.frame import Floats
-from planproof.verifier.files import written_whole
+from planproof.verifier.files.writing import written_whole
 
 WEIGHTS = "google/siglip2-base-patch16-224"
 TOKENS = 64

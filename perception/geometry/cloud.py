@@ -108,3 +108,24 @@ def clusters(points: Floats, cell: float) -> Indices:
     grid = np.zeros([axis.max() + 1 for axis in cells], bool)
     grid[cells] = True
     return np.asarray(ndimage.label(grid, np.ones((3,) * grid.ndim))[0][cells], np.intp)
+
+
+def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
+    """The parts that hang together in the image, without specks."""
+    if len(cloud) < fewest:
+        return []
+    labels = piece_labels(cloud)
+    return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
+
+
+def piece_labels(cloud: Cloud) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+    mask, top, left = as_image(cloud, 0)
+    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    return np.asarray(labels[cloud.rows - top, cloud.columns - left], np.intp)
+
+
+def as_image(cloud: Cloud, border: int) -> tuple[Mask, int, int]:
+    top, left = int(cloud.rows.min()) - border, int(cloud.columns.min()) - border
+    mask = np.zeros((cloud.rows.max() - top + border + 1, cloud.columns.max() - left + border + 1), bool)
+    mask[cloud.rows - top, cloud.columns - left] = True
+    return mask, top, left

@@ -1,12 +1,11 @@
 """What rests on what, and what is in what. Heights are measured from the table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from planproof.domains.category import WALL
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import SceneObject
-from planproof.perception.shapes.containers import floor_at
 
 RAISED = 0.012
 """An object this far off the ground rests on something."""
@@ -77,3 +76,8 @@ def _container(thing: SceneObject, things: Sequence[SceneObject]) -> str | None:
         ):
             return each.name
     return None
+
+
+def floor_at(position: Sequence[float], containers: Iterable[SceneObject]) -> float:
+    """How far above the table an object at that place rests."""
+    return WALL if any(Footprint.of(each).distance(position) < 0 for each in containers) else 0.0

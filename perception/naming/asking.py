@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw, ImageFont
 
-from planproof.perception.naming.sighting import SIDE
 from planproof.perception.scene import SceneObject
+from planproof.perception.segmentation.sighting import SIDE
 from planproof.verifier.rendering import printable
 
 Choose = Callable[[str, Sequence[SceneObject]], Collection[str] | None]

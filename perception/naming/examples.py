@@ -7,13 +7,13 @@ import numpy as np
 from PIL import Image, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
+from planproof.perception.color.histogram import histogram, likeness
 from planproof.perception.detectors.siglip import Embedder
 from planproof.perception.frame import Floats
-from planproof.perception.naming.histogram import histogram, likeness
 from planproof.perception.naming.phrases import embedded, set_off
-from planproof.perception.naming.sighting import SIDE, Sighting
+from planproof.perception.segmentation.sighting import SIDE, Sighting
 from planproof.verifier import InputError
-from planproof.verifier.files import written_whole
+from planproof.verifier.files.writing import written_whole
 
 SAME_THING = 0.91
 """The cosine between two pictures above which they are likelier of one thing than of two."""

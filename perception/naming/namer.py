@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from planproof.domains.category import SIZES, Category
+from planproof.perception.color.histogram import is_plain
+from planproof.perception.color.main_color import main_color
 from planproof.perception.detectors.siglip import Embedder
 from planproof.perception.naming.examples import Examples
-from planproof.perception.naming.histogram import is_plain
-from planproof.perception.naming.main_color import main_color
 from planproof.perception.naming.phrases import margin
 from planproof.perception.scene import Naming, SceneObject
-from planproof.perception.tracking.instance import Instance
+from planproof.perception.segmentation.instance import Instance
 
 SURE, DOUBTFUL = -0.5, -2.0
 """Of a margin. A fitting phrase often does a little worse than a near synonym among the everyday names."""

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from planproof.domains.english import singular
+from planproof.domains.words import singular
 from planproof.perception.detectors.siglip import Embedder
 from planproof.perception.frame import Floats
-from planproof.perception.naming.sighting import Sighting
+from planproof.perception.segmentation.sighting import Sighting
 
 CAPTION = "a photo of a {}."
 FORMS = {"bottle": "{} bottle", "box": "{} box", "can": "{} can", "jar": "{} jar", "toy": "toy {}"}

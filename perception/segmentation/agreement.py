@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from planproof.perception.color.histogram import histogram
+from planproof.perception.color.names import same_color
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.hollow import Hollow, hollow_of
-from planproof.perception.naming.colors import same_color
-from planproof.perception.naming.histogram import histogram
-from planproof.perception.segmentation.prompts import Window
+from planproof.perception.segmentation.prompts import CloseUp
 from planproof.perception.segmentation.relief import Relief
 
 MISALIGNED = 0.004
@@ -26,7 +26,7 @@ HOLLOW = 0.002
 class Surfaces:
     """The depth in one window, cut along its creases into smooth surfaces."""
 
-    def __init__(self, relief: Relief, window: Window) -> None:
+    def __init__(self, relief: Relief, window: CloseUp) -> None:
         part = window.slices
         self.pixel, self.wanted = relief.pixel, window.wanted
         self.points, self.color = relief.points[part], relief.frame.color[part]

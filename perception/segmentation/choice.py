@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import ndimage
 
+from planproof.perception.color.histogram import histogram, likeness
 from planproof.perception.detectors.detector import Candidate
 from planproof.perception.detectors.masks import without_specks
 from planproof.perception.frame import Mask
-from planproof.perception.naming.histogram import histogram, likeness
 from planproof.perception.segmentation.agreement import Region, Surfaces
 from planproof.perception.segmentation.groups import is_group
 from planproof.perception.segmentation.joining import SCRAP, joined

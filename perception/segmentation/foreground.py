@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import Cloud, clusters, joined, raised_points
+from planproof.perception.geometry.cloud import Cloud, clusters, joined, pieces, raised_points
 from planproof.perception.geometry.table_top import TableTop
-from planproof.perception.shapes.patch import pieces
 
 HIGHEST = 0.33
 """What rises above this without standing on the table is the arm."""

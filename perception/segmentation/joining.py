@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from planproof.perception.naming.histogram import likeness
+from planproof.perception.color.histogram import likeness
 from planproof.perception.segmentation.agreement import Region
 from planproof.perception.segmentation.groups import SURE, THINNEST_PART, belongs_to
 

@@ -22,7 +22,7 @@ Slices = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
+class CloseUp:
     """A part of the picture. Its masks and prompts are in its own pixels."""
 
     slices: Slices
@@ -37,7 +37,7 @@ class Window:
         return whole
 
 
-def windows(relief: Relief, wanted: Mask) -> list[Window]:
+def windows(relief: Relief, wanted: Mask) -> list[CloseUp]:
     """Each of the `wanted` pixels is in one, together with all those that it touches."""
     blobs = sorted(_blobs(wanted, relief.pixel), key=np.count_nonzero, reverse=True)
     found = []
@@ -91,7 +91,7 @@ def _square_around(mask: Mask, side: int) -> Slices:
     return slice(top, min(top + side, height)), slice(left, min(left + side, width))
 
 
-def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> Window:
+def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> CloseUp:
     wanted = np.logical_or.reduce(blobs)
     fewest = SMALLEST / relief.pixel**2
     smooth = ndimage.grey_opening(wanted & ~relief.creases[slices], size=(3, 3))
@@ -101,7 +101,7 @@ def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> Window:
     # Every patch gets its first point before any gets a second.
     ranked = sorted((rank, point) for points in spread for rank, point in enumerate(points))
     boxes = dict.fromkeys(_box(each) for each in (*blobs, *patches))
-    return Window(slices, wanted, [point for _, point in ranked[:MOST_POINTS]], list(boxes)[:MOST_BOXES])
+    return CloseUp(slices, wanted, [point for _, point in ranked[:MOST_POINTS]], list(boxes)[:MOST_BOXES])
 
 
 def _spread_over(patch: Mask, spacing: float) -> list[Pixel]:

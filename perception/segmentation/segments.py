@@ -12,7 +12,7 @@ from planproof.perception.detectors.masks import box_of, without_specks
 from planproof.perception.frame import Mask
 from planproof.perception.segmentation.agreement import MISALIGNED, Region, Surfaces
 from planproof.perception.segmentation.choice import choose
-from planproof.perception.segmentation.prompts import SMALLEST, Window, pieces_of, windows
+from planproof.perception.segmentation.prompts import SMALLEST, CloseUp, pieces_of, windows
 from planproof.perception.segmentation.relief import Relief
 
 HAND_REACH = 0.3
@@ -62,7 +62,7 @@ def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
     return loads
 
 
-def _regions(relief: Relief, wanted: Mask, detector: Detector) -> Iterator[tuple[Window, Region]]:
+def _regions(relief: Relief, wanted: Mask, detector: Detector) -> Iterator[tuple[CloseUp, Region]]:
     """The masks that the depth agrees with, each in the close-up that it was found in."""
     for window in windows(relief, wanted):
         picture = Image.fromarray(relief.frame.color[window.slices])

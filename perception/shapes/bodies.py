@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import spatial
 
-from planproof.perception.geometry.cloud import Cloud, Indices, clusters, joined
-from planproof.perception.naming.colors import same_paint
-from planproof.perception.shapes.patch import pieces
+from planproof.perception.color.names import same_paint
+from planproof.perception.geometry.cloud import Cloud, Indices, clusters, joined, pieces
 
 CELL = 0.008
 FRINGE = 1.5

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import fft, ndimage, optimize, spatial
 
 from planproof.domains.category import WALL, Category
+from planproof.perception.color.names import name_color, same_color
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.cloud import Cloud
 from planproof.perception.geometry.footprint import Footprint
-from planproof.perception.naming.colors import name_color, same_color
 from planproof.perception.scene import SceneObject
 from planproof.perception.workspace import Area
 
@@ -164,8 +164,3 @@ def _templates(kind: Category, shape: tuple[int, int]) -> tuple[list[Footprint],
         middle = replace(outline, length=length - WALL, width=width - WALL).border(256)
         np.add.at(template, tuple((middle / CELL).round().astype(int).T), 1 / len(middle))
     return outlines, np.conj(fft.rfft2(templates))
-
-
-def floor_at(position: Sequence[float], containers: Iterable[SceneObject]) -> float:
-    """How far above the table an object at that place rests."""
-    return WALL if any(Footprint.of(each).distance(position) < 0 for each in containers) else 0.0

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from planproof.perception.color.names import name_color, name_main_color
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.cloud import Cloud, clusters
 from planproof.perception.geometry.footprint import turn
-from planproof.perception.geometry.support import THINNEST
-from planproof.perception.naming.colors import name_color, name_main_color
+from planproof.perception.geometry.support import THINNEST, floor_at
 from planproof.perception.scene import Box, SceneObject
-from planproof.perception.shapes.containers import floor_at
 from planproof.perception.shapes.fitting import Placed
 from planproof.perception.shapes.guesses import box_yaw, yawed
 from planproof.perception.shapes.patch import Patch

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from planproof.perception.color.names import same_color
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.geometry.cloud import Cloud
+from planproof.perception.geometry.cloud import Cloud, pieces
 from planproof.perception.geometry.footprint import Footprint
-from planproof.perception.naming.colors import same_color
 from planproof.perception.scene import SceneObject
 from planproof.perception.shapes.bodies import across_holes, bodies
 from planproof.perception.shapes.detection import Detection, identified, unidentified
+from planproof.perception.shapes.fit_selection import SOUND_FIT, is_convincing, sifted
 from planproof.perception.shapes.fitting import Placed
 from planproof.perception.shapes.neighbours import told_apart
-from planproof.perception.shapes.patch import Patch, pieces, topmost, under
+from planproof.perception.shapes.patch import Patch, topmost, under
 from planproof.perception.shapes.ranking import could_be_upright, ranked_fits
-from planproof.perception.shapes.sifting import SOUND_FIT, is_convincing, sifted
 from planproof.perception.shapes.slabs import is_slab
 from planproof.perception.shapes.solids import Solid
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import spatial
 
+from planproof.perception.color.names import same_color, same_paint
 from planproof.perception.geometry.cloud import Cloud, Indices, clusters
-from planproof.perception.naming.colors import same_color, same_paint
-from planproof.perception.shapes.lumps import LEVEL, footprint_of
 from planproof.perception.shapes.patch import under
+from planproof.perception.shapes.unknown_objects import LEVEL, footprint_of
 
 FOOT = 0.022
 STEP = 0.015

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from planproof.perception.color.names import name_color, same_color
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import Cloud
-from planproof.perception.naming.colors import name_color, same_color
+from planproof.perception.geometry.cloud import Cloud, as_image, piece_labels
 
 REGROWTH = 3
 CAP = 0.005
@@ -40,14 +40,6 @@ class Patch:
     @cached_property
     def color_name(self) -> str | None:
         return name_color(self.color[None])
-
-
-def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
-    """The parts that hang together in the image, without specks."""
-    if len(cloud) < fewest:
-        return []
-    labels = _labels(cloud)
-    return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
 
 
 def under(cloud: Cloud, chosen: Mask) -> Mask:
@@ -82,7 +74,7 @@ def topmost(piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end
 
 def _regrown(piece: Cloud, spare: Cloud) -> Cloud:
     """The piece, with the spare points that border on it."""
-    mask, top, left = _as_image(piece, REGROWTH)
+    mask, top, left = as_image(piece, REGROWTH)
     near = ndimage.binary_dilation(mask, iterations=REGROWTH)
     rows, columns = spare.rows - top, spare.columns - left
     within = (rows >= 0) & (rows < mask.shape[0]) & (columns >= 0) & (columns < mask.shape[1])
@@ -90,25 +82,12 @@ def _regrown(piece: Cloud, spare: Cloud) -> Cloud:
 
 
 def _largest(cloud: Cloud) -> Cloud:
-    labels = _labels(cloud)
+    labels = piece_labels(cloud)
     return cloud[labels == np.bincount(labels).argmax()]
 
 
-def _labels(cloud: Cloud) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
-    mask, top, left = _as_image(cloud, 0)
-    labels, _ = ndimage.label(mask, np.ones((3, 3)))
-    return np.asarray(labels[cloud.rows - top, cloud.columns - left], np.intp)
-
-
-def _as_image(cloud: Cloud, border: int) -> tuple[Mask, int, int]:
-    top, left = int(cloud.rows.min()) - border, int(cloud.columns.min()) - border
-    mask = np.zeros((cloud.rows.max() - top + border + 1, cloud.columns.max() - left + border + 1), bool)
-    mask[cloud.rows - top, cloud.columns - left] = True
-    return mask, top, left
-
-
 def _past_silhouette(cloud: Cloud, frame: Frame) -> Floats:
-    mask, top, left = _as_image(cloud, 4)
+    mask, top, left = as_image(cloud, 4)
     depth = np.zeros(mask.shape, np.float32)
     depth[cloud.rows - top, cloud.columns - left] = cloud.depth
     distance, nearest = ndimage.distance_transform_edt(~mask, return_indices=True)

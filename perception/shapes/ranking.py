@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from planproof.perception.frame import Floats, Frame
+from planproof.perception.geometry.support import floor_at
 from planproof.perception.scene import SceneObject
-from planproof.perception.shapes.containers import floor_at
 from planproof.perception.shapes.fitting import Placed, fit
 from planproof.perception.shapes.guesses import behind_the_face, covering, leaning, under_the_cap
 from planproof.perception.shapes.patch import Patch

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from planproof.perception.color.names import same_color
 from planproof.perception.geometry.cloud import Cloud
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.geometry.support import THINNEST
-from planproof.perception.naming.colors import same_color
 from planproof.perception.shapes.detection import Detection
-from planproof.perception.shapes.lumps import LEVEL, area, footprint_of
 from planproof.perception.shapes.patch import Patch
 from planproof.perception.shapes.solids import Solid
+from planproof.perception.shapes.unknown_objects import LEVEL, area, footprint_of
 
 TOLERANCE = 0.006
 SEAM = 0.003

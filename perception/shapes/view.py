@@ -7,7 +7,7 @@ import numpy as np
 
 from planproof.domains.category import Category
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import Cloud, joined
+from planproof.perception.geometry.cloud import Cloud, joined, pieces
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.geometry.table import level
 from planproof.perception.geometry.table_top import TableTop, table_top
@@ -16,10 +16,9 @@ from planproof.perception.segmentation.foreground import foreground
 from planproof.perception.shapes.containers import find_containers, fringe_of
 from planproof.perception.shapes.detection import Detection, unidentified
 from planproof.perception.shapes.items import fewest_points, find_items
-from planproof.perception.shapes.lumps import with_height
-from planproof.perception.shapes.patch import pieces
+from planproof.perception.shapes.missing_depth import with_voids
 from planproof.perception.shapes.solids import solids_of
-from planproof.perception.shapes.voids import with_voids
+from planproof.perception.shapes.unknown_objects import with_height
 from planproof.perception.workspace import Area
 
 FOCAL, COARSEST = 440, 0.0026

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from planproof.perception.color.histogram import histogram, likeness
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.naming.histogram import histogram, likeness
+from planproof.perception.segmentation.instance import Instance
 from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
 from planproof.perception.segmentation.relief import Relief
 from planproof.perception.segmentation.segments import grown
-from planproof.perception.tracking.instance import Instance
 
 SAME_SURFACE = 0.009
 """Two views of one surface differ by less than this."""

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from planproof.perception.color.histogram import likeness
 from planproof.perception.geometry.body import column_tops
-from planproof.perception.naming.histogram import likeness
-from planproof.perception.tracking.instance import Instance
+from planproof.perception.segmentation.instance import Instance
 
 BESIDE = 0.014
 OVERLAP = 0.02

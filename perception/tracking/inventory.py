@@ -7,10 +7,11 @@ import numpy as np
 
 from planproof.perception.detectors import Detector
 from planproof.perception.frame import Frame, Mask
-from planproof.perception.naming.sighting import sighting_of
+from planproof.perception.segmentation.instance import Instance
 from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
 from planproof.perception.segmentation.relief import Relief
 from planproof.perception.segmentation.segments import Segment, grown, segments, shrunk
+from planproof.perception.segmentation.sighting import sighting_of
 from planproof.perception.tracking.explaining import (
     Owners,
     carved,
@@ -21,7 +22,6 @@ from planproof.perception.tracking.explaining import (
     verdict,
 )
 from planproof.perception.tracking.fragments import is_fragment
-from planproof.perception.tracking.instance import Instance
 
 
 class Inventory:

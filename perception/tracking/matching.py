@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from planproof.perception.naming.histogram import likeness
+from planproof.perception.color.histogram import likeness
 from planproof.perception.scene import SceneObject, Vector
-from planproof.perception.tracking.instance import Instance
+from planproof.perception.segmentation.instance import Instance
 
 NEAR = 0.12
 """How far from where it was expected an object may have rolled or toppled."""

@@ -10,10 +10,10 @@ import numpy as np
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Halted, Pose, Reflex
-from planproof.robot.franka.link import ANSWERING, Link
-from planproof.robot.franka.path import Leg, PathPlanner
+from planproof.robot.franka.link import ANSWERING, Connection
 from planproof.robot.franka.reflexes import USER_STOPPED_FIX, reflex_of
 from planproof.robot.franka.settings import ArmSettings
+from planproof.robot.motion.path import Leg, PathPlanner
 
 FINGER_SPEED = 0.05
 FINGER_ERROR = 0.004
@@ -39,7 +39,7 @@ class FrankaArm:
     def __init__(self, settings: ArmSettings, workspace: Workspace) -> None:
         self.name = f"Franka at {settings.address} (franky)"
         self._settings, self._hand = settings, workspace.hand
-        self._link = Link(settings)
+        self._link = Connection(settings)
         self._planner = PathPlanner(workspace, settings.speed)
 
     def joints(self) -> Floats:

@@ -51,7 +51,7 @@ def import_franky() -> Any:
     return franky
 
 
-class Link:
+class Connection:
     """Every call runs on one thread of its own.
 
     libfranka gives real-time priority to the thread that connects, and a motion inherits that of the thread

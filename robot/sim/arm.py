@@ -7,9 +7,9 @@ from scipy.interpolate import CubicSpline
 
 from planproof.perception.frame import Floats
 from planproof.robot.arm import Pose, Reflex
-from planproof.robot.kinematics import Kinematics
-from planproof.robot.sim import fr3
-from planproof.robot.sim.world import TICK, World
+from planproof.robot.model import fr3
+from planproof.robot.model.kinematics import Kinematics
+from planproof.robot.sim.world import TICK, PhysicsWorld
 
 SPEED, GENTLE_SPEED, TURN_SPEED = 0.35, 0.12, 1.1
 """Averages over a move, in m/s and rad/s."""
@@ -24,7 +24,7 @@ class SimArm:
     name = "simulated FR3 (MuJoCo)"
     is_simulated = True
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: PhysicsWorld) -> None:
         self._world = world
         self._stopped: Reflex | None = None
         self._kinematics = Kinematics(world.workspace.hand)

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.robot.sim import fr3
+from planproof.robot.model import fr3
 from planproof.robot.sim.rendering import Renderer
-from planproof.robot.sim.world import BACKDROP, FLOOR, FLOOR_COLOR, TABLE_BACK, TABLE_COLOR, World
+from planproof.robot.sim.world import BACKDROP, FLOOR, FLOOR_COLOR, TABLE_BACK, TABLE_COLOR, PhysicsWorld
 
 # A D435i's aligned frames have the colour lens's view: 69 by 43 degrees.
 WIDTH, HEIGHT, FOCAL = 848, 480, 612.0
@@ -32,7 +32,7 @@ CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 class SimCamera:
     name = "simulated wrist camera"
 
-    def __init__(self, world: World, random: np.random.Generator) -> None:
+    def __init__(self, world: PhysicsWorld, random: np.random.Generator) -> None:
         self._world, self._random = world, random
         self._mount_error = np.eye(4)
         self._mount_error[:3, :3] = Rotation.from_rotvec(

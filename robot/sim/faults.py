@@ -1,16 +1,15 @@
 """Seeded disturbances. Each waits for its moment in the physics, and fires once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from planproof.domains.english import with_article
+from planproof.domains.words import with_article
+from planproof.robot.disturbance import Fault
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import on_the_table
-from planproof.robot.sim.world import World
-
-KINDS = ("slip", "tamper", "collision")
+from planproof.robot.sim.world import PhysicsWorld
 
 LIFTED = 0.08
 """An object whose centre is higher than this is being carried."""
@@ -18,19 +17,12 @@ KNOCK_FORCE, KNOCK_SECONDS = 110.0, 0.06
 SLIP_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class Fault:
-    """A disturbance that happened. Reports and judges read this; the loop never does."""
-
-    kind: str
-    time: float
-    description: str
-
-
 class Disturbances:
     """Each kind strikes during one of the first `moves` times that the arm carries something."""
 
-    def __init__(self, world: World, kinds: Sequence[str], moves: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, world: PhysicsWorld, kinds: Sequence[str], moves: int, random: np.random.Generator
+    ) -> None:
         self.fired: list[Fault] = []
         self.listeners: list[Callable[[Fault], None]] = []
         self._world, self._random = world, random

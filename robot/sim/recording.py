@@ -6,15 +6,15 @@ import mujoco
 import numpy as np
 
 from planproof.robot.sim.scan import UNDRAWN, mesh_of
-from planproof.robot.sim.world import TABLE_COLOR, World
+from planproof.robot.sim.world import TABLE_COLOR, PhysicsWorld
 
 RATE = 10
 """Samples a second."""
 MESH_CELL = 0.006
 
 
-class Recording:
-    def __init__(self, world: World) -> None:
+class MotionRecording:
+    def __init__(self, world: PhysicsWorld) -> None:
         self._world = world
         self._tracks: list[list[list[float]]] = []
         self._last = np.empty((0, 7))

@@ -15,7 +15,7 @@ from planproof.perception.frame import Floats
 from planproof.verifier import InputError
 
 if TYPE_CHECKING:
-    from planproof.robot.sim.world import World
+    from planproof.robot.sim.world import PhysicsWorld
 
 NEAR, FAR = 0.01, 5.0
 GRAIN = 512
@@ -41,7 +41,7 @@ def furnish(spec: Any, table_color: tuple[float, float, float]) -> None:
 
 
 class Renderer:
-    def __init__(self, world: "World", size: tuple[int, int], focal: float, sun: Floats) -> None:
+    def __init__(self, world: "PhysicsWorld", size: tuple[int, int], focal: float, sun: Floats) -> None:
         """Raises `InputError` where there is no OpenGL."""
         self._world, self._size, self._focal, self._sun = world, size, focal, sun
         self._model: Any = None

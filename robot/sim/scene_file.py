@@ -10,10 +10,10 @@ from planproof.domains.category import COLORS, SIZES, WALL, Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scan import BadModel, read_scan
-from planproof.robot.sim.world import World
+from planproof.robot.sim.world import PhysicsWorld
 from planproof.verifier import InputError, read_text
+from planproof.verifier.files.json_files import is_number, parse_json
 from planproof.verifier.finding import suggest
-from planproof.verifier.json_files import is_number, parse_json
 
 KEYS = ("model", "category", "color", "position", "size", "on", "yaw")
 NOTES = ("name", "id", "description", "comment")
@@ -184,7 +184,7 @@ def _check_layout(props: list[Prop], workspace: Workspace) -> None:
                 )
 
 
-def check_scans_apart(world: World, path: Path) -> None:
+def check_scans_apart(world: PhysicsWorld, path: Path) -> None:
     """The box around a scan says too little, so the physics is asked."""
     for (one, other), depth in world.overlaps().items():
         if depth > 4 * TOUCHING and (world.props[one].scan or world.props[other].scan):

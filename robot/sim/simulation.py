@@ -10,13 +10,14 @@ import numpy as np
 from planproof.domains.category import Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.cell import Cell
+from planproof.robot.disturbance import KINDS
+from planproof.robot.motion.viewpoints import overview
 from planproof.robot.sim.arm import SimArm
 from planproof.robot.sim.camera import SimCamera
-from planproof.robot.sim.faults import KINDS, Disturbances
+from planproof.robot.sim.faults import Disturbances
 from planproof.robot.sim.scene_file import check_scans_apart, read_scene
 from planproof.robot.sim.scenes import STATES, TASKS, Layout, built_in_scene
-from planproof.robot.sim.world import World
-from planproof.robot.viewpoints import overview
+from planproof.robot.sim.world import PhysicsWorld
 from planproof.verifier import InputError
 from planproof.verifier.finding import suggest
 
@@ -50,7 +51,7 @@ class Simulation:
             self.layout = built_in_scene(str(scene), state, categories, workspace, placing)
         else:
             self.layout = _from_file(Path(scene), state, categories, workspace)
-        self.world = World(self.layout.props, workspace, painting)
+        self.world = PhysicsWorld(self.layout.props, workspace, painting)
         if self.world.has_scans:
             check_scans_apart(self.world, Path(scene))
         arm = SimArm(self.world)

@@ -11,7 +11,8 @@ import numpy as np
 from planproof.perception.frame import Floats
 from planproof.perception.scene import Vector
 from planproof.perception.workspace import Workspace
-from planproof.robot.sim import fr3
+from planproof.robot.model import fr3
+from planproof.robot.model.fr3 import new_spec
 from planproof.robot.sim.prop import Prop, add_prop, shade
 from planproof.robot.sim.rendering import furnish
 from planproof.robot.sim.scan import add_scan, pose_of
@@ -51,7 +52,7 @@ class TrueObject:
         return {"model": str(self.prop.scan.path), **where, "rotation": self.rotation.round(4).tolist()}
 
 
-class World:
+class PhysicsWorld:
     def __init__(self, props: Sequence[Prop], workspace: Workspace, random: np.random.Generator) -> None:
         self.workspace = workspace
         self.props = list(props)
@@ -180,9 +181,3 @@ class World:
 def _awake_within(prop: Prop) -> float:
     """A scan may be held far from its middle."""
     return AWAKE_WITHIN + max(prop.extent) / 2 if prop.scan else AWAKE_WITHIN
-
-
-def new_spec() -> Any:
-    spec = mujoco.MjSpec()
-    spec.compiler.degree = False
-    return spec

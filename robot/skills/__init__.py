@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from planproof.domains import Pack
 from planproof.domains.user_code import Unusable, load_callable
-from planproof.robot.handler import SkillFailed
 from planproof.robot.skills import pick_and_place, push
+from planproof.robot.skills.handler import SkillFailed
 from planproof.robot.skills.skill import Situation, Skill
 from planproof.verifier import InputError
 from planproof.verifier.finding import counted, did_you_mean

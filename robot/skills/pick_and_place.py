@@ -23,7 +23,7 @@ from planproof.perception.affordances.room import DROPS, NUDGE, Spot
 from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
-from planproof.robot.handler import Grip, SkillFailed
+from planproof.robot.skills.handler import Grip, SkillFailed
 from planproof.robot.skills.skill import Situation
 
 LET_GO_WIDTH = 0.005

@@ -5,7 +5,7 @@ import math
 from planproof.perception.affordances.push_routes import SIDES, push_away, push_to_side
 from planproof.perception.affordances.pushes import Push, why_unsteady
 from planproof.perception.scene import SceneObject
-from planproof.robot.handler import SkillFailed
+from planproof.robot.skills.handler import SkillFailed
 from planproof.robot.skills.skill import Situation
 
 BACK_OFF = 0.008

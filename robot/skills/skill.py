@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from planproof.domains.user_code import Unusable
 from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.arm import Halted, MotionRefused, Reflex
-from planproof.robot.handler import Handler, SkillFailed
+from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Fact, InputError, Step
 
 _SHAPE = "write it as `def skill(situation, first_argument, ...)`"

@@ -7,7 +7,6 @@ import pytest
 
 from planproof import InputError, Limits, build_method, events, replay, run, validate
 from planproof.bench.judge import is_inside, misplaced
-from planproof.loop.cycle import Loop
 from planproof.robot.sim.scenes import TASKS
 from planproof.robot.sim.simulation import Simulation
 
@@ -139,11 +138,13 @@ def test_the_simulator_survives_an_unchecked_plan(chat_server, script, table, st
     ("spoil", "outcome", "actions"),
     [(no_place, "failed", 0), (claims_done, "failed", 0), (None, "complete", 2)],
 )
-def test_on_hardware_the_veto_stays_on(chat_server, script, tabletop, table, spoil, outcome, actions):
+def test_on_hardware_the_veto_stays_on(
+    arm_loop, chat_server, script, tabletop, table, spoil, outcome, actions
+):
     cell = Simulation(table, tabletop.categories).cell
     cell.arm.is_simulated = False
     method = build_method("critic", chat_server(script.ScriptedModel(RED, spoil)).url)
-    ending = Loop(RED_CANS, tabletop, cell, method, Limits(), lambda event: None).run()
+    ending = arm_loop(RED_CANS, cell, method=method).run()
     assert (ending.outcome, ending.actions, "vetoed" in ending.reason) == (
         outcome,
         actions,
@@ -186,7 +187,7 @@ def test_a_critic_cannot_be_worn_down(chat_server, script, table):
 
 @pytest.mark.parametrize(("start", "moved_to"), [((0.4, 0), (0.6, -0.2)), ((0.5, 0.26), (0.4, 0))])
 def test_the_table_may_change_while_the_model_thinks(
-    chat_server, script, tabletop, scene_file, start, moved_to
+    arm_loop, chat_server, script, tabletop, scene_file, start, moved_to
 ):
     simulation = Simulation(scene_file(("pink tray", 0.5, 0.26), ("red can", *start)), tabletop.categories)
     moves = [moved_to]
@@ -201,6 +202,6 @@ def test_the_table_may_change_while_the_model_thinks(
             answer |= {"facts": facts, "is_complete": True, "plan": []}
 
     method = build_method(model=chat_server(script.ScriptedModel(RED, knows_the_start)).url)
-    ending = Loop(RED_CANS, tabletop, simulation.cell, method, Limits(), meddle).run()
+    ending = arm_loop(RED_CANS, simulation.cell, meddle, method=method).run()
     tray, can = simulation.world.truth()
     assert (ending.outcome, ending.actions, is_inside(can, tray)) == ("complete", 2, True)

@@ -10,7 +10,6 @@ import pytest
 from planproof import InputError, Limits, build_method, events, run, validate
 from planproof.bench.judge import is_inside, misplaced
 from planproof.llm.embedded import EmbeddedProposer
-from planproof.loop.cycle import Loop
 from planproof.robot.sim.scenes import TASKS
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import And, Step
@@ -122,41 +121,46 @@ def test_room_is_counted_for_the_objects_that_the_goal_is_about(scene_file):
     assert seen == [10]
 
 
-def meddled(tabletop, scene, meddle, limits=None):
-    """Run RED_CANS while `meddle` changes the world after each action."""
-    simulation = Simulation(scene, tabletop.categories)
+@pytest.fixture
+def meddled(tabletop, arm_loop):
+    """Runs RED_CANS while `meddle` changes the world after each action."""
 
-    def tell(event):
-        if isinstance(event, events.Acted):
-            meddle(simulation.world, event.number)
+    def run_it(scene, meddle, limits=None):
+        simulation = Simulation(scene, tabletop.categories)
 
-    return Loop(RED_CANS, tabletop, simulation.cell, build_method(), limits or Limits(), tell).run()
+        def tell(event):
+            if isinstance(event, events.Acted):
+                meddle(simulation.world, event.number)
+
+        return arm_loop(RED_CANS, simulation.cell, tell, limits=limits or Limits()).run()
+
+    return run_it
 
 
-def test_a_class_that_lost_a_member_is_not_complete(tabletop, scene_file):
+def test_a_class_that_lost_a_member_is_not_complete(meddled, scene_file):
     scene = scene_file(TRAY, ("red can", 0.4, 0.1), ("red can", 0.6, -0.2))
-    ending = meddled(tabletop, scene, lambda world, number: number == 2 and world.set_down(2, (1.5, 0), 0))
+    ending = meddled(scene, lambda world, number: number == 2 and world.set_down(2, (1.5, 0), 0))
     assert (ending.outcome, ending.actions) == ("abstained", 2)
     assert "2 red cans had been seen" in ending.reason
 
 
-def test_what_a_person_puts_in_place_is_not_touched(tabletop, scene_file):
+def test_what_a_person_puts_in_place_is_not_touched(meddled, scene_file):
     scene = scene_file(TRAY, ("red can", 0.4, 0.1), ("red can", 0.6, -0.2))
 
     def help_out(world, number):
         if number == 2:
             world.set_down(2, (0.5, 0.26), 0)
 
-    ending = meddled(tabletop, scene, help_out)
+    ending = meddled(scene, help_out)
     assert (ending.outcome, ending.actions) == ("complete", 2)
 
 
-def test_the_cycles_are_bounded(tabletop, scene_file):
+def test_the_cycles_are_bounded(meddled, scene_file):
     def undo(world, number):
         if number % 2 == 0:
             world.set_down(1, (0.4, 0), 0)
 
-    ending = meddled(tabletop, scene_file(TRAY, ("red can", 0.4, 0)), undo, Limits(cycles=2))
+    ending = meddled(scene_file(TRAY, ("red can", 0.4, 0)), undo, Limits(cycles=2))
     assert (ending.outcome, ending.cycles, ending.actions) == ("failed", 2, 4)
 
 
@@ -271,7 +275,7 @@ def test_the_whole_edge_of_the_work_area_is_in_reach(scene_file):
     assert (result.outcome, result.actions) == ("complete", 8)
 
 
-def test_a_named_object_is_not_swapped_for_a_twin(tabletop, scene_file):
+def test_a_named_object_is_not_swapped_for_a_twin(arm_loop, tabletop, scene_file):
     simulation = Simulation(scene_file(TRAY, ("red cube", 0.4, -0.1)), tabletop.categories)
 
     def confuse(event):
@@ -279,9 +283,7 @@ def test_a_named_object_is_not_swapped_for_a_twin(tabletop, scene_file):
             simulation.world.set_down(1, (0.35, -0.3), 0)
             simulation.world.add(replace(simulation.world.props[1], position=(0.6, 0)))
 
-    ending = Loop(
-        "Put the red cube in the tray", tabletop, simulation.cell, build_method(), Limits(), confuse
-    ).run()
+    ending = arm_loop("Put the red cube in the tray", simulation.cell, confuse).run()
     assert (ending.outcome, ending.actions) == ("abstained", 2)
     assert "cannot be told apart" in ending.reason
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from planproof.plan_page import write_plan_page
-from planproof.plan_page.rows import SHOWN
+from planproof.report.plan.page import write_plan_page
+from planproof.report.plan.rows import SHOWN
 from planproof.verifier import read_domain, read_plan, read_problem
-from planproof.verifier.check import judge
-from planproof.verifier.semantics.task import Task
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.check import judge
 
 DOMAIN = """(define (domain door) (:predicates (open) (inside) (waved))
   (:action push :effect (open)) (:action wave :effect (waved))
@@ -20,7 +20,7 @@ def page(tmp_path):
     def write(text, init="", source="plan.txt"):
         domain = read_domain(DOMAIN)
         problem = read_problem(f"(define (problem p) (:domain door) (:init {init}) (:goal (inside)))", domain)
-        task, plan = Task(domain, problem), replace(read_plan(text, domain, {}), source=source)
+        task, plan = PlanningTask(domain, problem), replace(read_plan(text, domain, {}), source=source)
         write_plan_page(tmp_path / "page.html", task, plan, judge(task, plan))
         return (tmp_path / "page.html").read_text(encoding="utf-8")
 

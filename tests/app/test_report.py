@@ -8,9 +8,11 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
+from planproof.record import reading as record
 from planproof.record import run_folder
-from planproof.report import pictures, record, write_report
-from planproof.report.changes import changes
+from planproof.report import write_report
+from planproof.report.run import pictures
+from planproof.report.run.changes import changes
 from planproof.running import run
 from planproof.verifier import Finding, InputError
 

@@ -5,7 +5,7 @@ from multiprocessing.connection import Client
 from pathlib import Path
 
 from planproof.perception.workspace import STOCK_HAND
-from planproof.robot.kinematics import Kinematics
+from planproof.robot.model.kinematics import Kinematics
 
 
 class BoardCamera:

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from planproof.perception.calibration.board import page
-from planproof.perception.calibration.views import View
+from planproof.perception.calibration.views import CalibrationView
 from planproof.perception.frame import Frame
 
 # A D435i's colour stream.
@@ -104,7 +104,7 @@ class Rig:
 
     def views(self, flanges=None):
         return [
-            View(
+            CalibrationView(
                 f"view-{number:02}",
                 self.seen_from(flange),
                 flange @ shaken(self.random, *ARM_NOISE),

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import numpy as np
 
 from planproof.cli import main
-from planproof.lab import devices
-from planproof.lab.cell_file import load_cell
+from planproof.environments.arm import devices
+from planproof.environments.arm.cell_file import load_cell
 from planproof.perception.calibration.stored import load_calibration
 from planproof.robot.arm import Pose
-from planproof.robot.franka.path import PathPlanner
+from planproof.robot.motion.path import PathPlanner
 from planproof.robot.safety import GuardedArm
 
 STARTS = {"wrist": Pose((0.48, 0, 0.38)), "fixed": Pose((0.5, 0, 0.45))}

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from planproof.lab.cell_file import load_cell
+from planproof.environments.arm.cell_file import load_cell
 from planproof.robot.arm import LinkLost, MotionRefused, Pose, Reflex
 
 LIMITS = (2, 0.5)

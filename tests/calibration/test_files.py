@@ -10,9 +10,9 @@ import pytest
 from planproof.cli import main
 from planproof.perception.calibration.board import page
 from planproof.perception.calibration.stored import Calibration, Residuals, load_calibration, save_calibration
-from planproof.perception.calibration.transforms import from_vector
-from planproof.perception.calibration.views import View, load_views, next_name, save_view
+from planproof.perception.calibration.views import CalibrationView, load_views, next_name, save_view
 from planproof.perception.frame import Frame, load_frame, save_frame
+from planproof.perception.transforms import from_vector
 from planproof.verifier import InputError
 
 POSE = from_vector(np.array([0.1, 0, 0.8, 0.05, -0.04, 0.06]))
@@ -116,7 +116,7 @@ def test_depth_that_a_file_cannot_hold_is_saved_as_unknown(tmp_path):
 
 
 def test_a_half_written_view_is_passed_over_and_a_broken_one_is_named(tmp_path):
-    save_view(View("view-01", FRAME, POSE), tmp_path)
+    save_view(CalibrationView("view-01", FRAME, POSE), tmp_path)
     save_frame(FRAME, tmp_path / "view-02")
     assert [view.name for view in load_views(tmp_path)] == ["view-01"] and next_name(tmp_path) == "view-03"
     change(tmp_path / "view-01" / "view.json", flange=None)

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from planproof.perception.calibration.transforms import transform
 from planproof.perception.cameras.libraries import librealsense
+from planproof.perception.transforms import transform
+from planproof.robot.model import fr3
 from planproof.robot.sim import camera as sim_camera
-from planproof.robot.sim import fr3
 
 SERIAL = "001122334455"
 DEPTH_UNIT = 0.00025

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from planproof.perception.calibration.mounted_camera import MountedCamera
 from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.choice import open_sensor
-from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.settings import CameraSettings
 from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker

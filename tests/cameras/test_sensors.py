@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from planproof.perception.calibration.mounted_camera import MountedCamera
 from planproof.perception.calibration.stored import Calibration
-from planproof.perception.calibration.transforms import from_vector
 from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.depth import Pinhole, aligned, median_depth
-from planproof.perception.cameras.mounted import MountedCamera
 from planproof.perception.cameras.settings import CameraSettings
 from planproof.perception.frame import Frame, save_frame
+from planproof.perception.transforms import from_vector
 from planproof.verifier import InputError
 
 FRAME = Frame(np.zeros((4, 6, 3), np.uint8), np.full((4, 6), 0.5), 5, 5, 3, 2, np.eye(4))

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planproof.domains import goal_classes, load_pack, read_back
-from planproof.domains.classes import named_objects
 from planproof.verifier import (
     And,
     Atom,
@@ -21,6 +20,7 @@ from planproof.verifier import (
     Problem,
     read_condition,
 )
+from planproof.verifier.pddl.conditions import named_objects
 
 PACK = load_pack("tabletop")
 OBJECTS = {"a": "item", "b": "item", "c": "item", "pink_tray": "container", "grey_tray": "container"}

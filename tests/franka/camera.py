@@ -10,7 +10,7 @@ from planproof.domains import load_pack
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.sim.camera import SimCamera
 from planproof.robot.sim.scene_file import read_scene
-from planproof.robot.sim.world import World
+from planproof.robot.sim.world import PhysicsWorld
 
 
 class WristCamera:
@@ -19,7 +19,7 @@ class WristCamera:
     def __init__(self):
         workspace, random = Workspace(hand=STOCK_HAND), np.random.default_rng(0)
         props = read_scene(Path("scene.json"), load_pack("tabletop").categories, workspace)
-        self._stage = World(props, workspace, random)
+        self._stage = PhysicsWorld(props, workspace, random)
         self._stage.wait = lambda seconds: None
         self._stage.model.opt.enableflags = 0
         self._camera = SimCamera(self._stage, random)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from planproof.perception.calibration.stored import Calibration, save_calibration
-from planproof.robot.sim.fr3 import CAMERA_IN_HAND
+from planproof.robot.model.fr3 import CAMERA_IN_HAND
 
 HERE = Path(__file__).parent
 WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))

@@ -26,10 +26,10 @@ from franky_sim.mujoco_simulator import MujocoSimulator
 
 from planproof.domains import load_pack
 from planproof.perception.workspace import Workspace
-from planproof.robot.franka.path import READY
+from planproof.robot.model.fr3 import new_spec
+from planproof.robot.motion.path import READY
 from planproof.robot.sim.prop import add_prop
 from planproof.robot.sim.scene_file import read_scene
-from planproof.robot.sim.world import new_spec
 
 # Places in libfranka's list of errors.
 ERRORS = {"contact": 7, "discontinuity": 15, "communication": 25}

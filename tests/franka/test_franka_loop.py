@@ -7,7 +7,7 @@ import signal
 import numpy as np
 import pytest
 
-from planproof.lab import devices
+from planproof.environments.arm import devices
 from planproof.robot.arm import Halted
 
 pytestmark = pytest.mark.franky

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from planproof import InputError, load_cell
-from planproof.lab.devices import described
+from planproof.environments.arm.devices import described
 from planproof.perception.workspace import STOCK_HAND
 
 

@@ -21,7 +21,7 @@ from planproof.perception.frame import Frame, load_frame
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import Pose
 from planproof.robot.franka import realtime
-from planproof.robot.sim.fr3 import CAMERA_IN_HAND
+from planproof.robot.model.fr3 import CAMERA_IN_HAND
 
 TASK = "Put the red cube in the pink tray"
 CAMERA = """
@@ -144,7 +144,7 @@ def test_a_cells_file_that_is_not_named_leaves_the_simulator_alone(cli):
 
 
 def test_a_camera_of_ones_own_is_held_to_fresh_metres(cli):
-    from planproof.lab import devices
+    from planproof.environments.arm import devices
 
     with devices.sensor_of(devices.described(camera="cameras.py:Frozen")) as sensor:
         sensor.grab()

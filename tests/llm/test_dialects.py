@@ -7,7 +7,7 @@ import pytest
 from planproof.cli import main
 from planproof.llm.backend import Message, ModelError, Request
 from planproof.llm.model import Settings, open_model
-from planproof.llm.schemas import BOOLEAN, record, text
+from planproof.llm.replies.schemas import BOOLEAN, record, text
 
 SCHEMA = record(why=text(20), same=BOOLEAN)
 REQUEST = Request("critic", (Message("user", "Judge."),), SCHEMA)

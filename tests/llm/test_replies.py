@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from planproof.llm.backend import Reply
-from planproof.llm.replies import read_reply
+from planproof.llm.replies.reading import read_reply
 
 OBJECT = {"type": "object"}
 

@@ -6,7 +6,7 @@ from planproof import InputError, clean, validate
 from planproof.cli import main
 from planproof.domains import domain_file
 from planproof.llm.backend import ModelError
-from planproof.llm.judge import Rules
+from planproof.llm.papers.judge import RuleChecker
 
 SAY = "Commander.Say('make coffee')"
 COFFEE = [SAY, "Driver.PickUp('Fork')", "Driver.PickUp('Mug')", "Driver.PutAOnB('Mug', 'CoffeeMachine')"]
@@ -167,7 +167,7 @@ def test_nothing_is_overwritten_or_lost_when_the_model_stops(demos, scripted, tm
     ],
 )
 def test_the_rules(steps, found):
-    assert [(mark.kind, mark.step) for mark in Rules().review("tidy up", steps).findings] == found
+    assert [(mark.kind, mark.step) for mark in RuleChecker().review("tidy up", steps).findings] == found
 
 
 def test_teach_is_read_as_it_is_and_its_speech_stays(shared, tmp_path):

@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
-from planproof.bench.devices import DEVICES
-from planproof.domains.things.thing import thing_of
-from planproof.llm.coding import Programmer
-from planproof.llm.coding.confinement import Caps, Stopped
-from planproof.llm.coding.tracing import trace_class
+from planproof.domains.thing_description.thing import thing_of
+from planproof.evaluation.suites.devices import DEVICES
+from planproof.llm.papers.coding import Programmer
+from planproof.llm.papers.coding.confinement import Caps, Stopped
+from planproof.llm.papers.coding.tracing import trace_class
 
 ESPRESSO = next(device for device in DEVICES if device.name == "espresso-machine")
 THING = thing_of(ESPRESSO.description)

@@ -3,11 +3,11 @@ import re
 import pytest
 
 from planproof import plan, run
-from planproof.bench.chores import KINDS, read_chores
 from planproof.domains import load_pack
-from planproof.llm.tiger.examples import EXAMPLES
-from planproof.llm.tiger.legs import goal_of, plan_in_turn, targets
-from planproof.llm.tiger.subgoals import grounded, lasts, read_subgoal
+from planproof.evaluation.suites.alfred_problems import KINDS, read_chores
+from planproof.llm.papers.tiger.examples import EXAMPLES
+from planproof.llm.papers.tiger.legs import goal_of, plan_in_turn, targets
+from planproof.llm.papers.tiger.subgoals import grounded, lasts, read_subgoal
 from planproof.verifier import check_plan
 from planproof.verifier.record import replace
 

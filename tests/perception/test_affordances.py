@@ -12,8 +12,8 @@ from planproof.perception.affordances.placements import placements_in, room_in
 from planproof.perception.frame import Frame
 from planproof.perception.geometry.measuring import measured
 from planproof.perception.scene import Scene
+from planproof.perception.segmentation.instance import Instance
 from planproof.perception.tracking.fragments import is_fragment
-from planproof.perception.tracking.instance import Instance
 from planproof.perception.workspace import STOCK_HAND, Workspace
 
 BLIND = Frame(np.zeros((2, 2, 3), np.uint8), np.zeros((2, 2)), 1, 1, 0, 0, np.eye(4))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from planproof.loop.vocabulary import for_instruction
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from planproof import observe
-from planproof.loop.looking import Lookout
-from planproof.loop.vocabulary import for_instruction
+from planproof.environments.arm.looking import Observer
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
-from planproof.robot.handler import Handler
+from planproof.robot.skills.handler import Handler
 from planproof.verifier import InputError
 
 COLORS = {"sponge": ["yellow"], "box": ["blue"], "puck": ["green"], "egg": ["red"], "basin": ["purple"]}
@@ -149,7 +149,7 @@ def test_a_box_that_no_mask_covers_is_a_container_all_the_same(tabletop, househo
 def test_names_last_and_a_missing_size_calls_for_no_more_views(tabletop, household, stand_in):
     cell, tracker, detector = household(*TABLE[2:]).cell, Tracker(), stand_in(COLORS)
     pack = for_instruction(tabletop, INSTRUCTION, detector)
-    lookout = Lookout(cell, pack, tracker, Handler(cell, tracker), detector)
+    lookout = Observer(cell, pack, tracker, Handler(cell, tracker), detector)
     first = lookout.glance()
     lookout.settle(first)
     lookout.glance()

@@ -12,10 +12,10 @@ from planproof import observe, plan
 from planproof.cli import main
 from planproof.domains import load_pack
 from planproof.llm.embedded import read_goal
-from planproof.loop.vocabulary import for_instruction
+from planproof.perception.color.main_color import main_color
 from planproof.perception.frame import save_frame
 from planproof.perception.naming.asking import in_terminal
-from planproof.perception.naming.main_color import main_color
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.scene import Naming, Scene, SceneObject
 from planproof.verifier import InputError
 

@@ -9,18 +9,21 @@ from PIL import Image
 from planproof import plan
 from planproof.bench.judge import is_inside
 from planproof.domains import Category
-from planproof.loop.cycle import Limits, Loop
-from planproof.loop.vocabulary import for_instruction
+from planproof.environments.arm.environment import ArmEnvironment
+from planproof.loop.cycle import Loop
 from planproof.methods.method import build_method
+from planproof.perception.naming.vocabulary import for_instruction
 from planproof.record.run_folder import RunFolder
 from planproof.robot.sim.simulation import Simulation
+from planproof.settings import RunSettings
 from planproof.verifier import read_domain, read_problem
 
 
 def carry_out(instruction, tabletop, simulation, detector, folder):
     pack = for_instruction(tabletop, instruction, detector)
     record = RunFolder(folder, pack, simulation.cell.clock)
-    loop = Loop(instruction, pack, simulation.cell, build_method(), Limits(), record, detector=detector)
+    settings = RunSettings(instruction, tabletop, build_method(), detector=detector)
+    loop = Loop(settings, ArmEnvironment(simulation.cell, settings, record), record)
     return loop.run(), loop
 
 
@@ -32,7 +35,7 @@ def test_the_sponges_go_in_the_box(tabletop, household, stand_in, tmp_path):
     detector = stand_in({"sponge": ["yellow", "green"], "box": ["blue"], "can": ["red"]}, bleed=2)
     finished, loop = carry_out("put the sponges in the box", tabletop, simulation, detector, tmp_path / "run")
     assert (finished.outcome, finished.actions) == ("complete", 6), finished.reason
-    assert loop.goal.english.startswith("Every sponge is in blue_box")
+    assert loop.state.goal.english.startswith("Every sponge is in blue_box")
     box, *things = simulation.world.truth()
     assert [is_inside(thing, box) for thing in things] == [True, True, True, False]
     domain = read_domain((tmp_path / "run/domain.pddl").read_text())

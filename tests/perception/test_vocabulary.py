@@ -4,7 +4,7 @@ import pytest
 
 from planproof.domains import load_pack
 from planproof.llm.embedded import check_wording
-from planproof.loop.vocabulary import for_instruction
+from planproof.perception.naming.vocabulary import for_instruction
 
 
 @pytest.mark.parametrize(

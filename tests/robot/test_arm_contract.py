@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from planproof.lab import devices
+from planproof.environments.arm import devices
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.arm import MotionRefused, Pose, Reflex
-from planproof.robot.handler import EMPTY
-from planproof.robot.safety import GuardedArm, Rules
+from planproof.robot.safety import GuardedArm, SafetyRules
 from planproof.robot.sim.simulation import Simulation
+from planproof.robot.skills.handler import EMPTY
 
 CUBE = ("red cube", 0.5, 0.0)
 ABOVE, AT = Pose((0.5, 0.0, 0.15)), Pose((0.5, 0.0, 0.02))
@@ -23,7 +23,7 @@ def bench(request, scene_file, tabletop):
     if request.param == "sim":
         simulation = Simulation(scene_file(CUBE), tabletop.categories, workspace=Workspace(hand=STOCK_HAND))
         world = simulation.world
-        arm = GuardedArm(simulation.cell.arm, simulation.cell.workspace, Rules())
+        arm = GuardedArm(simulation.cell.arm, simulation.cell.workspace, SafetyRules())
 
         def truth():
             world.wait(0.3)

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from planproof.loop.looking import Lookout
+from planproof.environments.arm.looking import Observer
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.executor import Executor, Unchecked
-from planproof.robot.handler import Handler
 from planproof.robot.sim.simulation import Simulation
+from planproof.robot.skills.handler import Handler
 from planproof.verifier import Step, approve
 
 STEPS = (Step("grasp", ("red_cube_1",)), Step("put-down", ("red_cube_1",)))
@@ -17,7 +17,7 @@ def bench(scene_file, tabletop):
     simulation = Simulation(scene_file(("red cube", 0.5, 0)), tabletop.categories)
     tracker = Tracker()
     handler = Handler(simulation.cell, tracker)
-    lookout = Lookout(simulation.cell, tabletop, tracker, handler)
+    lookout = Observer(simulation.cell, tabletop, tracker, handler)
     look = lookout.glance()
     lookout.settle(look)
     return simulation, Executor(simulation.cell, tabletop, handler), look

@@ -7,8 +7,8 @@ import pytest
 
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.arm import Halted, MotionRefused, Pose
-from planproof.robot.franka.path import RANGE, VELOCITY, PathPlanner
 from planproof.robot.franka.reflexes import interruption
+from planproof.robot.motion.path import RANGE, VELOCITY, PathPlanner
 from planproof.robot.safety import out_of_bounds
 
 WORKSPACE = Workspace(hand=STOCK_HAND)

@@ -6,13 +6,10 @@ from dataclasses import replace
 import pytest
 
 from planproof import events
-from planproof.lab.consent import Consent
-from planproof.loop.cycle import Limits, Loop
-from planproof.methods.method import build_method
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import STOCK_HAND, Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
-from planproof.robot.safety import GuardedArm, Rules, check_line, out_of_bounds
+from planproof.robot.safety import GuardedArm, SafetyRules, check_line, out_of_bounds
 from planproof.robot.sim.simulation import Simulation
 
 RAISED = Workspace(hand=STOCK_HAND, table_height=0.1)
@@ -24,10 +21,10 @@ def simulation(scene_file, tabletop):
 
 
 @pytest.fixture
-def loop(simulation, tabletop):
+def loop(simulation, arm_loop):
     def make(tell=lambda event: None, ask=None, **changes):
         cell, instruction = replace(simulation.cell, **changes), "Put the red cube in the pink tray"
-        return Loop(instruction, tabletop, cell, build_method(), Limits(), tell, consent=Consent(ask))
+        return arm_loop(instruction, cell, tell, ask=ask)
 
     return make
 
@@ -54,20 +51,20 @@ def test_a_hand_just_out_of_bounds_may_come_back_and_one_far_out_may_not_move():
 
 
 def test_a_locked_arm_does_nothing(simulation):
-    arm, before = GuardedArm(simulation.cell.arm, RAISED, Rules(), locked=True), simulation.world.time
+    arm, before = GuardedArm(simulation.cell.arm, RAISED, SafetyRules(), locked=True), simulation.world.time
     for motion in (lambda: arm.move(Pose((0.5, 0, 0.3))), lambda: arm.open(0.01), arm.close, arm.recover):
         with pytest.raises(MotionRefused):
             motion()
     assert simulation.world.time == before
 
 
-def test_no_motion_of_a_run_leaves_a_narrow_work_area(scene_file, tabletop):
+def test_no_motion_of_a_run_leaves_a_narrow_work_area(scene_file, tabletop, arm_loop):
     workspace = Workspace(work_area=Area((0.36, 0.62), (-0.3, 0.15)))
     scene = scene_file(("pink tray", 0.5, -0.2), ("red cube", 0.6, 0.13), ("blue cube", {"on": 1}))
     simulation, visited = Simulation(scene, tabletop.categories, workspace=workspace), []
     simulation.world.watchers.append(lambda: visited.append(simulation.cell.arm.pose().position))
     instruction = "Put the blue cube in the pink tray"
-    ending = Loop(instruction, tabletop, simulation.cell, build_method(), Limits(), lambda event: None).run()
+    ending = arm_loop(instruction, simulation.cell).run()
     assert ending.outcome == "complete"
     assert all(workspace.work_area.contains(x, y, 0.013) for x, y, _ in visited)
 
@@ -82,7 +79,7 @@ def test_a_pose_without_depth_is_refused(loop, monkeypatch):
         )
 
     monkeypatch.setattr(Tracker, "scene", shiny)
-    monkeypatch.setattr("planproof.loop.looking.MOST_MORE_VIEWS", 1)
+    monkeypatch.setattr("planproof.environments.arm.looking.MOST_MORE_VIEWS", 1)
     ending = loop().run()
     assert (ending.outcome, ending.actions) == ("failed", 0)
     assert "depth of red_cube_1 is missing" in ending.reason
@@ -97,7 +94,7 @@ def test_a_stale_look_is_taken_again(loop, simulation):
         elif isinstance(event, events.Acted):
             outcomes.append((event.attempt.outcome, "stale" in event.attempt.detail))
 
-    ending = loop(dawdle, rules=Rules(oldest_look=30)).run()
+    ending = loop(dawdle, rules=SafetyRules(oldest_look=30)).run()
     assert (ending.outcome, ending.actions) == ("complete", 2)
     assert outcomes == [("refused", True), ("done", False), ("done", False)]
 

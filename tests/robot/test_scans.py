@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from planproof.robot.sim.recording import Recording
+from planproof.robot.sim.recording import MotionRecording
 from planproof.robot.sim.scan import read_scan
 from planproof.robot.sim.simulation import Simulation
 from planproof.verifier import InputError
@@ -71,7 +71,7 @@ def test_what_is_put_in_a_hollow_mesh_reaches_its_floor(opengl, simulate, tmp_pa
     )
     assert simulation.world.truth()[1].position[2] == pytest.approx(0.024, abs=0.003)
     assert simulation.world.model.body("prop0").mass == pytest.approx(0.2)
-    (shape,) = Recording(simulation.world).to_json()["bodies"][-2]["shapes"]
+    (shape,) = MotionRecording(simulation.world).to_json()["bodies"][-2]["shapes"]
     assert shape["type"] == "mesh" and len(shape["triangles"]) % 9 == 0 < len(shape["triangles"])
 
 

@@ -10,8 +10,8 @@ from planproof import InputError, plan, run, validate
 from planproof.bench.judge import is_inside
 from planproof.domains import domain_file, load_pack
 from planproof.robot import skills
-from planproof.robot.handler import Handler
 from planproof.robot.skills import SkillFailed, register_skill, skill_for
+from planproof.robot.skills.handler import Handler
 from planproof.robot.skills.pick_and_place import place_in
 
 MANUAL = (Path(__file__).parents[2] / "docs/skills.md").read_text()

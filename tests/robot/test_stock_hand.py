@@ -17,13 +17,13 @@ from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Workspace
 from planproof.robot.arm import Pose
-from planproof.robot.franka.path import PathPlanner
-from planproof.robot.handler import Handler
+from planproof.robot.model import fr3
+from planproof.robot.motion.path import PathPlanner
+from planproof.robot.motion.viewpoints import overview
 from planproof.robot.safety import check_line
-from planproof.robot.sim import fr3
 from planproof.robot.sim.simulation import Simulation
 from planproof.robot.skills import Situation, pick_and_place, push
-from planproof.robot.viewpoints import overview
+from planproof.robot.skills.handler import Handler
 
 STOCK, SLIM = Workspace(), Workspace(hand=SLIM_HAND)
 CUBE = SceneObject("cube", "cube", "red", "medium", (0.5, -0.1, 0.02), (0.04,) * 3, 0.0, "square", True)

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from planproof import InputError, Pace, observe, run_bench
-from planproof.bench.sorting import Truth, judge_plan
-from planproof.bench.suite import Wishes
-from planproof.bench.tabletop import Tabletop
 from planproof.cli import main
+from planproof.evaluation.suites.sorting import TrueTable, judge_plan
+from planproof.evaluation.suites.suite import SuiteOptions
+from planproof.evaluation.suites.tabletop import Tabletop
 from planproof.perception.frame import save_frame
 from planproof.verifier import read_plan
 
@@ -38,12 +38,12 @@ def table(report, title):
 )
 def test_the_judge_of_a_sorting_plan(tabletop, plan, semantic, complete):
     things = [
-        Truth("tray"),
-        Truth("bowl"),
-        Truth("a", None, "tray"),
-        Truth("b", None, "tray"),
-        Truth("done", "bowl", "bowl"),
-        Truth("other"),
+        TrueTable("tray"),
+        TrueTable("bowl"),
+        TrueTable("a", None, "tray"),
+        TrueTable("b", None, "tray"),
+        TrueTable("done", "bowl", "bowl"),
+        TrueTable("other"),
     ]
     named = {each.name: each for each in things}
     steps = read_plan(plan, tabletop.domain, named).steps
@@ -51,7 +51,7 @@ def test_the_judge_of_a_sorting_plan(tabletop, plan, semantic, complete):
 
 
 def test_there_are_fifty_samples_in_each_scene_and_each_state():
-    cases = [item.case for item in Tabletop(Wishes(trials=0)).items()]
+    cases = [item.case for item in Tabletop(SuiteOptions(trials=0)).items()]
     assert len(set(cases)) == 150
     for key in ("scene", "state"):
         values = [getattr(case, key) for case in cases]
@@ -108,7 +108,7 @@ def test_a_labs_own_frames_are_scored_by_their_labels(scene_file, tmp_path):
 def test_on_hardware_the_operator_judges_and_may_pause(monkeypatch, tmp_path):
     claimed = SimpleNamespace(outcome="complete", reason="", simulated=False)
     monkeypatch.setattr(
-        "planproof.bench.tabletop.run", lambda *_, **given: given["robot"] == "franka" and claimed
+        "planproof.evaluation.suites.tabletop.run", lambda *_, **given: given["robot"] == "franka" and claimed
     )
     answers = iter([True, True, True, False, False, True, True])
     options = {"robot": "franka", "trials": 1, "ask": lambda _: next(answers), "out": tmp_path / "out"}

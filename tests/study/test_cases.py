@@ -6,7 +6,7 @@ import pytest
 
 from planproof import InputError, make_cases, validate
 from planproof.cli import main
-from planproof.comparison.mistakes import MISTAKES
+from planproof.evaluation.cases.mistakes import MISTAKES
 
 
 def verdict_on(case):

@@ -9,7 +9,7 @@ from scipy import stats
 from planproof import InputError, compare
 from planproof.cli import main
 from planproof.llm.backend import ModelError
-from planproof.study.statistics import Share, mcnemar
+from planproof.report.study.statistics import Share, mcnemar
 
 PROBLEM = """(define (problem p) (:domain blocks) (:objects a b - block)
   (:init (on-table a) (on-table b) (clear a) (clear b) (hand-empty)) (:goal (on a b)))"""

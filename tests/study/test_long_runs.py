@@ -8,7 +8,7 @@ import pytest
 
 from planproof import InputError, Pace, Settings, compare, open_model
 from planproof.cli import main
-from planproof.study.store import Store
+from planproof.evaluation.store import Store
 
 APPROVES = json.dumps({"approve": True})
 
@@ -99,7 +99,7 @@ def test_results_from_other_settings_are_never_mixed_in(case_file, generated, ch
 def test_a_folder_that_is_not_the_studys_is_left_alone(case_file, generated, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="neither empty nor"):
         compare(case_file(generated), ["symbolic"], out=tmp_path)
-    monkeypatch.setattr("planproof.study.store._LOCK_SECONDS", 0)
+    monkeypatch.setattr("planproof.evaluation.store._LOCK_SECONDS", 0)
     with Store(tmp_path / "out", {}, 1), pytest.raises(InputError, match="another run"):
         Store(tmp_path / "out", {}, 1).__enter__()
 
@@ -111,7 +111,7 @@ def test_processes_give_the_results_of_one(case_file, generated, tmp_path, resul
 
 
 def test_a_long_batch_goes_on_to_other_processes_in_order(case_file, generated, capsys, monkeypatch):
-    monkeypatch.setattr("planproof.verifier.batch._ALONE", 10)
+    monkeypatch.setattr("planproof.verifier.batch.validating._ALONE", 10)
     outputs = []
     for options in ([], ["--jobs", "1"]):
         main(["validate", "--batch", str(case_file(generated * 4)), "--json", *options])

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from planproof.verifier import read_domain, read_problem, read_text, write_domain, write_problem
-from planproof.verifier.batch import validate_cases
-from planproof.verifier.case_files import read_cases
+from planproof.verifier.batch.case_files import read_cases
+from planproof.verifier.batch.validating import validate_cases
 
 PITFALLS = list(read_cases(Path(__file__).parent / "pitfalls" / "cases.jsonl"))
 

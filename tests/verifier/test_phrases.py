@@ -3,7 +3,7 @@
 import pytest
 
 from planproof.verifier import validate
-from planproof.verifier.phrases import with_phrases
+from planproof.verifier.explanation.phrases import with_phrases
 
 CLAUSES = {
     ("free",): "the hand is free",

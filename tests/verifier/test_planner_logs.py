@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from planproof.cli import main
-from planproof.verifier.planning.external import lacking
+from planproof.verifier.planning.external.planners import lacking
 
 DOMAIN = """(define (domain d) (:requirements :strips :typing) (:types room)
   (:predicates (at ?r - room) (door ?a ?b - room) (rested))

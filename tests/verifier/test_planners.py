@@ -8,10 +8,11 @@ from itertools import product
 import pytest
 
 from planproof.verifier import InputError, Step, check_plan, read_domain, read_problem, repair, solve
+from planproof.verifier.grounding.budget import Deadline
 from planproof.verifier.pddl.plan import Plan
-from planproof.verifier.planning import external, portfolio
-from planproof.verifier.planning.budget import Deadline
-from planproof.verifier.planning.flat_types import flat_types
+from planproof.verifier.planning import portfolio
+from planproof.verifier.planning.external import planners as external
+from planproof.verifier.planning.external.flat_types import flat_types
 from planproof.verifier.planning.shorten import drop_needless
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from planproof.verifier import read_domain, read_problem, solve
-from planproof.verifier.planning import external
+from planproof.verifier.planning.external import planners as external
 
 RANDOM = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/random_tasks.py"))
 COUNT = "(:action count :parameters () :precondition (< (n) 12) :effect (increase (n) 1))"

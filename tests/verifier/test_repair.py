@@ -95,7 +95,7 @@ def test_a_planner_takes_over_when_the_search_cannot_start(monkeypatch):
     def too_large(*_):
         raise RecursionError
 
-    monkeypatch.setattr("planproof.verifier.planning.repairer.Space", too_large)
+    monkeypatch.setattr("planproof.verifier.planning.repair.repairer.Space", too_large)
     result = repair(POST, ROUND, steps("load p a, drive a b, load q b, burn q"))
     assert check_plan(POST, ROUND, result.steps).valid
     assert (result.kept, len(result.notes)) == (3, 1)

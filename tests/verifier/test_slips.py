@@ -1,9 +1,9 @@
 import pytest
 
-from planproof.domains.table import Table
+from planproof.domains.toml_table import TomlTable
 from planproof.verifier import InputError
-from planproof.verifier.case_files import read_cases
-from planproof.verifier.json_files import parse_json
+from planproof.verifier.batch.case_files import read_cases
+from planproof.verifier.files.json_files import parse_json
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from planproof.verifier.json_files import parse_json
 def test_toml_slips_are_named(tmp_path, text, fix):
     (file := tmp_path / "a.toml").write_text(f"format = 1\n{text}\n", encoding="utf-8")
     with pytest.raises(InputError) as raised:
-        Table.read(file)
+        TomlTable.read(file)
     assert fix in raised.value.finding.fix
 
 

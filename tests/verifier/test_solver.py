@@ -17,7 +17,7 @@ from planproof.verifier import (
     read_text,
     solve,
 )
-from planproof.verifier.planning.grounding import goal_facts
+from planproof.verifier.grounding.grounder import goal_facts
 from planproof.verifier.planning.shorten import drop_needless
 
 TABLETOP = read_domain(read_text(domain_file("tabletop")))

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from planproof.verifier import Verdict
-from planproof.verifier.cases import Case
-from planproof.verifier.summary import Summary, pass_at, wilson
+from planproof.verifier.batch.cases import Case
+from planproof.verifier.batch.summary import Summary, pass_at, wilson
 
 
 @pytest.mark.parametrize(("valid", "cases"), [(0, 1), (1, 1), (0, 20), (7, 20), (20, 20), (499, 1537)])

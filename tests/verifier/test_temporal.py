@@ -187,5 +187,5 @@ def test_a_classical_validation_loads_nothing_temporal(domain_text, problem_text
     )
     command = [sys.executable, "-c", program, domain_text, problem_text]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert "planproof.verifier.check" in loaded
+    assert "planproof.verifier.validation.check" in loaded
     assert [name for name in loaded if name.endswith(("durative", "constraints", "timeline"))] == []

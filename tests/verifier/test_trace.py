@@ -1,14 +1,14 @@
 """What each step changes, and the causal links between steps."""
 
 from planproof.verifier import read_plan
-from planproof.verifier.causal_links import causal_links
-from planproof.verifier.semantics.task import Task
-from planproof.verifier.trace import trace
+from planproof.verifier.explanation.causal_links import causal_links
+from planproof.verifier.explanation.trace import trace
+from planproof.verifier.semantics.task import PlanningTask
 
 
 def test_a_trace_stops_at_the_failure(domain, problem):
     plan = read_plan("(take mug desk) (drop mug) (put mug top) (take pen desk)", domain, problem.objects)
-    traced = trace(Task(domain, problem), plan)
+    traced = trace(PlanningTask(domain, problem), plan)
     assert traced.lines() == [
         "step 1: (take mug desk)",
         "  + (held mug)",
@@ -27,7 +27,7 @@ def test_a_trace_stops_at_the_failure(domain, problem):
 
 
 def test_links_join_producers_to_consumers_and_the_goal(domain, problem):
-    task = Task(domain, problem)
+    task = PlanningTask(domain, problem)
     plan = read_plan("(take mug desk) (put mug top) (take pen desk) (put pen top)", domain, problem.objects)
     links = causal_links(task, task.ground_all(plan.steps))
     assert {(link.producer, link.consumer, link.text) for link in links if link.kind != "carried"} == {

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from planproof.verifier import Step, check_plan, read_domain, read_plan, read_problem, state_after
-from planproof.verifier.causal_links import causal_links, serving
-from planproof.verifier.semantics.task import Task
-from planproof.verifier.trace import trace
+from planproof.verifier.explanation.causal_links import causal_links, serving
+from planproof.verifier.explanation.trace import trace
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.trim import trim
 
 MUG, PEN = "(take mug desk) (put mug top)", "(take pen desk) (put pen top)"
@@ -97,7 +97,7 @@ def test_linked_steps_alone_make_a_valid_plan():
             if check_plan(domain, now, [step]).valid:
                 now, plan = state_after(domain, now, [step]), [*plan, step]
         if check_plan(domain, problem, plan).valid:
-            task = Task(domain, problem)
+            task = PlanningTask(domain, problem)
             useful = serving(causal_links(task, task.ground_all(plan)), [len(plan)])
             assert check_plan(domain, problem, [s for at, s in enumerate(plan) if at in useful]).valid, plan
             for keep in (False, True):
@@ -133,6 +133,6 @@ def test_what_cannot_be_analysed_is_named(parts, feature):
 
 def test_a_temporal_plan_is_not_traced():
     domain, problem = lamps("(on a)", "(at 5 (on b))")
-    traced = trace(Task(domain, problem), read_plan("1: (light a)", domain, domain.constants))
+    traced = trace(PlanningTask(domain, problem), read_plan("1: (light a)", domain, domain.constants))
     assert traced.steps == ()
     assert "timed initial literals" in traced.lines()[0]

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..finding import Finding, Severity
-from ..pddl.conditions import And, Signed, conjuncts
-from ..pddl.domain import Action, Domain
-from ..pddl.effects import Change, Update, simple_effects
-from ..pddl.problem import Problem
-from .contradictions import contradiction, written
-from .parts import Branch, Moment, branches, hides, moments
-from .reading import Reading
+from planproof.verifier.analysis.action_parts import Branch, Moment, branches, hides, moments
+from planproof.verifier.finding import Finding, Severity
+from planproof.verifier.lint.contradictions import contradiction, written
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.pddl.conditions import And, Signed, conjuncts
+from planproof.verifier.pddl.domain import Action, Domain
+from planproof.verifier.pddl.effects import Change, Update, simple_effects
+from planproof.verifier.pddl.problem import Problem
 
 if TYPE_CHECKING:
-    from ..pddl.durative import DurativeAction
+    from planproof.verifier.pddl.durative import DurativeAction
 
 _NEUTRAL = {"increase": 0, "decrease": 0, "scale-up": 1, "scale-down": 1}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from ..finding import Finding, counted, suggest
-from ..pddl.domain import Domain
-from .reading import Reading
+from planproof.verifier.finding import Finding, counted, suggest
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.pddl.domain import Domain
 
 
 def blame_findings(

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..finding import Finding, InputError
-from ..pddl.domain import Domain
-from ..pddl.problem import Problem
-from ..reader.domain import domain_in
-from ..reader.problem import problem_in
-from ..validation import Document
-from .actions import action_findings, goal_findings
-from .blame import mistyped_objects
-from .reachability import reachability_findings
-from .reading import Reading
-from .unused import unused_findings
-from .widths import width_findings
+from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.lint.actions import action_findings, goal_findings
+from planproof.verifier.lint.blame import mistyped_objects
+from planproof.verifier.lint.reachability import reachability_findings
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.lint.unused import unused_findings
+from planproof.verifier.lint.widths import width_findings
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.problem import Problem
+from planproof.verifier.reader.domain import domain_in
+from planproof.verifier.reader.problem import problem_in
+from planproof.verifier.validation.inputs import Document
 
 Read = TypeVar("Read")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from ..pddl.conditions import Compare, Condition, Equals, Not, Signed, substitute
-from ..semantics.arithmetic import COMPARISONS
+from planproof.verifier.pddl.conditions import Compare, Condition, Equals, Not, Signed, substitute
+from planproof.verifier.semantics.arithmetic import COMPARISONS
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}

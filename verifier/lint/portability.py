@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..finding import Finding, Position
-from ..planning.budget import Deadline, GaveUp
-from ..planning.external import run_group
-from .checks import Linted
-from .reading import Reading
+from planproof.verifier.finding import Finding, Position
+from planproof.verifier.grounding.budget import Deadline, GaveUp
+from planproof.verifier.lint.checks import Linted
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.planning.external.planners import run_group
 
 READERS = {"tarski": "tarski", "unified-planning": "unified_planning", "pyperplan": "pyperplan"}
 SECONDS = 60

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..finding import Finding, suggest
-from ..pddl.conditions import Atom, Compare, Signed, conjuncts, fluents_in
-from ..pddl.domain import Action, Domain
-from ..pddl.effects import Change, simple_effects
-from ..pddl.problem import Problem
-from ..record import replace
-from ..semantics.task import Task
-from .contradictions import contradiction, written
-from .parts import moments, precondition
-from .reading import Reading
-from .relaxation import Relaxation, TooLarge
+from planproof.verifier.analysis.action_parts import moments, precondition
+from planproof.verifier.analysis.relaxation import Relaxation, TooLarge
+from planproof.verifier.finding import Finding, suggest
+from planproof.verifier.lint.contradictions import contradiction, written
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.pddl.conditions import Atom, Compare, Signed, conjuncts, fluents_in
+from planproof.verifier.pddl.domain import Action, Domain
+from planproof.verifier.pddl.effects import Change, simple_effects
+from planproof.verifier.pddl.problem import Problem
+from planproof.verifier.record import replace
+from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:
-    from ..pddl.durative import DurativeAction
+    from planproof.verifier.pddl.durative import DurativeAction
 
 WORK = 600_000
 """Rows and objects tried for one problem. Work is counted, not timed, so that findings repeat."""
@@ -41,7 +41,7 @@ def reachability_findings(
     idle = {name: action for name, action in idle.items() if not (name in told or _is_contradictory(action))}
     reasons: dict[str, Finding] = {}
     for reading, problem in problems:
-        task = Task(domain, problem)
+        task = PlanningTask(domain, problem)
         relaxation = Relaxation(task, unsure, WORK)
         goals = [] if reading.name in unsolvable else list(conjuncts(problem.goal))
         try:
@@ -110,7 +110,11 @@ def _is_contradictory(action: Action | DurativeAction) -> bool:
 
 
 def _never_runs(
-    source: Reading, task: Task, relaxation: Relaxation, action: Action | DurativeAction, problems: int
+    source: Reading,
+    task: PlanningTask,
+    relaxation: Relaxation,
+    action: Action | DurativeAction,
+    problems: int,
 ) -> Finding:
     where = "this problem" if problems == 1 else "any of the problems"
     message = f"'{action.name}' can never run in {where}"
@@ -127,7 +131,7 @@ def _never_runs(
     return source.finding("never-runs", f"{message}\n{why}", fix, action)
 
 
-def _why_never(task: Task, part: Signed) -> str:
+def _why_never(task: PlanningTask, part: Signed) -> str:
     condition, positive = part
     if isinstance(condition, Compare):
         have = {fluent[0] for fluent in task.values}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from ..finding import Finding, InputError, Position, Severity
-from ..reader.syntax import Node, Source
-from ..reader.tokens import Tokens
-from ..record import replace
+from planproof.verifier.finding import Finding, InputError, Position, Severity
+from planproof.verifier.reader.syntax import Node, Source
+from planproof.verifier.reader.tokens import Tokens
+from planproof.verifier.record import replace
 
 _SYNTAX = ("syntax", "unknown-section")
 
@@ -35,7 +35,7 @@ class Reading(Source):
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
         self.words = words = self._without_commas() if "," in self.code else self.split()
         if self._mend or words.count("(") != words.count(")") or (top := self.nested(words)) is None:
-            from ..reader.parentheses import mended
+            from planproof.verifier.reader.parentheses import mended
 
             self._tokens[:], found = mended(self._tokens, moves=self._mend)
             self.errors += found

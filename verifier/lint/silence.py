@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..finding import Finding, Position, did_you_mean
-from .codes import SILENCEABLE, UNREADABLE
+from planproof.verifier.finding import Finding, Position, did_you_mean
+from planproof.verifier.lint.codes import SILENCEABLE, UNREADABLE
 
 _ALLOW = r"[;#]\s*lint:\s*allow\b([^;#]*)"
 

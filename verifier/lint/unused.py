@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from ..finding import Finding, suggest
-from ..pddl.conditions import Condition, Exists, Forall, Parameter, children, free_variables
-from ..pddl.domain import Domain
-from ..pddl.effects import Effect, ForEach, When
-from ..pddl.problem import Problem
-from .parts import conditions_of, moments
-from .reading import Reading
+from planproof.verifier.analysis.action_parts import conditions_of, moments
+from planproof.verifier.finding import Finding, suggest
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.pddl.conditions import Condition, Exists, Forall, Parameter, children, free_variables
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.effects import Effect, ForEach, When
+from planproof.verifier.pddl.problem import Problem
 
 Problems = Sequence[tuple[Reading, Problem]]
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..finding import Finding
-from ..pddl.conditions import Atom, Condition, Exists, Forall, Parameter, children
-from ..pddl.domain import Domain
-from ..pddl.effects import Change
-from .parts import branches, moments
-from .reading import Reading
+from planproof.verifier.analysis.action_parts import branches, moments
+from planproof.verifier.finding import Finding
+from planproof.verifier.lint.reading import Reading
+from planproof.verifier.pddl.conditions import Atom, Condition, Exists, Forall, Parameter, children
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.effects import Change
 
 Variables = Mapping[str, Parameter]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..record import Record
+from planproof.verifier.record import Record
 
 Fact = tuple[str, ...]
 """A predicate or function and its objects: ("in", "red_can_1", "pink_tray")."""
@@ -242,3 +242,17 @@ def substitute_in(expression: Expression, binding: Binding) -> Expression:
         case Arithmetic(operator, operands):
             return Arithmetic(operator, tuple([substitute_in(operand, binding) for operand in operands]))
     return expression
+
+
+def named_objects(goal: Condition) -> frozenset[str]:
+    """Every name in the goal. That includes constants such as colours, which are not in `problem.objects`."""
+    terms: list[str] = []
+    for leaf, _ in leaves(goal):
+        match leaf:
+            case Atom(_, args):
+                terms += args
+            case Equals(left, right):
+                terms += (left, right)
+            case Compare(_, first, second):
+                terms += (arg for fluent in fluents_in(first, second) for arg in fluent.args)
+    return frozenset(term for term in terms if not term.startswith("?"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from .conditions import Condition, Parameter, form, number_text, quantified
+from planproof.verifier.pddl.conditions import Condition, Parameter, form, number_text, quantified
 
 OPERATORS = {
     "at end": (0, 1),

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ..finding import Finding
-from ..record import Record
-from .conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
-from .effects import Change, Effect, Update, simple_effects
-from .template import Template
+from planproof.verifier.finding import Finding
+from planproof.verifier.pddl.conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
+from planproof.verifier.pddl.effects import Change, Effect, Update, simple_effects
+from planproof.verifier.pddl.template import Template
+from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
-    from .constraints import Constraint, Preference, Trajectory
-    from .durative import DurativeAction
+    from planproof.verifier.pddl.constraints import Constraint, Preference, Trajectory
+    from planproof.verifier.pddl.durative import DurativeAction
 
 Vertex = TypeVar("Vertex")
 _TABLES = ("types", "constants", "predicates", "functions", "actions", "derived", "durative_actions")

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from .conditions import And, Compare, Condition, Fluent, Parameter, form, number_text
-from .effects import Change, Effect, Update
+from planproof.verifier.pddl.conditions import And, Compare, Condition, Fluent, Parameter, form, number_text
+from planproof.verifier.pddl.effects import Change, Effect, Update
 
 if TYPE_CHECKING:
-    from .constraints import Preference
+    from planproof.verifier.pddl.constraints import Preference
 
 DURATION = Fluent("?duration")
 """No function can have this name, so a step's duration is read like any other value."""

@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..record import Record
-from .conditions import Atom, Condition, Expression, Fluent, Parameter, expression_text, form
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Condition,
+    Expression,
+    Fluent,
+    Parameter,
+    expression_text,
+    form,
+)
+from planproof.verifier.record import Record
 
 
 class Change(Record):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..finding import Finding, Position
-from ..record import Record
-from .problem import Step
+from planproof.verifier.finding import Finding, Position
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
     from fractions import Fraction

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..finding import Finding
-from ..record import Record
-from .conditions import Condition, Expression, Fact, expression_text, form
+from planproof.verifier.finding import Finding
+from planproof.verifier.pddl.conditions import Condition, Expression, Fact, expression_text, form
+from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
-    from .constraints import Constraint, Preference, Trajectory
-    from .domain import Domain
-    from .durative import TimedLiteral
+    from planproof.verifier.pddl.constraints import Constraint, Preference, Trajectory
+    from planproof.verifier.pddl.domain import Domain
+    from planproof.verifier.pddl.durative import TimedLiteral
 
 
 class Metric(NamedTuple):

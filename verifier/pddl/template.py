@@ -3,8 +3,8 @@
 from collections.abc import Callable, Container, Sequence
 from operator import itemgetter
 
-from .conditions import Atom, Condition, Fact, Parameter, Signed, conjuncts
-from .effects import Change, Effect
+from planproof.verifier.pddl.conditions import Atom, Condition, Fact, Parameter, Signed, conjuncts
+from planproof.verifier.pddl.effects import Change, Effect
 
 Picker = Callable[[tuple[str, ...]], Fact]
 

@@ -6,12 +6,20 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from .conditions import Condition, Exists, Forall, children, form, number_text, quantified
-from .problem import Problem, Step
+from planproof.verifier.pddl.conditions import (
+    Condition,
+    Exists,
+    Forall,
+    children,
+    form,
+    number_text,
+    quantified,
+)
+from planproof.verifier.pddl.problem import Problem, Step
 
 if TYPE_CHECKING:
-    from .domain import Domain
-    from .durative import DurativeAction
+    from planproof.verifier.pddl.domain import Domain
+    from planproof.verifier.pddl.durative import DurativeAction
 
 _WIDTH = 100
 

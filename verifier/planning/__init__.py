@@ -1,1 +1,1 @@
-"""Finding plans: grounding, compilation to STRIPS, and the call to pyperplan."""
+"""Finding plans. Start at portfolio.py."""

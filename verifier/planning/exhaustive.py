@@ -9,30 +9,30 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import TYPE_CHECKING
 
-from .. import limits
-from ..pddl.effects import Update
-from ..pddl.plan import Plan
-from ..pddl.problem import Step
-from ..semantics.arithmetic import calculate
-from ..semantics.state import State
-from ..semantics.task import Task
-from .budget import Deadline, GaveUp, Unsupported
-from .features import TOTAL_COST, counts_steps, has_action_costs, timing
-from .observers import check_proof, observed, without_observers
-from .space import Space, World
+from planproof.verifier import limits
+from planproof.verifier.grounding.budget import Deadline, GaveUp, Unsupported
+from planproof.verifier.pddl.effects import Update
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.planning.features import TOTAL_COST, counts_steps, has_action_costs, timing
+from planproof.verifier.planning.observers import check_proof, observed, without_observers
+from planproof.verifier.planning.space import Space, World
+from planproof.verifier.semantics.arithmetic import calculate
+from planproof.verifier.semantics.state import State
+from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:
-    from ..semantics.arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 
-def exhaustive_plan(task: Task, deadline: Deadline, optimal: bool) -> Plan | None:
+def exhaustive_plan(task: PlanningTask, deadline: Deadline, optimal: bool) -> Plan | None:
     """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
     if feature := timing(task.domain, task.problem):
         raise Unsupported(f"it does not support {feature}")
     has_costs = has_action_costs(task.domain, task.problem)
     if optimal and not (has_costs or counts_steps(task.problem)):
         raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
-    space = Space(Task(*observed(task, deadline)), deadline)
+    space = Space(PlanningTask(*observed(task, deadline)), deadline)
     costs = {move.step: _cost(task, move.step, has_costs and optimal) for move in space.moves}
     steps = _cheapest(space, costs)
     if steps is None:
@@ -41,7 +41,7 @@ def exhaustive_plan(task: Task, deadline: Deadline, optimal: bool) -> Plan | Non
     return without_observers(Plan(steps), task.domain)
 
 
-def _cost(task: Task, step: Step, has_costs: bool) -> Number:
+def _cost(task: PlanningTask, step: Step, has_costs: bool) -> Number:
     action = task.domain.actions.get(step.action)
     if action is None:  # An observer's step.
         return 0

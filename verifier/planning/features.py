@@ -1,9 +1,9 @@
 """What a task uses that decides which planners can take it."""
 
-from ..pddl.conditions import Fluent
-from ..pddl.domain import Domain
-from ..pddl.effects import Update, simple_effects
-from ..pddl.problem import Metric, Problem
+from planproof.verifier.pddl.conditions import Fluent
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.effects import Update, simple_effects
+from planproof.verifier.pddl.problem import Metric, Problem
 
 TOTAL_COST = Fluent("total-cost")
 

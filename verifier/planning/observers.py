@@ -9,15 +9,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..pddl.conditions import And, Atom, Compare, Condition, Forall, Not, conjuncts, leaves, substitute
-from ..pddl.domain import Action, Domain, Signature
-from ..pddl.effects import Change
-from ..pddl.plan import Plan
-from ..pddl.problem import Problem
-from ..semantics.state import State
-from ..semantics.task import Task
-from .budget import Deadline, GaveUp
-from .features import timing
+from planproof.verifier.grounding.budget import Deadline, GaveUp
+from planproof.verifier.pddl.conditions import (
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Forall,
+    Not,
+    conjuncts,
+    leaves,
+    substitute,
+)
+from planproof.verifier.pddl.domain import Action, Domain, Signature
+from planproof.verifier.pddl.effects import Change
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Problem
+from planproof.verifier.planning.features import timing
+from planproof.verifier.semantics.state import State
+from planproof.verifier.semantics.task import PlanningTask
 
 _PREFIX = "planproof-observe-"
 
@@ -49,7 +59,7 @@ def check_proof(domain: Domain, problem: Problem) -> None:
         raise GaveUp("it found no plan, which is no proof where constraints meet numbers or unknown facts")
 
 
-def observed(task: Task, deadline: Deadline) -> tuple[Domain, Problem]:
+def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
     """Each real step gains the same number of observers, which cost nothing, so the best plan stays best."""
     domain, problem = replace(task.domain, constraints=()), replace(task.problem, constraints=())
     if timing(domain, problem):
@@ -101,7 +111,7 @@ def without_observers(plan: Plan, domain: Domain) -> Plan:
     )
 
 
-def _instances(task: Task) -> Iterator[tuple[str, Condition, Condition]]:
+def _instances(task: PlanningTask) -> Iterator[tuple[str, Condition, Condition]]:
     """The operator, and the first and last condition, of each ground constraint that has no times."""
     state = State(task)
 

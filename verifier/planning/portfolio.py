@@ -4,19 +4,19 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..check import judge
-from ..finding import InputError, did_you_mean
-from ..pddl.conditions import Fact
-from ..pddl.domain import Domain
-from ..pddl.plan import Plan
-from ..pddl.problem import Problem, Step
-from ..semantics.task import Task
-from .budget import Deadline, GaveUp, Unsupported
-from .exhaustive import exhaustive_plan
-from .external import EXTERNAL, candidates, external_plan, lacking
-from .features import has_preferences, timing
-from .observers import unobserved
-from .solver import strips_plan
+from planproof.verifier.finding import InputError, did_you_mean
+from planproof.verifier.grounding.budget import Deadline, GaveUp, Unsupported
+from planproof.verifier.pddl.conditions import Fact
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.planning.exhaustive import exhaustive_plan
+from planproof.verifier.planning.external.planners import EXTERNAL, candidates, external_plan, lacking
+from planproof.verifier.planning.features import has_preferences, timing
+from planproof.verifier.planning.observers import unobserved
+from planproof.verifier.planning.strips.solver import strips_plan
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.check import judge
 
 PLANNERS = ("auto", "pyperplan", *EXTERNAL, "exhaustive")
 
@@ -67,7 +67,7 @@ def solve(
     if planner not in PLANNERS:
         fix = did_you_mean(planner, PLANNERS, "planners")
         raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
-    task, deadline, groups = Task(domain, problem), Deadline(time_limit), list(exclusive)
+    task, deadline, groups = PlanningTask(domain, problem), Deadline(time_limit), list(exclusive)
     names, has_more = [planner], False
     if planner == "enhsp" and not lacking(planner) and not timing(domain, problem):
         names.append("exhaustive")  # For the proofs that ENHSP cannot give.
@@ -107,7 +107,7 @@ def solve(
     return Solution(status, reason="; ".join(f"{name}: {reason}" for name, reason in reasons.items()))
 
 
-def _solution(task: Task, plan: Plan | None, planner: str, optimal: bool) -> Solution:
+def _solution(task: PlanningTask, plan: Plan | None, planner: str, optimal: bool) -> Solution:
     if plan is None:
         return Solution("unsolvable", reason="no sequence of steps reaches the goal", planner=planner)
     verdict = judge(task, plan)

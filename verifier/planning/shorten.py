@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from ..check import judge
-from ..pddl.domain import Domain
-from ..pddl.plan import Plan
-from ..pddl.problem import Problem, Step
-from ..semantics.state import TRUE, State
-from ..semantics.task import Task
-from ..semantics.transition import try_step
-from .features import has_constraints
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.planning.features import has_constraints
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.transition import try_step
+from planproof.verifier.validation.check import judge
 
 
 def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tuple[Step, ...]:
@@ -17,7 +17,7 @@ def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tu
 
     A plan that is not valid comes back as it is.
     """
-    task, plan = Task(domain, problem), tuple(steps)
+    task, plan = PlanningTask(domain, problem), tuple(steps)
     if not judge(task, Plan(plan)).valid:
         return plan
     constrained = has_constraints(domain, problem)

@@ -6,19 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..pddl.conditions import Fact, fluents_in
-from ..pddl.domain import reachable
-from ..pddl.problem import Step
-from ..semantics.state import TRUE, State
-from ..semantics.task import Task
-from ..semantics.transition import run
-from .budget import Deadline
-from .formula import Formula, Literal, conjuncts_of, variables_of
-from .grounding import GroundAction, Grounder
-from .strips import bits
+from planproof.verifier.grounding.budget import Deadline
+from planproof.verifier.grounding.formula import Formula, Literal, conjuncts_of, variables_of
+from planproof.verifier.grounding.grounder import GroundAction, Grounder
+from planproof.verifier.pddl.conditions import Fact, fluents_in
+from planproof.verifier.pddl.domain import reachable
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.planning.strips.task import bits
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.transition import run
 
 if TYPE_CHECKING:
-    from ..semantics.arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
     Rest = tuple[frozenset[tuple[Fact, Number]], frozenset[Fact]]
     """The values that matter, and what is unknown."""
@@ -41,7 +41,7 @@ class Move(NamedTuple):
 class Space:
     """`goal` is a move without effects, which can be made where the goal holds."""
 
-    def __init__(self, task: Task, deadline: Deadline) -> None:
+    def __init__(self, task: PlanningTask, deadline: Deadline) -> None:
         self.task = task
         self.deadline = deadline
         grounder = Grounder(task, deadline)
@@ -129,7 +129,7 @@ class Space:
         return state
 
 
-def _variables_read(goal: Formula, actions: list[GroundAction], task: Task) -> set[Fact]:
+def _variables_read(goal: Formula, actions: list[GroundAction], task: PlanningTask) -> set[Fact]:
     """Those that decide whether a step can run or the goal holds, and all that flows into them."""
     read = set(variables_of(goal))
     sources: dict[Fact, set[Fact]] = defaultdict(set)

@@ -1,1 +1,1 @@
-"""From text to the model, keeping track of where everything was written."""
+"""From PDDL text to the model, keeping track of where everything was written."""

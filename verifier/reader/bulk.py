@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from operator import itemgetter
 
-from ..pddl.conditions import Fact
-from ..pddl.domain import Domain, Signature
+from planproof.verifier.pddl.conditions import Fact
+from planproof.verifier.pddl.domain import Domain, Signature
 
 _VALUE = r"\(\s*+=\s*+\(([^()?]++)\)\s*+(-?[0-9]++(?:\.[0-9]*+)?)\s*+\)"
 _RUN = re.compile(r"\(\s*:init((?:\s*+\((?:[^()?]++|\s*+=\s*+\([^()?]++\)[^()?]++)\))++)")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..finding import did_you_mean
-from ..pddl.conditions import And, Condition, Forall, Parameter
-from ..pddl.constraints import OPERATORS, Constraint, Preference, Trajectory
-from .formulas import Formulas
-from .outline import unsupported
-from .scope import Variables
-from .syntax import Node
+from planproof.verifier.finding import did_you_mean
+from planproof.verifier.pddl.conditions import And, Condition, Forall, Parameter
+from planproof.verifier.pddl.constraints import OPERATORS, Constraint, Preference, Trajectory
+from planproof.verifier.reader.formulas import Formulas
+from planproof.verifier.reader.outline import unsupported
+from planproof.verifier.reader.scope import Variables
+from planproof.verifier.reader.syntax import Node
 
 Bound = tuple[Parameter, ...]
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..finding import InputError, counted, did_you_mean, suggest
-from ..pddl.conditions import And, Atom, Parameter, leaves
-from ..pddl.domain import Action, Domain, Rule, Signature, reachable
-from ..record import replace
-from . import outline
-from .formulas import Formulas
-from .scope import Scope
-from .syntax import Node, Part, Source
+from planproof.verifier.finding import InputError, counted, did_you_mean, suggest
+from planproof.verifier.pddl.conditions import And, Atom, Parameter, leaves
+from planproof.verifier.pddl.domain import Action, Domain, Rule, Signature, reachable
+from planproof.verifier.reader import outline
+from planproof.verifier.reader.formulas import Formulas
+from planproof.verifier.reader.scope import Scope
+from planproof.verifier.reader.syntax import Node, Part, Source
+from planproof.verifier.record import replace
 
 if TYPE_CHECKING:
-    from ..pddl.durative import DurativeAction
+    from planproof.verifier.pddl.durative import DurativeAction
 
 _ORDER = (
     *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"),
@@ -73,7 +73,7 @@ def domain_in(file: Source) -> Domain:
             if actions.setdefault(action.name, action) is not action:
                 raise _defined_twice(file, action.name, section)
     for section in found[":constraints"]:
-        from .constraints import read_constraints
+        from planproof.verifier.reader.constraints import read_constraints
 
         with Part(file):
             hard, soft = read_constraints(formulas, section)
@@ -183,7 +183,7 @@ def _defined_twice(source: Source, name: str, section: Node) -> InputError:
 
 
 def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, DurativeAction]:
-    from .durative import read_durative_action
+    from planproof.verifier.reader.durative import read_durative_action
 
     actions: dict[str, DurativeAction] = {}
     for section in sections:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..pddl.conditions import And, Compare, Condition, Forall, Parameter
-from ..pddl.constraints import Preference
-from ..pddl.durative import (
+from planproof.verifier.pddl.conditions import And, Compare, Condition, Forall, Parameter
+from planproof.verifier.pddl.constraints import Preference
+from planproof.verifier.pddl.durative import (
     DURATION,
     DURING,
     END,
@@ -16,12 +16,12 @@ from ..pddl.durative import (
     Phases,
     TimedLiteral,
 )
-from ..pddl.effects import Change, Effect, ForEach, Update, When
-from .constraints import hard_part, is_preference, members, preference_name
-from .formulas import Formulas
-from .outline import unsupported
-from .scope import Variables
-from .syntax import Node, Part
+from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
+from planproof.verifier.reader.constraints import hard_part, is_preference, members, preference_name
+from planproof.verifier.reader.formulas import Formulas
+from planproof.verifier.reader.outline import unsupported
+from planproof.verifier.reader.scope import Variables
+from planproof.verifier.reader.syntax import Node, Part
 
 _Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
 """Those at the start, those at the end, and those at the end that depend on what held earlier."""

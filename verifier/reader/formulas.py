@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING
 
-from ..finding import InputError, suggest
-from ..pddl.conditions import (
+from planproof.verifier.finding import InputError, suggest
+from planproof.verifier.pddl.conditions import (
     And,
     Arithmetic,
     Atom,
@@ -24,13 +24,13 @@ from ..pddl.conditions import (
     Or,
     Parameter,
 )
-from ..pddl.effects import Change, Effect, ForEach, Update, When
-from .outline import unsupported
-from .scope import Scope, Variables
-from .syntax import Node
+from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
+from planproof.verifier.reader.outline import unsupported
+from planproof.verifier.reader.scope import Scope, Variables
+from planproof.verifier.reader.syntax import Node
 
 if TYPE_CHECKING:
-    from ..pddl.constraints import Preference
+    from planproof.verifier.pddl.constraints import Preference
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
@@ -127,7 +127,7 @@ class Formulas:
         """A goal or a precondition: its hard part and its preferences."""
         if not self.source.mentions_preferences:
             return self.condition(parent, index, variables), ()
-        from .constraints import hard_part
+        from planproof.verifier.reader.constraints import hard_part
 
         soft: list[Preference[Condition]] = []
         return hard_part(self, parent, index, variables, soft) or And(), tuple(soft)

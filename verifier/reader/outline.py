@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..finding import InputError, did_you_mean, suggest
-from .syntax import Node, Source
+from planproof.verifier.finding import InputError, did_you_mean, suggest
+from planproof.verifier.reader.syntax import Node, Source
 
 _IMPLIED = {
     ":adl": ":typing :negative-preconditions :disjunctive-preconditions :equality"

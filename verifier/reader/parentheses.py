@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..finding import Finding, Position, suggest
-from .plausibility import WRONG, oddities
-from .tokens import Token, Tokens
+from planproof.verifier.finding import Finding, Position, suggest
+from planproof.verifier.reader.plausibility import WRONG, oddities
+from planproof.verifier.reader.tokens import Token, Tokens
 
 _SECTIONS = (
     *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints", ":derived"),

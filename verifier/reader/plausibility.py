@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .tokens import Token
+from planproof.verifier.reader.tokens import Token
 
 WRONG, UNUSUAL, UNTIDY = 3.0, 1.0, 0.3
 

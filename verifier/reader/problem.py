@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..finding import InputError
-from ..pddl.conditions import And, Condition, Fact, form, number_text
-from ..pddl.domain import Domain, Signature
-from ..pddl.problem import Metric, Problem
-from ..record import replace
-from . import outline
-from .bulk import Bulk
-from .formulas import Formulas
-from .scope import Scope
-from .syntax import Node, Part, Source
+from planproof.verifier.finding import InputError
+from planproof.verifier.pddl.conditions import And, Condition, Fact, form, number_text
+from planproof.verifier.pddl.domain import Domain, Signature
+from planproof.verifier.pddl.problem import Metric, Problem
+from planproof.verifier.reader import outline
+from planproof.verifier.reader.bulk import Bulk
+from planproof.verifier.reader.formulas import Formulas
+from planproof.verifier.reader.scope import Scope
+from planproof.verifier.reader.syntax import Node, Part, Source
+from planproof.verifier.record import replace
 
 if TYPE_CHECKING:
-    from ..pddl.durative import TimedLiteral
+    from planproof.verifier.pddl.durative import TimedLiteral
 
 _ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric", ":length")
 
@@ -109,7 +109,7 @@ def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -
             source.mark(goal, section, 0)
             problem = replace(problem, goal=goal, soft_goals=soft_goals)
     for section in found[":constraints"]:
-        from .constraints import read_constraints
+        from planproof.verifier.reader.constraints import read_constraints
 
         with Part(source):
             hard, soft = read_constraints(formulas, section)
@@ -147,7 +147,7 @@ def _init(
                 source.report(error)
     if not timed:
         return facts, values, ()
-    from .durative import read_timed_literals
+    from planproof.verifier.reader.durative import read_timed_literals
 
     return facts, values, read_timed_literals(formulas, timed)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from .. import limits
-from ..finding import InputError, counted, did_you_mean
-from ..pddl.conditions import Parameter
-from ..pddl.domain import Domain, Signature
-from .outline import unsupported, with_implied
-from .syntax import Node, Source
+from planproof.verifier import limits
+from planproof.verifier.finding import InputError, counted, did_you_mean
+from planproof.verifier.pddl.conditions import Parameter
+from planproof.verifier.pddl.domain import Domain, Signature
+from planproof.verifier.reader.outline import unsupported, with_implied
+from planproof.verifier.reader.syntax import Node, Source
 
 Variables = Mapping[str, Parameter]
 

@@ -12,9 +12,9 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from .. import limits
-from ..finding import Finding, InputError, Position
-from ..text import normalised
+from planproof.verifier import limits
+from planproof.verifier.files.text import normalised
+from planproof.verifier.finding import Finding, InputError, Position
 
 _COMMENT = re.compile(r";[^\n]*")
 TOKEN = r";[^\n]*|([()]|\?[^\s();?]*|[^\s();?]+)"
@@ -60,8 +60,8 @@ class Source:
         else:
             tokens = self.split()
         if tokens.count("(") != tokens.count(")") or (top := self.nested(tokens)) is None:
-            from .parentheses import mended
-            from .tokens import Tokens
+            from planproof.verifier.reader.parentheses import mended
+            from planproof.verifier.reader.tokens import Tokens
 
             raise InputError(mended(Tokens(self.text, self.name))[1][0])
         return top

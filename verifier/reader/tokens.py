@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ..finding import Position
-from .syntax import TOKEN
+from planproof.verifier.finding import Position
+from planproof.verifier.reader.syntax import TOKEN
 
 
 class Token(NamedTuple):

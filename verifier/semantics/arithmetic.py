@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from ..pddl.conditions import Arithmetic, Binding, Expression, Fact, Fluent, substitute_in
+from planproof.verifier.pddl.conditions import Arithmetic, Binding, Expression, Fact, Fluent, substitute_in
 
 if TYPE_CHECKING:
     from fractions import Fraction

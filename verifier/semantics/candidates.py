@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from math import prod
 
-from ..pddl.conditions import Atom, Fact
-from .join import Join
-from .task import Task
+from planproof.verifier.pddl.conditions import Atom, Fact
+from planproof.verifier.semantics.join import Join
+from planproof.verifier.semantics.task import PlanningTask
 
 _WIDE = 10_000
 
 
 def candidates(
-    task: Task, join: Join, facts: Collection[Fact], unknown: Iterable[Fact]
+    task: PlanningTask, join: Join, facts: Collection[Fact], unknown: Iterable[Fact]
 ) -> list[Collection[str]]:
     """Where a pass over the facts is cheaper than the search, only objects that occur in those it needs.
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..pddl.conditions import And, Binding, Condition
-from ..pddl.durative import END, START
-from ..pddl.effects import Effect
-from ..pddl.plan import Plan
-from .arithmetic import exact
-from .task import Task
+from planproof.verifier.pddl.conditions import And, Binding, Condition
+from planproof.verifier.pddl.durative import END, START
+from planproof.verifier.pddl.effects import Effect
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 
 class Event(NamedTuple):
@@ -28,7 +28,7 @@ class Event(NamedTuple):
     duration: Number = 0
 
 
-def events_of(task: Task, plan: Plan) -> list[Event]:
+def events_of(task: PlanningTask, plan: Plan) -> list[Event]:
     """For a well-formed plan. Without time stamps, step n happens at time n."""
     events = [Event(exact(time), None, And(), (effect,), {}) for time, effect in task.problem.timed_literals]
     stamps = [time for time in plan.times if time is not None]

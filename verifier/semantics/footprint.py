@@ -6,9 +6,18 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Generic, TypeVar
 
-from ..pddl.conditions import Atom, Compare, Condition, Exists, Expression, Forall, children, fluents_in
-from ..pddl.effects import Effect, ForEach, Update, When
-from .task import Task
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Compare,
+    Condition,
+    Exists,
+    Expression,
+    Forall,
+    children,
+    fluents_in,
+)
+from planproof.verifier.pddl.effects import Effect, ForEach, Update, When
+from planproof.verifier.semantics.task import PlanningTask
 
 FACT, FLUENT = "fact", "fluent"
 
@@ -25,7 +34,7 @@ Watcher = TypeVar("Watcher", bound=Hashable)
 class Reads:
     """A derived fact reads whatever it is derived from."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: PlanningTask) -> None:
         self._rules = task.domain.derived
         self.patterns: dict[Pattern, None] = {}
 
@@ -65,7 +74,7 @@ def is_ground(pattern: Pattern) -> bool:
     return tuple not in map(type, pattern)
 
 
-def matches(task: Task, pattern: Pattern, place: Place) -> bool:
+def matches(task: PlanningTask, pattern: Pattern, place: Place) -> bool:
     """For a place of the same predicate or function."""
     return all(
         term == name if isinstance(term, str) else name in task.members(term)
@@ -76,7 +85,7 @@ def matches(task: Task, pattern: Pattern, place: Place) -> bool:
 class Watchers(Generic[Watcher]):
     """Who has to look again after a change, so that a happening costs what it touches and no more."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: PlanningTask) -> None:
         self._task = task
         self._by_place: dict[Pattern, dict[Watcher, None]] = defaultdict(dict)
         self._places: dict[Watcher, set[Pattern]] = {}

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from .events import Event, simultaneous
-from .footprint import Pattern, Place, is_ground, matches
-from .task import Task
+from planproof.verifier.semantics.events import Event, simultaneous
+from planproof.verifier.semantics.footprint import Pattern, Place, is_ground, matches
+from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 READS, SETS = "reads", "sets"
 
@@ -23,7 +23,7 @@ class Access(NamedTuple):
     verb: str
 
 
-class Clash(NamedTuple):
+class Interference(NamedTuple):
     place: Place
     earlier: Access
     later: Access
@@ -32,13 +32,13 @@ class Clash(NamedTuple):
 class Window:
     """The latest access of each kind to each place, which is all that a later event can clash with."""
 
-    def __init__(self, task: Task, tolerance: Number) -> None:
+    def __init__(self, task: PlanningTask, tolerance: Number) -> None:
         self._task, self._tolerance = task, tolerance
         self._readers: dict[Pattern, Event] = {}
         self._open_readers: dict[Pattern, dict[Pattern, Event]] = defaultdict(dict)
         self._writers: dict[Pattern, dict[Place, dict[str, Event]]] = defaultdict(dict)
 
-    def read(self, event: Event, patterns: Iterable[Pattern]) -> Clash | None:
+    def read(self, event: Event, patterns: Iterable[Pattern]) -> Interference | None:
         for pattern in patterns:
             written = self._writers[pattern[:2]]
             if is_ground(pattern):
@@ -50,15 +50,15 @@ class Window:
             for place in places:
                 for verb, other in written.get(place, {}).items():
                     if self._overlap(other, event):
-                        return Clash(place, Access(other, verb), Access(event, READS))
+                        return Interference(place, Access(other, verb), Access(event, READS))
         return None
 
-    def clash(self, event: Event, writes: Iterable[tuple[Place, str]]) -> Clash | None:
+    def clash(self, event: Event, writes: Iterable[tuple[Place, str]]) -> Interference | None:
         """Ask before `read`, which would hide other readers of a place behind this event."""
         for place, verb in writes:
             for other in self._accesses(place):
                 if (other.verb != verb or verb == SETS) and self._overlap(other.event, event):
-                    return Clash(place, other, Access(event, verb))
+                    return Interference(place, other, Access(event, verb))
         return None
 
     def write(self, event: Event, writes: Iterable[tuple[Place, str]]) -> None:

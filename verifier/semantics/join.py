@@ -7,10 +7,18 @@ as soon as its variables are bound, and interchangeable variables take their obj
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..pddl.conditions import Equals, Exists, Forall, Parameter, Signed, conjuncts, free_variables
+from planproof.verifier.pddl.conditions import (
+    Equals,
+    Exists,
+    Forall,
+    Parameter,
+    Signed,
+    conjuncts,
+    free_variables,
+)
 
 
-class Level(NamedTuple):
+class JoinLevel(NamedTuple):
     variable: Parameter
     tests: list[Signed]
     """The conjuncts that can be tested once this variable is bound."""
@@ -24,7 +32,7 @@ class Join(NamedTuple):
     """Are there objects, one a level, that pass all tests?"""
 
     tests: list[Signed]
-    levels: list[Level]
+    levels: list[JoinLevel]
 
 
 def witness_search(quantifier: Exists | Forall) -> Join:
@@ -70,7 +78,7 @@ def join(
         later = {name for uses, at in zip(used, ready, strict=True) if at >= depth for name in uses}
         here = [test for test, at in zip(tests, ready, strict=True) if at == depth]
         context = tuple(name for name in names[:depth] if name in later)
-        levels.append(Level(variable, here, variable.name in rising, context))
+        levels.append(JoinLevel(variable, here, variable.name in rising, context))
     return Join([test for test, at in zip(tests, ready, strict=True) if at < 0], levels)
 
 

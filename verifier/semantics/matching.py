@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from ..pddl.conditions import Atom, Binding, Fact, Parameter, Signed, free_variables
-from .task import Task
+from planproof.verifier.pddl.conditions import Atom, Binding, Fact, Parameter, Signed, free_variables
+from planproof.verifier.semantics.task import PlanningTask
 
 
 class Facts:
@@ -50,7 +50,11 @@ class Pattern:
     """Atoms that must be among the facts, and further tests, over some variables."""
 
     def __init__(
-        self, task: Task, variables: Iterable[Parameter], atoms: Iterable[Atom], tests: Iterable[Signed]
+        self,
+        task: PlanningTask,
+        variables: Iterable[Parameter],
+        atoms: Iterable[Atom],
+        tests: Iterable[Signed],
     ) -> None:
         self._members = {variable.name: task.members(variable.types) for variable in variables}
         names = self._members.keys()

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..pddl.conditions import Fact
-from .task import GroundStep
+from planproof.verifier.pddl.conditions import Fact
+from planproof.verifier.semantics.task import GroundStep
 
 # Past this, an operation on the integer costs more than hashing a step's few facts.
 _BITS = 4096

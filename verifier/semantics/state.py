@@ -8,9 +8,9 @@ from itertools import islice, product
 from math import prod
 from typing import TYPE_CHECKING
 
-from .. import limits
-from ..finding import InputError
-from ..pddl.conditions import (
+from planproof.verifier import limits
+from planproof.verifier.finding import InputError
+from planproof.verifier.pddl.conditions import (
     And,
     Atom,
     Binding,
@@ -26,13 +26,13 @@ from ..pddl.conditions import (
     children,
     form,
 )
-from .arithmetic import COMPARISONS, Undefined, calculate
-from .candidates import candidates
-from .join import Level
-from .task import Task
+from planproof.verifier.semantics.arithmetic import COMPARISONS, Undefined, calculate
+from planproof.verifier.semantics.candidates import candidates
+from planproof.verifier.semantics.join import JoinLevel
+from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 # Kleene's logic: `and` is the minimum, `or` the maximum, and `not x` is TRUE - x.
 FALSE, UNKNOWN, TRUE = 0, 1, 2
@@ -41,7 +41,7 @@ FALSE, UNKNOWN, TRUE = 0, 1, 2
 class State:
     """Starts as the task's initial state. Whoever changes it calls `changed`."""
 
-    def __init__(self, task: Task, like: State | None = None) -> None:
+    def __init__(self, task: PlanningTask, like: State | None = None) -> None:
         self.task = task
         self.unknown: set[Fact] = set(like.unknown if like else task.problem.unknown)
         self.facts: set[Fact] = set(like.facts if like else task.problem.init)
@@ -128,7 +128,7 @@ class State:
 
     def _search(
         self,
-        levels: Sequence[Level],
+        levels: Sequence[JoinLevel],
         choices: Sequence[Iterable[str]],
         depth: int,
         first: int,

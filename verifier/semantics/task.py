@@ -7,23 +7,32 @@ from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING
 
-from .. import limits
-from ..pddl.conditions import Atom, Binding, Exists, Fact, Forall, Parameter, Signed, conjuncts
-from ..pddl.domain import Domain
-from ..pddl.effects import Effect
-from ..pddl.problem import Problem, Step
-from .arithmetic import exact
-from .join import Join, witness_search
+from planproof.verifier import limits
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Binding,
+    Exists,
+    Fact,
+    Forall,
+    Parameter,
+    Signed,
+    conjuncts,
+)
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.effects import Effect
+from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.join import Join, witness_search
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 Rest = tuple[Binding, Sequence[Signed], Sequence[Effect]]
 GroundStep = tuple[list[Fact], list[Fact], list[Fact], Rest | None]
 """The facts that a step needs, deletes and adds, and whatever else it has. A plain tuple, for speed."""
 
 
-class Task:
+class PlanningTask:
     """Only the steps that plans really use are ever grounded."""
 
     def __init__(self, domain: Domain, problem: Problem) -> None:

@@ -7,25 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..pddl.conditions import And, Binding, Compare, Condition
-from ..pddl.durative import DURATION, DURING, END, START, DurativeAction, Phases
-from ..pddl.effects import Effect
-from ..pddl.plan import Plan
-from .arithmetic import COMPARISONS, Undefined, calculate
-from .events import Event, events_of, happenings, simultaneous
-from .footprint import FACT, FLUENT, Place, Reads, Watchers
-from .interference import SETS, Clash, Window
-from .state import TRUE, State
-from .task import Task
-from .trajectory import Monitor
-from .transition import Outcome
+from planproof.verifier.pddl.conditions import And, Binding, Compare, Condition
+from planproof.verifier.pddl.durative import DURATION, DURING, END, START, DurativeAction, Phases
+from planproof.verifier.pddl.effects import Effect
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.semantics.arithmetic import COMPARISONS, Undefined, calculate
+from planproof.verifier.semantics.events import Event, events_of, happenings, simultaneous
+from planproof.verifier.semantics.footprint import FACT, FLUENT, Place, Reads, Watchers
+from planproof.verifier.semantics.interference import SETS, Interference, Window
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.trajectory import Monitor
+from planproof.verifier.semantics.transition import GroundEffects
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 
 @dataclass
-class Stuck(Exception):
+class TimedFailure(Exception):
     """The event cannot happen. The cause is a condition, a duration's bound, a clash or an undefined value.
 
     For an `over all` condition the event is the step's start, and `time` is later.
@@ -33,7 +33,7 @@ class Stuck(Exception):
 
     event: Event
     time: Number
-    cause: Condition | Clash | Undefined
+    cause: Condition | Interference | Undefined
     moment: str | None = None
 
 
@@ -53,7 +53,7 @@ class _Span:
 class Timeline:
     """`causes` holds the event that last changed each place, and `past` the happenings so far."""
 
-    def __init__(self, task: Task, plan: Plan, tolerance: Number) -> None:
+    def __init__(self, task: PlanningTask, plan: Plan, tolerance: Number) -> None:
         self.task, self.plan, self.tolerance = task, plan, tolerance
         self.events = events_of(task, plan)
         self.state = State(task)
@@ -71,7 +71,7 @@ class Timeline:
         return next((event.time for event in reversed(self.events) if event.step is not None), 0)
 
     def run(self, count: int | None = None) -> None:
-        """All happenings, or the first few. Raises `Stuck`, leaving the state that shows its cause."""
+        """All happenings, or the first few. Raises `TimedFailure`, leaving the state that shows its cause."""
         groups = list(happenings(self.events, self.tolerance))
         for index, group in enumerate(groups[:count]):
             near_last = index > 0 and simultaneous(groups[index - 1][-1], group[0], self.tolerance)
@@ -105,7 +105,7 @@ class Timeline:
         for span in [*self._watchers.of(changed), *started]:
             span.truth = min(span.truth, self.truth(span.start, span.condition.during, span.binding))
             if span.required and span.truth != TRUE:
-                raise Stuck(span.start, group[0].time, span.condition.during, DURING)
+                raise TimedFailure(span.start, group[0].time, span.condition.during, DURING)
         for span in started:
             self._watchers.add(span, span.condition.during, span.binding)
         self.monitor.observe(group[0].time, changed)
@@ -115,7 +115,7 @@ class Timeline:
         if event.step is None:
             return
         if self.truth(event, event.condition, event.binding) != TRUE:
-            raise Stuck(event, event.time, event.condition)
+            raise TimedFailure(event, event.time, event.condition)
         action = self.task.domain.all_actions[self.plan.steps[event.step].action]
         if not isinstance(action, DurativeAction):
             for preference in action.preferences:
@@ -123,10 +123,10 @@ class Timeline:
                     self.violations[preference.name] += self.state.truth(preference.body, binding) != TRUE
             return
         if event.duration < 0:
-            raise Stuck(event, event.time, Compare(">=", DURATION, 0), "duration")
+            raise TimedFailure(event, event.time, Compare(">=", DURATION, 0), "duration")
         for bound in self._bounds(event):
             if not self._lasts(event, bound):
-                raise Stuck(event, event.time, bound, "duration")
+                raise TimedFailure(event, event.time, bound, "duration")
         if event.moment == START:
             self._spans[event.step] = list(self._open(event, action))
         for span in self._spans[event.step]:
@@ -173,9 +173,9 @@ class Timeline:
             del self._spans[event.step]
         state.values[(DURATION.function,)] = event.duration
         try:
-            outcome = Outcome(state, event.effects, event.binding, due)
+            outcome = GroundEffects(state, event.effects, event.binding, due)
         except Undefined as reason:
-            raise Stuck(event, event.time, reason) from None
+            raise TimedFailure(event, event.time, reason) from None
         writes = [((FACT, *fact), "adds") for fact in outcome.adds]
         writes += [((FACT, *fact), "deletes") for fact in outcome.deletes]
         for fluent, updates in outcome.updates.items():
@@ -184,7 +184,7 @@ class Timeline:
         if crowded:
             window = self._window
             if clash := window.clash(event, writes) or window.read(event, self._reads(event, spans).patterns):
-                raise Stuck(event, event.time, clash)
+                raise TimedFailure(event, event.time, clash)
             window.write(event, writes)
         for place, verb in writes:
             if place[0] == FLUENT or (place[1:] in state.facts) != (verb == "adds"):

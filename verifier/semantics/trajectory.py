@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import limits
-from ..finding import InputError
-from ..pddl.conditions import Binding, Condition, Parameter
-from ..pddl.constraints import Constraint
-from .arithmetic import exact
-from .footprint import Place, Watchers
-from .state import FALSE, TRUE, State
+from planproof.verifier import limits
+from planproof.verifier.finding import InputError
+from planproof.verifier.pddl.conditions import Binding, Condition, Parameter
+from planproof.verifier.pddl.constraints import Constraint
+from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.footprint import Place, Watchers
+from planproof.verifier.semantics.state import FALSE, TRUE, State
 
 if TYPE_CHECKING:
-    from .arithmetic import Number
+    from planproof.verifier.semantics.arithmetic import Number
 
 _TRIGGERED = ("at-most-once", "sometime-after", "sometime-before", "always-within")
 
@@ -39,7 +39,7 @@ class History:
         return b"".join(bytes([n % 2]) * (edges[n + 1] - edges[n]) for n in range(len(edges) - 1))
 
 
-class Instance(NamedTuple):
+class GroundConstraint(NamedTuple):
     constraint: Constraint
     binding: Binding
     histories: list[History]
@@ -66,18 +66,18 @@ class Monitor:
             history.observe(self._state, len(self.times))
         self.times.append(time)
 
-    def broken(self) -> Iterator[tuple[Instance, int]]:
+    def broken(self) -> Iterator[tuple[GroundConstraint, int]]:
         """Each hard constraint that fails, and the state that shows it."""
         return ((each, at) for each in self._hard if (at := self._breach(each)) is not None)
 
     def violations(self) -> Counter[str | None]:
         return Counter(name for name, parts in self._soft if any(self._breach(p) is not None for p in parts))
 
-    def _breach(self, instance: Instance) -> int | None:
+    def _breach(self, instance: GroundConstraint) -> int | None:
         truths = [history.truths(len(self.times)) for history in instance.histories]
         return breach(instance.constraint, self.times, truths[0], truths[-1])
 
-    def _instances(self, constraints: Iterable[Constraint], outer: Binding) -> list[Instance]:
+    def _instances(self, constraints: Iterable[Constraint], outer: Binding) -> list[GroundConstraint]:
         found = []
         for constraint in constraints:
             for binding in self._bindings(constraint.variables, outer):
@@ -88,7 +88,7 @@ class Monitor:
                 for history in histories:
                     history.observe(self._state, 0)
                     self._watchers.add(history, history.condition, binding)
-                found.append(Instance(constraint, binding, histories))
+                found.append(GroundConstraint(constraint, binding, histories))
         return found
 
     def _bindings(self, variables: Sequence[Parameter], outer: Binding) -> Iterable[Binding]:

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..pddl.conditions import Binding, Fact, form
-from ..pddl.effects import Change, Effect, ForEach, Update, When
-from .arithmetic import Undefined, calculate, updated
-from .state import FALSE, TRUE, UNKNOWN, State
-from .task import GroundStep
+from planproof.verifier.pddl.conditions import Binding, Fact, form
+from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
+from planproof.verifier.semantics.arithmetic import Undefined, calculate, updated
+from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN, State
+from planproof.verifier.semantics.task import GroundStep
 
 if TYPE_CHECKING:
-    from ..pddl.problem import Step
-    from .arithmetic import Number
+    from planproof.verifier.pddl.problem import Step
+    from planproof.verifier.semantics.arithmetic import Number
 
 _LONG = 5000
 
@@ -28,7 +28,7 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
     has, delete, add = facts.issuperset, facts.difference_update, facts.update
     done = 0
     if isinstance(steps, list) and len(steps) >= _LONG and not unknown:
-        from .packed import run_packed
+        from planproof.verifier.semantics.packed import run_packed
 
         done = run_packed(facts, steps)
         steps = steps[done:]
@@ -46,7 +46,7 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
                 if state.truth(part, binding, positive) != TRUE:
                     return index
             try:
-                outcome = Outcome(state, effects, binding)
+                outcome = GroundEffects(state, effects, binding)
             except Undefined:
                 return index
             outcome.apply(deletes, adds)
@@ -61,7 +61,7 @@ def try_step(state: State, step: Step) -> bool:
     return ground is not None and run(state, [ground]) is None
 
 
-class Outcome:
+class GroundEffects:
     """What effects come to. All of them read the state before the step; raises `Undefined` if one cannot.
 
     `decided` are further effects whose conditions were settled earlier, with the truth that those had.

@@ -1,0 +1,1 @@
+"""An arm with its camera, simulated or in a real cell."""

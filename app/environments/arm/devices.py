@@ -1,0 +1,137 @@
+"""Open a real cell's arm and camera, and close them again whatever happens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike, fspath
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from planproof.environments.arm.cell_file import CellFile, load_cell
+from planproof.perception.calibration.mounted_camera import MountedCamera
+from planproof.perception.calibration.stored import Calibration, load_calibration
+from planproof.perception.cameras.choice import open_sensor
+from planproof.perception.cameras.sensor import Sensor
+from planproof.perception.frame import Camera, Frame
+from planproof.robot.arm import Arm
+from planproof.robot.safety import GuardedArm
+from planproof.robot.skills.handler import EMPTY_AT_RIM
+from planproof.user.plugins import load_plug_in
+from planproof.verifier import InputError
+from planproof.verifier.finding import suggest
+
+if TYPE_CHECKING:
+    from planproof.robot.franka.arm import FrankaArm
+
+SIM, FRANKA = "sim", "franka"
+
+CellSource = str | PathLike[str] | CellFile | None
+
+
+def described(
+    cell: CellSource = None, robot: str | None = None, camera: str | PathLike[str] | None = None
+) -> CellFile:
+    """A cell's file, with what the options change. `robot` is `franka` or an address."""
+    file = cell if isinstance(cell, CellFile) else load_cell(cell)
+    if SIM in (robot, camera):
+        what = "robot" if robot == SIM else "camera"
+        raise InputError.of("bad-option", f"the simulator's {what} cannot be part of a real cell")
+    if robot is not None and robot != FRANKA:
+        file = replace(file, arm=replace(file.arm, address=_address(robot)))
+    if camera is not None:
+        file = replace(file, camera=replace(file.camera, source=fspath(camera)))
+    return file
+
+
+def _address(robot: str) -> str:
+    """A slip of the keys must not be looked up as a host."""
+    address = robot.removeprefix(f"{FRANKA}:")
+    near = suggest(address.lower(), [SIM, FRANKA, "simulator"]) if address.isalpha() else None
+    if near or not address or not all(letter.isalnum() or letter in ".-_" for letter in address):
+        fix = f"did you mean {near.removesuffix('ulator')!r}?" if near else "give it with no port or scheme"
+        raise InputError.of("bad-option", f"the robot {robot!r} is not sim, franka or an address", fix=fix)
+    return address
+
+
+@contextmanager
+def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
+    """An arm that is not for `moving` refuses every motion, and so needs no real-time kernel."""
+    from planproof.robot.franka.arm import FrankaArm
+
+    arm = FrankaArm(replace(file.arm, realtime=file.arm.realtime and moving), file.workspace)
+    try:
+        if moving and (reason := unready(arm)):
+            raise InputError.of("robot-not-ready", reason)
+        yield GuardedArm(arm, file.workspace, file.rules, locked=not moving)
+    finally:
+        arm.disconnect()
+
+
+def unready(arm: "FrankaArm") -> str | None:
+    """What a person has to mend before a run begins."""
+    if arm.hand_state().is_grasped and arm.opening() > EMPTY_AT_RIM:
+        return "the gripper holds something, which a grasp would drop: support it, and open the hand in Desk"
+    return arm.hindrance()
+
+
+@contextmanager
+def sensor_of(file: CellFile) -> Iterator[Sensor]:
+    source = file.camera.source
+    is_code = ":" in source and source.rpartition(":")[2].isidentifier()
+    sensor = _OwnSensor(source) if is_code else open_sensor(file.camera)
+    try:
+        yield sensor
+    finally:
+        sensor.close()
+
+
+def calibration_of(file: CellFile) -> Calibration:
+    calibration = load_calibration(file.camera.calibration)
+    if calibration.mount != file.camera.mount:
+        message = f"this is for a {calibration.mount} camera, but the cell has a {file.camera.mount} one"
+        fix = "set mount under [camera], or run `planproof calibrate`"
+        raise InputError.of("wrong-calibration", message, file.camera.calibration, fix=fix)
+    return calibration
+
+
+def camera_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Camera:
+    return MountedCamera(sensor, calibration_of(file), arm.flange if arm else None)
+
+
+class _OwnSensor:
+    """A user's camera, held to what the loop relies on."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._sensor = source, load_plug_in(source, None)
+        if not callable(getattr(self._sensor, "grab", None)):
+            raise self._refusal("it has no method grab()")
+        self.name = str(getattr(self._sensor, "name", source))
+        self.is_live = getattr(self._sensor, "is_live", True) is True
+        self.serial = getattr(self._sensor, "serial", None)
+        self._last: Frame | None = None
+
+    def grab(self) -> Frame:
+        try:
+            frame = self._sensor.grab()
+        except InputError:
+            raise
+        except Exception as error:
+            raise self._refusal(f"grab() raised {type(error).__name__}: {error}") from error
+        if not isinstance(frame, Frame) or frame.color.shape != (*frame.depth.shape, 3):
+            raise self._refusal("grab() must return a Frame whose colour and depth have one size")
+        if frame.depth.dtype.kind != "f":
+            raise self._refusal("grab() must give depth in metres, as floating-point numbers")
+        depth = np.nan_to_num(frame.depth, nan=0, posinf=0, neginf=0)
+        # No real sensor gives the same noise twice.
+        if self.is_live and self._last and np.array_equal(depth, self._last.depth):
+            raise InputError.of("camera-lost", f"{self.name} gave the same depth twice, so it is stale")
+        self._last = replace(frame, color=frame.color.copy(), depth=depth)
+        return self._last
+
+    def close(self) -> None:
+        if hasattr(self._sensor, "close"):
+            self._sensor.close()
+
+    def _refusal(self, reason: str) -> InputError:
+        return InputError.of("bad-plug-in", f"{self._source} cannot be used: {reason}")

@@ -1,0 +1,44 @@
+"""The motions that a plan would take, if each step had its effect."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+
+from planproof import events
+from planproof.domains import Pack
+from planproof.perception.scene import Scene
+from planproof.perception.tracking.tracker import Tracker
+from planproof.robot.arm import MotionRefused
+from planproof.robot.cell import Cell
+from planproof.robot.executor import Unchecked, unfounded
+from planproof.robot.motion.rehearsal import RehearsalArm
+from planproof.robot.safety import GuardedArm
+from planproof.robot.skills import Situation, skill_for
+from planproof.robot.skills.handler import Handler, SkillFailed
+from planproof.verifier import Approved
+from planproof.verifier.grounding.grounder import goal_facts
+
+
+def rehearse(
+    plan: Approved | Unchecked, scene: Scene, cell: Cell, pack: Pack, tracker: Tracker
+) -> Iterator[events.Rehearsed]:
+    """It ends at the first step that would be refused. The way back to the look pose is part of a step."""
+    look = cell.looks[-1]
+    rehearsal = RehearsalArm(cell.workspace, look, lambda: handler.closing_on)
+    arm = GuardedArm(rehearsal, cell.workspace, cell.rules)
+    handler = Handler(replace(cell, arm=arm), deepcopy(tracker))
+    wanted = goal_facts(plan.domain, plan.problem)
+    for number, step in enumerate(plan.steps, 1):
+        skill, expected = skill_for(step.action, pack), handler.expected(scene)
+        rehearsal.motions.clear()
+        try:
+            if refusal := unfounded(skill.subjects(step, expected), seen=False):
+                raise MotionRefused(refusal)
+            skill.carry_out(step, Situation(handler, expected, wanted))
+            if handler.grip is None:
+                handler.retreat(handler.expected(scene))
+                arm.move(look)
+        except (SkillFailed, MotionRefused) as error:
+            yield events.Rehearsed(number, step, tuple(rehearsal.motions), str(error))
+            return
+        yield events.Rehearsed(number, step, tuple(rehearsal.motions))

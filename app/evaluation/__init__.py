@@ -1,0 +1,1 @@
+"""`compare`, `cases` and `bench`, with the long runs that they share."""

@@ -1,0 +1,1 @@
+"""Cases with known mistakes. Start at generating.py."""

@@ -1,0 +1,1 @@
+"""The papers' tables, a suite for each. Start at running.py."""

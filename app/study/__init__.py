@@ -1,1 +1,0 @@
-"""What `compare` and `bench` share: long runs that resume, statistics, and reports."""

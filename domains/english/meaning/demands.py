@@ -1,0 +1,164 @@
+"""What an instruction asks of one scene, and whether it contradicts itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from planproof.domains.english.grammar.syntax import Refusal
+from planproof.domains.english.meaning.selection import Selection
+from planproof.domains.english.scene import Referent
+from planproof.domains.words import listed
+
+
+@dataclass(frozen=True)
+class PutIn:
+    things: Selection
+    containers: tuple[Referent, ...]
+    """Any of them will do, unless the colours have to match."""
+    matching: bool = False
+
+
+@dataclass(frozen=True)
+class PutOn:
+    """Each thing stands directly on one of the bases."""
+
+    things: Selection
+    bases: Selection
+
+
+@dataclass(frozen=True)
+class PutDown:
+    things: Selection
+
+
+@dataclass(frozen=True)
+class TakeOff:
+    things: Selection
+
+
+@dataclass(frozen=True)
+class ToSide:
+    """Each thing is on that half of the table."""
+
+    things: Selection
+    side: str
+
+
+@dataclass(frozen=True)
+class Stay:
+    things: Selection
+
+
+@dataclass(frozen=True)
+class Vacate:
+    """None of the things is in the container."""
+
+    things: Selection
+    container: Referent
+
+
+@dataclass(frozen=True)
+class Pile:
+    """All the things make one tower, in any order. Only `foot`, one of them, stands on none of the others."""
+
+    things: Selection
+    foot: Selection
+
+
+Demand = PutIn | PutOn | PutDown | TakeOff | ToSide | Stay | Vacate | Pile
+
+_TABLE = "on the table"
+
+
+def places(demand: Demand, thing: Referent) -> frozenset[str]:
+    """Where the demand lets the thing end up. Empty if it only says where it may not."""
+    match demand:
+        case PutIn(_, containers, matching):
+            return frozenset(f"in {c.name}" for c in containers if not matching or c.color == thing.color)
+        case PutOn(_, bases):
+            return frozenset(f"on {name}" for name in bases.names - {thing.name})
+        case PutDown():
+            return frozenset({_TABLE})
+        case ToSide(_, side):
+            return frozenset({f"on the {side}"})
+        case Stay():
+            return frozenset(
+                {f"on {thing.on}" if thing.on else f"in {thing.inside}" if thing.inside else _TABLE}
+            )
+    return frozenset()
+
+
+def _clash(first: Demand, second: Demand, thing: Referent) -> bool:
+    one, other = places(first, thing), places(second, thing)
+    if not one or not other or one & other:
+        return False
+    # A stack may stand in a container.
+    return {type(first), type(second)} != {PutIn, PutOn}
+
+
+def meaning(demands: Sequence[Demand]) -> frozenset[object]:
+    """Equal for two readings that come to the same thing on this scene."""
+    return frozenset(
+        (thing.name, places(d, thing) or (type(d), d.things.names), len(d.things.variables))
+        for d in demands
+        for thing in d.things.members
+    )
+
+
+def check_consistent(demands: Sequence[Demand]) -> None:
+    definite = [d for d in demands if not d.things.variables]
+    for first, second in combinations(definite, 2):
+        for thing in first.things.members:
+            if thing.name in second.things.names and _clash(first, second, thing):
+                where = [listed(sorted(places(demand, thing)), "or") for demand in (first, second)]
+                raise Refusal(f"The instruction sends {thing.name} to two places: {where[0]} and {where[1]}.")
+    _check_stacks(definite)
+    _check_counts(demands)
+
+
+def _check_stacks(definite: Sequence[Demand]) -> None:
+    base_of: dict[str, str] = {}
+    for demand in definite:
+        if isinstance(demand, PutOn) and len(demand.bases.members) == len(demand.things.members) == 1:
+            base_of[demand.things.members[0].name] = demand.bases.members[0].name
+    for top, base in base_of.items():
+        if len(rivals := [name for name in base_of if base_of[name] == base]) > 1:
+            raise Refusal(f"The instruction puts both {listed(rivals[:2])} directly on {base}.")
+        below = base
+        for _ in base_of:
+            if below == top:
+                raise Refusal(f"The instruction puts {top} above itself.")
+            below = base_of.get(below, "")
+
+
+def _check_counts(demands: Sequence[Demand]) -> None:
+    """Each counted thing needs an object of its own, and one that no other clause sends elsewhere."""
+    options: dict[str, list[str]] = {}
+    labels: dict[str, str] = {}
+    for demand in demands:
+        # What "the rest" stands for gives way to a count.
+        others = [d for d in demands if not d.things.variables and not d.things.is_rest]
+        free = [
+            thing.name
+            for thing in demand.things.members
+            if not any(thing.name in d.things.names and _clash(demand, d, thing) for d in others)
+        ]
+        placed = any(places(demand, thing) for thing in demand.things.members[:1])
+        for variable in demand.things.variables if placed else ():
+            options[variable], labels[variable] = free, demand.things.label
+    owner: dict[str, str] = {}
+
+    def assign(variable: str, tried: set[str]) -> bool:
+        for name in options[variable]:
+            if name not in tried:
+                tried.add(name)
+                if name not in owner or assign(owner[name], tried):
+                    owner[name] = variable
+                    return True
+        return False
+
+    for variable in options:
+        if not assign(variable, set()):
+            raise Refusal(
+                f"No {labels[variable]} is left over: the instruction asks for more than there are."
+            )

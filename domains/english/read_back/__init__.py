@@ -1,0 +1,1 @@
+"""Say a goal in English. Start at goal.py."""

@@ -1,0 +1,49 @@
+"""Read a goal back in English, from its PDDL alone, so that a person or a critic can check it."""
+
+from itertools import groupby
+
+from planproof.domains.english.read_back.conditions import ConditionPhraser
+from planproof.domains.english.read_back.quantifiers import says_what_it_is
+from planproof.domains.pack import Pack
+from planproof.domains.words import agreeing, is_about, listed
+from planproof.verifier import Atom, Condition, Forall, Imply, Or
+from planproof.verifier.pddl.conditions import Signed, conjuncts, leaves, named_objects
+
+
+def read_back(pack: Pack, goal: Condition) -> str:
+    """Objects keep their names exactly, so that the sentence can be matched against the picture."""
+    speaker = ConditionPhraser(pack)
+    runs = groupby(conjuncts(goal), lambda part: _predicate(pack, part) or part)
+    clauses = [_together(speaker, list(dict.fromkeys(run))) for _, run in runs]
+    if not clauses:
+        return "Nothing is required."
+    comma = "; " if any(", " in clause for clause in clauses) else ", "
+    text = comma.join([*clauses[:-1], "and " * (len(clauses) > 1) + clauses[-1]])
+    starts_with_name = text.split()[0].rstrip(",") in named_objects(goal)
+    return (text if starts_with_name else text[0].upper() + text[1:]) + "."
+
+
+def _predicate(pack: Pack, part: Signed) -> object:
+    """What a part says of its subject. Neighbours that say the same share one clause."""
+    match part:
+        case Atom(predicate, (_, *objects)), True:
+            if is_about(pack.say_fact((predicate, "?x", *objects)), "?x"):
+                return predicate, objects
+        case Forall((variable,), Imply(guard, Atom() as claim)), True:
+            if says_what_it_is(pack, guard, variable.name) and all(sign for _, sign in leaves(guard)):
+                return variable, claim
+    return None
+
+
+def _together(speaker: ConditionPhraser, parts: list[Signed]) -> str:
+    conditions = [condition for condition, _ in parts]
+    match conditions:
+        case [Atom(predicate, (_, *objects)), _, *_]:
+            subjects = [atom.args[0] for atom in conditions if isinstance(atom, Atom)]
+            said = speaker.say(Atom(predicate, ("?x", *objects))).removeprefix("?x ")
+            return f"{listed(subjects)} {agreeing(said, many=True)}"
+        case [Forall(variables, Imply(_, claim)), _, *_]:
+            bodies = [universal.body for universal in conditions if isinstance(universal, Forall)]
+            guards = tuple(body.antecedent for body in bodies if isinstance(body, Imply))
+            return speaker.say(Forall(variables, Imply(Or(guards), claim)))
+    return speaker.say(*parts[0])

@@ -1,0 +1,40 @@
+"""From an instruction and a scene to what it demands. Each reading is tried against the scene."""
+
+from planproof.domains.english.grammar.parser import readings
+from planproof.domains.english.grammar.syntax import ADVICE, Refusal, Unclear
+from planproof.domains.english.meaning.binding import bind
+from planproof.domains.english.meaning.demands import Demand, Stay, meaning
+from planproof.domains.english.meaning.goal import goal_of
+from planproof.domains.english.read_back.goal import read_back
+from planproof.domains.english.scene import SceneDescription
+from planproof.domains.pack import Pack
+
+
+def left_alone(instruction: str, pack: Pack, scene: SceneDescription) -> frozenset[str]:
+    """What the instruction says not to touch. A goal can only say where such a thing must end up."""
+    try:
+        demands = demands_of(instruction, pack, scene)
+    except Refusal:
+        return frozenset()
+    return frozenset().union(*(demand.things.names for demand in demands if isinstance(demand, Stay)))
+
+
+def demands_of(instruction: str, pack: Pack, scene: SceneDescription) -> tuple[Demand, ...]:
+    """The one meaning that the scene bears out."""
+    meanings: dict[object, tuple[Demand, ...]] = {}
+    refusals: list[Refusal] = []
+    for reading in readings(instruction, pack):
+        try:
+            demands = bind(reading, scene, pack)
+            meanings.setdefault(meaning(demands), demands)
+        except Unclear:
+            raise
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if not meanings:
+        raise refusals[0]
+    first, *others = meanings.values()
+    if others:
+        one, other = (read_back(pack, goal_of(demands, pack)) for demands in (first, others[0]))
+        raise Refusal(f'The instruction can mean "{one}" or "{other}" {ADVICE}')
+    return first

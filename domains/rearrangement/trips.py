@@ -1,0 +1,62 @@
+"""Tidy a plan by whole trips: a pick or a push, and the steps up to the next one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from planproof.domains.pack import Pack
+from planproof.domains.rearrangement.moves import PICK, PUSH, PUSH_ASIDE
+from planproof.verifier import Problem, Step, check_plan
+
+Trip = tuple[Step, ...]
+
+
+class Trips:
+    def __init__(self, pack: Pack, problem: Problem, steps: Sequence[Step]) -> None:
+        self.pack, self.problem = pack, problem
+        self.trips: list[Trip] = []
+        for step in steps:
+            if not self.trips or pack.actions[step.action].skill in (PICK, PUSH, PUSH_ASIDE):
+                self.trips.append(())
+            self.trips[-1] += (step,)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for trip in self.trips for step in trip)
+
+    def _take_if_valid(self, trips: list[Trip]) -> bool:
+        valid = check_plan(self.pack.domain, self.problem, [step for trip in trips for step in trip]).valid
+        if valid:
+            self.trips = trips
+        return valid
+
+    def shorten(self) -> None:
+        """A greedy search stacks too early and has to undo it. One trip then does the work of two."""
+        while any(map(self._take_if_valid, self._mergers(self.trips))):
+            pass
+
+    @staticmethod
+    def _mergers(trips: list[Trip]) -> Iterator[list[Trip]]:
+        for first, second in combinations(range(len(trips)), 2):
+            if _item(trips[first]) == _item(trips[second]):
+                others = [trip for index, trip in enumerate(trips) if index not in (first, second)]
+                for position in range(len(others) + 1):
+                    yield [*others[:position], trips[second], *others[position:]]
+
+    def follow(self, items: Sequence[str]) -> bool:
+        """Deal with the items in this order as far as the plan stays valid. True if that is all the way."""
+
+        def rank(trip: Trip) -> int:
+            return items.index(_item(trip)) if _item(trip) in items else -1
+
+        for end in range(1, len(self.trips)):
+            for index in range(end, 0, -1):
+                before, trip = self.trips[index - 1 : index + 1]
+                swapped = [*self.trips[: index - 1], trip, before, *self.trips[index + 1 :]]
+                if rank(before) <= rank(trip) or not self._take_if_valid(swapped):
+                    break
+        ranks = [rank(trip) for trip in self.trips if rank(trip) >= 0]
+        return ranks == sorted(ranks)
+
+
+def _item(trip: Trip) -> str:
+    return "".join(trip[0].args[:1])

@@ -1,0 +1,1 @@
+"""Have a model write parts of a domain pack."""

@@ -1,0 +1,1 @@
+"""The published methods, each as a proposer, a checker or both."""

@@ -1,0 +1,194 @@
+"""The findings about a plan that failed: what is wrong, and which earlier step caused it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, islice
+from typing import Any
+
+from planproof.verifier.explanation.fixes import Fix, Impasse, fix_goal, fix_step
+from planproof.verifier.explanation.unmet import Miss, misses
+from planproof.verifier.finding import Finding, Position, counted, did_you_mean
+from planproof.verifier.pddl.conditions import Atom, Fact, form
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.semantics.arithmetic import Undefined
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import GroundStep, PlanningTask
+from planproof.verifier.semantics.transition import GroundEffects, run
+
+_LISTED = 20
+_MISTAKES = {
+    "garbled-step": "garbled-step",
+    "unknown-action": "unknown-name",
+    "unknown-object": "unknown-name",
+    "wrong-arity": "wrong-arguments",
+    "wrong-type": "wrong-arguments",
+}
+
+
+def malformed(task: PlanningTask, plan: Plan, index: int) -> Finding:
+    step = plan.steps[index]
+    if index in plan.garbled:
+        kind, reason, fix = "garbled-step", "it cannot be read as a step", "write it as (action object ...)"
+    else:
+        kind, reason, fix = _misfit(task, step)
+    message = f"step {index + 1} is malformed: {plan.garbled.get(index, step)}\n{reason}"
+    return Finding(kind, message, index + 1, plan.position(index), fix, details={"mistake": _MISTAKES[kind]})
+
+
+def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
+    """The kind of mistake, the reason and a fix."""
+    actions = task.domain.all_actions
+    if step.action not in actions:
+        fix = did_you_mean(step.action, actions, "actions")
+        return "unknown-action", f"the domain has no action '{step.action}'", fix
+    parameters = actions[step.action].parameters
+    usage = f"the action is {form(step.action, *parameters)}"
+    if len(step.args) != len(parameters):
+        wanted = counted(len(parameters), "argument")
+        return "wrong-arity", f"'{step.action}' takes {wanted}, not {len(step.args)}", usage
+    name, parameter = next(
+        (name, p) for name, p in zip(step.args, parameters, strict=True) if name not in task.members(p.types)
+    )
+    if name not in task.objects:
+        fix = did_you_mean(name, task.members(parameter.types), f"objects for {parameter.name}")
+        return "unknown-object", f"the problem has no object '{name}'", fix
+    reason = f"'{name}' has type '{task.objects[name]}', but {parameter.name} must be '{parameter.type}'"
+    for i, j in combinations(range(len(parameters)), 2):
+        args = list(step.args)
+        args[i], args[j] = args[j], args[i]
+        if all(arg in task.members(p.types) for arg, p in zip(args, parameters, strict=True)):
+            return "wrong-type", reason, f"swap the arguments: {form(step.action, *args)}"
+    return "wrong-type", reason, usage
+
+
+def inapplicable(
+    state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int], index: int
+) -> Finding:
+    step = plan.steps[index]
+    action = state.task.domain.actions[step.action]
+    needs, _, _, rest = ground[index]
+    binding = rest[0] if rest else {}
+    if rest and rest[1]:
+        found = list(islice(misses(state, action.precondition, binding), _LISTED))
+    else:
+        lacking = [fact for fact in needs if fact not in state.facts][:_LISTED]
+        found = [_lacking(fact, fact in state.unknown) for fact in lacking]
+    culprits = _culprits(state.task, ground, done, found)
+    lines = [f"step {index + 1} cannot run: {step}"]
+    details = []
+    for miss, culprit in zip(found, culprits, strict=True):
+        lines += [str(miss), *_blame(state.task, plan, miss, culprit)]
+        details.append({**miss.to_json(), "caused_by": None if culprit is None else culprit + 1})
+    if not found:
+        try:
+            GroundEffects(state, action.effects, binding)
+        except Undefined as reason:
+            lines.append(f"its effect is undefined: {reason}")
+    blamed = max((culprit for culprit in culprits if culprit is not None), default=None)
+    order = plan.order or range(len(ground))
+    fix = fix_step(Impasse(state, plan.steps, ground, order, len(done), blamed))
+    advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
+    text = str(fix.edit) if fix else None
+    return Finding("precondition", "\n".join(lines), index + 1, plan.position(index), text, details=advice)
+
+
+@lru_cache(maxsize=1024)
+def _lacking(fact: Fact, unknown: bool) -> Miss:
+    return Miss(Atom(fact[0], fact[1:]), True, unknown, {}, [], {})
+
+
+def _advice(task: PlanningTask, found: Sequence[Miss], fix: Fix | None, otherwise: str) -> dict[str, Any]:
+    if fix:
+        return {"mistake": fix.edit.mistake, "edit": {**fix.edit.to_json(), "reaches_goal": fix.reaches_goal}}
+    if any(miss.unknown for miss in found):
+        otherwise = "unknown-fact"
+    elif any(task.domain.is_static(miss.condition) for miss in found):
+        otherwise = "impossible"
+    return {"mistake": otherwise, "edit": None}
+
+
+def unreached(
+    state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int]
+) -> tuple[Finding, ...]:
+    found = list(islice(misses(state, state.task.problem.goal, {}), _LISTED + 1))
+    # In a plan with time, a step cannot simply be appended.
+    fix = fix_goal(state, found[0]) if found and not state.task.is_temporal else None
+    position = Position(plan.source) if plan.source else None
+    findings = []
+    for miss, culprit in zip(found[:_LISTED], _culprits(state.task, ground, done, found), strict=False):
+        message = "\n".join([f"goal not met: {miss}", *_blame(state.task, plan, miss, culprit)])
+        details = {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
+        details |= _advice(state.task, [miss], fix, "missing-step" if culprit is None else "undone-goal")
+        findings.append(
+            Finding("goal", message, None, position, str(fix.edit) if fix else None, details=details)
+        )
+        fix = None
+    if len(found) > _LISTED:
+        findings.append(Finding("goal", f"more goals than these {_LISTED} are not met", None, position))
+    return tuple(findings)
+
+
+def _culprits(
+    task: PlanningTask, ground: Sequence[GroundStep], done: Sequence[int], found: Sequence[Miss]
+) -> list[int | None]:
+    """For each miss, the last step before which it held. Replaying spares valid plans any book-keeping."""
+    culprits: list[int | None] = [None] * len(found)
+    # A basic fact needs looking at only before a step that touches it, and a static condition never.
+    by_fact: dict[Fact, list[int]] = {}
+    others = []
+    for which, miss in enumerate(found):
+        if isinstance(miss.condition, Atom) and miss.condition.predicate not in task.domain.derived:
+            if miss.condition.predicate in task.domain.static_predicates:
+                continue
+            fact = miss.condition.ground({})
+            settled, culprits[which] = _deleter(task, ground, done, fact) if miss.wanted else (False, None)
+            if not settled:
+                by_fact.setdefault(fact, []).append(which)
+        elif not task.domain.is_static(miss.condition):
+            others.append(which)
+
+    def watched() -> Iterator[GroundStep]:
+        for index in done:
+            _, deletes, adds, rest = ground[index]
+            touched = by_fact if rest and rest[2] else by_fact.keys() & (deletes + adds)
+            if others:
+                state.changed()
+            for which in others + [which for fact in touched for which in by_fact[fact]]:
+                if state.truth(found[which].condition, {}, found[which].wanted) == TRUE:
+                    culprits[which] = index
+            yield ground[index]
+
+    if by_fact or others:
+        state = State(task)
+        run(state, watched())
+    return culprits
+
+
+def _deleter(
+    task: PlanningTask, ground: Sequence[GroundStep], done: Sequence[int], fact: Fact
+) -> tuple[bool, int | None]:
+    """Whether a look back, which is quicker than a replay, settles who made the fact false; and who."""
+    deleter = None
+    for index in reversed(done):
+        _, deletes, adds, rest = ground[index]
+        if rest and rest[2]:
+            return False, None
+        if fact in adds:
+            return True, deleter
+        if fact in deletes:
+            deleter = index
+    return True, deleter if fact in task.problem.init and fact not in task.problem.unknown else None
+
+
+def _blame(task: PlanningTask, plan: Plan, miss: Miss, culprit: int | None) -> list[str]:
+    if culprit is not None:
+        outcome = "unknown" if miss.unknown else "false" if miss.wanted else "true"
+        return [f"step {culprit + 1}, {plan.steps[culprit]}, made it {outcome}"]
+    if isinstance(miss.condition, Atom):
+        static = miss.condition.predicate in task.domain.static_predicates
+    else:
+        static = task.domain.is_static(miss.condition)
+    return ["no action can change that"] if static else []

@@ -1,0 +1,212 @@
+"""Find an edit that gets a plan past its failure. Each candidate is run; the one that gets furthest wins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from planproof.verifier.explanation.achievers import achievers
+from planproof.verifier.explanation.edit import Edit
+from planproof.verifier.explanation.effort import Effort, weight
+from planproof.verifier.explanation.insertions import effort_for, insertions_for
+from planproof.verifier.explanation.unmet import Miss, misses
+from planproof.verifier.finding import InputError
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.semantics.state import State
+from planproof.verifier.semantics.task import GroundStep
+from planproof.verifier.semantics.transition import run
+
+_WINDOW = 50
+"""How many steps after the failure an edit is tried on."""
+_APPENDED = 3
+_CHOICES = 4
+_TRIAL_EFFORT = 5000
+_GOALS_COUNTED = 100
+_REPLAYED = 1000
+
+
+class Fix(NamedTuple):
+    """`reaches_goal`: the edited plan was run to its end, and the goal held."""
+
+    edit: Edit
+    reaches_goal: bool
+
+
+class Impasse(NamedTuple):
+    """The `state` before position `at` in `order`, whose step cannot run. `culprit` is a step's index."""
+
+    state: State
+    steps: Sequence[Step]
+    ground: Sequence[GroundStep]
+    order: Sequence[int]
+    at: int
+    culprit: int | None
+
+
+def fix_step(stuck: Impasse) -> Fix | None:
+    trials = _Trials(stuck)
+    # A quantifier that explodes in a state which the plan never reaches must not change the verdict.
+    with suppress(InputError):
+        for attempt in _ATTEMPTS:
+            if attempt(trials) or trials.effort.left < 0:
+                break
+    return trials.best
+
+
+def fix_goal(state: State, first: Miss) -> Fix | None:
+    """Further steps that meet the first unmet goal, and leave fewer unmet."""
+    best, fewest = None, _unmet(state)
+    with suppress(InputError):
+        for length in range(1, _APPENDED + 1):
+            for steps in insertions_for(state.task).before(first.literal, state, length):
+                end = state.copy()
+                run(end, filter(None, state.task.ground_all(steps)))
+                if (left := _unmet(end)) < fewest:
+                    best, fewest = Fix(Edit("missing-step", insert=steps), left == 0), left
+            if best:
+                break
+    return best
+
+
+def _unmet(state: State) -> int:
+    return sum(1 for _ in islice(misses(state, state.task.problem.goal, {}), _GOALS_COUNTED))
+
+
+class _Trials:
+    """Each method tries one kind of edit, and says whether the search can stop."""
+
+    def __init__(self, stuck: Impasse) -> None:
+        self.stuck = stuck
+        self.index = stuck.order[stuck.at]
+        self.step = stuck.steps[self.index]
+        self.later = list(stuck.order[stuck.at + 1 : stuck.at + 1 + _WINDOW])
+        self.to_the_end = stuck.at + 1 + len(self.later) == len(stuck.order)
+        self.effort = Effort(_TRIAL_EFFORT + len(stuck.state.facts) // 10)
+        self.best: Fix | None = None
+        self._insertions = insertions_for(stuck.state.task)
+        self._fewest_left, self._best_end = len(self.later) + 2, stuck.state
+        self._missing = set(stuck.ground[self.index][0]) - stuck.state.facts
+
+    def repeated(self) -> bool:
+        _, steps, _, order, at, _ = self.stuck
+        if at == 0 or steps[order[at - 1]] != self.step:
+            return False
+        return self._try(Edit("repeated-step", self.index), self.later)
+
+    def moved_up(self) -> bool:
+        has, ground = self.stuck.state.facts.issuperset, self.stuck.ground
+        for helper in self._helpers([index for index in self.later if has(ground[index][0])]):
+            edit = Edit("wrong-order", helper, (self.stuck.steps[helper],), self.index)
+            rest = [index for index in self.later if index != helper]
+            if self._try(edit, [helper, self.index, *rest], at_least=3):
+                return True
+        return False
+
+    def moved_down(self) -> bool:
+        for helper in self._helpers(self.later):
+            cut = self.later.index(helper) + 1
+            if cut < len(self.later) or self.to_the_end:
+                edit = Edit("wrong-order", self.index, (self.step,), next(iter(self.later[cut:]), None))
+                if self._try(edit, [*self.later[:cut], self.index, *self.later[cut:]], at_least=cut + 1):
+                    return True
+        return False
+
+    def inserted(self, length: int = 1) -> bool:
+        return any(
+            self._try(Edit("missing-step", None, steps, self.index), [self.index, *self.later], steps, 1)
+            for steps in self._insertions.before(self.step, self.stuck.state, length)
+        )
+
+    def bridged(self) -> bool:
+        """Two missing steps cost most to find, so they are the last resort."""
+        return self.best is None and self.inserted(2)
+
+    def replaced(self) -> bool:
+        """The same arguments in another order, or another step that has one of the same effects."""
+        state, (action, args) = self.stuck.state, self.step
+        for i, j in islice(combinations(range(len(args)), 2), 10):
+            step = Step(action, (*args[:i], args[j], *args[i + 1 : j], args[i], *args[j + 1 :]))
+            edit = Edit("wrong-arguments", self.index, (step,), self.index, swapped=True)
+            if step != self.step and self._try(edit, self.later, (step,), 1):
+                return True
+        wanted = [fact for fact in self.stuck.ground[self.index][2] if fact not in state.facts][:2]
+        effort = effort_for(state)
+        others = dict.fromkeys(step for fact in wanted for _, step in achievers(state, fact, True, 0, effort))
+        for step in sorted(others, key=lambda other: len(set(other.args) ^ set(args)))[:_CHOICES]:
+            edit = Edit(
+                "wrong-arguments" if step.action == action else "wrong-action",
+                self.index,
+                (step,),
+                self.index,
+            )
+            if self._try(edit, self.later, (step,), 1):
+                return True
+        return False
+
+    def removed(self) -> bool:
+        return self._try(Edit("needless-step", self.index), self.later, at_least=_WINDOW + 1)
+
+    def earlier(self) -> bool:
+        """The step comes before the one that spoiled its precondition, or that one goes."""
+        state, _, ground, order, at, culprit = self.stuck
+        if culprit is None or at > _REPLAYED or culprit not in order[max(0, at - _WINDOW) : at]:
+            return False
+        then, position = State(state.task), order.index(culprit)
+        run(then, [ground[index] for index in order[:position]])
+        between = list(order[position + 1 : at])
+        edit = Edit("wrong-order", self.index, (self.step,), culprit)
+        if self._try(edit, [self.index, culprit, *between, *self.later], (), len(between) + 3, then):
+            return True
+        edit = Edit("needless-step", culprit)
+        return self._try(edit, [*between, self.index, *self.later], (), 2 * _WINDOW + 1, then)
+
+    def _helpers(self, later: Sequence[int]) -> Iterator[int]:
+        """Later steps that add a missing fact or, where none is missing, just the next ones."""
+        ground, missing = self.stuck.ground, self._missing
+        fitting = (i for i in later if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2]))
+        return islice(fitting, _CHOICES)
+
+    def _try(
+        self,
+        edit: Edit,
+        rest: Sequence[int],
+        new: Sequence[Step] = (),
+        at_least: int = 0,
+        start: State | None = None,
+    ) -> bool:
+        """Run `new` and then the steps in `rest`. The edit counts if it works, or `at_least` of these run."""
+        start = start or self.stuck.state
+        ground = list(filter(None, start.task.ground_all(new)))
+        if len(ground) < len(new) or self.effort.left < 0:
+            return False
+        ground += map(self.stuck.ground.__getitem__, rest)
+        if ground and not start.facts.issuperset(ground[0][0]):
+            return False
+        state = self.effort.copy(start)
+        stop = run(state, ground)
+        ran = len(ground) if stop is None else stop
+        self.effort.spend(ran * weight(state.task, ground[0]) if ground else 0)
+        if stop is None and (not self.to_the_end or state.at_goal()):
+            self.best = Fix(edit, self.to_the_end)
+            return True
+        left = len(ground) - ran
+        if ran - len(new) >= at_least and (
+            left < self._fewest_left or (left == 0 and _unmet(state) < _unmet(self._best_end))
+        ):
+            self.best, self._fewest_left, self._best_end = Fix(edit, False), left, state
+        return False
+
+
+# Among edits that get equally far, the first wins.
+_ATTEMPTS: list[Callable[[_Trials], bool]] = [
+    _Trials.repeated,
+    _Trials.moved_up,
+    _Trials.inserted,
+    _Trials.replaced,
+    _Trials.earlier,
+    _Trials.removed,
+    _Trials.moved_down,
+    _Trials.bridged,
+]

@@ -1,0 +1,144 @@
+"""What each step of a plan changes, up to the first that cannot run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from planproof.verifier.explanation.unmet import plain
+from planproof.verifier.pddl.conditions import Binding, Fact, form, number_text
+from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.rendering import printable
+from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN, State
+from planproof.verifier.semantics.task import GroundStep, PlanningTask
+from planproof.verifier.semantics.transition import run
+
+
+class StateChanges(NamedTuple):
+    """How the state after a step differs from the one before. `values` has each fluent's old and new one."""
+
+    added: tuple[Fact, ...]
+    deleted: tuple[Fact, ...]
+    unknown: tuple[Fact, ...]
+    values: Mapping[Fact, tuple[float | None, float | None]]
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.added + self.deleted + self.unknown
+
+    def marked(self) -> list[tuple[str, str]]:
+        """Each change as a sign and its text."""
+        signs = (("+", self.added), ("-", self.deleted), ("?", self.unknown))
+        return [(sign, form(*fact)) for sign, facts in signs for fact in facts] + [
+            ("=", f"{form(*fluent)}: {_value_text(old)} -> {_value_text(new)}")
+            for fluent, (old, new) in self.values.items()
+        ]
+
+
+class TracedStep(NamedTuple):
+    number: int
+    step: Step
+    changes: StateChanges
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`steps` are those that ran, in the order of running. `stopped` is the number of one that could not.
+
+    Where the plan cannot be traced at all, `limitation` says why.
+    """
+
+    steps: tuple[TracedStep, ...] = ()
+    stopped: int | None = None
+    limitation: str | None = None
+
+    def lines(self) -> list[str]:
+        lines = [f"no trace: {self.limitation}"] if self.limitation else []
+        for number, step, changes in self.steps:
+            lines.append(f"step {number}: {step}")
+            lines += [f"  {sign} {text}" for sign, text in changes.marked()] or ["  changes nothing"]
+        if self.stopped is not None:
+            lines.append(f"step {self.stopped} cannot run")
+        return [printable(line) for line in lines]
+
+    def to_json(self) -> dict[str, Any]:
+        steps = [
+            {
+                "step": number,
+                "action": str(step),
+                "added": [form(*fact) for fact in changes.added],
+                "deleted": [form(*fact) for fact in changes.deleted],
+                "unknown": [form(*fact) for fact in changes.unknown],
+                "values": {form(*f): {"from": old, "to": new} for f, (old, new) in changes.values.items()},
+            }
+            for number, step, changes in self.steps
+        ]
+        return {"steps": steps, "stopped": self.stopped, "limitation": self.limitation}
+
+
+def trace(task: PlanningTask, plan: Plan) -> Trace:
+    """Derived facts are left out: they follow from the others."""
+    if feature := temporal_feature(task):
+        return Trace(limitation=f"the task has {feature}, and only sequential plans can be traced")
+    state, ground = State(task), task.ground_all(plan.steps)
+    steps: list[TracedStep] = []
+    for index in plan.order or range(len(ground)):
+        step = ground[index]
+        changes = None if step is None else advance(state, step)
+        if changes is None:
+            return Trace(tuple(steps), index + 1)
+        steps.append(TracedStep(index + 1, plan.steps[index], changes))
+    return Trace(tuple(steps))
+
+
+def temporal_feature(task: PlanningTask) -> str | None:
+    """What, if anything, keeps a plan for the task from being a plain sequence of states."""
+    if task.domain.durative_actions:
+        return "durative actions"
+    return "timed initial literals" if task.problem.timed_literals else None
+
+
+def advance(state: State, step: GroundStep) -> StateChanges | None:
+    """Apply one step. None if it cannot run."""
+    _, deletes, adds, rest = step
+    facts, fluents = deletes + adds, []
+    for effect, binding in reached_effects(state, rest[2], rest[0]) if rest else ():
+        if isinstance(effect, Change):
+            facts.append(effect.atom.ground(binding))
+        elif isinstance(effect, Update):
+            fluents.append(effect.fluent.ground(binding))
+    truths = {fact: state.fact(fact) for fact in facts}
+    values = {fluent: _value(state, fluent) for fluent in fluents}
+    if run(state, [step]) is not None:
+        return None
+    became: dict[int, list[Fact]] = {TRUE: [], FALSE: [], UNKNOWN: []}
+    for fact, before in truths.items():
+        if (after := state.fact(fact)) != before:
+            became[after].append(fact)
+    moved = {fluent: (old, new) for fluent, old in values.items() if (new := _value(state, fluent)) != old}
+    return StateChanges(tuple(became[TRUE]), tuple(became[FALSE]), tuple(became[UNKNOWN]), moved)
+
+
+def reached_effects(
+    state: State, effects: Sequence[Effect], binding: Binding
+) -> Iterator[tuple[Change | Update | When, Binding]]:
+    """Each effect that may take place in this state, and each `when` that is asked on the way."""
+    for effect in effects:
+        if isinstance(effect, ForEach):
+            for inner in state.bindings(effect.variables, binding):
+                yield from reached_effects(state, effect.effects, inner)
+            continue
+        yield effect, binding
+        if isinstance(effect, When) and state.truth(effect.condition, binding) != FALSE:
+            yield from reached_effects(state, effect.effects, binding)
+
+
+def _value(state: State, fluent: Fact) -> float | None:
+    return None if fluent in state.unknown or fluent not in state.values else plain(state.values[fluent])
+
+
+def _value_text(value: float | None) -> str:
+    return "no value" if value is None else number_text(value)

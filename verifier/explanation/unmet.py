@@ -1,0 +1,150 @@
+"""Why a condition fails: the ground literals at fault, with witnesses and values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Binding,
+    Compare,
+    Condition,
+    Exists,
+    Forall,
+    Imply,
+    Not,
+    Or,
+    children,
+    conjuncts,
+    fluents_in,
+    number_text,
+    substitute,
+)
+from planproof.verifier.record import Record
+from planproof.verifier.semantics.arithmetic import Undefined, calculate
+from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN, State
+
+if TYPE_CHECKING:
+    from planproof.verifier.semantics.arithmetic import Number
+
+_REASONS = 4
+_REASON_DEPTH = 4
+# Past this many variables there are too many tuples to list, and each is the same failure in another order.
+_WITNESS_VARIABLES = 3
+
+
+class Miss(Record):
+    """A ground condition that is not as it should be: `condition` should be true if `wanted`, else false."""
+
+    condition: Condition
+    wanted: bool
+    unknown: bool
+    witness: Binding
+    reasons: list[str]
+    values: dict[str, float | None]
+
+    @property
+    def literal(self) -> Condition:
+        return self.condition if self.wanted else Not(self.condition)
+
+    def __str__(self) -> str:
+        if self.unknown:
+            text = f"{self.condition} is unknown"
+        elif isinstance(self.condition, Compare):
+            text = f"{self.literal} is false"
+        else:
+            text = f"{self.condition} is {'false' if self.wanted else 'true, and must not be'}"
+        if self.witness:
+            text += f" (for {', '.join(f'{name} = {value}' for name, value in self.witness.items())})"
+        return f"{text}: {'; '.join(self.reasons)}" if self.reasons else text
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "literal": str(self.literal),
+            "unknown": self.unknown,
+            "witness": dict(self.witness),
+            "values": dict(self.values),
+        }
+
+
+def plain(number: Number) -> float:
+    """An exact number as JSON has it."""
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def misses(
+    state: State,
+    condition: Condition,
+    binding: Binding,
+    positive: bool = True,
+    witness: Binding | None = None,
+    depth: int = 0,
+) -> Iterator[Miss]:
+    """Each part that keeps the condition, or its negation, from being true."""
+    witness = witness or {}
+    for part, sign in conjuncts(condition, positive):
+        truth = state.truth(part, binding, sign)
+        if truth == TRUE:
+            continue
+        if isinstance(part, Exists | Forall) and isinstance(part, Forall) == sign and _listable(state, part):
+            for inner in state.bindings(part.variables, binding):
+                chosen = {variable.name: inner[variable.name] for variable in part.variables}
+                yield from misses(state, part.body, inner, sign, {**witness, **chosen}, depth)
+        elif isinstance(part, Imply) and state.truth(part.antecedent, binding) == TRUE:
+            yield from misses(state, part.consequent, binding, sign, witness, depth)
+        else:
+            miss = Miss(substitute(part, binding), sign, truth == UNKNOWN, witness, [], {})
+            if depth < _REASON_DEPTH:
+                _add_reasons(state, miss, depth + 1)
+            yield miss
+
+
+def _listable(state: State, quantifier: Exists | Forall) -> bool:
+    tuples = 1
+    for level in (levels := state.task.join(quantifier).levels):
+        tuples *= len(state.task.members(level.variable.types))
+    return len(levels) <= _WITNESS_VARIABLES and tuples <= 100_000
+
+
+def _add_reasons(state: State, miss: Miss, depth: int) -> None:
+    condition, domain = miss.condition, state.task.domain
+    inner: list[Iterator[Miss]] = []
+    if isinstance(condition, Compare):
+        _add_values(state, miss, condition)
+    elif isinstance(condition, Exists) and miss.wanted and not miss.unknown:
+        miss.reasons.append("no choice of objects satisfies it")
+    elif isinstance(condition, Or | Imply):
+        inner = [
+            misses(state, part, {}, sign, depth=depth) for part, sign in children(condition, miss.wanted)
+        ]
+    elif isinstance(condition, Atom) and miss.wanted and not domain.cycles.get(condition.predicate):
+        for parameters, body in domain.derived.get(condition.predicate, ()):
+            binding = {p.name: arg for p, arg in zip(parameters, condition.args, strict=True)}
+            inner.append(misses(state, body, binding, depth=depth))
+    for found in inner[:_REASONS]:
+        if first := next(found, None):
+            miss.reasons.append(str(first))
+    if len(inner) > _REASONS:
+        miss.reasons.append(f"and {len(inner) - _REASONS} more")
+
+
+def _add_values(state: State, miss: Miss, comparison: Compare) -> None:
+    for fluent in dict.fromkeys(fluents_in(comparison.left, comparison.right)):
+        miss.values[str(fluent)] = None
+        try:
+            value = state.value(fluent.ground({}))
+        except Undefined as reason:
+            miss.reasons.append(str(reason))
+            continue
+        if value is None:
+            miss.reasons.append(f"the value of {fluent} is unknown")
+        else:
+            miss.values[str(fluent)] = plain(value)
+            miss.reasons.append(f"{fluent} is {number_text(plain(value))}")
+    if None not in miss.values.values() and state.truth(comparison, {}, not miss.wanted) == FALSE:
+        try:
+            for side in (comparison.left, comparison.right):
+                calculate(side, {}, state.value)
+        except Undefined as reason:
+            miss.reasons.append(str(reason))

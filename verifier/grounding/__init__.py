@@ -1,0 +1,1 @@
+"""From a task to its ground actions and formulas, for planners and analyses."""

@@ -1,0 +1,1 @@
+"""Fast Downward, ENHSP and Tamer. Start at planners.py."""

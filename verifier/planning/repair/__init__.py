@@ -1,0 +1,1 @@
+"""Make a broken plan valid with few edits. Start at repairer.py."""

@@ -1,0 +1,126 @@
+"""Make a broken plan valid with few edits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from planproof.verifier.finding import InputError
+from planproof.verifier.grounding.budget import Deadline, GaveUp
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.planning.features import has_constraints, has_preferences, timing
+from planproof.verifier.planning.portfolio import solve
+from planproof.verifier.planning.repair.alignment import Alignment, Entry
+from planproof.verifier.planning.repair.edits import RepairEdit, edits_between
+from planproof.verifier.planning.space import Space
+from planproof.verifier.semantics.state import State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.transition import run
+from planproof.verifier.validation.check import judge, state_after
+
+_SEARCH_SHARE = 0.5
+"""Of the time limit. The rest is kept for the planners."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    """If `valid` or `repaired`, `steps` has passed the validator, and `kept` of them are the old plan's.
+
+    The other statuses are those of a `Solution`.
+    """
+
+    status: Literal["valid", "repaired", "unsolvable", "gave-up", "unsupported"]
+    steps: tuple[Step, ...] = ()
+    edits: tuple[RepairEdit, ...] = ()
+    kept: int = 0
+    cost: float | None = None
+    reason: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status in ("valid", "repaired")
+
+
+def repair(
+    domain: Domain, problem: Problem, plan: Plan | Iterable[Step], *, time_limit: float = 30.0
+) -> Repair:
+    """A valid plan that keeps many of these steps, in their order. A valid plan comes back as it is."""
+    plan = plan if isinstance(plan, Plan) else Plan(tuple(plan))
+    task, deadline = PlanningTask(domain, problem), Deadline(time_limit)
+    order = plan.order or range(len(plan.steps))
+    steps = [plan.steps[index] for index in order]
+    if (verdict := judge(task, plan)).valid:
+        return Repair("valid", tuple(steps), kept=len(steps), cost=verdict.cost)
+    if feature := timing(domain, problem):
+        reason = (
+            f"the plan is invalid, and repair cannot analyse start times, durations or overlapping steps,"
+            f" which the task's {feature} call for; 'planproof validate' says what is wrong,"
+            " and 'planproof solve' may find a new plan"
+        )
+        return Repair("unsupported", reason=reason)
+
+    notes = []
+    if has_constraints(domain, problem) or has_preferences(domain, problem):
+        notes.append("constraints and preferences do not guide the edits; they are only checked afterwards")
+
+    def checked(entries: Sequence[Entry]) -> Repair | None:
+        new = tuple(steps[entry] if isinstance(entry, int) else entry for entry in entries)
+        verdict = judge(task, Plan(new))
+        if not verdict.valid:
+            return None
+        kept = sum(isinstance(entry, int) for entry in entries)
+        return Repair("repaired", new, edits_between(plan, order, entries), kept, verdict.cost, "", (*notes,))
+
+    for entries in _alignments(task, steps, Deadline(time_limit * _SEARCH_SHARE), notes):
+        if result := checked(entries):
+            return result
+
+    # Plan onwards from ever less of what runs, since the steps may have led into a dead end.
+    runs = list(_runnable(task, steps))
+    lengths = sorted({len(runs), max(0, len(runs) - 1), len(runs) // 2, 0}, reverse=True)
+    for length in lengths:
+        start = state_after(domain, problem, [steps[index] for index in runs[:length]])
+        solution = solve(domain, start, planner="auto", time_limit=deadline.spare() / (2 if length else 1))
+        if solution.status == "solved" and (
+            result := checked(_reusing(steps, runs[:length], solution.steps))
+        ):
+            return result
+    if solution.status in ("solved", "gave-up"):
+        reason = solution.reason if deadline.spare() else str(deadline.passed())
+        return Repair("gave-up", reason=reason or "the repaired plan failed validation", notes=tuple(notes))
+    status: Literal["unsolvable", "unsupported"]
+    status = "unsolvable" if solution.status == "unsolvable" else "unsupported"
+    return Repair(status, reason=solution.reason, notes=tuple(notes))
+
+
+def _alignments(
+    task: PlanningTask, steps: Sequence[Step], deadline: Deadline, notes: list[str]
+) -> list[list[Entry]]:
+    """The repairs that the search finds in its time, best first."""
+    drafts = []
+    try:
+        alignment = Alignment(Space(task, deadline), steps)
+        drafts = alignment.quick()
+        drafts = alignment.thorough(drafts[0].cost if drafts else None) + drafts
+    except (GaveUp, InputError, RecursionError):
+        notes.append("the search for few edits reached a limit, so a repair that keeps more may exist")
+    return [draft.plan() for draft in drafts]
+
+
+def _runnable(task: PlanningTask, steps: Sequence[Step]) -> Iterator[int]:
+    """The steps that run if those that cannot are left out."""
+    state = State(task)
+    for index, ground in enumerate(task.ground_all(steps)):
+        if ground is not None and run(state, [ground]) is None:
+            yield index
+
+
+def _reusing(steps: Sequence[Step], kept: Sequence[int], new: Sequence[Step]) -> list[Entry]:
+    """The kept steps and then the new ones, of which those that the old plan had too count as kept."""
+    start = kept[-1] + 1 if kept else 0
+    entries: list[Entry] = list(new)
+    for old, place, size in SequenceMatcher(None, steps[start:], new, autojunk=False).get_matching_blocks():
+        entries[place : place + size] = range(start + old, start + old + size)
+    return [*kept, *entries]

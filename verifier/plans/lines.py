@@ -1,0 +1,72 @@
+"""A line of a plan once it is read, and the lines that planners write."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from planproof.verifier.pddl.problem import Step
+
+NUMBER = r"(?:\d{1,30}+(?:\.\d{0,30}+)?|\.\d{1,30}+)(?:e[-+]?\d{1,2}+)?"
+_STAMPED = re.compile(
+    rf"(?:({NUMBER})\s*+:|(\d{{1,9}}+)[.)])\s*+\(\s*+([\w-][\w \t-]{{0,500}}+)\)"
+    rf"\s*+(?:\[\s*+({NUMBER})\s*+\])?(?:\s++;.*|\s*+)"
+)
+
+
+class Line(NamedTuple):
+    """`steps` are those understood. `rest` is what follows them, and `kind` says what that is:
+
+    "garbled" is surely meant as a step, "doubtful" names an action, "words" could be a step of an unknown
+    action, "prose" is a sentence or markup, and "aside" is a heading, a comment or a labelled remark.
+    `place` is the line's number in a numbered list. `bare` steps have no parentheses, and
+    `remarked` ones have a description beside them. Of a record's other fields, `ordinal` is its number,
+    `quotes` are the steps that they name, and `doubt` is one that could change what is done.
+    """
+
+    number: int
+    steps: tuple[Step, ...] = ()
+    rest: str = ""
+    kind: Literal["garbled", "doubtful", "words", "prose", "aside"] | None = None
+    listed: bool = False
+    place: int | None = None
+    bare: bool = False
+    phrased: bool = False
+    remarked: bool = False
+    time: str | None = None
+    duration: str | None = None
+    ordinal: float | None = None
+    quotes: tuple[Step, ...] = ()
+    doubt: str | None = None
+
+    @property
+    def is_step(self) -> bool:
+        return bool(self.steps) or self.kind == "garbled"
+
+
+def read_stamped(number: int, text: str) -> Line | None:
+    """`0.5: (a b) [2.0]` or `1. (a b)`. Long plans are made of these, so they get a short cut."""
+    match = _STAMPED.fullmatch(text)
+    if match is None:
+        return None
+    time, digits, names, duration = match.groups()
+    digits = digits or time
+    place = int(digits) if digits.isdecimal() else None
+    return Line(number, _steps(names), listed=True, place=place, time=time, duration=duration)
+
+
+def read_all_stamped(text: str) -> list[Line]:
+    """No lines, unless the text has nothing else but comments, and its numbering never starts again."""
+    lines: list[Line] = []
+    for number, row in enumerate(map(str.strip, text.split("\n")), 1):
+        if row and row[0] != ";":
+            line = read_stamped(number, row)
+            if line is None or (lines and line.time is None and (line.place or 0) <= 1):
+                return []
+            lines.append(line)
+    return lines
+
+
+@lru_cache(maxsize=4096)
+def _steps(names: str) -> tuple[Step]:
+    action, *args = names.split()
+    return (Step(action, tuple(args)),)

@@ -1,0 +1,77 @@
+"""The plan in all that a planner prints."""
+
+import re
+
+from planproof.verifier.finding import InputError
+from planproof.verifier.plans.grammar import read_line
+from planproof.verifier.plans.vocabulary import PlanVocabulary
+
+# These planners print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.
+_IMPROVING = (
+    r"(?:\[t=[^\]]*+\] )?actual search time:.*|; plan found with metric.*|;;;; solution found"
+    r"|time: \(action\) \[.*|found new plan:|rescheduled plan:"
+)
+# FF and its kin, PDDL4J, ENHSP, Madagascar.
+_ONCE = r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved|plan found: \d++ steps"
+_EMPTY = "goal can be simplified to true"
+_START = re.compile(rf"({_IMPROVING})|{_ONCE}")
+_END = re.compile(
+    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time|\d++ actions in the plan"
+    r"|metric ?(?:value|\()|solution with original|makespan|search time|\* all goal"
+    r"|b \(|; plan found|[`~]{3}"
+)
+# FF writes "step" before the first number only. Fast Downward's cost, in "rest  (1)", is no argument.
+_TRIMMINGS = re.compile(r"^step\s++(?=\d++:)|(?<= )\(\d++\)$")
+_SIGNS = ("search time", "found", "(action)", "problem solved", "problem parsed", "sequentialplan:", _EMPTY)
+_PYPERPLAN = r"[\d :,-]{23} info ++"
+# ENHSP, pyperplan, and unified-planning, which prints Tamer's plans.
+_NO_STEPS = re.compile(rf"^(?:plan-length:0|{_PYPERPLAN}plan length: 0)$|^(?:plan: )?sequentialplan:\Z", re.M)
+# Without this, a statistic such as ENHSP's "h(I):3.0" would pass for a step.
+_PLANLESS = {
+    rf"^{_PYPERPLAN}plan length: \d": (
+        "this is pyperplan's log, which does not list the steps",
+        "give the file that it wrote beside the problem, whose name ends in .soln",
+    ),
+    r"\A(?!(?s:.*)^found plan:)(?s:.*)^problem parsed\ngrounding\.\.$": (
+        "this is ENHSP's log, and it found no plan",
+        None,
+    ),
+}
+
+
+def plan_in_log(text: str, words: PlanVocabulary, source: str) -> tuple[str, int] | None:
+    """The text with all but the plan's lines left empty, and how many plans it had. None if it is no log."""
+    if not any(sign in text for sign in _SIGNS):
+        return None
+    lines = [line.strip() for line in text.split("\n")]
+    sections: list[list[int]] = []
+    inside = improving = False
+    for at, line in enumerate(lines):
+        if start := _START.fullmatch(line):
+            inside, improving = True, improving or bool(start[1])
+            sections.append([])
+        elif inside and not _END.match(line):
+            if line and line[0] != ";" and "-waiting-" not in line and not line.endswith(": reach-goal"):
+                sections[-1].append(at)
+        else:
+            inside = False
+            if words.names_action(line) and read_line(at, line, words).steps:
+                return None
+    plans = [section for section in sections if any(words.names_action(lines[at]) for at in section)]
+    if not plans:
+        return ("", 1) if _is_empty_plan("\n".join(lines).strip(), source) else None
+    if len(plans) > 1 and not improving:
+        return None
+    kept = set(plans[-1])
+    steps = (_TRIMMINGS.sub("", line) if at in kept else "" for at, line in enumerate(lines))
+    return "\n".join(steps), len(plans)
+
+
+def _is_empty_plan(log: str, source: str) -> bool:
+    """Whether a log without steps says that none is needed. Raises `InputError` if it has no plan."""
+    if _EMPTY in log or "plan length: 0 step" in log or _NO_STEPS.search(log):
+        return True
+    for pattern, (message, fix) in _PLANLESS.items():
+        if re.search(pattern, log, re.M):
+            raise InputError.of("no-plan", message, source, fix=fix)
+    return False

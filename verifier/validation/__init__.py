@@ -1,0 +1,1 @@
+"""Run a plan on a task, and give the verdict. Start at check.py."""

@@ -1,0 +1,141 @@
+"""Score a model's reply, for training."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.pddl.conditions import Binding, Condition, Forall, Imply, Or, children, conjuncts
+from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.durative import START
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.plans.chat_messages import reply_text
+from planproof.verifier.plans.reader import extracted_tag, read_plan
+from planproof.verifier.reader.domain import read_domain
+from planproof.verifier.reader.problem import read_problem
+from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.timeline import TimedFailure, Timeline
+from planproof.verifier.semantics.transition import run
+from planproof.verifier.validation.check import TOLERANCE, judge
+from planproof.verifier.validation.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Score:
+    verdict: Verdict
+    steps: int
+    """As read from the reply."""
+    steps_run: int
+    """Before the first that is malformed or cannot run. In time, those that had ended by then."""
+    goals: int
+    """The parts of the goal's conjunction. A `forall` counts once for each object that it concerns."""
+    goals_met: int
+    """In the last state reached; 0 if the reply holds no plan."""
+
+    @property
+    def valid(self) -> bool:
+        return self.verdict.valid
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __float__(self) -> float:
+        return float(self.valid)
+
+
+def reward(
+    domain: str,
+    problem: str,
+    reply: object,
+    *,
+    extract: str | None = None,
+    tolerance: float = TOLERANCE,
+    explain: bool = False,
+) -> Score:
+    """All three are texts, never paths. The reply may also be a chat message, or a list of them.
+
+    No reply makes this raise. A broken task does, and so does what is no reply: either would otherwise
+    score 0 every time, and spoil a training run in silence.
+    """
+    task, goals = _task(domain, problem)
+    # A mistyped `extract` is the caller's fault, and must not count against the reply.
+    extracted_tag(extract)
+    text = reply_text(reply)
+    if text is None:
+        return _unread(Finding("no-plan", "the reply has no text"), goals)
+    try:
+        plan = read_plan(text, task.domain, task.objects, "<reply>", extract=extract)
+        verdict = judge(task, plan, tolerance, explain)
+        if verdict.valid:
+            return Score(verdict, len(plan.steps), len(plan.steps), len(goals), len(goals))
+        count, state = (
+            _in_time(task, plan, verdict, tolerance) if task.is_temporal else _in_turn(task, plan, verdict)
+        )
+        met = sum(state.truth(*goal) == TRUE for goal in goals)
+    except InputError as error:
+        return _unread(error.finding, goals)
+    except RecursionError:
+        return _unread(
+            Finding("too-deep", "the reply, or a condition that it leads to, nests too deeply"), goals
+        )
+    return Score(verdict, len(plan.steps), count, len(goals), met)
+
+
+Goal = tuple[Condition, Binding, bool]
+
+
+def _unread(finding: Finding, goals: list[Goal]) -> Score:
+    return Score(Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0)
+
+
+@lru_cache(maxsize=32)
+def _domain(text: str) -> Domain:
+    return read_domain(text, "<domain>")
+
+
+@lru_cache(maxsize=256)
+def _task(domain: str, problem: str) -> tuple[PlanningTask, list[Goal]]:
+    task = PlanningTask(_domain(domain), read_problem(problem, _domain(domain), "<problem>"))
+    return task, list(_goals(State(task), task.problem.goal, {}))
+
+
+def _goals(start: State, condition: Condition, binding: Binding) -> Iterator[Goal]:
+    for part, positive in conjuncts(condition):
+        if positive and isinstance(part, Forall):
+            for inner in start.bindings(part.variables, binding):
+                yield from _goals(start, part.body, inner)
+        elif not (binding and positive and _asks_nothing(start, part, binding)):
+            yield part, binding, positive
+
+
+def _asks_nothing(start: State, part: Condition, binding: Binding) -> bool:
+    """As "every red can is in the tray" asks nothing of a blue one."""
+    options = children(part, True) if isinstance(part, Imply | Or) else [(part, True)]
+    is_static = start.task.domain.is_static
+    return any(is_static(option) and start.truth(option, binding, sign) == TRUE for option, sign in options)
+
+
+def _in_turn(task: PlanningTask, plan: Plan, verdict: Verdict) -> tuple[int, State]:
+    order = plan.order or range(len(plan.steps))
+    fault = verdict.step if verdict.failure in ("malformed", "precondition") else None
+    steps = task.ground_all(plan.steps[index] for index in takewhile(lambda index: index + 1 != fault, order))
+    runnable = [step for step in takewhile(bool, steps) if step]
+    state = State(task)
+    stuck = run(state, runnable)
+    return len(runnable) if stuck is None else stuck, state
+
+
+def _in_time(task: PlanningTask, plan: Plan, verdict: Verdict, tolerance: float) -> tuple[int, State]:
+    if verdict.failure == "malformed":
+        return 0, State(task)
+    timeline = Timeline(task, plan, exact(tolerance))
+    with suppress(TimedFailure):
+        timeline.run()
+    ended = {event.step for group in timeline.past for event in group if event.moment != START}
+    return len(ended - {None}), timeline.state

@@ -1,0 +1,79 @@
+"""Go through a task one step at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from planproof.verifier.explanation import diagnosis
+from planproof.verifier.explanation.unmet import plain
+from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.pddl.conditions import Condition, Fact
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Step
+from planproof.verifier.plans.reader import read_plan
+from planproof.verifier.reader.problem import read_condition
+from planproof.verifier.semantics.state import TRUE, UNKNOWN, State
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.semantics.transition import run
+from planproof.verifier.validation.check import judge
+from planproof.verifier.validation.verdict import Verdict
+
+
+class Stepper:
+    """A state that steps move forward. Each thread needs its own; `copy` branches a search."""
+
+    def __init__(self, task: PlanningTask) -> None:
+        if task.is_temporal:
+            message = "a task with durative actions or timed literals cannot be run one step at a time"
+            raise InputError.of("unsupported", message, fix="validate the whole plan")
+        self._task, self._state = task, State(task)
+        self._steps: list[Step] = []
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(self._steps)
+
+    @property
+    def facts(self) -> frozenset[Fact]:
+        """Those that are true. Ask `holds` for derived ones."""
+        return frozenset(self._state.facts)
+
+    @property
+    def values(self) -> Mapping[Fact, float]:
+        state = self._state
+        return {fluent: plain(value) for fluent, value in state.values.items() if fluent not in state.unknown}
+
+    def holds(self, condition: Condition | str | None = None) -> bool | None:
+        """The truth of a condition, by default the goal. None means unknown."""
+        domain, problem = self._task.domain, self._task.problem
+        if isinstance(condition, str):
+            condition = read_condition(condition, domain, problem.objects)
+        truth = self._state.truth(problem.goal if condition is None else condition, {})
+        return None if truth == UNKNOWN else truth == TRUE
+
+    def apply(self, step: Step | str) -> Finding | None:
+        """Run the step. If it cannot run, the state stays as it was, and the finding says why."""
+        if isinstance(step, str):
+            try:
+                written = read_plan(step, self._task.domain, self._task.objects, "<step>")
+            except InputError as error:
+                return error.finding
+            if len(written.steps) != 1 or written.garbled:
+                return Finding("garbled-step", f"this is not exactly one step: {step}", len(self._steps) + 1)
+            step = written.steps[0]
+        ground, index = self._task.ground(step), len(self._steps)
+        if ground is None:
+            return diagnosis.malformed(self._task, Plan([*self._steps, step]), index)
+        if run(self._state, [ground]) is not None:
+            return judge(self._task, Plan([*self._steps, step])).findings[0]
+        self._steps.append(step)
+        return None
+
+    def verdict(self) -> Verdict:
+        """On the steps so far as a whole plan, with its constraints and its cost."""
+        return judge(self._task, Plan(self.steps))
+
+    def copy(self) -> Stepper:
+        twin = Stepper(self._task)
+        twin._state, twin._steps = self._state.copy(), [*self._steps]
+        return twin
