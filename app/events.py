@@ -111,7 +111,12 @@ class Rehearsed:
 
     def to_json(self) -> dict[str, Any]:
         motions = [motion.to_json() for motion in self.motions]
-        return {"number": self.number, "step": str(self.step), "motions": motions, "refusal": self.refusal}
+        return {
+            "number": self.number,
+            "step": str(self.step),
+            "motions": motions,
+            "refusal": self.refusal,
+        }
 
 
 @dataclass(frozen=True)

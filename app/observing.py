@@ -58,9 +58,17 @@ def observe(
     """
     pack, sim = load_pack(domain), SimOptions(scene, state, seed)
     check_measurable(pack)
-    queries = [Query.of(phrase) for phrase in ([find] if isinstance(find, str) else find)]
+    queries = [
+        Query.of(phrase) for phrase in ([find] if isinstance(find, str) else find)
+    ]
     request = _Request(
-        pack, instruction, queries, open_detector(detector, device) or detector, device, choose, given
+        pack,
+        instruction,
+        queries,
+        open_detector(detector, device) or detector,
+        device,
+        choose,
+        given,
     )
     if camera == SIM and robot in (None, SIM):
         described = None if cell is None else devices.described(cell)
@@ -68,14 +76,19 @@ def observe(
     sim.refuse()
     try:
         if move:
-            with Interrupts(), real_cell(cell, robot or FRANKA, camera, dry_run=False) as (real, _):
+            with (
+                Interrupts(),
+                real_cell(cell, robot or FRANKA, camera, dry_run=False) as (real, _),
+            ):
                 return request.look_around(real, Consent(None if yes else ask))
         file = devices.described(cell, robot, camera)
         return request.look_at(_stills(file, robot), file)
     except Declined as refusal:
         raise InputError.of("not-confirmed", str(refusal)) from None
     except (Halted, MotionRefused) as error:
-        raise InputError.of("robot", f"the arm cannot look at the table: {error}") from None
+        raise InputError.of(
+            "robot", f"the arm cannot look at the table: {error}"
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -90,11 +103,21 @@ class _Request:
 
     def look_around(self, cell: Cell, consent: Consent) -> Look:
         pack, detector = self._prepared(cell.primitive)
-        cell, tracker = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules)), Tracker()
+        cell, tracker = (
+            replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules)),
+            Tracker(),
+        )
         handler = Handler(cell, tracker)
         given = GivenFacts(pack, self.given)
         observer = Observer(
-            cell, pack, tracker, handler, detector, consent.to_look, choose=self.choose, given=given
+            cell,
+            pack,
+            tracker,
+            handler,
+            detector,
+            consent.to_look,
+            choose=self.choose,
+            given=given,
         )
         observer.glance()
         look = observer.look_closer()
@@ -105,7 +128,9 @@ class _Request:
         primitive, workspace = stills.frames[0].primitive, file.workspace
         pack, detector = self._prepared(primitive)
         table = workspace.table if knows_table(file, stills.frames) else None
-        perceiver = Perceiver(pack.categories.values(), table, Tracker(), detector, primitive)
+        perceiver = Perceiver(
+            pack.categories.values(), table, Tracker(), detector, primitive
+        )
         for frame in stills.frames:
             perceiver.add(frame)
         scene = perceiver.scene()
@@ -115,7 +140,15 @@ class _Request:
         unmeasured = UnmeasuredFacts(pack, GivenFacts(pack, self.given))
         unmeasured.settle(measured)
         facts, assumed = unmeasured.added_to(measured), unmeasured.assumed(measured)
-        look = Look(1, perceiver.frames, scene, facts, workspace, unplaced=stills.unplaced, assumed=assumed)
+        look = Look(
+            1,
+            perceiver.frames,
+            scene,
+            facts,
+            workspace,
+            unplaced=stills.unplaced,
+            assumed=assumed,
+        )
         return self._answered(look, pack, detector)
 
     def _prepared(self, primitive: bool) -> tuple[Pack, Detector | None]:
@@ -134,7 +167,15 @@ def _stills(file: CellFile, robot: str | None) -> Stills:
     """The robot is asked for its pose only where that places the camera."""
     with ExitStack() as opened:
         sensor = opened.enter_context(devices.sensor_of(file))
-        carried = sensor.is_live and file.camera.mount == "wrist" and file.camera.calibration.exists()
+        carried = (
+            sensor.is_live
+            and file.camera.mount == "wrist"
+            and file.camera.calibration.exists()
+        )
         named = robot or file.arm.address
-        arm = opened.enter_context(devices.arm_of(file, moving=False)) if carried and named else None
+        arm = (
+            opened.enter_context(devices.arm_of(file, moving=False))
+            if carried and named
+            else None
+        )
         return stills_of(file, sensor, arm)

@@ -15,11 +15,19 @@ MODEL_SCALE = (BOX_SCALE, BOX_SCALE)
 
 def picture_of(image: Image.Image, boxes: Mapping[str, Box]) -> Picture:
     """From boxes in pixels."""
-    return Picture(mark(image, boxes) if boxes else image, image, rescaled(boxes, image.size, MODEL_SCALE))
+    return Picture(
+        mark(image, boxes) if boxes else image,
+        image,
+        rescaled(boxes, image.size, MODEL_SCALE),
+    )
 
 
 def picture_of_look(look: Look) -> Picture:
-    seen = {thing.name: thing.box for thing in look.scene.objects if thing.box and thing.presence == "seen"}
+    seen = {
+        thing.name: thing.box
+        for thing in look.scene.objects
+        if thing.box and thing.presence == "seen"
+    }
     return picture_of(Image.fromarray(look.frames[0].color), seen)
 
 

@@ -59,7 +59,9 @@ class PlanResult:
     def to_json(self) -> dict[str, Any]:
         steps = steps_json(self.steps, self.pack)
         for entry, step in zip(steps, self.steps, strict=True):
-            entry["boxes"] = {name: list(self.boxes[name]) for name in step.args if name in self.boxes}
+            entry["boxes"] = {
+                name: list(self.boxes[name]) for name in step.args if name in self.boxes
+            }
         objects = self.problem.objects if self.problem else {}
         return {
             "outcome": self.outcome,
@@ -76,7 +78,8 @@ class PlanResult:
             "plan": [str(step) for step in self.steps],
             "steps": steps,
             "objects": [
-                {"name": name, "type": kind, "box": self.boxes.get(name)} for name, kind in objects.items()
+                {"name": name, "type": kind, "box": self.boxes.get(name)}
+                for name, kind in objects.items()
             ],
             "source": self.facts,
             "facts": [{"fact": fact, "source": self.facts} for fact in self._facts()],
@@ -89,26 +92,55 @@ class PlanResult:
         if self.problem is None:
             return []
         values = [
-            form("=", form(*fluent), number_text(v)) for fluent, v in sorted(self.problem.values.items())
+            form("=", form(*fluent), number_text(v))
+            for fluent, v in sorted(self.problem.values.items())
         ]
-        return [*(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)), *values]
+        return [
+            *(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)),
+            *values,
+        ]
 
 
-def result_of(revision: Decision, snapshot: Snapshot, method: Method, usage: Usage) -> PlanResult:
+def result_of(
+    revision: Decision, snapshot: Snapshot, method: Method, usage: Usage
+) -> PlanResult:
     task, proposal = snapshot.task, revision.accepted
     refusal = revision.abstention or Abstention("no proposal was accepted")
-    makers = method.label, method.proposer.name, method.critic.name if method.critic else None
+    makers = (
+        method.label,
+        method.proposer.name,
+        method.critic.name if method.critic else None,
+    )
     result = PlanResult(
-        "abstained", refusal.reason, refusal.findings, task.pack, *makers, task.facts, revision.rounds, usage
+        "abstained",
+        refusal.reason,
+        refusal.findings,
+        task.pack,
+        *makers,
+        task.facts,
+        revision.rounds,
+        usage,
     )
     if proposal is None:
         return result
     problem, steps = task.problem_of(proposal), proposal.steps
-    claim = f"a plan of {counted(len(steps), 'step')} reaches the goal" if steps else "the goal holds already"
+    claim = (
+        f"a plan of {counted(len(steps), 'step')} reaches the goal"
+        if steps
+        else "the goal holds already"
+    )
     witness = "critic" if method.critic else "planner"
-    grounds = _GROUNDS[task.facts] if method.validates else f"says the {witness}; no validator checked it"
+    grounds = (
+        _GROUNDS[task.facts]
+        if method.validates
+        else f"says the {witness}; no validator checked it"
+    )
     boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
-    warnings = [finding for finding in revision.rounds[-1].findings if finding.severity == "warning"]
+    warnings = [
+        finding
+        for finding in revision.rounds[-1].findings
+        if finding.severity == "warning"
+    ]
     if task.goal is not None and task.instruction.strip():
         warnings.append(GIVEN_GOAL)
     return replace(

@@ -14,7 +14,12 @@ from planproof.domains.unmeasured import with_given
 from planproof.environments.arm.devices import CellSource
 from planproof.environments.arm.model_facts import ModelFacts
 from planproof.environments.arm.stills import Stills, guessed_pose_warning
-from planproof.environments.snapshots import Snapshot, from_look, from_photograph, from_problem
+from planproof.environments.snapshots import (
+    Snapshot,
+    from_look,
+    from_photograph,
+    from_problem,
+)
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model
 from planproof.llm.task import Proposer, Task
@@ -30,7 +35,14 @@ from planproof.perception.naming.vocabulary import for_instruction
 from planproof.plan_result import PlanResult, result_of
 from planproof.robot.executor import Unchecked
 from planproof.settings import Limits
-from planproof.verifier import Abstention, Approved, InputError, approve, write_plan, write_problem
+from planproof.verifier import (
+    Abstention,
+    Approved,
+    InputError,
+    approve,
+    write_plan,
+    write_problem,
+)
 from planproof.verifier.planning.features import timing
 
 Path = str | PathLike[str]
@@ -65,16 +77,37 @@ def plan(
     The other arguments are those of `run`. Raises `InputError` on bad input, or if a model stops answering.
     """
     if (camera is None) == (image is None and problem is None):
-        what = "a camera cannot be combined with a file" if camera else "there is nothing to plan from"
-        raise InputError.of("usage", what, fix="give --image FILE, --problem FILE, or else --camera")
+        what = (
+            "a camera cannot be combined with a file"
+            if camera
+            else "there is nothing to plan from"
+        )
+        raise InputError.of(
+            "usage", what, fix="give --image FILE, --problem FILE, or else --camera"
+        )
     if problem is not None and given:
-        raise InputError.of("bad-option", "--given cannot be combined with --problem", fix="add to its :init")
-    pack, limits, finder = load_pack(domain), Limits(rounds=rounds), open_detector(detector, device)
+        raise InputError.of(
+            "bad-option",
+            "--given cannot be combined with --problem",
+            fix="add to its :init",
+        )
+    pack, limits, finder = (
+        load_pack(domain),
+        Limits(rounds=rounds),
+        open_detector(detector, device),
+    )
     method = build_method(method, model, proposer=proposer)
     rounds = limits.rounds or method.rounds
-    files: dict[str, Any] = {"domain": domain, "image": image, "camera": camera, "problem": problem}
+    files: dict[str, Any] = {
+        "domain": domain,
+        "image": image,
+        "camera": camera,
+        "problem": problem,
+    }
     simulated: dict[str, Any] = (
-        {"scene": fspath(scene), "state": state, "seed": seed} if camera == "sim" else {}
+        {"scene": fspath(scene), "state": state, "seed": seed}
+        if camera == "sim"
+        else {}
     )
     if camera is not None:
         look = observe(
@@ -91,28 +124,48 @@ def plan(
         )
         if not isdir(camera):
             Stills(look.frames, look.unplaced).need_calibration()
-        snapshot, finder = from_look(instruction, look.pack or pack, look), look.detector
+        snapshot, finder = (
+            from_look(instruction, look.pack or pack, look),
+            look.detector,
+        )
     elif problem is not None:
-        shown = None if image is None else from_photograph(instruction, pack, image, None)
+        shown = (
+            None if image is None else from_photograph(instruction, pack, image, None)
+        )
         snapshot = from_problem(instruction, pack, problem, shown)
     elif image is not None:
-        snapshot = from_photograph(instruction, for_instruction(pack, instruction, finder), image, finder)
+        snapshot = from_photograph(
+            instruction, for_instruction(pack, instruction, finder), image, finder
+        )
     pack = snapshot.task.pack
     stated = GivenFacts(pack, given)
     if snapshot.task.facts == "unmeasured":
         snapshot = replace(
-            snapshot, task=replace(snapshot.task, with_given=partial(with_given, pack, stated))
+            snapshot,
+            task=replace(snapshot.task, with_given=partial(with_given, pack, stated)),
         )
     _check_plannable(snapshot.task, method)
     model_facts = ModelFacts(pack, method.judge) if snapshot.look else None
 
-    settings = {key: fspath(path) for key, path in files.items() if path is not None} | simulated
+    settings = {
+        key: fspath(path) for key, path in files.items() if path is not None
+    } | simulated
     settings |= {"cell": fspath(cell)} if isinstance(cell, str | PathLike) else {}
     settings |= {"given": stated.texts} if stated.texts else {}
-    source = "the simulated wrist camera" if simulated else fspath(camera or image or "none")
-    with Journal(method, snapshot.task.pack, lambda: journal.usage.seconds, out, listeners) as journal:
+    source = (
+        "the simulated wrist camera" if simulated else fspath(camera or image or "none")
+    )
+    with Journal(
+        method, snapshot.task.pack, lambda: journal.usage.seconds, out, listeners
+    ) as journal:
         journal.start(
-            "plan", instruction, None, source, **settings, rounds=rounds, detector=finder and finder.name
+            "plan",
+            instruction,
+            None,
+            source,
+            **settings,
+            rounds=rounds,
+            detector=finder and finder.name,
         )
         try:
             if model_facts and snapshot.look:
@@ -121,12 +174,18 @@ def plan(
                 journal.tell(snapshot.event)
             revision = _revise(method, finder, snapshot, rounds, journal, vouch)
         except InputError as error:
-            journal.tell(events.Finished("failed", error.finding.message, 1, 0, (error.finding,)))
+            journal.tell(
+                events.Finished("failed", error.finding.message, 1, 0, (error.finding,))
+            )
             raise
         result = result_of(revision, snapshot, method, journal.usage)
         if snapshot.look and snapshot.look.unplaced:
             result = replace(
-                result, findings=(*result.findings, guessed_pose_warning(snapshot.look.unplaced))
+                result,
+                findings=(
+                    *result.findings,
+                    guessed_pose_warning(snapshot.look.unplaced),
+                ),
             )
         _record(result, journal)
     return replace(result, report=journal.report)
@@ -136,11 +195,17 @@ def _check_plannable(task: Task, method: Method) -> None:
     check_needs(method, [need for need in NEEDS if task.has(need)])
     if task.facts == "unmeasured" and isinstance(method.proposer, EmbeddedProposer):
         raise InputError.of(
-            "no-model", "a photograph has no depth, so only a model can read it", fix="add --model"
+            "no-model",
+            "a photograph has no depth, so only a model can read it",
+            fix="add --model",
         )
     if feature := timing(task.pack.domain, task.problem):
-        message = f"a proposal's steps have no times, which this task's {feature} call for"
-        raise InputError.of("unsupported", message, fix="use 'planproof solve' and 'planproof validate'")
+        message = (
+            f"a proposal's steps have no times, which this task's {feature} call for"
+        )
+        raise InputError.of(
+            "unsupported", message, fix="use 'planproof solve' and 'planproof validate'"
+        )
 
 
 def _revise(
@@ -166,19 +231,37 @@ def _revise(
         return revision
     if not (method.validates or proposal.is_complete):
         return Decision(
-            None, revision.rounds, Abstention("the plan is empty, yet the task is not called complete")
+            None,
+            revision.rounds,
+            Abstention("the plan is empty, yet the task is not called complete"),
         )
-    if look and method.validates and (doubts := FrozenGoal(proposal.goal, task.pack, look).doubts(look)):
-        return Decision(None, revision.rounds, Abstention(f"unconfirmed: {doubts[0].message}", tuple(doubts)))
+    if (
+        look
+        and method.validates
+        and (doubts := FrozenGoal(proposal.goal, task.pack, look).doubts(look))
+    ):
+        return Decision(
+            None,
+            revision.rounds,
+            Abstention(f"unconfirmed: {doubts[0].message}", tuple(doubts)),
+        )
     return revision
 
 
 def _record(result: PlanResult, journal: Journal) -> None:
     if result.problem is not None:
         domain, problem, steps = result.pack.domain, result.problem, result.steps
-        cleared = approve(domain, problem, steps) if result.validated else Unchecked(domain, problem, steps)
-        assert isinstance(cleared, Approved | Unchecked), "the validator has just passed this plan"
-        journal.tell(events.GoalFrozen(problem.goal, result.goal or "", result.vouched_by))
+        cleared = (
+            approve(domain, problem, steps)
+            if result.validated
+            else Unchecked(domain, problem, steps)
+        )
+        assert isinstance(cleared, Approved | Unchecked), (
+            "the validator has just passed this plan"
+        )
+        journal.tell(
+            events.GoalFrozen(problem.goal, result.goal or "", result.vouched_by)
+        )
         journal.tell(events.PlanApproved(1, cleared, is_new=True))
         if journal.folder:
             journal.folder.write("problem.pddl", write_problem(problem))

@@ -30,7 +30,8 @@ _COMMON = {
     "given": list,
 }
 _SETTINGS: dict[str, dict[str, type]] = {
-    "run": _COMMON | {"disturb": list, "dry_run": bool, "problem": str, "fail_rate": float},
+    "run": _COMMON
+    | {"disturb": list, "dry_run": bool, "problem": str, "fail_rate": float},
     "plan": _COMMON | {"image": str, "camera": str, "problem": str, "rounds": int},
 }
 
@@ -54,24 +55,40 @@ def replay(
     recorded = started.get("command", "run")
     if recorded != (command or recorded) or recorded not in ("run", "plan"):
         raise InputError.of(
-            "bad-option", f"this is a record of {recorded!r}", folder, fix=f"use planproof {recorded}"
+            "bad-option",
+            f"this is a record of {recorded!r}",
+            folder,
+            fix=f"use planproof {recorded}",
         )
-    settings, described = (_part(started, key, dict, folder) or {} for key in ("settings", "models"))
+    settings, described = (
+        _part(started, key, dict, folder) or {} for key in ("settings", "models")
+    )
     if recorded == "run" and "world" in settings:
-        raise InputError.of("bad-option", "a run in a world of your own cannot be replayed", folder)
+        raise InputError.of(
+            "bad-option", "a run in a world of your own cannot be replayed", folder
+        )
     if recorded == "run" and not settings.keys() & {"scene", "problem"}:
         fix = "plan on one of its frames: planproof plan INSTRUCTION --camera FOLDER/looks/01/frame0"
-        raise InputError.of("bad-option", "only a run in the simulator can be replayed", folder, fix=fix)
+        raise InputError.of(
+            "bad-option", "only a run in the simulator can be replayed", folder, fix=fix
+        )
     log = folder / "replies.jsonl"
     replies = (
-        [reply for _, reply in read_json_lines(log, "bad-run-folder", torn=True)] if log.exists() else []
+        [reply for _, reply in read_json_lines(log, "bad-run-folder", torn=True)]
+        if log.exists()
+        else []
     )
     planner, critic = (
-        role in described and replay_described(described[role], replies) for role in ("planner", "critic")
+        role in described and replay_described(described[role], replies)
+        for role in ("planner", "critic")
     )
     name = _part(settings, "method", str, folder)
     options = _part(settings, "options", dict, folder) or {}
-    built_in = [each for each in _part(options, "with", list, folder) or () if str(each) in CHECKERS]
+    built_in = [
+        each
+        for each in _part(options, "with", list, folder) or ()
+        if str(each) in CHECKERS
+    ]
     method = build_method(
         name,
         planner or None,
@@ -85,26 +102,51 @@ def replay(
     )
     if method.proposer.name != started.get("proposer"):
         message = f"the recorded proposer is {started.get('proposer')!r}, not {method.proposer.name!r}"
-        raise InputError.of("bad-option", message, folder, fix="pass the same --proposer")
+        raise InputError.of(
+            "bad-option", message, folder, fix="pass the same --proposer"
+        )
     if method.own_checkers != (own := settings.get("checkers", [])):
-        message = f"the recorded checkers of one's own are {own}, not {method.own_checkers}"
-        raise InputError.of("bad-option", message, folder, fix="pass the same --checker options")
-    given = {key: _part(settings, key, kind, folder) for key, kind in _SETTINGS[recorded].items()}
+        message = (
+            f"the recorded checkers of one's own are {own}, not {method.own_checkers}"
+        )
+        raise InputError.of(
+            "bad-option", message, folder, fix="pass the same --checker options"
+        )
+    given = {
+        key: _part(settings, key, kind, folder)
+        for key, kind in _SETTINGS[recorded].items()
+    }
     arguments = {key: value for key, value in given.items() if value is not None}
     arguments.setdefault("detector", BUILT_IN)
-    for key in arguments.keys() & {"domain", "scene", "image", "camera", "problem", "cell"}:
+    for key in arguments.keys() & {
+        "domain",
+        "scene",
+        "image",
+        "camera",
+        "problem",
+        "cell",
+    }:
         there = Path(str(started.get("directory", "")), arguments[key])
         if there.exists() and there.resolve() != Path(arguments[key]).resolve():
             arguments[key] = there
-    if (camera := arguments.get("camera", "sim")) != "sim" and not Path(camera).is_dir():
-        raise InputError.of("bad-option", f"the recorded camera {str(camera)!r} is no frame folder", folder)
+    if (camera := arguments.get("camera", "sim")) != "sim" and not Path(
+        camera
+    ).is_dir():
+        raise InputError.of(
+            "bad-option",
+            f"the recorded camera {str(camera)!r} is no frame folder",
+            folder,
+        )
     arguments |= {"method": method, "out": out, "listeners": listeners}
     chosen = [event.get("english") for event in record.all("goal-chosen")]
-    arguments["vouch"] = lambda _, goals: next((goal for goal in goals if goal in chosen), None)
+    arguments["vouch"] = lambda _, goals: next(
+        (goal for goal in goals if goal in chosen), None
+    )
     if recorded == "plan":
         return plan(started["instruction"], **arguments)
     limits: dict[str, Any] = {
-        key: _part(settings, key, int, folder) or usual for key, usual in vars(Limits()).items()
+        key: _part(settings, key, int, folder) or usual
+        for key, usual in vars(Limits()).items()
     }
     return run(started["instruction"], limits=Limits(**limits), **arguments)
 
@@ -112,6 +154,8 @@ def replay(
 def _part(whole: dict[str, Any], key: str, kind: type, folder: Path) -> Any:
     if not isinstance(value := whole.get(key), kind | None):
         raise InputError.of(
-            "bad-run-folder", f"the 'started' event has no usable {key!r}", folder / "events.jsonl"
+            "bad-run-folder",
+            f"the 'started' event has no usable {key!r}",
+            folder / "events.jsonl",
         )
     return value

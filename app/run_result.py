@@ -58,7 +58,10 @@ class RunResult:
             "usage": self.usage.to_json(),
             "seconds": round(self.seconds, 2),
             "world": [each.to_json() for each in self.world],
-            "disturbances": [vars(fault) | {"time": round(fault.time, 2)} for fault in self.disturbances],
+            "disturbances": [
+                vars(fault) | {"time": round(fault.time, 2)}
+                for fault in self.disturbances
+            ],
             "motions": [step.to_json() for step in self.motions],
             "report": self.report and str(self.report),
         }

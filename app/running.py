@@ -90,10 +90,15 @@ def run(
         with interrupts.held_back():
             journal.tell(event)
 
-    with Interrupts() as interrupts, open_environment(options, settings, tell) as opened:
+    with (
+        Interrupts() as interrupts,
+        open_environment(options, settings, tell) as opened,
+    ):
         environment = opened.environment
         loop = Loop(settings, environment, tell)
-        journal = Journal(settings.method, environment.pack, environment.clock, out, listeners)
+        journal = Journal(
+            settings.method, environment.pack, environment.clock, out, listeners
+        )
         try:
             _record(loop, opened, journal, interrupts, fspath(domain))
         except Interrupted as interruption:
@@ -103,11 +108,18 @@ def run(
         return _result(loop, opened, journal)
 
 
-def _record(loop: Loop, opened: Opened, journal: Journal, interrupts: Interrupts, domain: str) -> None:
+def _record(
+    loop: Loop, opened: Opened, journal: Journal, interrupts: Interrupts, domain: str
+) -> None:
     """Run the loop. No signal cuts into the record's start or its end."""
     settings, environment = loop.state.settings, opened.environment
     detector = environment.detector and environment.detector.name
-    options: dict[str, Any] = {"domain": domain, **opened.options, "detector": detector, **settings.to_json()}
+    options: dict[str, Any] = {
+        "domain": domain,
+        **opened.options,
+        "detector": detector,
+        **settings.to_json(),
+    }
     if settings.given:
         options["given"] = GivenFacts(environment.pack, settings.given).texts
     motion = None
@@ -119,13 +131,22 @@ def _record(loop: Loop, opened: Opened, journal: Journal, interrupts: Interrupts
     with ExitStack() as recorded:
         with interrupts.held_back():
             recorded.enter_context(journal)
-            journal.start("run", settings.instruction, environment.name, environment.camera_name, **options)
+            journal.start(
+                "run",
+                settings.instruction,
+                environment.name,
+                environment.camera_name,
+                **options,
+            )
         try:
             loop.run()
         finally:
             with interrupts.held_back(), recorded:
                 if journal.folder and motion:
-                    journal.folder.write("motion.json", json.dumps(motion.to_json(), separators=(",", ":")))
+                    journal.folder.write(
+                        "motion.json",
+                        json.dumps(motion.to_json(), separators=(",", ":")),
+                    )
 
 
 def _result(loop: Loop, opened: Opened, journal: Journal) -> RunResult:
@@ -149,8 +170,18 @@ def _result(loop: Loop, opened: Opened, journal: Journal) -> RunResult:
     )
     if simulation := opened.simulation:
         faults = tuple(simulation.disturbances.fired)
-        return replace(result, simulated=True, disturbances=faults, world=tuple(simulation.world.truth()))
+        return replace(
+            result,
+            simulated=True,
+            disturbances=faults,
+            world=tuple(simulation.world.truth()),
+        )
     if world := opened.symbolic_world:
         is_reached = state.goal is not None and world.reaches(state.goal.condition)
-        return replace(result, simulated=True, disturbances=tuple(world.fired), truly_complete=is_reached)
+        return replace(
+            result,
+            simulated=True,
+            disturbances=tuple(world.fired),
+            truly_complete=is_reached,
+        )
     return result

@@ -29,7 +29,9 @@ class Limits:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if value is not None and value < 1:
-                raise InputError.of("bad-option", f"the limit on {name} must be 1 or more, not {value}")
+                raise InputError.of(
+                    "bad-option", f"the limit on {name} must be 1 or more, not {value}"
+                )
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from planproof import verifier
-from planproof.domains.locate import DOMAIN_FILE, built_in_folder, built_in_packs, domain_file_name
+from planproof.domains.locate import (
+    DOMAIN_FILE,
+    built_in_folder,
+    built_in_packs,
+    domain_file_name,
+)
 from planproof.verifier import Domain, Fact, InputError, Problem, Step, Verdict
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.validation.check import TOLERANCE
-from planproof.verifier.validation.inputs import CachingValidator, Document, Input, Options, as_document
+from planproof.verifier.validation.inputs import (
+    CachingValidator,
+    Document,
+    Input,
+    Options,
+    as_document,
+)
 from planproof.verifier.validation.stepper import Stepper
 
 if TYPE_CHECKING:
@@ -32,7 +43,11 @@ def validate(
     `extract`, `last` or `tag:NAME`, picks the plan in a reply that has several.
     """
     phrases = None
-    is_text = isinstance(domain, str) and ("(" in domain or not domain) and not os.path.exists(domain)
+    is_text = (
+        isinstance(domain, str)
+        and ("(" in domain or not domain)
+        and not os.path.exists(domain)
+    )
     if not isinstance(domain, Domain) and not is_text:
         try:
             domain = domain_file_name(domain)
@@ -40,7 +55,13 @@ def validate(
         except InputError as error:
             return Verdict("error", findings=(error.finding,), input="domain")
     return verifier.validate(
-        domain, problem, plan, strict=strict, tolerance=tolerance, extract=extract, phrases=phrases
+        domain,
+        problem,
+        plan,
+        strict=strict,
+        tolerance=tolerance,
+        extract=extract,
+        phrases=phrases,
     )
 
 
@@ -124,7 +145,9 @@ class LoadedTask:
         if isinstance(plan, os.PathLike):
             document = Document(os.fspath(plan))
         else:
-            document = Document("<plan>", plan if isinstance(plan, str) else "\n".join(map(str, plan)))
+            document = Document(
+                "<plan>", plan if isinstance(plan, str) else "\n".join(map(str, plan))
+            )
         return self._validator.check(*self._documents, document)
 
     def start(self) -> Stepper:
@@ -142,7 +165,11 @@ def load(
 ) -> LoadedTask:
     """Each is a path or the text itself, and the domain may be a pack. Raises `InputError` on a fault."""
     is_text = isinstance(domain, str) and "(" in domain and not os.path.exists(domain)
-    named = as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
+    named = (
+        as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
+    )
     return LoadedTask(
-        named, as_document(problem, "problem"), Options(strict, tolerance, extract, pack_phrases)
+        named,
+        as_document(problem, "problem"),
+        Options(strict, tolerance, extract, pack_phrases),
     )

@@ -15,13 +15,12 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any
 
-from proposals import PACK, SCENES, Case, cases, correct, jittered, with_steps
-
 from planproof.audit import GoalAudit, PlanAudit, ProblemAudit, Validator
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.task import BOX_SCALE, Proposal
 from planproof.perception.scene import Box
 from planproof.verifier import And, Problem, Step, read_condition
+from proposals import PACK, SCENES, Case, cases, correct, jittered, with_steps
 
 CHECKERS = (ProblemAudit(), GoalAudit(), Validator(), PlanAudit())
 

@@ -8,9 +8,8 @@ FOLDER has a folder for each task, with domain.pddl and problem.pddl.
 import argparse
 from pathlib import Path
 
-from validator_speed import OURS, usage
-
 from planproof.domains import built_in_packs, domain_file
+from validator_speed import OURS, usage
 
 LINT = [OURS[0], "lint"]
 

@@ -9,9 +9,8 @@ exactly one object, whose box has an IoU of at least 0.5 with the label's.
 import argparse
 from pathlib import Path
 
-from real_frames import labelled, observed
-
 from planproof.perception.detectors.masks import box_iou, box_of
+from real_frames import labelled, observed
 
 # Each object's label in the two frames, and two ways to ask for it.
 PRESENT = [

@@ -18,11 +18,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from random_tasks import RandomTask, Undecided, least_cost, random_task
-
 from planproof.verifier import solve
 from planproof.verifier.grounding.budget import Deadline
 from planproof.verifier.planning.external import planners as external
+from random_tasks import RandomTask, Undecided, least_cost, random_task
 
 TIME_LIMIT = 20.0
 

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from interpreter import World
 from PIL import Image
 
+from interpreter import World
 from planproof.domains import COLORS, load_pack
 from planproof.domains.rearrangement.trips import Trips
 from planproof.llm.embedded import EmbeddedProposer

@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from planproof.domains.invariants import broken_invariants
     from planproof.domains.loader import load_pack
     from planproof.domains.locate import built_in_packs, domain_file
-    from planproof.domains.pack import ActionSpec, FactSpec, Group, Invariant, Pack, Term
+    from planproof.domains.pack import (
+        ActionSpec,
+        FactSpec,
+        Group,
+        Invariant,
+        Pack,
+        Term,
+    )
 
 # `validate` needs only `locate`, and should not wait for the rest.
 _HOMES = {

@@ -14,4 +14,11 @@ MEASURED_PREDICATES = {
 MEASURED_FUNCTIONS = {"room": 1}
 BY_MODEL = "model"
 """The measure of a predicate that the model is asked about on each fresh picture."""
-BUILT_IN_SKILLS = ("pick", "place-in", "place-on", "place-on-table", "push", "push-aside")
+BUILT_IN_SKILLS = (
+    "pick",
+    "place-in",
+    "place-on",
+    "place-on-table",
+    "push",
+    "push-aside",
+)

@@ -8,7 +8,18 @@ from typing import Literal
 
 Shape = Literal["box", "cylinder", "ellipsoid", "lobed"]
 
-COLORS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "grey", "white", "black")
+COLORS = (
+    "red",
+    "orange",
+    "yellow",
+    "green",
+    "blue",
+    "purple",
+    "pink",
+    "grey",
+    "white",
+    "black",
+)
 NO_SIZE = (0.0, 0.0, 0.0)
 """Of a category that has no shape."""
 SIZES = {"small": 0.75, "medium": 1.0, "large": 1.25}
@@ -61,7 +72,11 @@ class Category:
 
 def safe_words(text: str) -> str:
     """The text as a category's name, whose symbol is a PDDL name. Empty if it has no Latin letters."""
-    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    plain = (
+        unicodedata.normalize("NFKD", text.casefold())
+        .encode("ascii", "ignore")
+        .decode()
+    )
     words = " ".join(re.findall(r"[a-z0-9]+", plain))
     return f"the {words}" if words[:1].isdigit() else words
 

@@ -19,13 +19,16 @@ def read_nouns(root: TomlTable) -> tuple[dict[str, Category], dict[str, Group]]:
     owners = dict.fromkeys(COLORS, "a colour") | dict.fromkeys(SIZES, "a size")
     table = root.table("categories")
     read = table.each(
-        table.entries, lambda key: _claim(table.table(key), _category(key, table.table(key)), owners)
+        table.entries,
+        lambda key: _claim(table.table(key), _category(key, table.table(key)), owners),
     )
     categories = {category.name: category for category in read.values()}
     others = root.table("groups")
     groups = others.each(
         others.entries,
-        lambda key: _claim(others.table(key), _group(key, others.table(key), categories), owners),
+        lambda key: _claim(
+            others.table(key), _group(key, others.table(key), categories), owners
+        ),
     )
     return categories, {group.name: group for group in groups.values()}
 
@@ -34,7 +37,12 @@ def _claim(entry: TomlTable, noun: Noun, owners: dict[str, str]) -> Noun:
     for word in (noun.name, *noun.synonyms):
         if word in owners:
             message = f"'{word}' is already {owners[word]}"
-            raise entry.error("", message, "one word can only mean one thing; choose another", "duplicate")
+            raise entry.error(
+                "",
+                message,
+                "one word can only mean one thing; choose another",
+                "duplicate",
+            )
         owners[word] = f"a name for '{noun.name}'"
     return noun
 
@@ -42,30 +50,50 @@ def _claim(entry: TomlTable, noun: Noun, owners: dict[str, str]) -> Noun:
 def _word(entry: TomlTable, key: str, word: str) -> str:
     spoken = " ".join(re.split(r"[\s_-]+", word.strip().lower()))
     if not _WORDS.fullmatch(spoken):
-        raise entry.error(key, f"'{word}' cannot be a name", "use the letters a to z, digits and spaces")
+        raise entry.error(
+            key,
+            f"'{word}' cannot be a name",
+            "use the letters a to z, digits and spaces",
+        )
     return spoken
 
 
 def _names(key: str, entry: TomlTable) -> tuple[str, str, tuple[str, ...]]:
     name = _word(entry, "", key)
     many = _word(entry, "plural", entry.get("plural", str) or plural(name))
-    return name, many, tuple(_word(entry, "synonyms", word) for word in entry.texts("synonyms"))
+    return (
+        name,
+        many,
+        tuple(_word(entry, "synonyms", word) for word in entry.texts("synonyms")),
+    )
 
 
 def _category(key: str, entry: TomlTable) -> Category:
-    entry.allow(("shape", "size", "holds", "plural", "synonyms", "usual_colors", "pictures"))
+    entry.allow(
+        ("shape", "size", "holds", "plural", "synonyms", "usual_colors", "pictures")
+    )
     pictures = _pictures(entry)
     if pictures and not entry.entries.keys() & {"shape", "size"}:
         name, many, synonyms = _names(key, entry)
         holds = bool(entry.get("holds", bool))
-        return Category(name, "unknown", NO_SIZE, holds, many, synonyms, pictures=pictures)
+        return Category(
+            name, "unknown", NO_SIZE, holds, many, synonyms, pictures=pictures
+        )
     entry.need("shape", str)
     shape = cast(Shape, entry.choice("shape", get_args(Shape), "shapes"))
     size = entry.need("size", list)
-    if len(size) != 3 or not all(type(side) in (int, float) and side > 0 for side in size):
-        raise entry.error("size", "expected three positive numbers: length, width and height")
+    if len(size) != 3 or not all(
+        type(side) in (int, float) and side > 0 for side in size
+    ):
+        raise entry.error(
+            "size", "expected three positive numbers: length, width and height"
+        )
     if max(size) > 1:
-        raise entry.error("size", f"{max(size)} metres is too large for a table", "give sizes in metres")
+        raise entry.error(
+            "size",
+            f"{max(size)} metres is too large for a table",
+            "give sizes in metres",
+        )
     holds = bool(entry.get("holds", bool))
     if holds and shape not in ("box", "cylinder"):
         raise entry.error("holds", "only a box or a cylinder can hold things")
@@ -73,7 +101,9 @@ def _category(key: str, entry: TomlTable) -> Category:
     name, many, synonyms = _names(key, entry)
     length, width, height = map(float, size)
     usual = tuple(color.replace("gray", "grey") for color in colors)
-    return Category(name, shape, (length, width, height), holds, many, synonyms, usual, pictures)
+    return Category(
+        name, shape, (length, width, height), holds, many, synonyms, usual, pictures
+    )
 
 
 def _pictures(entry: TomlTable) -> tuple[Path, ...]:
@@ -81,7 +111,11 @@ def _pictures(entry: TomlTable) -> tuple[Path, ...]:
     paths = tuple(entry.source().file.parent / name for name in entry.texts("pictures"))
     for path in paths:
         if not path.is_file():
-            raise entry.error("pictures", f"there is no file {str(path)!r}", "give its path from this file")
+            raise entry.error(
+                "pictures",
+                f"there is no file {str(path)!r}",
+                "give its path from this file",
+            )
     return paths
 
 

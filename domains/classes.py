@@ -40,24 +40,31 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
     for variable, guard, options in _universals(pack, problem.goal, True):
         # What a plan can change does not define a class: its members would leave it by design.
         lasting = [
-            p for p in guard if free_variables(p[0]) == {variable.name} and pack.domain.is_static(p[0])
+            p
+            for p in guard
+            if free_variables(p[0]) == {variable.name} and pack.domain.is_static(p[0])
         ]
         alternatives = describe(pack, variable.name, lasting)
         forbids = not any(sign for option in options for _, sign in leaves(*option))
-        if forbids and not any(alternative.has_attributes for alternative in alternatives):
+        if forbids and not any(
+            alternative.has_attributes for alternative in alternatives
+        ):
             continue  # "Nothing is in the tray" needs nothing to exist.
         members = [
             frozenset(
                 name
                 for name in state.task.members(variable.types)
-                if state.truth(condition_of(alternative.parts), {variable.name: name}) == TRUE
+                if state.truth(condition_of(alternative.parts), {variable.name: name})
+                == TRUE
             )
             for alternative in alternatives
         ]
         for alternative, names in zip(alternatives, members, strict=True):
             description = ConditionPhraser(pack).noun_phrase(variable, [alternative])
             required = (
-                bool(names) or not any(members) or (description in found and found[description].required)
+                bool(names)
+                or not any(members)
+                or (description in found and found[description].required)
             )
             found[description] = GoalClass(description, names, required)
     return tuple(found.values())
@@ -72,7 +79,9 @@ def _universals(
         and condition.variables
         and isinstance(condition, Forall) == positive
     ):
-        variable, body = first_variable(condition.variables, condition.body, type(condition))
+        variable, body = first_variable(
+            condition.variables, condition.body, type(condition)
+        )
         guard, parts = split_universal(pack, variable, body, positive)
         yield variable, guard, parts
     for part, sign in parts:

@@ -38,9 +38,13 @@ class GivenFacts:
         self._pack = pack
         self.texts: list[str] = []
         self._statements: list[Condition] = []
-        for each in [statements] if isinstance(statements, str | PathLike) else statements:
+        for each in (
+            [statements] if isinstance(statements, str | PathLike) else statements
+        ):
             is_text = isinstance(each, str) and each.lstrip().startswith(("(", ";"))
-            text, source = (str(each), "--given") if is_text else (read_text(each), fspath(each))
+            text, source = (
+                (str(each), "--given") if is_text else (read_text(each), fspath(each))
+            )
             self.texts.append(f"(and {text}\n)" if not is_text else text)
             self._statements.append(self._read(text, source))
 
@@ -48,12 +52,20 @@ class GivenFacts:
         """No camera has named the objects yet, so any word may be one."""
         domain = self._pack.domain
         words = set(re.findall(r"[^\s()]+", text.lower())) - domain.constants.keys()
-        objects = {word: "object" for word in words if word[0].isalpha() and word not in domain.functions}
-        statement = read_condition(f"(and {text}\n)", domain, objects, source, check_types=False)
+        objects = {
+            word: "object"
+            for word in words
+            if word[0].isalpha() and word not in domain.functions
+        }
+        statement = read_condition(
+            f"(and {text}\n)", domain, objects, source, check_types=False
+        )
         for name in _stated_names(statement):
             spec = self._pack.predicates.get(name) or self._pack.functions[name]
             if spec.source not in ("given", "tracked"):
-                raise InputError.of("bad-given", f"'{name}' is {spec.source}, so it cannot be given")
+                raise InputError.of(
+                    "bad-given", f"'{name}' is {spec.source}, so it cannot be given"
+                )
         return statement
 
     def check(self, problem: Problem) -> None:
@@ -62,8 +74,14 @@ class GivenFacts:
         for statement in self._statements:
             for name in sorted(named_objects(statement) - known.keys()):
                 fix = did_you_mean(name, problem.objects, "objects")
-                raise InputError.of("bad-given", f"--given speaks of {name}, which was not found", fix=fix)
-            read_condition(str(statement), self._pack.domain, problem.objects, "--given")
+                raise InputError.of(
+                    "bad-given",
+                    f"--given speaks of {name}, which was not found",
+                    fix=fix,
+                )
+            read_condition(
+                str(statement), self._pack.domain, problem.objects, "--given"
+            )
 
     def values(self, problem: Problem) -> Values:
         """A rule says nothing of an object that is not known to meet its condition."""
@@ -77,7 +95,9 @@ def groundings(pack: Pack, problem: Problem, names: Sequence[str]) -> Iterator[F
     """Every well-typed fact of these predicates and functions."""
     task = PlanningTask(pack.domain, problem)
     for name in names:
-        parameters = (pack.domain.predicates.get(name) or pack.domain.functions[name]).parameters
+        parameters = (
+            pack.domain.predicates.get(name) or pack.domain.functions[name]
+        ).parameters
         for binding in State(task).bindings(parameters, {}):
             yield (name, *(binding[parameter.name] for parameter in parameters))
 
@@ -92,10 +112,14 @@ def _stated_names(statement: Condition) -> Iterator[str]:
         case Forall(_, part) | Imply(_, part):
             yield from _stated_names(part)
         case _:
-            raise InputError.of("bad-given", f"{statement} does not say which facts hold", fix=_FORMS)
+            raise InputError.of(
+                "bad-given", f"{statement} does not say which facts hold", fix=_FORMS
+            )
 
 
-def _values(statement: Condition, binding: Binding, state: State) -> Iterator[tuple[Fact, bool | float]]:
+def _values(
+    statement: Condition, binding: Binding, state: State
+) -> Iterator[tuple[Fact, bool | float]]:
     match statement:
         case Atom():
             yield statement.ground(binding), True

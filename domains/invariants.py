@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator
 from planproof.domains.pack import Invariant, Pack
 from planproof.domains.words import fill, listed
 from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Problem
-from planproof.verifier.pddl.conditions import Binding, Forall, fluents_in, free_variables, leaves, substitute
+from planproof.verifier.pddl.conditions import (
+    Binding,
+    Forall,
+    fluents_in,
+    free_variables,
+    leaves,
+    substitute,
+)
 from planproof.verifier.semantics.matching import Facts, Pattern
 from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import PlanningTask
@@ -27,7 +34,8 @@ def broken_instances(pack: Pack, state: State) -> Iterator[Instance]:
     for invariant in pack.invariants:
         variables = (*invariant.for_each, *invariant.over)
         if invariant.rule == "always" and all(
-            state.truth(Forall(variables, option), {}) != FALSE for option in invariant.options
+            state.truth(Forall(variables, option), {}) != FALSE
+            for option in invariant.options
         ):
             continue
         for instance in instances_among(invariant, state, state.facts | state.unknown):
@@ -35,17 +43,32 @@ def broken_instances(pack: Pack, state: State) -> Iterator[Instance]:
                 yield _instance(invariant, instance[1], state)
 
 
-def instances_among(invariant: Invariant, state: State, facts: Iterable[Fact]) -> Iterator[Instance]:
+def instances_among(
+    invariant: Invariant, state: State, facts: Iterable[Fact]
+) -> Iterator[Instance]:
     """The invariant's instances, without the options that count facts other than these."""
     indexed = Facts(facts)
     matched: dict[Condition, tuple[list[str], dict[Fact, list[Condition]]]] = {}
     for option in invariant.options if invariant.rule != "always" else ():
-        if isinstance(option, Atom) and option.predicate not in state.task.domain.derived:
-            variables = [each for each in (*invariant.for_each, *invariant.over) if each.name in option.args]
-            outer = [each.name for each in invariant.for_each if each.name in option.args]
+        if (
+            isinstance(option, Atom)
+            and option.predicate not in state.task.domain.derived
+        ):
+            variables = [
+                each
+                for each in (*invariant.for_each, *invariant.over)
+                if each.name in option.args
+            ]
+            outer = [
+                each.name for each in invariant.for_each if each.name in option.args
+            ]
             found: dict[Fact, list[Condition]] = defaultdict(list)
-            for match in Pattern(state.task, variables, [option], ()).matches(indexed, lambda *_: True):
-                found[tuple(match[name] for name in outer)].append(substitute(option, match))
+            for match in Pattern(state.task, variables, [option], ()).matches(
+                indexed, lambda *_: True
+            ):
+                found[tuple(match[name] for name in outer)].append(
+                    substitute(option, match)
+                )
             matched[option] = outer, found
     for binding in state.bindings(invariant.for_each, {}):
         options: list[Condition] = []
@@ -75,9 +98,15 @@ def breach(instance: Instance, state: State) -> Finding:
     if len(false) > _OPTIONS_SHOWN:
         others += f", and {len(false) - _OPTIONS_SHOWN} more"
     if invariant.rule == "always":
-        reason, fix = f"{false[0]} is false{_numbers(state, false[0])}", _mending(state, false[0])
+        reason, fix = (
+            f"{false[0]} is false{_numbers(state, false[0])}",
+            _mending(state, false[0]),
+        )
     elif true:
-        reason, fix = f"{listed(true)} hold together", f"keep only one of {listed(true)}"
+        reason, fix = (
+            f"{listed(true)} hold together",
+            f"keep only one of {listed(true)}",
+        )
     else:
         reason, fix = f"none of these holds: {others}", f"add one of {others}"
     details = {
@@ -91,34 +120,51 @@ def breach(instance: Instance, state: State) -> Finding:
 
 
 def say_invariant(invariant: Invariant, binding: Binding) -> str:
-    return fill(invariant.phrase, {variable[1:]: name for variable, name in binding.items()})
+    return fill(
+        invariant.phrase, {variable[1:]: name for variable, name in binding.items()}
+    )
 
 
 def _numbers(state: State, condition: Condition) -> str:
-    tests = [leaf for leaf, _ in leaves(condition) if isinstance(leaf, Compare) and not free_variables(leaf)]
-    fluents = dict.fromkeys(fluent for test in tests for fluent in fluents_in(test.left, test.right))
+    tests = [
+        leaf
+        for leaf, _ in leaves(condition)
+        if isinstance(leaf, Compare) and not free_variables(leaf)
+    ]
+    fluents = dict.fromkeys(
+        fluent for test in tests for fluent in fluents_in(test.left, test.right)
+    )
     values = {fluent: state.values.get(fluent.ground({})) for fluent in fluents}
-    said = [f"{f} {'has no value' if v is None else f'is {float(v):g}'}" for f, v in values.items()]
+    said = [
+        f"{f} {'has no value' if v is None else f'is {float(v):g}'}"
+        for f, v in values.items()
+    ]
     return f", as {listed(said)}" if said else ""
 
 
 def _mending(state: State, condition: Condition) -> str:
     """The single changes of fact that would make a false condition true."""
     changes = []
-    for atom in dict.fromkeys(leaf for leaf, _ in leaves(condition) if isinstance(leaf, Atom)):
+    for atom in dict.fromkeys(
+        leaf for leaf, _ in leaves(condition) if isinstance(leaf, Atom)
+    ):
         if not free_variables(atom):
             trial, fact = state.copy(), atom.ground({})
             trial.facts ^= {fact}
             if trial.truth(condition, {}) == TRUE:
                 changes.append(f"{'remove' if fact in state.facts else 'add'} {atom}")
-    return ", or ".join(sorted(changes)) or f"change the facts so that {condition} holds"
+    return (
+        ", or ".join(sorted(changes)) or f"change the facts so that {condition} holds"
+    )
 
 
 def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...]:
     """Ground facts of which at most one holds at a time, as `solve(exclusive=)` takes them."""
     groups = (
         frozenset(option.ground({}) for option in options if isinstance(option, Atom))
-        for invariant, _, options in instances(pack, State(PlanningTask(pack.domain, problem)))
+        for invariant, _, options in instances(
+            pack, State(PlanningTask(pack.domain, problem))
+        )
         if invariant.rule != "always"
     )
     return tuple(group for group in dict.fromkeys(groups) if len(group) > 1)
@@ -131,10 +177,20 @@ def instances(pack: Pack, state: State) -> Iterator[Instance]:
 
 
 def _instance(invariant: Invariant, binding: Binding, state: State) -> Instance:
-    options = (each for option in invariant.options for each in _ground(invariant, option, binding, state))
+    options = (
+        each
+        for option in invariant.options
+        for each in _ground(invariant, option, binding, state)
+    )
     return invariant, binding, list(dict.fromkeys(options))
 
 
-def _ground(invariant: Invariant, option: Condition, binding: Binding, state: State) -> list[Condition]:
-    over = [variable for variable in invariant.over if variable.name in free_variables(option)]
+def _ground(
+    invariant: Invariant, option: Condition, binding: Binding, state: State
+) -> list[Condition]:
+    over = [
+        variable
+        for variable in invariant.over
+        if variable.name in free_variables(option)
+    ]
     return [substitute(option, each) for each in state.bindings(over, binding)]

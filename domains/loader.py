@@ -7,7 +7,14 @@ from typing import Literal, cast
 
 from planproof.domains.category_loader import read_nouns
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
-from planproof.domains.pack import GOAL_TEMPLATES, ActionSpec, FactSpec, Invariant, Pack, Source
+from planproof.domains.pack import (
+    GOAL_TEMPLATES,
+    ActionSpec,
+    FactSpec,
+    Invariant,
+    Pack,
+    Source,
+)
 from planproof.domains.toml_table import TomlTable, raise_it
 from planproof.domains.words import PLACEHOLDER
 from planproof.verifier import (
@@ -25,8 +32,21 @@ from planproof.verifier.finding import did_you_mean
 from planproof.verifier.validation.inputs import Document
 
 FORMAT = 1
-_SECTIONS = ("objects", "categories", "groups", "predicates", "functions", "actions", "goals", "invariants")
-_RULES: tuple[Literal["exactly-one", "at-most-one", "always"], ...] = ("exactly-one", "at-most-one", "always")
+_SECTIONS = (
+    "objects",
+    "categories",
+    "groups",
+    "predicates",
+    "functions",
+    "actions",
+    "goals",
+    "invariants",
+)
+_RULES: tuple[Literal["exactly-one", "at-most-one", "always"], ...] = (
+    "exactly-one",
+    "at-most-one",
+    "always",
+)
 
 
 def load_pack(name_or_path: str | PathLike[str]) -> Pack:
@@ -43,25 +63,40 @@ def pack_in(document: Document) -> Pack:
     return pack_of(read_domain(document.text, document.name), path, TomlTable({}, path))
 
 
-def description_of(path: Path, report: Callable[[InputError], None] = raise_it) -> TomlTable:
+def description_of(
+    path: Path, report: Callable[[InputError], None] = raise_it
+) -> TomlTable:
     """The domain.toml that belongs to a PDDL file, with all that it inherits. Empty if there is none."""
     toml = path.with_name("domain.toml")
     # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
-    return _read_toml(toml, report) if path.name == DOMAIN_FILE and toml.exists() else TomlTable({}, toml)
+    return (
+        _read_toml(toml, report)
+        if path.name == DOMAIN_FILE and toml.exists()
+        else TomlTable({}, toml)
+    )
 
 
 def pack_of(domain: Domain, path: Path, root: TomlTable) -> Pack:
     """Where the table reports errors instead of raising them, the entries at fault are missing."""
-    objects, invariants = root.table("objects").allow(("item", "container")), root.table("invariants")
+    objects, invariants = (
+        root.table("objects").allow(("item", "container")),
+        root.table("invariants"),
+    )
     categories, groups = read_nouns(root)
-    rules = invariants.each(invariants.entries, lambda name: _invariant(name, invariants.table(name), domain))
+    rules = invariants.each(
+        invariants.entries,
+        lambda name: _invariant(name, invariants.table(name), domain),
+    )
     return Pack(
         name=domain.name,
         description=root.get("description", str) or "",
         domain=domain,
         domain_path=path,
         object_types=objects.each(
-            objects.entries, lambda role: objects.choice(role, (*domain.types, "object"), "types") or "object"
+            objects.entries,
+            lambda role: (
+                objects.choice(role, (*domain.types, "object"), "types") or "object"
+            ),
         ),
         categories=categories,
         groups=groups,
@@ -88,7 +123,9 @@ def _read_toml(
         base = Path(__file__).with_name(name) / file.name
     if not base.is_file():
         message = f"'{name}' is neither a built-in pack nor a folder with a {file.name}"
-        raise root.error("extends", message, did_you_mean(name, built_in_packs(), "built-in packs"))
+        raise root.error(
+            "extends", message, did_you_mean(name, built_in_packs(), "built-in packs")
+        )
     extending = (*extending, file.resolve())
     if base.resolve() in extending:
         raise root.error("extends", f"through '{name}', the pack extends itself")
@@ -100,13 +137,19 @@ def _phrase(entry: TomlTable, parameters: Sequence[Parameter], default: str) -> 
     if phrase is None:
         return default
     names = [parameter.name[1:] for parameter in parameters]
-    phrase = PLACEHOLDER.sub(lambda match: f"{{{match[1].strip().lstrip('?').lower()}}}", phrase.strip())
+    phrase = PLACEHOLDER.sub(
+        lambda match: f"{{{match[1].strip().lstrip('?').lower()}}}", phrase.strip()
+    )
     if not phrase or {"{", "}"} & set(PLACEHOLDER.sub("", phrase)):
-        raise entry.error("phrase", "a brace has no partner" if phrase else "the phrase is empty")
+        raise entry.error(
+            "phrase", "a brace has no partner" if phrase else "the phrase is empty"
+        )
     for name in PLACEHOLDER.findall(phrase):
         if name not in names:
             fix = did_you_mean(name, names, "parameters")
-            raise entry.error("phrase", f"{{{name}}} is not a parameter", fix, "unknown-placeholder")
+            raise entry.error(
+                "phrase", f"{{{name}}} is not a parameter", fix, "unknown-placeholder"
+            )
     return phrase
 
 
@@ -115,74 +158,127 @@ def _placeholders(parameters: Sequence[Parameter]) -> list[str]:
 
 
 def _plain_phrase(signature: Signature, is_function: bool) -> str:
-    words, terms = signature.name.replace("-", " ").replace("_", " "), _placeholders(signature.parameters)
+    words, terms = (
+        signature.name.replace("-", " ").replace("_", " "),
+        _placeholders(signature.parameters),
+    )
     if is_function:
         return f"the {words} of {' and '.join(terms)}" if terms else f"the {words}"
     if len(terms) not in (1, 2):
-        return f"'{signature.name}' holds" + (f" for {', '.join(terms)}" if terms else "")
+        return f"'{signature.name}' holds" + (
+            f" for {', '.join(terms)}" if terms else ""
+        )
     verb = "" if words.partition(" ")[0] in ("is", "has", "can") else "is "
     return " ".join([terms[0], verb + words, *terms[1:]])
 
 
-def _facts(table: TomlTable, signatures: Mapping[str, Signature], domain: Domain) -> dict[str, FactSpec]:
+def _facts(
+    table: TomlTable, signatures: Mapping[str, Signature], domain: Domain
+) -> dict[str, FactSpec]:
     section = table.path[-1]
-    table = table.folded().allow(signatures, f"domain's {section}", f"unknown-{section[:-1]}")
-    return table.each(signatures, lambda name: _fact(table.table(name), signatures[name], domain))
+    table = table.folded().allow(
+        signatures, f"domain's {section}", f"unknown-{section[:-1]}"
+    )
+    return table.each(
+        signatures, lambda name: _fact(table.table(name), signatures[name], domain)
+    )
 
 
 def _fact(entry: TomlTable, signature: Signature, domain: Domain) -> FactSpec:
     entry.allow(("phrase", "measure", "source", "visible", "meaning"))
     measure, is_derived = entry.get("measure", str), signature.name in domain.derived
-    declared = entry.choice("source", ("measured", "given", "tracked", "derived"), "sources")
+    declared = entry.choice(
+        "source", ("measured", "given", "tracked", "derived"), "sources"
+    )
     if is_derived and measure:
-        raise entry.error("measure", "a derived predicate follows from others, and cannot be measured")
+        raise entry.error(
+            "measure", "a derived predicate follows from others, and cannot be measured"
+        )
     implied = "derived" if is_derived else "measured" if measure else None
     if declared and declared != implied and (implied or declared == "derived"):
         reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
-        raise entry.error("source", f"it cannot be '{declared}': {reason}", "leave `source` out")
-    phrase = _phrase(entry, signature.parameters, _plain_phrase(signature, entry.path[0] == "functions"))
+        raise entry.error(
+            "source", f"it cannot be '{declared}': {reason}", "leave `source` out"
+        )
+    phrase = _phrase(
+        entry,
+        signature.parameters,
+        _plain_phrase(signature, entry.path[0] == "functions"),
+    )
     source = cast(Source, implied or declared or "tracked")
-    visible, folder = entry.get("visible", bool) is not False, entry.source().file.parent.absolute()
+    visible, folder = (
+        entry.get("visible", bool) is not False,
+        entry.source().file.parent.absolute(),
+    )
     return FactSpec(phrase, measure, source, visible, entry.get("meaning", str), folder)
 
 
 def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
-    table = table.folded().allow(domain.all_actions, "domain's actions", "unknown-action")
+    table = table.folded().allow(
+        domain.all_actions, "domain's actions", "unknown-action"
+    )
 
     def spec(name: str) -> ActionSpec:
         entry = table.table(name).allow(("phrase", "skill", "proves"))
         parameters = domain.all_actions[name].parameters
-        phrase = _phrase(entry, parameters, " ".join([name, *_placeholders(parameters)]))
+        phrase = _phrase(
+            entry, parameters, " ".join([name, *_placeholders(parameters)])
+        )
         proves = tuple(each.lower() for each in entry.texts("proves"))
         declared = [*domain.predicates, *domain.functions]
         for each in proves:
             if each not in declared:
                 fix = did_you_mean(each, declared, "predicates")
-                raise entry.error("proves", f"'{each}' is not declared", fix, "unknown-predicate")
-        return ActionSpec(phrase, entry.get("skill", str), entry.source().file.parent.absolute(), proves)
+                raise entry.error(
+                    "proves", f"'{each}' is not declared", fix, "unknown-predicate"
+                )
+        return ActionSpec(
+            phrase,
+            entry.get("skill", str),
+            entry.source().file.parent.absolute(),
+            proves,
+        )
 
     return table.each(domain.all_actions, spec)
 
 
-def _open_condition(entry: TomlTable, key: str, variables: str, text: str, domain: Domain) -> Forall:
+def _open_condition(
+    entry: TomlTable, key: str, variables: str, text: str, domain: Domain
+) -> Forall:
     """The reader takes closed conditions only, so the variables are declared around it."""
     try:
         closed = read_condition(
-            f"(forall ({variables}\n) {text}\n)" if variables.strip() else text, domain, {}
+            f"(forall ({variables}\n) {text}\n)" if variables.strip() else text,
+            domain,
+            {},
         )
     except InputError as error:
         finding = error.finding
         raise entry.error(key, finding.message, finding.fix, finding.kind) from None
-    return closed if isinstance(closed, Forall) and variables.strip() else Forall((), closed)
+    return (
+        closed
+        if isinstance(closed, Forall) and variables.strip()
+        else Forall((), closed)
+    )
 
 
 def _goals(root: TomlTable, domain: Domain) -> dict[str, Condition]:
-    table, types = root.table("goals").allow(GOAL_TEMPLATES, "goal templates"), root.table("objects").entries
+    table, types = (
+        root.table("goals").allow(GOAL_TEMPLATES, "goal templates"),
+        root.table("objects").entries,
+    )
 
     def goal(name: str) -> Condition:
-        roles = {"?item": "item", "?target": "container" if name == "put-in" else "item"}
-        variables = " ".join(f"{v} - {types.get(roles[v], 'object')}" for v in GOAL_TEMPLATES[name])
-        return _open_condition(table, name, variables, table.need(name, str), domain).body
+        roles = {
+            "?item": "item",
+            "?target": "container" if name == "put-in" else "item",
+        }
+        variables = " ".join(
+            f"{v} - {types.get(roles[v], 'object')}" for v in GOAL_TEMPLATES[name]
+        )
+        return _open_condition(
+            table, name, variables, table.need(name, str), domain
+        ).body
 
     return table.each(table.entries, goal)
 
@@ -197,10 +293,22 @@ def _invariant(name: str, entry: TomlTable, domain: Domain) -> Invariant:
     if not texts:
         raise entry.error(rule, "the list is empty")
     for_each, over = (
-        _open_condition(entry, key, entry.get(key, str) or "", "(and)", domain).variables
+        _open_condition(
+            entry, key, entry.get(key, str) or "", "(and)", domain
+        ).variables
         for key in ("for-each", "over")
     )
     variables = " ".join(map(str, (*for_each, *over)))
-    options = tuple(_open_condition(entry, rule, variables, text, domain).body for text in texts)
-    default = " ".join([f"'{name}'", *(["holds for"] if for_each else ["holds"]), *_placeholders(for_each)])
-    return Invariant(name, _phrase(entry, for_each, default), rule, for_each, over, options)
+    options = tuple(
+        _open_condition(entry, rule, variables, text, domain).body for text in texts
+    )
+    default = " ".join(
+        [
+            f"'{name}'",
+            *(["holds for"] if for_each else ["holds"]),
+            *_placeholders(for_each),
+        ]
+    )
+    return Invariant(
+        name, _phrase(entry, for_each, default), rule, for_each, over, options
+    )

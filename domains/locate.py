@@ -16,7 +16,9 @@ _HERE = os.path.dirname(__file__)
 def built_in_packs() -> tuple[str, ...]:
     """The names of the packs that ship with planproof."""
     names = sorted(os.listdir(_HERE))
-    return tuple(name for name in names if os.path.isfile(os.path.join(_HERE, name, DOMAIN_FILE)))
+    return tuple(
+        name for name in names if os.path.isfile(os.path.join(_HERE, name, DOMAIN_FILE))
+    )
 
 
 def built_in_folder(name: str) -> str:
@@ -48,7 +50,9 @@ def domain_file_name(name_or_path: str | os.PathLike[str]) -> str:
         return os.path.join(built_in_folder(name), DOMAIN_FILE)
     if is_folder:
         raise InputError.of(
-            "unknown-domain", f"this folder has no {DOMAIN_FILE}, so it is not a domain pack", file=name
+            "unknown-domain",
+            f"this folder has no {DOMAIN_FILE}, so it is not a domain pack",
+            file=name,
         )
     nearest = suggest(name, built_in)
     raise InputError.of(

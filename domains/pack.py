@@ -21,7 +21,10 @@ GOAL_TEMPLATES: dict[str, tuple[str, ...]] = {
     "to-right": ("?item",),
     "at-rest": (),
     "put-at": ("?item", "?target"),
-    **dict.fromkeys(("find", "go-to", "hold", "slice", "clean", "heat", "cool", "switch-on"), ("?item",)),
+    **dict.fromkeys(
+        ("find", "go-to", "hold", "slice", "clean", "heat", "cool", "switch-on"),
+        ("?item",),
+    ),
 }
 """The kinds of request that a pack can give a meaning to, with their variables."""
 
@@ -108,7 +111,9 @@ class Pack:
         action = self.domain.all_actions.get(step.action)
         if action is None or len(action.parameters) != len(step.args):
             return str(step)
-        return self._fill(self.actions[step.action].phrase, action.parameters, step.args)
+        return self._fill(
+            self.actions[step.action].phrase, action.parameters, step.args
+        )
 
     def say_fact(self, fact: Fact, holds: bool = True) -> str:
         """A fact or its negation as a clause, or a fluent as a noun phrase."""
@@ -117,16 +122,30 @@ class Pack:
         if signature is None or len(signature.parameters) != len(args):
             return f"({' '.join(fact)})" if holds else f"(not ({' '.join(fact)}))"
         phrase = (self.predicates.get(name) or self.functions[name]).phrase
-        return self._fill(phrase if holds else negated(phrase), signature.parameters, args)
+        return self._fill(
+            phrase if holds else negated(phrase), signature.parameters, args
+        )
 
-    def _fill(self, phrase: str, parameters: Sequence[Parameter], args: Sequence[str]) -> str:
-        spoken = {category.symbol: category.name for category in self.categories.values()}
-        return fill(phrase, {p.name[1:]: spoken.get(a, a) for p, a in zip(parameters, args, strict=True)})
+    def _fill(
+        self, phrase: str, parameters: Sequence[Parameter], args: Sequence[str]
+    ) -> str:
+        spoken = {
+            category.symbol: category.name for category in self.categories.values()
+        }
+        return fill(
+            phrase,
+            {
+                p.name[1:]: spoken.get(a, a)
+                for p, a in zip(parameters, args, strict=True)
+            },
+        )
 
     def measured_by(self, measure: str) -> str | None:
         """The predicate or function that is bound to a measurement."""
         specs = {**self.predicates, **self.functions}
-        return next((name for name, spec in specs.items() if spec.measure == measure), None)
+        return next(
+            (name for name, spec in specs.items() if spec.measure == measure), None
+        )
 
     def carried_out_by(self, skill: str) -> tuple[str, ...]:
         """The actions that are bound to a skill."""
@@ -136,8 +155,13 @@ class Pack:
         """A goal template, with objects or variables for its `?item` and `?target`."""
         if template not in self.goals:
             message = f"the pack '{self.name}' has no goal template '{template}'"
-            raise InputError.of("missing-template", message, fix="add it under [goals] in domain.toml")
-        return substitute(self.goals[template], dict(zip(GOAL_TEMPLATES[template], terms, strict=True)))
+            raise InputError.of(
+                "missing-template", message, fix="add it under [goals] in domain.toml"
+            )
+        return substitute(
+            self.goals[template],
+            dict(zip(GOAL_TEMPLATES[template], terms, strict=True)),
+        )
 
     def nouns(self) -> Iterator[Term]:
         """Each name and synonym of each category and group."""
@@ -149,4 +173,9 @@ class Pack:
         for name, group in self.groups.items():
             yield Term(name, group.plural, group.members, group.uncountable)
             for word in group.synonyms:
-                yield Term(word, plural(word), group.members, group.uncountable and " of " not in word)
+                yield Term(
+                    word,
+                    plural(word),
+                    group.members,
+                    group.uncountable and " of " not in word,
+                )

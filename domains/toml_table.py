@@ -41,7 +41,9 @@ class TomlTable:
     """Is given each error after which reading could go on."""
 
     @classmethod
-    def read(cls, file: Path, report: Callable[[InputError], None] = raise_it) -> "TomlTable":
+    def read(
+        cls, file: Path, report: Callable[[InputError], None] = raise_it
+    ) -> "TomlTable":
         text = read_text(file)
         try:
             return cls(tomllib.loads(text), file, text, report=report)
@@ -53,18 +55,32 @@ class TomlTable:
                 line and column and syntax_hint(text, line, column)
             ) or "check the quotes and brackets here"
             message = f"this is not valid TOML: {reason}"
-            raise InputError.of("syntax", message, file, line, column, fix=fix) from None
+            raise InputError.of(
+                "syntax", message, file, line, column, fix=fix
+            ) from None
         except (RecursionError, ValueError):
-            raise InputError.of("syntax", "a value is nested too deeply or is too long", file) from None
+            raise InputError.of(
+                "syntax", "a value is nested too deeply or is too long", file
+            ) from None
 
-    def error(self, key: str, message: str, fix: str | None = None, kind: str = "bad-value") -> InputError:
+    def error(
+        self, key: str, message: str, fix: str | None = None, kind: str = "bad-value"
+    ) -> InputError:
         path = (*self.path, key) if key else self.path
         source = self.source(key)
-        return InputError.of(kind, f"{'.'.join(path)}: {message}", source.file, source._line(path), fix=fix)
+        return InputError.of(
+            kind,
+            f"{'.'.join(path)}: {message}",
+            source.file,
+            source._line(path),
+            fix=fix,
+        )
 
     def source(self, key: str = "") -> "TomlTable":
         """A table of the file in which the key is written."""
-        return self.inherited.get(tuple(part.lower() for part in (*self.path, key)[:2]), self)
+        return self.inherited.get(
+            tuple(part.lower() for part in (*self.path, key)[:2]), self
+        )
 
     def over(self, base: "TomlTable", sections: Collection[str]) -> "TomlTable":
         """This root, with each entry of the base's sections that it does not give itself."""
@@ -73,7 +89,11 @@ class TomlTable:
         for name in sections:
             own, theirs = self.table(name).entries, base.table(name)
             given = {key.lower() for key in own}
-            kept = {key: value for key, value in theirs.entries.items() if key.lower() not in given}
+            kept = {
+                key: value
+                for key, value in theirs.entries.items()
+                if key.lower() not in given
+            }
             entries[name] = kept | own
             for key in kept:
                 inherited[name, key.lower()] = theirs.source(key)
@@ -83,20 +103,31 @@ class TomlTable:
         """tomllib keeps no positions, so look for each key in turn, after the one before."""
         start = None
         for key in path:
-            pattern = rf"""(?:^|[\[{{,.])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]"""
-            match = re.compile(pattern, re.MULTILINE | re.IGNORECASE).search(self.text, start or self.start)
+            pattern = (
+                rf"""(?:^|[\[{{,.])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]"""
+            )
+            match = re.compile(pattern, re.MULTILINE | re.IGNORECASE).search(
+                self.text, start or self.start
+            )
             if match is None:
                 break
             start = match.end(1)
         return None if start is None else self.text.count("\n", 0, start) + 1
 
-    def allow(self, keys: Collection[str], plural: str = "keys", kind: str = "unknown-key") -> "TomlTable":
+    def allow(
+        self, keys: Collection[str], plural: str = "keys", kind: str = "unknown-key"
+    ) -> "TomlTable":
         for key in self.entries:
             if key not in keys:
                 fix = did_you_mean(key, keys, plural)
-                finding = self.error(key, f"this is not one of the {plural}", fix, kind).finding
+                finding = self.error(
+                    key, f"this is not one of the {plural}", fix, kind
+                ).finding
                 self.report(InputError(replace(finding, details={"name": key})))
-        return replace(self, entries={key: value for key, value in self.entries.items() if key in keys})
+        return replace(
+            self,
+            entries={key: value for key, value in self.entries.items() if key in keys},
+        )
 
     def each(self, keys: Iterable[str], read: Callable[[str], T]) -> dict[str, T]:
         """A key that cannot be read is reported, and left out."""
@@ -113,27 +144,40 @@ class TomlTable:
         if value is None or type(value) is kind:
             return value
         found = _KINDS.get(type(value), "a date or time")
-        raise self.error(key, f"expected {_KINDS[kind]}, found {found}", kind="wrong-type")
+        raise self.error(
+            key, f"expected {_KINDS[kind]}, found {found}", kind="wrong-type"
+        )
 
     def number(self, key: str, low: float, high: float) -> float | None:
         value = self.entries.get(key)
         value = value if type(value) is int else self.get(key, float)
         if value is not None and not low <= value <= high:
-            raise self.error(key, f"expected a number from {low:g} to {high:g}, found {value}")
+            raise self.error(
+                key, f"expected a number from {low:g} to {high:g}, found {value}"
+            )
         return None if value is None else float(value)
 
-    def numbers(self, key: str, count: int, low: float, high: float) -> tuple[float, ...] | None:
+    def numbers(
+        self, key: str, count: int, low: float, high: float
+    ) -> tuple[float, ...] | None:
         values = self.get(key, list)
         if values is None:
             return None
-        if len(values) != count or not all(type(v) in (int, float) and low <= v <= high for v in values):
-            raise self.error(key, f"expected {count} numbers from {low:g} to {high:g}, found {values}")
+        if len(values) != count or not all(
+            type(v) in (int, float) and low <= v <= high for v in values
+        ):
+            raise self.error(
+                key,
+                f"expected {count} numbers from {low:g} to {high:g}, found {values}",
+            )
         return tuple(map(float, values))
 
     def need(self, key: str, kind: type[T]) -> T:
         value = self.get(key, kind)
         if value is None:
-            raise self.error("", f"'{key}' is missing", f"add it, as {_KINDS[kind]}", "missing-key")
+            raise self.error(
+                "", f"'{key}' is missing", f"add it, as {_KINDS[kind]}", "missing-key"
+            )
         return value
 
     def choice(self, key: str, choices: Collection[str], plural: str) -> str | None:
@@ -142,34 +186,54 @@ class TomlTable:
             self._check_among(key, value, choices, plural)
         return value
 
-    def texts(self, key: str, choices: Collection[str] | None = None, plural: str = "") -> tuple[str, ...]:
+    def texts(
+        self, key: str, choices: Collection[str] | None = None, plural: str = ""
+    ) -> tuple[str, ...]:
         values = self.get(key, list) or []
         for value in values:
             if not isinstance(value, str) or not value.strip():
-                raise self.error(key, f"expected a list of texts, found {value!r} in it", kind="wrong-type")
+                raise self.error(
+                    key,
+                    f"expected a list of texts, found {value!r} in it",
+                    kind="wrong-type",
+                )
             if choices is not None:
                 self._check_among(key, value, choices, plural)
         return tuple(values)
 
-    def _check_among(self, key: str, value: str, choices: Collection[str], plural: str) -> None:
+    def _check_among(
+        self, key: str, value: str, choices: Collection[str], plural: str
+    ) -> None:
         if value not in choices:
             raise self.error(
-                key, f"'{value}' is not one of the {plural}", did_you_mean(value, choices, plural)
+                key,
+                f"'{value}' is not one of the {plural}",
+                did_you_mean(value, choices, plural),
             )
 
     def table(self, key: str) -> "TomlTable":
         """Empty where the key is absent."""
-        return replace(self, entries=self.get(key, dict) or {}, path=(*self.path, key), start=0)
+        return replace(
+            self, entries=self.get(key, dict) or {}, path=(*self.path, key), start=0
+        )
 
     def tables(self) -> Iterator[tuple[str, "TomlTable"]]:
         return ((key, self.table(key)) for key in self.entries)
 
     def repeated(self, key: str) -> Iterator["TomlTable"]:
         """Each table of an array of tables."""
-        headers = re.finditer(rf"^[ \t]*\[\[[ \t]*{re.escape(key)}[ \t]*\]\]", self.text, re.MULTILINE)
+        headers = re.finditer(
+            rf"^[ \t]*\[\[[ \t]*{re.escape(key)}[ \t]*\]\]", self.text, re.MULTILINE
+        )
         for entries in self.entries.get(key, []):
             header = next(headers, None)
-            yield TomlTable(entries, self.file, self.text, (*self.path, key), header.start() if header else 0)
+            yield TomlTable(
+                entries,
+                self.file,
+                self.text,
+                (*self.path, key),
+                header.start() if header else 0,
+            )
 
     def folded(self) -> "TomlTable":
         """With lower-case keys, for names that PDDL reads without regard to case."""

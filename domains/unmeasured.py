@@ -18,7 +18,9 @@ class UnmeasuredFacts:
         self._to_be_given: list[str] = []
         self._tracked: list[str] = []
         for name, spec in {**pack.predicates, **pack.functions}.items():
-            is_fixed = name in domain.static_predicates or name in domain.static_functions
+            is_fixed = (
+                name in domain.static_predicates or name in domain.static_functions
+            )
             # What no action changes cannot be tracked, whatever the pack leaves unsaid.
             if spec.source == "given" or (spec.source == "tracked" and is_fixed):
                 self._to_be_given.append(name)
@@ -27,12 +29,19 @@ class UnmeasuredFacts:
 
     def added_to(self, measured: Problem) -> Problem:
         known = self._all_known(measured)
-        unknown = set(groundings(self._pack, measured, self._to_be_given)) - known.keys()
-        return with_values(self._pack, replace(measured, unknown=measured.unknown | unknown), known)
+        unknown = (
+            set(groundings(self._pack, measured, self._to_be_given)) - known.keys()
+        )
+        return with_values(
+            self._pack, replace(measured, unknown=measured.unknown | unknown), known
+        )
 
     def assumed(self, measured: Problem) -> frozenset[Fact]:
         """The tracked facts that are false only because nothing has said otherwise."""
-        return frozenset(groundings(self._pack, measured, self._tracked)) - self._all_known(measured).keys()
+        return (
+            frozenset(groundings(self._pack, measured, self._tracked))
+            - self._all_known(measured).keys()
+        )
 
     def settle(self, problem: Problem) -> None:
         """The objects have their lasting names, so what was said of them holds wherever they go."""
@@ -57,7 +66,10 @@ def changes(pack: Pack, before: Problem, after: Problem) -> Values:
         if fact[0] in pack.domain.predicates:
             changed[fact] = fact in after.init
     for fluent, value in after.values.items():
-        if value != before.values.get(fluent) or fluent in before.unknown - after.unknown:
+        if (
+            value != before.values.get(fluent)
+            or fluent in before.unknown - after.unknown
+        ):
             changed[fluent] = value
     return changed
 
@@ -65,7 +77,11 @@ def changes(pack: Pack, before: Problem, after: Problem) -> Values:
 def with_values(pack: Pack, problem: Problem, values: Values) -> Problem:
     """Those about an object that is not there are passed over."""
     present = problem.objects.keys() | pack.domain.constants.keys()
-    true, numbers, unknown = set(problem.init), dict(problem.values), set(problem.unknown)
+    true, numbers, unknown = (
+        set(problem.init),
+        dict(problem.values),
+        set(problem.unknown),
+    )
     for fact, value in values.items():
         if not present.issuperset(fact[1:]):
             continue
@@ -76,11 +92,19 @@ def with_values(pack: Pack, problem: Problem, values: Values) -> Problem:
             true.add(fact)
         else:
             true.discard(fact)
-    return replace(problem, init=frozenset(true), values=numbers, unknown=frozenset(unknown))
+    return replace(
+        problem, init=frozenset(true), values=numbers, unknown=frozenset(unknown)
+    )
 
 
 def with_given(pack: Pack, given: GivenFacts, stated: Problem) -> Problem:
     """For a model's own facts: a given one that it leaves out is unknown, and the user's word wins."""
-    names = [name for name, spec in {**pack.predicates, **pack.functions}.items() if spec.source == "given"]
+    names = [
+        name
+        for name, spec in {**pack.predicates, **pack.functions}.items()
+        if spec.source == "given"
+    ]
     unknown = set(groundings(pack, stated, names)) - stated.init - stated.values.keys()
-    return with_values(pack, replace(stated, unknown=stated.unknown | unknown), given.values(stated))
+    return with_values(
+        pack, replace(stated, unknown=stated.unknown | unknown), given.values(stated)
+    )

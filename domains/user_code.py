@@ -24,21 +24,31 @@ class Unusable(Exception):
         self.fix = fix
 
 
-def load_callable(spec: str, kind: Literal["class", "function"], folder: Path = Path()) -> Callable[..., Any]:
+def load_callable(
+    spec: str, kind: Literal["class", "function"], folder: Path = Path()
+) -> Callable[..., Any]:
     """A file's path is taken from `folder`. Raises `Unusable`."""
     where, _, name = spec.rpartition(":")
-    plural, example = ("classes", "Class") if kind == "class" else ("functions", "function")
+    plural, example = (
+        ("classes", "Class") if kind == "class" else ("functions", "function")
+    )
     if not where or not name.isidentifier():
-        raise Unusable(f"it names no {kind}", f"write module:{example} or file.py:{example}")
+        raise Unusable(
+            f"it names no {kind}", f"write module:{example} or file.py:{example}"
+        )
     try:
-        module = _from_file(folder / where) if where.endswith(".py") else _by_name(where)
+        module = (
+            _from_file(folder / where) if where.endswith(".py") else _by_name(where)
+        )
     except (Exception, SystemExit) as error:
         raise Unusable(f"{type(error).__name__}: {error}") from error
     found: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(found):
         is_one = inspect.isclass if kind == "class" else inspect.isfunction
         names = [key for key, value in vars(module).items() if is_one(value)]
-        raise Unusable(f"{where} has no {kind} {name!r}", did_you_mean(name, names, plural))
+        raise Unusable(
+            f"{where} has no {kind} {name!r}", did_you_mean(name, names, plural)
+        )
     return found
 
 

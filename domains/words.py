@@ -21,7 +21,11 @@ _ENDING_IN_E = ("cookie", "brownie", "smoothie", "beanie", "axe", "quiche", "bri
 
 def fill(phrase: str, values: Mapping[str, str]) -> str:
     """Fills the placeholders, and makes `a {category}` agree with what goes there."""
-    phrase = re.sub(r"\ba (?=\{([^{}]*)\})", lambda m: with_article(values[m[1]]).split()[0] + " ", phrase)
+    phrase = re.sub(
+        r"\ba (?=\{([^{}]*)\})",
+        lambda m: with_article(values[m[1]]).split()[0] + " ",
+        phrase,
+    )
     return PLACEHOLDER.sub(lambda match: values[match[1]], phrase)
 
 
@@ -54,7 +58,9 @@ def singular(word: str) -> str:
         return word
     if word[:-1] in _ENDING_IN_E:
         return word[:-1]
-    return re.sub(r"(?<=ss|ch|sh|zz|to|go)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..)ies$", "y", word))
+    return re.sub(
+        r"(?<=ss|ch|sh|zz|to|go)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..)ies$", "y", word)
+    )
 
 
 def number_word(number: int) -> str:
@@ -63,7 +69,9 @@ def number_word(number: int) -> str:
 
 def base_form(verb: str) -> str:
     """`fits` as `fit`, and `is` as `are`: the form that goes with a plural subject."""
-    return _IRREGULAR_VERBS.get(verb) or re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb)
+    return _IRREGULAR_VERBS.get(verb) or re.sub(
+        r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb
+    )
 
 
 def agreeing(predicate: str, many: bool) -> str:
@@ -71,19 +79,30 @@ def agreeing(predicate: str, many: bool) -> str:
     if not many:
         return predicate
     verb, space, rest = predicate.partition(" ")
-    rest = re.sub(r"\b(and|or) (is|has|does) ", lambda match: f"{match[1]} {base_form(match[2])} ", rest)
+    rest = re.sub(
+        r"\b(and|or) (is|has|does) ",
+        lambda match: f"{match[1]} {base_form(match[2])} ",
+        rest,
+    )
     return base_form(verb) + space + rest
 
 
 def is_about(clause: str, variable: str) -> bool:
     """Whether the variable is the clause's subject, and nothing else in it."""
-    return clause.startswith(f"{variable} ") and _VARIABLE.findall(clause).count(variable) == 1
+    return (
+        clause.startswith(f"{variable} ")
+        and _VARIABLE.findall(clause).count(variable) == 1
+    )
 
 
 def mentions_once(clause: str, variable: str) -> bool:
     """Whether `every` or `a` can take the variable's place, with no negation or later variable to confuse."""
     found = _VARIABLE.findall(clause)
-    return found.count(variable) == 1 and found[-1] == variable and not re.search(r"\bno(t|thing)?\b", clause)
+    return (
+        found.count(variable) == 1
+        and found[-1] == variable
+        and not re.search(r"\bno(t|thing)?\b", clause)
+    )
 
 
 def named(clause: str, words: Mapping[str, str]) -> str:

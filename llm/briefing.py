@@ -16,16 +16,26 @@ if TYPE_CHECKING:
 _MOST_FINDINGS = 25
 
 
-def predicate_lines(pack: Pack, signatures: Iterable[Signature], in_full: bool = False) -> list[str]:
+def predicate_lines(
+    pack: Pack, signatures: Iterable[Signature], in_full: bool = False
+) -> list[str]:
     """`(in ?item - item ?container - container): ?item is in ?container`, and `in_full` its meaning."""
     lines = []
     for signature in signatures:
-        meaning = pack.say_fact((signature.name, *(parameter.name for parameter in signature.parameters)))
+        meaning = pack.say_fact(
+            (signature.name, *(parameter.name for parameter in signature.parameters))
+        )
         is_function = signature.name in pack.domain.functions
-        spec = pack.functions[signature.name] if is_function else pack.predicates[signature.name]
+        spec = (
+            pack.functions[signature.name]
+            if is_function
+            else pack.predicates[signature.name]
+        )
         if in_full and spec.meaning:
             meaning += f" ({spec.meaning})"
-        lines.append(f"{form('=', signature, 'NUMBER') if is_function else signature}: {meaning}")
+        lines.append(
+            f"{form('=', signature, 'NUMBER') if is_function else signature}: {meaning}"
+        )
     return lines
 
 
@@ -33,7 +43,9 @@ def action_lines(pack: Pack) -> list[dict[str, str]]:
     return [
         {
             "form": form(action.name, *action.parameters),
-            "meaning": pack.say_step(Step(action.name, tuple(each.name for each in action.parameters))),
+            "meaning": pack.say_step(
+                Step(action.name, tuple(each.name for each in action.parameters))
+            ),
             "needs": str(action.precondition),
             "does": " ".join(map(str, action.effects)),
         }
@@ -43,9 +55,17 @@ def action_lines(pack: Pack) -> list[dict[str, str]]:
 
 def domain_values(pack: Pack) -> dict[str, Any]:
     """What the prompt `actions` shows."""
-    rules = [(name, rule) for name, some in pack.domain.derived.items() for rule in some]
-    derived = [f"{form(name, *rule.parameters)} holds if {rule.body}" for name, rule in rules]
-    return {"description": pack.description, "actions": action_lines(pack), "derived": derived}
+    rules = [
+        (name, rule) for name, some in pack.domain.derived.items() for rule in some
+    ]
+    derived = [
+        f"{form(name, *rule.parameters)} holds if {rule.body}" for name, rule in rules
+    ]
+    return {
+        "description": pack.description,
+        "actions": action_lines(pack),
+        "derived": derived,
+    }
 
 
 def goal_text(pack: Pack, goal: Condition) -> str:
@@ -54,7 +74,10 @@ def goal_text(pack: Pack, goal: Condition) -> str:
 
 
 def names_by_type(objects: Mapping[str, str]) -> dict[str, list[str]]:
-    return {kind: [n for n, k in objects.items() if k == kind] for kind in dict.fromkeys(objects.values())}
+    return {
+        kind: [n for n, k in objects.items() if k == kind]
+        for kind in dict.fromkeys(objects.values())
+    }
 
 
 def fact_lines(problem: Problem) -> list[str]:
@@ -64,7 +87,10 @@ def fact_lines(problem: Problem) -> list[str]:
         for fluent, value in sorted(problem.values.items())
         if fluent not in problem.unknown
     ]
-    return [*grouped(problem.init - problem.unknown), *([" ".join(values)] if values else [])]
+    return [
+        *grouped(problem.init - problem.unknown),
+        *([" ".join(values)] if values else []),
+    ]
 
 
 def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
@@ -73,7 +99,9 @@ def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
 
 def wish(task: Task) -> str:
     """The instruction, or for a task without one its goal."""
-    return task.instruction.strip() or goal_text(task.pack, task.goal or task.problem.goal)
+    return task.instruction.strip() or goal_text(
+        task.pack, task.goal or task.problem.goal
+    )
 
 
 def images(task: Task) -> "tuple[Image, ...]":
@@ -89,10 +117,15 @@ def side_lines(task: Task) -> list[str]:
             "Left and right are the robot's. If the picture does not show where it stands, take the camera's."
         ]
     standing = sorted(task.scene.objects, key=lambda thing: -thing.position[1])
-    if not re.search("left|right|middle", task.instruction, re.IGNORECASE) or not standing:
+    if (
+        not re.search("left|right|middle", task.instruction, re.IGNORECASE)
+        or not standing
+    ):
         return ["Left and right are the robot's, not the picture's."]
     order = ", ".join(thing.name for thing in standing)
-    return [f"Left and right are the robot's, not the picture's. From its left to its right: {order}."]
+    return [
+        f"Left and right are the robot's, not the picture's. From its left to its right: {order}."
+    ]
 
 
 def state_values(task: Task, problem: Problem) -> dict[str, Any]:
@@ -118,13 +151,17 @@ def one_line(said: str | None) -> str:
 
 
 def grouped(facts: Iterable[Fact]) -> list[str]:
-    return [" ".join(form(*fact) for fact in run) for _, run in groupby(sorted(facts), lambda fact: fact[0])]
+    return [
+        " ".join(form(*fact) for fact in run)
+        for _, run in groupby(sorted(facts), lambda fact: fact[0])
+    ]
 
 
 def feedback_lines(findings: Iterable[Finding]) -> list[str]:
     """Only errors: an overruled objection or a remark must not make a model change what is right."""
     lines = [
-        "; ".join(finding.message.splitlines()) + (f". Fix: {finding.fix}" if finding.fix else "")
+        "; ".join(finding.message.splitlines())
+        + (f". Fix: {finding.fix}" if finding.fix else "")
         for finding in findings
         if finding.severity == "error"
     ]

@@ -29,7 +29,8 @@ WORDING = 2
 """It goes up when the built-in prompts or schemas change, so that a replay can allow for that."""
 _DEFAULTS = Settings()
 _ADDRESS = re.compile(
-    r"[a-z][a-z0-9+.-]*://|(localhost|[\w.@:-]+:\d+|\[[0-9a-f:]+\](:\d+)?)(/|$)", re.IGNORECASE
+    r"[a-z][a-z0-9+.-]*://|(localhost|[\w.@:-]+:\d+|\[[0-9a-f:]+\](:\d+)?)(/|$)",
+    re.IGNORECASE,
 )
 
 
@@ -81,7 +82,9 @@ class Model:
         """Another process opens the model for itself, once."""
         if self.spec is None:
             raise ModelError.of(
-                "bad-option", f"another machine cannot open {self.name!r}", fix="use open_model"
+                "bad-option",
+                f"another machine cannot open {self.name!r}",
+                fix="use open_model",
             )
         return _reopened, (self.spec, self.settings, tuple(self._templates.own.items()))
 
@@ -107,16 +110,28 @@ class Model:
         """
         return self.ask_each([request], shape)[0]
 
-    def ask_each(self, requests: Sequence[Request], shape: Schema | None = None) -> list[Answer]:
+    def ask_each(
+        self, requests: Sequence[Request], shape: Schema | None = None
+    ) -> list[Answer]:
         """A server is asked side by side. The exchanges are counted and announced in the requests' order."""
         requests = [_well_formed(request) for request in requests]
-        is_served = self.spec is not None and is_address(self.spec) and not isinstance(self.backend, Replay)
+        is_served = (
+            self.spec is not None
+            and is_address(self.spec)
+            and not isinstance(self.backend, Replay)
+        )
         if len(requests) < 2 or not is_served:
-            return [self._answer(request, self.backend.complete(request), shape) for request in requests]
+            return [
+                self._answer(request, self.backend.complete(request), shape)
+                for request in requests
+            ]
         pool = ThreadPoolExecutor(SIDE_BY_SIDE)
         try:
             replies = pool.map(self.backend.complete, requests)
-            return [self._answer(each, reply, shape) for each, reply in zip(requests, replies, strict=True)]
+            return [
+                self._answer(each, reply, shape)
+                for each, reply in zip(requests, replies, strict=True)
+            ]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -131,7 +146,9 @@ class Model:
 
 
 def _well_formed(request: Request) -> Request:
-    messages = tuple(replace(message, text=well_formed(message.text)) for message in request.messages)
+    messages = tuple(
+        replace(message, text=well_formed(message.text)) for message in request.messages
+    )
     return replace(request, messages=messages)
 
 
@@ -150,7 +167,9 @@ def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
 
     The server is asked for its models, or the weights are loaded, so that a bad set-up shows at once.
     """
-    own = _templates(settings, None).own  # A slip in a prompt should not wait for the weights.
+    own = _templates(
+        settings, None
+    ).own  # A slip in a prompt should not wait for the weights.
     if is_address(spec):
         from planproof.llm.backends.server import Server
 
@@ -171,11 +190,19 @@ def origin_of(spec: str | None) -> str | None:
     return Address.of(spec).origin
 
 
-def with_key_for(spec: str, together: Iterable["Model | str | None"], settings: Settings) -> Settings:
+def with_key_for(
+    spec: str, together: Iterable["Model | str | None"], settings: Settings
+) -> Settings:
     """Of models that are used together, the first server gets the key, and no other is shown it."""
-    origins = (origin_of(each.spec if isinstance(each, Model) else each) for each in together)
+    origins = (
+        origin_of(each.spec if isinstance(each, Model) else each) for each in together
+    )
     first = next(filter(None, origins), None)
-    return settings if origin_of(spec) in (None, first) else replace(settings, api_key_env=None)
+    return (
+        settings
+        if origin_of(spec) in (None, first)
+        else replace(settings, api_key_env=None)
+    )
 
 
 def open_together(models: Sequence["Model | str | None"]) -> list[Model | None]:
@@ -189,7 +216,9 @@ def open_together(models: Sequence["Model | str | None"]) -> list[Model | None]:
 
 
 @cache
-def _reopened(spec: str, settings: Settings, prompts: tuple[tuple[str, str], ...]) -> Model:
+def _reopened(
+    spec: str, settings: Settings, prompts: tuple[tuple[str, str], ...]
+) -> Model:
     backend = open_model(spec, replace(settings, prompts=None)).backend
     return Model(backend, settings, spec=spec, own_prompts=dict(prompts))
 
@@ -204,7 +233,9 @@ def replay_model(
     return Model(Replay(records, name), settings, own_prompts=own_prompts or {})
 
 
-def replay_described(description: Mapping[str, Any], records: Iterable[Mapping[str, Any]]) -> Model:
+def replay_described(
+    description: Mapping[str, Any], records: Iterable[Mapping[str, Any]]
+) -> Model:
     """The replay of the model whose `describe` gave `description`."""
     match description:
         case {"name": str(name), "settings": settings, "prompts": {**prompts}} if all(
@@ -216,4 +247,7 @@ def replay_described(description: Mapping[str, Any], records: Iterable[Mapping[s
             if isinstance(model.backend, Replay):
                 model.backend.is_reworded = description.get("wording") != WORDING
             return model
-    raise ModelError.of("bad-record", "the stored model needs a name, settings and the texts of its prompts")
+    raise ModelError.of(
+        "bad-record",
+        "the stored model needs a name, settings and the texts of its prompts",
+    )

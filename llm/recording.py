@@ -31,7 +31,9 @@ class Exchange:
         messages = _messages(request)
         counts = reply.prompt_tokens, reply.completion_tokens, reply.seconds
         digest = _digest(messages, request)
-        return cls(request.purpose, model, messages, digest, reply.text, reply.cut_off, *counts)
+        return cls(
+            request.purpose, model, messages, digest, reply.text, reply.cut_off, *counts
+        )
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"messages": [dict(message) for message in self.messages]}
@@ -44,8 +46,13 @@ class Exchange:
         given = {name: data[name] for name in _TYPES if name in data}
         for name, (types, required) in _TYPES.items():
             if (required or name in given) and not isinstance(given.get(name), types):
-                raise ValueError(f"its '{name}' is {'of the wrong type' if name in given else 'missing'}")
-        if not all(isinstance(m, Mapping) and isinstance(m.get("text"), str) for m in given["messages"]):
+                raise ValueError(
+                    f"its '{name}' is {'of the wrong type' if name in given else 'missing'}"
+                )
+        if not all(
+            isinstance(m, Mapping) and isinstance(m.get("text"), str)
+            for m in given["messages"]
+        ):
             raise ValueError("one of its messages has no text")
         given["messages"] = tuple(given["messages"])
         return cls(**given)
@@ -62,15 +69,20 @@ _TYPES: dict[str, tuple[tuple[type, ...], bool]] = {
 
 def _messages(request: Request) -> tuple[Mapping[str, Any], ...]:
     def pixels(image: Any) -> str:
-        return hashlib.sha256(repr(image.size).encode() + image.convert("RGBA").tobytes()).hexdigest()[:16]
+        return hashlib.sha256(
+            repr(image.size).encode() + image.convert("RGBA").tobytes()
+        ).hexdigest()[:16]
 
     return tuple(
-        {"role": m.role, "text": m.text, "images": [*map(pixels, m.images)]} for m in request.messages
+        {"role": m.role, "text": m.text, "images": [*map(pixels, m.images)]}
+        for m in request.messages
     )
 
 
 def _digest(messages: tuple[Mapping[str, Any], ...], request: Request) -> str:
-    return hashlib.sha256(json.dumps([messages, request.schema], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps([messages, request.schema], sort_keys=True).encode()
+    ).hexdigest()
 
 
 class Replay:
@@ -87,7 +99,9 @@ class Replay:
                     "bad-record", f"recorded reply {number} cannot be used: {error}"
                 ) from None
         # A planner and a critic may share one file.
-        self._left = deque([each for each in exchanges if each.model == name] or exchanges)
+        self._left = deque(
+            [each for each in exchanges if each.model == name] or exchanges
+        )
         self._given: list[str] = []
         self.is_reworded = False
         """Whether the prompts have changed since the recording."""
@@ -96,13 +110,21 @@ class Replay:
         messages = _messages(request)
         digest = _digest(messages, request)
         for each in self._left:
-            if each.digest == digest or (self.is_reworded and _asks_the_same(each, request, messages)):
+            if each.digest == digest or (
+                self.is_reworded and _asks_the_same(each, request, messages)
+            ):
                 self._left.remove(each)
                 self._given.append(digest)
                 return Reply(
-                    each.reply, each.cut_off, each.prompt_tokens, each.completion_tokens, each.seconds
+                    each.reply,
+                    each.cut_off,
+                    each.prompt_tokens,
+                    each.completion_tokens,
+                    each.seconds,
                 )
-        due = next((each for each in self._left if each.purpose == request.purpose), None)
+        due = next(
+            (each for each in self._left if each.purpose == request.purpose), None
+        )
         if due:
             why = _difference(due.messages, messages)
         elif digest in self._given:
@@ -116,24 +138,34 @@ class Replay:
         )
 
 
-def _asks_the_same(recorded: Exchange, request: Request, messages: tuple[Mapping[str, Any], ...]) -> bool:
+def _asks_the_same(
+    recorded: Exchange, request: Request, messages: tuple[Mapping[str, Any], ...]
+) -> bool:
     """The planner's answers stand in their order. Another stands if its question has only gained lines."""
-    pictures = [[message.get("images") for message in each] for each in (recorded.messages, messages)]
+    pictures = [
+        [message.get("images") for message in each]
+        for each in (recorded.messages, messages)
+    ]
     if recorded.purpose != request.purpose or pictures[0] != pictures[1]:
         return False
     then, now = (
-        {line for m in each for line in m["text"].split("\n")} for each in (recorded.messages, messages)
+        {line for m in each for line in m["text"].split("\n")}
+        for each in (recorded.messages, messages)
     )
     return request.purpose == "planner" or then <= now
 
 
-def _difference(recorded: tuple[Mapping[str, Any], ...], asked: tuple[Mapping[str, Any], ...]) -> str:
+def _difference(
+    recorded: tuple[Mapping[str, Any], ...], asked: tuple[Mapping[str, Any], ...]
+) -> str:
     for number, (then, now) in enumerate(zip(recorded, asked, strict=False), 1):
         if then["text"] != now["text"]:
             pairs = zip_longest(then["text"], now["text"])
             same = next(index for index, (old, new) in enumerate(pairs) if old != new)
             line = now["text"].count("\n", 0, same) + 1
-            was, has = (each["text"][max(0, same - 20) : same + 40] for each in (then, now))
+            was, has = (
+                each["text"][max(0, same - 20) : same + 40] for each in (then, now)
+            )
             return f"line {line} of message {number} has {has!r} where the next recorded one has {was!r}"
         if then.get("images") != now["images"]:
             return f"message {number} shows another picture than the next recorded one"

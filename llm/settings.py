@@ -37,7 +37,9 @@ class Settings:
     def __post_init__(self) -> None:
         if self.temperature is not None and not _between(self.temperature, 0, 2):
             self._refuse("temperature", "a number from 0 to 2")
-        if self.top_p is not None and (not _between(self.top_p, 0, 1) or self.top_p == 0):
+        if self.top_p is not None and (
+            not _between(self.top_p, 0, 1) or self.top_p == 0
+        ):
             self._refuse("top_p", "a number above 0 and at most 1")
         # llama.cpp keeps 32 bits of a seed, and takes the largest value to mean "any".
         if self.seed is not None and not _whole(self.seed, 0, 2**32 - 2):
@@ -56,13 +58,19 @@ class Settings:
             if not isinstance(self.prompts, str | os.PathLike):
                 self._refuse("prompts", "a folder")
             object.__setattr__(self, "prompts", os.fspath(self.prompts))
-        if self.api_key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", str(self.api_key_env)):
+        if self.api_key_env is not None and not re.fullmatch(
+            r"[A-Z_][A-Z0-9_]*", str(self.api_key_env)
+        ):
             # The usual slip is to give the key itself, so the value is not repeated.
             message = "api_key_env must be the name of an environment variable, in capitals, and not the key"
-            raise InputError.of("bad-setting", message, fix=f"export the key as {KEY_VARIABLE}")
+            raise InputError.of(
+                "bad-setting", message, fix=f"export the key as {KEY_VARIABLE}"
+            )
 
     def _refuse(self, field: str, expected: str) -> NoReturn:
-        raise InputError.of("bad-setting", f"{field} must be {expected}, not {getattr(self, field)!r}")
+        raise InputError.of(
+            "bad-setting", f"{field} must be {expected}, not {getattr(self, field)!r}"
+        )
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -70,17 +78,25 @@ class Settings:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Settings":
         if not isinstance(data, Mapping):
-            raise InputError.of("bad-setting", "a model's settings must be a JSON object")
+            raise InputError.of(
+                "bad-setting", "a model's settings must be a JSON object"
+            )
         known = [field.name for field in fields(cls)]
         for key in data:
             if key not in known:
                 fix = did_you_mean(str(key), known, "settings")
-                raise InputError.of("bad-setting", f"'{key}' is not a setting of a model", fix=fix)
+                raise InputError.of(
+                    "bad-setting", f"'{key}' is not a setting of a model", fix=fix
+                )
         return cls(**data)
 
 
 def _between(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+    return (
+        isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and low <= value <= high
+    )
 
 
 def _whole(value: object, low: float, high: float) -> bool:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 from planproof.domains import Pack
 from planproof.domains.thing_description.literals import with_literals
 from planproof.perception.scene import Box, Scene
-from planproof.verifier import Abstention, And, Condition, Finding, Problem, Review, Round, Step
+from planproof.verifier import (
+    Abstention,
+    And,
+    Condition,
+    Finding,
+    Problem,
+    Review,
+    Round,
+    Step,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -66,7 +75,11 @@ class Task:
         return with_literals(self.pack, self.problem_for(goal), (goal, *proposal.steps))
 
     def has(self, need: Need) -> bool:
-        return self.facts != "unmeasured" if need == "facts" else getattr(self, need) is not None
+        return (
+            self.facts != "unmeasured"
+            if need == "facts"
+            else getattr(self, need) is not None
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +110,9 @@ class Proposal:
 
 def unreadable(proposer: str, fault: Finding, reply: str | None) -> Proposal:
     """What stands for a reply that gave nothing to judge."""
-    return Proposal(And(), (), False, proposer, faults=(fault,), readable=False, reply=reply)
+    return Proposal(
+        And(), (), False, proposer, faults=(fault,), readable=False, reply=reply
+    )
 
 
 class Proposer(Protocol):
@@ -107,7 +122,9 @@ class Proposer(Protocol):
     def name(self) -> str:
         """What a report calls it."""
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         """`history` holds this look's earlier proposals, each with the findings against it."""
 
 

@@ -23,7 +23,9 @@ def check_measurable(pack: Pack) -> None:
     if not pack.categories or not pack.object_types:
         message = f"the pack {pack.name!r} does not say what its objects look like"
         raise InputError.of(
-            "bad-pack", message, fix="give its domain.toml [objects] and [categories], as in tabletop"
+            "bad-pack",
+            message,
+            fix="give its domain.toml [objects] and [categories], as in tabletop",
         )
     for specs, signatures, known in (
         (pack.predicates, pack.domain.predicates, PREDICATES),
@@ -38,15 +40,25 @@ def check_measurable(pack: Pack) -> None:
                 _check_binding(pack, signatures[name], spec.measure, known)
             elif spec.source == "measured":
                 message = f"the pack {pack.name!r} calls {name!r} measured, but names no measurement for it"
-                raise InputError.of("bad-pack", message, fix="give it a `measure`, or run it with --problem")
+                raise InputError.of(
+                    "bad-pack",
+                    message,
+                    fix="give it a `measure`, or run it with --problem",
+                )
 
 
-def _own_measure(pack: Pack, signature: Signature, spec: FactSpec) -> Callable[..., Any]:
+def _own_measure(
+    pack: Pack, signature: Signature, spec: FactSpec
+) -> Callable[..., Any]:
     try:
         return own_measure(spec, len(signature.parameters))
     except Unusable as fault:
-        bound = f"the pack {pack.name!r} measures {signature.name!r} by {spec.measure!r}"
-        raise InputError.of("bad-pack", f"{bound}, which cannot be used: {fault}", fix=fault.fix) from fault
+        bound = (
+            f"the pack {pack.name!r} measures {signature.name!r} by {spec.measure!r}"
+        )
+        raise InputError.of(
+            "bad-pack", f"{bound}, which cannot be used: {fault}", fix=fault.fix
+        ) from fault
 
 
 def _check_binding(
@@ -55,17 +67,26 @@ def _check_binding(
     bound = f"the pack {pack.name!r} measures {signature.name!r} by {measure!r}"
     if measure not in known:
         near = suggest(measure, known)
-        fix = f"did you mean {near!r}?" if near else f"the measurements are {', '.join(known)}"
+        fix = (
+            f"did you mean {near!r}?"
+            if near
+            else f"the measurements are {', '.join(known)}"
+        )
         raise InputError.of("bad-pack", f"{bound}, which does not exist", fix=fix)
     if known[measure][0] != len(signature.parameters):
-        raise InputError.of("bad-pack", f"{bound}, which takes {known[measure][0]} arguments")
+        raise InputError.of(
+            "bad-pack", f"{bound}, which takes {known[measure][0]} arguments"
+        )
 
 
-def measure(scene: Scene, pack: Pack, workspace: Workspace, frames: Sequence[Frame] = ()) -> Problem:
+def measure(
+    scene: Scene, pack: Pack, workspace: Workspace, frames: Sequence[Frame] = ()
+) -> Problem:
     """The scene's objects and measured facts, with an empty goal."""
     domain = pack.domain
     objects = {
-        thing.name: pack.object_types["container" if thing.holds else "item"] for thing in scene.objects
+        thing.name: pack.object_types["container" if thing.holds else "item"]
+        for thing in scene.objects
     }
     subject = Subject(scene, workspace, pack.categories)
     true: set[Fact] = set()
@@ -74,7 +95,9 @@ def measure(scene: Scene, pack: Pack, workspace: Workspace, frames: Sequence[Fra
         if spec.measure not in PREDICATES:
             continue
         for arguments, truth in PREDICATES[spec.measure][1](subject):
-            pairs = list(zip(arguments, domain.predicates[name].parameters, strict=True))
+            pairs = list(
+                zip(arguments, domain.predicates[name].parameters, strict=True)
+            )
             # A colour or category that the domain has no constant for becomes an object.
             objects |= {
                 word: slot.type
@@ -82,22 +105,41 @@ def measure(scene: Scene, pack: Pack, workspace: Workspace, frames: Sequence[Fra
                 if word not in objects and word not in domain.constants
             }
             types = {**domain.constants, **objects}
-            if truth is not False and all(domain.fits(types[word], slot) for word, slot in pairs):
+            if truth is not False and all(
+                domain.fits(types[word], slot) for word, slot in pairs
+            ):
                 (true if truth else unknown).add((name, *arguments))
     values = dict(_values(subject, pack))
-    problem = Problem("scene", domain.name, objects, frozenset(true), values, And(()), frozenset(unknown))
+    problem = Problem(
+        "scene",
+        domain.name,
+        objects,
+        frozenset(true),
+        values,
+        And(()),
+        frozenset(unknown),
+    )
     return _with_own_measures(problem, pack, Observation(scene, tuple(frames)))
 
 
-def _with_own_measures(problem: Problem, pack: Pack, observation: Observation) -> Problem:
+def _with_own_measures(
+    problem: Problem, pack: Pack, observation: Observation
+) -> Problem:
     """What is left to the model is unknown until it has been asked."""
-    true, values, unknown = set(problem.init), dict(problem.values), set(problem.unknown)
+    true, values, unknown = (
+        set(problem.init),
+        dict(problem.values),
+        set(problem.unknown),
+    )
     signatures = {**pack.domain.predicates, **pack.domain.functions}
     for name, spec in {**pack.predicates, **pack.functions}.items():
         if spec.measure == BY_MODEL:
             unknown.update(groundings(pack, problem, [name]))
         elif spec.measure and is_own(spec.measure):
-            function, is_number = _own_measure(pack, signatures[name], spec), name in pack.functions
+            function, is_number = (
+                _own_measure(pack, signatures[name], spec),
+                name in pack.functions,
+            )
             for fact in groundings(pack, problem, [name]):
                 value = reading(function, fact, observation, is_number)
                 if value is None:
@@ -106,13 +148,19 @@ def _with_own_measures(problem: Problem, pack: Pack, observation: Observation) -
                     values[fact] = value
                 elif value:
                     true.add(fact)
-    return replace(problem, init=frozenset(true), values=values, unknown=frozenset(unknown))
+    return replace(
+        problem, init=frozenset(true), values=values, unknown=frozenset(unknown)
+    )
 
 
-def with_goal(problem: Problem, goal: Condition, scene: Scene, pack: Pack, workspace: Workspace) -> Problem:
+def with_goal(
+    problem: Problem, goal: Condition, scene: Scene, pack: Pack, workspace: Workspace
+) -> Problem:
     """The problem with a goal, and with its room measured again for the items that the goal is about."""
     problem = replace(problem, goal=goal)
-    subject = Subject(scene, workspace, pack.categories, goal_facts(pack.domain, problem))
+    subject = Subject(
+        scene, workspace, pack.categories, goal_facts(pack.domain, problem)
+    )
     return replace(problem, values={**problem.values, **dict(_values(subject, pack))})
 
 

@@ -44,15 +44,26 @@ class Frame:
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The column, row and depth at which each base-frame point would show."""
-        local = (points - self.camera_to_base[:3, 3]) @ np.linalg.inv(self.camera_to_base[:3, :3]).T
+        local = (points - self.camera_to_base[:3, 3]) @ np.linalg.inv(
+            self.camera_to_base[:3, :3]
+        ).T
         depth = np.maximum(local[..., 2], 1e-6)
-        return local[..., 0] / depth * self.fx + self.cx, local[..., 1] / depth * self.fy + self.cy, depth
+        return (
+            local[..., 0] / depth * self.fx + self.cx,
+            local[..., 1] / depth * self.fy + self.cy,
+            depth,
+        )
 
     def in_view(self, points: Floats) -> Mask:
         """Which points are within the picture, whether or not something hides them."""
         columns, rows, _ = self.project(points)
         height, width = self.depth.shape
-        return np.asarray((columns > -0.5) & (columns < width - 0.5) & (rows > -0.5) & (rows < height - 0.5))
+        return np.asarray(
+            (columns > -0.5)
+            & (columns < width - 0.5)
+            & (rows > -0.5)
+            & (rows < height - 0.5)
+        )
 
     def depth_beyond(self, points: Floats) -> Floats:
         """How far past each point the camera saw: positive means that the point is in free space.
@@ -61,16 +72,27 @@ class Frame:
         """
         columns, rows, depth = self.project(points)
         height, width = self.depth.shape
-        shown = (columns > -0.5) & (columns < width - 0.5) & (rows > -0.5) & (rows < height - 0.5)
-        seen = self.depth[np.rint(rows * shown).astype(int), np.rint(columns * shown).astype(int)]
+        shown = (
+            (columns > -0.5)
+            & (columns < width - 0.5)
+            & (rows > -0.5)
+            & (rows < height - 0.5)
+        )
+        seen = self.depth[
+            np.rint(rows * shown).astype(int), np.rint(columns * shown).astype(int)
+        ]
         return np.where(shown & (seen > 0), seen - depth, np.nan)
 
-    def unproject(self, columns: NDArray[np.integer], rows: NDArray[np.integer], depth: Floats) -> Floats:
+    def unproject(
+        self, columns: NDArray[np.integer], rows: NDArray[np.integer], depth: Floats
+    ) -> Floats:
         """The base-frame point at that depth behind each pixel."""
         pose = self.camera_to_base.astype(np.float32)
         right = ((columns - self.cx) / self.fx).astype(np.float32) * depth
         down = ((rows - self.cy) / self.fy).astype(np.float32) * depth
-        axes = [right * row[0] + down * row[1] + depth * row[2] + row[3] for row in pose[:3]]
+        axes = [
+            right * row[0] + down * row[1] + depth * row[2] + row[3] for row in pose[:3]
+        ]
         return np.stack(axes, axis=-1)
 
 
@@ -83,12 +105,19 @@ class Camera(Protocol):
 
 def save_frame(frame: Frame, folder: Path) -> None:
     millimetres = np.rint(frame.depth / MILLIMETRE)
-    millimetres = np.where((millimetres > 0) & (millimetres <= 65535), millimetres, 0).astype(np.uint16)
+    millimetres = np.where(
+        (millimetres > 0) & (millimetres <= 65535), millimetres, 0
+    ).astype(np.uint16)
     for name, pixels in (("color.png", frame.color), ("depth.png", millimetres)):
         with written_whole(folder / name) as file:
             Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    camera: dict[str, Any] = {key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")}
-    camera |= {"depth_scale": MILLIMETRE, "camera_to_base": frame.camera_to_base.tolist()}
+    camera: dict[str, Any] = {
+        key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")
+    }
+    camera |= {
+        "depth_scale": MILLIMETRE,
+        "camera_to_base": frame.camera_to_base.tolist(),
+    }
     if not frame.is_placed:
         del camera["camera_to_base"]
     if frame.primitive:
@@ -100,22 +129,33 @@ def load_frame(folder: Path) -> Frame:
     color = np.asarray(_open_image(folder / "color.png").convert("RGB"))
     depth = np.asarray(_open_image(folder / "depth.png"))
     if depth.ndim != 2 or depth.dtype.itemsize < 2:
-        raise _bad_frame(folder / "depth.png", "depth must be a 16-bit image with one channel")
+        raise _bad_frame(
+            folder / "depth.png", "depth must be a 16-bit image with one channel"
+        )
     if depth.shape != color.shape[:2]:
         sizes = f"{depth.shape[1]}x{depth.shape[0]}, but color.png is {color.shape[1]}x{color.shape[0]}"
-        raise _bad_frame(folder / "depth.png", f"depth must be aligned to colour: it is {sizes}")
+        raise _bad_frame(
+            folder / "depth.png", f"depth must be aligned to colour: it is {sizes}"
+        )
     path = folder / "camera.json"
     camera = read_json(path, "bad-frame")
     if camera.get("format", FORMAT) != FORMAT and isinstance(camera["format"], int):
         raise _bad_frame(path, f"this version of planproof reads format {FORMAT}")
-    fx, fy, cx, cy, scale = (_number(camera, key, path) for key in ("fx", "fy", "cx", "cy", "depth_scale"))
+    fx, fy, cx, cy, scale = (
+        _number(camera, key, path) for key in ("fx", "fy", "cx", "cy", "depth_scale")
+    )
     if min(fx, fy, scale) <= 0:
         raise _bad_frame(path, "fx, fy and depth_scale must be positive numbers")
     if scale >= 0.1:
-        raise _bad_frame(path, f"depth_scale is metres for each unit, such as 0.001, and cannot be {scale:g}")
+        raise _bad_frame(
+            path,
+            f"depth_scale is metres for each unit, such as 0.001, and cannot be {scale:g}",
+        )
     is_placed = camera.get("camera_to_base") is not None
     pose = _camera_to_base(camera, path) if is_placed else np.eye(4)
-    primitive = camera.get("primitive") is True or (fx, fy, cx, cy) == FIRST_SIMULATED_LENS
+    primitive = (
+        camera.get("primitive") is True or (fx, fy, cx, cy) == FIRST_SIMULATED_LENS
+    )
     metres = depth.astype(np.float32) * np.float32(scale)
     return Frame(color, metres, fx, fy, cx, cy, pose, primitive, is_placed)
 
@@ -140,7 +180,8 @@ def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
         raise _bad_frame(path, f"camera_to_base {error}") from None
     if (distance := np.linalg.norm(pose[:3, 3])) > FARTHEST:
         raise _bad_frame(
-            path, f"camera_to_base puts the camera {distance:.0f} m away: give lengths in metres"
+            path,
+            f"camera_to_base puts the camera {distance:.0f} m away: give lengths in metres",
         )
     return pose
 
@@ -150,7 +191,9 @@ def _open_image(path: Path) -> Image.Image:
         with Image.open(path) as image:
             return image.copy()
     except FileNotFoundError:
-        raise _bad_frame(path, "missing: a frame folder holds color.png, depth.png and camera.json") from None
+        raise _bad_frame(
+            path, "missing: a frame folder holds color.png, depth.png and camera.json"
+        ) from None
     except OSError as error:
         raise _bad_frame(path, f"not a readable image: {error}") from None
 

@@ -37,12 +37,17 @@ class Look:
 
     def to_json(self) -> dict[str, Any]:
         problem = self.problem
-        values = [f"(= {_written(fluent)} {value:g})" for fluent, value in sorted(problem.values.items())]
+        values = [
+            f"(= {_written(fluent)} {value:g})"
+            for fluent, value in sorted(problem.values.items())
+        ]
         return {
             "objects": [thing.to_json() for thing in self.scene.objects],
             "facts": [*map(_written, sorted(problem.init)), *values],
             "unknown": [*map(_written, sorted(problem.unknown))],
-            "blind_spots": [[round(x, 3), round(y, 3)] for x, y in self.scene.blind_spots],
+            "blind_spots": [
+                [round(x, 3), round(y, 3)] for x, y in self.scene.blind_spots
+            ],
         }
 
 

@@ -75,21 +75,38 @@ def _size(subject: Subject) -> Iterator[Reading]:
 def _further_left(subject: Subject) -> Iterator[Reading]:
     for one in subject.standing:
         for other in subject.standing:
-            yield (one.name, other.name), one.position[1] > other.position[1] + SIDE_MARGIN
+            yield (
+                (one.name, other.name),
+                one.position[1] > other.position[1] + SIDE_MARGIN,
+            )
 
 
 def _in_work_area(subject: Subject) -> Iterator[Reading]:
     workspace = subject.workspace
     for thing in subject.scene.objects:
         # It is enough that a container's near part can be reached; its room counts only that part.
-        slack = min(thing.extent[:2]) / 2 - 0.04 if thing.holds else workspace.position_error
-        yield (thing.name,), bool(workspace.work_area.contains(*thing.position[:2], slack))
+        slack = (
+            min(thing.extent[:2]) / 2 - 0.04
+            if thing.holds
+            else workspace.position_error
+        )
+        yield (
+            (thing.name,),
+            bool(workspace.work_area.contains(*thing.position[:2], slack)),
+        )
 
 
 def _narrow_enough(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        unmeasured = thing.presence == "hidden" and thing.category is None and thing.body is None
-        yield (thing.name,), None if unmeasured else bool(possible_grasps(thing, subject.workspace.hand))
+        unmeasured = (
+            thing.presence == "hidden" and thing.category is None and thing.body is None
+        )
+        yield (
+            (thing.name,),
+            None
+            if unmeasured
+            else bool(possible_grasps(thing, subject.workspace.hand)),
+        )
 
 
 def _barriers(subject: Subject) -> Iterator[Reading]:
@@ -102,7 +119,8 @@ def _way_aside(subject: Subject) -> Iterator[Reading]:
     for neighbour, item in subject.obstructions:
         yield (
             (neighbour, item),
-            push_away(scene[neighbour], scene[item], scene, subject.workspace) is not None,
+            push_away(scene[neighbour], scene[item], scene, subject.workspace)
+            is not None,
         )
 
 
@@ -113,7 +131,10 @@ def _on_table(thing: SceneObject) -> bool:
 def _room(subject: Subject) -> Iterator[tuple[tuple[str, ...], float]]:
     for thing in subject.scene.objects:
         if thing.holds:
-            yield (thing.name,), free_slots(thing, subject.scene, subject.workspace, subject.wanted)
+            yield (
+                (thing.name,),
+                free_slots(thing, subject.scene, subject.workspace, subject.wanted),
+            )
 
 
 # Each measurement, with the number of arguments that its facts have.
@@ -122,21 +143,47 @@ PREDICATES: dict[str, tuple[int, Measurement]] = {
     "category": (2, _category),
     "size": (2, _size),
     "flat-top": (1, lambda s: (((each.name,), each.flat_top) for each in s.items)),
-    "rests-on-table": (1, lambda s: (((each.name,), _on_table(each)) for each in s.items)),
-    "rests-on": (2, lambda s: (((each.name, each.on), True) for each in s.items if each.on)),
-    "rests-on-item": (1, lambda s: (((each.name,), each.on is not None) for each in s.items)),
-    "inside": (2, lambda s: (((each.name, each.inside), True) for each in s.items if each.inside)),
-    "left-side": (1, lambda s: (((each.name,), each.position[1] > 0) for each in s.standing)),
-    "right-side": (1, lambda s: (((each.name,), each.position[1] <= 0) for each in s.standing)),
+    "rests-on-table": (
+        1,
+        lambda s: (((each.name,), _on_table(each)) for each in s.items),
+    ),
+    "rests-on": (
+        2,
+        lambda s: (((each.name, each.on), True) for each in s.items if each.on),
+    ),
+    "rests-on-item": (
+        1,
+        lambda s: (((each.name,), each.on is not None) for each in s.items),
+    ),
+    "inside": (
+        2,
+        lambda s: (((each.name, each.inside), True) for each in s.items if each.inside),
+    ),
+    "left-side": (
+        1,
+        lambda s: (((each.name,), each.position[1] > 0) for each in s.standing),
+    ),
+    "right-side": (
+        1,
+        lambda s: (((each.name,), each.position[1] <= 0) for each in s.standing),
+    ),
     "further-left": (2, _further_left),
     "in-work-area": (1, _in_work_area),
     "narrow-enough": (1, _narrow_enough),
     "in-the-way": (2, lambda s: ((pair, True) for pair in s.obstructions)),
-    "slides": (1, lambda s: (((each.name,), not why_unsteady(each, s.workspace.hand)) for each in s.items)),
+    "slides": (
+        1,
+        lambda s: (
+            ((each.name,), not why_unsteady(each, s.workspace.hand)) for each in s.items
+        ),
+    ),
     "way-to-side": (2, lambda s: ((pair, True) for pair in s.ways)),
     "bars-way": (3, _barriers),
     "way-aside": (2, _way_aside),
-    "held": (1, lambda s: (((each.name,), each.presence == "held") for each in s.items)),
+    "held": (
+        1,
+        lambda s: (((each.name,), each.presence == "held") for each in s.items),
+    ),
     "nothing-held": (0, lambda s: iter([((), s.scene.held is None)])),
 }
 FUNCTIONS = {"room": (1, _room)}

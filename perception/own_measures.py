@@ -36,9 +36,13 @@ def register_measure(name: str) -> Callable[[Function], Function]:
     """A decorator that lets packs bind facts to a function by this name. The latest one of a name wins."""
     if not isinstance(name, str) or not name.strip() or ":" in name:
         fix = 'write @register_measure("name"), with no colon in the name'
-        raise InputError.of("bad-measure", f"{name!r} cannot be a measure's name", fix=fix)
+        raise InputError.of(
+            "bad-measure", f"{name!r} cannot be a measure's name", fix=fix
+        )
     if name in (*MEASURED_PREDICATES, *MEASURED_FUNCTIONS, BY_MODEL):
-        raise InputError.of("bad-measure", f"{name!r} is a built-in measure", fix="choose another name")
+        raise InputError.of(
+            "bad-measure", f"{name!r} is a built-in measure", fix="choose another name"
+        )
 
     def register(function: Function) -> Function:
         REGISTERED[name] = function
@@ -58,8 +62,12 @@ def own_measure(spec: FactSpec, arguments: int) -> Callable[..., Any]:
     try:
         inspect.signature(function).bind(*[None] * (1 + arguments))
     except (TypeError, ValueError):
-        reason = f"it does not take the observation and {counted(arguments, 'argument')}"
-        raise Unusable(reason, "write it as `def measure(observation, first_argument, ...)`") from None
+        reason = (
+            f"it does not take the observation and {counted(arguments, 'argument')}"
+        )
+        raise Unusable(
+            reason, "write it as `def measure(observation, first_argument, ...)`"
+        ) from None
     return function
 
 
@@ -76,7 +84,9 @@ def reading(
         # The frame after this one is the measure's own.
         frame = traceback.extract_tb(error.__traceback__)[:2][-1]
         message = f"the measure of {form(*fact)} raised {type(error).__name__}: {error}"
-        raise InputError.of("bad-measure", message, frame.filename, frame.lineno) from error
+        raise InputError.of(
+            "bad-measure", message, frame.filename, frame.lineno
+        ) from error
     if value is None:
         return None
     is_truth = isinstance(value, bool | np.bool_)
@@ -86,4 +96,6 @@ def reading(
         return float(value)
     wanted = "a number" if is_number else "True or False"
     message = f"the measure of {form(*fact)} returned {str(value)[:60]!r}"
-    raise InputError.of("bad-measure", message, fix=f"return {wanted}, or None if it cannot be told")
+    raise InputError.of(
+        "bad-measure", message, fix=f"return {wanted}, or None if it cannot be told"
+    )

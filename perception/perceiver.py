@@ -32,7 +32,11 @@ class Perceiver:
         self._survey: ShapeSurvey | MaskSurvey = ShapeSurvey(self._categories, table)
         if detector and finds_objects(detector, primitive):
             is_taught = any(category.pictures for category in self._categories)
-            embedder = None if detector.names_alone and not is_taught else open_embedder(detector.device)
+            embedder = (
+                None
+                if detector.names_alone and not is_taught
+                else open_embedder(detector.device)
+            )
             self._detector, self._namer = detector, Namer(self._categories, embedder)
             self._survey = MaskSurvey(detector, self._namer, table)
 
@@ -44,7 +48,9 @@ class Perceiver:
     def begin_look(self) -> None:
         if isinstance(self._survey, MaskSurvey):
             known = self._tracker.on_the_table()
-            self._survey = MaskSurvey(self._detector, self._namer, self._table, known, self._survey)
+            self._survey = MaskSurvey(
+                self._detector, self._namer, self._table, known, self._survey
+            )
         else:
             self._survey = ShapeSurvey(self._categories, self._table)
 
@@ -58,10 +64,20 @@ class Perceiver:
     def clarified(self, scene: Scene, choose: Choose) -> Scene:
         """With each close call about the instruction's nouns put to a person."""
         for category in self._categories:
-            candidates = [thing for thing in scene.objects if thing.is_a(category.name) is not False]
-            scored = [thing for thing in candidates if thing.naming and not thing.naming.is_blank]
+            candidates = [
+                thing
+                for thing in scene.objects
+                if thing.is_a(category.name) is not False
+            ]
+            scored = [
+                thing
+                for thing in candidates
+                if thing.naming and not thing.naming.is_blank
+            ]
             is_close = any(thing.is_a(category.name) is None for thing in scored)
-            if not (category.mention and is_close and isinstance(self._survey, MaskSurvey)):
+            if not (
+                category.mention and is_close and isinstance(self._survey, MaskSurvey)
+            ):
                 continue
             chosen = choose(category.phrase, candidates)
             if chosen is not None:

@@ -10,8 +10,20 @@ from planproof.perception.scene import Box, Scene, SceneObject
 
 SCALE = 1.5
 """Enlarged, so that the labels stay sharp and small."""
-INK, PAPER, CONTAINER, DOUBT = (20, 24, 30), (255, 255, 255), (150, 235, 255), (255, 200, 60)
-TINTS = ((0, 229, 255), (255, 64, 200), (130, 255, 60), (255, 235, 0), (150, 130, 255), (255, 255, 255))
+INK, PAPER, CONTAINER, DOUBT = (
+    (20, 24, 30),
+    (255, 255, 255),
+    (150, 235, 255),
+    (255, 200, 60),
+)
+TINTS = (
+    (0, 229, 255),
+    (255, 64, 200),
+    (130, 255, 60),
+    (255, 235, 0),
+    (150, 130, 255),
+    (255, 255, 255),
+)
 
 Rectangle = tuple[float, float, float, float]
 
@@ -30,7 +42,14 @@ def annotate(frame: Frame, scene: Scene) -> Image.Image:
     boxes = {_label(thing): _around(thing.box, SCALE) for thing in shown if thing.box}
     containers = {_label(thing) for thing in shown if thing.holds}
     unknown = {_label(thing) for thing in shown if thing.category is None}
-    return _draw(image, boxes, max(image.width // (64 if masked else 85), 11), containers, unknown, masked)
+    return _draw(
+        image,
+        boxes,
+        max(image.width // (64 if masked else 85), 11),
+        containers,
+        unknown,
+        masked,
+    )
 
 
 def _label(thing: SceneObject) -> str:
@@ -46,7 +65,9 @@ def _label(thing: SceneObject) -> str:
 
 
 def _tint(image: Image.Image, mask: Mask, color: tuple[int, int, int]) -> None:
-    inside = Image.fromarray(mask).convert("L").resize(image.size, Image.Resampling.BILINEAR)
+    inside = (
+        Image.fromarray(mask).convert("L").resize(image.size, Image.Resampling.BILINEAR)
+    )
     x1, y1, x2, y2 = inside.getbbox() or (0, 0, 1, 1)
     box = x1 - 8, y1 - 8, x2 + 8, y2 + 8
     inside = inside.crop(box)
@@ -78,20 +99,32 @@ def _draw(
             continue
         color = DOUBT if name in unknown else CONTAINER if name in containers else PAPER
         # A dark edge keeps a white box visible on a white table.
-        draw.rectangle((box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), outline=(*INK, 150))
+        draw.rectangle(
+            (box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), outline=(*INK, 150)
+        )
         draw.rectangle(box, outline=color, width=max(letters // 9, 2))
     for name, box in boxes.items():
         text = " ".join(name.split())
-        label = _free_place(box, draw.textlength(text, font) + 8, letters * 1.2 + 4, taken, image.size)
+        label = _free_place(
+            box, draw.textlength(text, font) + 8, letters * 1.2 + 4, taken, image.size
+        )
         taken.append(label)
         nearest = (
             min(max((box[0] + box[2]) / 2, label[0]), label[2]),
             label[3] if label[1] < box[1] else label[1],
         )
-        anchor = (min(max(nearest[0], box[0]), box[2]), min(max(nearest[1], box[1]), box[3]))
+        anchor = (
+            min(max(nearest[0], box[0]), box[2]),
+            min(max(nearest[1], box[1]), box[3]),
+        )
         draw.line([nearest, anchor], fill=PAPER, width=1)
         draw.rounded_rectangle(label, 3, fill=(*INK, 205))
-        draw.text((label[0] + 4, label[1] + 1), text, CONTAINER if name in containers else PAPER, font)
+        draw.text(
+            (label[0] + 4, label[1] + 1),
+            text,
+            CONTAINER if name in containers else PAPER,
+            font,
+        )
     return image
 
 
@@ -102,16 +135,33 @@ def _around(box: Box, scale: float) -> Rectangle:
 
 
 def _free_place(
-    box: Rectangle, width: float, height: float, taken: list[Rectangle], size: tuple[int, int]
+    box: Rectangle,
+    width: float,
+    height: float,
+    taken: list[Rectangle],
+    size: tuple[int, int],
 ) -> Rectangle:
     """The place beside a box where a label covers least."""
-    lefts = ((box[0] + box[2] - width) / 2, box[0], box[2] - width, box[2] + 2, box[0] - width - 2)
-    tops = (box[1] - height - 1, box[3] + 1, box[1] - 2 * height - 4, box[3] + height + 4)
+    lefts = (
+        (box[0] + box[2] - width) / 2,
+        box[0],
+        box[2] - width,
+        box[2] + 2,
+        box[0] - width - 2,
+    )
+    tops = (
+        box[1] - height - 1,
+        box[3] + 1,
+        box[1] - 2 * height - 4,
+        box[3] + height + 4,
+    )
     places = []
     for top, left in itertools.product(tops, lefts):
         x, y = min(max(left, 0), size[0] - width), min(max(top, 0), size[1] - height)
         places.append((x, y, x + width, y + height))
-    return min(places, key=lambda place: sum(_shared_area(place, other) for other in taken))
+    return min(
+        places, key=lambda place: sum(_shared_area(place, other) for other in taken)
+    )
 
 
 def _shared_area(one: Rectangle, other: Rectangle) -> float:

@@ -76,8 +76,14 @@ class SceneObject:
     def is_a(self, category: str) -> bool | None:
         category = category.replace("_", " ")
         if self.naming is None:
-            return None if self.category is None else self.category.replace("_", " ") == category
-        return None if category in self.naming.doubtful else category in self.naming.sure
+            return (
+                None
+                if self.category is None
+                else self.category.replace("_", " ") == category
+            )
+        return (
+            None if category in self.naming.doubtful else category in self.naming.sure
+        )
 
     def has_color(self, color: str) -> bool | None:
         if self.color is not None:
@@ -131,7 +137,9 @@ class Scene:
         for thing in self.objects:
             if thing.name == name:
                 return thing
-        raise KeyError(f"no object is called {name!r}; there are: {', '.join(o.name for o in self.objects)}")
+        raise KeyError(
+            f"no object is called {name!r}; there are: {', '.join(o.name for o in self.objects)}"
+        )
 
     @property
     def held(self) -> SceneObject | None:

@@ -41,7 +41,11 @@ class MaskSurvey:
         `known` are the objects of earlier looks, as they were last seen, and `last` is the look before.
         """
         self._detector, self._namer, self._table = detector, namer, table
-        instances = [replace(thing.instance, name=thing.name) for thing in known if thing.instance]
+        instances = [
+            replace(thing.instance, name=thing.name)
+            for thing in known
+            if thing.instance
+        ]
         self._inventory = Inventory(instances, last._levelled if last else ())
         self._is_first = last is None or not last.frames
         self._levelled: list[Frame] = []
@@ -67,11 +71,16 @@ class MaskSurvey:
         self.frames.append(frame)
 
     def things(
-        self, missing: Mapping[str, SceneObject], fell_from: Mapping[str, Vector], may_hold: bool
+        self,
+        missing: Mapping[str, SceneObject],
+        fell_from: Mapping[str, Vector],
+        may_hold: bool,
     ) -> list[SceneObject]:
         """What the frames show. Those that are among the `missing` have their names, and the rest none."""
         inventory = self._inventory
-        hidden = [each for each in inventory.hidden if _is_still_expected(each, missing)]
+        hidden = [
+            each for each in inventory.hidden if _is_still_expected(each, missing)
+        ]
         instances = [*inventory.seen, *hidden]
         measures = measured([each.points for each in instances], self._levelled)
         things = []
@@ -87,7 +96,9 @@ class MaskSurvey:
             if measure.base is not None
         }
         for instance in self._carried if may_hold else ():
-            things.append(_with_instance(hanging(instance.points, self._levelled), instance))
+            things.append(
+                _with_instance(hanging(instance.points, self._levelled), instance)
+            )
         return self._namer.named(things)
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
@@ -107,7 +118,11 @@ class MaskSurvey:
             x, y, z = thing.position
             on = base.name if base and not base.holds else None
             inside = container.name if container and container.holds else None
-            placed.append(replace(thing, position=(x, y, z + self.table_height), on=on, inside=inside))
+            placed.append(
+                replace(
+                    thing, position=(x, y, z + self.table_height), on=on, inside=inside
+                )
+            )
         return placed
 
     def blind_spots(self, things: Iterable[SceneObject]) -> tuple[Spot, ...]:
@@ -115,7 +130,13 @@ class MaskSurvey:
             return ()
         # Nothing can stand under a bowl's sloping wall, so here it counts as solid.
         solid = [replace(thing, holds=False) for thing in things]
-        return blind_spots(self._levelled, self._top, solid, SMALLEST_RADIUS, within_edge=self._table is None)
+        return blind_spots(
+            self._levelled,
+            self._top,
+            solid,
+            SMALLEST_RADIUS,
+            within_edge=self._table is None,
+        )
 
     def tell(self, thing: SceneObject, category: str, is_one: bool) -> None:
         """Note what a person has said that an object is."""
@@ -123,7 +144,9 @@ class MaskSurvey:
         for instances in (self._inventory.seen, self._carried):
             for index, each in enumerate(instances):
                 if each.points is told.points:
-                    instances[index] = replace(each, answers={**each.answers, category: is_one})
+                    instances[index] = replace(
+                        each, answers={**each.answers, category: is_one}
+                    )
 
     def _in_the_hand(self, relief: Relief) -> list[Instance]:
         loads = []
@@ -152,7 +175,12 @@ class MaskSurvey:
         for row, match in matches(pairs, left, fell_from, self._namer.could_be).items():
             now, thing = pairs[row]
             then = _instance(match.earlier)
-            instance = replace(now, sightings=then.sightings, phrases=then.phrases, answers=then.answers)
+            instance = replace(
+                now,
+                sightings=then.sightings,
+                phrases=then.phrases,
+                answers=then.answers,
+            )
             mistakable = match.is_mistakable or match.earlier.mistakable
             named[new[row]] = replace(
                 thing, name=match.earlier.name, instance=instance, mistakable=mistakable
@@ -171,8 +199,16 @@ def _is_still_expected(instance: Instance, missing: Mapping[str, SceneObject]) -
 
 def _with_instance(thing: SceneObject, instance: Instance) -> SceneObject:
     box = None if instance.mask is None else box_of(instance.mask)
-    thing = replace(thing, name=instance.name, instance=instance, box=box, lacks_depth=instance.lacks_depth)
-    return replace(thing, holds=False, flat_top=False) if instance.lacks_depth else thing
+    thing = replace(
+        thing,
+        name=instance.name,
+        instance=instance,
+        box=box,
+        lacks_depth=instance.lacks_depth,
+    )
+    return (
+        replace(thing, holds=False, flat_top=False) if instance.lacks_depth else thing
+    )
 
 
 def _instance(thing: SceneObject) -> Instance:

@@ -35,7 +35,9 @@ def apart(one: Floats, other: Floats) -> tuple[float, float]:
 def rigid(entries: object) -> Floats:
     """A pose from a file's rows of numbers, rounding undone. Raises `ValueError` with what is wrong."""
     rows = entries if isinstance(entries, list) else []
-    if len(rows) != 4 or not all(isinstance(row, list) and len(row) == 4 for row in rows):
+    if len(rows) != 4 or not all(
+        isinstance(row, list) and len(row) == 4 for row in rows
+    ):
         raise ValueError("must be a 4x4 matrix: four rows of four numbers")
     for entry in (entry for row in rows for entry in row):
         if type(entry) not in (int, float) or not abs(entry) < 1e9:
@@ -43,9 +45,13 @@ def rigid(entries: object) -> Floats:
     pose = np.array(rows, dtype=float)
     rotation = pose[:3, :3]
     if not np.allclose(pose[3], (0, 0, 0, 1), atol=1e-6):
-        raise ValueError("must end in the row 0, 0, 0, 1, with the translation in the last column")
+        raise ValueError(
+            "must end in the row 0, 0, 0, 1, with the translation in the last column"
+        )
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.01):
-        raise ValueError("must have a rotation, to three decimals or more, in its first three columns")
+        raise ValueError(
+            "must have a rotation, to three decimals or more, in its first three columns"
+        )
     if np.linalg.det(rotation) < 0:
         raise ValueError("mirrors: one of its axes points the wrong way")
     return transform(Rotation.from_matrix(rotation).as_matrix(), pose[:3, 3])

@@ -13,7 +13,9 @@ class Area:
     x: tuple[float, float]
     y: tuple[float, float]
 
-    def contains(self, x: ArrayLike, y: ArrayLike, slack: float = 0.0) -> NDArray[np.bool_]:
+    def contains(
+        self, x: ArrayLike, y: ArrayLike, slack: float = 0.0
+    ) -> NDArray[np.bool_]:
         """Whether each point is inside, or at most `slack` outside."""
         x, y = np.asarray(x), np.asarray(y)
         along = (x >= self.x[0] - slack) & (x <= self.x[1] + slack)
@@ -38,7 +40,12 @@ class Hand:
 
 
 STOCK_HAND = Hand()
-SLIM_HAND = Hand(finger_width=0.016, finger_thickness=0.006, tip_below_grip=0.008, palm_above_grip=0.082)
+SLIM_HAND = Hand(
+    finger_width=0.016,
+    finger_thickness=0.006,
+    tip_below_grip=0.008,
+    palm_above_grip=0.082,
+)
 """With thin fingers, 45 mm longer than the stock ones, that reach between cans."""
 
 

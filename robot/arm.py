@@ -36,7 +36,10 @@ class Pose:
 
     def towards(self, target: "Pose", share: float) -> "Pose":
         """So far along the straight line to `target`."""
-        start, end = np.array([*self.position, *self.angles]), np.array([*target.position, *target.angles])
+        start, end = (
+            np.array([*self.position, *self.angles]),
+            np.array([*target.position, *target.angles]),
+        )
         x, y, z, *angles = (start + (end - start) * share).tolist()
         return Pose((x, y, z), *angles)
 
@@ -118,4 +121,7 @@ class Motion:
     def to_json(self) -> dict[str, Any]:
         if self.pose is None:
             return {"kind": self.kind, "width": round(self.width or 0, 4)}
-        return {"kind": self.kind, **{key: np.round(at, 4).tolist() for key, at in vars(self.pose).items()}}
+        return {
+            "kind": self.kind,
+            **{key: np.round(at, 4).tolist() for key, at in vars(self.pose).items()},
+        }

@@ -49,12 +49,16 @@ class AttemptLog:
         self.latest = Attempt(step, time, "stopped")
 
     def end(self, attempt: Attempt) -> Attempt:
-        self.failures[attempt.step] = 0 if attempt.outcome == "done" else self.failures[attempt.step] + 1
+        self.failures[attempt.step] = (
+            0 if attempt.outcome == "done" else self.failures[attempt.step] + 1
+        )
         self.latest = attempt
         return attempt
 
 
-def check_cleared(plan: Approved | Unchecked, problem: Problem, is_simulated: bool) -> None:
+def check_cleared(
+    plan: Approved | Unchecked, problem: Problem, is_simulated: bool
+) -> None:
     if type(plan) is Approved:
         if not plan.applies_to(problem):
             raise ValueError("the plan was approved for another state")
@@ -78,11 +82,17 @@ class Executor(AttemptLog):
         check_cleared(plan, problem, self._cell.arm.is_simulated)
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            reason = meaningless(step, plan.domain, problem) if isinstance(plan, Unchecked) else None
+            reason = (
+                meaningless(step, plan.domain, problem)
+                if isinstance(plan, Unchecked)
+                else None
+            )
             if reason := reason or self._unfounded(step, scene, seen_at):
                 attempt = Attempt(step, self._cell.clock(), "refused", reason)
             else:
-                attempt = self._attempt(step, replace(situation, failures=self.failures[step]))
+                attempt = self._attempt(
+                    step, replace(situation, failures=self.failures[step])
+                )
             yield self.end(attempt)
             if attempt.outcome == "reflex":
                 back_off(self._cell.arm)
@@ -113,7 +123,9 @@ def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
     """Why no motion may rest on these poses. `seen` is whether each has to be in view."""
     for thing in things:
         if thing.presence != "held" and thing.lacks_depth:
-            return f"too much of the depth of {thing.name} is missing to tell where it is"
+            return (
+                f"too much of the depth of {thing.name} is missing to tell where it is"
+            )
         if seen and thing.presence == "hidden":
             return f"{thing.name} is hidden, so there is no depth to tell where it is"
     return None
@@ -122,4 +134,8 @@ def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
 def meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
     """Why no skill could even begin the step: it names no action or object, or the wrong kind."""
     verdict = check_plan(domain, problem, [step])
-    return verdict.findings[0].message.splitlines()[-1] if verdict.failure == "malformed" else None
+    return (
+        verdict.findings[0].message.splitlines()[-1]
+        if verdict.failure == "malformed"
+        else None
+    )

@@ -51,21 +51,45 @@ def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
     if reason := out_of_bounds(target, workspace):
         raise MotionRefused(reason)
     if reason := out_of_bounds(start, workspace, ASTRAY):
-        raise MotionRefused(f"the arm cannot start from where it is: {reason}; guide it over the work area")
+        raise MotionRefused(
+            f"the arm cannot start from where it is: {reason}; guide it over the work area"
+        )
     # A hand that turns on its way can dip below both ends.
     floor = min(lowest_point(start, workspace.hand), workspace.table_height)
     for share in np.linspace(0, 1, 12)[1:-1]:
-        if lowest_point(between := start.towards(target, share), workspace.hand) < floor:
-            raise MotionRefused(f"on its way, at {between.where()}, the hand would hit the table")
+        if (
+            lowest_point(between := start.towards(target, share), workspace.hand)
+            < floor
+        ):
+            raise MotionRefused(
+                f"on its way, at {between.where()}, the hand would hit the table"
+            )
 
 
 class GuardedArm:
     """Any arm, held to a cell's bounds and rules. A `locked` one can only be read."""
 
-    def __init__(self, arm: Arm, workspace: Workspace, rules: SafetyRules, *, locked: bool = False) -> None:
-        self._arm, self._workspace, self._rules, self._locked = arm, workspace, rules, locked
+    def __init__(
+        self,
+        arm: Arm,
+        workspace: Workspace,
+        rules: SafetyRules,
+        *,
+        locked: bool = False,
+    ) -> None:
+        self._arm, self._workspace, self._rules, self._locked = (
+            arm,
+            workspace,
+            rules,
+            locked,
+        )
         self.name, self.is_simulated = arm.name, arm.is_simulated
-        self.pose, self.flange, self.opening, self.stop = arm.pose, arm.flange, arm.opening, arm.stop
+        self.pose, self.flange, self.opening, self.stop = (
+            arm.pose,
+            arm.flange,
+            arm.opening,
+            arm.stop,
+        )
         self._recovered = 0
         self._reflex: Reflex | None = None
 
@@ -92,7 +116,9 @@ class GuardedArm:
         self._check_unlocked()
         if self._recovered >= self._rules.recoveries:
             limit = f"the cell allows no more than {self._rules.recoveries} in a run"
-            raise Halted(f"{self._reflex or 'a reflex'}; no recovery was tried, as {limit}")
+            raise Halted(
+                f"{self._reflex or 'a reflex'}; no recovery was tried, as {limit}"
+            )
         self._recovered += 1
         self._arm.recover()
 
@@ -121,7 +147,11 @@ def lowest_point(pose: Pose, hand: Hand) -> float:
 
 def _corners(hand: Hand) -> Floats:
     """Of the open fingers' tips and of the palm, from the grip point. z runs out along the fingers."""
-    tips = (hand.finger_width / 2, hand.max_opening / 2 + hand.finger_thickness, hand.tip_below_grip)
+    tips = (
+        hand.finger_width / 2,
+        hand.max_opening / 2 + hand.finger_thickness,
+        hand.tip_below_grip,
+    )
     palm = (hand.palm[0] / 2, hand.palm[1] / 2, -hand.palm_above_grip)
     signs = [(*each, 1) for each in itertools.product((-1, 1), repeat=2)]
     return np.concatenate([np.multiply(signs, tips), np.multiply(signs, palm)])

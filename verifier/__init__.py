@@ -37,7 +37,14 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.writer import write_domain, write_plan, write_problem
     from planproof.verifier.planning.portfolio import Solution, solve
     from planproof.verifier.planning.repair.repairer import Repair, repair
-    from planproof.verifier.revision import Abstention, Checker, Review, Revision, Round, revise
+    from planproof.verifier.revision import (
+        Abstention,
+        Checker,
+        Review,
+        Revision,
+        Round,
+        revise,
+    )
     from planproof.verifier.validation.approval import Approved, approve
     from planproof.verifier.validation.stepper import Stepper
 

@@ -21,7 +21,13 @@ class Position(Record):
     width: int = 1
 
     def __str__(self) -> str:
-        return ":".join([str(part) for part in (self.file, self.line, self.column) if part is not None])
+        return ":".join(
+            [
+                str(part)
+                for part in (self.file, self.line, self.column)
+                if part is not None
+            ]
+        )
 
 
 class Finding(Record, unhashed=("details",)):
@@ -78,7 +84,9 @@ class InputError(Exception):
         fix: str | None = None,
     ) -> InputError:
         name = None if file is None else os.fspath(file)
-        position = None if name is None and line is None else Position(name, line, column)
+        position = (
+            None if name is None and line is None else Position(name, line, column)
+        )
         return cls(Finding(kind, message, position=position, fix=fix))
 
 

@@ -28,7 +28,11 @@ else:
             from dataclasses import field, make_dataclass
 
             fields = [
-                (name, Any, field(default_factory=lambda name=name: getattr(owner, name)))
+                (
+                    name,
+                    Any,
+                    field(default_factory=lambda name=name: getattr(owner, name)),
+                )
                 if index >= owner._required
                 else (name, Any)
                 for index, name in enumerate(owner.__match_args__)
@@ -36,14 +40,18 @@ else:
             return make_dataclass(owner.__name__, fields).__dataclass_fields__
 
     class Record:
-        def __init_subclass__(cls, uncompared: tuple[str, ...] = (), unhashed: tuple[str, ...] = ()) -> None:
+        def __init_subclass__(
+            cls, uncompared: tuple[str, ...] = (), unhashed: tuple[str, ...] = ()
+        ) -> None:
             super().__init_subclass__()
             names = cls.__match_args__ = tuple(cls.__annotations__)
             cls._names = frozenset(names)
             cls._required = sum(name not in vars(cls) for name in names)
             cls._shown = [name for name in names if name not in uncompared]
             cls._compared = attrgetter(*cls._shown)
-            cls._hashed = attrgetter(*(name for name in cls._shown if name not in unhashed))
+            cls._hashed = attrgetter(
+                *(name for name in cls._shown if name not in unhashed)
+            )
             cls.__dataclass_fields__ = _DataclassFields()
 
         def __init__(self, *args: object, **kwargs: object) -> None:
@@ -55,10 +63,14 @@ else:
                 if (
                     len(values) != len(args) + len(kwargs)
                     or not self._names.issuperset(kwargs)
-                    or not all(map(values.__contains__, names[len(args) : self._required]))
+                    or not all(
+                        map(values.__contains__, names[len(args) : self._required])
+                    )
                 ):
                     needed = ", ".join(names[: self._required]) or "none"
-                    raise TypeError(f"{type(self).__name__} takes {', '.join(names)}; required: {needed}")
+                    raise TypeError(
+                        f"{type(self).__name__} takes {', '.join(names)}; required: {needed}"
+                    )
 
         def __eq__(self, other: object) -> bool:
             if other.__class__ is not self.__class__:
@@ -83,7 +95,9 @@ else:
         """A copy with these fields changed."""
         copy, names = object.__new__(type(record)), record._names
         if not names.issuperset(changes):
-            raise TypeError(f"{type(record).__name__} has only the fields {', '.join(record.__match_args__)}")
+            raise TypeError(
+                f"{type(record).__name__} has only the fields {', '.join(record.__match_args__)}"
+            )
         values = record.__dict__
         if not names.issuperset(values):
             # A cached property must not outlive the fields that it came from.

@@ -5,7 +5,9 @@ import re
 from planproof.verifier.finding import Finding, Position
 
 # Controls, line separators, direction overrides and lone surrogates: all can rewrite or break a terminal.
-_CONTROL = r"[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+_CONTROL = (
+    r"[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
 _EXCERPT = 100
 _LINE = 600
 
@@ -41,7 +43,9 @@ def _excerpt(position: Position, text: str, offset: int, fix: str | None) -> lis
     start = max(0, offset - _EXCERPT // 2) if len(text) > _EXCERPT else 0
     text = text.replace("\t", " ")
     before = ("..." if start else "") + printable(text[start:offset])
-    after = text[offset : start + _EXCERPT].rstrip() + ("..." if len(text) > start + _EXCERPT else "")
+    after = text[offset : start + _EXCERPT].rstrip() + (
+        "..." if len(text) > start + _EXCERPT else ""
+    )
     carets = "^" * max(1, len(printable(after[: position.width])))
     number = str(position.line)
     return [

@@ -70,7 +70,9 @@ class Checker(Protocol[Checked]):
 
 
 def reviews_of(
-    proposal: Proposal, checkers: Sequence[Checker[Proposal]], last: Sequence[Checker[Proposal]] = ()
+    proposal: Proposal,
+    checkers: Sequence[Checker[Proposal]],
+    last: Sequence[Checker[Proposal]] = (),
 ) -> tuple[Review, ...]:
     reviews = [review for checker in checkers if (review := checker.check(proposal))]
     for checker in last:
@@ -105,4 +107,6 @@ def revise(
         if latest.passed:
             return Revision(proposal, history)
     reason = f"no proposal passed its checks in {counted(len(history), 'round')}"
-    return Revision(None, history, Abstention(reason, history[-1].findings if history else ()))
+    return Revision(
+        None, history, Abstention(reason, history[-1].findings if history else ())
+    )

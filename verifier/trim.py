@@ -35,7 +35,12 @@ class Needless(NamedTuple):
     reason: str
 
     def to_json(self) -> dict[str, Any]:
-        return {"step": self.number, "action": str(self.step), "kind": self.kind, "reason": self.reason}
+        return {
+            "step": self.number,
+            "action": str(self.step),
+            "kind": self.kind,
+            "reason": self.reason,
+        }
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,9 @@ class Trimmed:
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,
-            "plan": [str(step) for step in self.steps] if self.status == "trimmed" else None,
+            "plan": [str(step) for step in self.steps]
+            if self.status == "trimmed"
+            else None,
             "cost": self.cost,
             "removed": [step.to_json() for step in self.removed],
             "kept": [step.to_json() for step in self.kept],
@@ -67,7 +74,11 @@ class Trimmed:
 
 
 def trim(
-    domain: Domain, problem: Problem, plan: Plan | Iterable[Step], *, keep_recoveries: bool = False
+    domain: Domain,
+    problem: Problem,
+    plan: Plan | Iterable[Step],
+    *,
+    keep_recoveries: bool = False,
 ) -> Trimmed:
     """The remaining steps keep their order. The result is not always the shortest plan among them."""
     task = PlanningTask(domain, problem)
@@ -80,14 +91,20 @@ def trim(
         return Trimmed("invalid", findings=before.findings)
     trimming = _Trimming(task, plan, set())
     removed, kept = trimming.removed(), []
-    if keep_recoveries and (kept := [step for step in removed if step.kind == "recovery"]):
+    if keep_recoveries and (
+        kept := [step for step in removed if step.kind == "recovery"]
+    ):
         trimming = _Trimming(task, plan, {step.number - 1 for step in kept})
         removed = trimming.removed()
     steps = tuple(plan.steps[index] for index in trimming.left)
     after = judge(task, Plan(steps))
     if not after.valid:
-        whole = tuple(plan.steps[index] for index in plan.order or range(len(plan.steps)))
-        warning = _warning("not-trimmed", "the shorter plan failed validation, so every step is kept")
+        whole = tuple(
+            plan.steps[index] for index in plan.order or range(len(plan.steps))
+        )
+        warning = _warning(
+            "not-trimmed", "the shorter plan failed validation, so every step is kept"
+        )
         return Trimmed("trimmed", whole, cost=before.cost, findings=(warning,))
     findings = tuple(_remarks(problem, before, after, trimming.complete))
     return Trimmed("trimmed", steps, tuple(removed), tuple(kept), after.cost, findings)
@@ -102,14 +119,22 @@ def unanalysed(task: PlanningTask) -> str | None:
     return temporal_feature(task)
 
 
-def _remarks(problem: Problem, before: Verdict, after: Verdict, complete: bool) -> Iterator[Finding]:
+def _remarks(
+    problem: Problem, before: Verdict, after: Verdict, complete: bool
+) -> Iterator[Finding]:
     if not complete:
-        yield _warning("trim-incomplete", "the plan is too large to try every detour, so some may remain")
+        yield _warning(
+            "trim-incomplete",
+            "the plan is too large to try every detour, so some may remain",
+        )
     if problem.metric and before.cost is not None and after.cost is not None:
         sign = -1 if problem.metric.direction == "maximize" else 1
         if sign * after.cost > sign * before.cost:
             change = f"from {number_text(before.cost)} to {number_text(after.cost)}"
-            yield _warning("metric-worse", f"the removed steps served the metric, which goes {change}")
+            yield _warning(
+                "metric-worse",
+                f"the removed steps served the metric, which goes {change}",
+            )
 
 
 def _warning(kind: str, message: str) -> Finding:
@@ -121,7 +146,9 @@ class _Trimming:
 
     def __init__(self, task: PlanningTask, plan: Plan, protected: set[int]) -> None:
         self._task, self._plan, self._protected = task, plan, protected
-        self._changes = {number - 1: changes for number, _, changes in trace(task, plan).steps}
+        self._changes = {
+            number - 1: changes for number, _, changes in trace(task, plan).steps
+        }
         self._groups: list[tuple[Group, str]] = []
         self.left = list(self._changes)
         self._effort = Effort(_TRIAL_STEPS)
@@ -135,13 +162,24 @@ class _Trimming:
 
     def _remove(self, how: str) -> None:
         task, left = self._task, self.left
-        ground = [step for step in task.ground_all(self._plan.steps[index] for index in left) if step]
-        kept = [position for position, index in enumerate(left) if index in self._protected]
+        ground = [
+            step
+            for step in task.ground_all(self._plan.steps[index] for index in left)
+            if step
+        ]
+        kept = [
+            position for position, index in enumerate(left) if index in self._protected
+        ]
         if how == "link":
-            groups = self._paired(left[position] for position in unlinked(task, ground, kept))
+            groups = self._paired(
+                left[position] for position in unlinked(task, ground, kept)
+            )
         else:
             find = loops if how == "loop" else partial(detours, effort=self._effort)
-            groups = [[left[position] for position in group] for group in find(task, ground, set(kept))]
+            groups = [
+                [left[position] for position in group]
+                for group in find(task, ground, set(kept))
+            ]
         self._groups += [(group, how) for group in groups]
         gone = {index for group in groups for index in group}
         self.left = [index for index in left if index not in gone]
@@ -178,12 +216,19 @@ class _Trimming:
                 and _undoes(self._changes[first], self._changes[index])
             ]
             kind, reason = self._explain(group, how, alike[at : at + 1], redone)
-            found += [Needless(index + 1, steps[index], kind, reason) for index in group]
+            found += [
+                Needless(index + 1, steps[index], kind, reason) for index in group
+            ]
         return sorted(found)
 
-    def _explain(self, group: Group, how: str, retries: list[int], redone: list[int]) -> tuple[Kind, str]:
+    def _explain(
+        self, group: Group, how: str, retries: list[int], redone: list[int]
+    ) -> tuple[Kind, str]:
         first, changes = group[0], self._changes
-        undoing = next((index for index in group[1:] if _undoes(changes[index], changes[first])), None)
+        undoing = next(
+            (index for index in group[1:] if _undoes(changes[index], changes[first])),
+            None,
+        )
         if undoing is not None and retries:
             story = f"step {undoing + 1} undoes step {first + 1}, and step {retries[0] + 1} tries again"
             return "recovery", story
@@ -209,11 +254,16 @@ def _undoes(later: StateChanges, earlier: StateChanges) -> bool:
     return (
         not set(earlier.added).isdisjoint(later.deleted)
         or not set(earlier.deleted).isdisjoint(later.added)
-        or any(later.values.get(fluent) == (new, old) for fluent, (old, new) in earlier.values.items())
+        or any(
+            later.values.get(fluent) == (new, old)
+            for fluent, (old, new) in earlier.values.items()
+        )
     )
 
 
 def _listed(group: Sequence[int]) -> str:
     if len(group) > 6:
         return f"{len(group)} steps from {group[0] + 1} to {group[-1] + 1}"
-    return f"steps {', '.join(str(index + 1) for index in group[:-1])} and {group[-1] + 1}"
+    return (
+        f"steps {', '.join(str(index + 1) for index in group[:-1])} and {group[-1] + 1}"
+    )

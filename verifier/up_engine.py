@@ -8,7 +8,13 @@ with PlanValidator(name="planproof") as validator:
 from fractions import Fraction
 from typing import Any
 
-from unified_planning.engines import Engine, LogLevel, LogMessage, ValidationResult, ValidationResultStatus
+from unified_planning.engines import (
+    Engine,
+    LogLevel,
+    LogMessage,
+    ValidationResult,
+    ValidationResultStatus,
+)
 from unified_planning.engines.mixins import PlanValidatorMixin
 from unified_planning.engines.results import FailedValidationReason
 from unified_planning.environment import get_environment
@@ -69,15 +75,22 @@ class PlanproofValidator(Engine, PlanValidatorMixin):  # type: ignore[misc]
     def _validate(self, problem: Any, plan: Any) -> Any:
         writer = PDDLWriter(problem)
         verdict = validate(
-            writer.get_domain(), writer.get_problem(), [writer.get_plan(plan)], tolerance=self._tolerance
+            writer.get_domain(),
+            writer.get_problem(),
+            [writer.get_plan(plan)],
+            tolerance=self._tolerance,
         )
-        errors = [finding for finding in verdict.findings if finding.severity == "error"]
+        errors = [
+            finding for finding in verdict.findings if finding.severity == "error"
+        ]
         level = LogLevel.ERROR if verdict.verdict == "error" else LogLevel.INFO
         log = [LogMessage(level, render(finding)) for finding in errors]
         if verdict.verdict == "error":
             return ValidationResult(ValidationResultStatus.UNKNOWN, NAME, log)
         if not verdict.valid:
-            return ValidationResult(ValidationResultStatus.INVALID, NAME, log, **_cause(verdict, plan))
+            return ValidationResult(
+                ValidationResultStatus.INVALID, NAME, log, **_cause(verdict, plan)
+            )
         costs = (
             {}
             if verdict.cost is None
@@ -90,7 +103,9 @@ def _cause(verdict: Verdict, plan: Any) -> dict[str, Any]:
     if verdict.failure in ("goal", "constraint") or verdict.step is None:
         return {"reason": FailedValidationReason.UNSATISFIED_GOALS}
     actions = (
-        plan.actions if plan.kind == PlanKind.SEQUENTIAL_PLAN else [step[1] for step in plan.timed_actions]
+        plan.actions
+        if plan.kind == PlanKind.SEQUENTIAL_PLAN
+        else [step[1] for step in plan.timed_actions]
     )
     return {
         "reason": FailedValidationReason.INAPPLICABLE_ACTION,

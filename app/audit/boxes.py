@@ -41,25 +41,53 @@ def box_faults(
         own = known.get(name)
         if own is not None and tuple(box) == tuple(own):
             continue
-        subject = f"the box {box_text(box)} of {name}" + (f" in step {step}" if step else "")
+        subject = f"the box {box_text(box)} of {name}" + (
+            f" in step {step}" if step else ""
+        )
         details = {"object": name, "box": list(box), "expected": own and list(own)}
         fix = f"its box is {box_text(own)}" if own else None
         if not is_proper(box):
-            fix = fix or f"write x1, y1, x2, y2 from 0 to {BOX_SCALE}, with x1 < x2 and y1 < y2"
+            fix = (
+                fix
+                or f"write x1, y1, x2, y2 from 0 to {BOX_SCALE}, with x1 < x2 and y1 < y2"
+            )
             yield Finding(
-                "bad-box", f"{subject} is not an area of the picture", step, fix=fix, details=details
+                "bad-box",
+                f"{subject} is not an area of the picture",
+                step,
+                fix=fix,
+                details=details,
             )
         elif own is not None:
             fit, under = box_iou(box, own), lies_on(box, known)
-            if under is None or fit < _FITS or box_iou(box, known[under]) > fit + _CLEARLY_BETTER:
-                message = f"{subject} lies on {under}" if under else f"{subject} fits no object"
-                yield Finding("wrong-box", message, step, fix=fix, details={**details, "lies_on": under})
+            if (
+                under is None
+                or fit < _FITS
+                or box_iou(box, known[under]) > fit + _CLEARLY_BETTER
+            ):
+                message = (
+                    f"{subject} lies on {under}"
+                    if under
+                    else f"{subject} fits no object"
+                )
+                yield Finding(
+                    "wrong-box",
+                    message,
+                    step,
+                    fix=fix,
+                    details={**details, "lies_on": under},
+                )
 
 
-def shared_boxes(claimed: Mapping[str, Box], grounded: Collection[str], stated: Problem) -> Iterator[Finding]:
+def shared_boxes(
+    claimed: Mapping[str, Box], grounded: Collection[str], stated: Problem
+) -> Iterator[Finding]:
     """Two names for one object. Seen from above a stack has nearly one box, so a fact may excuse a pair."""
     related = {frozenset(fact[1:]) for fact in stated.init}
-    names = sorted(filter(lambda name: is_proper(claimed[name]), claimed), key=lambda n: n not in grounded)
+    names = sorted(
+        filter(lambda name: is_proper(claimed[name]), claimed),
+        key=lambda n: n not in grounded,
+    )
     reported: set[str] = set()
     for first, second in combinations(names, 2):
         if second in grounded or second in reported:
@@ -71,5 +99,9 @@ def shared_boxes(claimed: Mapping[str, Box], grounded: Collection[str], stated: 
                 "shared-box",
                 f"{first} and {second} have the same box, {box_text(claimed[second])}",
                 fix=f"remove the object {second}, or give it a box of its own",
-                details={"object": second, "box": list(claimed[second]), "lies_on": first},
+                details={
+                    "object": second,
+                    "box": list(claimed[second]),
+                    "lies_on": first,
+                },
             )

@@ -10,7 +10,13 @@ from typing import NamedTuple
 from planproof.domains import Pack
 from planproof.domains.invariants import instances, say_invariant
 from planproof.verifier import Atom, Compare, Condition, Fact
-from planproof.verifier.grounding.formula import Formula, Junction, Literal, Test, variables_of
+from planproof.verifier.grounding.formula import (
+    Formula,
+    Junction,
+    Literal,
+    Test,
+    variables_of,
+)
 from planproof.verifier.grounding.grounder import Grounder
 from planproof.verifier.pddl.conditions import Binding, substitute
 from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN
@@ -24,7 +30,9 @@ Known = dict[Fact, bool]
 class OpenGrounder(Grounder):
     """Leaves what is unknown as a variable, which may be whichever way the goal needs."""
 
-    def formula(self, condition: Condition, binding: Binding, positive: bool = True) -> Formula:
+    def formula(
+        self, condition: Condition, binding: Binding, positive: bool = True
+    ) -> Formula:
         formula = super().formula(condition, binding, positive)
         match substitute(condition, binding) if formula == UNKNOWN else None:
             case Atom() as atom:
@@ -53,8 +61,14 @@ class Consistency:
         self._watchers: dict[Fact, list[_Count]] = defaultdict(list)
         for invariant, binding, conditions in instances(pack, grounder.initial):
             options = [grounder.formula(condition, {}) for condition in conditions]
-            count = _Count(options, invariant.rule != "at-most-one", say_invariant(invariant, binding))
-            for fact in dict.fromkeys(fact for option in options for fact in variables_of(option)):
+            count = _Count(
+                options,
+                invariant.rule != "at-most-one",
+                say_invariant(invariant, binding),
+            )
+            for fact in dict.fromkeys(
+                fact for option in options for fact in variables_of(option)
+            ):
                 self._watchers[fact].append(count)
 
     def renew_budget(self) -> None:
@@ -73,25 +87,48 @@ class Consistency:
                 core = fewer
         return core
 
-    def _possible(self, parts: Sequence[Formula], known: Known, rules: dict[str, None]) -> bool:
+    def _possible(
+        self, parts: Sequence[Formula], known: Known, rules: dict[str, None]
+    ) -> bool:
         if self._work <= 0:
             return True
         if not self._propagate([_Count([part]) for part in parts], known, rules):
             return False
         for part in parts:
             if fact := self._open_fact(part, known):
-                wanted = (Literal(fact.fact, sign) for sign in (fact.positive, not fact.positive))
-                return any(self._possible([*parts, choice], dict(known), rules) for choice in wanted)
+                wanted = (
+                    Literal(fact.fact, sign)
+                    for sign in (fact.positive, not fact.positive)
+                )
+                return any(
+                    self._possible([*parts, choice], dict(known), rules)
+                    for choice in wanted
+                )
         return True
 
     def _open_fact(self, formula: Formula, known: Known) -> Literal | None:
         memo: dict[Junction, int] = {}
-        while isinstance(formula, Junction) and self._truth(formula, known, memo) == UNKNOWN:
-            undecided = (part for part in formula.parts if self._truth(part, known, memo) == UNKNOWN)
-            formula = next((part for part in undecided if not isinstance(part, Test)), TRUE)
-        return formula if isinstance(formula, Literal) and formula.fact not in known else None
+        while (
+            isinstance(formula, Junction)
+            and self._truth(formula, known, memo) == UNKNOWN
+        ):
+            undecided = (
+                part
+                for part in formula.parts
+                if self._truth(part, known, memo) == UNKNOWN
+            )
+            formula = next(
+                (part for part in undecided if not isinstance(part, Test)), TRUE
+            )
+        return (
+            formula
+            if isinstance(formula, Literal) and formula.fact not in known
+            else None
+        )
 
-    def _propagate(self, demands: list[_Count], known: Known, rules: dict[str, None]) -> bool:
+    def _propagate(
+        self, demands: list[_Count], known: Known, rules: dict[str, None]
+    ) -> bool:
         pending, seen = list(demands), len(known)
         while pending:
             for count in pending:
@@ -99,7 +136,11 @@ class Consistency:
                     rules.update({count.phrase: None} if count.phrase else {})
                     return False
             new, seen = list(known)[seen:], len(known)
-            woken = {id(count): count for fact in new for count in self._watchers.get(fact, ())}
+            woken = {
+                id(count): count
+                for fact in new
+                for count in self._watchers.get(fact, ())
+            }
             pending = [*demands, *woken.values()] if new else []
         return True
 
@@ -107,12 +148,20 @@ class Consistency:
         """Adds to `known` what the count forces. False if it is broken."""
         memo: dict[Junction, int] = {}
         truths = [self._truth(option, known, memo) for option in count.options]
-        undecided = [option for option, truth in zip(count.options, truths, strict=True) if truth == UNKNOWN]
+        undecided = [
+            option
+            for option, truth in zip(count.options, truths, strict=True)
+            if truth == UNKNOWN
+        ]
         true = truths.count(TRUE)
         if true > 1 or (count.needed and not true and not undecided):
             return False
         if true or (count.needed and len(undecided) == 1):
-            forced = [each for option in undecided for each in self._forced(option, not true, known, memo)]
+            forced = [
+                each
+                for option in undecided
+                for each in self._forced(option, not true, known, memo)
+            ]
             return all(known.setdefault(fact, value) == value for fact, value in forced)
         return True
 
@@ -122,15 +171,29 @@ class Consistency:
         if isinstance(formula, Literal):
             yield formula.fact, formula.positive == wanted
         elif isinstance(formula, Junction):
-            undecided = [part for part in formula.parts if self._truth(part, known, memo) == UNKNOWN]
-            for part in undecided if formula.conjunctive == wanted or len(undecided) == 1 else ():
+            undecided = [
+                part
+                for part in formula.parts
+                if self._truth(part, known, memo) == UNKNOWN
+            ]
+            for part in (
+                undecided
+                if formula.conjunctive == wanted or len(undecided) == 1
+                else ()
+            ):
                 yield from self._forced(part, wanted, known, memo)
 
     def _truth(self, formula: Formula, known: Known, memo: dict[Junction, int]) -> int:
         self._work -= 1
         if isinstance(formula, Literal):
             value = known.get(formula.fact)
-            return UNKNOWN if value is None else TRUE if value == formula.positive else FALSE
+            return (
+                UNKNOWN
+                if value is None
+                else TRUE
+                if value == formula.positive
+                else FALSE
+            )
         if not isinstance(formula, Junction):
             return formula if isinstance(formula, int) else UNKNOWN
         if formula not in memo:

@@ -20,11 +20,15 @@ def fact_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding
         text = form(*fact)
         if fact in stated.init:
             message = f"{pack.say_fact(fact, holds=False)}: {text} is {source} as false"
-            yield Finding("wrong-fact", message, fix=f"remove {text}", details=_about(fact))
+            yield Finding(
+                "wrong-fact", message, fix=f"remove {text}", details=_about(fact)
+            )
         # What a picture does not show is told to the model, once it lists the object.
         elif pack.predicates[fact[0]].visible or declared.issuperset(fact[1:]):
             message = f"{pack.say_fact(fact)}: {text} is {source} as true, and the problem leaves it out"
-            yield Finding("missing-fact", message, fix=f"add {text}", details=_about(fact))
+            yield Finding(
+                "missing-fact", message, fix=f"add {text}", details=_about(fact)
+            )
 
 
 def value_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding]:
@@ -33,7 +37,10 @@ def value_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Findin
         if fluent in truth.unknown or fluent not in truth.values:
             continue
         actual = truth.values[fluent]
-        if not any(isclose(value, right) for right in (actual, task.problem.values.get(fluent, actual))):
+        if not any(
+            isclose(value, right)
+            for right in (actual, task.problem.values.get(fluent, actual))
+        ):
             text, number = form(*fluent), number_text(actual)
             yield Finding(
                 "wrong-value",
@@ -49,12 +56,16 @@ def ill_typed_facts(pack: Pack, stated: Problem) -> Iterator[Finding]:
         if reason := type_fault(pack, fact, types):
             text = form(*fact)
             message = f"{text} is ill-typed: {reason}"
-            yield Finding("ill-typed-fact", message, fix=f"remove {text}", details=_about(fact))
+            yield Finding(
+                "ill-typed-fact", message, fix=f"remove {text}", details=_about(fact)
+            )
 
 
 def type_fault(pack: Pack, fact: Fact, types: dict[str, str]) -> str | None:
     """Variables and undeclared names are passed over."""
-    for name, parameter in zip(fact[1:], pack.domain.predicates[fact[0]].parameters, strict=True):
+    for name, parameter in zip(
+        fact[1:], pack.domain.predicates[fact[0]].parameters, strict=True
+    ):
         if name in types and not pack.domain.fits(types[name], parameter):
             return f"{name} is of the type {types[name]}, not {parameter.type}"
     return None

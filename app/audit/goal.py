@@ -34,13 +34,22 @@ def _changes(frozen: Condition, goal: Condition) -> list[Finding]:
     if set(conjuncts(goal)) == set(conjuncts(frozen)):
         return []
     details = {"goal": str(frozen)}
-    return [Finding("goal-changed", "the goal is not the frozen one", fix=f"keep {frozen}", details=details)]
+    return [
+        Finding(
+            "goal-changed",
+            "the goal is not the frozen one",
+            fix=f"keep {frozen}",
+            details=details,
+        )
+    ]
 
 
 def _faults(task: Task, proposal: Proposal) -> list[Finding]:
     """Only the first kind of fault is reported, since the later ones would follow from it."""
     pack, problem = task.pack, task.problem_of(proposal)
-    if findings := [*strange_names(task, proposal, problem)] or [*empty_classes(pack, problem)]:
+    if findings := [*strange_names(task, proposal, problem)] or [
+        *empty_classes(pack, problem)
+    ]:
         return findings
     planning = PlanningTask(pack.domain, problem)
     # Timed literals change facts that no action does, which the grounder would take for fixed.

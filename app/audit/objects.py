@@ -13,7 +13,9 @@ def grounded_boxes(task: Task) -> Mapping[str, Box]:
     return task.picture.boxes if task.picture else {}
 
 
-def meant_name(task: Task, proposal: Proposal, name: str, known: Mapping[str, str]) -> str | None:
+def meant_name(
+    task: Task, proposal: Proposal, name: str, known: Mapping[str, str]
+) -> str | None:
     """Which known object a strange name stands for: by its box, or else by its spelling."""
     boxes = {each: box for each, box in grounded_boxes(task).items() if each in known}
     if name in proposal.boxes and (under := lies_on(proposal.boxes[name], boxes)):
@@ -31,7 +33,8 @@ def object_faults(task: Task, proposal: Proposal, stated: Problem) -> Iterator[F
             meant = meant_name(task, proposal, name, found)
             yield Finding(
                 "invented-object",
-                f"there is no object {name}" + (f"\ndid you mean {meant}?" if meant else ""),
+                f"there is no object {name}"
+                + (f"\ndid you mean {meant}?" if meant else ""),
                 fix=f"remove the object {name}",
                 details={"object": name, "meant": meant},
             )
@@ -48,6 +51,7 @@ def object_faults(task: Task, proposal: Proposal, stated: Problem) -> Iterator[F
             yield Finding(
                 "missed-object",
                 f"the problem leaves out the object {name}",
-                fix=f"add the object {name} - {kind}" + (f" at {box_text(box)}" if box else ""),
+                fix=f"add the object {name} - {kind}"
+                + (f" at {box_text(box)}" if box else ""),
                 details={"object": name, "type": kind, "box": box and list(box)},
             )

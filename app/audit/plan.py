@@ -27,18 +27,26 @@ class PlanAudit:
         problem = task.problem_of(proposal)
         try:
             findings = [*_completion_faults(task, proposal, problem)]
-            findings += needless_steps(task.pack, problem, proposal.steps if self._needless else ())
+            findings += needless_steps(
+                task.pack, problem, proposal.steps if self._needless else ()
+            )
         except InputError:
             return Review(self.name, "cannot-judge")  # The validator says why.
         # Where nothing is grounded, the steps must at least agree with the proposer's own boxes.
-        own = {} if task.has("facts") else {n: box for n, box in proposal.boxes.items() if is_proper(box)}
+        own = (
+            {}
+            if task.has("facts")
+            else {n: box for n, box in proposal.boxes.items() if is_proper(box)}
+        )
         known = {**own, **grounded_boxes(task)}
         for number, boxes in enumerate(proposal.step_boxes, 1):
             findings += box_faults(boxes, known, number)
         return review_of(self.name, findings)
 
 
-def _completion_faults(task: Task, proposal: Proposal, problem: Problem) -> Iterator[Finding]:
+def _completion_faults(
+    task: Task, proposal: Proposal, problem: Problem
+) -> Iterator[Finding]:
     if not proposal.is_complete:
         return
     truth = holds(task.pack.domain, problem)
@@ -47,7 +55,12 @@ def _completion_faults(task: Task, proposal: Proposal, problem: Problem) -> Iter
         denial = "is not known to hold" if truth is None else "does not hold"
         yield Finding(
             "false-completion",
-            "\n".join([f"the task is called complete, but the goal {denial}", *(m.message for m in misses)]),
+            "\n".join(
+                [
+                    f"the task is called complete, but the goal {denial}",
+                    *(m.message for m in misses),
+                ]
+            ),
             fix="set is_complete to false",
             details={"unmet": [dict(miss.details) for miss in misses]},
         )

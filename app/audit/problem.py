@@ -25,7 +25,11 @@ class ProblemAudit:
             return review_of(self.name, ())
         findings = [*object_faults(task, proposal, stated)]
         if task.has("facts"):
-            real = {name: box for name, box in proposal.boxes.items() if name in task.problem.objects}
+            real = {
+                name: box
+                for name, box in proposal.boxes.items()
+                if name in task.problem.objects
+            }
             findings += box_faults(real, grounded_boxes(task))
             findings += fact_faults(task, stated, truth := task.problem_of(proposal))
             findings += value_faults(task, stated, truth)
@@ -41,9 +45,17 @@ class ProblemAudit:
         return review_of(self.name, findings)
 
 
-def _impossible_guesses(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding]:
+def _impossible_guesses(
+    task: Task, stated: Problem, truth: Problem
+) -> Iterator[Finding]:
     """Invariants broken by what the model says of unknown facts. It cannot mend the measurements' own."""
     if guesses := stated.init & truth.unknown:
         excused = {finding.message for finding in broken_invariants(task.pack, truth)}
-        guessed = replace(truth, init=truth.init | guesses, unknown=truth.unknown - guesses)
-        yield from (each for each in broken_invariants(task.pack, guessed) if each.message not in excused)
+        guessed = replace(
+            truth, init=truth.init | guesses, unknown=truth.unknown - guesses
+        )
+        yield from (
+            each
+            for each in broken_invariants(task.pack, guessed)
+            if each.message not in excused
+        )

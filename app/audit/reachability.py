@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from planproof.audit.consistency import Consistency
 from planproof.verifier import Fact
-from planproof.verifier.grounding.formula import Formula, Junction, Literal, Test, conjuncts_of, leaves_of
+from planproof.verifier.grounding.formula import (
+    Formula,
+    Junction,
+    Literal,
+    Test,
+    conjuncts_of,
+    leaves_of,
+)
 from planproof.verifier.grounding.grounder import GroundAction, GroundEffect, Grounder
 from planproof.verifier.semantics.state import FALSE, TRUE
 
@@ -17,19 +24,34 @@ class Reachability:
         self._initial, self._derived = grounder.initial, grounder.task.domain.derived
         self._made: set[Literal] = set()
         self._updated: set[Fact] = set()
-        self._achievers: dict[Literal, list[tuple[GroundAction, GroundEffect]]] = defaultdict(list)
-        waiting, progress = [(action, action.effects) for action in grounder.actions(None)], True
+        self._achievers: dict[Literal, list[tuple[GroundAction, GroundEffect]]] = (
+            defaultdict(list)
+        )
+        waiting, progress = (
+            [(action, action.effects) for action in grounder.actions(None)],
+            True,
+        )
         while progress:
             progress, later = False, []
             for action, effects in waiting:
-                left = self._fire(action, effects) if self.possible(action.precondition) else effects
+                left = (
+                    self._fire(action, effects)
+                    if self.possible(action.precondition)
+                    else effects
+                )
                 progress |= len(left) < len(effects)
                 later += [(action, left)] if left else []
             waiting = later
 
-    def possible(self, formula: Formula, memo: dict[Junction, bool] | None = None) -> bool:
+    def possible(
+        self, formula: Formula, memo: dict[Junction, bool] | None = None
+    ) -> bool:
         if isinstance(formula, Literal):
-            return formula in self._made or formula.fact[0] in self._derived or self._may_hold(formula)
+            return (
+                formula in self._made
+                or formula.fact[0] in self._derived
+                or self._may_hold(formula)
+            )
         if isinstance(formula, Test):
             now = self._initial.truth(formula.comparison, {}, formula.positive)
             return now != FALSE or not self._updated.isdisjoint(formula.fluents)
@@ -43,9 +65,16 @@ class Reachability:
 
     def deadlock(self, goal: Formula, consistency: Consistency) -> list[Literal]:
         """Parts of the goal of which none can be the last to come true, as in a ring of stacked blocks."""
-        parts = [p for p in conjuncts_of(goal) if isinstance(p, Literal) and p.fact[0] not in self._derived]
+        parts = [
+            p
+            for p in conjuncts_of(goal)
+            if isinstance(p, Literal) and p.fact[0] not in self._derived
+        ]
         while not all(map(self._may_hold, parts)):
-            last = next((part for part in parts if self._can_be_last(part, parts, consistency)), None)
+            last = next(
+                (part for part in parts if self._can_be_last(part, parts, consistency)),
+                None,
+            )
             if last is None:
                 return parts
             parts.remove(last)
@@ -53,26 +82,44 @@ class Reachability:
 
     def scarce(self, goal: Formula) -> list[Fact]:
         """Counters that more of the goal's facts could draw on than their value covers."""
-        wanted = {leaf for leaf in leaves_of(goal) if isinstance(leaf, Literal) and not self._may_hold(leaf)}
-        draws = Counter(fluent for literal in wanted for fluent in set(self._used_up(literal)))
+        wanted = {
+            leaf
+            for leaf in leaves_of(goal)
+            if isinstance(leaf, Literal) and not self._may_hold(leaf)
+        }
+        draws = Counter(
+            fluent for literal in wanted for fluent in set(self._used_up(literal))
+        )
         return sorted(
-            fluent for fluent, count in draws.items() if count > self._initial.values.get(fluent, 0)
+            fluent
+            for fluent, count in draws.items()
+            if count > self._initial.values.get(fluent, 0)
         )
 
     def _used_up(self, literal: Literal) -> Iterator[Fact]:
         for action, _ in self._achievers[literal]:
-            yield from (effect.target for effect in action.effects if effect.operator == "decrease")
+            yield from (
+                effect.target
+                for effect in action.effects
+                if effect.operator == "decrease"
+            )
 
-    def _can_be_last(self, part: Literal, parts: Sequence[Literal], consistency: Consistency) -> bool:
+    def _can_be_last(
+        self, part: Literal, parts: Sequence[Literal], consistency: Consistency
+    ) -> bool:
         """Before its step, the precondition holds, with all the parts that the step does not bring about."""
         for action, effect in self._achievers[part]:
             made = set(map(_outcome, action.effects))
             before = [*conjuncts_of(action.precondition), *conjuncts_of(effect.guard)]
-            if not consistency.clash([*before, *(other for other in parts if other not in made)]):
+            if not consistency.clash(
+                [*before, *(other for other in parts if other not in made)]
+            ):
                 return True
         return False
 
-    def _fire(self, action: GroundAction, effects: list[GroundEffect]) -> list[GroundEffect]:
+    def _fire(
+        self, action: GroundAction, effects: list[GroundEffect]
+    ) -> list[GroundEffect]:
         """Returns the effects whose condition cannot hold yet."""
         left = []
         for effect in effects:
@@ -90,4 +137,8 @@ class Reachability:
 
 
 def _outcome(effect: GroundEffect) -> Literal | None:
-    return Literal(effect.target, effect.operator == "add") if effect.operator in ("add", "delete") else None
+    return (
+        Literal(effect.target, effect.operator == "add")
+        if effect.operator in ("add", "delete")
+        else None
+    )

@@ -6,7 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from planproof.domains import Pack
-from planproof.verifier import Fact, Finding, InputError, Problem, Step, check_plan, state_after
+from planproof.verifier import (
+    Fact,
+    Finding,
+    InputError,
+    Problem,
+    Step,
+    check_plan,
+    state_after,
+)
 from planproof.verifier.grounding.grounder import goal_facts
 from planproof.verifier.pddl.conditions import named_objects
 

@@ -21,7 +21,12 @@ def review_of(checker: str, findings: Iterable[Finding]) -> Review:
         if (more := count - MOST_OF_A_KIND) > 0:
             message = f"and {more} more of the kind {kind}"
             kept.append(
-                Finding("more-findings", message, severity=severity, details={"kind": kind, "count": more})
+                Finding(
+                    "more-findings",
+                    message,
+                    severity=severity,
+                    details={"kind": kind, "count": more},
+                )
             )
     has_errors = any(finding.severity == "error" for finding in kept)
     return Review(checker, "fail" if has_errors else "pass", tuple(kept))

@@ -15,25 +15,38 @@ from planproof.verifier.pddl.conditions import conjuncts, leaves, named_objects
 _RESTATE = "state what must be true once the instruction is carried out"
 
 
-def strange_names(task: Task, proposal: Proposal, problem: Problem) -> Iterator[Finding]:
+def strange_names(
+    task: Task, proposal: Proposal, problem: Problem
+) -> Iterator[Finding]:
     types = {**task.pack.domain.constants, **problem.objects}
     for name in sorted(named_objects(problem.goal) - types.keys()):
         meant = meant_name(task, proposal, name, types)
         yield Finding(
             "invented-goal-object",
             f"the goal is about {name}, and there is no such object",
-            fix=f"replace {name} with {meant} in the goal" if meant else f"state a goal without {name}",
+            fix=f"replace {name} with {meant} in the goal"
+            if meant
+            else f"state a goal without {name}",
             details={"object": name, "meant": meant},
         )
-    for atom in dict.fromkeys(leaf for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)):
+    for atom in dict.fromkeys(
+        leaf for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)
+    ):
         if reason := type_fault(task.pack, atom.ground({}), types):
-            message, fix = f"{atom} in the goal is ill-typed: {reason}", f"state a goal without {atom}"
-            yield Finding("ill-typed-goal", message, fix=fix, details={"parts": [str(atom)]})
+            message, fix = (
+                f"{atom} in the goal is ill-typed: {reason}",
+                f"state a goal without {atom}",
+            )
+            yield Finding(
+                "ill-typed-goal", message, fix=fix, details={"parts": [str(atom)]}
+            )
 
 
 def empty_classes(pack: Pack, problem: Problem) -> Iterator[Finding]:
     """Not while an object whose colour, say, is unknown could be a member."""
-    read = {leaf.predicate for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)}
+    read = {
+        leaf.predicate for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)
+    }
     if any(fact[0] in read & pack.domain.static_predicates for fact in problem.unknown):
         return
     for each in goal_classes(pack, problem):
@@ -46,7 +59,9 @@ def empty_classes(pack: Pack, problem: Problem) -> Iterator[Finding]:
             )
 
 
-def trivialities(pack: Pack, grounder: Grounder, consistency: Consistency) -> Iterator[Finding]:
+def trivialities(
+    pack: Pack, grounder: Grounder, consistency: Consistency
+) -> Iterator[Finding]:
     """A goal that merely holds already is fine. One that could not fail to hold says nothing."""
     problem = grounder.task.problem
     goal, denial = problem.goal, negation(grounder.goal())

@@ -13,8 +13,14 @@ class Validator:
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         try:
-            verdict = check_plan(task.pack.domain, task.problem_of(proposal), proposal.steps)
+            verdict = check_plan(
+                task.pack.domain, task.problem_of(proposal), proposal.steps
+            )
         except InputError as error:
             # A goal with too many quantifiers to evaluate is the proposer's fault, not the user's.
             return Review(self.name, "fail", (error.finding,))
-        return Review(self.name, "pass" if verdict.valid else "fail", in_english(verdict.findings, task.pack))
+        return Review(
+            self.name,
+            "pass" if verdict.valid else "fail",
+            in_english(verdict.findings, task.pack),
+        )

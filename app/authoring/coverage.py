@@ -34,14 +34,25 @@ def uncovered_actions(domain: Domain, examples: Sequence[Example]) -> list[str]:
     return [name for name in domain.all_actions if name not in ran]
 
 
-def untested_parts(domain: Domain, examples: Sequence[Example], actions: Sequence[str]) -> list[ActionPart]:
+def untested_parts(
+    domain: Domain, examples: Sequence[Example], actions: Sequence[str]
+) -> list[ActionPart]:
     """The parts of these actions without which every example would still pass."""
     found, left = [], MOST_PARTS
     for name in actions:
-        using = [each for each in examples if any(step.action == name for step in each.plan.steps)]
+        using = [
+            each
+            for each in examples
+            if any(step.action == name for step in each.plan.steps)
+        ]
         for part, weaker in _weakenings(domain.actions[name]):
-            changed, left = replace(domain, actions={**domain.actions, name: weaker}), left - 1
-            if left >= 0 and not any(example.fault(changed, explain=False) for example in using):
+            changed, left = (
+                replace(domain, actions={**domain.actions, name: weaker}),
+                left - 1,
+            )
+            if left >= 0 and not any(
+                example.fault(changed, explain=False) for example in using
+            ):
                 found.append(part)
     return found
 
@@ -50,12 +61,20 @@ def _weakenings(action: Action) -> Iterator[tuple[ActionPart, Action]]:
     needs = [written(part) for part in conjuncts(action.precondition)]
     for index, need in enumerate(needs):
         rest = And((*needs[:index], *needs[index + 1 :]))
-        yield ActionPart(action.name, "precondition", str(need)), replace(action, precondition=rest)
+        yield (
+            ActionPart(action.name, "precondition", str(need)),
+            replace(action, precondition=rest),
+        )
     for effect, others in _without_one(action.effects):
-        yield ActionPart(action.name, "effect", str(effect)), replace(action, effects=others)
+        yield (
+            ActionPart(action.name, "effect", str(effect)),
+            replace(action, effects=others),
+        )
 
 
-def _without_one(effects: tuple[Effect, ...]) -> Iterator[tuple[Effect, tuple[Effect, ...]]]:
+def _without_one(
+    effects: tuple[Effect, ...],
+) -> Iterator[tuple[Effect, tuple[Effect, ...]]]:
     for index, effect in enumerate(effects):
         before, after = effects[:index], effects[index + 1 :]
         if isinstance(effect, When | ForEach):

@@ -56,7 +56,10 @@ def draft_pack(
     folder = Path(out)
     check_request(description, folder, rounds)
     model = open_model(model) if isinstance(model, str) else model
-    sample = {p.relative_to(TEMPLATE).as_posix(): read_text(p) for p in sorted(TEMPLATE.rglob("*.*"))}
+    sample = {
+        p.relative_to(TEMPLATE).as_posix(): read_text(p)
+        for p in sorted(TEMPLATE.rglob("*.*"))
+    }
     drafter = Drafter(model, description, pddl_name(folder.resolve().name), sample)
     history: list[Round[PackText]] = []
 
@@ -77,7 +80,9 @@ def check_request(description: str, folder: Path, rounds: int) -> None:
     """Before any weights are loaded."""
     if not description.strip():
         raise InputError.of(
-            "usage", "the description is empty", fix="say what the robot can do, and with what"
+            "usage",
+            "the description is empty",
+            fix="say what the robot can do, and with what",
         )
     if rounds < 1:
         raise InputError.of("bad-option", f"the rounds must be 1 or more, not {rounds}")
@@ -101,7 +106,9 @@ class _Tester:
                 if DESCRIPTION not in text.files:
                     found.append(
                         Finding(
-                            "undescribed", "there is no TOML description", fix="write one, with invariants"
+                            "undescribed",
+                            "there is no TOML description",
+                            fix="write one, with invariants",
                         )
                     )
                 findings += (_moved(finding, folder + os.sep, "") for finding in found)
@@ -109,14 +116,25 @@ class _Tester:
 
 
 def _findings(report: PackReport) -> list[Finding]:
-    findings = [*report.failures, *(each for each in report.lint.findings if each.severity == "warning")]
-    if report.was_run and not any(outcome.kind == "plan" for outcome in report.outcomes):
+    findings = [
+        *report.failures,
+        *(each for each in report.lint.findings if each.severity == "warning"),
+    ]
+    if report.was_run and not any(
+        outcome.kind == "plan" for outcome in report.outcomes
+    ):
         findings.append(
-            Finding("untested", "the pack has no example plan", fix="add a problem, and cases for it")
+            Finding(
+                "untested",
+                "the pack has no example plan",
+                fix="add a problem, and cases for it",
+            )
         )
     elif report.uncovered:
         message = f"no example runs {', '.join(report.uncovered)}"
-        findings.append(Finding("untested", message, fix="add a valid plan that has a step of each"))
+        findings.append(
+            Finding("untested", message, fix="add a valid plan that has a step of each")
+        )
     return findings
 
 
@@ -125,26 +143,53 @@ def _moved(finding: Finding, old: str, new: str) -> Finding:
     if at and at.file:
         at = replace(at, file=new + at.file.removeprefix(old))
     details: Mapping[str, Any] = {
-        k: v.removeprefix(old) if isinstance(v, str) else v for k, v in finding.details.items()
+        k: v.removeprefix(old) if isinstance(v, str) else v
+        for k, v in finding.details.items()
     }
-    return replace(finding, position=at, message=finding.message.replace(old, ""), details=details)
+    return replace(
+        finding, position=at, message=finding.message.replace(old, ""), details=details
+    )
 
 
-def _save(description: str, model: Model, folder: Path, history: list[Round[PackText]]) -> Draft:
+def _save(
+    description: str, model: Model, folder: Path, history: list[Round[PackText]]
+) -> Draft:
     def badness(each: Round[PackText]) -> tuple[bool, bool, int, int]:
         # A domain that cannot be read hides its other faults, so their count says nothing in its favour.
         is_broken = any(
-            f.severity == "error" and f.position and f.position.file == DOMAIN_FILE for f in each.findings
+            f.severity == "error" and f.position and f.position.file == DOMAIN_FILE
+            for f in each.findings
         )
-        return DOMAIN_FILE not in each.proposal.files, is_broken, len(each.findings), -each.number
+        return (
+            DOMAIN_FILE not in each.proposal.files,
+            is_broken,
+            len(each.findings),
+            -each.number,
+        )
 
     best = min(history, key=badness)
-    findings = tuple(_moved(finding, "", f"{folder}{os.sep}") for finding in best.findings)
-    draft = Draft(best.passed, folder, findings, len(history), best.number, model.name, model.usage)
+    findings = tuple(
+        _moved(finding, "", f"{folder}{os.sep}") for finding in best.findings
+    )
+    draft = Draft(
+        best.passed,
+        folder,
+        findings,
+        len(history),
+        best.number,
+        model.name,
+        model.usage,
+    )
     record = {"format": FORMAT, "description": description, **draft.to_json()}
     record["replies"] = [
-        {"round": each.number, "reply": each.proposal.reply, "findings": [f.to_json() for f in each.findings]}
+        {
+            "round": each.number,
+            "reply": each.proposal.reply,
+            "findings": [f.to_json() for f in each.findings],
+        }
         for each in history
     ]
-    write_files(folder, {**best.proposal.files, RECORD: json.dumps(record, indent=1) + "\n"})
+    write_files(
+        folder, {**best.proposal.files, RECORD: json.dumps(record, indent=1) + "\n"}
+    )
     return draft

@@ -13,15 +13,26 @@ from planproof.verifier.files.writing import check_ours, write_whole
 FORMATS = (".svg", ".html")
 
 
-def draw_domain(domain: str | os.PathLike[str], out: str | os.PathLike[str] = ".") -> list[Path]:
+def draw_domain(
+    domain: str | os.PathLike[str], out: str | os.PathLike[str] = "."
+) -> list[Path]:
     """`out` is an .svg or .html file, or a folder for both. Only an earlier drawing is ever replaced."""
     pack, out = load_pack(domain), Path(out)
-    if re.fullmatch(r"\.(png|pdf|jpe?g|dot|gv|htm)", out.suffix.lower()) and not out.is_dir():
+    if (
+        re.fullmatch(r"\.(png|pdf|jpe?g|dot|gv|htm)", out.suffix.lower())
+        and not out.is_dir()
+    ):
         raise InputError.of(
-            "bad-option", f"a graph cannot be written as {out.suffix}", fix="use .svg or .html"
+            "bad-option",
+            f"a graph cannot be written as {out.suffix}",
+            fix="use .svg or .html",
         )
     is_file = out.suffix.lower() in FORMATS and not out.is_dir()
-    targets = [out] if is_file else [out / f"{pddl_name(pack.name)}{suffix}" for suffix in FORMATS]
+    targets = (
+        [out]
+        if is_file
+        else [out / f"{pddl_name(pack.name)}{suffix}" for suffix in FORMATS]
+    )
     for target in targets:
         check_ours(target, MARK)
     for target in targets:

@@ -32,7 +32,10 @@ from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.validation.check import judge
 
 _EXPECTED = ("verdict", "failure", "step", "cost", "holds")
-_CHOICES = {"verdict": ("valid", "invalid"), "failure": ("malformed", "precondition", "goal", "constraint")}
+_CHOICES = {
+    "verdict": ("valid", "invalid"),
+    "failure": ("malformed", "precondition", "goal", "constraint"),
+}
 
 
 @dataclass(frozen=True)
@@ -52,20 +55,31 @@ class Example:
         task = PlanningTask(domain, self.problem)
         verdict = judge(task, self.plan, explain=explain)
         if differences := verdict.differences(self.expected):
-            reasons = [line for each in verdict.findings[:1] for line in each.message.split("\n")]
-            return self._finding(["; ".join(differences), *reasons], _advice(verdict, self.expected))
+            reasons = [
+                line
+                for each in verdict.findings[:1]
+                for line in each.message.split("\n")
+            ]
+            return self._finding(
+                ["; ".join(differences), *reasons], _advice(verdict, self.expected)
+            )
         moves = [] if task.is_temporal else list(self.moves(task))
         if example := next(self.watch.breaches(moves), None):
             return breach_finding(example, self.position)
         state = moves[-1].after if moves else State(task)
         if self.holds is not None and state.truth(self.holds, {}) != TRUE:
             lines = [f"after {len(moves)} of its steps, what it `holds` does not"]
-            return self._finding([*lines, *map(str, misses(state, self.holds, {}))], "check the effects")
+            return self._finding(
+                [*lines, *map(str, misses(state, self.holds, {}))], "check the effects"
+            )
         return None
 
     def moves(self, task: PlanningTask) -> Iterator[Transition]:
         """The steps that run, up to the first that cannot."""
-        steps = tuple(self.plan.steps[index] for index in self.plan.order or range(len(self.plan.steps)))
+        steps = tuple(
+            self.plan.steps[index]
+            for index in self.plan.order or range(len(self.plan.steps))
+        )
         state = State(task)
         for count, step in enumerate(steps, 1):
             if not try_step(after := state.copy(), step):
@@ -75,7 +89,10 @@ class Example:
 
     def _finding(self, lines: list[str], fix: str) -> Finding:
         return Finding(
-            "failed-example", f"'{self.name}': " + "\n".join(lines), position=self.position, fix=fix
+            "failed-example",
+            f"'{self.name}': " + "\n".join(lines),
+            position=self.position,
+            fix=fix,
         )
 
 
@@ -104,33 +121,49 @@ def read_examples(pack: Pack) -> Iterator[Example | tuple[str, Finding]]:
             except InputError as error:
                 found = error.finding
                 where = (
-                    found.position if found.position and os.path.exists(found.position.file or "") else None
+                    found.position
+                    if found.position and os.path.exists(found.position.file or "")
+                    else None
                 )
                 message = f"'{case.id}' cannot be run: {found.message}"
-                yield str(case.id), Finding(found.kind, message, position=where or position, fix=found.fix)
+                yield (
+                    str(case.id),
+                    Finding(
+                        found.kind, message, position=where or position, fix=found.fix
+                    ),
+                )
     except InputError as error:
         if error.finding.kind != "empty-file":
             yield CASES, error.finding
 
 
-def _example(pack: Pack, case: Case, at: Position, problems: dict[object, tuple[Problem, Watch]]) -> Example:
+def _example(
+    pack: Pack, case: Case, at: Position, problems: dict[object, tuple[Problem, Watch]]
+) -> Example:
     if isinstance(case.inputs, Verdict):
         raise InputError(case.inputs.findings[0])
     domain, (_, source, written) = pack.domain, case.inputs
     expected = _expected(case.fields.get("expected"))
     if source not in problems:
         problem = read_problem(source.read(), domain, source.name)
-        problems[source] = problem, Watch(pack, PlanningTask(domain, problem), source.name)
+        problems[source] = (
+            problem,
+            Watch(pack, PlanningTask(domain, problem), source.name),
+        )
     problem, watch = problems[source]
     phrases = {name: spec.phrase for name, spec in pack.actions.items()}
     objects = {**domain.constants, **problem.objects}
     plan = read_plan(written.read(), domain, objects, written.name, phrases=phrases)
     holds = (
-        None if expected.get("holds") is None else read_condition(expected["holds"], domain, problem.objects)
+        None
+        if expected.get("holds") is None
+        else read_condition(expected["holds"], domain, problem.objects)
     )
     if holds is not None and PlanningTask(domain, problem).is_temporal:
         raise InputError.of(
-            "bad-case", "`holds` cannot follow steps that take time", fix="put it in the goal"
+            "bad-case",
+            "`holds` cannot follow steps that take time",
+            fix="put it in the goal",
         )
     return Example(str(case.id), at, source.name, problem, plan, expected, holds, watch)
 
@@ -138,15 +171,21 @@ def _example(pack: Pack, case: Case, at: Position, problems: dict[object, tuple[
 def _expected(given: object) -> Mapping[str, Any]:
     if not isinstance(given, dict) or given.get("verdict") is None:
         fix = 'add "expected": {"verdict": "valid"}, or "invalid"'
-        raise InputError.of("bad-case", "it expects no verdict, so it could not fail", fix=fix)
+        raise InputError.of(
+            "bad-case", "it expects no verdict, so it could not fail", fix=fix
+        )
     for key, value in given.items():
         if key not in _EXPECTED:
             raise InputError.of(
-                "bad-case", f"'{key}' cannot be expected", fix=did_you_mean(key, _EXPECTED, "keys")
+                "bad-case",
+                f"'{key}' cannot be expected",
+                fix=did_you_mean(key, _EXPECTED, "keys"),
             )
         if value is not None and key in _CHOICES and value not in _CHOICES[key]:
             fix = did_you_mean(str(value), _CHOICES[key], f"{key}s")
             raise InputError.of("bad-case", f"{value!r} is no {key}", fix=fix)
     if not isinstance(given.get("holds"), str | None):
-        raise InputError.of("bad-case", "`holds` must be a condition in quotes", fix='write "(and ...)"')
+        raise InputError.of(
+            "bad-case", "`holds` must be a condition in quotes", fix='write "(and ...)"'
+        )
     return given

@@ -36,8 +36,15 @@ class Translated:
     """What was left out of the description."""
 
     def to_json(self) -> dict[str, Any]:
-        paths = {"folder": str(self.folder), "files": [str(file) for file in self.files]}
-        return vars(self) | paths | {"findings": [finding.to_json() for finding in self.findings]}
+        paths = {
+            "folder": str(self.folder),
+            "files": [str(file) for file in self.files],
+        }
+        return (
+            vars(self)
+            | paths
+            | {"findings": [finding.to_json() for finding in self.findings]}
+        )
 
 
 def pack_from_description(
@@ -52,7 +59,10 @@ def pack_from_description(
     description, warnings = read_description(file)
     name = pddl_name(description["title"])[:60]
     Limits(rounds=rounds)
-    folder, translation = Path(name if out is None else out), Translation(description, name)
+    folder, translation = (
+        Path(name if out is None else out),
+        Translation(description, name),
+    )
     check_free(folder, translation.files({}))
     writer = open_model(model) if isinstance(model, str) else model
     actions = {
@@ -66,17 +76,26 @@ def pack_from_description(
             assert writer is not None
             check = _ActionCheck(translation, operation, writer.name)
             revision = revise(
-                partial(write_behaviour, writer, translation.domain({}), action), [check], rounds
+                partial(write_behaviour, writer, translation.domain({}), action),
+                [check],
+                rounds,
             )
             if revision.accepted:
                 behaviours[operation.name] = check.behaviour(revision.accepted)
             on_action(action, revision.accepted is not None)
     finally:
         files = write_files(folder, translation.files(behaviours))
-    written = tuple(action for action, each in actions.items() if each.name in behaviours)
+    written = tuple(
+        action for action, each in actions.items() if each.name in behaviours
+    )
     unwritten = tuple(action for action in actions if action not in written)
     return Translated(
-        folder, tuple(files), unwritten, written, writer.name if writer else None, tuple(warnings)
+        folder,
+        tuple(files),
+        unwritten,
+        written,
+        writer.name if writer else None,
+        tuple(warnings),
     )
 
 
@@ -92,31 +111,48 @@ class _ActionCheck:
             domain = (
                 None
                 if written.fault
-                else self.translation.domain({self.operation.name: self.behaviour(written)})
+                else self.translation.domain(
+                    {self.operation.name: self.behaviour(written)}
+                )
             )
         except InputError as error:
             return Review(self.name, "fail", (error.finding,))
         if domain is None:
             return Review(self.name, "fail", tuple(filter(None, [written.fault])))
-        known = {(each.kind, each.message) for each in lint(self.translation.domain({})).findings}
+        known = {
+            (each.kind, each.message)
+            for each in lint(self.translation.domain({})).findings
+        }
         faults = tuple(
             replace(each, severity="error")
             for each in lint(domain).findings
-            if (each.severity == "error" or each.kind in _MISTAKES) and (each.kind, each.message) not in known
+            if (each.severity == "error" or each.kind in _MISTAKES)
+            and (each.kind, each.message) not in known
         )
         return Review(self.name, "fail" if faults else "pass", faults)
 
     def behaviour(self, written: Written) -> Behaviour:
         """Each part must be one list, so that it cannot reach beyond its place in the file."""
         parts = []
-        for what, text in (("precondition", written.precondition), ("effect", written.effect)):
+        for what, text in (
+            ("precondition", written.precondition),
+            ("effect", written.effect),
+        ):
             code = (
-                " ".join(word for line in text.splitlines() for word in line.partition(";")[0].split())
+                " ".join(
+                    word
+                    for line in text.splitlines()
+                    for word in line.partition(";")[0].split()
+                )
                 or "(and)"
             )
             if len(Source(code, f"<{what}>").parse()) != 1 or not code.startswith("("):
                 raise InputError.of(
-                    "syntax", f"the {what} must be one list", fix="join several with (and ...)"
+                    "syntax",
+                    f"the {what} must be one list",
+                    fix="join several with (and ...)",
                 )
             parts.append(code.lower())
-        return Behaviour("" if parts[0] in ("()", "(and)") else parts[0], parts[1], self.author)
+        return Behaviour(
+            "" if parts[0] in ("()", "(and)") else parts[0], parts[1], self.author
+        )

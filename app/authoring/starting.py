@@ -18,7 +18,9 @@ _COPIED = (".pddl", ".toml", ".jsonl", ".plan", ".txt", ".py")
 
 
 def new_pack(
-    folder: str | os.PathLike[str], name: str | None = None, like: str | os.PathLike[str] | None = None
+    folder: str | os.PathLike[str],
+    name: str | None = None,
+    like: str | os.PathLike[str] | None = None,
 ) -> list[Path]:
     """A small working pack, or a copy of the pack `like`. Without a `name` it takes its folder's."""
     folder = Path(folder)
@@ -26,11 +28,18 @@ def new_pack(
     origin = TEMPLATE / DOMAIN_FILE if like is None else domain_file(like)
     sources = {DOMAIN_FILE: origin}
     if origin.name == DOMAIN_FILE:
-        every = sorted([*origin.parent.glob("*"), *origin.parent.glob(f"{EXAMPLES}/**/*")])
+        every = sorted(
+            [*origin.parent.glob("*"), *origin.parent.glob(f"{EXAMPLES}/**/*")]
+        )
         sources = {
-            p.relative_to(origin.parent).as_posix(): p for p in every if p.suffix in _COPIED and p.is_file()
+            p.relative_to(origin.parent).as_posix(): p
+            for p in every
+            if p.suffix in _COPIED and p.is_file()
         }
-    files = {path: _renamed(path, read_text(source), name) for path, source in sources.items()}
+    files = {
+        path: _renamed(path, read_text(source), name)
+        for path, source in sources.items()
+    }
     if DESCRIPTION in files:
         files[DESCRIPTION] = _rebased(files[DESCRIPTION], origin.parent, folder)
     check_free(folder, [PICTURES] if (origin.parent / PICTURES).is_dir() else [])
@@ -41,7 +50,9 @@ def new_pack(
 
 
 def pddl_name(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    plain = (
+        unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    )
     name = "-".join(re.findall(r"[a-z0-9_]+", plain))
     return name if name[:1].isalpha() else f"pack-{name}".rstrip("-")
 
@@ -50,7 +61,10 @@ def _renamed(path: str, text: str, name: str) -> str:
     if not path.endswith((".pddl", ".jsonl")):
         return text
     return re.sub(
-        r"(\(\s*define\s*\(\s*domain\s+|\(\s*:domain\s+)[^\s()\\;]+", rf"\g<1>{name}", text, flags=re.I
+        r"(\(\s*define\s*\(\s*domain\s+|\(\s*:domain\s+)[^\s()\\;]+",
+        rf"\g<1>{name}",
+        text,
+        flags=re.I,
     )
 
 
@@ -60,14 +74,23 @@ def _rebased(toml: str, origin: Path, folder: Path) -> str:
     def moved(match: re.Match[str]) -> str:
         if match[2] in built_in_packs():
             return match[0]
-        return f'{match[1]}"{Path(os.path.relpath(origin / match[2], folder)).as_posix()}"'
+        return (
+            f'{match[1]}"{Path(os.path.relpath(origin / match[2], folder)).as_posix()}"'
+        )
 
-    return re.sub(r"""^(extends\s*=\s*)["']([^"'\n]*)["']""", moved, toml, flags=re.MULTILINE)
+    return re.sub(
+        r"""^(extends\s*=\s*)["']([^"'\n]*)["']""", moved, toml, flags=re.MULTILINE
+    )
 
 
 def check_free(folder: Path, names: Iterable[str]) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError.of("exists", "this is a file, not a folder", folder, fix="choose another folder")
+        raise InputError.of(
+            "exists",
+            "this is a file, not a folder",
+            folder,
+            fix="choose another folder",
+        )
     for name in names:
         if os.path.lexists(folder / name):
             fix = "choose another folder; nothing is overwritten"

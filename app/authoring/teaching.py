@@ -37,27 +37,46 @@ def teach(
     folder = Path(folder)
     exists = (folder / DOMAIN_FILE).is_file()
     if not exists and str(folder) in built_in_packs():
-        raise InputError.of("bad-option", "a built-in pack cannot be taught", fix="name a folder of your own")
+        raise InputError.of(
+            "bad-option",
+            "a built-in pack cannot be taught",
+            fix="name a folder of your own",
+        )
     pack = load_pack(folder if exists else "tabletop")
     category = safe_words(name)
-    category = next((each.name for each in pack.categories.values() if category in each.synonyms), category)
+    category = next(
+        (each.name for each in pack.categories.values() if category in each.synonyms),
+        category,
+    )
     if not category or category in (*COLORS, *SIZES, *pack.groups):
         fix = "use the letters a to z, and no word for a colour, a size or a group"
-        raise InputError.of("bad-option", f"{name!r} cannot be a category's name", fix=fix)
+        raise InputError.of(
+            "bad-option", f"{name!r} cannot be a category's name", fix=fix
+        )
     if category in pack.categories and category not in _categories(folder) and exists:
-        raise InputError.of("bad-option", f"{category!r} is inherited", fix="teach the pack that defines it")
+        raise InputError.of(
+            "bad-option",
+            f"{category!r} is inherited",
+            fix="teach the pack that defines it",
+        )
 
-    look = observe(camera, domain=folder if exists else "tabletop", cell=cell, robot=robot)
+    look = observe(
+        camera, domain=folder if exists else "tabletop", cell=cell, robot=robot
+    )
     thing = _chosen(look.scene, name, example, choose)
     if thing.instance is None:
         message = "these frames show the simulator's plain shapes, which have no looks to learn"
         raise InputError.of(
-            "bad-option", message, fix="use a real frame, or one of a scene with model objects"
+            "bad-option",
+            message,
+            fix="use a real frame, or one of a scene with model objects",
         )
     if not exists:
         new_pack(folder, like="tabletop")
     stem = folder / PICTURES / category.replace(" ", "-")
-    numbered = (stem.with_name(f"{stem.name}-{number}.png") for number in itertools.count(1))
+    numbered = (
+        stem.with_name(f"{stem.name}-{number}.png") for number in itertools.count(1)
+    )
     paths = []
     for sighting, path in zip(
         thing.instance.sightings, (p for p in numbered if not p.exists()), strict=False
@@ -68,7 +87,9 @@ def teach(
     return paths
 
 
-def _chosen(scene: Scene, name: str, example: str | None, choose: Choose) -> SceneObject:
+def _chosen(
+    scene: Scene, name: str, example: str | None, choose: Choose
+) -> SceneObject:
     things = {thing.name: thing for thing in scene.objects}
     if not things:
         raise InputError.of("bad-option", "the camera shows no object on the table")
@@ -77,7 +98,11 @@ def _chosen(scene: Scene, name: str, example: str | None, choose: Choose) -> Sce
     names = [example] if example else list(choose(name, scene.objects) or ())
     if len(names) == 1 and names[0] in things:
         return things[names[0]]
-    message = f"no object is called {example!r}" if example else f"it is not clear which object is the {name}"
+    message = (
+        f"no object is called {example!r}"
+        if example
+        else f"it is not clear which object is the {name}"
+    )
     fix = f"add --object with one of {', '.join(things)}; `planproof observe` shows them in a picture"
     raise InputError.of("bad-option", message, fix=fix)
 

@@ -29,5 +29,7 @@ def misplaced(task: SortingTask, world: Sequence[TrueObject]) -> list[str]:
         for item in world[len(task.bins) :]:
             belongs = (item.prop.color, item.prop.category.name) in rule.takes
             if belongs != is_inside(item, container):
-                faults.append(f"a {item.prop} is {'not ' if belongs else ''}in the {container.prop}")
+                faults.append(
+                    f"a {item.prop} is {'not ' if belongs else ''}in the {container.prop}"
+                )
     return faults

@@ -55,22 +55,34 @@ class Cleaned:
             if mark.kind == REMOVE and mark.step
         }
         left = {line.origin for line in self.lines}
-        return {n: reasons.get(n, "") for n in range(1, len(self.original) + 1) if n not in left}
+        return {
+            n: reasons.get(n, "")
+            for n in range(1, len(self.original) + 1)
+            if n not in left
+        }
 
     def to_json(self) -> dict[str, Any]:
         removed = [
-            {"step": n, "action": self.original[n - 1].text, "reason": why} for n, why in self.removed.items()
+            {"step": n, "action": self.original[n - 1].text, "reason": why}
+            for n, why in self.removed.items()
         ]
         added = [
-            {"step": n, "action": line.text} for n, line in enumerate(self.lines, 1) if line.origin is None
+            {"step": n, "action": line.text}
+            for n, line in enumerate(self.lines, 1)
+            if line.origin is None
         ]
         return {
             "format": FORMAT,
-            **{key: getattr(self, key) for key in ("id", "outcome", "method", "validated", "steps")},
+            **{
+                key: getattr(self, key)
+                for key in ("id", "outcome", "method", "validated", "steps")
+            },
             "removed": removed,
             "added": added,
             "rounds": len(self.rounds),
-            "draft": None if self.draft == self.lines else [line.text for line in self.draft],
+            "draft": None
+            if self.draft == self.lines
+            else [line.text for line in self.draft],
             "findings": [finding.to_json() for finding in self.findings],
         }
 
@@ -88,14 +100,26 @@ class Cleaner:
         keep_recoveries: bool = True,
     ) -> None:
         self._demonstration, self.name, self._proof = demonstration, method, proof
-        self._planner, self._judge, self._keeps = planner, judge or planner, keep_recoveries
+        self._planner, self._judge, self._keeps = (
+            planner,
+            judge or planner,
+            keep_recoveries,
+        )
         self._goal, lines = demonstration.instruction, demonstration.lines
         if proof and proof.problem and not self._goal:
             self._goal = read_back(proof.pack, proof.problem.goal)
         self._state = proof.state(self._goal) if proof else None
-        self._kept = {number: "it is speech" for number, line in enumerate(lines, 1) if is_speech(line)}
+        self._kept = {
+            number: "it is speech"
+            for number, line in enumerate(lines, 1)
+            if is_speech(line)
+        }
         if keep_recoveries:
-            self._kept = (proof.recoveries(lines) if proof else {}) | recoveries(lines) | self._kept
+            self._kept = (
+                (proof.recoveries(lines) if proof else {})
+                | recoveries(lines)
+                | self._kept
+            )
 
     def clean(self, rounds: int = ROUNDS) -> Cleaned:
         original, proof = self._demonstration.lines, self._proof
@@ -105,15 +129,25 @@ class Cleaner:
         outcome: Outcome = "clean" if revision.accepted == original else "cleaned"
         if revision.accepted is None:
             is_garbled = any(
-                each.kind in ("cut-off", "empty-reply", "not-json", "off-schema") for each in findings
+                each.kind in ("cut-off", "empty-reply", "not-json", "off-schema")
+                for each in findings
             )
             outcome = "unjudged" if is_garbled else "unsettled"
-        elif any(each.kind == MISSING and each.severity == "warning" for each in findings):
+        elif any(
+            each.kind == MISSING and each.severity == "warning" for each in findings
+        ):
             outcome = "incomplete"
         validated: Any = proof and ("in full" if proof.problem else "for form")
         lines = original if revision.accepted is None else revision.accepted
         return Cleaned(
-            self._demonstration.id, outcome, original, lines, self.name, revision.rounds, findings, validated
+            self._demonstration.id,
+            outcome,
+            original,
+            lines,
+            self.name,
+            revision.rounds,
+            findings,
+            validated,
         )
 
     def check(self, lines: Lines, /) -> Review | None:
@@ -134,19 +168,29 @@ class Cleaner:
             return replace(review, required=True)
         marks = tuple(self._weighed(mark, lines) for mark in review.findings)
         return replace(
-            review, answer="fail" if any(m.severity == "error" for m in marks) else "pass", findings=marks
+            review,
+            answer="fail" if any(m.severity == "error" for m in marks) else "pass",
+            findings=marks,
         )
 
     def _weighed(self, mark: Finding, lines: Lines) -> Finding:
         proof, why = self._proof, None
         if mark.kind == REMOVE and mark.step:
             why = self._kept.get(lines[mark.step - 1].origin or 0)
-            why = why or ("the plan fails without any one step" if proof and proof.is_tight(lines) else None)
+            why = why or (
+                "the plan fails without any one step"
+                if proof and proof.is_tight(lines)
+                else None
+            )
         elif proof and proof.problem and proof.check(lines).answer == "pass":
             why = "the plan is valid as it is"
         elif self.name == "rules":
             return replace(mark, severity="warning")  # The rules cannot write a step.
-        return replace(mark, message=f"{mark.message}\noverruled: {why}", severity="note") if why else mark
+        return (
+            replace(mark, message=f"{mark.message}\noverruled: {why}", severity="note")
+            if why
+            else mark
+        )
 
     def _propose(self, history: Sequence[Round[Lines]]) -> Lines | Abstention:
         if not history:
@@ -160,15 +204,23 @@ class Cleaner:
             draft = self._mended(self._proof, lines)
         elif self.name == "rules":
             gone = {each.step for each in findings if each.kind == REMOVE}
-            draft = tuple(line for number, line in enumerate(lines, 1) if number not in gone)
+            draft = tuple(
+                line for number, line in enumerate(lines, 1) if number not in gone
+            )
         elif findings and self._planner:
-            entries = rewrite(self._planner, self._goal, _texts(lines), findings, self._state)
-            draft = entries if isinstance(entries, Finding) else _resolved(entries, lines)
+            entries = rewrite(
+                self._planner, self._goal, _texts(lines), findings, self._state
+            )
+            draft = (
+                entries if isinstance(entries, Finding) else _resolved(entries, lines)
+            )
         if isinstance(draft, Finding):
             return Abstention("there is no rewrite", (draft,))
         # Only a mark lets a step go, unless the plan is invalid: mending it may take any change.
         is_valid = all(
-            review.answer == "pass" for review in history[-1].reviews if review.checker == Proof.name
+            review.answer == "pass"
+            for review in history[-1].reviews
+            if review.checker == Proof.name
         )
         marked = {each.step for each in findings if each.kind == REMOVE}
         unmarked = [
@@ -198,7 +250,9 @@ def _resolved(entries: Sequence[int | str], lines: Lines) -> Lines:
     numbered = {entry for entry in entries if isinstance(entry, int)}
     draft = []
     for entry in entries:
-        copied = (n for n, line in free.items() if n not in numbered and line.text == entry)
+        copied = (
+            n for n, line in free.items() if n not in numbered and line.text == entry
+        )
         number = entry if isinstance(entry, int) else next(copied, 0)
         draft.append(
             free.pop(number)

@@ -64,16 +64,28 @@ def clean(
             proof = proof_for(each.domain or shared[0], each.problem or shared[1])
             if proof:
                 proof.need_one_step_a_line(each.lines)
-            chosen = method or ("judge" if planner else "symbolic" if proof and proof.problem else "rules")
+            chosen = method or (
+                "judge"
+                if planner
+                else "symbolic"
+                if proof and proof.problem
+                else "rules"
+            )
             if chosen == "symbolic" and not (proof and proof.problem):
                 fix = "give --domain and --problem, or use --method rules"
                 raise InputError.of(
-                    "no-problem", "the method 'symbolic' needs a domain and a problem", fix=fix
+                    "no-problem",
+                    "the method 'symbolic' needs a domain and a problem",
+                    fix=fix,
                 )
         except InputError as error:
-            return Cleaned(each.id, "error", each.lines, each.lines, findings=(error.finding,))
+            return Cleaned(
+                each.id, "error", each.lines, each.lines, findings=(error.finding,)
+            )
         each = replace(each, instruction=each.instruction or instruction)
-        return Cleaner(each, chosen, proof, planner, judge, keep_recoveries).clean(rounds)
+        return Cleaner(each, chosen, proof, planner, judge, keep_recoveries).clean(
+            rounds
+        )
 
     results: list[Cleaned] = []
     try:
@@ -86,39 +98,62 @@ def clean(
         message = f"{error.finding.message}\nthe first {len(results)} are cleaned in {os.fspath(out)}"
         raise type(error)(replace(error.finding, message=message)) from None
     finally:
-        stopped = (Finding("not-reached", "the cleaning stopped before this demonstration"),)
+        stopped = (
+            Finding("not-reached", "the cleaning stopped before this demonstration"),
+        )
         rest = [
-            Cleaned(e.id, "unjudged", e.lines, e.lines, findings=stopped) for e in read.items[len(results) :]
+            Cleaned(e.id, "unjudged", e.lines, e.lines, findings=stopped)
+            for e in read.items[len(results) :]
         ]
         if out is not None and results:
             pairs = zip(read.items, (*results, *rest), strict=True)
-            write_whole(Path(out), read.text_of([each.rewritten(r.lines, _note(r)) for each, r in pairs]))
+            write_whole(
+                Path(out),
+                read.text_of([each.rewritten(r.lines, _note(r)) for each, r in pairs]),
+            )
     return results
 
 
 def _note(result: Cleaned) -> dict[str, object]:
-    return {key: value for key, value in result.to_json().items() if key not in ("id", "steps")}
+    return {
+        key: value
+        for key, value in result.to_json().items()
+        if key not in ("id", "steps")
+    }
 
 
 def check_method(method: str | None, has_model: bool) -> None:
     if method not in (None, *METHODS):
         raise InputError.of(
-            "bad-option", f"there is no method {method!r}", fix=did_you_mean(method, METHODS, "methods")
+            "bad-option",
+            f"there is no method {method!r}",
+            fix=did_you_mean(method, METHODS, "methods"),
         )
     if method and has_model != (method == "judge"):
-        what, fix = ("asks no", "leave out --model") if has_model else ("needs a", "add --model")
+        what, fix = (
+            ("asks no", "leave out --model")
+            if has_model
+            else ("needs a", "add --model")
+        )
         raise InputError.of(
-            "bad-option" if has_model else "no-model", f"the method {method!r} {what} model", fix=fix
+            "bad-option" if has_model else "no-model",
+            f"the method {method!r} {what} model",
+            fix=fix,
         )
 
 
 def _proof(domain: Document | None, problem: Document | None) -> Proof | None:
     if domain is None:
         if problem:
-            raise InputError.of("no-domain", "a problem needs its domain", fix="add --domain")
+            raise InputError.of(
+                "no-domain", "a problem needs its domain", fix="add --domain"
+            )
         return None
     pack = pack_in(domain)
     task = problem and read_problem(problem.read(), pack.domain, problem.name)
     if task and (feature := timing(pack.domain, task)):
-        raise InputError.of("unsupported", f"cleaning takes steps without times, and this task has {feature}")
+        raise InputError.of(
+            "unsupported",
+            f"cleaning takes steps without times, and this task has {feature}",
+        )
     return Proof(pack, task)

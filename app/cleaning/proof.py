@@ -9,7 +9,17 @@ from planproof.cleaning.keeping import is_speech
 from planproof.domains import Pack
 from planproof.llm import briefing
 from planproof.llm.task import Task
-from planproof.verifier import Finding, InputError, Plan, Problem, Review, Step, check_plan, read_plan, repair
+from planproof.verifier import (
+    Finding,
+    InputError,
+    Plan,
+    Problem,
+    Review,
+    Step,
+    check_plan,
+    read_plan,
+    repair,
+)
 from planproof.verifier.finding import counted, did_you_mean
 from planproof.verifier.record import replace
 from planproof.verifier.trim import trim
@@ -27,7 +37,9 @@ class Proof:
         """For prompts."""
         if self.problem is None:
             return None
-        return briefing.state_values(Task(instruction, self.pack, self.problem), self.problem)
+        return briefing.state_values(
+            Task(instruction, self.pack, self.problem), self.problem
+        )
 
     def need_one_step_a_line(self, lines: Sequence[DemonstrationLine]) -> None:
         """In the order of running, too. Any other plan would be misread, and then rewritten for no reason."""
@@ -35,8 +47,14 @@ class Proof:
             plan = None if is_speech(line) else self._read(line.text)
             if plan and len(plan.steps) > 1 and not plan.garbled:
                 message = f"step {number} holds {len(plan.steps)} steps"
-                raise InputError.of("bad-demonstration", message, fix="write each as an entry of its own")
-        whole = self._read("\n".join(lines[number - 1].text for number in self._plan(lines)))
+                raise InputError.of(
+                    "bad-demonstration",
+                    message,
+                    fix="write each as an entry of its own",
+                )
+        whole = self._read(
+            "\n".join(lines[number - 1].text for number in self._plan(lines))
+        )
         if whole and whole.order and [*whole.order] != sorted(whole.order):
             message = "the steps are not in the order of their times"
             raise InputError.of("bad-demonstration", message, fix="sort them")
@@ -46,22 +64,37 @@ class Proof:
         if self.problem is None:
             faults = tuple(self._misfits(plan))
             return Review(self.name, "fail" if faults else "pass", faults)
-        verdict, numbers = check_plan(self.pack.domain, self.problem, plan.values()), [None, *plan]
-        findings = tuple(replace(each, step=numbers[each.step or 0]) for each in verdict.findings)
+        verdict, numbers = (
+            check_plan(self.pack.domain, self.problem, plan.values()),
+            [None, *plan],
+        )
+        findings = tuple(
+            replace(each, step=numbers[each.step or 0]) for each in verdict.findings
+        )
         if not verdict.valid and len(plan) < len(lines):
-            counting = "the validator's step numbers leave out speech and failed attempts"
+            counting = (
+                "the validator's step numbers leave out speech and failed attempts"
+            )
             findings += (Finding("numbering", counting),)
         return Review(self.name, "pass" if verdict.valid else "fail", findings)
 
     def is_tight(self, lines: Sequence[DemonstrationLine]) -> bool:
         """Whether it is proved that the plan is valid, and that `trim` finds nothing to remove."""
-        trimmed = self.problem and trim(self.pack.domain, self.problem, self._plan(lines).values())
+        trimmed = self.problem and trim(
+            self.pack.domain, self.problem, self._plan(lines).values()
+        )
         return bool(trimmed and not trimmed.removed)
 
     def recoveries(self, lines: Sequence[DemonstrationLine]) -> dict[int, str]:
         plan = self._plan(lines)
-        trimmed = self.problem and trim(self.pack.domain, self.problem, plan.values(), keep_recoveries=True)
-        return {[*plan][each.number - 1]: each.reason for each in trimmed.kept} if trimmed else {}
+        trimmed = self.problem and trim(
+            self.pack.domain, self.problem, plan.values(), keep_recoveries=True
+        )
+        return (
+            {[*plan][each.number - 1]: each.reason for each in trimmed.kept}
+            if trimmed
+            else {}
+        )
 
     def mended(
         self, lines: Sequence[DemonstrationLine], keep_recoveries: bool
@@ -80,18 +113,33 @@ class Proof:
             mended[at : at + size] = old[start : start + size]
         gone = {
             each.number
-            for each in trim(domain, self.problem, repaired.steps, keep_recoveries=keep_recoveries).removed
+            for each in trim(
+                domain, self.problem, repaired.steps, keep_recoveries=keep_recoveries
+            ).removed
         }
-        return tuple(line for number, line in enumerate(mended, 1) if number not in gone)
+        return tuple(
+            line for number, line in enumerate(mended, 1) if number not in gone
+        )
 
     def _plan(self, lines: Sequence[DemonstrationLine]) -> dict[int, Step]:
         """By line number."""
         actions = self.pack.domain.all_actions
-        steps = {number: self._step(line.text) for number, line in enumerate(lines, 1) if not line.failed}
-        return {n: step for n, step in steps.items() if step.action in actions or not is_speech(lines[n - 1])}
+        steps = {
+            number: self._step(line.text)
+            for number, line in enumerate(lines, 1)
+            if not line.failed
+        }
+        return {
+            n: step
+            for n, step in steps.items()
+            if step.action in actions or not is_speech(lines[n - 1])
+        }
 
     def _read(self, text: str) -> Plan | None:
-        objects = {**self.pack.domain.constants, **(self.problem.objects if self.problem else {})}
+        objects = {
+            **self.pack.domain.constants,
+            **(self.problem.objects if self.problem else {}),
+        }
         phrases = {name: action.phrase for name, action in self.pack.actions.items()}
         try:
             return read_plan(text, self.pack.domain, objects, phrases=phrases)
@@ -110,7 +158,10 @@ class Proof:
             if step.action not in actions:
                 fix = did_you_mean(step.action, actions, "actions")
                 yield Finding(
-                    "unknown-action", f"step {number}, {step}, is no action of the domain", number, fix=fix
+                    "unknown-action",
+                    f"step {number}, {step}, is no action of the domain",
+                    number,
+                    fix=fix,
                 )
             elif len(step.args) != (count := len(actions[step.action].parameters)):
                 message = f"step {number}, {step}: '{step.action}' takes {counted(count, 'argument')}"

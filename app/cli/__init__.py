@@ -93,7 +93,9 @@ class _Formatter(argparse.HelpFormatter):
     """argparse makes one for each argument, and would import shutil, and all its archivers, for the width."""
 
     def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=((os.isatty(1) and os.get_terminal_size(1).columns) or 102) - 2)
+        super().__init__(
+            prog, width=((os.isatty(1) and os.get_terminal_size(1).columns) or 102) - 2
+        )
 
 
 def _overview(argv: Sequence[str]) -> NoReturn:
@@ -103,7 +105,9 @@ def _overview(argv: Sequence[str]) -> NoReturn:
         description="Check robot plans from vision-language models before an arm runs them.",
         epilog="Exit status: 0 yes, 1 no, 2 the input or set-up could not be used.",
     )
-    parser.add_argument("--version", action="version", version=f"planproof {__version__}")
+    parser.add_argument(
+        "--version", action="version", version=f"planproof {__version__}"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, text in COMMANDS.items():
         commands.add_parser(name, help=text)
@@ -124,7 +128,9 @@ def _dispatch(argv: Sequence[str]) -> int:
         command = import_module(f"{__name__}.{argv[0]}")
         command.configure(parser)
         # Letting options stand between files takes two passes over them.
-        mixed = any(word.startswith("-") for word in argv) and not hasattr(command, "SUBCOMMANDS")
+        mixed = any(word.startswith("-") for word in argv) and not hasattr(
+            command, "SUBCOMMANDS"
+        )
         args = (parser.parse_intermixed_args if mixed else parser.parse_args)(argv[1:])
     except SystemExit as stop:
         return YES if argv and not stop.code else UNUSABLE
@@ -138,7 +144,9 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise
     except OSError as error:
         file = error.filename if isinstance(error.filename, str | os.PathLike) else None
-        return _refuse(InputError.of("system", error.strerror or str(error), file).finding, args)
+        return _refuse(
+            InputError.of("system", error.strerror or str(error), file).finding, args
+        )
 
 
 def _refuse(finding: "Finding", args: argparse.Namespace) -> int:

@@ -10,7 +10,11 @@ from planproof.cli.study_options import add_study_options, show, study_arguments
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("suite", metavar="SUITE", help="tabletop, alfred, virtualhome, cleaning or devices")
+    add(
+        "suite",
+        metavar="SUITE",
+        help="tabletop, alfred, virtualhome, cleaning or devices",
+    )
     add(
         "--data",
         metavar="PATH",
@@ -24,7 +28,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_study_options(parser)
     add_cell_options(
-        parser, "for tabletop: run the trials on this Franka, judged by its operator", moves=False
+        parser,
+        "for tabletop: run the trials on this Franka, judged by its operator",
+        moves=False,
     )
     add_method_choice(parser, several=True)
     add_model_options(parser)
@@ -34,8 +40,21 @@ def execute(args: Namespace) -> int:
     from planproof.evaluation.suites.running import run_bench
 
     choice, (model, critic) = method_choice(args), open_models(args)
-    given = {key: getattr(args, key) for key in ("rounds", "data", "trials", "robot", "cell")}
-    given |= {"methods": choice.pop("name") or (), "variants": choice.pop("variant") or ()}
+    given = {
+        key: getattr(args, key) for key in ("rounds", "data", "trials", "robot", "cell")
+    }
+    given |= {
+        "methods": choice.pop("name") or (),
+        "variants": choice.pop("variant") or (),
+    }
     return show(
-        run_bench(args.suite, model=model, critic=critic, **given, **choice, **study_arguments(args)), args
+        run_bench(
+            args.suite,
+            model=model,
+            critic=critic,
+            **given,
+            **choice,
+            **study_arguments(args),
+        ),
+        args,
     )

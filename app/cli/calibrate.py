@@ -23,30 +23,61 @@ _NEEDLESS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "By default you guide the arm by hand, and press Enter at each pose."
+    parser.epilog = (
+        "By default you guide the arm by hand, and press Enter at each pose."
+    )
     way = parser.add_mutually_exclusive_group()
-    way.add_argument("--board", metavar="FILE", help="write the board as a PDF, to print at actual size")
     way.add_argument(
-        "--move", action="store_true", help="let the arm move around its present pose; asks first"
+        "--board",
+        metavar="FILE",
+        help="write the board as a PDF, to print at actual size",
     )
-    way.add_argument("--views", metavar="DIR", help="calibrate from stored views, with no device")
     way.add_argument(
-        "--teach", action="store_true", help="print guided poses as [[looks]] for planproof.toml"
+        "--move",
+        action="store_true",
+        help="let the arm move around its present pose; asks first",
     )
-    parser.add_argument("--add", metavar="DIR", help="add to stored views; the board must not have moved")
-    parser.add_argument("--square", type=float, metavar="MM", help="a square's side as printed (default: 30)")
+    way.add_argument(
+        "--views", metavar="DIR", help="calibrate from stored views, with no device"
+    )
+    way.add_argument(
+        "--teach",
+        action="store_true",
+        help="print guided poses as [[looks]] for planproof.toml",
+    )
+    parser.add_argument(
+        "--add",
+        metavar="DIR",
+        help="add to stored views; the board must not have moved",
+    )
+    parser.add_argument(
+        "--square",
+        type=float,
+        metavar="MM",
+        help="a square's side as printed (default: 30)",
+    )
     parser.add_argument("--yes", action="store_true", help="with --move, do not ask")
-    parser.add_argument("--cell", metavar="FILE", help="the cell's file (default: planproof.toml here)")
-    parser.add_argument("--robot", metavar="ADDRESS", help="in place of the robot in the cell's file")
+    parser.add_argument(
+        "--cell", metavar="FILE", help="the cell's file (default: planproof.toml here)"
+    )
+    parser.add_argument(
+        "--robot", metavar="ADDRESS", help="in place of the robot in the cell's file"
+    )
     parser.add_argument("--camera", help="in place of the camera in the cell's file")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def execute(args: Namespace) -> int:
-    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    given = {
+        name
+        for name, value in vars(args).items()
+        if value is not None and value is not False
+    }
     for way, options in _NEEDLESS.items():
         if way in given and (needless := given.intersection(options)):
-            raise InputError.of("bad-option", f"--{min(needless)} has no use with --{way}")
+            raise InputError.of(
+                "bad-option", f"--{min(needless)} has no use with --{way}"
+            )
     if "board" in given:
         return _board(args)
     if args.teach:
@@ -65,7 +96,11 @@ def execute(args: Namespace) -> int:
             add_to=args.add,
             yes=args.yes,
         )
-    print(json.dumps(result.to_json()) if args.json else "\n".join(map(printable, _lines(result))))
+    print(
+        json.dumps(result.to_json())
+        if args.json
+        else "\n".join(map(printable, _lines(result)))
+    )
     return YES if result else NO
 
 
@@ -75,7 +110,9 @@ def _board(args: Namespace) -> int:
     write_board(Path(args.board))
     advice = f"print it at 100%, and check that the line on it is {COLUMNS * SQUARE_MM:g} mm long"
     summary = {"board": args.board, "square_mm": SQUARE_MM}
-    print(json.dumps(summary) if args.json else printable(f"wrote {args.board}: {advice}"))
+    print(
+        json.dumps(summary) if args.json else printable(f"wrote {args.board}: {advice}")
+    )
     return YES
 
 
@@ -99,10 +136,14 @@ def _teach(args: Namespace) -> int:
 
 def _lines(result: "CalibrationResult") -> Iterator[str]:
     outcome = result.outcome
-    yield from (f"left out {name}: {reason}" for name, reason in outcome.dropped.items())
+    yield from (
+        f"left out {name}: {reason}" for name, reason in outcome.dropped.items()
+    )
     if outcome.held_out and outcome.uncertainty:
         yield f"residual     {outcome.held_out} (each of {len(outcome.used)} views against the others)"
-        yield "uncertainty  {:.2f} mm, {:.2f} degrees (standard error)".format(*outcome.uncertainty)
+        yield "uncertainty  {:.2f} mm, {:.2f} degrees (standard error)".format(
+            *outcome.uncertainty
+        )
     if found := outcome.calibration:
         origin = "flange" if found.mount == "wrist" else "base"
         x, y, z = found.pose[:3, 3]
@@ -115,5 +156,7 @@ def _lines(result: "CalibrationResult") -> Iterator[str]:
         kept = f"; the one before is now {result.backup}" if result.backup else ""
         yield f"calibrated: wrote {result.file}{kept}"
     if result.views:
-        advice = " (--add takes more, --views fits them again)" if outcome.refusal else ""
+        advice = (
+            " (--add takes more, --views fits them again)" if outcome.refusal else ""
+        )
         yield f"the views are in {result.views}{advice}"

@@ -13,12 +13,31 @@ from planproof.verifier.rendering import printable
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="DOMAIN|CASES.jsonl", help="a pack or PDDL file, or cases whose valid plans to use")
     add(
-        "problems", nargs="*", default=[], metavar="PROBLEM", help="PDDL files (default: the pack's examples)"
+        "source",
+        metavar="DOMAIN|CASES.jsonl",
+        help="a pack or PDDL file, or cases whose valid plans to use",
     )
-    add("--count", type=whole, default=200, metavar="N", help="how many, half of them valid (default: 200)")
-    add("--seed", type=int, default=0, help="the same seed gives the same cases (default: 0)")
+    add(
+        "problems",
+        nargs="*",
+        default=[],
+        metavar="PROBLEM",
+        help="PDDL files (default: the pack's examples)",
+    )
+    add(
+        "--count",
+        type=whole,
+        default=200,
+        metavar="N",
+        help="how many, half of them valid (default: 200)",
+    )
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        help="the same seed gives the same cases (default: 0)",
+    )
     add(
         "--mistake",
         action="extend",
@@ -39,7 +58,12 @@ def execute(args: Namespace) -> int:
 
     if args.out:
         check_new(args.out)
-    given = {"count": args.count, "seed": args.seed, "mistakes": args.mistake, "obfuscate": args.obfuscate}
+    given = {
+        "count": args.count,
+        "seed": args.seed,
+        "mistakes": args.mistake,
+        "obfuscate": args.obfuscate,
+    }
     folder = (os.path.dirname(args.out) or ".") if args.out else None
     cases = make_cases(args.source, args.problems, folder=folder, **given)
     text = "".join(json.dumps(case) + "\n" for case in cases)
@@ -55,7 +79,9 @@ def execute(args: Namespace) -> int:
         f"{len(cases)} cases, {valid} of them valid: "
         + ", ".join(f"{planted[k]} {k}" for k in ("none", *(args.mistake or MISTAKES)))
     ]
-    lines += ["these tasks allow no more different ones: add problems"] * (len(cases) < args.count)
+    lines += ["these tasks allow no more different ones: add problems"] * (
+        len(cases) < args.count
+    )
     lines += [f"wrote {args.out}"] * bool(args.out)
     print("\n".join(map(printable, lines)), file=sys.stderr)
     return YES

@@ -7,7 +7,11 @@ CAMERAS = "sim, realsense, a recording (.db3 or .bag), a frame folder, or MODULE
 
 def add_cell_options(parser: ArgumentParser, robot: str, moves: bool = True) -> None:
     add = parser.add_argument_group("a real cell").add_argument
-    add("--cell", metavar="FILE", help="the cell's description (default: planproof.toml, if there is one)")
+    add(
+        "--cell",
+        metavar="FILE",
+        help="the cell's description (default: planproof.toml, if there is one)",
+    )
     add("--robot", metavar="ADDRESS", help=robot)
     if moves:
         add("--yes", action="store_true", help="move a real arm without asking first")

@@ -29,13 +29,29 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a new file for the result, in the same form; the input is never changed",
     )
-    add("--method", help="judge (the default with a model), symbolic (with a problem) or rules")
-    add("--domain", help="a pack or a PDDL file, to validate each rewrite")
-    add("--problem", metavar="FILE", help="for the demonstrations that have none of their own")
     add(
-        "--instruction", default="", metavar="TEXT", help="for the demonstrations that have none of their own"
+        "--method",
+        help="judge (the default with a model), symbolic (with a problem) or rules",
     )
-    add("--rounds", type=int, default=5, metavar="K", help="how often each may be judged (default: 5)")
+    add("--domain", help="a pack or a PDDL file, to validate each rewrite")
+    add(
+        "--problem",
+        metavar="FILE",
+        help="for the demonstrations that have none of their own",
+    )
+    add(
+        "--instruction",
+        default="",
+        metavar="TEXT",
+        help="for the demonstrations that have none of their own",
+    )
+    add(
+        "--rounds",
+        type=int,
+        default=5,
+        metavar="K",
+        help="how often each may be judged (default: 5)",
+    )
     add(
         "--keep-recoveries",
         action=BooleanOptionalAction,
@@ -58,7 +74,8 @@ def execute(args: Namespace) -> int:
 
     model, critic = open_models(args)
     given = {
-        key: getattr(args, key) for key in ("method", "domain", "problem", "instruction", "rounds", "out")
+        key: getattr(args, key)
+        for key in ("method", "domain", "problem", "instruction", "rounds", "out")
     }
     results = clean(
         args.demonstrations,
@@ -70,29 +87,47 @@ def execute(args: Namespace) -> int:
     )
     if not args.json:
         outcomes = ", ".join(
-            f"{n} {name}" for name, n in Counter(each.outcome for each in results).most_common()
+            f"{n} {name}"
+            for name, n in Counter(each.outcome for each in results).most_common()
         )
         removed = sum(len(each.removed) for each in results)
         added = sum(line.origin is None for each in results for line in each.lines)
-        makers = [*(each.method for each in results if each.method), *(m.name for m in (model, critic) if m)]
-        by, changes = ", ".join(dict.fromkeys(makers)), f"{counted(removed, 'step')} removed, {added} added"
+        makers = [
+            *(each.method for each in results if each.method),
+            *(m.name for m in (model, critic) if m),
+        ]
+        by, changes = (
+            ", ".join(dict.fromkeys(makers)),
+            f"{counted(removed, 'step')} removed, {added} added",
+        )
         print(f"{counted(len(results), 'demonstration')}: {outcomes}; {changes}")
         if any(each.validated == "for form" for each in results):
-            print("without a problem, the domain checks only each step's action and number of arguments")
-        where = f"wrote {args.out}" if args.out else "nothing was written: add --out FILE"
+            print(
+                "without a problem, the domain checks only each step's action and number of arguments"
+            )
+        where = (
+            f"wrote {args.out}" if args.out else "nothing was written: add --out FILE"
+        )
         print(printable(f"by {by}; {where}" if by else where))
     return max(_STATUS.get(each.outcome, 1) for each in results)
 
 
 def _lines(result: "Cleaned") -> Iterator[str]:
-    kept = "; left as it was" if result.outcome in ("unsettled", "unjudged", "error") else ""
+    kept = (
+        "; left as it was"
+        if result.outcome in ("unsettled", "unjudged", "error")
+        else ""
+    )
     yield printable(f"{result.id}: {result.outcome}{kept}")
     for number, reason in result.removed.items():
         yield printable(
-            f"  - {number}. {result.original[number - 1].text}" + (f"  ({reason})" if reason else "")
+            f"  - {number}. {result.original[number - 1].text}"
+            + (f"  ({reason})" if reason else "")
         )
     yield from (
-        printable(f"  + {n}. {line.text}") for n, line in enumerate(result.lines, 1) if line.origin is None
+        printable(f"  + {n}. {line.text}")
+        for n, line in enumerate(result.lines, 1)
+        if line.origin is None
     )
     for finding in result.findings:
         if finding.severity != "note":

@@ -14,8 +14,17 @@ _CHECKERS = (
 
 def configure(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s CASES.jsonl --checker NAME... [options]"
-    parser.add_argument("cases", metavar="CASES.jsonl", help="a case file; `planproof cases` makes one")
-    parser.add_argument("--checker", action="extend", nargs="+", default=[], metavar="NAME", help=_CHECKERS)
+    parser.add_argument(
+        "cases", metavar="CASES.jsonl", help="a case file; `planproof cases` makes one"
+    )
+    parser.add_argument(
+        "--checker",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help=_CHECKERS,
+    )
     add_study_options(parser)
     add_model_options(parser, critic=False, several=True)
 
@@ -23,4 +32,9 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     from planproof.evaluation.compare.comparing import compare
 
-    return show(compare(args.cases, args.checker, models=open_several(args), **study_arguments(args)), args)
+    return show(
+        compare(
+            args.cases, args.checker, models=open_several(args), **study_arguments(args)
+        ),
+        args,
+    )

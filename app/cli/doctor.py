@@ -20,10 +20,20 @@ def execute(args: Namespace) -> int:
     from planproof.lab.doctor import doctor
 
     settings = settings_of(args)
-    checks = doctor(args.cell, robot=args.robot, camera=args.camera, model=args.model, settings=settings)
+    checks = doctor(
+        args.cell,
+        robot=args.robot,
+        camera=args.camera,
+        model=args.model,
+        settings=settings,
+    )
     failed = sum(check.status == "failed" for check in checks)
     if args.json:
-        print(json.dumps({"ready": not failed, "checks": [vars(check) for check in checks]}))
+        print(
+            json.dumps(
+                {"ready": not failed, "checks": [vars(check) for check in checks]}
+            )
+        )
         return 1 if failed else 0
     width = max(len(check.name) for check in checks)
     for check in checks:

@@ -17,12 +17,20 @@ _WITH_REPLAY = {"replay", "proposer", "checker", "out", "json", "quiet", "defaul
 
 def add_method_options(parser: ArgumentParser) -> None:
     """Add these last, because `--replay` needs to know every other option's default."""
-    parser.add_argument("--out", metavar="DIR", help="a new or empty folder for the record and the report")
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        help="a new or empty folder for the record and the report",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--quiet", action="store_true", help="show no progress")
     add_method_choice(parser)
     add = parser.add_argument
-    add("--replay", metavar="DIR", help="do the run in that folder again, from its recorded replies")
+    add(
+        "--replay",
+        metavar="DIR",
+        help="do the run in that folder again, from its recorded replies",
+    )
     add_model_options(parser)
     parser.set_defaults(defaults=vars(parser.parse_args([])))
 
@@ -41,7 +49,12 @@ def add_method_choice(parser: ArgumentParser, several: bool = False) -> None:
         action="store_true",
         help="run a paper's method as published, with no symbolic check",
     )
-    add("--rounds", type=int, metavar="K", help="proposals for each plan (default: 3, and 5 for judge)")
+    add(
+        "--rounds",
+        type=int,
+        metavar="K",
+        help="proposals for each plan (default: 3, and 5 for judge)",
+    )
     add(
         "--no-repair",
         action="store_true",
@@ -55,7 +68,11 @@ def add_method_choice(parser: ArgumentParser, several: bool = False) -> None:
             " no-descriptions, generic-names, both"
         ),
     )
-    add("--given-class", metavar="FILE", help="for code: a Python class to use, in place of the model's")
+    add(
+        "--given-class",
+        metavar="FILE",
+        help="for code: a Python class to use, in place of the model's",
+    )
     add("--proposer", metavar="MODULE:CLASS", help="a proposer of your own")
     add(
         "--checker",
@@ -84,14 +101,25 @@ def method_arguments(args: Namespace) -> dict[str, Any]:
 
     choice, (planner, critic) = method_choice(args), open_models(args)
     method = build_method(model=planner, critic=critic, **choice)
-    return {"method": method, "detector": args.detector, "device": args.device, **_record(args)}
+    return {
+        "method": method,
+        "detector": args.detector,
+        "device": args.device,
+        **_record(args),
+    }
 
 
 def replay_arguments(args: Namespace) -> dict[str, Any]:
     for option, default in args.defaults.items():
         if option not in _WITH_REPLAY and getattr(args, option) != default:
-            what = "the instruction" if option == "instruction" else f"--{option.replace('_', '-')}"
-            raise InputError.of("usage", f"--replay takes {what} from the record", fix="leave it out")
+            what = (
+                "the instruction"
+                if option == "instruction"
+                else f"--{option.replace('_', '-')}"
+            )
+            raise InputError.of(
+                "usage", f"--replay takes {what} from the record", fix="leave it out"
+            )
     return {"proposer": args.proposer, "checkers": args.checker or (), **_record(args)}
 
 
@@ -101,11 +129,15 @@ def _record(args: Namespace) -> dict[str, Any]:
     return {"out": args.out, "listeners": [] if args.quiet else [Progress(sys.stderr)]}
 
 
-def credits(method: str, proposer: str, critic: str | None, usage: "Usage", replayed: bool) -> list[str]:
+def credits(
+    method: str, proposer: str, critic: str | None, usage: "Usage", replayed: bool
+) -> list[str]:
     """The lines that say what produced a result."""
     lines = [f"proposer: {proposer}", *([f"critic: {critic}"] if critic else ())]
     if usage.calls:
-        tokens = f"{usage.prompt_tokens:,} tokens in and {usage.completion_tokens:,} out"
+        tokens = (
+            f"{usage.prompt_tokens:,} tokens in and {usage.completion_tokens:,} out"
+        )
         calls = counted(usage.calls, "replayed answer" if replayed else "answer")
         lines.append(f"method: {method}; {calls}, {tokens}, {usage.seconds:.1f} s")
     return [printable(line) for line in lines]

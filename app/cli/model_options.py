@@ -25,7 +25,9 @@ SETTINGS = {
 CRITIC = ("critic_model", "critic_model_name", "critic_api_key_env")
 
 
-def add_model_options(parser: argparse.ArgumentParser, critic: bool = True, several: bool = False) -> None:
+def add_model_options(
+    parser: argparse.ArgumentParser, critic: bool = True, several: bool = False
+) -> None:
     add = parser.add_argument_group("model").add_argument
     parser.set_defaults(**dict.fromkeys(CRITIC))
     action, more = ("append", "; repeatable") if several else ("store", "")
@@ -37,28 +39,65 @@ def add_model_options(parser: argparse.ArgumentParser, critic: bool = True, seve
         metavar="NAME",
         help=f"which of the server's models (default: its only one){more}",
     )
-    add("--temperature", type=float, metavar="T", help="from 0 to 2 (default: 0, or a hosted model's own)")
-    add("--top-p", type=float, metavar="P", help="sample from this share of the probability")
+    add(
+        "--temperature",
+        type=float,
+        metavar="T",
+        help="from 0 to 2 (default: 0, or a hosted model's own)",
+    )
+    add(
+        "--top-p",
+        type=float,
+        metavar="P",
+        help="sample from this share of the probability",
+    )
     add("--model-seed", type=int, metavar="N", help="the seed for sampling")
     add("--max-tokens", type=int, metavar="N", help="the longest reply (default: 4096)")
-    add("--timeout", type=float, metavar="SECONDS", help="for one attempt at a reply (default: 300)")
-    add("--retries", type=int, metavar="N", help="further attempts if a server fails (default: 2)")
-    add("--prompts", metavar="DIR", help="a folder whose files replace the built-in prompts of their names")
-    add("--device", help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)")
+    add(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="for one attempt at a reply (default: 300)",
+    )
+    add(
+        "--retries",
+        type=int,
+        metavar="N",
+        help="further attempts if a server fails (default: 2)",
+    )
+    add(
+        "--prompts",
+        metavar="DIR",
+        help="a folder whose files replace the built-in prompts of their names",
+    )
+    add(
+        "--device",
+        help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)",
+    )
     key = "the variable with the key of the first server (default: PLANPROOF_API_KEY)"
     add("--api-key-env", action=action, metavar="VARIABLE", help=key + more)
     if not critic:
         return
     add("--critic-model", metavar="URL|NAME", help="another model for the critic")
-    add("--critic-model-name", metavar="NAME", help="which of the server's models is the critic")
-    add("--critic-api-key-env", metavar="VARIABLE", help="the variable with the key of the critic's server")
+    add(
+        "--critic-model-name",
+        metavar="NAME",
+        help="which of the server's models is the critic",
+    )
+    add(
+        "--critic-api-key-env",
+        metavar="VARIABLE",
+        help="the variable with the key of the critic's server",
+    )
 
 
 def settings_of(args: argparse.Namespace) -> "Settings":
     from planproof.llm.model import Settings
 
     given = {setting: getattr(args, option) for option, setting in SETTINGS.items()}
-    return Settings(**{setting: value for setting, value in given.items() if value is not None})
+    return Settings(
+        **{setting: value for setting, value in given.items() if value is not None}
+    )
 
 
 def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]":
@@ -69,7 +108,9 @@ def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]"
         for option in (*SETTINGS, *CRITIC):
             if option not in needless and getattr(args, option) is not None:
                 fix = "add --model with a server's URL or a Hugging Face name"
-                raise InputError.of("no-model", f"--{option.replace('_', '-')} needs a model", fix=fix)
+                raise InputError.of(
+                    "no-model", f"--{option.replace('_', '-')} needs a model", fix=fix
+                )
         return None, None
 
     from planproof.llm.model import open_model, with_key_for
@@ -84,7 +125,9 @@ def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]"
     if args.critic_api_key_env is not None:
         critic = replace(critic, api_key_env=args.critic_api_key_env)
     planner = open_model(args.model, settings)
-    return planner, None if (spec, critic) == (args.model, settings) else open_model(spec, critic)
+    return planner, None if (spec, critic) == (args.model, settings) else open_model(
+        spec, critic
+    )
 
 
 def open_several(args: argparse.Namespace) -> "list[Model]":
@@ -95,16 +138,26 @@ def open_several(args: argparse.Namespace) -> "list[Model]":
 
     from planproof.llm.model import open_model, with_key_for
 
-    specs, names, variables = args.model, args.model_name or [None] * len(args.model), args.api_key_env or []
+    specs, names, variables = (
+        args.model,
+        args.model_name or [None] * len(args.model),
+        args.api_key_env or [],
+    )
     if len(specs) == 1:
         specs = specs * len(names)
     if len(specs) != len(names):
         raise InputError.of("usage", "give --model-name for every --model, or for none")
     if len(variables) not in (0, 1, len(specs)):
         fix = 'write --api-key-env "" for a server that takes no key'
-        raise InputError.of("usage", "give --api-key-env for every --model, or only for the first", fix=fix)
+        raise InputError.of(
+            "usage",
+            "give --api-key-env for every --model, or only for the first",
+            fix=fix,
+        )
     first = variables[0] if variables and variables[0] else None
-    shared = settings_of(argparse.Namespace(**vars(args) | {"model_name": None, "api_key_env": first}))
+    shared = settings_of(
+        argparse.Namespace(**vars(args) | {"model_name": None, "api_key_env": first})
+    )
     models = []
     for index, (spec, name) in enumerate(zip(specs, names, strict=True)):
         settings = with_key_for(spec, specs, replace(shared, name=name))

@@ -19,17 +19,27 @@ STATUS = {
     "gave-up": NO,
     "unsupported": UNUSABLE,
 }
-HEADLINES = {"unsolvable": "proved unsolvable", "gave-up": "gave up", "unsupported": "cannot take this task"}
-EPILOG = (
-    "Exit status: 0 a valid plan, 1 proved unsolvable or gave up, 2 the input or set-up could not be used."
-)
+HEADLINES = {
+    "unsolvable": "proved unsolvable",
+    "gave-up": "gave up",
+    "unsupported": "cannot take this task",
+}
+EPILOG = "Exit status: 0 a valid plan, 1 proved unsolvable or gave up, 2 the input or set-up could not be used."
 
 
 def add_planning_options(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EPILOG
     add = parser.add_argument
-    add("--time-limit", type=_seconds, default=30.0, metavar="SECONDS", help="give up after (default: 30)")
-    add("--json", action="store_true", help="print one JSON object, with the plan in it")
+    add(
+        "--time-limit",
+        type=_seconds,
+        default=30.0,
+        metavar="SECONDS",
+        help="give up after (default: 30)",
+    )
+    add(
+        "--json", action="store_true", help="print one JSON object, with the plan in it"
+    )
 
 
 def _seconds(text: str) -> float:
@@ -45,14 +55,22 @@ def plan_lines(plan: Plan) -> list[str]:
     """One line a step, with its time and duration if it has them."""
     lines = []
     for index, step in enumerate(plan.steps):
-        time, duration = (numbers[index] if numbers else None for numbers in (plan.times, plan.durations))
+        time, duration = (
+            numbers[index] if numbers else None
+            for numbers in (plan.times, plan.durations)
+        )
         start = "" if time is None else f"{number_text(float(time))}: "
-        lines.append(f"{start}{step}" + ("" if duration is None else f" [{number_text(float(duration))}]"))
+        lines.append(
+            f"{start}{step}"
+            + ("" if duration is None else f" [{number_text(float(duration))}]")
+        )
     return lines
 
 
 def size(steps: int, cost: float | None) -> str:
-    return counted(steps, "step") + ("" if cost is None else f", cost {number_text(cost)}")
+    return counted(steps, "step") + (
+        "" if cost is None else f", cost {number_text(cost)}"
+    )
 
 
 def show(plan: Iterable[str], remarks: Iterable[str]) -> None:

@@ -22,7 +22,9 @@ class Progress:
 
     def __call__(self, event: events.Event) -> None:
         match event:
-            case events.Started(instruction, proposer, robot, camera, settings, critic=critic):
+            case events.Started(
+                instruction, proposer, robot, camera, settings, critic=critic
+            ):
                 self._say("task", instruction or "the problem's goal", BOLD)
                 self._say("proposer", proposer)
                 if critic:
@@ -33,52 +35,89 @@ class Progress:
                     self._say("robot", robot)
                     self._say("camera", camera)
                 elif robot:
-                    self._say("robot", f"{robot}, scene {settings['scene']}, seed {settings['seed']}")
+                    self._say(
+                        "robot",
+                        f"{robot}, scene {settings['scene']}, seed {settings['seed']}",
+                    )
             case events.Asked(exchange):
                 tokens = exchange.completion_tokens
                 size = "" if tokens is None else f" with {counted(tokens, 'token')}"
-                self._say("model", f"the {exchange.purpose} answers{size} in {exchange.seconds:.1f} s", FAINT)
+                self._say(
+                    "model",
+                    f"the {exchange.purpose} answers{size} in {exchange.seconds:.1f} s",
+                    FAINT,
+                )
             case events.Looked(look) if look.frames:
                 views = f" in {len(look.frames)} views" if len(look.frames) > 1 else ""
-                self._say(f"look {look.number}", counted(len(look.scene.objects), "object") + views, FAINT)
+                self._say(
+                    f"look {look.number}",
+                    counted(len(look.scene.objects), "object") + views,
+                    FAINT,
+                )
             case events.GoalFrozen(_, english, vouched_by):
                 self._say("goal", english, BOLD)
                 if vouched_by is None:
-                    self._say("", "nothing has compared this goal with the instruction", YELLOW)
+                    self._say(
+                        "",
+                        "nothing has compared this goal with the instruction",
+                        YELLOW,
+                    )
                 elif vouched_by != PROBLEM_FILE:
                     self._say("", f"the {vouched_by} vouches for it", FAINT)
             case events.Proposed(_, latest):
-                label = "repair" if latest.proposal.is_repair else f"round {latest.number}"
+                label = (
+                    "repair" if latest.proposal.is_repair else f"round {latest.number}"
+                )
                 if latest.proposal.is_repair:
                     self._say(label, " ".join(latest.proposal.notes), YELLOW)
                 for review in latest.reviews:
                     if review.blocks and review.answer == "cannot-judge":
-                        self._say_findings(label, f"not passed by the {review.checker}", review.findings)
+                        self._say_findings(
+                            label,
+                            f"not passed by the {review.checker}",
+                            review.findings,
+                        )
                     elif review.blocks:
-                        self._say_findings(label, f"sent back by the {review.checker}", review.findings)
+                        self._say_findings(
+                            label, f"sent back by the {review.checker}", review.findings
+                        )
                     elif review.findings:
-                        self._say_findings(label, f"noted by the {review.checker}", review.findings)
+                        self._say_findings(
+                            label, f"noted by the {review.checker}", review.findings
+                        )
             case events.PlanApproved(cycle, plan, is_new=True):
                 plan_of = f"a plan of {counted(len(plan.steps), 'step')}"
                 if isinstance(plan, Approved):
                     self._say(f"cycle {cycle}", f"{plan_of} is approved", GREEN)
                 else:
-                    self._say(f"cycle {cycle}", f"{plan_of} is taken, and is not validated", YELLOW)
+                    self._say(
+                        f"cycle {cycle}",
+                        f"{plan_of} is taken, and is not validated",
+                        YELLOW,
+                    )
             case events.PlanOutdated(findings):
                 self._say_findings("replan", "the plan no longer holds", findings)
             case events.Acted(number, attempt) if attempt.outcome == "done":
                 self._say(f"action {number}", str(attempt.step))
             case events.Acted(number, attempt):
-                self._say(f"action {number}", f"{attempt.step} failed: {attempt.detail}", RED)
+                self._say(
+                    f"action {number}", f"{attempt.step} failed: {attempt.detail}", RED
+                )
             case events.Startled(reflex):
                 self._say("look", f"interrupted by a {reflex}", RED)
             case events.Finished(holding=str(name)):
-                self._say("gripper", f"still holds {name}: support it before you open the hand", YELLOW)
+                self._say(
+                    "gripper",
+                    f"still holds {name}: support it before you open the hand",
+                    YELLOW,
+                )
             case Fault(kind, _, description):
                 self._say(kind, f"injected: {description}", YELLOW)
 
     def _say_findings(self, label: str, what: str, findings: Iterable[Finding]) -> None:
-        first = min(findings, key=lambda finding: finding.severity != "error", default=None)
+        first = min(
+            findings, key=lambda finding: finding.severity != "error", default=None
+        )
         why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:4])
         self._say(label, what + why, YELLOW)
 

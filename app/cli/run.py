@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, cast
 
 from planproof.cli import kinds
 from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
-from planproof.cli.method_options import add_method_options, credits, method_arguments, replay_arguments
+from planproof.cli.method_options import (
+    add_method_options,
+    credits,
+    method_arguments,
+    replay_arguments,
+)
 from planproof.cli.scene_options import add_scene_options
 from planproof.verifier import InputError, render
 from planproof.verifier.finding import counted
@@ -31,18 +36,38 @@ def configure(parser: ArgumentParser) -> None:
         help="faults to inject: any of slip,tamper,collision",
     )
     parser.add_argument("--camera", help=f"{CAMERAS} (default: the robot's own)")
-    parser.add_argument("--dry-run", action="store_true", help="print the motions instead of making them")
-    add_cell_options(parser, "sim (the default), franka (the cell's robot) or a Franka's address")
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="print the motions instead of making them",
+    )
+    add_cell_options(
+        parser, "sim (the default), franka (the cell's robot) or a Franka's address"
+    )
     add = parser.add_argument_group("any domain, with no arm or camera").add_argument
     add(
-        "--problem", metavar="FILE", help="a PDDL problem: the objects, the facts to start from, and the goal"
+        "--problem",
+        metavar="FILE",
+        help="a PDDL problem: the objects, the facts to start from, and the goal",
     )
-    add("--world", metavar="MODULE:CLASS", help="your skills and state reader (default: a symbolic world)")
     add(
-        "--fail-rate", type=float, default=0, metavar="P", help="how often a step of the symbolic world fails"
+        "--world",
+        metavar="MODULE:CLASS",
+        help="your skills and state reader (default: a symbolic world)",
+    )
+    add(
+        "--fail-rate",
+        type=float,
+        default=0,
+        metavar="P",
+        help="how often a step of the symbolic world fails",
     )
     parser.add_argument(
-        "--cycles", type=int, default=12, metavar="N", help="plan at most N times (default: 12)"
+        "--cycles",
+        type=int,
+        default=12,
+        metavar="N",
+        help="plan at most N times (default: 12)",
     )
     add_method_options(parser)
 
@@ -65,7 +90,9 @@ def execute(args: Namespace) -> int:
 
 
 def _show(result: "RunResult", args: Namespace) -> None:
-    print(json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, args)))
+    print(
+        json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, args))
+    )
 
 
 def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
@@ -73,16 +100,24 @@ def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
         yield f"{step.number}. {printable(str(step.step))}"
         yield from (f"     {motion}" for motion in step.motions)
     yield f"{result.outcome}: {printable(result.reason)}"
-    yield from (render(finding) for finding in result.findings if finding.message not in result.reason)
+    yield from (
+        render(finding)
+        for finding in result.findings
+        if finding.message not in result.reason
+    )
     if not result.motions:
-        counts = f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
+        counts = (
+            f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
+        )
         yield f"{counts}, by the {printable(result.robot)}"
     if result.truly_complete is False and result.outcome == "complete":
         yield "but the goal does not hold in the world's true state"
     fired = {fault.kind for fault in result.disturbances}
     if missed := [kind for kind in args.disturb if kind not in fired]:
         yield f"not injected, for want of a moment: {', '.join(missed)}"
-    yield from credits(result.method, result.proposer, result.critic, result.usage, bool(args.replay))
+    yield from credits(
+        result.method, result.proposer, result.critic, result.usage, bool(args.replay)
+    )
     if result.repairs:
         yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
     if result.report:
@@ -92,7 +127,9 @@ def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
 def _result(args: Namespace) -> "RunResult":
     if args.instruction is None and args.replay is None and args.problem is None:
         raise InputError.of(
-            "usage", "the instruction is missing", fix='planproof run "Put the cans in the tray"'
+            "usage",
+            "the instruction is missing",
+            fix='planproof run "Put the cans in the tray"',
         )
     from planproof.environments.arm.cells import is_simulated
     from planproof.replaying import replay
@@ -100,9 +137,13 @@ def _result(args: Namespace) -> "RunResult":
     from planproof.settings import Limits
 
     if args.replay is not None:
-        return cast("RunResult", replay(args.replay, command="run", **replay_arguments(args)))
+        return cast(
+            "RunResult", replay(args.replay, command="run", **replay_arguments(args))
+        )
     robot = "sim" if args.robot is None else args.robot
-    take_cells_model(args, real=args.problem is None and not is_simulated(robot, args.camera))
+    take_cells_model(
+        args, real=args.problem is None and not is_simulated(robot, args.camera)
+    )
     if (robot != "sim" or args.world) and args.out is None and not args.dry_run:
         # What a real arm did cannot be had again by running it again.
         args.out = f"runs/{time.strftime('%Y%m%d-%H%M%S')}"
@@ -117,7 +158,16 @@ def _result(args: Namespace) -> "RunResult":
         robot=robot,
         **{
             key: getattr(args, key)
-            for key in ("camera", "cell", "yes", "dry_run", "problem", "world", "fail_rate", "given")
+            for key in (
+                "camera",
+                "cell",
+                "yes",
+                "dry_run",
+                "problem",
+                "world",
+                "fail_rate",
+                "given",
+            )
         },
         **method_arguments(args),
     )

@@ -5,10 +5,14 @@ from argparse import ArgumentParser
 
 def add_scene_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--domain", default="tabletop", help="a built-in pack or a pack's folder (default: tabletop)"
+        "--domain",
+        default="tabletop",
+        help="a built-in pack or a pack's folder (default: tabletop)",
     )
     parser.add_argument(
-        "--scene", default="cans", help="cans (the default), cubes-and-balls, kitchen, or a scene file"
+        "--scene",
+        default="cans",
+        help="cans (the default), cubes-and-balls, kitchen, or a scene file",
     )
     parser.add_argument(
         "--state",
@@ -17,7 +21,10 @@ def add_scene_options(parser: ArgumentParser) -> None:
         help="how much of a built-in scene's task is already done (default: initial)",
     )
     parser.add_argument(
-        "--seed", type=int, default=0, help="for the layout, the noise and the faults (default: 0)"
+        "--seed",
+        type=int,
+        default=0,
+        help="for the layout, the noise and the faults (default: 0)",
     )
     parser.add_argument(
         "--detector",

@@ -3,7 +3,14 @@
 import argparse
 import json
 
-from planproof.cli.planning_options import HEADLINES, STATUS, add_planning_options, plan_lines, show, size
+from planproof.cli.planning_options import (
+    HEADLINES,
+    STATUS,
+    add_planning_options,
+    plan_lines,
+    show,
+    size,
+)
 from planproof.cli.task_files import add_task_arguments, load_task
 from planproof.verifier.planning.portfolio import PLANNERS, Solution, solve
 
@@ -11,20 +18,41 @@ from planproof.verifier.planning.portfolio import PLANNERS, Solution, solve
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_arguments(parser, plan=False)
     add = parser.add_argument
-    add("--planner", choices=PLANNERS, default="auto", help="default: pyperplan, then others that suit")
-    add("--optimal", action="store_true", help="find a plan of least cost, or else say why not")
+    add(
+        "--planner",
+        choices=PLANNERS,
+        default="auto",
+        help="default: pyperplan, then others that suit",
+    )
+    add(
+        "--optimal",
+        action="store_true",
+        help="find a plan of least cost, or else say why not",
+    )
     add_planning_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     domain, problem, _ = load_task(args)
-    solution = solve(domain, problem, time_limit=args.time_limit, planner=args.planner, optimal=args.optimal)
+    solution = solve(
+        domain,
+        problem,
+        time_limit=args.time_limit,
+        planner=args.planner,
+        optimal=args.optimal,
+    )
     lines = None if solution.plan is None else plan_lines(solution.plan)
     if args.json:
-        fields = {name: getattr(solution, name) for name in ("status", "planner", "cost", "optimal", "notes")}
+        fields = {
+            name: getattr(solution, name)
+            for name in ("status", "planner", "cost", "optimal", "notes")
+        }
         print(json.dumps({**fields, "plan": lines, "reason": solution.reason or None}))
     else:
-        show(lines or (), [_summary(solution), *(f"note: {note}" for note in solution.notes)])
+        show(
+            lines or (),
+            [_summary(solution), *(f"note: {note}" for note in solution.notes)],
+        )
     return STATUS[solution.status]
 
 

@@ -5,18 +5,34 @@ import sys
 
 from planproof.domains.locate import domain_file_name
 from planproof.validation import pack_phrases
-from planproof.verifier import Domain, Problem, read_domain, read_plan, read_problem, read_text, render
+from planproof.verifier import (
+    Domain,
+    Problem,
+    read_domain,
+    read_plan,
+    read_problem,
+    read_text,
+    render,
+)
 from planproof.verifier.files.text import decode
 from planproof.verifier.pddl.plan import Plan
 
 
 def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:
     add = parser.add_argument
-    add("domain", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
+    add(
+        "domain",
+        metavar="DOMAIN",
+        help="a PDDL file, a pack's folder or a built-in pack's name",
+    )
     add("problem", metavar="PROBLEM", help="a PDDL file")
     if plan:
         add("plan", metavar="PLAN", help="a file of steps, or - for standard input")
-        add("--extract", metavar="last|tag:NAME", help="which plan to take from a reply that has several")
+        add(
+            "--extract",
+            metavar="last|tag:NAME",
+            help="which plan to take from a reply that has several",
+        )
     else:
         parser.set_defaults(plan=None)
 
@@ -32,9 +48,18 @@ def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
     return domain, problem, plan
 
 
-def _plan(args: argparse.Namespace, domain_path: str, domain: Domain, problem: Problem) -> Plan:
+def _plan(
+    args: argparse.Namespace, domain_path: str, domain: Domain, problem: Problem
+) -> Plan:
     path = args.plan
     name = "<stdin>" if path == "-" else path
     text = decode(sys.stdin.buffer.read(), name) if path == "-" else read_text(path)
     objects = {**domain.constants, **problem.objects}
-    return read_plan(text, domain, objects, name, extract=args.extract, phrases=pack_phrases(domain_path))
+    return read_plan(
+        text,
+        domain,
+        objects,
+        name,
+        extract=args.extract,
+        phrases=pack_phrases(domain_path),
+    )

@@ -18,8 +18,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 a plan is printed, 1 the plan is invalid, 2 an input could not be used."
     add_task_arguments(parser, plan=True)
     add = parser.add_argument
-    add("--keep-recoveries", action="store_true", help="leave in steps that are undone and then tried again")
-    add("--json", action="store_true", help="print the plan and the removed steps as one JSON object")
+    add(
+        "--keep-recoveries",
+        action="store_true",
+        help="leave in steps that are undone and then tried again",
+    )
+    add(
+        "--json",
+        action="store_true",
+        help="print the plan and the removed steps as one JSON object",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -35,7 +43,10 @@ def execute(args: argparse.Namespace) -> int:
 def _describe(result: Trimmed) -> None:
     lines = [render(finding) for finding in result.findings]
     for verb, steps in (("removed", result.removed), ("kept", result.kept)):
-        lines += [printable(f"{verb} step {n}, {step}: {kind}: {why}") for n, step, kind, why in steps]
+        lines += [
+            printable(f"{verb} step {n}, {step}: {kind}: {why}")
+            for n, step, kind, why in steps
+        ]
     if result.status == "trimmed":
         sys.stdout.write(write_plan(result.steps))
         sys.stdout.flush()

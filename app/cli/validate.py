@@ -36,7 +36,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "Exit status: 0 all valid, 1 a plan is invalid, 2 an input could not be used."
     )
     add = parser.add_argument
-    add("domain", nargs="?", metavar="DOMAIN", help="a PDDL file, a pack's folder or a built-in pack's name")
+    add(
+        "domain",
+        nargs="?",
+        metavar="DOMAIN",
+        help="a PDDL file, a pack's folder or a built-in pack's name",
+    )
     add(
         "problem",
         nargs="?",
@@ -67,11 +72,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="T",
         help="times closer than T are simultaneous (default: %(default)s)",
     )
-    add("--extract", metavar="last|tag:NAME", help="which plan to take from a reply that has several")
-    add("--brief", action="store_true", help="give verdicts without reasons, which is quicker")
+    add(
+        "--extract",
+        metavar="last|tag:NAME",
+        help="which plan to take from a reply that has several",
+    )
+    add(
+        "--brief",
+        action="store_true",
+        help="give verdicts without reasons, which is quicker",
+    )
     add("--trace", action="store_true", help="show what each step changes")
-    add("--html", metavar="FILE", help="write a page with one plan's state changes and causal links")
-    add("--summary", action="store_true", help="print validity, pass@k and failure kinds, not verdicts")
+    add(
+        "--html",
+        metavar="FILE",
+        help="write a page with one plan's state changes and causal links",
+    )
+    add(
+        "--summary",
+        action="store_true",
+        help="print validity, pass@k and failure kinds, not verdicts",
+    )
     add(
         "--by",
         action="append",
@@ -92,21 +113,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     extracted_tag(args.extract)
     summary = args.summary or args.by or args.pass_at
-    options = Options(args.strict, args.tolerance, args.extract, pack_phrases, not (summary or args.brief))
+    options = Options(
+        args.strict,
+        args.tolerance,
+        args.extract,
+        pack_phrases,
+        not (summary or args.brief),
+    )
     if summary and (args.trace or args.html):
         raise InputError.of(
-            "usage", "a summary shows no single plan, so it goes with neither --trace nor --html"
+            "usage",
+            "a summary shows no single plan, so it goes with neither --trace nor --html",
         )
     if args.html and (len(args.plans) != 1 or os.path.isdir(args.plans[0])):
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
     # Whoever writes cases to a pipe may wait for each verdict.
-    results = validate_cases(_cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray)
-    tally = _summarise(results, args) if summary else _report(results, args, CachingValidator(options))
+    results = validate_cases(
+        _cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray
+    )
+    tally = (
+        _summarise(results, args)
+        if summary
+        else _report(results, args, CachingValidator(options))
+    )
     return max(_STATUS[verdict] for verdict in tally)
 
 
 def _report(
-    results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace, validator: CachingValidator
+    results: Iterable[tuple[Case, Verdict]],
+    args: argparse.Namespace,
+    validator: CachingValidator,
 ) -> Counter[str]:
     tally: Counter[str] = Counter()
     shown: set[str] = set()
@@ -114,7 +150,11 @@ def _report(
         if verdict.code == UNANSWERED:
             continue
         tally[verdict.verdict] += 1
-        trace = _explained(case, verdict, args, validator) if args.trace or args.html else None
+        trace = (
+            _explained(case, verdict, args, validator)
+            if args.trace or args.html
+            else None
+        )
         if args.json:
             result = case.result(verdict)
             if args.trace:
@@ -126,7 +166,9 @@ def _report(
                 sys.stdout.writelines(f"{printable(line)}\n" for line in trace.lines())
     if tally.total() > 1 and not args.json:
         errors = counted(tally["error"], "error")
-        print(f"{tally.total()} plans: {tally['valid']} valid, {tally['invalid']} invalid, {errors}")
+        print(
+            f"{tally.total()} plans: {tally['valid']} valid, {tally['invalid']} invalid, {errors}"
+        )
     return tally
 
 
@@ -150,7 +192,9 @@ def _explained(
     return trace(task, verdict.plan)
 
 
-def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace) -> Counter[str]:
+def _summarise(
+    results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace
+) -> Counter[str]:
     from planproof.verifier.batch.summary import Summary
 
     summary = Summary(args.by, args.pass_at)
@@ -161,11 +205,20 @@ def _summarise(results: Iterable[tuple[Case, Verdict]], args: argparse.Namespace
         if verdict.verdict == "error" and verdict.code not in (*BAD_REPLY, UNANSWERED):
             _remark(verdict.findings[0], shown)
     for key in summary.absent_keys():
-        _remark(Finding("unknown-key", f"no case has the key '{key}'", severity="warning"), shown)
-    print(_json(summary.to_json()) if args.json else "\n".join(map(printable, summary.lines())))
+        _remark(
+            Finding("unknown-key", f"no case has the key '{key}'", severity="warning"),
+            shown,
+        )
+    print(
+        _json(summary.to_json())
+        if args.json
+        else "\n".join(map(printable, summary.lines()))
+    )
     # A problem without a plan is a no, and no fault of the input.
     unanswered = summary.total.errors[UNANSWERED]
-    return summary.total.verdicts + Counter(invalid=unanswered) - Counter(error=unanswered)
+    return (
+        summary.total.verdicts + Counter(invalid=unanswered) - Counter(error=unanswered)
+    )
 
 
 def _json(value: object) -> str:
@@ -189,25 +242,34 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
 
         return read_cases(args.batch, domain_of_case)
     if args.batch is not None or not args.plans:
-        raise InputError.of("usage", "give either DOMAIN PROBLEM PLAN..., or --batch CASES.jsonl")
+        raise InputError.of(
+            "usage", "give either DOMAIN PROBLEM PLAN..., or --batch CASES.jsonl"
+        )
     if [args.domain, args.problem, *args.plans].count("-") > 1:
         raise InputError.of("usage", "only one input can be standard input")
     try:
         domain = _document("-" if args.domain == "-" else domain_file_name(args.domain))
     except InputError as error:
         return [
-            Case(plan, Verdict("error", findings=(error.finding,), input="domain")) for plan in args.plans
+            Case(plan, Verdict("error", findings=(error.finding,), input="domain"))
+            for plan in args.plans
         ]
     problem = _document(args.problem)
     if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
         from planproof.verifier.batch.case_folders import paired
 
-        return paired(domain, problem, args.plans, lambda finding: _remark(finding, set()))
+        return paired(
+            domain, problem, args.plans, lambda finding: _remark(finding, set())
+        )
     return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]
 
 
 def _document(name: str) -> Document:
-    return Document(STANDARD_INPUT, read_standard_input()) if name == "-" else Document(name)
+    return (
+        Document(STANDARD_INPUT, read_standard_input())
+        if name == "-"
+        else Document(name)
+    )
 
 
 def _describe(case: Case, verdict: Verdict, shown: set[str]) -> None:
@@ -236,9 +298,13 @@ def _headline(verdict: Verdict) -> str:
         return f"error: the {verdict.input} could not be used ({verdict.code})"
     steps = counted(verdict.length or 0, "step")
     if verdict.valid:
-        return f"valid: {steps}" + ("" if verdict.cost is None else f", cost {number_text(verdict.cost)}")
+        return f"valid: {steps}" + (
+            "" if verdict.cost is None else f", cost {number_text(verdict.cost)}"
+        )
     if verdict.failure == "constraint":
-        return "invalid: a constraint is broken" + f" at step {verdict.step}" * bool(verdict.step)
+        return "invalid: a constraint is broken" + f" at step {verdict.step}" * bool(
+            verdict.step
+        )
     if verdict.step is None:
         return f"invalid: the goal does not hold after {steps}"
     return f"invalid: fails at step {verdict.step} of {verdict.length}"

@@ -7,7 +7,12 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planproof import events
-from planproof.environments.arm.cells import SimOptions, is_simulated, real_cell, simulated_cell
+from planproof.environments.arm.cells import (
+    SimOptions,
+    is_simulated,
+    real_cell,
+    simulated_cell,
+)
 from planproof.environments.arm.devices import SIM, CellSource, described
 from planproof.environments.arm.environment import ArmEnvironment
 from planproof.environments.environment import Environment
@@ -54,46 +59,75 @@ def open_environment(
         yield _world(options, fspath(options.problem), settings, tell)
     elif options.world is not None or options.fail_rate:
         option = "--fail-rate" if options.world is None else "--world"
-        raise InputError.of("bad-option", f"{option} needs a problem", fix="add --problem FILE")
+        raise InputError.of(
+            "bad-option", f"{option} needs a problem", fix="add --problem FILE"
+        )
     elif is_simulated(options.robot, options.camera):
         yield _simulator(options, settings, tell)
     else:
         options.sim.refuse()
-        with real_cell(options.cell, options.robot, options.camera, settings.dry_run) as (cell, file):
+        with real_cell(
+            options.cell, options.robot, options.camera, settings.dry_run
+        ) as (cell, file):
             recorded: dict[str, Any] = {"speed": file.arm.speed}
             if file.path:
                 recorded["cell"] = str(file.path)
             yield Opened(ArmEnvironment(cell, settings, tell), recorded)
 
 
-def _simulator(options: EnvironmentOptions, settings: RunSettings, tell: events.Listener) -> Opened:
+def _simulator(
+    options: EnvironmentOptions, settings: RunSettings, tell: events.Listener
+) -> Opened:
     sim = options.sim
-    recorded = {"scene": fspath(sim.scene), "state": sim.state, "seed": sim.seed, "disturb": [*sim.disturb]}
+    recorded = {
+        "scene": fspath(sim.scene),
+        "state": sim.state,
+        "seed": sim.seed,
+        "disturb": [*sim.disturb],
+    }
     file = None if options.cell is None else described(options.cell)
     if file and file.path:
         recorded["cell"] = str(file.path)
     cell, simulation = simulated_cell(settings.pack, sim, file, settings.instruction)
     simulation.disturbances.listeners.append(tell)
-    return Opened(ArmEnvironment(cell, replace(settings, ask=None), tell), recorded, simulation)
+    return Opened(
+        ArmEnvironment(cell, replace(settings, ask=None), tell), recorded, simulation
+    )
 
 
-def _world(options: EnvironmentOptions, file: str, settings: RunSettings, tell: events.Listener) -> Opened:
+def _world(
+    options: EnvironmentOptions, file: str, settings: RunSettings, tell: events.Listener
+) -> Opened:
     _refuse_devices(options, settings)
     pack, sim = with_sources(settings.pack), options.sim
     problem = problem_for(pack, file)
     check_runnable(pack, problem)
     if options.world is None:
-        symbolic = SymbolicWorld(pack, problem, sim.seed, sim.disturb, options.fail_rate)
+        symbolic = SymbolicWorld(
+            pack, problem, sim.seed, sim.disturb, options.fail_rate
+        )
         symbolic.listeners.append(tell)
-        faults = {"seed": sim.seed, "disturb": [*sim.disturb], "fail_rate": float(options.fail_rate)}
-        return Opened(WorldEnvironment(symbolic, pack, problem), {"problem": file, **faults}, None, symbolic)
+        faults = {
+            "seed": sim.seed,
+            "disturb": [*sim.disturb],
+            "fail_rate": float(options.fail_rate),
+        }
+        return Opened(
+            WorldEnvironment(symbolic, pack, problem),
+            {"problem": file, **faults},
+            None,
+            symbolic,
+        )
 
     if sim.disturb or sim.seed or options.fail_rate:
         message = "--disturb, --seed and --fail-rate are only for the symbolic world"
         raise InputError.of("bad-option", message, fix="leave them out, or --world")
     world = UsersWorld(options.world, pack, problem)
     label = options.world if isinstance(options.world, str) else world.name
-    return Opened(WorldEnvironment(world, pack, problem, settings.ask), {"problem": file, "world": label})
+    return Opened(
+        WorldEnvironment(world, pack, problem, settings.ask),
+        {"problem": file, "world": label},
+    )
 
 
 def _refuse_devices(options: EnvironmentOptions, settings: RunSettings) -> None:

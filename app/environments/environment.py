@@ -11,7 +11,14 @@ from planproof.perception.detectors import Detector
 from planproof.perception.look import Look
 from planproof.robot.executor import Attempt, AttemptLog, Unchecked
 from planproof.user.consent import Consent
-from planproof.verifier import Approved, Condition, InputError, Problem, Step, state_after
+from planproof.verifier import (
+    Approved,
+    Condition,
+    InputError,
+    Problem,
+    Step,
+    state_after,
+)
 
 
 class Environment(ABC):
@@ -57,14 +64,18 @@ class Environment(ABC):
             yield attempt
         # What an unchecked step did against its precondition, the domain cannot say.
         with suppress(InputError):
-            self._track(plan.problem, state_after(plan.domain, plan.problem, plan.steps[:done]))
+            self._track(
+                plan.problem, state_after(plan.domain, plan.problem, plan.steps[:done])
+            )
 
     @abstractmethod
     def stop(self) -> None:
         """End any motion, without letting go."""
 
     @abstractmethod
-    def rehearse(self, plan: Approved | Unchecked, look: Look) -> Iterator[events.Rehearsed]:
+    def rehearse(
+        self, plan: Approved | Unchecked, look: Look
+    ) -> Iterator[events.Rehearsed]:
         """What `carry_out` would do for each step, in a dry run."""
 
     @abstractmethod
@@ -79,7 +90,9 @@ class Environment(ABC):
         return None
 
     @abstractmethod
-    def _attempt(self, plan: Approved | Unchecked, problem: Problem, look: Look) -> Iterator[Attempt]:
+    def _attempt(
+        self, plan: Approved | Unchecked, problem: Problem, look: Look
+    ) -> Iterator[Attempt]:
         """It must refuse a plan that was approved for another `problem`."""
 
     @abstractmethod

@@ -13,7 +13,14 @@ from planproof.perception.detectors import Detector, named
 from planproof.perception.facts import with_goal
 from planproof.perception.look import Look
 from planproof.pictures import Size, picture_of, picture_of_look
-from planproof.verifier import And, Condition, InputError, Problem, read_problem, read_text
+from planproof.verifier import (
+    And,
+    Condition,
+    InputError,
+    Problem,
+    read_problem,
+    read_text,
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,9 @@ class Snapshot:
 def from_look(instruction: str, pack: Pack, look: Look) -> Snapshot:
     measure = cache(partial(_measured, look, pack))
     picture = picture_of_look(look)
-    task = Task(instruction, pack, look.problem, look.scene, measure=measure, picture=picture)
+    task = Task(
+        instruction, pack, look.problem, look.scene, measure=measure, picture=picture
+    )
     return Snapshot(task, events.Looked(look), picture.plain.size)
 
 
@@ -45,21 +54,38 @@ def from_photograph(
 ) -> Snapshot:
     photograph = load_photograph(path)
     image = shrunk(photograph)
-    things = named(detector.find(image, pack.categories), pack) if detector and pack.object_types else []
-    objects = {each.name: pack.object_types["container" if each.holds else "item"] for each in things}
+    things = (
+        named(detector.find(image, pack.categories), pack)
+        if detector and pack.object_types
+        else []
+    )
+    objects = {
+        each.name: pack.object_types["container" if each.holds else "item"]
+        for each in things
+    }
     picture = picture_of(image, {each.name: each.box for each in things})
     problem = Problem("photograph", pack.domain.name, objects, frozenset(), {}, And())
     task = Task(instruction, pack, problem, picture=picture, facts="unmeasured")
     return Snapshot(task, events.Photographed(picture), photograph.size)
 
 
-def from_problem(instruction: str, pack: Pack, path: str | PathLike[str], shown: Snapshot | None) -> Snapshot:
+def from_problem(
+    instruction: str, pack: Pack, path: str | PathLike[str], shown: Snapshot | None
+) -> Snapshot:
     """The file's goal is the goal. Only where it is empty does the proposer state one."""
     problem = problem_for(pack, path)
     task = Task(
-        instruction, pack, problem, goal=None if problem.goal == And() else problem.goal, facts="given"
+        instruction,
+        pack,
+        problem,
+        goal=None if problem.goal == And() else problem.goal,
+        facts="given",
     )
-    return replace(shown, task=replace(task, picture=shown.task.picture)) if shown else Snapshot(task)
+    return (
+        replace(shown, task=replace(task, picture=shown.task.picture))
+        if shown
+        else Snapshot(task)
+    )
 
 
 def problem_for(pack: Pack, path: str | PathLike[str]) -> Problem:
@@ -72,4 +98,6 @@ def problem_for(pack: Pack, path: str | PathLike[str]) -> Problem:
             raise
         message = f"the problem is for the domain '{named_domain[1]}', and does not fit '{pack.domain.name}'"
         cause = f"{message}\n{error.finding.message}"
-        raise InputError.of("wrong-domain", cause, path, fix="name its domain with --domain") from None
+        raise InputError.of(
+            "wrong-domain", cause, path, fix="name its domain with --domain"
+        ) from None

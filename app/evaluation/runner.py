@@ -20,7 +20,14 @@ from planproof.verifier.batch.workers import Workers, in_chunks, spread
 Unit = TypeVar("Unit")
 REQUESTS = 4
 _MOST_FAILURES, _LOG_SECONDS = 8, 30
-_OF_THE_SERVER = ("unreachable", "timeout", "unauthorized", "rate-limit", "server-error", "text-only")
+_OF_THE_SERVER = (
+    "unreachable",
+    "timeout",
+    "unauthorized",
+    "rate-limit",
+    "server-error",
+    "text-only",
+)
 """Failures that say nothing of one case. After so many in a row for one model, the study stops."""
 _SAMPLING = ("temperature", "top_p", "seed", "max_tokens")
 _USUAL = {"temperature": 0.0, "top_p": 1.0}
@@ -41,12 +48,18 @@ class Pace:
     def workers(self, models: Sequence[Model]) -> Workers:
         for name in ("jobs", "requests"):
             if (value := getattr(self, name)) is not None and value < 1:
-                raise InputError.of("bad-option", f"{name} must be 1 or more, not {value}")
+                raise InputError.of(
+                    "bad-option", f"{name} must be 1 or more, not {value}"
+                )
         if not models:
             return Workers(self.jobs, self.ray)
         are_served = all(model.spec and is_address(model.spec) for model in models)
         usual = REQUESTS if are_served else 1
-        return Workers((self.requests or usual) if are_served or self.ray else 1, self.ray, threads=True)
+        return Workers(
+            (self.requests or usual) if are_served or self.ray else 1,
+            self.ray,
+            threads=True,
+        )
 
 
 def identity(model: Model) -> dict[str, Any]:
@@ -54,9 +67,17 @@ def identity(model: Model) -> dict[str, Any]:
     described = model.describe()
     sampling = {key: described["settings"][key] for key in _SAMPLING}
     sampling |= {key: usual for key, usual in _USUAL.items() if sampling[key] is None}
-    built_in = {file.name: file.read_text(encoding="utf-8") for file in sorted(BUILT_IN.glob("*.txt"))}
+    built_in = {
+        file.name: file.read_text(encoding="utf-8")
+        for file in sorted(BUILT_IN.glob("*.txt"))
+    }
     own = _digest(described["prompts"]) if described["prompts"] else None
-    return {"name": model.name, **sampling, "prompts": _digest(built_in), "own_prompts": own}
+    return {
+        "name": model.name,
+        **sampling,
+        "prompts": _digest(built_in),
+        "own_prompts": own,
+    }
 
 
 def _digest(prompts: Mapping[str, str]) -> str:
@@ -77,12 +98,16 @@ def run_study(
     A unit's key is its place. `label` gives the part of its row that is known before any work. If a model
     gives no answer, the row has `failed`, and the unit is tried again on resuming.
     """
-    pending = in_chunks(((key, unit) for key, unit in enumerate(units) if not store.is_done(key)), chunk)
+    pending = in_chunks(
+        ((key, unit) for key, unit in enumerate(units) if not store.is_done(key)), chunk
+    )
     failures: dict[str, int] = {}
     failed: set[int] = set()
     with (
         _bar(store, progress) as bar,
-        closing(spread(partial(_rows, work, label), pending, workers, False)) as results,
+        closing(
+            spread(partial(_rows, work, label), pending, workers, False)
+        ) as results,
     ):
         for wanted in range(store.total):
             while not (store.is_done(wanted) or wanted in failed):
@@ -92,7 +117,9 @@ def run_study(
                 bar.update(len(result[1]))
                 for key, is_done, _, asker in result[1]:
                     failed.update(() if is_done else (key,))
-                    failures[asker] = 0 if is_done else _counted(store, key, failures.get(asker, 0))
+                    failures[asker] = (
+                        0 if is_done else _counted(store, key, failures.get(asker, 0))
+                    )
             yield store.row(wanted)
 
 
@@ -103,8 +130,20 @@ def _bar(store: Store, progress: bool) -> Any:
     tqdm.monitor_interval = 0
     shown = progress and sys.stderr is not None
     pause = 0.1 if shown and sys.stderr.isatty() else _LOG_SECONDS
-    pacing: dict[str, Any] = {"delay": pause, "mininterval": pause, "miniters": 1, "smoothing": 0}
-    return tqdm(total=store.total, initial=store.done, disable=not shown, unit="case", leave=False, **pacing)
+    pacing: dict[str, Any] = {
+        "delay": pause,
+        "mininterval": pause,
+        "miniters": 1,
+        "smoothing": 0,
+    }
+    return tqdm(
+        total=store.total,
+        initial=store.done,
+        disable=not shown,
+        unit="case",
+        leave=False,
+        **pacing,
+    )
 
 
 def _counted(store: Store, key: int, before: int) -> int:
@@ -112,13 +151,23 @@ def _counted(store: Store, key: int, before: int) -> int:
     failure = store.row(key)["failed"]
     count = before + 1 if failure["code"] in _OF_THE_SERVER else 0
     if count >= _MOST_FAILURES:
-        fix = "the same command goes on from here" if store.out else "add --out DIR to keep what is done"
-        raise ModelError.of(failure["code"], f"{count} calls in a row failed: {failure['message']}", fix=fix)
+        fix = (
+            "the same command goes on from here"
+            if store.out
+            else "add --out DIR to keep what is done"
+        )
+        raise ModelError.of(
+            failure["code"],
+            f"{count} calls in a row failed: {failure['message']}",
+            fix=fix,
+        )
     return count
 
 
 def _rows(
-    work: Callable[[Unit], Row], label: Callable[[Unit], Row], units: list[tuple[int, Unit]]
+    work: Callable[[Unit], Row],
+    label: Callable[[Unit], Row],
+    units: list[tuple[int, Unit]],
 ) -> list[tuple[int, bool, bytes, str]]:
     rows = []
     for key, unit in units:
@@ -126,7 +175,10 @@ def _rows(
         try:
             row |= work(unit)
         except ModelError as error:
-            row["failed"] = {"code": error.finding.kind, "message": error.finding.message}
+            row["failed"] = {
+                "code": error.finding.kind,
+                "message": error.finding.message,
+            }
         by = str(row.get("checker") or row.get("method"))
         rows.append((key, "failed" not in row, json.dumps(row).encode() + b"\n", by))
     return rows

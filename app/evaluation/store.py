@@ -22,7 +22,9 @@ FORMAT = 1
 SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".planproof.lock"
 _LOCK_SECONDS = 3
 """The workers of a run that was killed hold its lock for a moment longer."""
-_DRAFT = re.compile(rf"\.(settings\.json|summary\.json|report\.html|results\.csv)\.\d+{re.escape(PARTIAL)}")
+_DRAFT = re.compile(
+    rf"\.(settings\.json|summary\.json|report\.html|results\.csv)\.\d+{re.escape(PARTIAL)}"
+)
 """What a killed run leaves of the files that it was writing."""
 _FIRST_PROMPTS = "9577b715fa0e28cd"
 """Version 0.1.0 kept one digest of the built-in prompts and the user's. This is it for the built-in alone."""
@@ -34,16 +36,25 @@ class Store:
     Without a folder, the results are kept in a temporary one.
     """
 
-    def __init__(self, out: str | os.PathLike[str] | None, settings: Mapping[str, Any], total: int) -> None:
+    def __init__(
+        self,
+        out: str | os.PathLike[str] | None,
+        settings: Mapping[str, Any],
+        total: int,
+    ) -> None:
         self.out, self.total = None if out is None else Path(out), total
-        self._settings = json.loads(json.dumps({"format": FORMAT, "version": __version__, **settings}))
+        self._settings = json.loads(
+            json.dumps({"format": FORMAT, "version": __version__, **settings})
+        )
         self._offsets, self._done = array("q", [-1]) * total, bytearray(total)
         self.notes: list[str] = []
         """What a reader should know of the results that were there."""
 
     def __enter__(self) -> Self:
         with ExitStack() as opened:
-            folder = self.out or Path(opened.enter_context(tempfile.TemporaryDirectory()))
+            folder = self.out or Path(
+                opened.enter_context(tempfile.TemporaryDirectory())
+            )
             self._claim(folder, opened)
             for left in folder.iterdir():
                 if _DRAFT.fullmatch(left.name):
@@ -83,19 +94,27 @@ class Store:
     def _claim(self, folder: Path, opened: ExitStack) -> None:
         file = folder / SETTINGS
         is_free = not folder.exists() or (
-            folder.is_dir() and all(each.name.startswith(".") for each in folder.iterdir())
+            folder.is_dir()
+            and all(each.name.startswith(".") for each in folder.iterdir())
         )
         if not (is_free or file.is_file()):
             raise InputError.of(
-                "exists", "this is neither empty nor a study's folder", folder, fix="name a new folder"
+                "exists",
+                "this is neither empty nor a study's folder",
+                folder,
+                fix="name a new folder",
             )
         if file.is_file():
-            self._check_settings(folder)  # A folder that is refused is left as it was, with no lock.
+            self._check_settings(
+                folder
+            )  # A folder that is refused is left as it was, with no lock.
         folder.mkdir(parents=True, exist_ok=True)
         try:
             opened.enter_context(FileLock(folder / _LOCK, timeout=_LOCK_SECONDS))
         except Timeout:
-            raise InputError.of("in-use", "another run is writing to this folder", folder) from None
+            raise InputError.of(
+                "in-use", "another run is writing to this folder", folder
+            ) from None
         if not file.exists():
             write_whole(file, json.dumps(self._settings, indent=2) + "\n")
         self._check_settings(folder)
@@ -104,18 +123,31 @@ class Store:
         """Another version, and its other prompts, are no reason to shut anyone out of their results."""
         stored = _migrated(read_json(folder / SETTINGS, "bad-study"), self._settings)
         then, now = _chosen(stored), _chosen(self._settings)
-        if stored.get("version") != __version__ and str(now.get("command")).startswith("bench"):
+        if stored.get("version") != __version__ and str(now.get("command")).startswith(
+            "bench"
+        ):
             # A suite's digest is of its cases as that version held them. Each row is checked by its id.
             then["cases"] = now.get("cases")
         for key in {**now, **then}:
             if then.get(key) != now.get(key):
                 difference = _difference(key, then.get(key), now.get(key))
                 message = f"the results here are from other settings: {difference}"
-                raise InputError.of("other-settings", message, folder, fix="name a new folder with --out")
+                raise InputError.of(
+                    "other-settings",
+                    message,
+                    folder,
+                    fix="name a new folder with --out",
+                )
         self.notes = []
         if stored != self._settings:
-            prompts = " and other prompts" if stored.get("models") != self._settings.get("models") else ""
-            begun = f"This study was begun with planproof {stored.get('version')}{prompts}."
+            prompts = (
+                " and other prompts"
+                if stored.get("models") != self._settings.get("models")
+                else ""
+            )
+            begun = (
+                f"This study was begun with planproof {stored.get('version')}{prompts}."
+            )
             self.notes = [f"{begun} The results from then are kept as they were."]
 
     def _scan(self) -> None:
@@ -126,7 +158,10 @@ class Store:
                     break
                 try:
                     row = json.loads(line)
-                    self._offsets[row["key"]], self._done[row["key"]] = self._end, "failed" not in row
+                    self._offsets[row["key"]], self._done[row["key"]] = (
+                        self._end,
+                        "failed" not in row,
+                    )
                 except (ValueError, LookupError, TypeError):
                     fix = "remove the line, and its work is done again"
                     raise InputError.of(
@@ -138,7 +173,11 @@ class Store:
 
 def _models(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
     models = settings.get("models")
-    return [each for each in models if isinstance(each, dict)] if isinstance(models, list) else []
+    return (
+        [each for each in models if isinstance(each, dict)]
+        if isinstance(models, list)
+        else []
+    )
 
 
 def _migrated(stored: dict[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
@@ -166,8 +205,14 @@ def _difference(key: str, then: Any, now: Any) -> str:
         and len(then) == len(now)
         and isinstance(then[0], dict)
     ):
-        then, now = next(pair for pair in zip(then, now, strict=True) if pair[0] != pair[1])
+        then, now = next(
+            pair for pair in zip(then, now, strict=True) if pair[0] != pair[1]
+        )
     if isinstance(then, dict) and isinstance(now, dict):
-        inner = next(name for name in {**now, **then} if then.get(name, ...) != now.get(name, ...))
+        inner = next(
+            name
+            for name in {**now, **then}
+            if then.get(name, ...) != now.get(name, ...)
+        )
         return _difference(f"{key}.{inner}", then.get(inner), now.get(inner))
     return f"{key} was {str(then)[:80]}, and is now {str(now)[:80]}"

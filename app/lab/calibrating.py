@@ -43,7 +43,9 @@ class CalibrationResult:
 
     def to_json(self) -> dict[str, Any]:
         paths = {"views": self.views, "file": self.file, "backup": self.backup}
-        return self.outcome.to_json() | {key: path and str(path) for key, path in paths.items()}
+        return self.outcome.to_json() | {
+            key: path and str(path) for key, path in paths.items()
+        }
 
 
 def tell(line: str) -> None:
@@ -53,7 +55,9 @@ def tell(line: str) -> None:
 def enter_pressed() -> bool:
     """False at `done`, or at the end of the input."""
     while True:
-        print("Enter takes this pose; 'done' ends: ", end="", file=sys.stderr, flush=True)
+        print(
+            "Enter takes this pose; 'done' ends: ", end="", file=sys.stderr, flush=True
+        )
         line = sys.stdin.readline() if sys.stdin else ""
         if not (line and sys.stdin.isatty()):
             tell("")
@@ -81,12 +85,17 @@ def calibrate(
     Raises `InputError` where the set-up cannot be used.
     """
     described = devices.described(cell, robot, camera)
-    folder = unused_folder(described.camera.calibration) if add_to is None else Path(add_to)
+    folder = (
+        unused_folder(described.camera.calibration) if add_to is None else Path(add_to)
+    )
     board = _board(square_mm, [] if add_to is None else _stored(folder))
     opencv()
     with Interrupts(), _pointing_to(folder, say):
         try:
-            with devices.sensor_of(described) as sensor, devices.arm_of(described, moving=move) as arm:
+            with (
+                devices.sensor_of(described) as sensor,
+                devices.arm_of(described, moving=move) as arm,
+            ):
                 collector = Collector(arm, sensor, board, folder, say)
                 if move:
                     collector.moving(described, None if yes else ask)
@@ -96,7 +105,10 @@ def calibrate(
             return _stopped(Finding("declined", str(declined)), folder)
         except Reflex as reflex:
             fix = "clear the space, see that the board and the camera have not shifted, and start again"
-            return _stopped(Finding("reflex", f"the arm stopped itself with a {reflex}", fix=fix), folder)
+            return _stopped(
+                Finding("reflex", f"the arm stopped itself with a {reflex}", fix=fix),
+                folder,
+            )
         except Halted as halted:
             raise InputError.of("halted", str(halted)) from None
         return _solved(load_views(folder), folder, described, board)
@@ -116,14 +128,20 @@ def calibrate_from(
 
 def _stored(folder: Path) -> list[CalibrationView]:
     if not (views := load_views(folder)):
-        message = "there are no views here" if folder.is_dir() else "there is no such folder"
+        message = (
+            "there are no views here" if folder.is_dir() else "there is no such folder"
+        )
         fix = "name the folder that holds view-01, view-02 and so on, such as calibration-views-1"
         raise InputError.of("bad-view", message, folder, fix=fix)
     return views
 
 
 def _board(square_mm: float | None, earlier: list[CalibrationView]) -> Board:
-    return Board((earlier[-1].square_mm if earlier else SQUARE_MM) if square_mm is None else square_mm)
+    return Board(
+        (earlier[-1].square_mm if earlier else SQUARE_MM)
+        if square_mm is None
+        else square_mm
+    )
 
 
 def _if_used(folder: Path) -> Path | None:
@@ -136,7 +154,9 @@ def _pointing_to(folder: Path, say: Say) -> Iterator[None]:
         yield
     except BaseException:
         if _if_used(folder):
-            say(f"The views so far are kept. To go on: planproof calibrate --add {folder}")
+            say(
+                f"The views so far are kept. To go on: planproof calibrate --add {folder}"
+            )
         raise
 
 
@@ -144,18 +164,26 @@ def _stopped(reason: Finding, folder: Path) -> CalibrationResult:
     return CalibrationResult(CalibrationOutcome(refusal=reason), _if_used(folder))
 
 
-def _solved(views: list[CalibrationView], folder: Path, cell: CellFile, board: Board) -> CalibrationResult:
+def _solved(
+    views: list[CalibrationView], folder: Path, cell: CellFile, board: Board
+) -> CalibrationResult:
     outcome, file = solve(views, cell.camera.mount, board), cell.camera.calibration
     if not (found := outcome.calibration):
         return CalibrationResult(outcome, _if_used(folder))
-    height, tilt, table = outcome.board_height, outcome.board_tilt, cell.workspace.table_height
+    height, tilt, table = (
+        outcome.board_height,
+        outcome.board_tilt,
+        cell.workspace.table_height,
+    )
     if height is not None and abs(height - table) > OFF_THE_TABLE:
         outcome.notes.append(
             f"the board is at a height of {height:.3f} m, but the table is given as {table:.3f} m: "
             "if the board lay on the table, correct height under [table] in planproof.toml"
         )
     if tilt is not None and tilt > OFF_LEVEL:
-        outcome.notes.append(f"the board is {tilt:.1f} degrees from level in the robot's frame")
+        outcome.notes.append(
+            f"the board is {tilt:.1f} degrees from level in the robot's frame"
+        )
     with suppress(InputError):
         if (before := load_calibration(file)).mount == found.mount:
             millimetres, degrees = apart(before.pose, found.pose)

@@ -21,23 +21,38 @@ CLEARANCE = {"wrist": 0.2, "fixed": 0.35}
 """Of the grip point over the table. No check knows the camera's bracket, or a board in the hand."""
 
 
-def tour(start: Pose, mount: Mount, board_distance: float, workspace: Workspace) -> list[Pose]:
+def tour(
+    start: Pose, mount: Mount, board_distance: float, workspace: Workspace
+) -> list[Pose]:
     """A wrist camera circles the board; a board in the hand is turned where it is. The last is `start`."""
     if reason := out_of_bounds(start, workspace):
         fix = "guide the hand over the work area, pointing down"
-        raise InputError.of("bad-start", f"the arm cannot start from where it is: {reason}", fix=fix)
+        raise InputError.of(
+            "bad-start", f"the arm cannot start from where it is: {reason}", fix=fix
+        )
     if (height := start.position[2] - workspace.table_height) < CLEARANCE[mount]:
         message = f"the hand is {height:.2f} m above the table, which is too low to turn it safely"
-        raise InputError.of("bad-start", message, fix=f"guide it up to {CLEARANCE[mount]:.2f} m or more")
+        raise InputError.of(
+            "bad-start", message, fix=f"guide it up to {CLEARANCE[mount]:.2f} m or more"
+        )
     reach = max(board_distance - CAMERA_BEHIND, 0) if mount == "wrist" else 0
     pivot, area = start.position + reach * start.rotation()[:, 2], workspace.work_area
     poses = []
     for number in range(AROUND):
-        tilt, spin, rise = (values[number % len(values)] for values in (TILTS, SPINS, RISES))
-        forward, left = math.cos(math.tau * number / AROUND), math.sin(math.tau * number / AROUND)
+        tilt, spin, rise = (
+            values[number % len(values)] for values in (TILTS, SPINS, RISES)
+        )
+        forward, left = (
+            math.cos(math.tau * number / AROUND),
+            math.sin(math.tau * number / AROUND),
+        )
         angles = np.add(start.angles, (spin, tilt * forward, tilt * left))
         turned = Pose(start.position, *angles.tolist())
-        place = pivot - reach * turned.rotation()[:, 2] + (SWAY * left, SWAY * forward, rise)
+        place = (
+            pivot
+            - reach * turned.rotation()[:, 2]
+            + (SWAY * left, SWAY * forward, rise)
+        )
         lowest = (area.x[0], area.y[0], workspace.table_height + CLEARANCE[mount])
         x, y, z = np.clip(place, lowest, (area.x[1], area.y[1], math.inf)).tolist()
         poses.append(replace(turned, position=(x, y, z)))

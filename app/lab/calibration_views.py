@@ -13,7 +13,12 @@ from planproof.perception.calibration.board import Board
 from planproof.perception.calibration.mounted_camera import grab_at_rest
 from planproof.perception.calibration.sighting import CORNERS, NotSeen, sight
 from planproof.perception.calibration.spread import spread_fault
-from planproof.perception.calibration.views import CalibrationView, load_views, next_name, save_view
+from planproof.perception.calibration.views import (
+    CalibrationView,
+    load_views,
+    next_name,
+    save_view,
+)
 from planproof.perception.cameras.sensor import Sensor, serial_of
 from planproof.perception.transforms import moved
 from planproof.robot.arm import Arm, MotionRefused
@@ -35,11 +40,23 @@ STRAYED_METRES, STRAYED_RADIANS = 0.01, 0.03
 class Collector:
     """Each view is written to `folder` as it is taken, beside any that are there."""
 
-    def __init__(self, arm: Arm, sensor: Sensor, board: Board, folder: Path, say: Say) -> None:
+    def __init__(
+        self, arm: Arm, sensor: Sensor, board: Board, folder: Path, say: Say
+    ) -> None:
         if not sensor.is_live:
-            message = f"{sensor.name} is not live, so its pictures do not follow the arm"
-            raise InputError.of("not-live", message, fix="use --camera realsense, or --views DIR")
-        self._arm, self._sensor, self._board, self._folder, self._say = arm, sensor, board, folder, say
+            message = (
+                f"{sensor.name} is not live, so its pictures do not follow the arm"
+            )
+            raise InputError.of(
+                "not-live", message, fix="use --camera realsense, or --views DIR"
+            )
+        self._arm, self._sensor, self._board, self._folder, self._say = (
+            arm,
+            sensor,
+            board,
+            folder,
+            say,
+        )
         self._views, self._serial = load_views(folder), serial_of(sensor)
         if others := {view.serial for view in self._views} - {self._serial, None}:
             message = f"these views are from the camera {others.pop()}, not from {sensor.name}"
@@ -50,11 +67,15 @@ class Collector:
         self._say(
             f"Guide the arm to about {ADVISED} poses in which the camera sees the board from 30 to 60 cm."
         )
-        self._say("Tilt the hand by about 20 degrees to every side, and turn it. Let go for each view.")
+        self._say(
+            "Tilt the hand by about 20 degrees to every side, and turn it. Let go for each view."
+        )
         while ready():
             if self._take() and len(self._views) >= ADVISED:
                 fault = spread_fault([view.flange for view in self._views])
-                self._say(f"  {fault.fix}" if fault else "  that is enough to calibrate")
+                self._say(
+                    f"  {fault.fix}" if fault else "  that is enough to calibrate"
+                )
 
     def moving(self, cell: CellFile, confirm: Confirm | None) -> None:
         """Raises `Declined`, `Reflex` and `Halted`. A reflex is not cleared: the board may have shifted."""
@@ -71,9 +92,14 @@ class Collector:
         if confirm and confirm(question) is not True:
             raise Declined("the motion was not confirmed")
         now = self._arm.pose()
-        if math.dist(now.position, start.position) > STRAYED_METRES or now.turn_to(start) > STRAYED_RADIANS:
+        if (
+            math.dist(now.position, start.position) > STRAYED_METRES
+            or now.turn_to(start) > STRAYED_RADIANS
+        ):
             raise InputError.of(
-                "arm-moved", "the arm was moved after its poses were chosen", fix="start again"
+                "arm-moved",
+                "the arm was moved after its poses were chosen",
+                fix="start again",
             )
         for number, pose in enumerate(poses, 1):
             self._say(f"pose {number} of {len(poses)}: {pose.where()}")
@@ -89,14 +115,20 @@ class Collector:
             seen = sight(self._sensor.grab(), self._board)
         except NotSeen as reason:
             fix = "guide the arm until the board is in the middle of the picture, about 40 cm from the camera"
-            raise InputError.of("bad-start", f"the arm was not moved, as {reason}", fix=fix) from None
+            raise InputError.of(
+                "bad-start", f"the arm was not moved, as {reason}", fix=fix
+            ) from None
         return float(np.linalg.norm(moved(seen.pose, self._board.middle)))
 
     def _take(self) -> bool:
         try:
             frame, flange = grab_at_rest(self._sensor, self._arm.flange)
             view = CalibrationView(
-                next_name(self._folder), frame, flange, self._serial, self._board.square_mm
+                next_name(self._folder),
+                frame,
+                flange,
+                self._serial,
+                self._board.square_mm,
             )
             if twin := next(filter(view.repeats, self._views), None):
                 raise NotSeen(f"the arm is where it was for {twin.name}")
@@ -114,5 +146,8 @@ class Collector:
 
 def unused_folder(calibration: Path) -> Path:
     """Each attempt has its own, because the board will not lie where it lay before."""
-    names = (calibration.with_name(f"{calibration.stem}-views-{number}") for number in itertools.count(1))
+    names = (
+        calibration.with_name(f"{calibration.stem}-views-{number}")
+        for number in itertools.count(1)
+    )
     return next(name for name in names if not name.exists())

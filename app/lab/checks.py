@@ -23,7 +23,16 @@ class Check:
             return check()
         except InputError as error:
             finding = error.finding
-            where = f"{finding.position.file}: " if finding.position and finding.position.file else ""
+            where = (
+                f"{finding.position.file}: "
+                if finding.position and finding.position.file
+                else ""
+            )
             return cls(name, "failed", where + finding.message, finding.fix)
         except Halted as error:
-            return cls(name, "failed", str(error), "check the cable, and the robot's state in Desk")
+            return cls(
+                name,
+                "failed",
+                str(error),
+                "check the cable, and the robot's state in Desk",
+            )

@@ -29,15 +29,25 @@ def uncovered(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list
     return _uncovered(views, workspace.work_area, workspace.table_height, TALL)
 
 
-def blind_areas(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list[Area]]:
+def blind_areas(
+    views: Sequence[Frame], workspace: Workspace
+) -> tuple[float, list[Area]]:
     """The same for the whole table, where a small thing could lie unseen."""
     table = workspace.table
-    inner = Area((table.x[0] + SMALL, table.x[1] - SMALL), (table.y[0] + SMALL, table.y[1] - SMALL))
+    inner = Area(
+        (table.x[0] + SMALL, table.x[1] - SMALL),
+        (table.y[0] + SMALL, table.y[1] - SMALL),
+    )
     return _uncovered(views, inner, workspace.table_height, SMALL)
 
 
-def _uncovered(views: Sequence[Frame], area: Area, height: float, tall: float) -> tuple[float, list[Area]]:
-    xs, ys = (np.linspace(low, high, round((high - low) / STEP) + 1) for low, high in (area.x, area.y))
+def _uncovered(
+    views: Sequence[Frame], area: Area, height: float, tall: float
+) -> tuple[float, list[Area]]:
+    xs, ys = (
+        np.linspace(low, high, round((high - low) / STEP) + 1)
+        for low, high in (area.x, area.y)
+    )
     x, y = np.meshgrid(xs, ys, indexing="ij")
     foot = np.stack([x, y, np.full(x.shape, height)], axis=-1)
     shown = np.zeros(x.shape, bool)
@@ -45,14 +55,18 @@ def _uncovered(views: Sequence[Frame], area: Area, height: float, tall: float) -
         shown |= _in_view(view, foot) & _in_view(view, foot + np.array([0, 0, tall]))
     parts = ndimage.find_objects(ndimage.label(~shown)[0])
     spans = [(xs[along], ys[across]) for along, across in parts]
-    return float(1 - shown.mean()), [Area((a[0], a[-1]), (b[0], b[-1])) for a, b in spans]
+    return float(1 - shown.mean()), [
+        Area((a[0], a[-1]), (b[0], b[-1])) for a, b in spans
+    ]
 
 
 def _in_view(view: Frame, points: Floats) -> Mask:
     return np.asarray(view.in_view(points) & (view.project(points)[2] > NEAREST))
 
 
-def out_of_reach(looks: Sequence[Pose], workspace: Workspace) -> tuple[list[Pose], list[Vector]]:
+def out_of_reach(
+    looks: Sequence[Pose], workspace: Workspace
+) -> tuple[list[Pose], list[Vector]]:
     """The look poses that the arm cannot take, and where on the work area's edge it cannot grasp."""
     area, empty = workspace.work_area, Scene((), workspace.table_height)
 
@@ -60,7 +74,10 @@ def out_of_reach(looks: Sequence[Pose], workspace: Workspace) -> tuple[list[Pose
         try:
             arm = RehearsalArm(workspace, look, lambda: None)
             if place:
-                handler = Handler(Cell(arm, StillCamera("none", ()), workspace, lambda: 0.0), Tracker())
+                handler = Handler(
+                    Cell(arm, StillCamera("none", ()), workspace, lambda: 0.0),
+                    Tracker(),
+                )
                 handler.travel_to(place, empty)
                 handler.come_down(place, empty)
         except MotionRefused:
@@ -69,4 +86,6 @@ def out_of_reach(looks: Sequence[Pose], workspace: Workspace) -> tuple[list[Pose
 
     edge = itertools.product(area.x, (area.y[0], sum(area.y) / 2, area.y[1]))
     places = [(x, y, workspace.table_height + 0.02) for x, y in edge]
-    return [look for look in looks if not reaches(look)], [at for at in places if not reaches(looks[-1], at)]
+    return [look for look in looks if not reaches(look)], [
+        at for at in places if not reaches(looks[-1], at)
+    ]

@@ -50,7 +50,11 @@ def doctor(
     file = devices.described(cell, robot, camera)
     with ThreadPoolExecutor(1) as beside:
         # A server that is silent takes as long to tell as a robot that is.
-        served = beside.submit(Check.of, "model", lambda: _model(model or file.model, settings or Settings()))
+        served = beside.submit(
+            Check.of,
+            "model",
+            lambda: _model(model or file.model, settings or Settings()),
+        )
         return [*_Examination(file).checks(), served.result()]
 
 
@@ -67,28 +71,51 @@ class _Examination:
     def checks(self) -> Iterator[Check]:
         file = self._file
         if file.path:
-            yield Check("cell", "ok", f"{file.path}: work area {file.workspace.work_area}")
+            yield Check(
+                "cell", "ok", f"{file.path}: work area {file.workspace.work_area}"
+            )
         else:
-            yield Check("cell", "warning", f"there is no {NAME} here", "write one: see docs/real-cell.md")
+            yield Check(
+                "cell",
+                "warning",
+                f"there is no {NAME} here",
+                "write one: see docs/real-cell.md",
+            )
         if file.arm.grip_force < WEAKEST_GRIP:
             message = f"grip_force is {file.arm.grip_force:g} N, and the Hand holds with 30 to 70"
-            yield Check("grip", "warning", message, "take it out of [robot], or raise it")
+            yield Check(
+                "grip", "warning", message, "take it out of [robot], or raise it"
+            )
         yield (franky := host.franka_extra())
         yield (
-            realsense := host.realsense_extra() if file.camera.source == "realsense" else self._own_camera()
+            realsense := host.realsense_extra()
+            if file.camera.source == "realsense"
+            else self._own_camera()
         )
         yield host.realtime(file.arm.realtime)
         yield self._unless(franky.status == "failed" and "franky", "robot", self._robot)
-        yield self._unless(realsense.status == "failed" and "pyrealsense2", "camera", self._camera)
+        yield self._unless(
+            realsense.status == "failed" and "pyrealsense2", "camera", self._camera
+        )
         yield Check.of("calibration", self._calibrated)
-        unplaced = (self._frame is None and "a camera") or (self._calibration is None and "a calibration")
-        unmounted = file.camera.mount == "wrist" and self._flange is None and "the robot"
+        unplaced = (self._frame is None and "a camera") or (
+            self._calibration is None and "a calibration"
+        )
+        unmounted = (
+            file.camera.mount == "wrist" and self._flange is None and "the robot"
+        )
         yield self._unless(unplaced or unmounted, "table", self._table)
         yield self._unless(unplaced, "view", self._view)
         yield self._reach()
 
-    def _unless(self, lacking: str | bool, name: str, check: Callable[[], Check]) -> Check:
-        return Check(name, "skipped", f"it needs {lacking}") if lacking else Check.of(name, check)
+    def _unless(
+        self, lacking: str | bool, name: str, check: Callable[[], Check]
+    ) -> Check:
+        return (
+            Check(name, "skipped", f"it needs {lacking}")
+            if lacking
+            else Check.of(name, check)
+        )
 
     def _own_camera(self) -> Check:
         needed = host.realsense_extra()
@@ -109,9 +136,13 @@ class _Examination:
             return Check("robot", "failed", what, fix)
         if errors:
             fix = "remove its cause; the next run clears it, and rises 4 cm, once you have confirmed"
-            return Check("robot", "warning", f"the robot has stopped itself: {errors}", fix)
+            return Check(
+                "robot", "warning", f"the robot has stopped itself: {errors}", fix
+            )
         return Check(
-            "robot", "ok", f"{arm.name} answers in this franky's version; the hand is at {pose.where()}"
+            "robot",
+            "ok",
+            f"{arm.name} answers in this franky's version; the hand is at {pose.where()}",
         )
 
     def _camera(self) -> Check:
@@ -121,10 +152,18 @@ class _Examination:
         share = float((self._frame.depth > 0).mean())
         said = f"{sensor.name}: {width}x{height}, {share:.0%} of it with depth"
         if not sensor.is_live:
-            return Check("camera", "warning", f"{said}; a real arm does not act on it", "use a live camera")
+            return Check(
+                "camera",
+                "warning",
+                f"{said}; a real arm does not act on it",
+                "use a live camera",
+            )
         if share < LEAST_DEPTH:
             return Check(
-                "camera", "warning", said, "keep it 30 cm or more from the table, and out of the sun"
+                "camera",
+                "warning",
+                said,
+                "keep it 30 cm or more from the table, and out of the sun",
             )
         return Check("camera", "ok", said)
 
@@ -134,7 +173,11 @@ class _Examination:
             # This refuses the calibration of another device.
             MountedCamera(self._sensor, calibration, lambda: calibration.pose)
         self._calibration = calibration
-        made = [f"a {calibration.mount} camera", calibration.date, calibration.residuals]
+        made = [
+            f"a {calibration.mount} camera",
+            calibration.date,
+            calibration.residuals,
+        ]
         return Check("calibration", "ok", ", ".join(str(part) for part in made if part))
 
     def _placed(self, flange: Floats | None) -> Frame:
@@ -158,7 +201,11 @@ class _Examination:
     def _view(self) -> Check:
         file = self._file
         on_wrist = file.camera.mount == "wrist"
-        more = "teach more looks with `planproof calibrate --teach`" if on_wrist else "move the camera back"
+        more = (
+            "teach more looks with `planproof calibrate --teach`"
+            if on_wrist
+            else "move the camera back"
+        )
         views = self._views_from(file.looks)
         share, parts = uncovered(views, file.workspace)
         if parts:
@@ -176,16 +223,25 @@ class _Examination:
         if not on_wrist and not file.taught_looks:
             fix = "teach it a place out of the way with `planproof calibrate --teach`"
             return Check(
-                "view", "warning", "the arm waits over the table's middle, and may hide some of it", fix
+                "view",
+                "warning",
+                "the arm waits over the table's middle, and may hide some of it",
+                fix,
             )
-        return Check("view", "ok", "the whole work area is in view, and no part of the table is blind")
+        return Check(
+            "view",
+            "ok",
+            "the whole work area is in view, and no part of the table is blind",
+        )
 
     def _views_from(self, poses: Iterable[Pose]) -> list[Frame]:
         """Of those that the arm can reach."""
         planner, views = PathPlanner(self._file.workspace, self._file.arm.speed), []
         for pose in poses:
             try:
-                views.append(self._placed(planner.kinematics.flange(planner.joints_at(pose))))
+                views.append(
+                    self._placed(planner.kinematics.flange(planner.joints_at(pose)))
+                )
             except MotionRefused:
                 continue
         return views
@@ -194,24 +250,44 @@ class _Examination:
         looks, grasps = out_of_reach(self._file.looks, self._file.workspace)
         if looks:
             message = f"the arm cannot reach the look pose at {looks[0].where()}"
-            return Check("reach", "failed", message, "teach one with `planproof calibrate --teach`")
+            return Check(
+                "reach",
+                "failed",
+                message,
+                "teach one with `planproof calibrate --teach`",
+            )
         if grasps:
             places = ", ".join("({:.2f}, {:.2f})".format(*place) for place in grasps)
-            return Check("reach", "warning", f"the arm cannot grasp at {places}", "shrink [work_area]")
-        return Check("reach", "ok", "the look poses and the work area's edges are within reach")
+            return Check(
+                "reach",
+                "warning",
+                f"the arm cannot grasp at {places}",
+                "shrink [work_area]",
+            )
+        return Check(
+            "reach", "ok", "the look poses and the work area's edges are within reach"
+        )
 
 
 def _model(spec: str | None, settings: Settings) -> Check:
     if spec is None:
         return Check("model", "skipped", "none is named, so the built-in reader plans")
     if not is_address(spec):
-        return Check("model", "skipped", f"{spec} is no server: its weights are loaded when a run begins")
+        return Check(
+            "model",
+            "skipped",
+            f"{spec} is no server: its weights are loaded when a run begins",
+        )
     open_model(spec, replace(settings, timeout=MODEL_PATIENCE, retries=0))
     model = open_model(spec, replace(settings, retries=0))
-    task = from_look(SAMPLE_INSTRUCTION, load_pack("tabletop"), observe(state="incomplete")).task
+    task = from_look(
+        SAMPLE_INSTRUCTION, load_pack("tabletop"), observe(state="incomplete")
+    ).task
     proposal = ModelProposer(model).propose(task)
     said = f"{model.spec} serves {model.name}, and answers a planner's request in {model.usage.seconds:.0f} s"
     if isinstance(proposal, Proposal) and not proposal.readable:
         fix = "see whether the server enforces `response_format`, and raise --max-tokens if it was cut off"
-        return Check("model", "warning", f"{said}, but {proposal.faults[0].message}", fix)
+        return Check(
+            "model", "warning", f"{said}, but {proposal.faults[0].message}", fix
+        )
     return Check("model", "ok", said)

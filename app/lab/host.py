@@ -14,7 +14,12 @@ def franka_extra() -> Check:
 
 
 def realsense_extra() -> Check:
-    return _extra("realsense extra", ["pyrealsense2", "opencv-python-headless"], librealsense, opencv)
+    return _extra(
+        "realsense extra",
+        ["pyrealsense2", "opencv-python-headless"],
+        librealsense,
+        opencv,
+    )
 
 
 def _extra(name: str, packages: list[str], *imports: Callable[[], object]) -> Check:
@@ -36,6 +41,12 @@ def _versioned(package: str) -> str:
 def realtime(insisted: bool) -> Check:
     lacks = shortcomings()
     if not lacks:
-        return Check("real time", "ok", f"a PREEMPT_RT kernel, and priority {PRIORITY} is allowed")
+        return Check(
+            "real time",
+            "ok",
+            f"a PREEMPT_RT kernel, and priority {PRIORITY} is allowed",
+        )
     fix = REALTIME_FIX if insisted else REALTIME_FIX.partition("; or")[0]
-    return Check("real time", "failed" if insisted else "warning", ", and ".join(lacks), fix)
+    return Check(
+        "real time", "failed" if insisted else "warning", ", and ".join(lacks), fix
+    )

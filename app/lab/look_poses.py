@@ -33,7 +33,11 @@ def teach_looks(
             while ready():
                 pose = _rounded(arm.pose())
                 too_steep = max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST
-                if reason := "the hand leans too far" if too_steep else unfit_look(pose, described.workspace):
+                if (
+                    reason := "the hand leans too far"
+                    if too_steep
+                    else unfit_look(pose, described.workspace)
+                ):
                     say(f"  not taken: {reason}")
                     continue
                 yield pose
@@ -45,7 +49,9 @@ def teach_looks(
 
 def look_entry(pose: Pose) -> str:
     """As planproof.toml spells it."""
-    angles = (f"{key} = {getattr(pose, key)}" for key in ("yaw", "lean_forward", "lean_left"))
+    angles = (
+        f"{key} = {getattr(pose, key)}" for key in ("yaw", "lean_forward", "lean_left")
+    )
     return "\n".join(["[[looks]]", f"position = {list(pose.position)}", *angles, ""])
 
 

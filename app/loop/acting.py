@@ -31,7 +31,9 @@ def act(state: LoopState, plan: Cleared, look: Look) -> Look:
                 done += 1
             else:
                 has_failed = True
-                state.last_failure = f"{attempt.step} failed: {attempt.detail or attempt.outcome}"
+                state.last_failure = (
+                    f"{attempt.step} failed: {attempt.detail or attempt.outcome}"
+                )
         state.frozen_goal.follow(rest.problem, rest.steps[:done])
         look, rest = _look_again(state, rest.steps[done:], has_failed)
     return look
@@ -44,7 +46,10 @@ def rehearse(state: LoopState, plan: Cleared, look: Look) -> Ending:
         if step.refusal:
             action = state.environment.pack.say_step(step.step)
             return Ending("failed", f"the arm could not {action}: {step.refusal}")
-    return Ending("planned", f"a dry run of {counted(len(plan.steps), 'step')}; none was carried out")
+    return Ending(
+        "planned",
+        f"a dry run of {counted(len(plan.steps), 'step')}; none was carried out",
+    )
 
 
 def _has_time_passed(state: LoopState, plan: Cleared) -> bool:
@@ -58,7 +63,9 @@ def _has_time_passed(state: LoopState, plan: Cleared) -> bool:
     return state.settings.method.is_slow and not state.settings.dry_run
 
 
-def _look_again(state: LoopState, steps: Sequence[Step], has_failed: bool) -> tuple[Look, Cleared | None]:
+def _look_again(
+    state: LoopState, steps: Sequence[Step], has_failed: bool
+) -> tuple[Look, Cleared | None]:
     """A fresh look, and the steps cleared for it if the plan is to go on."""
     may_go_on = bool(steps) and not has_failed
     at_a_glance: Cleared | None = None
@@ -73,11 +80,17 @@ def _look_again(state: LoopState, steps: Sequence[Step], has_failed: bool) -> tu
 
     look = state.observe(is_enough)
     rest = at_a_glance or state.approve(steps, look)
-    if may_go_on and not isinstance(rest, Rejected) and state.settings.method.house_rules:
+    if (
+        may_go_on
+        and not isinstance(rest, Rejected)
+        and state.settings.method.house_rules
+    ):
         rest = state.approval.by_house_rules(state.task_with_picture(look), rest)
     if isinstance(rest, Rejected):
         if rest.findings and not has_failed:
-            state.last_failure = f"on a fresh look, {one_line(rest.findings[0].message)}"
+            state.last_failure = (
+                f"on a fresh look, {one_line(rest.findings[0].message)}"
+            )
         state.tell(events.PlanOutdated(rest.findings))
         return look, None
     if not may_go_on:

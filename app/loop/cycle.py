@@ -65,7 +65,9 @@ def _revise(state: LoopState, look: Look) -> Proposal | Abstention:
 class Loop:
     """However the cycle ends, the arm is stopped with its grip kept, and the ending is told."""
 
-    def __init__(self, settings: RunSettings, environment: Environment, tell: events.Listener) -> None:
+    def __init__(
+        self, settings: RunSettings, environment: Environment, tell: events.Listener
+    ) -> None:
         check_needs(settings.method, environment.offers)
         self.state = LoopState(settings, environment, tell)
         self.finished: events.Finished | None = None
@@ -76,7 +78,9 @@ class Loop:
         except Declined as refusal:
             return self._finish(Ending("abstained", str(refusal)))
         except MotionRefused as refusal:
-            return self._stop(Ending("failed", f"the arm cannot move to look at the table: {refusal}"))
+            return self._stop(
+                Ending("failed", f"the arm cannot move to look at the table: {refusal}")
+            )
         except Halted as error:
             return self._stop(Ending("failed", str(error)))
         except InputError as error:
@@ -96,7 +100,10 @@ class Loop:
             attempt = environment.attempts.latest
             if attempt and attempt.outcome == "stopped":
                 self.state.tell(
-                    events.Acted(environment.attempts.begun, replace(attempt, detail=ending.reason))
+                    events.Acted(
+                        environment.attempts.begun,
+                        replace(attempt, detail=ending.reason),
+                    )
                 )
         finally:
             finished = self.finished or self._finish(ending)
@@ -108,9 +115,16 @@ class Loop:
         if environment.given_goal is not None and state.settings.instruction.strip():
             findings += (GIVEN_GOAL,)
         if environment.holding:
-            reason = f"{reason.rstrip('.')}; the gripper still holds {environment.holding}"
+            reason = (
+                f"{reason.rstrip('.')}; the gripper still holds {environment.holding}"
+            )
         self.finished = events.Finished(
-            outcome, reason, state.cycles, environment.attempts.begun, findings, environment.holding
+            outcome,
+            reason,
+            state.cycles,
+            environment.attempts.begun,
+            findings,
+            environment.holding,
         )
         state.tell(self.finished)
         return self.finished

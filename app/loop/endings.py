@@ -21,7 +21,9 @@ def by_wording(state: LoopState) -> Ending | None:
     """Before the arm moves to look."""
     if state.environment.given_goal is not None:
         return None
-    refusal = state.settings.method.screen(state.settings.instruction, state.environment.pack)
+    refusal = state.settings.method.screen(
+        state.settings.instruction, state.environment.pack
+    )
     if refusal is None:
         return None
     return Ending("abstained", refusal.reason, refusal.findings)
@@ -30,7 +32,11 @@ def by_wording(state: LoopState) -> Ending | None:
 def by_veto(state: LoopState, rejection: Rejected) -> Ending:
     if state.settings.method.validates:
         return Ending("abstained", "the plan was not approved", rejection.findings)
-    return Ending("failed", "the validator vetoed the plan, as it may on hardware", rejection.findings)
+    return Ending(
+        "failed",
+        "the validator vetoed the plan, as it may on hardware",
+        rejection.findings,
+    )
 
 
 def after_acting(state: LoopState, proposal: Proposal, look: Look) -> Ending | None:
@@ -40,15 +46,24 @@ def after_acting(state: LoopState, proposal: Proposal, look: Look) -> Ending | N
 
 
 def out_of_cycles(state: LoopState) -> Ending:
-    what = "the goal does not hold" if state.approval.has_veto else "the task is not called complete"
-    return Ending("failed", f"{what} after {counted(state.cycles, 'cycle')}, the most that --cycles allows")
+    what = (
+        "the goal does not hold"
+        if state.approval.has_veto
+        else "the task is not called complete"
+    )
+    return Ending(
+        "failed",
+        f"{what} after {counted(state.cycles, 'cycle')}, the most that --cycles allows",
+    )
 
 
 def _by_observation(state: LoopState, look: Look) -> Ending | None:
     goal, environment = state.frozen_goal, state.environment
     doubts = goal.missing(look)
     if not doubts:
-        if not holds(environment.pack.domain, environment.problem(look, goal.condition)):
+        if not holds(
+            environment.pack.domain, environment.problem(look, goal.condition)
+        ):
             return None
         doubts = goal.doubts(look)
     if doubts:
@@ -61,7 +76,9 @@ def _by_claim(state: LoopState, proposal: Proposal) -> Ending | None:
     if proposal.steps or not proposal.is_complete:
         return None
     if state.settings.method.critic:
-        return Ending("complete", "the planner says so and the critic agrees; no goal was checked")
+        return Ending(
+            "complete", "the planner says so and the critic agrees; no goal was checked"
+        )
     return Ending("complete", "the planner says so; no goal was checked")
 
 

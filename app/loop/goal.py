@@ -8,7 +8,16 @@ from planproof.domains.bindings import BY_MODEL
 from planproof.domains.unmeasured import changes
 from planproof.domains.words import listed
 from planproof.perception.look import Look
-from planproof.verifier import Condition, Fact, Finding, InputError, Problem, Step, holds, state_after
+from planproof.verifier import (
+    Condition,
+    Fact,
+    Finding,
+    InputError,
+    Problem,
+    Step,
+    holds,
+    state_after,
+)
 from planproof.verifier.finding import counted
 from planproof.verifier.grounding.grounder import goal_facts
 from planproof.verifier.pddl.conditions import form, named_objects
@@ -50,7 +59,10 @@ class FrozenGoal:
         specs = {**self._pack.predicates, **self._pack.functions}
         for step in steps:
             try:
-                before, problem = problem, state_after(self._pack.domain, problem, [step])
+                before, problem = (
+                    problem,
+                    state_after(self._pack.domain, problem, [step]),
+                )
             except InputError:  # What an unchecked step did against its precondition, the domain cannot say.
                 return
             for fact in changes(self._pack, before, problem):
@@ -60,7 +72,11 @@ class FrozenGoal:
                     self._unproved[fact] = step
 
     def _classes(self, look: Look) -> Sequence[GoalClass]:
-        return goal_classes(self._pack, replace(look.problem, goal=self.condition)) if self._counts else ()
+        return (
+            goal_classes(self._pack, replace(look.problem, goal=self.condition))
+            if self._counts
+            else ()
+        )
 
     def count_members(self, look: Look) -> None:
         for each in self._classes(look):
@@ -71,14 +87,24 @@ class FrozenGoal:
     def missing(self, look: Look) -> list[Finding]:
         """Objects that the goal names, and that are gone or can no longer be told from another."""
         gone = sorted(self._named - look.problem.objects.keys())
-        mixed = [thing.name for thing in look.scene.objects if thing.mistakable and thing.name in self._named]
+        mixed = [
+            thing.name
+            for thing in look.scene.objects
+            if thing.mistakable and thing.name in self._named
+        ]
         messages = [f"{name} can no longer be seen" for name in gone]
-        messages += [f"{name} and a look-alike both moved, and cannot be told apart" for name in mixed]
+        messages += [
+            f"{name} and a look-alike both moved, and cannot be told apart"
+            for name in mixed
+        ]
         return [Finding("lost-object", message) for message in messages]
 
     def has_new_members(self, look: Look) -> bool:
         classes = self._classes(look)
-        return any(len(each.members) > self._most_seen.get(each.description, 0) for each in classes)
+        return any(
+            len(each.members) > self._most_seen.get(each.description, 0)
+            for each in classes
+        )
 
     def doubts(self, look: Look) -> list[Finding]:
         """Why a goal that holds on this look's facts still cannot be called reached."""
@@ -90,11 +116,14 @@ class FrozenGoal:
                 message = f"{counted(before, each.description)} had been seen, and the last look shows {now}"
                 findings.append(Finding("lost-object", message))
             elif not now and each.required:
-                findings.append(Finding("empty-class", f"no {each.description} was ever seen"))
+                findings.append(
+                    Finding("empty-class", f"no {each.description} was ever seen")
+                )
         for x, y in look.scene.blind_spots if classes else ():
             findings.append(
                 Finding(
-                    "blind-spot", f"no view shows the table at ({x:.2f}, {y:.2f}), where an object could be"
+                    "blind-spot",
+                    f"no view shows the table at ({x:.2f}, {y:.2f}), where an object could be",
                 )
             )
         return findings
@@ -103,7 +132,9 @@ class FrozenGoal:
         """The facts that nothing measured, and that the goal is not known to hold without."""
 
         def holds_without(facts: Set[Fact]) -> bool:
-            problem = replace(look.problem, goal=self.condition, unknown=look.problem.unknown | facts)
+            problem = replace(
+                look.problem, goal=self.condition, unknown=look.problem.unknown | facts
+            )
             return holds(self._pack.domain, problem) is True
 
         doubtful = self._unproved.keys() | look.assumed
@@ -123,27 +154,42 @@ class FrozenGoal:
             message = f"nothing has measured {self._pack.say_fact(fact)}"
         else:
             message = f"nothing has measured that {self._pack.say_fact(fact, fact in look.problem.init)}"
-        fix = f"in domain.toml, give '{fact[0]}' a measure" if self._counts else f"have '{fact[0]}' read"
+        fix = (
+            f"in domain.toml, give '{fact[0]}' a measure"
+            if self._counts
+            else f"have '{fact[0]}' read"
+        )
         if step := self._unproved.get(fact):
             fix += f", or add proves = [\"{fact[0]}\"] to the action '{step.action}' if its success is proof"
         else:
             fix += ", or state the fact with --given"
-        return Finding("unmeasured-fact", message, fix=fix, details={"fact": form(*fact)})
+        return Finding(
+            "unmeasured-fact", message, fix=fix, details={"fact": form(*fact)}
+        )
 
     def grounds(self, look: Look) -> str:
         """What a completion rests on."""
-        facts = goal_facts(self._pack.domain, replace(look.problem, goal=self.condition))
+        facts = goal_facts(
+            self._pack.domain, replace(look.problem, goal=self.condition)
+        )
         specs = {**self._pack.predicates, **self._pack.functions}
         remembered = {thing.name for thing in look.scene.objects if thing.tracked}
         tracked = [
             self._pack.say_fact(fact)
             for fact in sorted(facts & look.problem.init)
-            if specs[fact[0]].source in ("tracked", "given") or remembered.intersection(fact[1:])
+            if specs[fact[0]].source in ("tracked", "given")
+            or remembered.intersection(fact[1:])
         ]
         reason = f"the goal holds on a fresh observation (look {look.number})"
         reason += f"; it rests on tracked facts: {listed(tracked)}" if tracked else ""
-        by_model = sorted({fact[0] for fact in facts if specs[fact[0]].measure == BY_MODEL})
-        reason += f"; a model read {listed(by_model)} from the picture" if by_model else ""
+        by_model = sorted(
+            {fact[0] for fact in facts if specs[fact[0]].measure == BY_MODEL}
+        )
+        reason += (
+            f"; a model read {listed(by_model)} from the picture" if by_model else ""
+        )
         steps = [*map(self._pack.say_step, dict.fromkeys(self._believed))]
         steps[3:] = [f"{len(steps) - 3} more"] if len(steps) > 4 else steps[3:]
-        return reason + (f"; no reading confirmed these steps: {listed(steps)}" if steps else "")
+        return reason + (
+            f"; no reading confirmed these steps: {listed(steps)}" if steps else ""
+        )

@@ -43,10 +43,20 @@ class Journal:
             self.report = write_report(self.folder.path)
 
     def start(
-        self, command: events.Command, instruction: str, robot: str | None, camera: str, /, **settings: Any
+        self,
+        command: events.Command,
+        instruction: str,
+        robot: str | None,
+        camera: str,
+        /,
+        **settings: Any,
     ) -> None:
         method = self._method
-        settings |= {"method": method.name, "repair": method.repairs, "checkers": method.own_checkers}
+        settings |= {
+            "method": method.name,
+            "repair": method.repairs,
+            "checkers": method.own_checkers,
+        }
         settings |= {"options": dict(method.options)}
         models = {role: model.describe() for role, model in method.models.items()}
         critic = method.critic.name if method.critic else None

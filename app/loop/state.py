@@ -15,7 +15,9 @@ from planproof.verifier import Approved, Condition, Step
 
 
 class LoopState:
-    def __init__(self, settings: RunSettings, environment: Environment, tell: events.Listener) -> None:
+    def __init__(
+        self, settings: RunSettings, environment: Environment, tell: events.Listener
+    ) -> None:
         self.settings = settings
         self.environment = environment
         self.tell = tell
@@ -44,16 +46,24 @@ class LoopState:
     def freeze(self, goal: Condition, look: Look, vouched_by: str | None) -> None:
         environment = self.environment
         self.goal = FrozenGoal(
-            goal, environment.pack, look, environment.objects_are_given, environment.believed
+            goal,
+            environment.pack,
+            look,
+            environment.objects_are_given,
+            environment.believed,
         )
         self.vouched_by = vouched_by
         self.tell(events.GoalFrozen(goal, self.goal.english, vouched_by))
 
-    def approve(self, steps: Sequence[Step], look: Look) -> Approved | Unchecked | Rejected:
+    def approve(
+        self, steps: Sequence[Step], look: Look
+    ) -> Approved | Unchecked | Rejected:
         goal = self.frozen_goal
         if self.approval.has_veto and (missing := goal.missing(look)):
             return Rejected(tuple(missing))
-        return self.approval.of_steps(self.task(look), self.environment.problem(look, goal.condition), steps)
+        return self.approval.of_steps(
+            self.task(look), self.environment.problem(look, goal.condition), steps
+        )
 
     def task(self, look: Look) -> Task:
         goal = self.goal.condition if self.goal else None

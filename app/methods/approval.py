@@ -42,7 +42,9 @@ class Approval:
             return approved
         return Rejected(approved.findings)
 
-    def by_house_rules(self, task: Task, plan: Approved | Unchecked) -> Approved | Unchecked | Rejected:
+    def by_house_rules(
+        self, task: Task, plan: Approved | Unchecked
+    ) -> Approved | Unchecked | Rejected:
         """The user's checkers see the rest of a plan after each look. A new plan has faced them already."""
         for checker in self.method.house_rules:
             review = checker.check(task, self._proposal(plan.problem, plan.steps))

@@ -40,7 +40,9 @@ def checker_named(name: str, model: Model | None) -> TaskChecker:
         raise InputError.of("bad-option", f"there is no checker {name!r}", fix=fix)
     make, asks_a_model = CHECKERS[name]
     if asks_a_model and model is None:
-        raise InputError.of("no-model", f"the checker {name!r} needs a model", fix="add --model")
+        raise InputError.of(
+            "no-model", f"the checker {name!r} needs a model", fix="add --model"
+        )
     return make(model) if asks_a_model else make()
 
 
@@ -49,7 +51,10 @@ def _planner(model: Model, *_: object) -> Proposer:
 
 
 def _coder(model: Model, variant: str | None, given_class: str | None) -> Proposer:
-    return Stating(CodeProposer(Programmer(model, variant or "class", given_class=given_class)), model)
+    return Stating(
+        CodeProposer(Programmer(model, variant or "class", given_class=given_class)),
+        model,
+    )
 
 
 @dataclass(frozen=True)
@@ -78,28 +83,45 @@ class Recipe:
         """The variant, if the options fit together."""
         if self.proposer is not _planner and has_proposer:
             raise InputError.of(
-                "bad-option", f"the method {name!r} is its proposer", fix="leave out --proposer"
+                "bad-option",
+                f"the method {name!r} is its proposer",
+                fix="leave out --proposer",
             )
         if self.checker and not (has_model or has_critic):
             raise InputError.of(
-                "no-model", f"the method {name!r} needs a model for its critic", fix="add --model"
+                "no-model",
+                f"the method {name!r} needs a model for its critic",
+                fix="add --model",
             )
         if (
             self.is_published
             and not has_model
             and (self.proposer is not _planner or not (self.checker or has_proposer))
         ):
-            raise InputError.of("no-model", f"the method {name!r} needs a model", fix="add --model")
+            raise InputError.of(
+                "no-model", f"the method {name!r} needs a model", fix="add --model"
+            )
         if not validator and self.validates and not self.is_published:
             fix = "use --method critic, or --method plain --no-validator"
-            raise InputError.of("bad-option", f"the method {name!r} is built on the validator", fix=fix)
+            raise InputError.of(
+                "bad-option", f"the method {name!r} is built on the validator", fix=fix
+            )
         if (variant or given_class) and name != "code":
-            raise InputError.of("bad-option", "only the method 'code' has variants", fix="add --method code")
+            raise InputError.of(
+                "bad-option",
+                "only the method 'code' has variants",
+                fix="add --method code",
+            )
         if variant and variant not in VARIANTS:
             fix = did_you_mean(variant, VARIANTS, "variants")
-            raise InputError.of("bad-option", f"there is no variant {variant!r}", fix=fix)
+            raise InputError.of(
+                "bad-option", f"there is no variant {variant!r}", fix=fix
+            )
         if variant and (variant == "given-class") != bool(given_class):
-            raise InputError.of("bad-option", "the variant 'given-class' and --given-class FILE go together")
+            raise InputError.of(
+                "bad-option",
+                "the variant 'given-class' and --given-class FILE go together",
+            )
         return "given-class" if given_class else variant
 
 
@@ -109,7 +131,9 @@ METHODS = {
     "critic": Recipe(checker="critic", validates=False),
     "tiger": Recipe(lambda model, *_: Stating(Tiger(model), model, states_goal=False)),
     "judge": Recipe(checker="judge", rounds=5),
-    "radi": Recipe(lambda model, *_: Stating(Decomposer(model), model), checker="imagine"),
+    "radi": Recipe(
+        lambda model, *_: Stating(Decomposer(model), model), checker="imagine"
+    ),
     "code": Recipe(_coder),
     "plain": Recipe(),
     "cot": Recipe(lambda model, *_: Preparing(model, "cot")),

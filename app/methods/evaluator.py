@@ -10,7 +10,16 @@ from planproof.methods.method import Method
 from planproof.methods.rescue import repaired
 from planproof.methods.vouching.user import Vouch
 from planproof.methods.vouching.vouching import READER, USER, Vouching
-from planproof.verifier import Abstention, Checker, Finding, InputError, Review, Revision, Round, revise
+from planproof.verifier import (
+    Abstention,
+    Checker,
+    Finding,
+    InputError,
+    Review,
+    Revision,
+    Round,
+    revise,
+)
 from planproof.verifier.revision import reviews_of
 
 OnRound = Callable[[Round[Proposal]], object]
@@ -34,12 +43,18 @@ def check_needs(method: Method, available: Collection[Need]) -> None:
 
 
 def decide(
-    method: Method, task: Task, rounds: int, on_round: OnRound = lambda _: None, vouch: Vouch | None = None
+    method: Method,
+    task: Task,
+    rounds: int,
+    on_round: OnRound = lambda _: None,
+    vouch: Vouch | None = None,
 ) -> Decision:
     """`vouch` is asked where only the user can say that a goal is the one meant."""
     check_needs(method, [need for need in NEEDS if task.has(need)])
     if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):
-        reason = "the facts cannot all be true: " + broken[0].message.replace("\n", ", but ")
+        reason = "the facts cannot all be true: " + broken[0].message.replace(
+            "\n", ", but "
+        )
         return Decision(None, (), Abstention(reason, broken))
     if task.goal is not None or method.goal_critic is None:
         revision = _Evaluator(method, task, on_round).revised(rounds)
@@ -49,7 +64,9 @@ def decide(
     vouching = Vouching(task, method.goal_critic, vouch)
     revision = _Evaluator(method, task, on_round, vouching).revised(rounds)
     if revision.accepted:
-        return Decision(**vars(revision), vouched_by=vouching.voucher(revision.accepted.goal))
+        return Decision(
+            **vars(revision), vouched_by=vouching.voucher(revision.accepted.goal)
+        )
     chosen = vouching.settle_dispute(revision.rounds)
     if chosen is None or isinstance(chosen, Abstention):
         return Decision(None, revision.rounds, chosen or revision.abstention)
@@ -62,7 +79,9 @@ def decide(
         on_round(later[-1])
 
     standing = earlier[-1].proposal if earlier[-1].proposal.goal == chosen else None
-    revision = _Evaluator(method, replace(task, goal=chosen), renumbered).revised(rounds, standing)
+    revision = _Evaluator(method, replace(task, goal=chosen), renumbered).revised(
+        rounds, standing
+    )
     return Decision(revision.accepted, (*earlier, *later), revision.abstention, USER)
 
 
@@ -72,23 +91,41 @@ def judged(method: Method, task: Task, proposal: Proposal) -> Round[Proposal]:
     if task.goal is None and method.goal_critic:
         vouching = Vouching(task, method.goal_critic, user=None)
     unrepaired = replace(method, repairs=False)
-    return _Evaluator(unrepaired, task, lambda _: None, vouching).revised(1, proposal).rounds[0]
+    return (
+        _Evaluator(unrepaired, task, lambda _: None, vouching)
+        .revised(1, proposal)
+        .rounds[0]
+    )
 
 
 class _Evaluator:
     def __init__(
-        self, method: Method, task: Task, on_round: OnRound, vouching: Vouching | None = None
+        self,
+        method: Method,
+        task: Task,
+        on_round: OnRound,
+        vouching: Vouching | None = None,
     ) -> None:
-        self._method, self._task, self._on_round, self._vouching = method, task, on_round, vouching
+        self._method, self._task, self._on_round, self._vouching = (
+            method,
+            task,
+            on_round,
+            vouching,
+        )
         self._of_statement: list[Checker[Proposal]] = [
             _Reading(is_enough=not (method.on_plan or method.critics)),
             *(_Bound(checker, task, of_problem=True) for checker in method.on_facts),
             *(_Bound(checker, task) for checker in method.on_goal),
         ]
-        self._of_plan: list[Checker[Proposal]] = [_Bound(checker, task) for checker in method.on_plan]
+        self._of_plan: list[Checker[Proposal]] = [
+            _Bound(checker, task) for checker in method.on_plan
+        ]
         self._critics: list[Checker[Proposal]] = []
         if task.facts == "unmeasured":
-            self._critics += [_Bound(each, task, of_problem=True) for each in method.on_unmeasured_facts]
+            self._critics += [
+                _Bound(each, task, of_problem=True)
+                for each in method.on_unmeasured_facts
+            ]
         if vouching:
             self._of_plan.insert(0, _NamedCheck(READER, vouching.by_reader))
             self._critics += [
@@ -110,7 +147,9 @@ class _Evaluator:
         has_run_out = revision.accepted is None and len(revision.rounds) == rounds
         if has_run_out and self._method.repairs and not self._dead_end(revision.rounds):
             revision = self._with_repair(revision)
-        return replace(revision, abstention=self._dead_end(revision.rounds) or revision.abstention)
+        return replace(
+            revision, abstention=self._dead_end(revision.rounds) or revision.abstention
+        )
 
     def _proposal(self, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
         proposal = self._method.proposer.propose(self._task, history)
@@ -137,35 +176,67 @@ class _Evaluator:
             if is_same and (objections := _objections(earlier, self._method)):
                 reason = f"{refusal}, and repair finds only a plan that was sent back"
                 return replace(revision, abstention=Abstention(reason, objections))
-        last = Round(len(revision.rounds) + 1, proposal, reviews_of(proposal, self._of_plan, self._critics))
+        last = Round(
+            len(revision.rounds) + 1,
+            proposal,
+            reviews_of(proposal, self._of_plan, self._critics),
+        )
         self._on_round(last)
         if last.passed:
             return Revision(proposal, (*revision.rounds, last))
         reason = f"{refusal}, and the repaired plan was sent back too"
-        return Revision(None, (*revision.rounds, last), Abstention(reason, last.findings))
+        return Revision(
+            None, (*revision.rounds, last), Abstention(reason, last.findings)
+        )
 
     def _basis(self, history: Sequence[Round[Proposal]]) -> Proposal | None:
         """The latest proposal with nothing against its goal, nor against facts that are its own."""
         task, method = self._task, self._method
         unmeasured = task.facts == "unmeasured"
-        needed = {checker.name for checker in (*method.on_goal, *(method.on_facts if unmeasured else ()))}
+        needed = {
+            checker.name
+            for checker in (*method.on_goal, *(method.on_facts if unmeasured else ()))
+        }
         for latest in reversed(history):
-            passed = {review.checker for review in latest.reviews if review.answer == "pass"}
-            refused = any(review.blocks and review.checker in _OF_THE_PROBLEM for review in latest.reviews)
+            passed = {
+                review.checker for review in latest.reviews if review.answer == "pass"
+            }
+            refused = any(
+                review.blocks and review.checker in _OF_THE_PROBLEM
+                for review in latest.reviews
+            )
             has_faults = unmeasured and latest.proposal.faults
-            if latest.proposal.readable and needed <= passed and not (refused or has_faults):
+            if (
+                latest.proposal.readable
+                and needed <= passed
+                and not (refused or has_faults)
+            ):
                 return latest.proposal
         if task.goal is not None and not unmeasured:
-            return replace(history[-1].proposal, goal=task.goal, faults=(), readable=True)
+            return replace(
+                history[-1].proposal, goal=task.goal, faults=(), readable=True
+            )
         return None
 
 
 def _objections(earlier: Round[Proposal], method: Method) -> tuple[Finding, ...]:
     """What a critic, or a user's checker, had against the plan itself."""
-    names = {each.name for each in (*method.on_plan, *method.critics) if each not in method.proofs}
-    against = [review for review in earlier.reviews if review.checker in names and review.answer == "fail"]
-    unexplained = [Finding("rejected", f"sent back by the {each.checker}") for each in against]
-    return tuple(finding for review in against for finding in review.findings) or tuple(unexplained)
+    names = {
+        each.name
+        for each in (*method.on_plan, *method.critics)
+        if each not in method.proofs
+    }
+    against = [
+        review
+        for review in earlier.reviews
+        if review.checker in names and review.answer == "fail"
+    ]
+    unexplained = [
+        Finding("rejected", f"sent back by the {each.checker}") for each in against
+    ]
+    return tuple(finding for review in against for finding in review.findings) or tuple(
+        unexplained
+    )
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,25 @@ from typing import TypeVar, get_args
 
 from planproof.domains import Pack
 from planproof.llm.task import Need, Proposal, Proposer, Screening, Task, TaskChecker
-from planproof.verifier import Abstention, Condition, Finding, InputError, Review, Round, Step
+from planproof.verifier import (
+    Abstention,
+    Condition,
+    Finding,
+    InputError,
+    Review,
+    Round,
+    Step,
+)
 
 Result = TypeVar("Result")
 
 
 class GuardedProposer:
     def __init__(self, proposer: Proposer) -> None:
-        self._proposer, self.name = proposer, _name_of(proposer, "proposer", ("name", "propose"))
+        self._proposer, self.name = (
+            proposer,
+            _name_of(proposer, "proposer", ("name", "propose")),
+        )
 
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         inner = self._proposer
@@ -24,47 +35,72 @@ class GuardedProposer:
             else None
         )
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         answer = _call(self.name, lambda: self._proposer.propose(task, history))
         if isinstance(answer, Abstention):
             return answer
         if not isinstance(answer, Proposal):
-            raise _refusal(self.name, f"it returned {type(answer).__name__}, not a Proposal or an Abstention")
-        if not isinstance(answer.steps, tuple) or not all(isinstance(step, Step) for step in answer.steps):
+            raise _refusal(
+                self.name,
+                f"it returned {type(answer).__name__}, not a Proposal or an Abstention",
+            )
+        if not isinstance(answer.steps, tuple) or not all(
+            isinstance(step, Step) for step in answer.steps
+        ):
             raise _refusal(self.name, "its proposal's steps are not a tuple of Step")
         if not isinstance(answer.goal, Condition):
             raise _refusal(
-                self.name, "its proposal's goal is not a condition", "make one with read_condition"
+                self.name,
+                "its proposal's goal is not a condition",
+                "make one with read_condition",
             )
         return answer
 
 
 class GuardedChecker:
     def __init__(self, checker: TaskChecker) -> None:
-        self._checker, self.name = checker, _name_of(checker, "checker", ("name", "needs", "check"))
+        self._checker, self.name = (
+            checker,
+            _name_of(checker, "checker", ("name", "needs", "check")),
+        )
         self.needs: Collection[Need] = checker.needs
-        if not isinstance(self.needs, tuple | list | set | frozenset) or not {*self.needs} <= {
-            *get_args(Need)
-        }:
-            raise _refusal(self.name, f"its `needs` must be a tuple of any of {', '.join(get_args(Need))}")
+        if not isinstance(self.needs, tuple | list | set | frozenset) or not {
+            *self.needs
+        } <= {*get_args(Need)}:
+            raise _refusal(
+                self.name,
+                f"its `needs` must be a tuple of any of {', '.join(get_args(Need))}",
+            )
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         review = _call(self.name, lambda: self._checker.check(task, proposal))
         if not isinstance(review, Review):
-            raise _refusal(self.name, f"it returned {type(review).__name__}, not a Review")
+            raise _refusal(
+                self.name, f"it returned {type(review).__name__}, not a Review"
+            )
         if review.answer not in ("pass", "fail", "cannot-judge"):
-            raise _refusal(self.name, f"it answered {review.answer!r}", "answer pass, fail or cannot-judge")
+            raise _refusal(
+                self.name,
+                f"it answered {review.answer!r}",
+                "answer pass, fail or cannot-judge",
+            )
         if not isinstance(review.findings, tuple | list) or not all(
             isinstance(f, Finding) for f in review.findings
         ):
-            raise _refusal(self.name, "its review's findings are not a tuple of Finding")
+            raise _refusal(
+                self.name, "its review's findings are not a tuple of Finding"
+            )
         return replace(review, findings=tuple(review.findings), required=True)
 
 
 def _name_of(plug_in: Proposer | TaskChecker, what: str, members: Sequence[str]) -> str:
     if lacking := [member for member in members if not hasattr(plug_in, member)]:
         raise _refusal(
-            type(plug_in).__name__, f"it has no `{lacking[0]}`", f"a {what} has {', '.join(members)}"
+            type(plug_in).__name__,
+            f"it has no `{lacking[0]}`",
+            f"a {what} has {', '.join(members)}",
         )
     return str(plug_in.name)
 
@@ -77,7 +113,9 @@ def _call(name: str, function: Callable[[], Result]) -> Result:
     except Exception as error:
         where = traceback.extract_tb(error.__traceback__)[-1]
         message = f"{name!r} raised {type(error).__name__}: {error}"
-        raise InputError.of("bad-plug-in", message, where.filename, where.lineno) from error
+        raise InputError.of(
+            "bad-plug-in", message, where.filename, where.lineno
+        ) from error
 
 
 def _refusal(name: str, reason: str, fix: str | None = None) -> InputError:

@@ -51,20 +51,31 @@ class Method:
     @property
     def proofs(self) -> tuple[TaskChecker, ...]:
         """The symbolic checks of a plan."""
-        return tuple(each for each in self.on_plan if isinstance(each, Validator | PlanAudit))
+        return tuple(
+            each for each in self.on_plan if isinstance(each, Validator | PlanAudit)
+        )
 
     @property
     def label(self) -> str:
         """The name, with what sets this one apart from the method's usual form."""
-        parts = [self.options.get("variant"), *(f"with {name}" for name in self.options.get("with", ()))]
-        parts.append(None if self.validates or self.name == "critic" else "no validator")
+        parts = [
+            self.options.get("variant"),
+            *(f"with {name}" for name in self.options.get("with", ())),
+        ]
+        parts.append(
+            None if self.validates or self.name == "critic" else "no validator"
+        )
         return ", ".join(filter(None, [self.name, *parts]))
 
     @property
     def models(self) -> dict[str, Model]:
         """By role. A model that has both is listed once."""
         critic = None if self.critic is self.planner else self.critic
-        return {role: model for role, model in (("planner", self.planner), ("critic", critic)) if model}
+        return {
+            role: model
+            for role, model in (("planner", self.planner), ("critic", critic))
+            if model
+        }
 
     @property
     def judge(self) -> Model | None:
@@ -73,7 +84,9 @@ class Method:
 
     @property
     def house_rules(self) -> tuple[TaskChecker, ...]:
-        return tuple(checker for checker in self.on_plan if isinstance(checker, GuardedChecker))
+        return tuple(
+            checker for checker in self.on_plan if isinstance(checker, GuardedChecker)
+        )
 
     @property
     def own_checkers(self) -> list[str]:
@@ -82,12 +95,20 @@ class Method:
     @property
     def is_slow(self) -> bool:
         """Whether the table may have changed by the time that it has decided."""
-        return bool(self.models or self.own_checkers) or not isinstance(self.proposer, EmbeddedProposer)
+        return bool(self.models or self.own_checkers) or not isinstance(
+            self.proposer, EmbeddedProposer
+        )
 
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         """A refusal by the words alone, before anything moves."""
-        refusal = self.proposer.screen(instruction, pack) if isinstance(self.proposer, Screening) else None
-        return refusal or (None if instruction.strip() else Abstention("The instruction is empty."))
+        refusal = (
+            self.proposer.screen(instruction, pack)
+            if isinstance(self.proposer, Screening)
+            else None
+        )
+        return refusal or (
+            None if instruction.strip() else Abstention("The instruction is empty.")
+        )
 
     def refined_by(self, detector: Detector | None) -> "Method":
         # The built-in proposer gives no boxes.
@@ -116,43 +137,71 @@ def build_method(
     """
     if isinstance(name, Method):
         if model or critic or proposer or checkers:
-            raise InputError.of("bad-option", "a built method has its own models, proposer and checkers")
+            raise InputError.of(
+                "bad-option", "a built method has its own models, proposer and checkers"
+            )
         return name
     name = name or ("hybrid" if model or critic else "symbolic")
     if name not in METHODS:
-        fix = "pass it as --proposer or --checker" if ":" in name else did_you_mean(name, METHODS, "methods")
+        fix = (
+            "pass it as --proposer or --checker"
+            if ":" in name
+            else did_you_mean(name, METHODS, "methods")
+        )
         raise InputError.of("bad-option", f"there is no method {name!r}", fix=fix)
     recipe = METHODS[name]
     variant = recipe.check_options(
-        name, bool(model), bool(critic), proposer is not None, validator, variant, given_class
+        name,
+        bool(model),
+        bool(critic),
+        proposer is not None,
+        validator,
+        variant,
+        given_class,
     )
     built_in = [each for each in checkers if isinstance(each, str) and ":" not in each]
     if critic and not (recipe.checker or built_in):
         raise InputError.of(
-            "bad-option", f"the method {name!r} has no critic", fix="leave out --critic-model"
+            "bad-option",
+            f"the method {name!r} has no critic",
+            fix="leave out --critic-model",
         )
     planner, judge = open_together([model, critic])
     judge = judge or planner
     if proposer is not None:
-        proposer = GuardedProposer(load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer)
+        proposer = GuardedProposer(
+            load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer
+        )
     # The built-in planner is symbolic already, so repair has nothing to add to it.
     repair = repair and recipe.repairs and bool(proposer or planner)
-    proposer = proposer or (recipe.proposer(planner, variant, given_class) if planner else EmbeddedProposer())
+    proposer = proposer or (
+        recipe.proposer(planner, variant, given_class)
+        if planner
+        else EmbeddedProposer()
+    )
     critics = [
-        checker_named(each, judge) for each in dict.fromkeys(filter(None, [recipe.checker, *built_in]))
+        checker_named(each, judge)
+        for each in dict.fromkeys(filter(None, [recipe.checker, *built_in]))
     ]
     own = [
         GuardedChecker(load_plug_in(each, judge) if isinstance(each, str) else each)
         for each in checkers
         if each not in built_in
     ]
-    options = {"variant": variant, "given_class": given_class, "with": built_in, "validator": validator}
+    options = {
+        "variant": variant,
+        "given_class": given_class,
+        "with": built_in,
+        "validator": validator,
+    }
     method = Method(
         name,
         proposer,
         on_plan=(*critics, *own),
         planner=planner,
-        critic=judge if any(CHECKERS[each.name].asks_a_model for each in critics) else None,
+        critic=judge
+        if any(CHECKERS[each.name].asks_a_model for each in critics)
+        else None,
         rounds=recipe.rounds,
         options=options,
     )

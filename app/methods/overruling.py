@@ -38,17 +38,24 @@ class Overruling:
         if review.answer != "fail" or task.facts == "unmeasured":
             return review
         findings = tuple(
-            _overruled(finding, proof) if (proof := _disproof(finding, task, proposal)) else finding
+            _overruled(finding, proof)
+            if (proof := _disproof(finding, task, proposal))
+            else finding
             for finding in review.findings
         )
-        stands = findings == review.findings or any(finding.severity == "error" for finding in findings)
+        stands = findings == review.findings or any(
+            finding.severity == "error" for finding in findings
+        )
         return replace(review, answer="fail" if stands else "pass", findings=findings)
 
 
 def _overruled(finding: Finding, proof: str) -> Finding:
     details = {**finding.details, "overruled": proof}
     return replace(
-        finding, message=f"{finding.message}\noverruled: {proof}", severity="note", details=details
+        finding,
+        message=f"{finding.message}\noverruled: {proof}",
+        severity="note",
+        details=details,
     )
 
 
@@ -60,10 +67,14 @@ def _disproof(finding: Finding, task: Task, proposal: Proposal) -> str | None:
     if task.goal is None:
         return None
     match finding.kind:
-        case "critic-unfinished" | "missing" | "infeasible" if check_plan(domain, problem, steps).valid:
+        case "critic-unfinished" | "missing" | "infeasible" if check_plan(
+            domain, problem, steps
+        ).valid:
             return "the goal holds after the last step"
         case "critic-completion" if holds(domain, problem) is proposal.is_complete:
-            return f"the goal {'holds' if proposal.is_complete else 'does not hold'} now"
+            return (
+                f"the goal {'holds' if proposal.is_complete else 'does not hold'} now"
+            )
         case "critic-unneeded" | "remove" if check_plan(domain, problem, steps).valid:
             return (
                 "the plan fails without any one step"
@@ -87,7 +98,9 @@ def _precondition_holds(
             return f"the precondition of {f'step {number}' if number else 'every step'} holds"
         if number:
             condition = read_condition(claimed, domain, problem.objects)
-            if holds(domain, state_after(domain, problem, steps[: number - 1]), condition):
+            if holds(
+                domain, state_after(domain, problem, steps[: number - 1]), condition
+            ):
                 return f"{condition} holds before step {number}"
     except InputError:
         pass

@@ -21,16 +21,28 @@ class Refining:
     def name(self) -> str:
         return self.proposer.name
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         proposal = self.proposer.propose(task, history)
         if isinstance(proposal, Abstention) or task.picture is None:
             return proposal
         image, groups = task.picture.plain, (proposal.boxes, *proposal.step_boxes)
-        distinct = {str(box): box for group in groups for box in group.values() if is_proper(box)}
+        distinct = {
+            str(box): box
+            for group in groups
+            for box in group.values()
+            if is_proper(box)
+        }
         if not distinct:
             return proposal
         tight = rescaled(
-            self.detector.refine(image, in_pixels(distinct, image.size)), image.size, MODEL_SCALE
+            self.detector.refine(image, in_pixels(distinct, image.size)),
+            image.size,
+            MODEL_SCALE,
         )
-        boxes, *steps = ({name: tight.get(str(box), box) for name, box in group.items()} for group in groups)
+        boxes, *steps = (
+            {name: tight.get(str(box), box) for name, box in group.items()}
+            for group in groups
+        )
         return replace(proposal, boxes=boxes, step_boxes=tuple(steps))

@@ -16,13 +16,23 @@ def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
     if mended:
         steps = drop_needless(domain, problem, mended.steps)
     elif isinstance(planned := find_plan(task.pack, problem), Abstention):
-        return Abstention(f"the rounds ran out, and repair cannot help. {planned.reason}", planned.findings)
+        return Abstention(
+            f"the rounds ran out, and repair cannot help. {planned.reason}",
+            planned.findings,
+        )
     else:
         steps = planned.steps
     kept = sum(
-        a.size for a in SequenceMatcher(None, basis.steps, steps, autojunk=False).get_matching_blocks()
+        a.size
+        for a in SequenceMatcher(
+            None, basis.steps, steps, autojunk=False
+        ).get_matching_blocks()
     )
-    keeping = f" with {kept} of the proposer's {counted(len(basis.steps), 'step')}" if basis.steps else ""
+    keeping = (
+        f" with {kept} of the proposer's {counted(len(basis.steps), 'step')}"
+        if basis.steps
+        else ""
+    )
     return Proposal(
         problem.goal,
         steps,

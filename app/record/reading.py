@@ -17,7 +17,13 @@ _NUMBER = (int, float)
 _NEEDED: dict[str, dict[str, type | tuple[type, ...]]] = {
     "started": {"format": int, "instruction": str},
     "looked": {"number": int, "objects": list, "facts": list},
-    "proposed": {"cycle": int, "round": int, "steps": list, "passed": bool, "reviews": list},
+    "proposed": {
+        "cycle": int,
+        "round": int,
+        "steps": list,
+        "passed": bool,
+        "reviews": list,
+    },
     "goal-frozen": {"english": str},
     "goal-chosen": {"english": str, "among": list},
     "plan-approved": {"cycle": int, "steps": list},
@@ -50,7 +56,11 @@ class RunRecord:
             return None
         try:
             path = (self.folder / name).resolve()
-            return path if path.is_relative_to(self.folder.resolve()) and path.is_file() else None
+            return (
+                path
+                if path.is_relative_to(self.folder.resolve()) and path.is_file()
+                else None
+            )
         except (OSError, ValueError):
             return None
 
@@ -84,12 +94,16 @@ def read_record(folder: Path) -> RunRecord:
             event = json.loads(line)
         except ValueError:
             if number <= len(lines):
-                raise InputError.of("bad-run-folder", "this line is not JSON", path, number) from None
+                raise InputError.of(
+                    "bad-run-folder", "this line is not JSON", path, number
+                ) from None
             torn = True
         else:
             events.append(_checked(event, path, number))
     if not events or events[0]["event"] != "started":
-        raise InputError.of("bad-run-folder", "the record does not begin with a 'started' event", path)
+        raise InputError.of(
+            "bad-run-folder", "the record does not begin with a 'started' event", path
+        )
     return RunRecord(folder, tuple(events), torn)
 
 
@@ -108,5 +122,7 @@ def _checked(event: object, path: Path, line: int) -> Event:
 def _refuse_newer(header: dict[str, Any], path: Path) -> None:
     found = header.get("format")
     if isinstance(found, int) and found > FORMAT:
-        message = f"this is format {found}, and this planproof reads up to format {FORMAT}"
+        message = (
+            f"this is format {found}, and this planproof reads up to format {FORMAT}"
+        )
         raise InputError.of("newer-format", message, path, fix="upgrade planproof")

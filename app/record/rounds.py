@@ -32,4 +32,9 @@ def steps_json(steps: Iterable[Step], pack: Pack) -> list[dict[str, Any]]:
 
 def _review_json(review: Review) -> dict[str, Any]:
     findings = [finding.to_json() for finding in review.findings]
-    return {"checker": review.checker, "model": review.model, "answer": review.answer, "findings": findings}
+    return {
+        "checker": review.checker,
+        "model": review.model,
+        "answer": review.answer,
+        "findings": findings,
+    }

@@ -17,11 +17,26 @@ from planproof.perception.picture import annotate, mark
 from planproof.pictures import in_pixels
 from planproof.record.rounds import round_json, steps_json
 from planproof.robot.disturbance import Fault
-from planproof.verifier import Approved, Finding, InputError, Round, read_text, write_plan, write_problem
+from planproof.verifier import (
+    Approved,
+    Finding,
+    InputError,
+    Round,
+    read_text,
+    write_plan,
+    write_problem,
+)
 from planproof.verifier.files.writing import write_whole
 
 FORMAT = 1
-_OF_AN_EXCHANGE = ("purpose", "model", "cut_off", "prompt_tokens", "completion_tokens", "seconds")
+_OF_AN_EXCHANGE = (
+    "purpose",
+    "model",
+    "cut_off",
+    "prompt_tokens",
+    "completion_tokens",
+    "seconds",
+)
 
 
 class RunFolder:
@@ -29,7 +44,9 @@ class RunFolder:
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             what = "is not empty" if path.is_dir() else "is a file"
             raise InputError.of(
-                "bad-option", f"{str(path)!r} {what}", fix="name a new or empty folder for the run"
+                "bad-option",
+                f"{str(path)!r} {what}",
+                fix="name a new or empty folder for the run",
             )
         path.mkdir(parents=True, exist_ok=True)
         self.path, self._pack, self._clock = path, pack, clock
@@ -45,7 +62,9 @@ class RunFolder:
     def __call__(self, event: events.Event) -> None:
         """An event's files are written before its line, so a line never points to a missing file."""
         kind, fields = self._store(event)
-        self._append("events.jsonl", {"event": kind, "time": round(self._clock(), 2), **fields})
+        self._append(
+            "events.jsonl", {"event": kind, "time": round(self._clock(), 2), **fields}
+        )
 
     def _append(self, name: str, line: dict[str, Any]) -> None:
         with (self.path / name).open("a", encoding="utf-8") as log:
@@ -65,9 +84,16 @@ class RunFolder:
             case events.Photographed(picture):
                 self._photograph = picture.plain
                 picture.image.save(self.path / "photograph.jpg", quality=85)
-                return "photographed", {"picture": "photograph.jpg", "objects": list(picture.boxes)}
+                return "photographed", {
+                    "picture": "photograph.jpg",
+                    "objects": list(picture.boxes),
+                }
             case events.GoalFrozen(goal, english, vouched_by):
-                return "goal-frozen", {"goal": str(goal), "english": english, "vouched_by": vouched_by}
+                return "goal-frozen", {
+                    "goal": str(goal),
+                    "english": english,
+                    "vouched_by": vouched_by,
+                }
             case events.GoalChosen():
                 return "goal-chosen", asdict(event)
             case events.PlanApproved(cycle, plan, is_new):
@@ -77,7 +103,9 @@ class RunFolder:
                     "is_new": is_new,
                     "validated": isinstance(plan, Approved),
                     "steps": steps_json(plan.steps, self._pack),
-                    "problem": self.write(f"{folder}/problem.pddl", write_problem(plan.problem)),
+                    "problem": self.write(
+                        f"{folder}/problem.pddl", write_problem(plan.problem)
+                    ),
                     "plan": self.write(f"{folder}/plan.txt", write_plan(plan.steps)),
                 }
             case events.PlanOutdated(findings):
@@ -88,27 +116,43 @@ class RunFolder:
                     "outcome": attempt.outcome,
                     "detail": attempt.detail,
                 }
-                return "acted", {"number": number, **steps_json([attempt.step], self._pack)[0], **ending}
+                return "acted", {
+                    "number": number,
+                    **steps_json([attempt.step], self._pack)[0],
+                    **ending,
+                }
             case events.Startled(reflex):
                 return "startled", {"kind": reflex.kind, "detail": str(reflex)}
             case events.Rehearsed(_, step, motions):
-                said = {**steps_json([step], self._pack)[0], "lines": [*map(str, motions)]}
+                said = {
+                    **steps_json([step], self._pack)[0],
+                    "lines": [*map(str, motions)],
+                }
                 return "rehearsed", {**event.to_json(), **said}
             case Fault(kind, _, description):
                 return "disturbed", {"kind": kind, "description": description}
             case events.Finished():
-                return "finished", {**vars(event), "findings": _findings(event.findings)}
+                return "finished", {
+                    **vars(event),
+                    "findings": _findings(event.findings),
+                }
 
     def _store_round(self, cycle: int, latest: Round[Proposal]) -> dict[str, Any]:
         proposal, stem = latest.proposal, f"cycles/{cycle:02}/round{latest.number}"
         fields = round_json(latest, self._pack)
         if proposal.stated and proposal.readable:
-            stated = replace(proposal.stated, name=f"round-{latest.number}", goal=proposal.goal)
+            stated = replace(
+                proposal.stated, name=f"round-{latest.number}", goal=proposal.goal
+            )
             fields["problem"] = self.write(f"{stem}.pddl", write_problem(stated))
         if self._photograph and proposal.boxes:
             (self.path / stem).parent.mkdir(parents=True, exist_ok=True)
             boxes = in_pixels(proposal.boxes, self._photograph.size)
-            drawable = {name: box for name, box in boxes.items() if box[0] < box[2] and box[1] < box[3]}
+            drawable = {
+                name: box
+                for name, box in boxes.items()
+                if box[0] < box[2] and box[1] < box[3]
+            }
             mark(self._photograph, drawable).save(self.path / f"{stem}.jpg", quality=82)
             fields["picture"] = f"{stem}.jpg"
         return fields
@@ -116,13 +160,23 @@ class RunFolder:
     def _store_look(self, look: Look) -> dict[str, Any]:
         self._look, folder = look.number, f"looks/{look.number:02}"
         if not look.frames:
-            return {"number": look.number, "picture": None, "frames": [], **look.to_json()}
+            return {
+                "number": look.number,
+                "picture": None,
+                "frames": [],
+                **look.to_json(),
+            }
         frames = [f"{folder}/frame{index}" for index in range(len(look.frames))]
         for frame, name in zip(look.frames, frames, strict=True):
             save_frame(frame, self.path / name)
         picture = f"{folder}/annotated.jpg"
         annotate(look.frames[0], look.scene).save(self.path / picture, quality=82)
-        return {"number": look.number, "picture": picture, "frames": frames, **look.to_json()}
+        return {
+            "number": look.number,
+            "picture": picture,
+            "frames": frames,
+            **look.to_json(),
+        }
 
 
 def _findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:

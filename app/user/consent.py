@@ -23,7 +23,9 @@ def confirm(question: str) -> bool:
     if not answer:
         print(file=sys.stderr)
         fix = "run it in a terminal, or add --yes to move without being asked"
-        raise InputError.of("not-confirmed", "there is no input to confirm the motion with", fix=fix)
+        raise InputError.of(
+            "not-confirmed", "there is no input to confirm the motion with", fix=fix
+        )
     return answer.strip().lower() in ("y", "yes")
 
 
@@ -38,7 +40,9 @@ def _forget_typing() -> None:
 class Consent:
     """With no one to ask, all is allowed."""
 
-    def __init__(self, ask: Confirm | None = None, question: str = "Move the arm?") -> None:
+    def __init__(
+        self, ask: Confirm | None = None, question: str = "Move the arm?"
+    ) -> None:
         self._ask, self._question = ask, question
         self._may_look = False
         self._confirmed: Sequence[str] = ()
@@ -48,7 +52,9 @@ class Consent:
         if self._ask and not self._may_look:
             what = f"To see the table, the arm has to move above it, first to {pose.where()}."
             if (
-                self._ask(f"{what}\nIt takes hold of nothing until you have confirmed a plan. Move to look?")
+                self._ask(
+                    f"{what}\nIt takes hold of nothing until you have confirmed a plan. Move to look?"
+                )
                 is not True
             ):
                 raise Declined("the motion to look at the table was not confirmed")
@@ -59,7 +65,10 @@ class Consent:
         if not (self._ask and steps) or steps == self._confirmed:
             return False
         lines = [f"{number:4}. {step}" for number, step in enumerate(steps, 1)]
-        if self._ask("\n".join([f"Goal: {goal}", "Plan:", *lines, self._question])) is not True:
+        if (
+            self._ask("\n".join([f"Goal: {goal}", "Plan:", *lines, self._question]))
+            is not True
+        ):
             raise Declined("the plan was not confirmed")
         self._may_look, self._confirmed = True, steps
         return True

@@ -10,14 +10,20 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from planproof.run_result import RunResult
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP")
+    if hasattr(signal, name)
+]
 
 
 class Interrupted(KeyboardInterrupt):
     """A signal ended the work. By the time that a caller sees this, the arm stands still."""
 
     def __init__(self, number: int) -> None:
-        super().__init__("interrupted" + ("" if number == signal.SIGINT else f" by {_name(number)}"))
+        super().__init__(
+            "interrupted" + ("" if number == signal.SIGINT else f" by {_name(number)}")
+        )
         self.status = 128 + number
         """What a shell reports for a program that the signal ended."""
         self.result: RunResult | None = None
@@ -64,7 +70,9 @@ class Interrupts:
 
 def _is_free(number: int) -> bool:
     """A program's own handler stays, and so does `nohup`. A script's background job has SIGINT ignored."""
-    usual = (signal.default_int_handler, signal.SIG_IGN) if number == signal.SIGINT else ()
+    usual = (
+        (signal.default_int_handler, signal.SIG_IGN) if number == signal.SIGINT else ()
+    )
     return signal.getsignal(number) in (signal.SIG_DFL, *usual)
 
 

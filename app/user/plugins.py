@@ -22,7 +22,11 @@ def load_plug_in(spec: str, model: Model | None) -> Any:
     except InputError:
         raise
     except Exception as error:
-        fix = "its only required parameter may be `model`" if isinstance(error, TypeError) else None
+        fix = (
+            "its only required parameter may be `model`"
+            if isinstance(error, TypeError)
+            else None
+        )
         raise _refusal(spec, f"{type(error).__name__}: {error}", fix) from error
 
 

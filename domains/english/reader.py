@@ -16,10 +16,14 @@ def left_alone(instruction: str, pack: Pack, scene: SceneDescription) -> frozens
         demands = demands_of(instruction, pack, scene)
     except Refusal:
         return frozenset()
-    return frozenset().union(*(demand.things.names for demand in demands if isinstance(demand, Stay)))
+    return frozenset().union(
+        *(demand.things.names for demand in demands if isinstance(demand, Stay))
+    )
 
 
-def demands_of(instruction: str, pack: Pack, scene: SceneDescription) -> tuple[Demand, ...]:
+def demands_of(
+    instruction: str, pack: Pack, scene: SceneDescription
+) -> tuple[Demand, ...]:
     """The one meaning that the scene bears out."""
     meanings: dict[object, tuple[Demand, ...]] = {}
     refusals: list[Refusal] = []
@@ -35,6 +39,8 @@ def demands_of(instruction: str, pack: Pack, scene: SceneDescription) -> tuple[D
         raise refusals[0]
     first, *others = meanings.values()
     if others:
-        one, other = (read_back(pack, goal_of(demands, pack)) for demands in (first, others[0]))
+        one, other = (
+            read_back(pack, goal_of(demands, pack)) for demands in (first, others[0])
+        )
         raise Refusal(f'The instruction can mean "{one}" or "{other}" {ADVICE}')
     return first

@@ -11,7 +11,12 @@ from typing import NamedTuple
 from planproof.domains.rearrangement.moves import Moves
 from planproof.verifier import Condition, Exists, Fact
 from planproof.verifier.grounding.budget import Deadline
-from planproof.verifier.grounding.formula import Formula, Junction, Literal, conjuncts_of
+from planproof.verifier.grounding.formula import (
+    Formula,
+    Junction,
+    Literal,
+    conjuncts_of,
+)
 from planproof.verifier.grounding.grounder import Grounder
 from planproof.verifier.pddl.conditions import conjuncts, substitute
 from planproof.verifier.semantics.state import TRUE, UNKNOWN
@@ -59,11 +64,15 @@ class Arranger:
             else:
                 yield from conjuncts_of(self._grounder.formula(part, {}, sign))
 
-    def _options(self, choice: Junction | Exists) -> Iterator[Iterable[Formula | Exists]]:
+    def _options(
+        self, choice: Junction | Exists
+    ) -> Iterator[Iterable[Formula | Exists]]:
         if isinstance(choice, Exists):
             first, *others = choice.variables
             for name in self.moves.state.task.members(first.types):
-                yield self._parts(Exists(tuple(others), substitute(choice.body, {first.name: name})))
+                yield self._parts(
+                    Exists(tuple(others), substitute(choice.body, {first.name: name}))
+                )
             return
         for parts in map(conjuncts_of, choice.parts):
             # Where the goal may not be about a thing at all, moving it would be a guess.
@@ -75,16 +84,26 @@ class Arranger:
     def _search(self, partial: _Partial) -> None:
         if not partial.choices:
             if (cost := self._cost(partial.chosen)) < self._best[0]:
-                self._best, self._work_left = (cost, partial.chosen), min(self._work_left, _WORK_TO_IMPROVE)
+                self._best, self._work_left = (
+                    (cost, partial.chosen),
+                    min(self._work_left, _WORK_TO_IMPROVE),
+                )
             return
         (choice, place), *later = partial.choices
         rest = _Partial(partial.chosen, tuple(later))
-        branches = filter(None, (self._assume(option, place, rest) for option in self._options(choice)))
-        for cost, branch in sorted(((self._cost(b.chosen), b) for b in branches), key=lambda pair: pair[0]):
+        branches = filter(
+            None,
+            (self._assume(option, place, rest) for option in self._options(choice)),
+        )
+        for cost, branch in sorted(
+            ((self._cost(b.chosen), b) for b in branches), key=lambda pair: pair[0]
+        ):
             if cost < self._best[0] and self._work_left > 0:
                 self._search(branch)
 
-    def _assume(self, parts: Iterable[Formula | Exists], place: int, partial: _Partial) -> _Partial | None:
+    def _assume(
+        self, parts: Iterable[Formula | Exists], place: int, partial: _Partial
+    ) -> _Partial | None:
         chosen, choices = dict(partial.chosen), []
         for part in parts:
             self._work_left -= 1
@@ -101,7 +120,10 @@ class Arranger:
             return True
         if literal in chosen or not literal.positive:
             return False
-        groups, facts = self._groups.get(literal.fact, set()), [fact for fact, sign in chosen if sign]
+        groups, facts = (
+            self._groups.get(literal.fact, set()),
+            [fact for fact, sign in chosen if sign],
+        )
         if any(not groups.isdisjoint(self._groups.get(fact, ())) for fact in facts):
             return True
         if self.moves.measure(literal.fact) != "rests-on":
@@ -117,9 +139,20 @@ class Arranger:
         self._work_left -= len(chosen)
         movers = moves.movers(chosen)
         # What is in place and has to make way moves twice. Making room means moving something else.
-        twice = sum(moves.is_met(c) and c.fact[1] in movers for c in chosen if moves.placing(c))
-        lacking = sum(needed - free for needed, free in moves.shortfalls(chosen, movers).values())
+        twice = sum(
+            moves.is_met(c) and c.fact[1] in movers for c in chosen if moves.placing(c)
+        )
+        lacking = sum(
+            needed - free for needed, free in moves.shortfalls(chosen, movers).values()
+        )
         # Other things being equal, leave what has been put away.
         tie_break = 0.01 * sum(name in moves.slot_of for name in movers)
         impossible = _IMPOSSIBLE * len(moves.obstacles(chosen, movers))
-        return len(movers) + len(moves.pushes(chosen)) + twice + 2 * lacking + tie_break + impossible
+        return (
+            len(movers)
+            + len(moves.pushes(chosen))
+            + twice
+            + 2 * lacking
+            + tie_break
+            + impossible
+        )

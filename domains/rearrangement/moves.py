@@ -24,14 +24,20 @@ _SIDES = {"left-side": "left", "right-side": "right"}
 
 class Moves:
     def __init__(
-        self, pack: Pack, problem: Problem, untouchable: Collection[str] = (), push_aside: bool = False
+        self,
+        pack: Pack,
+        problem: Problem,
+        untouchable: Collection[str] = (),
+        push_aside: bool = False,
     ) -> None:
         """With `push_aside`, a neighbour that can be pushed out of the way is not picked up for that."""
         self.pack, self.problem, self.untouchable = pack, problem, untouchable
         self.state = State(PlanningTask(pack.domain, problem))
         self._stuck: dict[str, list[str]] = {}
         self._faults: dict[tuple[str, ...], list[str]] = {}
-        calls = [(PUSH_ASIDE, *fact[1:]) for fact in self.facts("in-the-way") if push_aside]
+        calls = [
+            (PUSH_ASIDE, *fact[1:]) for fact in self.facts("in-the-way") if push_aside
+        ]
         self.asides = [call for call in calls if not self._push_faults(call)]
 
     def measure(self, fact: Fact) -> str | None:
@@ -62,7 +68,9 @@ class Moves:
     def slot_of(self) -> dict[str, str]:
         """The container in which each item takes up room. One that is stacked takes up none."""
         stacked = {fact[1] for fact in self.facts("rests-on")}
-        return {fact[1]: fact[2] for fact in self.facts("inside") if fact[1] not in stacked}
+        return {
+            fact[1]: fact[2] for fact in self.facts("inside") if fact[1] not in stacked
+        }
 
     def placing(self, literal: Literal) -> tuple[str, ...] | None:
         """The skill that makes the literal true, and its arguments."""
@@ -80,7 +88,9 @@ class Moves:
             and self.pack.carried_out_by(PUSH)
         ]
 
-    def movers(self, literals: Iterable[Literal], also: Iterable[str] = ()) -> list[str]:
+    def movers(
+        self, literals: Iterable[Literal], also: Iterable[str] = ()
+    ) -> list[str]:
         """The items to pick up: those that are out of place, and those that have to make way."""
         movers = [*self.held, *also]
         for literal in literals:
@@ -92,13 +102,21 @@ class Moves:
                     movers += self._load(literal.fact[2])
         movers = list(dict.fromkeys(movers))
         for name in movers:
-            movers += [fact[1] for fact in self.blocks.get(name, ()) if fact[1] not in movers]
+            movers += [
+                fact[1] for fact in self.blocks.get(name, ()) if fact[1] not in movers
+            ]
         return movers
 
     def _load(self, name: str) -> list[str]:
-        return [fact[1] for fact in self.blocks.get(name, ()) if self.measure(fact) == "rests-on"]
+        return [
+            fact[1]
+            for fact in self.blocks.get(name, ())
+            if self.measure(fact) == "rests-on"
+        ]
 
-    def obstacles(self, literals: Sequence[Literal], movers: Sequence[str]) -> list[str]:
+    def obstacles(
+        self, literals: Sequence[Literal], movers: Sequence[str]
+    ) -> list[str]:
         """Whatever no order of steps can get around, in English."""
         found: list[str] = []
         for name in movers:
@@ -111,7 +129,11 @@ class Moves:
             found += self._push_faults(push)
         for fact in self.facts("bars-way") if pushes else ():
             _, other, item, side = fact
-            if (PUSH, item, side) in pushes and (PUSH, other, side) not in pushes and other not in movers:
+            if (
+                (PUSH, item, side) in pushes
+                and (PUSH, other, side) not in pushes
+                and other not in movers
+            ):
                 found.append(self.pack.say_fact(fact))
         return list(dict.fromkeys(found + self._split_stacks(literals)))
 
@@ -121,14 +143,23 @@ class Moves:
         for fact, positive in literals:
             if positive and self.measure(fact) in PLACING:
                 wanted[self.measure(fact)][fact[1]] = fact
-        bases, places, found = wanted["rests-on"], wanted["rests-on-table"] | wanted["inside"], []
+        bases, places, found = (
+            wanted["rests-on"],
+            wanted["rests-on-table"] | wanted["inside"],
+            [],
+        )
         for name in bases.keys() & wanted["inside"].keys():
             below, seen = name, set()
             while below in bases and below not in seen:
                 seen.add(below)
                 below = bases[below][2]
                 if below in places and places[below][2:] != places[name][2:]:
-                    both = listed([self.pack.say_fact(places[name]), self.pack.say_fact(places[below])])
+                    both = listed(
+                        [
+                            self.pack.say_fact(places[name]),
+                            self.pack.say_fact(places[below]),
+                        ]
+                    )
                     found.append(f"{name} cannot be above {below} while {both}")
         return sorted(found)
 
@@ -144,7 +175,11 @@ class Moves:
 
     def _push_faults(self, call: tuple[str, ...]) -> list[str]:
         """The first is enough: what does not slide has no way either."""
-        return self.why_stuck(call[1]) if call[1] in self.untouchable else self._static_faults(call)[:1]
+        return (
+            self.why_stuck(call[1])
+            if call[1] in self.untouchable
+            else self._static_faults(call)[:1]
+        )
 
     def ring(self, name: str) -> str | None:
         """In English, the items that each wait for another to go first, if this is one of them."""
@@ -165,10 +200,16 @@ class Moves:
     ) -> dict[str, tuple[int, float]]:
         """For each container that is too full: how many slots are needed, and how many there are."""
         placings = [
-            placing for literal in literals if (placing := self.placing(literal)) and placing[1] in movers
+            placing
+            for literal in literals
+            if (placing := self.placing(literal)) and placing[1] in movers
         ]
-        stacked = {placing[1] for placing in placings if placing[0] == PLACING["rests-on"]}
-        entering = [p[2] for p in placings if p[0] == PLACING["inside"] and p[1] not in stacked]
+        stacked = {
+            placing[1] for placing in placings if placing[0] == PLACING["rests-on"]
+        }
+        entering = [
+            p[2] for p in placings if p[0] == PLACING["inside"] and p[1] not in stacked
+        ]
         room, found = self.pack.measured_by("room"), {}
         for container in dict.fromkeys(entering):
             if room and (room, container) in self.problem.values:
@@ -182,7 +223,10 @@ class Moves:
     def _static_faults(self, call: tuple[str, ...]) -> list[str]:
         """The preconditions that fail for good, if they do for every action that has this skill."""
         if call not in self._faults:
-            faults = [self._faults_of(Step(action, call[1:])) for action in self.pack.carried_out_by(call[0])]
+            faults = [
+                self._faults_of(Step(action, call[1:]))
+                for action in self.pack.carried_out_by(call[0])
+            ]
             self._faults[call] = min(faults, key=len, default=[])
         return self._faults[call]
 
@@ -191,14 +235,23 @@ class Moves:
         parameters = domain.actions[step.action].parameters
         if len(parameters) != len(step.args):
             return []
-        binding = {parameter.name: arg for parameter, arg in zip(parameters, step.args, strict=True)}
+        binding = {
+            parameter.name: arg
+            for parameter, arg in zip(parameters, step.args, strict=True)
+        }
         found = misses(self.state, domain.actions[step.action].precondition, binding)
-        return [self._say(miss) for miss in found if domain.is_static(miss.condition) or miss.unknown]
+        return [
+            self._say(miss)
+            for miss in found
+            if domain.is_static(miss.condition) or miss.unknown
+        ]
 
     def _say(self, miss: Miss) -> str:
         condition = miss.condition if miss.unknown else miss.literal
         if isinstance(miss.condition, Atom):
-            text = self.pack.say_fact(miss.condition.ground({}), miss.unknown or not miss.wanted)
+            text = self.pack.say_fact(
+                miss.condition.ground({}), miss.unknown or not miss.wanted
+            )
             return f"it is not known whether {text}" if miss.unknown else text
         text = read_back(self.pack, condition).removesuffix(".")
         return f"it is not {'known whether' if miss.unknown else 'so that'} {text[0].lower()}{text[1:]}"

@@ -15,7 +15,11 @@ class Trips:
         self.pack, self.problem = pack, problem
         self.trips: list[Trip] = []
         for step in steps:
-            if not self.trips or pack.actions[step.action].skill in (PICK, PUSH, PUSH_ASIDE):
+            if not self.trips or pack.actions[step.action].skill in (
+                PICK,
+                PUSH,
+                PUSH_ASIDE,
+            ):
                 self.trips.append(())
             self.trips[-1] += (step,)
 
@@ -24,7 +28,9 @@ class Trips:
         return tuple(step for trip in self.trips for step in trip)
 
     def _take_if_valid(self, trips: list[Trip]) -> bool:
-        valid = check_plan(self.pack.domain, self.problem, [step for trip in trips for step in trip]).valid
+        valid = check_plan(
+            self.pack.domain, self.problem, [step for trip in trips for step in trip]
+        ).valid
         if valid:
             self.trips = trips
         return valid
@@ -38,7 +44,11 @@ class Trips:
     def _mergers(trips: list[Trip]) -> Iterator[list[Trip]]:
         for first, second in combinations(range(len(trips)), 2):
             if _item(trips[first]) == _item(trips[second]):
-                others = [trip for index, trip in enumerate(trips) if index not in (first, second)]
+                others = [
+                    trip
+                    for index, trip in enumerate(trips)
+                    if index not in (first, second)
+                ]
                 for position in range(len(others) + 1):
                     yield [*others[:position], trips[second], *others[position:]]
 
@@ -51,7 +61,12 @@ class Trips:
         for end in range(1, len(self.trips)):
             for index in range(end, 0, -1):
                 before, trip = self.trips[index - 1 : index + 1]
-                swapped = [*self.trips[: index - 1], trip, before, *self.trips[index + 1 :]]
+                swapped = [
+                    *self.trips[: index - 1],
+                    trip,
+                    before,
+                    *self.trips[index + 1 :],
+                ]
                 if rank(before) <= rank(trip) or not self._take_if_valid(swapped):
                     break
         ranks = [rank(trip) for trip in self.trips if rank(trip) >= 0]

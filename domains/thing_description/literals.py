@@ -33,7 +33,11 @@ def with_literals(pack: Pack, problem: Problem, words: Iterable[object]) -> Prob
     """
     if thing_file(pack) is None:
         return problem
-    objects, facts, values = dict(problem.objects), set(problem.init), dict(problem.values)
+    objects, facts, values = (
+        dict(problem.objects),
+        set(problem.init),
+        dict(problem.values),
+    )
     for name in re.findall(r"[^\s()\"']+", " ".join(map(str, words)).lower()):
         match = LITERAL.fullmatch(name)
         if match is None or name in objects or name in pack.domain.constants:
@@ -41,7 +45,10 @@ def with_literals(pack: Pack, problem: Problem, words: Iterable[object]) -> Prob
         if not match["number"] and TEXT in pack.domain.types:
             objects[name] = TEXT
         elif match["number"] and AMOUNT in pack.domain.types:
-            objects[name], values[VALUE, name] = AMOUNT, float(match["number"].replace("_", "."))
+            objects[name], values[VALUE, name] = (
+                AMOUNT,
+                float(match["number"].replace("_", ".")),
+            )
             if WHOLE in pack.domain.predicates and values[VALUE, name] % 1 == 0:
                 facts.add((WHOLE, name))
     return replace(problem, objects=objects, init=frozenset(facts), values=values)

@@ -26,14 +26,23 @@ _TYPES = ("boolean", "integer", "number", "string", "object", "array", "null")
 _DEEPEST = 6
 
 
-def read_description(path: str | os.PathLike[str]) -> tuple[dict[str, Any], list[Finding]]:
+def read_description(
+    path: str | os.PathLike[str],
+) -> tuple[dict[str, Any], list[Finding]]:
     """The description cut down, with a warning for each part that had to be left out."""
     name = os.fspath(path)
     data = parse_json(read_text(path), "bad-thing", name)
     data = data[0] if isinstance(data, list) and len(data) == 1 else data
-    if not isinstance(data, dict) or not data.keys() & {"properties", "actions", "events", "@context"}:
+    if not isinstance(data, dict) or not data.keys() & {
+        "properties",
+        "actions",
+        "events",
+        "@context",
+    }:
         fix = "give one JSON object with a title, and properties or actions"
-        raise InputError.of("bad-thing", "this is not a Thing Description", name, fix=fix)
+        raise InputError.of(
+            "bad-thing", "this is not a Thing Description", name, fix=fix
+        )
     reader = _Reader(data, name)
     return reader.thing(), reader.warnings
 
@@ -46,8 +55,13 @@ class _Reader:
     def thing(self) -> dict[str, Any]:
         root = self._root
         for link in root["links"] if isinstance(root.get("links"), list) else ():
-            if isinstance(link, dict) and link.get("rel") in ("tm:extends", "tm:submodel"):
-                self._warn(f"it takes parts from another model ({link['rel']}), and no link is followed")
+            if isinstance(link, dict) and link.get("rel") in (
+                "tm:extends",
+                "tm:submodel",
+            ):
+                self._warn(
+                    f"it takes parts from another model ({link['rel']}), and no link is followed"
+                )
         titles = (
             root.get("title"),
             root.get("name"),
@@ -55,26 +69,40 @@ class _Reader:
             "thing",
         )
         return {
-            "title": next(title for title in titles if isinstance(title, str) and title.strip()),
-            "description": root["description"] if isinstance(root.get("description"), str) else "",
+            "title": next(
+                title for title in titles if isinstance(title, str) and title.strip()
+            ),
+            "description": root["description"]
+            if isinstance(root.get("description"), str)
+            else "",
             "properties": {
-                key: self._schema(each, key) for key, each in self._members(root, "properties", "")
+                key: self._schema(each, key)
+                for key, each in self._members(root, "properties", "")
             },
-            "actions": {key: self._action(each, key) for key, each in self._members(root, "actions", "")},
+            "actions": {
+                key: self._action(each, key)
+                for key, each in self._members(root, "actions", "")
+            },
         }
 
     def _action(self, given: Any, where: str) -> dict[str, Any]:
         action = self._resolved(given, where)
-        kept: dict[str, Any] = {key: action[key] for key in _TEXTS[:2] if isinstance(action.get(key), str)}
+        kept: dict[str, Any] = {
+            key: action[key] for key in _TEXTS[:2] if isinstance(action.get(key), str)
+        }
         if action.get("input") is not None:
             kept["input"] = self._schema(action["input"], where)
         if variables := self._members(action, "uriVariables", where):
-            kept["uriVariables"] = {key: self._schema(each, f"{where}.{key}") for key, each in variables}
+            kept["uriVariables"] = {
+                key: self._schema(each, f"{where}.{key}") for key, each in variables
+            }
         return kept
 
     def _schema(self, given: Any, where: str, depth: int = 0) -> dict[str, Any]:
         schema = self._resolved(given, where)
-        kept: dict[str, Any] = {key: schema[key] for key in _TEXTS if isinstance(schema.get(key), str)}
+        kept: dict[str, Any] = {
+            key: schema[key] for key in _TEXTS if isinstance(schema.get(key), str)
+        }
         kept |= {key: schema[key] for key in _VALUES if key in schema}
         kept |= self._plainer(schema, where)
         # Early drafts said `writable`.
@@ -82,7 +110,8 @@ class _Reader:
             kept["readOnly"] = True
         if depth < _DEEPEST and (members := self._members(schema, "properties", where)):
             kept["properties"] = {
-                key: self._schema(each, f"{where}.{key}", depth + 1) for key, each in members
+                key: self._schema(each, f"{where}.{key}", depth + 1)
+                for key, each in members
             }
         return kept
 
@@ -90,29 +119,46 @@ class _Reader:
         """The type and the range, where they are put in a roundabout way. What is lost draws a warning."""
         found: dict[str, Any] = {}
         listed = schema.get("type", [])
-        types = [str(each).lower() for each in (listed if isinstance(listed, list) else [listed])]
+        types = [
+            str(each).lower()
+            for each in (listed if isinstance(listed, list) else [listed])
+        ]
         types = [each for each in types if each != "null"] or types
         if len(types) == 1 and types[0] in _TYPES:
             found["type"] = types[0]
         elif types:
             self._warn(f"'{where}' has the type {listed!r}, and is taken for text")
         options = schema.get("oneOf")
-        if isinstance(options, list) and all(isinstance(each, dict) and "const" in each for each in options):
+        if isinstance(options, list) and all(
+            isinstance(each, dict) and "const" in each for each in options
+        ):
             found["enum"] = [each["const"] for each in options]
-        lost = [key for key in _VALUES[:4] if key in schema and not is_number(schema[key])]
+        lost = [
+            key for key in _VALUES[:4] if key in schema and not is_number(schema[key])
+        ]
         lost += [
-            key for key in ("multipleOf", "pattern", *["oneOf"] * ("enum" not in found)) if key in schema
+            key
+            for key in ("multipleOf", "pattern", *["oneOf"] * ("enum" not in found))
+            if key in schema
         ]
         for key in lost:
-            self._warn(f"the '{key}' of '{where}' is left out: {json.dumps(schema[key])[:60]}")
+            self._warn(
+                f"the '{key}' of '{where}' is left out: {json.dumps(schema[key])[:60]}"
+            )
         return found
 
-    def _members(self, holder: Mapping[str, Any], key: str, where: str) -> list[tuple[str, Any]]:
+    def _members(
+        self, holder: Mapping[str, Any], key: str, where: str
+    ) -> list[tuple[str, Any]]:
         members = holder.get(key)
         if isinstance(members, dict):
             return list(members.items())
         if members and not where:
-            raise InputError.of("bad-thing", f"'{key}' must be an object, with an entry for each", self._file)
+            raise InputError.of(
+                "bad-thing",
+                f"'{key}' must be an object, with an entry for each",
+                self._file,
+            )
         if members:
             self._warn(f"the '{key}' of '{where}' is not an object, and is left out")
         return []
@@ -127,12 +173,20 @@ class _Reader:
         target: Any = self._root if reference.startswith("#/") else None
         for key in reference.split("/")[1:]:
             target = (
-                target.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
+                target.get(key.replace("~1", "/").replace("~0", "~"))
+                if isinstance(target, dict)
+                else None
             )
         if not isinstance(target, dict) or depth > _DEEPEST:
-            self._warn(f"'{where}' refers to a part that is not in this file, and no link is followed")
+            self._warn(
+                f"'{where}' refers to a part that is not in this file, and no link is followed"
+            )
             return given
         return {**self._resolved(target, where, depth + 1), **given}
 
     def _warn(self, message: str) -> None:
-        self.warnings.append(Finding("left-out", message, position=Position(self._file), severity="warning"))
+        self.warnings.append(
+            Finding(
+                "left-out", message, position=Position(self._file), severity="warning"
+            )
+        )

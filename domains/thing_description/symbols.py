@@ -4,7 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from planproof.domains.thing_description.literals import AMOUNT, LITERAL, TEXT, VALUE, WHOLE, amount
+from planproof.domains.thing_description.literals import (
+    AMOUNT,
+    LITERAL,
+    TEXT,
+    VALUE,
+    WHOLE,
+    amount,
+)
 from planproof.domains.thing_description.thing import (
     Call,
     Field,
@@ -19,16 +26,51 @@ from planproof.verifier.files.json_files import is_number
 
 FLAG, YES, NO = "flag", "yes", "no"
 _RESERVED = (
-    *("and", "or", "not", "imply", "exists", "forall", "when", "either", "preference", "object", "number"),
-    *("assign", "increase", "decrease", "scale-up", "scale-down", "at", "over", "duration", "undefined"),
+    *(
+        "and",
+        "or",
+        "not",
+        "imply",
+        "exists",
+        "forall",
+        "when",
+        "either",
+        "preference",
+        "object",
+        "number",
+    ),
+    *(
+        "assign",
+        "increase",
+        "decrease",
+        "scale-up",
+        "scale-down",
+        "at",
+        "over",
+        "duration",
+        "undefined",
+    ),
     *("define", "domain", "problem", "total-cost", "total-time"),
 )
-_OWN = (AMOUNT, VALUE, WHOLE, TEXT, FLAG, YES, NO, *(f"no-{kind}" for kind in (AMOUNT, TEXT, FLAG)))
+_OWN = (
+    AMOUNT,
+    VALUE,
+    WHOLE,
+    TEXT,
+    FLAG,
+    YES,
+    NO,
+    *(f"no-{kind}" for kind in (AMOUNT, TEXT, FLAG)),
+)
 
 
 def pddl_name(text: str) -> str:
     name = "-".join(words(text))[:80]
-    return name if name[:1].isalpha() and not LITERAL.fullmatch(name) else f"x-{name}".rstrip("-")
+    return (
+        name
+        if name[:1].isalpha() and not LITERAL.fullmatch(name)
+        else f"x-{name}".rstrip("-")
+    )
 
 
 def _spelt(value: Scalar) -> str:
@@ -39,9 +81,16 @@ class Symbols:
     """The same thing always gets the same names."""
 
     def __init__(self, thing: Thing) -> None:
-        name, action = NameGenerator(pddl_name, (*_RESERVED, *_OWN)), NameGenerator(pddl_name, _RESERVED)
-        self.state = {each.name: name(each.name, f"current {each.name}") for each in thing.state}
-        self.actions = {each.name: action(each.name, f"do {each.name}") for each in thing.operations}
+        name, action = (
+            NameGenerator(pddl_name, (*_RESERVED, *_OWN)),
+            NameGenerator(pddl_name, _RESERVED),
+        )
+        self.state = {
+            each.name: name(each.name, f"current {each.name}") for each in thing.state
+        }
+        self.actions = {
+            each.name: action(each.name, f"do {each.name}") for each in thing.operations
+        }
         self._operations = {each.name: each for each in thing.operations}
         self._types: dict[tuple[Scalar, ...], str] = {}
         self.choices: dict[str, dict[Scalar, str]] = {}
@@ -51,34 +100,54 @@ class Symbols:
             if field.kind == "choice" and field.choices not in self._types:
                 kind = self._types[field.choices] = name(f"{field.name} choice")
                 self.choices[kind] = {
-                    v: name(*[_spelt(v)] * isinstance(v, str), f"{field.name} {_spelt(v)}")
+                    v: name(
+                        *[_spelt(v)] * isinstance(v, str), f"{field.name} {_spelt(v)}"
+                    )
                     for v in field.choices
                 }
-        kinds = dict.fromkeys(self.type_of(field) for field in inputs if not field.is_required)
-        self.absent = {kind: name(f"no {kind}") if kind in self.choices else f"no-{kind}" for kind in kinds}
+        kinds = dict.fromkeys(
+            self.type_of(field) for field in inputs if not field.is_required
+        )
+        self.absent = {
+            kind: name(f"no {kind}") if kind in self.choices else f"no-{kind}"
+            for kind in kinds
+        }
         """For each type of an optional input: the constant that stands for leaving it out."""
 
     def type_of(self, field: Field) -> str:
-        return {"flag": FLAG, "number": AMOUNT, "text": TEXT}.get(field.kind) or self._types[field.choices]
+        return {"flag": FLAG, "number": AMOUNT, "text": TEXT}.get(
+            field.kind
+        ) or self._types[field.choices]
 
     def variables(self, operation: Operation) -> list[str]:
         name = NameGenerator(pddl_name, ("duration", "old"))
-        return [f"?{name(field.name, f'given {field.name}')}" for field in operation.inputs]
+        return [
+            f"?{name(field.name, f'given {field.name}')}" for field in operation.inputs
+        ]
 
     def step(self, call: Call) -> Step:
         """A value that does not fit its input gets another type, which the validator refuses."""
         inputs = self._operations[call.operation].inputs
         return Step(
-            self.actions[call.operation], tuple(self._argument(field, call.values) for field in inputs)
+            self.actions[call.operation],
+            tuple(self._argument(field, call.values) for field in inputs),
         )
 
     def _argument(self, field: Field, values: Mapping[str, Any]) -> str:
         if values.get(field.name) is None:
-            return self.absent.get(self.type_of(field), "nothing") if not field.is_required else "nothing"
+            return (
+                self.absent.get(self.type_of(field), "nothing")
+                if not field.is_required
+                else "nothing"
+            )
         return self.constant(field, values[field.name])
 
     def constant(self, field: Field, value: Any) -> str:
-        if field.kind == "choice" and isinstance(value, Scalar) and value in field.choices:
+        if (
+            field.kind == "choice"
+            and isinstance(value, Scalar)
+            and value in field.choices
+        ):
             return self.choices[self.type_of(field)][value]
         if isinstance(value, bool) and field.kind != "text":
             return YES if value else NO

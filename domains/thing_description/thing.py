@@ -30,7 +30,10 @@ class Field:
     is_writable: bool = True
 
     def admits(self, n: float) -> bool:
-        return all({">=": n >= at, "<=": n <= at, ">": n > at, "<": n < at}[test] for test, at in self.bounds)
+        return all(
+            {">=": n >= at, "<=": n <= at, ">": n > at, "<": n < at}[test]
+            for test, at in self.bounds
+        )
 
 
 @dataclass(frozen=True)
@@ -77,14 +80,25 @@ class NameGenerator:
         # Spelling cuts a long name short, and must not cut off the number.
         stem = names[-1][:_STEM]
         numbered = (self._spell(f"{stem} {number}") for number in count(2))
-        name = next(name for options in (names, numbered) for name in options if name not in self._taken)
+        name = next(
+            name
+            for options in (names, numbered)
+            for name in options
+            if name not in self._taken
+        )
         self._taken.add(name)
         return name
 
 
 def words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text.replace("ß", "ss")).encode("ascii", "ignore").decode()
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", plain).lower())
+    plain = (
+        unicodedata.normalize("NFKD", text.replace("ß", "ss"))
+        .encode("ascii", "ignore")
+        .decode()
+    )
+    return re.findall(
+        r"[a-z0-9]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", plain).lower()
+    )
 
 
 def python_name(text: str) -> str:
@@ -100,25 +114,42 @@ def thing_of(description: Mapping[str, Any]) -> Thing:
     field_name, operation_name = NameGenerator(python_name), NameGenerator(python_name)
     for key, action in description.get("actions", {}).items():
         name = NameGenerator(python_name)
-        inputs = [*_fields(action["input"], (), name, True)] if "input" in action else []
+        inputs = (
+            [*_fields(action["input"], (), name, True)] if "input" in action else []
+        )
         for variable, schema in action.get("uriVariables", {}).items():
             inputs += _fields(schema, (variable,), name, False)
-        operations.append(Operation(operation_name(key), _about(action, key), tuple(inputs)))
+        operations.append(
+            Operation(operation_name(key), _about(action, key), tuple(inputs))
+        )
     for key, schema in description.get("properties", {}).items():
         fields = [*_fields(schema, (key,), field_name, True)]
         state += fields
         if writes := tuple(field for field in fields if field.is_writable):
             inputs = [
-                field for field in _fields(schema, (), NameGenerator(python_name), None) if field.is_writable
+                field
+                for field in _fields(schema, (), NameGenerator(python_name), None)
+                if field.is_writable
             ]
-            operations.append(Operation(operation_name(f"set {key}"), f"Write {key}.", tuple(inputs), writes))
-    return Thing(description.get("title", ""), description.get("description", ""), (*state,), (*operations,))
+            operations.append(
+                Operation(
+                    operation_name(f"set {key}"), f"Write {key}.", tuple(inputs), writes
+                )
+            )
+    return Thing(
+        description.get("title", ""),
+        description.get("description", ""),
+        (*state,),
+        (*operations,),
+    )
 
 
 def _about(schema: Mapping[str, Any], key: str) -> str:
     """With the key, if a name would not show it."""
     about = str(schema.get("description") or schema.get("title") or "")
-    return " ".join((about if key.isascii() else f"{key}: {about}").removesuffix(": ").split())
+    return " ".join(
+        (about if key.isascii() else f"{key}: {about}").removesuffix(": ").split()
+    )
 
 
 def _fields(
@@ -138,17 +169,28 @@ def _fields(
         return
     listed = [schema["const"]] if "const" in schema else schema.get("enum")
     choices = (
-        tuple(dict.fromkeys(e for e in listed if isinstance(e, Scalar))) if isinstance(listed, list) else ()
+        tuple(dict.fromkeys(e for e in listed if isinstance(e, Scalar)))
+        if isinstance(listed, list)
+        else ()
     )
     kind: Any = {"boolean": "flag", "number": "number", "integer": "number"}.get(
         schema.get("type", ""), "text"
     )
-    limits = {">=": "minimum", "<=": "maximum", ">": "exclusiveMinimum", "<": "exclusiveMaximum"}
+    limits = {
+        ">=": "minimum",
+        "<=": "maximum",
+        ">": "exclusiveMinimum",
+        "<": "exclusiveMaximum",
+    }
     yield Field(
         name(" ".join(path) or "value"),
         "choice" if choices and kind != "flag" else kind,
         _about(schema, " ".join(path)),
-        tuple((test, schema[key]) for test, key in limits.items() if is_number(schema.get(key))),
+        tuple(
+            (test, schema[key])
+            for test, key in limits.items()
+            if is_number(schema.get(key))
+        ),
         schema.get("type") == "integer",
         choices,
         schema.get("default"),

@@ -35,11 +35,24 @@ class Address:
         except ValueError:
             host = None
         # A URL that cannot be taken apart cannot be cleared of its secrets, so it is not repeated.
-        if not host or parts.scheme not in ("http", "https") or " " in url or not url.isprintable():
-            raise ModelError.of("bad-address", "the model's URL is not an http or https URL", fix=EXAMPLE)
+        if (
+            not host
+            or parts.scheme not in ("http", "https")
+            or " " in url
+            or not url.isprintable()
+        ):
+            raise ModelError.of(
+                "bad-address",
+                "the model's URL is not an http or https URL",
+                fix=EXAMPLE,
+            )
         if "@" in parts.netloc:
             fix = f"take them out, and export the key as {KEY_VARIABLE}"
-            raise ModelError.of("bad-address", "the model's URL holds a user name or a password", fix=fix)
+            raise ModelError.of(
+                "bad-address",
+                "the model's URL holds a user name or a password",
+                fix=fix,
+            )
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
         origin = f"{parts.scheme}://{parts.netloc.lower()}"
         return cls(origin, path, _is_loopback(host), tuple(parse_qsl(parts.query)))
@@ -59,10 +72,16 @@ def read_key(variable: str | None) -> str | None:
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and variable not in (None, KEY_VARIABLE):
         message = "the variable named for the server's key is not set"
-        raise ModelError.of("no-key", message, fix="export it; --api-key-env takes its name, without a $")
+        raise ModelError.of(
+            "no-key",
+            message,
+            fix="export it; --api-key-env takes its name, without a $",
+        )
     if not (key.isascii() and key.isprintable()):
         message = f"{variable} holds characters that no key has"
-        raise ModelError.of("no-key", message, fix="look for a line break or a curly quote in it")
+        raise ModelError.of(
+            "no-key", message, fix="look for a line break or a curly quote in it"
+        )
     return key or None
 
 
@@ -89,7 +108,14 @@ def _spellings(character: str) -> str:
     forms = []
     # A query's "+" is a space to one reader and a plus to another.
     for each in " +" if character in " +" else character:
-        percent = "".join(f"%(?:25)*{byte:02x}" for byte in each.encode(errors="replace"))
-        forms += [percent, rf"\\+u{ord(each):04x}", f"&#0*{ord(each)};", f"&#x0*{ord(each):x};"]
+        percent = "".join(
+            f"%(?:25)*{byte:02x}" for byte in each.encode(errors="replace")
+        )
+        forms += [
+            percent,
+            rf"\\+u{ord(each):04x}",
+            f"&#0*{ord(each)};",
+            f"&#x0*{ord(each):x};",
+        ]
         forms += [re.escape(html.escape(each)), rf"\\*{re.escape(each)}"]
     return f"(?i:{'|'.join(forms)})"

@@ -30,4 +30,9 @@ def with_schema_in_prompt(request: Request) -> tuple[Message, ...]:
         return request.messages
     *earlier, last = request.messages
     schema = json.dumps(request.schema, separators=(",", ":"))
-    return (*earlier, replace(last, text=f"{last.text}\n\nReply with JSON only, to this schema:\n{schema}"))
+    return (
+        *earlier,
+        replace(
+            last, text=f"{last.text}\n\nReply with JSON only, to this schema:\n{schema}"
+        ),
+    )

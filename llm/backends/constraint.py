@@ -26,7 +26,9 @@ class SchemaConstraint:
         if self._begun:
             self._matcher.consume_token(int(tokens[0, -1]))
         self._begun = True
-        bits = np.unpackbits(np.frombuffer(self._matcher.compute_bitmask(), np.uint8), bitorder="little")
+        bits = np.unpackbits(
+            np.frombuffer(self._matcher.compute_bitmask(), np.uint8), bitorder="little"
+        )
         allowed = torch.from_numpy(np.resize(bits, scores.shape[-1])).to(scores.device)
         return scores.masked_fill(allowed == 0, -torch.inf)
 
@@ -44,7 +46,9 @@ class Constraints:
     def of(self, schema: Schema) -> SchemaConstraint | None:
         """None if llguidance cannot take this tokenizer or this schema."""
         try:
-            grammar = LLMatcher.grammar_from_json_schema(dict(schema), overrides=OPTIONS)
+            grammar = LLMatcher.grammar_from_json_schema(
+                dict(schema), overrides=OPTIONS
+            )
             matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         except ValueError:
             return None

@@ -16,7 +16,9 @@ _OWN_SERVERS = ("vllm", "llamacpp", "sglang", "library")
 class Dialect:
     temperature: float | None = None
     """What is sent where the user has set none."""
-    schemas: Literal["whole", "strict", "unbounded", "loose", "in the prompt"] = "strict"
+    schemas: Literal["whole", "strict", "unbounded", "loose", "in the prompt"] = (
+        "strict"
+    )
     limit_field: str = "max_tokens"
 
     @classmethod
@@ -32,12 +34,16 @@ class Dialect:
         if self.schemas != "loose" and can_be_strict(schema):
             described["strict"] = True
             if self.schemas != "whole":
-                described["schema"] = strict_form(schema, bounded=self.schemas == "strict")
+                described["schema"] = strict_form(
+                    schema, bounded=self.schemas == "strict"
+                )
         return {"type": "json_schema", "json_schema": described}
 
     def after(self, failure: Failure, body: Mapping[str, Any]) -> "Dialect | None":
         """What to try once the server has refused this body. None if no other wording would help."""
-        if self.limit_field == "max_tokens" and failure.rejects("max_completion_tokens"):
+        if self.limit_field == "max_tokens" and failure.rejects(
+            "max_completion_tokens"
+        ):
             return replace(self, limit_field="max_completion_tokens")
         if self.temperature is not None and failure.rejects("temperature"):
             return replace(self, temperature=None)

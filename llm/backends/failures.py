@@ -10,9 +10,13 @@ from planproof.llm.replies.reading import well_formed
 from planproof.llm.settings import DEFAULT_MODEL, Settings
 from planproof.verifier import InputError
 
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|prompt is too long", re.I)
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|prompt is too long",
+    re.I,
+)
 _NO_IMAGES = re.compile(
-    r"mmproj|not a multimodal|at most 0 image|(image|vision).{0,40}support|support.{0,40}image", re.I
+    r"mmproj|not a multimodal|at most 0 image|(image|vision).{0,40}support|support.{0,40}image",
+    re.I,
 )
 _CONTEXT = re.compile(r"maximum context length is (\d{1,9})")
 _PROMPT = re.compile(r"(\d{1,9}) (?:input tokens|in the messages)")
@@ -29,14 +33,18 @@ class Failure(Exception):
         self.attempts = 1
 
     @classmethod
-    def of_response(cls, status: int, body: str, headers: Mapping[str, str]) -> "Failure":
+    def of_response(
+        cls, status: int, body: str, headers: Mapping[str, str]
+    ) -> "Failure":
         said = _complaint(body)
         if status in (401, 403):
             kind = "unauthorized"
         elif 300 <= status < 400:
             kind, said = "redirect", headers.get("location", "").partition("?")[0]
         elif status in (404, 405):
-            kind = "unknown-model" if re.search(r"\bmodel\b", said, re.I) else "not-an-api"
+            kind = (
+                "unknown-model" if re.search(r"\bmodel\b", said, re.I) else "not-an-api"
+            )
         elif status == 429:
             kind = "rate-limit"
         elif _OVERFLOW.search(said):
@@ -44,7 +52,9 @@ class Failure(Exception):
         elif _NO_IMAGES.search(said):
             kind = "text-only"
         else:
-            kind = "server-error" if status >= 500 or status in (200, 408) else "rejected"
+            kind = (
+                "server-error" if status >= 500 or status in (200, 408) else "rejected"
+            )
         failure = cls(kind, said, status)
         if re.fullmatch(r"\d+(\.\d+)?", pause := headers.get("retry-after", "")):
             failure.retry_after = float(pause)
@@ -55,7 +65,9 @@ class Failure(Exception):
         return self.kind in ("unreachable", "timeout", "rate-limit", "server-error")
 
     def rejects(self, *fields: str) -> bool:
-        return self.kind in ("rejected", "server-error") and any(f in self.said.lower() for f in fields)
+        return self.kind in ("rejected", "server-error") and any(
+            f in self.said.lower() for f in fields
+        )
 
     def room(self, limit: int) -> int | None:
         """A token limit that fits. vLLM refuses a prompt if the longest reply allowed would overflow."""
@@ -64,7 +76,9 @@ class Failure(Exception):
             return None
         room = int(context[1]) - int(prompt[1])
         if "at least" in self.said:
-            room = min(room, limit // 2)  # It stopped counting once the prompt was too long.
+            room = min(
+                room, limit // 2
+            )  # It stopped counting once the prompt was too long.
         return room if SHORTEST_REPLY <= room < limit else None
 
 
@@ -86,11 +100,15 @@ def _refused_setting(failure: Failure, settings: Settings) -> str | None:
     return None
 
 
-def explain(failure: Failure, address: Address, settings: Settings, secrets: Secrets) -> InputError:
+def explain(
+    failure: Failure, address: Address, settings: Settings, secrets: Secrets
+) -> InputError:
     # Hidden before it is shortened, or the start of a key could stay.
     words = " ".join(well_formed(secrets.hidden(failure.said)).split())
     said = "".join(letter for letter in words[:400] if letter.isprintable())
-    said = ": ".join(filter(None, [f"HTTP {failure.status}" if failure.status else "", said]))
+    said = ": ".join(
+        filter(None, [f"HTTP {failure.status}" if failure.status else "", said])
+    )
     variable = settings.api_key_env
     versioned = re.search(r"/v\d", address.path)
     what, fix = {
@@ -114,7 +132,10 @@ def explain(failure: Failure, address: Address, settings: Settings, secrets: Sec
             else f"try {address.shown}/v1",
         ),
         "unknown-model": ("does not have the model", "check --model-name"),
-        "rate-limit": ("takes no more requests for now", "wait, check the quota, or raise --retries"),
+        "rate-limit": (
+            "takes no more requests for now",
+            "wait, check the quota, or raise --retries",
+        ),
         "context-overflow": (
             "has too short a context for this request",
             "lengthen it (vLLM: --max-model-len, llama.cpp: --ctx-size), or lower --max-tokens",
@@ -123,16 +144,33 @@ def explain(failure: Failure, address: Address, settings: Settings, secrets: Sec
             "dropped part of the prompt to fit its context",
             "lengthen it (Ollama: OLLAMA_CONTEXT_LENGTH=16384 ollama serve)",
         ),
-        "text-only": ("takes no images", "serve a vision-language model; llama.cpp also needs --mmproj"),
-        "server-error": ("failed", "see the server's log; if it is still loading, wait or raise --retries"),
-        "rejected": ("rejected the request", _refused_setting(failure, settings) or "see the server's log"),
-        "no-choices": ("sent no reply in its answer", "check that it serves a chat model, and see its log"),
-        "refusal": ("refused to answer", "reword the instruction, or use another model"),
+        "text-only": (
+            "takes no images",
+            "serve a vision-language model; llama.cpp also needs --mmproj",
+        ),
+        "server-error": (
+            "failed",
+            "see the server's log; if it is still loading, wait or raise --retries",
+        ),
+        "rejected": (
+            "rejected the request",
+            _refused_setting(failure, settings) or "see the server's log",
+        ),
+        "no-choices": (
+            "sent no reply in its answer",
+            "check that it serves a chat model, and see its log",
+        ),
+        "refusal": (
+            "refused to answer",
+            "reword the instruction, or use another model",
+        ),
         "only-reasoning": (
             "sent reasoning but no answer",
             "for an Instruct model, start the server without --reasoning-parser",
         ),
     }[failure.kind]
     attempts = f" ({failure.attempts} attempts)" if failure.attempts > 1 else ""
-    message = f"the server at {address.shown} {what}{attempts}" + (f": {said}" if said else "")
+    message = f"the server at {address.shown} {what}{attempts}" + (
+        f": {said}" if said else ""
+    )
     return ModelError.of(failure.kind, message, fix=fix)

@@ -23,7 +23,9 @@ def quiet() -> Iterator[None]:
     """Downloads keep their bars, on standard error, since the weights can take an hour."""
     level = logging.get_verbosity()
     logging.set_verbosity_error()
-    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    hook = logging.set_tqdm_hook(
+        lambda bar, args, options: bar(*args, **options | {"disable": True})
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -33,7 +35,9 @@ def quiet() -> Iterator[None]:
 
 
 class Generator:
-    def __init__(self, name: str, model: Any, processor: Any, settings: Settings) -> None:
+    def __init__(
+        self, name: str, model: Any, processor: Any, settings: Settings
+    ) -> None:
         """`processor` is the tokenizer itself for a model that reads only text."""
         self.name = name
         self._model, self._processor, self._settings = model, processor, settings
@@ -42,17 +46,26 @@ class Generator:
         text = model.config.get_text_config()
         self._context = getattr(text, "max_position_embeddings", None)
         ends = model.generation_config.eos_token_id
-        ends = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        ends = [
+            self._tokenizer.eos_token_id,
+            *(ends if isinstance(ends, list) else [ends]),
+        ]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
         self._constraints = Constraints(self._tokenizer, text.vocab_size, self._ends)
-        special = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
+        special = [
+            token.content
+            for token in self._tokenizer.added_tokens_decoder.values()
+            if token.special
+        ]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
 
     def complete(self, request: Request) -> Reply:
         if not self._sees and any(message.images for message in request.messages):
             fix = f"use a vision-language model, such as {DEFAULT_MODEL}"
             raise ModelError.of(
-                "text-only", f"'{self.name}' reads only text, and this has a picture", fix=fix
+                "text-only",
+                f"'{self.name}' reads only text, and this has a picture",
+                fix=fix,
             )
         for attempt in range(self._settings.retries + 1):
             if attempt:
@@ -69,13 +82,23 @@ class Generator:
 
     def _generate(self, request: Request) -> Reply:
         settings, started = self._settings, time.monotonic()
-        constraint = None if request.schema is None else self._constraints.of(request.schema)
-        inputs = self._inputs(request.messages if constraint else with_schema_in_prompt(request))
+        constraint = (
+            None if request.schema is None else self._constraints.of(request.schema)
+        )
+        inputs = self._inputs(
+            request.messages if constraint else with_schema_in_prompt(request)
+        )
         length = inputs["input_ids"].shape[1]
-        limit = min(settings.max_tokens, self._context - length) if self._context else settings.max_tokens
+        limit = (
+            min(settings.max_tokens, self._context - length)
+            if self._context
+            else settings.max_tokens
+        )
         if limit < 1:
             message = f"the request has {length} tokens, and '{self.name}' takes {self._context} in all"
-            raise ModelError.of("context-overflow", message, fix="use a model with a longer context")
+            raise ModelError.of(
+                "context-overflow", message, fix="use a model with a longer context"
+            )
         sampling = {
             "temperature": float(settings.temperature or 0),
             "top_p": settings.top_p or 1.0,
@@ -83,7 +106,9 @@ class Generator:
         }
         device = self._model.device
         devices = [] if device.type == "cpu" else [device]
-        with torch.random.fork_rng(devices, enabled=settings.seed is not None, device_type=device.type):
+        with torch.random.fork_rng(
+            devices, enabled=settings.seed is not None, device_type=device.type
+        ):
             if settings.seed is not None:
                 torch.manual_seed(settings.seed)
             output = self._model.generate(
@@ -100,24 +125,40 @@ class Generator:
         ended = tokens[-1] in self._ends
         if not ended and len(tokens) < limit:
             message = f"'{self.name}' gave no answer in time: {settings.timeout:g} s"
-            raise ModelError.of("timeout", message, fix="raise --timeout, lower --max-tokens, or use a GPU")
-        text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            raise ModelError.of(
+                "timeout",
+                message,
+                fix="raise --timeout, lower --max-tokens, or use a GPU",
+            )
+        text = self._tokenizer.decode(
+            tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
         return Reply(text, not ended, length, len(tokens), time.monotonic() - started)
 
     def _inputs(self, messages: tuple[Message, ...]) -> Any:
         chat = []
         for message in messages:
             # An instruction that spells a control token, such as <image>, stays text.
-            text = self._special.sub(lambda found: f"{found[0][0]} {found[0][1:]}", message.text)
-            parts = [{"type": "image", "image": opaque(image)} for image in message.images]
+            text = self._special.sub(
+                lambda found: f"{found[0][0]} {found[0][1:]}", message.text
+            )
+            parts = [
+                {"type": "image", "image": opaque(image)} for image in message.images
+            ]
             content = [*parts, {"type": "text", "text": text}] if self._sees else text
             chat.append({"role": message.role, "content": content})
         try:
             inputs = self._processor.apply_chat_template(
-                chat, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
+                chat,
+                add_generation_prompt=True,
+                tokenize=True,
+                return_dict=True,
+                return_tensors="pt",
             )
         except (TemplateError, ValueError) as error:
             problem = f"'{self.name}' cannot take this request: {error}"
-            raise ModelError.of("rejected", problem, fix="try another model or picture") from None
+            raise ModelError.of(
+                "rejected", problem, fix="try another model or picture"
+            ) from None
         inputs = inputs.to(self._model.device)
         return inputs.to(self._model.dtype) if self._sees else inputs

@@ -23,7 +23,9 @@ def open_local(spec: str, settings: Settings) -> Backend:
             importlib.import_module(module)
         except (ImportError, OSError) as error:
             message = f"to run '{spec}' in this process, {module} is needed: {_first_line(error)}"
-            raise ModelError.of("missing-extra", message, fix=f"{INSTALL}, or give a server's URL") from None
+            raise ModelError.of(
+                "missing-extra", message, fix=f"{INSTALL}, or give a server's URL"
+            ) from None
 
     from planproof.llm.backends.generation import Generator, quiet
 
@@ -43,7 +45,9 @@ def _source(spec: str) -> str:
     path = Path(spec).expanduser()
     if spec.lower().endswith(".gguf"):
         fix = f"serve it with `llama-server --model {spec}`, and give that server's URL"
-        raise ModelError.of("unknown-model", "a GGUF file is for llama.cpp", spec, fix=fix)
+        raise ModelError.of(
+            "unknown-model", "a GGUF file is for llama.cpp", spec, fix=fix
+        )
     try:
         if spec and (path / "config.json").is_file():
             return str(path)
@@ -52,12 +56,18 @@ def _source(spec: str) -> str:
         exists = False
     if exists:
         fix = "give the folder that holds config.json and the weights"
-        raise ModelError.of("unknown-model", "this is not a model's folder", spec, fix=fix)
+        raise ModelError.of(
+            "unknown-model", "this is not a model's folder", spec, fix=fix
+        )
     if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", spec):
         # It may be a mistyped URL, with a secret in it.
         shown = "the model" if re.search("[@?]", spec) else f"'{spec}'"
         message = f"{shown} is not a folder, a Hugging Face name or a URL"
-        raise ModelError.of("unknown-model", message, fix=f"try {DEFAULT_MODEL} or http://127.0.0.1:8000/v1")
+        raise ModelError.of(
+            "unknown-model",
+            message,
+            fix=f"try {DEFAULT_MODEL} or http://127.0.0.1:8000/v1",
+        )
     return spec
 
 
@@ -65,12 +75,20 @@ def _device(name: str | None) -> Any:
     import torch
 
     if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        name = (
+            "cuda"
+            if torch.cuda.is_available()
+            else "mps"
+            if torch.backends.mps.is_available()
+            else "cpu"
+        )
     try:
         torch.zeros(1, device=name).item()
     except Exception as error:
         message = f"torch cannot use the device '{name}': {_first_line(error)}"
-        raise ModelError.of("bad-device", message, fix="try --device cpu, cuda, cuda:1 or mps") from None
+        raise ModelError.of(
+            "bad-device", message, fix="try --device cpu, cuda, cuda:1 or mps"
+        ) from None
     return torch.device(name)
 
 
@@ -80,7 +98,10 @@ def _load(source: str, device: Any) -> tuple[Any, Any]:
 
     config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
     if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
-        reader, loader = transformers.AutoProcessor, transformers.AutoModelForImageTextToText
+        reader, loader = (
+            transformers.AutoProcessor,
+            transformers.AutoModelForImageTextToText,
+        )
     else:
         reader, loader = transformers.AutoTokenizer, transformers.AutoModelForCausalLM
     processor = None
@@ -91,7 +112,11 @@ def _load(source: str, device: Any) -> tuple[Any, Any]:
         processor = reader.from_pretrained(source, trust_remote_code=False)
     if not getattr(processor, "chat_template", None):
         message = f"'{source}' is not a chat model"
-        raise ModelError.of("unknown-model", message, fix=f"use an Instruct model, such as {DEFAULT_MODEL}")
+        raise ModelError.of(
+            "unknown-model",
+            message,
+            fix=f"use an Instruct model, such as {DEFAULT_MODEL}",
+        )
     pixels: Any = getattr(processor, "image_processor", None)
     if hasattr(pixels, "do_image_splitting"):
         # Tiling makes 17 pictures of one, for SmolVLM and its kin.
@@ -108,12 +133,18 @@ def _load(source: str, device: Any) -> tuple[Any, Any]:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    return isinstance(error, MemoryError) or bool(re.search(r"out of memory|allocate memory", str(error)))
+    return isinstance(error, MemoryError) or bool(
+        re.search(r"out of memory|allocate memory", str(error))
+    )
 
 
 def out_of_memory(name: str) -> InputError:
-    fix = "free the GPU, choose another with --device, or use a smaller model or a server"
-    return ModelError.of("out-of-memory", f"there is not enough memory for '{name}'", fix=fix)
+    fix = (
+        "free the GPU, choose another with --device, or use a smaller model or a server"
+    )
+    return ModelError.of(
+        "out-of-memory", f"there is not enough memory for '{name}'", fix=fix
+    )
 
 
 def explain_loading(spec: str, error: BaseException) -> InputError:
@@ -128,18 +159,41 @@ def explain_loading(spec: str, error: BaseException) -> InputError:
         return out_of_memory(spec)
     if "GatedRepoError" in kinds:
         fix = f"ask for access at https://huggingface.co/{spec}, then run `hf auth login` or export HF_TOKEN"
-        return ModelError.of("gated-model", f"the weights of '{spec}' are gated", fix=fix)
+        return ModelError.of(
+            "gated-model", f"the weights of '{spec}' are gated", fix=fix
+        )
     if "RepositoryNotFoundError" in kinds:
         fix = "check the spelling; a private model needs `hf auth login`"
-        return ModelError.of("unknown-model", f"'{spec}' is neither a folder nor on Hugging Face", fix=fix)
-    if kinds & {"LocalEntryNotFoundError", "OfflineModeIsEnabled", "HfHubHTTPError", "TransportError"}:
+        return ModelError.of(
+            "unknown-model",
+            f"'{spec}' is neither a folder nor on Hugging Face",
+            fix=fix,
+        )
+    if kinds & {
+        "LocalEntryNotFoundError",
+        "OfflineModeIsEnabled",
+        "HfHubHTTPError",
+        "TransportError",
+    }:
         fix = "check the name, the network and HF_HUB_OFFLINE, or give a folder that holds the model"
-        return ModelError.of("unreachable", f"'{spec}' is not cached and cannot be downloaded", fix=fix)
+        return ModelError.of(
+            "unreachable", f"'{spec}' is not cached and cannot be downloaded", fix=fix
+        )
     if "trust_remote_code" in str(error):
-        message = f"'{spec}' needs code from its repository, which planproof does not run"
-        return ModelError.of("bad-model", message, fix="serve it yourself, and give the server's URL")
-    fix = INSTALL if "ImportError" in kinds else "check its files; a new model may need a newer transformers"
-    return ModelError.of("bad-model", f"'{spec}' cannot be loaded: {_first_line(error)}", fix=fix)
+        message = (
+            f"'{spec}' needs code from its repository, which planproof does not run"
+        )
+        return ModelError.of(
+            "bad-model", message, fix="serve it yourself, and give the server's URL"
+        )
+    fix = (
+        INSTALL
+        if "ImportError" in kinds
+        else "check its files; a new model may need a newer transformers"
+    )
+    return ModelError.of(
+        "bad-model", f"'{spec}' cannot be loaded: {_first_line(error)}", fix=fix
+    )
 
 
 def _first_line(error: BaseException) -> str:

@@ -34,7 +34,11 @@ class Server:
         # Left alone, the client would add what it finds in OpenAI's own variables.
         custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         self._headers: dict[str, Any] = {
-            **{line.partition(":")[0].strip(): openai.omit for line in custom if ":" in line},
+            **{
+                line.partition(":")[0].strip(): openai.omit
+                for line in custom
+                if ":" in line
+            },
             "OpenAI-Organization": openai.omit,
             "OpenAI-Project": openai.omit,
             "Authorization": f"Bearer {key}" if key else openai.omit,
@@ -56,9 +60,15 @@ class Server:
     def _choose_model(self) -> str:
         wanted = self._settings.name
         try:
-            listing = self._call(self._client.models.with_raw_response.list, LISTING_TIME)
+            listing = self._call(
+                self._client.models.with_raw_response.list, LISTING_TIME
+            )
         except Failure as failure:
-            if failure.status not in (404, 405) or wanted is None or not self.address.path:
+            if (
+                failure.status not in (404, 405)
+                or wanted is None
+                or not self.address.path
+            ):
                 raise self._error(failure) from None
             # Some gateways list nothing. One token shows whether the address and the name are right.
             self._served = wanted
@@ -66,8 +76,14 @@ class Server:
             return wanted
         entries = listing.get("data")
         if not isinstance(entries, list):
-            raise self._error(Failure("not-an-api", "its answer is not a list of models"))
-        names = [each["id"] for each in entries if isinstance(each, dict) and isinstance(each.get("id"), str)]
+            raise self._error(
+                Failure("not-an-api", "its answer is not a list of models")
+            )
+        names = [
+            each["id"]
+            for each in entries
+            if isinstance(each, dict) and isinstance(each.get("id"), str)
+        ]
         self._dialect = Dialect.of_owners(
             [each.get("owned_by") for each in entries if isinstance(each, dict)]
         )
@@ -83,9 +99,16 @@ class Server:
                 f"choose with --model-name: {did_you_mean('', names, 'models')}",
             )
         else:
-            message, fix = f"has no model '{wanted}'", did_you_mean(wanted, names, "models")
+            message, fix = (
+                f"has no model '{wanted}'",
+                did_you_mean(wanted, names, "models"),
+            )
         message = f"the server at {self.address.shown} {message}"
-        raise ModelError.of("unknown-model", self._secrets.hidden(message), fix=self._secrets.hidden(fix))
+        raise ModelError.of(
+            "unknown-model",
+            self._secrets.hidden(message),
+            fix=self._secrets.hidden(fix),
+        )
 
     def complete(self, request: Request) -> Reply:
         reply = self._complete(request, self._settings.max_tokens)
@@ -101,7 +124,10 @@ class Server:
             return False
         # It may have that length by chance. Then a longer prompt is counted as longer.
         *earlier, last = request.messages
-        longer = replace(request, messages=(*earlier, replace(last, text=last.text + " and so on" * 20)))
+        longer = replace(
+            request,
+            messages=(*earlier, replace(last, text=last.text + " and so on" * 20)),
+        )
         try:
             again = self._complete(longer, 1).prompt_tokens
         except InputError:
@@ -130,17 +156,25 @@ class Server:
     def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         settings = self._settings
         response_format = dialect.response_format(request.schema)
-        messages = request.messages if response_format else with_schema_in_prompt(request)
+        messages = (
+            request.messages if response_format else with_schema_in_prompt(request)
+        )
         optional = {
-            "temperature": dialect.temperature if settings.temperature is None else settings.temperature,
+            "temperature": dialect.temperature
+            if settings.temperature is None
+            else settings.temperature,
             "top_p": settings.top_p,
             "seed": settings.seed,
             "response_format": response_format,
         }
         body = {"model": self._served, "messages": [*map(message_json, messages)]}
-        return body | {key: value for key, value in optional.items() if value is not None}
+        return body | {
+            key: value for key, value in optional.items() if value is not None
+        }
 
-    def _call(self, method: Callable[..., Any], seconds: float, **body: Any) -> dict[str, Any]:
+    def _call(
+        self, method: Callable[..., Any], seconds: float, **body: Any
+    ) -> dict[str, Any]:
         seconds = min(seconds, self._settings.timeout)
         attempt = 0
         while True:
@@ -153,12 +187,16 @@ class Server:
                     raise
                 pause(attempt, failure.retry_after)
 
-    def _attempt(self, method: Callable[..., Any], seconds: float, body: dict[str, Any]) -> dict[str, Any]:
+    def _attempt(
+        self, method: Callable[..., Any], seconds: float, body: dict[str, Any]
+    ) -> dict[str, Any]:
         outcome: Future[str] = Future()
 
         def send() -> None:
             try:
-                outcome.set_result(method(**body, timeout=seconds, extra_headers=self._headers).text)
+                outcome.set_result(
+                    method(**body, timeout=seconds, extra_headers=self._headers).text
+                )
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -170,7 +208,9 @@ class Server:
             raise Failure("timeout", f"{seconds:g} s") from None
         except openai.APIStatusError as error:
             response = error.response
-            raise Failure.of_response(response.status_code, response.text, response.headers) from None
+            raise Failure.of_response(
+                response.status_code, response.text, response.headers
+            ) from None
         except openai.APIError as error:
             raise Failure("unreachable", str(error.__cause__ or error)) from None
         try:
@@ -178,7 +218,9 @@ class Server:
         except (ValueError, RecursionError):
             data = None
         if not isinstance(data, dict):
-            what = "a web page" if text.lstrip().startswith("<") else "not a JSON object"
+            what = (
+                "a web page" if text.lstrip().startswith("<") else "not a JSON object"
+            )
             raise Failure("not-an-api", f"its answer is {what}")
         if data.get("error") and not data.get("choices"):
             raise Failure.of_response(200, text, {})

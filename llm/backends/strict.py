@@ -10,7 +10,13 @@ from planproof.llm.backend import Schema
 
 BOUNDS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum")
 """OpenAI takes these, and Anthropic refuses them."""
-_TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
+_TYPE_NAMES = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    type(None): "null",
+}
 
 
 def can_be_strict(schema: Schema) -> bool:
@@ -21,7 +27,8 @@ def can_be_strict(schema: Schema) -> bool:
 def _is_closed(schema: Schema) -> bool:
     fields = schema.get("properties", {})
     if schema.get("type") == "object" and (
-        schema.get("additionalProperties") is not False or set(schema.get("required", ())) != set(fields)
+        schema.get("additionalProperties") is not False
+        or set(schema.get("required", ())) != set(fields)
     ):
         return False
     inner = [*fields.values(), *schema.get("anyOf", ())]
@@ -35,12 +42,17 @@ def strict_form(schema: Schema, bounded: bool) -> dict[str, Any]:
         by_type: dict[str, list[Any]] = {}
         for value in schema["enum"]:
             by_type.setdefault(_TYPE_NAMES.get(type(value), "object"), []).append(value)
-        return _any_of([{"type": name, "enum": values} for name, values in by_type.items()])
+        return _any_of(
+            [{"type": name, "enum": values} for name, values in by_type.items()]
+        )
     if "anyOf" in schema:
         return _any_of([strict_form(option, bounded) for option in schema["anyOf"]])
     form = {key: value for key, value in schema.items() if bounded or key not in BOUNDS}
     if "properties" in form:
-        form["properties"] = {name: strict_form(part, bounded) for name, part in form["properties"].items()}
+        form["properties"] = {
+            name: strict_form(part, bounded)
+            for name, part in form["properties"].items()
+        }
     if "items" in form:
         form["items"] = strict_form(form["items"], bounded)
     return form
@@ -51,7 +63,14 @@ def _any_of(options: Sequence[dict[str, Any]]) -> dict[str, Any]:
     merged: list[dict[str, Any]] = []
     for option in (each for outer in options for each in outer.get("anyOf", [outer])):
         keys = list(option.get("properties", ()))
-        twin = next((each for each in merged if keys and list(each.get("properties", ())) == keys), None)
+        twin = next(
+            (
+                each
+                for each in merged
+                if keys and list(each.get("properties", ())) == keys
+            ),
+            None,
+        )
         if twin is not None:
             own, other = twin["properties"], option["properties"]
             twin["properties"] = {key: _any_of([own[key], other[key]]) for key in keys}

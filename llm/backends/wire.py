@@ -17,7 +17,9 @@ def message_json(message: Message) -> dict[str, Any]:
         opaque(image).save(file, "PNG", compress_level=3)
         url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
         parts.append({"type": "image_url", "image_url": {"url": url}})
-    content = [*parts, {"type": "text", "text": message.text}] if parts else message.text
+    content = (
+        [*parts, {"type": "text", "text": message.text}] if parts else message.text
+    )
     return {"role": message.role, "content": content}
 
 
@@ -30,11 +32,16 @@ def read_completion(data: dict[str, Any], seconds: float, secrets: Secrets) -> R
     text = message.get("content")
     if isinstance(text, list):
         text = "".join(
-            str(p.get("text", "")) for p in text if isinstance(p, dict) and p.get("type") == "text"
+            str(p.get("text", ""))
+            for p in text
+            if isinstance(p, dict) and p.get("type") == "text"
         )
     text = text if isinstance(text, str) else ""
     if ending == "content_filter" or (message.get("refusal") and not text):
-        raise Failure("refusal", str(message.get("refusal") or "its content filter stopped the reply"))
+        raise Failure(
+            "refusal",
+            str(message.get("refusal") or "its content filter stopped the reply"),
+        )
     if (
         not text.strip()
         and ending != "length"
@@ -43,6 +50,9 @@ def read_completion(data: dict[str, Any], seconds: float, secrets: Secrets) -> R
         raise Failure("only-reasoning", "")
     usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
     asked, given = (
-        n if type(n) is int else None for n in map(usage.get, ("prompt_tokens", "completion_tokens"))
+        n if type(n) is int else None
+        for n in map(usage.get, ("prompt_tokens", "completion_tokens"))
     )
-    return Reply(secrets.hidden(text, shortest=8), ending == "length", asked, given, seconds)
+    return Reply(
+        secrets.hidden(text, shortest=8), ending == "length", asked, given, seconds
+    )

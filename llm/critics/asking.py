@@ -36,10 +36,17 @@ def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[A
     again = {}
     for index, (request, answer) in enumerate(zip(requests, answers, strict=True)):
         if answer.fault:
-            feedback = model.prompt("feedback", findings=briefing.feedback_lines([answer.fault]), round=1)
-            talk = (Message("assistant", answer.text[:600].strip() or "(nothing)"), Message("user", feedback))
+            feedback = model.prompt(
+                "feedback", findings=briefing.feedback_lines([answer.fault]), round=1
+            )
+            talk = (
+                Message("assistant", answer.text[:600].strip() or "(nothing)"),
+                Message("user", feedback),
+            )
             again[index] = replace(request, messages=request.messages + talk)
-    for index, answer in zip(again, model.ask_each(list(again.values()), shape), strict=True):
+    for index, answer in zip(
+        again, model.ask_each(list(again.values()), shape), strict=True
+    ):
         answers[index] = answer
     return answers
 
@@ -48,5 +55,8 @@ def unjudged(checker: str, model: Model, fault: Finding) -> Review:
     """An unreadable answer is no verdict, and nothing that a planner could mend."""
     message = f"the {checker}'s answer cannot be read: {fault.message}"
     return Review(
-        checker, "cannot-judge", (replace(fault, message=message, fix=None, severity="warning"),), model.name
+        checker,
+        "cannot-judge",
+        (replace(fault, message=message, fix=None, severity="warning"),),
+        model.name,
     )

@@ -29,15 +29,25 @@ class FactQuestions:
         self._model, self._pack, self._image = model, pack, image
         self._answers: dict[str, str] = {}
 
-    def answers(self, claims: Sequence[tuple[Fact, bool]], boxes: Mapping[str, Box]) -> list[str | None]:
+    def answers(
+        self, claims: Sequence[tuple[Fact, bool]], boxes: Mapping[str, Box]
+    ) -> list[str | None]:
         """A claim is a fact, or with False its negation. None stands for an answer that cannot be read."""
         prompts = [self._prompt(fact, holds, boxes) for fact, holds in claims]
-        new = [prompt for prompt in dict.fromkeys(prompts) if prompt not in self._answers]
+        new = [
+            prompt for prompt in dict.fromkeys(prompts) if prompt not in self._answers
+        ]
         requests = [
-            Request(FactCritic.name, (Message("user", prompt, (self._image,)),), record(answer=_ANSWER))
+            Request(
+                FactCritic.name,
+                (Message("user", prompt, (self._image,)),),
+                record(answer=_ANSWER),
+            )
             for prompt in new
         ]
-        for prompt, answer in zip(new, ask_each(self._model, requests, _SHAPE), strict=True):
+        for prompt, answer in zip(
+            new, ask_each(self._model, requests, _SHAPE), strict=True
+        ):
             if answer.fault is None:
                 self._answers[prompt] = answer.value["answer"]
         return [self._answers.get(prompt) for prompt in prompts]
@@ -46,7 +56,9 @@ class FactQuestions:
         return self._model.prompt(
             "fact",
             fact=self._pack.say_fact(fact, holds),
-            meaning=briefing.predicate_lines(self._pack, [self._pack.domain.predicates[fact[0]]], True)[0],
+            meaning=briefing.predicate_lines(
+                self._pack, [self._pack.domain.predicates[fact[0]]], True
+            )[0],
             boxes={name: list(boxes[name]) for name in fact[1:] if name in boxes},
         )
 
@@ -65,13 +77,21 @@ class FactCritic:
         self._memory = Memory[FactQuestions]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        assert task.picture and proposal.stated, "only facts that were read from a picture are checked"
+        assert task.picture and proposal.stated, (
+            "only facts that were read from a picture are checked"
+        )
         domain, problem = task.pack.domain, task.problem_of(proposal)
-        wanted = {fact for fact in goal_facts(domain, problem) if fact[0] in domain.predicates}
+        wanted = {
+            fact for fact in goal_facts(domain, problem) if fact[0] in domain.predicates
+        }
         # To call a task complete on a picture alone, the picture must show it.
         decisive = wanted if holds(domain, problem) else set()
         by_user = problem.init ^ proposal.stated.init
-        facts = [f for f in sorted((problem.init | wanted) - by_user) if task.pack.predicates[f[0]].visible]
+        facts = [
+            f
+            for f in sorted((problem.init | wanted) - by_user)
+            if task.pack.predicates[f[0]].visible
+        ]
         fresh = FactQuestions(self.model, task.pack, task.picture.plain)
         questions = self._memory.of(task).setdefault("questions", fresh)
         answers = questions.answers([(fact, True) for fact in facts], proposal.boxes)
@@ -83,7 +103,10 @@ class FactCritic:
         if any(finding.severity == "error" for finding in findings):
             return Review(self.name, "fail", tuple(findings), self.model.name)
         return Review(
-            self.name, "cannot-judge" if None in answers else "pass", tuple(findings), self.model.name
+            self.name,
+            "cannot-judge" if None in answers else "pass",
+            tuple(findings),
+            self.model.name,
         )
 
 
@@ -95,7 +118,12 @@ def _finding(task: Task, fact: Fact, answer: str | None, decisive: bool) -> Find
         fix = f"look again, and {change} {text} if that is right"
         return Finding("contradicted-fact", message, fix=fix, details={"fact": text})
     why = "cannot tell" if answer else "gives no readable answer on"
-    message = f"the model {why} whether {english}" + (", on which completion rests" if decisive else "")
+    message = f"the model {why} whether {english}" + (
+        ", on which completion rests" if decisive else ""
+    )
     return Finding(
-        "unconfirmed-fact", message, severity="error" if decisive else "warning", details={"fact": text}
+        "unconfirmed-fact",
+        message,
+        severity="error" if decisive else "warning",
+        details={"fact": text},
     )

@@ -27,9 +27,13 @@ class GoalCritic:
         self.model = model
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        return self.reviews(task, task.problem_of(proposal), [read_back(task.pack, proposal.goal)])[0]
+        return self.reviews(
+            task, task.problem_of(proposal), [read_back(task.pack, proposal.goal)]
+        )[0]
 
-    def reviews(self, task: Task, problem: Problem, goals: Sequence[str]) -> list[Review]:
+    def reviews(
+        self, task: Task, problem: Problem, goals: Sequence[str]
+    ) -> list[Review]:
         """Each goal, in English, is a question of its own."""
         requests = []
         for english in goals:
@@ -41,9 +45,18 @@ class GoalCritic:
                 has_picture=task.picture is not None,
                 sides=briefing.side_lines(task),
             )
-            requests.append(Request(self.name, (Message("user", prompt, briefing.images(task)),), _SCHEMA))
+            requests.append(
+                Request(
+                    self.name,
+                    (Message("user", prompt, briefing.images(task)),),
+                    _SCHEMA,
+                )
+            )
         answers = ask_each(self.model, requests, _SHAPE)
-        return [self._review(english, answer) for english, answer in zip(goals, answers, strict=True)]
+        return [
+            self._review(english, answer)
+            for english, answer in zip(goals, answers, strict=True)
+        ]
 
     def _review(self, english: str, answer: Answer) -> Review:
         if answer.fault:
@@ -52,5 +65,9 @@ class GoalCritic:
             return Review(self.name, "pass", (), self.model.name)
         lines = [f'the goal is not what the instruction asks for: it reads "{english}"']
         lines += briefing.one_line(answer.value.get("difference")).splitlines()
-        finding = Finding("goal-mismatch", "\n".join(lines), fix="state the goal again, from the instruction")
+        finding = Finding(
+            "goal-mismatch",
+            "\n".join(lines),
+            fix="state the goal again, from the instruction",
+        )
         return Review(self.name, "fail", (finding,), self.model.name)

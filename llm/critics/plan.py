@@ -20,7 +20,11 @@ OBJECTIONS = {
 }
 
 _OPTIONAL_TEXT = {"type": ["string", "null"]}
-_OBJECTION = {"step": {"type": ["integer", "null"]}, "fact": _OPTIONAL_TEXT, "reason": _OPTIONAL_TEXT}
+_OBJECTION = {
+    "step": {"type": ["integer", "null"]},
+    "fact": _OPTIONAL_TEXT,
+    "reason": _OPTIONAL_TEXT,
+}
 _SHAPE = {
     "type": "object",
     "properties": {
@@ -54,17 +58,29 @@ class PlanCritic:
         if prompt in rejections:
             return rejections[prompt]
         messages = Message("system", rules), Message("user", prompt, images)
-        answer = ask(self.model, Request(self.name, messages, _schema(len(proposal.steps))), _SHAPE)
+        answer = ask(
+            self.model,
+            Request(self.name, messages, _schema(len(proposal.steps))),
+            _SHAPE,
+        )
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         objections = answer.value.get("objections", ())
         # Nothing else can judge a physical objection, so it counts even beside an approval.
-        approves = answer.value["approve"] and all(each["kind"] != "physical" for each in objections)
-        findings = tuple(dict.fromkeys(_finding(each, proposal, approves) for each in objections))
+        approves = answer.value["approve"] and all(
+            each["kind"] != "physical" for each in objections
+        )
+        findings = tuple(
+            dict.fromkeys(_finding(each, proposal, approves) for each in objections)
+        )
         if approves:
             return Review(self.name, "pass", findings, self.model.name)
-        unexplained = Finding("critic-unexplained", "the critic rejects the plan, and gives no reason")
-        rejections[prompt] = Review(self.name, "fail", findings or (unexplained,), self.model.name)
+        unexplained = Finding(
+            "critic-unexplained", "the critic rejects the plan, and gives no reason"
+        )
+        rejections[prompt] = Review(
+            self.name, "fail", findings or (unexplained,), self.model.name
+        )
         return rejections[prompt]
 
     def _prompt(self, task: Task, proposal: Proposal) -> str:
@@ -72,7 +88,8 @@ class PlanCritic:
         pack, problem = task.pack, task.problem_of(proposal)
         marked = task.picture.boxes if task.picture else {}
         boxes = proposal.step_boxes or [
-            {name: marked[name] for name in step.args if name in marked} for step in proposal.steps
+            {name: marked[name] for name in step.args if name in marked}
+            for step in proposal.steps
         ]
         return self.model.prompt(
             "critic",
@@ -98,19 +115,31 @@ class PlanCritic:
 def _schema(steps: int) -> Schema:
     objection = record(
         kind={"enum": list(OBJECTIONS)},
-        step=any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL]) if steps else NULL,
+        step=any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
+        if steps
+        else NULL,
         fact=any_of([text(100), NULL]),
         reason=text(200),
     )
     return record(objections=array(objection, most=4), approve=BOOLEAN)
 
 
-def _finding(objection: Mapping[str, Any], proposal: Proposal, approved: bool) -> Finding:
+def _finding(
+    objection: Mapping[str, Any], proposal: Proposal, approved: bool
+) -> Finding:
     kind, fact, number = objection["kind"], objection.get("fact"), objection.get("step")
     step = int(number) if number and 1 <= number <= len(proposal.steps) else None
     target = "the plan" if step is None else f"step {step}, {proposal.steps[step - 1]}"
-    said = (" ".join((words or "").split()) for words in (fact, objection.get("reason")))
-    message = "\n".join([f"the critic objects to {target}: {OBJECTIONS[kind]}", *filter(None, said)])
+    said = (
+        " ".join((words or "").split()) for words in (fact, objection.get("reason"))
+    )
+    message = "\n".join(
+        [f"the critic objects to {target}: {OBJECTIONS[kind]}", *filter(None, said)]
+    )
     return Finding(
-        f"critic-{kind}", message, step, severity="note" if approved else "error", details={"fact": fact}
+        f"critic-{kind}",
+        message,
+        step,
+        severity="note" if approved else "error",
+        details={"fact": fact},
     )

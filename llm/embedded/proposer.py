@@ -19,10 +19,14 @@ class EmbeddedProposer:
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         return check_wording(instruction, pack)
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]] = ()
+    ) -> Proposal | Abstention:
         if history:
             # The same task always gets the same plan, so another round would only repeat it.
-            return Abstention("The planner's only plan was sent back.", history[-1].findings)
+            return Abstention(
+                "The planner's only plan was sent back.", history[-1].findings
+            )
         goal = task.goal
         if goal is None:
             if task.scene is None:
@@ -36,17 +40,25 @@ class EmbeddedProposer:
 
         problem = task.problem_for(goal)
         if missing := sorted(
-            named_objects(goal) - problem.objects.keys() - task.pack.domain.constants.keys()
+            named_objects(goal)
+            - problem.objects.keys()
+            - task.pack.domain.constants.keys()
         ):
-            return Abstention(f"The goal is about {', '.join(missing)}, which this look did not find.")
+            return Abstention(
+                f"The goal is about {', '.join(missing)}, which this look did not find."
+            )
         if check_plan(task.pack.domain, problem, ()).valid:
             return Proposal(goal, (), True, self.name)
         planned = find_plan(task.pack, problem, _untouchable(task, problem))
         if isinstance(planned, Abstention):
             return planned
         notes = planned.notes
-        if not planned.in_goal_order and ORDER_WORDS.intersection(tokenize(task.instruction)):
-            notes += ("The steps are not in the instruction's order, which would not reach the goal.",)
+        if not planned.in_goal_order and ORDER_WORDS.intersection(
+            tokenize(task.instruction)
+        ):
+            notes += (
+                "The steps are not in the instruction's order, which would not reach the goal.",
+            )
         return Proposal(goal, planned.steps, False, self.name, notes)
 
 
@@ -54,6 +66,10 @@ def _untouchable(task: Task, problem: Problem) -> frozenset[str]:
     """At a later look "the rest" may read otherwise, so only what the frozen goal has in place counts."""
     if task.scene is None:
         return frozenset()
-    facts = [part.ground({}) for part, sign in conjuncts(problem.goal) if sign and isinstance(part, Atom)]
+    facts = [
+        part.ground({})
+        for part, sign in conjuncts(problem.goal)
+        if sign and isinstance(part, Atom)
+    ]
     in_place = {fact[1] for fact in facts if len(fact) > 1 and fact in problem.init}
     return left_alone(task.instruction, task.pack, task.scene) & in_place

@@ -15,7 +15,9 @@ from planproof.verifier import Abstention, Finding, Review, Round
 _REASONING = record(reasoning=array(text(300), 1, 12))
 _GRAPH = record(
     objects=array(record(name=text(40), attributes=array(text(40), most=4)), most=30),
-    relations=array(record(subject=text(40), relation=text(40), object=text(40)), most=40),
+    relations=array(
+        record(subject=text(40), relation=text(40), object=text(40)), most=40
+    ),
 )
 _PREPARATIONS = {"cot": _REASONING, "ccot": _GRAPH}
 _INNER_CHECKS = ("form", "scene", "task")
@@ -30,19 +32,25 @@ class Preparing:
         self._planner, self._model, self._kind = ModelProposer(model), model, kind
         self.name = model.name
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         request = Message("user", self._model.prompt(self._kind))
         if not history or task.memory.get(self._kind) is None:
             rules, scene = self._planner.opening(task)
             # Chat templates want the roles to alternate.
             messages = rules, replace(scene, text=f"{scene.text}\n\n{request.text}")
             answer = self._model.ask(
-                Request(self._kind, messages, _PREPARATIONS[self._kind]), {"type": "object"}
+                Request(self._kind, messages, _PREPARATIONS[self._kind]),
+                {"type": "object"},
             )
             task.memory[self._kind] = None if answer.fault else answer.text
             if answer.fault:
                 return unreadable(self.name, answer.fault, answer.text)
-        talk = Message("assistant", task.memory[self._kind]), Message("user", self._model.prompt("then_plan"))
+        talk = (
+            Message("assistant", task.memory[self._kind]),
+            Message("user", self._model.prompt("then_plan")),
+        )
         return self._planner.after(talk, task, history)
 
 
@@ -52,13 +60,17 @@ class Replanning:
     def __init__(self, model: Model) -> None:
         self._planner, self._model, self.name = ModelProposer(model), model, model.name
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         before: tuple[Task, Proposal] | None = task.memory.get("replanvlm")
         if not history:
             task.memory["replanvlm-talk"] = ()
         if before and not history and task.goal is not None:
             earlier, done = before
-            images = tuple(each.picture.plain for each in (earlier, task) if each.picture)
+            images = tuple(
+                each.picture.plain for each in (earlier, task) if each.picture
+            )
             prompt = self._model.prompt(
                 "replan_outer",
                 instruction=briefing.wish(task),
@@ -90,14 +102,23 @@ class InnerCheck:
         self.model = model
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        prompt = self.model.prompt("replan_inner", **briefing.review_values(task, proposal))
+        prompt = self.model.prompt(
+            "replan_inner", **briefing.review_values(task, proposal)
+        )
         messages = (Message("user", prompt, briefing.images(task)),)
-        answer = ask(self.model, Request(self.name, messages, _INNER), unbounded(_INNER))
+        answer = ask(
+            self.model, Request(self.name, messages, _INNER), unbounded(_INNER)
+        )
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         findings = tuple(
-            Finding(f"inner-{key}", f"the plan fails the {key} check: {briefing.one_line(part['fault'])}")
+            Finding(
+                f"inner-{key}",
+                f"the plan fails the {key} check: {briefing.one_line(part['fault'])}",
+            )
             for key in _INNER_CHECKS
             if not (part := answer.value[key])["ok"]
         )
-        return Review(self.name, "fail" if findings else "pass", findings, self.model.name)
+        return Review(
+            self.name, "fail" if findings else "pass", findings, self.model.name
+        )

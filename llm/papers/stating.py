@@ -9,20 +9,34 @@ from planproof.llm.task import Proposal, Proposer, Task
 from planproof.verifier import Abstention, Round
 
 _KEY = "stated"
-_OF_THE_STATEMENT = ("problem audit", "goal audit", "built-in reader", "goal critic", "fact check")
+_OF_THE_STATEMENT = (
+    "problem audit",
+    "goal audit",
+    "built-in reader",
+    "goal critic",
+    "fact check",
+)
 
 
 class Stating:
     """The model is asked for what the task lacks, and the planner gets a task that has it."""
 
-    def __init__(self, planner: Proposer, model: Model, states_goal: bool = True) -> None:
-        self._planner, self._writer, self._states_goal = planner, ModelProposer(model, False), states_goal
+    def __init__(
+        self, planner: Proposer, model: Model, states_goal: bool = True
+    ) -> None:
+        self._planner, self._writer, self._states_goal = (
+            planner,
+            ModelProposer(model, False),
+            states_goal,
+        )
 
     @property
     def name(self) -> str:
         return self._planner.name
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         if task.has("facts") and not (self._states_goal and task.goal is None):
             return self._planner.propose(task, history)
         stated = self._statement(task, history)
@@ -30,21 +44,26 @@ class Stating:
             return stated
         told = replace(task, goal=stated.goal if self._states_goal else task.goal)
         if not task.has("facts") and stated.stated and task.picture:
-            picture = replace(task.picture, boxes={**stated.boxes, **task.picture.boxes})
+            picture = replace(
+                task.picture, boxes={**stated.boxes, **task.picture.boxes}
+            )
             told = replace(told, problem=stated.stated, picture=picture, facts="given")
         proposal = self._planner.propose(told, history)
         if isinstance(proposal, Abstention) or task.has("facts"):
             return proposal
         return replace(proposal, stated=stated.stated, boxes=stated.boxes)
 
-    def _statement(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal | Abstention:
+    def _statement(
+        self, task: Task, history: Sequence[Round[Proposal]]
+    ) -> Proposal | Abstention:
         """It is written again only if it was at fault."""
         kept: Proposal | None = task.memory.get(_KEY) if history else None
         against = [
             review
             for latest in history[-1:]
             for review in latest.reviews
-            if review.blocks and (review.checker in _OF_THE_STATEMENT or (kept and kept.faults))
+            if review.blocks
+            and (review.checker in _OF_THE_STATEMENT or (kept and kept.faults))
         ]
         if kept and not against:
             return kept

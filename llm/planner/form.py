@@ -38,8 +38,14 @@ class Form:
     @cached_property
     def shown(self) -> Mapping[str, str]:
         """The objects that are marked in the picture."""
-        boxes = self.task.picture.boxes if self.task.picture and self.asks_problem else {}
-        return {name: kind for name, kind in self.task.problem.objects.items() if name in boxes}
+        boxes = (
+            self.task.picture.boxes if self.task.picture and self.asks_problem else {}
+        )
+        return {
+            name: kind
+            for name, kind in self.task.problem.objects.items()
+            if name in boxes
+        }
 
     @cached_property
     def asked(self) -> Mapping[str, Signature]:
@@ -48,16 +54,26 @@ class Form:
         specs = {**pack.predicates, **pack.functions}
         return {
             name: signature
-            for name, signature in {**pack.domain.predicates, **pack.domain.functions}.items()
+            for name, signature in {
+                **pack.domain.predicates,
+                **pack.domain.functions,
+            }.items()
             if self.asks_problem
             and name not in pack.domain.derived
-            and (self.names_freely or (specs[name].visible and specs[name].source == "measured"))
+            and (
+                self.names_freely
+                or (specs[name].visible and specs[name].source == "measured")
+            )
         }
 
     @cached_property
     def described(self) -> Set[str]:
         """The objects whose facts the model writes."""
-        return self.shown.keys() if self.chosen is None else self.shown.keys() & self.chosen
+        return (
+            self.shown.keys()
+            if self.chosen is None
+            else self.shown.keys() & self.chosen
+        )
 
     def is_asked(self, fact: Fact) -> bool:
         scene = self.task.scene
@@ -68,8 +84,18 @@ class Form:
         """The part of a problem that no picture shows."""
         return replace(
             problem,
-            objects={name: kind for name, kind in problem.objects.items() if name not in self.described},
+            objects={
+                name: kind
+                for name, kind in problem.objects.items()
+                if name not in self.described
+            },
             init=frozenset(fact for fact in problem.init if not self.is_asked(fact)),
-            values={fluent: value for fluent, value in problem.values.items() if not self.is_asked(fluent)},
-            unknown=frozenset(fact for fact in problem.unknown if not self.is_asked(fact)),
+            values={
+                fluent: value
+                for fluent, value in problem.values.items()
+                if not self.is_asked(fluent)
+            },
+            unknown=frozenset(
+                fact for fact in problem.unknown if not self.is_asked(fact)
+            ),
         )

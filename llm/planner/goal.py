@@ -21,31 +21,49 @@ from planproof.verifier.finding import did_you_mean
 from planproof.verifier.pddl.conditions import substitute
 
 
-def read_goal(entries: Sequence[Any], domain: Domain, objects: Mapping[str, str]) -> Condition:
+def read_goal(
+    entries: Sequence[Any], domain: Domain, objects: Mapping[str, str]
+) -> Condition:
     """Raises `InputError`, whose message names the entry at fault."""
     parts = []
     for number, entry in enumerate(entries, 1):
         try:
             if isinstance(entry, str) or "pddl" in entry:
                 parts.append(
-                    read_condition(entry if isinstance(entry, str) else entry["pddl"], domain, objects)
+                    read_condition(
+                        entry if isinstance(entry, str) else entry["pddl"],
+                        domain,
+                        objects,
+                    )
                 )
             else:
                 parts.append(_class(entry, domain, objects))
         except InputError as error:
-            message = f"entry {number} of the goal cannot be read: {error.finding.message}"
+            message = (
+                f"entry {number} of the goal cannot be read: {error.finding.message}"
+            )
             raise InputError.of("bad-goal", message, fix=error.finding.fix) from None
     return _all(parts)
 
 
-def _class(entry: Mapping[str, Any], domain: Domain, objects: Mapping[str, str]) -> Condition:
+def _class(
+    entry: Mapping[str, Any], domain: Domain, objects: Mapping[str, str]
+) -> Condition:
     kind = entry["type"].strip().lower()
     if kind not in (*domain.types, "object"):
-        raise InputError.of("bad-goal", f"{kind!r} is no type", fix=did_you_mean(kind, domain.types, "types"))
-    which, must = ([_about(text, kind, domain, objects) for text in entry[key]] for key in ("which", "must"))
+        raise InputError.of(
+            "bad-goal",
+            f"{kind!r} is no type",
+            fix=did_you_mean(kind, domain.types, "types"),
+        )
+    which, must = (
+        [_about(text, kind, domain, objects) for text in entry[key]]
+        for key in ("which", "must")
+    )
     if entry["how_many"] == "all":
         return Forall(
-            (Parameter(VARIABLE, (kind,)),), Imply(_all(which), _all(must)) if which else _all(must)
+            (Parameter(VARIABLE, (kind,)),),
+            Imply(_all(which), _all(must)) if which else _all(must),
         )
     variables = [f"{VARIABLE}{index}" for index in range(1, int(entry["how_many"]) + 1)]
     # Nested, so that evaluation drops a wrong choice before it makes the next.
@@ -53,14 +71,22 @@ def _class(entry: Mapping[str, Any], domain: Domain, objects: Mapping[str, str])
     while variables:
         variable = variables.pop()
         traits, claims = (
-            [substitute(part, {VARIABLE: variable}) for part in parts] for parts in (which, must)
+            [substitute(part, {VARIABLE: variable}) for part in parts]
+            for parts in (which, must)
         )
         distinct = [Not(Equals(variable, earlier)) for earlier in variables]
-        inner = [Exists((Parameter(variable, (kind,)),), _all([*traits, *distinct, *claims, *inner]))]
+        inner = [
+            Exists(
+                (Parameter(variable, (kind,)),),
+                _all([*traits, *distinct, *claims, *inner]),
+            )
+        ]
     return inner[0]
 
 
-def _about(text: str, kind: str, domain: Domain, objects: Mapping[str, str]) -> Condition:
+def _about(
+    text: str, kind: str, domain: Domain, objects: Mapping[str, str]
+) -> Condition:
     """The reader takes closed conditions only, so the variable is declared around the text."""
     closed = read_condition(f"(forall ({VARIABLE} - {kind}) {text}\n)", domain, objects)
     assert isinstance(closed, Forall)

@@ -31,7 +31,9 @@ def matching(options: Iterable[str]) -> Schema:
     return {"type": "string", "pattern": f"^{either(options)}$"}
 
 
-def list_matching(options: Sequence[str], least: int = 0, most: int | None = None) -> Schema:
+def list_matching(
+    options: Sequence[str], least: int = 0, most: int | None = None
+) -> Schema:
     return array(matching(options), least, most) if options else array(text(), most=0)
 
 
@@ -42,16 +44,24 @@ def names_for(form: Form, parameter: Parameter) -> list[str]:
 
 def calls(form: Form, signatures: Iterable[Signature]) -> list[str]:
     """`(name argument ...)`, for each signature that some objects fit."""
-    return [call for each in signatures if (call := _call(each.name, _slots(form, each.parameters)))]
+    return [
+        call
+        for each in signatures
+        if (call := _call(each.name, _slots(form, each.parameters)))
+    ]
 
 
-def calls_about(form: Form, signatures: Iterable[Signature], kind: str) -> Iterator[str]:
+def calls_about(
+    form: Form, signatures: Iterable[Signature], kind: str
+) -> Iterator[str]:
     """Those that have the variable, of this type, in one place."""
     for name, parameters in signatures:
         slots = _slots(form, parameters)
         for index, parameter in enumerate(parameters):
             if form.task.pack.domain.fits(kind, parameter) and (
-                call := _call(name, [*slots[:index], escaped(VARIABLE), *slots[index + 1 :]])
+                call := _call(
+                    name, [*slots[:index], escaped(VARIABLE), *slots[index + 1 :]]
+                )
             ):
                 yield call
 

@@ -29,12 +29,17 @@ class ModelProposer:
     def name(self) -> str:
         return self.model.name
 
-    def propose(self, task: Task, history: Sequence[Round[Proposal]] = ()) -> Proposal | Abstention:
+    def propose(
+        self, task: Task, history: Sequence[Round[Proposal]] = ()
+    ) -> Proposal | Abstention:
         return self.after((), task, history)
 
     def opening(self, task: Task) -> tuple[Message, Message]:
         """What is the same for every scene comes first, where a server can reuse its work on it."""
-        values, images = _values(Form(task, self._asks_plan)), (task.picture.image,) if task.picture else ()
+        values, images = (
+            _values(Form(task, self._asks_plan)),
+            (task.picture.image,) if task.picture else (),
+        )
         return (
             Message("system", self.model.prompt("planner_rules", **values)),
             Message("user", self.model.prompt("planner", **values), images),
@@ -47,23 +52,37 @@ class ModelProposer:
         form = Form(task, self._asks_plan)
         messages = (*self.opening(task), *talk, *feedback(self.model, history))
         purpose = "planner" if self._asks_plan else "goal writer"
-        answer = self.model.ask(Request(purpose, messages, reply_schema(form)), reply_shape(form))
+        answer = self.model.ask(
+            Request(purpose, messages, reply_schema(form)), reply_shape(form)
+        )
         if answer.fault:
             return unreadable(self.name, answer.fault, answer.text)
         proposal = replace(read_reply(answer.value, form, self.name), reply=answer.text)
-        if form.asks_goal and not (answer.value["goal"] or proposal.steps) and proposal.notes:
-            return Abstention(f"The model states no goal, and says: {proposal.notes[0]}")
+        if (
+            form.asks_goal
+            and not (answer.value["goal"] or proposal.steps)
+            and proposal.notes
+        ):
+            return Abstention(
+                f"The model states no goal, and says: {proposal.notes[0]}"
+            )
         return proposal
 
 
-def feedback(model: Model, history: Sequence[Round[Proposal]], reply: str | None = None) -> list[Message]:
+def feedback(
+    model: Model, history: Sequence[Round[Proposal]], reply: str | None = None
+) -> list[Message]:
     """The last reply and what was found against it. Only that round, so that prompts do not grow."""
     if not history:
         return []
     latest = history[-1]
     cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
     said = (reply or latest.proposal.reply or "")[: _CUT_OFF_SHOWN if cut_off else None]
-    text = model.prompt("feedback", findings=briefing.feedback_lines(latest.findings), round=latest.number)
+    text = model.prompt(
+        "feedback",
+        findings=briefing.feedback_lines(latest.findings),
+        round=latest.number,
+    )
     return [Message("assistant", said.strip() or "(nothing)"), Message("user", text)]
 
 
@@ -83,11 +102,14 @@ def _values(form: Form) -> dict[str, Any]:
         "names_freely": form.names_freely,
         "types": [kind for kind in domain.types if kind != "object"] or ["object"],
         "marked": [
-            {"name": name, "type": kind, "box": list(boxes[name])} for name, kind in form.shown.items()
+            {"name": name, "type": kind, "box": list(boxes[name])}
+            for name, kind in form.shown.items()
         ],
         "other_names": briefing.names_by_type({**domain.constants, **told.objects}),
         "asked": briefing.predicate_lines(pack, form.asked.values(), in_full=True),
-        "unasked": briefing.predicate_lines(pack, (s for n, s in signatures.items() if n not in form.asked)),
+        "unasked": briefing.predicate_lines(
+            pack, (s for n, s in signatures.items() if n not in form.asked)
+        ),
         "sides": briefing.side_lines(task),
         "last_failure": task.last_failure,
         "told": briefing.fact_lines(told),

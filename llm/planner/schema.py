@@ -21,10 +21,16 @@ def reply_schema(form: Form) -> Schema:
     # A small model repeats an entry until its tokens run out, so the lists are bounded where a scene allows.
     scene, actions = form.task.scene, form.task.pack.domain.actions
     if form.asks_goal:
-        fields["goal"] = array(any_of(_goal_entries(form)), most=len(scene.objects) + 1 if scene else None)
+        fields["goal"] = array(
+            any_of(_goal_entries(form)), most=len(scene.objects) + 1 if scene else None
+        )
     if not form.asks_plan:
         return record(**fields, remark=text(200))
-    most = len(actions) * max(2, sum(not thing.holds for thing in scene.objects)) if scene else None
+    most = (
+        len(actions) * max(2, sum(not thing.holds for thing in scene.objects))
+        if scene
+        else None
+    )
     steps = _steps(form)
     plan = array(any_of(steps), most=most) if steps else array(text(), most=0)
     return record(**fields, is_complete=BOOLEAN, plan=plan, remark=text(200))
@@ -32,33 +38,59 @@ def reply_schema(form: Form) -> Schema:
 
 def reply_shape(form: Form) -> Schema:
     """For checking on our side. It leaves the names open, because the audit explains a wrong one better."""
-    box = {"type": ["array", "null"], "items": {"type": "number"}, "minItems": 4, "maxItems": 4}
+    box = {
+        "type": ["array", "null"],
+        "items": {"type": "number"},
+        "minItems": 4,
+        "maxItems": 4,
+    }
     step = {"type": ["string", "object"], "required": ["step"]}
     fields: dict[str, Any] = {}
     if form.asks_plan:
         plan = array(step | {"properties": {"step": text(), "bbox_2d": array(box)}})
         fields |= {"is_complete": BOOLEAN, "plan": plan}
     if form.asks_problem:
-        thing: dict[str, Any] = {"properties": {"name": text(), "type": text(), "bbox_2d": box}}
+        thing: dict[str, Any] = {
+            "properties": {"name": text(), "type": text(), "bbox_2d": box}
+        }
         if form.names_freely:
             thing |= {"type": "object", "required": ["name", "type"]}
         else:
             thing |= {"type": ["string", "object"], "required": ["name"]}
         fields |= {"objects": array(thing), "facts": array(text())}
     if form.asks_goal:
-        count = any_of([{"const": "all"}, {"type": "integer", "minimum": 1, "maximum": LARGEST_COUNT}])
-        keys = {"how_many": count, "type": text(), "which": array(text()), "must": array(text(), 1)}
+        count = any_of(
+            [
+                {"const": "all"},
+                {"type": "integer", "minimum": 1, "maximum": LARGEST_COUNT},
+            ]
+        )
+        keys = {
+            "how_many": count,
+            "type": text(),
+            "which": array(text()),
+            "must": array(text(), 1),
+        }
         entry = {"type": ["string", "object"], "properties": keys | {"pddl": text()}}
-        fields["goal"] = array(entry | {"if": {"required": ["pddl"]}, "else": {"required": list(keys)}})
-    return {"type": "object", "properties": fields | {"remark": {"type": ["string", "null"]}}} | {
-        "required": list(fields)
-    }
+        fields["goal"] = array(
+            entry | {"if": {"required": ["pddl"]}, "else": {"required": list(keys)}}
+        )
+    return {
+        "type": "object",
+        "properties": fields | {"remark": {"type": ["string", "null"]}},
+    } | {"required": list(fields)}
 
 
 def _objects(form: Form) -> Schema:
     if form.names_freely:
         kind = {"enum": _types(form)}
-        return array(record(name=patterns.matching([patterns.NAME]), type=kind, bbox_2d=any_of([_BOX, NULL])))
+        return array(
+            record(
+                name=patterns.matching([patterns.NAME]),
+                type=kind,
+                bbox_2d=any_of([_BOX, NULL]),
+            )
+        )
     if not form.shown:
         return array(text(), most=0)
     return array({"enum": list(form.shown)}, most=len(form.shown))
@@ -67,28 +99,47 @@ def _objects(form: Form) -> Schema:
 def _types(form: Form) -> list[str]:
     """The types that objects have: where the model names them, any."""
     if form.names_freely:
-        return [kind for kind in form.task.pack.domain.types if kind != "object"] or ["object"]
+        return [kind for kind in form.task.pack.domain.types if kind != "object"] or [
+            "object"
+        ]
     return list(dict.fromkeys(form.objects.values()))
 
 
 def _facts(form: Form) -> Schema:
     functions = form.task.pack.domain.functions
-    facts = patterns.calls(form, (each for each in form.asked.values() if each.name not in functions))
-    fluents = patterns.calls(form, (each for each in form.asked.values() if each.name in functions))
+    facts = patterns.calls(
+        form, (each for each in form.asked.values() if each.name not in functions)
+    )
+    fluents = patterns.calls(
+        form, (each for each in form.asked.values() if each.name in functions)
+    )
     problem = form.task.problem
     measured = sum(map(form.is_asked, [*problem.init, *problem.values]))
     options = [*facts, *(rf"\(= {fluent} {patterns.NUMBER}\)" for fluent in fluents)]
-    return patterns.list_matching(options, most=None if form.names_freely else measured + len(form.shown))
+    return patterns.list_matching(
+        options, most=None if form.names_freely else measured + len(form.shown)
+    )
 
 
 def _goal_entries(form: Form) -> list[Schema]:
     domain = form.task.pack.domain
-    lasting = [each for each in domain.predicates.values() if each.name in domain.static_predicates]
+    lasting = [
+        each
+        for each in domain.predicates.values()
+        if each.name in domain.static_predicates
+    ]
     changing = [each for each in domain.predicates.values() if each not in lasting]
-    entries = [patterns.matching(facts)] if (facts := patterns.signed(patterns.calls(form, changing))) else []
+    entries = (
+        [patterns.matching(facts)]
+        if (facts := patterns.signed(patterns.calls(form, changing)))
+        else []
+    )
     count = {"enum": ["all", *range(1, LARGEST_COUNT + 1)]}
     for kind in _types(form):
-        which, must = (patterns.signed(patterns.calls_about(form, s, kind)) for s in (lasting, changing))
+        which, must = (
+            patterns.signed(patterns.calls_about(form, s, kind))
+            for s in (lasting, changing)
+        )
         if must:
             lists = {
                 "which": patterns.list_matching(which, most=4),
@@ -101,7 +152,9 @@ def _goal_entries(form: Form) -> list[Schema]:
 def _steps(form: Form) -> list[Schema]:
     steps = []
     for action in form.task.pack.domain.actions.values():
-        if not (call := patterns.calls(form, [Signature(action.name, action.parameters)])):
+        if not (
+            call := patterns.calls(form, [Signature(action.name, action.parameters)])
+        ):
             continue
         if form.asks_problem and form.names_freely:
             count = len(action.parameters)

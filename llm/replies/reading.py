@@ -46,9 +46,18 @@ def read_reply(reply: Reply, schema: Schema | None) -> Answer:
     # Even a whole value is not trusted then: the model may have been about to take it back.
     if reply.cut_off:
         message = "the reply was cut off at the token limit"
-        return Answer(text, fault=Finding("cut-off", message, fix="reply more briefly, and repeat nothing"))
+        return Answer(
+            text,
+            fault=Finding(
+                "cut-off", message, fix="reply more briefly, and repeat nothing"
+            ),
+        )
     if not said:
-        fault = Finding("empty-reply", "the reply is empty", fix=None if schema is None else _ONLY_JSON)
+        fault = Finding(
+            "empty-reply",
+            "the reply is empty",
+            fix=None if schema is None else _ONLY_JSON,
+        )
         return Answer(text, fault=fault)
     if schema is None:
         return Answer(text)
@@ -136,9 +145,13 @@ def _parse(text: str) -> Any:
         )
     except json.JSONDecodeError as error:
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
-            raise _UnreadableError("the JSON ends before its brackets are closed") from None
+            raise _UnreadableError(
+                "the JSON ends before its brackets are closed"
+            ) from None
         near = " ".join(text[max(0, error.pos - 30) : error.pos + 20].split())
-        raise _UnreadableError(f"the JSON cannot be read: {error.msg.lower()}, near `{near}`") from None
+        raise _UnreadableError(
+            f"the JSON cannot be read: {error.msg.lower()}, near `{near}`"
+        ) from None
     except RecursionError:
         raise _UnreadableError(f"the JSON is nested more than {DEEPEST} deep") from None
     return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
@@ -148,7 +161,9 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
         if key in members and json.dumps(members[key]) != json.dumps(value):
-            raise _UnreadableError(f"the key {json.dumps(key[:60])} is given twice, with different values")
+            raise _UnreadableError(
+                f"the key {json.dumps(key[:60])} is given twice, with different values"
+            )
         members[key] = value
     return members
 

@@ -19,10 +19,14 @@ def schema_fault(value: Any, schema: Schema) -> Finding | None:
     causes = [cause for error in errors for cause in _causes(error)]
     if not causes:
         return None
-    first, *more = dict.fromkeys(f"{_short(cause.json_path)} {_complaint(cause)}" for cause in causes)
+    first, *more = dict.fromkeys(
+        f"{_short(cause.json_path)} {_complaint(cause)}" for cause in causes
+    )
     lines = [f"the reply does not fit the schema: {first}", *more[: SHOWN - 1]]
     fix = "send the whole reply again, in the form asked for"
-    return Finding("off-schema", "\n".join(lines), fix=fix, details={"path": causes[0].json_path})
+    return Finding(
+        "off-schema", "\n".join(lines), fix=fix, details={"path": causes[0].json_path}
+    )
 
 
 def _causes(error: ValidationError) -> Iterator[ValidationError]:
@@ -36,10 +40,16 @@ def _causes(error: ValidationError) -> Iterator[ValidationError]:
             yield from _causes(inner)
         return
     tags = [inner for inner in error.context or () if inner.validator == "const"]
-    if tags and len(tags) == len(forms) and len({inner.json_path for inner in tags}) == 1:
+    if (
+        tags
+        and len(tags) == len(forms)
+        and len({inner.json_path for inner in tags}) == 1
+    ):
         choice = [inner.validator_value for inner in tags]
         path, found = tags[0].absolute_path, tags[0].instance
-        yield ValidationError("", validator="enum", validator_value=choice, instance=found, path=path)
+        yield ValidationError(
+            "", validator="enum", validator_value=choice, instance=found, path=path
+        )
     else:
         yield error
 
@@ -55,15 +65,17 @@ def _complaint(error: ValidationError) -> str:
     shown = _short(json.dumps(found, ensure_ascii=False))
     match str(error.validator):
         case "required":
-            return "lacks " + ", ".join(json.dumps(key) for key in wanted if key not in found)
-        case "type":
-            return (
-                f"must be of type {wanted if isinstance(wanted, str) else ' or '.join(wanted)}, not {shown}"
+            return "lacks " + ", ".join(
+                json.dumps(key) for key in wanted if key not in found
             )
+        case "type":
+            return f"must be of type {wanted if isinstance(wanted, str) else ' or '.join(wanted)}, not {shown}"
         case "const":
             return f"must be {json.dumps(wanted)}, not {shown}"
         case "enum":
-            names = [name if isinstance(name, str) else json.dumps(name) for name in wanted]
+            names = [
+                name if isinstance(name, str) else json.dumps(name) for name in wanted
+            ]
             return f"cannot be {shown}: {did_you_mean(str(found), names, 'choices')}"
         case "pattern":
             return f"is {shown}, which does not match {_short(wanted, 200)}"

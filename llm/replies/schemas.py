@@ -14,13 +14,20 @@ def text(longest: int | None = None) -> Schema:
 
 
 def array(items: Schema, least: int = 0, most: int | None = None) -> Schema:
-    bounds = ({"minItems": least} if least else {}) | ({} if most is None else {"maxItems": most})
+    bounds = ({"minItems": least} if least else {}) | (
+        {} if most is None else {"maxItems": most}
+    )
     return {"type": "array", "items": items, **bounds}
 
 
 def record(**fields: Schema) -> Schema:
     """An object with exactly these fields, in this order."""
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
 
 
 def any_of(options: Sequence[Schema]) -> Schema:
@@ -31,4 +38,8 @@ def unbounded(schema: Any) -> Any:
     """Limits on length keep decoding short. A reply that exceeds them is none the worse."""
     if not isinstance(schema, dict):
         return schema
-    return {key: unbounded(part) for key, part in schema.items() if key not in ("maxLength", "maxItems")}
+    return {
+        key: unbounded(part)
+        for key, part in schema.items()
+        if key not in ("maxLength", "maxItems")
+    }

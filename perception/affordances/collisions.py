@@ -21,7 +21,9 @@ FINGER_MARGIN, PALM_MARGIN = 0.002, 0.005
 FAR = 1.0
 
 
-def point_clearances(grasps: Sequence[Grasp], yaws: Floats, points: Floats, hand: Hand) -> Floats:
+def point_clearances(
+    grasps: Sequence[Grasp], yaws: Floats, points: Floats, hand: Hand
+) -> Floats:
     """For each grasp, with the hand at that yaw. Negative where it would hit them."""
     result = np.full(len(grasps), FAR)
     alike: dict[tuple[float, float], list[int]] = defaultdict(list)
@@ -33,21 +35,34 @@ def point_clearances(grasps: Sequence[Grasp], yaws: Floats, points: Floats, hand
         openings = np.array([grasps[index].opening for index in indices])
         stops = [grips]
         if tilt:
-            stops += [grips - STANDOFF * axes[2] + (0, 0, rise) for rise in (0.04, 0.08, 0.13)]
+            stops += [
+                grips - STANDOFF * axes[2] + (0, 0, rise) for rise in (0.04, 0.08, 0.13)
+            ]
         local = (points @ axes.T).astype(np.float32)
-        result[indices] = np.min([_swept(local, stop @ axes.T, openings, hand) for stop in stops], axis=0)
+        result[indices] = np.min(
+            [_swept(local, stop @ axes.T, openings, hand) for stop in stops], axis=0
+        )
     return result
 
 
 def _swept(points: Floats, grips: Floats, openings: Floats, hand: Hand) -> Floats:
     """In the hand's axes. Each part of the hand sweeps all that lies behind it."""
-    low = grips.min(axis=0) - (hand.palm[0] / 2 + 0.015, hand.palm[1] / 2 + 0.015, np.inf)
-    high = grips.max(axis=0) + np.array([CAMERA_REACH, hand.palm[1] / 2, hand.tip_below_grip]) + 0.015
+    low = grips.min(axis=0) - (
+        hand.palm[0] / 2 + 0.015,
+        hand.palm[1] / 2 + 0.015,
+        np.inf,
+    )
+    high = (
+        grips.max(axis=0)
+        + np.array([CAMERA_REACH, hand.palm[1] / 2, hand.tip_below_grip])
+        + 0.015
+    )
     points = points[((points > low) & (points < high)).all(axis=1)]
     if not len(points):
         return np.full(len(grips), FAR)
     ahead, across, along = (
-        points[None, :, axis] - grips[:, axis, None].astype(np.float32) for axis in range(3)
+        points[None, :, axis] - grips[:, axis, None].astype(np.float32)
+        for axis in range(3)
     )
     across = np.abs(across)
 
@@ -60,10 +75,16 @@ def _swept(points: Floats, grips: Floats, openings: Floats, hand: Hand) -> Float
         np.abs(across - finger_middle) - hand.finger_thickness / 2,
         along - hand.tip_below_grip,
     )
-    palm = outside(np.abs(ahead) - hand.palm[0] / 2, across - hand.palm[1] / 2, along + hand.palm_above_grip)
+    palm = outside(
+        np.abs(ahead) - hand.palm[0] / 2,
+        across - hand.palm[1] / 2,
+        along + hand.palm_above_grip,
+    )
     camera = outside(
         np.abs(ahead - CAMERA_REACH / 2) - CAMERA_REACH / 2,
         across - CAMERA_WIDTH / 2,
         along + hand.palm_above_grip + CAMERA_ABOVE_PALM,
     )
-    return np.asarray(np.minimum(fingers - FINGER_MARGIN, np.minimum(palm, camera) - PALM_MARGIN))
+    return np.asarray(
+        np.minimum(fingers - FINGER_MARGIN, np.minimum(palm, camera) - PALM_MARGIN)
+    )

@@ -49,14 +49,18 @@ def suits_wrist(x: float, y: float, yaw: float, tilt: float) -> bool:
     turned = math.remainder(yaw - math.atan2(y, x), math.tau)
     if tilt > 0:
         return turned >= math.pi / 4
-    return -tilt * math.cos(turned) <= float(np.interp(math.hypot(x, y), (0.52, 0.6, 0.68), (1.1, 0.7, 0.3)))
+    return -tilt * math.cos(turned) <= float(
+        np.interp(math.hypot(x, y), (0.52, 0.6, 0.68), (1.1, 0.7, 0.3))
+    )
 
 
 def hand_axes(yaw: float, tilt: float) -> Floats:
     """A row each: towards the camera's side, the way that the fingers close, and the way that they point."""
     ahead, up = np.array([math.cos(yaw), math.sin(yaw), 0]), np.array([0, 0, 1.0])
     cos, sin = math.cos(tilt), math.sin(tilt)
-    return np.array([cos * ahead + sin * up, [-ahead[1], ahead[0], 0], sin * ahead - cos * up])
+    return np.array(
+        [cos * ahead + sin * up, [-ahead[1], ahead[0], 0], sin * ahead - cos * up]
+    )
 
 
 def standoff(position: Vector, yaw: float, tilt: float) -> Vector:

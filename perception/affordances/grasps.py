@@ -39,7 +39,9 @@ PALM_MARGIN = 0.007
 
 
 def usual_height(thing: SceneObject, hand: Hand) -> float:
-    return max(thing.position[2], thing.top - 0.025, thing.bottom + hand.tip_below_grip + SKIM)
+    return max(
+        thing.position[2], thing.top - 0.025, thing.bottom + hand.tip_below_grip + SKIM
+    )
 
 
 def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
@@ -50,67 +52,117 @@ def possible_grasps(thing: SceneObject, hand: Hand) -> list[Grasp]:
     if thing.outline == "square" and abs(outline.length - outline.width) < 0.008:
         turns = {0: 0.0, 90: 0.0, 45: 0.008, 135: 0.008}
     elif thing.outline == "square":
-        turns = {0: 0.0, 90: 0.005} if outline.length > outline.width else {90: 0.0, 0: 0.005}
+        turns = (
+            {0: 0.0, 90: 0.005}
+            if outline.length > outline.width
+            else {90: 0.0, 0: 0.005}
+        )
     elif outline.length - outline.width < 0.004:
         turns = dict.fromkeys(range(0, 180, 10), 0.0)
     else:
-        turns = {0: 0.0, 15: 0.002, -15: 0.002, 30: 0.005, -30: 0.005, 90: 0.005, 50: 0.008, -50: 0.008}
+        turns = {
+            0: 0.0,
+            15: 0.002,
+            -15: 0.002,
+            30: 0.005,
+            -30: 0.005,
+            90: 0.005,
+            50: 0.008,
+            -50: 0.008,
+        }
     low = usual_height(thing, hand)
     if thing.flat_top:
         high, risk = thing.top - 0.002, 0.004
     else:
         # A little above its widest, friction still holds a round object: a way to lift one out of a corner.
-        high, risk = thing.position[2] + 0.17 * thing.extent[2] + hand.tip_below_grip, 0.007
+        high, risk = (
+            thing.position[2] + 0.17 * thing.extent[2] + hand.tip_below_grip,
+            0.007,
+        )
     heights = {low: 0.0, high: risk} if high > low else {low: 0.0}
     grasps = []
-    for (degrees, turned), (z, raised) in itertools.product(turns.items(), heights.items()):
+    for (degrees, turned), (z, raised) in itertools.product(
+        turns.items(), heights.items()
+    ):
         yaw = thing.yaw + np.radians(degrees)
         width = outline.span(yaw + np.pi / 2)
         # Taken far from its narrow side, a long thing swings round as the fingers close.
-        if width + 2 * TIGHTEST > hand.max_opening or width > 1.6 * min(outline.length, outline.width):
+        if width + 2 * TIGHTEST > hand.max_opening or width > 1.6 * min(
+            outline.length, outline.width
+        ):
             continue
-        openings = {min(width + 2 * margin, hand.max_opening) for margin in (0.008, 0.004, 1.0)}
+        openings = {
+            min(width + 2 * margin, hand.max_opening) for margin in (0.008, 0.004, 1.0)
+        }
         for opening, shift in itertools.product(sorted(openings), (0.0, 0.003, -0.003)):
-            x, y = (thing.position[:2] + shift * np.array([np.cos(yaw), np.sin(yaw)])).tolist()
+            x, y = (
+                thing.position[:2] + shift * np.array([np.cos(yaw), np.sin(yaw)])
+            ).tolist()
             tight = 0.6 * max(0.008 - (opening - width) / 2, 0)
             penalty = turned + raised + tight + 0.4 * abs(shift) + 0.02 * opening
             grasps.append(Grasp((x, y, z), float(yaw), width, opening, penalty))
     return grasps
 
 
-def grasps_among(thing: SceneObject, obstacles: Sequence[SceneObject], hand: Hand) -> list[Grasp]:
+def grasps_among(
+    thing: SceneObject, obstacles: Sequence[SceneObject], hand: Hand
+) -> list[Grasp]:
     """Its possible grasps, with the tilted ones where none from above has room."""
     grasps = possible_grasps(thing, hand)
-    if thing.body and grasps and not grasps[0].tilt and best_grasp(grasps, obstacles, hand)[1] <= BRUSH:
+    if (
+        thing.body
+        and grasps
+        and not grasps[0].tilt
+        and best_grasp(grasps, obstacles, hand)[1] <= BRUSH
+    ):
         grasps += point_grasps(thing, hand, TILTS)
     return grasps
 
 
-def best_grasp(grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand) -> tuple[Grasp, float]:
+def best_grasp(
+    grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand
+) -> tuple[Grasp, float]:
     """The surest grasp among those with room, and its clearance."""
     clearance = clearances(grasps, obstacles, hand).min(axis=1, initial=1.0)
-    merit = np.minimum(clearance, AMPLE) - [grasp.penalty for grasp in grasps] + (clearance > BRUSH)
+    merit = (
+        np.minimum(clearance, AMPLE)
+        - [grasp.penalty for grasp in grasps]
+        + (clearance > BRUSH)
+    )
     best = int(merit.argmax())
     return grasps[best], float(clearance[best])
 
 
 def clearances(
-    grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand, yaw: float | None = None
+    grasps: Sequence[Grasp],
+    obstacles: Sequence[SceneObject],
+    hand: Hand,
+    yaw: float | None = None,
 ) -> Floats:
     """For each grasp and obstacle, how near the open hand and its camera come on their way down.
 
     Unless it keeps one `yaw`, the hand faces away from the base at each.
     """
     positions = np.array([grasp.position for grasp in grasps])
-    yaws = np.array([facing(each.yaw, *each.position[:2]) if yaw is None else yaw for each in grasps])[
-        :, None
-    ]
+    yaws = np.array(
+        [
+            facing(each.yaw, *each.position[:2]) if yaw is None else yaw
+            for each in grasps
+        ]
+    )[:, None]
     palm = _grid(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)) * hand.palm
-    camera = _grid(np.linspace(hand.palm[0] / 2, CAMERA_REACH, 4), np.linspace(-0.5, 0.5, 6) * CAMERA_WIDTH)
+    camera = _grid(
+        np.linspace(hand.palm[0] / 2, CAMERA_REACH, 4),
+        np.linspace(-0.5, 0.5, 6) * CAMERA_WIDTH,
+    )
     parts = [
         (turn(points, yaws) + positions[:, None, :2], lowest, spacing)
         for points, lowest, spacing in (
-            (finger_points(np.array([grasp.opening for grasp in grasps]), hand), -hand.tip_below_grip, 0.0),
+            (
+                finger_points(np.array([grasp.opening for grasp in grasps]), hand),
+                -hand.tip_below_grip,
+                0.0,
+            ),
             (palm[None], hand.palm_above_grip, PALM_GRID),
             (camera[None], hand.palm_above_grip + CAMERA_ABOVE_PALM, PALM_GRID),
         )
@@ -118,20 +170,28 @@ def clearances(
     result = np.ones((len(grasps), len(obstacles)))
     for column, obstacle in enumerate(obstacles):
         if obstacle.body or any(grasp.tilt for grasp in grasps):
-            result[:, column] = point_clearances(grasps, yaws[:, 0], solid_points(obstacle), hand)
+            result[:, column] = point_clearances(
+                grasps, yaws[:, 0], solid_points(obstacle), hand
+            )
             continue
         outline = Footprint.of(obstacle)
         for points, lowest, spacing in parts:
             above = positions[:, 2] + lowest - obstacle.top
             if above.min() < AMPLE:
                 # A thin obstacle could stand between the points.
-                distance = outline.distance(points) - max(spacing - min(obstacle.extent[:2]) / 2, 0)
+                distance = outline.distance(points) - max(
+                    spacing - min(obstacle.extent[:2]) / 2, 0
+                )
                 distance -= PALM_MARGIN if spacing else flat_margin(obstacle)
                 if obstacle.holds:
                     within = outline.distance(positions)[:, None] < 0
-                    distance = np.where(within, -distance - WALL, distance) - WALL_MARGIN
+                    distance = (
+                        np.where(within, -distance - WALL, distance) - WALL_MARGIN
+                    )
                 beside = distance.min(axis=1)
-                result[:, column] = np.minimum(result[:, column], np.where(above > 0.003, AMPLE, beside))
+                result[:, column] = np.minimum(
+                    result[:, column], np.where(above > 0.003, AMPLE, beside)
+                )
     return result
 
 
@@ -141,7 +201,10 @@ def flat_margin(obstacle: SceneObject) -> float:
 
 def finger_points(openings: Floats, hand: Hand) -> Floats:
     """For each opening, points around both fingers, in the hand's frame."""
-    finger = _grid(np.linspace(-0.5, 0.5, 5) * hand.finger_width, np.array([0, hand.finger_thickness]))
+    finger = _grid(
+        np.linspace(-0.5, 0.5, 5) * hand.finger_width,
+        np.array([0, hand.finger_thickness]),
+    )
     finger = finger + np.outer(openings / 2, (0, 1))[:, None]
     return np.concatenate([finger, -finger], axis=1)
 
@@ -160,7 +223,8 @@ def obstacles_to(thing: SceneObject, scene: Scene) -> list[SceneObject]:
         if other.name != thing.name
         and other.presence != "held"
         and (other.holds or Footprint.of(other).distance(thing.position) > -0.003)
-        and Footprint.of(other).distance(thing.position) < max(0.13, Footprint.of(thing).radius + AMPLE)
+        and Footprint.of(other).distance(thing.position)
+        < max(0.13, Footprint.of(thing).radius + AMPLE)
     ]
 
 
@@ -172,7 +236,10 @@ def _is_beside(other: SceneObject, thing: SceneObject, scene: Scene) -> bool:
         if base.on == thing.name:
             return False
         base = scene[base.on] if base.on else base
-    return bool(Footprint.of(other).distance(thing.position) < Footprint.of(thing).radius + HAND_REACH)
+    return bool(
+        Footprint.of(other).distance(thing.position)
+        < Footprint.of(thing).radius + HAND_REACH
+    )
 
 
 def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
@@ -182,17 +249,35 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
     """
     options: dict[str, list[frozenset[str]]] = {}
     for thing in scene.objects:
-        grasps = [] if thing.holds or thing.presence == "held" else possible_grasps(thing, hand)
+        grasps = (
+            []
+            if thing.holds or thing.presence == "held"
+            else possible_grasps(thing, hand)
+        )
         if grasps:
             others = obstacles_to(thing, scene)
             if not _is_crowded(thing, others, hand):
                 options[thing.name] = [frozenset()]
                 continue
             clearance = clearances(grasps_among(thing, others, hand), others, hand)
-            walls = clearance[:, [other.holds for other in others]].min(axis=1, initial=1.0)
-            rows = set(map(tuple, (clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH).tolist()))
+            walls = clearance[:, [other.holds for other in others]].min(
+                axis=1, initial=1.0
+            )
+            rows = set(
+                map(
+                    tuple,
+                    (
+                        clearance[(walls > BRUSH) | (walls == walls.max())] <= BRUSH
+                    ).tolist(),
+                )
+            )
             blocked = [
-                [o.name for o, hit in zip(others, row, strict=True) if hit and not o.holds] for row in rows
+                [
+                    o.name
+                    for o, hit in zip(others, row, strict=True)
+                    if hit and not o.holds
+                ]
+                for row in rows
             ]
             options[thing.name] = sorted(
                 map(frozenset, blocked), key=lambda names: (len(names), sorted(names))
@@ -203,12 +288,18 @@ def obstructions(scene: Scene, hand: Hand) -> set[tuple[str, str]]:
         for name in options.keys() - cleared:
             if possible := [names for names in options[name] if names <= cleared]:
                 chosen[name] = possible[0]
-    return {(neighbour, name) for name in options for neighbour in chosen.get(name, options[name][0])}
+    return {
+        (neighbour, name)
+        for name in options
+        for neighbour in chosen.get(name, options[name][0])
+    }
 
 
 def _is_crowded(thing: SceneObject, others: Sequence[SceneObject], hand: Hand) -> bool:
     """False where no item is near the fingers or as high as the palm, whatever the grasp."""
-    fingers = Footprint.of(thing).radius + max(hand.finger_width, hand.finger_thickness + 2 * AMPLE)
+    fingers = Footprint.of(thing).radius + max(
+        hand.finger_width, hand.finger_thickness + 2 * AMPLE
+    )
     return any(
         Footprint.of(other).distance(thing.position) < fingers
         or other.top > thing.position[2] + hand.palm_above_grip - AMPLE

@@ -7,7 +7,13 @@ import numpy as np
 from scipy import ndimage
 
 from planproof.perception.frame import Floats
-from planproof.perception.geometry.body import COLUMN, column_tops, solid_points, to_base, to_local
+from planproof.perception.geometry.body import (
+    COLUMN,
+    column_tops,
+    solid_points,
+    to_base,
+    to_local,
+)
 from planproof.perception.geometry.footprint import turn
 from planproof.perception.geometry.hollow import Hollow
 from planproof.perception.scene import Scene, SceneObject
@@ -37,14 +43,21 @@ class Placement:
 
 def fits_in(thing: SceneObject, container: SceneObject) -> bool:
     narrowest, widest = _hollow(container).spans
-    return min(thing.extent[:2]) < narrowest - 0.004 and max(thing.extent[:2]) < LONGEST * widest
+    return (
+        min(thing.extent[:2]) < narrowest - 0.004
+        and max(thing.extent[:2]) < LONGEST * widest
+    )
 
 
 def room_in(container: SceneObject, coming: Sequence[SceneObject], scene: Scene) -> int:
     """How many of the coming objects fit by their area, and then how many more like the largest."""
     if not all(fits_in(thing, container) for thing in coming):
         return 0
-    occupants = [thing for thing in scene.objects if thing.inside == container.name and thing.on is None]
+    occupants = [
+        thing
+        for thing in scene.objects
+        if thing.inside == container.name and thing.on is None
+    ]
     free = PACKING * _hollow(container).area - sum(map(_area, occupants))
     areas = sorted(map(_area, coming), reverse=True) or [np.pi * 0.03**2]
     count = int(np.count_nonzero(np.cumsum(areas) <= free))
@@ -54,13 +67,19 @@ def room_in(container: SceneObject, coming: Sequence[SceneObject], scene: Scene)
 
 
 def placements_in(
-    thing: SceneObject, container: SceneObject, scene: Scene, workspace: Workspace, leave_room: bool
+    thing: SceneObject,
+    container: SceneObject,
+    scene: Scene,
+    workspace: Workspace,
+    leave_room: bool,
 ) -> list[Placement]:
     """The best come first: low down, and with least over the rim."""
     assert thing.body is not None, "it was measured from points"
     hollow = _hollow(container)
     spots = _spots(container, workspace)
-    heights = _height_map(container, [each for each in scene.objects if each.name != thing.name])
+    heights = _height_map(
+        container, [each for each in scene.objects if each.name != thing.name]
+    )
     nearby = ndimage.maximum_filter(heights, 3)
     tops = column_tops(thing.body.surface, 1.6 * COLUMN)
     lift = _underside(thing, tops)
@@ -72,7 +91,9 @@ def placements_in(
         # It is the centre of mass that has to be over the opening.
         centres = spots - turn(thing.body.balance, yaw)
         covered = centres[:, None] + turn(tops, yaw)
-        cells = np.rint((covered - container.position[:2] + MAP_REACH) / COLUMN).astype(int)
+        cells = np.rint((covered - container.position[:2] + MAP_REACH) / COLUMN).astype(
+            int
+        )
         x, y = np.moveaxis(cells.clip(0, len(heights) - 1), -1, 0)
         bottoms = (heights[x, y] - lift).max(axis=1)
         local = to_local(covered, container)
@@ -85,18 +106,26 @@ def placements_in(
             + (0.04 if leave_room else -0.3) * inset
         )
         # With both ends on the rim it would stay there. With one end inside, that end drops in.
-        costs += BRIDGE * hollow.is_bridged_by(hollow.centre + (local - hollow.centre) * 1.1)
+        costs += BRIDGE * hollow.is_bridged_by(
+            hollow.centre + (local - hollow.centre) * 1.1
+        )
         possible = np.flatnonzero((inside > MOSTLY) & (bottoms < rim + HEAP))
         possible = possible[np.argsort(costs[possible])]
         # The best few, and some of the rest in case the hand has no room at those.
         for index in (*possible[:3], *possible[3 :: len(possible) // 12 + 1]):
             at = centres[index].tolist()
-            placements.append(Placement(at[0], at[1], float(yaw), float(bottoms[index]), float(costs[index])))
+            placements.append(
+                Placement(
+                    at[0], at[1], float(yaw), float(bottoms[index]), float(costs[index])
+                )
+            )
     return sorted(placements, key=lambda each: each.cost)
 
 
 def _hollow(container: SceneObject) -> Hollow:
-    assert container.body is not None and container.body.hollow is not None, "it holds things"
+    assert container.body is not None and container.body.hollow is not None, (
+        "it holds things"
+    )
     return container.body.hollow
 
 
@@ -121,7 +150,9 @@ def _height_map(container: SceneObject, things: Sequence[SceneObject]) -> Floats
     for thing in things:
         if thing.presence != "held":
             points = solid_points(thing)
-            cells = np.rint((points[:, :2] - container.position[:2] + MAP_REACH) / COLUMN).astype(int)
+            cells = np.rint(
+                (points[:, :2] - container.position[:2] + MAP_REACH) / COLUMN
+            ).astype(int)
             within = ((cells >= 0) & (cells < side)).all(axis=1)
             np.maximum.at(heights, tuple(cells[within].T), points[within, 2])
     return np.asarray(ndimage.grey_closing(heights, size=(2, 2)))

@@ -39,7 +39,9 @@ SAG = 0.1
 
 
 @lru_cache(maxsize=256)
-def point_grasps(thing: SceneObject, hand: Hand, tilts: tuple[float, ...] = UPRIGHT) -> tuple[Grasp, ...]:
+def point_grasps(
+    thing: SceneObject, hand: Hand, tilts: tuple[float, ...] = UPRIGHT
+) -> tuple[Grasp, ...]:
     assert thing.body is not None, "it was measured from points"
     balance = np.append(to_base(thing.body.balance, thing), thing.position[2])
     points = to_base(thing.body.solid, thing) - balance
@@ -53,7 +55,12 @@ def point_grasps(thing: SceneObject, hand: Hand, tilts: tuple[float, ...] = UPRI
 
 
 def _along(
-    points: Floats, balance: Floats, yaw: float, tilt: float, thing: SceneObject, hand: Hand
+    points: Floats,
+    balance: Floats,
+    yaw: float,
+    tilt: float,
+    thing: SceneObject,
+    hand: Hand,
 ) -> Iterator[Grasp]:
     """For one way of holding the hand."""
     axes = hand_axes(yaw, tilt)
@@ -71,27 +78,51 @@ def _along(
             depths.append(first + SHALLOW - hand.tip_below_grip)
         for depth in depths:
             tip = depth + hand.tip_below_grip
-            for low, high, room in _spans(between[between[:, 2] < tip, 1], hand, is_hollow):
+            for low, high, room in _spans(
+                between[between[:, 2] < tip, 1], hand, is_hollow
+            ):
                 is_rim = room < math.inf
                 slip = _slip(near, low, high, tip, is_rim, hand)
                 if slip > STEEPEST:
                     continue
                 position = balance + np.array([shift, (low + high) / 2, depth]) @ axes
                 lever = float(np.hypot(*(position - balance)[:2]))
-                penalty = 0.012 * slip + 0.12 * lever + 0.04 * (high - low) + 0.012 * abs(tilt)
+                penalty = (
+                    0.012 * slip
+                    + 0.12 * lever
+                    + 0.04 * (high - low)
+                    + 0.012 * abs(tilt)
+                )
                 # Deep is sure, except on a wall, which the fingers would lever against the table.
                 penalty += 0.003 * ((depth < depths[0]) != is_rim)
                 # Closing on a sloping wall stands it upright, which tips the far side of a bowl down.
-                turn = math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 2 if is_rim else 0.0
+                turn = (
+                    math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 2
+                    if is_rim
+                    else 0.0
+                )
                 x, y, z = position.tolist()
-                grasp = Grasp((x, y, z), yaw, high - low, 0.0, penalty, tilt, is_rim, lever * (turn + SAG))
+                grasp = Grasp(
+                    (x, y, z),
+                    yaw,
+                    high - low,
+                    0.0,
+                    penalty,
+                    tilt,
+                    is_rim,
+                    lever * (turn + SAG),
+                )
                 yield from _opened(grasp, room, hand)
 
 
-def _deepest(local: Floats, shift: float, axes: Floats, height: float, hand: Hand) -> float:
+def _deepest(
+    local: Floats, shift: float, axes: Floats, height: float, hand: Hand
+) -> float:
     """How far the grip point can go before the palm meets the object, or the hand what it stands on."""
     ahead = local[:, 0] - shift
-    under_palm = local[(ahead > -hand.palm[0] / 2 - PALM_GAP) & (ahead < CAMERA_REACH + PALM_GAP), 2]
+    under_palm = local[
+        (ahead > -hand.palm[0] / 2 - PALM_GAP) & (ahead < CAMERA_REACH + PALM_GAP), 2
+    ]
     limit = float(under_palm.min()) + hand.palm_above_grip - PALM_GAP
     corners = [
         *((side * hand.finger_width / 2, hand.tip_below_grip) for side in (1, -1)),
@@ -103,7 +134,9 @@ def _deepest(local: Floats, shift: float, axes: Floats, height: float, hand: Han
     return float(min(limit, (height + lowest - SKIM) / fall))
 
 
-def _spans(across: Floats, hand: Hand, is_hollow: bool) -> list[tuple[float, float, float]]:
+def _spans(
+    across: Floats, hand: Hand, is_hollow: bool
+) -> list[tuple[float, float, float]]:
     """Where each stretch that the fingers can close on begins and ends, and the space beside it."""
     if len(across) < 6:
         return []
@@ -112,30 +145,49 @@ def _spans(across: Floats, hand: Hand, is_hollow: bool) -> list[tuple[float, flo
     gaps = np.diff(across)
     widest = int(gaps.argmax())
     if is_hollow and (room := float(gaps[widest])) > hand.finger_thickness + 0.01:
-        spans += [(spans[0][0], float(across[widest]), room), (float(across[widest + 1]), spans[0][1], room)]
+        spans += [
+            (spans[0][0], float(across[widest]), room),
+            (float(across[widest + 1]), spans[0][1], room),
+        ]
     return [span for span in spans if span[1] - span[0] <= hand.max_opening - 2 * PLAY]
 
 
-def _slip(near: Floats, low: float, high: float, tip: float, is_rim: bool, hand: Hand) -> float:
+def _slip(
+    near: Floats, low: float, high: float, tip: float, is_rim: bool, hand: Hand
+) -> float:
     """How far from parallel to the fingers the two sides are, as a tangent."""
-    held = near[(near[:, 2] < tip) & (near[:, 1] > low - 0.012) & (near[:, 1] < high + 0.012)]
+    held = near[
+        (near[:, 2] < tip) & (near[:, 1] > low - 0.012) & (near[:, 1] < high + 0.012)
+    ]
     reach = tip - float(held[:, 2].min())
-    back, front = (held[side * held[:, 0] > hand.finger_width / 4, 1] for side in (-1, 1))
+    back, front = (
+        held[side * held[:, 0] > hand.finger_width / 4, 1] for side in (-1, 1)
+    )
     if reach < LEAST_HOLD or min(len(back), len(front)) < 2:
         return math.inf
-    skew = max(abs(back.min() - front.min()), abs(back.max() - front.max())) / (1.5 * hand.finger_width)
+    skew = max(abs(back.min() - front.min()), abs(back.max() - front.max())) / (
+        1.5 * hand.finger_width
+    )
     if is_rim:
         # The fingers stand a sloping wall upright, unless it is nearly as level as a plate's.
         return float(max(skew, 0.5 * (high - low - 0.008) / reach))
-    upper = held[(held[:, 2] < tip - 0.01) & (np.abs(held[:, 0]) < hand.finger_width / 2 + 0.002), 1]
+    upper = held[
+        (held[:, 2] < tip - 0.01)
+        & (np.abs(held[:, 0]) < hand.finger_width / 2 + 0.002),
+        1,
+    ]
     taper = (high - low - np.ptp(upper)) / 2 / 0.01 if len(upper) > 3 else 0.0
     return float(max(skew, 0.7 * taper))
 
 
 def _opened(grasp: Grasp, room: float, hand: Hand) -> Iterator[Grasp]:
     """Wide forgives a wrong position, and narrow fits between neighbours."""
-    most = min(hand.max_opening, grasp.width + 2 * (room - hand.finger_thickness - 0.004))
-    for opening in sorted({min(grasp.width + 2 * margin, most) for margin in (0.005, 0.012, 0.022)}):
+    most = min(
+        hand.max_opening, grasp.width + 2 * (room - hand.finger_thickness - 0.004)
+    )
+    for opening in sorted(
+        {min(grasp.width + 2 * margin, most) for margin in (0.005, 0.012, 0.022)}
+    ):
         margin = (opening - grasp.width) / 2
         tight = 0.6 * max(0.008 - margin, 0) + 0.1 * (0.022 - margin)
         yield replace(grasp, opening=opening, penalty=grasp.penalty + tight)

@@ -8,7 +8,13 @@ from itertools import islice
 import numpy as np
 
 from planproof.perception.affordances.grasps import AMPLE, possible_grasps
-from planproof.perception.affordances.pushes import DRIFT, Push, heading, obstacles_met, pushes_along
+from planproof.perception.affordances.pushes import (
+    DRIFT,
+    Push,
+    heading,
+    obstacles_met,
+    pushes_along,
+)
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
@@ -22,13 +28,20 @@ TRIED = 4
 
 
 def push_to_side(
-    thing: SceneObject, side: str, scene: Scene, workspace: Workspace, followers: Collection[str] = ()
+    thing: SceneObject,
+    side: str,
+    scene: Scene,
+    workspace: Workspace,
+    followers: Collection[str] = (),
 ) -> Push | None:
     """The surest push that takes all of it across the middle, and leaves most of the followers a way."""
 
     def stranded(push: Push) -> int:
         moved = push.result(thing)
-        after = replace(scene, objects=tuple(moved if each is thing else each for each in scene.objects))
+        after = replace(
+            scene,
+            objects=tuple(moved if each is thing else each for each in scene.objects),
+        )
         found = (barriers(after[name], side, after, workspace) for name in followers)
         return sum(names is None or not names <= {*followers} for names in found)
 
@@ -42,7 +55,9 @@ def push_to_side(
     return best[1] if best else None
 
 
-def barriers(thing: SceneObject, side: str, scene: Scene, workspace: Workspace) -> frozenset[str] | None:
+def barriers(
+    thing: SceneObject, side: str, scene: Scene, workspace: Workspace
+) -> frozenset[str] | None:
     """The items that must go before it can be pushed to a side. None if that would open no way either."""
     items = {each.name: each for each in scene.objects if not each.holds}
 
@@ -64,32 +79,59 @@ def barriers(thing: SceneObject, side: str, scene: Scene, workspace: Workspace) 
     return min(options, key=staying, default=None)
 
 
-def push_away(thing: SceneObject, item: SceneObject, scene: Scene, workspace: Workspace) -> Push | None:
+def push_away(
+    thing: SceneObject, item: SceneObject, scene: Scene, workspace: Workspace
+) -> Push | None:
     """The surest push after which it is in the way of no grasp of the item. It stays on its side."""
     hand, outline = workspace.hand, Footprint.of(thing)
     if not (grasps := possible_grasps(item, hand)):
         return None
-    is_high = thing.top + AMPLE > min(grasp.position[2] for grasp in grasps) + hand.palm_above_grip
+    is_high = (
+        thing.top + AMPLE
+        > min(grasp.position[2] for grasp in grasps) + hand.palm_above_grip
+    )
     fingers = (hand.finger_width, hand.max_opening + 2 * hand.finger_thickness)
     reach = math.hypot(*(hand.palm if is_high else fingers)) / 2 + DRIFT
     lengths, lines = np.arange(0.02, 0.3, 0.005), []
     for direction in np.radians(np.arange(0, 360, 5)).tolist():
-        far_enough = outline.distance(item.position[:2] - lengths[:, None] * heading(direction)) > reach
+        far_enough = (
+            outline.distance(item.position[:2] - lengths[:, None] * heading(direction))
+            > reach
+        )
         if far_enough.any():
             lines.append((direction, float(lengths[far_enough.argmax()])))
-    sign, least = math.copysign(1, thing.position[1]), min(abs(thing.position[1]), DRIFT)
-    pushes = [push for push in pushes_along(thing, lines, workspace) if sign * push.centre[1] >= least]
+    sign, least = (
+        math.copysign(1, thing.position[1]),
+        min(abs(thing.position[1]), DRIFT),
+    )
+    pushes = [
+        push
+        for push in pushes_along(thing, lines, workspace)
+        if sign * push.centre[1] >= least
+    ]
     return next(_clear(thing, pushes, scene, workspace), None)
 
 
-def _crossings(thing: SceneObject, side: str, depth: float, workspace: Workspace) -> list[Push]:
+def _crossings(
+    thing: SceneObject, side: str, depth: float, workspace: Workspace
+) -> list[Push]:
     sign = SIDES[side]
     if sign * thing.position[1] > workspace.position_error:
         return []
     across = Footprint.of(thing).radius + depth - sign * thing.position[1]
     slants = np.radians(np.arange(-55, 56, 5)).tolist()
-    return pushes_along(thing, [(sign * math.pi / 2 + by, across / math.cos(by)) for by in slants], workspace)
+    return pushes_along(
+        thing,
+        [(sign * math.pi / 2 + by, across / math.cos(by)) for by in slants],
+        workspace,
+    )
 
 
-def _clear(thing: SceneObject, pushes: list[Push], scene: Scene, workspace: Workspace) -> Iterator[Push]:
-    return (push for push in pushes if not any(obstacles_met(thing, push, scene, workspace.hand)))
+def _clear(
+    thing: SceneObject, pushes: list[Push], scene: Scene, workspace: Workspace
+) -> Iterator[Push]:
+    return (
+        push
+        for push in pushes
+        if not any(obstacles_met(thing, push, scene, workspace.hand))
+    )

@@ -66,14 +66,27 @@ def pushes_along(
     thing: SceneObject, lines: Iterable[tuple[float, float]], workspace: Workspace
 ) -> list[Push]:
     """For lines, each a direction and a length, the pushes within bounds: short and square ones first."""
-    if thing.on or thing.inside or thing.presence == "held" or why_unsteady(thing, workspace.hand):
+    if (
+        thing.on
+        or thing.inside
+        or thing.presence == "held"
+        or why_unsteady(thing, workspace.hand)
+    ):
         return []
-    options = [option for line in lines if (option := _along_one(thing, *line, workspace.hand))]
+    options = [
+        option for line in lines if (option := _along_one(thing, *line, workspace.hand))
+    ]
     options.sort(key=lambda option: option[0])
-    return [push for _, push in options if _stays_within(push, Footprint.of(thing), workspace)]
+    return [
+        push
+        for _, push in options
+        if _stays_within(push, Footprint.of(thing), workspace)
+    ]
 
 
-def obstacles_met(thing: SceneObject, push: Push, scene: Scene, hand: Hand) -> Iterator[str]:
+def obstacles_met(
+    thing: SceneObject, push: Push, scene: Scene, hand: Hand
+) -> Iterator[str]:
     """The names of what the object or the hand would come too near to, blind spots included."""
     outline, path = Footprint.of(thing), _along(push.start, push.end)
     near = [
@@ -81,9 +94,12 @@ def obstacles_met(thing: SceneObject, push: Push, scene: Scene, hand: Hand) -> I
         for other in (*scene.objects, *blind_spots(scene))
         if other.name != thing.name
         and other.presence != "held"
-        and Footprint.of(other).distance(path).min() < max(hand.palm) / 2 + 2 * outline.radius
+        and Footprint.of(other).distance(path).min()
+        < max(hand.palm) / 2 + 2 * outline.radius
         # What stands on it has to come off first, so that is no obstacle.
-        and not (other.bottom > thing.top - SKIM and outline.distance(other.position) < 0)
+        and not (
+            other.bottom > thing.top - SKIM and outline.distance(other.position) < 0
+        )
     ]
     outlines, passed = {outline, replace(outline, yaw=outline.yaw + push.turn)}, []
     for other in near:
@@ -91,33 +107,49 @@ def obstacles_met(thing: SceneObject, push: Push, scene: Scene, hand: Hand) -> I
             passed.append(other)
         else:
             yield other.name
-    poses = [Grasp(_at(point, push.start[2]), push.yaw, 0, push.opening) for point in path]
+    poses = [
+        Grasp(_at(point, push.start[2]), push.yaw, 0, push.opening) for point in path
+    ]
     gaps = clearances(poses, passed, hand, push.yaw).min(axis=0)
-    yield from (other.name for other, gap in zip(passed, gaps, strict=True) if gap < AMPLE)
+    yield from (
+        other.name for other, gap in zip(passed, gaps, strict=True) if gap < AMPLE
+    )
 
 
-def _along_one(thing: SceneObject, direction: float, length: float, hand: Hand) -> tuple[float, Push] | None:
+def _along_one(
+    thing: SceneObject, direction: float, length: float, hand: Hand
+) -> tuple[float, Push] | None:
     """With its cost. The fingers stand either side of the line through its centre."""
     outline, ahead = Footprint.of(thing), heading(direction)
     is_disc = outline.outline == "round" and abs(outline.length - outline.width) < AMPLE
     slant = 0.0 if is_disc else math.remainder(direction - outline.yaw, math.pi / 2)
-    depth, width = outline.span(direction - slant), outline.span(direction - slant + math.pi / 2)
+    depth, width = (
+        outline.span(direction - slant),
+        outline.span(direction - slant + math.pi / 2),
+    )
     if abs(math.sin(slant)) * max(depth, width) / 2 > SWING:
         return None
     opening = min(SPREAD * width, hand.max_opening)
     # A round side bulges in between the fingers.
-    edge = depth / 2 * heading(direction - slant) + opening / 2 * heading(direction - slant + math.pi / 2)
+    edge = depth / 2 * heading(direction - slant) + opening / 2 * heading(
+        direction - slant + math.pi / 2
+    )
     bulge = float(outline.distance(outline.centre - edge))
     touching = outline.centre - (depth / 2 + hand.finger_width / 2 - bulge) * ahead
     run_up = RUN_UP + (opening / 2 + hand.finger_thickness) * abs(math.sin(slant))
     z = thing.bottom + _tip_height(thing, hand) + hand.tip_below_grip
     start, end = _at(touching - run_up * ahead, z), _at(touching + length * ahead, z)
     centre = _at(outline.centre + length * ahead, thing.position[2])
-    return length + 0.3 * abs(slant), Push(start, end, facing(direction, *start[:2]), opening, centre, slant)
+    return length + 0.3 * abs(slant), Push(
+        start, end, facing(direction, *start[:2]), opening, centre, slant
+    )
 
 
 def _stays_within(push: Push, outline: Footprint, workspace: Workspace) -> bool:
-    area, border = workspace.work_area, replace(outline, centre=push.centre[:2]).border()
+    area, border = (
+        workspace.work_area,
+        replace(outline, centre=push.centre[:2]).border(),
+    )
     return bool(
         abs(push.yaw - math.atan2(push.end[1], push.end[0])) < MOST_TWIST
         and area.contains(*push.start[:2])
@@ -136,18 +168,24 @@ def _passes(push: Push, outline: Footprint, other: Footprint) -> bool:
         np.vstack([outline.border(), outline.centre]) + shifts[:, None],
         other.border() - shifts[:, None],
     )
-    gaps = np.minimum(other.distance(mine).min(axis=1), outline.distance(theirs).min(axis=1))
+    gaps = np.minimum(
+        other.distance(mine).min(axis=1), outline.distance(theirs).min(axis=1)
+    )
     needed = min(gaps[0], AMPLE) + DRIFT_RATE * np.linalg.norm(shifts, axis=1)
     return bool((gaps > np.minimum(needed, DRIFT) - 1e-4).all())
 
 
 def _tip_height(thing: SceneObject, hand: Hand) -> float:
     """As low as can be, with the palm above the object."""
-    return max(SKIM, thing.extent[2] + SKIM - hand.palm_above_grip - hand.tip_below_grip)
+    return max(
+        SKIM, thing.extent[2] + SKIM - hand.palm_above_grip - hand.tip_below_grip
+    )
 
 
 def _along(start: Sequence[float], end: Sequence[float]) -> Floats:
-    return np.linspace(start[:2], end[:2], int(math.dist(start[:2], end[:2]) / STEP) + 2)
+    return np.linspace(
+        start[:2], end[:2], int(math.dist(start[:2], end[:2]) / STEP) + 2
+    )
 
 
 def heading(angle: float) -> Floats:

@@ -43,7 +43,8 @@ def blind_spots(scene: Scene) -> list[SceneObject]:
     """An obstacle for each."""
     z = scene.table_height + BLIND_SPOT[2] / 2
     return [
-        SceneObject("a blind spot", None, None, None, (x, y, z), BLIND_SPOT) for x, y in scene.blind_spots
+        SceneObject("a blind spot", None, None, None, (x, y, z), BLIND_SPOT)
+        for x, y in scene.blind_spots
     ]
 
 
@@ -56,11 +57,15 @@ def packing_radius(thing: SceneObject) -> float:
     """Of the disc that stands for it in a packing. Corners and tips poke into the gaps between discs."""
     outline = Footprint.of(thing)
     return (
-        outline.radius + (max if outline.outline == "square" else min)(outline.length, outline.width) / 2
+        outline.radius
+        + (max if outline.outline == "square" else min)(outline.length, outline.width)
+        / 2
     ) / 2
 
 
-def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()) -> float:
+def slot_radius(
+    container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()
+) -> float:
     """A slot fits the largest item that a `wanted` fact links to the container, or else any item."""
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
@@ -68,34 +73,64 @@ def slot_radius(container: SceneObject, scene: Scene, wanted: Collection[Fact] =
     return max(map(packing_radius, sized), default=0.03)
 
 
-def free_slots(container: SceneObject, scene: Scene, workspace: Workspace, wanted: Collection[Fact]) -> int:
+def free_slots(
+    container: SceneObject, scene: Scene, workspace: Workspace, wanted: Collection[Fact]
+) -> int:
     """Without those where something tall would meet the palm, as it brings the lowest of the items."""
     hand, coming = workspace.hand, bound_for(container, scene, wanted)
     if container.body:
         return room_in(container, coming, scene)
     spots = spots_in(container, scene, slot_radius(container, scene, wanted), workspace)
-    hanging = min((usual_height(thing, hand) - thing.bottom for thing in coming), default=1.0)
+    hanging = min(
+        (usual_height(thing, hand) - thing.bottom for thing in coming), default=1.0
+    )
     z = container.bottom + WALL + hanging + DROPS[-1]
-    tall = [t for t in _standing(scene) if t.top > z + hand.palm_above_grip - AMPLE and t not in coming]
-    poses = ([Grasp((*spot, z), yaw, 0, 0) for yaw in np.radians(range(0, 180, 10))] for spot in spots)
-    return sum(not tall or bool(clearances(each, tall, hand).min(axis=1).max() > BRUSH) for each in poses)
+    tall = [
+        t
+        for t in _standing(scene)
+        if t.top > z + hand.palm_above_grip - AMPLE and t not in coming
+    ]
+    poses = (
+        [Grasp((*spot, z), yaw, 0, 0) for yaw in np.radians(range(0, 180, 10))]
+        for spot in spots
+    )
+    return sum(
+        not tall or bool(clearances(each, tall, hand).min(axis=1).max() > BRUSH)
+        for each in poses
+    )
 
 
-def bound_for(container: SceneObject, scene: Scene, wanted: Collection[Fact]) -> list[SceneObject]:
-    linked = {name for fact in wanted if container.name in fact[1:] for name in fact[1:]}
-    return [t for t in scene.objects if t.name in linked and not t.holds and t.inside != container.name]
+def bound_for(
+    container: SceneObject, scene: Scene, wanted: Collection[Fact]
+) -> list[SceneObject]:
+    linked = {
+        name for fact in wanted if container.name in fact[1:] for name in fact[1:]
+    }
+    return [
+        t
+        for t in scene.objects
+        if t.name in linked and not t.holds and t.inside != container.name
+    ]
 
 
-def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Workspace) -> list[Spot]:
+def spots_in(
+    container: SceneObject, scene: Scene, radius: float, workspace: Workspace
+) -> list[Spot]:
     """Spots for discs of that radius, in the order to fill them, each with room for the fingers to open."""
     fingers = _finger_test(container, scene, radius, workspace.hand)
-    spots = _best_packing(container, _free_places(container, scene, radius, workspace)[0], radius, fingers)
-    occupants = sum(thing.inside == container.name and thing.on is None for thing in scene.objects)
+    spots = _best_packing(
+        container, _free_places(container, scene, radius, workspace)[0], radius, fingers
+    )
+    occupants = sum(
+        thing.inside == container.name and thing.on is None for thing in scene.objects
+    )
     if not occupants:
         return spots
     # One object in the middle of a bowl must not make it full: what goes in next nudges it aside.
     points, room = _free_places(container, scene, radius, workspace, NUDGE)
-    tight = _packed(points[np.argsort(-room, kind="stable")], 2 * radius + SPACING, fingers)
+    tight = _packed(
+        points[np.argsort(-room, kind="stable")], 2 * radius + SPACING, fingers
+    )
     if len(tight) <= len(spots):
         return spots
     empty = Scene(())
@@ -106,9 +141,15 @@ def spots_in(container: SceneObject, scene: Scene, radius: float, workspace: Wor
     return max(spots, tight[: max(len(when_empty) - occupants, 0)], key=len)
 
 
-def _finger_test(container: SceneObject, scene: Scene, radius: float, hand: Hand) -> FingerTest:
+def _finger_test(
+    container: SceneObject, scene: Scene, radius: float, hand: Hand
+) -> FingerTest:
     walls = Footprint.of(container)
-    near = [(Footprint.of(thing), flat_margin(thing)) for thing in _standing(scene) if _is_near(thing, walls)]
+    near = [
+        (Footprint.of(thing), flat_margin(thing))
+        for thing in _standing(scene)
+        if _is_near(thing, walls)
+    ]
     yaws = walls.yaw + np.radians(np.arange(0, 180, 15))[:, None]
     around = turn(finger_points(np.array([2 * (radius + LEEWAY)]), hand), yaws)
 
@@ -116,24 +157,35 @@ def _finger_test(container: SceneObject, scene: Scene, radius: float, hand: Hand
         points = places[:, None, None] + around
         room = -walls.distance(points) - WALL - WALL_MARGIN
         for outline, margin in near:
-            room = np.minimum(room, outline.distance(points) - max(margin - LEEWAY / 2, 0))
+            room = np.minimum(
+                room, outline.distance(points) - max(margin - LEEWAY / 2, 0)
+            )
         for x, y in taken:
-            room = np.minimum(room, np.hypot(points[..., 0] - x, points[..., 1] - y) - radius - LEEWAY)
+            room = np.minimum(
+                room, np.hypot(points[..., 0] - x, points[..., 1] - y) - radius - LEEWAY
+            )
         return np.asarray((room.min(axis=2) > 0).any(axis=1))
 
     return test
 
 
-def _best_packing(container: SceneObject, points: Floats, radius: float, fingers: FingerTest) -> list[Spot]:
+def _best_packing(
+    container: SceneObject, points: Floats, radius: float, fingers: FingerTest
+) -> list[Spot]:
     """The fullest of a few greedy packings: around the wall, or row by row."""
     local = turn(points - container.position[:2], -container.yaw).round(6)
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
     outer_first = (-np.hypot(*local.T) / 0.003).round()
     orders = [np.lexsort((bearing, outer_first))]
     orders += [
-        np.lexsort((sign * local[:, 1 - axis], -local[:, axis])) for axis in (0, 1) for sign in (1, -1)
+        np.lexsort((sign * local[:, 1 - axis], -local[:, axis]))
+        for axis in (0, 1)
+        for sign in (1, -1)
     ]
-    return max((_packed(points[order], 2 * radius + SPACING, fingers) for order in orders), key=len)
+    return max(
+        (_packed(points[order], 2 * radius + SPACING, fingers) for order in orders),
+        key=len,
+    )
 
 
 def roomiest_spot_in(
@@ -144,14 +196,23 @@ def roomiest_spot_in(
 
 
 def _free_places(
-    container: SceneObject, scene: Scene, radius: float, workspace: Workspace, overlap: float = 0.0
+    container: SceneObject,
+    scene: Scene,
+    radius: float,
+    workspace: Workspace,
+    overlap: float = 0.0,
 ) -> tuple[Floats, Floats]:
     """Each place where a disc fits, and the distance from there to the nearest wall or object."""
     outline = Footprint.of(container)
     # In a corner, a narrow object needs more room for the fingers than for itself.
-    margin = WALL + max(radius + 0.007, 0.7 * radius + 0.017 if container.outline == "square" else 0)
+    margin = WALL + max(
+        radius + 0.007, 0.7 * radius + 0.017 if container.outline == "square" else 0
+    )
     half = np.array([outline.length, outline.width]) / 2 - margin
-    axes = [np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1) for side in half.clip(0)]
+    axes = [
+        np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1)
+        for side in half.clip(0)
+    ]
     local = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
     points = turn(local, outline.yaw) + outline.centre
     room = -outline.distance(points)
@@ -180,16 +241,28 @@ def spot_on_table(
             palm = other.position[2] + hand.palm_above_grip - AMPLE
             if not other.holds and scene.table_height + thing.extent[2] > palm:
                 apart = np.linalg.norm(points - other.position[:2], axis=1) - radius
-                crowding = np.maximum(crowding, np.hypot(*hand.palm) / 2 + 2 * AMPLE - apart)
+                crowding = np.maximum(
+                    crowding, np.hypot(*hand.palm) / 2 + 2 * AMPLE - apart
+                )
     for spot in avoid:
         room[np.linalg.norm(points - spot, axis=1) < 0.05] = 0
-    merit = room - 0.2 * crowding - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)
+    merit = (
+        room
+        - 0.2 * crowding
+        - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)
+    )
     best = int((merit + (room > SPACING)).argmax())
-    return (float(points[best, 0]), float(points[best, 1])) if room[best] > SPACING else None
+    return (
+        (float(points[best, 0]), float(points[best, 1]))
+        if room[best] > SPACING
+        else None
+    )
 
 
 def _standing(scene: Scene) -> list[SceneObject]:
-    return [thing for thing in scene.objects if thing.presence != "held"] + blind_spots(scene)
+    return [thing for thing in scene.objects if thing.presence != "held"] + blind_spots(
+        scene
+    )
 
 
 def _is_near(thing: SceneObject, container: Footprint) -> bool:

@@ -39,7 +39,9 @@ class Board:
 
     @property
     def middle(self) -> Floats:
-        return np.array([COLUMNS * self.square_mm / 2000, ROWS * self.square_mm / 2000, 0])
+        return np.array(
+            [COLUMNS * self.square_mm / 2000, ROWS * self.square_mm / 2000, 0]
+        )
 
     def charuco(self) -> Any:
         aruco, square = opencv().aruco, self.square_mm / 1000
@@ -55,11 +57,19 @@ def page() -> Image.Image:
     sheet = Image.new("L", (dots(*PAGE_MM)[0], dots(*PAGE_MM)[1]), 255)
     pattern = Image.fromarray(Board().charuco().generateImage(dots(width, height)))
     sheet.paste(pattern, (round(left * DOTS_PER_MM), round(top * DOTS_PER_MM)))
-    draw, font, ruler = ImageDraw.Draw(sheet), ImageFont.load_default(3.4 * DOTS_PER_MM), top + height + 14
+    draw, font, ruler = (
+        ImageDraw.Draw(sheet),
+        ImageFont.load_default(3.4 * DOTS_PER_MM),
+        top + height + 14,
+    )
     draw.line(dots(left, ruler, left + width, ruler), width=5, fill=0)
     for mark in range(0, round(width) + 1, 10):
         reach = 1.2 if mark % SQUARE_MM else 2.5
-        draw.line(dots(left + mark, ruler - reach, left + mark, ruler + reach), width=5, fill=0)
+        draw.line(
+            dots(left + mark, ruler - reach, left + mark, ruler + reach),
+            width=5,
+            fill=0,
+        )
     lines = (
         f"Print at 100% (actual size). This line must then be {width:g} mm long. If it is not, divide its "
         f"length by {COLUMNS} and pass that as --square MM.",
@@ -68,14 +78,26 @@ def page() -> Image.Image:
         f"{SQUARE_MM * MARKER:g} mm markers, DICT_4X4_50",
     )
     for number, line in enumerate(lines):
-        draw.text((left * DOTS_PER_MM, (ruler + 5 + 5 * number) * DOTS_PER_MM), line, font=font, fill=0)
+        draw.text(
+            (left * DOTS_PER_MM, (ruler + 5 + 5 * number) * DOTS_PER_MM),
+            line,
+            font=font,
+            fill=0,
+        )
     return sheet.convert("1", dither=Image.Dither.NONE)
 
 
 def write_board(path: Path) -> None:
     if path.suffix.lower() != ".pdf":
         message = "the board is written as a PDF, which keeps its size in print"
-        raise InputError.of("bad-option", message, path, fix="name a file such as board.pdf")
+        raise InputError.of(
+            "bad-option", message, path, fix="name a file such as board.pdf"
+        )
     document = io.BytesIO()
-    page().save(document, "PDF", resolution=DOTS_PER_MM * 25.4, title="planproof calibration board")
+    page().save(
+        document,
+        "PDF",
+        resolution=DOTS_PER_MM * 25.4,
+        title="planproof calibration board",
+    )
     write_whole(path, document.getvalue())

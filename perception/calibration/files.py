@@ -12,8 +12,12 @@ def write_json(path: Path, entries: dict[str, Any]) -> None:
 
     def spelled(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], list):
-            return "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
+            return (
+                "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
+            )
         return json.dumps(value)
 
-    lines = ",\n".join(f"  {json.dumps(key)}: {spelled(value)}" for key, value in entries.items())
+    lines = ",\n".join(
+        f"  {json.dumps(key)}: {spelled(value)}" for key, value in entries.items()
+    )
     write_whole(path, f"{{\n{lines}\n}}\n", durable=True)

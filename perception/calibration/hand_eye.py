@@ -38,15 +38,32 @@ class Fit:
     def nudged(self, step: Floats) -> "Fit":
         """By six numbers for each pose, and perhaps one more for the scale."""
         scale = self.scale * float(np.exp(step[12:].sum()))
-        return Fit(self.camera @ from_vector(step[:6]), self.board @ from_vector(step[6:12]), scale)
+        return Fit(
+            self.camera @ from_vector(step[:6]),
+            self.board @ from_vector(step[6:12]),
+            scale,
+        )
 
 
 class HandEye:
-    def __init__(self, mount: Mount, flanges: Sequence[Floats], sightings: Sequence[BoardDetection]) -> None:
-        self._sightings, self._mount, self._flanges = sightings, mount, np.array(flanges)
-        self._links = self._flanges if mount == "wrist" else np.linalg.inv(self._flanges)
+    def __init__(
+        self,
+        mount: Mount,
+        flanges: Sequence[Floats],
+        sightings: Sequence[BoardDetection],
+    ) -> None:
+        self._sightings, self._mount, self._flanges = (
+            sightings,
+            mount,
+            np.array(flanges),
+        )
+        self._links = (
+            self._flanges if mount == "wrist" else np.linalg.inv(self._flanges)
+        )
         self._inverses = np.linalg.inv(self._links)
-        self._view = np.repeat(np.arange(len(sightings)), [len(each.points) for each in sightings])
+        self._view = np.repeat(
+            np.arange(len(sightings)), [len(each.points) for each in sightings]
+        )
         self._points = np.concatenate([each.points for each in sightings])
         self._pixels = np.concatenate([each.pixels for each in sightings])
         self._lenses = np.array([each.lens for each in sightings])[self._view]
@@ -55,11 +72,23 @@ class HandEye:
         """One that a few bad views and a wrong board size do not pull away, so that they stand out."""
         every = np.arange(len(self._links))
         random = np.random.default_rng(0)
-        subsets = [every, *(random.choice(every, min(5, len(every)), replace=False) for _ in range(20))]
+        subsets = [
+            every,
+            *(
+                random.choice(every, min(5, len(every)), replace=False)
+                for _ in range(20)
+            ),
+        ]
         guesses = [guess for subset in subsets if (guess := self._guess(subset))]
-        start = min(guesses, key=lambda fit: float(np.median(self.errors(fit)[:, 0])), default=None)
+        start = min(
+            guesses,
+            key=lambda fit: float(np.median(self.errors(fit)[:, 0])),
+            default=None,
+        )
         start = start or Fit(np.eye(4), self._links[0] @ self._sightings[0].pose)
-        return self._descended(start, sparse.eye_array(self._pixels.size), "cauchy", free_scale=True)
+        return self._descended(
+            start, sparse.eye_array(self._pixels.size), "cauchy", free_scale=True
+        )
 
     def refined(self, fit: Fit, *, free_scale: bool) -> Fit:
         """The nearest fit that best explains where the corners were seen."""
@@ -68,20 +97,33 @@ class HandEye:
     def _descended(self, fit: Fit, weights: Any, loss: str, *, free_scale: bool) -> Fit:
         def misses(step: Floats) -> Floats:
             nudged = fit.nudged(step)
-            return np.append(weights @ self._misses(nudged), SCALE_PRIOR * np.log(nudged.scale))
+            return np.append(
+                weights @ self._misses(nudged), SCALE_PRIOR * np.log(nudged.scale)
+            )
 
         start, reach = np.zeros(12 + free_scale), [np.inf] * 12 + [2.0] * free_scale
         bounds = (np.negative(reach), reach)
-        found = least_squares(misses, start, bounds=bounds, loss=loss, f_scale=2, x_scale=0.1, max_nfev=40)
+        found = least_squares(
+            misses, start, bounds=bounds, loss=loss, f_scale=2, x_scale=0.1, max_nfev=40
+        )
         return fit.nudged(found.x)
 
     def without_each(self, fit: Fit, *, free_scale: bool) -> list[Fit]:
         """For each view, the fit to all the others: one Gauss-Newton step from the fit to all."""
-        misses, steps, weights = self._misses(fit), np.eye(12 + free_scale) * 1e-6, self._weights(fit)
-        slopes = np.column_stack([(self._misses(fit.nudged(step)) - misses) / 1e-6 for step in steps])
+        misses, steps, weights = (
+            self._misses(fit),
+            np.eye(12 + free_scale) * 1e-6,
+            self._weights(fit),
+        )
+        slopes = np.column_stack(
+            [(self._misses(fit.nudged(step)) - misses) / 1e-6 for step in steps]
+        )
         misses, slopes = weights @ misses, weights @ slopes
         others = (np.repeat(self._view, 2) != view for view in range(len(self._links)))
-        return [fit.nudged(np.linalg.lstsq(slopes[rows], -misses[rows])[0].clip(-2, 2)) for rows in others]
+        return [
+            fit.nudged(np.linalg.lstsq(slopes[rows], -misses[rows])[0].clip(-2, 2))
+            for rows in others
+        ]
 
     def errors(self, fits: Fit | Sequence[Fit]) -> Floats:
         """For each view, by one fit or by its own: pixels and millimetres at the corners, and degrees."""
@@ -95,12 +137,20 @@ class HandEye:
             rows.append((pixels, metres * 1000, apart(expected, seen.pose)[1]))
         return np.array(rows)
 
-    def _guess(self, views: Sequence[int] | np.typing.NDArray[np.integer]) -> Fit | None:
+    def _guess(
+        self, views: Sequence[int] | np.typing.NDArray[np.integer]
+    ) -> Fit | None:
         cv2, links = opencv(), self._links[views]
         poses = np.array([self._sightings[view].pose for view in views])
-        parts = [list(part.copy()) for each in (links, poses) for part in (each[:, :3, :3], each[:, :3, 3:])]
+        parts = [
+            list(part.copy())
+            for each in (links, poses)
+            for part in (each[:, :3, :3], each[:, :3, 3:])
+        ]
         try:
-            camera = transform(*cv2.calibrateHandEye(*parts, method=cv2.CALIB_HAND_EYE_PARK))
+            camera = transform(
+                *cv2.calibrateHandEye(*parts, method=cv2.CALIB_HAND_EYE_PARK)
+            )
         except cv2.error:
             return None
         if not (np.isfinite(camera).all() and np.linalg.det(camera) > 0.5):
@@ -112,20 +162,29 @@ class HandEye:
     def _weights(self, fit: Fit) -> Any:
         """Whitens the misses. An error of the arm shifts all of a view's corners, so it must count once."""
         off = [
-            HandEye(self._mount, list(self._flanges @ from_vector(step)), self._sightings)
+            HandEye(
+                self._mount, list(self._flanges @ from_vector(step)), self._sightings
+            )
             for step in np.diag(ARM_ERROR)
         ]
-        shifts = np.column_stack([each._misses(fit) - self._misses(fit) for each in off])
+        shifts = np.column_stack(
+            [each._misses(fit) - self._misses(fit) for each in off]
+        )
         blocks = []
         for view, seen in enumerate(self._sightings):
             shift = shifts[np.repeat(self._view, 2) == view]
-            covariance = shift @ shift.T + max(seen.misfit, CORNER_ERROR) ** 2 * np.eye(len(shift))
+            covariance = shift @ shift.T + max(seen.misfit, CORNER_ERROR) ** 2 * np.eye(
+                len(shift)
+            )
             blocks.append(np.linalg.inv(np.linalg.cholesky(covariance)) * CORNER_ERROR)
         return sparse.block_diag(blocks, format="csr")
 
     def _misses(self, fit: Fit) -> Floats:
         poses = (np.linalg.inv(fit.camera) @ self._inverses @ fit.board)[self._view]
-        corners = np.einsum("nij,nj->ni", poses[:, :3, :3], self._points * fit.scale) + poses[:, :3, 3]
+        corners = (
+            np.einsum("nij,nj->ni", poses[:, :3, :3], self._points * fit.scale)
+            + poses[:, :3, 3]
+        )
         return np.ravel(projected(corners, self._lenses) - self._pixels)
 
 

@@ -15,7 +15,12 @@ ATTEMPTS = 3
 
 
 class MountedCamera:
-    def __init__(self, sensor: Sensor, calibration: Calibration, flange: Callable[[], Floats] | None) -> None:
+    def __init__(
+        self,
+        sensor: Sensor,
+        calibration: Calibration,
+        flange: Callable[[], Floats] | None,
+    ) -> None:
         """`flange` gives the arm's measured pose. A fixed camera needs none."""
         serial = serial_of(sensor)
         if serial and calibration.serial and serial != calibration.serial:

@@ -42,7 +42,10 @@ class CalibrationOutcome:
             "fitted": self.fitted and vars(self.fitted),
             "held_out": self.held_out and vars(self.held_out),
             "uncertainty": uncertainty,
-            "square_mm": {"by_motion": self.square_by_motion, "by_depth": self.square_by_depth},
+            "square_mm": {
+                "by_motion": self.square_by_motion,
+                "by_depth": self.square_by_depth,
+            },
             "board_height": self.board_height,
             "board_tilt": self.board_tilt,
             "notes": self.notes,

@@ -43,12 +43,20 @@ def sight(frame: Frame, board: Board) -> BoardDetection:
     if ids is None or not len(ids):
         raise NotSeen("the board is not in the picture, or is too far, blurred or dark")
     if len(ids) < FEWEST_CORNERS:
-        raise NotSeen(f"only {len(ids)} of the board's {CORNERS} corners show, and {FEWEST_CORNERS} must")
-    points = np.asarray(charuco.getChessboardCorners(), float).reshape(-1, 3)[ids.ravel()]
+        raise NotSeen(
+            f"only {len(ids)} of the board's {CORNERS} corners show, and {FEWEST_CORNERS} must"
+        )
+    points = np.asarray(charuco.getChessboardCorners(), float).reshape(-1, 3)[
+        ids.ravel()
+    ]
     pixels = np.asarray(corners, float).reshape(-1, 2)
     lens = np.array([frame.fx, frame.fy, frame.cx, frame.cy])
-    matrix = np.array([[frame.fx, 0, frame.cx], [0, frame.fy, frame.cy], [0, 0, 1]], float)
-    _, turn, shift = cv2.solvePnP(points, pixels, matrix, None, flags=cv2.SOLVEPNP_SQPNP)
+    matrix = np.array(
+        [[frame.fx, 0, frame.cx], [0, frame.fy, frame.cy], [0, 0, 1]], float
+    )
+    _, turn, shift = cv2.solvePnP(
+        points, pixels, matrix, None, flags=cv2.SOLVEPNP_SQPNP
+    )
     turn, shift = cv2.solvePnPRefineLM(points, pixels, matrix, None, turn, shift)
     pose = from_vector(np.concatenate([turn.ravel(), shift.ravel()]))
     seen = moved(pose, points)
@@ -58,7 +66,9 @@ def sight(frame: Frame, board: Board) -> BoardDetection:
             f"the corners are {misfit:.1f} px from a flat board's: it is bent, or the lens distorts"
         )
     columns, rows = np.rint(pixels).astype(int).T
-    depth = frame.depth[rows.clip(0, grey.shape[0] - 1), columns.clip(0, grey.shape[1] - 1)]
+    depth = frame.depth[
+        rows.clip(0, grey.shape[0] - 1), columns.clip(0, grey.shape[1] - 1)
+    ]
     ratios = (depth / seen[:, 2])[depth > 0]
     ratio = float(np.median(ratios)) if len(ratios) >= 6 else None
     return BoardDetection(points, pixels, lens, pose, float(misfit), ratio)

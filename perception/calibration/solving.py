@@ -32,7 +32,9 @@ class _Refused(Exception):
         self.finding = Finding(kind, message, fix=fix)
 
 
-def solve(views: Sequence[CalibrationView], mount: Mount, board: Board) -> CalibrationOutcome:
+def solve(
+    views: Sequence[CalibrationView], mount: Mount, board: Board
+) -> CalibrationOutcome:
     outcome = CalibrationOutcome()
     try:
         seen = _sighted(views, board, outcome)
@@ -42,15 +44,26 @@ def solve(views: Sequence[CalibrationView], mount: Mount, board: Board) -> Calib
         problem = _problem(seen, mount)
         fit = problem.refined(fit, free_scale=True)
         rescaled = _check_scale(problem, fit, seen, board, outcome)
-        fit = fit if rescaled else problem.refined(replace(fit, scale=1.0), free_scale=False)
+        fit = (
+            fit
+            if rescaled
+            else problem.refined(replace(fit, scale=1.0), free_scale=False)
+        )
         _check_fit(problem, fit, mount, outcome, free_scale=rescaled)
     except _Refused as refused:
         return replace(outcome, refusal=refused.finding)
     if mount == "wrist":
         outcome.board_height = float(moved(fit.board, board.middle * fit.scale)[2])
-        outcome.board_tilt = float(np.degrees(np.arccos(np.clip(-fit.board[2, 2], -1, 1))))
-    serial, today = next((view.serial for view in seen if view.serial), None), str(datetime.date.today())
-    outcome.calibration = Calibration(mount, fit.camera, serial, outcome.held_out, len(seen), today)
+        outcome.board_tilt = float(
+            np.degrees(np.arccos(np.clip(-fit.board[2, 2], -1, 1)))
+        )
+    serial, today = (
+        next((view.serial for view in seen if view.serial), None),
+        str(datetime.date.today()),
+    )
+    outcome.calibration = Calibration(
+        mount, fit.camera, serial, outcome.held_out, len(seen), today
+    )
     return outcome
 
 
@@ -58,7 +71,9 @@ def _problem(seen: Seen, mount: Mount) -> HandEye:
     return HandEye(mount, [view.flange for view in seen], list(seen.values()))
 
 
-def _sighted(views: Sequence[CalibrationView], board: Board, outcome: CalibrationOutcome) -> Seen:
+def _sighted(
+    views: Sequence[CalibrationView], board: Board, outcome: CalibrationOutcome
+) -> Seen:
     seen: Seen = {}
     for view in views:
         try:
@@ -76,7 +91,9 @@ def _check_spread(seen: Seen) -> None:
         raise _Refused(fault.kind, fault.message, fault.fix)
 
 
-def _without_outliers(seen: Seen, mount: Mount, outcome: CalibrationOutcome) -> tuple[Seen, Fit]:
+def _without_outliers(
+    seen: Seen, mount: Mount, outcome: CalibrationOutcome
+) -> tuple[Seen, Fit]:
     problem = _problem(seen, mount)
     errors = problem.errors(fit := problem.robust_fit())
     usual = np.median(errors, axis=0)
@@ -85,10 +102,12 @@ def _without_outliers(seen: Seen, mount: Mount, outcome: CalibrationOutcome) -> 
         rival = _problem(seen, other)
         theirs = np.median(rival.errors(rival.robust_fit()), axis=0)
         if theirs[0] < min(WORST.pixels, usual[0] / 3):
-            message = (
-                f"the views fit a {other} camera ({theirs[0]:.1f} px), not a {mount} one ({usual[0]:.1f} px)"
+            message = f"the views fit a {other} camera ({theirs[0]:.1f} px), not a {mount} one ({usual[0]:.1f} px)"
+            raise _Refused(
+                "wrong-mount",
+                message,
+                f'set mount = "{other}" under [camera] in planproof.toml',
             )
-            raise _Refused("wrong-mount", message, f'set mount = "{other}" under [camera] in planproof.toml')
         raise _poor_fit(Residuals(*usual))
     kept, limit = {}, max(OUTLIER_PIXELS, OUTLIER_FACTOR * usual[0])
     for view, (pixels, millimetres, _) in zip(seen, errors, strict=True):
@@ -106,7 +125,9 @@ def _without_outliers(seen: Seen, mount: Mount, outcome: CalibrationOutcome) -> 
     return kept, fit
 
 
-def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: CalibrationOutcome) -> bool:
+def _check_scale(
+    problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: CalibrationOutcome
+) -> bool:
     """Whether the size that the arm's motion shows is to replace the stated one, which is nearly right."""
     doubt = 3 * _standard_error(
         [each.scale - fit.scale for each in problem.without_each(fit, free_scale=True)]
@@ -115,11 +136,20 @@ def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: 
     depth = float(np.median(ratios)) if ratios else None
     moved_off = abs(fit.scale - 1) if abs(fit.scale - 1) > doubt else 0
     depth_off = abs(depth - 1) if depth else 0
-    outcome.square_by_motion = fit.scale * board.square_mm if moved_off or doubt < DEPTH_REFUSED else None
+    outcome.square_by_motion = (
+        fit.scale * board.square_mm if moved_off or doubt < DEPTH_REFUSED else None
+    )
     outcome.square_by_depth = depth and depth * board.square_mm
-    if moved_off > SCALE_REFUSED or (depth and depth_off > DEPTH_REFUSED and abs(depth - fit.scale) < doubt):
-        sizes = {"the arm's motion": outcome.square_by_motion, "the depth": outcome.square_by_depth}
-        measured = " and ".join(f"{size:.2f} mm by {means}" for means, size in sizes.items() if size)
+    if moved_off > SCALE_REFUSED or (
+        depth and depth_off > DEPTH_REFUSED and abs(depth - fit.scale) < doubt
+    ):
+        sizes = {
+            "the arm's motion": outcome.square_by_motion,
+            "the depth": outcome.square_by_depth,
+        }
+        measured = " and ".join(
+            f"{size:.2f} mm by {means}" for means, size in sizes.items() if size
+        )
         raise _Refused(
             "wrong-scale",
             f"a square should be {board.square_mm:g} mm, but is {measured}",
@@ -132,17 +162,32 @@ def _check_scale(problem: HandEye, fit: Fit, seen: Seen, board: Board, outcome: 
             "the camera needs its maker's depth calibration"
         )
     if moved_off > SCALE_NOTED:
-        outcome.notes.append(f"a square was taken as {outcome.square_by_motion:.2f} mm, by the arm's motion")
+        outcome.notes.append(
+            f"a square was taken as {outcome.square_by_motion:.2f} mm, by the arm's motion"
+        )
     return moved_off > SCALE_NOTED
 
 
 def _check_fit(
-    problem: HandEye, fit: Fit, mount: Mount, outcome: CalibrationOutcome, *, free_scale: bool
+    problem: HandEye,
+    fit: Fit,
+    mount: Mount,
+    outcome: CalibrationOutcome,
+    *,
+    free_scale: bool,
 ) -> None:
     others = problem.without_each(fit, free_scale=free_scale)
-    outcome.fitted, outcome.held_out = _summary(problem.errors(fit)), _summary(problem.errors(others))
-    shifts, turned = zip(*(apart(fit.camera, each.camera) for each in others), strict=True)
-    millimetres, degrees = outcome.uncertainty = _standard_error(shifts), _standard_error(turned)
+    outcome.fitted, outcome.held_out = (
+        _summary(problem.errors(fit)),
+        _summary(problem.errors(others)),
+    )
+    shifts, turned = zip(
+        *(apart(fit.camera, each.camera) for each in others), strict=True
+    )
+    millimetres, degrees = outcome.uncertainty = (
+        _standard_error(shifts),
+        _standard_error(turned),
+    )
     if _too_large(outcome.held_out):
         raise _poor_fit(outcome.held_out)
     if not (millimetres <= UNSURE_MM and degrees <= UNSURE_DEGREES):
@@ -151,11 +196,15 @@ def _check_fit(
         raise _Refused("uncertain", message, fix)
     if (distance := np.linalg.norm(fit.camera[:3, 3])) > FARTHEST[mount]:
         message = f"the camera would be {distance:.1f} m away, which is too far for a {mount} mount"
-        raise _Refused("poor-fit", message, "check mount under [camera] in planproof.toml")
+        raise _Refused(
+            "poor-fit", message, "check mount under [camera] in planproof.toml"
+        )
 
 
 def _too_large(residuals: Residuals) -> bool:
-    return not all(value <= getattr(WORST, unit) for unit, value in vars(residuals).items())
+    return not all(
+        value <= getattr(WORST, unit) for unit, value in vars(residuals).items()
+    )
 
 
 def _poor_fit(residuals: Residuals) -> _Refused:

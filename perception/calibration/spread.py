@@ -17,16 +17,24 @@ def spread_fault(flanges: Sequence[Floats]) -> Finding | None:
     if len(flanges) < FEWEST_VIEWS:
         message = f"{len(flanges)} of the views can be used, and at least {FEWEST_VIEWS} are needed"
         return Finding(
-            "too-few-views", message, fix="take about 15, each with most of the board in the picture"
+            "too-few-views",
+            message,
+            fix="take about 15, each with most of the board in the picture",
         )
     rotations = Rotation.from_matrix(np.array(flanges)[:, :3, :3])
     vectors = (rotations.mean().inv() * rotations).as_rotvec(degrees=True)
-    first, second, _ = np.linalg.svd(vectors - vectors.mean(axis=0), compute_uv=False) / np.sqrt(len(flanges))
+    first, second, _ = np.linalg.svd(
+        vectors - vectors.mean(axis=0), compute_uv=False
+    ) / np.sqrt(len(flanges))
     fix = "add views with the hand tilted by about 20 degrees forwards, backwards and to each side"
     if first < LEAST_TURN:
         message = f"the hand turned by only {first:.1f} degrees, which leaves the camera's position open"
         return Finding("too-little-rotation", message, fix=fix)
     if second < LEAST_TURN:
         message = f"the hand turned about one axis only ({second:.1f} degrees about any other)"
-        return Finding("single-axis", f"{message}, which leaves the camera's position along it open", fix=fix)
+        return Finding(
+            "single-axis",
+            f"{message}, which leaves the camera's position along it open",
+            fix=fix,
+        )
     return None

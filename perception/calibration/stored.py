@@ -45,17 +45,27 @@ class Calibration:
     date: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        entries = {"format": FORMAT, **asdict(self), "pose": np.round(self.pose, 7).tolist()}
+        entries = {
+            "format": FORMAT,
+            **asdict(self),
+            "pose": np.round(self.pose, 7).tolist(),
+        }
         if self.residuals:
-            entries["residuals"] = {key: round(value, 3) for key, value in asdict(self.residuals).items()}
+            entries["residuals"] = {
+                key: round(value, 3) for key, value in asdict(self.residuals).items()
+            }
         return {key: value for key, value in entries.items() if value is not None}
 
 
-def save_calibration(calibration: Calibration, path: str | PathLike[str]) -> Path | None:
+def save_calibration(
+    calibration: Calibration, path: str | PathLike[str]
+) -> Path | None:
     """Returns where the older file was kept, if there was one."""
     path, backup = Path(path), None
     if path.exists():
-        names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+        names = (
+            path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1)
+        )
         backup = next(name for name in names if not name.exists())
         shutil.copy2(path, backup)
     write_json(path, calibration.to_json())
@@ -76,10 +86,14 @@ def load_calibration(path: str | PathLike[str]) -> Calibration:
 
     if not path.exists():
         fix = "run `planproof calibrate`"
-        raise InputError.of("no-calibration", "the camera has not been calibrated", path, fix=fix)
+        raise InputError.of(
+            "no-calibration", "the camera has not been calibrated", path, fix=fix
+        )
     entries = read_json(path, "bad-calibration")
     if entries.get("format", FORMAT) != FORMAT:
-        raise refusal(f"this version of planproof reads format {FORMAT}, not {entries['format']!r:.40}")
+        raise refusal(
+            f"this version of planproof reads format {FORMAT}, not {entries['format']!r:.40}"
+        )
     known = ["format", *(each.name for each in fields(Calibration))]
     for key in (key for key in entries if key not in known):
         raise refusal(f"there is no key {key!r}", did_you_mean(key, known, "keys"))
@@ -93,9 +107,17 @@ def load_calibration(path: str | PathLike[str]) -> Calibration:
         raise refusal(f"pose {error}") from None
     if (distance := np.linalg.norm(pose[:3, 3])) > FARTHEST[mount]:
         origin = "flange" if mount == "wrist" else "base"
-        raise refusal(f"pose puts the camera {distance:.1f} m from the {origin}", "give lengths in metres")
-    numbers, units = optional("residuals", dict, "an object"), [each.name for each in fields(Residuals)]
-    if numbers and not (set(numbers) == set(units) and {*map(type, numbers.values())} <= {int, float}):
+        raise refusal(
+            f"pose puts the camera {distance:.1f} m from the {origin}",
+            "give lengths in metres",
+        )
+    numbers, units = (
+        optional("residuals", dict, "an object"),
+        [each.name for each in fields(Residuals)],
+    )
+    if numbers and not (
+        set(numbers) == set(units) and {*map(type, numbers.values())} <= {int, float}
+    ):
         raise refusal(f"residuals must hold a number for each of {', '.join(units)}")
     return Calibration(
         mount,

@@ -34,33 +34,49 @@ class CalibrationView:
 
 
 def next_name(folder: Path) -> str:
-    numbers = [re.fullmatch(r"view-([0-9]+)", each.name) for each in folder.glob("view-*")]
+    numbers = [
+        re.fullmatch(r"view-([0-9]+)", each.name) for each in folder.glob("view-*")
+    ]
     return f"view-{max((int(number[1]) for number in numbers if number), default=0) + 1:02}"
 
 
 def save_view(view: CalibrationView, folder: Path) -> None:
     save_frame(replace(view.frame, camera_to_base=np.eye(4)), folder / view.name)
     # Last, because it marks the view as whole.
-    entries = {"serial": view.serial, "square_mm": view.square_mm, "flange": view.flange.tolist()}
+    entries = {
+        "serial": view.serial,
+        "square_mm": view.square_mm,
+        "flange": view.flange.tolist(),
+    }
     write_json(folder / view.name / FILE, {"format": FORMAT, **entries})
 
 
 def load_views(folder: Path) -> list[CalibrationView]:
     views = [_load(file) for file in sorted(folder.glob(f"*/{FILE}"))]
     if len(serials := sorted({view.serial for view in views if view.serial})) > 1:
-        raise InputError.of("bad-view", f"the views are from several cameras: {', '.join(serials)}", folder)
+        raise InputError.of(
+            "bad-view",
+            f"the views are from several cameras: {', '.join(serials)}",
+            folder,
+        )
     return views
 
 
 def _load(file: Path) -> CalibrationView:
     entries = read_json(file, "bad-view")
     if entries.get("format", FORMAT) != FORMAT:
-        raise InputError.of("bad-view", f"this version of planproof reads format {FORMAT}", file)
+        raise InputError.of(
+            "bad-view", f"this version of planproof reads format {FORMAT}", file
+        )
     serial, square = entries.get("serial"), entries.get("square_mm", SQUARE_MM)
     if not isinstance(serial, str | None) or type(square) not in (int, float):
-        raise InputError.of("bad-view", "serial must be in quotes, and square_mm a number", file)
+        raise InputError.of(
+            "bad-view", "serial must be in quotes, and square_mm a number", file
+        )
     try:
         flange = rigid(entries.get("flange"))
     except ValueError as error:
         raise InputError.of("bad-view", f"flange {error}", file) from None
-    return CalibrationView(file.parent.name, load_frame(file.parent), flange, serial, square)
+    return CalibrationView(
+        file.parent.name, load_frame(file.parent), flange, serial, square
+    )

@@ -22,7 +22,10 @@ def librealsense() -> Any:
             if "libusb" not in str(error):
                 raise
         # The wheel needs libusb but does not bring it. The system's own is preferred, where there is one.
-        ctypes.CDLL(str(import_module("libusb_package").get_library_path()), mode=ctypes.RTLD_GLOBAL)
+        ctypes.CDLL(
+            str(import_module("libusb_package").get_library_path()),
+            mode=ctypes.RTLD_GLOBAL,
+        )
         return import_module("pyrealsense2")
     except (ImportError, OSError) as error:
         raise _missing("pyrealsense2", error) from None

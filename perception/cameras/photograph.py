@@ -32,17 +32,25 @@ def load_photograph(path: str | PathLike[str]) -> Image.Image:
     except FileNotFoundError:
         raise _bad(path, "there is no such picture", "check the path") from None
     except IsADirectoryError:
-        raise _bad(path, "this is a folder, not a picture", "name a JPEG or PNG file") from None
+        raise _bad(
+            path, "this is a folder, not a picture", "name a JPEG or PNG file"
+        ) from None
     except PermissionError:
-        raise _bad(path, "the picture may not be read", "check the file's permissions") from None
+        raise _bad(
+            path, "the picture may not be read", "check the file's permissions"
+        ) from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         message = f"the picture has more than {MOST_PIXELS // 10**6} million pixels"
         raise _bad(path, message, "scale it down") from None
     except UnidentifiedImageError:
-        what = "is not a picture in a known format" if path.stat().st_size else "is empty"
+        what = (
+            "is not a picture in a known format" if path.stat().st_size else "is empty"
+        )
         raise _bad(path, f"the file {what}", "save it as JPEG or PNG") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-        raise _bad(path, f"the picture is cut short or damaged: {error}", "copy it again") from None
+        raise _bad(
+            path, f"the picture is cut short or damaged: {error}", "copy it again"
+        ) from None
     finally:
         Image.MAX_IMAGE_PIXELS = limit
 
@@ -80,7 +88,9 @@ def _rgb(image: Image.Image) -> Image.Image:
         values = np.nan_to_num(np.asarray(image, dtype=np.float32))
         peak = float(values.max())
         white = 65535 if peak > 255 else 1 if image.mode == "F" and peak <= 1 else 255
-        image = Image.fromarray(np.rint(np.clip(values / white, 0, 1) * 255).astype(np.uint8))
+        image = Image.fromarray(
+            np.rint(np.clip(values / white, 0, 1) * 255).astype(np.uint8)
+        )
     # A new image carries no metadata, so where the photograph was taken never reaches a model's server.
     plain = Image.new("RGB", image.size, "white")
     if image.has_transparency_data:

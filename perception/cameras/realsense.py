@@ -8,7 +8,13 @@ from typing import Any
 
 from planproof.perception.cameras.libraries import librealsense, opencv
 from planproof.perception.cameras.settings import CameraSettings
-from planproof.perception.cameras.streams import Exposure, Optics, info, request, usable_profiles
+from planproof.perception.cameras.streams import (
+    Exposure,
+    Optics,
+    info,
+    request,
+    usable_profiles,
+)
 from planproof.perception.frame import Frame
 from planproof.verifier import InputError
 
@@ -17,7 +23,9 @@ PATIENCE = 3.0
 LATENCY, LATENCY_FRAMES = 0.2, 3
 """A frame is taken to arrive within this many seconds or frames of its exposure, whichever is longer."""
 POLL = 0.003
-REPLUG = "plug it straight into a USB 3 port, with a cable that the arm does not pull on"
+REPLUG = (
+    "plug it straight into a USB 3 port, with a cable that the arm does not pull on"
+)
 
 
 class RealSense:
@@ -38,7 +46,9 @@ class RealSense:
             pipeline.set_device(device)
             active = pipeline.start(config)
             self._pipeline = pipeline
-            self._optics = Optics(active.get_stream(rs.stream.color), active.get_stream(rs.stream.depth))
+            self._optics = Optics(
+                active.get_stream(rs.stream.color), active.get_stream(rs.stream.depth)
+            )
             for _ in islice(self._pairs(), settings.warm_up):
                 pass
         except BaseException as error:
@@ -52,7 +62,9 @@ class RealSense:
             fresh = islice(self._exposed_from_now(), self._settings.frames)
             return self._optics.frame([Exposure.of(*pair) for pair in fresh])
         except RuntimeError as error:
-            raise InputError.of("camera-lost", f"{self.name} failed: {error}", fix=REPLUG) from None
+            raise InputError.of(
+                "camera-lost", f"{self.name} failed: {error}", fix=REPLUG
+            ) from None
 
     def close(self) -> None:
         pipeline, self._pipeline = self._pipeline, None
@@ -70,13 +82,24 @@ class RealSense:
         next(pairs)
         firsts = [frame.timestamp for frame in next(pairs)]
         for pair in pairs:
-            flushed = all(f.timestamp >= at + latency * 1000 for f, at in zip(pair, firsts, strict=True))
-            if flushed and all(f.timestamp > called for f in pair if f.frame_timestamp_domain == host_clock):
+            flushed = all(
+                f.timestamp >= at + latency * 1000
+                for f, at in zip(pair, firsts, strict=True)
+            )
+            if flushed and all(
+                f.timestamp > called
+                for f in pair
+                if f.frame_timestamp_domain == host_clock
+            ):
                 began = time.monotonic()
                 yield pair
             elif time.monotonic() - began > PATIENCE + 2 * latency:
-                message = f"{self.name} sends only frames from before they were asked for"
-                raise InputError.of("camera-frozen", message, fix=f"unplug it, and {REPLUG}")
+                message = (
+                    f"{self.name} sends only frames from before they were asked for"
+                )
+                raise InputError.of(
+                    "camera-frozen", message, fix=f"unplug it, and {REPLUG}"
+                )
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
         """Colour and depth, both new: when one stream stalls, the pipeline repeats its last frame."""
@@ -85,7 +108,12 @@ class RealSense:
             # Waiting, unlike polling, tries for 15 s to reconnect an unplugged device.
             if frames := self._pipeline.poll_for_frames():
                 color, depth = frames.get_color_frame(), frames.get_depth_frame()
-                if color and depth and color.frame_number != numbers[0] and depth.frame_number != numbers[1]:
+                if (
+                    color
+                    and depth
+                    and color.frame_number != numbers[0]
+                    and depth.frame_number != numbers[1]
+                ):
                     numbers = color.frame_number, depth.frame_number
                     yield color, depth
                     deadline = time.monotonic() + PATIENCE
@@ -95,8 +123,12 @@ class RealSense:
         raise InputError.of("camera-lost", f"{self.name} has been closed")
 
     def _silence(self) -> InputError:
-        if self.serial not in [info(device, "serial_number") for device in self._context.query_devices()]:
-            return InputError.of("camera-lost", f"{self.name} has been unplugged", fix=REPLUG)
+        if self.serial not in [
+            info(device, "serial_number") for device in self._context.query_devices()
+        ]:
+            return InputError.of(
+                "camera-lost", f"{self.name} has been unplugged", fix=REPLUG
+            )
         message = f"{self.name} has sent no new colour and depth for {PATIENCE:g} s"
         return InputError.of("camera-frozen", message, fix=f"unplug it, and {REPLUG}")
 
@@ -108,24 +140,38 @@ def _described(device: Any) -> str:
 
 def _chosen(devices: list[Any], serial: str | None) -> Any:
     # librealsense also lists a laptop's webcam.
-    devices = [device for device in devices if info(device, "name") != "Platform Camera"]
+    devices = [
+        device for device in devices if info(device, "name") != "Platform Camera"
+    ]
     if not devices:
         fix = "plug it into a USB 3 port; on Linux, install librealsense's udev rules"
         raise InputError.of("no-camera", "no RealSense camera is connected", fix=fix)
-    fitting = [device for device in devices if serial in (None, info(device, "serial_number"))]
+    fitting = [
+        device for device in devices if serial in (None, info(device, "serial_number"))
+    ]
     if len(fitting) == 1:
         return fitting[0]
-    trouble = "several cameras are connected" if fitting else f"no camera has the serial {serial}; there is"
+    trouble = (
+        "several cameras are connected"
+        if fitting
+        else f"no camera has the serial {serial}; there is"
+    )
     fix = 'name one with serial = "..." under [camera] in planproof.toml'
-    raise InputError.of("no-camera", f"{trouble}: {', '.join(map(_described, devices))}", fix=fix)
+    raise InputError.of(
+        "no-camera", f"{trouble}: {', '.join(map(_described, devices))}", fix=fix
+    )
 
 
 def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
     """The colour profile that was asked for, and the depth profile at that rate which is nearest in size."""
     colors, depths = usable_profiles(device)
     if not (colors and depths):
-        message = f"{_described(device)} has no {'depth' if colors else 'colour'} stream"
-        raise InputError.of("camera-mode", message, fix="use a camera with both, such as a D435i")
+        message = (
+            f"{_described(device)} has no {'depth' if colors else 'colour'} stream"
+        )
+        raise InputError.of(
+            "camera-mode", message, fix="use a camera with both, such as a D435i"
+        )
     offered: dict[tuple[int, int], set[int]] = {}
     for color in colors:
         if paced := [depth for depth in depths if depth.fps() == color.fps()]:
@@ -135,7 +181,11 @@ def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
                 settings.fps,
             ):
                 return color, min(
-                    paced, key=lambda p: abs(p.width() - color.width()) + abs(p.height() - color.height())
+                    paced,
+                    key=lambda p: (
+                        abs(p.width() - color.width())
+                        + abs(p.height() - color.height())
+                    ),
                 )
             offered.setdefault((color.width(), color.height()), set()).add(color.fps())
     listed = "; ".join(
@@ -151,9 +201,18 @@ def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
 
 
 def _not_started(name: str, reason: str) -> InputError:
-    if any(words in reason.lower() for words in ("busy", "already", "is streaming", "in use")):
+    if any(
+        words in reason.lower()
+        for words in ("busy", "already", "is streaming", "in use")
+    ):
         fix = "close the program that has it, such as realsense-viewer or a ROS node"
         return InputError.of("camera-busy", f"{name} is in use: {reason}", fix=fix)
-    denied = any(words in reason.lower() for words in ("permission", "access", "power state"))
-    fix = "install librealsense's udev rules, and close other programs that use it" if denied else REPLUG
+    denied = any(
+        words in reason.lower() for words in ("permission", "access", "power state")
+    )
+    fix = (
+        "install librealsense's udev rules, and close other programs that use it"
+        if denied
+        else REPLUG
+    )
     return InputError.of("no-camera", f"{name} cannot be started: {reason}", fix=fix)

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from planproof.perception.cameras.libraries import librealsense, opencv
 from planproof.perception.cameras.settings import CameraSettings
-from planproof.perception.cameras.streams import Exposure, Optics, info, request, usable_profiles
+from planproof.perception.cameras.streams import (
+    Exposure,
+    Optics,
+    info,
+    request,
+    usable_profiles,
+)
 from planproof.perception.frame import Frame
 from planproof.verifier import InputError
 
@@ -36,10 +42,14 @@ class RecordedSensor:
             colors, depths = usable_profiles(device)
             if not (colors and depths):
                 lacking = "depth" if colors else "colour, or none as RGB, BGR or YUV"
-                raise self._refusal(f"it holds no {lacking}", "record both colour and depth")
+                raise self._refusal(
+                    f"it holds no {lacking}", "record both colour and depth"
+                )
             request(config, colors[0], depths[0])
             active = config.resolve(pipeline)
-            self._optics = Optics(active.get_stream(rs.stream.color), active.get_stream(rs.stream.depth))
+            self._optics = Optics(
+                active.get_stream(rs.stream.color), active.get_stream(rs.stream.depth)
+            )
             # Set before the start, or the first frames would pass at their own pace and be lost.
             self._playback = active.get_device().as_playback()
             self._playback.set_real_time(False)
@@ -55,7 +65,10 @@ class RecordedSensor:
         except RuntimeError as error:
             raise self._refusal(str(error)) from None
         if not self._latest:
-            raise self._refusal("it holds no frame with both colour and depth", "record for a second or more")
+            raise self._refusal(
+                "it holds no frame with both colour and depth",
+                "record for a second or more",
+            )
         self._due = self._latest.maxlen or 1
         return self._optics.frame(self._latest)
 
@@ -67,13 +80,19 @@ class RecordedSensor:
 
     def _advance(self) -> bool:
         """Read on to a pair in which both frames are new. False at the end."""
-        deadline, stopped = time.monotonic() + PATIENCE, librealsense().playback_status.stopped
+        deadline, stopped = (
+            time.monotonic() + PATIENCE,
+            librealsense().playback_status.stopped,
+        )
         while self._pipeline and time.monotonic() < deadline:
             ended = self._playback.current_status() == stopped
             arrived, frames = self._pipeline.try_wait_for_frames(WAIT_MS)
             if arrived:
                 color, depth = frames.get_color_frame(), frames.get_depth_frame()
-                if color.frame_number != self._numbers[0] and depth.frame_number != self._numbers[1]:
+                if (
+                    color.frame_number != self._numbers[0]
+                    and depth.frame_number != self._numbers[1]
+                ):
                     self._numbers = color.frame_number, depth.frame_number
                     self._latest.append(Exposure.of(color, depth))
                     return True
@@ -82,4 +101,9 @@ class RecordedSensor:
         return False
 
     def _refusal(self, reason: str, fix: str | None = None) -> InputError:
-        return InputError.of("bad-recording", f"the recording cannot be used: {reason}", self._path, fix=fix)
+        return InputError.of(
+            "bad-recording",
+            f"the recording cannot be used: {reason}",
+            self._path,
+            fix=fix,
+        )

@@ -34,10 +34,18 @@ class Exposure:
     @classmethod
     def of(cls, color: Any, depth: Any) -> "Exposure":
         channels, conversion = COLOR_FORMATS[color.profile.format().name]
-        pixels = np.array(color.get_data()).view(np.uint8).reshape(color.height, color.width, channels)
+        pixels = (
+            np.array(color.get_data())
+            .view(np.uint8)
+            .reshape(color.height, color.width, channels)
+        )
         if conversion:
             pixels = opencv().cvtColor(pixels, getattr(opencv(), conversion))
-        return cls(pixels, np.asarray(depth.get_data()).astype(np.float32) * np.float32(depth.get_units()))
+        return cls(
+            pixels,
+            np.asarray(depth.get_data()).astype(np.float32)
+            * np.float32(depth.get_units()),
+        )
 
 
 class Optics:
@@ -46,10 +54,14 @@ class Optics:
     def __init__(self, color: Any, depth: Any) -> None:
         """From the two stream profiles. Raises `RuntimeError`, as librealsense does, if it lacks them."""
         rs = librealsense()
-        lens, depth_lens = (each.as_video_stream_profile().get_intrinsics() for each in (color, depth))
+        lens, depth_lens = (
+            each.as_video_stream_profile().get_intrinsics() for each in (color, depth)
+        )
         if not min(lens.fx, lens.fy, depth_lens.fx, depth_lens.fy) > 0:
             raise RuntimeError("its streams have no intrinsics")
-        self._pinhole = Pinhole(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy)
+        self._pinhole = Pinhole(
+            lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy
+        )
         between = depth.get_extrinsics_to(color)
         # librealsense stores a rotation by columns.
         rotation = np.reshape(between.rotation, (3, 3)).T
@@ -72,18 +84,33 @@ class Optics:
         depth = aligned(steady, self._rays, self._depth_to_color, pinhole)
         if self._sources is not None:
             cv2 = opencv()
-            color = cv2.remap(color, self._sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            beyond = (self._sources < -0.5) | (self._sources > (pinhole.width - 0.5, pinhole.height - 0.5))
+            color = cv2.remap(
+                color,
+                self._sources,
+                None,
+                cv2.INTER_LINEAR,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+            beyond = (self._sources < -0.5) | (
+                self._sources > (pinhole.width - 0.5, pinhole.height - 0.5)
+            )
             depth[beyond.any(axis=-1)] = 0
-        return Frame(color, depth, pinhole.fx, pinhole.fy, pinhole.cx, pinhole.cy, np.eye(4))
+        return Frame(
+            color, depth, pinhole.fx, pinhole.fy, pinhole.cx, pinhole.cy, np.eye(4)
+        )
 
 
 def _at_every_pixel(mapping: Callable[[float, float], Any], lens: Any) -> Floats:
     """librealsense knows each distortion model, but takes one point a call: ask on a grid and interpolate."""
-    rows, columns = np.linspace(0, lens.height - 1, KNOTS), np.linspace(0, lens.width - 1, KNOTS)
+    rows, columns = (
+        np.linspace(0, lens.height - 1, KNOTS),
+        np.linspace(0, lens.width - 1, KNOTS),
+    )
     knots = np.array([[mapping(column, row) for column in columns] for row in rows])
     splines = [RectBivariateSpline(rows, columns, knots[..., axis]) for axis in (0, 1)]
-    planes = [spline(np.arange(lens.height), np.arange(lens.width)) for spline in splines]
+    planes = [
+        spline(np.arange(lens.height), np.arange(lens.width)) for spline in splines
+    ]
     return np.stack(planes, axis=-1).astype(np.float32)
 
 
@@ -96,14 +123,29 @@ def usable_profiles(device: Any) -> tuple[list[Any], list[Any]]:
         for profile in sensor.get_stream_profiles()
         if profile.is_video_stream_profile()
     ]
-    colors = [p for p in profiles if p.stream_type() == rs.stream.color and p.format().name in formats]
-    depths = [p for p in profiles if p.stream_type() == rs.stream.depth and p.format() == rs.format.z16]
+    colors = [
+        p
+        for p in profiles
+        if p.stream_type() == rs.stream.color and p.format().name in formats
+    ]
+    depths = [
+        p
+        for p in profiles
+        if p.stream_type() == rs.stream.depth and p.format() == rs.format.z16
+    ]
     return sorted(colors, key=lambda p: formats.index(p.format().name)), depths
 
 
 def request(config: Any, *profiles: Any) -> None:
     for p in profiles:
-        config.enable_stream(p.stream_type(), p.stream_index(), p.width(), p.height(), p.format(), p.fps())
+        config.enable_stream(
+            p.stream_type(),
+            p.stream_index(),
+            p.width(),
+            p.height(),
+            p.format(),
+            p.fps(),
+        )
 
 
 def info(device: Any, key: str) -> str | None:

@@ -13,7 +13,9 @@ def histogram(pixels: Floats) -> Floats:
     totals = pixels.sum(axis=1, dtype=float) + 30
     red, blue = (pixels[:, 0] + 10.0) / totals, (pixels[:, 2] + 10.0) / totals
     samples = np.column_stack([red.clip(0.05, 0.75), blue.clip(0, 0.7), totals > 150])
-    counts = np.histogramdd(samples, (BINS, BINS, 2), ((0.05, 0.75), (0, 0.7), (0, 1)))[0]
+    counts = np.histogramdd(samples, (BINS, BINS, 2), ((0.05, 0.75), (0, 0.7), (0, 1)))[
+        0
+    ]
     counts = ndimage.gaussian_filter(counts, (0.6, 0.6, 0.5))
     return np.asarray(counts.ravel() / max(counts.sum(), 1e-9))
 

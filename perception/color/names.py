@@ -45,12 +45,23 @@ def _name_hue(pixel: Floats) -> str | None:
 def _name_neutral(value: float, lit_from_above: bool) -> str | None:
     if lit_from_above:
         return "black" if value < 0.21 else "grey" if value < 0.59 else "white"
-    return "black" if value < 0.12 else "grey" if value < 0.29 else "white" if value > 0.45 else None
+    return (
+        "black"
+        if value < 0.12
+        else "grey"
+        if value < 0.29
+        else "white"
+        if value > 0.45
+        else None
+    )
 
 
 def same_paint(one: Floats, other: Floats) -> bool:
     """Whether two sets of pixels could be one surface, lit and in deep shade."""
-    mine, theirs = (color / (color.sum() + 1) for color in (np.median(one, axis=0), np.median(other, axis=0)))
+    mine, theirs = (
+        color / (color.sum() + 1)
+        for color in (np.median(one, axis=0), np.median(other, axis=0))
+    )
     return bool(np.linalg.norm(mine - theirs) < 0.12)
 
 
@@ -58,6 +69,7 @@ def same_color(pixels: Floats, color: Floats) -> Mask:
     """Which pixels could be that colour, in other light. There is one colour, or one for each pixel."""
     totals = pixels.sum(axis=-1) + 1
     difference = np.linalg.norm(
-        pixels / totals[..., None] - color / (color.sum(axis=-1, keepdims=True) + 1), axis=-1
+        pixels / totals[..., None] - color / (color.sum(axis=-1, keepdims=True) + 1),
+        axis=-1,
     )
     return np.asarray(difference < 0.05 + 9 / totals)

@@ -26,7 +26,9 @@ def open_detector(
     kind, colon, weights = spec.partition(":")
     if kind not in DEFAULT_WEIGHTS or (colon and not weights):
         near = suggest(kind, [BUILT_IN, *DEFAULT_WEIGHTS])
-        choices = "choose built-in, sam3, sam2, sam3:NAME_OR_FOLDER or sam2:NAME_OR_FOLDER"
+        choices = (
+            "choose built-in, sam3, sam2, sam3:NAME_OR_FOLDER or sam2:NAME_OR_FOLDER"
+        )
         fix = f"did you mean {near!r}?" if near else choices
         raise InputError.of("bad-option", f"there is no detector {spec!r}", fix=fix)
     return (Sam3 if kind == "sam3" else Sam2)(weights or DEFAULT_WEIGHTS[kind], device)
@@ -39,5 +41,7 @@ def _has_sam3(device: str | None) -> bool:
         from huggingface_hub import try_to_load_from_cache
     except ImportError:
         return False
-    is_here = isinstance(try_to_load_from_cache(DEFAULT_WEIGHTS["sam3"], "model.safetensors"), str)
+    is_here = isinstance(
+        try_to_load_from_cache(DEFAULT_WEIGHTS["sam3"], "model.safetensors"), str
+    )
     return is_here and device != "cpu" and torch.cuda.is_available()

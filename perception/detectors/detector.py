@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from planproof.perception.detectors.masks import box_iou, box_of, clipped, mask_iou, without_specks
+from planproof.perception.detectors.masks import (
+    box_iou,
+    box_of,
+    clipped,
+    mask_iou,
+    without_specks,
+)
 from planproof.perception.frame import Mask
 from planproof.perception.scene import Box, Pixel
 
@@ -58,14 +64,26 @@ class Detector(ABC):
         """A mask and a score for each object that the phrase describes."""
         return ()
 
-    def candidates(self, image: Image, points: Sequence[Pixel], boxes: Sequence[Box]) -> list[Candidate]:
+    def candidates(
+        self, image: Image, points: Sequence[Pixel], boxes: Sequence[Box]
+    ) -> list[Candidate]:
         """Whatever could be an object at one of the points or in one of the boxes: wholes and parts."""
-        return [Candidate(mask, 1.0) for mask in self.masks_in(image, boxes)] if boxes else []
+        return (
+            [Candidate(mask, 1.0) for mask in self.masks_in(image, boxes)]
+            if boxes
+            else []
+        )
 
     def segment(self, image: Image, boxes: Mapping[str, Box]) -> dict[str, Mask]:
         """The mask of what each box holds, leaving out masks that are empty or lie elsewhere."""
-        prompts = {name: within for name, box in boxes.items() if (within := clipped(box, image.size))}
-        masks = map(without_specks, self.masks_in(image, [*prompts.values()]) if prompts else ())
+        prompts = {
+            name: within
+            for name, box in boxes.items()
+            if (within := clipped(box, image.size))
+        }
+        masks = map(
+            without_specks, self.masks_in(image, [*prompts.values()]) if prompts else ()
+        )
         return {
             name: mask
             for (name, prompt), mask in zip(prompts.items(), masks, strict=True)
@@ -74,7 +92,9 @@ class Detector(ABC):
 
     def refine(self, image: Image, boxes: Mapping[str, Box]) -> dict[str, Box]:
         """Each box, drawn tight around what it holds. One without a usable mask stays as it was."""
-        tight = {name: box_of(mask) for name, mask in self.segment(image, boxes).items()}
+        tight = {
+            name: box_of(mask) for name, mask in self.segment(image, boxes).items()
+        }
         return {name: tight.get(name) or box for name, box in boxes.items()}
 
     def find(self, image: Image, phrases: Iterable[str]) -> list[Found]:
@@ -87,7 +107,9 @@ class Detector(ABC):
         ]
         kept: list[Found] = []
         for found in sorted(candidates, key=lambda each: -each.score):
-            twin = next((index for index, other in enumerate(kept) if _same(found, other)), None)
+            twin = next(
+                (index for index, other in enumerate(kept) if _same(found, other)), None
+            )
             if twin is None:
                 kept.append(found)
             elif found.phrase.endswith(f" {kept[twin].phrase}"):
@@ -102,4 +124,7 @@ def finds_objects(detector: Detector | None, primitive: bool) -> bool:
 
 
 def _same(one: Found, other: Found) -> bool:
-    return box_iou(one.box, other.box) > 0 and mask_iou(one.mask, other.mask) >= SAME_OBJECT
+    return (
+        box_iou(one.box, other.box) > 0
+        and mask_iou(one.mask, other.mask) >= SAME_OBJECT
+    )

@@ -26,7 +26,16 @@ def named(found: Iterable[Found], pack: Pack) -> list[Named]:
     for each in sorted(found, key=lambda each: each.box):
         words = safe_words(each.phrase) or "unknown"
         stem, category = words.replace(" ", "_"), pack.categories.get(words)
-        name = next(name for n in itertools.count(1) if (name := f"{stem}_{n}") not in used)
+        name = next(
+            name for n in itertools.count(1) if (name := f"{stem}_{n}") not in used
+        )
         used.add(name)
-        things.append(Named(name, words if category else None, bool(category and category.holds), each.box))
+        things.append(
+            Named(
+                name,
+                words if category else None,
+                bool(category and category.holds),
+                each.box,
+            )
+        )
     return things

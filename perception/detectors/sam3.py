@@ -19,9 +19,13 @@ MOST_TOKENS = 32
 class Sam3(Detector):
     finds_phrases = True
 
-    def __init__(self, weights: str, device: str | None = None, threshold: float = 0.5) -> None:
+    def __init__(
+        self, weights: str, device: str | None = None, threshold: float = 0.5
+    ) -> None:
         self.name, self.device, self.threshold = f"sam3:{weights}", device, threshold
-        self.model, self._processor = load("Sam3", weights, ("sam3", "sam3_video"), device)
+        self.model, self._processor = load(
+            "Sam3", weights, ("sam3", "sam3_video"), device
+        )
         self._last = LastImage(self._encode)
 
     @property
@@ -32,7 +36,10 @@ class Sam3(Detector):
     def masks_of(self, image: Image, phrase: str) -> list[tuple[Mask, float]]:
         # The end of a phrase is kept, since that is where English has the noun.
         text = phrase.strip()[-200:]
-        while len(self._processor.tokenizer(text, verbose=False)["input_ids"]) > MOST_TOKENS:
+        while (
+            len(self._processor.tokenizer(text, verbose=False)["input_ids"])
+            > MOST_TOKENS
+        ):
             text = text.partition(" ")[2] or text[1:]
         return self._instances(image, text=text) if text else []
 
@@ -41,7 +48,9 @@ class Sam3(Detector):
 
     def _mask_in(self, image: Image, box: Box) -> Mask:
         """To SAM 3 a box is an example, so look-alikes come back too."""
-        alike = self._instances(image, input_boxes=[[[*map(float, box)]]], input_boxes_labels=[[1]])
+        alike = self._instances(
+            image, input_boxes=[[[*map(float, box)]]], input_boxes_labels=[[1]]
+        )
         return max(
             (mask for mask, _ in alike),
             key=lambda mask: box_iou(box, box_of(mask) or (0, 0, 0, 0)),
@@ -50,13 +59,21 @@ class Sam3(Detector):
 
     def _instances(self, image: Image, **prompt: object) -> list[tuple[Mask, float]]:
         sizes = [[image.height, image.width]]
-        inputs = self._processor(original_sizes=sizes, return_tensors="pt", **prompt).to(self.model.device)
+        inputs = self._processor(
+            original_sizes=sizes, return_tensors="pt", **prompt
+        ).to(self.model.device)
         del inputs["original_sizes"]
         output = self.model(vision_embeds=self._last.features(image), **inputs)
         (found,) = self._processor.post_process_instance_segmentation(
             output, threshold=self.threshold, target_sizes=sizes
         )
-        return list(zip(found["masks"].bool().cpu().numpy(), found["scores"].tolist(), strict=True))
+        return list(
+            zip(
+                found["masks"].bool().cpu().numpy(),
+                found["scores"].tolist(),
+                strict=True,
+            )
+        )
 
     def _encode(self, image: Image) -> Any:
         pixels = self._processor(images=image, return_tensors="pt")["pixel_values"]

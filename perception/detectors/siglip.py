@@ -39,14 +39,26 @@ class Siglip:
 
         self.name = weights
         self.model, self._processor = load("Siglip", weights, ("siglip",), device)
-        self._scale, self._bias = float(self.model.logit_scale.exp()), float(self.model.logit_bias)
+        self._scale, self._bias = (
+            float(self.model.logit_scale.exp()),
+            float(self.model.logit_bias),
+        )
         self._texts: dict[str, Floats] = {}
-        self._folder = Path(constants.HF_ASSETS_CACHE, "planproof", _digest(self._fingerprint()))
+        self._folder = Path(
+            constants.HF_ASSETS_CACHE, "planproof", _digest(self._fingerprint())
+        )
 
     def of_pictures(self, pictures: Sequence[Image]) -> Floats:
-        pixels = self._processor(images=list(pictures), return_tensors="pt")["pixel_values"]
+        pixels = self._processor(images=list(pictures), return_tensors="pt")[
+            "pixel_values"
+        ]
         batches = pixels.to(self.model.device).split(BATCH)
-        return np.vstack([_unit(self.model.get_image_features(pixel_values=batch)) for batch in batches])
+        return np.vstack(
+            [
+                _unit(self.model.get_image_features(pixel_values=batch))
+                for batch in batches
+            ]
+        )
 
     def of_texts(self, texts: Sequence[str]) -> Floats:
         """A phrase costs a quarter of a picture, and most recur in every run, so they are kept on disk."""
@@ -56,7 +68,13 @@ class Siglip:
             with suppress(OSError, ValueError, EOFError):
                 self._texts[text] = np.load(self._file(text))
         new = sorted(set(texts) - self._texts.keys())
-        for start in tqdm(range(0, len(new), BATCH), "learning phrases", leave=False, delay=3, disable=None):
+        for start in tqdm(
+            range(0, len(new), BATCH),
+            "learning phrases",
+            leave=False,
+            delay=3,
+            disable=None,
+        ):
             self._learn(new[start : start + BATCH])
         return np.array([self._texts[text] for text in texts])
 
@@ -65,9 +83,17 @@ class Siglip:
 
     def _learn(self, texts: Sequence[str]) -> None:
         tokens = self._processor(
-            text=list(texts), padding="max_length", max_length=TOKENS, truncation=True, return_tensors="pt"
+            text=list(texts),
+            padding="max_length",
+            max_length=TOKENS,
+            truncation=True,
+            return_tensors="pt",
         )
-        vectors = _unit(self.model.get_text_features(input_ids=tokens["input_ids"].to(self.model.device)))
+        vectors = _unit(
+            self.model.get_text_features(
+                input_ids=tokens["input_ids"].to(self.model.device)
+            )
+        )
         for text, vector in zip(texts, vectors, strict=True):
             self._texts[text] = vector
             with suppress(OSError), written_whole(self._file(text)) as file:

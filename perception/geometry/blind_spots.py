@@ -19,7 +19,11 @@ Spot = tuple[float, float]
 
 
 def blind_spots(
-    frames: Sequence[Frame], top: TableTop, things: Iterable[SceneObject], radius: float, within_edge: bool
+    frames: Sequence[Frame],
+    top: TableTop,
+    things: Iterable[SceneObject],
+    radius: float,
+    within_edge: bool,
 ) -> tuple[Spot, ...]:
     """Where a ball of that radius could hide from levelled frames.
 
@@ -45,7 +49,9 @@ def blind_spots(
 
 def _disc(radius: float) -> Mask:
     steps = int(radius / CELL)
-    return np.asarray(np.hypot(*np.mgrid[-steps : steps + 1, -steps : steps + 1]) <= steps + 0.2)
+    return np.asarray(
+        np.hypot(*np.mgrid[-steps : steps + 1, -steps : steps + 1]) <= steps + 0.2
+    )
 
 
 def _spots(cells: Floats, blind: Mask) -> tuple[Spot, ...]:

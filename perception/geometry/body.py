@@ -31,13 +31,22 @@ def body_of(points: Floats, thing: SceneObject, hollow: Hollow | None) -> Body:
     local = to_local(points, thing)
     bottom = -thing.extent[2] / 2
     tops = column_tops(local)
-    balance = np.average(tops[:, :2], axis=0, weights=np.maximum(tops[:, 2] - bottom, 1e-3))
+    balance = np.average(
+        tops[:, :2], axis=0, weights=np.maximum(tops[:, 2] - bottom, 1e-3)
+    )
     if hollow:
         centre = to_local(np.array([*hollow.centre, hollow.rim]), thing)
         rim = to_local(hollow.opening, thing)
-        hollow = Hollow(centre[:2], rim, float(centre[2]), hollow.floor - thing.position[2])
+        hollow = Hollow(
+            centre[:2], rim, float(centre[2]), hollow.floor - thing.position[2]
+        )
         balance = centre[:2]
-    return Body(local, np.vstack([voxels(local, COLUMN), _walls(tops, bottom, hollow)]), balance, hollow)
+    return Body(
+        local,
+        np.vstack([voxels(local, COLUMN), _walls(tops, bottom, hollow)]),
+        balance,
+        hollow,
+    )
 
 
 def to_local(points: Floats, thing: SceneObject) -> Floats:
@@ -56,7 +65,10 @@ def solid_points(thing: SceneObject) -> Floats:
     if thing.body:
         return to_base(thing.body.solid, thing)
     outline = Footprint.of(thing)
-    rings = [outline.centre + share * (outline.border() - outline.centre) for share in (1, 0.66, 0.33)]
+    rings = [
+        outline.centre + share * (outline.border() - outline.centre)
+        for share in (1, 0.66, 0.33)
+    ]
     lid = np.column_stack([np.vstack(rings), np.full(3 * len(rings[0]), thing.top)])
     return np.vstack([lid, _down_from(lid[: len(rings[0])], thing.bottom)])
 
@@ -84,7 +96,9 @@ def _walls(tops: Floats, bottom: float, hollow: Hollow | None) -> Floats:
     heights = np.full(cells.max(axis=0) + 2, bottom)
     x, y = cells.T
     heights[x, y] = tops[:, 2]
-    beside = np.minimum.reduce([heights[x - 1, y], heights[x + 1, y], heights[x, y - 1], heights[x, y + 1]])
+    beside = np.minimum.reduce(
+        [heights[x - 1, y], heights[x + 1, y], heights[x, y - 1], heights[x, y + 1]]
+    )
     is_edge = tops[:, 2] - beside > 3 * COLUMN
     if hollow:
         # A bowl's wall slopes in under its rim, so a wall straight down would make it seem thick.

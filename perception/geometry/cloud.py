@@ -33,7 +33,14 @@ class Cloud:
     """False on a slope along the rays. A camera makes those up, between an edge and what is behind it."""
 
     def __getitem__(self, chosen: Mask | Indices) -> "Cloud":
-        parts = (self.rows, self.columns, self.depth, self.points, self.colors, self.firm)
+        parts = (
+            self.rows,
+            self.columns,
+            self.depth,
+            self.points,
+            self.colors,
+            self.firm,
+        )
         return Cloud(*(part[chosen] for part in parts))  # type: ignore[arg-type]
 
     def __len__(self) -> int:
@@ -41,21 +48,38 @@ class Cloud:
 
     def thinned(self, count: int) -> "Cloud":
         """At most so many of the points, the same ones each time."""
-        return self[np.random.default_rng(0).permutation(len(self))[:count]] if len(self) > count else self
+        return (
+            self[np.random.default_rng(0).permutation(len(self))[:count]]
+            if len(self) > count
+            else self
+        )
 
     @property
     def box(self) -> Box:
         rows, columns = self.rows, self.columns
-        return int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
+        return (
+            int(columns.min()),
+            int(rows.min()),
+            int(columns.max()) + 1,
+            int(rows.max()) + 1,
+        )
 
 
 def joined(clouds: Sequence[Cloud]) -> Cloud:
-    return Cloud(*(np.concatenate([getattr(each, part.name) for each in clouds]) for part in fields(Cloud)))
+    return Cloud(
+        *(
+            np.concatenate([getattr(each, part.name) for each in clouds])
+            for part in fields(Cloud)
+        )
+    )
 
 
 def cloud_at(frame: Frame, rows: Indices, columns: Indices, depth: Floats) -> Cloud:
     """Those pixels, at a depth that is taken on trust."""
-    points, colors = frame.unproject(columns, rows, depth), frame.color[rows, columns].astype(np.float32)
+    points, colors = (
+        frame.unproject(columns, rows, depth),
+        frame.color[rows, columns].astype(np.float32),
+    )
     return Cloud(rows, columns, depth, points, colors, np.ones(len(rows), bool))
 
 
@@ -63,8 +87,12 @@ def climb_of(frame: Frame) -> Floats:
     """How much each pixel's ray rises over a metre of depth."""
     height, width = frame.depth.shape
     up = frame.camera_to_base[2].astype(np.float32)
-    right = (np.arange(width, dtype=np.float32) - np.float32(frame.cx)) / np.float32(frame.fx)
-    down = (np.arange(height, dtype=np.float32)[:, None] - np.float32(frame.cy)) / np.float32(frame.fy)
+    right = (np.arange(width, dtype=np.float32) - np.float32(frame.cx)) / np.float32(
+        frame.fx
+    )
+    down = (
+        np.arange(height, dtype=np.float32)[:, None] - np.float32(frame.cy)
+    ) / np.float32(frame.fy)
     return np.asarray(right * up[0] + (down * up[1] + up[2]))
 
 
@@ -83,8 +111,13 @@ def smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
     centre = depth[rows, columns]
     total, count = centre.copy(), np.ones_like(centre)
     for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-        one, other = depth[rows + down, columns + right], depth[rows - down, columns - right]
-        usable = (np.abs(one + other - 2 * centre) < 0.012) & (np.abs(one - other) < 0.016)
+        one, other = (
+            depth[rows + down, columns + right],
+            depth[rows - down, columns - right],
+        )
+        usable = (np.abs(one + other - 2 * centre) < 0.012) & (
+            np.abs(one - other) < 0.016
+        )
         total += (one + other) * usable
         count += 2 * usable
     return total / count
@@ -95,7 +128,10 @@ def slope_is_gentle(frame: Frame, rows: Indices, columns: Indices) -> Mask:
     centre = frame.depth[rows, columns]
     limit, gentle = GRAZING * centre / frame.fx + 0.003, np.ones(centre.shape, bool)
     for down, right in ((0, 1), (1, 0)):
-        one, other = frame.depth[rows + down, columns + right], frame.depth[rows - down, columns - right]
+        one, other = (
+            frame.depth[rows + down, columns + right],
+            frame.depth[rows - down, columns - right],
+        )
         gentle &= np.minimum(np.abs(one - centre), np.abs(other - centre)) < limit
     return gentle
 
@@ -115,7 +151,10 @@ def pieces(cloud: Cloud, fewest: int) -> list[Cloud]:
     if len(cloud) < fewest:
         return []
     labels = piece_labels(cloud)
-    return [cloud[labels == label] for label in np.flatnonzero(np.bincount(labels) >= fewest)]
+    return [
+        cloud[labels == label]
+        for label in np.flatnonzero(np.bincount(labels) >= fewest)
+    ]
 
 
 def piece_labels(cloud: Cloud) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
@@ -126,6 +165,9 @@ def piece_labels(cloud: Cloud) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
 
 def as_image(cloud: Cloud, border: int) -> tuple[Mask, int, int]:
     top, left = int(cloud.rows.min()) - border, int(cloud.columns.min()) - border
-    mask = np.zeros((cloud.rows.max() - top + border + 1, cloud.columns.max() - left + border + 1), bool)
+    mask = np.zeros(
+        (cloud.rows.max() - top + border + 1, cloud.columns.max() - left + border + 1),
+        bool,
+    )
     mask[cloud.rows - top, cloud.columns - left] = True
     return mask, top, left

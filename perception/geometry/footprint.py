@@ -21,7 +21,13 @@ class Footprint:
 
     @classmethod
     def of(cls, thing: SceneObject) -> "Footprint":
-        return cls(thing.position[:2], thing.extent[0], thing.extent[1], thing.yaw, thing.outline)
+        return cls(
+            thing.position[:2],
+            thing.extent[0],
+            thing.extent[1],
+            thing.yaw,
+            thing.outline,
+        )
 
     @property
     def corner_radius(self) -> float:
@@ -31,7 +37,9 @@ class Footprint:
     def radius(self) -> float:
         """Of the smallest disc around it."""
         corner = self.corner_radius
-        return float(np.hypot(self.length / 2 - corner, self.width / 2 - corner)) + corner
+        return (
+            float(np.hypot(self.length / 2 - corner, self.width / 2 - corner)) + corner
+        )
 
     def distance(self, points: ArrayLike) -> Floats:
         """From each x, y to the outline: negative inside."""
@@ -39,12 +47,17 @@ class Footprint:
         x = np.abs(local[..., 0]) - self.length / 2 + self.corner_radius
         y = np.abs(local[..., 1]) - self.width / 2 + self.corner_radius
         outside = np.hypot(np.maximum(x, 0), np.maximum(y, 0))
-        return np.asarray(outside + np.minimum(np.maximum(x, y), 0) - self.corner_radius)
+        return np.asarray(
+            outside + np.minimum(np.maximum(x, y), 0) - self.corner_radius
+        )
 
     def span(self, direction: float) -> float:
         """Its width when measured along that direction."""
         angle, corner = direction - self.yaw, 2 * self.corner_radius
-        along, across = (self.length - corner) * np.cos(angle), (self.width - corner) * np.sin(angle)
+        along, across = (
+            (self.length - corner) * np.cos(angle),
+            (self.width - corner) * np.sin(angle),
+        )
         return float(abs(along) + abs(across) + corner)
 
     def border(self, count: int = 64) -> Floats:
@@ -55,12 +68,17 @@ class Footprint:
         if self.outline == "square":
             local = rays / np.abs(rays).max(axis=-1, keepdims=True) * half
         else:
-            local = rays * self.corner_radius + np.sign(rays.round(9)) * (half - self.corner_radius)
+            local = rays * self.corner_radius + np.sign(rays.round(9)) * (
+                half - self.corner_radius
+            )
         return np.asarray(turn(local, self.yaw) + self.centre)
 
     def gap(self, other: "Footprint") -> float:
         """The space between two outlines: negative where they overlap."""
-        mine, theirs = np.vstack([self.border(), self.centre]), np.vstack([other.border(), other.centre])
+        mine, theirs = (
+            np.vstack([self.border(), self.centre]),
+            np.vstack([other.border(), other.centre]),
+        )
         return float(min(self.distance(theirs).min(), other.distance(mine).min()))
 
 

@@ -29,7 +29,10 @@ class Hollow:
         """How far inside the rim each x, y is, along the line from the centre: negative outside."""
         spokes, offsets = self.opening - self.centre, points[..., :2] - self.centre
         radii = np.interp(
-            _bearing(offsets), _bearing(spokes), np.linalg.norm(spokes, axis=1), period=2 * np.pi
+            _bearing(offsets),
+            _bearing(spokes),
+            np.linalg.norm(spokes, axis=1),
+            period=2 * np.pi,
         )
         return np.asarray(radii - np.linalg.norm(offsets, axis=-1))
 
@@ -43,7 +46,9 @@ class Hollow:
     @property
     def spans(self) -> tuple[float, float]:
         """The opening's least and greatest width."""
-        widths = np.linalg.norm(self.opening[: SECTORS // 2] - self.opening[SECTORS // 2 :], axis=1)
+        widths = np.linalg.norm(
+            self.opening[: SECTORS // 2] - self.opening[SECTORS // 2 :], axis=1
+        )
         return float(widths.min()), float(widths.max())
 
     @property
@@ -66,7 +71,10 @@ def hollow_of(points: Floats, bottom: float) -> Hollow | None:
     hollow = Hollow(centre, opening, rim, bottom + BASE)
     width = hollow.spans[0]
     # A rim is the outside of its thing, but for a handle or a spout.
-    if np.mean(hollow.inset(points) < -max(0.3 * width, 0.02)) > 0.25 or hollow.spans[1] > 4 * width:
+    if (
+        np.mean(hollow.inset(points) < -max(0.3 * width, 0.02)) > 0.25
+        or hollow.spans[1] > 4 * width
+    ):
         return None
     inner = points[hollow.inset(points) > 0.04 * width, 2]
     lower = inner[inner < rim - band - SHALLOWEST / 2]
@@ -74,7 +82,11 @@ def hollow_of(points: Floats, bottom: float) -> Hollow | None:
         return None
     middle = points[hollow.inset(points) > 0.3 * width, 2]
     floor = float(np.quantile(middle, 0.3)) if len(middle) > 20 else hollow.floor
-    return Hollow(centre, opening, rim, max(floor, bottom)) if rim - floor > SHALLOWEST else None
+    return (
+        Hollow(centre, opening, rim, max(floor, bottom))
+        if rim - floor > SHALLOWEST
+        else None
+    )
 
 
 def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
@@ -84,11 +96,15 @@ def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
     seen = np.unique(sectors)
     if len(seen) < SEEN_ROUND * SECTORS:
         return None
-    radii = np.array([np.quantile(distances[sectors == sector], 0.15) for sector in seen])
+    radii = np.array(
+        [np.quantile(distances[sectors == sector], 0.15) for sector in seen]
+    )
     radii = np.median([np.roll(radii, step) for step in (-1, 0, 1)], axis=0)
     radii = np.interp(np.arange(SECTORS), seen, radii, period=SECTORS)
     angles = np.arange(SECTORS) * 2 * np.pi / SECTORS
-    return np.asarray(centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+    return np.asarray(
+        centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    )
 
 
 def _bearing(offsets: Floats) -> Floats:

@@ -67,7 +67,9 @@ def _completed(points: Floats, top: float, frames: Sequence[Frame]) -> Floats:
     yaw = _tightest_yaw(crown)
     axis = turn(np.quantile(turn(crown, -yaw), [0.02, 0.98], axis=0).mean(axis=0), yaw)
     mirrored = np.column_stack([2 * axis - points[:, :2], points[:, 2]])
-    mirrored = mirrored[np.isinf(KDTree(points).query(mirrored, distance_upper_bound=FREE)[0])]
+    mirrored = mirrored[
+        np.isinf(KDTree(points).query(mirrored, distance_upper_bound=FREE)[0])
+    ]
     if not len(mirrored):
         return points
     beyond = np.array([frame.depth_beyond(mirrored) for frame in frames])
@@ -94,11 +96,17 @@ def _support(shape: _Shape, shapes: Sequence[_Shape]) -> tuple[int | None, float
 
 
 def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
-    if shape.top < hollow.floor + FLAT or (shape.hollow and shape.hollow.area > hollow.area):
+    if shape.top < hollow.floor + FLAT or (
+        shape.hollow and shape.hollow.area > hollow.area
+    ):
         return False
     share = float((hollow.inset(shape.tops) > -CONTACT).mean())
     # Its underside is hidden. What lies across the rim has to be seen to sag below it.
-    level = hollow.rim - CONTACT if hollow.is_bridged_by(shape.tops) else hollow.rim + CONTACT
+    level = (
+        hollow.rim - CONTACT
+        if hollow.is_bridged_by(shape.tops)
+        else hollow.rim + CONTACT
+    )
     dips_in = shape.points[hollow.inset(shape.points) > 0, 2].min(initial=1.0) < level
     is_within = share > 0.95 and not hollow.is_bridged_by(shape.tops)
     on_the_floor = shape.lowest > min(hollow.floor, container.lowest) - CONTACT
@@ -107,7 +115,11 @@ def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
 
 def _stands_on(shape: _Shape, other: _Shape) -> bool:
     """Its underside is hidden, so it is enough that it is above the other, and over it."""
-    if shape.top < other.top + FLAT or shape.lowest < other.top - 1.5 * CONTACT or shape.lowest < CONTACT:
+    if (
+        shape.top < other.top + FLAT
+        or shape.lowest < other.top - 1.5 * CONTACT
+        or shape.lowest < CONTACT
+    ):
         return False
     over = _inside_hull(other.tops, shape.tops).mean()
     under = _inside_hull(shape.tops, other.tops).mean()
@@ -152,10 +164,16 @@ def _has_flat_top(shape: _Shape) -> bool:
     off_level = np.abs(shape.tops[:, 2] - level)
     # A squat apple is nearly as level, but falls away towards its edge.
     upper = shape.tops[off_level < 5 * FLAT]
-    offsets = turn(upper[:, :2] - upper[:, :2].mean(axis=0), -_tightest_yaw(upper[:, :2]))
+    offsets = turn(
+        upper[:, :2] - upper[:, :2].mean(axis=0), -_tightest_yaw(upper[:, :2])
+    )
     outward = np.linalg.norm(offsets / np.maximum(offsets.std(axis=0), 1e-6), axis=1)
     droop = level - np.median(upper[outward >= np.quantile(outward, 0.7), 2])
-    return bool((off_level < FLAT).mean() > 0.68 and shape.top - level < 2 * FLAT and droop < FLAT)
+    return bool(
+        (off_level < FLAT).mean() > 0.68
+        and shape.top - level < 2 * FLAT
+        and droop < FLAT
+    )
 
 
 def _tightest_yaw(flat: Floats) -> float:

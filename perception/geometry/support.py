@@ -35,7 +35,9 @@ def gap_under(thing: SceneObject, things: Sequence[SceneObject]) -> float:
         for each in things
         if _is_below(each, thing) and Footprint.of(each).distance(thing.position) < 0
     ]
-    gap = thing.bottom - max([floor_at(thing.position, (each for each in things if each.holds)), *below])
+    gap = thing.bottom - max(
+        [floor_at(thing.position, (each for each in things if each.holds)), *below]
+    )
     return gap if gap > THINNEST else 0.0
 
 
@@ -44,7 +46,10 @@ def _is_below(lower: SceneObject, upper: SceneObject) -> bool:
 
 
 def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | None:
-    if thing.bottom - floor_at(thing.position, (each for each in things if each.holds)) < RAISED:
+    if (
+        thing.bottom - floor_at(thing.position, (each for each in things if each.holds))
+        < RAISED
+    ):
         return None
     outline = Footprint.of(thing)
     bases = [
@@ -54,7 +59,11 @@ def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | No
         and thing.bottom - CONTACT < each.top < thing.position[2] + CONTACT
         and outline.gap(Footprint.of(each)) < -0.005
     ]
-    return min(bases, key=lambda each: float(Footprint.of(each).distance(thing.position)), default=None)
+    return min(
+        bases,
+        key=lambda each: float(Footprint.of(each).distance(thing.position)),
+        default=None,
+    )
 
 
 def _rests_on_a_rim(thing: SceneObject, things: Sequence[SceneObject]) -> bool:
@@ -80,4 +89,8 @@ def _container(thing: SceneObject, things: Sequence[SceneObject]) -> str | None:
 
 def floor_at(position: Sequence[float], containers: Iterable[SceneObject]) -> float:
     """How far above the table an object at that place rests."""
-    return WALL if any(Footprint.of(each).distance(position) < 0 for each in containers) else 0.0
+    return (
+        WALL
+        if any(Footprint.of(each).distance(position) < 0 for each in containers)
+        else 0.0
+    )

@@ -23,16 +23,22 @@ def level(frame: Frame, table: Area | None) -> tuple[Frame, float]:
     rows, columns = (axis * step for axis in np.nonzero(frame.depth[::step, ::step]))
     depth = frame.depth[rows, columns]
     points = frame.unproject(columns, rows, depth).astype(float)
-    points = points[table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST]
+    points = points[
+        table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST
+    ]
     for among in (points[np.abs(points[:, 2]) < NEAR_THE_BASE], points):
         plane = _largest_plane(among)
         if plane is None:
             continue
-        on = among[np.abs(among[:, :2] @ plane[:2] + plane[2] - among[:, 2]) < THICKNESS]
+        on = among[
+            np.abs(among[:, :2] @ plane[:2] + plane[2] - among[:, 2]) < THICKNESS
+        ]
         if len(on) > 0.08 * len(points):
             shear = np.eye(4)
             shear[2, [0, 1, 3]] = -plane
-            return replace(frame, camera_to_base=shear @ frame.camera_to_base), float(on[:, 2].mean())
+            return replace(frame, camera_to_base=shear @ frame.camera_to_base), float(
+                on[:, 2].mean()
+            )
     raise no_table(table)
 
 
@@ -54,7 +60,9 @@ def _largest_plane(points: Floats) -> Floats | None:
     planes = planes[np.hypot(planes[:, 0], planes[:, 1]) < STEEPEST]
     if not len(planes):
         return None
-    plane = planes[(np.abs(planes @ rows[::3].T - heights[::3]) < THICKNESS).sum(axis=1).argmax()]
+    plane = planes[
+        (np.abs(planes @ rows[::3].T - heights[::3]) < THICKNESS).sum(axis=1).argmax()
+    ]
     for _ in range(4):
         near = np.abs(rows @ plane - heights) < THICKNESS
         plane = np.linalg.lstsq(rows[near], heights[near])[0]

@@ -6,7 +6,13 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import LOWEST, Cloud, cloud_at, clusters, smoothed
+from planproof.perception.geometry.cloud import (
+    LOWEST,
+    Cloud,
+    cloud_at,
+    clusters,
+    smoothed,
+)
 from planproof.perception.geometry.table import FARTHEST, no_table
 from planproof.perception.workspace import Area
 
@@ -40,7 +46,11 @@ class TableTop:
     def inset(self, points: Floats) -> Floats:
         """How far inside the outline each x, y is: negative outside."""
         sides = self.sides.astype(np.float32)
-        return np.asarray(-(sides[:, :2] @ points[:, :2].T.astype(np.float32) + sides[:, 2:]).max(axis=0))
+        return np.asarray(
+            -(sides[:, :2] @ points[:, :2].T.astype(np.float32) + sides[:, 2:]).max(
+                axis=0
+            )
+        )
 
     def is_bump(self, cloud: Cloud) -> bool:
         """Whether those points are the table itself. Its depth is worst far away and in the corners."""
@@ -58,11 +68,17 @@ class TableTop:
 def table_top(frame: Frame, table: Area | None) -> TableTop:
     """In a levelled frame. With no `table` to keep to, it reaches as far as the surface goes."""
     step = max(round((frame.depth.size / SAMPLES) ** 0.5), 1)
-    rows, columns = (axis * step + 1 for axis in np.nonzero(frame.depth[1:-1:step, 1:-1:step]))
+    rows, columns = (
+        axis * step + 1 for axis in np.nonzero(frame.depth[1:-1:step, 1:-1:step])
+    )
     cloud = cloud_at(frame, rows, columns, smoothed(frame.depth, rows, columns))
     x, y, z = cloud.points.T
-    cloud = cloud[(np.abs(z) < BAND) & (table.contains(x, y) if table else cloud.depth < FARTHEST)]
-    roughness = 1.48 * float(np.median(np.abs(cloud.points[:, 2]))) if len(cloud) else 0.0
+    cloud = cloud[
+        (np.abs(z) < BAND) & (table.contains(x, y) if table else cloud.depth < FARTHEST)
+    ]
+    roughness = (
+        1.48 * float(np.median(np.abs(cloud.points[:, 2]))) if len(cloud) else 0.0
+    )
     cloud = cloud[np.abs(cloud.points[:, 2]) < max(3 * roughness, 0.005)]
     if len(cloud) < 3:
         raise no_table(table)
@@ -71,13 +87,20 @@ def table_top(frame: Frame, table: Area | None) -> TableTop:
     belongs = sizes >= STRAY * sizes.max()
     largest = cloud.points[labels == sizes.argmax()]
     for label in np.flatnonzero(~belongs & (sizes >= FEWEST)):
-        belongs[label] = _joined_out_of_sight(cloud.points[labels == label], largest, frame)
+        belongs[label] = _joined_out_of_sight(
+            cloud.points[labels == label], largest, frame
+        )
     cloud = cloud[belongs[labels]]
     flat = cloud.points[:, :2].astype(float)
     (x1, y1), (x2, y2) = flat.min(axis=0).tolist(), flat.max(axis=0).tolist()
     # Joggled, so that points on one line still have a hull.
     sides = ConvexHull(flat, qhull_options="QJ").equations
-    return TableTop(sides, table or Area((x1, x2), (y1, y2)), np.median(cloud.colors, axis=0), roughness)
+    return TableTop(
+        sides,
+        table or Area((x1, x2), (y1, y2)),
+        np.median(cloud.colors, axis=0),
+        roughness,
+    )
 
 
 def _joined_out_of_sight(piece: Floats, rest: Floats, frame: Frame) -> bool:

@@ -16,18 +16,27 @@ Choose = Callable[[str, Sequence[SceneObject]], Collection[str] | None]
 """Given a phrase and the candidates, the names of those that it means. None leaves the doubt."""
 
 
-def in_terminal(phrase: str, candidates: Sequence[SceneObject]) -> Collection[str] | None:
+def in_terminal(
+    phrase: str, candidates: Sequence[SceneObject]
+) -> Collection[str] | None:
     """On standard error, which leaves standard output to the result. With no terminal, nobody is asked."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return None
     with TemporaryDirectory(prefix="planproof-") as folder:
         path = Path(folder, "candidates.png")
         side_by_side(candidates).save(path)
-        print(f"Which of these is meant by '{printable(phrase)}'? They are shown in {path}", file=sys.stderr)
+        print(
+            f"Which of these is meant by '{printable(phrase)}'? They are shown in {path}",
+            file=sys.stderr,
+        )
         for number, thing in enumerate(candidates, 1):
             print(f"{number:4}. {_described(thing)}", file=sys.stderr)
         while True:
-            print("Type their numbers, 0 for none, or nothing if you cannot tell: ", end="", file=sys.stderr)
+            print(
+                "Type their numbers, 0 for none, or nothing if you cannot tell: ",
+                end="",
+                file=sys.stderr,
+            )
             sys.stderr.flush()
             words = re.findall(r"[^\s,]+", sys.stdin.readline())
             if not words:
@@ -43,7 +52,9 @@ def side_by_side(things: Sequence[SceneObject]) -> Image.Image:
         if thing.instance:
             best = max(thing.instance.sightings, key=lambda each: each.worth)
             sheet.paste(best.picture.convert("RGB"), (index * SIDE, 0))
-        draw.text((index * SIDE + 6, SIDE + 4), f"{index + 1}. {thing.name}", "black", font)
+        draw.text(
+            (index * SIDE + 6, SIDE + 4), f"{index + 1}. {thing.name}", "black", font
+        )
     return sheet
 
 

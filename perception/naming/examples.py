@@ -35,9 +35,13 @@ class Examples:
         """The model cares little for colour and knows no size, which are often all that tell parts apart."""
         cosines = embedded(sightings, self._embedder) @ self._vectors.T
         seen = [_colors(each.picture) for each in sightings]
-        alike = np.array([[likeness(colors, own) for own in self._colors] for colors in seen])
+        alike = np.array(
+            [[likeness(colors, own) for own in self._colors] for colors in seen]
+        )
         longer = np.nan_to_num(np.abs(np.log(max(length, 1e-3) / self._lengths)))
-        shortfall = np.maximum(SAME_COLORS - alike, 0) + np.maximum(longer - SAME_LENGTH, 0)
+        shortfall = np.maximum(SAME_COLORS - alike, 0) + np.maximum(
+            longer - SAME_LENGTH, 0
+        )
         return float((SHARPNESS * (cosines - SAME_THING) - 20 * shortfall).max())
 
 
@@ -55,7 +59,9 @@ def _read(path: Path) -> Image.Image:
             picture = ImageOps.exif_transpose(stored).convert("RGBA")
             length = float(stored.info.get(LENGTH_KEY, "nan"))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError.of("bad-pack", f"not a readable picture: {error}", file=str(path)) from None
+        raise InputError.of(
+            "bad-pack", f"not a readable picture: {error}", file=str(path)
+        ) from None
     picture = ImageOps.pad(picture, (SIDE, SIDE), color=(255, 255, 255, 0))
     picture.info[LENGTH_KEY] = length
     return picture

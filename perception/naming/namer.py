@@ -27,7 +27,9 @@ Margins = dict[str, float]
 
 
 class Namer:
-    def __init__(self, categories: Iterable[Category], embedder: Embedder | None) -> None:
+    def __init__(
+        self, categories: Iterable[Category], embedder: Embedder | None
+    ) -> None:
         """With no embedder, all that is known is what a detector has called each object."""
         self._categories = {category.name: category for category in categories}
         self._embedder = embedder
@@ -49,32 +51,48 @@ class Namer:
                 is_outclassed = best >= SURE and each[name] < min(0, best - OUTCLASSED)
                 if self._embedder and is_outclassed:
                     each[name] = min(each[name], WORTH_A_VIEW)
-        return [self._with_names(thing, each) for thing, each in zip(things, margins, strict=True)]
+        return [
+            self._with_names(thing, each)
+            for thing, each in zip(things, margins, strict=True)
+        ]
 
     def could_be(self, instance: Instance, earlier: SceneObject) -> bool:
         """Whether it could be called whatever the earlier object surely was."""
         names = earlier.naming.sure if earlier.naming else ()
-        return all(self._by_looks(instance, self._categories[name]) >= DOUBTFUL for name in names)
+        return all(
+            self._by_looks(instance, self._categories[name]) >= DOUBTFUL
+            for name in names
+        )
 
     def is_robot(self, instance: Instance) -> bool:
         """The arm is white, grey and black. So are some things, which only a model can tell from it."""
         color, colors = main_color(instance.pixels)
-        if not {color, *colors} <= {None, "white", "grey", "black"} or not (color or colors):
+        if not {color, *colors} <= {None, "white", "grey", "black"} or not (
+            color or colors
+        ):
             return False
         if self._embedder is None:
             return True
         parts = ("robot gripper", "robot arm", "camera", "cable")
-        return max(margin(part, instance.sightings, self._embedder) for part in parts) > -CERTAIN
+        return (
+            max(margin(part, instance.sightings, self._embedder) for part in parts)
+            > -CERTAIN
+        )
 
     def _margins(self, thing: SceneObject) -> Margins:
         instance = thing.instance
         assert instance is not None, "it comes from masks"
-        margins = {name: self._by_looks(instance, category) for name, category in self._categories.items()}
+        margins = {
+            name: self._by_looks(instance, category)
+            for name, category in self._categories.items()
+        }
         for name, category in self._categories.items():
             if _size_as(thing, category) and (self._embedder or not instance.phrases):
                 margins[name] = max(margins[name], 0.0)
             if name in instance.answers:
-                margins[name] = 10 * CERTAIN if instance.answers[name] else -10 * CERTAIN
+                margins[name] = (
+                    10 * CERTAIN if instance.answers[name] else -10 * CERTAIN
+                )
         return margins
 
     def _by_looks(self, instance: Instance, category: Category) -> float:
@@ -84,34 +102,54 @@ class Namer:
                 return CERTAIN * instance.phrases[category.phrase]
             return -10 * CERTAIN if instance.phrases else DOUBTFUL
         if category.name in self._examples:
-            return self._examples[category.name].margin(instance.sightings, instance.length)
+            return self._examples[category.name].margin(
+                instance.sightings, instance.length
+            )
         own = margin(category.phrase, instance.sightings, self._embedder)
         # Two models that agree settle a close call.
         return own + (SURE - DOUBTFUL) * is_called
 
     def _with_names(self, thing: SceneObject, margins: Margins) -> SceneObject:
         assert thing.instance is not None, "it comes from masks"
-        mentioned = {name for name, category in self._categories.items() if category.mention}
-        ranked = sorted(margins, key=lambda name: (name in mentioned, margins[name]), reverse=True)
+        mentioned = {
+            name for name, category in self._categories.items() if category.mention
+        }
+        ranked = sorted(
+            margins, key=lambda name: (name in mentioned, margins[name]), reverse=True
+        )
         sure = tuple(name for name in ranked if margins[name] >= SURE)
         doubtful = tuple(name for name in ranked if DOUBTFUL <= margins[name] < SURE)
         scores = {name: _score(margins[name]) for name in (*sure, *doubtful)}
-        open_questions = [margins[name] for name in mentioned if WORTH_A_VIEW < margins[name] < SETTLED]
-        is_settled = any(margins[name] > CERTAIN / 2 for name in mentioned) and not mentioned & {*doubtful}
+        open_questions = [
+            margins[name]
+            for name in mentioned
+            if WORTH_A_VIEW < margins[name] < SETTLED
+        ]
+        is_settled = any(
+            margins[name] > CERTAIN / 2 for name in mentioned
+        ) and not mentioned & {*doubtful}
         unsettled = (
-            _score(max(open_questions)) if open_questions and self._embedder and not is_settled else 0.0
+            _score(max(open_questions))
+            if open_questions and self._embedder and not is_settled
+            else 0.0
         )
         color, colors = main_color(thing.instance.pixels)
         is_blank = self._embedder is None and not sure
         named = replace(
-            thing, color=color, naming=Naming(sure, doubtful, colors, scores, unsettled, is_blank)
+            thing,
+            color=color,
+            naming=Naming(sure, doubtful, colors, scores, unsettled, is_blank),
         )
         if not sure:
             return named
-        mentions = [mention for name in sure if (mention := self._categories[name].mention)]
+        mentions = [
+            mention for name in sure if (mention := self._categories[name].mention)
+        ]
         is_moved = bool(mentions) and all(mention.is_moved for mention in mentions)
         size = _size_as(thing, self._categories[sure[0]])
-        return replace(named, category=sure[0], size=size, holds=thing.holds and not is_moved)
+        return replace(
+            named, category=sure[0], size=size, holds=thing.holds and not is_moved
+        )
 
 
 def _score(margin: float) -> float:
@@ -129,7 +167,11 @@ def _size_as(thing: SceneObject, category: Category) -> str | None:
     outline = {"box": "square", "cylinder": "round"}.get(category.shape)
     is_hollow = thing.body is not None and thing.body.hollow is not None
     is_alike = is_hollow if category.holds else thing.flat_top
-    if thing.outline != outline or not is_alike or not is_plain(thing.instance.histogram):
+    if (
+        thing.outline != outline
+        or not is_alike
+        or not is_plain(thing.instance.histogram)
+    ):
         return None
     wanted = np.array([*sorted(category.size[:2], reverse=True), category.size[2]])
     for size in ["medium"] if category.holds else SIZES:

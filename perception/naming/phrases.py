@@ -14,7 +14,13 @@ from planproof.perception.frame import Floats
 from planproof.perception.segmentation.sighting import Sighting
 
 CAPTION = "a photo of a {}."
-FORMS = {"bottle": "{} bottle", "box": "{} box", "can": "{} can", "jar": "{} jar", "toy": "toy {}"}
+FORMS = {
+    "bottle": "{} bottle",
+    "box": "{} box",
+    "can": "{} can",
+    "jar": "{} jar",
+    "toy": "toy {}",
+}
 """People name a package by what is in it, and a toy by what it stands for."""
 FAINTEST = -4.0
 """Log-odds. An object that nothing suits better than this is not named by the least bad phrase."""
@@ -27,17 +33,24 @@ FADE = 0.6
 @cache
 def _kinds() -> dict[str, str]:
     """Each everyday name, and its kind."""
-    members = tomllib.loads(Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8"))
+    members = tomllib.loads(
+        Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8")
+    )
     return {name: kind for kind, names in members.items() for name in names}
 
 
 def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> float:
     """In log-odds: how much better it suits than any everyday name that rules it out."""
-    pictures, worth = embedded(sightings, embedder), np.array([each.worth for each in sightings])
+    pictures, worth = (
+        embedded(sightings, embedder),
+        np.array([each.worth for each in sightings]),
+    )
 
     def suits(names: Sequence[str]) -> Floats:
         """The one view that shows a label says more than all those of the back."""
-        logits = embedder.logits(pictures, embedder.of_texts([CAPTION.format(name) for name in names]))
+        logits = embedder.logits(
+            pictures, embedder.of_texts([CAPTION.format(name) for name in names])
+        )
         return np.asarray(np.log(np.average(np.exp(logits), axis=0, weights=worth)))
 
     kinds = _kinds()
@@ -59,7 +72,10 @@ def _is_one(name: str, phrase: str) -> bool:
     """Whether a thing of that name is what the phrase says: a `tennis ball` is a `ball`."""
     if name in (form.format(phrase) for form in FORMS.values()):
         return True
-    words, said = ([singular(word) for word in text.split() if word != "of"] for text in (name, phrase))
+    words, said = (
+        [singular(word) for word in text.split() if word != "of"]
+        for text in (name, phrase)
+    )
     head = singular(name.partition(" of ")[0].split()[-1])
     return set(said) <= set(words) and (head in said or " of " in name)
 
@@ -77,4 +93,6 @@ def set_off(picture: Image.Image, fade: float | None = None) -> Image.Image:
     """With what its alpha channel leaves out faded."""
     fade = FADE if fade is None else fade
     veil = picture.getchannel("A").point(lambda alpha: round(fade * (255 - alpha)))
-    return Image.composite(Image.new("RGB", picture.size, "white"), picture.convert("RGB"), veil)
+    return Image.composite(
+        Image.new("RGB", picture.size, "white"), picture.convert("RGB"), veil
+    )

@@ -24,13 +24,16 @@ class Query:
     @classmethod
     def of(cls, text: str) -> "Query":
         words = [
-            SPELLINGS.get(word, word) for word in text.casefold().replace("_", " ").strip(" .,!?").split()
+            SPELLINGS.get(word, word)
+            for word in text.casefold().replace("_", " ").strip(" .,!?").split()
         ]
         while len(words) > 1 and words[0] in ARTICLES:
             words.pop(0)
         if not words:
             raise InputError.of(
-                "bad-option", "a phrase to find is empty", fix='write it as --find "red bowl"'
+                "bad-option",
+                "a phrase to find is empty",
+                fix='write it as --find "red bowl"',
             )
         color = None
         if len(words) > 1 and words[0] in COLORS and words[1] not in ("and", "juice"):
@@ -42,14 +45,18 @@ class Query:
     def answer(self, scene: Scene, pack: Pack) -> tuple[str, ...]:
         """The objects that it surely means."""
         categories = [
-            name for name, each in pack.categories.items() if each.phrase == self.noun and each.mention
+            name
+            for name, each in pack.categories.items()
+            if each.phrase == self.noun and each.mention
         ]
         for term in () if categories else pack.nouns():
             if term.singular == self.noun:
                 categories += term.categories
         found = []
         for thing in scene.objects:
-            is_one = self.noun in ANYTHING or any(thing.is_a(name) for name in categories)
+            is_one = self.noun in ANYTHING or any(
+                thing.is_a(name) for name in categories
+            )
             is_one = is_one or (self.noun == "container" and thing.holds)
             if is_one and (self.color is None or thing.has_color(self.color)):
                 found.append(thing.name)
@@ -58,7 +65,12 @@ class Query:
 
 def for_queries(pack: Pack, queries: Sequence[Query]) -> Pack:
     """The pack with a category for each noun."""
-    taught = {word for each in pack.categories.values() if each.pictures for word in each.synonyms}
+    taught = {
+        word
+        for each in pack.categories.values()
+        if each.pictures
+        for word in each.synonyms
+    }
     added: dict[str, Category] = {}
     for noun in dict.fromkeys(query.noun for query in queries):
         if noun in ANYTHING or noun in taught:
@@ -67,7 +79,9 @@ def for_queries(pack: Pack, queries: Sequence[Query]) -> Pack:
             added[noun] = replace(pack.categories[noun], mention=Mention(noun))
             continue
         name = category_name(noun, pack) or "thing"
-        while name in added or (name in pack.categories and pack.categories[name].phrase != noun):
+        while name in added or (
+            name in pack.categories and pack.categories[name].phrase != noun
+        ):
             name += " too"
         added[name] = Category(name, "unknown", NO_SIZE, mention=Mention(noun))
     return with_categories(pack, added)

@@ -18,7 +18,9 @@ MOST_NOUNS = 24
 """Each costs a model some time."""
 
 
-def for_instruction(pack: Pack, instruction: str, detector: Detector | None, primitive: bool = True) -> Pack:
+def for_instruction(
+    pack: Pack, instruction: str, detector: Detector | None, primitive: bool = True
+) -> Pack:
     """The pack with a category, of no known shape, for each noun that it lacks; or the very same pack.
 
     Every category that the instruction speaks of has its `mention`.
@@ -26,7 +28,11 @@ def for_instruction(pack: Pack, instruction: str, detector: Detector | None, pri
     if detector is None or not finds_objects(detector, primitive):
         return pack
     terms = {term.singular: term for term in pack.nouns()}
-    groups = {word: group for group in pack.groups.values() for word in (group.name, *group.synonyms)}
+    groups = {
+        word: group
+        for group in pack.groups.values()
+        for word in (group.name, *group.synonyms)
+    }
     added: dict[str, Category] = {}
     for noun in said_nouns(instruction, pack)[:MOST_NOUNS]:
         mention = Mention(noun.singular, noun.is_moved)
@@ -34,13 +40,27 @@ def for_instruction(pack: Pack, instruction: str, detector: Detector | None, pri
         if group and not detector.names_alone and not _is_taught(group.members, pack):
             # The fruit on a real table is not only the pack's apples, lemons and limes.
             holds = pack.categories[group.members[0]].holds
-            added[group.name] = Category(group.name, "unknown", NO_SIZE, holds, group.plural, mention=mention)
-            pack = replace(pack, groups={**pack.groups, group.name: replace(group, members=(group.name,))})
+            added[group.name] = Category(
+                group.name, "unknown", NO_SIZE, holds, group.plural, mention=mention
+            )
+            pack = replace(
+                pack,
+                groups={
+                    **pack.groups,
+                    group.name: replace(group, members=(group.name,)),
+                },
+            )
         elif noun.singular in terms:
             for name in terms[noun.singular].categories:
                 own = pack.categories[name]
-                said = replace(mention, phrase=name) if group or detector.names_alone else mention
-                added[name] = replace(own, holds=own.holds and not noun.is_moved, mention=said)
+                said = (
+                    replace(mention, phrase=name)
+                    if group or detector.names_alone
+                    else mention
+                )
+                added[name] = replace(
+                    own, holds=own.holds and not noun.is_moved, mention=said
+                )
         elif name := category_name(noun.singular, pack):
             added[name] = _category(name, noun)
     return with_categories(pack, added)
@@ -53,7 +73,11 @@ def with_categories(pack: Pack, added: Mapping[str, Category]) -> Pack:
     new = [each for each in added.values() if each.name not in pack.categories]
     pack = replace(pack, categories={**pack.categories, **added})
     predicate = pack.measured_by("category")
-    if not new or predicate is None or len(parameters := pack.domain.predicates[predicate].parameters) != 2:
+    if (
+        not new
+        or predicate is None
+        or len(parameters := pack.domain.predicates[predicate].parameters) != 2
+    ):
         return pack
     constants = {each.symbol: parameters[1].types[0] for each in new}
     domain = changed(pack.domain, constants={**pack.domain.constants, **constants})
@@ -75,11 +99,15 @@ def _is_taught(members: tuple[str, ...], pack: Pack) -> bool:
 def _category(name: str, noun: SaidNoun) -> Category:
     synonyms = () if noun.singular == name else (noun.singular,)
     mention = Mention(noun.singular, noun.is_moved)
-    return Category(name, "unknown", NO_SIZE, noun.holds, noun.plural, synonyms, mention=mention)
+    return Category(
+        name, "unknown", NO_SIZE, noun.holds, noun.plural, synonyms, mention=mention
+    )
 
 
 def _stored(text: str) -> Path:
-    path = Path(_scratch().name, hashlib.sha256(text.encode()).hexdigest()[:16], "domain.pddl")
+    path = Path(
+        _scratch().name, hashlib.sha256(text.encode()).hexdigest()[:16], "domain.pddl"
+    )
     path.parent.mkdir(exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return path

@@ -35,7 +35,9 @@ class Surfaces:
         self.eye = relief.frame.camera_to_base[:3, 3]
         self.slack = max(round(MISALIGNED / relief.pixel), 1)
         self.background = self.shrunk(relief.background[part])
-        self.solid = window.wanted & relief.firm[part] & np.isfinite(self.points[..., 2])
+        self.solid = (
+            window.wanted & relief.firm[part] & np.isfinite(self.points[..., 2])
+        )
         smooth = ndimage.minimum_filter(window.wanted & ~relief.creases[part], 3)
         self.labels: NDArray[np.integer] = ndimage.label(smooth)[0]
         # Near an edge, a mask and the depth need not agree.
@@ -67,13 +69,18 @@ class Region:
     @cached_property
     def overlaps(self) -> NDArray[np.integer]:
         """How many of its pixels each smooth surface has."""
-        return np.bincount(self.surfaces.labels[self.mask], minlength=len(self.surfaces.sizes) + 1)[1:]
+        return np.bincount(
+            self.surfaces.labels[self.mask], minlength=len(self.surfaces.sizes) + 1
+        )[1:]
 
     @cached_property
     def cut(self) -> float:
         """How much of it is a piece out of a larger smooth surface, as a label or a box's face is."""
         inside = self.overlaps[:-1]
-        return float(np.minimum(inside, self.surfaces.sizes[1:] - inside).sum() / max(inside.sum(), 1))
+        return float(
+            np.minimum(inside, self.surfaces.sizes[1:] - inside).sum()
+            / max(inside.sum(), 1)
+        )
 
     @property
     def is_one_surface(self) -> bool:
@@ -145,7 +152,9 @@ class Region:
         """Without those at its edge, unless it is all edge."""
         own = self.mask & self.surfaces.solid
         inner = own & self.surfaces.shrunk(self.mask)
-        return np.asarray(self.surfaces.points[inner if np.count_nonzero(inner) > 20 else own])
+        return np.asarray(
+            self.surfaces.points[inner if np.count_nonzero(inner) > 20 else own]
+        )
 
     @cached_property
     def top(self) -> float:
@@ -196,7 +205,9 @@ class Region:
             return False
         centred = self.points[:: len(self.points) // 500 + 1] - self.points.mean(axis=0)
         axes = np.linalg.svd(centred, full_matrices=False)[2]
-        towards = axes[2] * np.sign(axes[2] @ (self.surfaces.eye - self.points.mean(axis=0)))
+        towards = axes[2] * np.sign(
+            axes[2] @ (self.surfaces.eye - self.points.mean(axis=0))
+        )
         across, height = centred @ axes[:2].T, centred @ towards
         outward = np.linalg.norm(across / np.maximum(across.std(axis=0), 1e-6), axis=1)
         middle = outward < np.median(outward)
@@ -206,4 +217,6 @@ class Region:
 def _near(some: Floats, others: Floats) -> Mask:
     if not (len(some) and len(others)):
         return np.zeros(len(some), bool)
-    return np.asarray(np.isfinite(KDTree(others).query(some, distance_upper_bound=TOUCHING)[0]))
+    return np.asarray(
+        np.isfinite(KDTree(others).query(some, distance_upper_bound=TOUCHING)[0])
+    )

@@ -18,7 +18,9 @@ def check_aligned(relief: Relief) -> None:
     outline = tall & ~ndimage.minimum_filter(tall, 3) & beside_table
     if np.count_nonzero(outline) < FEWEST_EDGE_PIXELS:
         return
-    unseen = relief.plain[tall].mean() > 0.6 and _color_edges(relief)[outline].mean() < 0.55
+    unseen = (
+        relief.plain[tall].mean() > 0.6 and _color_edges(relief)[outline].mean() < 0.55
+    )
     flat = (np.abs(relief.points[..., 2]) < relief.top.lowest) & ~relief.plain
     if unseen and np.count_nonzero(flat) > 0.15 * np.count_nonzero(tall):
         raise InputError.of(
@@ -32,6 +34,8 @@ def check_aligned(relief: Relief) -> None:
 def _color_edges(relief: Relief) -> Mask:
     """With the pixels around them that a depth camera's edge may be off by."""
     color = ndimage.uniform_filter(relief.frame.color.astype(np.float32), (3, 3, 1))
-    spread = ndimage.maximum_filter(color, (5, 5, 1)) - ndimage.minimum_filter(color, (5, 5, 1))
+    spread = ndimage.maximum_filter(color, (5, 5, 1)) - ndimage.minimum_filter(
+        color, (5, 5, 1)
+    )
     edges = np.linalg.norm(spread, axis=-1) * relief.exposure > CONTRAST
     return np.asarray(ndimage.maximum_filter(edges, round(0.012 / relief.pixel)))

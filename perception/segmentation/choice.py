@@ -29,7 +29,9 @@ def choose(candidates: Iterable[Candidate], surfaces: Surfaces) -> list[Region]:
     wholes = [each for each in regions if each.cut < WHOLE]
     objects = _outermost([each for each in wholes if each.score >= LIKELY], wholes)
     objects.sort(key=lambda each: each.score, reverse=True)
-    others = sorted((each for each in regions if each not in objects), key=_merit, reverse=True)
+    others = sorted(
+        (each for each in regions if each not in objects), key=_merit, reverse=True
+    )
 
     chosen: list[Region] = []
     taken = np.zeros(surfaces.wanted.shape, bool)
@@ -37,9 +39,13 @@ def choose(candidates: Iterable[Candidate], surfaces: Surfaces) -> list[Region]:
         if region in objects:
             is_new = region.share_in(taken) < 0.5
         else:
-            is_new = _holds(region, taken) or (region.share_in(taken) < 0.25 and not is_group(region, wholes))
+            is_new = _holds(region, taken) or (
+                region.share_in(taken) < 0.25 and not is_group(region, wholes)
+            )
         if is_new:
-            chosen.append(Region(without_specks(region.mask & ~taken), region.score, surfaces))
+            chosen.append(
+                Region(without_specks(region.mask & ~taken), region.score, surfaces)
+            )
             taken |= region.mask
     for index, region in enumerate(chosen):
         chosen[index] = _filled(region, taken)
@@ -64,7 +70,9 @@ def _outermost(likely: Sequence[Region], wholes: Sequence[Region]) -> list[Regio
     for region in sorted(likely, key=lambda each: each.weight, reverse=True):
         is_part = any(region.share_in(each.mask) > 0.85 for each in kept)
         if not is_part and not is_group(region, wholes):
-            kept = [each for each in kept if each.share_in(region.mask) < 0.85] + [region]
+            kept = [each for each in kept if each.share_in(region.mask) < 0.85] + [
+                region
+            ]
     return kept
 
 
@@ -84,12 +92,20 @@ def _left_over(taken: Mask, surfaces: Surfaces) -> list[Region]:
     """What stands on the table is an object, even where the model has no mask for it."""
     free = surfaces.wanted & ~surfaces.grown(taken)
     # A thin wall is an object, but a thin fringe beside a mask is not.
-    is_fringe = surfaces.grown(surfaces.grown(taken)) & ~surfaces.grown(surfaces.shrunk(free))
+    is_fringe = surfaces.grown(surfaces.grown(taken)) & ~surfaces.grown(
+        surfaces.shrunk(free)
+    )
     free &= ~is_fringe
     pieces = [piece & free for piece in pieces_of(ndimage.maximum_filter(free, 3), 1)]
-    pieces = [piece for piece in pieces if np.count_nonzero(piece) * surfaces.pixel**2 > SCRAP]
+    pieces = [
+        piece for piece in pieces if np.count_nonzero(piece) * surfaces.pixel**2 > SCRAP
+    ]
     # A depth camera smears an edge over what is behind it.
-    return [Region(piece, 0.0, surfaces) for piece in pieces if not _is_smear(piece, taken, surfaces)]
+    return [
+        Region(piece, 0.0, surfaces)
+        for piece in pieces
+        if not _is_smear(piece, taken, surfaces)
+    ]
 
 
 def _is_smear(piece: Mask, taken: Mask, surfaces: Surfaces) -> bool:
@@ -99,7 +115,9 @@ def _is_smear(piece: Mask, taken: Mask, surfaces: Surfaces) -> bool:
     behind = around & ~surfaces.wanted & ~taken
     if not ((around & taken).any() and behind.any()):
         return False
-    own, background = (histogram(surfaces.color[each].astype(float)) for each in (piece, behind))
+    own, background = (
+        histogram(surfaces.color[each].astype(float)) for each in (piece, behind)
+    )
     return bool(surfaces.plain[piece].mean() > 0.6) or likeness(own, background) > 0.6
 
 
@@ -109,4 +127,6 @@ def _filled(region: Region, taken: Mask) -> Region:
         return region
     surfaces = region.surfaces
     own = 1 + np.flatnonzero(region.overlaps[:-1] > 0.3 * surfaces.sizes[1:])
-    return Region(region.mask | (np.isin(surfaces.labels, own) & ~taken), region.score, surfaces)
+    return Region(
+        region.mask | (np.isin(surfaces.labels, own) & ~taken), region.score, surfaces
+    )

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.cloud import Cloud, clusters, joined, pieces, raised_points
+from planproof.perception.geometry.cloud import (
+    Cloud,
+    clusters,
+    joined,
+    pieces,
+    raised_points,
+)
 from planproof.perception.geometry.table_top import TableTop
 
 HIGHEST = 0.33
@@ -64,10 +70,14 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
 
 def _is_arm(points: Floats, frame: Frame) -> bool:
     low, high = float(points[:, 2].min()), float(points[:, 2].max())
-    if np.hypot(points[:, 0], points[:, 1]).min() < BASE_RADIUS or (high > HIGHEST and low > FOOT):
+    if np.hypot(points[:, 0], points[:, 1]).min() < BASE_RADIUS or (
+        high > HIGHEST and low > FOOT
+    ):
         return True
     # A tower seen from above shows only its top too, but the camera cannot see under that.
-    under = np.linspace((0, 0, 0.2 * low), (0, 0, 0.8 * low), 5) + np.append(points[:, :2].mean(axis=0), 0)
+    under = np.linspace((0, 0, 0.2 * low), (0, 0, 0.8 * low), 5) + np.append(
+        points[:, :2].mean(axis=0), 0
+    )
     return low > 1.5 * FOOT and bool((frame.depth_beyond(under) > 0.05).mean() > 0.7)
 
 
@@ -75,12 +85,17 @@ def _on_the_table(points: Floats, top: TableTop, frame: Frame) -> Mask:
     """Which of one thing's points count. Things that lean on a wall are kept without it."""
     inset = top.inset(points)
     span = float(np.ptp(points[:, :2], axis=0).max())
-    if np.median(inset) < OVERHANG and (span > WALL_LENGTH or points[:, 2].max() > HIGHEST):
+    if np.median(inset) < OVERHANG and (
+        span > WALL_LENGTH or points[:, 2].max() > HIGHEST
+    ):
         return np.asarray(inset > OVERHANG)
     # Beyond the picture's border, the table may go on.
     columns, rows, _ = frame.project(np.append(np.median(points[:, :2], axis=0), 0))
     shown = 0 <= columns < frame.depth.shape[1] and 0 <= rows < frame.depth.shape[0]
-    return np.full(len(points), np.quantile(inset, 0.75) > -(OVERHANG / 2 if shown else 3 * OVERHANG))
+    return np.full(
+        len(points),
+        np.quantile(inset, 0.75) > -(OVERHANG / 2 if shown else 3 * OVERHANG),
+    )
 
 
 def _load(arm: Cloud, frame: Frame) -> Cloud | None:
@@ -91,7 +106,10 @@ def _load(arm: Cloud, frame: Frame) -> Cloud | None:
     tints = arm.colors / totals[:, None]
     # Measured from the arm's usual tint, which is that of the light.
     apart = np.linalg.norm(tints - np.median(tints, axis=0), axis=1)
-    colored = arm[(apart > 0.12 + 12 / totals) & (np.hypot(*arm.points[:, :2].T) > 1.5 * BASE_REACH)]
+    colored = arm[
+        (apart > 0.12 + 12 / totals)
+        & (np.hypot(*arm.points[:, :2].T) > 1.5 * BASE_REACH)
+    ]
     fewest = SMALLEST_LOAD * frame.fx * frame.fy / float(np.median(arm.depth)) ** 2
     parts = pieces(colored, int(fewest / 8) + 1)
     if not parts:

@@ -32,15 +32,25 @@ def is_group(whole: Region, regions: Sequence[Region]) -> bool:
     firsts = [each for each in inside if each.score >= SURE]
     if any(_lies_in_the_rest(first, whole) for first in firsts[:4]):
         return True
-    return any(_outweigh(_divided(whole, [first, *inside]), whole) for first in firsts[:4])
+    return any(
+        _outweigh(_divided(whole, [first, *inside]), whole) for first in firsts[:4]
+    )
 
 
 def _lies_in_the_rest(part: Region, whole: Region) -> bool:
     """Whether it is a solid thing, and the remainder is a vessel around it."""
-    if part.area > 0.7 * whole.area or part.is_hollow or part.hollow or not _is_complete(part):
+    if (
+        part.area > 0.7 * whole.area
+        or part.is_hollow
+        or part.hollow
+        or not _is_complete(part)
+    ):
         return False
     rest = Region(whole.mask & ~whole.surfaces.grown(part.mask), 0.0, whole.surfaces)
-    return rest.hollow is not None and float(np.median(rest.hollow.inset(part.points))) > SAME_RIM
+    return (
+        rest.hollow is not None
+        and float(np.median(rest.hollow.inset(part.points))) > SAME_RIM
+    )
 
 
 def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
@@ -63,12 +73,21 @@ def _outweigh(parts: Sequence[Region], whole: Region) -> bool:
         others = [each for each in parts if each is not part]
         # Among many parts, pairs of one paint are wings and wheels.
         is_twin = len(parts) > FEW and any(part.has_paint_of(other) for other in others)
-        is_vessels = whole.hollow and not (_is_complete(part) or _is_outside(part, whole))
-        if not is_twin and not is_vessels and not any(belongs_to(part, other) for other in others):
+        is_vessels = whole.hollow and not (
+            _is_complete(part) or _is_outside(part, whole)
+        )
+        if (
+            not is_twin
+            and not is_vessels
+            and not any(belongs_to(part, other) for other in others)
+        ):
             own.append(part)
     if whole.hollow:
         return any(
-            part.area < 0.8 * whole.area and part.score >= SURE and _is_apart(part, whole) for part in own
+            part.area < 0.8 * whole.area
+            and part.score >= SURE
+            and _is_apart(part, whole)
+            for part in own
         )
     if len(own) < 2:
         return False
@@ -83,7 +102,9 @@ def _is_apart(part: Region, vessel: Region) -> bool:
     if part.is_hollow and part.top < vessel.top + SAME_RIM:
         # Either it is the vessel's own inside, or it is a vessel that stands in a lower one.
         return bool(
-            part.hollow and vessel.hollow and part.hollow.rim > _outer_height(vessel, part) + SAME_RIM
+            part.hollow
+            and vessel.hollow
+            and part.hollow.rim > _outer_height(vessel, part) + SAME_RIM
         )
     return True
 
@@ -93,7 +114,11 @@ def _outer_height(vessel: Region, part: Region) -> float:
 
 
 def _support(part: Region) -> float:
-    return max(part.score, ONE_SURFACE) if part.is_one_surface or part.hollow else part.score
+    return (
+        max(part.score, ONE_SURFACE)
+        if part.is_one_surface or part.hollow
+        else part.score
+    )
 
 
 def belongs_to(part: Region, other: Region) -> bool:
@@ -118,11 +143,18 @@ def _is_complete(part: Region) -> bool:
     """A vessel with a rim all round, or a solid lump with a top of its own."""
     if part.hollow is not None:
         return True
-    return part.top > SAME_RIM and part.thickness > THINNEST_PART and not (part.is_hollow or part.is_wall)
+    return (
+        part.top > SAME_RIM
+        and part.thickness > THINNEST_PART
+        and not (part.is_hollow or part.is_wall)
+    )
 
 
 def _is_wall_of(part: Region, other: Region) -> bool:
-    is_lid = len(other.points) > 0 and other.top - np.quantile(other.points[:, 2], 0.1) < 1.5 * SAME_RIM
+    is_lid = (
+        len(other.points) > 0
+        and other.top - np.quantile(other.points[:, 2], 0.1) < 1.5 * SAME_RIM
+    )
     reaches_it = -SAME_RIM < other.top - part.top < 2 * SAME_RIM
     return reaches_it and (is_lid or other.is_hollow) and part.is_wall
 

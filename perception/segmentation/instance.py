@@ -44,11 +44,15 @@ class Instance:
     @classmethod
     def of(cls, mask: Mask, relief: Relief) -> "Instance":
         known = np.isfinite(relief.points[..., 2])
-        lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * np.count_nonzero(mask)
+        lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * np.count_nonzero(
+            mask
+        )
         # The table shows at a mask's edge, and within it only as the floor of something.
         low = relief.points[..., 2] < relief.top.lowest
         is_thin = np.count_nonzero(mask & low) > 0.5 * np.count_nonzero(mask)
-        is_ground = low & _edge(mask, relief) & ~(is_thin & relief.standing & ~relief.plain)
+        is_ground = (
+            low & _edge(mask, relief) & ~(is_thin & relief.standing & ~relief.plain)
+        )
         solid = mask & known & relief.firm & ~is_ground
         if lacks_depth or np.count_nonzero(solid) < 10:
             points, colors = relief.on_the_table(mask), relief.exposed(mask)
@@ -88,12 +92,20 @@ class Instance:
     def joined(self, other: "Instance") -> "Instance":
         """With another view of the same object. Points with depth beat guessed ones."""
         if self.lacks_depth == other.lacks_depth:
-            both = np.vstack([self.points, other.points]), np.vstack([self.colors, other.colors])
+            both = (
+                np.vstack([self.points, other.points]),
+                np.vstack([self.colors, other.colors]),
+            )
             points, colors = _thinned(*both)
         else:
             better = other if self.lacks_depth else self
             points, colors = better.points, better.colors
-        return replace(self, points=points, colors=colors, lacks_depth=self.lacks_depth and other.lacks_depth)
+        return replace(
+            self,
+            points=points,
+            colors=colors,
+            lacks_depth=self.lacks_depth and other.lacks_depth,
+        )
 
     def only(self, kept: Mask) -> "Instance":
         return replace(self, points=self.points[kept], colors=self.colors[kept])
@@ -103,7 +115,9 @@ class Instance:
         if any(sighting.is_like(each) and not each.is_cut for each in self.sightings):
             return self
         views = [*self.sightings, sighting]
-        views = [each for each in views if not each.is_cut] or [max(views, key=lambda each: each.area)]
+        views = [each for each in views if not each.is_cut] or [
+            max(views, key=lambda each: each.area)
+        ]
         largest = max(each.area for each in views)
         views = [each for each in views if each.area > GLIMPSE * largest]
         return replace(self, sightings=tuple(views[:MOST_SIGHTINGS]))
@@ -112,10 +126,16 @@ class Instance:
 def _is_dense(points: Floats, pixel: float) -> Mask:
     """At an edge, a depth camera trails points off towards what is behind. They lie far apart."""
     reach = DENSE * pixel
-    is_core = np.isfinite(KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0])
+    is_core = np.isfinite(
+        KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0]
+    )
     if np.count_nonzero(is_core) < 0.3 * len(points):
         return np.ones(len(points), bool)
-    return np.asarray(np.isfinite(KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]))
+    return np.asarray(
+        np.isfinite(
+            KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]
+        )
+    )
 
 
 def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:
@@ -126,7 +146,9 @@ def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:
 
 
 def _edge(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(~ndimage.minimum_filter(mask, 2 * round(0.012 / relief.pixel) + 1))
+    return np.asarray(
+        ~ndimage.minimum_filter(mask, 2 * round(0.012 / relief.pixel) + 1)
+    )
 
 
 def _thinned(points: Floats, colors: Floats) -> tuple[Floats, Floats]:

@@ -24,7 +24,9 @@ def joined(regions: Sequence[Region]) -> list[Region]:
     return kept
 
 
-def _with_pair_joined(regions: Sequence[Region], owner: Region, piece: Region) -> list[Region]:
+def _with_pair_joined(
+    regions: Sequence[Region], owner: Region, piece: Region
+) -> list[Region]:
     both = Region(owner.mask | piece.mask, owner.score, owner.surfaces)
     return [both if each is owner else each for each in regions if each is not piece]
 
@@ -33,8 +35,15 @@ def _piece_and_owner(regions: Sequence[Region]) -> tuple[Region, Region] | None:
     """The smallest region that is a piece of a larger one."""
     ordered = sorted(regions, key=lambda each: each.area)
     for index, piece in enumerate(ordered):
-        neighbours = [each for each in ordered[index + 1 :] if (each.mask & piece.surroundings).any()]
-        neighbours.sort(key=lambda each: np.count_nonzero(each.mask & piece.surroundings), reverse=True)
+        neighbours = [
+            each
+            for each in ordered[index + 1 :]
+            if (each.mask & piece.surroundings).any()
+        ]
+        neighbours.sort(
+            key=lambda each: np.count_nonzero(each.mask & piece.surroundings),
+            reverse=True,
+        )
         for test in (_are_one, _is_scrap_of):
             for neighbour in neighbours:
                 if test(piece, neighbour):
@@ -50,7 +59,11 @@ def _are_one(piece: Region, larger: Region) -> bool:
     if piece.score < SURE and piece.share_continuing(larger) > 0.6:
         return True
     has_no_top = piece.is_wall or larger.is_wall
-    may_be_part = min(piece.score, larger.score) < SURE or piece.has_paint_of(larger) or has_no_top
+    may_be_part = (
+        min(piece.score, larger.score) < SURE
+        or piece.has_paint_of(larger)
+        or has_no_top
+    )
     return _is_handle(piece, larger) or (
         may_be_part and (belongs_to(piece, larger) or belongs_to(larger, piece))
     )
@@ -60,12 +73,22 @@ def _is_scrap_of(piece: Region, larger: Region) -> bool:
     area = piece.area * piece.surfaces.pixel**2
     if area < SCRAP / 2:
         return True
-    is_slight = area < (3 * SCRAP if piece.score == 0 else SCRAP) or piece.thickness < THINNEST_PART
-    return is_slight and piece.score < SURE and not (piece.is_dark or piece.is_void) and piece.touches(larger)
+    is_slight = (
+        area < (3 * SCRAP if piece.score == 0 else SCRAP)
+        or piece.thickness < THINNEST_PART
+    )
+    return (
+        is_slight
+        and piece.score < SURE
+        and not (piece.is_dark or piece.is_void)
+        and piece.touches(larger)
+    )
 
 
 def _is_handle(piece: Region, body: Region) -> bool:
-    is_slight = piece.thickness < THINNEST_PART or (piece.score < SURE and piece.area < 0.25 * body.area)
+    is_slight = piece.thickness < THINNEST_PART or (
+        piece.score < SURE and piece.area < 0.25 * body.area
+    )
     is_alike = piece.has_paint_of(body) or likeness(piece.colors, body.colors) > 0.6
     return is_slight and is_alike and piece.touches(body)
 
@@ -79,7 +102,15 @@ def _is_parted_by_cover(one: Region, other: Region, regions: Sequence[Region]) -
     rows, columns = np.linspace(one.middle, other.middle, 50).round().astype(int).T
     between = ~(one.mask | other.mask)[rows, columns]
     for cover in regions:
-        hides = np.count_nonzero(cover.mask[rows, columns] & between) > 0.75 * np.count_nonzero(between) > 0
-        if hides and cover.top > min(one.top, other.top) + 2 * LEVEL and cover.thickness > THINNEST_PART:
+        hides = (
+            np.count_nonzero(cover.mask[rows, columns] & between)
+            > 0.75 * np.count_nonzero(between)
+            > 0
+        )
+        if (
+            hides
+            and cover.top > min(one.top, other.top) + 2 * LEVEL
+            and cover.thickness > THINNEST_PART
+        ):
             return one.is_cut_by(cover) and other.is_cut_by(cover)
     return False

@@ -62,7 +62,11 @@ def pieces_of(mask: Mask, fewest: float) -> list[Mask]:
     labels, _ = ndimage.label(mask)
     sizes = np.bincount(labels.ravel())
     sizes[0] = 0
-    return [labels == label for label in np.argsort(-sizes, kind="stable") if sizes[label] >= max(fewest, 1)]
+    return [
+        labels == label
+        for label in np.argsort(-sizes, kind="stable")
+        if sizes[label] >= max(fewest, 1)
+    ]
 
 
 def _blobs(wanted: Mask, pixel: float) -> list[Mask]:
@@ -95,13 +99,24 @@ def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> CloseUp:
     wanted = np.logical_or.reduce(blobs)
     fewest = SMALLEST / relief.pixel**2
     smooth = ndimage.grey_opening(wanted & ~relief.creases[slices], size=(3, 3))
-    patches = pieces_of(smooth, fewest / 2) + pieces_of(wanted & relief.void[slices], fewest / 2)
-    patches += [blob for blob in blobs if not any((blob & patch).any() for patch in patches)]
+    patches = pieces_of(smooth, fewest / 2) + pieces_of(
+        wanted & relief.void[slices], fewest / 2
+    )
+    patches += [
+        blob for blob in blobs if not any((blob & patch).any() for patch in patches)
+    ]
     spread = [_spread_over(patch, POINT_SPACING / relief.pixel) for patch in patches]
     # Every patch gets its first point before any gets a second.
-    ranked = sorted((rank, point) for points in spread for rank, point in enumerate(points))
+    ranked = sorted(
+        (rank, point) for points in spread for rank, point in enumerate(points)
+    )
     boxes = dict.fromkeys(_box(each) for each in (*blobs, *patches))
-    return CloseUp(slices, wanted, [point for _, point in ranked[:MOST_POINTS]], list(boxes)[:MOST_BOXES])
+    return CloseUp(
+        slices,
+        wanted,
+        [point for _, point in ranked[:MOST_POINTS]],
+        list(boxes)[:MOST_BOXES],
+    )
 
 
 def _spread_over(patch: Mask, spacing: float) -> list[Pixel]:

@@ -54,19 +54,25 @@ class Relief:
     @cached_property
     def nearest(self) -> Floats:
         """The least depth around each pixel, which forgives an edge that is a pixel off; or NaN."""
-        depth = np.where(self.frame.depth > 0, self.frame.project(self.points)[2], np.inf)
+        depth = np.where(
+            self.frame.depth > 0, self.frame.project(self.points)[2], np.inf
+        )
         nearest = ndimage.minimum_filter(depth, 3)
         return np.where(np.isfinite(nearest), nearest, np.nan)
 
     @cached_property
     def exposure(self) -> float:
         """The gain that would make the brightest of the table and its things nearly white."""
-        brightness = self.frame.color[::4, ::4].max(axis=-1)[(self.standing | self.plain)[::4, ::4]]
+        brightness = self.frame.color[::4, ::4].max(axis=-1)[
+            (self.standing | self.plain)[::4, ::4]
+        ]
         brightest = float(np.quantile(brightness, 0.995)) if len(brightness) else 255.0
         return float(np.clip(235 / max(brightest, 1), 1, 2))
 
     def exposed(self, pixels: Mask | tuple[np.ndarray, np.ndarray]) -> Floats:
-        return np.asarray(np.minimum(self.frame.color[pixels] * np.float32(self.exposure), 255))
+        return np.asarray(
+            np.minimum(self.frame.color[pixels] * np.float32(self.exposure), 255)
+        )
 
     def on_the_table(self, pixels: Mask) -> Floats:
         """Where those pixels' rays come down to just above the table: a guess for what has no depth."""
@@ -89,20 +95,35 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     raised[parts.standing.rows, parts.standing.columns] = True
     pixel = _pixel_width(frame, raised)
 
-    plain = top.could_be(frame.color.reshape(-1, 3).astype(np.float32)).reshape(depth.shape)
+    plain = top.could_be(frame.color.reshape(-1, 3).astype(np.float32)).reshape(
+        depth.shape
+    )
     over_table = _over_table(frame, top)
     low = over_table & (np.abs(heights) < top.lowest + 0.002)
     thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
     standing = raised | _without_specks(thin, pixel)
     void = over_table & _clear_of_border(_without_specks(~known & ~plain, pixel))
-    walled = ndimage.binary_fill_holes(ndimage.grey_closing(standing, size=round(GAP / pixel) + 1))
+    walled = ndimage.binary_fill_holes(
+        ndimage.grey_closing(standing, size=round(GAP / pixel) + 1)
+    )
     enclosed = walled & low & ~standing
     background = known & ~standing & ~parts.arm & ~(low & ~plain) & ~enclosed
     creases = _creases(depth, pixel, top.roughness) | ~known
     firm = np.zeros(depth.shape, bool)
     firm[1:-1, 1:-1] = slope_is_gentle(frame, rows[1:-1], columns[:, 1:-1])
     return Relief(
-        frame, top, points, standing, void, parts.arm, background, enclosed, plain, creases, firm, pixel
+        frame,
+        top,
+        points,
+        standing,
+        void,
+        parts.arm,
+        background,
+        enclosed,
+        plain,
+        creases,
+        firm,
+        pixel,
     )
 
 
@@ -157,7 +178,9 @@ def _creases(depth: Floats, pixel: float, roughness: float) -> Mask:
     height, width = depth.shape
 
     def shifted(down: int, right: int) -> Floats:
-        return padded[reach + down : reach + down + height, reach + right : reach + right + width]
+        return padded[
+            reach + down : reach + down + height, reach + right : reach + right + width
+        ]
 
     creases = np.zeros(depth.shape, bool)
     for down, right in ((0, reach), (reach, 0), (slant, slant), (slant, -slant)):

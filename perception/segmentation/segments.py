@@ -12,7 +12,12 @@ from planproof.perception.detectors.masks import box_of, without_specks
 from planproof.perception.frame import Mask
 from planproof.perception.segmentation.agreement import MISALIGNED, Region, Surfaces
 from planproof.perception.segmentation.choice import choose
-from planproof.perception.segmentation.prompts import SMALLEST, CloseUp, pieces_of, windows
+from planproof.perception.segmentation.prompts import (
+    SMALLEST,
+    CloseUp,
+    pieces_of,
+    windows,
+)
 from planproof.perception.segmentation.relief import Relief
 
 HAND_REACH = 0.3
@@ -30,16 +35,24 @@ class Segment:
     """What a detector that knows words calls it."""
 
 
-def segments(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence[str] = ()) -> list[Segment]:
+def segments(
+    relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence[str] = ()
+) -> list[Segment]:
     """They do not overlap, and between them account for the wanted pixels."""
-    found = _by_phrase(relief, wanted, detector, phrases) if detector.finds_phrases else []
+    found = (
+        _by_phrase(relief, wanted, detector, phrases) if detector.finds_phrases else []
+    )
     for segment in found:
         wanted = wanted & ~grown(segment.mask, relief)
     for window, region in _regions(relief, wanted, detector):
         found.append(Segment(window.in_frame(region.mask, wanted.shape), region.score))
-    unclaimed = wanted & ~np.any([np.zeros_like(wanted), *(each.mask for each in found)], axis=0)
+    unclaimed = wanted & ~np.any(
+        [np.zeros_like(wanted), *(each.mask for each in found)], axis=0
+    )
     found = [_with_rim(each, unclaimed, relief) for each in found]
-    trimmed = [Segment(_trimmed(each.mask, relief), each.score, each.phrase) for each in found]
+    trimmed = [
+        Segment(_trimmed(each.mask, relief), each.score, each.phrase) for each in found
+    ]
     return [each for each in trimmed if _stands_out(each.mask, relief)]
 
 
@@ -55,14 +68,19 @@ def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
     far &= np.linalg.norm(relief.points - tip, axis=-1) < HAND_REACH
     loads = []
     for window, region in _regions(relief, far, detector):
-        is_end = len(region.points) and np.linalg.norm(region.points - tip, axis=1).min() < 0.06
+        is_end = (
+            len(region.points)
+            and np.linalg.norm(region.points - tip, axis=1).min() < 0.06
+        )
         is_whole = region.share_in(window.wanted) > 0.7 and region.thickness > 0.02
         if is_end and is_whole and region.area * relief.pixel**2 > SMALLEST_LOAD:
             loads.append(Segment(window.in_frame(region.mask, far.shape), region.score))
     return loads
 
 
-def _regions(relief: Relief, wanted: Mask, detector: Detector) -> Iterator[tuple[CloseUp, Region]]:
+def _regions(
+    relief: Relief, wanted: Mask, detector: Detector
+) -> Iterator[tuple[CloseUp, Region]]:
     """The masks that the depth agrees with, each in the close-up that it was found in."""
     for window in windows(relief, wanted):
         picture = Image.fromarray(relief.frame.color[window.slices])
@@ -72,32 +90,47 @@ def _regions(relief: Relief, wanted: Mask, detector: Detector) -> Iterator[tuple
 
 
 def grown(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(ndimage.maximum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1))
+    return np.asarray(
+        ndimage.maximum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1)
+    )
 
 
 def shrunk(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(ndimage.minimum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1))
+    return np.asarray(
+        ndimage.minimum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1)
+    )
 
 
-def _by_phrase(relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence[str]) -> list[Segment]:
+def _by_phrase(
+    relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence[str]
+) -> list[Segment]:
     """A pixel goes to the smallest mask that has it."""
     found = detector.find(Image.fromarray(relief.frame.color), phrases)
     kept, taken = [], np.zeros(wanted.shape, bool)
     for each in sorted(found, key=lambda each: np.count_nonzero(each.mask)):
         mask = each.mask & ~taken
         taken |= each.mask
-        if np.count_nonzero(mask & wanted) > 0.5 * np.count_nonzero(mask & relief.occupied) > 0:
+        if (
+            np.count_nonzero(mask & wanted)
+            > 0.5 * np.count_nonzero(mask & relief.occupied)
+            > 0
+        ):
             kept.append(Segment(mask, each.score, each.phrase))
     # A mask that falls a little short would lose a thin wall.
     fringe = wanted & ~taken
     return [
-        Segment(each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase) for each in kept
+        Segment(
+            each.mask | (grown(each.mask, relief) & fringe), each.score, each.phrase
+        )
+        for each in kept
     ]
 
 
 def _with_rim(segment: Segment, unclaimed: Mask, relief: Relief) -> Segment:
     """The mask of a tray may stop at its floor, and leave out a wall that is seen edge on."""
-    if np.count_nonzero(segment.mask & relief.enclosed) < 0.4 * np.count_nonzero(segment.mask):
+    if np.count_nonzero(segment.mask & relief.enclosed) < 0.4 * np.count_nonzero(
+        segment.mask
+    ):
         return segment
     rim = unclaimed & grown(grown(grown(segment.mask, relief), relief), relief)
     wall = rim | (grown(rim, relief) & ~relief.background)

@@ -33,7 +33,8 @@ class Sighting:
     def is_like(self, other: "Sighting") -> bool:
         """From the same side, and no nearer."""
         return (
-            bool(self.direction @ other.direction > np.cos(SAME_DIRECTION)) and self.pixels < 2 * other.pixels
+            bool(self.direction @ other.direction > np.cos(SAME_DIRECTION))
+            and self.pixels < 2 * other.pixels
         )
 
     @property
@@ -53,7 +54,11 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     direction /= distance
 
     across, down, _ = frame.project(np.array([centre, centre + np.array([0, 0, 0.01])]))
-    lean = np.arctan2(across[1] - across[0], down[0] - down[1]) if direction[2] < 0.985 else 0.0
+    lean = (
+        np.arctan2(across[1] - across[0], down[0] - down[1])
+        if direction[2] < 0.985
+        else 0.0
+    )
     axes = np.array([[np.cos(lean), np.sin(lean)], [-np.sin(lean), np.cos(lean)]])
     upright = np.column_stack([columns, rows]) @ axes.T
     low, high = upright.min(axis=0), upright.max(axis=0) + 1
@@ -63,9 +68,15 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
 
     color = np.clip(frame.color * relief.exposure, 0, 255).astype(np.uint8)
     alpha = ndimage.grey_closing(mask, size=round(TORN / relief.pixel)) | mask
-    table = tuple(np.clip(relief.top.color * relief.exposure, 0, 255).astype(int).tolist())
+    table = tuple(
+        np.clip(relief.top.color * relief.exposure, 0, 255).astype(int).tolist()
+    )
     # A model names whatever it sees, so the neighbours and the room are painted over.
-    is_table = relief.plain & relief.background & ~ndimage.maximum_filter(relief.occupied & ~alpha, 9)
+    is_table = (
+        relief.plain
+        & relief.background
+        & ~ndimage.maximum_filter(relief.occupied & ~alpha, 9)
+    )
     color[~(is_table | ndimage.maximum_filter(alpha, 3))] = table
     how = (SIDE, SIDE), Image.Transform.AFFINE, transform, Image.Resampling.BICUBIC
     picture = Image.fromarray(color).transform(*how, fillcolor=table)
@@ -73,4 +84,6 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     height, width = mask.shape
     on_border = (rows < 3) | (columns < 3) | (rows > height - 4) | (columns > width - 4)
     is_cut = bool(np.count_nonzero(on_border) > 0.3 * np.sqrt(len(rows)))
-    return Sighting(picture, direction, len(rows), len(rows) * (distance / frame.fx) ** 2, is_cut)
+    return Sighting(
+        picture, direction, len(rows), len(rows) * (distance / frame.fx) ** 2, is_cut
+    )

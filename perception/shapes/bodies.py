@@ -33,7 +33,10 @@ def _parted(piece: Cloud, fewest: int) -> list[Cloud]:
     if len(np.unique(labels)) < 2:
         return [piece]
     pixels = np.column_stack([piece.rows, piece.columns])
-    owners, rest = np.zeros(len(piece), np.intp), np.setdiff1d(np.arange(len(piece)), firm)
+    owners, rest = (
+        np.zeros(len(piece), np.intp),
+        np.setdiff1d(np.arange(len(piece)), firm),
+    )
     owners[firm] = labels
     owners[rest] = labels[spatial.KDTree(pixels[firm]).query(pixels[rest])[1]]
     return [piece[owners == label] for label in np.unique(owners)]
@@ -45,7 +48,9 @@ def _rejoined(cloud: Cloud, labels: Indices, fringe: float) -> Indices:
     And a sliver within `fringe` pixels of an edge is that edge, blurred.
     """
     labels, pixels = labels.copy(), np.column_stack([cloud.rows, cloud.columns])
-    for label in np.unique(labels)[np.argsort(np.unique(labels, return_counts=True)[1])]:
+    for label in np.unique(labels)[
+        np.argsort(np.unique(labels, return_counts=True)[1])
+    ]:
         own = labels == label
         if own.all():
             break
@@ -65,7 +70,10 @@ def _rejoined(cloud: Cloud, labels: Indices, fringe: float) -> Indices:
 
 
 def _match(one: Cloud, other: Cloud) -> bool:
-    level = abs(np.quantile(one.points[:, 2], 0.95) - np.quantile(other.points[:, 2], 0.95)) < 0.012
+    level = (
+        abs(np.quantile(one.points[:, 2], 0.95) - np.quantile(other.points[:, 2], 0.95))
+        < 0.012
+    )
     return bool(level and same_paint(one.colors, other.colors))
 
 
@@ -73,9 +81,12 @@ def across_holes(lumps: list[Cloud]) -> list[Cloud]:
     """Join those that touch on the table, though holes in the depth part them in the picture."""
     if len(lumps) < 2:
         return lumps
-    labels = clusters(np.concatenate([each.points[each.firm, :2] for each in lumps]), CELL)
+    labels = clusters(
+        np.concatenate([each.points[each.firm, :2] for each in lumps]), CELL
+    )
     ends = np.cumsum([each.firm.sum() for each in lumps])[:-1]
     mains = [int(np.bincount(each).argmax()) for each in np.split(labels, ends)]
     return [
-        joined([lump for lump, own in zip(lumps, mains, strict=True) if own == main]) for main in set(mains)
+        joined([lump for lump, own in zip(lumps, mains, strict=True) if own == main])
+        for main in set(mains)
     ]

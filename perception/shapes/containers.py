@@ -23,15 +23,25 @@ SMEAR = 0.006
 
 
 def find_containers(
-    frame: Frame, cloud: Cloud, categories: Iterable[Category], table: Area, known: Sequence[SceneObject] = ()
+    frame: Frame,
+    cloud: Cloud,
+    categories: Iterable[Category],
+    table: Area,
+    known: Sequence[SceneObject] = (),
 ) -> tuple[list[SceneObject], Cloud]:
     """The containers that are not `known` already, and the points that belong to no container."""
     for container in known:
-        cloud = _without(cloud, fitted_to_wall(Footprint.of(container), cloud, container.top), container.top)
+        cloud = _without(
+            cloud,
+            fitted_to_wall(Footprint.of(container), cloud, container.top),
+            container.top,
+        )
     found: list[SceneObject] = []
     kinds = [category for category in categories if category.holds]
     while kinds and len(cloud) > 100:
-        candidates = [(*_best_outline(frame, cloud, kind, table), kind) for kind in kinds]
+        candidates = [
+            (*_best_outline(frame, cloud, kind, table), kind) for kind in kinds
+        ]
         kinds = [kind for score, _, kind in candidates if score >= ENOUGH_WALL]
         if not kinds:
             break
@@ -55,7 +65,15 @@ def find_containers(
         color = _color(rim, outline, frame)
         found.append(
             SceneObject(
-                "", kind.name, color, None, position, kind.size, outline.yaw, outline.outline, holds=True
+                "",
+                kind.name,
+                color,
+                None,
+                position,
+                kind.size,
+                outline.yaw,
+                outline.outline,
+                holds=True,
             )
         )
         cloud = _without(cloud, outline, height)
@@ -65,7 +83,11 @@ def find_containers(
 def _color(rim: Cloud, outline: Footprint, frame: Frame) -> str | None:
     """Colour and depth can be out of step by more than the rim's width, which then shows the table."""
     inside, outside = (_ground_colors(outline, scale, frame) for scale in (0.6, 1.25))
-    own = rim.colors[~same_color(rim.colors, np.median(outside, axis=0))] if len(outside) else rim.colors
+    own = (
+        rim.colors[~same_color(rim.colors, np.median(outside, axis=0))]
+        if len(outside)
+        else rim.colors
+    )
     if len(own) > 0.4 * len(rim):
         return name_color(own)
     return name_color(inside if len(inside) else rim.colors)
@@ -73,23 +95,36 @@ def _color(rim: Cloud, outline: Footprint, frame: Frame) -> str | None:
 
 def _ground_colors(outline: Footprint, scale: float, frame: Frame) -> Floats:
     """Along the outline at that scale, wherever nothing stands in front."""
-    ring = replace(outline, length=outline.length * scale, width=outline.width * scale).border()
+    ring = replace(
+        outline, length=outline.length * scale, width=outline.width * scale
+    ).border()
     points = np.column_stack([ring, np.full(len(ring), WALL / 2)])
     columns, rows, _ = frame.project(points[np.abs(frame.depth_beyond(points)) < 0.008])
-    return np.asarray(frame.color[np.rint(rows).astype(int), np.rint(columns).astype(int)], np.float32)
+    return np.asarray(
+        frame.color[np.rint(rows).astype(int), np.rint(columns).astype(int)], np.float32
+    )
 
 
 def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -> bool:
     """Whether the walls are those of a different container: higher, or absent along a side."""
-    border = replace(outline, length=outline.length - WALL, width=outline.width - WALL).border()
+    border = replace(
+        outline, length=outline.length - WALL, width=outline.width - WALL
+    ).border()
     wall = cloud.points[np.abs(_from_wall(outline, cloud.points)) < 0.004]
     if not len(wall):
         return True
     gaps, nearest = spatial.KDTree(border).query(wall[:, :2])
     tops = np.zeros(len(border))
     np.maximum.at(tops, nearest[gaps < 0.012], wall[gaps < 0.012, 2])
-    empty = frame.depth_beyond(np.column_stack([border, np.full(len(border), 0.6 * height)])) > 0.008
-    return bool((tops > height + 0.012).mean() > 0.45 or (empty & (tops == 0)).mean() > 0.15)
+    empty = (
+        frame.depth_beyond(
+            np.column_stack([border, np.full(len(border), 0.6 * height)])
+        )
+        > 0.008
+    )
+    return bool(
+        (tops > height + 0.012).mean() > 0.45 or (empty & (tops == 0)).mean() > 0.15
+    )
 
 
 def fringe_of(walls: Cloud, frame: Frame) -> Floats:
@@ -98,7 +133,11 @@ def fringe_of(walls: Cloud, frame: Frame) -> Floats:
     if not len(walls):
         return heights
     heights[walls.rows, walls.columns] = walls.points[:, 2]
-    return np.asarray(ndimage.maximum_filter(heights, 2 * round(SMEAR * frame.fx / walls.depth.mean()) + 1))
+    return np.asarray(
+        ndimage.maximum_filter(
+            heights, 2 * round(SMEAR * frame.fx / walls.depth.mean()) + 1
+        )
+    )
 
 
 def _from_wall(outline: Footprint, points: Floats) -> Floats:
@@ -106,18 +145,24 @@ def _from_wall(outline: Footprint, points: Floats) -> Floats:
 
 
 def _without(cloud: Cloud, outline: Footprint, height: float) -> Cloud:
-    near = (np.abs(_from_wall(outline, cloud.points)) < WALL_BAND) & (cloud.points[:, 2] < height + 0.007)
+    near = (np.abs(_from_wall(outline, cloud.points)) < WALL_BAND) & (
+        cloud.points[:, 2] < height + 0.007
+    )
     return cloud[~near]
 
 
 def fitted_to_wall(outline: Footprint, cloud: Cloud, height: float) -> Footprint:
-    near = (np.abs(_from_wall(outline, cloud.points)) < 0.012) & (cloud.points[:, 2] < height + 0.003)
+    near = (np.abs(_from_wall(outline, cloud.points)) < 0.012) & (
+        cloud.points[:, 2] < height + 0.003
+    )
     points = cloud[near].thinned(500).points.astype(float)
     if len(points) < 30:
         return outline
 
     def moved(pose: Floats) -> Footprint:
-        return replace(outline, centre=(float(pose[0]), float(pose[1])), yaw=float(pose[2]))
+        return replace(
+            outline, centre=(float(pose[0]), float(pose[1])), yaw=float(pose[2])
+        )
 
     start = np.array([*outline.centre, outline.yaw])
     best = optimize.least_squares(
@@ -130,37 +175,57 @@ def fitted_to_wall(outline: Footprint, cloud: Cloud, height: float) -> Footprint
     return moved(best.x)
 
 
-def _best_outline(frame: Frame, cloud: Cloud, kind: Category, table: Area) -> tuple[float, Footprint]:
+def _best_outline(
+    frame: Frame, cloud: Cloud, kind: Category, table: Area
+) -> tuple[float, Footprint]:
     """Correlate the outline, at each yaw, with a map of where something wall-high stands."""
     height, margin = kind.size[2], 0.05
     origin = np.array([table.x[0], table.y[0]]) - margin
     shape = tuple(
-        fft.next_fast_len(int((high - low + 2 * margin) / CELL)) for low, high in (table.x, table.y)
+        fft.next_fast_len(int((high - low + 2 * margin) / CELL))
+        for low, high in (table.x, table.y)
     )
-    points = cloud.points[(cloud.points[:, 2] > 0.45 * height) & (cloud.points[:, 2] < height + 0.004)]
+    points = cloud.points[
+        (cloud.points[:, 2] > 0.45 * height) & (cloud.points[:, 2] < height + 0.004)
+    ]
     walls = np.zeros(shape, bool)
     walls[tuple(((points[:, :2] - origin) / CELL).round().astype(int).T)] = True
     walls = ndimage.binary_dilation(walls)
     outlines, templates = _templates(kind, shape)
     scores = fft.irfft2(fft.rfft2(walls.astype(np.float32)) * templates, shape)
     best, *cell = np.unravel_index(scores.argmax(), scores.shape)
-    outline = replace(outlines[best], centre=tuple((origin + np.array(cell) * CELL).tolist()))
+    outline = replace(
+        outlines[best], centre=tuple((origin + np.array(cell) * CELL).tolist())
+    )
     border = outline.border()
-    empty = frame.depth_beyond(np.column_stack([border, np.full(len(border), 0.6 * height)])) > 0.008
+    empty = (
+        frame.depth_beyond(
+            np.column_stack([border, np.full(len(border), 0.6 * height)])
+        )
+        > 0.008
+    )
     cells = ((border - origin) / CELL).round().astype(int) % shape
     return float(scores.max() - (empty & ~walls[tuple(cells.T)]).mean()), outline
 
 
 @lru_cache(maxsize=16)
-def _templates(kind: Category, shape: tuple[int, int]) -> tuple[list[Footprint], Floats]:
+def _templates(
+    kind: Category, shape: tuple[int, int]
+) -> tuple[list[Footprint], Floats]:
     length, width, _ = kind.size
     if kind.shape == "box":
-        yaws = np.radians(np.arange(-45, 45, 5) if length == width else np.arange(-90, 90, 5))
-        outlines = [Footprint((0, 0), length, width, float(yaw), "square") for yaw in yaws]
+        yaws = np.radians(
+            np.arange(-45, 45, 5) if length == width else np.arange(-90, 90, 5)
+        )
+        outlines = [
+            Footprint((0, 0), length, width, float(yaw), "square") for yaw in yaws
+        ]
     else:
         outlines = [Footprint((0, 0), length, width, 0.0, "round")]
     templates = np.zeros((len(outlines), *shape), np.float32)
     for template, outline in zip(templates, outlines, strict=True):
         middle = replace(outline, length=length - WALL, width=width - WALL).border(256)
-        np.add.at(template, tuple((middle / CELL).round().astype(int).T), 1 / len(middle))
+        np.add.at(
+            template, tuple((middle / CELL).round().astype(int).T), 1 / len(middle)
+        )
     return outlines, np.conj(fft.rfft2(templates))

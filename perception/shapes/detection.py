@@ -51,13 +51,21 @@ class Detection:
 
 def identified(ranked: list[Scored], patch: Patch) -> Detection:
     best = ranked[0].placed
-    glimpsed = ranked[0].shown < GLIMPSE or (ranked[0].covered and ranked[0].score < COVERED_GLIMPSE)
+    glimpsed = ranked[0].shown < GLIMPSE or (
+        ranked[0].covered and ranked[0].score < COVERED_GLIMPSE
+    )
     margin = 0.5 if glimpsed else max(MARGIN, ranked[0].score ** -0.5)
-    close = [each.placed.solid for each in ranked if each.score >= ranked[0].score * (1 - margin)]
+    close = [
+        each.placed.solid
+        for each in ranked
+        if each.score >= ranked[0].score * (1 - margin)
+    ]
     candidates = frozenset((solid.category.name, solid.size) for solid in close)
     # From above, a small cube under a cube is as tall as a can, and nearly the same shape.
     stacks = [
-        each for each in ranked if each.placed.bottom > best.bottom + THINNEST and each.quality > GOOD_FIT
+        each
+        for each in ranked
+        if each.placed.bottom > best.bottom + THINNEST and each.quality > GOOD_FIT
     ]
     doubtful = any(each.evidence > ranked[0].evidence * (1 - DOUBT) for each in stacks)
     candidates |= {
@@ -68,12 +76,17 @@ def identified(ranked: list[Scored], patch: Patch) -> Detection:
     seen = patch.own[np.abs(best.distance(patch.own.points)) < 0.003]
     upward = best.normals(seen.points)[:, 2] > 0.75
     from_above = upward.mean() > 0.15
-    color = name_color(seen.colors[upward] if from_above else seen.colors, lit_from_above=bool(from_above))
+    color = name_color(
+        seen.colors[upward] if from_above else seen.colors,
+        lit_from_above=bool(from_above),
+    )
     thing = replace(_geometry(best), color=color, doubtful=doubtful)
     if not glimpsed and len({category for category, _ in candidates}) == 1:
         size = best.solid.size if len(candidates) == 1 else None
         thing = replace(thing, category=best.solid.category.name, size=size)
-    return Detection(thing, candidates, best, ranked[0].score, ranked[0].quality, glimpsed)
+    return Detection(
+        thing, candidates, best, ranked[0].score, ranked[0].quality, glimpsed
+    )
 
 
 def _geometry(placed: Placed) -> SceneObject:
@@ -83,10 +96,24 @@ def _geometry(placed: Placed) -> SceneObject:
     yaw = float(np.arctan(longest[1] / (longest[0] or 1e-9)))
     extent = placed.solid.extent(yawed(-yaw) @ placed.rotation)
     upright = abs(axes[2, 2]) > 0.99
-    flat_top = bool(np.abs(axes[:, 2]).max() > 0.99 if shape == "box" else shape == "cylinder" and upright)
+    flat_top = bool(
+        np.abs(axes[:, 2]).max() > 0.99
+        if shape == "box"
+        else shape == "cylinder" and upright
+    )
     is_round = shape == "ellipsoid" or (shape == "cylinder" and upright)
     position, size = tuple(placed.centre.tolist()), tuple(extent.tolist())
-    return SceneObject("", None, None, None, position, size, yaw, "round" if is_round else "square", flat_top)
+    return SceneObject(
+        "",
+        None,
+        None,
+        None,
+        position,
+        size,
+        yaw,
+        "round" if is_round else "square",
+        flat_top,
+    )
 
 
 def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> Detection:
@@ -100,12 +127,21 @@ def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> Detection:
     return Detection(thing, box=lump.box, cloud=lump)
 
 
-def boxed(points: Floats, containers: Sequence[SceneObject], color: str | None) -> SceneObject:
+def boxed(
+    points: Floats, containers: Sequence[SceneObject], color: str | None
+) -> SceneObject:
     yaw = box_yaw(points)
     low, high = np.quantile(turn(points[:, :2], -yaw), [0.01, 0.99], axis=0)
     x, y = turn((low + high) / 2, yaw).tolist()
     floor, top = floor_at((x, y), containers), float(np.quantile(points[:, 2], 0.99))
     length, width = (high - low).tolist()
     return SceneObject(
-        "", None, color, None, (x, y, (top + floor) / 2), (length, width, top - floor), yaw, "square"
+        "",
+        None,
+        color,
+        None,
+        (x, y, (top + floor) / 2),
+        (length, width, top - floor),
+        yaw,
+        "square",
     )

@@ -41,7 +41,9 @@ def sifted(
     if (unexplained & body.firm).sum() > most:
         rest, believed = body[left], list[Detection]()
         for each in sorted(named, key=lambda each: each.thing.bottom):
-            if each.quality > SOUND_FIT and _is_supported(each.thing, believed, rest, containers):
+            if each.quality > SOUND_FIT and _is_supported(
+                each.thing, believed, rest, containers
+            ):
                 believed.append(each)
         fits = believed
     rest = body[~_on(fits, body)]
@@ -61,22 +63,34 @@ def _on(fits: Sequence[Detection], cloud: Cloud) -> Mask:
     for each in fits:
         if (
             each.placed
-            and np.linalg.norm(each.placed.centre - middle) < span + 2 * each.placed.solid.half.max()
+            and np.linalg.norm(each.placed.centre - middle)
+            < span + 2 * each.placed.solid.half.max()
         ):
             on |= each.placed.distance(cloud.points) < SKIN
     return on
 
 
 def _is_supported(
-    thing: SceneObject, believed: Sequence[Detection], rest: Cloud, containers: Sequence[SceneObject]
+    thing: SceneObject,
+    believed: Sequence[Detection],
+    rest: Cloud,
+    containers: Sequence[SceneObject],
 ) -> bool:
     """On the ground, another fit or a level top, with nothing foreign rising out of it."""
     outline = Footprint.of(thing)
     off, heights = outline.distance(rest.points), rest.points[:, 2]
-    if area(rest.points[(off < -SKIN) & (heights > thing.top)]) > 0.1 * outline.length * outline.width:
+    if (
+        area(rest.points[(off < -SKIN) & (heights > thing.top)])
+        > 0.1 * outline.length * outline.width
+    ):
         return False
-    below = [each.thing.top for each in believed if Footprint.of(each.thing).gap(outline) < 0]
-    if any(abs(thing.bottom - top) < CONTACT for top in [floor_at(thing.position, containers), *below]):
+    below = [
+        each.thing.top for each in believed if Footprint.of(each.thing).gap(outline) < 0
+    ]
+    if any(
+        abs(thing.bottom - top) < CONTACT
+        for top in [floor_at(thing.position, containers), *below]
+    ):
         return True
     shelf = rest.points[(off < 0.03) & (np.abs(heights - thing.bottom) < SKIN)]
     return area(shelf) > 0.7 * outline.length * outline.width

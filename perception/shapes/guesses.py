@@ -13,21 +13,36 @@ def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
     """For an object whose top shows. They start from one end of that, in case it runs into another's."""
     guesses = []
     along = np.linalg.norm(patch.cap[:, :2] - patch.cap[0, :2], axis=1)
-    long_way = _long_axis(patch.own.points[patch.own.points[:, 2] > patch.top - 0.012], patch.cap[0])
+    long_way = _long_axis(
+        patch.own.points[patch.own.points[:, 2] > patch.top - 0.012], patch.cap[0]
+    )
     square_way = box_yaw(patch.cap)
     for solid in solids:
         length, width, height = solid.resting_extent
         if height > patch.top + 0.005:
             continue
         if solid.category.shape == "box":
-            turns = np.arange(0, np.pi / 2 if abs(length - width) < 0.003 else np.pi, np.pi / 8)
-            guesses += [_in_the_corner(solid, patch, square_way + float(each)) for each in turns]
+            turns = np.arange(
+                0, np.pi / 2 if abs(length - width) < 0.003 else np.pi, np.pi / 8
+            )
+            guesses += [
+                _in_the_corner(solid, patch, square_way + float(each)) for each in turns
+            ]
             continue
-        centre = np.array([*patch.cap[along <= max(length, width), :2].mean(axis=0), patch.top - height / 2])
+        centre = np.array(
+            [
+                *patch.cap[along <= max(length, width), :2].mean(axis=0),
+                patch.top - height / 2,
+            ]
+        )
         if abs(length - width) > 0.003:
             yaws = [long_way, long_way + np.pi / 2]
         else:
-            yaws = [square_way, square_way + np.pi / 4] if solid.category.shape == "lobed" else [0.0]
+            yaws = (
+                [square_way, square_way + np.pi / 4]
+                if solid.category.shape == "lobed"
+                else [0.0]
+            )
         guesses += [Placed(solid, centre, yawed(yaw) @ solid.resting) for yaw in yaws]
     return guesses
 
@@ -40,14 +55,19 @@ def _in_the_corner(solid: Solid, patch: Patch, yaw: float) -> Placed:
     inward = np.where(local.mean(axis=0) < 0, -1, 1)
     corner = np.sort(local * inward, axis=0)[len(local) // 50]
     x, y = turn((corner + extent[:2] / 2 - 0.0005) * inward, yaw) + end
-    return Placed(solid, np.array([x, y, patch.top - extent[2] / 2]), yawed(yaw) @ solid.resting)
+    return Placed(
+        solid, np.array([x, y, patch.top - extent[2] / 2]), yawed(yaw) @ solid.resting
+    )
 
 
 def behind_the_face(
     patch: Patch, solids: list[Solid], frame: Frame, floor: float, nearby: list[Placed]
 ) -> list[Placed]:
     """Guesses for an object that shows only a side: right under another object, or on the ground."""
-    face = patch.own.points[np.linalg.norm(patch.own.points - patch.cap[len(patch.cap) // 2], axis=1) < 0.035]
+    face = patch.own.points[
+        np.linalg.norm(patch.own.points - patch.cap[len(patch.cap) // 2], axis=1)
+        < 0.035
+    ]
     middle = face.mean(axis=0) if len(face) else patch.cap[0]
     away = middle[:2] - frame.camera_to_base[:2, 3]
     away /= np.linalg.norm(away) + 1e-9
@@ -58,7 +78,9 @@ def behind_the_face(
         _, width, height = solid.resting_extent
         poses = []
         if floor + height > patch.top - 0.005:
-            poses.append(((*(middle[:2] + away * width * 0.35), floor + height / 2), yaw))
+            poses.append(
+                ((*(middle[:2] + away * width * 0.35), floor + height / 2), yaw)
+            )
         if above and solid.has_flat_top:
             above_yaw = float(np.arctan2(above.rotation[1, 1], above.rotation[0, 1]))
             yaws = (
@@ -67,7 +89,13 @@ def behind_the_face(
                 else [0]
             )
             for z in (above.bottom - height / 2, floor + height / 2):
-                if floor - 0.005 < z - height / 2 < patch.top < z + height / 2 + 0.005 < above.bottom + 0.01:
+                if (
+                    floor - 0.005
+                    < z - height / 2
+                    < patch.top
+                    < z + height / 2 + 0.005
+                    < above.bottom + 0.01
+                ):
                     poses += [((*above.centre[:2], z), each) for each in yaws]
         guesses += [
             Placed(solid, np.array(centre), yawed(turned) @ solid.resting, seated=True)
@@ -90,11 +118,16 @@ def covering(point: Floats, others: list[Placed]) -> Placed | None:
 def leaning(patch: Patch, solids: list[Solid], frame: Frame) -> list[Placed]:
     """Guesses for an object that fell against something, from the principal axes of its points."""
     middle = patch.own.points.mean(axis=0)
-    axes = np.linalg.svd(patch.own.thinned(200).points - middle, full_matrices=False)[2].T
+    axes = np.linalg.svd(patch.own.thinned(200).points - middle, full_matrices=False)[
+        2
+    ].T
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     away = middle - frame.camera_to_base[:3, 3]
     away /= np.linalg.norm(away)
-    return [Placed(solid, middle + away * 0.65 * solid.half.min(), axes @ solid.resting) for solid in solids]
+    return [
+        Placed(solid, middle + away * 0.65 * solid.half.min(), axes @ solid.resting)
+        for solid in solids
+    ]
 
 
 def _long_axis(points: Floats, near: Floats) -> float:

@@ -44,9 +44,13 @@ def find_items(
     peeler = _Peeler(frame, solids, containers, fewest)
     found: list[Detection] = []
     lumps: list[Cloud] = []
-    for heap in sorted(bodies(cloud, fewest), key=lambda piece: -piece.points[:, 2].max()):
+    for heap in sorted(
+        bodies(cloud, fewest), key=lambda piece: -piece.points[:, 2].max()
+    ):
         reading = peeler.best_reading(heap, found)
-        fits, rest = sifted([each for each in reading if each.placed], heap, found, containers, fewest)
+        fits, rest = sifted(
+            [each for each in reading if each.placed], heap, found, containers, fewest
+        )
         found += fits
         lumps += rest
     parts = [part for lump in across_holes(lumps) for part in told_apart(lump, fewest)]
@@ -61,30 +65,52 @@ def fewest_points(frame: Frame, cloud: Cloud) -> int:
 
 class _Peeler:
     def __init__(
-        self, frame: Frame, solids: list[Solid], containers: Sequence[SceneObject], fewest: int
+        self,
+        frame: Frame,
+        solids: list[Solid],
+        containers: Sequence[SceneObject],
+        fewest: int,
     ) -> None:
-        self._frame, self._solids, self._containers, self._fewest = frame, solids, containers, fewest
-        self._reach = max((2 * float(np.linalg.norm(solid.half[:2])) for solid in solids), default=0.1)
-        self._tallest = max((2 * float(np.linalg.norm(solid.half)) for solid in solids), default=0.0)
+        self._frame, self._solids, self._containers, self._fewest = (
+            frame,
+            solids,
+            containers,
+            fewest,
+        )
+        self._reach = max(
+            (2 * float(np.linalg.norm(solid.half[:2])) for solid in solids), default=0.1
+        )
+        self._tallest = max(
+            (2 * float(np.linalg.norm(solid.half)) for solid in solids), default=0.0
+        )
 
     def best_reading(self, heap: Cloud, known: list[Detection]) -> list[Detection]:
         """An early fit can take a neighbour's points, so a heap with doubts is read in other orders too."""
         readings: list[list[Detection]] = []
         for from_far_end in (False, True):
             reading = self._peel(heap, known, from_far_end)
-            if _total(reading) < HOPELESS * len(heap) or not any(map(is_convincing, reading)):
+            if _total(reading) < HOPELESS * len(heap) or not any(
+                map(is_convincing, reading)
+            ):
                 return max([*readings, reading], key=_total)
             settled = [each for each in reading if _stands(each)]
             if settled and len(settled) < len(reading):
-                readings.append(settled + self._peel(heap, known + settled, from_far_end))
+                readings.append(
+                    settled + self._peel(heap, known + settled, from_far_end)
+                )
             readings.append(reading)
             best = max(readings, key=_total)
             if len(best) < 2 or all(map(_stands, best)):
                 break
         return best
 
-    def _peel(self, heap: Cloud, known: list[Detection], from_far_end: bool) -> list[Detection]:
-        middle, span = heap.points.mean(axis=0), float(np.ptp(heap.points, axis=0).sum()) + 0.15
+    def _peel(
+        self, heap: Cloud, known: list[Detection], from_far_end: bool
+    ) -> list[Detection]:
+        middle, span = (
+            heap.points.mean(axis=0),
+            float(np.ptp(heap.points, axis=0).sum()) + 0.15,
+        )
         taken = [
             each.placed
             for each in known
@@ -100,14 +126,22 @@ class _Peeler:
                 break
             piece = left.pop(int(np.argmax([each.points[:, 2].max() for each in left])))
             spare = (
-                heap[np.min([each.distance(heap.points) for each in taken], axis=0) > 0.001]
+                heap[
+                    np.min([each.distance(heap.points) for each in taken], axis=0)
+                    > 0.001
+                ]
                 if taken
                 else heap
             )
             patch = topmost(piece, spare, self._frame, self._reach, from_far_end)
-            enough = (same_color(piece.colors, patch.color) & (piece.firm | familiar)).sum() >= self._fewest
+            enough = (
+                same_color(piece.colors, patch.color) & (piece.firm | familiar)
+            ).sum() >= self._fewest
             if enough and is_slab(patch, heap, self._solids, 2.5 if familiar else 1.2):
-                left += pieces(piece[~under(piece, same_color(piece.colors, patch.color))], self._fewest)
+                left += pieces(
+                    piece[~under(piece, same_color(piece.colors, patch.color))],
+                    self._fewest,
+                )
                 continue
             item = self._fit(patch, taken, familiar, after_a_fit) if enough else None
             after_a_fit = item is not None and is_convincing(item)
@@ -131,16 +165,29 @@ class _Peeler:
         """Whether there is something to lean on or hide behind, which makes the costly guesses worth it."""
         points = heap.points[:: len(heap) // 100 + 1]
         return any(each.distance(points).min() < 0.03 for each in taken) or any(
-            Footprint.of(each).distance(points).min() < 0.03 for each in self._containers
+            Footprint.of(each).distance(points).min() < 0.03
+            for each in self._containers
         )
 
-    def _fit(self, patch: Patch, taken: list[Placed], familiar: bool, after_a_fit: bool) -> Detection | None:
+    def _fit(
+        self, patch: Patch, taken: list[Placed], familiar: bool, after_a_fit: bool
+    ) -> Detection | None:
         """Most things on a real table are none of the known shapes, so a quick look comes first."""
-        if not (familiar or after_a_fit or could_be_upright(patch, self._frame, self._solids)):
+        if not (
+            familiar
+            or after_a_fit
+            or could_be_upright(patch, self._frame, self._solids)
+        ):
             return None
         may_lean = familiar or (not after_a_fit and patch.top < self._tallest)
-        ranked = ranked_fits(patch, self._frame, self._solids, self._containers, taken, may_lean)
-        fits = ranked and ranked[0].quality > POOR_FIT and ranked[0].score > self._fewest / 2
+        ranked = ranked_fits(
+            patch, self._frame, self._solids, self._containers, taken, may_lean
+        )
+        fits = (
+            ranked
+            and ranked[0].quality > POOR_FIT
+            and ranked[0].score > self._fewest / 2
+        )
         return identified(ranked, patch) if fits else None
 
     def _misfit(self, piece: Cloud, patch: Patch, reach: float) -> Mask:
@@ -157,7 +204,9 @@ class _Peeler:
             if explained.any():
                 color = np.median(part.colors[explained], axis=0)
                 explained |= (distance < 0.0045) & same_color(part.colors, color)
-            left += pieces(part[~explained], self._fewest) if explained.any() else [part]
+            left += (
+                pieces(part[~explained], self._fewest) if explained.any() else [part]
+            )
         return left
 
 
@@ -172,10 +221,21 @@ def _total(reading: list[Detection]) -> float:
 
 def _without_redundant(found: list[Detection], heap: Cloud) -> list[Detection]:
     """Drop each fit whose points the others explain too: an early guess that straddled real objects."""
-    on = {i: np.abs(each.placed.distance(heap.points)) < 0.003 for i, each in enumerate(found) if each.placed}
+    on = {
+        i: np.abs(each.placed.distance(heap.points)) < 0.003
+        for i, each in enumerate(found)
+        if each.placed
+    }
     dropped = set()
     for index in on:
-        others = [points for other, points in on.items() if other != index and other not in dropped]
-        if others and (on[index] & np.any(others, axis=0)).sum() > 0.7 * on[index].sum():
+        others = [
+            points
+            for other, points in on.items()
+            if other != index and other not in dropped
+        ]
+        if (
+            others
+            and (on[index] & np.any(others, axis=0)).sum() > 0.7 * on[index].sum()
+        ):
             dropped.add(index)
     return [each for index, each in enumerate(found) if index not in dropped]

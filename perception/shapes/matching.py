@@ -21,7 +21,9 @@ OTHER_SIZE = 2.0
 
 
 def recognised(
-    detections: Sequence[Detection], known: Mapping[str, SceneObject], fell_from: Mapping[str, Vector]
+    detections: Sequence[Detection],
+    known: Mapping[str, SceneObject],
+    fell_from: Mapping[str, Vector],
 ) -> list[SceneObject]:
     """The detections, named where they are a known object, and what must be hidden under them."""
     missing = dict(known)
@@ -32,16 +34,29 @@ def recognised(
 
 
 def _matched(
-    detections: Sequence[Detection], missing: dict[str, SceneObject], fell_from: Mapping[str, Vector]
+    detections: Sequence[Detection],
+    missing: dict[str, SceneObject],
+    fell_from: Mapping[str, Vector],
 ) -> list[SceneObject]:
     """The detections, named where they are a known object. Those are taken out of `missing`."""
-    things, known = [detection.thing for detection in detections], list(missing.values())
+    things, known = (
+        [detection.thing for detection in detections],
+        list(missing.values()),
+    )
     moved, costs = np.zeros((2, len(things), len(known)))
-    for (row, detection), (column, earlier) in itertools.product(enumerate(detections), enumerate(known)):
+    for (row, detection), (column, earlier) in itertools.product(
+        enumerate(detections), enumerate(known)
+    ):
         start = fell_from.get(earlier.name, earlier.position)
-        moved[row, column] = off_the_line(detection.thing.position, start, earlier.position)
+        moved[row, column] = off_the_line(
+            detection.thing.position, start, earlier.position
+        )
         costs[row, column] = _cost(detection, earlier, moved[row, column])
-    pairs = [pair for pair in zip(*linear_sum_assignment(costs), strict=True) if costs[pair] < NO_MATCH]
+    pairs = [
+        pair
+        for pair in zip(*linear_sum_assignment(costs), strict=True)
+        if costs[pair] < NO_MATCH
+    ]
     stayed = {
         row
         for row, column in pairs
@@ -52,10 +67,16 @@ def _matched(
         rivals = [
             moved[other, column]
             for other in range(len(things))
-            if other != row and other not in stayed and costs[other, column] < OTHER_SIZE
+            if other != row
+            and other not in stayed
+            and costs[other, column] < OTHER_SIZE
         ]
-        fell_here = earlier.name in fell_from and moved[row, column] < BOUNCE < min(rivals, default=math.inf)
-        mistakable = earlier.mistakable or (bool(rivals) and row not in stayed and not fell_here)
+        fell_here = earlier.name in fell_from and moved[row, column] < BOUNCE < min(
+            rivals, default=math.inf
+        )
+        mistakable = earlier.mistakable or (
+            bool(rivals) and row not in stayed and not fell_here
+        )
         things[row] = replace(_merged(things[row], earlier), mistakable=mistakable)
     return things
 
@@ -64,11 +85,24 @@ def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
     """What this look leaves open comes from the earlier one."""
     category, color = thing.category or earlier.category, thing.color or earlier.color
     tracked = (category, color) != (thing.category, thing.color)
-    if thing.size is None and earlier.size and math.dist(thing.position, earlier.position) < SAME_PLACE:
+    if (
+        thing.size is None
+        and earlier.size
+        and math.dist(thing.position, earlier.position) < SAME_PLACE
+    ):
         lacks_depth = thing.lacks_depth or earlier.lacks_depth
-        return replace(earlier, presence="seen", tracked=tracked, lacks_depth=lacks_depth)
+        return replace(
+            earlier, presence="seen", tracked=tracked, lacks_depth=lacks_depth
+        )
     size = thing.size or earlier.size
-    return replace(thing, name=earlier.name, category=category, color=color, size=size, tracked=tracked)
+    return replace(
+        thing,
+        name=earlier.name,
+        category=category,
+        color=color,
+        size=size,
+        tracked=tracked,
+    )
 
 
 def _cost(detection: Detection, earlier: SceneObject, distance: float) -> float:
@@ -76,14 +110,19 @@ def _cost(detection: Detection, earlier: SceneObject, distance: float) -> float:
     if thing.holds != earlier.holds or (thing.color and thing.color != earlier.color):
         return NO_MATCH
     if thing.category is None:
-        fits = earlier.category in (None, *(category for category, _ in detection.candidates))
+        fits = earlier.category in (
+            None,
+            *(category for category, _ in detection.candidates),
+        )
     else:
         fits = thing.category == earlier.category
     certain = thing.category is not None and thing.color is not None
     if not fits or (distance > SAME_PLACE and not certain):
         return NO_MATCH
     # The root prefers one object that moved far to a row of objects that each moved along by one.
-    return math.sqrt(distance) + (OTHER_SIZE if thing.size and thing.size != earlier.size else 0.0)
+    return math.sqrt(distance) + (
+        OTHER_SIZE if thing.size and thing.size != earlier.size else 0.0
+    )
 
 
 def _hidden_under(
@@ -102,11 +141,25 @@ def _hidden_under(
         and ground < each.position[2] < thing.bottom
     ]
     if there and abs(_height(there) - gap) < HEIGHT_ERROR:
-        return [replace(missing.pop(each.name), presence="hidden", tracked=True) for each in there]
+        return [
+            replace(missing.pop(each.name), presence="hidden", tracked=True)
+            for each in there
+        ]
     position = (*thing.position[:2], ground + gap / 2)
     extent = (*thing.extent[:2], gap)
     return [
-        SceneObject("", None, None, None, position, extent, thing.yaw, thing.outline, True, presence="hidden")
+        SceneObject(
+            "",
+            None,
+            None,
+            None,
+            position,
+            extent,
+            thing.yaw,
+            thing.outline,
+            True,
+            presence="hidden",
+        )
     ]
 
 

@@ -30,13 +30,23 @@ def merged(
     items = [each for each in known if not (each.cloud or _is_refuted(each, [frame]))]
     for item in shaped:
         rivals = [each for each in items if overlap(each.thing, item.thing)]
-        if not item.uncut and any(lump.uncut and overlap(lump.thing, item.thing) for lump in lumps):
+        if not item.uncut and any(
+            lump.uncut and overlap(lump.thing, item.thing) for lump in lumps
+        ):
             continue
         if all(_improves(item, rival) for rival in rivals):
             items = [*_without(items, rivals), item]
     # At the border, a part of a larger thing can pass for a whole small one.
-    whole = [lump for lump in fresh if lump.uncut and not _accounted_for(lump, items, containers)]
-    items = [each for each in items if each.uncut or not any(overlap(each.thing, x.thing) for x in whole)]
+    whole = [
+        lump
+        for lump in fresh
+        if lump.uncut and not _accounted_for(lump, items, containers)
+    ]
+    items = [
+        each
+        for each in items
+        if each.uncut or not any(overlap(each.thing, x.thing) for x in whole)
+    ]
     obstacles = [lump for lump in lumps if not _accounted_for(lump, items, containers)]
     for lump in fresh:
         if not _accounted_for(lump, items, containers):
@@ -64,7 +74,9 @@ def _is_refuted(item: Detection, frames: Sequence[Frame]) -> bool:
     if item.uncut or not item.placed:
         return False
     points = item.placed.surface(inset=0.003)
-    return any((frame.depth_beyond(points) > SKIN / 2).mean() > 0.25 for frame in frames)
+    return any(
+        (frame.depth_beyond(points) > SKIN / 2).mean() > 0.25 for frame in frames
+    )
 
 
 def _seen_through(lump: Detection, frames: Sequence[Frame]) -> bool:
@@ -76,17 +88,25 @@ def _seen_through(lump: Detection, frames: Sequence[Frame]) -> bool:
     return any((frame.depth_beyond(points) > SKIN).mean() > 0.8 for frame in frames)
 
 
-def _accounted_for(lump: Detection, items: Sequence[Detection], containers: Sequence[SceneObject]) -> bool:
+def _accounted_for(
+    lump: Detection, items: Sequence[Detection], containers: Sequence[SceneObject]
+) -> bool:
     """Whether most of its points lie on things that have been read better."""
     assert lump.cloud
-    if lump.thing.lacks_depth and any(overlap(lump.thing, each.thing) for each in items):
+    if lump.thing.lacks_depth and any(
+        overlap(lump.thing, each.thing) for each in items
+    ):
         return True
     points = lump.cloud.thinned(300).points
     on = np.zeros(len(points), bool)
     for item in items:
-        on |= (Footprint.of(item.thing).distance(points) < SKIN) & (points[:, 2] < item.thing.top + SKIN)
+        on |= (Footprint.of(item.thing).distance(points) < SKIN) & (
+            points[:, 2] < item.thing.top + SKIN
+        )
     for each in containers:
-        on |= (np.abs(Footprint.of(each).distance(points)) < 1.5 * SKIN) & (points[:, 2] < each.top + SKIN)
+        on |= (np.abs(Footprint.of(each).distance(points)) < 1.5 * SKIN) & (
+            points[:, 2] < each.top + SKIN
+        )
     return bool(on.mean() > 0.6)
 
 
@@ -104,7 +124,9 @@ def _united(lumps: list[Detection], containers: Sequence[SceneObject]) -> Detect
 def _certainty(item: Detection) -> tuple[int, float]:
     """How much is known, and then from how many points."""
     thing = item.thing
-    return sum(each is not None for each in (thing.category, thing.color, thing.size)), item.score
+    return sum(
+        each is not None for each in (thing.category, thing.color, thing.size)
+    ), item.score
 
 
 def _improves(item: Detection, rival: Detection) -> bool:
@@ -112,7 +134,9 @@ def _improves(item: Detection, rival: Detection) -> bool:
     if item.thing.lacks_depth != rival.thing.lacks_depth and item.uncut:
         return rival.thing.lacks_depth
     if item.uncut != rival.uncut:
-        return item.uncut and (item.thing.category is not None or rival.thing.category is None)
+        return item.uncut and (
+            item.thing.category is not None or rival.thing.category is None
+        )
     if (
         item.is_settled
         and rival.is_settled

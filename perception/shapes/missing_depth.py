@@ -31,10 +31,21 @@ def with_voids(
     items: list[Detection], frame: Frame, top: TableTop, raised: Mask, arm: Mask
 ) -> list[Detection]:
     """The items, marked where they lack depth, and an unknown one for each thing that has next to none."""
-    items = [_lacking(item) if _share_of_holes(item, frame) > MISSING else item for item in items]
+    items = [
+        _lacking(item) if _share_of_holes(item, frame) > MISSING else item
+        for item in items
+    ]
     for void in _voids(frame, top, raised | arm, arm):
-        owns = [(item, _points_of(item, frame, raised)) for item in items if _is_near(item, void)]
-        parts = [(item, own) for item, own in owns if own and len(own) > 3 and _is_one_with(own, void, frame)]
+        owns = [
+            (item, _points_of(item, frame, raised))
+            for item in items
+            if _is_near(item, void)
+        ]
+        parts = [
+            (item, own)
+            for item, own in owns
+            if own and len(own) > 3 and _is_one_with(own, void, frame)
+        ]
         if len(void) < MISSING * (len(void) + sum(len(own) for _, own in parts)):
             continue
         items = [item for item in items if not any(item is part for part, _ in parts)]
@@ -51,7 +62,10 @@ def _share_of_holes(item: Detection, frame: Frame) -> float:
     if item.placed:
         columns, rows, _ = frame.project(item.placed.surface(inset=0.004))
         shown = (
-            (columns >= 0) & (columns < frame.depth.shape[1]) & (rows >= 0) & (rows < frame.depth.shape[0])
+            (columns >= 0)
+            & (columns < frame.depth.shape[1])
+            & (rows >= 0)
+            & (rows < frame.depth.shape[0])
         )
         holes = frame.depth[rows[shown].astype(int), columns[shown].astype(int)] <= 0
     elif item.cloud:
@@ -70,7 +84,12 @@ def _voids(frame: Frame, top: TableTop, raised: Mask, arm: Mask) -> list[Cloud]:
     holes = frame.depth <= 0
     eye, climb = float(frame.camera_to_base[2, 3]), climb_of(frame)
     across = frame.fx / float(np.median(frame.depth[::4, ::4][~holes[::4, ::4]]))
-    if ndimage.uniform_filter(holes[::2, ::2].astype(np.float32), int(0.008 * across) + 2).max() < 0.6:
+    if (
+        ndimage.uniform_filter(
+            holes[::2, ::2].astype(np.float32), int(0.008 * across) + 2
+        ).max()
+        < 0.6
+    ):
         return []
     thin = max(round(THINNEST * across), 2)
     rows, columns = np.nonzero(~raised & (climb < -0.1) & ~_entering(holes, 3 * thin))
@@ -80,21 +99,29 @@ def _voids(frame: Frame, top: TableTop, raised: Mask, arm: Mask) -> list[Cloud]:
     flat = flat[top.inset(flat.points) > 0]
     odd = np.zeros(holes.shape, bool)
     odd[flat.rows, flat.columns] = True
-    labels, _ = ndimage.label(ndimage.grey_opening(ndimage.grey_closing(odd, 2), thin) & odd)
+    labels, _ = ndimage.label(
+        ndimage.grey_opening(ndimage.grey_closing(odd, 2), thin) & odd
+    )
     # The arm's own cables and fingers have no depth either. They join it, or enter from the border.
     barred = ndimage.maximum_filter(arm, 5)
     barred[:2] = barred[-2:] = barred[:, :2] = barred[:, -2:] = True
     sizes, unmeasured = (
-        np.bincount(each, minlength=labels.max() + 1) for each in (labels.ravel(), labels[holes])
+        np.bincount(each, minlength=labels.max() + 1)
+        for each in (labels.ravel(), labels[holes])
     )
     kept = (unmeasured > HOLES * sizes) & (sizes > SMALLEST * across**2 / 3)
     kept[0] = kept[labels[barred]] = False
     own = labels[flat.rows, flat.columns]
-    voids = _rejoined([flat[own == label] for label in np.flatnonzero(kept)], raised | holes, HIDDEN * across)
+    voids = _rejoined(
+        [flat[own == label] for label in np.flatnonzero(kept)],
+        raised | holes,
+        HIDDEN * across,
+    )
     return [
         void
         for void in voids
-        if len(void) > SMALLEST * across**2 and np.median(top.inset(void.points)) > 3 * THINNEST
+        if len(void) > SMALLEST * across**2
+        and np.median(top.inset(void.points)) > 3 * THINNEST
     ]
 
 
@@ -102,32 +129,45 @@ def _entering(holes: Mask, width: int) -> Mask:
     """Wide holes that reach in from the border. What the hand holds is too near for a wrist camera."""
     labels, _ = ndimage.label(ndimage.grey_opening(holes, width))
     at_border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-    return np.asarray(ndimage.maximum_filter(np.isin(labels, at_border[at_border > 0]), width))
+    return np.asarray(
+        ndimage.maximum_filter(np.isin(labels, at_border[at_border > 0]), width)
+    )
 
 
 def _is_glare(colors: Floats, top: TableTop) -> Mask:
     """A lamp's reflection blinds the camera. A white object would have had depth."""
     darkest = colors.min(axis=1)
-    return np.asarray((darkest > top.color.mean()) & (darkest > 0.7 * colors.max(axis=1)))
+    return np.asarray(
+        (darkest > top.color.mean()) & (darkest > 0.7 * colors.max(axis=1))
+    )
 
 
 def _rejoined(voids: list[Cloud], raised: Mask, widest: float) -> list[Cloud]:
     whole: list[Cloud] = []
     for void in voids:
         ones = [each for each in whole if _continues(each, void, raised, widest)]
-        whole = [each for each in whole if not any(each is one for one in ones)] + [joined([void, *ones])]
+        whole = [each for each in whole if not any(each is one for one in ones)] + [
+            joined([void, *ones])
+        ]
     return whole
 
 
 def _continues(one: Cloud, other: Cloud, raised: Mask, widest: float) -> bool:
     mine, theirs = (
-        np.column_stack([each.rows, each.columns])[:: len(each) // 200 + 1] for each in (one, other)
+        np.column_stack([each.rows, each.columns])[:: len(each) // 200 + 1]
+        for each in (one, other)
     )
     gaps = np.linalg.norm(mine[:, None] - theirs, axis=-1)
     start, end = np.unravel_index(gaps.argmin(), gaps.shape)
-    covered = raised[tuple(np.linspace(mine[start], theirs[end], 20).round().astype(int).T)].mean()
-    alike = _alike(np.median(one.colors, axis=0)[None], np.median(other.colors, axis=0))[0]
-    return bool(alike and gaps.min() < widest and gaps.min() * (1 - covered) < widest / 4)
+    covered = raised[
+        tuple(np.linspace(mine[start], theirs[end], 20).round().astype(int).T)
+    ].mean()
+    alike = _alike(
+        np.median(one.colors, axis=0)[None], np.median(other.colors, axis=0)
+    )[0]
+    return bool(
+        alike and gaps.min() < widest and gaps.min() * (1 - covered) < widest / 4
+    )
 
 
 def _alike(colors: Floats, color: Floats) -> Mask:
@@ -138,7 +178,10 @@ def _alike(colors: Floats, color: Floats) -> Mask:
 
 def _is_near(item: Detection, void: Cloud) -> bool:
     x1, y1, x2, y2 = void.box
-    return item.box is not None and box_iou(item.box, (x1 - 10, y1 - 10, x2 + 10, y2 + 10)) > 0
+    return (
+        item.box is not None
+        and box_iou(item.box, (x1 - 10, y1 - 10, x2 + 10, y2 + 10)) > 0
+    )
 
 
 def _points_of(item: Detection, frame: Frame, raised: Mask) -> Cloud | None:
@@ -159,7 +202,9 @@ def _is_one_with(own: Cloud, void: Cloud, frame: Frame) -> bool:
     within = (theirs @ sides[:, :2].T + sides[:, 2] < 0).all(axis=1)
     if max(close.mean(), within.mean()) > 0.75 and len(void) < len(own) / 2:
         return True
-    return bool(close.any() and _alike(own.colors, np.median(void.colors, axis=0)).mean() > 0.5)
+    return bool(
+        close.any() and _alike(own.colors, np.median(void.colors, axis=0)).mean() > 0.5
+    )
 
 
 def _guessed(void: Cloud, parts: Sequence[Cloud]) -> Detection:

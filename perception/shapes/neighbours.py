@@ -23,7 +23,9 @@ def told_apart(lump: Cloud, fewest: int) -> list[Cloud]:
             break
         alike = same_color(sample[None], sample[:, None])
         seed = int((alike @ sample.sum(axis=1)).argmax())
-        part = _largest_patch(lump, np.flatnonzero(same_color(lump.colors, sample[seed]) & lump.firm))
+        part = _largest_patch(
+            lump, np.flatnonzero(same_color(lump.colors, sample[seed]) & lump.firm)
+        )
         sample = sample[~alike[seed]]
         if len(part) < least:
             continue
@@ -31,7 +33,11 @@ def told_apart(lump: Cloud, fewest: int) -> list[Cloud]:
         own[part] = True
         column = under(lump, own)
         rest = lump[~column & lump.firm]
-        if len(rest) > least and own.sum() > 0.7 * (column & lump.firm).sum() and _are_two(lump[own], rest):
+        if (
+            len(rest) > least
+            and own.sum() > 0.7 * (column & lump.firm).sum()
+            and _are_two(lump[own], rest)
+        ):
             return [lump[column], *told_apart(rest, fewest)]
     return [lump]
 
@@ -42,8 +48,14 @@ def _largest_patch(lump: Cloud, among: Indices) -> Indices:
 
 
 def _are_two(one: Cloud, other: Cloud) -> bool:
-    mine, theirs = (float(np.quantile(each.points[:, 2], 0.95)) for each in (one, other))
-    stand = _stands(one, mine) and _stands(other, theirs) and not same_paint(one.colors, other.colors)
+    mine, theirs = (
+        float(np.quantile(each.points[:, 2], 0.95)) for each in (one, other)
+    )
+    stand = (
+        _stands(one, mine)
+        and _stands(other, theirs)
+        and not same_paint(one.colors, other.colors)
+    )
     return stand and (abs(mine - theirs) > STEP or _barely_touch(one, other))
 
 
@@ -59,4 +71,6 @@ def _barely_touch(one: Cloud, other: Cloud) -> bool:
 def _stands(part: Cloud, top: float) -> bool:
     """It shows its foot or, from above, only a level top."""
     heights = part.points[:, 2]
-    return bool(np.quantile(heights, 0.05) < FOOT or (heights > top - 2 * LEVEL).mean() > 0.8)
+    return bool(
+        np.quantile(heights, 0.05) < FOOT or (heights > top - 2 * LEVEL).mean() > 0.8
+    )

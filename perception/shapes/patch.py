@@ -44,13 +44,17 @@ class Patch:
 
 def under(cloud: Cloud, chosen: Mask) -> Mask:
     """The points that are above or below the chosen ones."""
-    cells = tuple(((cloud.points[:, :2] - cloud.points[:, :2].min(axis=0)) / CAP).astype(int).T)
+    cells = tuple(
+        ((cloud.points[:, :2] - cloud.points[:, :2].min(axis=0)) / CAP).astype(int).T
+    )
     grid = np.zeros([axis.max() + 1 for axis in cells], bool)
     grid[cells[0][chosen], cells[1][chosen]] = True
     return np.asarray(ndimage.maximum_filter(grid, 3)[cells])
 
 
-def topmost(piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end: bool = False) -> Patch:
+def topmost(
+    piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end: bool = False
+) -> Patch:
     """`spare` has the piece's points and others that no object has claimed. `reach` is the widest object."""
     heights = piece.points[:, 2]
     high = piece[heights > np.sort(heights)[-min(6, len(piece))] - CAP]
@@ -68,7 +72,12 @@ def topmost(piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end
     cap = cap[np.argsort(np.linalg.norm(cap[:, :2] - end[:2], axis=1))]
     own = alike[np.linalg.norm(alike.points[:, :2] - end[:2], axis=1) < reach]
     return Patch(
-        own, cap, _past_silhouette(own, frame), color, frame.camera_to_base[:3, 3], _sights(own, frame)
+        own,
+        cap,
+        _past_silhouette(own, frame),
+        color,
+        frame.camera_to_base[:3, 3],
+        _sights(own, frame),
     )
 
 
@@ -77,7 +86,12 @@ def _regrown(piece: Cloud, spare: Cloud) -> Cloud:
     mask, top, left = as_image(piece, REGROWTH)
     near = ndimage.binary_dilation(mask, iterations=REGROWTH)
     rows, columns = spare.rows - top, spare.columns - left
-    within = (rows >= 0) & (rows < mask.shape[0]) & (columns >= 0) & (columns < mask.shape[1])
+    within = (
+        (rows >= 0)
+        & (rows < mask.shape[0])
+        & (columns >= 0)
+        & (columns < mask.shape[1])
+    )
     return spare[within & near[rows * within, columns * within]]
 
 
@@ -101,7 +115,12 @@ def _past_silhouette(cloud: Cloud, frame: Frame) -> Floats:
 
 def _sights(cloud: Cloud, frame: Frame) -> Floats:
     border = int(0.025 * frame.fx / cloud.depth.min())
-    top, left = max(int(cloud.rows.min()) - border, 0), max(int(cloud.columns.min()) - border, 0)
-    window = frame.depth[top : cloud.rows.max() + border, left : cloud.columns.max() + border]
+    top, left = (
+        max(int(cloud.rows.min()) - border, 0),
+        max(int(cloud.columns.min()) - border, 0),
+    )
+    window = frame.depth[
+        top : cloud.rows.max() + border, left : cloud.columns.max() + border
+    ]
     rows, columns = np.nonzero(window)
     return frame.unproject(columns + left, rows + top, window[rows, columns])

@@ -9,7 +9,12 @@ from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.support import floor_at
 from planproof.perception.scene import SceneObject
 from planproof.perception.shapes.fitting import Placed, fit
-from planproof.perception.shapes.guesses import behind_the_face, covering, leaning, under_the_cap
+from planproof.perception.shapes.guesses import (
+    behind_the_face,
+    covering,
+    leaning,
+    under_the_cap,
+)
 from planproof.perception.shapes.patch import Patch
 from planproof.perception.shapes.solids import Solid, signed_distance
 
@@ -45,32 +50,51 @@ def ranked_fits(
     floor = floor_at(patch.cap[:, :2].mean(axis=0).tolist(), containers)
     surface = patch.own.thinned(200).points
     trust = _trust(surface, patch)
-    nearby = [other for other in taken if np.linalg.norm(other.centre - patch.cap[0]) < 0.13]
+    nearby = [
+        other for other in taken if np.linalg.norm(other.centre - patch.cap[0]) < 0.13
+    ]
 
-    def ranked(guesses: list[Placed], earlier: list[Scored], may_tilt: bool = False) -> list[Scored]:
+    def ranked(
+        guesses: list[Placed], earlier: list[Scored], may_tilt: bool = False
+    ) -> list[Scored]:
         scored = [*earlier]
         fits = fit(guesses, surface, trust, patch.empty, may_tilt=may_tilt)
         # A score never exceeds the points explained, so most fits can be dismissed on that alone.
         for explained, placed in sorted(
             ((_explained(each, patch), each) for each in fits), key=lambda e: -e[0]
         ):
-            if len(scored) >= 8 and explained < 0.9 * max(each.score for each in scored):
+            if len(scored) >= 8 and explained < 0.9 * max(
+                each.score for each in scored
+            ):
                 break
-            scored.append(_scored(placed, patch, frame, floor, nearby, 0.9 if may_tilt else 1.0))
+            scored.append(
+                _scored(placed, patch, frame, floor, nearby, 0.9 if may_tilt else 1.0)
+            )
         return sorted(scored, key=lambda each: -each.score)
 
     fits = ranked(under_the_cap(patch, solids), [])
     covered = covering(patch.cap.mean(axis=0) - (0, 0, 0.003), nearby)
-    if covered or not fits or fits[0].quality < GOOD_FIT or fits[0].score < 0.55 * len(patch.own):
+    if (
+        covered
+        or not fits
+        or fits[0].quality < GOOD_FIT
+        or fits[0].score < 0.55 * len(patch.own)
+    ):
         fits = ranked(behind_the_face(patch, solids, frame, floor, nearby), fits)
     if may_lean and fits and fits[0].quality < GOOD_FIT:
-        fits = ranked([*(each.placed for each in fits[:12]), *leaning(patch, solids, frame)], fits, True)
+        fits = ranked(
+            [*(each.placed for each in fits[:12]), *leaning(patch, solids, frame)],
+            fits,
+            True,
+        )
     return fits
 
 
 def could_be_upright(patch: Patch, frame: Frame, solids: list[Solid]) -> bool:
     """A quick look, on few points: whether some solid under the patch's top comes near to fitting."""
-    if not solids or len(patch.own) < SHOWN * min(_in_full_view(each, patch, frame) for each in solids):
+    if not solids or len(patch.own) < SHOWN * min(
+        _in_full_view(each, patch, frame) for each in solids
+    ):
         return False
     sample = patch.own.thinned(50).points
     guesses = under_the_cap(patch, solids)
@@ -88,20 +112,33 @@ def _in_full_view(solid: Solid, patch: Patch, frame: Frame) -> float:
 
 def _likeness(placed: Placed, surface: Floats, empty: Floats) -> float:
     distance = placed.distance(np.concatenate([surface, empty]))
-    return float((np.abs(distance[: len(surface)]) < 0.0025).sum() - 2 * (distance < -0.0025).sum())
+    return float(
+        (np.abs(distance[: len(surface)]) < 0.0025).sum()
+        - 2 * (distance < -0.0025).sum()
+    )
 
 
 def _trust(surface: Floats, patch: Patch) -> Floats:
     """Without this, a solid slides along a row, drawn by its neighbours' tops."""
-    return np.asarray(1 / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4))
+    return np.asarray(
+        1
+        / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4)
+    )
 
 
 def _explained(placed: Placed, patch: Patch) -> float:
-    return float(np.exp(-0.5 * (placed.distance(patch.own.points) / SURFACE_NOISE) ** 2).sum())
+    return float(
+        np.exp(-0.5 * (placed.distance(patch.own.points) / SURFACE_NOISE) ** 2).sum()
+    )
 
 
 def _scored(
-    placed: Placed, patch: Patch, frame: Frame, floor: float, nearby: list[Placed], prior: float
+    placed: Placed,
+    patch: Patch,
+    frame: Frame,
+    floor: float,
+    nearby: list[Placed],
+    prior: float,
 ) -> Scored:
     distance = placed.distance(patch.own.points)
     explained = _explained(placed, patch)
@@ -120,8 +157,13 @@ def _scored(
     above = covering(placed.centre, nearby)
     prior *= _resting_odds(placed.bottom - floor, 0.95 if above else 0.85)
     if above:
-        prior *= _resting_odds(above.bottom - (2 * placed.centre[2] - placed.bottom), 0.8)
-    if distance[np.linalg.norm(patch.own.points - patch.cap[0], axis=1) < 0.008].mean() > 0.003:
+        prior *= _resting_odds(
+            above.bottom - (2 * placed.centre[2] - placed.bottom), 0.8
+        )
+    if (
+        distance[np.linalg.norm(patch.own.points - patch.cap[0], axis=1) < 0.008].mean()
+        > 0.003
+    ):
         prior *= 0.7  # It misses the end of the patch that it was meant to explain.
     usual = placed.solid.category.usual_colors
     if usual and patch.color_name not in usual:
@@ -141,23 +183,40 @@ def _resting_odds(gap: float, on_something_unseen: float) -> float:
     if gap < -0.002:
         return max(1 + (gap + 0.002) / 0.015, 0)
     # Nothing is thin enough to raise an object by a few millimetres, but it may lean.
-    return float(np.clip(1 - (gap - 0.002) / 0.02, 0.75, 1)) if gap < 0.025 else on_something_unseen
+    return (
+        float(np.clip(1 - (gap - 0.002) / 0.02, 0.75, 1))
+        if gap < 0.025
+        else on_something_unseen
+    )
 
 
 def _seen_through(placed: Placed, patch: Patch) -> int:
     """How many of the camera's rays pass through the solid and end beyond it."""
     rays, lengths = patch.rays
-    to_centre, radius = placed.centre - patch.eye, float(np.linalg.norm(placed.solid.half))
+    to_centre, radius = (
+        placed.centre - patch.eye,
+        float(np.linalg.norm(placed.solid.half)),
+    )
     nearest = rays @ to_centre
-    passing = np.flatnonzero((to_centre @ to_centre - nearest**2 < radius**2) & (lengths > nearest - radius))
+    passing = np.flatnonzero(
+        (to_centre @ to_centre - nearest**2 < radius**2) & (lengths > nearest - radius)
+    )
     passing = passing[placed.distance(patch.sights[passing]) > 0.005]
     # Marched in the solid's own frame, in single precision: this is where most of the time goes.
-    eye, half = placed.local(patch.eye).astype(np.float32), placed.solid.half.astype(np.float32)
-    rays, ends = (rays[passing] @ placed.rotation).T.astype(np.float32, order="C"), lengths[passing] - 0.005
+    eye, half = (
+        placed.local(patch.eye).astype(np.float32),
+        placed.solid.half.astype(np.float32),
+    )
+    rays, ends = (
+        (rays[passing] @ placed.rotation).T.astype(np.float32, order="C"),
+        lengths[passing] - 0.005,
+    )
     along = (nearest[passing] - radius).astype(np.float32)
     for _ in range(10):
         distance = (
-            signed_distance(placed.solid.category.shape, (eye[:, None] + rays * along).T, half)
+            signed_distance(
+                placed.solid.category.shape, (eye[:, None] + rays * along).T, half
+            )
             + OUTLINE_ERROR
         )
         along = along + np.maximum(distance, 0) * 1.3

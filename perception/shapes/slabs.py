@@ -22,22 +22,41 @@ TOWERS = 3
 
 def is_slab(patch: Patch, heap: Cloud, solids: Sequence[Solid], least: float) -> bool:
     """Whether the top is a full rectangle, as large as `least` solids, that no number of boxes makes up."""
-    top = heap[(np.abs(heap.points[:, 2] - patch.top) < LEVEL) & same_color(heap.colors, patch.color)].points
+    top = heap[
+        (np.abs(heap.points[:, 2] - patch.top) < LEVEL)
+        & same_color(heap.colors, patch.color)
+    ].points
     sizes = [solid.resting_extent for solid in solids]
-    if not len(top) or area(top) <= least * max((length * width for length, width, _ in sizes), default=0):
+    if not len(top) or area(top) <= least * max(
+        (length * width for length, width, _ in sizes), default=0
+    ):
         return False
     outline = replace(footprint_of(top), outline="square")
-    corners = np.linalg.norm(outline.border(8)[1::2, None] - top[:, :2], axis=-1).min(axis=1)
-    over = heap.points[(heap.points[:, 2] > patch.top - LEVEL) & (outline.distance(heap.points) < 0)]
-    if np.median(corners) > TOLERANCE or area(over) < 0.97 * outline.length * outline.width:
+    corners = np.linalg.norm(outline.border(8)[1::2, None] - top[:, :2], axis=-1).min(
+        axis=1
+    )
+    over = heap.points[
+        (heap.points[:, 2] > patch.top - LEVEL) & (outline.distance(heap.points) < 0)
+    ]
+    if (
+        np.median(corners) > TOLERANCE
+        or area(over) < 0.97 * outline.length * outline.width
+    ):
         return False
-    return not any(_makes_up(outline, patch.top, each) for each in solids if each.category.shape == "box")
+    return not any(
+        _makes_up(outline, patch.top, each)
+        for each in solids
+        if each.category.shape == "box"
+    )
 
 
 def _makes_up(outline: Footprint, top: float, box: Solid) -> bool:
     """In one layer, or as a few towers."""
     length, width, height = box.resting_extent.tolist()
-    towers = top - height > THINNEST and outline.length * outline.width < (TOWERS + 0.7) * length * width
+    towers = (
+        top - height > THINNEST
+        and outline.length * outline.width < (TOWERS + 0.7) * length * width
+    )
     return (towers or abs(top - height) < TOLERANCE) and any(
         _is_multiple(outline.length, one) and _is_multiple(outline.width, other)
         for one, other in ((length, width), (width, length))
@@ -57,7 +76,8 @@ def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
         level = [
             each
             for each in flat
-            if abs(each.thing.top - first.thing.top) < LEVEL and each.thing.color == first.thing.color
+            if abs(each.thing.top - first.thing.top) < LEVEL
+            and each.thing.color == first.thing.color
         ]
         if len(level) > 1 and level[0] is first and _pave_badly(level, fits, body):
             tiles += level
@@ -66,10 +86,17 @@ def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
 
 def _pave_badly(tiles: list[Detection], fits: list[Detection], body: Cloud) -> bool:
     outlines = [Footprint.of(each.thing) for each in tiles]
-    overlaps = sum(one.gap(other) < -TOLERANCE for one, other in itertools.combinations(outlines, 2))
+    overlaps = sum(
+        one.gap(other) < -TOLERANCE
+        for one, other in itertools.combinations(outlines, 2)
+    )
     top = body[np.abs(body.points[:, 2] - tiles[0].thing.top) < LEVEL]
     if not len(top):
         return False
-    off = np.min([each.placed.distance(top.points) for each in fits if each.placed], axis=0)
-    alike = same_color(top.colors, top.colors[outlines[0].distance(top.points).argmin()])
+    off = np.min(
+        [each.placed.distance(top.points) for each in fits if each.placed], axis=0
+    )
+    alike = same_color(
+        top.colors, top.colors[outlines[0].distance(top.points).argmin()]
+    )
     return bool(overlaps > len(tiles) / 3 or (off[alike] > LEVEL).mean() > 0.08)

@@ -31,16 +31,23 @@ class Solid:
         """Points spread over it, in its own frame."""
         steps = (-1, -0.5, 0, 0.5, 1)
         points = (
-            np.array([p for p in itertools.product(steps, repeat=3) if max(map(abs, p)) == 1]) * self.half
+            np.array(
+                [p for p in itertools.product(steps, repeat=3) if max(map(abs, p)) == 1]
+            )
+            * self.half
         )
         for _ in range(4):
-            distance, normal = distance_and_normal(self.category.shape, points, self.half)
+            distance, normal = distance_and_normal(
+                self.category.shape, points, self.half
+            )
             points = points - distance[:, None] * normal
         return np.asarray(points)
 
     @property
     def has_flat_top(self) -> bool:
-        return self.category.shape == "box" or (self.category.shape == "cylinder" and self.resting is UPRIGHT)
+        return self.category.shape == "box" or (
+            self.category.shape == "cylinder" and self.resting is UPRIGHT
+        )
 
     @cached_property
     def resting_extent(self) -> Floats:
@@ -58,10 +65,15 @@ def solids_of(category: Category) -> list[Solid]:
     restings = [UPRIGHT]
     if category.shape == "ellipsoid":
         # It rolls until its shortest axis is upright.
-        restings = [(UPRIGHT, ON_ITS_EDGE, ON_ITS_SIDE)[int(np.argmin([height, width, length]))]]
+        restings = [
+            (UPRIGHT, ON_ITS_EDGE, ON_ITS_SIDE)[int(np.argmin([height, width, length]))]
+        ]
     elif category.shape != "box" or length != height:
         restings.append(ON_ITS_SIDE)
-    if category.shape == "box" and len({length, width, height}) + (length == height != width) == 3:
+    if (
+        category.shape == "box"
+        and len({length, width, height}) + (length == height != width) == 3
+    ):
         restings.append(ON_ITS_EDGE)
     return [Solid(category, size, resting) for size in SIZES for resting in restings]
 
@@ -74,7 +86,9 @@ def signed_distance(shape: str, points: Floats, half: Floats) -> Floats:
         x, y, z = (x / a) ** 2, (y / b) ** 2, (z / c) ** 2
         scale = np.sqrt(x + y + z) + 1e-9
         # The implicit function over its gradient: exact for a sphere, close near any ellipsoid.
-        return np.asarray(scale * (scale - 1) / (np.sqrt(x / a**2 + y / b**2 + z / c**2) + 1e-9))
+        return np.asarray(
+            scale * (scale - 1) / (np.sqrt(x / a**2 + y / b**2 + z / c**2) + 1e-9)
+        )
     if shape == "lobed":
         radius = np.minimum(LOBE * np.minimum(a, b), c)
         x, y, z = x - a + radius, y - b + radius, np.maximum(z - c + radius, 0)
@@ -85,12 +99,20 @@ def signed_distance(shape: str, points: Floats, half: Floats) -> Floats:
         outside = np.sqrt(np.maximum(x, 0) ** 2 + np.maximum(z, 0) ** 2)
     else:
         x, y, z = x - a, y - b, z - c
-        outside = np.sqrt(np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2 + np.maximum(z, 0) ** 2)
+        outside = np.sqrt(
+            np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2 + np.maximum(z, 0) ** 2
+        )
     return np.asarray(outside + np.minimum(np.maximum(np.maximum(x, y), z), 0))
 
 
-def distance_and_normal(shape: str, points: Floats, half: Floats) -> tuple[Floats, Floats]:
+def distance_and_normal(
+    shape: str, points: Floats, half: Floats
+) -> tuple[Floats, Floats]:
     step = 1e-4
-    nudges = (np.eye(4, 3, -1) * step).astype(points.dtype).reshape(4, *[1] * (points.ndim - 1), 3)
+    nudges = (
+        (np.eye(4, 3, -1) * step)
+        .astype(points.dtype)
+        .reshape(4, *[1] * (points.ndim - 1), 3)
+    )
     distances = signed_distance(shape, points + nudges, half)
     return distances[0], np.moveaxis(distances[1:] - distances[0], 0, -1) / step

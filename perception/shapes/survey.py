@@ -13,7 +13,13 @@ from planproof.perception.shapes.containers import fitted_to_wall
 from planproof.perception.shapes.detection import Detection
 from planproof.perception.shapes.matching import recognised
 from planproof.perception.shapes.merging import merged
-from planproof.perception.shapes.view import Reader, View, box_around, is_inside, outline_of
+from planproof.perception.shapes.view import (
+    Reader,
+    View,
+    box_around,
+    is_inside,
+    outline_of,
+)
 from planproof.perception.workspace import Area
 
 
@@ -40,7 +46,9 @@ class ShapeSurvey:
         self._add_containers(view)
         if self._views:
             earlier = [each.frame for each in self._views]
-            self.items = merged(self.items, view.items, self.containers, earlier, view.frame)
+            self.items = merged(
+                self.items, view.items, self.containers, earlier, view.frame
+            )
         else:
             self.table_height, self.items = view.table_height, view.items
         self.frames.append(frame)
@@ -48,15 +56,25 @@ class ShapeSurvey:
 
     def _add_containers(self, view: View) -> None:
         for index, each in enumerate(self._containers):
-            if not each.uncut and is_inside(box_around(outline_of(each), view.frame), view.frame):
-                outline = fitted_to_wall(Footprint.of(each.thing), view.cloud, each.thing.top)
+            if not each.uncut and is_inside(
+                box_around(outline_of(each), view.frame), view.frame
+            ):
+                outline = fitted_to_wall(
+                    Footprint.of(each.thing), view.cloud, each.thing.top
+                )
                 thing = replace(
-                    each.thing, position=(*outline.centre, each.thing.position[2]), yaw=outline.yaw
+                    each.thing,
+                    position=(*outline.centre, each.thing.position[2]),
+                    yaw=outline.yaw,
                 )
                 self._containers[index] = Detection(thing, uncut=True)
         for new in view.containers:
             outline = Footprint.of(new.thing)
-            apart = [each for each in self._containers if Footprint.of(each.thing).gap(outline) > -0.02]
+            apart = [
+                each
+                for each in self._containers
+                if Footprint.of(each.thing).gap(outline) > -0.02
+            ]
             if new.uncut or len(apart) == len(self._containers):
                 self._containers = [*apart, new]
 
@@ -65,10 +83,26 @@ class ShapeSurvey:
         first = self._views[0]
         place = thing.position[:2]
         shown = [*first.containers, *first.items, *filter(None, [first.carried])]
-        fits = [item for item in self.items if item.placed and item.thing.position == thing.position]
-        boxes = [] if fits else [each.box for each in shown if each.box and each.thing.position[:2] == place]
+        fits = [
+            item
+            for item in self.items
+            if item.placed and item.thing.position == thing.position
+        ]
+        boxes = (
+            []
+            if fits
+            else [
+                each.box
+                for each in shown
+                if each.box and each.thing.position[:2] == place
+            ]
+        )
         box = (
-            boxes[0] if boxes else box_around(outline_of(fits[0] if fits else Detection(thing)), first.frame)
+            boxes[0]
+            if boxes
+            else box_around(
+                outline_of(fits[0] if fits else Detection(thing)), first.frame
+            )
         )
         if box is None:
             return None
@@ -76,18 +110,27 @@ class ShapeSurvey:
         x1, y1, x2, y2 = (each * first.step for each in box)
         return x1, y1, min(x2, width), min(y2, height)
 
-    def blind_spots(self, things: Iterable[SceneObject]) -> tuple[tuple[float, float], ...]:
+    def blind_spots(
+        self, things: Iterable[SceneObject]
+    ) -> tuple[tuple[float, float], ...]:
         """Where the smallest known object could stand without any frame showing it."""
         if not (self._reader.solids and self._views):
             return ()
         radius = min(float(solid.half.min()) for solid in self._reader.solids)
         frames = [view.frame for view in self._views]
-        return blind_spots(frames, self._views[0].top, things, radius, within_edge=self._table is None)
+        return blind_spots(
+            frames, self._views[0].top, things, radius, within_edge=self._table is None
+        )
 
     def things(
-        self, missing: Mapping[str, SceneObject], fell_from: Mapping[str, Vector], may_hold: bool
+        self,
+        missing: Mapping[str, SceneObject],
+        fell_from: Mapping[str, Vector],
+        may_hold: bool,
     ) -> list[SceneObject]:
-        things = recognised([*map(Detection, self.containers), *self.items], missing, fell_from)
+        things = recognised(
+            [*map(Detection, self.containers), *self.items], missing, fell_from
+        )
         # In a known cell, the gripper is asked what it holds.
         if may_hold and self._table is None:
             things += [view.carried.thing for view in self._views[:1] if view.carried]
@@ -98,5 +141,7 @@ class ShapeSurvey:
         for thing in related(things):
             x, y, z = thing.position
             box = None if thing.presence == "hidden" else self._box(thing)
-            placed.append(replace(thing, position=(x, y, z + self.table_height), box=box))
+            placed.append(
+                replace(thing, position=(x, y, z + self.table_height), box=box)
+            )
         return placed

@@ -36,7 +36,9 @@ def footprint_of(points: Floats) -> Footprint:
     corners = (1 - np.pi / 4) * min(length, width) ** 2
     outline: Outline = "round" if length * width - filled > 0.6 * corners else "square"
     if width > length:
-        return Footprint((x, y), width, length, yaw - float(np.copysign(np.pi / 2, yaw)), outline)
+        return Footprint(
+            (x, y), width, length, yaw - float(np.copysign(np.pi / 2, yaw)), outline
+        )
     return Footprint((x, y), length, width, yaw, outline)
 
 
@@ -49,7 +51,9 @@ def lump(cloud: Cloud, category: str | None) -> SceneObject:
     top = float(np.median(heights[cap])) if flat else peak
     color = name_color(cloud.colors[cap] if flat else cloud.colors)
     position, extent = (*outline.centre, top / 2), (outline.length, outline.width, top)
-    return SceneObject("", category, color, None, position, extent, outline.yaw, outline.outline, flat)
+    return SceneObject(
+        "", category, color, None, position, extent, outline.yaw, outline.outline, flat
+    )
 
 
 def vessel(cloud: Cloud, category: str) -> SceneObject | None:
@@ -60,19 +64,38 @@ def vessel(cloud: Cloud, category: str) -> SceneObject | None:
     x, y = (wall.points[:, :2] - outline.centre).T
     sectors = np.floor(np.arctan2(y, x) / np.pi * 12)
     top = float(
-        np.median([np.quantile(wall.points[sectors == each, 2], 0.95) for each in np.unique(sectors)])
+        np.median(
+            [
+                np.quantile(wall.points[sectors == each, 2], 0.95)
+                for each in np.unique(sectors)
+            ]
+        )
     )
     high = cloud[np.abs(cloud.points[:, 2] - top) < 2 * LEVEL]
     inset = outline.width / 4
     middle = high.points[outline.distance(high.points) < -inset]
-    if not len(high) or area(middle) > LID * (outline.length - 2 * inset) * (outline.width - 2 * inset):
+    if not len(high) or area(middle) > LID * (outline.length - 2 * inset) * (
+        outline.width - 2 * inset
+    ):
         return None
     outline, color = fitted_to_wall(outline, high, top), name_color(high.colors)
     position, extent = (*outline.centre, top / 2), (outline.length, outline.width, top)
-    return SceneObject("", category, color, None, position, extent, outline.yaw, outline.outline, holds=True)
+    return SceneObject(
+        "",
+        category,
+        color,
+        None,
+        position,
+        extent,
+        outline.yaw,
+        outline.outline,
+        holds=True,
+    )
 
 
-def lowered_onto(thing: SceneObject, lowest: float, others: Sequence[SceneObject]) -> SceneObject:
+def lowered_onto(
+    thing: SceneObject, lowest: float, others: Sequence[SceneObject]
+) -> SceneObject:
     """With its underside on what is below its middle. `lowest` is the height of its lowest point in view."""
     tops = [
         each.top
@@ -81,7 +104,9 @@ def lowered_onto(thing: SceneObject, lowest: float, others: Sequence[SceneObject
         and each.top < min(lowest + CONTACT, thing.top - LOWEST)
         and Footprint.of(each).distance(thing.position) < 0
     ]
-    ground = max([floor_at(thing.position, (each for each in others if each.holds)), *tops])
+    ground = max(
+        [floor_at(thing.position, (each for each in others if each.holds)), *tops]
+    )
     return with_height(thing, thing.top - ground)
 
 
@@ -93,4 +118,11 @@ def with_height(thing: SceneObject, height: float) -> SceneObject:
 
 def area(points: Floats) -> float:
     """How much of the table the points cover, in square metres."""
-    return len(np.unique(np.floor(points[:, :2] / CELL).astype(int) @ np.array([1, 1 << 20]))) * CELL**2
+    return (
+        len(
+            np.unique(
+                np.floor(points[:, :2] / CELL).astype(int) @ np.array([1, 1 << 20])
+            )
+        )
+        * CELL**2
+    )

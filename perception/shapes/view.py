@@ -45,7 +45,12 @@ class Reader:
     def __init__(self, categories: Iterable[Category], table: Area | None) -> None:
         self._shaped = [kind for kind in categories if kind.has_shape]
         self._table = table
-        self.solids = [solid for kind in self._shaped if not kind.holds for solid in solids_of(kind)]
+        self.solids = [
+            solid
+            for kind in self._shaped
+            if not kind.holds
+            for solid in solids_of(kind)
+        ]
 
     def read(self, frame: Frame, known: Sequence[SceneObject]) -> View:
         """`known` are the containers found so far."""
@@ -57,28 +62,52 @@ class Reader:
         cloud = parts.standing
         new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
         containers = [*map(Detection, new)]
-        items = [_framed(each, frame) for each in self._loose(frame, top, cloud, rest, [*known, *new])]
+        items = [
+            _framed(each, frame)
+            for each in self._loose(frame, top, cloud, rest, [*known, *new])
+        ]
         items = with_voids(items, frame, top, _pixels(cloud, frame), parts.arm)
-        containers, items = ([_framed(each, frame) for each in some] for some in (containers, items))
-        return View(frame, step, height, top, cloud, containers, items, _held(parts.carried))
+        containers, items = (
+            [_framed(each, frame) for each in some] for some in (containers, items)
+        )
+        return View(
+            frame, step, height, top, cloud, containers, items, _held(parts.carried)
+        )
 
     def _loose(
-        self, frame: Frame, top: TableTop, cloud: Cloud, rest: Cloud, holders: list[SceneObject]
+        self,
+        frame: Frame,
+        top: TableTop,
+        cloud: Cloud,
+        rest: Cloud,
+        holders: list[SceneObject],
     ) -> list[Detection]:
         """The objects in the `rest` of a cloud, from which the containers' walls have been taken."""
-        fringe = fringe_of(cloud[~_pixels(rest, frame)[cloud.rows, cloud.columns]], frame)
+        fringe = fringe_of(
+            cloud[~_pixels(rest, frame)[cloud.rows, cloud.columns]], frame
+        )
 
         def is_phantom(part: Cloud) -> bool:
             smeared = part.points[:, 2] < fringe[part.rows, part.columns] + 0.003
             return bool(smeared.mean() > 0.85 or top.is_bump(part))
 
-        parts = [each for each in pieces(rest, fewest_points(frame, rest)) if not is_phantom(each)]
+        parts = [
+            each
+            for each in pieces(rest, fewest_points(frame, rest))
+            if not is_phantom(each)
+        ]
         items = find_items(frame, joined(parts), self.solids, holders) if parts else []
         doubtful = [
-            rest[each.placed.distance(rest.points) < 0.003] if each.placed and each.glimpsed else each.cloud
+            rest[each.placed.distance(rest.points) < 0.003]
+            if each.placed and each.glimpsed
+            else each.cloud
             for each in items
         ]
-        return [each for each, own in zip(items, doubtful, strict=True) if not (own and is_phantom(own))]
+        return [
+            each
+            for each, own in zip(items, doubtful, strict=True)
+            if not (own and is_phantom(own))
+        ]
 
 
 def _pixels(cloud: Cloud, frame: Frame) -> Mask:
@@ -89,12 +118,17 @@ def _pixels(cloud: Cloud, frame: Frame) -> Mask:
 
 def _step(frame: Frame) -> int:
     sample = frame.depth[::8, ::8]
-    pixel = float(np.median(sample[sample > 0])) / frame.fx if sample.any() else COARSEST
+    pixel = (
+        float(np.median(sample[sample > 0])) / frame.fx if sample.any() else COARSEST
+    )
     return max(min(round(frame.fx / FOCAL), int(COARSEST / pixel)), 1)
 
 
 def _thinned(frame: Frame, step: int) -> Frame:
-    color, depth = frame.color[::step, ::step].copy(), frame.depth[::step, ::step].copy()
+    color, depth = (
+        frame.color[::step, ::step].copy(),
+        frame.depth[::step, ::step].copy(),
+    )
     fx, fy, cx, cy = (each / step for each in (frame.fx, frame.fy, frame.cx, frame.cy))
     return Frame(color, depth, fx, fy, cx, cy, frame.camera_to_base)
 
@@ -117,7 +151,10 @@ def _framed(item: Detection, frame: Frame) -> Detection:
 
 def is_inside(box: Box | None, frame: Frame, margin: int = 0) -> bool:
     height, width = frame.depth.shape
-    return box is not None and min(box[0], box[1], width - box[2], height - box[3]) > margin
+    return (
+        box is not None
+        and min(box[0], box[1], width - box[2], height - box[3]) > margin
+    )
 
 
 def outline_of(item: Detection) -> Floats:
@@ -125,12 +162,28 @@ def outline_of(item: Detection) -> Floats:
     if item.placed:
         return item.placed.surface()
     thing = item.thing
-    return np.array([(*xy, z) for xy in Footprint.of(thing).border() for z in (thing.bottom, thing.top)])
+    return np.array(
+        [
+            (*xy, z)
+            for xy in Footprint.of(thing).border()
+            for z in (thing.bottom, thing.top)
+        ]
+    )
 
 
 def box_around(points: Floats, frame: Frame) -> Box | None:
     columns, rows, _ = frame.project(points)
     height, width = frame.depth.shape
-    x1, x2 = np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width).round().astype(int).tolist()
-    y1, y2 = np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height).round().astype(int).tolist()
+    x1, x2 = (
+        np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width)
+        .round()
+        .astype(int)
+        .tolist()
+    )
+    y1, y2 = (
+        np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height)
+        .round()
+        .astype(int)
+        .tolist()
+    )
     return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None

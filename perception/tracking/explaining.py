@@ -36,13 +36,20 @@ def verdict(instance: Instance, relief: Relief) -> Verdict:
         on_it |= np.isnan(beyond)
     # A thin thing that is gone leaves nearly the same depth.
     bare = ~grown(~(relief.background & relief.plain), relief)[rows, columns]
-    through = (beyond > SAME_SURFACE) | (on_it & bare & (instance.points[shown, 2] > relief.top.lowest))
+    through = (beyond > SAME_SURFACE) | (
+        on_it & bare & (instance.points[shown, 2] > relief.top.lowest)
+    )
     on_it &= ~through
-    if int(through.sum()) > max(MOVED * int((through | on_it).sum()), len(instance.points) // 25, 15):
+    if int(through.sum()) > max(
+        MOVED * int((through | on_it).sum()), len(instance.points) // 25, 15
+    ):
         return "gone"
     if np.count_nonzero(on_it) < max(0.05 * len(rows), 10):
         return "hidden"
-    then, now = instance.colors[shown][on_it], relief.exposed((rows[on_it], columns[on_it]))
+    then, now = (
+        instance.colors[shown][on_it],
+        relief.exposed((rows[on_it], columns[on_it])),
+    )
     return "there" if likeness(histogram(then), histogram(now)) > 0.45 else "gone"
 
 
@@ -62,7 +69,9 @@ def carved(instance: Instance, relief: Relief) -> Instance:
     return instance.only(kept) if np.count_nonzero(kept) > 20 else instance
 
 
-def _projected(instance: Instance, relief: Relief) -> tuple[Mask, np.ndarray, np.ndarray, np.ndarray]:
+def _projected(
+    instance: Instance, relief: Relief
+) -> tuple[Mask, np.ndarray, np.ndarray, np.ndarray]:
     """Which points are in view, their pixels, and how far past each the camera sees."""
     shown = relief.frame.in_view(instance.points)
     columns, rows, depth = relief.frame.project(instance.points[shown])
@@ -70,7 +79,9 @@ def _projected(instance: Instance, relief: Relief) -> tuple[Mask, np.ndarray, np
     return shown, row, column, relief.nearest[row, column] - depth
 
 
-def owners_of(instances: Sequence[Instance], relief: Relief, earlier: Sequence[Frame]) -> Owners:
+def owners_of(
+    instances: Sequence[Instance], relief: Relief, earlier: Sequence[Frame]
+) -> Owners:
     """By the points that lie on a known object, and the surfaces that run on from those."""
     owners = np.full(relief.standing.shape, -1)
     if not instances:
@@ -85,7 +96,9 @@ def owners_of(instances: Sequence[Instance], relief: Relief, earlier: Sequence[F
     index = np.repeat([*range(len(instances)), -1], [*sizes, 1])
     owners[pixels] = index[tree.query(points, distance_upper_bound=SAME_SURFACE)[1]]
 
-    surfaces, _ = ndimage.label(ndimage.minimum_filter(relief.standing & ~relief.creases, 3))
+    surfaces, _ = ndimage.label(
+        ndimage.minimum_filter(relief.standing & ~relief.creases, 3)
+    )
     for piece in pieces_of(relief.occupied & (owners < 0), 8):
         _extend(owners, piece, surfaces, instances, relief, earlier)
     return owners
@@ -99,12 +112,18 @@ def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
     # A side that an earlier ray only grazed is off by the calibration's error, so the test is just inside it.
     rays = points - relief.frame.camera_to_base[:3, 3]
     points = points + SAME_SURFACE * rays / np.linalg.norm(rays, axis=1, keepdims=True)
-    was_free = np.any([frame.depth_beyond(points) > SAME_SURFACE / 2 for frame in earlier], axis=0)
+    was_free = np.any(
+        [frame.depth_beyond(points) > SAME_SURFACE / 2 for frame in earlier], axis=0
+    )
     return bool(was_free.mean() > 0.5)
 
 
 def share_out(
-    owners: Owners, pixels: Mask, among: Owners, instances: Sequence[Instance], relief: Relief
+    owners: Owners,
+    pixels: Mask,
+    among: Owners,
+    instances: Sequence[Instance],
+    relief: Relief,
 ) -> None:
     """Give each pixel to whichever of those objects it is over, under or nearest beside."""
     if len(among) == 1:
@@ -136,7 +155,9 @@ def _extend(
         return
     is_sliver = not ndimage.minimum_filter(piece, round(SLIVER / relief.pixel)).any()
     colors = histogram(relief.exposed(piece))
-    is_alike = any(likeness(colors, instances[index].histogram) > 0.4 for index in neighbours)
+    is_alike = any(
+        likeness(colors, instances[index].histogram) > 0.4 for index in neighbours
+    )
     appeared = has_appeared(piece, relief, earlier)
     if is_sliver and (is_alike or not appeared):
         share_out(owners, piece, neighbours, instances, relief)
@@ -146,4 +167,6 @@ def _extend(
             known = owners[surface & ~piece]
             if np.count_nonzero(known >= 0) > 30:
                 among = np.flatnonzero(np.bincount(known[known >= 0]) > 10)
-                share_out(owners, grown(surface, relief) & piece, among, instances, relief)
+                share_out(
+                    owners, grown(surface, relief) & piece, among, instances, relief
+                )

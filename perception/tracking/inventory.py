@@ -40,16 +40,26 @@ class Inventory:
         wanted = self._unexplained(owners, relief)
         if detector.finds_phrases:
             # From here, it may know what it did not before.
-            uncalled = [index for index, each in enumerate(self.seen) if not (each.phrases or each.name)]
+            uncalled = [
+                index
+                for index, each in enumerate(self.seen)
+                if not (each.phrases or each.name)
+            ]
             wanted |= np.isin(owners, uncalled) & relief.occupied
         found = segments(relief, wanted, detector, phrases) if wanted.any() else []
-        new = [segment for segment in found if not self._is_more_of_a_known(segment, owners, relief)]
+        new = [
+            segment
+            for segment in found
+            if not self._is_more_of_a_known(segment, owners, relief)
+        ]
         for segment in new:
             owners[segment.mask] = -1
         for index, instance in enumerate(self.seen):
             mask = owners == index
             if np.count_nonzero(mask & relief.occupied) * relief.pixel**2 > SMALLEST:
-                self.seen[index] = self._shown(instance.joined(Instance.of(mask, relief)), mask, relief)
+                self.seen[index] = self._shown(
+                    instance.joined(Instance.of(mask, relief)), mask, relief
+                )
         for segment in new:
             called = {segment.phrase: segment.score} if segment.phrase else {}
             instance = replace(Instance.of(segment.mask, relief), phrases=called)
@@ -61,7 +71,11 @@ class Inventory:
 
     def _confirm(self, relief: Relief) -> None:
         """Drop what is no longer where it was, and note what is."""
-        self.seen = [carved(each, relief) for each in self.seen if not is_seen_through(each, relief)]
+        self.seen = [
+            carved(each, relief)
+            for each in self.seen
+            if not is_seen_through(each, relief)
+        ]
         for instance in list(self._unseen):
             said = verdict(instance, relief)
             if said == "there":
@@ -88,7 +102,9 @@ class Inventory:
                 wanted |= np.isin(owners, neighbours) & relief.occupied
         return wanted
 
-    def _is_more_of_a_known(self, segment: Segment, owners: Owners, relief: Relief) -> bool:
+    def _is_more_of_a_known(
+        self, segment: Segment, owners: Owners, relief: Relief
+    ) -> bool:
         """If so, that object is given its pixels."""
         known = owners[segment.mask & relief.occupied]
         shares = np.bincount(known[known >= 0], minlength=1) / max(len(known), 1)
@@ -102,7 +118,13 @@ class Inventory:
                 return False
         elif shares.sum() < 0.3 and not covers_it:
             return False
-        share_out(owners, fresh, np.union1d([index], np.flatnonzero(shares > 0.05)), self.seen, relief)
+        share_out(
+            owners,
+            fresh,
+            np.union1d([index], np.flatnonzero(shares > 0.05)),
+            self.seen,
+            relief,
+        )
         if segment.phrase:
             phrases = {**self.seen[index].phrases, segment.phrase: segment.score}
             self.seen[index] = replace(self.seen[index], phrases=phrases)
@@ -117,7 +139,10 @@ class Inventory:
                 joined = whole.joined(piece)
                 if piece.mask is not None:
                     joined = replace(
-                        joined, mask=piece.mask if whole.mask is None else whole.mask | piece.mask
+                        joined,
+                        mask=piece.mask
+                        if whole.mask is None
+                        else whole.mask | piece.mask,
                     )
                 self.seen = [joined if each is whole else each for each in others]
 
@@ -125,4 +150,8 @@ class Inventory:
         if self._is_first:
             instance = replace(instance, mask=mask)
         # An object that has a name from an earlier look needs no more pictures.
-        return instance if instance.name else instance.with_sighting(sighting_of(mask, relief))
+        return (
+            instance
+            if instance.name
+            else instance.with_sighting(sighting_of(mask, relief))
+        )

@@ -40,12 +40,16 @@ def matches(
             if unlike > 0.7 or alike < 0.3:
                 continue
             if (distance < NEAR and alike > 0.4) or could_be(instance, earlier):
-                costs[row, column] = 1 - alike + unlike + min(distance, 2 * NEAR) / NEAR / 4
+                costs[row, column] = (
+                    1 - alike + unlike + min(distance, 2 * NEAR) / NEAR / 4
+                )
     found = {}
     for row, column in zip(*linear_sum_assignment(costs), strict=True):
         if costs[row, column] < NO_MATCH:
             rivals = np.delete(costs[:, column], row)
-            found[int(row)] = Match(missing[column], bool((rivals < costs[row, column] + 0.15).any()))
+            found[int(row)] = Match(
+                missing[column], bool((rivals < costs[row, column] + 0.15).any())
+            )
     return found
 
 

@@ -14,14 +14,19 @@ class Survey(Protocol):
     table_height: float
 
     def things(
-        self, missing: Mapping[str, SceneObject], fell_from: Mapping[str, Vector], may_hold: bool
+        self,
+        missing: Mapping[str, SceneObject],
+        fell_from: Mapping[str, Vector],
+        may_hold: bool,
     ) -> list[SceneObject]:
         """What it shows. Those that are among the `missing` have their names, and the rest none."""
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
         """The named things in the base frame, with their boxes and what each is on and in."""
 
-    def blind_spots(self, things: Iterable[SceneObject]) -> tuple[tuple[float, float], ...]: ...
+    def blind_spots(
+        self, things: Iterable[SceneObject]
+    ) -> tuple[tuple[float, float], ...]: ...
 
 
 class Tracker:
@@ -35,14 +40,27 @@ class Tracker:
     def scene(self, survey: Survey) -> Scene:
         """Name what a survey shows. Nothing is remembered until `remember` is called."""
         missing = {
-            name: replace(thing, position=(*thing.position[:2], thing.position[2] - survey.table_height))
+            name: replace(
+                thing,
+                position=(*thing.position[:2], thing.position[2] - survey.table_height),
+            )
             for name, thing in self._known.items()
             if name != self._held
         }
-        things = self._named(survey.things(missing, self._fell_from, may_hold=self._held is None))
+        things = self._named(
+            survey.things(missing, self._fell_from, may_hold=self._held is None)
+        )
         seen = survey.placed(things)
         if self._held:
-            seen.append(replace(self._known[self._held], presence="held", box=None, on=None, inside=None))
+            seen.append(
+                replace(
+                    self._known[self._held],
+                    presence="held",
+                    box=None,
+                    on=None,
+                    inside=None,
+                )
+            )
         ordered = sorted(seen, key=lambda thing: (not thing.holds, thing.name))
         return Scene(tuple(ordered), survey.table_height, survey.blind_spots(things))
 
@@ -60,7 +78,9 @@ class Tracker:
     def let_go(self, position: Vector) -> None:
         """The held object left the hand, and is expected near that position."""
         if self._held:
-            self._known[self._held] = replace(self._known[self._held], position=position)
+            self._known[self._held] = replace(
+                self._known[self._held], position=position
+            )
         self._held = None
 
     def dropped(self, x: float, y: float) -> None:
@@ -74,16 +94,24 @@ class Tracker:
         used = set(self._known)
         stems = [_stem(thing) for thing in things]
         named = []
-        for thing in sorted(things, key=lambda each: (-round(each.position[1], 2), each.position)):
+        for thing in sorted(
+            things, key=lambda each: (-round(each.position[1], 2), each.position)
+        ):
             if not thing.name:
                 stem = _stem(thing)
                 plain = [stem] if thing.holds and stems.count(stem) == 1 else []
-                names = itertools.chain(plain, map(f"{stem}_{{}}".format, itertools.count(1)))
-                thing = replace(thing, name=next(name for name in names if name not in used))
+                names = itertools.chain(
+                    plain, map(f"{stem}_{{}}".format, itertools.count(1))
+                )
+                thing = replace(
+                    thing, name=next(name for name in names if name not in used)
+                )
                 used.add(thing.name)
             named.append(thing)
         return named
 
 
 def _stem(thing: SceneObject) -> str:
-    return "_".join([*filter(None, [thing.color]), *(thing.category or "unknown").split()])
+    return "_".join(
+        [*filter(None, [thing.color]), *(thing.category or "unknown").split()]
+    )

@@ -59,28 +59,41 @@ class FrankaArm:
         # The joints lag their command, and a grasp or a picture may come next.
         deadline = time.monotonic() + SETTLING
         while (
-            np.abs((state := self._state()).q - state.q_d).max() > ARRIVED / 2 and time.monotonic() < deadline
+            np.abs((state := self._state()).q - state.q_d).max() > ARRIVED / 2
+            and time.monotonic() < deadline
         ):
             time.sleep(0.01)
 
     def open(self, width: float) -> None:
         self._check_ready()
         hand = self._link.hand
-        width = min(width, self._hand.max_opening, self._link.call(lambda: hand.max_width))
+        width = min(
+            width, self._hand.max_opening, self._link.call(lambda: hand.max_width)
+        )
         self._drive(lambda: hand.move(width, FINGER_SPEED))
         if abs(self.opening() - width) > FINGER_ERROR:
             # A hand that is still squeezing can turn a move down.
             self._drive(hand.stop)
             self._drive(lambda: hand.move(width, FINGER_SPEED))
         if abs((gap := self.opening()) - width) > FINGER_ERROR:
-            raise Halted(f"the fingers stop at {gap * 1000:.0f} mm, and do not go to {width * 1000:.0f} mm")
+            raise Halted(
+                f"the fingers stop at {gap * 1000:.0f} mm, and do not go to {width * 1000:.0f} mm"
+            )
 
     def close(self) -> None:
         self._check_ready()
         # With any width allowed, the hand keeps squeezing whatever it meets.
         force, anything = self._settings.grip_force, 2 * self._hand.max_opening
-        done = self._drive(lambda: self._link.hand.grasp(0.0, FINGER_SPEED, force, epsilon_outer=anything))
-        if not done and (state := self.hand_state()).width > FINGER_ERROR and not state.is_grasped:
+        done = self._drive(
+            lambda: self._link.hand.grasp(
+                0.0, FINGER_SPEED, force, epsilon_outer=anything
+            )
+        )
+        if (
+            not done
+            and (state := self.hand_state()).width > FINGER_ERROR
+            and not state.is_grasped
+        ):
             raise Halted(
                 f"the hand turns the grasp down, and its fingers stay {state.width * 1000:.0f} mm apart"
             )
@@ -94,7 +107,9 @@ class FrankaArm:
         deadline = time.monotonic() + RECOVERING
         while (errors := self.errors()) or self._state().robot_mode.name == "Reflex":
             if time.monotonic() > deadline:
-                raise Halted(f"the robot does not recover from {', '.join(errors) or 'its reflex'}: see Desk")
+                raise Halted(
+                    f"the robot does not recover from {', '.join(errors) or 'its reflex'}: see Desk"
+                )
             time.sleep(0.01)
 
     def stop(self) -> None:
@@ -131,12 +146,16 @@ class FrankaArm:
         state = self._at_rest()
         watch = partial(self._watch, np.array(state.q_d), leg.joints)
         for _ in range(TRIES):
-            self._link.call(partial(self._follow, leg), 4 * ANSWERING + 10 * leg.seconds, watch)
+            self._link.call(
+                partial(self._follow, leg), 4 * ANSWERING + 10 * leg.seconds, watch
+            )
             state = self._at_rest()
             if np.abs(state.q_d - leg.joints).max() < ARRIVED:
                 break
         else:
-            raise Reflex("communication", "so many packets are lost that a motion does not end")
+            raise Reflex(
+                "communication", "so many packets are lost that a motion does not end"
+            )
         if (miss := np.abs(state.q - leg.joints).max()) > PATH_ERROR:
             raise Halted(f"a joint stopped {miss:.2f} rad from its target")
 
@@ -154,7 +173,9 @@ class FrankaArm:
         way, gone = end - start, np.array(self._link.robot.state.q) - start
         share = np.clip(gone @ way / max(way @ way, 1e-12), 0, 1)
         if (astray := np.abs(gone - share * way).max()) > PATH_ERROR:
-            raise Reflex("communication", f"a joint left its checked path by {astray:.2f} rad")
+            raise Reflex(
+                "communication", f"a joint left its checked path by {astray:.2f} rad"
+            )
 
     def _follow(self, leg: Leg) -> None:
         robot = self._link.robot
@@ -164,7 +185,11 @@ class FrankaArm:
         # Each lost packet nudges franky off its target, so that it could go on homing in for ever.
         franky = self._link.franky
         limit = franky.Duration(round(1000 * (1.5 * leg.seconds + 0.5)))
-        robot.move(franky.JointWaypointMotion([franky.JointWaypoint(leg.joints, max_total_duration=limit)]))
+        robot.move(
+            franky.JointWaypointMotion(
+                [franky.JointWaypoint(leg.joints, max_total_duration=limit)]
+            )
+        )
 
     def _drive(self, command: Callable[[], bool]) -> bool:
         """The hand's answer alone is no guide: it may report a grasp of air, or raise on one."""

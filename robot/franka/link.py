@@ -44,10 +44,14 @@ def import_franky() -> Any:
     try:
         import franky
     except ImportError as error:
-        raise InputError.of("missing-extra", f"a real arm needs franky: {error}", fix=fix) from None
+        raise InputError.of(
+            "missing-extra", f"a real arm needs franky: {error}", fix=fix
+        ) from None
     if not hasattr(franky, "JointMotion"):
         message = "the installed 'franky' is an unrelated package; the robot's is called franky-control"
-        raise InputError.of("missing-extra", message, fix=f"pip uninstall franky && {fix}")
+        raise InputError.of(
+            "missing-extra", message, fix=f"pip uninstall franky && {fix}"
+        )
     return franky
 
 
@@ -62,9 +66,15 @@ class Connection:
     def __init__(self, settings: ArmSettings) -> None:
         if not settings.address:
             fix = "give --robot ADDRESS, or set address under [robot] in planproof.toml"
-            raise InputError.of("no-robot", "no robot address is given, and there is no default", fix=fix)
+            raise InputError.of(
+                "no-robot",
+                "no robot address is given, and there is no default",
+                fix=fix,
+            )
         self.franky, self._address = import_franky(), settings.address
-        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = (
+            SimpleQueue()
+        )
         self._latest: Future[Any] | None = None
         self._lost: LinkLost | None = None
         self.robot: Any = None
@@ -77,25 +87,44 @@ class Connection:
             raise
 
     def call(
-        self, function: Callable[[], T], patience: float = ANSWERING, watch: Callable[[], None] | None = None
+        self,
+        function: Callable[[], T],
+        patience: float = ANSWERING,
+        watch: Callable[[], None] | None = None,
     ) -> T:
         """Whatever ends the wait early, a signal or an error in `watch` too, stops the arm first."""
         if self._lost:
             raise self._lost
         try:
             future, deadline = self._submit(function), time.monotonic() + patience
-            while watch and time.monotonic() < deadline and not wait([future], WATCHING).done:
+            while (
+                watch
+                and time.monotonic() < deadline
+                and not wait([future], WATCHING).done
+            ):
                 watch()
             return future.result(max(deadline - time.monotonic(), 0))
-        except (self.franky.NetworkException, self.franky.ProtocolException, TimeoutError) as error:
+        except (
+            self.franky.NetworkException,
+            self.franky.ProtocolException,
+            TimeoutError,
+        ) as error:
             self.stop()
             raise self._lose(error) from None
         except self.franky.ControlException as error:
             raise interruption(_said(error)) from None
-        except (self.franky.Exception, self.franky.GripperException, RuntimeError) as error:
+        except (
+            self.franky.Exception,
+            self.franky.GripperException,
+            RuntimeError,
+        ) as error:
             self.stop()
             # libfranka lets some of its socket library's errors through as they are.
-            refusal = Halted(f"the robot refuses: {_said(error)}") if self._answers() else self._lose(error)
+            refusal = (
+                Halted(f"the robot refuses: {_said(error)}")
+                if self._answers()
+                else self._lose(error)
+            )
             raise refusal from None
         except BaseException:
             self.stop()
@@ -136,7 +165,9 @@ class Connection:
         return True
 
     def _lose(self, error: BaseException) -> LinkLost:
-        self._lost = LinkLost(f"the link to the robot is lost: {_said(error) or 'it does not answer'}")
+        self._lost = LinkLost(
+            f"the link to the robot is lost: {_said(error) or 'it does not answer'}"
+        )
         return self._lost
 
     def _submit(self, function: Callable[[], T]) -> Future[T]:
@@ -160,13 +191,23 @@ class Connection:
         # libfranka would refuse a real-time kernel that lacks its flag. It takes the priority either way.
         enforced = settings.realtime and realtime.is_flagged()
         options = {
-            "realtime_config": franky.RealtimeConfig.Enforce if enforced else franky.RealtimeConfig.Ignore,
+            "realtime_config": franky.RealtimeConfig.Enforce
+            if enforced
+            else franky.RealtimeConfig.Ignore,
             "default_force_threshold": settings.contact_force,
         }
-        part, fix = "robot", "check the address and the cable, unlock the joints, and activate FCI in Desk"
+        part, fix = (
+            "robot",
+            "check the address and the cable, unlock the joints, and activate FCI in Desk",
+        )
         try:
-            self.robot = self._submit(lambda: franky.Robot(address, **options)).result(CONNECTING)
-            part, fix = "hand", "select the Franka Hand as the end effector in Desk, and power it on"
+            self.robot = self._submit(lambda: franky.Robot(address, **options)).result(
+                CONNECTING
+            )
+            part, fix = (
+                "hand",
+                "select the Franka Hand as the end effector in Desk, and power it on",
+            )
             self.hand = self._submit(lambda: franky.Gripper(address)).result(CONNECTING)
         except franky.IncompatibleVersionException as error:
             raise _other_version(_said(error)) from None
@@ -176,9 +217,13 @@ class Connection:
             message = f"the robot at {address} takes no commands: {_said(error)}"
             raise InputError.of("robot-not-ready", message, fix=fix) from None
         except franky.RealtimeException as error:
-            raise InputError.of("not-realtime", _said(error), fix=REALTIME_FIX) from None
+            raise InputError.of(
+                "not-realtime", _said(error), fix=REALTIME_FIX
+            ) from None
         except (franky.Exception, RuntimeError, TimeoutError) as error:
-            cause = "the connection is refused" if "refused" in str(error) else _said(error)
+            cause = (
+                "the connection is refused" if "refused" in str(error) else _said(error)
+            )
             message = f"no {part} answers at {address}: {cause or f'nothing came in {CONNECTING:g} s'}"
             raise InputError.of(f"no-{part}", message, fix=fix) from None
 
@@ -194,6 +239,10 @@ def _other_version(said: str) -> InputError:
     server, ours = map(int, versions.groups())
     message = f"the robot speaks server version {server}, but the installed franky speaks {ours}"
     build = f"franky's build for version {server}"
-    build += f" (libfranka {LIBFRANKA[server]})" if server in LIBFRANKA else ", if there is one yet"
+    build += (
+        f" (libfranka {LIBFRANKA[server]})"
+        if server in LIBFRANKA
+        else ", if there is one yet"
+    )
     command = f"pip install --force-reinstall --no-deps franky-control --index-url {WHEELS.format(server)}"
     return InputError.of("robot-version", message, fix=f"install {build}: {command}")

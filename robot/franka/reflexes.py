@@ -22,7 +22,14 @@ _KINDS = {
 def reflex_of(errors: Sequence[str]) -> Reflex:
     """What is of no other kind has broken a limit: on position, speed, torque or power."""
     names = ", ".join(errors)
-    kind = next((kind for kind, marks in _KINDS.items() if any(mark in names for mark in marks)), "limit")
+    kind = next(
+        (
+            kind
+            for kind, marks in _KINDS.items()
+            if any(mark in names for mark in marks)
+        ),
+        "limit",
+    )
     return Reflex(kind, f"the robot reports {names or 'no cause'}")
 
 

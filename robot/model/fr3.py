@@ -29,18 +29,35 @@ SERVO_LAG = 0.06
 
 GRIP_FORCE = 20.0
 PAD = 0.0005
-CAMERA_IN_HAND = np.array([[0, -1, 0, 0.068], [1, 0, 0, 0], [0, 0, 1, 0.062], [0, 0, 0, 1]], dtype=float)
+CAMERA_IN_HAND = np.array(
+    [[0, -1, 0, 0.068], [1, 0, 0, 0], [0, 0, 1, 0.062], [0, 0, 0, 1]], dtype=float
+)
 
 WHITE, DARK = (0.93, 0.93, 0.92, 1), (0.16, 0.17, 0.19, 1)
 
 # Capsules in each link's frame: from, to, radius, colour.
 LINKS = (
     [((0, 0, -0.19), (0, 0, -0.02), 0.058, WHITE)],
-    [((0, 0, -0.045), (0, 0, 0.045), 0.06, DARK), ((0, 0, 0), (0, -0.17, 0), 0.055, WHITE)],
-    [((0, 0, -0.15), (0, 0, -0.06), 0.053, WHITE), ((0, 0, -0.06), (0.0825, 0, 0), 0.052, WHITE)],
-    [((0, 0, -0.04), (0, 0, 0.04), 0.056, DARK), ((0, 0, 0), (-0.0825, 0.1, 0), 0.05, WHITE)],
-    [((0, 0, -0.28), (0, 0, -0.2), 0.05, WHITE), ((0, 0.01, -0.2), (0, 0.06, 0), 0.038, WHITE)],
-    [((0, 0, -0.03), (0, 0, 0.02), 0.047, DARK), ((0, 0, 0), (0.088, 0, 0), 0.043, WHITE)],
+    [
+        ((0, 0, -0.045), (0, 0, 0.045), 0.06, DARK),
+        ((0, 0, 0), (0, -0.17, 0), 0.055, WHITE),
+    ],
+    [
+        ((0, 0, -0.15), (0, 0, -0.06), 0.053, WHITE),
+        ((0, 0, -0.06), (0.0825, 0, 0), 0.052, WHITE),
+    ],
+    [
+        ((0, 0, -0.04), (0, 0, 0.04), 0.056, DARK),
+        ((0, 0, 0), (-0.0825, 0.1, 0), 0.05, WHITE),
+    ],
+    [
+        ((0, 0, -0.28), (0, 0, -0.2), 0.05, WHITE),
+        ((0, 0.01, -0.2), (0, 0.06, 0), 0.038, WHITE),
+    ],
+    [
+        ((0, 0, -0.03), (0, 0, 0.02), 0.047, DARK),
+        ((0, 0, 0), (0.088, 0, 0), 0.043, WHITE),
+    ],
     [((0, 0, -0.02), (0, 0, 0.07), 0.042, WHITE)],
 )
 
@@ -52,7 +69,11 @@ def add_arm(spec: Any, hand: Hand) -> None:
     """Add the arm at the origin. Its joints come first in the state: seven, then the two fingers."""
     body = spec.worldbody.add_body(name="base")
     body.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=(0.08, 0.07, 0), pos=(0, 0, 0.07), rgba=DARK, **ROBOT
+        type=mujoco.mjtGeom.mjGEOM_CYLINDER,
+        size=(0.08, 0.07, 0),
+        pos=(0, 0, 0.07),
+        rgba=DARK,
+        **ROBOT,
     )
     for index, (a, d, alpha, limits, torque, mass) in enumerate(JOINTS):
         name = f"joint{index + 1}"
@@ -62,7 +83,9 @@ def add_arm(spec: Any, hand: Hand) -> None:
             quat=(np.cos(alpha / 2), np.sin(alpha / 2), 0, 0),
             gravcomp=1,
         )
-        body.add_joint(name=name, axis=(0, 0, 1), range=limits, armature=0.2, damping=0.2)
+        body.add_joint(
+            name=name, axis=(0, 0, 1), range=limits, armature=0.2, damping=0.2
+        )
         for start, end, radius, color in LINKS[index]:
             body.add_geom(
                 type=mujoco.mjtGeom.mjGEOM_CAPSULE,
@@ -81,11 +104,24 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
     turn = (np.cos(np.pi / 8), 0, 0, -np.sin(np.pi / 8))
     palm = wrist.add_body(name="hand", pos=(0, 0, FLANGE), quat=turn, gravcomp=1)
     half = (hand.palm[0] / 2, hand.palm[1] / 2, PALM_DEPTH / 2)
-    palm.add_geom(type=box, size=half, pos=(0, 0, half[2]), rgba=WHITE, mass=0.7, **ROBOT)
-    palm.add_geom(type=box, size=(0.024, 0.045, 0.0125), pos=(0.056, 0, 0.047), rgba=DARK, mass=0.07, **ROBOT)
+    palm.add_geom(
+        type=box, size=half, pos=(0, 0, half[2]), rgba=WHITE, mass=0.7, **ROBOT
+    )
+    palm.add_geom(
+        type=box,
+        size=(0.024, 0.045, 0.0125),
+        pos=(0.056, 0, 0.047),
+        rgba=DARK,
+        mass=0.07,
+        **ROBOT,
+    )
     palm.add_site(name="grip", pos=(0, 0, PALM_DEPTH + hand.palm_above_grip))
     palm.add_site(name="wrist")
-    spec.add_sensor(type=mujoco.mjtSensor.mjSENS_FORCE, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="wrist")
+    spec.add_sensor(
+        type=mujoco.mjtSensor.mjSENS_FORCE,
+        objtype=mujoco.mjtObj.mjOBJ_SITE,
+        objname="wrist",
+    )
     length = hand.palm_above_grip + hand.tip_below_grip
     for name, side in (("left", 1), ("right", -1)):
         finger = palm.add_body(name=name, pos=(0, 0, PALM_DEPTH), gravcomp=1)
@@ -100,7 +136,10 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
         )
         # A rubber pad stands proud of each finger's inner face. The other faces are plastic, with a
         # softer contact: MuJoCo makes a sliding box hop, and each landing would be a knock on the wrist.
-        for inset, offset, friction, lag in ((PAD, 0.0, 1.2, 0.002), (0.0, PAD, 0.4, 0.012)):
+        for inset, offset, friction, lag in (
+            (PAD, 0.0, 1.2, 0.002),
+            (0.0, PAD, 0.4, 0.012),
+        ):
             thickness = hand.finger_thickness - PAD
             finger.add_geom(
                 type=box,
@@ -126,8 +165,12 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
     )
 
 
-def _add_servo(spec: Any, joint: str, stiffness: float, damping: float, limit: float) -> None:
-    servo = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-limit, limit))
+def _add_servo(
+    spec: Any, joint: str, stiffness: float, damping: float, limit: float
+) -> None:
+    servo = spec.add_actuator(
+        target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-limit, limit)
+    )
     servo.set_to_position(kp=stiffness, kv=damping)
 
 

@@ -27,7 +27,9 @@ class Kinematics:
             model.jnt_range[:7] = limits
         self._joints = mink.Configuration(model)
         self._limits = [mink.ConfigurationLimit(model)]
-        self._reach = mink.FrameTask("grip", "site", position_cost=1.0, orientation_cost=0.5, lm_damping=0.1)
+        self._reach = mink.FrameTask(
+            "grip", "site", position_cost=1.0, orientation_cost=0.5, lm_damping=0.1
+        )
         self._posture = mink.PostureTask(model, cost=np.eye(9)[ELBOW] * 0.02)
 
     def pose(self, joints: Floats) -> Pose:
@@ -35,7 +37,9 @@ class Kinematics:
         pose = Pose.of(grip.xpos, grip.xmat.reshape(3, 3))
         # Past half a turn the yaw must not wrap, or the way back would wind the wrist further.
         wound = joints[0] + joints[2] - joints[6] + math.pi / 4
-        return replace(pose, yaw=pose.yaw + math.tau * round((wound - pose.yaw) / math.tau))
+        return replace(
+            pose, yaw=pose.yaw + math.tau * round((wound - pose.yaw) / math.tau)
+        )
 
     def flange(self, joints: Floats) -> Floats:
         wrist, flange = self._at(joints).body("link7"), np.eye(4)
@@ -52,11 +56,15 @@ class Kinematics:
         """A pose's joints, searched from `near`. With `elbow` 0 it is upright. Raises `MotionRefused`."""
         self._at(near)
         rotation = mink.SO3.from_matrix(pose.rotation())
-        self._reach.set_target(mink.SE3.from_rotation_and_translation(rotation, np.array(pose.position)))
+        self._reach.set_target(
+            mink.SE3.from_rotation_and_translation(rotation, np.array(pose.position))
+        )
         self._posture.set_target(np.eye(9)[ELBOW] * elbow)
         for _ in range(30):
             tasks = [self._reach, self._posture]
-            velocity = mink.solve_ik(self._joints, tasks, 1.0, "daqp", damping=1e-6, limits=self._limits)
+            velocity = mink.solve_ik(
+                self._joints, tasks, 1.0, "daqp", damping=1e-6, limits=self._limits
+            )
             self._joints.integrate_inplace(velocity, 1.0)
             if np.abs(self._reach.compute_error(self._joints)).max() < 3e-4:
                 return np.array(self._joints.q[:7])

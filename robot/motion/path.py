@@ -69,31 +69,55 @@ class PathPlanner:
     def legs(self, joints: Floats, target: Pose, gently: bool = False) -> list[Leg]:
         """Raises `MotionRefused` where the line leaves the arm's reach or the cell's bounds."""
         start = self.kinematics.pose(joints)
-        if math.dist(start.position, target.position) < GENTLE_BOW / 2 and start.turn_to(target) < 0.002:
+        if (
+            math.dist(start.position, target.position) < GENTLE_BOW / 2
+            and start.turn_to(target) < 0.002
+        ):
             return []
         upright = math.dist(start.position[:2], target.position[:2]) < 0.01
         bow = GENTLE_BOW if gently else UPRIGHT_BOW if upright else TRANSIT_BOW
-        elbow_turn = min(math.dist(start.position, target.position) / UPRIGHT_WITHIN, 1.0)
+        elbow_turn = min(
+            math.dist(start.position, target.position) / UPRIGHT_WITHIN, 1.0
+        )
         for count in range(1, MOST_LEGS + 1):
             shares = np.linspace(0, 1, count + 1)
             stops = [joints]
             for share in shares[1:]:
                 elbow = float(joints[ELBOW] * (1 - elbow_turn * share))
-                stops.append(self._solve(start, target, share - 1 / count, share, stops[-1], elbow))
+                stops.append(
+                    self._solve(
+                        start, target, share - 1 / count, share, stops[-1], elbow
+                    )
+                )
             pairs = list(itertools.pairwise(stops))
-            if not (fault := next(filter(None, (self._fault(*pair, bow) for pair in pairs)), None)):
+            if not (
+                fault := next(
+                    filter(None, (self._fault(*pair, bow) for pair in pairs)), None
+                )
+            ):
                 return [self._timed(*pair, gently) for pair in pairs]
         raise MotionRefused(f"there is no safe way to {target.where()}: {fault}")
 
     def _solve(
-        self, start: Pose, target: Pose, since: float, until: float, near: Floats, elbow: float
+        self,
+        start: Pose,
+        target: Pose,
+        since: float,
+        until: float,
+        near: Floats,
+        elbow: float,
     ) -> Floats:
         """In small steps, so that the solver stays on the branch that the arm is on."""
-        size = max(math.dist(start.position, target.position) / 0.1, start.turn_to(target) / 0.4)
+        size = max(
+            math.dist(start.position, target.position) / 0.1,
+            start.turn_to(target) / 0.4,
+        )
         first = float(near[ELBOW])
         for part in np.linspace(0, 1, math.ceil(size * (until - since)) + 2)[1:]:
             pose = start.towards(target, since + part * (until - since))
-            near = self.kinematics.solve(pose, np.clip(near, *LIMITS.T), first + part * (elbow - first))
+            near = self.kinematics.solve(
+                pose, np.clip(near, *LIMITS.T), first + part * (elbow - first)
+            )
         return near
 
     def _fault(self, start: Floats, end: Floats, bow: float) -> str | None:
@@ -105,11 +129,17 @@ class PathPlanner:
         for share in np.linspace(0, 1, 7)[1:]:
             joints = start + (end - start) * share
             pose, meant = self.kinematics.pose(joints), first.towards(last, share)
-            if math.dist(pose.position, meant.position) > bow or pose.turn_to(meant) > 10 * bow:
+            if (
+                math.dist(pose.position, meant.position) > bow
+                or pose.turn_to(meant) > 10 * bow
+            ):
                 return "the hand would leave the straight line"
             if within and (reason := out_of_bounds(pose, self._workspace, GENTLE_BOW)):
                 return reason
-            if self.kinematics.lowest_joint(joints) < self._workspace.table_height + LINK_RADIUS:
+            if (
+                self.kinematics.lowest_joint(joints)
+                < self._workspace.table_height + LINK_RADIUS
+            ):
                 return "the arm would touch the table"
         return None
 
@@ -119,8 +149,12 @@ class PathPlanner:
         shares = np.maximum(travel / longest, SMALLEST_SHARE)
         velocity = float((self._speed * VELOCITY / shares).min())
         if gently:
-            way = math.dist(self.kinematics.pose(start).position, self.kinematics.pose(end).position)
+            way = math.dist(
+                self.kinematics.pose(start).position, self.kinematics.pose(end).position
+            )
             velocity = min(velocity, GENTLE_SPEED * longest / max(way, 1e-6))
         acceleration = min(10 * self._speed, ACCELERATION)
-        seconds = longest / velocity + min(velocity / acceleration, 2 * math.sqrt(longest / acceleration))
+        seconds = longest / velocity + min(
+            velocity / acceleration, 2 * math.sqrt(longest / acceleration)
+        )
         return Leg(end, velocity * shares, acceleration * shares, seconds)

@@ -12,10 +12,15 @@ class RehearsalArm:
     name = "no arm (dry run)"
     is_simulated = True
 
-    def __init__(self, workspace: Workspace, start: Pose, meets: Callable[[], float | None]) -> None:
+    def __init__(
+        self, workspace: Workspace, start: Pose, meets: Callable[[], float | None]
+    ) -> None:
         """`meets` gives the width that closing fingers would stop at."""
         self._planner, self._meets = PathPlanner(workspace, speed=1.0), meets
-        self._joints, self._opening = self._planner.joints_at(start), workspace.hand.max_opening
+        self._joints, self._opening = (
+            self._planner.joints_at(start),
+            workspace.hand.max_opening,
+        )
         self.motions: list[Motion] = []
 
     def pose(self) -> Pose:

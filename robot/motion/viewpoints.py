@@ -46,7 +46,9 @@ def sweep(workspace: Workspace) -> list[Pose]:
     x, y, z = overview(workspace).position
     poses = []
     for side, edge in ((1, workspace.table.y[1]), (-1, workspace.table.y[0])):
-        outward = math.atan2(0.48 * abs(edge - y) - CAMERA_AHEAD, z - workspace.table_height)
+        outward = math.atan2(
+            0.48 * abs(edge - y) - CAMERA_AHEAD, z - workspace.table_height
+        )
         pose = Pose((x + 0.04, y, z), side * math.pi / 2, outward, -side * 0.16)
         poses.append(within(pose, workspace))
     return poses
@@ -65,7 +67,12 @@ def in_the_way(pose: Pose, scene: Scene, workspace: Workspace) -> SceneObject | 
     hanging = scene.held.extent[2] if scene.held else 0.0
     lowest = min(lowest_point(pose, workspace.hand), pose.position[2] - hanging)
     return next(
-        (each for each in scene.objects if each.presence != "held" and each.top > lowest - 0.01), None
+        (
+            each
+            for each in scene.objects
+            if each.presence != "held" and each.top > lowest - 0.01
+        ),
+        None,
     )
 
 
@@ -73,13 +80,22 @@ def within(pose: Pose, workspace: Workspace) -> Pose:
     """The nearest pose over the work area."""
     area, beyond = workspace.work_area, leeway(workspace) - 0.002
     x, y, z = pose.position
-    x, y = (min(max(at, low - beyond), high + beyond) for at, (low, high) in ((x, area.x), (y, area.y)))
+    x, y = (
+        min(max(at, low - beyond), high + beyond)
+        for at, (low, high) in ((x, area.x), (y, area.y))
+    )
     return replace(pose, position=(x, y, z))
 
 
 def above(x: float, y: float, scene: Scene) -> Pose:
     """For looking down into a gap."""
-    return Pose((min(x - CAMERA_AHEAD, 0.62), y, max(scene.table_height + 0.38, _clear_height(scene))))
+    return Pose(
+        (
+            min(x - CAMERA_AHEAD, 0.62),
+            y,
+            max(scene.table_height + 0.38, _clear_height(scene)),
+        )
+    )
 
 
 def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
@@ -100,23 +116,37 @@ def portraits(thing: SceneObject, scene: Scene, workspace: Workspace) -> Iterato
     distance = max(PORTRAIT_DISTANCE, 1.8 * max(thing.extent))
     views = []
     for bearing in np.radians(np.arange(0, 360, 45)):
-        eye = np.array([*target[:2] + distance * np.array([np.cos(bearing), np.sin(bearing)]), height])
+        eye = np.array(
+            [
+                *target[:2] + distance * np.array([np.cos(bearing), np.sin(bearing)]),
+                height,
+            ]
+        )
         # The work area may hold the hand back, and the camera is then aimed anew from there.
         for _ in range(3):
             pose = within(_aimed(eye, target), workspace)
             eye = pose.position + pose.rotation() @ (CAMERA_AHEAD, 0, -CAMERA_BEHIND)
         pose = pose.at_height(max(pose.position[2], _clear_height(scene)))
         offset = eye - target
-        if np.hypot(*offset[:2]) > max(0.6 * offset[2], 0.2) and pose.lean_forward < STEEPEST_FORWARD:
+        if (
+            np.hypot(*offset[:2]) > max(0.6 * offset[2], 0.2)
+            and pose.lean_forward < STEEPEST_FORWARD
+        ):
             views.append((offset / np.linalg.norm(offset), pose))
-    seen = [each.direction for each in thing.instance.sightings] if thing.instance else []
-    views.sort(key=lambda view: max((float(view[0] @ each) for each in seen), default=0.0))
+    seen = (
+        [each.direction for each in thing.instance.sightings] if thing.instance else []
+    )
+    views.sort(
+        key=lambda view: max((float(view[0] @ each) for each in seen), default=0.0)
+    )
     return (pose for _, pose in views)
 
 
 def _aimed(eye: Floats, target: Floats) -> Pose:
     ahead, left, up = (target - eye) / np.linalg.norm(target - eye)
-    leans = np.clip([math.atan2(ahead, -up), math.asin(left)], -STEEPEST_PORTRAIT, STEEPEST_PORTRAIT)
+    leans = np.clip(
+        [math.atan2(ahead, -up), math.asin(left)], -STEEPEST_PORTRAIT, STEEPEST_PORTRAIT
+    )
     pose = Pose((0, 0, 0), 0.0, *leans.tolist())
     x, y, z = (eye - pose.rotation() @ (CAMERA_AHEAD, 0, -CAMERA_BEHIND)).tolist()
     return replace(pose, position=(x, y, z))

@@ -46,12 +46,16 @@ class SimArm:
         if self._stopped:
             raise self._stopped
         start = self.pose()
-        travel = math.dist(start.position, target.position) / (GENTLE_SPEED if gently else SPEED)
+        travel = math.dist(start.position, target.position) / (
+            GENTLE_SPEED if gently else SPEED
+        )
         seconds = max(travel, start.turn_to(target) / TURN_SPEED) + 0.25
         knots = np.linspace(0, 1, int(seconds / KNOT_SPACING) + 2)
         joints = [self._world.data.qpos[:7].copy()]
         for knot in knots[1:]:
-            joints.append(self._kinematics.solve(start.towards(target, knot), joints[-1]))
+            joints.append(
+                self._kinematics.solve(start.towards(target, knot), joints[-1])
+            )
         phase = np.linspace(0, 1, round(seconds / TICK))
         path = CubicSpline(knots, joints)(phase**3 * (10 - 15 * phase + 6 * phase**2))
         commands = path + fr3.SERVO_LAG * np.gradient(path, TICK, axis=0)
@@ -79,7 +83,9 @@ class SimArm:
 
     def _drive_fingers(self, width: float) -> None:
         start = self.opening()
-        for gap in np.linspace(start, width, round(abs(width - start) / FINGER_SPEED / TICK) + 2):
+        for gap in np.linspace(
+            start, width, round(abs(width - start) / FINGER_SPEED / TICK) + 2
+        ):
             self._world.data.ctrl[7:9] = gap / 2
             self._world.tick()
         self._world.wait(0.1)

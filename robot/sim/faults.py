@@ -21,13 +21,18 @@ class Disturbances:
     """Each kind strikes during one of the first `moves` times that the arm carries something."""
 
     def __init__(
-        self, world: PhysicsWorld, kinds: Sequence[str], moves: int, random: np.random.Generator
+        self,
+        world: PhysicsWorld,
+        kinds: Sequence[str],
+        moves: int,
+        random: np.random.Generator,
     ) -> None:
         self.fired: list[Fault] = []
         self.listeners: list[Callable[[Fault], None]] = []
         self._world, self._random = world, random
         self._due = {
-            kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9)) for kind in kinds
+            kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9))
+            for kind in kinds
         }
         self._carried: int | None = None
         self._carries, self._last_carried, self._since = 0, 0, 0.0
@@ -47,7 +52,9 @@ class Disturbances:
             return
         self._follow_the_hand(now)
         for kind, (carry, delay) in self._due.items():
-            if self._carries >= carry and (description := self._strike(kind, now - self._since, delay)):
+            if self._carries >= carry and (
+                description := self._strike(kind, now - self._since, delay)
+            ):
                 del self._due[kind]
                 self.fired.append(Fault(kind, now, description))
                 for listener in self.listeners:
@@ -58,7 +65,11 @@ class Disturbances:
         held = self._world.gripped()
         if held is None and self._carried is not None:
             self._carried, self._since = None, now
-        elif held is not None and self._carried is None and self._world.truth()[held].position[2] > LIFTED:
+        elif (
+            held is not None
+            and self._carried is None
+            and self._world.truth()[held].position[2] > LIFTED
+        ):
             self._carried, self._last_carried, self._since = held, held, now
             self._carries += 1
 
@@ -67,7 +78,11 @@ class Disturbances:
             # A person reaches in once the hand has let go and is out of the way.
             return self._tamper() if self._carried is None and waited > 1.0 else None
         if kind == "slip":
-            return self._slip(self._carried) if self._carried is not None and waited >= delay else None
+            return (
+                self._slip(self._carried)
+                if self._carried is not None and waited >= delay
+                else None
+            )
         return self._knock() if self._carried is not None and waited >= delay else None
 
     def _slip(self, index: int) -> str:
@@ -88,8 +103,17 @@ class Disturbances:
         world, truth = self._world, self._world.truth()
         # Round footprints that cover each object however it lies now.
         standing = [_as_it_lies(each.prop, each.position[:2]) for each in truth]
-        covered = {i for i, low in enumerate(truth) for high in truth if _is_on(high.position, low.position)}
-        loose = [i for i, each in enumerate(truth) if not each.prop.category.holds and i not in covered]
+        covered = {
+            i
+            for i, low in enumerate(truth)
+            for high in truth
+            if _is_on(high.position, low.position)
+        }
+        loose = [
+            i
+            for i, each in enumerate(truth)
+            if not each.prop.category.holds and i not in covered
+        ]
         choice = int(self._random.integers(3))
         index = (
             self._last_carried
@@ -97,7 +121,9 @@ class Disturbances:
             else int(self._random.choice(loose))
         )
         try:
-            prop = on_the_table(truth[index].prop, standing, world.workspace, self._random)
+            prop = on_the_table(
+                truth[index].prop, standing, world.workspace, self._random
+            )
         except LookupError:
             return None
         if choice == 0:
@@ -116,9 +142,14 @@ def _as_it_lies(prop: Prop, position: tuple[float, float]) -> Prop:
         return replace(prop, position=position)
     side = 1.2 * max(prop.category.size)
     return replace(
-        prop, category=replace(prop.category, shape="cylinder", size=(side, side, side)), position=position
+        prop,
+        category=replace(prop.category, shape="cylinder", size=(side, side, side)),
+        position=position,
     )
 
 
 def _is_on(high: Sequence[float], low: Sequence[float]) -> bool:
-    return high[2] > low[2] + 0.02 and float(np.hypot(high[0] - low[0], high[1] - low[1])) < 0.025
+    return (
+        high[2] > low[2] + 0.02
+        and float(np.hypot(high[0] - low[0], high[1] - low[1])) < 0.025
+    )

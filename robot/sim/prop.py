@@ -46,7 +46,13 @@ class Prop:
 
     @classmethod
     def of(cls, scan: Scan, position: tuple[float, float], yaw: float) -> "Prop":
-        return cls(Category(scan.path.stem, "box", scan.extent), "", position, yaw=yaw, scan=scan)
+        return cls(
+            Category(scan.path.stem, "box", scan.extent),
+            "",
+            position,
+            yaw=yaw,
+            scan=scan,
+        )
 
     @property
     def centre(self) -> Vector:
@@ -61,7 +67,11 @@ class Prop:
     def footprint(self) -> Footprint:
         square = self.category.shape == "box"
         return Footprint(
-            self.position, self.extent[0], self.extent[1], self.yaw, "square" if square else "round"
+            self.position,
+            self.extent[0],
+            self.extent[1],
+            self.yaw,
+            "square" if square else "round",
         )
 
     def __str__(self) -> str:
@@ -73,8 +83,12 @@ def shade(color: str, random: np.random.Generator) -> Vector:
     """One object's own version of a colour."""
     hue, saturation, value = colorsys.rgb_to_hsv(*PAINT[color])
     hue += random.uniform(-0.012, 0.012)
-    saturation = float(np.clip(saturation * random.uniform(0.88, 1.08) + random.uniform(0, 0.02), 0, 1))
-    return colorsys.hsv_to_rgb(hue % 1, saturation, min(value * random.uniform(0.9, 1.08), 1))
+    saturation = float(
+        np.clip(saturation * random.uniform(0.88, 1.08) + random.uniform(0, 0.02), 0, 1)
+    )
+    return colorsys.hsv_to_rgb(
+        hue % 1, saturation, min(value * random.uniform(0.9, 1.08), 1)
+    )
 
 
 def add_prop(spec: Any, name: str, prop: Prop, color: Vector) -> None:
@@ -88,7 +102,11 @@ def add_prop(spec: Any, name: str, prop: Prop, color: Vector) -> None:
             body.add_geom(rgba=(*color, 1), density=CONTAINER_DENSITY, **part)
         return
     # Without rolling friction a nudged ball, or a toppled can, never stops.
-    rolls = {"condim": 6, "friction": (0.7, 0.003, 0.002)} if prop.category.shape != "box" else {}
+    rolls = (
+        {"condim": 6, "friction": (0.7, 0.003, 0.002)}
+        if prop.category.shape != "box"
+        else {}
+    )
     for part in _solid_parts(prop.category.shape, half):
         body.add_geom(rgba=(*color, 1), density=DENSITY, **rolls, **part)
 
@@ -99,26 +117,46 @@ def _solid_parts(shape: str, half: Any) -> list[dict[str, Any]]:
     if shape == "cylinder":
         return [{"type": Geom.mjGEOM_CYLINDER, "size": (half[0], half[2], 0)}]
     if shape == "ellipsoid":
-        return [{"type": Geom.mjGEOM_SPHERE if np.ptp(half) == 0 else Geom.mjGEOM_ELLIPSOID, "size": half}]
+        return [
+            {
+                "type": Geom.mjGEOM_SPHERE
+                if np.ptp(half) == 0
+                else Geom.mjGEOM_ELLIPSOID,
+                "size": half,
+            }
+        ]
     radius = min(LOBE * min(half[:2]), 0.99 * half[2])
     x, y, z = half - radius
     corners = [(x, y, 0), (x, -y, 0), (-x, y, 0), (-x, -y, 0)]
-    return [{"type": Geom.mjGEOM_CAPSULE, "size": (radius, z, 0), "pos": corner} for corner in corners]
+    return [
+        {"type": Geom.mjGEOM_CAPSULE, "size": (radius, z, 0), "pos": corner}
+        for corner in corners
+    ]
 
 
 def _container_parts(shape: str, half: Any) -> list[dict[str, Any]]:
     x, y, z = half
     if shape == "box":
-        floor = {"type": Geom.mjGEOM_BOX, "size": (x - WALL / 2, y - WALL / 2, WALL / 2)}
+        floor = {
+            "type": Geom.mjGEOM_BOX,
+            "size": (x - WALL / 2, y - WALL / 2, WALL / 2),
+        }
         sides = [(0, x, y), (np.pi / 2, y, x), (np.pi, x, y), (-np.pi / 2, y, x)]
     else:
         floor = {"type": Geom.mjGEOM_CYLINDER, "size": (x - WALL / 2, WALL / 2, 0)}
-        sides = [(2 * np.pi * stave / STAVES, x, x * np.tan(np.pi / STAVES)) for stave in range(STAVES)]
+        sides = [
+            (2 * np.pi * stave / STAVES, x, x * np.tan(np.pi / STAVES))
+            for stave in range(STAVES)
+        ]
     walls = [
         {
             "type": Geom.mjGEOM_BOX,
             "size": (WALL / 2, half_length, z - WALL / 4),
-            "pos": ((distance - WALL / 2) * np.cos(angle), (distance - WALL / 2) * np.sin(angle), WALL / 4),
+            "pos": (
+                (distance - WALL / 2) * np.cos(angle),
+                (distance - WALL / 2) * np.sin(angle),
+                WALL / 4,
+            ),
             "quat": (np.cos(angle / 2), 0, 0, np.sin(angle / 2)),
         }
         for angle, distance, half_length in sides

@@ -51,27 +51,46 @@ class MotionRecording:
         ]
         for index in range(model.ngeom):
             geom = model.geom(index)
-            kind = mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
-            if kind != "plane" and geom.group[0] < UNDRAWN and geom.bodyid[0] < len(bodies):
+            kind = (
+                mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
+            )
+            if (
+                kind != "plane"
+                and geom.group[0] < UNDRAWN
+                and geom.bodyid[0] < len(bodies)
+            ):
                 shape = {
                     "size": geom.size,
                     "position": geom.pos,
                     "rotation": geom.quat,
                     "color": geom.rgba[:3],
                 }
-                numbers = {key: value.astype(float).round(4).tolist() for key, value in shape.items()}
+                numbers = {
+                    key: value.astype(float).round(4).tolist()
+                    for key, value in shape.items()
+                }
                 if kind == "mesh":
-                    numbers |= {"triangles": _coarse_mesh(model, geom), "color": _mean_color(model, geom)}
+                    numbers |= {
+                        "triangles": _coarse_mesh(model, geom),
+                        "color": _mean_color(model, geom),
+                    }
                 elif geom.name == "table":
                     numbers["color"] = list(TABLE_COLOR)
                 bodies[geom.bodyid[0]]["shapes"].append({"type": kind, **numbers})
-        return {"format": 1, "rate": RATE, "duration": round(self._world.time, 2), "bodies": bodies}
+        return {
+            "format": 1,
+            "rate": RATE,
+            "duration": round(self._world.time, 2),
+            "bodies": bodies,
+        }
 
 
 def _coarse_mesh(model: Any, geom: Any) -> list[int]:
     """The vertices in each cell of a grid become one."""
     vertices, faces = mesh_of(model, geom.id)
-    _, first, cell = np.unique((vertices / MESH_CELL).round(), axis=0, return_index=True, return_inverse=True)
+    _, first, cell = np.unique(
+        (vertices / MESH_CELL).round(), axis=0, return_index=True, return_inverse=True
+    )
     faces = np.unique(cell[faces], axis=0)
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
     return list((1000 * vertices[first][faces]).round().astype(int).ravel().tolist())
@@ -86,7 +105,12 @@ def _mean_color(model: Any, geom: Any) -> list[float]:
     texture = model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]
     if texture >= 0 and model.mesh_texcoordnum[mesh]:
         pixels = model.tex(texture).data[..., :3]
-        places = model.mesh_texcoord[model.mesh_texcoordadr[mesh] :][: model.mesh_texcoordnum[mesh]] % 1
+        places = (
+            model.mesh_texcoord[model.mesh_texcoordadr[mesh] :][
+                : model.mesh_texcoordnum[mesh]
+            ]
+            % 1
+        )
         columns, rows = (places * pixels.shape[1::-1]).astype(int).T
         color = color * np.median(pixels[rows, columns], axis=0) / 255
     return list(color.round(4).tolist())

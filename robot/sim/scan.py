@@ -49,16 +49,26 @@ def read_scan(path: Path) -> Scan:
     if not (model.geom_contype[geoms] | model.geom_conaffinity[geoms]).any():
         raise BadModel("none of its geoms collides, so it would fall through the table")
     if (model.geom_group[geoms] >= UNDRAWN).all():
-        raise BadModel(f"none of its geoms is in a group below {UNDRAWN}, so no camera would see it")
+        raise BadModel(
+            f"none of its geoms is in a group below {UNDRAWN}, so no camera would see it"
+        )
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    corners = np.concatenate([_corners(model, data, int(geom)) for geom in geoms]) - data.xpos[1]
+    corners = (
+        np.concatenate([_corners(model, data, int(geom)) for geom in geoms])
+        - data.xpos[1]
+    )
     low, high = corners.min(axis=0), corners.max(axis=0)
     if max(high - low) > LARGEST:
-        raise BadModel(f"it is {max(high - low):.3g} m long: give its lengths in metres")
+        raise BadModel(
+            f"it is {max(high - low):.3g} m long: give its lengths in metres"
+        )
     centre = data.xmat[1].reshape(3, 3).T @ (low + high) / 2
     size, turn = tuple((high - low).tolist()), tuple(data.xquat[1].tolist())
-    inertia = {key: getattr(model, f"body_{key}")[1].copy() for key in ("mass", "inertia", "ipos", "iquat")}
+    inertia = {
+        key: getattr(model, f"body_{key}")[1].copy()
+        for key in ("mass", "inertia", "ipos", "iquat")
+    }
     return Scan(path, tuple(centre.tolist()), size, turn, _shell(model, data), inertia)
 
 
@@ -68,7 +78,9 @@ def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
     for geom in np.flatnonzero(model.geom_bodyid == 1).tolist():
         if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
             return ()
-        vertices = (_corners(model, data, geom) - data.xpos[1]) @ data.xmat[1].reshape(3, 3)
+        vertices = (_corners(model, data, geom) - data.xpos[1]) @ data.xmat[1].reshape(
+            3, 3
+        )
         if model.geom_group[geom] < UNDRAWN:
             shown.append(vertices[mesh_of(model, geom)[1]])
         if model.geom_contype[geom] | model.geom_conaffinity[geom]:
@@ -104,14 +116,20 @@ def _collide_with_shell(source: Any, body: Any, scan: Scan) -> None:
     for number, vertices in enumerate(scan.shell):
         mesh = source.add_mesh(name=f"shell piece {number}", uservert=vertices.ravel())
         body.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, group=UNDRAWN, contype=1, conaffinity=1
+            type=mujoco.mjtGeom.mjGEOM_MESH,
+            meshname=mesh.name,
+            group=UNDRAWN,
+            contype=1,
+            conaffinity=1,
         )
 
 
 def pose_of(scan: Scan, centre: Vector, yaw: float) -> Floats:
     """The position and quaternion of its body, when it stands with its centre there."""
     turn, offset = np.empty(4), np.empty(3)
-    mujoco.mju_mulQuat(turn, np.array([np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)]), np.array(scan.turn))
+    mujoco.mju_mulQuat(
+        turn, np.array([np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)]), np.array(scan.turn)
+    )
     mujoco.mju_rotVecQuat(offset, np.array(scan.centre), turn)
     return np.concatenate([centre - offset, turn])
 
@@ -120,7 +138,9 @@ def mesh_of(model: Any, geom: int) -> tuple[Any, Any]:
     """A mesh geom's vertices, in its own frame, and its faces."""
     mesh = model.geom_dataid[geom]
     vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-    return vertices, model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    return vertices, model.mesh_face[model.mesh_faceadr[mesh] :][
+        : model.mesh_facenum[mesh]
+    ]
 
 
 def _spec_of(path: Path) -> Any:
@@ -145,4 +165,6 @@ def _corners(model: Any, data: Any, geom: int) -> Floats:
     else:
         signs = 2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1
         local = model.geom_aabb[geom, :3] + signs * model.geom_aabb[geom, 3:]
-    return np.asarray(local @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom])
+    return np.asarray(
+        local @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+    )

@@ -40,7 +40,10 @@ class SortingTask:
 TASKS = {
     "cans": SortingTask(
         "Put all the red cans into the pink tray, and all the yellow cans into the grey tray",
-        (Bin("tray", ("pink",), (("red", "can"),)), Bin("tray", ("grey",), (("yellow", "can"),))),
+        (
+            Bin("tray", ("pink",), (("red", "can"),)),
+            Bin("tray", ("grey",), (("yellow", "can"),)),
+        ),
         others=(("green", "can"), ("blue", "can")),
     ),
     "cubes-and-balls": SortingTask(
@@ -50,7 +53,12 @@ TASKS = {
             Bin("tray", ("white", "grey"), (("red", "cube"), ("red", "ball"))),
             Bin("tray", ("white", "grey"), (("blue", "cube"), ("blue", "ball"))),
         ),
-        others=(("green", "cube"), ("yellow", "ball"), ("yellow", "cube"), ("green", "ball")),
+        others=(
+            ("green", "cube"),
+            ("yellow", "ball"),
+            ("yellow", "cube"),
+            ("green", "ball"),
+        ),
         sides_fixed=True,
         sizes=("small", "medium", "medium", "large"),
     ),
@@ -60,9 +68,19 @@ TASKS = {
             Bin(
                 "tray",
                 ("grey", "pink"),
-                (("red", "bell pepper"), ("red", "apple"), ("yellow", "bell pepper"), ("green", "apple")),
+                (
+                    ("red", "bell pepper"),
+                    ("red", "apple"),
+                    ("yellow", "bell pepper"),
+                    ("green", "apple"),
+                ),
             ),
-            Bin("bowl", ("white", "blue"), (("yellow", "lemon"), ("green", "lime")), counts=(2, 3)),
+            Bin(
+                "bowl",
+                ("white", "blue"),
+                (("yellow", "lemon"), ("green", "lime")),
+                counts=(2, 3),
+            ),
         ),
         others=(("orange", "can"), ("orange", "ball")),
     ),
@@ -92,7 +110,8 @@ def built_in_scene(
     }
     if lacking := sorted(needed - categories.keys()):
         raise InputError.of(
-            "bad-scene", f"the scene {name!r} needs categories that the pack lacks: {', '.join(lacking)}"
+            "bad-scene",
+            f"the scene {name!r} needs categories that the pack lacks: {', '.join(lacking)}",
         )
 
     def make(color: str, category: str) -> Prop:
@@ -115,7 +134,11 @@ def built_in_scene(
         for index, each in enumerate(task.bins)
         for number in range(random.integers(each.counts[0], each.counts[1] + 1))
     ]
-    done = {"initial": 0, "incomplete": int(random.integers(1, len(wanted))), "complete": len(wanted)}[state]
+    done = {
+        "initial": 0,
+        "incomplete": int(random.integers(1, len(wanted))),
+        "complete": len(wanted),
+    }[state]
     for rank, chosen in enumerate(random.permutation(len(wanted))):
         prop, index = wanted[chosen]
         if rank < done:
@@ -128,7 +151,10 @@ def built_in_scene(
 
 
 def on_the_table(
-    prop: Prop, others: Sequence[Prop], workspace: Workspace, random: np.random.Generator
+    prop: Prop,
+    others: Sequence[Prop],
+    workspace: Workspace,
+    random: np.random.Generator,
 ) -> Prop:
     """The object at a random free place in the work area. Raises LookupError if the table is full."""
     area = workspace.work_area
@@ -137,7 +163,9 @@ def on_the_table(
             random.uniform(area.x[0] + 0.01, area.x[1] - 0.01),
             random.uniform(area.y[0] + 0.01, area.y[1] - 0.01),
         )
-        placed = replace(prop, position=position, yaw=random.uniform(0, np.pi), bottom=0.0)
+        placed = replace(
+            prop, position=position, yaw=random.uniform(0, np.pi), bottom=0.0
+        )
         if all(placed.footprint.gap(other.footprint) > 0.01 for other in others):
             return placed
     raise LookupError(f"no free place for a {prop}")

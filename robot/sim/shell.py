@@ -26,7 +26,9 @@ def surface_samples(triangles: Floats) -> tuple[Floats, Floats]:
     normals = np.cross(sides[:, 0], sides[:, 1]).astype(float)
     areas = np.linalg.norm(normals, axis=1)
     chosen = random.choice(len(triangles), SAMPLES, p=areas / areas.sum())
-    points = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), SAMPLES), triangles[chosen])
+    points = np.einsum(
+        "ij,ijk->ik", random.dirichlet((1, 1, 1), SAMPLES), triangles[chosen]
+    )
     return points, normals[chosen] / areas[chosen, None]
 
 
@@ -43,14 +45,20 @@ def is_filled(surface: Floats, normals: Floats, pieces: Sequence[Floats]) -> boo
 def shell_of(surface: Floats) -> list[Floats]:
     """The vertices of a piece for each cell of a grid that the surface passes through."""
     low, size = surface.min(axis=0), np.ptp(surface, axis=0)
-    counts = np.maximum(np.round(size / max(size.max() / CELLS_ACROSS, SMALLEST_CELL)), 1)
+    counts = np.maximum(
+        np.round(size / max(size.max() / CELLS_ACROSS, SMALLEST_CELL)), 1
+    )
     cell = size / counts
-    directions = np.array([each for each in itertools.product((-1, 0, 1), repeat=3) if any(each)], float)
+    directions = np.array(
+        [each for each in itertools.product((-1, 0, 1), repeat=3) if any(each)], float
+    )
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     pieces = []
     for index in np.ndindex(*counts.astype(int)):
         middle = low + (np.array(index) + 0.5) * cell
         points = surface[(np.abs(surface - middle) < cell / 2 + 2 * SKIN).all(axis=1)]
         if len(points) >= 12:
-            pieces.append(points[(points @ directions.T).argmax(axis=0)] + SKIN * directions)
+            pieces.append(
+                points[(points @ directions.T).argmax(axis=0)] + SKIN * directions
+            )
     return pieces

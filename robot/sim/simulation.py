@@ -48,7 +48,9 @@ class Simulation:
         # The simulated table's top is always at 0.
         workspace = replace(workspace or Workspace(), table_height=0.0)
         if scene in TASKS:
-            self.layout = built_in_scene(str(scene), state, categories, workspace, placing)
+            self.layout = built_in_scene(
+                str(scene), state, categories, workspace, placing
+            )
         else:
             self.layout = _from_file(Path(scene), state, categories, workspace)
         self.world = PhysicsWorld(self.layout.props, workspace, painting)
@@ -59,23 +61,46 @@ class Simulation:
         arm.start_at(look)
         if self.world.has_scans:
             self.world.wait(SETTLING)
-        self.disturbances = Disturbances(self.world, disturb, self.layout.moves, disturbing)
+        self.disturbances = Disturbances(
+            self.world, disturb, self.layout.moves, disturbing
+        )
         camera, primitive = SimCamera(self.world, sensing), not self.world.has_scans
-        self.cell = Cell(arm, camera, workspace, lambda: self.world.time, (look,), primitive=primitive)
+        self.cell = Cell(
+            arm,
+            camera,
+            workspace,
+            lambda: self.world.time,
+            (look,),
+            primitive=primitive,
+        )
 
 
-def _from_file(path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace) -> Layout:
+def _from_file(
+    path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace
+) -> Layout:
     if not path.exists():
         near = suggest(str(path), TASKS)
-        fix = f"did you mean {near!r}?" if near else f"the built-in scenes are {', '.join(TASKS)}"
-        raise InputError.of("bad-scene", f"{str(path)!r} is neither a built-in scene nor a file", fix=fix)
+        fix = (
+            f"did you mean {near!r}?"
+            if near
+            else f"the built-in scenes are {', '.join(TASKS)}"
+        )
+        raise InputError.of(
+            "bad-scene",
+            f"{str(path)!r} is neither a built-in scene nor a file",
+            fix=fix,
+        )
     if state != "initial":
-        raise InputError.of("bad-option", f"only the built-in scenes have a state {state!r}")
+        raise InputError.of(
+            "bad-option", f"only the built-in scenes have a state {state!r}"
+        )
     return Layout(tuple(read_scene(path, categories, workspace)))
 
 
 def _check_choice(choice: str, known: Sequence[str], what: str) -> None:
     if choice not in known:
         raise InputError.of(
-            "bad-option", f"there is no {what} {choice!r}", fix=f"choose from {', '.join(known)}"
+            "bad-option",
+            f"there is no {what} {choice!r}",
+            fix=f"choose from {', '.join(known)}",
         )

@@ -46,14 +46,24 @@ class TrueObject:
 
     def to_json(self) -> dict[str, object]:
         position = [round(value, 4) for value in self.position]
-        where = {"category": self.prop.category.name, "color": self.prop.color or None, "position": position}
+        where = {
+            "category": self.prop.category.name,
+            "color": self.prop.color or None,
+            "position": position,
+        }
         if self.prop.scan is None:
             return dict(where)
-        return {"model": str(self.prop.scan.path), **where, "rotation": self.rotation.round(4).tolist()}
+        return {
+            "model": str(self.prop.scan.path),
+            **where,
+            "rotation": self.rotation.round(4).tolist(),
+        }
 
 
 class PhysicsWorld:
-    def __init__(self, props: Sequence[Prop], workspace: Workspace, random: np.random.Generator) -> None:
+    def __init__(
+        self, props: Sequence[Prop], workspace: Workspace, random: np.random.Generator
+    ) -> None:
         self.workspace = workspace
         self.props = list(props)
         self.watchers: list[Callable[[], None]] = []
@@ -99,10 +109,16 @@ class PhysicsWorld:
         """The index of the object that both fingers touch."""
         pairs = self.model.geom_bodyid[self.data.contact.geom]
         left, right = (
-            set(pairs[(pairs == self.model.body(f).id).any(axis=1)].flat) for f in ("left", "right")
+            set(pairs[(pairs == self.model.body(f).id).any(axis=1)].flat)
+            for f in ("left", "right")
         )
         return next(
-            (i for i in range(len(self.props)) if self.model.body(f"prop{i}").id in left & right), None
+            (
+                i
+                for i in range(len(self.props))
+                if self.model.body(f"prop{i}").id in left & right
+            ),
+            None,
         )
 
     def overlaps(self) -> dict[tuple[int, int], float]:
@@ -111,9 +127,13 @@ class PhysicsWorld:
         first = self.model.nbody - len(self.props)
         depths: dict[tuple[int, int], float] = {}
         for contact in self.data.contact:
-            one, other = sorted(int(body) - first for body in self.model.geom_bodyid[contact.geom])
+            one, other = sorted(
+                int(body) - first for body in self.model.geom_bodyid[contact.geom]
+            )
             if one >= 0:
-                depths[one, other] = max(depths.get((one, other), 0.0), -float(contact.dist))
+                depths[one, other] = max(
+                    depths.get((one, other), 0.0), -float(contact.dist)
+                )
         return depths
 
     def set_down(self, index: int, position: tuple[float, float], yaw: float) -> None:
@@ -135,7 +155,10 @@ class PhysicsWorld:
         self._shades.append(shade(prop.color or "white", self._random))
         self.model, self.data = self._build()
         self.data.time, self.data.ctrl[:] = before.time, before.ctrl
-        self.data.qpos[: before.qpos.size], self.data.qvel[: before.qvel.size] = before.qpos, before.qvel
+        self.data.qpos[: before.qpos.size], self.data.qvel[: before.qvel.size] = (
+            before.qpos,
+            before.qvel,
+        )
         mujoco.mj_forward(self.model, self.data)
 
     def _build(self) -> tuple[Any, Any]:

@@ -32,7 +32,9 @@ def register_skill(name: str) -> Callable[[Function], Function]:
         fix = 'write @register_skill("name"), with no colon in the name'
         raise InputError.of("bad-skill", f"{name!r} cannot be a skill's name", fix=fix)
     if name in _BUILT_IN:
-        raise InputError.of("bad-skill", f"{name!r} is a built-in skill", fix="choose another name")
+        raise InputError.of(
+            "bad-skill", f"{name!r} is a built-in skill", fix="choose another name"
+        )
 
     def register(function: Function) -> Function:
         try:
@@ -47,16 +49,27 @@ def register_skill(name: str) -> Callable[[Function], Function]:
 
 def skill_for(action: str, pack: Pack) -> Skill:
     """This runs the code that the pack names, so it is only for when an arm is to carry the action out."""
-    spec, gives = pack.actions.get(action), f"the pack {pack.name!r} gives the action {action!r}"
+    spec, gives = (
+        pack.actions.get(action),
+        f"the pack {pack.name!r} gives the action {action!r}",
+    )
     if spec is None or not spec.skill:
-        raise InputError.of("bad-pack", f"{gives} no skill", fix=f"the skills are {', '.join(SKILLS)}")
+        raise InputError.of(
+            "bad-pack", f"{gives} no skill", fix=f"the skills are {', '.join(SKILLS)}"
+        )
     is_code = ":" in spec.skill or spec.skill.endswith(".py")
     if not is_code and spec.skill not in SKILLS:
         fix = did_you_mean(spec.skill, SKILLS, "skills")
-        raise InputError.of("bad-pack", f"{gives} the skill {spec.skill!r}, which does not exist", fix=fix)
+        raise InputError.of(
+            "bad-pack",
+            f"{gives} the skill {spec.skill!r}, which does not exist",
+            fix=fix,
+        )
     try:
         skill = (
-            Skill.of(load_callable(spec.skill, "function", spec.folder)) if is_code else SKILLS[spec.skill]
+            Skill.of(load_callable(spec.skill, "function", spec.folder))
+            if is_code
+            else SKILLS[spec.skill]
         )
         _check_arguments(skill, action, pack)
     except Unusable as fault:
@@ -71,6 +84,10 @@ def _check_arguments(skill: Skill, action: str, pack: Pack) -> None:
         needs = f"it needs {counted(skill.fewest, 'argument')} after the situation"
         raise Unusable(f"{needs}, and the action has {len(parameters)}")
     for index, parameter in enumerate(parameters):
-        seen = (pack.domain.fits(kind, parameter) for kind in pack.object_types.values())
+        seen = (
+            pack.domain.fits(kind, parameter) for kind in pack.object_types.values()
+        )
         if index in skill.needs_objects and pack.object_types and not any(seen):
-            raise Unusable(f"it needs an object on the table, and {parameter} is never one")
+            raise Unusable(
+                f"it needs an object on the table, and {parameter} is never one"
+            )

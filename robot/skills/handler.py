@@ -65,7 +65,9 @@ class Handler:
         self._tilt = 0.0
         self._became: dict[SceneObject, SceneObject] = {}
 
-    def travel_to(self, position: Vector, scene: Scene, yaw: float = 0.0, tilt: float = 0.0) -> None:
+    def travel_to(
+        self, position: Vector, scene: Scene, yaw: float = 0.0, tilt: float = 0.0
+    ) -> None:
         """Cross over everything on the table, and stop above a position that the hand could go down to."""
         self._yaw, self._tilt = facing(yaw, *position[:2]), tilt
         pose = self._pose(position, scene)
@@ -110,21 +112,36 @@ class Handler:
             self.grip = None
         self._arm.move(pose.at_height(self._travel_height(scene, grip.hanging)))
         if not self.check_grip():
-            raise SkillFailed("empty-grasp", f"the gripper is empty after grasping {thing.name}")
-        self._expect(replace(thing, presence="held", box=None, on=None, inside=None), scene)
+            raise SkillFailed(
+                "empty-grasp", f"the gripper is empty after grasping {thing.name}"
+            )
+        self._expect(
+            replace(thing, presence="held", box=None, on=None, inside=None), scene
+        )
 
     def release(self, grip: Grip, at: Grasp, centre: Vector, scene: Scene) -> None:
         """Open the fingers at a pose, which should leave the object's centre at `centre`."""
         self.travel_to(at.position, scene, at.yaw, at.tilt)
         pose = self.come_down(at.position, scene)
         self._still_holding()
-        self._arm.open(max(at.opening, min(self._arm.opening() + LET_GO, self.workspace.hand.max_opening)))
+        self._arm.open(
+            max(
+                at.opening,
+                min(self._arm.opening() + LET_GO, self.workspace.hand.max_opening),
+            )
+        )
         self.grip = None
-        self.moved(replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw), centre, scene)
+        self.moved(
+            replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw),
+            centre,
+            scene,
+        )
         if at.tilt:
             pose = self._pose(standoff(at.position, pose.yaw, at.tilt), scene)
             self._arm.move(pose, gently=True)
-        self._arm.move(pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08)))
+        self._arm.move(
+            pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08))
+        )
 
     def come_down(self, position: Vector, scene: Scene) -> Pose:
         """From above it, with the last stretch taken gently."""
@@ -139,7 +156,9 @@ class Handler:
     def retreat(self, scene: Scene) -> None:
         """Straight up, out from among the objects."""
         pose = self._arm.pose()
-        height = self._travel_height(scene, self.grip.thing.extent[2] if self.grip else 0.0)
+        height = self._travel_height(
+            scene, self.grip.thing.extent[2] if self.grip else 0.0
+        )
         if pose.position[2] < height:
             self._arm.move(pose.at_height(height), gently=True)
 
@@ -153,7 +172,10 @@ class Handler:
 
     def expected(self, scene: Scene) -> Scene:
         """The scene as it should be after what the hand has done since it was seen."""
-        return replace(scene, objects=tuple(self._became.get(thing, thing) for thing in scene.objects))
+        return replace(
+            scene,
+            objects=tuple(self._became.get(thing, thing) for thing in scene.objects),
+        )
 
     def check_grip(self) -> bool:
         """Whether something is held."""
@@ -175,23 +197,42 @@ class Handler:
     def _pose(self, position: Vector, scene: Scene) -> Pose:
         x, y, z = position
         if not self.workspace.work_area.contains(x, y, BOUNDS_SLACK):
-            raise MotionRefused(f"({x:.3f}, {y:.3f}) is outside the work area ({self.workspace.work_area})")
+            raise MotionRefused(
+                f"({x:.3f}, {y:.3f}) is outside the work area ({self.workspace.work_area})"
+            )
         if z < scene.table_height + self.workspace.hand.tip_below_grip:
-            raise MotionRefused(f"at a height of {z:.3f} m the fingers would hit the table")
+            raise MotionRefused(
+                f"at a height of {z:.3f} m the fingers would hit the table"
+            )
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
         turned, reach = yaw - math.atan2(y, x), math.hypot(x, y)
-        inward = max((min(max(reach, FOLDED), STRETCHED) - reach) / HAND_LENGTH, -MOST_LEAN)
-        return Pose((x, y, z), yaw, self._tilt - inward * math.cos(turned), inward * math.sin(turned))
+        inward = max(
+            (min(max(reach, FOLDED), STRETCHED) - reach) / HAND_LENGTH, -MOST_LEAN
+        )
+        return Pose(
+            (x, y, z),
+            yaw,
+            self._tilt - inward * math.cos(turned),
+            inward * math.sin(turned),
+        )
 
     def _still_holding(self) -> None:
         if (grip := self.grip) and not self.check_grip():
-            raise SkillFailed("dropped", f"{grip.thing.name} is no longer in the gripper")
+            raise SkillFailed(
+                "dropped", f"{grip.thing.name} is no longer in the gripper"
+            )
 
     def _travel_height(self, scene: Scene, hanging: float) -> float:
         below_grip = max(
-            hanging, self.workspace.hand.tip_below_grip, CAMERA_REACH * abs(math.sin(self._tilt))
+            hanging,
+            self.workspace.hand.tip_below_grip,
+            CAMERA_REACH * abs(math.sin(self._tilt)),
         )
-        tops = [thing.top + below_grip + HEADROOM for thing in scene.objects if thing.presence != "held"]
+        tops = [
+            thing.top + below_grip + HEADROOM
+            for thing in scene.objects
+            if thing.presence != "held"
+        ]
         return max([scene.table_height + LOWEST_TRAVEL, *tops])
 
 
@@ -204,6 +245,12 @@ def _resting(thing: SceneObject, scene: Scene) -> SceneObject:
         and other.presence != "held"
         and Footprint.of(other).distance(thing.position) < 0
     ]
-    bases = (other.name for other in below if not other.holds and abs(other.top - thing.bottom) < RESTING)
+    bases = (
+        other.name
+        for other in below
+        if not other.holds and abs(other.top - thing.bottom) < RESTING
+    )
     containers = (other.name for other in below if other.holds)
-    return replace(thing, presence="seen", on=next(bases, None), inside=next(containers, None))
+    return replace(
+        thing, presence="seen", on=next(bases, None), inside=next(containers, None)
+    )

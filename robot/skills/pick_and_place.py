@@ -44,10 +44,17 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     grasps = [each for each in grasps if _within_reach(each, situation)] or grasps
     grasp, clearance = best_grasp(grasps, obstacles, hand)
     if clearance <= BRUSH:
-        raise SkillFailed("refused", f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}")
+        raise SkillFailed(
+            "refused",
+            f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}",
+        )
     # A first failure may be chance. After that, each try leaves out the grasps that are like the last.
     # Points may have been measured wrong, so a grasp that was chosen from them gets no second chance.
-    alike, retries = (_alike, situation.failures - 1) if thing.body is None else (_near, situation.failures)
+    alike, retries = (
+        (_alike, situation.failures - 1)
+        if thing.body is None
+        else (_near, situation.failures)
+    )
     for _try in range(retries):
         grasps = [each for each in grasps if not alike(each, grasp)] or grasps
         other, clearance = best_grasp(grasps, obstacles, hand)
@@ -68,17 +75,31 @@ def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> Non
         raise SkillFailed("refused", f"{thing.name} cannot go on itself")
     square = (base.yaw + np.arange(4) * np.pi / 2).tolist()
     turns = (square, ANY_YAW) if base.outline == "square" else (ANY_YAW,)
-    _put(situation, thing, iter([base.position[:2]]), base.top, f"on {base.name}", turns)
+    _put(
+        situation, thing, iter([base.position[:2]]), base.top, f"on {base.name}", turns
+    )
 
 
 def place_on_table(situation: Situation, thing: SceneObject) -> None:
-    _put(situation, thing, _spots_on_table(situation, thing), situation.scene.table_height, "on the table")
+    _put(
+        situation,
+        thing,
+        _spots_on_table(situation, thing),
+        situation.scene.table_height,
+        "on the table",
+    )
 
 
-def _spots_in(situation: Situation, thing: SceneObject, container: SceneObject) -> Iterator[Spot]:
+def _spots_in(
+    situation: Situation, thing: SceneObject, container: SceneObject
+) -> Iterator[Spot]:
     scene, workspace = _without(thing, situation.scene), situation.handler.workspace
     own = room.packing_radius(thing)
-    roomiest = [spot for spot in [room.roomiest_spot_in(container, scene, own, workspace)] if spot]
+    roomiest = [
+        spot
+        for spot in [room.roomiest_spot_in(container, scene, own, workspace)]
+        if spot
+    ]
     if situation.failures > 1:
         yield from roomiest
     # The planned size of slot comes first, so that the room that was counted is still there afterwards.
@@ -91,7 +112,9 @@ def _spots_in(situation: Situation, thing: SceneObject, container: SceneObject) 
 def _spots_on_table(situation: Situation, thing: SceneObject) -> Iterator[Spot]:
     tried: list[Spot] = []
     while len(tried) < TABLE_SPOTS and (
-        spot := room.spot_on_table(thing, situation.scene, situation.handler.workspace, tried)
+        spot := room.spot_on_table(
+            thing, situation.scene, situation.handler.workspace, tried
+        )
     ):
         tried.append(spot)
         yield spot
@@ -106,47 +129,81 @@ def _put(
     turns: Sequence[Sequence[float]] = (ANY_YAW,),
 ) -> None:
     """Set the held object down at the first spot where the hand fits, turned so that both have most room."""
-    handler, grip, hand = situation.handler, _grip_on(thing, situation), situation.handler.workspace.hand
+    handler, grip, hand = (
+        situation.handler,
+        _grip_on(thing, situation),
+        situation.handler.workspace.hand,
+    )
     reason = ""
     for spot in spots:
         centre = (*spot, ground + grip.thing.extent[2] / 2)
         near = obstacles_to(replace(grip.thing, position=centre), situation.scene)
         obstacles = [other for other in near if other.top > ground + AMPLE]
         for yaws in turns:
-            options = [each for yaw in yaws for each in _releases(grip, spot, ground, yaw, obstacles, hand)]
+            options = [
+                each
+                for yaw in yaws
+                for each in _releases(grip, spot, ground, yaw, obstacles, hand)
+            ]
             if not options:
                 continue
             best, clearance = best_grasp(options, obstacles, hand)
             if clearance > BRUSH:
                 return handler.release(grip, best, centre, situation.scene)
             reason = reason or f": {_collision(best, obstacles, hand)}"
-    raise SkillFailed("refused", f"there is no free spot for {thing.name} {where}{reason}")
+    raise SkillFailed(
+        "refused", f"there is no free spot for {thing.name} {where}{reason}"
+    )
 
 
-def _put_in_hollow(situation: Situation, thing: SceneObject, container: SceneObject) -> None:
+def _put_in_hollow(
+    situation: Situation, thing: SceneObject, container: SceneObject
+) -> None:
     """Let go as low as the hand fits, at the best place where it does."""
-    handler, grip, scene = situation.handler, _grip_on(thing, situation), situation.scene
+    handler, grip, scene = (
+        situation.handler,
+        _grip_on(thing, situation),
+        situation.scene,
+    )
     hand = handler.workspace.hand
     others_follow = any(
-        each.name != thing.name for each in room.bound_for(container, scene, situation.wanted)
+        each.name != thing.name
+        for each in room.bound_for(container, scene, situation.wanted)
     )
-    placements = placements_in(grip.thing, container, scene, handler.workspace, others_follow)
+    placements = placements_in(
+        grip.thing, container, scene, handler.workspace, others_follow
+    )
     options: dict[Grasp, Placement] = {}
     for placement in placements:
         # After a failure it lets go from higher up, in case it met something that does not show.
         for drop in HOLLOW_DROPS[min(2 * situation.failures, 4) :]:
-            pose = _hand_at(grip, (placement.x, placement.y), placement.yaw, placement.bottom + drop, hand)
+            pose = _hand_at(
+                grip,
+                (placement.x, placement.y),
+                placement.yaw,
+                placement.bottom + drop,
+                hand,
+            )
             if pose and _within_reach(pose, situation):
-                options[replace(pose, penalty=0.5 * (placement.cost + drop))] = placement
+                options[replace(pose, penalty=0.5 * (placement.cost + drop))] = (
+                    placement
+                )
     if not options:
-        raise SkillFailed("refused", f"there is no free spot for {thing.name} in {container.name}")
+        raise SkillFailed(
+            "refused", f"there is no free spot for {thing.name} in {container.name}"
+        )
     obstacles = obstacles_to(replace(grip.thing, position=container.position), scene)
     best, clearance = best_grasp(list(options), obstacles, hand)
     if clearance <= BRUSH:
         why = _collision(best, obstacles, hand)
-        raise SkillFailed("refused", f"there is no free spot for {thing.name} in {container.name}: {why}")
+        raise SkillFailed(
+            "refused",
+            f"there is no free spot for {thing.name} in {container.name}: {why}",
+        )
     at = options[best]
-    handler.release(grip, best, (at.x, at.y, at.bottom + grip.thing.extent[2] / 2), scene)
+    handler.release(
+        grip, best, (at.x, at.y, at.bottom + grip.thing.extent[2] / 2), scene
+    )
 
 
 def _grip_on(thing: SceneObject, situation: Situation) -> Grip:
@@ -159,13 +216,21 @@ def _grip_on(thing: SceneObject, situation: Situation) -> Grip:
 def _within_reach(grasp: Grasp, situation: Situation) -> bool:
     workspace = situation.handler.workspace
     stops = [grasp.position, standoff(grasp.position, grasp.yaw, grasp.tilt)]
-    return all(workspace.work_area.contains(x, y, workspace.position_error) for x, y, _ in stops)
+    return all(
+        workspace.work_area.contains(x, y, workspace.position_error)
+        for x, y, _ in stops
+    )
 
 
-def _hand_at(grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand) -> Grasp | None:
+def _hand_at(
+    grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand
+) -> Grasp | None:
     """The hand's pose when the object has that place and yaw, allowing for how it hangs."""
     turned = yaw - grip.thing.yaw
-    x, y = (spot + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)).tolist()
+    x, y = (
+        spot
+        + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)
+    ).tolist()
     # The hand can only take the half of the yaws that face away from the base.
     if np.cos(grip.grasp.yaw + turned - np.arctan2(y, x)) < 0:
         return None
@@ -176,11 +241,22 @@ def _hand_at(grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand) -
         # Its width is known less well than a fitted shape's.
         opening = max(opening, min(grip.grasp.opening, opening + 2 * LET_GO_WIDTH))
     position = (x, y, underside + grip.hanging)
-    return replace(grip.grasp, position=position, yaw=grip.grasp.yaw + turned, opening=opening, penalty=0.0)
+    return replace(
+        grip.grasp,
+        position=position,
+        yaw=grip.grasp.yaw + turned,
+        opening=opening,
+        penalty=0.0,
+    )
 
 
 def _releases(
-    grip: Grip, spot: Spot, ground: float, yaw: float, obstacles: Sequence[SceneObject], hand: Hand
+    grip: Grip,
+    spot: Spot,
+    ground: float,
+    yaw: float,
+    obstacles: Sequence[SceneObject],
+    hand: Hand,
 ) -> Iterator[Grasp]:
     """The hand's poses that leave the object at a spot and yaw. None, if the object does not fit so."""
     pose = _hand_at(grip, spot, yaw, ground, hand)
@@ -190,7 +266,11 @@ def _releases(
     for other in obstacles:
         theirs = Footprint.of(other)
         within = other.holds and theirs.distance(spot) < 0
-        gap = -WALL - float(theirs.distance(outline.border()).max()) if within else outline.gap(theirs)
+        gap = (
+            -WALL - float(theirs.distance(outline.border()).max())
+            if within
+            else outline.gap(theirs)
+        )
         # One round side is enough for the two to slide past each other.
         slides = room.gives_way(other) or (other.category and not grip.thing.flat_top)
         if gap < (-NUDGE if other.inside and slides else BRUSH + flat_margin(other)):
@@ -208,12 +288,20 @@ def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> st
 
 
 def _alike(one: Grasp, other: Grasp) -> bool:
-    return one.position[2] == other.position[2] and abs(np.sin(one.yaw - other.yaw)) < 0.3
+    return (
+        one.position[2] == other.position[2] and abs(np.sin(one.yaw - other.yaw)) < 0.3
+    )
 
 
 def _near(one: Grasp, other: Grasp) -> bool:
-    return math.dist(one.position[:2], other.position[:2]) < 0.01 and abs(np.sin(one.yaw - other.yaw)) < 0.75
+    return (
+        math.dist(one.position[:2], other.position[:2]) < 0.01
+        and abs(np.sin(one.yaw - other.yaw)) < 0.75
+    )
 
 
 def _without(thing: SceneObject, scene: Scene) -> Scene:
-    return replace(scene, objects=tuple(other for other in scene.objects if other.name != thing.name))
+    return replace(
+        scene,
+        objects=tuple(other for other in scene.objects if other.name != thing.name),
+    )

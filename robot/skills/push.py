@@ -14,10 +14,17 @@ BACK_OFF = 0.008
 
 def push(situation: Situation, thing: SceneObject, side: str) -> None:
     if side not in SIDES:
-        raise SkillFailed("refused", f"{thing.name} can be pushed {' or '.join(SIDES)}, and to nothing else")
+        raise SkillFailed(
+            "refused",
+            f"{thing.name} can be pushed {' or '.join(SIDES)}, and to nothing else",
+        )
     _check(situation, thing)
     way = push_to_side(
-        thing, side, situation.scene, situation.handler.workspace, _followers(situation, thing, side)
+        thing,
+        side,
+        situation.scene,
+        situation.handler.workspace,
+        _followers(situation, thing, side),
     )
     if way is None:
         raise SkillFailed("refused", f"{thing.name} has no clear way to the {side}")
@@ -28,7 +35,9 @@ def push_aside(situation: Situation, thing: SceneObject, item: SceneObject) -> N
     _check(situation, thing)
     way = push_away(thing, item, situation.scene, situation.handler.workspace)
     if way is None:
-        raise SkillFailed("refused", f"{thing.name} has no clear way to move away from {item.name}")
+        raise SkillFailed(
+            "refused", f"{thing.name} has no clear way to move away from {item.name}"
+        )
     _slide(situation, thing, way)
 
 
@@ -47,7 +56,9 @@ def _followers(situation: Situation, thing: SceneObject, side: str) -> list[str]
 def _check(situation: Situation, thing: SceneObject) -> None:
     if grip := situation.handler.grip:
         raise SkillFailed("refused", f"the gripper holds {grip.thing.name}")
-    if load := [other.name for other in situation.scene.objects if other.on == thing.name]:
+    if load := [
+        other.name for other in situation.scene.objects if other.on == thing.name
+    ]:
         raise SkillFailed("refused", f"{load[0]} stands on {thing.name}, and may fall")
     if reason := why_unsteady(thing, situation.handler.workspace.hand):
         raise SkillFailed("refused", reason)
@@ -61,6 +72,9 @@ def _slide(situation: Situation, thing: SceneObject, way: Push) -> None:
     handler.move_to(way.end, scene)
     handler.moved(way.result(thing), way.centre, scene)
     share = BACK_OFF / math.dist(way.start, way.end)
-    x, y, z = (end + share * (start - end) for start, end in zip(way.start, way.end, strict=True))
+    x, y, z = (
+        end + share * (start - end)
+        for start, end in zip(way.start, way.end, strict=True)
+    )
     handler.move_to((x, y, z), scene)
     handler.retreat(scene)

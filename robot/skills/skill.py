@@ -36,16 +36,37 @@ class Skill:
     @classmethod
     def of(cls, function: Callable[..., None]) -> "Skill":
         """Raises `Unusable` for what could not be called as a skill, or would do nothing when called."""
-        lazy = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
-        if not callable(function) or inspect.isclass(function) or any(test(function) for test in lazy):
-            raise Unusable("it is not a plain function", f"{_SHAPE}, without `async` or `yield`")
+        lazy = (
+            inspect.iscoroutinefunction,
+            inspect.isgeneratorfunction,
+            inspect.isasyncgenfunction,
+        )
+        if (
+            not callable(function)
+            or inspect.isclass(function)
+            or any(test(function) for test in lazy)
+        ):
+            raise Unusable(
+                "it is not a plain function", f"{_SHAPE}, without `async` or `yield`"
+            )
         try:
             parameters = inspect.signature(function).parameters.values()
         except ValueError:
             raise Unusable("its parameters cannot be read", _SHAPE) from None
-        if named := [p.name for p in parameters if p.kind == p.KEYWORD_ONLY and p.default is p.empty]:
-            raise Unusable(f"nothing would fill its keyword parameter {named[0]!r}", "give it a default")
-        positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+        if named := [
+            p.name
+            for p in parameters
+            if p.kind == p.KEYWORD_ONLY and p.default is p.empty
+        ]:
+            raise Unusable(
+                f"nothing would fill its keyword parameter {named[0]!r}",
+                "give it a default",
+            )
+        positional = [
+            p
+            for p in parameters
+            if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
+        ]
         takes_all = any(p.kind == p.VAR_POSITIONAL for p in parameters)
         if not positional and not takes_all:
             raise Unusable("it has no parameter for the situation", _SHAPE)
@@ -54,18 +75,28 @@ class Skill:
             function,
             sum(p.default is p.empty for p in arguments),
             None if takes_all else len(arguments),
-            tuple(i for i, p in enumerate(arguments) if p.annotation in (SceneObject, SceneObject.__name__)),
+            tuple(
+                i
+                for i, p in enumerate(arguments)
+                if p.annotation in (SceneObject, SceneObject.__name__)
+            ),
         )
 
     def subjects(self, step: Step, scene: Scene) -> list[SceneObject]:
         """The objects whose poses its motions rest on."""
-        return [each for each in self._arguments(step, scene) if isinstance(each, SceneObject)]
+        return [
+            each
+            for each in self._arguments(step, scene)
+            if isinstance(each, SceneObject)
+        ]
 
     def carry_out(self, step: Step, situation: Situation) -> None:
         arguments = self._arguments(step, situation.scene)
         for index, argument in enumerate(arguments):
             if index in self.needs_objects and isinstance(argument, str):
-                raise SkillFailed("refused", f"{argument} is not an object on the table")
+                raise SkillFailed(
+                    "refused", f"{argument} is not an object on the table"
+                )
         try:
             self.function(situation, *arguments)
         except (SkillFailed, MotionRefused, Reflex, Halted, InputError):
@@ -76,7 +107,9 @@ class Skill:
             # The frame after this one is the skill's own.
             frame = traceback.extract_tb(error.__traceback__)[:2][-1]
             message = f"the skill for {step} raised {type(error).__name__}: {error}"
-            raise InputError.of("bad-skill", message, frame.filename, frame.lineno) from error
+            raise InputError.of(
+                "bad-skill", message, frame.filename, frame.lineno
+            ) from error
 
     def _arguments(self, step: Step, scene: Scene) -> list[SceneObject | str]:
         objects = {thing.name: thing for thing in scene.objects}

@@ -33,7 +33,10 @@ def moments(action: Action | DurativeAction) -> list[Moment]:
         return [Moment(action.precondition, action.effects)]
     start, during, end = action.condition
     # What a delayed effect needs of the start is no longer known at the end.
-    delayed = [ForEach(each.variables, (When(each.condition.end, each.effects),)) for each in action.delayed]
+    delayed = [
+        ForEach(each.variables, (When(each.condition.end, each.effects),))
+        for each in action.delayed
+    ]
     return [
         Moment(start, action.start_effects),
         Moment(during, ()),
@@ -47,23 +50,31 @@ def precondition(action: Action | DurativeAction) -> Condition:
 
 
 def branches(
-    effects: Iterable[Effect], variables: tuple[Parameter, ...] = (), conditions: tuple[Condition, ...] = ()
+    effects: Iterable[Effect],
+    variables: tuple[Parameter, ...] = (),
+    conditions: tuple[Condition, ...] = (),
 ) -> Iterator[Branch]:
     effects = list(effects)
     if plain := [effect for effect in effects if isinstance(effect, Change | Update)]:
         yield Branch(variables, conditions, plain)
     for effect in effects:
         if isinstance(effect, When):
-            yield from branches(effect.effects, variables, (*conditions, effect.condition))
+            yield from branches(
+                effect.effects, variables, (*conditions, effect.condition)
+            )
         elif isinstance(effect, ForEach):
-            yield from branches(effect.effects, variables + effect.variables, conditions)
+            yield from branches(
+                effect.effects, variables + effect.variables, conditions
+            )
 
 
 def conditions_of(action: Action | DurativeAction) -> Iterator[Condition]:
     """Its preconditions, and the conditions of its effects."""
     for condition, effects in moments(action):
         yield condition
-        yield from {id(each): each for b in branches(effects) for each in b.conditions}.values()
+        yield from {
+            id(each): each for b in branches(effects) for each in b.conditions
+        }.values()
 
 
 def hides(variables: Iterable[Parameter], outer: Iterable[Parameter]) -> bool:

@@ -47,18 +47,27 @@ class EnablingGraph:
                         needed += self._needs(action.name, guard, True, inner)
                     for effect in branch.effects:
                         if isinstance(effect, Change):
-                            fact, args = _signed(effect.atom.predicate, effect.value), effect.atom.args
+                            fact, args = (
+                                _signed(effect.atom.predicate, effect.value),
+                                effect.atom.args,
+                            )
                         else:
                             fact, args = effect.fluent.function, effect.fluent.args
                         made.append(
-                            EnablingLink(action.name, fact, tuple(inner.get(arg, arg) for arg in args))
+                            EnablingLink(
+                                action.name,
+                                fact,
+                                tuple(inner.get(arg, arg) for arg in args),
+                            )
                         )
         shared = {link.fact for link in made} & {link.fact for link in needed}
         self.made = [link for link in dict.fromkeys(made) if link.fact in shared]
         self.needed = [link for link in dict.fromkeys(needed) if link.fact in shared]
         self.given = sorted({link.fact for link in needed} - shared)
         """Needed, and brought about by no action."""
-        self.results = sorted({link.fact for link in made if " " not in link.fact} - shared)
+        self.results = sorted(
+            {link.fact for link in made if " " not in link.fact} - shared
+        )
         """Brought about, and needed by no action."""
 
     def _needs(
@@ -72,21 +81,33 @@ class EnablingGraph:
         through = path[0] if path else None
         if isinstance(condition, Atom) and condition.predicate in self._domain.derived:
             for parameters, body in (
-                () if condition.predicate in path else self._domain.derived[condition.predicate]
+                ()
+                if condition.predicate in path
+                else self._domain.derived[condition.predicate]
             ):
                 inner = {each.name: each for each in parameters}
-                yield from self._needs(action, body, positive, inner, (*path, condition.predicate))
+                yield from self._needs(
+                    action, body, positive, inner, (*path, condition.predicate)
+                )
         elif isinstance(condition, Atom):
             args = tuple(variables.get(arg, arg) for arg in condition.args)
-            yield EnablingLink(action, _signed(condition.predicate, positive), args, through)
+            yield EnablingLink(
+                action, _signed(condition.predicate, positive), args, through
+            )
         elif isinstance(condition, Compare):
             for fluent in fluents_in(condition.left, condition.right):
                 if fluent.function in self._domain.functions:
                     yield EnablingLink(
-                        action, fluent.function, tuple(variables.get(a, a) for a in fluent.args), through
+                        action,
+                        fluent.function,
+                        tuple(variables.get(a, a) for a in fluent.args),
+                        through,
                     )
         elif isinstance(condition, Exists | Forall):
-            variables = {**variables, **{each.name: each for each in condition.variables}}
+            variables = {
+                **variables,
+                **{each.name: each for each in condition.variables},
+            }
         for part, sign in children(condition, positive):
             yield from self._needs(action, part, sign, variables, path)
 
@@ -95,7 +116,9 @@ class EnablingGraph:
         by_fact: dict[str, list[EnablingLink]] = {}
         for link in self.needed:
             by_fact.setdefault(link.fact, []).append(link)
-        found: dict[str, dict[str, list[str]]] = {name: {} for name in self._domain.all_actions}
+        found: dict[str, dict[str, list[str]]] = {
+            name: {} for name in self._domain.all_actions
+        }
         for made in self.made:
             for needed in by_fact[made.fact]:
                 if all(map(self._may_meet, made.args, needed.args)):
@@ -106,10 +129,16 @@ class EnablingGraph:
     def _may_meet(self, one: str | Parameter, other: str | Parameter) -> bool:
         domain = self._domain
         if isinstance(one, str):
-            return one == other if isinstance(other, str) else domain.fits(domain.constants[one], other)
+            return (
+                one == other
+                if isinstance(other, str)
+                else domain.fits(domain.constants[one], other)
+            )
         if isinstance(other, str):
             return domain.fits(domain.constants[other], one)
-        return any(domain.fits(name, one) and domain.fits(name, other) for name in domain.types)
+        return any(
+            domain.fits(name, one) and domain.fits(name, other) for name in domain.types
+        )
 
 
 def _signed(predicate: str, positive: bool) -> str:

@@ -17,7 +17,9 @@ from planproof.verifier.semantics.transition import run
 Group = list[int]
 
 
-def loops(task: PlanningTask, steps: Sequence[GroundStep], kept: Container[int]) -> Iterator[Group]:
+def loops(
+    task: PlanningTask, steps: Sequence[GroundStep], kept: Container[int]
+) -> Iterator[Group]:
     """Steps that lead back to an earlier state, innermost first. Counters that nothing reads may differ."""
     state, read = State(task), _functions_read(task)
     path: list[tuple[int, int]] = []
@@ -39,14 +41,19 @@ def loops(task: PlanningTask, steps: Sequence[GroundStep], kept: Container[int])
             depths[digest] = len(path)
 
 
-def unlinked(task: PlanningTask, steps: Sequence[GroundStep], kept: Sequence[int]) -> list[int]:
+def unlinked(
+    task: PlanningTask, steps: Sequence[GroundStep], kept: Sequence[int]
+) -> list[int]:
     """Steps from which no chain of causal links leads to the goal, or to a step that must be kept."""
     useful = serving(causal_links(task, steps), [len(steps), *kept])
     return [position for position in range(len(steps)) if position not in useful]
 
 
 def detours(
-    task: PlanningTask, steps: Sequence[GroundStep], kept: Container[int], effort: Effort
+    task: PlanningTask,
+    steps: Sequence[GroundStep],
+    kept: Container[int],
+    effort: Effort,
 ) -> Iterator[Group]:
     """A step with those that cannot run without it, if the goal is still reached. Trying all is quadratic."""
     state, weights = State(task), [weight(task, step) for step in steps]
@@ -61,7 +68,9 @@ def detours(
                     return
                 if later not in gone and run(trial, [steps[later]]) is not None:
                     group.append(later)
-            if trial.truth(task.problem.goal, {}) == TRUE and not any(lost in kept for lost in group):
+            if trial.truth(task.problem.goal, {}) == TRUE and not any(
+                lost in kept for lost in group
+            ):
                 gone.update(group)
                 yield group
                 continue
@@ -72,7 +81,12 @@ def _digest(changes: StateChanges, read: Container[str]) -> int:
     """Exclusive-or makes a state's digest independent of the way to it."""
     # Hashes of text, because those of numbers and of tuples collide in patterns: hash(-1) == hash(-2).
     parts = [" ".join(fact) for fact in changes.facts]
-    parts += [f"{f} {value}" for f, values in changes.values.items() if f[0] in read for value in values]
+    parts += [
+        f"{f} {value}"
+        for f, values in changes.values.items()
+        if f[0] in read
+        for value in values
+    ]
     digest = 0
     for part in parts:
         digest ^= hash(part)

@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
 
-from planproof.verifier.analysis.action_parts import branches, conditions_of, hides, moments
+from planproof.verifier.analysis.action_parts import (
+    branches,
+    conditions_of,
+    hides,
+    moments,
+)
 from planproof.verifier.analysis.ranges import Ranges
 from planproof.verifier.pddl.conditions import (
     And,
@@ -57,36 +62,69 @@ class Relaxation:
                 self._facts.add(_head(effect).ground({}))
         for name, rules in task.domain.derived.items():
             for parameters, body in rules:
-                self._add(parameters, [body], [Atom(name, tuple(each.name for each in parameters))])
-        asked = [task.problem.goal, *(rule.body for rules in task.domain.derived.values() for rule in rules)]
-        asked += [each for action in task.domain.all_actions.values() for each in conditions_of(action)]
+                self._add(
+                    parameters,
+                    [body],
+                    [Atom(name, tuple(each.name for each in parameters))],
+                )
+        asked = [
+            task.problem.goal,
+            *(rule.body for rules in task.domain.derived.values() for rule in rules),
+        ]
+        asked += [
+            each
+            for action in task.domain.all_actions.values()
+            for each in conditions_of(action)
+        ]
         denied = _reads(And(tuple(asked)))
         for action in task.domain.all_actions.values():
             needs: list[Condition] = []
             for condition, effects in moments(action):
                 needs.append(condition)
                 for variables, conditions, plain in branches(effects):
-                    heads = [_head(effect) for effect in plain if isinstance(effect, Change)]
+                    heads = [
+                        _head(effect) for effect in plain if isinstance(effect, Change)
+                    ]
                     # Deletes that nothing asks about are not worth finding.
                     heads = [
-                        h for h in heads if not h.predicate.startswith(_DELETED) or h.predicate in denied
+                        h
+                        for h in heads
+                        if not h.predicate.startswith(_DELETED) or h.predicate in denied
                     ]
                     if heads and hides(variables, action.parameters):
-                        untyped = [Parameter(each.name) for each in action.parameters + variables]
+                        untyped = [
+                            Parameter(each.name)
+                            for each in action.parameters + variables
+                        ]
                         self._add(untyped, [], heads)
                     elif heads:
-                        self._add(action.parameters + variables, [*needs, *conditions], heads)
+                        self._add(
+                            action.parameters + variables, [*needs, *conditions], heads
+                        )
             self._add(action.parameters, needs, [Atom(_RAN + action.name)])
 
-    def _add(self, variables: Sequence[Parameter], conditions: list[Condition], heads: list[Atom]) -> None:
+    def _add(
+        self,
+        variables: Sequence[Parameter],
+        conditions: list[Condition],
+        heads: list[Atom],
+    ) -> None:
         whole = And(tuple(conditions))
-        self._rules.append(_Rule(self._pattern(variables, conjuncts(whole)), heads, _reads(whole)))
+        self._rules.append(
+            _Rule(self._pattern(variables, conjuncts(whole)), heads, _reads(whole))
+        )
 
-    def _pattern(self, variables: Iterable[Parameter], parts: Iterable[Signed]) -> Pattern:
+    def _pattern(
+        self, variables: Iterable[Parameter], parts: Iterable[Signed]
+    ) -> Pattern:
         atoms: list[Atom] = []
         tests: list[Signed] = []
         for part, positive in parts:
-            if positive and isinstance(part, Atom) and part.predicate not in self._unsure:
+            if (
+                positive
+                and isinstance(part, Atom)
+                and part.predicate not in self._unsure
+            ):
                 atoms.append(part)
             else:
                 tests.append((part, positive))
@@ -107,18 +145,24 @@ class Relaxation:
                     continue
                 rule.seen = seen
                 matches = self._matches(rule.pattern, rule.wanted)
-                found = [head.ground(binding) for binding in matches for head in rule.heads]
+                found = [
+                    head.ground(binding) for binding in matches for head in rule.heads
+                ]
                 self.work -= len(found) // 2 + 1
                 rule.is_spent = bool(found) and not rule.wanted
                 for fact in found:
                     facts.add(fact)
 
-    def is_possible(self, variables: Iterable[Parameter], parts: Iterable[Signed]) -> bool:
+    def is_possible(
+        self, variables: Iterable[Parameter], parts: Iterable[Signed]
+    ) -> bool:
         return any(True for _ in self._matches(self._pattern(variables, parts), ()))
 
     def _matches(self, pattern: Pattern, wanted: Collection[str]) -> Iterator[Binding]:
         before = pattern.tried
-        yield from pattern.matches(self._facts, self.may_hold, wanted, before + self.work)
+        yield from pattern.matches(
+            self._facts, self.may_hold, wanted, before + self.work
+        )
         self._spend(pattern.tried - before)
 
     def _spend(self, work: int) -> None:
@@ -135,7 +179,10 @@ class Relaxation:
                 return True
             if positive:
                 return fact in self._facts.all
-            return fact not in self._task.problem.init or (_DELETED + fact[0], *fact[1:]) in self._facts.all
+            return (
+                fact not in self._task.problem.init
+                or (_DELETED + fact[0], *fact[1:]) in self._facts.all
+            )
         if isinstance(condition, Equals):
             left, right = condition.left, condition.right
             return (binding.get(left, left) == binding.get(right, right)) == positive
@@ -143,17 +190,38 @@ class Relaxation:
             return self._ranges.may_hold(condition, binding, positive)
         if isinstance(condition, Exists | Forall):
             names = [variable.name for variable in condition.variables]
-            rows = product(*(self._task.members(variable.types) for variable in condition.variables))
+            rows = product(
+                *(
+                    self._task.members(variable.types)
+                    for variable in condition.variables
+                )
+            )
             body = condition.body, positive
-            answers = (self.may_hold(body, {**binding, **dict(zip(names, r, strict=True))}) for r in rows)
-            return all(answers) if isinstance(condition, Forall) == positive else any(answers)
-        answers = (self.may_hold(part, binding) for part in children(condition, positive))
+            answers = (
+                self.may_hold(body, {**binding, **dict(zip(names, r, strict=True))})
+                for r in rows
+            )
+            return (
+                all(answers)
+                if isinstance(condition, Forall) == positive
+                else any(answers)
+            )
+        answers = (
+            self.may_hold(part, binding) for part in children(condition, positive)
+        )
         return all(answers) if isinstance(condition, And) == positive else any(answers)
 
 
 def _reads(condition: Condition) -> set[str]:
-    atoms = [(leaf, positive) for leaf, positive in leaves(condition) if isinstance(leaf, Atom)]
-    return {atom.predicate if positive else _DELETED + atom.predicate for atom, positive in atoms}
+    atoms = [
+        (leaf, positive)
+        for leaf, positive in leaves(condition)
+        if isinstance(leaf, Atom)
+    ]
+    return {
+        atom.predicate if positive else _DELETED + atom.predicate
+        for atom, positive in atoms
+    }
 
 
 def _head(change: Change) -> Atom:

@@ -87,7 +87,9 @@ class AnyState:
     predicate is a variable of its own, so a model may be spurious.
     """
 
-    def __init__(self, logic: Logic, task: PlanningTask, before: AnyState | None = None) -> None:
+    def __init__(
+        self, logic: Logic, task: PlanningTask, before: AnyState | None = None
+    ) -> None:
         self._logic, self._task, self._before = logic, task, before
         self.facts: dict[Fact, int] = {}
         """The basic facts that were asked about; after effects, those that may have changed."""
@@ -98,12 +100,19 @@ class AnyState:
     def present(self, names: Iterable[str]) -> int:
         """That these objects all exist. Constants always do."""
         optional = self._task.problem.objects
-        return self._logic.all_of([self._logic.variable(name) for name in names if name in optional])
+        return self._logic.all_of(
+            [self._logic.variable(name) for name in names if name in optional]
+        )
 
-    def _bindings(self, variables: Sequence[Parameter], outer: Binding) -> list[tuple[int, Binding]]:
+    def _bindings(
+        self, variables: Sequence[Parameter], outer: Binding
+    ) -> list[tuple[int, Binding]]:
         names = [variable.name for variable in variables]
         rows = product(*(self._task.members(variable.types) for variable in variables))
-        return [(self.present(row), {**outer, **dict(zip(names, row, strict=True))}) for row in rows]
+        return [
+            (self.present(row), {**outer, **dict(zip(names, row, strict=True))})
+            for row in rows
+        ]
 
     def truth(self, condition: Condition, binding: Binding) -> int:
         logic = self._logic
@@ -113,20 +122,36 @@ class AnyState:
             return -self.truth(condition.part, binding)
         if isinstance(condition, Equals):
             left, right = condition.left, condition.right
-            return TRUE if binding.get(left, left) == binding.get(right, right) else FALSE
+            return (
+                TRUE if binding.get(left, left) == binding.get(right, right) else FALSE
+            )
         if isinstance(condition, Compare):
-            fluents = {fluent.ground(binding) for fluent in fluents_in(condition.left, condition.right)}
+            fluents = {
+                fluent.ground(binding)
+                for fluent in fluents_in(condition.left, condition.right)
+            }
             self.read |= fluents
-            return logic.variable((self if fluents & self.updated else None, substitute(condition, binding)))
+            return logic.variable(
+                (
+                    self if fluents & self.updated else None,
+                    substitute(condition, binding),
+                )
+            )
         if isinstance(condition, Exists | Forall):
             way = 1 if isinstance(condition, Exists) else -1
             cases = self._bindings(condition.variables, binding)
             witnesses = [
-                logic.all_of((there, way * self.truth(condition.body, each))) for there, each in cases
+                logic.all_of((there, way * self.truth(condition.body, each)))
+                for there, each in cases
             ]
             return way * logic.any_of(witnesses)
-        parts = [self.truth(part, binding) * (1 if sign else -1) for part, sign in children(condition)]
-        return logic.all_of(parts) if isinstance(condition, And) else logic.any_of(parts)
+        parts = [
+            self.truth(part, binding) * (1 if sign else -1)
+            for part, sign in children(condition)
+        ]
+        return (
+            logic.all_of(parts) if isinstance(condition, And) else logic.any_of(parts)
+        )
 
     def _fact(self, fact: Fact) -> int:
         domain = self._task.domain
@@ -141,9 +166,15 @@ class AnyState:
             self.read.add(())
             return self._logic.variable((self, fact))
         return self._logic.any_of(
-            self.truth(body, {p.name: name for p, name in zip(parameters, fact[1:], strict=True)})
+            self.truth(
+                body,
+                {p.name: name for p, name in zip(parameters, fact[1:], strict=True)},
+            )
             for parameters, body in domain.derived[fact[0]]
-            if all(name in self._task.members(p.types) for p, name in zip(parameters, fact[1:], strict=True))
+            if all(
+                name in self._task.members(p.types)
+                for p, name in zip(parameters, fact[1:], strict=True)
+            )
         )
 
     def after(self, effects: Sequence[Effect], binding: Binding) -> AnyState:
@@ -166,13 +197,26 @@ class AnyState:
     ) -> None:
         for effect in effects:
             if isinstance(effect, Change):
-                guards.setdefault(effect.atom.ground(binding), ([], []))[effect.value].append(guard)
+                guards.setdefault(effect.atom.ground(binding), ([], []))[
+                    effect.value
+                ].append(guard)
             elif isinstance(effect, Update):
                 updated.add(effect.fluent.ground(binding))
-                self.read.update(each.ground(binding) for each in fluents_in(effect.fluent, effect.amount))
+                self.read.update(
+                    each.ground(binding)
+                    for each in fluents_in(effect.fluent, effect.amount)
+                )
             elif isinstance(effect, When):
-                inner = self._logic.all_of((guard, self.truth(effect.condition, binding)))
+                inner = self._logic.all_of(
+                    (guard, self.truth(effect.condition, binding))
+                )
                 self._collect(effect.effects, binding, inner, guards, updated)
             else:
                 for there, each in self._bindings(effect.variables, binding):
-                    self._collect(effect.effects, each, self._logic.all_of((guard, there)), guards, updated)
+                    self._collect(
+                        effect.effects,
+                        each,
+                        self._logic.all_of((guard, there)),
+                        guards,
+                        updated,
+                    )

@@ -40,7 +40,11 @@ class Walker:
             atoms: list[Atom] = []
             tests: list[Signed] = []
             for part, positive in conjuncts(action.precondition):
-                if positive and isinstance(part, Atom) and part.predicate not in task.domain.derived:
+                if (
+                    positive
+                    and isinstance(part, Atom)
+                    and part.predicate not in task.domain.derived
+                ):
                     atoms.append(part)
                 else:
                     tests.append((part, positive))
@@ -54,9 +58,18 @@ class Walker:
 
         facts, found = Facts(state.facts), {}
         for name, pattern in self._patterns.items():
-            names = [parameter.name for parameter in self.task.domain.actions[name].parameters]
-            matches = islice(pattern.matches(facts, passes, limit=pattern.tried + _MOST_ROWS), _MOST_STEPS)
-            if steps := [Step(name, tuple([binding[each] for each in names])) for binding in matches]:
+            names = [
+                parameter.name
+                for parameter in self.task.domain.actions[name].parameters
+            ]
+            matches = islice(
+                pattern.matches(facts, passes, limit=pattern.tried + _MOST_ROWS),
+                _MOST_STEPS,
+            )
+            if steps := [
+                Step(name, tuple([binding[each] for each in names]))
+                for binding in matches
+            ]:
                 found[name] = steps
         return found
 
@@ -66,7 +79,10 @@ class Walker:
         for _ in range(length):
             if not (options := self.applicable(state)):
                 return
-            step, after = random.choice(options[random.choice(list(options))]), state.copy()
+            step, after = (
+                random.choice(options[random.choice(list(options))]),
+                state.copy(),
+            )
             if try_step(after, step):
                 steps += (step,)
                 yield Transition(steps, state, after)
@@ -78,7 +94,9 @@ class Walker:
         pending, seen = deque([(tuple[Step, ...](), start)]), {state_key(start)}
         while pending:
             steps, state = pending.popleft()
-            for step in (step for options in self.applicable(state).values() for step in options):
+            for step in (
+                step for options in self.applicable(state).values() for step in options
+            ):
                 if try_step(after := state.copy(), step):
                     yield Transition((*steps, step), state, after)
                     if (key := state_key(after)) not in seen:
@@ -87,5 +105,7 @@ class Walker:
 
 
 def state_key(state: State) -> object:
-    values = frozenset(item for item in state.values.items() if item[0] != ("total-cost",))
+    values = frozenset(
+        item for item in state.values.items() if item[0] != ("total-cost",)
+    )
     return frozenset(state.facts), values

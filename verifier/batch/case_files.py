@@ -10,7 +10,13 @@ from typing import Any
 
 from planproof.verifier.batch.cases import Case
 from planproof.verifier.files.syntax_hints import syntax_hint
-from planproof.verifier.files.text import STANDARD_INPUT, decode, standard_input, unreadable, wide_encoding
+from planproof.verifier.files.text import (
+    STANDARD_INPUT,
+    decode,
+    standard_input,
+    unreadable,
+    wide_encoding,
+)
 from planproof.verifier.finding import InputError
 from planproof.verifier.validation.inputs import Document
 from planproof.verifier.validation.verdict import Verdict
@@ -22,7 +28,9 @@ Locator = Callable[[str, str], str]
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> Iterator[Case]:
+def read_cases(
+    path: str | os.PathLike[str], locate: Locator = os.path.join
+) -> Iterator[Case]:
     """One case for each line that is not blank or a comment, read as they are asked for.
 
     A bad line spoils only itself. The path `-` is standard input.
@@ -35,7 +43,9 @@ def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> 
             continue
         if empty and (line in ("{", "[") or re.match(r"\[\s*\{", line)):
             fix = "write each case as one JSON object on a line of its own"
-            raise InputError.of("bad-case", "this is JSON, but not JSON Lines", name, number, fix=fix)
+            raise InputError.of(
+                "bad-case", "this is JSON, but not JSON Lines", name, number, fix=fix
+            )
         empty = False
         yield _case(line, name, number, locate)
     if empty:
@@ -45,13 +55,17 @@ def read_cases(path: str | os.PathLike[str], locate: Locator = os.path.join) -> 
 def _lines(name: str) -> Iterator[tuple[int, str]]:
     try:
         piped = name == STANDARD_INPUT
-        with open(standard_input().fileno() if piped else name, "rb", closefd=not piped) as file:
+        with open(
+            standard_input().fileno() if piped else name, "rb", closefd=not piped
+        ) as file:
             head = file.peek(64)[:64]
             wide = wide_encoding(head)
             if not wide and b"\0" in head:
                 decode(head, name)
             # Latin-1 passes bytes through, so that each line can be decoded by itself.
-            for number, line in enumerate(io.TextIOWrapper(file, wide or "latin-1", errors="replace"), 1):
+            for number, line in enumerate(
+                io.TextIOWrapper(file, wide or "latin-1", errors="replace"), 1
+            ):
                 if not wide and not line.isascii():
                     line = decode(line.encode("latin-1").replace(b"\0", b"?"), name)
                 if line := line.strip().strip("\x1a\ufeff"):
@@ -68,17 +82,31 @@ def _case(line: str, file: str, number: int, locate: Locator) -> Case:
         if (given := fields.get("id")) is not None:
             identity = given if isinstance(given, str | int) else json.dumps(given)
         domain, problem, plan = (
-            _document(fields, key, file, number) for key in ("domain", "problem", "plan")
+            _document(fields, key, file, number)
+            for key in ("domain", "problem", "plan")
         )
     except InputError as error:
-        return Case(identity, Verdict("error", findings=(error.finding,), input="case"), fields, number)
+        return Case(
+            identity,
+            Verdict("error", findings=(error.finding,), input="case"),
+            fields,
+            number,
+        )
     folder = os.path.dirname(file)
     try:
         if domain.text is None:
             domain = Document(locate(folder, domain.name))
     except InputError as error:
-        return Case(identity, Verdict("error", findings=(error.finding,), input="domain"), fields, number)
-    problem, plan = (Document(os.path.join(folder, d.name)) if d.text is None else d for d in (problem, plan))
+        return Case(
+            identity,
+            Verdict("error", findings=(error.finding,), input="domain"),
+            fields,
+            number,
+        )
+    problem, plan = (
+        Document(os.path.join(folder, d.name)) if d.text is None else d
+        for d in (problem, plan)
+    )
     return Case(identity, (domain, problem, plan), fields, number)
 
 
@@ -86,10 +114,17 @@ def _fields(line: str, file: str, number: int) -> dict[str, Any]:
     try:
         fields = _DECODER.decode(line.removesuffix(","))
     except json.JSONDecodeError as error:
-        message, fix = f"this is not JSON: {error.msg}", syntax_hint(line, 1, error.colno)
-        raise InputError.of("bad-case", message, file, number, error.colno, fix=fix) from None
+        message, fix = (
+            f"this is not JSON: {error.msg}",
+            syntax_hint(line, 1, error.colno),
+        )
+        raise InputError.of(
+            "bad-case", message, file, number, error.colno, fix=fix
+        ) from None
     except (ValueError, RecursionError):
-        raise InputError.of("bad-case", "this JSON is too large or too deep", file, number) from None
+        raise InputError.of(
+            "bad-case", "this JSON is too large or too deep", file, number
+        ) from None
     if not isinstance(fields, dict):
         raise InputError.of("bad-case", "a case must be a JSON object", file, number)
     return fields
@@ -104,8 +139,16 @@ def _document(fields: Mapping[str, Any], key: str, file: str, number: int) -> Do
         and (text is None) != (path is None)
         and isinstance(path if text is None else text, list | dict)
     ):
-        return Document("<plan>", json.dumps(path if text is None else text, ensure_ascii=False))
-    if text is None and path and isinstance(path, str) and "\n" not in path and path[0] != "(":
+        return Document(
+            "<plan>", json.dumps(path if text is None else text, ensure_ascii=False)
+        )
+    if (
+        text is None
+        and path
+        and isinstance(path, str)
+        and "\n" not in path
+        and path[0] != "("
+    ):
         return Document(path)
     if text is not None and path:
         message = f"the case has both '{key}' and '{key}_text'"

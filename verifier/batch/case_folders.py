@@ -23,7 +23,10 @@ _NO_REPLY_NAME = re.compile(
 
 
 def paired(
-    domain: Document, problem: Document, plans: Iterable[str], warn: Callable[[Finding], object]
+    domain: Document,
+    problem: Document,
+    plans: Iterable[str],
+    warn: Callable[[Finding], object],
 ) -> Iterator[Case]:
     """Each of `plans` is a file, or a folder of them. If `problem` is a folder, each plan names its problem.
 
@@ -34,37 +37,66 @@ def paired(
     if problem.text is None and os.path.isdir(problem.name):
         problems = _problems(problem.name, domain)
     for given in plans:
-        files = _replies(given, problems or {}, warn) if os.path.isdir(given) else [given]
+        files = (
+            _replies(given, problems or {}, warn) if os.path.isdir(given) else [given]
+        )
         answered: dict[str, set[str]] = {}
         for file in files:
             folder = _group(file, problems or {})
             fields = {"folder": _label(folder, given)}
             try:
-                own = problem if problems is None else Document(_named(file, problems, problem.name))
+                own = (
+                    problem
+                    if problems is None
+                    else Document(_named(file, problems, problem.name))
+                )
             except InputError as error:
-                yield Case(file, Verdict("error", findings=(error.finding,), input="case"), fields)
+                yield Case(
+                    file,
+                    Verdict("error", findings=(error.finding,), input="case"),
+                    fields,
+                )
                 continue
             answered.setdefault(folder, set()).add(own.name)
-            yield Case(file, (domain, own, Document(file)), fields | {"task": _stem(own.name)})
+            yield Case(
+                file, (domain, own, Document(file)), fields | {"task": _stem(own.name)}
+            )
         if problems and os.path.isdir(given):
-            for folder, left in _unanswered(answered, problems, given, problem.name).items():
+            for folder, left in _unanswered(
+                answered, problems, given, problem.name
+            ).items():
                 names = ", ".join(map(_stem, left[:5])) + ", ..." * (len(left) > 5)
                 message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
-                finding = Finding(UNANSWERED, message, position=Position(folder), severity="warning")
+                finding = Finding(
+                    UNANSWERED, message, position=Position(folder), severity="warning"
+                )
                 warn(finding)
                 for path in left:
                     fields = {"folder": _label(folder, given), "task": _stem(path)}
-                    yield Case(path, Verdict("error", findings=(finding,), input="plan"), fields)
+                    yield Case(
+                        path,
+                        Verdict("error", findings=(finding,), input="plan"),
+                        fields,
+                    )
 
 
 def _unanswered(
-    answered: Mapping[str, Container[str]], problems: Mapping[str, str], given: str, root: str
+    answered: Mapping[str, Container[str]],
+    problems: Mapping[str, str],
+    given: str,
+    root: str,
 ) -> dict[str, list[str]]:
     """By folder. One that is named like a folder of problems, as `hard` may be, owes only those."""
     left, owed_by_none = {}, dict.fromkeys(problems.values())
     for folder, paths in answered.items():
-        names = set(os.path.relpath(folder, given).split(os.sep)) | {os.path.basename(os.path.abspath(given))}
-        alike = [path for path in problems.values() if names & set(os.path.relpath(path, root).split(os.sep))]
+        names = set(os.path.relpath(folder, given).split(os.sep)) | {
+            os.path.basename(os.path.abspath(given))
+        }
+        alike = [
+            path
+            for path in problems.values()
+            if names & set(os.path.relpath(path, root).split(os.sep))
+        ]
         owed = alike or problems.values()
         left[folder] = [path for path in owed if path not in paths]
         for path in owed:
@@ -73,7 +105,9 @@ def _unanswered(
     return {folder: paths for folder, paths in left.items() if paths}
 
 
-def _replies(folder: str, problems: Mapping[str, str], warn: Callable[[Finding], object]) -> list[str]:
+def _replies(
+    folder: str, problems: Mapping[str, str], warn: Callable[[Finding], object]
+) -> list[str]:
     replies, others = [], []
     for file in _files(folder):
         if _may_be_a_reply(file, problems):
@@ -93,10 +127,14 @@ def _may_be_a_reply(file: str, problems: Mapping[str, str]) -> bool:
     """A reply without a plan is a failure, so a file named for a problem is not judged by its text."""
     name = os.path.basename(file).lower()
     problem = _leading_problem(name, problems)
-    if _NO_REPLY_ENDING.search(name) or _NO_REPLY_NAME.match(name.removeprefix(problem or "")):
+    if _NO_REPLY_ENDING.search(name) or _NO_REPLY_NAME.match(
+        name.removeprefix(problem or "")
+    ):
         return False
     is_stray = (
-        bool(problems) and not problem and _group(file, problems) == (os.path.dirname(file) or os.curdir)
+        bool(problems)
+        and not problem
+        and _group(file, problems) == (os.path.dirname(file) or os.curdir)
     )
     if not is_stray and not name.endswith(".pddl") and name != "output":
         return True
@@ -107,18 +145,27 @@ def _may_be_a_reply(file: str, problems: Mapping[str, str]) -> bool:
     if re.search(r"\(\s*define\b|\Abegin_version", text, re.IGNORECASE):
         return False
     # A plan under a wrong name is for the user to mend.
-    return not is_stray or bool(re.search(r"^[\W\d]*\(\s*[\w-]+[\w\s-]*\)", text, re.MULTILINE))
+    return not is_stray or bool(
+        re.search(r"^[\W\d]*\(\s*[\w-]+[\w\s-]*\)", text, re.MULTILINE)
+    )
 
 
 def _group(file: str, problems: Container[str]) -> str:
     """The file's folder or, if that is one problem's, the folder above."""
     folder = os.path.dirname(file)
-    return (os.path.dirname(folder) if os.path.basename(folder).lower() in problems else folder) or os.curdir
+    return (
+        os.path.dirname(folder)
+        if os.path.basename(folder).lower() in problems
+        else folder
+    ) or os.curdir
 
 
 def _label(folder: str, given: str) -> str:
     inner = os.path.relpath(folder, given)
-    is_inside = os.path.isdir(given) and inner.split(os.sep)[0] not in (os.curdir, os.pardir)
+    is_inside = os.path.isdir(given) and inner.split(os.sep)[0] not in (
+        os.curdir,
+        os.pardir,
+    )
     return inner if is_inside else os.path.basename(os.path.abspath(folder))
 
 
@@ -127,11 +174,17 @@ def _files(folder: str) -> Iterator[str]:
         return name[0] != "." and name[-1] != "~" and name.lower() not in _LITTER
 
     def by_number(name: str) -> list[str]:
-        return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+        return [
+            part.zfill(20) if part.isdecimal() else part
+            for part in re.split(r"(\d+)", name)
+        ]
 
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(filter(is_shown, folders), key=by_number)
-        yield from (os.path.join(root, name) for name in sorted(filter(is_shown, files), key=by_number))
+        yield from (
+            os.path.join(root, name)
+            for name in sorted(filter(is_shown, files), key=by_number)
+        )
 
 
 def _stem(path: str) -> str:
@@ -139,22 +192,34 @@ def _stem(path: str) -> str:
 
 
 def _may_be_a_problem(file: str, domain: Document) -> bool:
-    if not file.lower().endswith(".pddl") or os.path.realpath(file) == os.path.realpath(domain.name):
+    if not file.lower().endswith(".pddl") or os.path.realpath(file) == os.path.realpath(
+        domain.name
+    ):
         return False
     with suppress(InputError):
-        return not re.search(r"^[^;\n]*\(\s*define\s*\(\s*domain\b", read_text(file), re.I | re.M)
+        return not re.search(
+            r"^[^;\n]*\(\s*define\s*\(\s*domain\b", read_text(file), re.I | re.M
+        )
     return True
 
 
 def _problems(folder: str, domain: Document) -> dict[str, str]:
     found: dict[str, str] = {}
     for file in _files(folder):
-        if _may_be_a_problem(file, domain) and (other := found.setdefault(_stem(file).lower(), file)) != file:
+        if (
+            _may_be_a_problem(file, domain)
+            and (other := found.setdefault(_stem(file).lower(), file)) != file
+        ):
             raise InputError.of(
-                "ambiguous", f"{other} has the same name", file, fix="give one folder at a time"
+                "ambiguous",
+                f"{other} has the same name",
+                file,
+                fix="give one folder at a time",
             )
     if not found:
-        raise InputError.of("empty-file", "there is no .pddl problem in this folder", folder)
+        raise InputError.of(
+            "empty-file", "there is no .pddl problem in this folder", folder
+        )
     return found
 
 
@@ -166,11 +231,18 @@ def _leading_problem(name: str, problems: Container[str]) -> str | None:
 
 def _named(file: str, problems: Mapping[str, str], place: str) -> str:
     """The problem that the file is named for, or else its folder."""
-    by_name = problems.get(_leading_problem(os.path.basename(file).lower(), problems) or "")
+    by_name = problems.get(
+        _leading_problem(os.path.basename(file).lower(), problems) or ""
+    )
     by_folder = problems.get(os.path.basename(os.path.dirname(file)).lower())
     if by_name and by_folder and by_name != by_folder:
         message = f"this plan is named for {by_name}, but its folder for {by_folder}"
-        raise InputError.of("two-problems", message, file, fix="rename one, or give one problem at a time")
+        raise InputError.of(
+            "two-problems",
+            message,
+            file,
+            fix="rename one, or give one problem at a time",
+        )
     if path := by_name or by_folder:
         return path
     fix = f"start its name, or name its folder, like a file in {place}"

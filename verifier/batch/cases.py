@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 from planproof.verifier.validation.inputs import Document
 from planproof.verifier.validation.verdict import Verdict
 
-_INPUTS = frozenset(f"{key}{ending}" for key in ("domain", "problem", "plan") for ending in ("", "_text"))
+_INPUTS = frozenset(
+    f"{key}{ending}"
+    for key in ("domain", "problem", "plan")
+    for ending in ("", "_text")
+)
 
 
 class Case(NamedTuple):

@@ -64,7 +64,10 @@ class VerdictCounts:
             "interval": list(wilson(valid, cases)),
             "problems": len(self._samples),
             "unanswered": self.errors[UNANSWERED],
-            "pass_at_k": {str(k): self._pass_at(k) for k in ks or (k for k in _USUAL_K if k <= fewest)},
+            "pass_at_k": {
+                str(k): self._pass_at(k)
+                for k in ks or (k for k in _USUAL_K if k <= fewest)
+            },
             "failures": dict(self.failures.most_common()),
             "errors": dict(self.errors.most_common()),
         }
@@ -76,7 +79,10 @@ class VerdictCounts:
                 chances.append(0.0)
             elif samples >= k:
                 chances.append(pass_at(k, samples, self._valid[problem]))
-        return {"estimate": math.fsum(chances) / len(chances) if chances else None, "problems": len(chances)}
+        return {
+            "estimate": math.fsum(chances) / len(chances) if chances else None,
+            "problems": len(chances),
+        }
 
 
 class Summary:
@@ -90,7 +96,10 @@ class Summary:
 
     def add(self, case: Case, verdict: Verdict) -> None:
         # Samples of one problem share its inputs. Only a hash is kept, since these may be whole texts.
-        given = [case.fields.get(key) for key in ("domain", "domain_text", "problem", "problem_text")]
+        given = [
+            case.fields.get(key)
+            for key in ("domain", "domain_text", "problem", "problem_text")
+        ]
         if verdict.code == UNANSWERED:
             given.append(case.id)
         elif not any(given) and not isinstance(case.inputs, Verdict):
@@ -106,10 +115,16 @@ class Summary:
 
     def absent_keys(self) -> list[str]:
         groups = self._groups.values()
-        return [key for at, key in enumerate(self._by) if all(values[at] is None for values, _ in groups)]
+        return [
+            key
+            for at, key in enumerate(self._by)
+            if all(values[at] is None for values, _ in groups)
+        ]
 
     def to_json(self) -> dict[str, Any]:
-        ordered = sorted(self._groups.values(), key=lambda group: list(map(_rank, group[0])))
+        ordered = sorted(
+            self._groups.values(), key=lambda group: list(map(_rank, group[0]))
+        )
         groups = [
             {"key": dict(zip(self._by, values, strict=True)), **tally.to_json(self._ks)}
             for values, tally in ordered
@@ -121,19 +136,42 @@ class Summary:
         total = self.to_json()
         rows = [*total["groups"], total]
         ks = sorted({k for row in rows for k in row["pass_at_k"]}, key=int)
-        kinds = [(table, kind) for table in ("failures", "errors") for kind in total[table]]
+        kinds = [
+            (table, kind) for table in ("failures", "errors") for kind in total[table]
+        ]
         header = [" / ".join(self._by), "cases", "valid", "validity", "95% interval"]
         cells = [header + [f"pass@{k}" for k in ks] + [kind for _, kind in kinds]]
         for row in rows:
-            name = " / ".join(map(_label, row["key"].values())) if "key" in row else "all"
+            name = (
+                " / ".join(map(_label, row["key"].values())) if "key" in row else "all"
+            )
             interval = "-".join(f"{100 * bound:.1f}" for bound in row["interval"]) + "%"
-            cells.append([name, str(row["cases"]), str(row["valid"]), _percent(row["validity"]), interval])
-            cells[-1] += [_percent(row["pass_at_k"].get(k, {}).get("estimate")) for k in ks]
+            cells.append(
+                [
+                    name,
+                    str(row["cases"]),
+                    str(row["valid"]),
+                    _percent(row["validity"]),
+                    interval,
+                ]
+            )
+            cells[-1] += [
+                _percent(row["pass_at_k"].get(k, {}).get("estimate")) for k in ks
+            ]
             cells[-1] += [str(row[table].get(kind, 0)) for table, kind in kinds]
         first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-        lines = ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
-        if any(figure["problems"] < row["problems"] for row in rows for figure in row["pass_at_k"].values()):
-            lines.append("pass@k leaves out the problems that have fewer than k samples")
+        lines = [
+            "  ".join([name.ljust(first), *map(str.rjust, rest, widths)])
+            for name, *rest in cells
+        ]
+        if any(
+            figure["problems"] < row["problems"]
+            for row in rows
+            for figure in row["pass_at_k"].values()
+        ):
+            lines.append(
+                "pass@k leaves out the problems that have fewer than k samples"
+            )
         if total["unanswered"]:
             lines.append(
                 f"unanswered: {counted(total['unanswered'], 'problem')} with no plan, counted as unsolved"
@@ -152,11 +190,21 @@ def _value(case: Case, key: str) -> Any:
 
 
 def _rank(value: Any) -> tuple[int, float, str]:
-    return (0, value, "") if isinstance(value, int | float) else (1 + (value is None), 0, _label(value))
+    return (
+        (0, value, "")
+        if isinstance(value, int | float)
+        else (1 + (value is None), 0, _label(value))
+    )
 
 
 def _label(value: Any) -> str:
-    return value if isinstance(value, str) else "(none)" if value is None else json.dumps(value)
+    return (
+        value
+        if isinstance(value, str)
+        else "(none)"
+        if value is None
+        else json.dumps(value)
+    )
 
 
 def _percent(share: float | None) -> str:

@@ -17,31 +17,45 @@ _ALONE = 2000
 
 
 def validate_cases(
-    cases: Iterable[Case], options: Options | None = None, jobs: int | None = 1, ray: str | None = None
+    cases: Iterable[Case],
+    options: Options | None = None,
+    jobs: int | None = 1,
+    ray: str | None = None,
 ) -> Iterator[tuple[Case, Verdict]]:
     """With None for `jobs`, a long batch goes on to every core. `ray` is a cluster's address."""
     options, rest = options or Options(), iter(cases)
     validator = CachingValidator(options)
     if ray is None and jobs in (1, None):
-        yield from ((case, verdict_on(case, validator)) for case in islice(rest, None if jobs else _ALONE))
+        yield from (
+            (case, verdict_on(case, validator))
+            for case in islice(rest, None if jobs else _ALONE)
+        )
     if (first := next(rest, None)) is None:
         return
     from planproof.verifier.batch.workers import Workers, in_chunks, spread
 
-    chunks = in_chunks(map(packed, chain([first], rest)) if ray else chain([first], rest), _CHUNK)
+    chunks = in_chunks(
+        map(packed, chain([first], rest)) if ray else chain([first], rest), _CHUNK
+    )
     for chunk, verdicts in spread(partial(_work, options), chunks, Workers(jobs, ray)):
         yield from zip(chunk, verdicts, strict=True)
 
 
 def verdict_on(case: Case, validator: CachingValidator) -> Verdict:
-    return case.inputs if isinstance(case.inputs, Verdict) else validator.check(*case.inputs)
+    return (
+        case.inputs
+        if isinstance(case.inputs, Verdict)
+        else validator.check(*case.inputs)
+    )
 
 
 def packed(case: Case) -> Case:
     """With its files' texts, for another machine. A pack is more than one file, and stays a path."""
     if isinstance(case.inputs, Verdict):
         return case
-    domain, problem, plan = (each if each.text is not None else _opened(each) for each in case.inputs)
+    domain, problem, plan = (
+        each if each.text is not None else _opened(each) for each in case.inputs
+    )
     return case._replace(inputs=(domain, problem, plan))
 
 

@@ -35,7 +35,11 @@ class Workers(NamedTuple):
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return (
+        len(os.sched_getaffinity(0))
+        if hasattr(os, "sched_getaffinity")
+        else os.cpu_count() or 1
+    )
 
 
 def in_chunks(items: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
@@ -44,7 +48,10 @@ def in_chunks(items: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
 
 
 def spread(
-    work: Callable[[Piece], Result], pieces: Iterable[Piece], workers: Workers, ordered: bool = True
+    work: Callable[[Piece], Result],
+    pieces: Iterable[Piece],
+    workers: Workers,
+    ordered: bool = True,
 ) -> Generator[tuple[Piece, Result], None, None]:
     """Each piece with its result: in their order, or else as they come.
 
@@ -56,13 +63,21 @@ def spread(
     from concurrent.futures import FIRST_COMPLETED, wait
 
     rest = iter(pieces)
-    with (_cluster if workers.ray else _threads if workers.threads else _processes)(workers) as (
+    with (_cluster if workers.ray else _threads if workers.threads else _processes)(
+        workers
+    ) as (
         submit,
         window,
     ):
         running = {submit(work, piece): piece for piece in islice(rest, window)}
         while running:
-            first = next(iter(running if ordered else wait(running, return_when=FIRST_COMPLETED).done))
+            first = next(
+                iter(
+                    running
+                    if ordered
+                    else wait(running, return_when=FIRST_COMPLETED).done
+                )
+            )
             yield running[first], first.result()
             del running[first]
             running |= {submit(work, piece): piece for piece in islice(rest, 1)}
@@ -99,7 +114,9 @@ def _processes(workers: Workers) -> Iterator[tuple[Submit, int]]:
         yield pool.submit, 3 * jobs
     except BrokenExecutor:
         fix = "if memory ran out, lower --jobs"
-        raise InputError.of("worker-lost", "a worker's process was ended from outside", fix=fix) from None
+        raise InputError.of(
+            "worker-lost", "a worker's process was ended from outside", fix=fix
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -127,7 +144,9 @@ def _cluster(workers: Workers) -> Iterator[tuple[Submit, int]]:
     try:
         import ray
     except ImportError:
-        raise InputError.of("missing-extra", "--ray needs Ray", fix="pip install 'planproof[ray]'") from None
+        raise InputError.of(
+            "missing-extra", "--ray needs Ray", fix="pip install 'planproof[ray]'"
+        ) from None
     was_connected = ray.is_initialized()
     if not was_connected:
         _connect(ray, str(workers.ray))
@@ -157,7 +176,9 @@ def _connect(ray: Any, address: str) -> None:
     try:
         # Ray itself would keep trying for many minutes.
         if port.isdecimal():
-            socket.create_connection((host.strip("[]"), int(port)), _CONNECTING_SECONDS).close()
+            socket.create_connection(
+                (host.strip("[]"), int(port)), _CONNECTING_SECONDS
+            ).close()
         ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (OSError, ValueError, OverflowError, RuntimeError) as error:
         fix = "give the HOST:PORT that `ray start --head` printed, or 'auto'"

@@ -57,29 +57,42 @@ def bridges(
         yield (), state
     if not wants or length == 0:
         return
-    found = [pair for fact, value in wants for pair in achievers(state, fact, value, length - 1, effort)]
+    found = [
+        pair
+        for fact, value in wants
+        for pair in achievers(state, fact, value, length - 1, effort)
+    ]
     found.sort(key=itemgetter(0))
     domain = state.task.domain
     for lacks, step in found[: _READIEST if length > 1 else None]:
         starts: Iterable[tuple[tuple[Step, ...], State]] = [((), state)]
         if lacks or domain.templates[step.action].conditions:
             action = domain.actions[step.action]
-            starts = bridges(state, action.precondition, bound(action, step), length - 1, effort)
+            starts = bridges(
+                state, action.precondition, bound(action, step), length - 1, effort
+            )
         for before, ready in starts:
             after, [ground] = effort.copy(ready), state.task.ground_all([step])
             if ground and run(after, [ground]) is None:
                 effort.spend(1 + min(weight(state.task, ground), _HEAVIEST))
-                for rest, end in bridges(after, condition, binding, length - 1 - len(before), effort):
+                for rest, end in bridges(
+                    after, condition, binding, length - 1 - len(before), effort
+                ):
                     yield (*before, step, *rest), end
         if effort.left < 0:
             return
 
 
 def bound(action: Action, step: Step) -> Binding:
-    return {parameter.name: arg for parameter, arg in zip(action.parameters, step.args, strict=True)}
+    return {
+        parameter.name: arg
+        for parameter, arg in zip(action.parameters, step.args, strict=True)
+    }
 
 
-def _wants(state: State, condition: Condition, binding: Binding) -> list[tuple[Fact, bool | None]] | None:
+def _wants(
+    state: State, condition: Condition, binding: Binding
+) -> list[tuple[Fact, bool | None]] | None:
     """What might change, and to what, for the first failing part to become true. None if no part fails."""
     derived = state.task.domain.derived
     for part in condition.parts if isinstance(condition, And) else [condition]:
@@ -108,11 +121,23 @@ def achievers(
                 break
         else:
             for lacks in _complete(state, way, binding, 0, 0, slack, effort):
-                yield lacks, Step(way.action.name, tuple([binding[p.name] for p in way.action.parameters]))
+                yield (
+                    lacks,
+                    Step(
+                        way.action.name,
+                        tuple([binding[p.name] for p in way.action.parameters]),
+                    ),
+                )
 
 
 def _complete(
-    state: State, way: _Way, binding: dict[str, str], depth: int, lacks: int, slack: int, effort: Effort
+    state: State,
+    way: _Way,
+    binding: dict[str, str],
+    depth: int,
+    lacks: int,
+    slack: int,
+    effort: Effort,
 ) -> Iterator[int]:
     for atom in way.tests[depth]:
         if atom.ground(binding) not in state.facts:
@@ -140,12 +165,16 @@ def _ways(domain: Domain) -> _Ways:
             needs = [
                 part
                 for part, positive in conjuncts(action.precondition)
-                if positive and isinstance(part, Atom) and part.predicate not in domain.derived
+                if positive
+                and isinstance(part, Atom)
+                and part.predicate not in domain.derived
             ]
             for effect in simple_effects(action.effects):
                 if isinstance(effect, Change):
                     way = _way(action, needs, effect.atom)
-                    ways.setdefault((effect.atom.predicate, effect.value), []).append(way)
+                    ways.setdefault((effect.atom.predicate, effect.value), []).append(
+                        way
+                    )
                 else:
                     ways.setdefault((effect.fluent.function, None), []).append(
                         _way(action, needs, effect.fluent)
@@ -155,7 +184,11 @@ def _ways(domain: Domain) -> _Ways:
 
 
 def _way(action: Action, needs: Sequence[Atom], target: Atom | Fluent) -> _Way:
-    free = [parameter for parameter in action.parameters if parameter.name not in target.args]
+    free = [
+        parameter
+        for parameter in action.parameters
+        if parameter.name not in target.args
+    ]
     depths = {parameter.name: depth for depth, parameter in enumerate(free, 1)}
     tests: list[list[Atom]] = [[] for _ in range(len(free) + 1)]
     for atom in needs:

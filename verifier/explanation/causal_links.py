@@ -28,7 +28,9 @@ class CausalLink(NamedTuple):
 
     @property
     def text(self) -> str:
-        return form("not", form(*self.fact)) if self.kind == "false" else form(*self.fact)
+        return (
+            form("not", form(*self.fact)) if self.kind == "false" else form(*self.fact)
+        )
 
 
 def causal_links(task: PlanningTask, steps: Sequence[GroundStep]) -> list[CausalLink]:
@@ -57,9 +59,13 @@ def serving(links: Iterable[CausalLink], ends: Iterable[int]) -> set[int]:
             needs.add_edge(consumer, producer)
         else:
             # Each value of a fluent is a node, or else `total-cost` would tie every step to the next.
-            needs.add_edge((fact, consumer) if kind == "carried" else consumer, (fact, producer))
+            needs.add_edge(
+                (fact, consumer) if kind == "carried" else consumer, (fact, producer)
+            )
             needs.add_edge((fact, producer), producer)
-    return {node for node in networkx.descendants(needs, "ends") if isinstance(node, int)}
+    return {
+        node for node in networkx.descendants(needs, "ends") if isinstance(node, int)
+    }
 
 
 class _Ledger:
@@ -84,7 +90,9 @@ class _Ledger:
             if isinstance(effect, When):
                 support.add(state, effect.condition, inner)
             elif isinstance(effect, Update):
-                support.fluents.update((fluent.ground(inner), None) for fluent in fluents_in(effect.amount))
+                support.fluents.update(
+                    (fluent.ground(inner), None) for fluent in fluents_in(effect.amount)
+                )
                 operators[effect.fluent.ground(inner)] = effect.operator
         self.links += self.links_to(position, support)
         for fluent, operator in operators.items():
@@ -102,7 +110,9 @@ class _Ledger:
             self.links.append(CausalLink(updated[fluent], position, fluent, "carried"))
             if fluent in self._defined:
                 # Even where nothing reads the result, a fluent with no value cannot be increased.
-                self.links.append(CausalLink(self._defined[fluent], position, fluent, "value"))
+                self.links.append(
+                    CausalLink(self._defined[fluent], position, fluent, "value")
+                )
         if fluent not in self.state.values:
             self._defined[fluent] = position
         updated[fluent] = position
@@ -114,7 +124,10 @@ class _Ledger:
         for fact in support.facts:
             if (producer := self._changed[fact[0]].get(fact)) is not None:
                 yield CausalLink(
-                    producer, consumer, fact, "false" if self.state.fact(fact) == FALSE else "true"
+                    producer,
+                    consumer,
+                    fact,
+                    "false" if self.state.fact(fact) == FALSE else "true",
                 )
         for fluent in support.fluents:
             if (producer := self._updated[fluent[0]].get(fluent)) is not None:

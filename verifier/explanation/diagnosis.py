@@ -31,11 +31,24 @@ _MISTAKES = {
 def malformed(task: PlanningTask, plan: Plan, index: int) -> Finding:
     step = plan.steps[index]
     if index in plan.garbled:
-        kind, reason, fix = "garbled-step", "it cannot be read as a step", "write it as (action object ...)"
+        kind, reason, fix = (
+            "garbled-step",
+            "it cannot be read as a step",
+            "write it as (action object ...)",
+        )
     else:
         kind, reason, fix = _misfit(task, step)
-    message = f"step {index + 1} is malformed: {plan.garbled.get(index, step)}\n{reason}"
-    return Finding(kind, message, index + 1, plan.position(index), fix, details={"mistake": _MISTAKES[kind]})
+    message = (
+        f"step {index + 1} is malformed: {plan.garbled.get(index, step)}\n{reason}"
+    )
+    return Finding(
+        kind,
+        message,
+        index + 1,
+        plan.position(index),
+        fix,
+        details={"mistake": _MISTAKES[kind]},
+    )
 
 
 def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
@@ -48,24 +61,43 @@ def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
     usage = f"the action is {form(step.action, *parameters)}"
     if len(step.args) != len(parameters):
         wanted = counted(len(parameters), "argument")
-        return "wrong-arity", f"'{step.action}' takes {wanted}, not {len(step.args)}", usage
+        return (
+            "wrong-arity",
+            f"'{step.action}' takes {wanted}, not {len(step.args)}",
+            usage,
+        )
     name, parameter = next(
-        (name, p) for name, p in zip(step.args, parameters, strict=True) if name not in task.members(p.types)
+        (name, p)
+        for name, p in zip(step.args, parameters, strict=True)
+        if name not in task.members(p.types)
     )
     if name not in task.objects:
-        fix = did_you_mean(name, task.members(parameter.types), f"objects for {parameter.name}")
+        fix = did_you_mean(
+            name, task.members(parameter.types), f"objects for {parameter.name}"
+        )
         return "unknown-object", f"the problem has no object '{name}'", fix
     reason = f"'{name}' has type '{task.objects[name]}', but {parameter.name} must be '{parameter.type}'"
     for i, j in combinations(range(len(parameters)), 2):
         args = list(step.args)
         args[i], args[j] = args[j], args[i]
-        if all(arg in task.members(p.types) for arg, p in zip(args, parameters, strict=True)):
-            return "wrong-type", reason, f"swap the arguments: {form(step.action, *args)}"
+        if all(
+            arg in task.members(p.types)
+            for arg, p in zip(args, parameters, strict=True)
+        ):
+            return (
+                "wrong-type",
+                reason,
+                f"swap the arguments: {form(step.action, *args)}",
+            )
     return "wrong-type", reason, usage
 
 
 def inapplicable(
-    state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int], index: int
+    state: State,
+    plan: Plan,
+    ground: Sequence[GroundStep],
+    done: Sequence[int],
+    index: int,
 ) -> Finding:
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
@@ -81,7 +113,9 @@ def inapplicable(
     details = []
     for miss, culprit in zip(found, culprits, strict=True):
         lines += [str(miss), *_blame(state.task, plan, miss, culprit)]
-        details.append({**miss.to_json(), "caused_by": None if culprit is None else culprit + 1})
+        details.append(
+            {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
+        )
     if not found:
         try:
             GroundEffects(state, action.effects, binding)
@@ -92,7 +126,14 @@ def inapplicable(
     fix = fix_step(Impasse(state, plan.steps, ground, order, len(done), blamed))
     advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
     text = str(fix.edit) if fix else None
-    return Finding("precondition", "\n".join(lines), index + 1, plan.position(index), text, details=advice)
+    return Finding(
+        "precondition",
+        "\n".join(lines),
+        index + 1,
+        plan.position(index),
+        text,
+        details=advice,
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -100,9 +141,14 @@ def _lacking(fact: Fact, unknown: bool) -> Miss:
     return Miss(Atom(fact[0], fact[1:]), True, unknown, {}, [], {})
 
 
-def _advice(task: PlanningTask, found: Sequence[Miss], fix: Fix | None, otherwise: str) -> dict[str, Any]:
+def _advice(
+    task: PlanningTask, found: Sequence[Miss], fix: Fix | None, otherwise: str
+) -> dict[str, Any]:
     if fix:
-        return {"mistake": fix.edit.mistake, "edit": {**fix.edit.to_json(), "reaches_goal": fix.reaches_goal}}
+        return {
+            "mistake": fix.edit.mistake,
+            "edit": {**fix.edit.to_json(), "reaches_goal": fix.reaches_goal},
+        }
     if any(miss.unknown for miss in found):
         otherwise = "unknown-fact"
     elif any(task.domain.is_static(miss.condition) for miss in found):
@@ -118,21 +164,47 @@ def unreached(
     fix = fix_goal(state, found[0]) if found and not state.task.is_temporal else None
     position = Position(plan.source) if plan.source else None
     findings = []
-    for miss, culprit in zip(found[:_LISTED], _culprits(state.task, ground, done, found), strict=False):
-        message = "\n".join([f"goal not met: {miss}", *_blame(state.task, plan, miss, culprit)])
-        details = {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
-        details |= _advice(state.task, [miss], fix, "missing-step" if culprit is None else "undone-goal")
+    for miss, culprit in zip(
+        found[:_LISTED], _culprits(state.task, ground, done, found), strict=False
+    ):
+        message = "\n".join(
+            [f"goal not met: {miss}", *_blame(state.task, plan, miss, culprit)]
+        )
+        details = {
+            **miss.to_json(),
+            "caused_by": None if culprit is None else culprit + 1,
+        }
+        details |= _advice(
+            state.task,
+            [miss],
+            fix,
+            "missing-step" if culprit is None else "undone-goal",
+        )
         findings.append(
-            Finding("goal", message, None, position, str(fix.edit) if fix else None, details=details)
+            Finding(
+                "goal",
+                message,
+                None,
+                position,
+                str(fix.edit) if fix else None,
+                details=details,
+            )
         )
         fix = None
     if len(found) > _LISTED:
-        findings.append(Finding("goal", f"more goals than these {_LISTED} are not met", None, position))
+        findings.append(
+            Finding(
+                "goal", f"more goals than these {_LISTED} are not met", None, position
+            )
+        )
     return tuple(findings)
 
 
 def _culprits(
-    task: PlanningTask, ground: Sequence[GroundStep], done: Sequence[int], found: Sequence[Miss]
+    task: PlanningTask,
+    ground: Sequence[GroundStep],
+    done: Sequence[int],
+    found: Sequence[Miss],
 ) -> list[int | None]:
     """For each miss, the last step before which it held. Replaying spares valid plans any book-keeping."""
     culprits: list[int | None] = [None] * len(found)
@@ -140,11 +212,16 @@ def _culprits(
     by_fact: dict[Fact, list[int]] = {}
     others = []
     for which, miss in enumerate(found):
-        if isinstance(miss.condition, Atom) and miss.condition.predicate not in task.domain.derived:
+        if (
+            isinstance(miss.condition, Atom)
+            and miss.condition.predicate not in task.domain.derived
+        ):
             if miss.condition.predicate in task.domain.static_predicates:
                 continue
             fact = miss.condition.ground({})
-            settled, culprits[which] = _deleter(task, ground, done, fact) if miss.wanted else (False, None)
+            settled, culprits[which] = (
+                _deleter(task, ground, done, fact) if miss.wanted else (False, None)
+            )
             if not settled:
                 by_fact.setdefault(fact, []).append(which)
         elif not task.domain.is_static(miss.condition):
@@ -156,7 +233,9 @@ def _culprits(
             touched = by_fact if rest and rest[2] else by_fact.keys() & (deletes + adds)
             if others:
                 state.changed()
-            for which in others + [which for fact in touched for which in by_fact[fact]]:
+            for which in others + [
+                which for fact in touched for which in by_fact[fact]
+            ]:
                 if state.truth(found[which].condition, {}, found[which].wanted) == TRUE:
                     culprits[which] = index
             yield ground[index]
@@ -180,10 +259,17 @@ def _deleter(
             return True, deleter
         if fact in deletes:
             deleter = index
-    return True, deleter if fact in task.problem.init and fact not in task.problem.unknown else None
+    return (
+        True,
+        deleter
+        if fact in task.problem.init and fact not in task.problem.unknown
+        else None,
+    )
 
 
-def _blame(task: PlanningTask, plan: Plan, miss: Miss, culprit: int | None) -> list[str]:
+def _blame(
+    task: PlanningTask, plan: Plan, miss: Miss, culprit: int | None
+) -> list[str]:
     if culprit is not None:
         outcome = "unknown" if miss.unknown else "false" if miss.wanted else "true"
         return [f"step {culprit + 1}, {plan.steps[culprit]}, made it {outcome}"]

@@ -5,7 +5,12 @@ from typing import Any, Literal, NamedTuple
 from planproof.verifier.pddl.problem import Step
 
 Mistake = Literal[
-    "missing-step", "wrong-order", "repeated-step", "needless-step", "wrong-arguments", "wrong-action"
+    "missing-step",
+    "wrong-order",
+    "repeated-step",
+    "needless-step",
+    "wrong-arguments",
+    "wrong-action",
 ]
 
 
@@ -23,7 +28,9 @@ class Edit(NamedTuple):
 
     def __str__(self) -> str:
         steps = " ".join(map(str, self.insert))
-        place = "at the end" if self.before is None else f"before step {self.before + 1}"
+        place = (
+            "at the end" if self.before is None else f"before step {self.before + 1}"
+        )
         if self.remove is None:
             return f"insert {steps} {place}"
         if not self.insert:

@@ -26,4 +26,6 @@ def weight(task: PlanningTask, step: GroundStep) -> int:
     """Roughly what the step costs to run."""
     if (rest := step[3]) is None:
         return 1
-    return 8 + sum(task.combinations(e.variables) if isinstance(e, ForEach) else 1 for e in rest[2])
+    return 8 + sum(
+        task.combinations(e.variables) if isinstance(e, ForEach) else 1 for e in rest[2]
+    )

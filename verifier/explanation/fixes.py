@@ -60,18 +60,25 @@ def fix_goal(state: State, first: Miss) -> Fix | None:
     best, fewest = None, _unmet(state)
     with suppress(InputError):
         for length in range(1, _APPENDED + 1):
-            for steps in insertions_for(state.task).before(first.literal, state, length):
+            for steps in insertions_for(state.task).before(
+                first.literal, state, length
+            ):
                 end = state.copy()
                 run(end, filter(None, state.task.ground_all(steps)))
                 if (left := _unmet(end)) < fewest:
-                    best, fewest = Fix(Edit("missing-step", insert=steps), left == 0), left
+                    best, fewest = (
+                        Fix(Edit("missing-step", insert=steps), left == 0),
+                        left,
+                    )
             if best:
                 break
     return best
 
 
 def _unmet(state: State) -> int:
-    return sum(1 for _ in islice(misses(state, state.task.problem.goal, {}), _GOALS_COUNTED))
+    return sum(
+        1 for _ in islice(misses(state, state.task.problem.goal, {}), _GOALS_COUNTED)
+    )
 
 
 class _Trials:
@@ -97,7 +104,9 @@ class _Trials:
 
     def moved_up(self) -> bool:
         has, ground = self.stuck.state.facts.issuperset, self.stuck.ground
-        for helper in self._helpers([index for index in self.later if has(ground[index][0])]):
+        for helper in self._helpers(
+            [index for index in self.later if has(ground[index][0])]
+        ):
             edit = Edit("wrong-order", helper, (self.stuck.steps[helper],), self.index)
             rest = [index for index in self.later if index != helper]
             if self._try(edit, [helper, self.index, *rest], at_least=3):
@@ -108,14 +117,28 @@ class _Trials:
         for helper in self._helpers(self.later):
             cut = self.later.index(helper) + 1
             if cut < len(self.later) or self.to_the_end:
-                edit = Edit("wrong-order", self.index, (self.step,), next(iter(self.later[cut:]), None))
-                if self._try(edit, [*self.later[:cut], self.index, *self.later[cut:]], at_least=cut + 1):
+                edit = Edit(
+                    "wrong-order",
+                    self.index,
+                    (self.step,),
+                    next(iter(self.later[cut:]), None),
+                )
+                if self._try(
+                    edit,
+                    [*self.later[:cut], self.index, *self.later[cut:]],
+                    at_least=cut + 1,
+                ):
                     return True
         return False
 
     def inserted(self, length: int = 1) -> bool:
         return any(
-            self._try(Edit("missing-step", None, steps, self.index), [self.index, *self.later], steps, 1)
+            self._try(
+                Edit("missing-step", None, steps, self.index),
+                [self.index, *self.later],
+                steps,
+                1,
+            )
             for steps in self._insertions.before(self.step, self.stuck.state, length)
         )
 
@@ -127,14 +150,26 @@ class _Trials:
         """The same arguments in another order, or another step that has one of the same effects."""
         state, (action, args) = self.stuck.state, self.step
         for i, j in islice(combinations(range(len(args)), 2), 10):
-            step = Step(action, (*args[:i], args[j], *args[i + 1 : j], args[i], *args[j + 1 :]))
-            edit = Edit("wrong-arguments", self.index, (step,), self.index, swapped=True)
+            step = Step(
+                action, (*args[:i], args[j], *args[i + 1 : j], args[i], *args[j + 1 :])
+            )
+            edit = Edit(
+                "wrong-arguments", self.index, (step,), self.index, swapped=True
+            )
             if step != self.step and self._try(edit, self.later, (step,), 1):
                 return True
-        wanted = [fact for fact in self.stuck.ground[self.index][2] if fact not in state.facts][:2]
+        wanted = [
+            fact for fact in self.stuck.ground[self.index][2] if fact not in state.facts
+        ][:2]
         effort = effort_for(state)
-        others = dict.fromkeys(step for fact in wanted for _, step in achievers(state, fact, True, 0, effort))
-        for step in sorted(others, key=lambda other: len(set(other.args) ^ set(args)))[:_CHOICES]:
+        others = dict.fromkeys(
+            step
+            for fact in wanted
+            for _, step in achievers(state, fact, True, 0, effort)
+        )
+        for step in sorted(others, key=lambda other: len(set(other.args) ^ set(args)))[
+            :_CHOICES
+        ]:
             edit = Edit(
                 "wrong-arguments" if step.action == action else "wrong-action",
                 self.index,
@@ -146,26 +181,44 @@ class _Trials:
         return False
 
     def removed(self) -> bool:
-        return self._try(Edit("needless-step", self.index), self.later, at_least=_WINDOW + 1)
+        return self._try(
+            Edit("needless-step", self.index), self.later, at_least=_WINDOW + 1
+        )
 
     def earlier(self) -> bool:
         """The step comes before the one that spoiled its precondition, or that one goes."""
         state, _, ground, order, at, culprit = self.stuck
-        if culprit is None or at > _REPLAYED or culprit not in order[max(0, at - _WINDOW) : at]:
+        if (
+            culprit is None
+            or at > _REPLAYED
+            or culprit not in order[max(0, at - _WINDOW) : at]
+        ):
             return False
         then, position = State(state.task), order.index(culprit)
         run(then, [ground[index] for index in order[:position]])
         between = list(order[position + 1 : at])
         edit = Edit("wrong-order", self.index, (self.step,), culprit)
-        if self._try(edit, [self.index, culprit, *between, *self.later], (), len(between) + 3, then):
+        if self._try(
+            edit,
+            [self.index, culprit, *between, *self.later],
+            (),
+            len(between) + 3,
+            then,
+        ):
             return True
         edit = Edit("needless-step", culprit)
-        return self._try(edit, [*between, self.index, *self.later], (), 2 * _WINDOW + 1, then)
+        return self._try(
+            edit, [*between, self.index, *self.later], (), 2 * _WINDOW + 1, then
+        )
 
     def _helpers(self, later: Sequence[int]) -> Iterator[int]:
         """Later steps that add a missing fact or, where none is missing, just the next ones."""
         ground, missing = self.stuck.ground, self._missing
-        fitting = (i for i in later if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2]))
+        fitting = (
+            i
+            for i in later
+            if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2])
+        )
         return islice(fitting, _CHOICES)
 
     def _try(
@@ -193,7 +246,8 @@ class _Trials:
             return True
         left = len(ground) - ran
         if ran - len(new) >= at_least and (
-            left < self._fewest_left or (left == 0 and _unmet(state) < _unmet(self._best_end))
+            left < self._fewest_left
+            or (left == 0 and _unmet(state) < _unmet(self._best_end))
         ):
             self.best, self._fewest_left, self._best_end = Fix(edit, False), left, state
         return False

@@ -25,7 +25,9 @@ class Insertions:
         self._goal_facts, _ = task.goal_parts
         self._known: dict[object, list[tuple[Step, ...]]] = {}
 
-    def before(self, target: Step | Condition, state: State, length: int) -> list[tuple[Step, ...]]:
+    def before(
+        self, target: Step | Condition, state: State, length: int
+    ) -> list[tuple[Step, ...]]:
         """A few sequences of this length after which the step can run, or the condition holds."""
         if len(state.facts) + len(state.values) > _SMALL_STATE or state.unknown:
             return self._search(target, state, length)
@@ -37,13 +39,25 @@ class Insertions:
             found = self._known[key] = self._search(target, state, length)
         return found
 
-    def _search(self, target: Step | Condition, state: State, length: int) -> list[tuple[Step, ...]]:
+    def _search(
+        self, target: Step | Condition, state: State, length: int
+    ) -> list[tuple[Step, ...]]:
         if isinstance(target, Step):
             action = state.task.domain.actions[target.action]
-            search = bridges(state, action.precondition, bound(action, target), length, effort_for(state))
+            search = bridges(
+                state,
+                action.precondition,
+                bound(action, target),
+                length,
+                effort_for(state),
+            )
         else:
             search = bridges(state, target, {}, length, effort_for(state))
-        exact = ((steps, len(self._goal_facts - end.facts)) for steps, end in search if len(steps) == length)
+        exact = (
+            (steps, len(self._goal_facts - end.facts))
+            for steps, end in search
+            if len(steps) == length
+        )
         found = islice(exact, _SINGLE_STEPS if length == 1 else _SEQUENCES)
         # What brings the goal nearest is most likely what was left out.
         return [steps for steps, _ in sorted(found, key=lambda pair: pair[1])]

@@ -20,7 +20,9 @@ def in_english(findings: tuple[Finding, ...], phrases: object) -> tuple[Finding,
     """A fault in the phrases costs only the English: the verdict does not rest on them."""
     if isinstance(phrases, SaysFacts):
         with suppress(InputError):
-            return tuple(with_phrases(finding, phrases.say_fact) for finding in findings)
+            return tuple(
+                with_phrases(finding, phrases.say_fact) for finding in findings
+            )
     return findings
 
 
@@ -33,7 +35,9 @@ def with_phrases(finding: Finding, say: Say) -> Finding:
         literal = miss.get("literal", "")
         wanted = not literal.startswith("(not (")
         atom = literal if wanted else literal[len("(not ") : -1]
-        if atom.count("(") != 1 or (clause := say(tuple(atom[1:-1].split()))).startswith("("):
+        if atom.count("(") != 1 or (
+            clause := say(tuple(atom[1:-1].split()))
+        ).startswith("("):
             continue
         for start in ("\n", "goal not met: "):
             message = message.replace(

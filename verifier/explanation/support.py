@@ -43,7 +43,13 @@ class Support(NamedTuple):
     def empty(cls, tuples: int = 10_000) -> Support:
         return cls({}, {}, set(), tuples)
 
-    def add(self, state: State, condition: Condition, binding: Binding, positive: bool = True) -> None:
+    def add(
+        self,
+        state: State,
+        condition: Condition,
+        binding: Binding,
+        positive: bool = True,
+    ) -> None:
         domain = state.task.domain
         if isinstance(condition, Equals):
             return
@@ -61,23 +67,45 @@ class Support(NamedTuple):
                 fact = condition.ground(binding)
                 self._add_cases(state, list(_rules(state, fact)), TRUE)
         elif isinstance(condition, Exists | Forall):
-            choices = [state.task.members(variable.types) for variable in condition.variables]
+            choices = [
+                state.task.members(variable.types) for variable in condition.variables
+            ]
             if (tuples := prod(map(len, choices))) > self.tuples:
                 self.symbols.update(symbols_in(domain, [condition]))
                 return
             names = [variable.name for variable in condition.variables]
-            bindings = ({**binding, **dict(zip(names, row, strict=True))} for row in product(*choices))
-            cases: list[Case] = [(condition.body, inner, positive) for inner in bindings]
+            bindings = (
+                {**binding, **dict(zip(names, row, strict=True))}
+                for row in product(*choices)
+            )
+            cases: list[Case] = [
+                (condition.body, inner, positive) for inner in bindings
+            ]
             # Nested quantifiers multiply, so they share one allowance.
             inner = self._replace(tuples=self.tuples // max(tuples, 1))
-            inner._add_cases(state, cases, FALSE if isinstance(condition, Forall) == positive else TRUE)
+            inner._add_cases(
+                state,
+                cases,
+                FALSE if isinstance(condition, Forall) == positive else TRUE,
+            )
         else:
-            cases = [(part, binding, sign) for part, sign in children(condition, positive)]
-            self._add_cases(state, cases, FALSE if isinstance(condition, And) == positive else TRUE)
+            cases = [
+                (part, binding, sign) for part, sign in children(condition, positive)
+            ]
+            self._add_cases(
+                state, cases, FALSE if isinstance(condition, And) == positive else TRUE
+            )
 
     def _add_cases(self, state: State, cases: list[Case], decisive: int) -> None:
         """One true case decides a disjunction, and one false case a conjunction. Otherwise all count."""
-        deciding = next((case for case in cases if len(cases) == 1 or state.truth(*case) == decisive), None)
+        deciding = next(
+            (
+                case
+                for case in cases
+                if len(cases) == 1 or state.truth(*case) == decisive
+            ),
+            None,
+        )
         for case in [deciding] if deciding else cases:
             self.add(state, *case)
 
@@ -85,7 +113,9 @@ class Support(NamedTuple):
 def _rules(state: State, fact: Fact) -> Iterator[Case]:
     for parameters, body in state.task.domain.derived[fact[0]]:
         pairs = list(zip(parameters, fact[1:], strict=True))
-        if all(name in state.task.members(parameter.types) for parameter, name in pairs):
+        if all(
+            name in state.task.members(parameter.types) for parameter, name in pairs
+        ):
             yield body, {parameter.name: name for parameter, name in pairs}, True
 
 
@@ -96,8 +126,12 @@ def symbols_in(domain: Domain, conditions: Iterable[Condition]) -> set[str]:
     while pending:
         for leaf, _ in leaves(pending.pop()):
             if isinstance(leaf, Compare):
-                symbols.update(fluent.function for fluent in fluents_in(leaf.left, leaf.right))
+                symbols.update(
+                    fluent.function for fluent in fluents_in(leaf.left, leaf.right)
+                )
             elif isinstance(leaf, Atom) and leaf.predicate not in symbols:
                 symbols.add(leaf.predicate)
-                pending += [rule.body for rule in domain.derived.get(leaf.predicate, ())]
+                pending += [
+                    rule.body for rule in domain.derived.get(leaf.predicate, ())
+                ]
     return symbols

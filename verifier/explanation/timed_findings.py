@@ -47,12 +47,22 @@ _NO_STEP_AT_FAULT = ("at end", "sometime", "within")
 
 
 def stuck(timeline: Timeline, failure: TimedFailure) -> Finding:
-    event, cause, moment = failure.event, failure.cause, failure.moment or failure.event.moment
-    details: dict[str, Any] = {"time": plain(failure.time), "moment": moment, "unmet": []}
+    event, cause, moment = (
+        failure.event,
+        failure.cause,
+        failure.moment or failure.event.moment,
+    )
+    details: dict[str, Any] = {
+        "time": plain(failure.time),
+        "moment": moment,
+        "unmet": [],
+    }
     if isinstance(cause, Interference):
         # Whoever relies on the fact is at fault, and never a timed literal.
         ours, theirs = cause.later, cause.earlier
-        if ours.event.step is None or (theirs.verb == READS and theirs.event.step is not None):
+        if ours.event.step is None or (
+            theirs.verb == READS and theirs.event.step is not None
+        ):
             ours, theirs = theirs, ours
         event, moment, literal = ours.event, ours.event.moment, form(*cause.place[1:])
         lines = [
@@ -70,17 +80,36 @@ def stuck(timeline: Timeline, failure: TimedFailure) -> Finding:
         lines, fix = [], None
         for miss in islice(misses(timeline.state, cause, event.binding), _LISTED):
             culprit = _culprit(timeline, miss)
-            lines += [f"{moment}, {miss}" if moment else str(miss), *_blame(timeline, miss, culprit)]
+            lines += [
+                f"{moment}, {miss}" if moment else str(miss),
+                *_blame(timeline, miss, culprit),
+            ]
             details["unmet"].append({**miss.to_json(), "caused_by": _number(culprit)})
-            if moment != DURING and not culprit and (late := _achiever(timeline, miss, event)):
-                lines.append(f"{_named(timeline, late)} sees to that only at time {_text(late.time)}")
-                fix = fix or f"move step {_number(event)} at least {_text(timeline.tolerance)} past that"
+            if (
+                moment != DURING
+                and not culprit
+                and (late := _achiever(timeline, miss, event))
+            ):
+                lines.append(
+                    f"{_named(timeline, late)} sees to that only at time {_text(late.time)}"
+                )
+                fix = (
+                    fix
+                    or f"move step {_number(event)} at least {_text(timeline.tolerance)} past that"
+                )
     assert event.step is not None
     verb = {START: "start", END: "end", DURING: "go on"}.get(moment or "", "run")
     step = timeline.plan.steps[event.step]
     head = f"step {event.step + 1} cannot {verb} at time {number_text(details['time'])}: {step}"
     position = timeline.plan.position(event.step)
-    return Finding("precondition", "\n".join([head, *lines]), event.step + 1, position, fix, details=details)
+    return Finding(
+        "precondition",
+        "\n".join([head, *lines]),
+        event.step + 1,
+        position,
+        fix,
+        details=details,
+    )
 
 
 def unreached(timeline: Timeline) -> tuple[Finding, ...]:
@@ -89,40 +118,71 @@ def unreached(timeline: Timeline) -> tuple[Finding, ...]:
         culprit = _culprit(timeline, miss)
         message = "\n".join([f"goal not met: {miss}", *_blame(timeline, miss, culprit)])
         details = {**miss.to_json(), "caused_by": _number(culprit)}
-        findings.append(Finding("goal", message, None, _file(timeline), details=details))
+        findings.append(
+            Finding("goal", message, None, _file(timeline), details=details)
+        )
     return tuple(findings)
 
 
-def broken(timeline: Timeline, instance: GroundConstraint, at: int, first: bool) -> Finding:
+def broken(
+    timeline: Timeline, instance: GroundConstraint, at: int, first: bool
+) -> Finding:
     """`at` is the state that shows the constraint to fail. For the `first`, it is rebuilt to say why."""
     constraint, binding, histories = instance
-    conditions = tuple(substitute(condition, binding) for condition in constraint.conditions)
+    conditions = tuple(
+        substitute(condition, binding) for condition in constraint.conditions
+    )
     ground = constraint._replace(conditions=conditions, variables=())
     time = timeline.monitor.times[at]
     culprit, when = None, "in the initial state"
     if at > 0:
         event = timeline.writer(at - 1, histories[0].condition, binding)
-        when = (
-            f"at time {_text(time)}, after {_named(timeline, event or timeline.past[at - 1][0]).rstrip(',')}"
+        when = f"at time {_text(time)}, after {_named(timeline, event or timeline.past[at - 1][0]).rstrip(',')}"
+        culprit = (
+            event.step
+            if event and constraint.operator not in _NO_STEP_AT_FAULT
+            else None
         )
-        culprit = event.step if event and constraint.operator not in _NO_STEP_AT_FAULT else None
     bound = number_text(constraint.times[0]) if constraint.times else ""
     reason = _BREACHES[constraint.operator].format(*conditions, when=when, bound=bound)
-    if first and constraint.operator in _STATE_AT_FAULT and not isinstance(conditions[0], Atom):
+    if (
+        first
+        and constraint.operator in _STATE_AT_FAULT
+        and not isinstance(conditions[0], Atom)
+    ):
         replay = Timeline(timeline.task, timeline.plan, timeline.tolerance)
         replay.run(at)
-        reason = "\n".join([reason, *map(str, islice(misses(replay.state, conditions[0], {}), _LISTED))])
+        reason = "\n".join(
+            [
+                reason,
+                *map(str, islice(misses(replay.state, conditions[0], {}), _LISTED)),
+            ]
+        )
     details = {"constraint": str(ground), "witness": dict(binding), "time": plain(time)}
     step, position = (
-        (None, _file(timeline)) if culprit is None else (culprit + 1, timeline.plan.position(culprit))
+        (None, _file(timeline))
+        if culprit is None
+        else (culprit + 1, timeline.plan.position(culprit))
     )
-    return Finding("constraint", f"constraint not met: {ground}\n{reason}", step, position, details=details)
+    return Finding(
+        "constraint",
+        f"constraint not met: {ground}\n{reason}",
+        step,
+        position,
+        details=details,
+    )
 
 
-def _wrong_duration(timeline: Timeline, event: Event, bound: Compare) -> tuple[list[str], str | None]:
-    wanted = {"=": "", "<=": "at most ", ">=": "at least ", "<": "less than ", ">": "more than "}[
-        bound.operator
-    ]
+def _wrong_duration(
+    timeline: Timeline, event: Event, bound: Compare
+) -> tuple[list[str], str | None]:
+    wanted = {
+        "=": "",
+        "<=": "at most ",
+        ">=": "at least ",
+        "<": "less than ",
+        ">": "more than ",
+    }[bound.operator]
     try:
         limit = calculate(bound.right, event.binding, timeline.state.value)
     except Undefined as reason:
@@ -143,7 +203,8 @@ def _culprit(timeline: Timeline, miss: Miss) -> Event | None:
     if not isinstance(condition, Compare):
         return None
     found = (
-        timeline.causes.get((FLUENT, *f.ground({}))) for f in fluents_in(condition.left, condition.right)
+        timeline.causes.get((FLUENT, *f.ground({})))
+        for f in fluents_in(condition.left, condition.right)
     )
     return max(filter(None, found), key=lambda event: event.time, default=None)
 
@@ -162,7 +223,10 @@ def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
     fact = miss.condition.ground({})
     for event in timeline.events[sum(map(len, timeline.past)) :]:
         for effect in event.effects if event.step != needy.step else ():
-            if isinstance(effect, Change) and (effect.value, effect.atom.ground(event.binding)) == (
+            if isinstance(effect, Change) and (
+                effect.value,
+                effect.atom.ground(event.binding),
+            ) == (
                 miss.wanted,
                 fact,
             ):

@@ -59,7 +59,9 @@ class Trace:
         lines = [f"no trace: {self.limitation}"] if self.limitation else []
         for number, step, changes in self.steps:
             lines.append(f"step {number}: {step}")
-            lines += [f"  {sign} {text}" for sign, text in changes.marked()] or ["  changes nothing"]
+            lines += [f"  {sign} {text}" for sign, text in changes.marked()] or [
+                "  changes nothing"
+            ]
         if self.stopped is not None:
             lines.append(f"step {self.stopped} cannot run")
         return [printable(line) for line in lines]
@@ -72,7 +74,10 @@ class Trace:
                 "added": [form(*fact) for fact in changes.added],
                 "deleted": [form(*fact) for fact in changes.deleted],
                 "unknown": [form(*fact) for fact in changes.unknown],
-                "values": {form(*f): {"from": old, "to": new} for f, (old, new) in changes.values.items()},
+                "values": {
+                    form(*f): {"from": old, "to": new}
+                    for f, (old, new) in changes.values.items()
+                },
             }
             for number, step, changes in self.steps
         ]
@@ -82,7 +87,9 @@ class Trace:
 def trace(task: PlanningTask, plan: Plan) -> Trace:
     """Derived facts are left out: they follow from the others."""
     if feature := temporal_feature(task):
-        return Trace(limitation=f"the task has {feature}, and only sequential plans can be traced")
+        return Trace(
+            limitation=f"the task has {feature}, and only sequential plans can be traced"
+        )
     state, ground = State(task), task.ground_all(plan.steps)
     steps: list[TracedStep] = []
     for index in plan.order or range(len(ground)):
@@ -118,8 +125,14 @@ def advance(state: State, step: GroundStep) -> StateChanges | None:
     for fact, before in truths.items():
         if (after := state.fact(fact)) != before:
             became[after].append(fact)
-    moved = {fluent: (old, new) for fluent, old in values.items() if (new := _value(state, fluent)) != old}
-    return StateChanges(tuple(became[TRUE]), tuple(became[FALSE]), tuple(became[UNKNOWN]), moved)
+    moved = {
+        fluent: (old, new)
+        for fluent, old in values.items()
+        if (new := _value(state, fluent)) != old
+    }
+    return StateChanges(
+        tuple(became[TRUE]), tuple(became[FALSE]), tuple(became[UNKNOWN]), moved
+    )
 
 
 def reached_effects(
@@ -137,7 +150,11 @@ def reached_effects(
 
 
 def _value(state: State, fluent: Fact) -> float | None:
-    return None if fluent in state.unknown or fluent not in state.values else plain(state.values[fluent])
+    return (
+        None
+        if fluent in state.unknown or fluent not in state.values
+        else plain(state.values[fluent])
+    )
 
 
 def _value_text(value: float | None) -> str:

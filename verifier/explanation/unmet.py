@@ -87,14 +87,24 @@ def misses(
         truth = state.truth(part, binding, sign)
         if truth == TRUE:
             continue
-        if isinstance(part, Exists | Forall) and isinstance(part, Forall) == sign and _listable(state, part):
+        if (
+            isinstance(part, Exists | Forall)
+            and isinstance(part, Forall) == sign
+            and _listable(state, part)
+        ):
             for inner in state.bindings(part.variables, binding):
-                chosen = {variable.name: inner[variable.name] for variable in part.variables}
-                yield from misses(state, part.body, inner, sign, {**witness, **chosen}, depth)
+                chosen = {
+                    variable.name: inner[variable.name] for variable in part.variables
+                }
+                yield from misses(
+                    state, part.body, inner, sign, {**witness, **chosen}, depth
+                )
         elif isinstance(part, Imply) and state.truth(part.antecedent, binding) == TRUE:
             yield from misses(state, part.consequent, binding, sign, witness, depth)
         else:
-            miss = Miss(substitute(part, binding), sign, truth == UNKNOWN, witness, [], {})
+            miss = Miss(
+                substitute(part, binding), sign, truth == UNKNOWN, witness, [], {}
+            )
             if depth < _REASON_DEPTH:
                 _add_reasons(state, miss, depth + 1)
             yield miss
@@ -116,11 +126,18 @@ def _add_reasons(state: State, miss: Miss, depth: int) -> None:
         miss.reasons.append("no choice of objects satisfies it")
     elif isinstance(condition, Or | Imply):
         inner = [
-            misses(state, part, {}, sign, depth=depth) for part, sign in children(condition, miss.wanted)
+            misses(state, part, {}, sign, depth=depth)
+            for part, sign in children(condition, miss.wanted)
         ]
-    elif isinstance(condition, Atom) and miss.wanted and not domain.cycles.get(condition.predicate):
+    elif (
+        isinstance(condition, Atom)
+        and miss.wanted
+        and not domain.cycles.get(condition.predicate)
+    ):
         for parameters, body in domain.derived.get(condition.predicate, ()):
-            binding = {p.name: arg for p, arg in zip(parameters, condition.args, strict=True)}
+            binding = {
+                p.name: arg for p, arg in zip(parameters, condition.args, strict=True)
+            }
             inner.append(misses(state, body, binding, depth=depth))
     for found in inner[:_REASONS]:
         if first := next(found, None):
@@ -142,7 +159,10 @@ def _add_values(state: State, miss: Miss, comparison: Compare) -> None:
         else:
             miss.values[str(fluent)] = plain(value)
             miss.reasons.append(f"{fluent} is {number_text(plain(value))}")
-    if None not in miss.values.values() and state.truth(comparison, {}, not miss.wanted) == FALSE:
+    if (
+        None not in miss.values.values()
+        and state.truth(comparison, {}, not miss.wanted) == FALSE
+    ):
         try:
             for side in (comparison.left, comparison.right):
                 calculate(side, {}, state.value)

@@ -18,17 +18,27 @@ def parse_json(text: str, kind: str, file: File, line: int | None = None) -> Any
         members = dict(pairs)
         for key, value in pairs if len(members) < len(pairs) else ():
             if value != members[key]:
-                raise InputError.of(kind, f"the key {key!r} is given twice, with two values", file, line)
+                raise InputError.of(
+                    kind, f"the key {key!r} is given twice, with two values", file, line
+                )
         return members
 
     try:
         return json.loads(text, strict=False, object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
-        message = f"this is not JSON: {error.msg}" if text.strip() else "this is not JSON: it is empty"
+        message = (
+            f"this is not JSON: {error.msg}"
+            if text.strip()
+            else "this is not JSON: it is empty"
+        )
         fix = syntax_hint(text, error.lineno, error.colno)
-        raise InputError.of(kind, message, file, line or error.lineno, error.colno, fix=fix) from None
+        raise InputError.of(
+            kind, message, file, line or error.lineno, error.colno, fix=fix
+        ) from None
     except (RecursionError, ValueError):
-        raise InputError.of(kind, "a value is nested too deeply, or is too long", file, line) from None
+        raise InputError.of(
+            kind, "a value is nested too deeply, or is too long", file, line
+        ) from None
 
 
 def read_json(path: File, kind: str) -> dict[str, Any]:
@@ -46,7 +56,9 @@ def read_json_lines(path: File, kind: str, torn: bool = False) -> list[tuple[int
     lines, values = read_text(path).split("\n"), []
     for number, line in enumerate(lines, 1):
         try:
-            values += [(number, parse_json(line, kind, path, number))] if line.strip() else []
+            values += (
+                [(number, parse_json(line, kind, path, number))] if line.strip() else []
+            )
         except InputError:
             if number < len(lines) or not torn:
                 raise
@@ -55,4 +67,8 @@ def read_json_lines(path: File, kind: str, torn: bool = False) -> list[tuple[int
 
 def is_number(value: object) -> bool:
     """One that a float holds exactly enough, and neither true nor false."""
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15
+    return (
+        isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and abs(value) < 1e15
+    )

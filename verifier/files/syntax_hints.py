@@ -7,7 +7,11 @@ import unicodedata
 def syntax_hint(text: str, line: int, column: int) -> str | None:
     """A fix for what stands where the parser stopped. Both numbers count from 1."""
     lines = text.split("\n")
-    before = "\n".join([*lines[: line - 1], lines[line - 1][: column - 1]]) if line <= len(lines) else text
+    before = (
+        "\n".join([*lines[: line - 1], lines[line - 1][: column - 1]])
+        if line <= len(lines)
+        else text
+    )
     rest = text[len(before) :]
     if not rest:
         return None
@@ -18,7 +22,9 @@ def syntax_hint(text: str, line: int, column: int) -> str | None:
         return f"replace this {name} (U+{ord(rest[0]):04X}) with its plain form"
     if "\\" in before[-2:] + rest[0]:
         return "write a backslash twice, or use / in a path"
-    if (before.rstrip().endswith(",") and rest[0] in "]}") or re.match(r",\s*[\]}]", rest):
+    if (before.rstrip().endswith(",") and rest[0] in "]}") or re.match(
+        r",\s*[\]}]", rest
+    ):
         return "remove the comma after the last entry"
     if rest.startswith(("//", "/*", "#")):
         return "remove the comment"
@@ -26,6 +32,8 @@ def syntax_hint(text: str, line: int, column: int) -> str | None:
         return "write a decimal point, not a comma"
     if word := re.match(r"(True|False)\b", rest):
         return f"write {word[1].lower()}"
-    if rest[0] == "'" or (rest[0].isalpha() and before.rstrip().endswith(("=", ":", "["))):
+    if rest[0] == "'" or (
+        rest[0].isalpha() and before.rstrip().endswith(("=", ":", "["))
+    ):
         return "put text in double quotes"
     return None

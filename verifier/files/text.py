@@ -46,7 +46,9 @@ def read_standard_input() -> str:
 
 def standard_input() -> BinaryIO:
     if sys.stdin is None:
-        raise InputError.of("unreadable-file", "standard input is closed", STANDARD_INPUT)
+        raise InputError.of(
+            "unreadable-file", "standard input is closed", STANDARD_INPUT
+        )
     return sys.stdin.buffer
 
 
@@ -56,7 +58,9 @@ def _drained(read: Callable[[int, int], bytes], descriptor: int, name: str) -> b
         chunks.append(chunk)
         size += len(chunk)
         if size > limits.FILE_BYTES:
-            raise InputError.of("too-large", f"the file is over {limits.FILE_BYTES >> 20} MB", name)
+            raise InputError.of(
+                "too-large", f"the file is over {limits.FILE_BYTES >> 20} MB", name
+            )
     return b"".join(chunks)
 
 
@@ -94,7 +98,9 @@ def decode(data: bytes, name: str) -> str:
             continue
         if "\0" not in text:
             return normalised(text)
-    raise InputError.of("not-text", "this is not a text file", name, fix="save it as plain UTF-8 text")
+    raise InputError.of(
+        "not-text", "this is not a text file", name, fix="save it as plain UTF-8 text"
+    )
 
 
 def normalised(text: str) -> str:

@@ -17,7 +17,10 @@ File = str | os.PathLike[str]
 def check_new(path: File) -> None:
     if os.path.lexists(path):
         raise InputError.of(
-            "exists", "this exists already", path, fix="name a new file; nothing is overwritten"
+            "exists",
+            "this exists already",
+            path,
+            fix="name a new file; nothing is overwritten",
         )
     check_writable(path)
 
@@ -30,10 +33,14 @@ def check_writable(path: File) -> None:
             folder.stat()
         while not folder.is_dir():
             folder = folder.parent
-        with tempfile.NamedTemporaryFile(dir=folder, prefix=".", suffix=PARTIAL, buffering=0) as trial:
+        with tempfile.NamedTemporaryFile(
+            dir=folder, prefix=".", suffix=PARTIAL, buffering=0
+        ) as trial:
             trial.write(b"\n")
     except OSError as error:
-        raise InputError.of("system", f"this cannot be written: {error.strerror}", path) from None
+        raise InputError.of(
+            "system", f"this cannot be written: {error.strerror}", path
+        ) from None
 
 
 def check_ours(path: File, mark: str) -> None:
@@ -57,7 +64,11 @@ def written_whole(path: File, durable: bool = False) -> Iterator[BinaryIO]:
     # A device or a pipe, such as /dev/stdout, must not be replaced.
     is_special = os.path.exists(path) and not os.path.isfile(path)
     target = Path(path if is_special else os.path.realpath(path))
-    draft = target if is_special else target.with_name(f".{target.name[:100]}.{os.getpid()}{PARTIAL}")
+    draft = (
+        target
+        if is_special
+        else target.with_name(f".{target.name[:100]}.{os.getpid()}{PARTIAL}")
+    )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:

@@ -24,7 +24,10 @@ class Test:
 
     @property
     def fluents(self) -> list[Fact]:
-        return [fluent.ground({}) for fluent in fluents_in(self.comparison.left, self.comparison.right)]
+        return [
+            fluent.ground({})
+            for fluent in fluents_in(self.comparison.left, self.comparison.right)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +52,16 @@ def junction(conjunctive: bool, parts: Iterable[Formula]) -> Formula:
             kept.update(dict.fromkeys(part.parts))
         elif part != neutral:
             kept[part] = None
-    return Junction(conjunctive, tuple(kept)) if len(kept) > 1 else next(iter(kept), neutral)
+    return (
+        Junction(conjunctive, tuple(kept))
+        if len(kept) > 1
+        else next(iter(kept), neutral)
+    )
 
 
-def rewrite(formula: Formula, change: Callable[[Leaf], Formula], dual: bool = False) -> Formula:
+def rewrite(
+    formula: Formula, change: Callable[[Leaf], Formula], dual: bool = False
+) -> Formula:
     """The formula with each leaf changed; if `dual`, also with `and` and `or`, true and false exchanged."""
     done: dict[Junction, Formula] = {}
 
@@ -78,7 +87,11 @@ def negation(formula: Formula) -> Formula:
 
 
 def conjuncts_of(formula: Formula) -> tuple[Formula, ...]:
-    return formula.parts if isinstance(formula, Junction) and formula.conjunctive else (formula,)
+    return (
+        formula.parts
+        if isinstance(formula, Junction) and formula.conjunctive
+        else (formula,)
+    )
 
 
 def _nodes(formula: Formula) -> Iterator[Formula]:

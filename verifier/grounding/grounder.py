@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from planproof.verifier import limits
 from planproof.verifier.grounding.budget import Deadline, GaveUp
-from planproof.verifier.grounding.formula import Formula, Literal, Test, junction, leaves_of, negation
+from planproof.verifier.grounding.formula import (
+    Formula,
+    Literal,
+    Test,
+    junction,
+    leaves_of,
+    negation,
+)
 from planproof.verifier.pddl.conditions import (
     And,
     Atom,
@@ -55,14 +62,20 @@ def goal_facts(domain: Domain, problem: Problem) -> frozenset[Fact]:
 
     A derived fact gives way to those that it is derived from, unless it is recursive.
     """
-    grounder = Grounder(PlanningTask(domain, problem), Deadline(math.inf), one_way=False)
-    return frozenset(leaf.fact for leaf in leaves_of(grounder.goal()) if isinstance(leaf, Literal))
+    grounder = Grounder(
+        PlanningTask(domain, problem), Deadline(math.inf), one_way=False
+    )
+    return frozenset(
+        leaf.fact for leaf in leaves_of(grounder.goal()) if isinstance(leaf, Literal)
+    )
 
 
 class Grounder:
     """With `one_way`, a false fact that no action adds, or a true one that none deletes, counts as static."""
 
-    def __init__(self, task: PlanningTask, deadline: Deadline, one_way: bool = True) -> None:
+    def __init__(
+        self, task: PlanningTask, deadline: Deadline, one_way: bool = True
+    ) -> None:
         self.task = task
         self.initial = State(task)
         self.recursive: set[str] = set()
@@ -70,11 +83,23 @@ class Grounder:
         self._domain = task.domain
         self._deadline = deadline
         self._derived: dict[tuple[Fact, bool], Formula] = {}
-        effects = list(simple_effects(e for action in task.domain.actions.values() for e in action.effects))
-        changes = {(e.atom.predicate, e.value) for e in effects if isinstance(e, Change)}
-        self._changes = changes if one_way else {(name, v) for name, _ in changes for v in (True, False)}
+        effects = list(
+            simple_effects(
+                e for action in task.domain.actions.values() for e in action.effects
+            )
+        )
+        changes = {
+            (e.atom.predicate, e.value) for e in effects if isinstance(e, Change)
+        }
+        self._changes = (
+            changes
+            if one_way
+            else {(name, v) for name, _ in changes for v in (True, False)}
+        )
         self._assigned = {
-            e.fluent.function for e in effects if isinstance(e, Update) and e.operator == "assign"
+            e.fluent.function
+            for e in effects
+            if isinstance(e, Update) and e.operator == "assign"
         }
 
     def goal(self) -> Formula:
@@ -84,7 +109,10 @@ class Grounder:
         found: list[GroundAction] = []
         for action in self._domain.actions.values():
             for binding in self._candidates(action):
-                step = Step(action.name, tuple(binding[parameter.name] for parameter in action.parameters))
+                step = Step(
+                    action.name,
+                    tuple(binding[parameter.name] for parameter in action.parameters),
+                )
                 if allow and not allow(step):
                     continue
                 precondition = self.formula(action.precondition, binding)
@@ -94,10 +122,14 @@ class Grounder:
                 if not any(map(self._is_impossible, effects)):
                     found.append(GroundAction(step, precondition, effects))
                 if len(found) > limits.OPERATORS:
-                    raise GaveUp(f"the task has more than {limits.OPERATORS:,} ground steps")
+                    raise GaveUp(
+                        f"the task has more than {limits.OPERATORS:,} ground steps"
+                    )
         return found
 
-    def formula(self, condition: Condition, binding: Binding, positive: bool = True) -> Formula:
+    def formula(
+        self, condition: Condition, binding: Binding, positive: bool = True
+    ) -> Formula:
         if isinstance(condition, Atom):
             return self._literal(condition.ground(binding), positive)
         if isinstance(condition, Equals):
@@ -107,8 +139,13 @@ class Grounder:
         if isinstance(condition, Exists | Forall):
             dual = isinstance(condition, Exists) != positive
             tests, levels = self.task.join(condition)
-            return junction(not dual, self._branch(tests, levels, 0, 0, dict(binding), dual, {}))
-        parts = (self.formula(part, binding, sign) for part, sign in children(condition, positive))
+            return junction(
+                not dual, self._branch(tests, levels, 0, 0, dict(binding), dual, {})
+            )
+        parts = (
+            self.formula(part, binding, sign)
+            for part, sign in children(condition, positive)
+        )
         return junction(isinstance(condition, And) == positive, parts)
 
     def _is_impossible(self, effect: GroundEffect) -> bool:
@@ -143,10 +180,18 @@ class Grounder:
             self._deadline.left()
             rising = depth + 1 < len(levels) and levels[depth + 1].rising
             options = []
-            for index, name in enumerate(islice(self.task.members(variable.types), first, None), first):
+            for index, name in enumerate(
+                islice(self.task.members(variable.types), first, None), first
+            ):
                 binding[variable.name] = name
                 parts = self._branch(
-                    here, levels, depth + 1, index + 1 if rising else 0, binding, dual, known
+                    here,
+                    levels,
+                    depth + 1,
+                    index + 1 if rising else 0,
+                    binding,
+                    dual,
+                    known,
                 )
                 options.append(junction(not dual, parts))
             known[key] = junction(dual, options)
@@ -155,7 +200,11 @@ class Grounder:
     def _literal(self, fact: Fact, positive: bool) -> Formula:
         name = fact[0]
         if name in self._domain.derived and name not in self._domain.static_predicates:
-            return UNKNOWN if fact in self.initial.unknown else self._expansion(fact, positive)
+            return (
+                UNKNOWN
+                if fact in self.initial.unknown
+                else self._expansion(fact, positive)
+            )
         truth = self.initial.fact(fact)
         can_rise = truth != TRUE and (name, True) in self._changes
         can_fall = truth != FALSE and (name, False) in self._changes
@@ -169,10 +218,17 @@ class Grounder:
             return Literal(fact, positive)
         if (fact, positive) not in self._derived:
             bodies = (
-                self.formula(body, {p.name: name for p, name in zip(parameters, fact[1:], strict=True)})
+                self.formula(
+                    body,
+                    {
+                        p.name: name
+                        for p, name in zip(parameters, fact[1:], strict=True)
+                    },
+                )
                 for parameters, body in self._domain.derived[fact[0]]
                 if all(
-                    name in self.task.members(p.types) for p, name in zip(parameters, fact[1:], strict=True)
+                    name in self.task.members(p.types)
+                    for p, name in zip(parameters, fact[1:], strict=True)
                 )
             )
             formula = junction(False, bodies)
@@ -180,7 +236,10 @@ class Grounder:
         return self._derived[fact, positive]
 
     def _test(self, comparison: Compare, binding: Binding, positive: bool) -> Formula:
-        left, right = substitute_in(comparison.left, binding), substitute_in(comparison.right, binding)
+        left, right = (
+            substitute_in(comparison.left, binding),
+            substitute_in(comparison.right, binding),
+        )
         test = Test(Compare(comparison.operator, left, right), positive)
         if any(map(self._is_undefined, test.fluents)):
             return FALSE
@@ -190,11 +249,20 @@ class Grounder:
 
     def _candidates(self, action: Action) -> Iterator[Binding]:
         """The bindings of the parameters that no literal of the precondition rules out for good."""
-        literals = [test for test in conjuncts(action.precondition) if isinstance(test[0], Atom | Equals)]
+        literals = [
+            test
+            for test in conjuncts(action.precondition)
+            if isinstance(test[0], Atom | Equals)
+        ]
         tests, levels = join(action.parameters, literals)
 
-        def extend(binding: Binding, tests: Sequence[Signed], depth: int) -> Iterator[Binding]:
-            if any(self.formula(part, binding, positive) == FALSE for part, positive in tests):
+        def extend(
+            binding: Binding, tests: Sequence[Signed], depth: int
+        ) -> Iterator[Binding]:
+            if any(
+                self.formula(part, binding, positive) == FALSE
+                for part, positive in tests
+            ):
                 return
             if depth == len(levels):
                 yield binding
@@ -206,13 +274,21 @@ class Grounder:
 
         return extend({}, tests, 0)
 
-    def _effects(self, effects: Sequence[Effect], binding: Binding, guard: Formula) -> Iterator[GroundEffect]:
+    def _effects(
+        self, effects: Sequence[Effect], binding: Binding, guard: Formula
+    ) -> Iterator[GroundEffect]:
         for effect in effects:
             if isinstance(effect, Change):
-                yield GroundEffect(guard, "add" if effect.value else "delete", effect.atom.ground(binding))
+                yield GroundEffect(
+                    guard,
+                    "add" if effect.value else "delete",
+                    effect.atom.ground(binding),
+                )
             elif isinstance(effect, Update):
                 amount = substitute_in(effect.amount, binding)
-                yield GroundEffect(guard, effect.operator, effect.fluent.ground(binding), amount)
+                yield GroundEffect(
+                    guard, effect.operator, effect.fluent.ground(binding), amount
+                )
             elif isinstance(effect, When):
                 inner = junction(True, (guard, self.formula(effect.condition, binding)))
                 if inner != FALSE:
@@ -220,4 +296,6 @@ class Grounder:
             else:
                 self._deadline.left()
                 bindings = self.initial.bindings(effect.variables, binding)
-                yield from chain.from_iterable(self._effects(effect.effects, b, guard) for b in bindings)
+                yield from chain.from_iterable(
+                    self._effects(effect.effects, b, guard) for b in bindings
+                )

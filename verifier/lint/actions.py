@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from planproof.verifier.analysis.action_parts import Branch, Moment, branches, hides, moments
+from planproof.verifier.analysis.action_parts import (
+    Branch,
+    Moment,
+    branches,
+    hides,
+    moments,
+)
 from planproof.verifier.finding import Finding, Severity
 from planproof.verifier.lint.contradictions import contradiction, written
 from planproof.verifier.lint.reading import Reading
@@ -24,24 +30,36 @@ def action_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     for action in domain.all_actions.values():
         whole, place = source.is_whole(action), source.place(action)
         # What stands in the wrong list would be taken for what it is not.
-        if not whole and place and any(error.kind == "syntax" for error in source.errors_in(place[0])):
+        if (
+            not whole
+            and place
+            and any(error.kind == "syntax" for error in source.errors_in(place[0]))
+        ):
             continue
         if whole and not any(simple_effects(action.effects)):
             message = f"'{action.name}' has no effect"
-            yield source.finding("no-effect", message, "say what it changes, or remove it", action)
+            yield source.finding(
+                "no-effect", message, "say what it changes, or remove it", action
+            )
         for moment in moments(action):
             yield from _of_moment(source, action, moment, whole)
     for name, rules in domain.derived.items():
         for rule in rules:
             parts = list(conjuncts(rule.body))
             yield from _contradiction(
-                source, "contradictory-condition", f"this rule never derives '{name}'", parts
+                source,
+                "contradictory-condition",
+                f"this rule never derives '{name}'",
+                parts,
             )
 
 
 def goal_findings(source: Reading, problem: Problem) -> Iterator[Finding]:
     yield from _contradiction(
-        source, "contradictory-goal", "the goal can never hold", [*conjuncts(problem.goal)]
+        source,
+        "contradictory-goal",
+        "the goal can never hold",
+        [*conjuncts(problem.goal)],
     )
 
 
@@ -49,23 +67,44 @@ def _of_moment(
     source: Reading, action: Action | DurativeAction, moment: Moment, whole: bool
 ) -> Iterator[Finding]:
     needs = list(conjuncts(moment.condition))
-    found = [*_contradiction(source, "contradictory-precondition", f"'{action.name}' can never run", needs)]
+    found = [
+        *_contradiction(
+            source,
+            "contradictory-precondition",
+            f"'{action.name}' can never run",
+            needs,
+        )
+    ]
     yield from found
     seen = set()
     for part in needs:
         if part in seen and part[0] != And():
             fix = "remove it, or check its arguments"
             yield source.finding(
-                "repeated-condition", f"{written(part)} is required twice", fix, part[0], action
+                "repeated-condition",
+                f"{written(part)} is required twice",
+                fix,
+                part[0],
+                action,
             )
         seen.add(part)
     every = list(branches(moment.effects))
     for branch in () if found else every:
         if hides(branch.variables, action.parameters):
             continue
-        known = [*needs, *(part for condition in branch.conditions for part in conjuncts(condition))]
+        known = [
+            *needs,
+            *(part for condition in branch.conditions for part in conjuncts(condition)),
+        ]
         if branch.conditions:
-            never = [*_contradiction(source, "contradictory-condition", "this effect never happens", known)]
+            never = [
+                *_contradiction(
+                    source,
+                    "contradictory-condition",
+                    "this effect never happens",
+                    known,
+                )
+            ]
             yield from never
             if never:
                 continue
@@ -73,38 +112,61 @@ def _of_moment(
         yield from _idle_effects(source, branch, every, known) if whole else ()
 
 
-def _contradiction(source: Reading, kind: str, outcome: str, parts: Sequence[Signed]) -> Iterator[Finding]:
+def _contradiction(
+    source: Reading, kind: str, outcome: str, parts: Sequence[Signed]
+) -> Iterator[Finding]:
     if found := contradiction(parts):
         part, other = found
         why = f"contradicts {written(other)}" if other else "is never true"
-        fix = "remove one of the two, or check their arguments" if other else "check its arguments"
+        fix = (
+            "remove one of the two, or check their arguments"
+            if other
+            else "check its arguments"
+        )
         yield source.finding(kind, f"{outcome}: {written(part)} {why}", fix, part[0])
 
 
 def _idle_effects(
     source: Reading, branch: Branch, every: Sequence[Branch], known: Sequence[Signed]
 ) -> Iterator[Finding]:
-    changes = [effect for each in every for effect in each.effects if isinstance(effect, Change)]
+    changes = [
+        effect
+        for each in every
+        for effect in each.effects
+        if isinstance(effect, Change)
+    ]
     holds, here, earlier = set(known), set(branch.effects), set()
     for effect in branch.effects:
         if isinstance(effect, Update):
-            neutral = effect.fluent if effect.operator == "assign" else _NEUTRAL[effect.operator]
+            neutral = (
+                effect.fluent
+                if effect.operator == "assign"
+                else _NEUTRAL[effect.operator]
+            )
             # Generated domains give each action a cost, also where it is none.
             if effect.amount == neutral and effect.fluent.function != "total-cost":
                 message = f"{effect} leaves the value as it is"
-                yield source.finding("no-effect", message, "remove it, or check the amount", effect)
+                yield source.finding(
+                    "no-effect", message, "remove it, or check the amount", effect
+                )
             continue
         atom = effect.atom
         if effect in earlier:
             fix = "remove it, or check its arguments"
-            yield source.finding("repeated-effect", f"{effect} is an effect twice", fix, effect)
+            yield source.finding(
+                "repeated-effect", f"{effect} is an effect twice", fix, effect
+            )
         elif not effect.value and Change(atom, True) in here:
             message = f"{effect} does nothing: {atom} is added too, and adds come last"
             # Needing, deleting and adding a fact is a known way to keep steps from running at once.
             severity: Severity = "note" if (atom, True) in holds else "warning"
             fix = "remove one, or check their arguments"
-            yield source.finding("cancelled-effect", message, fix, effect, severity=severity)
-        elif (atom, effect.value) in holds and not any(_undoes(other, effect) for other in changes):
+            yield source.finding(
+                "cancelled-effect", message, fix, effect, severity=severity
+            )
+        elif (atom, effect.value) in holds and not any(
+            _undoes(other, effect) for other in changes
+        ):
             message = f"{effect} does nothing: it is required to hold already"
             fix = f"remove it; or did you mean {Change(atom, not effect.value)}?"
             yield source.finding("no-effect", message, fix, effect)
@@ -115,4 +177,9 @@ def _undoes(other: Change, effect: Change) -> bool:
     """An add of what holds still matters if a delete may hit the same fact."""
     terms = zip(other.atom.args, effect.atom.args, strict=False)
     alike = all(a == b or "?" in (a[0], b[0]) for a, b in terms)
-    return effect.value and not other.value and other.atom.predicate == effect.atom.predicate and alike
+    return (
+        effect.value
+        and not other.value
+        and other.atom.predicate == effect.atom.predicate
+        and alike
+    )

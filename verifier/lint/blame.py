@@ -11,7 +11,10 @@ from planproof.verifier.pddl.domain import Domain
 
 
 def blame_findings(
-    source: Reading, domain: Domain, others: Sequence[Finding], elsewhere: Collection[str]
+    source: Reading,
+    domain: Domain,
+    others: Sequence[Finding],
+    elsewhere: Collection[str],
 ) -> Iterator[Finding]:
     """`others` are the errors in the other files, and `elsewhere` their words: each a vote for a spelling."""
     words = Counter(source.words)
@@ -19,17 +22,27 @@ def blame_findings(
         "unknown-predicate": domain.predicates,
         "unknown-function": domain.functions,
         "unknown-action": domain.all_actions,
-        "unknown-type": {name: f"type {name}" for name in domain.types if source.has(f"type {name}")},
+        "unknown-type": {
+            name: f"type {name}" for name in domain.types if source.has(f"type {name}")
+        },
         "unknown-object": {name: f"object {name}" for name in domain.constants},
     }
     for kind, table in tables.items():
-        idle = {name: thing for name, thing in table.items() if words[name] == 1 and name not in elsewhere}
+        idle = {
+            name: thing
+            for name, thing in table.items()
+            if words[name] == 1 and name not in elsewhere
+        }
         yield from _misspelt(source, kind, [*source.errors, *others], idle, elsewhere)
     for action in domain.all_actions.values():
         if place := source.place(action):
             inside = Counter(source.words_of(place[0]))
-            idle = {each.name: each for each in action.parameters if inside[each.name] == 1}
-            yield from _misspelt(source, "unbound-variable", source.errors_in(place[0]), idle, ())
+            idle = {
+                each.name: each for each in action.parameters if inside[each.name] == 1
+            }
+            yield from _misspelt(
+                source, "unbound-variable", source.errors_in(place[0]), idle, ()
+            )
     for name, errors in _by_name([*source.errors, *others], "wrong-arity").items():
         counts = {error.details["count"] for error in errors}
         here = sum(error in source.errors for error in errors)
@@ -41,9 +54,15 @@ def blame_findings(
         ):
             signature = domain.predicates.get(name) or domain.functions[name]
             has = counted(len(signature.parameters), "parameter")
-            message = f"'{name}' is declared with {has}, but its uses give it {counts.pop()}"
+            message = (
+                f"'{name}' is declared with {has}, but its uses give it {counts.pop()}"
+            )
             yield source.finding(
-                "wrong-arity", message, "declare it as it is used", signature, severity="error"
+                "wrong-arity",
+                message,
+                "declare it as it is used",
+                signature,
+                severity="error",
             )
 
 
@@ -57,7 +76,13 @@ def _misspelt(
     for name, uses in _by_name(errors, kind).items():
         if (declared := suggest(name, idle)) and len(uses) + (name in elsewhere) > 1:
             message = f"'{declared}' is declared here, but its uses spell it '{name}'"
-            yield source.finding(kind, message, f"did you mean '{name}'?", idle[declared], severity="error")
+            yield source.finding(
+                kind,
+                message,
+                f"did you mean '{name}'?",
+                idle[declared],
+                severity="error",
+            )
 
 
 def _files(errors: Iterable[Finding]) -> Iterator[str | None]:
@@ -79,5 +104,9 @@ def mistyped_objects(source: Reading) -> Iterator[Finding]:
         if source.has(f"object {name}") and len(errors) == words[name] - 1 > 1:
             message = f"the type of '{name}' fits none of its {len(errors)} uses"
             yield source.finding(
-                "ill-typed", message, "give it its type here", f"object {name}", severity="error"
+                "ill-typed",
+                message,
+                "give it its type here",
+                f"object {name}",
+                severity="error",
             )

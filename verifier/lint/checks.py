@@ -30,10 +30,14 @@ class Linted(NamedTuple):
 
     @property
     def sound_problems(self) -> list[tuple[Reading, Problem]]:
-        return [(source, problem) for source, problem in self.problems if not source.errors]
+        return [
+            (source, problem) for source, problem in self.problems if not source.errors
+        ]
 
 
-def read_files(domain: Document, problems: Iterable[Document]) -> tuple[Linted, list[Finding]]:
+def read_files(
+    domain: Document, problems: Iterable[Document]
+) -> tuple[Linted, list[Finding]]:
     """With all that the reader has to say. Raises `InputError` only for a file that cannot be opened."""
     source, model = _read(domain, domain_in)
     linted = Linted(source, model, [])
@@ -44,7 +48,9 @@ def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]
     """Adds them to `linted`. Without a domain, only their parentheses can be checked."""
     model, findings = linted.domain, []
     for document in problems:
-        reading, problem = _read(document, lambda file: problem_in(file, model) if model else file.parse())
+        reading, problem = _read(
+            document, lambda file: problem_in(file, model) if model else file.parse()
+        )
         findings += [*reading.errors, *reading.warnings, *mistyped_objects(reading)]
         if isinstance(problem, Problem):
             linted.problems.append((reading, problem))
@@ -58,16 +64,23 @@ def modelling_findings(
     source, domain, problems = linted
     if domain is None:
         return []
-    findings = [*unused_findings(source, domain, problems, used), *action_findings(source, domain)]
+    findings = [
+        *unused_findings(source, domain, problems, used),
+        *action_findings(source, domain),
+    ]
     findings += width_findings(source, domain)
     for reading, problem in linted.sound_problems:
-        findings += () if reading.name in unsolvable else goal_findings(reading, problem)
+        findings += (
+            () if reading.name in unsolvable else goal_findings(reading, problem)
+        )
     if len(linted.sound_problems) == len(problems):
         findings += reachability_findings(source, domain, problems, unsolvable)
     return findings
 
 
-def _read(document: Document, read: Callable[[Reading], Read]) -> tuple[Reading, Read | None]:
+def _read(
+    document: Document, read: Callable[[Reading], Read]
+) -> tuple[Reading, Read | None]:
     text = document.read()
     first = _attempt(Reading(text, document.name), read)
     if first[0].may_be_misnested:
@@ -77,7 +90,9 @@ def _read(document: Document, read: Callable[[Reading], Read]) -> tuple[Reading,
     return first
 
 
-def _attempt(source: Reading, read: Callable[[Reading], Read]) -> tuple[Reading, Read | None]:
+def _attempt(
+    source: Reading, read: Callable[[Reading], Read]
+) -> tuple[Reading, Read | None]:
     try:
         return source, read(source)
     except InputError as error:

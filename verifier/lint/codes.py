@@ -54,13 +54,25 @@ SILENCEABLE = {
     "bare-function": "add the parentheses",
     "nested-when": "join the conditions",
     "negative-init": "remove it",
-    **dict.fromkeys(("unused-type", "unused-predicate", "unused-function"), "remove it"),
+    **dict.fromkeys(
+        ("unused-type", "unused-predicate", "unused-function"), "remove it"
+    ),
     **dict.fromkeys(("unused-parameter", "unused-variable"), "remove it"),
-    **dict.fromkeys(("contradictory-precondition", "contradictory-condition"), "remove one part"),
-    **dict.fromkeys(("repeated-condition", "repeated-effect", "cancelled-effect", "no-effect"), "remove it"),
-    **dict.fromkeys(("never-true", "never-runs", "unreachable-goal", "contradictory-goal"), "check :init"),
+    **dict.fromkeys(
+        ("contradictory-precondition", "contradictory-condition"), "remove one part"
+    ),
+    **dict.fromkeys(
+        ("repeated-condition", "repeated-effect", "cancelled-effect", "no-effect"),
+        "remove it",
+    ),
+    **dict.fromkeys(
+        ("never-true", "never-runs", "unreachable-goal", "contradictory-goal"),
+        "check :init",
+    ),
     **dict.fromkeys(("broken-invariant", "impossible-init"), "check the invariant"),
-    **dict.fromkeys(("unknown-measure", "unknown-skill", "unknown-code"), "correct the name"),
+    **dict.fromkeys(
+        ("unknown-measure", "unknown-skill", "unknown-code"), "correct the name"
+    ),
     "unwritten": "say what it needs and does, and remove this line",
     **dict.fromkeys(("portable", "not-portable", "not-checked"), ""),
 }

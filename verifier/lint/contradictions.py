@@ -5,7 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from planproof.verifier.pddl.conditions import Compare, Condition, Equals, Not, Signed, substitute
+from planproof.verifier.pddl.conditions import (
+    Compare,
+    Condition,
+    Equals,
+    Not,
+    Signed,
+    substitute,
+)
 from planproof.verifier.semantics.arithmetic import COMPARISONS
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -23,17 +30,26 @@ def contradiction(parts: Iterable[Signed]) -> tuple[Signed, Signed | None] | Non
     for part in parts:
         if isinstance(test := part[0], Equals) and part[1]:
             kept, merged = sorted(
-                (same.get(test.left, test.left), same.get(test.right, test.right)), key=_rank
+                (same.get(test.left, test.left), same.get(test.right, test.right)),
+                key=_rank,
             )
             if kept != merged and merged[0] != "?":
                 return part, None
-            same = {name: kept if other == merged else other for name, other in same.items()} | {merged: kept}
+            same = {
+                name: kept if other == merged else other for name, other in same.items()
+            } | {merged: kept}
     seen: dict[tuple[Condition, bool], Signed] = {}
     bounds: dict[object, list[tuple[str, float, Signed]]] = {}
     for part in parts:
         condition, positive = substitute(part[0], same) if same else part[0], part[1]
-        if isinstance(condition, Equals) and condition.left == condition.right and not positive:
-            equalities = (each for each in parts if isinstance(each[0], Equals) and each[1])
+        if (
+            isinstance(condition, Equals)
+            and condition.left == condition.right
+            and not positive
+        ):
+            equalities = (
+                each for each in parts if isinstance(each[0], Equals) and each[1]
+            )
             return part, next(equalities, None)
         if other := seen.get((condition, not positive)):
             return part, other
@@ -62,11 +78,16 @@ def _bound(comparison: Compare, positive: bool) -> tuple[object, str, float] | N
     if isinstance(left, float | int):
         return right, _MIRRORED[operator], left
     return (
-        ((left, right), operator, 0) if str(left) <= str(right) else ((right, left), _MIRRORED[operator], 0)
+        ((left, right), operator, 0)
+        if str(left) <= str(right)
+        else ((right, left), _MIRRORED[operator], 0)
     )
 
 
 def _overlap(*bounds: tuple[str, float]) -> bool:
     numbers = [number for _, number in bounds]
     trials = [*numbers, sum(numbers) / 2, math.inf, -math.inf]
-    return any(all(COMPARISONS[operator](value, number) for operator, number in bounds) for value in trials)
+    return any(
+        all(COMPARISONS[operator](value, number) for operator, number in bounds)
+        for value in trials
+    )

@@ -14,7 +14,11 @@ def _tarski() -> Read:
 
     def read(domain: str, problem: str | None) -> object:
         reader = PDDLReader(raise_on_error=True)
-        return reader.read_problem(domain, problem) if problem else reader.parse_domain(domain)
+        return (
+            reader.read_problem(domain, problem)
+            if problem
+            else reader.parse_domain(domain)
+        )
 
     return read
 
@@ -47,7 +51,15 @@ def _complaint(read: Read, domain: str, problem: str | None) -> str | None:
 
 if __name__ == "__main__":
     name, domain, *problems = sys.argv[1:]
-    read = {"tarski": _tarski, "unified_planning": _unified_planning, "pyperplan": _pyperplan}[name]()
+    read = {
+        "tarski": _tarski,
+        "unified_planning": _unified_planning,
+        "pyperplan": _pyperplan,
+    }[name]()
     complaints = [_complaint(read, domain, None)]
-    complaints += [] if complaints[0] else [_complaint(read, domain, problem) for problem in problems]
+    complaints += (
+        []
+        if complaints[0]
+        else [_complaint(read, domain, problem) for problem in problems]
+    )
     Path("answer.json").write_text(json.dumps(complaints), encoding="ascii")

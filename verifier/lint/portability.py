@@ -15,13 +15,22 @@ from planproof.verifier.lint.checks import Linted
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.planning.external.planners import run_group
 
-READERS = {"tarski": "tarski", "unified-planning": "unified_planning", "pyperplan": "pyperplan"}
+READERS = {
+    "tarski": "tarski",
+    "unified-planning": "unified_planning",
+    "pyperplan": "pyperplan",
+}
 SECONDS = 60
 
 _FEATURES = {
     ":durative-actions": ("durative actions", "tarski", "pyperplan"),
     ":timed-initial-literals": ("timed initial literals", "tarski", "pyperplan"),
-    ":derived-predicates": ("derived predicates", "tarski", "unified-planning", "pyperplan"),
+    ":derived-predicates": (
+        "derived predicates",
+        "tarski",
+        "unified-planning",
+        "pyperplan",
+    ),
     ":preferences": ("preferences", "tarski", "unified-planning", "pyperplan"),
     ":numeric-fluents": ("numeric fluents", "pyperplan"),
     ":action-costs": ("functions and action costs", "pyperplan"),
@@ -41,19 +50,33 @@ def portability_findings(linted: Linted) -> Iterator[Finding]:
     for reader, module in READERS.items():
         if find_spec(module) is None:
             fix = "pip install 'planproof[planners]'"
-            yield sources[0].finding("not-checked", f"{reader} is not installed", fix, severity="note")
+            yield sources[0].finding(
+                "not-checked", f"{reader} is not installed", fix, severity="note"
+            )
             continue
         try:
             complaints = _ask(module, sources)
         except GaveUp as reason:
             message = f"{reader} gave no answer: {reason}"
-            yield sources[0].finding("not-checked", message, "try it by hand", severity="note")
+            yield sources[0].finding(
+                "not-checked", message, "try it by hand", severity="note"
+            )
             continue
-        refused = [(source, each) for source, each in zip(sources, complaints, strict=False) if each]
-        yield from (_refusal(reader, source, complaint) for source, complaint in refused)
+        refused = [
+            (source, each)
+            for source, each in zip(sources, complaints, strict=False)
+            if each
+        ]
+        yield from (
+            _refusal(reader, source, complaint) for source, complaint in refused
+        )
         if not refused:
-            message = f"{reader} reads {'the domain' if len(sources) == 1 else 'these files'}"
-            yield Finding("portable", message, position=_line_only(sources[0]), severity="note")
+            message = (
+                f"{reader} reads {'the domain' if len(sources) == 1 else 'these files'}"
+            )
+            yield Finding(
+                "portable", message, position=_line_only(sources[0]), severity="note"
+            )
 
 
 def _line_only(source: Reading) -> Position:
@@ -63,31 +86,58 @@ def _line_only(source: Reading) -> Position:
 
 def _refusal(reader: str, source: Reading, complaint: str) -> Finding:
     lacking = [
-        (label, name) for label, (name, *who) in _FEATURES.items() if reader in who and source.has(label)
+        (label, name)
+        for label, (name, *who) in _FEATURES.items()
+        if reader in who and source.has(label)
     ]
     lines = [f"{reader} cannot read this file"]
     lines += [f"it lacks {', '.join(name for _, name in lacking)}"] if lacking else []
     message = "\n".join([*lines, f"it says: {complaint}"])
     if lacking:
-        return source.finding("not-portable", message, f"do without {lacking[0][1]}", lacking[0][0])
+        return source.finding(
+            "not-portable", message, f"do without {lacking[0][1]}", lacking[0][0]
+        )
     if source.warnings:
         liberty = source.warnings[0]
         fix = f"perhaps mend the {liberty.kind} here"
-        return Finding("not-portable", message, position=liberty.position, fix=fix, severity="warning")
-    return source.finding("not-portable", message, "reword what it complains of, or use another tool")
+        return Finding(
+            "not-portable",
+            message,
+            position=liberty.position,
+            fix=fix,
+            severity="warning",
+        )
+    return source.finding(
+        "not-portable", message, "reword what it complains of, or use another tool"
+    )
 
 
 def _ask(module: str, sources: list[Reading]) -> list[str | None]:
     """For each file, what the reader has against it. It stops at a domain that it cannot read."""
-    with tempfile.TemporaryDirectory(prefix="planproof-", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(
+        prefix="planproof-", ignore_cleanup_errors=True
+    ) as name:
         folder = Path(name)
         files = [f"{number}.pddl" for number in range(len(sources))]
         for file, source in zip(files, sources, strict=True):
             (folder / file).write_text(source.text, encoding="utf-8", errors="replace")
-        command = [sys.executable, "-P", str(Path(__file__).with_name("other_readers.py")), module, *files]
+        command = [
+            sys.executable,
+            "-P",
+            str(Path(__file__).with_name("other_readers.py")),
+            module,
+            *files,
+        ]
         with open(folder / "log", "wb") as log:
             status = run_group(command, folder, log.fileno(), Deadline(SECONDS))
         if status or not (folder / "answer.json").exists():
-            raise GaveUp((folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][:300])
-        complaints: list[str | None] = json.loads((folder / "answer.json").read_text(encoding="ascii"))
+            raise GaveUp(
+                (folder / "log")
+                .read_text(errors="replace")
+                .strip()
+                .rpartition("\n")[2][:300]
+            )
+        complaints: list[str | None] = json.loads(
+            (folder / "answer.json").read_text(encoding="ascii")
+        )
     return complaints

@@ -33,8 +33,14 @@ class Reading(Source):
         return not self._mend and any(error.kind in _SYNTAX for error in self.errors)
 
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
-        self.words = words = self._without_commas() if "," in self.code else self.split()
-        if self._mend or words.count("(") != words.count(")") or (top := self.nested(words)) is None:
+        self.words = words = (
+            self._without_commas() if "," in self.code else self.split()
+        )
+        if (
+            self._mend
+            or words.count("(") != words.count(")")
+            or (top := self.nested(words)) is None
+        ):
             from planproof.verifier.reader.parentheses import mended
 
             self._tokens[:], found = mended(self._tokens, moves=self._mend)
@@ -49,10 +55,14 @@ class Reading(Source):
         """To the validator `a,` is a name, and every `a` is then undeclared."""
         tokens, lines = self._tokens, dict[int, Position]()
         for token in (token for token in tokens if "," in token.word):
-            comma = token._replace(word=",", offset=token.offset + token.word.index(","))
+            comma = token._replace(
+                word=",", offset=token.offset + token.word.index(",")
+            )
             lines.setdefault(token.line, tokens.position(comma))
         for position in lines.values():
-            self.errors.append(Finding("syntax", "PDDL has no commas", None, position, "use spaces"))
+            self.errors.append(
+                Finding("syntax", "PDDL has no commas", None, position, "use spaces")
+            )
         tokens[:] = [
             token._replace(word=part[0], offset=token.offset + part.start())
             for token in tokens
@@ -61,11 +71,17 @@ class Reading(Source):
         return [token.word for token in tokens]
 
     def position(self, node: Node, index: int | None = None) -> Position:
-        return self.position_of(max(0, node.start if index is None else node.token(index)))
+        return self.position_of(
+            max(0, node.start if index is None else node.token(index))
+        )
 
     def position_of(self, token: int) -> Position:
         tokens = self._tokens
-        return tokens.position(tokens[min(token, len(tokens) - 1)]) if tokens else Position(self.name, 1, 1)
+        return (
+            tokens.position(tokens[min(token, len(tokens) - 1)])
+            if tokens
+            else Position(self.name, 1, 1)
+        )
 
     def report(self, error: InputError) -> None:
         self.errors.append(error.finding)
@@ -81,7 +97,13 @@ class Reading(Source):
     ) -> None:
         """Each occurrence is kept. The validator lets an ill-typed atom pass, but no author means one."""
         word = str(node[index]) if kind == "ill-typed" and index is not None else topic
-        finding = Finding(kind, message, position=self.position(node, index), fix=fix, details={"name": word})
+        finding = Finding(
+            kind,
+            message,
+            position=self.position(node, index),
+            fix=fix,
+            details={"name": word},
+        )
         if kind == "ill-typed":
             self.errors.append(finding)
         else:
@@ -89,7 +111,9 @@ class Reading(Source):
 
     def mark(self, thing: object, node: Node, index: int | None = None) -> None:
         # Equal atoms stand in many places, so things are told apart by identity, and kept alive for it.
-        self._marks.setdefault(thing if isinstance(thing, str) else id(thing), (thing, node, index))
+        self._marks.setdefault(
+            thing if isinstance(thing, str) else id(thing), (thing, node, index)
+        )
 
     def has(self, label: str) -> bool:
         return label in self._marks
@@ -106,14 +130,24 @@ class Reading(Source):
         node, index = place
         item = node if index is None else node[index] if index < len(node) else ""
         start = self.position(node, index)
-        if isinstance(item, Node) and (end := self.position(item, len(item))).line == start.line:
+        if (
+            isinstance(item, Node)
+            and (end := self.position(item, len(item))).line == start.line
+        ):
             return replace(start, width=(end.column or 1) - (start.column or 1) + 1)
         return start
 
     def finding(
-        self, kind: str, message: str, fix: str, *at: object, severity: Severity = "warning"
+        self,
+        kind: str,
+        message: str,
+        fix: str,
+        *at: object,
+        severity: Severity = "warning",
     ) -> Finding:
-        return Finding(kind, message, position=self.where(*at), fix=fix, severity=severity)
+        return Finding(
+            kind, message, position=self.where(*at), fix=fix, severity=severity
+        )
 
     def words_of(self, node: Node) -> list[str]:
         return self.words[node.start : node.token(len(node)) + 1]
@@ -121,13 +155,19 @@ class Reading(Source):
     @property
     def sections(self) -> list[Node]:
         place = self.place("define")
-        return [item for item in place[0][2:] if isinstance(item, Node)] if place else []
+        return (
+            [item for item in place[0][2:] if isinstance(item, Node)] if place else []
+        )
 
     def errors_in(self, node: Node) -> list[Finding]:
         if not self.errors:
             return []
         first, last = _spot(self.position(node)), _spot(self.position(node, len(node)))
-        return [error for error in self.errors if error.position and first <= _spot(error.position) <= last]
+        return [
+            error
+            for error in self.errors
+            if error.position and first <= _spot(error.position) <= last
+        ]
 
     def is_whole(self, thing: object) -> bool:
         """Whether the section that declares it was read without an error."""

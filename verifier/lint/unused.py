@@ -9,7 +9,14 @@ from itertools import pairwise
 from planproof.verifier.analysis.action_parts import conditions_of, moments
 from planproof.verifier.finding import Finding, suggest
 from planproof.verifier.lint.reading import Reading
-from planproof.verifier.pddl.conditions import Condition, Exists, Forall, Parameter, children, free_variables
+from planproof.verifier.pddl.conditions import (
+    Condition,
+    Exists,
+    Forall,
+    Parameter,
+    children,
+    free_variables,
+)
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.effects import Effect, ForEach, When
 from planproof.verifier.pddl.problem import Problem
@@ -26,7 +33,11 @@ def unused_findings(
     elsewhere = set(used)
     for reading, _ in problems:
         for section in reading.sections:
-            elsewhere.update(() if section.head in (":init", ":objects") else reading.words_of(section))
+            elsewhere.update(
+                ()
+                if section.head in (":init", ":objects")
+                else reading.words_of(section)
+            )
     for kind, table, counts in (
         ("predicate", domain.predicates, heads),
         ("function", domain.functions, words),
@@ -35,7 +46,9 @@ def unused_findings(
             mentions = counts[name] - len(domain.derived.get(name, ()))
             if mentions <= 1 and name not in elsewhere:
                 message = f"the {kind} '{name}' is never used"
-                yield source.finding(f"unused-{kind}", message, "remove it, or use it", signature)
+                yield source.finding(
+                    f"unused-{kind}", message, "remove it, or use it", signature
+                )
     yield from _types(source, domain, problems, used)
     for action in domain.all_actions.values():
         place = source.place(action)
@@ -46,35 +59,66 @@ def unused_findings(
                 fix = "remove it, or add the condition or effect that is about it"
                 yield source.finding("unused-parameter", message, fix, parameter)
         if source.is_whole(action):
-            idle = [v for condition in conditions_of(action) for v in _idle_variables(condition)]
-            idle += [v for moment in moments(action) for v in _idle_in_effects(moment.effects)]
+            idle = [
+                v
+                for condition in conditions_of(action)
+                for v in _idle_variables(condition)
+            ]
+            idle += [
+                v
+                for moment in moments(action)
+                for v in _idle_in_effects(moment.effects)
+            ]
             for variable in idle:
                 message = f"the variable '{variable.name}' is never used"
-                yield source.finding("unused-variable", message, "remove it, or use it", variable, action)
-    for rule in (rule for rules in domain.derived.values() for rule in rules if not source.errors):
+                yield source.finding(
+                    "unused-variable", message, "remove it, or use it", variable, action
+                )
+    for rule in (
+        rule for rules in domain.derived.values() for rule in rules if not source.errors
+    ):
         for variable in _idle_variables(Forall(rule.parameters, rule.body)):
             message = f"the variable '{variable.name}' is never used"
-            yield source.finding("unused-variable", message, "remove it, or use it", variable, rule)
+            yield source.finding(
+                "unused-variable", message, "remove it, or use it", variable, rule
+            )
 
 
-def _types(source: Reading, domain: Domain, problems: Problems, used: Collection[str]) -> Iterator[Finding]:
+def _types(
+    source: Reading, domain: Domain, problems: Problems, used: Collection[str]
+) -> Iterator[Finding]:
     sources = [source, *(reading for reading, _ in problems)]
-    named = {name for name in domain.types if name in used or any(s.has(f"mention {name}") for s in sources)}
+    named = {
+        name
+        for name in domain.types
+        if name in used or any(s.has(f"mention {name}") for s in sources)
+    }
     named.discard("object")
     for name in domain.types.keys() - named - {"object"}:
         at = f"type {name}", f"parent {name}"
-        if not source.has(at[0]) and (meant := suggest(name, named)) and _lacks_members(domain, meant):
+        if (
+            not source.has(at[0])
+            and (meant := suggest(name, named))
+            and _lacks_members(domain, meant)
+        ):
             message = f"the type '{name}' is only ever named as a parent"
-            yield source.finding("unused-type", message, f"did you mean '{meant}'?", *at)
+            yield source.finding(
+                "unused-type", message, f"did you mean '{meant}'?", *at
+            )
         elif any(domain.is_subtype(other, name) for other in named):
             continue
-        elif parent := next((other for other in sorted(named) if domain.is_subtype(name, other)), None):
+        elif parent := next(
+            (other for other in sorted(named) if domain.is_subtype(name, other)), None
+        ):
             message = f"nothing tells the type '{name}' from '{parent}'"
             fix = "remove it, unless problems have objects of it"
             yield source.finding("unused-type", message, fix, *at, severity="note")
         else:
             yield source.finding(
-                "unused-type", f"the type '{name}' is never used", "remove it, or use it", *at
+                "unused-type",
+                f"the type '{name}' is never used",
+                "remove it, or use it",
+                *at,
             )
 
 
@@ -85,7 +129,9 @@ def _lacks_members(domain: Domain, name: str) -> bool:
 def _idle_variables(condition: Condition) -> Iterator[Parameter]:
     if isinstance(condition, Exists | Forall):
         free = free_variables(condition.body)
-        yield from (variable for variable in condition.variables if variable.name not in free)
+        yield from (
+            variable for variable in condition.variables if variable.name not in free
+        )
     for part, _ in children(condition):
         yield from _idle_variables(part)
 
@@ -94,6 +140,8 @@ def _idle_in_effects(effects: Sequence[Effect]) -> Iterator[Parameter]:
     for effect in effects:
         if isinstance(effect, ForEach):
             words = " ".join(map(str, effect.effects)).replace(")", " ").split()
-            yield from (variable for variable in effect.variables if variable.name not in words)
+            yield from (
+                variable for variable in effect.variables if variable.name not in words
+            )
         if isinstance(effect, ForEach | When):
             yield from _idle_in_effects(effect.effects)

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from planproof.verifier.analysis.action_parts import branches, moments
 from planproof.verifier.finding import Finding
 from planproof.verifier.lint.reading import Reading
-from planproof.verifier.pddl.conditions import Atom, Condition, Exists, Forall, Parameter, children
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Condition,
+    Exists,
+    Forall,
+    Parameter,
+    children,
+)
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.effects import Change
 
@@ -17,7 +24,9 @@ Variables = Mapping[str, Parameter]
 def width_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     told: set[int] = set()
     for atom, variables in _uses(domain):
-        for term, wanted in zip(atom.args, domain.predicates[atom.predicate].parameters, strict=True):
+        for term, wanted in zip(
+            atom.args, domain.predicates[atom.predicate].parameters, strict=True
+        ):
             variable = variables.get(term)
             if (
                 variable is None
@@ -25,10 +34,20 @@ def width_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
                 or all(domain.fits(t, wanted) for t in variable.types)
             ):
                 continue
-            if any(domain.fits(name, variable) for name in wanted.types if name in domain.types):
+            if any(
+                domain.fits(name, variable)
+                for name in wanted.types
+                if name in domain.types
+            ):
                 told.add(id(variable))
                 message = f"'{term}' may be any '{variable.type}', but {atom} takes only '{wanted.type}'"
-                yield source.finding("wide-type", message, f"write '{term} - {wanted.type}'", variable, atom)
+                yield source.finding(
+                    "wide-type",
+                    message,
+                    f"write '{term} - {wanted.type}'",
+                    variable,
+                    atom,
+                )
 
 
 def _uses(domain: Domain) -> Iterator[tuple[Atom, Variables]]:
@@ -40,12 +59,18 @@ def _uses(domain: Domain) -> Iterator[tuple[Atom, Variables]]:
         for condition, effects in moments(action):
             yield from _atoms(condition, outer)
             for branch in branches(effects):
-                changed = [effect.atom for effect in branch.effects if isinstance(effect, Change)]
+                changed = [
+                    effect.atom
+                    for effect in branch.effects
+                    if isinstance(effect, Change)
+                ]
                 for each in (*branch.conditions, *changed):
                     yield from _atoms(each, _with(outer, branch.variables))
 
 
-def _atoms(condition: Condition, variables: Variables) -> Iterator[tuple[Atom, Variables]]:
+def _atoms(
+    condition: Condition, variables: Variables
+) -> Iterator[tuple[Atom, Variables]]:
     if isinstance(condition, Atom):
         yield condition, variables
     elif isinstance(condition, Exists | Forall):

@@ -62,7 +62,11 @@ class Fluent(Record):
         return (self.function, *map(binding.get, self.args, self.args))
 
     def __str__(self) -> str:
-        return self.function if self.function == "?duration" else form(self.function, *self.args)
+        return (
+            self.function
+            if self.function == "?duration"
+            else form(self.function, *self.args)
+        )
 
 
 class Arithmetic(Record):
@@ -77,7 +81,11 @@ Expression = float | Fluent | Arithmetic
 
 
 def expression_text(expression: Expression) -> str:
-    return str(expression) if isinstance(expression, Fluent | Arithmetic) else number_text(expression)
+    return (
+        str(expression)
+        if isinstance(expression, Fluent | Arithmetic)
+        else number_text(expression)
+    )
 
 
 class Atom(Record):
@@ -105,7 +113,9 @@ class Compare(Record):
     right: Expression
 
     def __str__(self) -> str:
-        return form(self.operator, expression_text(self.left), expression_text(self.right))
+        return form(
+            self.operator, expression_text(self.left), expression_text(self.right)
+        )
 
 
 class Not(Record):
@@ -210,7 +220,9 @@ def free_variables(condition: Condition) -> set[str]:
         case Exists(variables, body) | Forall(variables, body):
             terms = free_variables(body) - {variable.name for variable in variables}
         case _:
-            terms = [name for part, _ in children(condition) for name in free_variables(part)]
+            terms = [
+                name for part, _ in children(condition) for name in free_variables(part)
+            ]
     return {term for term in terms if term.startswith("?")}
 
 
@@ -222,16 +234,22 @@ def substitute(condition: Condition, binding: Binding) -> Condition:
         case Equals(left, right):
             return Equals(binding.get(left, left), binding.get(right, right))
         case Compare(operator, first, second):
-            return Compare(operator, substitute_in(first, binding), substitute_in(second, binding))
+            return Compare(
+                operator, substitute_in(first, binding), substitute_in(second, binding)
+            )
         case Not(part):
             return Not(substitute(part, binding))
         case And(parts) | Or(parts):
             return type(condition)(tuple([substitute(part, binding) for part in parts]))
         case Imply(antecedent, consequent):
-            return Imply(substitute(antecedent, binding), substitute(consequent, binding))
+            return Imply(
+                substitute(antecedent, binding), substitute(consequent, binding)
+            )
         case Exists(variables, body) | Forall(variables, body):
             bound = {variable.name for variable in variables}
-            outer = {name: value for name, value in binding.items() if name not in bound}
+            outer = {
+                name: value for name, value in binding.items() if name not in bound
+            }
             return type(condition)(variables, substitute(body, outer))
 
 
@@ -240,7 +258,10 @@ def substitute_in(expression: Expression, binding: Binding) -> Expression:
         case Fluent(function):
             return Fluent(function, expression.ground(binding)[1:])
         case Arithmetic(operator, operands):
-            return Arithmetic(operator, tuple([substitute_in(operand, binding) for operand in operands]))
+            return Arithmetic(
+                operator,
+                tuple([substitute_in(operand, binding) for operand in operands]),
+            )
     return expression
 
 
@@ -254,5 +275,7 @@ def named_objects(goal: Condition) -> frozenset[str]:
             case Equals(left, right):
                 terms += (left, right)
             case Compare(_, first, second):
-                terms += (arg for fluent in fluents_in(first, second) for arg in fluent.args)
+                terms += (
+                    arg for fluent in fluents_in(first, second) for arg in fluent.args
+                )
     return frozenset(term for term in terms if not term.startswith("?"))

@@ -5,7 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from planproof.verifier.pddl.conditions import Condition, Parameter, form, number_text, quantified
+from planproof.verifier.pddl.conditions import (
+    Condition,
+    Parameter,
+    form,
+    number_text,
+    quantified,
+)
 
 OPERATORS = {
     "at end": (0, 1),
@@ -34,7 +40,8 @@ class Constraint(NamedTuple):
 
     def __str__(self) -> str:
         return quantified(
-            self.variables, form(self.operator, *map(number_text, self.times), *self.conditions)
+            self.variables,
+            form(self.operator, *map(number_text, self.times), *self.conditions),
         )
 
 
@@ -56,4 +63,6 @@ class Preference(Generic[Body]):
     body: Body
 
     def __str__(self) -> str:
-        return quantified(self.variables, form("preference", *filter(None, [self.name]), self.body))
+        return quantified(
+            self.variables, form("preference", *filter(None, [self.name]), self.body)
+        )

@@ -7,7 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from planproof.verifier.finding import Finding
-from planproof.verifier.pddl.conditions import Atom, Compare, Condition, Parameter, fluents_in, form, leaves
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Compare,
+    Condition,
+    Parameter,
+    fluents_in,
+    form,
+    leaves,
+)
 from planproof.verifier.pddl.effects import Change, Effect, Update, simple_effects
 from planproof.verifier.pddl.template import Template
 from planproof.verifier.record import Record
@@ -17,7 +25,15 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import DurativeAction
 
 Vertex = TypeVar("Vertex")
-_TABLES = ("types", "constants", "predicates", "functions", "actions", "derived", "durative_actions")
+_TABLES = (
+    "types",
+    "constants",
+    "predicates",
+    "functions",
+    "actions",
+    "derived",
+    "durative_actions",
+)
 
 
 class Signature(NamedTuple):
@@ -71,7 +87,9 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
 
     @cached_property
     def has_preferences(self) -> bool:
-        return bool(self.preferences) or any(action.preferences for action in self.all_actions.values())
+        return bool(self.preferences) or any(
+            action.preferences for action in self.all_actions.values()
+        )
 
     def is_subtype(self, type_name: str, ancestor: str) -> bool:
         """Every type is a subtype of itself and of `object`."""
@@ -83,7 +101,9 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
 
     def fits(self, type_name: str, parameter: Parameter) -> bool:
         """Whether an object of this type can stand for the parameter."""
-        return type_name in parameter.types or any(self.is_subtype(type_name, t) for t in parameter.types)
+        return type_name in parameter.types or any(
+            self.is_subtype(type_name, t) for t in parameter.types
+        )
 
     @cached_property
     def _ancestors(self) -> dict[str, set[str]]:
@@ -93,18 +113,30 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
     @cached_property
     def static_functions(self) -> frozenset[str]:
         """The functions that no action updates."""
-        updated = {effect.fluent.function for effect in self._effects if isinstance(effect, Update)}
+        updated = {
+            effect.fluent.function
+            for effect in self._effects
+            if isinstance(effect, Update)
+        }
         return frozenset(self.functions.keys() - updated)
 
     @cached_property
     def static_predicates(self) -> frozenset[str]:
         """The predicates that no action changes, directly or through what they are derived from."""
-        changing = {effect.atom.predicate for effect in self._effects if isinstance(effect, Change)}
+        changing = {
+            effect.atom.predicate
+            for effect in self._effects
+            if isinstance(effect, Change)
+        }
         for name, rules in self.derived.items():
             for leaf, _ in (leaf for rule in rules for leaf in leaves(rule.body)):
                 if isinstance(leaf, Compare) and not self.is_static(leaf):
                     changing.add(name)
-        return frozenset(name for name in self.predicates if not reachable([name], self._uses) & changing)
+        return frozenset(
+            name
+            for name in self.predicates
+            if not reachable([name], self._uses) & changing
+        )
 
     def is_static(self, condition: Condition) -> bool:
         """Whether the condition has the same truth in every state that a plan can reach."""
@@ -112,7 +144,8 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
             if isinstance(leaf, Atom) and leaf.predicate not in self.static_predicates:
                 return False
             if isinstance(leaf, Compare) and any(
-                fluent.function not in self.static_functions for fluent in fluents_in(leaf.left, leaf.right)
+                fluent.function not in self.static_functions
+                for fluent in fluents_in(leaf.left, leaf.right)
             ):
                 return False
         return True
@@ -121,31 +154,43 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
     def cycles(self) -> Mapping[str, frozenset[str]]:
         """For each derived predicate, those on a cycle with it: none if it is not recursive."""
         below = {name: reachable(used, self._uses) for name, used in self._uses.items()}
-        return {name: frozenset(n for n in below[name] if name in below.get(n, ())) for name in below}
+        return {
+            name: frozenset(n for n in below[name] if name in below.get(n, ()))
+            for name in below
+        }
 
     @cached_property
     def templates(self) -> Mapping[str, Template]:
         """The actions, prepared for quick grounding. Kept here so that all problems share them."""
         return {
-            name: Template(action.parameters, action.precondition, action.effects, self.derived)
+            name: Template(
+                action.parameters, action.precondition, action.effects, self.derived
+            )
             for name, action in self.actions.items()
         }
 
     @property
     def _effects(self) -> Iterable[Change | Update]:
-        return simple_effects(effect for action in self.all_actions.values() for effect in action.effects)
+        return simple_effects(
+            effect for action in self.all_actions.values() for effect in action.effects
+        )
 
     @cached_property
     def _uses(self) -> dict[str, set[str]]:
         return {
             name: {
-                leaf.predicate for rule in rules for leaf, _ in leaves(rule.body) if isinstance(leaf, Atom)
+                leaf.predicate
+                for rule in rules
+                for leaf, _ in leaves(rule.body)
+                if isinstance(leaf, Atom)
             }
             for name, rules in self.derived.items()
         }
 
 
-def reachable(start: Iterable[Vertex], edges: Mapping[Vertex, Iterable[Vertex]]) -> set[Vertex]:
+def reachable(
+    start: Iterable[Vertex], edges: Mapping[Vertex, Iterable[Vertex]]
+) -> set[Vertex]:
     """The start and all that the edges lead to from it."""
     seen = set(start)
     pending = list(seen)

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from planproof.verifier.pddl.conditions import And, Compare, Condition, Fluent, Parameter, form, number_text
+from planproof.verifier.pddl.conditions import (
+    And,
+    Compare,
+    Condition,
+    Fluent,
+    Parameter,
+    form,
+    number_text,
+)
 from planproof.verifier.pddl.effects import Change, Effect, Update
 
 if TYPE_CHECKING:
@@ -27,7 +35,11 @@ class Phases(NamedTuple):
 
     @property
     def parts(self) -> list[str]:
-        return [form(moment, part) for moment, part in zip(MOMENTS, self, strict=True) if part != And()]
+        return [
+            form(moment, part)
+            for moment, part in zip(MOMENTS, self, strict=True)
+            if part != And()
+        ]
 
     def __str__(self) -> str:
         parts = self.parts
@@ -41,7 +53,11 @@ class Bound(NamedTuple):
     comparison: Compare
 
     def __str__(self) -> str:
-        return str(self.comparison) if self.moment == START else form(self.moment, self.comparison)
+        return (
+            str(self.comparison)
+            if self.moment == START
+            else form(self.moment, self.comparison)
+        )
 
 
 class Delayed(NamedTuple):
@@ -78,4 +94,8 @@ class TimedLiteral(NamedTuple):
     effect: Change | Update
 
     def __str__(self) -> str:
-        return form("at", number_text(self.time), str(self.effect).replace("(assign (", "(= (", 1))
+        return form(
+            "at",
+            number_text(self.time),
+            str(self.effect).replace("(assign (", "(= (", 1),
+        )

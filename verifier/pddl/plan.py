@@ -38,9 +38,15 @@ class Plan(Record):
         known = {step: str(step) for step in set(self.steps)}
         texts = list(map(known.__getitem__, self.steps))
         # Whole numbers with no duration beside them only number the steps.
-        if self.durations or any(time is not None and time != int(time) for time in self.times):
+        if self.durations or any(
+            time is not None and time != int(time) for time in self.times
+        ):
             for index, time in enumerate(self.times):
-                texts[index] = texts[index] if time is None else f"{float(time):.15g}: {texts[index]}"
+                texts[index] = (
+                    texts[index]
+                    if time is None
+                    else f"{float(time):.15g}: {texts[index]}"
+                )
             for index, duration in enumerate(self.durations):
                 texts[index] += "" if duration is None else f" [{float(duration):.15g}]"
         for index, text in self.garbled.items():

@@ -6,7 +6,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planproof.verifier.finding import Finding
-from planproof.verifier.pddl.conditions import Condition, Expression, Fact, expression_text, form
+from planproof.verifier.pddl.conditions import (
+    Condition,
+    Expression,
+    Fact,
+    expression_text,
+    form,
+)
 from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
@@ -51,13 +57,24 @@ class Problem(Record, uncompared=("warnings",), unhashed=("objects", "values")):
 
     def preference_names(self, domain: Domain) -> set[str]:
         """Those that `is-violated` can count."""
-        names = {each.name for each in (*self.soft_goals, *self.preferences, *domain.preferences)}
-        names.update(each.name for action in domain.all_actions.values() for each in action.preferences)
+        names = {
+            each.name
+            for each in (*self.soft_goals, *self.preferences, *domain.preferences)
+        }
+        names.update(
+            each.name
+            for action in domain.all_actions.values()
+            for each in action.preferences
+        )
         return {name for name in names if name}
 
     def __getstate__(self) -> dict[str, Any]:
         # An approved problem holds read-only views, which cannot be pickled or copied as they are.
-        return {**vars(self), "objects": dict(self.objects), "values": dict(self.values)}
+        return {
+            **vars(self),
+            "objects": dict(self.objects),
+            "values": dict(self.values),
+        }
 
 
 class Step(NamedTuple):

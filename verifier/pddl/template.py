@@ -3,7 +3,14 @@
 from collections.abc import Callable, Container, Sequence
 from operator import itemgetter
 
-from planproof.verifier.pddl.conditions import Atom, Condition, Fact, Parameter, Signed, conjuncts
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Condition,
+    Fact,
+    Parameter,
+    Signed,
+    conjuncts,
+)
 from planproof.verifier.pddl.effects import Change, Effect
 
 Picker = Callable[[tuple[str, ...]], Fact]
@@ -33,13 +40,21 @@ class Template:
                 self.conditions.append((part, positive))
         for effect in effects:
             if isinstance(effect, Change):
-                (self.adds if effect.value else self.deletes).append(self._picker(effect.atom))
+                (self.adds if effect.value else self.deletes).append(
+                    self._picker(effect.atom)
+                )
             else:
                 self.effects.append(effect)
 
     def _picker(self, atom: Atom) -> Picker:
         words = (atom.predicate, *atom.args)
-        self.words += tuple(word for word in words if word not in self.variables + self.words)
+        self.words += tuple(
+            word for word in words if word not in self.variables + self.words
+        )
         columns = [(self.variables + self.words).index(word) for word in words]
         # With a single index, itemgetter gives the item and not a tuple.
-        return itemgetter(*columns) if atom.args else itemgetter(slice(columns[0], columns[0] + 1))
+        return (
+            itemgetter(*columns)
+            if atom.args
+            else itemgetter(slice(columns[0], columns[0] + 1))
+        )

@@ -53,18 +53,27 @@ def write_problem(problem: Problem) -> str:
 def write_domain(domain: Domain) -> str:
     """Reading the text gives an equal domain. The requirements are those that were declared."""
     typed = len(domain.types) > 1
-    parents = [(name, parent) for name, above in domain.types.items() for parent in above]
+    parents = [
+        (name, parent) for name, above in domain.types.items() for parent in above
+    ]
     declarations = {
-        ":requirements": [" ".join(sorted(domain.requirements))] if domain.requirements else [],
+        ":requirements": [" ".join(sorted(domain.requirements))]
+        if domain.requirements
+        else [],
         ":types": [f"{name} - {parent}" for name, parent in parents],
         ":constants": _typed(domain.constants.items()),
         ":predicates": list(map(str, domain.predicates.values())),
         ":functions": list(map(str, domain.functions.values())),
     }
-    sections = [_section(keyword, lines) for keyword, lines in declarations.items() if lines]
+    sections = [
+        _section(keyword, lines) for keyword, lines in declarations.items() if lines
+    ]
     sections += _constraints(domain)
     for name, rules in domain.derived.items():
-        sections += [_section(f":derived {form(name, *r.parameters)}", [_indented(r.body, 4)]) for r in rules]
+        sections += [
+            _section(f":derived {form(name, *r.parameters)}", [_indented(r.body, 4)])
+            for r in rules
+        ]
     for action in domain.actions.values():
         lines = [
             f":parameters {form(*action.parameters)}",
@@ -73,16 +82,26 @@ def write_domain(domain: Domain) -> str:
         ]
         sections.append(_section(f":action {action.name}", lines))
     sections += map(_durative_action, domain.durative_actions.values())
-    text = f"(define (domain {domain.name})" + "".join(f"\n  {section}" for section in sections) + ")\n"
+    text = (
+        f"(define (domain {domain.name})"
+        + "".join(f"\n  {section}" for section in sections)
+        + ")\n"
+    )
     # Without types, saying that a variable is an object would call for the requirement :typing.
     return text if typed else text.replace(" - object", "")
 
 
 def _durative_action(action: DurativeAction) -> str:
     timed = {"at start": action.start_effects, "at end": action.end_effects}
-    effects = [form(moment, effect) for moment, some in timed.items() for effect in some]
+    effects = [
+        form(moment, effect) for moment, some in timed.items() for effect in some
+    ]
     for variables, condition, some in action.delayed:
-        effects.append(quantified(variables, form("when", condition, form("at end", form("and", *some)))))
+        effects.append(
+            quantified(
+                variables, form("when", condition, form("at end", form("and", *some)))
+            )
+        )
     lines = [
         f":parameters {form(*action.parameters)}",
         f":duration {action.duration[0] if len(action.duration) == 1 else form('and', *action.duration)}",
@@ -96,7 +115,8 @@ def _typed(names: Iterable[tuple[str, str]]) -> list[str]:
     # Untyped objects come last: a name takes the next type that follows it.
     by_type = sorted(names, key=lambda item: (item[1] == "object", item[1], item[0]))
     return [
-        " ".join(name for name, _ in group) + ("" if type_name == "object" else f" - {type_name}")
+        " ".join(name for name, _ in group)
+        + ("" if type_name == "object" else f" - {type_name}")
         for type_name, group in groupby(by_type, key=lambda item: item[1])
     ]
 
@@ -107,12 +127,20 @@ def _constraints(owner: Domain | Problem) -> list[str]:
 
 
 def _with_preferences(condition: Condition, preferences: Sequence[object]) -> str:
-    return _conjunction([_indented(condition, 6), *preferences]) if preferences else _indented(condition, 4)
+    return (
+        _conjunction([_indented(condition, 6), *preferences])
+        if preferences
+        else _indented(condition, 4)
+    )
 
 
 def _conjunction(parts: Sequence[object]) -> str:
     text = form("and", *parts)
-    return text if len(text) <= _WIDTH - 20 else "(and" + "".join(f"\n      {part}" for part in parts) + ")"
+    return (
+        text
+        if len(text) <= _WIDTH - 20
+        else "(and" + "".join(f"\n      {part}" for part in parts) + ")"
+    )
 
 
 def _section(keyword: str, lines: list[str]) -> str:
@@ -129,4 +157,8 @@ def _indented(condition: Condition, indent: int) -> str:
     if isinstance(condition, Exists | Forall):
         head += " " + form(*condition.variables)
     margin = "\n" + " " * (indent + 2)
-    return f"({head}" + "".join([margin + _indented(part, indent + 2) for part, _ in parts]) + ")"
+    return (
+        f"({head}"
+        + "".join([margin + _indented(part, indent + 2) for part, _ in parts])
+        + ")"
+    )

@@ -14,8 +14,17 @@ from planproof.verifier.grounding.budget import Deadline, GaveUp, Unsupported
 from planproof.verifier.pddl.effects import Update
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.planning.features import TOTAL_COST, counts_steps, has_action_costs, timing
-from planproof.verifier.planning.observers import check_proof, observed, without_observers
+from planproof.verifier.planning.features import (
+    TOTAL_COST,
+    counts_steps,
+    has_action_costs,
+    timing,
+)
+from planproof.verifier.planning.observers import (
+    check_proof,
+    observed,
+    without_observers,
+)
 from planproof.verifier.planning.space import Space, World
 from planproof.verifier.semantics.arithmetic import calculate
 from planproof.verifier.semantics.state import State
@@ -25,15 +34,21 @@ if TYPE_CHECKING:
     from planproof.verifier.semantics.arithmetic import Number
 
 
-def exhaustive_plan(task: PlanningTask, deadline: Deadline, optimal: bool) -> Plan | None:
+def exhaustive_plan(
+    task: PlanningTask, deadline: Deadline, optimal: bool
+) -> Plan | None:
     """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
     if feature := timing(task.domain, task.problem):
         raise Unsupported(f"it does not support {feature}")
     has_costs = has_action_costs(task.domain, task.problem)
     if optimal and not (has_costs or counts_steps(task.problem)):
-        raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
+        raise Unsupported(
+            "it is optimal only for the number of steps, or for fixed action costs"
+        )
     space = Space(PlanningTask(*observed(task, deadline)), deadline)
-    costs = {move.step: _cost(task, move.step, has_costs and optimal) for move in space.moves}
+    costs = {
+        move.step: _cost(task, move.step, has_costs and optimal) for move in space.moves
+    }
     steps = _cheapest(space, costs)
     if steps is None:
         check_proof(task.domain, task.problem)
@@ -47,7 +62,10 @@ def _cost(task: PlanningTask, step: Step, has_costs: bool) -> Number:
         return 0
     if not has_costs:
         return 1
-    binding = {parameter.name: name for parameter, name in zip(action.parameters, step.args, strict=True)}
+    binding = {
+        parameter.name: name
+        for parameter, name in zip(action.parameters, step.args, strict=True)
+    }
     for effect in action.effects:
         if isinstance(effect, Update) and effect.fluent == TOTAL_COST:
             return calculate(effect.amount, binding, State(task).value) or 0

@@ -34,9 +34,13 @@ def has_action_costs(domain: Domain, problem: Problem) -> bool:
         return False
     for action in domain.actions.values():
         costs = [
-            e for e in simple_effects(action.effects) if isinstance(e, Update) and e.fluent == TOTAL_COST
+            e
+            for e in simple_effects(action.effects)
+            if isinstance(e, Update) and e.fluent == TOTAL_COST
         ]
-        if len(costs) > 1 or not all(c in action.effects and _is_fixed(c, domain, problem) for c in costs):
+        if len(costs) > 1 or not all(
+            c in action.effects and _is_fixed(c, domain, problem) for c in costs
+        ):
             return False
     return True
 
@@ -48,7 +52,9 @@ def _reads_cost(domain: Domain, problem: Problem) -> bool:
     for action in domain.actions.values():
         parts.append(action.precondition)
         parts += (
-            each for each in action.effects if not (isinstance(each, Update) and each.fluent == TOTAL_COST)
+            each
+            for each in action.effects
+            if not (isinstance(each, Update) and each.fluent == TOTAL_COST)
         )
     return any(str(TOTAL_COST) in str(part) for part in parts)
 
@@ -59,5 +65,9 @@ def _is_fixed(cost: Update, domain: Domain, problem: Problem) -> bool:
         return False
     if not isinstance(amount, Fluent):
         return isinstance(amount, int | float) and amount >= 0
-    values = (value for fluent, value in problem.values.items() if fluent[0] == amount.function)
+    values = (
+        value
+        for fluent, value in problem.values.items()
+        if fluent[0] == amount.function
+    )
     return amount.function in domain.static_functions and min(values, default=0) >= 0

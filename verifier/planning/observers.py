@@ -52,16 +52,31 @@ def check_proof(domain: Domain, problem: Problem) -> None:
 
     Observers stop at a condition that is neither true nor false: an unknown fact, an undefined number.
     """
-    conditions = [part for c in domain.constraints + problem.constraints for part in c.conditions]
-    conditions += [rule.body for rules in domain.derived.values() for rule in rules] if conditions else []
-    numeric = any(isinstance(leaf, Compare) for condition in conditions for leaf, _ in leaves(condition))
+    conditions = [
+        part for c in domain.constraints + problem.constraints for part in c.conditions
+    ]
+    conditions += (
+        [rule.body for rules in domain.derived.values() for rule in rules]
+        if conditions
+        else []
+    )
+    numeric = any(
+        isinstance(leaf, Compare)
+        for condition in conditions
+        for leaf, _ in leaves(condition)
+    )
     if conditions and (numeric or problem.unknown):
-        raise GaveUp("it found no plan, which is no proof where constraints meet numbers or unknown facts")
+        raise GaveUp(
+            "it found no plan, which is no proof where constraints meet numbers or unknown facts"
+        )
 
 
 def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
     """Each real step gains the same number of observers, which cost nothing, so the best plan stays best."""
-    domain, problem = replace(task.domain, constraints=()), replace(task.problem, constraints=())
+    domain, problem = (
+        replace(task.domain, constraints=()),
+        replace(task.problem, constraints=()),
+    )
     if timing(domain, problem):
         return domain, problem
     observers: list[list[_Case]] = []
@@ -72,25 +87,40 @@ def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
         if operator == "at end":
             goals.append(first)
             continue
-        seen, over = (Atom(f"{_PREFIX}{word}-{len(observers)}") for word in ("seen", "over"))
+        seen, over = (
+            Atom(f"{_PREFIX}{word}-{len(observers)}") for word in ("seen", "over")
+        )
         notes += [seen, over]
         observers.append(_cases(operator, first, second, seen, over))
         if operator in ("sometime", "sometime-after"):
             goals.append(seen if operator == "sometime" else Not(seen))
     if not observers:
-        return domain, replace(problem, goal=And((problem.goal, *goals))) if goals else problem
+        return domain, replace(
+            problem, goal=And((problem.goal, *goals))
+        ) if goals else problem
 
     *_, ready = turns = [Atom(f"{_PREFIX}turn-{n}") for n in range(len(observers) + 1)]
     handing_over = (Change(ready, False), Change(turns[0], True))
     actions = {
-        name: replace(a, precondition=And((ready, a.precondition)), effects=(*a.effects, *handing_over))
+        name: replace(
+            a,
+            precondition=And((ready, a.precondition)),
+            effects=(*a.effects, *handing_over),
+        )
         for name, a in domain.actions.items()
     }
     for n, cases in enumerate(observers):
         for k, (conditions, changes) in enumerate(cases):
-            name, passing = f"{_PREFIX}{n}-{k}", (Change(turns[n], False), Change(turns[n + 1], True))
-            actions[name] = Action(name, (), And((turns[n], *conditions)), (*passing, *changes))
-    predicates = {atom.predicate: Signature(atom.predicate, ()) for atom in (*turns, *notes)}
+            name, passing = (
+                f"{_PREFIX}{n}-{k}",
+                (Change(turns[n], False), Change(turns[n + 1], True)),
+            )
+            actions[name] = Action(
+                name, (), And((turns[n], *conditions)), (*passing, *changes)
+            )
+    predicates = {
+        atom.predicate: Signature(atom.predicate, ()) for atom in (*turns, *notes)
+    }
     # The observers name objects, which in a domain only constants may be.
     domain = replace(
         domain,
@@ -99,7 +129,9 @@ def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
         actions=actions,
     )
     goal = And((problem.goal, *goals, ready))
-    return domain, replace(problem, objects={}, init=problem.init | {turns[0].ground({})}, goal=goal)
+    return domain, replace(
+        problem, objects={}, init=problem.init | {turns[0].ground({})}, goal=goal
+    )
 
 
 def without_observers(plan: Plan, domain: Domain) -> Plan:
@@ -107,7 +139,11 @@ def without_observers(plan: Plan, domain: Domain) -> Plan:
     if plan.times:
         return plan
     return Plan(
-        tuple(s for s in plan.steps if s.action in domain.actions or not s.action.startswith(_PREFIX))
+        tuple(
+            s
+            for s in plan.steps
+            if s.action in domain.actions or not s.action.startswith(_PREFIX)
+        )
     )
 
 
@@ -123,15 +159,22 @@ def _instances(task: PlanningTask) -> Iterator[tuple[str, Condition, Condition]]
             else:
                 yield part if positive else Not(part)
 
-    for operator, times, conditions, variables in task.domain.constraints + task.problem.constraints:
+    for operator, times, conditions, variables in (
+        task.domain.constraints + task.problem.constraints
+    ):
         for binding in () if times else state.bindings(variables, {}):
-            first, last = substitute(conditions[0], binding), substitute(conditions[-1], binding)
+            first, last = (
+                substitute(conditions[0], binding),
+                substitute(conditions[-1], binding),
+            )
             # Apart, disjunctions add their cases in STRIPS; together they would multiply them.
             for part in parts(first) if operator == "always" else [first]:
                 yield operator, part, last
 
 
-def _cases(operator: str, first: Condition, second: Condition, seen: Atom, over: Atom) -> list[_Case]:
+def _cases(
+    operator: str, first: Condition, second: Condition, seen: Atom, over: Atom
+) -> list[_Case]:
     see = (Change(seen, True),)
     match operator:
         case "always":
@@ -145,7 +188,15 @@ def _cases(operator: str, first: Condition, second: Condition, seen: Atom, over:
                 _Case((Not(first), Not(seen))),
             ]
         case "sometime-before":
-            return [_Case((seen,)), _Case((Not(first), second), see), _Case((Not(first),))]
+            return [
+                _Case((seen,)),
+                _Case((Not(first), second), see),
+                _Case((Not(first),)),
+            ]
         case _:
             # sometime-after: `seen` says that the first condition still waits for the second.
-            return [_Case((second,), (Change(seen, False),)), _Case((Not(first),)), _Case((), see)]
+            return [
+                _Case((second,), (Change(seen, False),)),
+                _Case((Not(first),)),
+                _Case((), see),
+            ]

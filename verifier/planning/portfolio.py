@@ -11,7 +11,12 @@ from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.planning.exhaustive import exhaustive_plan
-from planproof.verifier.planning.external.planners import EXTERNAL, candidates, external_plan, lacking
+from planproof.verifier.planning.external.planners import (
+    EXTERNAL,
+    candidates,
+    external_plan,
+    lacking,
+)
 from planproof.verifier.planning.features import has_preferences, timing
 from planproof.verifier.planning.observers import unobserved
 from planproof.verifier.planning.strips.solver import strips_plan
@@ -67,13 +72,20 @@ def solve(
     if planner not in PLANNERS:
         fix = did_you_mean(planner, PLANNERS, "planners")
         raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
-    task, deadline, groups = PlanningTask(domain, problem), Deadline(time_limit), list(exclusive)
+    task, deadline, groups = (
+        PlanningTask(domain, problem),
+        Deadline(time_limit),
+        list(exclusive),
+    )
     names, has_more = [planner], False
     if planner == "enhsp" and not lacking(planner) and not timing(domain, problem):
         names.append("exhaustive")  # For the proofs that ENHSP cannot give.
     if planner == "auto":
         others = candidates(domain, problem)
-        names, has_more = ["pyperplan", *others, "exhaustive"], not all(map(lacking, others))
+        names, has_more = (
+            ["pyperplan", *others, "exhaustive"],
+            not all(map(lacking, others)),
+        )
         if timing(domain, problem):
             names.remove("exhaustive")
     status: Literal["gave-up", "unsupported"] = "unsupported"
@@ -93,30 +105,61 @@ def solve(
                 plan = external_plan(name, task, limit, optimal)
             return _solution(task, plan, name, optimal)
         except _Unobserved as reason:
-            return Solution("unsupported", reason=str(reason), planner=name if len(names) == 1 else None)
+            return Solution(
+                "unsupported",
+                reason=str(reason),
+                planner=name if len(names) == 1 else None,
+            )
         except Unsupported as reason:
             reasons[name] = str(reason)
         except (GaveUp, InputError) as reason:
             status, reasons[name] = "gave-up", str(reason)
         except RecursionError:
-            status, reasons[name] = "gave-up", "a condition has too many cases to compile to STRIPS"
+            status, reasons[name] = (
+                "gave-up",
+                "a condition has too many cases to compile to STRIPS",
+            )
         if not deadline.spare() and status == "gave-up":
             break
     if len(names) == 1:
         return Solution(status, reason=reasons[names[0]], planner=names[0])
-    return Solution(status, reason="; ".join(f"{name}: {reason}" for name, reason in reasons.items()))
+    return Solution(
+        status,
+        reason="; ".join(f"{name}: {reason}" for name, reason in reasons.items()),
+    )
 
 
-def _solution(task: PlanningTask, plan: Plan | None, planner: str, optimal: bool) -> Solution:
+def _solution(
+    task: PlanningTask, plan: Plan | None, planner: str, optimal: bool
+) -> Solution:
     if plan is None:
-        return Solution("unsolvable", reason="no sequence of steps reaches the goal", planner=planner)
+        return Solution(
+            "unsolvable",
+            reason="no sequence of steps reaches the goal",
+            planner=planner,
+        )
     verdict = judge(task, plan)
-    if verdict.failure == "constraint" and (feature := unobserved(task.domain, task.problem)):
-        raise _Unobserved(f"{feature} cannot guide the search, and the plan found without them breaks one")
+    if verdict.failure == "constraint" and (
+        feature := unobserved(task.domain, task.problem)
+    ):
+        raise _Unobserved(
+            f"{feature} cannot guide the search, and the plan found without them breaks one"
+        )
     if not verdict.valid:
         why = verdict.findings[0].message.replace("\n", ": ")
         raise GaveUp(f"its plan failed validation: {why}")
     notes = []
     if has_preferences(task.domain, task.problem):
-        notes.append("preferences did not guide the search; the cost counts those that the plan breaks")
-    return Solution("solved", tuple(plan.steps), "", planner, verdict.cost, optimal, tuple(notes), plan)
+        notes.append(
+            "preferences did not guide the search; the cost counts those that the plan breaks"
+        )
+    return Solution(
+        "solved",
+        tuple(plan.steps),
+        "",
+        planner,
+        verdict.cost,
+        optimal,
+        tuple(notes),
+        plan,
+    )

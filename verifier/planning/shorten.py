@@ -12,7 +12,9 @@ from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.validation.check import judge
 
 
-def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tuple[Step, ...]:
+def drop_needless(
+    domain: Domain, problem: Problem, steps: Iterable[Step]
+) -> tuple[Step, ...]:
     """Leave out each step, with those that then cannot run, wherever the goal is still reached.
 
     A plan that is not valid comes back as it is.
@@ -27,7 +29,9 @@ def drop_needless(domain: Domain, problem: Problem, steps: Iterable[Step]) -> tu
         rest = tuple(step for step in plan[index + 1 :] if try_step(trial, step))
         reached = trial.truth(problem.goal, {}) == TRUE
         # A constraint can need a step that the goal does not.
-        if reached and (not constrained or judge(task, Plan(plan[:index] + rest)).valid):
+        if reached and (
+            not constrained or judge(task, Plan(plan[:index] + rest)).valid
+        ):
             # From the start again, since an earlier step may have served only those that were dropped.
             plan, state, index = plan[:index] + rest, State(task), 0
         else:

@@ -7,7 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from planproof.verifier.grounding.budget import Deadline
-from planproof.verifier.grounding.formula import Formula, Literal, conjuncts_of, variables_of
+from planproof.verifier.grounding.formula import (
+    Formula,
+    Literal,
+    conjuncts_of,
+    variables_of,
+)
 from planproof.verifier.grounding.grounder import GroundAction, Grounder
 from planproof.verifier.pddl.conditions import Fact, fluents_in
 from planproof.verifier.pddl.domain import reachable
@@ -59,7 +64,9 @@ class Space:
         self.start = self._world(self._scratch)
 
         self.goal = self._move(GroundAction(Step(""), goal, []))
-        self.moves = _reachable([self._move(action) for action in actions], self.start[0])
+        self.moves = _reachable(
+            [self._move(action) for action in actions], self.start[0]
+        )
         self.by_step = {move.step: move for move in self.moves}
 
     def after(self, world: World, move: Move) -> World | None:
@@ -73,7 +80,11 @@ class Space:
         if move is self.goal:
             return world if state.truth(self.task.problem.goal, {}) == TRUE else None
         ground = self.task.ground(move.step)
-        return None if ground is None or run(state, [ground]) is not None else self._world(state)
+        return (
+            None
+            if ground is None or run(state, [ground]) is not None
+            else self._world(state)
+        )
 
     def successors(self, world: World) -> list[tuple[Move, World]]:
         if world not in self._successors:
@@ -81,23 +92,41 @@ class Space:
             if len(self._successors) > 20_000:
                 self._successors.clear()
             false = ~world[0]
-            tried = ((move, self.after(world, move)) for move in self.moves if not move.needs & false)
-            self._successors[world] = [(move, new) for move, new in tried if new and new != world]
+            tried = (
+                (move, self.after(world, move))
+                for move in self.moves
+                if not move.needs & false
+            )
+            self._successors[world] = [
+                (move, new) for move, new in tried if new and new != world
+            ]
         return self._successors[world]
 
     def _move(self, action: GroundAction) -> Move:
         derived = self.task.domain.derived
         parts = [part for part in conjuncts_of(action.precondition) if part != TRUE]
-        literals = [part for part in parts if isinstance(part, Literal) and part.fact[0] not in derived]
-        effects = [e for e in action.effects if e.operator in ("add", "delete") or e.target in self._read]
+        literals = [
+            part
+            for part in parts
+            if isinstance(part, Literal) and part.fact[0] not in derived
+        ]
+        effects = [
+            e
+            for e in action.effects
+            if e.operator in ("add", "delete") or e.target in self._read
+        ]
         return Move(
             action.step,
             self._mask(literal.fact for literal in literals if literal.positive),
             self._mask(literal.fact for literal in literals if not literal.positive),
             self._mask(e.target for e in effects if e.operator == "add"),
-            self._mask(e.target for e in effects if e.operator == "delete" and e.guard == TRUE),
+            self._mask(
+                e.target for e in effects if e.operator == "delete" and e.guard == TRUE
+            ),
             len(literals) == len(parts)
-            and all(e.guard == TRUE and e.operator in ("add", "delete") for e in effects)
+            and all(
+                e.guard == TRUE and e.operator in ("add", "delete") for e in effects
+            )
             and not self.task.problem.unknown,
         )
 
@@ -113,7 +142,9 @@ class Space:
     def _world(self, state: State) -> World:
         # What a recursive rule reads is not known here, so with derived predicates every number counts.
         everything = any(self.task.domain.cycles.values())
-        values = frozenset(item for item in state.values.items() if everything or item[0] in self._read)
+        values = frozenset(
+            item for item in state.values.items() if everything or item[0] in self._read
+        )
         rest = (values, frozenset(state.unknown))
         if rest not in self._filed:
             self._filed[rest] = len(self._rests)
@@ -129,7 +160,9 @@ class Space:
         return state
 
 
-def _variables_read(goal: Formula, actions: list[GroundAction], task: PlanningTask) -> set[Fact]:
+def _variables_read(
+    goal: Formula, actions: list[GroundAction], task: PlanningTask
+) -> set[Fact]:
     """Those that decide whether a step can run or the goal holds, and all that flows into them."""
     read = set(variables_of(goal))
     sources: dict[Fact, set[Fact]] = defaultdict(set)
@@ -137,7 +170,11 @@ def _variables_read(goal: Formula, actions: list[GroundAction], task: PlanningTa
         read.update(variables_of(action.precondition))
         for effect in action.effects:
             read.update(variables_of(effect.guard))
-        updates = [effect for effect in action.effects if effect.operator not in ("add", "delete")]
+        updates = [
+            effect
+            for effect in action.effects
+            if effect.operator not in ("add", "delete")
+        ]
         times_updated = Counter(effect.target for effect in updates)
         for effect in updates:
             inputs = {fluent.ground({}) for fluent in fluents_in(effect.amount)}

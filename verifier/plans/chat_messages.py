@@ -15,16 +15,28 @@ def reply_text(reply: object) -> str | None:
     if not messages or not all(map(_is_message, messages)):
         fix = 'pass one reply: its text, or its messages as [{"role": "assistant", "content": ...}]'
         raise InputError.of(
-            "bad-reply", f"the reply is {_described(reply)}, not text or chat messages", fix=fix
+            "bad-reply",
+            f"the reply is {_described(reply)}, not text or chat messages",
+            fix=fix,
         )
-    answers = [message for message in messages if message.get("role", "assistant") in ("assistant", "model")]
+    answers = [
+        message
+        for message in messages
+        if message.get("role", "assistant") in ("assistant", "model")
+    ]
     if not answers:
         raise InputError.of(
-            "bad-reply", "none of these messages is the assistant's", fix="pass the completion"
+            "bad-reply",
+            "none of these messages is the assistant's",
+            fix="pass the completion",
         )
     content = answers[-1].get("content")
     if isinstance(content, list | tuple):
-        parts = [part for part in content if isinstance(part, Mapping) and "text" in str(part.get("type"))]
+        parts = [
+            part
+            for part in content
+            if isinstance(part, Mapping) and "text" in str(part.get("type"))
+        ]
         content = "".join(str(part.get("text") or "") for part in parts)
     # An agent may give its steps as tool calls, over several turns.
     calls = [call for message in answers for call in message.get("tool_calls") or ()]
@@ -35,7 +47,9 @@ def reply_text(reply: object) -> str | None:
 
 
 def _is_message(given: object) -> bool:
-    if not isinstance(given, Mapping) or not ("content" in given or "tool_calls" in given):
+    if not isinstance(given, Mapping) or not (
+        "content" in given or "tool_calls" in given
+    ):
         return False
     return isinstance(given.get("content"), str | list | tuple | None)
 

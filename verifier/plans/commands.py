@@ -16,9 +16,16 @@ _STEP_LABEL = re.compile(
     r"|first|next|then|last|final(?:ly)?|lastly|also|afterwards?|after that|clean-?up)\s*+[:\u2013\u2014]"
 )
 _LINKS = frozenset(
-    re.findall(r"\w+", "the up down off out over back away to on onto in into at from with and of for under")
+    re.findall(
+        r"\w+",
+        "the up down off out over back away to on onto in into at from with and of for under",
+    )
 )
-_FINITE = frozenset(re.findall(r"\w+", "is are was were has have will can must should ends stays remains"))
+_FINITE = frozenset(
+    re.findall(
+        r"\w+", "is are was were has have will can must should ends stays remains"
+    )
+)
 _NOT_VERBS = re.compile(
     r"a|an|i|we|you|it|they|that|there|here|both|all|each|every|no|not|none|only|so|but|or|if|when|once|while"
     r"|since|because|after|before|by|note|notice|see|let|hope|sure|ok|okay|done|goal|plan|final|initial|given"
@@ -41,11 +48,19 @@ def commanded(text: str, words: PlanVocabulary) -> Step | None:
     verb, *others = _WORD.findall(text[lead.end() if lead else 0 :]) or [""]
     if not _is_verb(verb, words):
         return None
-    start = len(list(takewhile(lambda word: word in _LINKS and word not in words.objects, others)))
-    named = {at: name for at in range(len(others)) if (name := _object_at(others, at, words))}
+    start = len(
+        list(
+            takewhile(lambda word: word in _LINKS and word not in words.objects, others)
+        )
+    )
+    named = {
+        at: name for at in range(len(others)) if (name := _object_at(others, at, words))
+    }
     # After an article, an adjective may come first.
     direct = start in named or (start + 1 in named and "the" in others[:start])
-    if not direct or not _FINITE.isdisjoint(set(others[start + 1 : start + 3]) - set(named.values())):
+    if not direct or not _FINITE.isdisjoint(
+        set(others[start + 1 : start + 3]) - set(named.values())
+    ):
         return None
     return Step(verb, tuple(named.values()))
 
@@ -53,7 +68,10 @@ def commanded(text: str, words: PlanVocabulary) -> Step | None:
 def is_terse(text: str, command: Step) -> bool:
     """Whether the text has nothing but the command's verb and objects."""
     lead = _LEAD.match(text)
-    return _WORD.findall(text[lead.end() if lead else 0 :]) == [command.action, *command.args]
+    return _WORD.findall(text[lead.end() if lead else 0 :]) == [
+        command.action,
+        *command.args,
+    ]
 
 
 def is_labelled_step(text: str, words: PlanVocabulary) -> bool:
@@ -70,7 +88,11 @@ def bare_mentions(text: str, words: PlanVocabulary) -> list[Step]:
     for at, name in enumerate(names):
         if count := len(words.actions.get(name, ())):
             args = names[at + 1 : at + 1 + count]
-            if len(args) == count and words.are_objects(args) and _object_at(names, at + count, words):
+            if (
+                len(args) == count
+                and words.are_objects(args)
+                and _object_at(names, at + count, words)
+            ):
                 found.append(Step(name, tuple(args)))
     return found
 
@@ -84,13 +106,22 @@ def is_further_step(remark: str, step: Step, words: PlanVocabulary) -> bool:
     arrow = remark.lstrip().startswith(("->", "-->", "=>", "\u2192"))
     if not is_terse(remark, command):
         return arrow and elsewhere
-    return arrow or elsewhere or (command.action in words.actions and command.action != step.action)
+    return (
+        arrow
+        or elsewhere
+        or (command.action in words.actions and command.action != step.action)
+    )
 
 
 def _is_verb(word: str, words: PlanVocabulary) -> bool:
     if word in words.actions:
         return True
-    known = word in words.objects or word in words.predicates or word in _LINKS or word in _FINITE
+    known = (
+        word in words.objects
+        or word in words.predicates
+        or word in _LINKS
+        or word in _FINITE
+    )
     return bool(word) and not known and not _NOT_VERBS.fullmatch(word)
 
 
@@ -100,5 +131,9 @@ def _object_at(names: list[str], at: int, words: PlanVocabulary) -> str | None:
         after = names[at + 1]
         if after not in _LINKS and after not in words.objects and after != "then":
             return None
-    spellings = (joint.join(names[at : at + n]) for n in range(_NAME_WORDS, 0, -1) for joint in "_-")
+    spellings = (
+        joint.join(names[at : at + n])
+        for n in range(_NAME_WORDS, 0, -1)
+        for joint in "_-"
+    )
     return next((name for name in spellings if name in words.objects), None)

@@ -24,7 +24,9 @@ def _without_states(lines: Sequence[Line], words: PlanVocabulary) -> Iterator[Li
     labelled = False
     for line in lines:
         names = [step.action for step in line.steps]
-        facts = bool(names) and all(name in words.predicates and name not in words.actions for name in names)
+        facts = bool(names) and all(
+            name in words.predicates and name not in words.actions for name in names
+        )
         if not (labelled and facts and not line.kind):
             labelled = line.kind == "aside" and line.rest.endswith(":")
             yield line
@@ -32,7 +34,9 @@ def _without_states(lines: Sequence[Line], words: PlanVocabulary) -> Iterator[Li
 
 def _may_be_step(line: Line) -> bool:
     terse = ":" not in line.rest and ENGLISH.isdisjoint(line.rest.split())
-    return line.is_step or (line.kind in ("words", "doubtful") and terse and not line.listed)
+    return line.is_step or (
+        line.kind in ("words", "doubtful") and terse and not line.listed
+    )
 
 
 def _without_item_text(lines: Sequence[Line]) -> list[Line]:

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.plans.commands import CHANGES_A_STEP, bare_mentions, commanded, is_terse
+from planproof.verifier.plans.commands import (
+    CHANGES_A_STEP,
+    bare_mentions,
+    commanded,
+    is_terse,
+)
 from planproof.verifier.plans.grammar import mentioned, read_line
 from planproof.verifier.plans.lines import NUMBER, Line
 from planproof.verifier.plans.loose_json import Value
@@ -22,7 +27,9 @@ LATER_KEY = re.compile(
 _ORDINAL_KEY = re.compile(
     r"|i|n|nr|id|idx|index|order|position|seq(?:uence)?|step|(?:step)?(?:num(?:ber)?|id|no|index)"
 )
-_COUNT_KEY = re.compile(r"\w*?(?:repeat|repetition|reps|times$|count$|loop|iteration)\w*")
+_COUNT_KEY = re.compile(
+    r"\w*?(?:repeat|repetition|reps|times$|count$|loop|iteration)\w*"
+)
 _SWITCH_KEY = re.compile(
     r"if|when|unless|until|while|else|not|(?:is)?(?:skip|disabl|optional|omit|ignor|exclu|cancel|undo|revers|negat)\w*"
 )
@@ -30,16 +37,36 @@ _MEASURE_KEY = re.compile(
     r"t|\w*?(?:time|timestamp|start|duration|cost|score|confidence|prob|reward|box|valid|success|feasible|ok)\w*"
 )
 _EARLIER_KEY = re.compile(r"after|requires|prev(?:ious)?|depend\w*")
-_NOTHING = ("", "-", "null", "none", "n/a", "false", "no", "[]", "{}", "\u2013", "\u2014")
+_NOTHING = (
+    "",
+    "-",
+    "null",
+    "none",
+    "n/a",
+    "false",
+    "no",
+    "[]",
+    "{}",
+    "\u2013",
+    "\u2014",
+)
 
 
 def key_of(text: str) -> str:
-    return re.sub(r"\(s\)", "s", text).translate(dict.fromkeys(map(ord, " _-?#.*`()")))[:60]
+    return re.sub(r"\(s\)", "s", text).translate(dict.fromkeys(map(ord, " _-?#.*`()")))[
+        :60
+    ]
 
 
-def with_other_fields(line: Line, fields: Mapping[str, Value], words: PlanVocabulary) -> Line:
+def with_other_fields(
+    line: Line, fields: Mapping[str, Value], words: PlanVocabulary
+) -> Line:
     """The line with its number, the steps that its fields quote, and any doubt that they raise."""
-    ordinals = [_number(value) for name, value in fields.items() if _ORDINAL_KEY.fullmatch(key_of(name))]
+    ordinals = [
+        _number(value)
+        for name, value in fields.items()
+        if _ORDINAL_KEY.fullmatch(key_of(name))
+    ]
     ordinal = next((each for each in ordinals if each is not None), line.ordinal)
     quotes, doubt = list(line.quotes), line.doubt
     for name, value in fields.items():
@@ -71,8 +98,14 @@ def steps_named(text: str, words: PlanVocabulary) -> list[Step]:
     text = without_markup(text)
     found = []
     for step in (*mentioned(text, words), *bare_mentions(text, words)):
-        is_whole = len(step.args) == len(words.actions.get(step.action, ())) and words.are_objects(step.args)
-        if step.action in words.actions and step.action not in words.predicates and is_whole:
+        is_whole = len(step.args) == len(
+            words.actions.get(step.action, ())
+        ) and words.are_objects(step.args)
+        if (
+            step.action in words.actions
+            and step.action not in words.predicates
+            and is_whole
+        ):
             found.append(step)
     return found
 
@@ -80,7 +113,9 @@ def steps_named(text: str, words: PlanVocabulary) -> list[Step]:
 def _flat(value: Value) -> str:
     content = value.content
     if isinstance(content, dict | list):
-        return " ".join(map(_flat, content.values() if isinstance(content, dict) else content))
+        return " ".join(
+            map(_flat, content.values() if isinstance(content, dict) else content)
+        )
     return content or ""
 
 
@@ -118,7 +153,9 @@ def _may_change_the_step(
     own = [name for step in line.steps for name in step.args]
     if not names or not words.are_objects(names):
         return False
-    is_reordered = isinstance(value.content, list) and len(names) == len(own) and names != own
+    is_reordered = (
+        isinstance(value.content, list) and len(names) == len(own) and names != own
+    )
     return is_reordered or not set(names) <= set(own)
 
 
@@ -128,7 +165,10 @@ def _is_another_step(key: str, text: str, line: Line, words: PlanVocabulary) -> 
     if CHANGES_A_STEP.search(text):
         return True
     command = commanded(text, words)
-    comes_on_top = bool(LATER_KEY.match(key) or re.match(r"(?:and )?(?:then|afterwards?|finally)\b", text))
+    comes_on_top = bool(
+        LATER_KEY.match(key)
+        or re.match(r"(?:and )?(?:then|afterwards?|finally)\b", text)
+    )
     read = read_line(0, text, words)
     steps = [
         step
@@ -136,11 +176,20 @@ def _is_another_step(key: str, text: str, line: Line, words: PlanVocabulary) -> 
         if step.action not in words.predicates and step.action not in words.objects
     ]
     if steps and not (read.remarked or read.kind):
-        is_applied = all(step.action in words.actions or (step.args and not read.bare) for step in steps)
+        is_applied = all(
+            step.action in words.actions or (step.args and not read.bare)
+            for step in steps
+        )
         if is_applied and (comes_on_top or not set(steps) <= set(line.steps)):
             # An action's name alone only repeats the step's.
-            return comes_on_top or any(step.args or step.action != line.steps[0].action for step in steps)
+            return comes_on_top or any(
+                step.args or step.action != line.steps[0].action for step in steps
+            )
     if command is None:
         return comes_on_top and bool(steps_named(text, words))
-    is_elsewhere = not set(command.args) <= {name for step in line.steps for name in step.args}
-    return comes_on_top or (is_terse(text, command) and is_elsewhere and not REMARK_KEY.fullmatch(key))
+    is_elsewhere = not set(command.args) <= {
+        name for step in line.steps for name in step.args
+    }
+    return comes_on_top or (
+        is_terse(text, command) and is_elsewhere and not REMARK_KEY.fullmatch(key)
+    )

@@ -15,7 +15,9 @@ _STEP = re.compile(rf"\(({_NAMES})\)|(?<![\w-])([\w-]++)\(({_NAMES}|\s*+)\)")
 _AFTER = re.compile(
     rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
 )
-_LINK = re.compile(r"(?:\\n|-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+")
+_LINK = re.compile(
+    r"(?:\\n|-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+"
+)
 _BULLET = re.compile(
     r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?|[a-z][.)]\s++(?=\())?"
 )
@@ -29,8 +31,12 @@ _REMARK = re.compile(
     r"[-:\u2013\u2014\u2192]|=>|<-|(?:to|so|because|since|which|this|[a-z]{2,20}s)\s\S++\s\S"
 )
 _ASIDE = re.compile(r"\([^()]*+\)\.?")
-ENGLISH = frozenset(("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps"))
-_LEAD = re.compile(r"(?:(?:first|second|then|next|finally|lastly|and|after that),?\s)++|[\w ]{0,30}plan is\s")
+ENGLISH = frozenset(
+    ("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps")
+)
+_LEAD = re.compile(
+    r"(?:(?:first|second|then|next|finally|lastly|and|after that),?\s)++|[\w ]{0,30}plan is\s"
+)
 _COMMENTARY = re.compile(
     r"(?:(?:new|current|resulting|initial|final|goal)\s)?"
     r"(?:state|pre-?conditions?|effects?|result|reason(?:ing)?|why|thought|observation|note|explanation"
@@ -47,23 +53,39 @@ def read_line(number: int, text: str, words: PlanVocabulary) -> Line:
     bold = text.startswith("**") and text.endswith("**") and text.count("**") == 2
     text = without_markup(_without_comment(text, words))
     heading = text.startswith(("#", "//")) and not text[1:2].isdecimal()
-    line, body = _without_marker(number, text.lstrip("#/ ") if heading else _COMMENT.sub("", text), words)
+    line, body = _without_marker(
+        number, text.lstrip("#/ ") if heading else _COMMENT.sub("", text), words
+    )
     if not body and not line.listed:
         return line
     if heading:
         if line.place is not None and (read := _read_body(line, body, words)).steps:
             return read
-        return line._replace(rest=body, kind="doubtful" if mentions(body, words) else "aside")
-    if _COMMENTARY.match(body) and line.place is None and not _opens_with_action(body, words):
-        return line._replace(rest=body, kind="doubtful" if mentions(body, words) else "aside")
+        return line._replace(
+            rest=body, kind="doubtful" if mentions(body, words) else "aside"
+        )
+    if (
+        _COMMENTARY.match(body)
+        and line.place is None
+        and not _opens_with_action(body, words)
+    ):
+        return line._replace(
+            rest=body, kind="doubtful" if mentions(body, words) else "aside"
+        )
     read = _read_body(line, body, words)
     read = read if read.is_step else _labelled(line, body, words) or read
-    return read._replace(kind="aside") if bold and read.kind == "words" and not read.listed else read
+    return (
+        read._replace(kind="aside")
+        if bold and read.kind == "words" and not read.listed
+        else read
+    )
 
 
 def mentions(text: str, words: PlanVocabulary) -> bool:
     """Whether something inside the text looks like a step: an action, or a new name applied to objects."""
-    named = any((before or after) in words.actions for before, after in _MENTION.findall(text))
+    named = any(
+        (before or after) in words.actions for before, after in _MENTION.findall(text)
+    )
     return named or bool(mentioned(text, words))
 
 
@@ -73,7 +95,11 @@ def mentioned(text: str, words: PlanVocabulary) -> list[Step]:
         step
         for step in steps
         if step.action in words.actions
-        or (step.args and step.action not in words.predicates and words.are_objects(step.args))
+        or (
+            step.args
+            and step.action not in words.predicates
+            and words.are_objects(step.args)
+        )
         if step.action in words.actions or step.action not in words.objects
     ]
 
@@ -88,7 +114,9 @@ def _without_comment(text: str, words: PlanVocabulary) -> str:
             separates = leads and parts[-1].endswith(")")
         else:
             _, *args = part.replace(",", " ").split() or [""]
-            separates = bool("(" not in kept and parts[-1][-1:].strip() and args) and words.are_objects(args)
+            separates = bool(
+                "(" not in kept and parts[-1][-1:].strip() and args
+            ) and words.are_objects(args)
         # LPG writes [D:1.0; C:1.0].
         if not separates and not ("[" in parts[-1] and part.lstrip().startswith("c:")):
             break
@@ -101,10 +129,17 @@ def _without_marker(number: int, text: str, words: PlanVocabulary) -> tuple[Line
     body = text[bullet.end() if bullet else 0 :]
     marker = _MARKER.match(body)
     after = body[marker.end() :] if marker else body
-    if not marker or (marker["loose"] and after[:1] != "(" and not _opens_with_action(after, words)):
+    if not marker or (
+        marker["loose"] and after[:1] != "(" and not _opens_with_action(after, words)
+    ):
         return Line(number, listed=bool(bullet and bullet[0].strip("> "))), body.strip()
     digits = marker["time"] or marker["named"] or marker["plain"]
-    line = Line(number, listed=True, place=int(digits) if digits.isdecimal() else None, time=marker["time"])
+    line = Line(
+        number,
+        listed=True,
+        place=int(digits) if digits.isdecimal() else None,
+        time=marker["time"],
+    )
     return line, after.strip()
 
 
@@ -119,21 +154,39 @@ def _labelled(line: Line, body: str, words: PlanVocabulary) -> Line | None:
         # `pick-up: mug, desk` has its action for a label.
         whole = body[: split.start()] in words.actions and "(" not in body
         before = _read_body(line, body[: split.start()], words)
-        if before.steps and before.steps[0].args and not mentions(body[split.end() :], words):
+        if (
+            before.steps
+            and before.steps[0].args
+            and not mentions(body[split.end() :], words)
+        ):
             after = body[split.end() :]
-            if is_further_step(body[split.start() :], before.steps[-1], words) or CHANGES_A_STEP.search(
-                after
-            ):
+            if is_further_step(
+                body[split.start() :], before.steps[-1], words
+            ) or CHANGES_A_STEP.search(after):
                 return before._replace(rest=body[split.end() :], kind="garbled")
-            return before._replace(remarked=True) if before.steps[0].action in words.actions else None
-        read = _read_body(line, body.replace(":", " ", 1) if whole else body[split.end() :], words)
-        if read.steps and (read.steps[0].action in words.actions or body.startswith("action:")):
+            return (
+                before._replace(remarked=True)
+                if before.steps[0].action in words.actions
+                else None
+            )
+        read = _read_body(
+            line, body.replace(":", " ", 1) if whole else body[split.end() :], words
+        )
+        if read.steps and (
+            read.steps[0].action in words.actions or body.startswith("action:")
+        ):
             return read
         if read.steps and not read.bare and mentions(body, words):
             return read
-    if line.place is not None and (found := _STEP.search(body)) and mentioned(found[0], words):
+    if (
+        line.place is not None
+        and (found := _STEP.search(body))
+        and mentioned(found[0], words)
+    ):
         read = _read_body(line, body[found.start() :].rstrip("."), words)
-        if not read.kind and not re.search(r"\b(?:not|cannot|can't|don't|if|instead|or)\b", body):
+        if not read.kind and not re.search(
+            r"\b(?:not|cannot|can't|don't|if|instead|or)\b", body
+        ):
             return read._replace(remarked=True)
     return None
 
@@ -141,7 +194,9 @@ def _labelled(line: Line, body: str, words: PlanVocabulary) -> Line | None:
 def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
     if body[:1] + body[-1:] in ("[]", "<>"):
         args = body[1:-1].split()[1:]
-        if _opens_with_action(body[1:].lstrip(), words) or (args and words.are_objects(args)):
+        if _opens_with_action(body[1:].lstrip(), words) or (
+            args and words.are_objects(args)
+        ):
             body = body[1:-1].strip()
     if (call := re.match(r"([\w-]++)\s++(?=\()", body)) and call[1] in words.actions:
         inner = body[call.end() :]
@@ -161,16 +216,30 @@ def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
     rest = body[end:]
     if not steps:
         return _without_parentheses(line, body, words)
-    remark = (_REMARK.match(rest) or _ASIDE.fullmatch(rest)) and not re.match(r"\W*+(?:and )?then\b", rest)
+    remark = (_REMARK.match(rest) or _ASIDE.fullmatch(rest)) and not re.match(
+        r"\W*+(?:and )?then\b", rest
+    )
     # In a chain of steps, whatever the last arrow leads to is one too, unless it is a sentence.
     chained = position > end and len(steps) > 1 and ENGLISH.isdisjoint(rest.split())
-    if rest and (chained or is_further_step(rest, steps[-1], words) or CHANGES_A_STEP.search(rest)):
-        return line._replace(steps=tuple(steps), rest=body[position:] or rest, kind="garbled")
+    if rest and (
+        chained
+        or is_further_step(rest, steps[-1], words)
+        or CHANGES_A_STEP.search(rest)
+    ):
+        return line._replace(
+            steps=tuple(steps), rest=body[position:] or rest, kind="garbled"
+        )
     # After an arrow, a bare name of an action is the next step.
-    if not rest or (remark and not mentions(rest, words) and not _is_bare_step(body[position:], words)):
+    if not rest or (
+        remark
+        and not mentions(rest, words)
+        and not _is_bare_step(body[position:], words)
+    ):
         return line._replace(steps=tuple(steps), remarked=bool(rest))
     if rest[0] == "(" or position > end:
-        return line._replace(steps=tuple(steps), rest=body[position:] or rest, kind="garbled")
+        return line._replace(
+            steps=tuple(steps), rest=body[position:] or rest, kind="garbled"
+        )
     return line._replace(steps=tuple(steps[:-1]), rest=body[start:], kind="garbled")
 
 
@@ -182,13 +251,26 @@ def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
     if acts and (tail := re.search(rf"\[({NUMBER})\]$|\({NUMBER}\)$", names)):
         names, duration = names[: tail.start()].rstrip(), tail[1]
     steps = _bare_steps(names, words)
-    on_objects = bool(steps) and (acts or bool(steps[0].args)) and words.are_objects(steps[0].args)
+    on_objects = (
+        bool(steps)
+        and (acts or bool(steps[0].args))
+        and words.are_objects(steps[0].args)
+    )
     if acts and on_objects:
         return line._replace(steps=steps, bare=True, duration=duration)
-    if "(" not in text and not text.endswith((":", "?")) and (said := words.phrased(text)):
+    if (
+        "(" not in text
+        and not text.endswith((":", "?"))
+        and (said := words.phrased(text))
+    ):
         return line._replace(steps=said, bare=True, phrased=True)
     on_objects = on_objects and steps[0].action not in words.objects
-    if steps and (acts or on_objects) and not sentence and not ENGLISH.intersection(steps[0].args):
+    if (
+        steps
+        and (acts or on_objects)
+        and not sentence
+        and not ENGLISH.intersection(steps[0].args)
+    ):
         return line._replace(steps=steps, bare=True, duration=duration)
     line = line._replace(rest=text)
     if (acts and "(" in text.split()[0]) or (text[:1] == "(" and ")" not in text):
@@ -197,15 +279,27 @@ def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
         return line._replace(kind="garbled")
     if on_objects or mentions(text, words) or (acts and not text.endswith(":")):
         return line._replace(kind="doubtful")
-    remark = text.endswith(".)") or re.match(r"\([\w ]++:", text) or ENGLISH.intersection(text[1:].split())
+    remark = (
+        text.endswith(".)")
+        or re.match(r"\([\w ]++:", text)
+        or ENGLISH.intersection(text[1:].split())
+    )
     if text[:1] in ("(", ")") and not remark:
         return line._replace(kind="garbled")
     if text and not text.strip("-=_* "):
         return line._replace(kind="aside")
     parts = text.split()
-    chat = not ENGLISH.isdisjoint(parts) and "the" not in parts and not any(p in words.objects for p in parts)
+    chat = (
+        not ENGLISH.isdisjoint(parts)
+        and "the" not in parts
+        and not any(p in words.objects for p in parts)
+    )
     markup = not text or text[0] in "[<(" or (chat and len(parts) > 2)
-    return line._replace(kind="prose" if markup or (sentence and any(map(str.isalpha, text))) else "words")
+    return line._replace(
+        kind="prose"
+        if markup or (sentence and any(map(str.isalpha, text)))
+        else "words"
+    )
 
 
 def _bare_steps(text: str, words: PlanVocabulary) -> tuple[Step, ...]:
@@ -216,7 +310,9 @@ def _bare_steps(text: str, words: PlanVocabulary) -> tuple[Step, ...]:
     for part in re.split(r",|->|\u2192", text):
         names = part.split()
         if names and (
-            not steps or len(names) > 1 or (names[0] in words.actions and not words.are_objects(names))
+            not steps
+            or len(names) > 1
+            or (names[0] in words.actions and not words.are_objects(names))
         ):
             steps.append(names)
         elif names:

@@ -51,7 +51,9 @@ def read_stamped(number: int, text: str) -> Line | None:
     time, digits, names, duration = match.groups()
     digits = digits or time
     place = int(digits) if digits.isdecimal() else None
-    return Line(number, _steps(names), listed=True, place=place, time=time, duration=duration)
+    return Line(
+        number, _steps(names), listed=True, place=place, time=time, duration=duration
+    )
 
 
 def read_all_stamped(text: str) -> list[Line]:

@@ -22,10 +22,21 @@ _END = re.compile(
 )
 # FF writes "step" before the first number only. Fast Downward's cost, in "rest  (1)", is no argument.
 _TRIMMINGS = re.compile(r"^step\s++(?=\d++:)|(?<= )\(\d++\)$")
-_SIGNS = ("search time", "found", "(action)", "problem solved", "problem parsed", "sequentialplan:", _EMPTY)
+_SIGNS = (
+    "search time",
+    "found",
+    "(action)",
+    "problem solved",
+    "problem parsed",
+    "sequentialplan:",
+    _EMPTY,
+)
 _PYPERPLAN = r"[\d :,-]{23} info ++"
 # ENHSP, pyperplan, and unified-planning, which prints Tamer's plans.
-_NO_STEPS = re.compile(rf"^(?:plan-length:0|{_PYPERPLAN}plan length: 0)$|^(?:plan: )?sequentialplan:\Z", re.M)
+_NO_STEPS = re.compile(
+    rf"^(?:plan-length:0|{_PYPERPLAN}plan length: 0)$|^(?:plan: )?sequentialplan:\Z",
+    re.M,
+)
 # Without this, a statistic such as ENHSP's "h(I):3.0" would pass for a step.
 _PLANLESS = {
     rf"^{_PYPERPLAN}plan length: \d": (
@@ -39,7 +50,9 @@ _PLANLESS = {
 }
 
 
-def plan_in_log(text: str, words: PlanVocabulary, source: str) -> tuple[str, int] | None:
+def plan_in_log(
+    text: str, words: PlanVocabulary, source: str
+) -> tuple[str, int] | None:
     """The text with all but the plan's lines left empty, and how many plans it had. None if it is no log."""
     if not any(sign in text for sign in _SIGNS):
         return None
@@ -51,19 +64,30 @@ def plan_in_log(text: str, words: PlanVocabulary, source: str) -> tuple[str, int
             inside, improving = True, improving or bool(start[1])
             sections.append([])
         elif inside and not _END.match(line):
-            if line and line[0] != ";" and "-waiting-" not in line and not line.endswith(": reach-goal"):
+            if (
+                line
+                and line[0] != ";"
+                and "-waiting-" not in line
+                and not line.endswith(": reach-goal")
+            ):
                 sections[-1].append(at)
         else:
             inside = False
             if words.names_action(line) and read_line(at, line, words).steps:
                 return None
-    plans = [section for section in sections if any(words.names_action(lines[at]) for at in section)]
+    plans = [
+        section
+        for section in sections
+        if any(words.names_action(lines[at]) for at in section)
+    ]
     if not plans:
         return ("", 1) if _is_empty_plan("\n".join(lines).strip(), source) else None
     if len(plans) > 1 and not improving:
         return None
     kept = set(plans[-1])
-    steps = (_TRIMMINGS.sub("", line) if at in kept else "" for at, line in enumerate(lines))
+    steps = (
+        _TRIMMINGS.sub("", line) if at in kept else "" for at, line in enumerate(lines)
+    )
     return "\n".join(steps), len(plans)
 
 

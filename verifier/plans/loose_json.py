@@ -22,7 +22,11 @@ class Value(NamedTuple):
 
     def __str__(self) -> str:
         if isinstance(self.content, dict):
-            return "{" + ", ".join(f"{key}: {value}" for key, value in self.content.items()) + "}"
+            return (
+                "{"
+                + ", ".join(f"{key}: {value}" for key, value in self.content.items())
+                + "}"
+            )
         if isinstance(self.content, list):
             return "[" + ", ".join(map(str, self.content)) + "]"
         return "null" if self.content is None else self.content
@@ -51,7 +55,8 @@ class _JsonReader:
             raise BrokenData(len(self._text), True)
         if match[1] in ("'", "`"):
             raise BrokenData(
-                match.start(1), match[1] == "`" or "\n" not in self._text[match.end() :].rstrip()
+                match.start(1),
+                match[1] == "`" or "\n" not in self._text[match.end() :].rstrip(),
             )
         self._line += match[0].count("\n")
         self.offset = match.end()
@@ -69,7 +74,11 @@ class _JsonReader:
             item = self.value(inner, depth + 1)
             if token != "{":
                 items.append(item)
-            elif self.token() == ":" and isinstance(item.content, str) and item.content not in fields:
+            elif (
+                self.token() == ":"
+                and isinstance(item.content, str)
+                and item.content not in fields
+            ):
                 fields[item.content] = self.value(self.token(), depth + 1)
             else:
                 raise BrokenData(self.offset, False)

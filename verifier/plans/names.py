@@ -30,8 +30,15 @@ def escaped(text: str, names: Iterable[str]) -> str:
 
 
 def restored_plan(plan: Plan) -> Plan:
-    steps = [Step(_restored(step.action), tuple(map(_restored, step.args))) for step in plan.steps]
-    return replace(plan, steps=steps, garbled={at: _restored(text) for at, text in plan.garbled.items()})
+    steps = [
+        Step(_restored(step.action), tuple(map(_restored, step.args)))
+        for step in plan.steps
+    ]
+    return replace(
+        plan,
+        steps=steps,
+        garbled={at: _restored(text) for at, text in plan.garbled.items()},
+    )
 
 
 def restored_finding(finding: Finding) -> Finding:

@@ -60,11 +60,17 @@ def read_plan(
     from planproof.verifier.plans.vocabulary import PlanVocabulary
 
     text, last = text.lower(), extract == "last"
-    unusual = plan_names.names_with_signs((*objects, *domain.actions, *domain.durative_actions))
+    unusual = plan_names.names_with_signs(
+        (*objects, *domain.actions, *domain.durative_actions)
+    )
     if not unusual:
-        return read_reply(text, PlanVocabulary(domain, objects, phrases), source, tag, last)
+        return read_reply(
+            text, PlanVocabulary(domain, objects, phrases), source, tag, last
+        )
     words = PlanVocabulary(domain, set(map(plan_names.escaped_name, objects)), phrases)
-    words.actions = {plan_names.escaped_name(name): each for name, each in words.actions.items()}
+    words.actions = {
+        plan_names.escaped_name(name): each for name, each in words.actions.items()
+    }
     try:
         return plan_names.restored_plan(
             read_reply(plan_names.escaped(text, unusual), words, source, tag, last)
@@ -79,7 +85,11 @@ def extracted_tag(extract: str | None) -> str | None:
         return None
     if match := re.fullmatch(r"tag:<?([\w:.-]+)>?", extract):
         return match[1].lower()
-    raise InputError.of("usage", f"'{extract}' is no way to extract a plan", fix="use 'last' or 'tag:NAME'")
+    raise InputError.of(
+        "usage",
+        f"'{extract}' is no way to extract a plan",
+        fix="use 'last' or 'tag:NAME'",
+    )
 
 
 def _read_plain(text: str, source: str) -> Plan | None:
@@ -93,4 +103,8 @@ def _read_plain(text: str, source: str) -> Plan | None:
         # The semicolons may separate steps on one line.
         return None
     unbroken = not steps or all(meanings[: len(steps)])
-    return Plan(steps, source, range(1, len(steps) + 1) if unbroken else list(compress(count(1), meanings)))
+    return Plan(
+        steps,
+        source,
+        range(1, len(steps) + 1) if unbroken else list(compress(count(1), meanings)),
+    )

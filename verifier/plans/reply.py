@@ -15,11 +15,15 @@ from planproof.verifier.plans.vocabulary import PlanVocabulary
 if TYPE_CHECKING:
     from fractions import Fraction
 
-_THOUGHT = re.compile(r"[<\[](/?)(think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]")
+_THOUGHT = re.compile(
+    r"[<\[](/?)(think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]"
+)
 _END_OF_TURN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
 
 
-def read_reply(text: str, words: PlanVocabulary, source: str, tag: str | None, last: bool) -> Plan:
+def read_reply(
+    text: str, words: PlanVocabulary, source: str, tag: str | None, last: bool
+) -> Plan:
     """`text` is in lower case. What is cut from it leaves its line ends, so that positions stay right."""
     if tag is None and (stamped := read_all_stamped(text)):
         return _plan(stamped, source, [])
@@ -39,7 +43,13 @@ def read_reply(text: str, words: PlanVocabulary, source: str, tag: str | None, l
     if tag is None and (log := plan_in_log(text, words, source)):
         text, plans = log
         if plans > 1:
-            notes.append(_note("last-plan", f"the planner printed {plans} plans: this is the last", source))
+            notes.append(
+                _note(
+                    "last-plan",
+                    f"the planner printed {plans} plans: this is the last",
+                    source,
+                )
+            )
         whole = whole if text else ""
     blocks = read_blocks(text, words)
     chosen = answer(blocks, words, source, last)
@@ -53,7 +63,9 @@ def read_reply(text: str, words: PlanVocabulary, source: str, tag: str | None, l
     skipped = {line.number for block in blocks for line in block.lines}
     if whole != text:
         rows = enumerate(zip(whole.split("\n"), text.split("\n"), strict=False), 1)
-        skipped.update(number for number, (was, now) in rows if was.strip() and not now.strip())
+        skipped.update(
+            number for number, (was, now) in rows if was.strip() and not now.strip()
+        )
     if skipped := skipped - taken:
         message = f"skipped text that is no part of the plan, on {counted(len(skipped), 'line')}"
         notes.append(_note("skipped-text", message, source, min(skipped)))
@@ -77,7 +89,9 @@ def _without_thoughts(text: str, source: str) -> str:
             thought = thought if opened else len(kept)
             start, opened = mark.end(), None
     if opened and text[start] == "<":
-        raise InputError.of("cut-off", f"the text ends before its '</{opened}>'", source)
+        raise InputError.of(
+            "cut-off", f"the text ends before its '</{opened}>'", source
+        )
     return _blank("".join(kept[:thought])) + "".join(kept[thought:]) + text[start:]
 
 
@@ -87,7 +101,9 @@ def _inside(tag: str, text: str, source: str) -> str:
     openings = list(re.finditer(rf"<{name}(?:\s[^<>]*+)?>(?!`? tags?\b)", text))
     if not openings:
         fix = f"put the plan between <{tag}> and </{tag}>"
-        raise InputError.of("no-plan", f"there is no <{tag}> in this text", source, fix=fix)
+        raise InputError.of(
+            "no-plan", f"there is no <{tag}> in this text", source, fix=fix
+        )
     start = openings[-1].end()
     closing = re.compile(rf"</{name}\s*+>").search(text, start)
     if closing is None:
@@ -113,21 +129,39 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
     if len(known) == len(steps) and known != sorted(known):
         order = sorted(range(len(steps)), key=known.__getitem__)
         notes.append(
-            _note("time-order", "the steps run in the order of their times", source, lines[0].number)
+            _note(
+                "time-order",
+                "the steps run in the order of their times",
+                source,
+                lines[0].number,
+            )
         )
     durations = _numbers([line.duration for line in origins])
     return Plan(
-        steps, source, [line.number for line in origins], garbled, order, tuple(notes), times, durations
+        steps,
+        source,
+        [line.number for line in origins],
+        garbled,
+        order,
+        tuple(notes),
+        times,
+        durations,
     )
 
 
 def _check_certain(lines: Sequence[Line], source: str) -> None:
     """Raises `InputError` if anything beside the steps could change which are done, or their order."""
-    steps = {step for line in lines for step in line.steps} if any(line.quotes for line in lines) else set()
+    steps = (
+        {step for line in lines for step in line.steps}
+        if any(line.quotes for line in lines)
+        else set()
+    )
     is_timed = all(line.time for line in lines)
     latest = None
     for line in lines:
-        if doubt := line.doubt or next((str(step) for step in line.quotes if step not in steps), None):
+        if doubt := line.doubt or next(
+            (str(step) for step in line.quotes if step not in steps), None
+        ):
             message = f"this could change what is done, and is no step of the plan: {doubt[:200]}"
             fix = "give each step by itself, as often as it is done"
             raise InputError.of("ambiguous", message, source, line.number, fix=fix)
@@ -150,7 +184,11 @@ def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:
     values: dict[str, int | Fraction] = {}
     for text in filter(None, set(texts)):
         whole, _, decimals = text.partition(".")
-        values[text] = int(whole) if whole.isdecimal() and not decimals.strip("0") else Fraction(text)
+        values[text] = (
+            int(whole)
+            if whole.isdecimal() and not decimals.strip("0")
+            else Fraction(text)
+        )
     return [values[text] if text else None for text in texts]
 
 

@@ -5,7 +5,12 @@ from collections.abc import Container, Sequence
 
 from planproof.verifier.finding import InputError
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.plans.commands import bare_mentions, commanded, is_labelled_step, is_terse
+from planproof.verifier.plans.commands import (
+    bare_mentions,
+    commanded,
+    is_labelled_step,
+    is_terse,
+)
 from planproof.verifier.plans.fields import steps_named
 from planproof.verifier.plans.grammar import mentioned
 from planproof.verifier.plans.lines import Line
@@ -15,7 +20,9 @@ _EXPLAINS = re.compile(
     r"\b(?:expla|why|how|reason|rationale|break|walk-?through|summar|notes?\b|work|detail|descri|words|english"
     r"|verif|check|analy|logic|mean|step.by.step|plan\b|steps\b|solution)"
 )
-_ADDS = re.compile(r"\b(?:then|next|finally|lastly|also|more|extra|additional|remaining|further|after)")
+_ADDS = re.compile(
+    r"\b(?:then|next|finally|lastly|also|more|extra|additional|remaining|further|after)"
+)
 _CLAUSE_END = re.compile(r"[.!;]\s")
 _COMMENT = re.compile(r";.*|(?:^|\s)(?:#|//).*")
 _EDITS_THE_PLAN = re.compile(
@@ -25,7 +32,9 @@ _EDITS_THE_PLAN = re.compile(
 )
 
 
-def check_nothing_unread(text: str, plan: Sequence[Line], words: PlanVocabulary, source: str) -> None:
+def check_nothing_unread(
+    text: str, plan: Sequence[Line], words: PlanVocabulary, source: str
+) -> None:
     """Raises `InputError` if, from the plan's first line on, the text names a step that the plan lacks.
 
     Labels, remarks and a planner's statistics are passed over by their form, so this reads them once more.
@@ -40,7 +49,9 @@ def check_nothing_unread(text: str, plan: Sequence[Line], words: PlanVocabulary,
             continue
         edit = None if number in read else _EDITS_THE_PLAN.match(row)
         is_unread = edit is not None and edit[1] not in words.actions
-        if sum(word in words.actions for word in re.findall(r"[\w-]+", row)) > read.get(number, 0):
+        if sum(word in words.actions for word in re.findall(r"[\w-]+", row)) > read.get(
+            number, 0
+        ):
             is_unread = is_unread or not steps.issuperset(steps_named(row, words))
         if is_unread:
             message = f"this could change what is done, and is no step of the plan: {row[:200]}"
@@ -49,7 +60,10 @@ def check_nothing_unread(text: str, plan: Sequence[Line], words: PlanVocabulary,
 
 
 def first_stray(
-    lines: Sequence[Line], plan: Sequence[Line], taken: Container[int], words: PlanVocabulary
+    lines: Sequence[Line],
+    plan: Sequence[Line],
+    taken: Container[int],
+    words: PlanVocabulary,
 ) -> Line | None:
     """`lines` are in the reply's order. Those whose numbers are `taken` belong to a plan."""
     steps = {step for line in plan for step in line.steps}
@@ -70,18 +84,26 @@ def first_stray(
         if _may_be_step(line, steps, explaining, below, words):
             return line
         if not line.listed and (line.kind == "aside" or line.rest.endswith(":")):
-            explaining = not below or bool(_EXPLAINS.search(line.rest) and not _ADDS.search(line.rest))
+            explaining = not below or bool(
+                _EXPLAINS.search(line.rest) and not _ADDS.search(line.rest)
+            )
         elif line.kind == "words" and not line.listed and len(line.rest.split()) <= 3:
             explaining = explaining or bool(_EXPLAINS.match(line.rest))
     return None
 
 
-def _may_be_step(line: Line, steps: set[Step], explaining: bool, below: bool, words: PlanVocabulary) -> bool:
+def _may_be_step(
+    line: Line, steps: set[Step], explaining: bool, below: bool, words: PlanVocabulary
+) -> bool:
     if line.steps:
         quotes = (explaining or line.remarked) and steps.issuperset(line.steps)
         return not quotes and any(_acts(step, words) for step in line.steps)
     text = line.rest
-    quoted = [step for step in mentioned(text, words) if step.args and words.are_objects(step.args)]
+    quoted = [
+        step
+        for step in mentioned(text, words)
+        if step.args and words.are_objects(step.args)
+    ]
     bare = bare_mentions(text, words)
     if (below or not (quoted or explaining)) and not steps.issuperset([*quoted, *bare]):
         return True
@@ -98,7 +120,9 @@ def _may_be_step(line: Line, steps: set[Step], explaining: bool, below: bool, wo
             if tail or not clause.endswith(":"):
                 return True
         # `Move the mug:` is a caption, and sentences under a heading of their own are an explanation.
-        elif (tail or not clause.endswith(":")) and not (explaining and (below or line.listed)):
+        elif (tail or not clause.endswith(":")) and not (
+            explaining and (below or line.listed)
+        ):
             return True
     return False
 
@@ -107,6 +131,7 @@ def _acts(step: Step, words: PlanVocabulary) -> bool:
     """Whether this is neither a fact nor an action's signature."""
     if step.action in words.actions:
         return not any(arg[:1] == "?" for arg in step.args) and (
-            any(arg in words.objects for arg in step.args) or not words.actions[step.action]
+            any(arg in words.objects for arg in step.args)
+            or not words.actions[step.action]
         )
     return commanded(" ".join((step.action, *step.args)), words) is not None

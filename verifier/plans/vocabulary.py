@@ -15,10 +15,15 @@ _SENTENCE_END = r"[.;!](?:\s|$)|,?\s(?:and\s)?then\s"
 
 
 class PlanVocabulary:
-    def __init__(self, domain: Domain, objects: Container[str], phrases: Mapping[str, str] | None) -> None:
+    def __init__(
+        self, domain: Domain, objects: Container[str], phrases: Mapping[str, str] | None
+    ) -> None:
         self.actions: dict[str, Sequence[Parameter]] = {
             **{name: action.parameters for name, action in domain.actions.items()},
-            **{name: action.parameters for name, action in domain.durative_actions.items()},
+            **{
+                name: action.parameters
+                for name, action in domain.durative_actions.items()
+            },
         }
         self.predicates = domain.predicates
         self.objects = objects
@@ -34,7 +39,10 @@ class PlanVocabulary:
         """Arguments given by name, in the action's order if the names are its parameters or their types."""
         parameters = self.actions.get(action, ())
         given = {name.lstrip("?"): value for name, value in named.items()}
-        for names in ([p.name.lstrip("?") for p in parameters], [p.type for p in parameters]):
+        for names in (
+            [p.name.lstrip("?") for p in parameters],
+            [p.type for p in parameters],
+        ):
             if sorted(names) == sorted(given) and len(given) == len(named):
                 return tuple(given[name] for name in names)
         return tuple(named.values())
@@ -46,32 +54,51 @@ class PlanVocabulary:
         sentences = [part for part in re.split(_SENTENCE_END, text) if part.strip()]
         steps = []
         for sentence in sentences:
-            clauses = [sentence] if self._step(sentence) else re.split(r",\s|\sand\s", sentence)
+            clauses = (
+                [sentence]
+                if self._step(sentence)
+                else re.split(r",\s|\sand\s", sentence)
+            )
             steps += [self._step(clause) for clause in clauses if self._words(clause)]
         return tuple(filter(None, steps)) if all(steps) else ()
 
     @cached_property
     def _patterns(self) -> list[tuple[str, list[str]]]:
         phrases = (self._phrases or {}).items()
-        return [(name, self._words(phrase.lower())) for name, phrase in phrases if name in self.actions]
+        return [
+            (name, self._words(phrase.lower()))
+            for name, phrase in phrases
+            if name in self.actions
+        ]
 
     def _words(self, text: str) -> list[str]:
         words = re.findall(r"\{[^{}]*+\}|[\w-]++", text)
-        words = [word for word in words if word not in ("the", "a", "an") or word in self.objects]
-        start = next((at for at, word in enumerate(words) if word not in _FILLERS), len(words))
+        words = [
+            word
+            for word in words
+            if word not in ("the", "a", "an") or word in self.objects
+        ]
+        start = next(
+            (at for at, word in enumerate(words) if word not in _FILLERS), len(words)
+        )
         return words[start:]
 
     def _step(self, sentence: str) -> Step | None:
         words = self._words(sentence)
         readings = set()
         for action, pattern in self._patterns if len(words) <= _SENTENCE_WORDS else ():
-            names = [f"{{{parameter.name.lstrip('?')}}}" for parameter in self.actions[action]]
+            names = [
+                f"{{{parameter.name.lstrip('?')}}}"
+                for parameter in self.actions[action]
+            ]
             for binding in self._bindings(pattern, words):
                 if binding.keys() >= set(names):
                     readings.add(Step(action, tuple(binding[name] for name in names)))
         return readings.pop() if len(readings) == 1 else None
 
-    def _bindings(self, pattern: list[str], words: list[str]) -> Iterator[dict[str, str]]:
+    def _bindings(
+        self, pattern: list[str], words: list[str]
+    ) -> Iterator[dict[str, str]]:
         """A placeholder takes an object's name, which may be written with spaces: `red can 1`."""
         if not pattern or not words:
             if not pattern and not words:

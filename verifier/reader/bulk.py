@@ -11,7 +11,9 @@ from planproof.verifier.pddl.conditions import Fact
 from planproof.verifier.pddl.domain import Domain, Signature
 
 _VALUE = r"\(\s*+=\s*+\(([^()?]++)\)\s*+(-?[0-9]++(?:\.[0-9]*+)?)\s*+\)"
-_RUN = re.compile(r"\(\s*:init((?:\s*+\((?:[^()?]++|\s*+=\s*+\([^()?]++\)[^()?]++)\))++)")
+_RUN = re.compile(
+    r"\(\s*:init((?:\s*+\((?:[^()?]++|\s*+=\s*+\([^()?]++\)[^()?]++)\))++)"
+)
 
 
 class Bulk:
@@ -30,7 +32,11 @@ class Bulk:
         self.values = dict(zip(self._fluents, self._numbers, strict=True))
 
     def is_sound(self, domain: Domain, objects: Mapping[str, str]) -> bool:
-        basic = {name: each for name, each in domain.predicates.items() if name not in domain.derived}
+        basic = {
+            name: each
+            for name, each in domain.predicates.items()
+            if name not in domain.derived
+        }
         return (
             self._plain
             and list(map(self.values.get, self._fluents)) == self._numbers
@@ -45,7 +51,10 @@ def _split(texts: Iterable[str]) -> list[Fact]:
 
 
 def _well_typed(
-    facts: list[Fact], signatures: Mapping[str, Signature], domain: Domain, objects: Mapping[str, str]
+    facts: list[Fact],
+    signatures: Mapping[str, Signature],
+    domain: Domain,
+    objects: Mapping[str, str],
 ) -> bool:
     if not all(facts):
         return False

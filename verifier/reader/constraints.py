@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.pddl.conditions import And, Condition, Forall, Parameter
-from planproof.verifier.pddl.constraints import OPERATORS, Constraint, Preference, Trajectory
+from planproof.verifier.pddl.constraints import (
+    OPERATORS,
+    Constraint,
+    Preference,
+    Trajectory,
+)
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.outline import unsupported
 from planproof.verifier.reader.scope import Variables
@@ -14,7 +19,12 @@ Bound = tuple[Parameter, ...]
 
 
 def members(
-    formulas: Formulas, parent: Node, index: int, variables: Variables, what: str, bound: Bound = ()
+    formulas: Formulas,
+    parent: Node,
+    index: int,
+    variables: Variables,
+    what: str,
+    bound: Bound = (),
 ) -> Iterator[tuple[Node, Variables, Bound]]:
     """Each list under any `and` and `forall`, with the variables in scope and those bound on the way."""
     node = formulas.source.list_at(parent, index, what)
@@ -55,7 +65,9 @@ def hard_part(
     node = formulas.source.list_at(parent, index, "a condition")
     if is_preference(node):
         name = preference_name(formulas, node)
-        soft.append(Preference(name, bound, formulas.condition(node, len(node) - 1, variables)))
+        soft.append(
+            Preference(name, bound, formulas.condition(node, len(node) - 1, variables))
+        )
         return None
     if node.head == "forall":
         more, inner = formulas.quantified(node, variables)
@@ -65,7 +77,10 @@ def hard_part(
         return Forall(more, body)
     if node.head != "and":
         return formulas.condition(parent, index, variables)
-    parts = [hard_part(formulas, node, i, variables, soft, bound) for i in range(1, len(node))]
+    parts = [
+        hard_part(formulas, node, i, variables, soft, bound)
+        for i in range(1, len(node))
+    ]
     hard = tuple(part for part in parts if part is not None)
     if len(hard) == len(parts) or len(hard) > 1:
         return And(hard)
@@ -79,10 +94,14 @@ def read_constraints(
     formulas.scope.require(":constraints", section)
     hard, soft = [], []
     for index in range(1, len(section)):
-        for node, variables, bound in members(formulas, section, index, {}, "a constraint"):
+        for node, variables, bound in members(
+            formulas, section, index, {}, "a constraint"
+        ):
             if is_preference(node):
                 name = preference_name(formulas, node)
-                parts = members(formulas, node, len(node) - 1, variables, "a constraint")
+                parts = members(
+                    formulas, node, len(node) - 1, variables, "a constraint"
+                )
                 body = Trajectory(tuple(_constraint(formulas, *part) for part in parts))
                 soft.append(Preference(name, bound, body))
             else:
@@ -90,7 +109,9 @@ def read_constraints(
     return tuple(hard), tuple(soft)
 
 
-def _constraint(formulas: Formulas, node: Node, variables: Variables, bound: Bound) -> Constraint:
+def _constraint(
+    formulas: Formulas, node: Node, variables: Variables, bound: Bound
+) -> Constraint:
     source = formulas.source
     operator, first = ("at end", 2) if node[:2] == ["at", "end"] else (node.head, 1)
     if operator not in OPERATORS:
@@ -100,11 +121,17 @@ def _constraint(formulas: Formulas, node: Node, variables: Variables, bound: Bou
     middle, last = first + times, first + times + conditions
     source.end_at(node, last, "join several with (and ...)")
     for item in node[middle:]:
-        if isinstance(item, Node) and item.head in OPERATORS and isinstance(item[-1], Node):
+        if (
+            isinstance(item, Node)
+            and item.head in OPERATORS
+            and isinstance(item[-1], Node)
+        ):
             raise unsupported(source, "constraints inside one another", item)
     return Constraint(
         operator,
         tuple(formulas.number(node, index) for index in range(first, middle)),
-        tuple(formulas.condition(node, index, variables) for index in range(middle, last)),
+        tuple(
+            formulas.condition(node, index, variables) for index in range(middle, last)
+        ),
         bound,
     )

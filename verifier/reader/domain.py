@@ -17,7 +17,14 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import DurativeAction
 
 _ORDER = (
-    *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"),
+    *(
+        ":requirements",
+        ":types",
+        ":constants",
+        ":predicates",
+        ":functions",
+        ":constraints",
+    ),
     *(":derived", ":action", ":durative-action"),
 )
 _DURATIVE_PARTS = (":parameters", ":duration", ":condition", ":effect")
@@ -41,7 +48,9 @@ def domain_in(file: Source) -> Domain:
     actions: dict[str, Action] = {}
     derived: dict[str, tuple[Rule, ...]] = {}
     requirements = outline.requirements(file, found[":requirements"])
-    draft = Domain(name, requirements, types, constants, predicates, functions, actions, derived)
+    draft = Domain(
+        name, requirements, types, constants, predicates, functions, actions, derived
+    )
     scope = Scope(file, draft)
     formulas = Formulas(scope)
     rules: list[tuple[Node, str, Rule]] = []
@@ -55,7 +64,11 @@ def domain_in(file: Source) -> Domain:
     for section in found[":predicates"]:
         for index in range(1, len(section)):
             with Part(file):
-                _declare(scope, file.list_at(section, index, "a predicate such as '(on ?x ?y)'"), predicates)
+                _declare(
+                    scope,
+                    file.list_at(section, index, "a predicate such as '(on ?x ?y)'"),
+                    predicates,
+                )
     for section in found[":functions"]:
         with Part(file):
             _functions(scope, section, functions)
@@ -79,7 +92,10 @@ def domain_in(file: Source) -> Domain:
             hard, soft = read_constraints(formulas, section)
             draft = replace(draft, constraints=hard, preferences=soft)
     if found[":durative-action"]:
-        draft = replace(draft, durative_actions=_durative_actions(formulas, found[":durative-action"]))
+        draft = replace(
+            draft,
+            durative_actions=_durative_actions(formulas, found[":durative-action"]),
+        )
     return replace(draft, warnings=tuple(file.warnings))
 
 
@@ -97,17 +113,36 @@ def _types(scope: Scope, section: Node, types: dict[str, tuple[str, ...]]) -> No
             if name == "object":
                 if above:
                     message = f"'object' is the root of all types, so it cannot be a kind of '{above[0]}'"
-                    raise source.error("object-parent", message, section, index, "rename this type")
-                source.warn("object-type", "'object' is built in", section, index, "remove it from :types")
+                    raise source.error(
+                        "object-parent", message, section, index, "rename this type"
+                    )
+                source.warn(
+                    "object-type",
+                    "'object' is built in",
+                    section,
+                    index,
+                    "remove it from :types",
+                )
                 continue
             if name in above or (name in parents and name in reachable(above, parents)):
                 parents.setdefault(name, ())
-                message, fix = f"'{name}' would be its own ancestor", "give it another parent, or none"
+                message, fix = (
+                    f"'{name}' would be its own ancestor",
+                    "give it another parent, or none",
+                )
                 raise source.error("type-cycle", message, section, index, fix)
             parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
             if len(listed[name]) > 1:
-                message = f"'{name}' has more than one parent: {', '.join(listed[name])}"
-                source.warn("two-parents", message, section, index, "many planners take only one")
+                message = (
+                    f"'{name}' has more than one parent: {', '.join(listed[name])}"
+                )
+                source.warn(
+                    "two-parents",
+                    message,
+                    section,
+                    index,
+                    "many planners take only one",
+                )
             for parent in above:
                 parents.setdefault(parent, ())
     types.update({name: above or ("object",) for name, above in parents.items()})
@@ -123,9 +158,15 @@ def _declare(scope: Scope, node: Node, table: dict[str, Signature]) -> None:
         return
     if [p.types for p in first.parameters] != [p.types for p in signature.parameters]:
         raise source.error(
-            "duplicate-name", f"'{name}' is already declared as {first}", node, 0, "rename one"
+            "duplicate-name",
+            f"'{name}' is already declared as {first}",
+            node,
+            0,
+            "rename one",
         )
-    source.warn("repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one")
+    source.warn(
+        "repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one"
+    )
 
 
 def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None:
@@ -138,15 +179,29 @@ def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None
             _declare(scope, item, table)
         elif item.startswith("-"):
             if item != "-":
-                source.warn("type-spacing", "a space is missing after the '-'", section, index)
-            result = item[1:] or source.name_at(section, next(indices, len(section)), "'number'")
+                source.warn(
+                    "type-spacing", "a space is missing after the '-'", section, index
+                )
+            result = item[1:] or source.name_at(
+                section, next(indices, len(section)), "'number'"
+            )
             if result in scope.domain.types and result != "number":
-                raise outline.unsupported(source, "functions whose values are objects", section)
+                raise outline.unsupported(
+                    source, "functions whose values are objects", section
+                )
             if result != "number":
-                raise scope.undeclared("type", result, ["number"], section, index + (item == "-"))
+                raise scope.undeclared(
+                    "type", result, ["number"], section, index + (item == "-")
+                )
         else:
             name = source.name_at(section, index, "a function such as '(fuel ?truck)'")
-            source.warn("bare-function", f"'{name}' lacks its parentheses", section, index, f"write ({name})")
+            source.warn(
+                "bare-function",
+                f"'{name}' lacks its parentheses",
+                section,
+                index,
+                f"write ({name})",
+            )
             source.mark(table.setdefault(name, Signature(name, ())), section, index)
 
 
@@ -162,27 +217,45 @@ def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
     if len(parameters) != len(signature.parameters):
         message = f"'{name}' takes {counted(len(signature.parameters), 'argument')}, not {len(parameters)}"
         fix = f"it is declared as {signature}"
-        raise source.error("wrong-arity", message, head, 0, fix, name=name, count=len(parameters))
+        raise source.error(
+            "wrong-arity", message, head, 0, fix, name=name, count=len(parameters)
+        )
     source.end_at(section, 3, "join several conditions with (and ...)")
-    rule = Rule(parameters, formulas.condition(section, 2, {p.name: p for p in parameters}))
+    rule = Rule(
+        parameters, formulas.condition(section, 2, {p.name: p for p in parameters})
+    )
     source.mark(rule, head, 0)
     return name, rule
 
 
 def _check_stratified(scope: Scope, section: Node, name: str, rule: Rule) -> None:
     for leaf, positive in leaves(rule.body):
-        if not positive and isinstance(leaf, Atom) and leaf.predicate in scope.domain.cycles[name]:
+        if (
+            not positive
+            and isinstance(leaf, Atom)
+            and leaf.predicate in scope.domain.cycles[name]
+        ):
             message = f"'{name}' depends on its own negation, through (not {leaf})"
             fix = "negate only predicates that do not depend on it"
-            scope.source.report(scope.source.error("not-stratified", message, section, 1, fix))
+            scope.source.report(
+                scope.source.error("not-stratified", message, section, 1, fix)
+            )
             return
 
 
 def _defined_twice(source: Source, name: str, section: Node) -> InputError:
-    return source.error("duplicate-name", f"the action '{name}' is defined twice", section, 1, "rename one")
+    return source.error(
+        "duplicate-name",
+        f"the action '{name}' is defined twice",
+        section,
+        1,
+        "rename one",
+    )
 
 
-def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, DurativeAction]:
+def _durative_actions(
+    formulas: Formulas, sections: list[Node]
+) -> dict[str, DurativeAction]:
     from planproof.verifier.reader.durative import read_durative_action
 
     actions: dict[str, DurativeAction] = {}
@@ -191,7 +264,10 @@ def _durative_actions(formulas: Formulas, sections: list[Node]) -> dict[str, Dur
             name, parameters, parts = _heading(formulas, section, _DURATIVE_PARTS)
             action = read_durative_action(formulas, section, name, parameters, parts)
             formulas.source.mark(action, section, 1)
-            if name in formulas.domain.actions or actions.setdefault(name, action) is not action:
+            if (
+                name in formulas.domain.actions
+                or actions.setdefault(name, action) is not action
+            ):
                 raise _defined_twice(formulas.source, name, section)
     return actions
 
@@ -200,8 +276,12 @@ def _action(formulas: Formulas, section: Node) -> Action:
     name, parameters, parts = _heading(formulas, section, _ACTION_PARTS)
     variables = {parameter.name: parameter for parameter in parameters}
     at = parts.get(":precondition")
-    precondition, preferences = formulas.with_preferences(section, at, variables) if at else (And(), ())
-    effects = formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
+    precondition, preferences = (
+        formulas.with_preferences(section, at, variables) if at else (And(), ())
+    )
+    effects = (
+        formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
+    )
     return Action(name, parameters, precondition, effects, preferences)
 
 
@@ -216,27 +296,43 @@ def _heading(
     while index < len(section):
         keyword = section[index]
         if keyword == ":vars":
-            raise outline.unsupported(source, "PDDL 1.2 local variables (:vars)", section)
+            raise outline.unsupported(
+                source, "PDDL 1.2 local variables (:vars)", section
+            )
         if not isinstance(keyword, str) or keyword not in keywords:
             meant = suggest(keyword, keywords) if isinstance(keyword, str) else None
             if isinstance(keyword, str):
                 fix = did_you_mean(keyword, keywords, "parts of an action")
             else:
                 fix = (
-                    "a ')' is missing before it" if keyword.head[:1] == ":" else "join several with (and ...)"
+                    "a ')' is missing before it"
+                    if keyword.head[:1] == ":"
+                    else "join several with (and ...)"
                 )
-            wanted = ", ".join(f"'{word}'" for word in keywords[:-1]) + f" or '{keywords[-1]}'"
+            wanted = (
+                ", ".join(f"'{word}'" for word in keywords[:-1])
+                + f" or '{keywords[-1]}'"
+            )
             source.report(source.expected(wanted, section, index, fix))
             if meant is None:
-                index = next((i for i in range(index, len(section)) if section[i] in keywords), len(section))
+                index = next(
+                    (i for i in range(index, len(section)) if section[i] in keywords),
+                    len(section),
+                )
                 continue
             keyword = meant
         if keyword in parts:
             message = f"'{name}' has a '{keyword}' already"
-            source.report(source.error("duplicate-section", message, section, index, "merge the two"))
+            source.report(
+                source.error(
+                    "duplicate-section", message, section, index, "merge the two"
+                )
+            )
         parts[keyword] = index + 1
         index += 2
     parameters: tuple[Parameter, ...] = ()
     if at := parts.get(":parameters"):
-        parameters = formulas.scope.parameters(source.list_at(section, at, "a list of parameters"))
+        parameters = formulas.scope.parameters(
+            source.list_at(section, at, "a list of parameters")
+        )
     return name, parameters, parts

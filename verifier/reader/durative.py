@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from planproof.verifier.pddl.conditions import And, Compare, Condition, Forall, Parameter
+from planproof.verifier.pddl.conditions import (
+    And,
+    Compare,
+    Condition,
+    Forall,
+    Parameter,
+)
 from planproof.verifier.pddl.constraints import Preference
 from planproof.verifier.pddl.durative import (
     DURATION,
@@ -17,7 +23,12 @@ from planproof.verifier.pddl.durative import (
     TimedLiteral,
 )
 from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
-from planproof.verifier.reader.constraints import hard_part, is_preference, members, preference_name
+from planproof.verifier.reader.constraints import (
+    hard_part,
+    is_preference,
+    members,
+    preference_name,
+)
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.outline import unsupported
 from planproof.verifier.reader.scope import Variables
@@ -28,7 +39,11 @@ _Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
 
 
 def read_durative_action(
-    outer: Formulas, section: Node, name: str, parameters: tuple[Parameter, ...], parts: Mapping[str, int]
+    outer: Formulas,
+    section: Node,
+    name: str,
+    parameters: tuple[Parameter, ...],
+    parts: Mapping[str, int],
 ) -> DurativeAction:
     """`parts` gives the index of what follows each keyword."""
     formulas = Formulas(outer.scope, {DURATION.function: DURATION})
@@ -36,31 +51,45 @@ def read_durative_action(
     if ":duration" not in parts:
         fix = "add one such as ':duration (= ?duration 1)'"
         message = f"'{name}' has no ':duration'"
-        formulas.source.report(formulas.source.error("missing-section", message, section, 1, fix))
+        formulas.source.report(
+            formulas.source.error("missing-section", message, section, 1, fix)
+        )
     variables = {parameter.name: parameter for parameter in parameters}
     if DURATION.function in variables:
         message = "'?duration' is the step's duration, so it cannot be a parameter"
-        raise formulas.source.error("duplicate-variable", message, section, parts[":parameters"], "rename it")
+        raise formulas.source.error(
+            "duplicate-variable", message, section, parts[":parameters"], "rename it"
+        )
     duration: tuple[Bound, ...] = ()
     if at := parts.get(":duration"):
         with Part(formulas.source):
             duration = tuple(_bounds(formulas, section, at, variables, START))
     soft: list[Preference[Phases]] = []
     condition = (
-        _phases(formulas, section, at, variables, soft) if (at := parts.get(":condition")) else Phases()
+        _phases(formulas, section, at, variables, soft)
+        if (at := parts.get(":condition"))
+        else Phases()
     )
-    effects = _effects(formulas, section, at, variables) if (at := parts.get(":effect")) else ((), (), ())
+    effects = (
+        _effects(formulas, section, at, variables)
+        if (at := parts.get(":effect"))
+        else ((), (), ())
+    )
     return DurativeAction(name, parameters, duration, condition, *effects, tuple(soft))
 
 
-def read_timed_literals(formulas: Formulas, nodes: list[Node]) -> tuple[TimedLiteral, ...]:
+def read_timed_literals(
+    formulas: Formulas, nodes: list[Node]
+) -> tuple[TimedLiteral, ...]:
     found: dict[object, TimedLiteral] = {}
     for node in nodes:
         with Part(formulas.source):
             time, effect = literal = _timed_literal(formulas, node)
             target = effect.atom if isinstance(effect, Change) else effect.fluent
             if (first := found.setdefault((time, target), literal)) != literal:
-                raise formulas.source.error("conflicting-init", f"this contradicts {first}", node)
+                raise formulas.source.error(
+                    "conflicting-init", f"this contradicts {first}", node
+                )
     return tuple(found.values())
 
 
@@ -74,12 +103,17 @@ def _timed_literal(formulas: Formulas, node: Node) -> TimedLiteral:
     if literal.head == "=":
         source.end_at(literal, 3)
         return TimedLiteral(
-            time, Update("assign", formulas.fluent(literal, 1, {}), formulas.number(literal, 2))
+            time,
+            Update(
+                "assign", formulas.fluent(literal, 1, {}), formulas.number(literal, 2)
+            ),
         )
     if negated := literal.head == "not":
         source.end_at(literal, 2)
         literal = source.list_at(literal, 1, "a fact")
-    return TimedLiteral(time, Change(formulas.basic_atom(literal, {}, "a fact"), not negated))
+    return TimedLiteral(
+        time, Change(formulas.basic_atom(literal, {}, "a fact"), not negated)
+    )
 
 
 def _moment(node: Node) -> str | None:
@@ -106,25 +140,40 @@ def _bounds(
     elif node.head in ("=", "<=", ">=", "<", ">") and node[1:2] == [DURATION.function]:
         if node.head != "=":
             formulas.scope.require(":duration-inequalities", node)
-        yield Bound(moment, Compare(node.head, DURATION, formulas.expression(node, 2, variables)))
+        yield Bound(
+            moment,
+            Compare(node.head, DURATION, formulas.expression(node, 2, variables)),
+        )
     else:
         raise source.expected(wanted, parent, index)
 
 
 def _phases(
-    formulas: Formulas, parent: Node, index: int, variables: Variables, soft: list[Preference[Phases]] | None
+    formulas: Formulas,
+    parent: Node,
+    index: int,
+    variables: Variables,
+    soft: list[Preference[Phases]] | None,
 ) -> Phases:
     """Preferences are added to `soft`, where there may be any."""
     found: dict[str, list[Condition]] = {moment: [] for moment in MOMENTS}
-    for node, inner, bound in members(formulas, parent, index, variables, "a timed condition"):
+    for node, inner, bound in members(
+        formulas, parent, index, variables, "a timed condition"
+    ):
         if soft is not None and is_preference(node):
             name = preference_name(formulas, node)
-            soft.append(Preference(name, bound, _phases(formulas, node, len(node) - 1, inner, None)))
+            soft.append(
+                Preference(
+                    name, bound, _phases(formulas, node, len(node) - 1, inner, None)
+                )
+            )
             continue
         if not (moment := _moment(node)):
             fix = "say when it must hold, as in (at start ...)"
             formulas.source.report(
-                formulas.source.expected("'at start', 'over all' or 'at end'", node, 0, fix)
+                formulas.source.expected(
+                    "'at start', 'over all' or 'at end'", node, 0, fix
+                )
             )
             continue
         formulas.source.end_at(node, 3, "join several with (and ...)")
@@ -135,16 +184,25 @@ def _phases(
             untimed: list[Preference[Condition]] = []
             part = hard_part(formulas, node, 2, inner, untimed, bound)
             for each in untimed:
-                body = Phases(*[each.body if other == moment else And() for other in MOMENTS])
+                body = Phases(
+                    *[each.body if other == moment else And() for other in MOMENTS]
+                )
                 soft.append(Preference(each.name, each.variables, body))
         if part is not None:
             for variable in reversed(bound):
                 part = Forall((variable,), part)
             found[moment].append(part)
-    return Phases(*[parts[0] if len(parts) == 1 else And(tuple(parts)) for parts in found.values()])
+    return Phases(
+        *[
+            parts[0] if len(parts) == 1 else And(tuple(parts))
+            for parts in found.values()
+        ]
+    )
 
 
-def _effects(formulas: Formulas, parent: Node, index: int, variables: Variables) -> _Effects:
+def _effects(
+    formulas: Formulas, parent: Node, index: int, variables: Variables
+) -> _Effects:
     source = formulas.source
     node = source.list_at(parent, index, "a timed effect")
     if not node or node.head == "and":
@@ -173,7 +231,9 @@ def _effects(formulas: Formulas, parent: Node, index: int, variables: Variables)
     # What is unsupported, such as a continuous effect, is better named than called untimed.
     formulas.effects(*((node, 2) if moment else (parent, index)), variables)
     source.report(
-        source.expected("'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)")
+        source.expected(
+            "'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)"
+        )
     )
     return (), (), ()
 
@@ -187,7 +247,12 @@ def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effec
     if delayed:
         raise unsupported(source, "nested conditional effects that span a step", node)
     if start and condition != Phases(start=condition.start):
-        raise source.error("syntax", "an effect at the start cannot depend on what holds later", node, 1)
+        raise source.error(
+            "syntax",
+            "an effect at the start cannot depend on what holds later",
+            node,
+            1,
+        )
     start = (When(condition.start, start),) if start else ()
     if not end:
         return start, (), ()

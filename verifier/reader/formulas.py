@@ -35,7 +35,17 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
 _UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
-_KEYWORDS = {"and", "or", "not", "imply", "exists", "forall", "when", *_COMPARISONS, *_UPDATES}
+_KEYWORDS = {
+    "and",
+    "or",
+    "not",
+    "imply",
+    "exists",
+    "forall",
+    "when",
+    *_COMPARISONS,
+    *_UPDATES,
+}
 _UNSUPPORTED = {
     "probabilistic": "probabilistic effects (PPDDL)",
     "oneof": "non-deterministic effects",
@@ -55,7 +65,10 @@ class Formulas:
     """
 
     def __init__(
-        self, scope: Scope, words: Mapping[str, Fluent] | None = None, preferences: Set[str] | None = None
+        self,
+        scope: Scope,
+        words: Mapping[str, Fluent] | None = None,
+        preferences: Set[str] | None = None,
     ) -> None:
         self._words = words or {}
         self._preferences = preferences
@@ -65,7 +78,9 @@ class Formulas:
 
     def condition(self, parent: Node, index: int, variables: Variables) -> Condition:
         try:
-            condition = self._condition(self.source.list_at(parent, index, "a condition"), variables)
+            condition = self._condition(
+                self.source.list_at(parent, index, "a condition"), variables
+            )
         except InputError as error:
             self.source.report(error)
             self._skim(parent, index, variables, self.condition)
@@ -74,13 +89,25 @@ class Formulas:
         return condition
 
     def _skim(
-        self, parent: Node, index: int, variables: Variables, read: Callable[[Node, int, Variables], object]
+        self,
+        parent: Node,
+        index: int,
+        variables: Variables,
+        read: Callable[[Node, int, Variables], object],
     ) -> None:
         """Look for further faults inside a list whose head is unknown, such as a misspelt `and`."""
         node = parent[index] if index < len(parent) else ""
-        if isinstance(node, str) or node.head in _KEYWORDS or node.head in self.domain.predicates:
+        if (
+            isinstance(node, str)
+            or node.head in _KEYWORDS
+            or node.head in self.domain.predicates
+        ):
             return
-        if node.head in _UNSUPPORTED or node.head in _MISPLACED or node.head in self.domain.functions:
+        if (
+            node.head in _UNSUPPORTED
+            or node.head in _MISPLACED
+            or node.head in self.domain.functions
+        ):
             return
         meant = suggest(node.head, _KEYWORDS)
         for position, item in enumerate(node[1:], 1):
@@ -88,20 +115,37 @@ class Formulas:
                 if item[0] == "?":
                     self.scope.term(node, position, variables)
             elif item.head.startswith("?"):
-                variables = {**variables, **{each.name: each for each in self.scope.parameters(item)}}
+                variables = {
+                    **variables,
+                    **{each.name: each for each in self.scope.parameters(item)},
+                }
             elif meant == "when" and position == 1:
                 self.condition(node, position, variables)
-            elif item.head not in self.domain.functions and item.head not in ("+", "-", "*", "/"):
+            elif item.head not in self.domain.functions and item.head not in (
+                "+",
+                "-",
+                "*",
+                "/",
+            ):
                 read(node, position, variables)
 
     def _condition(self, node: Node, variables: Variables) -> Condition:
         head = node.head
         if not node or head == "and":
-            return And(tuple([self.condition(node, i, variables) for i in range(1, len(node))]))
+            return And(
+                tuple([self.condition(node, i, variables) for i in range(1, len(node))])
+            )
         match head:
             case "or":
                 self.scope.require(":disjunctive-preconditions", node)
-                return Or(tuple([self.condition(node, i, variables) for i in range(1, len(node))]))
+                return Or(
+                    tuple(
+                        [
+                            self.condition(node, i, variables)
+                            for i in range(1, len(node))
+                        ]
+                    )
+                )
             case "not":
                 self.source.end_at(node, 2, _ONE_PART)
                 part = self.condition(node, 1, variables)
@@ -111,12 +155,17 @@ class Formulas:
             case "imply":
                 self.scope.require(":disjunctive-preconditions", node)
                 self.source.end_at(node, 3, _ONE_PART)
-                return Imply(self.condition(node, 1, variables), self.condition(node, 2, variables))
+                return Imply(
+                    self.condition(node, 1, variables),
+                    self.condition(node, 2, variables),
+                )
             case "exists" | "forall":
                 kind = "existential" if head == "exists" else "universal"
                 self.scope.require(f":{kind}-preconditions", node)
                 bound, inner = self.quantified(node, variables)
-                return (Exists if head == "exists" else Forall)(bound, self.condition(node, 2, inner))
+                return (Exists if head == "exists" else Forall)(
+                    bound, self.condition(node, 2, inner)
+                )
             case "<" | "<=" | "=" | ">=" | ">":
                 return self._comparison(node, variables)
         return self.atom(node, variables, "a condition")
@@ -132,8 +181,12 @@ class Formulas:
         soft: list[Preference[Condition]] = []
         return hard_part(self, parent, index, variables, soft) or And(), tuple(soft)
 
-    def quantified(self, node: Node, variables: Variables) -> tuple[tuple[Parameter, ...], Variables]:
-        bound = self.scope.parameters(self.source.list_at(node, 1, "a list of variables"))
+    def quantified(
+        self, node: Node, variables: Variables
+    ) -> tuple[tuple[Parameter, ...], Variables]:
+        bound = self.scope.parameters(
+            self.source.list_at(node, 1, "a list of variables")
+        )
         self.source.end_at(node, 3, _ONE_PART)
         return bound, {**variables, **{variable.name: variable for variable in bound}}
 
@@ -141,15 +194,24 @@ class Formulas:
         self.source.end_at(node, 3)
         if node.head == "=" and len(node) == 3 and all(map(self._is_term, node[1:])):
             self.scope.require(":equality", node)
-            return Equals(self.scope.term(node, 1, variables), self.scope.term(node, 2, variables))
+            return Equals(
+                self.scope.term(node, 1, variables), self.scope.term(node, 2, variables)
+            )
         self.scope.require(":numeric-fluents", node)
-        return Compare(node.head, self.expression(node, 1, variables), self.expression(node, 2, variables))
+        return Compare(
+            node.head,
+            self.expression(node, 1, variables),
+            self.expression(node, 2, variables),
+        )
 
     def _is_term(self, item: Node | str) -> bool:
         return (
             isinstance(item, str)
             and item not in self._words
-            and (item in self.scope.objects or not (item in self.domain.functions or _NUMBER.fullmatch(item)))
+            and (
+                item in self.scope.objects
+                or not (item in self.domain.functions or _NUMBER.fullmatch(item))
+            )
         )
 
     def atom(self, node: Node, variables: Variables, what: str) -> Atom:
@@ -172,14 +234,22 @@ class Formulas:
                 meant = "imply"
             if meant and not (meant in _UPDATES and what != "an effect"):
                 message = f"'{head}' is not a keyword of PDDL"
-                raise self.source.error("unknown-keyword", message, node, 0, f"did you mean '{meant}'?")
+                raise self.source.error(
+                    "unknown-keyword", message, node, 0, f"did you mean '{meant}'?"
+                )
         raise self.scope.undeclared("predicate", head, self.domain.predicates, node, 0)
 
     def number(self, parent: Node, index: int) -> float:
-        if index < len(parent) and isinstance(word := parent[index], str) and _NUMBER.fullmatch(word):
+        if (
+            index < len(parent)
+            and isinstance(word := parent[index], str)
+            and _NUMBER.fullmatch(word)
+        ):
             if math.isfinite(value := float(word)):
                 return value
-            raise self.source.error("too-large", "this number is too large", parent, index)
+            raise self.source.error(
+                "too-large", "this number is too large", parent, index
+            )
         raise self.source.expected("a number such as 2 or 0.5", parent, index)
 
     def expression(self, parent: Node, index: int, variables: Variables) -> Expression:
@@ -196,14 +266,19 @@ class Formulas:
             name = self.source.name_at(item, 1, "a preference's name")
             self.source.end_at(item, 2)
             if name not in self._preferences:
-                raise self.scope.undeclared("preference", name, self._preferences, item, 1)
+                raise self.scope.undeclared(
+                    "preference", name, self._preferences, item, 1
+                )
             return Fluent(item.head, (name,))
         if item.head not in ("+", "-", "*", "/"):
             return self.fluent(parent, index, variables)
         if item.head in "-/":
             self.source.end_at(item, 3)
         count = max(len(item), 2 if item.head == "-" else 3)
-        return Arithmetic(item.head, tuple([self.expression(item, i, variables) for i in range(1, count)]))
+        return Arithmetic(
+            item.head,
+            tuple([self.expression(item, i, variables) for i in range(1, count)]),
+        )
 
     def fluent(self, parent: Node, index: int, variables: Variables) -> Fluent:
         item = parent[index] if index < len(parent) else ""
@@ -223,16 +298,25 @@ class Formulas:
             self.source.mark(fluent, item)
             return fluent
         if signature.parameters:
-            raise self.source.error("wrong-arity", f"'{name}' needs arguments: {signature}", *where)
+            raise self.source.error(
+                "wrong-arity", f"'{name}' needs arguments: {signature}", *where
+            )
         if name != "total-time":
-            self.source.warn("bare-function", f"'{name}' lacks its parentheses", *where, f"write ({name})")
+            self.source.warn(
+                "bare-function",
+                f"'{name}' lacks its parentheses",
+                *where,
+                f"write ({name})",
+            )
         return Fluent(name)
 
     def effects(
         self, parent: Node, index: int, variables: Variables, conditional: bool = False
     ) -> tuple[Effect, ...]:
         try:
-            effects = self._effects(self.source.list_at(parent, index, "an effect"), variables, conditional)
+            effects = self._effects(
+                self.source.list_at(parent, index, "an effect"), variables, conditional
+            )
         except InputError as error:
             self.source.report(error)
             self._skim(parent, index, variables, self.effects)
@@ -241,10 +325,15 @@ class Formulas:
             self.source.mark(effect, parent, index)
         return effects
 
-    def _effects(self, node: Node, variables: Variables, conditional: bool) -> tuple[Effect, ...]:
+    def _effects(
+        self, node: Node, variables: Variables, conditional: bool
+    ) -> tuple[Effect, ...]:
         head = node.head
         if not node or head == "and":
-            parts = [self.effects(node, i, variables, conditional) for i in range(1, len(node))]
+            parts = [
+                self.effects(node, i, variables, conditional)
+                for i in range(1, len(node))
+            ]
             return tuple(effect for part in parts for effect in part)
         if head == "forall":
             self.scope.require(":conditional-effects", node)
@@ -255,13 +344,27 @@ class Formulas:
             self.source.end_at(node, 3, _ONE_PART)
             if conditional:
                 fix = "join the two conditions with 'and'"
-                self.source.warn("nested-when", "a 'when' inside another is not standard PDDL", node, 0, fix)
-            return (When(self.condition(node, 1, variables), self.effects(node, 2, variables, True)),)
+                self.source.warn(
+                    "nested-when",
+                    "a 'when' inside another is not standard PDDL",
+                    node,
+                    0,
+                    fix,
+                )
+            return (
+                When(
+                    self.condition(node, 1, variables),
+                    self.effects(node, 2, variables, True),
+                ),
+            )
         if head in _UPDATES and not self._is_atom(node):
             self.source.end_at(node, 3)
             fluent = self.fluent(node, 1, variables)
             self.scope.require(
-                ":action-costs" if fluent.function == "total-cost" else ":numeric-fluents", node
+                ":action-costs"
+                if fluent.function == "total-cost"
+                else ":numeric-fluents",
+                node,
             )
             return (Update(head, fluent, self.expression(node, 2, variables)),)
         if head == "not":
@@ -271,12 +374,16 @@ class Formulas:
 
     def _is_atom(self, node: Node) -> bool:
         """A domain may call a predicate `assign`."""
-        return node.head in self.domain.predicates and all(isinstance(item, str) for item in node)
+        return node.head in self.domain.predicates and all(
+            isinstance(item, str) for item in node
+        )
 
     def basic_atom(self, node: Node, variables: Variables, what: str) -> Atom:
         """An atom that can be set, by an effect or in the initial state."""
         atom = self.atom(node, variables, what)
         if atom.predicate in self.domain.derived:
-            message = f"'{atom.predicate}' is derived from other facts, so it cannot be set"
+            message = (
+                f"'{atom.predicate}' is derived from other facts, so it cannot be set"
+            )
             raise self.source.error("derived-set", message, node, 0, "remove it")
         return atom

@@ -18,9 +18,26 @@ _IMPLIED = {
 _REQUIREMENTS = {
     *_IMPLIED,
     *" ".join(_IMPLIED.values()).split(),
-    *(":strips", ":derived-predicates", ":domain-axioms", ":object-fluents", ":durative-actions"),
-    *(":duration-inequalities", ":continuous-effects", ":timed-initial-literals", ":time"),
-    *(":preferences", ":constraints", ":probabilistic-effects", ":rewards", ":non-deterministic"),
+    *(
+        ":strips",
+        ":derived-predicates",
+        ":domain-axioms",
+        ":object-fluents",
+        ":durative-actions",
+    ),
+    *(
+        ":duration-inequalities",
+        ":continuous-effects",
+        ":timed-initial-literals",
+        ":time",
+    ),
+    *(
+        ":preferences",
+        ":constraints",
+        ":probabilistic-effects",
+        ":rewards",
+        ":non-deterministic",
+    ),
     *(":hierarchy", ":method-preconditions"),
 }
 _UNSUPPORTED_SECTIONS = {
@@ -44,14 +61,22 @@ def unsupported(source: Source, what: str, node: Node) -> InputError:
 def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
     """The name and the list of `(define (KIND name) ...)`, which must be all that the file holds."""
     if not top:
-        raise InputError.of("empty-file", f"there is no {kind} here: the text is empty", source.name)
+        raise InputError.of(
+            "empty-file", f"there is no {kind} here: the text is empty", source.name
+        )
     first = int(isinstance(top[0], Node) and top[0].head == "in-package")
-    if first >= len(top) or not isinstance(define := top[first], Node) or define.head != "define":
+    if (
+        first >= len(top)
+        or not isinstance(define := top[first], Node)
+        or define.head != "define"
+    ):
         raise source.expected(f"'(define ({kind} NAME) ...)'", top, first)
     header = source.list_at(define, 1, f"'({kind} NAME)'")
     if header.head != kind and header.head in ("domain", "problem"):
         message = f"this is a {header.head}, but a {kind} was expected"
-        raise source.error("wrong-file", message, header, 0, "the order is domain, problem, plan")
+        raise source.error(
+            "wrong-file", message, header, 0, "the order is domain, problem, plan"
+        )
     if header.head != kind:
         raise source.expected(f"'{kind}'", header, 0)
     name = source.name_at(header, 1, f"the {kind}'s name")
@@ -63,7 +88,9 @@ def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
     return name, define
 
 
-def sections(source: Source, define: Node, order: Sequence[str]) -> dict[str, list[Node]]:
+def sections(
+    source: Source, define: Node, order: Sequence[str]
+) -> dict[str, list[Node]]:
     """The sections by keyword. The repeatable ones come last in `order`, and may be mixed."""
     found: dict[str, list[Node]] = {keyword: [] for keyword in order}
     latest = order[0]
@@ -75,16 +102,22 @@ def sections(source: Source, define: Node, order: Sequence[str]) -> dict[str, li
             continue
         if found[keyword] and keyword not in _REPEATABLE:
             message = f"there is a '{keyword}' section already"
-            source.report(source.error("duplicate-section", message, section, 0, "merge the two"))
+            source.report(
+                source.error("duplicate-section", message, section, 0, "merge the two")
+            )
         if order.index(keyword) >= order.index(latest):
             latest = keyword
         elif keyword not in _REPEATABLE:
-            source.warn("section-order", f"'{keyword}' belongs before '{latest}'", section, 0)
+            source.warn(
+                "section-order", f"'{keyword}' belongs before '{latest}'", section, 0
+            )
         found[keyword].append(section)
     return found
 
 
-def _section(source: Source, define: Node, index: int, order: Sequence[str]) -> tuple[Node, str]:
+def _section(
+    source: Source, define: Node, index: int, order: Sequence[str]
+) -> tuple[Node, str]:
     section = source.list_at(define, index, "a section")
     keyword = section.head
     if keyword in _UNSUPPORTED_SECTIONS:
@@ -93,9 +126,13 @@ def _section(source: Source, define: Node, index: int, order: Sequence[str]) -> 
         return section, keyword
     meant = suggest(":" + keyword.lstrip(":"), order)
     if not keyword.startswith(":") and f":{keyword}" not in order:
-        raise source.expected("a section", define, index, "look for a ')' too many before it")
+        raise source.expected(
+            "a section", define, index, "look for a ')' too many before it"
+        )
     fix = did_you_mean(keyword, order, "sections")
-    error = source.error("unknown-section", f"'{keyword}' is not a section here", section, 0, fix)
+    error = source.error(
+        "unknown-section", f"'{keyword}' is not a section here", section, 0, fix
+    )
     if meant is None:
         raise error
     source.report(error)
@@ -107,16 +144,25 @@ def requirements(source: Source, found: Iterable[Node]) -> frozenset[str]:
     for section in found:
         for index, word in enumerate(section[1:], 1):
             if not isinstance(word, str):
-                source.report(source.expected("a requirement such as ':typing'", section, index))
+                source.report(
+                    source.expected("a requirement such as ':typing'", section, index)
+                )
                 continue
             if word not in _REQUIREMENTS:
                 fix = did_you_mean(word, _REQUIREMENTS, "requirements")
                 source.warn(
-                    "unknown-requirement", f"'{word}' is not a requirement", section, index, fix, word
+                    "unknown-requirement",
+                    f"'{word}' is not a requirement",
+                    section,
+                    index,
+                    fix,
+                    word,
                 )
             declared.add(word)
     return frozenset(declared)
 
 
 def with_implied(declared: Iterable[str]) -> set[str]:
-    return {name for word in declared for name in (word, *_IMPLIED.get(word, "").split())}
+    return {
+        name for word in declared for name in (word, *_IMPLIED.get(word, "").split())
+    }

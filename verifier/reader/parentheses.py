@@ -16,8 +16,25 @@ from planproof.verifier.reader.plausibility import WRONG, oddities
 from planproof.verifier.reader.tokens import Token, Tokens
 
 _SECTIONS = (
-    *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints", ":derived"),
-    *(":action", ":durative-action", ":domain", ":objects", ":init", ":goal", ":metric", ":length"),
+    *(
+        ":requirements",
+        ":types",
+        ":constants",
+        ":predicates",
+        ":functions",
+        ":constraints",
+        ":derived",
+    ),
+    *(
+        ":action",
+        ":durative-action",
+        ":domain",
+        ":objects",
+        ":init",
+        ":goal",
+        ":metric",
+        ":length",
+    ),
     *(":process", ":event", ":task", ":method", ":htn", ":axiom"),
 )
 _PARTS = (":parameters", ":precondition", ":effect", ":duration", ":condition")
@@ -39,7 +56,11 @@ class _Edit(NamedTuple):
         if not self.word:
             return tokens[: self.at] + tokens[self.at + 1 :]
         if self.word == "(":
-            return [*tokens[: self.at], tokens[self.at]._replace(word="("), *tokens[self.at :]]
+            return [
+                *tokens[: self.at],
+                tokens[self.at]._replace(word="("),
+                *tokens[self.at :],
+            ]
         return [*tokens[: self.at], _closing(tokens[self.at - 1]), *tokens[self.at :]]
 
 
@@ -54,7 +75,15 @@ def mended(tokens: Tokens, moves: bool = False) -> tuple[list[Token], list[Findi
     findings: dict[Position | None, Finding] = {}
     work = _WORK
     for number, piece in enumerate(pieces):
-        depth = 0 if len(pieces) == 1 else 1 if number == 0 else -1 if number == len(pieces) - 1 else 0
+        depth = (
+            0
+            if len(pieces) == 1
+            else 1
+            if number == 0
+            else -1
+            if number == len(pieces) - 1
+            else 0
+        )
         for _ in range(_MOST_EDITS):
             if not (excess := _excess(piece, depth)):
                 break
@@ -72,10 +101,15 @@ def mended(tokens: Tokens, moves: bool = False) -> tuple[list[Token], list[Findi
 
 
 def _faults(piece: list[Token], depth: int) -> int:
-    return sum(weight == WRONG for _, weight in oddities([piece[index] for index in _abridged(piece)], depth))
+    return sum(
+        weight == WRONG
+        for _, weight in oddities([piece[index] for index in _abridged(piece)], depth)
+    )
 
 
-def _moved(file: Tokens, piece: list[Token], depth: int, work: int) -> tuple[list[Token], list[Finding], int]:
+def _moved(
+    file: Tokens, piece: list[Token], depth: int, work: int
+) -> tuple[list[Token], list[Finding], int]:
     options, total = [], 0
     for excess in (1, -1):
         first, spent = _best_edit(piece, depth, excess, work)
@@ -85,9 +119,15 @@ def _moved(file: Tokens, piece: list[Token], depth: int, work: int) -> tuple[lis
         if not (_excess(whole, depth) or _faults(whole, depth)):
             untidiness = sum(weight for _, weight in oddities(whole, depth))
             options.append(
-                (untidiness, whole, [_finding(file, piece, first), _finding(file, halfway, second)])
+                (
+                    untidiness,
+                    whole,
+                    [_finding(file, piece, first), _finding(file, halfway, second)],
+                )
             )
-    _, best, findings = min(options, key=lambda option: option[0], default=(0, piece, []))
+    _, best, findings = min(
+        options, key=lambda option: option[0], default=(0, piece, [])
+    )
     return best, findings, total
 
 
@@ -96,9 +136,10 @@ def _section_starts(tokens: list[Token]) -> Iterator[int]:
     for index, token in enumerate(tokens[1:], 1):
         if token.word[0] == ":" and token.word not in _PARTS:
             opened = tokens[index - 1].word == "("
-            if (token.word in _SECTIONS and (opened or not listing or token.column == token.indent)) or (
-                opened and suggest(token.word, _SECTIONS + _PARTS) in _SECTIONS
-            ):
+            if (
+                token.word in _SECTIONS
+                and (opened or not listing or token.column == token.indent)
+            ) or (opened and suggest(token.word, _SECTIONS + _PARTS) in _SECTIONS):
                 listing = token.word == ":requirements"
                 if index > opened:
                     yield index - opened
@@ -130,13 +171,19 @@ def _forced(tokens: list[Token], depth: int) -> list[Token]:
 
 def _closing(after: Token) -> Token:
     width = len(after.word)
-    return Token(")", after.line, after.offset + width, after.column + width, after.indent)
+    return Token(
+        ")", after.line, after.offset + width, after.column + width, after.indent
+    )
 
 
-def _best_edit(piece: list[Token], depth: int, excess: int, work: int) -> tuple[_Edit, int]:
+def _best_edit(
+    piece: list[Token], depth: int, excess: int, work: int
+) -> tuple[_Edit, int]:
     kept = _abridged(piece)
     tokens = [piece[index] for index in kept]
-    first = max(oddities(tokens, depth), key=lambda oddity: oddity[1], default=(len(tokens), 0))[0]
+    first = max(
+        oddities(tokens, depth), key=lambda oddity: oddity[1], default=(len(tokens), 0)
+    )[0]
     edits = sorted(_edits(tokens, excess), key=lambda edit: abs(edit.at - first))
     edits = edits[: max(3, min(work, _WORK // 3) // len(tokens))]
 
@@ -156,12 +203,17 @@ def _best_edit(piece: list[Token], depth: int, excess: int, work: int) -> tuple[
 def _edits(tokens: list[Token], excess: int) -> Iterator[_Edit]:
     for index, token in enumerate(tokens):
         following = tokens[index + 1] if index + 1 < len(tokens) else None
-        repeated = following is not None and (following.word, following.line) == (token.word, token.line)
+        repeated = following is not None and (following.word, following.line) == (
+            token.word,
+            token.line,
+        )
         if token.word == ("(" if excess > 0 else ")") and not repeated:
             yield _Edit(index)
         if excess < 0 and token.word != ")":
             yield _Edit(index, "(")
-        elif excess > 0 and not (following and following.word == ")" and following.line == token.line):
+        elif excess > 0 and not (
+            following and following.word == ")" and following.line == token.line
+        ):
             yield _Edit(index + 1, ")")
 
 
@@ -170,17 +222,31 @@ def _abridged(tokens: list[Token]) -> list[int]:
     letters = "".join(token.word if token.word in "()" else "w" for token in tokens)
     fact = r"\(w++(?:\(w++\)w?)?\)"
     run = re.compile(rf"(?:{fact}){{{_KEPT}}}((?:{fact})+)(?:{fact}){{{_KEPT}}}")
-    dropped = {index for match in run.finditer(letters) for index in range(*match.span(1))}
+    dropped = {
+        index for match in run.finditer(letters) for index in range(*match.span(1))
+    }
     return [index for index in range(len(tokens)) if index not in dropped]
 
 
 def _finding(file: Tokens, tokens: list[Token], edit: _Edit) -> Finding:
     if edit.word == "(":
-        at, message, fix = tokens[edit.at], f"a '(' is missing before '{tokens[edit.at].word}'", "add it here"
+        at, message, fix = (
+            tokens[edit.at],
+            f"a '(' is missing before '{tokens[edit.at].word}'",
+            "add it here",
+        )
     elif edit.word == ")":
-        at, message, fix = _closing(tokens[edit.at - 1]), _unclosed(tokens[: edit.at]), "add a ')' here"
+        at, message, fix = (
+            _closing(tokens[edit.at - 1]),
+            _unclosed(tokens[: edit.at]),
+            "add a ')' here",
+        )
     else:
-        at, message, fix = tokens[edit.at], f"this '{tokens[edit.at].word}' is one too many", "remove it"
+        at, message, fix = (
+            tokens[edit.at],
+            f"this '{tokens[edit.at].word}' is one too many",
+            "remove it",
+        )
     position = file.position(at._replace(word="("))
     return Finding("unbalanced", message, position=position, fix=fix)
 
@@ -191,6 +257,10 @@ def _unclosed(before: list[Token]) -> str:
         level += (before[index].word == "(") - (before[index].word == ")")
         if level == 1:
             head = before[index + 1].word.strip("()") if index + 1 < len(before) else ""
-            where = "" if before[index].line == before[-1].line else f" from line {before[index].line}"
+            where = (
+                ""
+                if before[index].line == before[-1].line
+                else f" from line {before[index].line}"
+            )
             return f"'({head}'{where} is never closed"
     return "'(define' is never closed"

@@ -8,13 +8,52 @@ from planproof.verifier.reader.tokens import Token
 
 WRONG, UNUSUAL, UNTIDY = 3.0, 1.0, 0.3
 
-_PARTS = {"not": 1, "when": 2, "imply": 2, "forall": 2, "exists": 2, ":goal": 1, ":derived": 2}
+_PARTS = {
+    "not": 1,
+    "when": 2,
+    "imply": 2,
+    "forall": 2,
+    "exists": 2,
+    ":goal": 1,
+    ":derived": 2,
+}
 """These take so many lists, and no words."""
 _LISTS_ONLY = {"and", "or", ":predicates", ":init", ":constraints", "define", *_PARTS}
-_BINARY = {"=", "<", "<=", ">", ">=", "/", "assign", "increase", "decrease", "scale-up", "scale-down"}
+_BINARY = {
+    "=",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "/",
+    "assign",
+    "increase",
+    "decrease",
+    "scale-up",
+    "scale-down",
+}
 _MIXED = {
-    *("+", "-", "*", "at", "over", "preference", ":functions", ":metric", "within", "always-within"),
-    *("always", "sometime", "at-most-once", "sometime-after", "sometime-before", "hold-after", "hold-during"),
+    *(
+        "+",
+        "-",
+        "*",
+        "at",
+        "over",
+        "preference",
+        ":functions",
+        ":metric",
+        "within",
+        "always-within",
+    ),
+    *(
+        "always",
+        "sometime",
+        "at-most-once",
+        "sometime-after",
+        "sometime-before",
+        "hold-after",
+        "hold-during",
+    ),
 }
 _ACTIONS = (":action", ":durative-action")
 
@@ -52,7 +91,11 @@ def oddities(tokens: list[Token], depth: int) -> list[tuple[int, float]]:
             stack.pop()
             if _close(inside, stack[-1], found):
                 stack[-1].bound |= {word for _, word in inside.items}
-                quantified.update([word for _, word in inside.items] if stack[-1].head[0] != ":" else ())
+                quantified.update(
+                    [word for _, word in inside.items]
+                    if stack[-1].head[0] != ":"
+                    else ()
+                )
             continue
         if leads and word != "(" and word[0] != ":" and inside.head[:1].isalpha():
             found.append((index, UNUSUAL))
@@ -71,13 +114,21 @@ def oddities(tokens: list[Token], depth: int) -> list[tuple[int, float]]:
     while len(stack) > 1:
         _close(stack.pop(), stack[-1], found)
     found += [(index, WRONG) for index, word in variables if word in quantified]
-    found += [(index, WRONG) for number, (index, word) in enumerate(top.items) if number or word[0] != "("]
+    found += [
+        (index, WRONG)
+        for number, (index, word) in enumerate(top.items)
+        if number or word[0] != "("
+    ]
     return sorted(found)
 
 
 def _close(inner: _List, outer: _List, found: list[tuple[int, float]]) -> bool:
     """Returns whether the list declares variables."""
-    binds = bool(outer.items) and outer.items[-1][1] in ("forall", "exists", ":parameters")
+    binds = bool(outer.items) and outer.items[-1][1] in (
+        "forall",
+        "exists",
+        ":parameters",
+    )
     if binds and inner.items and inner.head[0] != "?":
         found.append((inner.at, WRONG))
     elif not binds and inner.head[:1] in ("(", "?"):
@@ -90,7 +141,9 @@ def _close(inner: _List, outer: _List, found: list[tuple[int, float]]) -> bool:
     return binds
 
 
-def _misfits(head: str, items: list[tuple[int, str]], at: int) -> Iterator[tuple[int, float]]:
+def _misfits(
+    head: str, items: list[tuple[int, str]], at: int
+) -> Iterator[tuple[int, float]]:
     if head in _ACTIONS:
         for number, (index, word) in enumerate(items[1:]):
             if word[0] != ":("[number % 2] or word[:2] == "(:":
@@ -107,21 +160,32 @@ def _misfits(head: str, items: list[tuple[int, str]], at: int) -> Iterator[tuple
                 yield index, WRONG
             elif head in _BINARY and head != "=" and word[0].isalpha():
                 yield index, UNUSUAL
-            elif word[0].isdigit() and head[0].isalpha() and head not in _MIXED and head not in _BINARY:
+            elif (
+                word[0].isdigit()
+                and head[0].isalpha()
+                and head not in _MIXED
+                and head not in _BINARY
+            ):
                 yield index, UNTIDY
         elif not _may_hold(head, word[1:], [word for _, word in items]):
             yield index, WRONG
-    wanted = _PARTS.get(head, 2 if head in _BINARY or head in ("over", ":metric") else len(items))
+    wanted = _PARTS.get(
+        head, 2 if head in _BINARY or head in ("over", ":metric") else len(items)
+    )
     if len(items) != wanted:
         yield items[wanted][0] if len(items) > wanted else at, WRONG
-    elif (head in ("and", "or") and len(items) < 2) or (head == ":metric" and items[1][1][0] != "("):
+    elif (head in ("and", "or") and len(items) < 2) or (
+        head == ":metric" and items[1][1][0] != "("
+    ):
         yield at, UNTIDY
 
 
 def _may_hold(head: str, inner: str, items: list[str]) -> bool:
     """Whether a list with this head and these items may have a list with the inner head among them."""
     if head == "at":
-        return len(items) == 2 and (items[0] in ("start", "end") or items[0][0].isdigit())
+        return len(items) == 2 and (
+            items[0] in ("start", "end") or items[0][0].isdigit()
+        )
     if head in _BINARY:
         return inner not in _BINARY - {"/"} and inner not in _LISTS_ONLY
     return inner == "either" or head in _LISTS_ONLY or head in _MIXED

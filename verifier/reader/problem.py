@@ -19,12 +19,23 @@ from planproof.verifier.record import replace
 if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import TimedLiteral
 
-_ORDER = (":domain", ":requirements", ":objects", ":init", ":goal", ":constraints", ":metric", ":length")
+_ORDER = (
+    ":domain",
+    ":requirements",
+    ":objects",
+    ":init",
+    ":goal",
+    ":constraints",
+    ":metric",
+    ":length",
+)
 
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
     """Read a PDDL problem for the domain, or raise `InputError`. `source` names the text in findings."""
-    return _read_in_bulk(Source(text, source), domain) or problem_in(Source(text, source), domain)
+    return _read_in_bulk(Source(text, source), domain) or problem_in(
+        Source(text, source), domain
+    )
 
 
 def read_condition(
@@ -46,7 +57,9 @@ def read_condition(
     scope.objects.update(objects)
     condition = Formulas(scope).condition(top, 0, {})
     if len(top) > 1:
-        raise file.expected("the end of the condition", top, 1, "join several with (and ...)")
+        raise file.expected(
+            "the end of the condition", top, 1, "join several with (and ...)"
+        )
     for warning in file.warnings:
         if check_types and warning.kind == "ill-typed":
             raise InputError(replace(warning, severity="error"))
@@ -66,24 +79,41 @@ def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
         return None
     if not bulk.is_sound(domain, {**domain.constants, **problem.objects}):
         return None
-    return replace(problem, init=problem.init.union(bulk.facts), values={**bulk.values, **problem.values})
+    return replace(
+        problem,
+        init=problem.init.union(bulk.facts),
+        values={**bulk.values, **problem.values},
+    )
 
 
 def problem_in(source: Source, domain: Domain) -> Problem:
     return _read(source, domain)[0]
 
 
-def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -> tuple[Problem, bool]:
+def _read(
+    source: Source, domain: Domain, skip: tuple[int, int] | None = None
+) -> tuple[Problem, bool]:
     """The problem, and whether its `:init` denies any fact."""
     name, define = outline.definition(source, source.parse(skip), "problem")
     found = outline.sections(source, define, _ORDER)
     if not found[":goal"]:
         fix = "add (:goal ...)"
-        source.report(source.error("missing-section", "the problem has no ':goal'", define, 0, fix))
+        source.report(
+            source.error(
+                "missing-section", "the problem has no ':goal'", define, 0, fix
+            )
+        )
     for keyword in (":domain", ":init"):
         if not found[keyword]:
             fix = f"add ({keyword} ...)"
-            source.warn("missing-section", f"the problem has no '{keyword}'", define, 0, fix, keyword)
+            source.warn(
+                "missing-section",
+                f"the problem has no '{keyword}'",
+                define,
+                0,
+                fix,
+                keyword,
+            )
     domain_name = domain.name
     for section in found[":domain"]:
         with Part(source):
@@ -91,7 +121,9 @@ def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -
             source.end_at(section, 2)
             if domain_name != domain.name:
                 message = f"the problem is for the domain '{domain_name}', but this one is '{domain.name}'"
-                source.warn("domain-name", message, section, 1, f"write (:domain {domain.name})")
+                source.warn(
+                    "domain-name", message, section, 1, f"write (:domain {domain.name})"
+                )
 
     scope = Scope(source, domain, outline.requirements(source, found[":requirements"]))
     formulas = Formulas(scope)
@@ -101,7 +133,9 @@ def _read(source: Source, domain: Domain, skip: tuple[int, int] | None = None) -
             objects.update(scope.declare_objects(section))
     facts, values, timed = _init(formulas, found[":init"])
     init = frozenset(fact for fact, true in facts.items() if true)
-    problem = Problem(name, domain_name, objects, init, values, And(), timed_literals=timed)
+    problem = Problem(
+        name, domain_name, objects, init, values, And(), timed_literals=timed
+    )
     for section in found[":goal"]:
         with Part(source):
             source.end_at(section, 2, "join several goals with (and ...)")
@@ -136,7 +170,9 @@ def _init(
                 if node.head == "and":
                     lists.append(node)
                     fix = "remove the '(and' and its ')'"
-                    raise source.error("and-in-init", "':init' is a plain list of facts", node, 0, fix)
+                    raise source.error(
+                        "and-in-init", "':init' is a plain list of facts", node, 0, fix
+                    )
                 if node.head == "at" and len(node) == 3 and isinstance(node[2], Node):
                     timed.append(node)
                 elif node.head == "=":
@@ -164,7 +200,13 @@ def _value(formulas: Formulas, node: Node, values: dict[Fact, float]) -> None:
 def _fact(formulas: Formulas, node: Node, facts: dict[Fact, bool]) -> None:
     source = formulas.source
     if negated := node.head == "not":
-        source.warn("negative-init", "a fact that is not listed is false already", node, 0, "remove it")
+        source.warn(
+            "negative-init",
+            "a fact that is not listed is false already",
+            node,
+            0,
+            "remove it",
+        )
         source.end_at(node, 2)
         node = source.list_at(node, 1, "a fact")
     fact = formulas.basic_atom(node, {}, "a fact").ground({})

@@ -18,7 +18,9 @@ _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 class Scope:
     """What a formula can refer to: the domain's declarations, and the constants and objects."""
 
-    def __init__(self, source: Source, domain: Domain, requirements: Iterable[str] = ()) -> None:
+    def __init__(
+        self, source: Source, domain: Domain, requirements: Iterable[str] = ()
+    ) -> None:
         self.source = source
         self.domain = domain
         self.objects = dict(domain.constants)
@@ -31,12 +33,18 @@ class Scope:
             self._requirements.add(requirement)
             message = f"this needs the requirement '{requirement}'"
             fix = "add it to :requirements"
-            self.source.warn("undeclared-requirement", message, node, index, fix, requirement)
+            self.source.warn(
+                "undeclared-requirement", message, node, index, fix, requirement
+            )
 
-    def undeclared(self, what: str, name: str, known: Iterable[str], node: Node, index: int) -> InputError:
+    def undeclared(
+        self, what: str, name: str, known: Iterable[str], node: Node, index: int
+    ) -> InputError:
         fix = did_you_mean(name, known, f"{what}s")
         message = f"the {what} '{name}' is not declared"
-        return self.source.error(f"unknown-{what}", message, node, index, fix, name=name)
+        return self.source.error(
+            f"unknown-{what}", message, node, index, fix, name=name
+        )
 
     def typed_list(
         self, node: Node, start: int, declaring: bool = False
@@ -47,7 +55,11 @@ class Scope:
         for index in indices:
             word = node[index]
             if isinstance(word, str) and word[0] in _DASHES:
-                self.source.report(self.source.expected("'-'", node, index, "replace this typographic dash"))
+                self.source.report(
+                    self.source.expected(
+                        "'-'", node, index, "replace this typographic dash"
+                    )
+                )
                 word = "-" + word[1:]
             if not isinstance(word, str) or word[0] != "-":
                 pending.append(index)
@@ -59,30 +71,51 @@ class Scope:
             else:
                 types = (word[1:],)
                 fix = f"write '- {word[1:]}'"
-                self.source.warn("type-spacing", "a space is missing after the '-'", node, index, fix)
+                self.source.warn(
+                    "type-spacing", "a space is missing after the '-'", node, index, fix
+                )
             for name in types:
-                self.source.mark(f"{'parent' if declaring else 'mention'} {name}", node, index)
+                self.source.mark(
+                    f"{'parent' if declaring else 'mention'} {name}", node, index
+                )
                 if not declaring and name not in self.domain.types:
-                    self.source.report(self.undeclared("type", name, self.domain.types, node, index))
+                    self.source.report(
+                        self.undeclared("type", name, self.domain.types, node, index)
+                    )
             yield from ((item, types) for item in pending)
             pending = []
         yield from ((item, ("object",)) for item in pending)
 
     def _type_at(self, node: Node, index: int) -> tuple[str, ...]:
-        if index < len(node) and isinstance(union := node[index], Node) and union.head == "either":
-            return tuple(self.source.name_at(union, i, "a type") for i in range(1, max(2, len(union))))
+        if (
+            index < len(node)
+            and isinstance(union := node[index], Node)
+            and union.head == "either"
+        ):
+            return tuple(
+                self.source.name_at(union, i, "a type")
+                for i in range(1, max(2, len(union)))
+            )
         return (self.source.name_at(node, index, "a type after '-'"),)
 
-    def parameters(self, node: Node, start: int = 0, placeholders: bool = False) -> tuple[Parameter, ...]:
+    def parameters(
+        self, node: Node, start: int = 0, placeholders: bool = False
+    ) -> tuple[Parameter, ...]:
         """Typed variables. Mere `placeholders`, as in a predicate's declaration, may repeat."""
         found: list[Parameter] = []
         names = set()
         for index, types in self.typed_list(node, start):
             name = node[index]
             if not isinstance(name, str) or name[0] != "?" or name == "?":
-                fix = f"write '?{name}', or '- {name}' if it is a type" if name != "?" else None
+                fix = (
+                    f"write '?{name}', or '- {name}' if it is a type"
+                    if name != "?"
+                    else None
+                )
                 fix = fix if isinstance(name, str) else None
-                self.source.report(self.source.expected("a variable such as '?x'", node, index, fix))
+                self.source.report(
+                    self.source.expected("a variable such as '?x'", node, index, fix)
+                )
                 if not isinstance(name, str) or name in self.domain.types:
                     continue
                 name = f"?{name}"
@@ -93,9 +126,15 @@ class Scope:
                     # A phrase tells the arguments apart by their names.
                     name = f"{name}-{len(found) + 1}"
                 else:
-                    self.source.report(self.source.error("duplicate-variable", message, node, index, fix))
+                    self.source.report(
+                        self.source.error(
+                            "duplicate-variable", message, node, index, fix
+                        )
+                    )
             if len(found) == limits.VARIABLES:
-                message = f"there are more than {limits.VARIABLES} variables in this list"
+                message = (
+                    f"there are more than {limits.VARIABLES} variables in this list"
+                )
                 raise self.source.error("too-large", message, node, index)
             names.add(name)
             found.append(Parameter(name, types))
@@ -113,7 +152,9 @@ class Scope:
                 continue
             self.source.mark(f"object {name}", node, index)
             if len(types) > 1:
-                self.source.report(unsupported(self.source, "objects of an 'either' type", node))
+                self.source.report(
+                    unsupported(self.source, "objects of an 'either' type", node)
+                )
             if name not in self.objects or self._narrows(name, types[0], node, index):
                 self.objects[name] = declared[name] = types[0]
                 self._declared_at[name] = (node, index)
@@ -122,13 +163,21 @@ class Scope:
     def _narrows(self, name: str, new: str, node: Node, index: int) -> bool:
         old = self.objects[name]
         if self.domain.is_subtype(old, new) or self.domain.is_subtype(new, old):
-            self.source.warn("repeated-object", f"'{name}' is declared more than once", node, index)
+            self.source.warn(
+                "repeated-object", f"'{name}' is declared more than once", node, index
+            )
             return not self.domain.is_subtype(old, new)
         first = self._declared_at.get(name)
-        where = f"on line {self.source.position(*first).line}" if first else "among the domain's constants"
+        where = (
+            f"on line {self.source.position(*first).line}"
+            if first
+            else "among the domain's constants"
+        )
         message = f"'{name}' is declared as '{new}' here and as '{old}' {where}"
         fix = "rename one; case is ignored"
-        self.source.report(self.source.error("conflicting-types", message, node, index, fix))
+        self.source.report(
+            self.source.error("conflicting-types", message, node, index, fix)
+        )
         return False
 
     def term(self, node: Node, index: int, variables: Variables) -> str:
@@ -140,28 +189,50 @@ class Scope:
         if word[0] == "?":
             fix = did_you_mean(word, variables, "variables here")
             message = f"'{word}' is not bound here"
-            self.source.report(self.source.error("unbound-variable", message, node, index, fix, name=word))
+            self.source.report(
+                self.source.error(
+                    "unbound-variable", message, node, index, fix, name=word
+                )
+            )
         else:
-            self.source.report(self.undeclared("object", word, [*self.objects, *variables], node, index))
+            self.source.report(
+                self.undeclared(
+                    "object", word, [*self.objects, *variables], node, index
+                )
+            )
         return word
 
-    def arguments(self, node: Node, signature: Signature, variables: Variables) -> tuple[str, ...]:
+    def arguments(
+        self, node: Node, signature: Signature, variables: Variables
+    ) -> tuple[str, ...]:
         """The terms after the head of an atom or a fluent, checked against its declaration."""
-        args = tuple([self.term(node, index, variables) for index in range(1, len(node))])
+        args = tuple(
+            [self.term(node, index, variables) for index in range(1, len(node))]
+        )
         if len(args) != len(signature.parameters):
             wanted = counted(len(signature.parameters), "argument")
             message = f"'{signature.name}' takes {wanted}, not {len(args)}"
             fix = f"it is declared as {signature}"
             raise self.source.error(
-                "wrong-arity", message, node, 0, fix, name=signature.name, count=len(args)
+                "wrong-arity",
+                message,
+                node,
+                0,
+                fix,
+                name=signature.name,
+                count=len(args),
             )
-        for index, (arg, parameter) in enumerate(zip(args, signature.parameters, strict=True), 1):
+        for index, (arg, parameter) in enumerate(
+            zip(args, signature.parameters, strict=True), 1
+        ):
             if not self._may_fit(arg, parameter, variables):
                 actual = variables[arg].type if arg in variables else self.objects[arg]
                 message = f"'{arg}' has type '{actual}', but '{signature.name}' wants '{parameter.type}' here"
                 fix = f"it is declared as {signature}"
                 swapped = zip(args[::-1], signature.parameters, strict=True)
-                if len(args) == 2 and all(self._may_fit(*pair, variables) for pair in swapped):
+                if len(args) == 2 and all(
+                    self._may_fit(*pair, variables) for pair in swapped
+                ):
                     fix = f"swap the arguments: {fix}"
                 self.source.warn("ill-typed", message, node, index, fix, signature.name)
         return args
@@ -175,7 +246,10 @@ class Scope:
         else:
             types = variable.types
             fits = types == parameter.types or any(
-                domain.fits(name, variable) and domain.fits(name, parameter) for name in domain.types
+                domain.fits(name, variable) and domain.fits(name, parameter)
+                for name in domain.types
             )
         # An undeclared name or type has been reported as that.
-        return fits or not all(name in domain.types for name in (*types, *parameter.types))
+        return fits or not all(
+            name in domain.types for name in (*types, *parameter.types)
+        )

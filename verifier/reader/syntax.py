@@ -35,7 +35,11 @@ class Node(list["Node | str"]):
         for before in range(min(index, len(self) - 1), -1, -1):
             item = self[before]
             if isinstance(item, Node):
-                return item.start if before == index else item.token(len(item)) + index - before
+                return (
+                    item.start
+                    if before == index
+                    else item.token(len(item)) + index - before
+                )
         return self.start + 1 + index
 
 
@@ -59,7 +63,10 @@ class Source:
             tokens += _tokens(self.code[skip[1] :])
         else:
             tokens = self.split()
-        if tokens.count("(") != tokens.count(")") or (top := self.nested(tokens)) is None:
+        if (
+            tokens.count("(") != tokens.count(")")
+            or (top := self.nested(tokens)) is None
+        ):
             from planproof.verifier.reader.parentheses import mended
             from planproof.verifier.reader.tokens import Tokens
 
@@ -82,7 +89,11 @@ class Source:
                 open_lists.append(node)
                 node = child
                 if len(open_lists) > limits.NESTING:
-                    raise self.error("too-deep", f"lists are nested more than {limits.NESTING} deep", node)
+                    raise self.error(
+                        "too-deep",
+                        f"lists are nested more than {limits.NESTING} deep",
+                        node,
+                    )
             elif token != ")":
                 node.append(token)
             elif open_lists:
@@ -116,7 +127,11 @@ class Source:
         fix: str | None = None,
         **details: object,
     ) -> InputError:
-        return InputError(Finding(kind, message, None, self.position(node, index), fix, details=details))
+        return InputError(
+            Finding(
+                kind, message, None, self.position(node, index), fix, details=details
+            )
+        )
 
     def report(self, error: InputError) -> None:
         raise error
@@ -137,9 +152,13 @@ class Source:
         if (kind, topic) not in self._warned:
             self._warned.add((kind, topic))
             position = self.position(node, index)
-            self.warnings.append(Finding(kind, message, position=position, fix=fix, severity="warning"))
+            self.warnings.append(
+                Finding(kind, message, position=position, fix=fix, severity="warning")
+            )
 
-    def expected(self, what: str, node: Node, index: int, fix: str | None = None) -> InputError:
+    def expected(
+        self, what: str, node: Node, index: int, fix: str | None = None
+    ) -> InputError:
         if index >= len(node):
             found = "')'"
         else:
@@ -153,7 +172,11 @@ class Source:
         raise self.expected(what, node, index)
 
     def name_at(self, node: Node, index: int, what: str) -> str:
-        if index < len(node) and isinstance(item := node[index], str) and item[0] not in "?:":
+        if (
+            index < len(node)
+            and isinstance(item := node[index], str)
+            and item[0] not in "?:"
+        ):
             return item
         raise self.expected(what, node, index)
 

@@ -26,7 +26,16 @@ class Tokens(list[Token]):
             found = [match for match in scan(line) if match[1]]
             indent = len(line[: found[0].start()].expandtabs(4)) if found else 0
             shift = indent - (found[0].start() if found else 0)
-            self += [Token(m[1].lower(), number, m.start(), m.start() + shift, indent) for m in found]
+            self += [
+                Token(m[1].lower(), number, m.start(), m.start() + shift, indent)
+                for m in found
+            ]
 
     def position(self, token: Token) -> Position:
-        return Position(self.name, token.line, token.offset + 1, self.lines[token.line - 1], len(token.word))
+        return Position(
+            self.name,
+            token.line,
+            token.offset + 1,
+            self.lines[token.line - 1],
+            len(token.word),
+        )

@@ -7,7 +7,14 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from planproof.verifier.pddl.conditions import Arithmetic, Binding, Expression, Fact, Fluent, substitute_in
+from planproof.verifier.pddl.conditions import (
+    Arithmetic,
+    Binding,
+    Expression,
+    Fact,
+    Fluent,
+    substitute_in,
+)
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -52,17 +59,28 @@ def calculate(
     if len(operands) == 1:
         operands.insert(0, 0)
     try:
-        return reduce(lambda left, right: _combine(expression.operator, left, right), operands)
+        return reduce(
+            lambda left, right: _combine(expression.operator, left, right), operands
+        )
     except Undefined as reason:
         raise Undefined(f"{substitute_in(expression, binding)} {reason}") from None
 
 
-def updated(old: Callable[[], Number | None], updates: list[tuple[str, Number | None]]) -> Number | None:
+def updated(
+    old: Callable[[], Number | None], updates: list[tuple[str, Number | None]]
+) -> Number | None:
     """A fluent's value after all of one step's updates to it. They must not depend on their order."""
     if len(updates) > 1:
-        kinds = {"+" if _UPDATES.get(name) in ("+", "-") else _UPDATES.get(name) for name, _ in updates}
+        kinds = {
+            "+" if _UPDATES.get(name) in ("+", "-") else _UPDATES.get(name)
+            for name, _ in updates
+        }
         amounts = {amount for _, amount in updates if amount is not None}
-        if not (kinds == {"+"} or kinds <= {"*", "/"} or (kinds == {None} and len(amounts) <= 1)):
+        if not (
+            kinds == {"+"}
+            or kinds <= {"*", "/"}
+            or (kinds == {None} and len(amounts) <= 1)
+        ):
             raise Undefined("is set in conflicting ways")
     if updates[0][0] == "assign":
         return None if any(amount is None for _, amount in updates) else updates[0][1]

@@ -18,14 +18,18 @@ def candidates(
 
     Interchangeable variables occur in the same places, so they keep the same objects in the same order.
     """
-    choices: list[Collection[str]] = [task.members(level.variable.types) for level in join.levels]
+    choices: list[Collection[str]] = [
+        task.members(level.variable.types) for level in join.levels
+    ]
     if len(choices) < 2 or prod(map(len, choices)) < max(_WIDE, len(facts)):
         return choices
     needed = [
         part
         for level in join.levels
         for part, positive in level.tests
-        if positive and isinstance(part, Atom) and part.predicate not in task.domain.derived
+        if positive
+        and isinstance(part, Atom)
+        and part.predicate not in task.domain.derived
     ]
     depths = {level.variable.name: depth for depth, level in enumerate(join.levels)}
     for atom in needed:
@@ -33,5 +37,7 @@ def candidates(
         for column, arg in enumerate(atom.args, 1):
             if arg in depths:
                 present = {row[column] for row in rows}
-                choices[depths[arg]] = [name for name in choices[depths[arg]] if name in present]
+                choices[depths[arg]] = [
+                    name for name in choices[depths[arg]] if name in present
+                ]
     return choices

@@ -30,22 +30,48 @@ class Event(NamedTuple):
 
 def events_of(task: PlanningTask, plan: Plan) -> list[Event]:
     """For a well-formed plan. Without time stamps, step n happens at time n."""
-    events = [Event(exact(time), None, And(), (effect,), {}) for time, effect in task.problem.timed_literals]
+    events = [
+        Event(exact(time), None, And(), (effect,), {})
+        for time, effect in task.problem.timed_literals
+    ]
     stamps = [time for time in plan.times if time is not None]
     times = stamps if len(stamps) == len(plan.steps) else range(1, len(plan.steps) + 1)
     for index, ((name, args), time) in enumerate(zip(plan.steps, times, strict=True)):
-        binding = {p.name: arg for p, arg in zip(task.domain.all_actions[name].parameters, args, strict=True)}
+        binding = {
+            p.name: arg
+            for p, arg in zip(
+                task.domain.all_actions[name].parameters, args, strict=True
+            )
+        }
         if action := task.domain.actions.get(name):
-            events.append(Event(time, index, action.precondition, action.effects, binding))
+            events.append(
+                Event(time, index, action.precondition, action.effects, binding)
+            )
             continue
-        durative, duration = task.domain.durative_actions[name], plan.durations[index] or 0
+        durative, duration = (
+            task.domain.durative_actions[name],
+            plan.durations[index] or 0,
+        )
         start, _, end = durative.condition
-        events.append(Event(time, index, start, durative.start_effects, binding, START, duration))
         events.append(
-            Event(time + max(duration, 0), index, end, durative.end_effects, binding, END, duration)
+            Event(time, index, start, durative.start_effects, binding, START, duration)
+        )
+        events.append(
+            Event(
+                time + max(duration, 0),
+                index,
+                end,
+                durative.end_effects,
+                binding,
+                END,
+                duration,
+            )
         )
     # The end of a step that takes no time follows all else at that time, its own start included.
-    return sorted(events, key=lambda event: (event.time, event.moment == END and event.duration <= 0))
+    return sorted(
+        events,
+        key=lambda event: (event.time, event.moment == END and event.duration <= 0),
+    )
 
 
 def simultaneous(earlier: Event, later: Event, tolerance: Number) -> bool:
@@ -57,7 +83,9 @@ def happenings(events: Sequence[Event], tolerance: Number) -> Iterator[list[Even
     group: list[Event] = []
     steps: set[int] = set()
     for event in events:
-        if group and (event.step in steps or not simultaneous(group[0], event, tolerance)):
+        if group and (
+            event.step in steps or not simultaneous(group[0], event, tolerance)
+        ):
             yield group
             group, steps = [], set()
         group.append(event)

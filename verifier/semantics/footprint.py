@@ -45,7 +45,13 @@ class Reads:
             if pattern not in self.patterns:
                 self.patterns[pattern] = None
                 for parameters, body in self._rules.get(condition.predicate, ()):
-                    self.condition(body, {p.name: term for p, term in zip(parameters, terms, strict=True)})
+                    self.condition(
+                        body,
+                        {
+                            p.name: term
+                            for p, term in zip(parameters, terms, strict=True)
+                        },
+                    )
         elif isinstance(condition, Compare):
             self._expressions(binding, condition.left, condition.right)
         elif isinstance(condition, Exists | Forall):
@@ -60,14 +66,20 @@ class Reads:
             if isinstance(effect, Update):
                 self._expressions(binding, effect.amount)
             elif isinstance(effect, When):
-                self.condition(effect.condition, binding).effects(effect.effects, binding)
+                self.condition(effect.condition, binding).effects(
+                    effect.effects, binding
+                )
             elif isinstance(effect, ForEach):
                 self.effects(effect.effects, {**binding, **dict(effect.variables)})
         return self
 
-    def _expressions(self, binding: Mapping[str, Term], *expressions: Expression) -> None:
+    def _expressions(
+        self, binding: Mapping[str, Term], *expressions: Expression
+    ) -> None:
         for fluent in fluents_in(*expressions):
-            self.patterns[FLUENT, fluent.function, *[binding.get(arg, arg) for arg in fluent.args]] = None
+            self.patterns[
+                FLUENT, fluent.function, *[binding.get(arg, arg) for arg in fluent.args]
+            ] = None
 
 
 def is_ground(pattern: Pattern) -> bool:
@@ -90,9 +102,13 @@ class Watchers(Generic[Watcher]):
         self._by_place: dict[Pattern, dict[Watcher, None]] = defaultdict(dict)
         self._places: dict[Watcher, set[Pattern]] = {}
 
-    def add(self, watcher: Watcher, condition: Condition, binding: Mapping[str, Term]) -> None:
+    def add(
+        self, watcher: Watcher, condition: Condition, binding: Mapping[str, Term]
+    ) -> None:
         patterns = Reads(self._task).condition(condition, binding).patterns
-        self._places[watcher] = {pattern if is_ground(pattern) else pattern[:2] for pattern in patterns}
+        self._places[watcher] = {
+            pattern if is_ground(pattern) else pattern[:2] for pattern in patterns
+        }
         for place in self._places[watcher]:
             self._by_place[place][watcher] = None
 

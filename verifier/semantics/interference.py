@@ -46,18 +46,26 @@ class Window:
                 places: Iterable[Place] = [tuple(map(str, pattern))]
             else:
                 self._open_readers[pattern[:2]][pattern] = event
-                places = (place for place in written if matches(self._task, pattern, place))
+                places = (
+                    place for place in written if matches(self._task, pattern, place)
+                )
             for place in places:
                 for verb, other in written.get(place, {}).items():
                     if self._overlap(other, event):
-                        return Interference(place, Access(other, verb), Access(event, READS))
+                        return Interference(
+                            place, Access(other, verb), Access(event, READS)
+                        )
         return None
 
-    def clash(self, event: Event, writes: Iterable[tuple[Place, str]]) -> Interference | None:
+    def clash(
+        self, event: Event, writes: Iterable[tuple[Place, str]]
+    ) -> Interference | None:
         """Ask before `read`, which would hide other readers of a place behind this event."""
         for place, verb in writes:
             for other in self._accesses(place):
-                if (other.verb != verb or verb == SETS) and self._overlap(other.event, event):
+                if (other.verb != verb or verb == SETS) and self._overlap(
+                    other.event, event
+                ):
                     return Interference(place, other, Access(event, verb))
         return None
 
@@ -76,4 +84,6 @@ class Window:
 
     def _overlap(self, earlier: Event, later: Event) -> bool:
         """A step does not interfere with itself, and timed literals are no fault of the plan's."""
-        return earlier.step != later.step and simultaneous(earlier, later, self._tolerance)
+        return earlier.step != later.step and simultaneous(
+            earlier, later, self._tolerance
+        )

@@ -45,7 +45,9 @@ def witness_search(quantifier: Exists | Forall) -> Join:
         if (
             isinstance(part, Exists | Forall)
             and isinstance(part, Exists) == positive
-            and taken.isdisjoint(names := [variable.name for variable in part.variables])
+            and taken.isdisjoint(
+                names := [variable.name for variable in part.variables]
+            )
         ):
             variables += part.variables
             taken.update(names)
@@ -55,27 +57,41 @@ def witness_search(quantifier: Exists | Forall) -> Join:
 
     groups: list[list[Parameter]] = []
     for variable in variables:
-        group = next((group for group in groups if _interchangeable(group[0], variable, tests)), None)
+        group = next(
+            (group for group in groups if _interchangeable(group[0], variable, tests)),
+            None,
+        )
         if group is None:
             groups.append([variable])
         else:
             group.append(variable)
     # Rising order keeps a group's objects distinct, so its inequalities need no testing.
-    implied = {(a.name, b.name) for group in groups for a in group for b in group if a != b}
+    implied = {
+        (a.name, b.name) for group in groups for a in group for b in group if a != b
+    }
     tests = [test for test in tests if _distinguished(test) not in implied]
     rising = {variable.name for group in groups for variable in group[1:]}
-    return join([variable for group in groups for variable in group], tests, frozenset(rising))
+    return join(
+        [variable for group in groups for variable in group], tests, frozenset(rising)
+    )
 
 
 def join(
-    variables: Sequence[Parameter], tests: Sequence[Signed], rising: frozenset[str] = frozenset()
+    variables: Sequence[Parameter],
+    tests: Sequence[Signed],
+    rising: frozenset[str] = frozenset(),
 ) -> Join:
     names = [variable.name for variable in variables]
     used = [free_variables(part).intersection(names) for part, _ in tests]
     ready = [max(map(names.index, uses), default=-1) for uses in used]
     levels = []
     for depth, variable in enumerate(variables):
-        later = {name for uses, at in zip(used, ready, strict=True) if at >= depth for name in uses}
+        later = {
+            name
+            for uses, at in zip(used, ready, strict=True)
+            if at >= depth
+            for name in uses
+        }
         here = [test for test, at in zip(tests, ready, strict=True) if at == depth]
         context = tuple(name for name in names[:depth] if name in later)
         levels.append(JoinLevel(variable, here, variable.name in rising, context))
@@ -84,21 +100,31 @@ def join(
 
 def _distinguished(test: Signed) -> tuple[str, str] | None:
     part, positive = test
-    return (part.left, part.right) if isinstance(part, Equals) and not positive else None
+    return (
+        (part.left, part.right) if isinstance(part, Equals) and not positive else None
+    )
 
 
-def _interchangeable(first: Parameter, second: Parameter, tests: Sequence[Signed]) -> bool:
+def _interchangeable(
+    first: Parameter, second: Parameter, tests: Sequence[Signed]
+) -> bool:
     """Whether the two must differ, and swapping their names leaves the tests as they are."""
     pair = (first.name, second.name)
-    if first.types != second.types or not any(_distinguished(test) in (pair, pair[::-1]) for test in tests):
+    if first.types != second.types or not any(
+        _distinguished(test) in (pair, pair[::-1]) for test in tests
+    ):
         return False
     swap = dict([pair, pair[::-1]])
-    return {_words(test, {}) for test in tests} == {_words(test, swap) for test in tests}
+    return {_words(test, {}) for test in tests} == {
+        _words(test, swap) for test in tests
+    }
 
 
 def _words(test: Signed, renamed: dict[str, str]) -> tuple[object, ...]:
     part, positive = test
     if isinstance(part, Equals):
-        return positive, frozenset(renamed.get(term, term) for term in (part.left, part.right))
+        return positive, frozenset(
+            renamed.get(term, term) for term in (part.left, part.right)
+        )
     words = str(part).replace("(", "( ").replace(")", " )").split()
     return positive, *map(renamed.get, words, words)

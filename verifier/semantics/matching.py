@@ -6,7 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from planproof.verifier.pddl.conditions import Atom, Binding, Fact, Parameter, Signed, free_variables
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Binding,
+    Fact,
+    Parameter,
+    Signed,
+    free_variables,
+)
 from planproof.verifier.semantics.task import PlanningTask
 
 
@@ -16,7 +23,9 @@ class Facts:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.all: set[Fact] = set()
         self.of: dict[str, list[Fact]] = defaultdict(list)
-        self._indexes: dict[str, dict[tuple[int, ...], dict[Fact, list[Fact]]]] = defaultdict(dict)
+        self._indexes: dict[str, dict[tuple[int, ...], dict[Fact, list[Fact]]]] = (
+            defaultdict(dict)
+        )
         for fact in sorted(facts):
             self.add(fact)
 
@@ -25,14 +34,18 @@ class Facts:
             self.all.add(fact)
             self.of[fact[0]].append(fact)
             for columns, index in self._indexes[fact[0]].items():
-                index.setdefault(tuple([fact[column] for column in columns]), []).append(fact)
+                index.setdefault(
+                    tuple([fact[column] for column in columns]), []
+                ).append(fact)
 
     def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Fact, list[Fact]]:
         indexes = self._indexes[predicate]
         if columns not in indexes:
             index = indexes[columns] = {}
             for fact in self.of[predicate]:
-                index.setdefault(tuple([fact[column] for column in columns]), []).append(fact)
+                index.setdefault(
+                    tuple([fact[column] for column in columns]), []
+                ).append(fact)
         return indexes[columns]
 
 
@@ -56,7 +69,9 @@ class Pattern:
         atoms: Iterable[Atom],
         tests: Iterable[Signed],
     ) -> None:
-        self._members = {variable.name: task.members(variable.types) for variable in variables}
+        self._members = {
+            variable.name: task.members(variable.types) for variable in variables
+        }
         names = self._members.keys()
         with_names = [(atom, names & set(atom.args)) for atom in atoms]
         self._ground = [atom.ground({}) for atom, used in with_names if not used]
@@ -76,12 +91,18 @@ class Pattern:
 
         It stops early once `tried` is past the limit.
         """
-        if not facts.all.issuperset(self._ground) or not all(facts.of[a.predicate] for a, _ in self._atoms):
+        if not facts.all.issuperset(self._ground) or not all(
+            facts.of[a.predicate] for a, _ in self._atoms
+        ):
             return
         if not all(passes(test, {}) for test, used in self._tests if not used):
             return
         stages = self._stages(facts)
-        needed = [i for i, s in enumerate(stages) if any(wanted is None or b[1] in wanted for b in s.binds)]
+        needed = [
+            i
+            for i, s in enumerate(stages)
+            if any(wanted is None or b[1] in wanted for b in s.binds)
+        ]
         last = max(needed, default=-1)
         binding: dict[str, str] = {}
         # A loop over a stack, since a ground domain's preconditions can be longer than recursion allows.
@@ -93,7 +114,13 @@ class Pattern:
                 del rows[last + 1 :]
             elif descend:
                 stage = stages[len(rows)]
-                rows.append(iter(stage.rows.get(tuple(map(binding.get, stage.known, stage.known)), ())))
+                rows.append(
+                    iter(
+                        stage.rows.get(
+                            tuple(map(binding.get, stage.known, stage.known)), ()
+                        )
+                    )
+                )
             if not rows or self.tried > limit:
                 return
             descend = self._advance(stages[len(rows) - 1], rows[-1], binding, passes)
@@ -115,7 +142,9 @@ class Pattern:
                     break
                 binding[name] = row[column]
             else:
-                if repeats and any(row[column] != binding[name] for column, name in repeats):
+                if repeats and any(
+                    row[column] != binding[name] for column, name in repeats
+                ):
                     continue
                 if not tests or all(passes(test, binding) for test in tests):
                     return True
@@ -134,16 +163,26 @@ class Pattern:
 
         while atoms or len(bound) < len(self._members):
             if atoms:
-                atom, _ = atoms.pop(min(range(len(atoms)), key=lambda number: breadth(atoms[number])))
+                atom, _ = atoms.pop(
+                    min(range(len(atoms)), key=lambda number: breadth(atoms[number]))
+                )
                 terms = list(enumerate(atom.args, 1))
                 known = [
-                    (column, term) for column, term in terms if term in bound or term not in self._members
+                    (column, term)
+                    for column, term in terms
+                    if term in bound or term not in self._members
                 ]
-                index = facts.index(atom.predicate, tuple([column for column, _ in known]))
+                index = facts.index(
+                    atom.predicate, tuple([column for column, _ in known])
+                )
                 free = [each for each in terms if each not in known]
             else:
                 name = next(name for name in self._members if name not in bound)
-                known, free, index = [], [(0, name)], {(): [(member,) for member in self._members[name]]}
+                known, free, index = (
+                    [],
+                    [(0, name)],
+                    {(): [(member,) for member in self._members[name]]},
+                )
             binds, repeats = [], []
             for column, name in free:
                 if name in bound:
@@ -153,5 +192,7 @@ class Pattern:
                     bound.add(name)
             ready = [test for test, used in tests if used <= bound]
             tests = [each for each in tests if not each[1] <= bound]
-            stages.append(_Stage(index, [term for _, term in known], [*binds], repeats, ready))
+            stages.append(
+                _Stage(index, [term for _, term in known], [*binds], repeats, ready)
+            )
         return stages

@@ -15,9 +15,13 @@ def run_packed(facts: set[Fact], steps: Sequence[GroundStep]) -> int:
     # Equal steps are one object, from the task's cache.
     keys = list(map(id, steps))
     distinct = dict(zip(keys, steps, strict=True))
-    if len(distinct) * _REPEATS > len(steps) or any(rest for *_, rest in distinct.values()):
+    if len(distinct) * _REPEATS > len(steps) or any(
+        rest for *_, rest in distinct.values()
+    ):
         return 0
-    changing = {fact for _, deletes, adds, _ in distinct.values() for fact in deletes + adds}
+    changing = {
+        fact for _, deletes, adds, _ in distinct.values() for fact in deletes + adds
+    }
     if len(changing) > _BITS:
         return 0
     bits = {fact: 1 << position for position, fact in enumerate(changing)}

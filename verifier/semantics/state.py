@@ -63,12 +63,16 @@ class State:
 
     def at_goal(self) -> bool:
         facts, nothing_else = self.task.goal_parts
-        return facts <= self.facts and (nothing_else or self.truth(self.task.problem.goal, {}) == TRUE)
+        return facts <= self.facts and (
+            nothing_else or self.truth(self.task.problem.goal, {}) == TRUE
+        )
 
     def fact(self, fact: Fact) -> int:
         if fact[0] in self._rules and fact not in self.unknown:
             return self._derive(fact)
-        return TRUE if fact in self.facts else UNKNOWN if fact in self.unknown else FALSE
+        return (
+            TRUE if fact in self.facts else UNKNOWN if fact in self.unknown else FALSE
+        )
 
     def value(self, fluent: Fact) -> Number | None:
         """None if it is unknown. Raises `Undefined` if it was never set."""
@@ -79,7 +83,9 @@ class State:
         except KeyError:
             raise Undefined(f"{form(*fluent)} has no value") from None
 
-    def truth(self, condition: Condition, binding: Binding, positive: bool = True) -> int:
+    def truth(
+        self, condition: Condition, binding: Binding, positive: bool = True
+    ) -> int:
         """The truth of the condition, or of its negation.
 
         The sign is carried to the leaves because a comparison with an undefined value is false both ways.
@@ -91,7 +97,11 @@ class State:
             return self.truth(condition.part, binding, not positive)
         if isinstance(condition, Equals):
             left, right = condition.left, condition.right
-            return TRUE if (binding.get(left, left) == binding.get(right, right)) == positive else FALSE
+            return (
+                TRUE
+                if (binding.get(left, left) == binding.get(right, right)) == positive
+                else FALSE
+            )
         if isinstance(condition, Compare):
             return self._compare(condition, binding, positive)
         if isinstance(condition, Exists | Forall):
@@ -100,18 +110,26 @@ class State:
             truth = self._all(join.tests, binding, dual)
             if truth and join.levels:
                 choices = candidates(self.task, join, self.facts, self.unknown)
-                truth = min(truth, self._search(join.levels, choices, 0, 0, dict(binding), dual, {}))
+                truth = min(
+                    truth,
+                    self._search(join.levels, choices, 0, 0, dict(binding), dual, {}),
+                )
             return TRUE - truth if dual else truth
         if isinstance(condition, And) == positive:
             return self._all(children(condition, positive), binding, False)
         return TRUE - self._all(children(condition, not positive), binding, True)
 
-    def bindings(self, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:
+    def bindings(
+        self, variables: Sequence[Parameter], outer: Binding
+    ) -> Iterator[Binding]:
         """Every way to extend the binding to these variables."""
         names = [variable.name for variable in variables]
         choices = [self.task.members(variable.types) for variable in variables]
         self._spend(prod(map(len, choices)))
-        return ({**outer, **dict(zip(names, objects, strict=True))} for objects in product(*choices))
+        return (
+            {**outer, **dict(zip(names, objects, strict=True))}
+            for objects in product(*choices)
+        )
 
     def _all(self, tests: Sequence[Signed], binding: Binding, dual: bool) -> int:
         """Whether all tests hold; if `dual`, whether all of their negations fail."""
@@ -146,7 +164,12 @@ class State:
             truth = self._all(tests, binding, dual)
             if truth > best and depth + 1 < len(levels):
                 start = index + 1 if levels[depth + 1].rising else 0
-                truth = min(truth, self._search(levels, choices, depth + 1, start, binding, dual, known))
+                truth = min(
+                    truth,
+                    self._search(
+                        levels, choices, depth + 1, start, binding, dual, known
+                    ),
+                )
             if truth > best and (best := truth) == TRUE:
                 break
         self._spend(index + 1 - first)
@@ -162,7 +185,9 @@ class State:
             return FALSE
         if left is None or right is None:
             return UNKNOWN
-        return TRUE if COMPARISONS[comparison.operator](left, right) == positive else FALSE
+        return (
+            TRUE if COMPARISONS[comparison.operator](left, right) == positive else FALSE
+        )
 
     def afford(self, bindings: int) -> None:
         """Refuse, before any of them is tried, more combinations of objects than the limits leave."""
@@ -173,7 +198,9 @@ class State:
         else:
             return
         message = f"quantifiers range over more than {extent}"
-        raise InputError.of("too-much-work", message, fix="give their variables narrower types")
+        raise InputError.of(
+            "too-much-work", message, fix="give their variables narrower types"
+        )
 
     def _spend(self, bindings: int) -> None:
         self.afford(bindings)
@@ -199,7 +226,9 @@ class State:
         best = FALSE
         for parameters, body in self._rules[fact[0]]:
             pairs = list(zip(parameters, fact[1:], strict=True))
-            if best != TRUE and all(name in self.task.members(p.types) for p, name in pairs):
+            if best != TRUE and all(
+                name in self.task.members(p.types) for p, name in pairs
+            ):
                 best = max(best, self.truth(body, {p.name: name for p, name in pairs}))
         return best
 
@@ -228,5 +257,7 @@ class _Fixpoint:
         if truth > self.truths[self._current]:
             self.truths[self._current] = truth
             self.pending.update(
-                (fact, None) for fact in self._readers[self._current] if self.truths[fact] < TRUE
+                (fact, None)
+                for fact in self._readers[self._current]
+                if self.truths[fact] < TRUE
             )

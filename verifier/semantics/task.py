@@ -41,7 +41,10 @@ class PlanningTask:
         self.objects = {**domain.constants, **problem.objects}
         self.is_temporal = bool(domain.durative_actions or problem.timed_literals)
         self.is_constrained = bool(
-            domain.constraints or problem.constraints or domain.has_preferences or problem.has_preferences
+            domain.constraints
+            or problem.constraints
+            or domain.has_preferences
+            or problem.has_preferences
         )
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._allowed: dict[str, list[dict[str, None]]] = {}
@@ -63,7 +66,9 @@ class PlanningTask:
         facts = [
             part.ground({})
             for part, positive in parts
-            if positive and isinstance(part, Atom) and part.predicate not in self.domain.derived
+            if positive
+            and isinstance(part, Atom)
+            and part.predicate not in self.domain.derived
         ]
         return frozenset(facts), len(facts) == len(parts)
 
@@ -71,8 +76,14 @@ class PlanningTask:
         """The objects of any of these types, as an ordered set."""
         if types not in self._members:
             is_subtype = self.domain.is_subtype
-            fitting = {t for t in set(self.objects.values()) if any(is_subtype(t, above) for above in types)}
-            self._members[types] = {name: None for name, t in self.objects.items() if t in fitting}
+            fitting = {
+                t
+                for t in set(self.objects.values())
+                if any(is_subtype(t, above) for above in types)
+            }
+            self._members[types] = {
+                name: None for name, t in self.objects.items() if t in fitting
+            }
         return self._members[types]
 
     def combinations(self, variables: Iterable[Parameter]) -> int:
@@ -82,7 +93,10 @@ class PlanningTask:
         # By identity, since hashing walks the whole formula. The entry keeps the identity from being reused.
         entry = self._joins.get(id(quantifier))
         if entry is None:
-            entry = self._joins[id(quantifier)] = (quantifier, witness_search(quantifier))
+            entry = self._joins[id(quantifier)] = (
+                quantifier,
+                witness_search(quantifier),
+            )
         return entry[1]
 
     def ground_all(self, steps: Iterable[Step]) -> list[GroundStep | None]:
@@ -97,13 +111,20 @@ class PlanningTask:
             return None
         allowed = self._allowed.get(action)
         if allowed is None:
-            allowed = [self.members(parameter.types) for parameter in self.domain.actions[action].parameters]
+            allowed = [
+                self.members(parameter.types)
+                for parameter in self.domain.actions[action].parameters
+            ]
             self._allowed[action] = allowed
         if len(args) != len(allowed) or not all(map(dict.__contains__, allowed, args)):
             return None
         rest = None
         if template.conditions or template.effects:
-            rest = (dict(zip(template.variables, args, strict=True)), template.conditions, template.effects)
+            rest = (
+                dict(zip(template.variables, args, strict=True)),
+                template.conditions,
+                template.effects,
+            )
         row = args + template.words
         ground = (
             [pick(row) for pick in template.needs],

@@ -8,11 +8,23 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from planproof.verifier.pddl.conditions import And, Binding, Compare, Condition
-from planproof.verifier.pddl.durative import DURATION, DURING, END, START, DurativeAction, Phases
+from planproof.verifier.pddl.durative import (
+    DURATION,
+    DURING,
+    END,
+    START,
+    DurativeAction,
+    Phases,
+)
 from planproof.verifier.pddl.effects import Effect
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.semantics.arithmetic import COMPARISONS, Undefined, calculate
-from planproof.verifier.semantics.events import Event, events_of, happenings, simultaneous
+from planproof.verifier.semantics.events import (
+    Event,
+    events_of,
+    happenings,
+    simultaneous,
+)
 from planproof.verifier.semantics.footprint import FACT, FLUENT, Place, Reads, Watchers
 from planproof.verifier.semantics.interference import SETS, Interference, Window
 from planproof.verifier.semantics.state import TRUE, State
@@ -68,13 +80,17 @@ class Timeline:
 
     @property
     def makespan(self) -> Number:
-        return next((event.time for event in reversed(self.events) if event.step is not None), 0)
+        return next(
+            (event.time for event in reversed(self.events) if event.step is not None), 0
+        )
 
     def run(self, count: int | None = None) -> None:
         """All happenings, or the first few. Raises `TimedFailure`, leaving the state that shows its cause."""
         groups = list(happenings(self.events, self.tolerance))
         for index, group in enumerate(groups[:count]):
-            near_last = index > 0 and simultaneous(groups[index - 1][-1], group[0], self.tolerance)
+            near_last = index > 0 and simultaneous(
+                groups[index - 1][-1], group[0], self.tolerance
+            )
             near_next = index + 1 < len(groups) and simultaneous(
                 group[-1], groups[index + 1][0], self.tolerance
             )
@@ -82,7 +98,9 @@ class Timeline:
                 self._window = Window(self.task, self.tolerance)
             self._happen(group, crowded=len(group) > 1 or near_last or near_next)
 
-    def writer(self, happening: int, condition: Condition, binding: Binding) -> Event | None:
+    def writer(
+        self, happening: int, condition: Condition, binding: Binding
+    ) -> Event | None:
         """An event of a past happening that wrote something that the condition reads."""
         watchers = Watchers[Condition](self.task)
         watchers.add(condition, condition, binding)
@@ -100,12 +118,18 @@ class Timeline:
         self._written.append([self._apply(event, crowded) for event in group])
         changed = [place for places in self._written[-1] for place in places]
         self.past.append(group)
-        lasting = [event for event in group if event.moment == START and event.duration > 0]
+        lasting = [
+            event for event in group if event.moment == START and event.duration > 0
+        ]
         started = [span for event in lasting for span in self._spans[event.step]]
         for span in [*self._watchers.of(changed), *started]:
-            span.truth = min(span.truth, self.truth(span.start, span.condition.during, span.binding))
+            span.truth = min(
+                span.truth, self.truth(span.start, span.condition.during, span.binding)
+            )
             if span.required and span.truth != TRUE:
-                raise TimedFailure(span.start, group[0].time, span.condition.during, DURING)
+                raise TimedFailure(
+                    span.start, group[0].time, span.condition.during, DURING
+                )
         for span in started:
             self._watchers.add(span, span.condition.during, span.binding)
         self.monitor.observe(group[0].time, changed)
@@ -120,10 +144,14 @@ class Timeline:
         if not isinstance(action, DurativeAction):
             for preference in action.preferences:
                 for binding in self.state.bindings(preference.variables, event.binding):
-                    self.violations[preference.name] += self.state.truth(preference.body, binding) != TRUE
+                    self.violations[preference.name] += (
+                        self.state.truth(preference.body, binding) != TRUE
+                    )
             return
         if event.duration < 0:
-            raise TimedFailure(event, event.time, Compare(">=", DURATION, 0), "duration")
+            raise TimedFailure(
+                event, event.time, Compare(">=", DURATION, 0), "duration"
+            )
         for bound in self._bounds(event):
             if not self._lasts(event, bound):
                 raise TimedFailure(event, event.time, bound, "duration")
@@ -131,11 +159,17 @@ class Timeline:
             self._spans[event.step] = list(self._open(event, action))
         for span in self._spans[event.step]:
             if not span.required:
-                part = span.condition.start if event.moment == START else span.condition.end
+                part = (
+                    span.condition.start
+                    if event.moment == START
+                    else span.condition.end
+                )
                 span.truth = min(span.truth, self.truth(event, part, span.binding))
             if event.moment == END:
                 self._watchers.remove(span)
-                self.violations[span.preference] += span.preference is not None and span.truth != TRUE
+                self.violations[span.preference] += (
+                    span.preference is not None and span.truth != TRUE
+                )
 
     def _open(self, start: Event, action: DurativeAction) -> Iterator[_Span]:
         if action.condition.during != And():
@@ -151,7 +185,11 @@ class Timeline:
         if event.step is None or event.moment is None:
             return []
         action = self.task.domain.durative_actions[self.plan.steps[event.step].action]
-        return [comparison for moment, comparison in action.duration if moment == event.moment]
+        return [
+            comparison
+            for moment, comparison in action.duration
+            if moment == event.moment
+        ]
 
     def _lasts(self, event: Event, bound: Compare) -> bool:
         try:
@@ -160,7 +198,10 @@ class Timeline:
             return False
         if limit is None:
             return False
-        close = "=" in bound.operator and -self.tolerance <= event.duration - limit <= self.tolerance
+        close = (
+            "=" in bound.operator
+            and -self.tolerance <= event.duration - limit <= self.tolerance
+        )
         return close or COMPARISONS[bound.operator](event.duration, limit)
 
     def _apply(self, event: Event, crowded: bool) -> list[Place]:
@@ -169,7 +210,9 @@ class Timeline:
         spans = [span for span in self._spans.get(event.step, ()) if span.effects]
         due = []
         if event.moment == END:
-            due = [(span.effects, span.binding, span.truth) for span in spans if span.truth]
+            due = [
+                (span.effects, span.binding, span.truth) for span in spans if span.truth
+            ]
             del self._spans[event.step]
         state.values[(DURATION.function,)] = event.duration
         try:
@@ -179,11 +222,15 @@ class Timeline:
         writes = [((FACT, *fact), "adds") for fact in outcome.adds]
         writes += [((FACT, *fact), "deletes") for fact in outcome.deletes]
         for fluent, updates in outcome.updates.items():
-            additive = all(operator in ("increase", "decrease") for operator, _ in updates)
+            additive = all(
+                operator in ("increase", "decrease") for operator, _ in updates
+            )
             writes.append(((FLUENT, *fluent), "adds to" if additive else SETS))
         if crowded:
             window = self._window
-            if clash := window.clash(event, writes) or window.read(event, self._reads(event, spans).patterns):
+            if clash := window.clash(event, writes) or window.read(
+                event, self._reads(event, spans).patterns
+            ):
                 raise TimedFailure(event, event.time, clash)
             window.write(event, writes)
         for place, verb in writes:
@@ -201,5 +248,7 @@ class Timeline:
             if event.moment == START:
                 reads.condition(span.condition.start, span.binding)
             else:
-                reads.condition(span.condition.end, span.binding).effects(span.effects, span.binding)
+                reads.condition(span.condition.end, span.binding).effects(
+                    span.effects, span.binding
+                )
         return reads

@@ -36,7 +36,9 @@ class History:
     def truths(self, length: int) -> bytes:
         """A 1 or a 0 for each state."""
         edges = [0, *self._flips, length]
-        return b"".join(bytes([n % 2]) * (edges[n + 1] - edges[n]) for n in range(len(edges) - 1))
+        return b"".join(
+            bytes([n % 2]) * (edges[n + 1] - edges[n]) for n in range(len(edges) - 1)
+        )
 
 
 class GroundConstraint(NamedTuple):
@@ -68,21 +70,33 @@ class Monitor:
 
     def broken(self) -> Iterator[tuple[GroundConstraint, int]]:
         """Each hard constraint that fails, and the state that shows it."""
-        return ((each, at) for each in self._hard if (at := self._breach(each)) is not None)
+        return (
+            (each, at) for each in self._hard if (at := self._breach(each)) is not None
+        )
 
     def violations(self) -> Counter[str | None]:
-        return Counter(name for name, parts in self._soft if any(self._breach(p) is not None for p in parts))
+        return Counter(
+            name
+            for name, parts in self._soft
+            if any(self._breach(p) is not None for p in parts)
+        )
 
     def _breach(self, instance: GroundConstraint) -> int | None:
         truths = [history.truths(len(self.times)) for history in instance.histories]
         return breach(instance.constraint, self.times, truths[0], truths[-1])
 
-    def _instances(self, constraints: Iterable[Constraint], outer: Binding) -> list[GroundConstraint]:
+    def _instances(
+        self, constraints: Iterable[Constraint], outer: Binding
+    ) -> list[GroundConstraint]:
         found = []
         for constraint in constraints:
             for binding in self._bindings(constraint.variables, outer):
                 histories = [
-                    History(condition, binding, position == 0 and constraint.operator in _TRIGGERED)
+                    History(
+                        condition,
+                        binding,
+                        position == 0 and constraint.operator in _TRIGGERED,
+                    )
                     for position, condition in enumerate(constraint.conditions)
                 ]
                 for history in histories:
@@ -91,17 +105,23 @@ class Monitor:
                 found.append(GroundConstraint(constraint, binding, histories))
         return found
 
-    def _bindings(self, variables: Sequence[Parameter], outer: Binding) -> Iterable[Binding]:
+    def _bindings(
+        self, variables: Sequence[Parameter], outer: Binding
+    ) -> Iterable[Binding]:
         if not variables:
             return [outer]
         self._count += self._state.task.combinations(variables)
         if self._count > limits.CONSTRAINTS:
             message = f"constraints range over more than {limits.CONSTRAINTS:,} combinations of objects"
-            raise InputError.of("too-much-work", message, fix="give their variables narrower types")
+            raise InputError.of(
+                "too-much-work", message, fix="give their variables narrower types"
+            )
         return self._state.bindings(variables, outer)
 
 
-def breach(constraint: Constraint, times: Sequence[Number], first: bytes, second: bytes) -> int | None:
+def breach(
+    constraint: Constraint, times: Sequence[Number], first: bytes, second: bytes
+) -> int | None:
     """The state that shows the constraint to fail, given where its first and last conditions hold."""
     bounds, last = [exact(time) for time in constraint.times], len(times) - 1
     match constraint.operator:
@@ -127,12 +147,18 @@ def breach(constraint: Constraint, times: Sequence[Number], first: bytes, second
         case _:
             # The state that is current when the period opens counts, even if the plan is over by then.
             opening = max(bisect_right(times, bounds[0]) - 1, 0)
-            closing = bisect_left(times, bounds[1]) if constraint.operator == "hold-during" else last + 1
+            closing = (
+                bisect_left(times, bounds[1])
+                if constraint.operator == "hold-during"
+                else last + 1
+            )
             at = first.find(0, opening, max(opening + 1, closing))
     return None if at < 0 else at
 
 
-def _unanswered(times: Sequence[Number], trigger: bytes, answer: bytes, delay: Number) -> int:
+def _unanswered(
+    times: Sequence[Number], trigger: bytes, answer: bytes, delay: Number
+) -> int:
     at = trigger.find(1)
     while at >= 0:
         answered = answer.find(1, at)

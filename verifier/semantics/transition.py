@@ -83,15 +83,26 @@ class GroundEffects:
             self._collect(*more)
         self._values = {fluent: self._new_value(fluent) for fluent in self.updates}
 
-    def _collect(self, effects: Sequence[Effect], binding: Binding, certainty: int) -> None:
+    def _collect(
+        self, effects: Sequence[Effect], binding: Binding, certainty: int
+    ) -> None:
         state = self._state
         for effect in effects:
             if isinstance(effect, Change):
-                table, fact = self.adds if effect.value else self.deletes, effect.atom.ground(binding)
+                table, fact = (
+                    self.adds if effect.value else self.deletes,
+                    effect.atom.ground(binding),
+                )
                 table[fact] = max(certainty, table.get(fact, FALSE))
             elif isinstance(effect, Update):
-                amount = calculate(effect.amount, binding, state.value) if certainty == TRUE else None
-                self.updates.setdefault(effect.fluent.ground(binding), []).append((effect.operator, amount))
+                amount = (
+                    calculate(effect.amount, binding, state.value)
+                    if certainty == TRUE
+                    else None
+                )
+                self.updates.setdefault(effect.fluent.ground(binding), []).append(
+                    (effect.operator, amount)
+                )
             elif isinstance(effect, When):
                 if truth := state.truth(effect.condition, binding):
                     self._collect(effect.effects, binding, min(certainty, truth))
@@ -102,7 +113,13 @@ class GroundEffects:
 
     def _extent(self, effect: ForEach) -> int:
         """The combinations of objects that it and the quantifiers directly inside are sure to try."""
-        inside = sum([self._extent(inner) for inner in effect.effects if isinstance(inner, ForEach)])
+        inside = sum(
+            [
+                self._extent(inner)
+                for inner in effect.effects
+                if isinstance(inner, ForEach)
+            ]
+        )
         return self._state.task.combinations(effect.variables) * (1 + inside)
 
     def _new_value(self, fluent: Fact) -> Number | None:
@@ -110,7 +127,9 @@ class GroundEffects:
             return updated(partial(self._state.value, fluent), self.updates[fluent])
         except Undefined as reason:
             name = form(*fluent)
-            raise Undefined(f"{name} {str(reason).removeprefix(name).lstrip()}") from None
+            raise Undefined(
+                f"{name} {str(reason).removeprefix(name).lstrip()}"
+            ) from None
 
     def apply(self, deletes: Iterable[Fact], adds: Iterable[Fact]) -> None:
         """Change the state, together with the step's unconditional deletes and adds."""
@@ -118,7 +137,11 @@ class GroundEffects:
         self.deletes.update(dict.fromkeys(deletes, TRUE))
         self.adds.update(dict.fromkeys(adds, TRUE))
         for fact in self.deletes.keys() | self.adds.keys():
-            truth = after(state.fact(fact), self.deletes.get(fact, FALSE), self.adds.get(fact, FALSE))
+            truth = after(
+                state.fact(fact),
+                self.deletes.get(fact, FALSE),
+                self.adds.get(fact, FALSE),
+            )
             (state.facts.add if truth == TRUE else state.facts.discard)(fact)
             (state.unknown.add if truth == UNKNOWN else state.unknown.discard)(fact)
         for fluent, value in self._values.items():

@@ -24,7 +24,9 @@ class Approved:
     steps: tuple[Step, ...]
 
     def __new__(cls, *args: object, **kwargs: object) -> "Approved":
-        raise TypeError("only the verifier approves a plan: call approve(domain, problem, steps)")
+        raise TypeError(
+            "only the verifier approves a plan: call approve(domain, problem, steps)"
+        )
 
     def __init_subclass__(cls) -> None:
         raise TypeError("Approved cannot be subclassed")
@@ -47,7 +49,9 @@ class Approved:
         return replace(problem, name=self.problem.name) == self.problem
 
 
-def approve(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Approved | Verdict:
+def approve(
+    domain: Domain, problem: Problem, steps: Iterable[Step]
+) -> Approved | Verdict:
     """The approved plan, or the verdict that says why not."""
     # Copies, so that later changes to the caller's collections cannot alter what was checked.
     plan = tuple(Step(step.action, tuple(step.args)) for step in steps)

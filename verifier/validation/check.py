@@ -23,24 +23,36 @@ TOLERANCE = 0.0001
 """Times closer than this are simultaneous, and a duration may be off by this much."""
 
 
-def holds(domain: Domain, problem: Problem, condition: Condition | None = None) -> bool | None:
+def holds(
+    domain: Domain, problem: Problem, condition: Condition | None = None
+) -> bool | None:
     """The truth of a condition (by default, the goal) in the initial state. None means unknown."""
-    truth = State(PlanningTask(domain, problem)).truth(problem.goal if condition is None else condition, {})
+    truth = State(PlanningTask(domain, problem)).truth(
+        problem.goal if condition is None else condition, {}
+    )
     return None if truth == UNKNOWN else truth == TRUE
 
 
 def unmet(domain: Domain, problem: Problem) -> tuple[Finding, ...]:
     """One finding for each ground part of the goal that is false or unknown in the initial state."""
     found = misses(State(PlanningTask(domain, problem)), problem.goal, {})
-    return tuple(Finding("goal", f"goal not met: {miss}", details=miss.to_json()) for miss in found)
+    return tuple(
+        Finding("goal", f"goal not met: {miss}", details=miss.to_json())
+        for miss in found
+    )
 
 
 def check_plan(
-    domain: Domain, problem: Problem, plan: Iterable[Step] | Plan, tolerance: float = TOLERANCE
+    domain: Domain,
+    problem: Problem,
+    plan: Iterable[Step] | Plan,
+    tolerance: float = TOLERANCE,
 ) -> Verdict:
     """Steps that have times and durations come as a `Plan`."""
     return judge(
-        PlanningTask(domain, problem), plan if isinstance(plan, Plan) else Plan(tuple(plan)), tolerance
+        PlanningTask(domain, problem),
+        plan if isinstance(plan, Plan) else Plan(tuple(plan)),
+        tolerance,
     )
 
 
@@ -48,16 +60,29 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
     """The problem that is left after the steps. Raises `InputError` if one of them cannot run."""
     task, plan = PlanningTask(domain, problem), Plan(tuple(steps))
     if any(step.action in domain.durative_actions for step in plan.steps):
-        raise InputError.of("unsupported", "the state after durative steps depends on their times")
+        raise InputError.of(
+            "unsupported", "the state after durative steps depends on their times"
+        )
     state = State(task)
     ground = task.ground_all(plan.steps)
     if None in ground or run(state, cast("list[GroundStep]", ground)) is not None:
         raise InputError(judge(task, plan).findings[0])
-    values = {fluent: plain(value) for fluent, value in state.values.items() if fluent not in state.unknown}
-    return replace(problem, init=frozenset(state.facts), values=values, unknown=frozenset(state.unknown))
+    values = {
+        fluent: plain(value)
+        for fluent, value in state.values.items()
+        if fluent not in state.unknown
+    }
+    return replace(
+        problem,
+        init=frozenset(state.facts),
+        values=values,
+        unknown=frozenset(state.unknown),
+    )
 
 
-def judge(task: PlanningTask, plan: Plan, tolerance: float = TOLERANCE, explain: bool = True) -> Verdict:
+def judge(
+    task: PlanningTask, plan: Plan, tolerance: float = TOLERANCE, explain: bool = True
+) -> Verdict:
     """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is.
 
     Explaining a failure takes longer than finding it. Without `explain`, a verdict may lack its findings.
@@ -77,7 +102,11 @@ def judge(task: PlanningTask, plan: Plan, tolerance: float = TOLERANCE, explain:
     stuck = run(state, [ground[index] for index in order] if plan.order else ground)
     if stuck is not None:
         index = order[stuck]
-        findings = (diagnosis.inapplicable(state, plan, ground, order[:stuck], index),) if explain else ()
+        findings = (
+            (diagnosis.inapplicable(state, plan, ground, order[:stuck], index),)
+            if explain
+            else ()
+        )
         return Verdict("invalid", "precondition", index + 1, None, findings, length)
     if not state.at_goal():
         findings = diagnosis.unreached(state, plan, ground, order) if explain else ()

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from planproof.verifier.semantics.arithmetic import Number
 
 
-def scored(state: State, length: int, total_time: Number) -> tuple[float | None, tuple[Finding, ...]]:
+def scored(
+    state: State, length: int, total_time: Number
+) -> tuple[float | None, tuple[Finding, ...]]:
     """The metric's value in the final state, or else the plan's length; or a warning that says why not."""
     metric = state.task.problem.metric
     if metric is None:
@@ -27,5 +29,9 @@ def scored(state: State, length: int, total_time: Number) -> tuple[float | None,
     except Undefined as undefined:
         reason = str(undefined)
     return None, (
-        Finding("undefined-metric", f"the cost cannot be worked out: {reason}", severity="warning"),
+        Finding(
+            "undefined-metric",
+            f"the cost cannot be worked out: {reason}",
+            severity="warning",
+        ),
     )

@@ -72,7 +72,9 @@ class CachingValidator:
             return seen[text].for_file(plan.name)
         phrases = self._phrases(domain.name) if domain.text is None else None
         _, tolerance, extract, _, explain = self._options
-        verdict = _check(task, Document(plan.name, text), tolerance, extract, phrases, explain)
+        verdict = _check(
+            task, Document(plan.name, text), tolerance, extract, phrases, explain
+        )
         if verdict.plan is not None and len(text) <= _REMEMBERED_LENGTH:
             seen[text] = verdict
         return verdict
@@ -107,13 +109,22 @@ def validate(
     """
     extracted_tag(extract)
     task = _load_task(
-        _load_domain(domain if isinstance(domain, Domain) else as_document(domain, "domain"), strict),
+        _load_domain(
+            domain if isinstance(domain, Domain) else as_document(domain, "domain"),
+            strict,
+        ),
         problem if isinstance(problem, Problem) else as_document(problem, "problem"),
         strict,
     )
     if isinstance(task, Verdict):
         return task
-    return _check(task, plan if isinstance(plan, Plan) else _as_plan(plan), tolerance, extract, phrases)
+    return _check(
+        task,
+        plan if isinstance(plan, Plan) else _as_plan(plan),
+        tolerance,
+        extract,
+        phrases,
+    )
 
 
 def _as_plan(given: Iterable[Step] | Input) -> Plan | Document:
@@ -129,27 +140,47 @@ def as_document(given: Input, role: Role) -> Document:
     """A string is a path if it names something on disk, or is one word with a dot or a slash inside."""
     if not isinstance(given, str):
         return Document(os.fspath(given))
-    like_path = given.split() == [given] and "(" not in given and not set("./\\").isdisjoint(given[:-1])
-    return Document(given) if like_path or os.path.exists(given) else Document(f"<{role}>", given)
+    like_path = (
+        given.split() == [given]
+        and "(" not in given
+        and not set("./\\").isdisjoint(given[:-1])
+    )
+    return (
+        Document(given)
+        if like_path or os.path.exists(given)
+        else Document(f"<{role}>", given)
+    )
 
 
 def _load_domain(given: Domain | Document, strict: bool) -> Domain | Verdict:
     try:
-        domain = given if isinstance(given, Domain) else read_domain(given.read(), given.name)
+        domain = (
+            given
+            if isinstance(given, Domain)
+            else read_domain(given.read(), given.name)
+        )
     except InputError as error:
         return _error("domain", [error.finding])
     return _error("domain", domain.warnings) if strict and domain.warnings else domain
 
 
-def _load_task(domain: Domain | Verdict, given: Problem | Document, strict: bool) -> PlanningTask | Verdict:
+def _load_task(
+    domain: Domain | Verdict, given: Problem | Document, strict: bool
+) -> PlanningTask | Verdict:
     if isinstance(domain, Verdict):
         return domain
     try:
-        problem = given if isinstance(given, Problem) else read_problem(given.read(), domain, given.name)
+        problem = (
+            given
+            if isinstance(given, Problem)
+            else read_problem(given.read(), domain, given.name)
+        )
     except InputError as error:
         return _error("problem", [error.finding])
     return (
-        _error("problem", problem.warnings) if strict and problem.warnings else PlanningTask(domain, problem)
+        _error("problem", problem.warnings)
+        if strict and problem.warnings
+        else PlanningTask(domain, problem)
     )
 
 
@@ -166,7 +197,12 @@ def _check(
             given
             if isinstance(given, Plan)
             else read_plan(
-                given.read(), task.domain, task.objects, given.name, extract=extract, phrases=phrases
+                given.read(),
+                task.domain,
+                task.objects,
+                given.name,
+                extract=extract,
+                phrases=phrases,
             )
         )
     except InputError as error:
@@ -176,7 +212,10 @@ def _check(
     except InputError as error:
         return _error("problem", [error.finding])
     except RecursionError:
-        return _error("domain", [Finding("too-deep", "conditions and derived predicates nest too deeply")])
+        return _error(
+            "domain",
+            [Finding("too-deep", "conditions and derived predicates nest too deeply")],
+        )
     reasons = verdict.findings
     if phrases is not None and verdict.failure in ("precondition", "goal"):
         from planproof.verifier.explanation.phrases import in_english
@@ -184,10 +223,15 @@ def _check(
         reasons = in_english(reasons, phrases)
     # Nobody else has seen this verdict, and making another takes as long as running a short plan.
     vars(verdict).update(
-        findings=reasons + plan.notes + task.domain.warnings + task.problem.warnings, plan=plan
+        findings=reasons + plan.notes + task.domain.warnings + task.problem.warnings,
+        plan=plan,
     )
     return verdict
 
 
 def _error(role: Role, findings: Iterable[Finding]) -> Verdict:
-    return Verdict("error", findings=tuple(replace(f, severity="error") for f in findings), input=role)
+    return Verdict(
+        "error",
+        findings=tuple(replace(f, severity="error") for f in findings),
+        input=role,
+    )

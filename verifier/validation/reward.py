@@ -9,7 +9,15 @@ from functools import lru_cache
 from itertools import takewhile
 
 from planproof.verifier.finding import Finding, InputError
-from planproof.verifier.pddl.conditions import Binding, Condition, Forall, Imply, Or, children, conjuncts
+from planproof.verifier.pddl.conditions import (
+    Binding,
+    Condition,
+    Forall,
+    Imply,
+    Or,
+    children,
+    conjuncts,
+)
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.durative import START
 from planproof.verifier.pddl.plan import Plan
@@ -73,16 +81,24 @@ def reward(
         plan = read_plan(text, task.domain, task.objects, "<reply>", extract=extract)
         verdict = judge(task, plan, tolerance, explain)
         if verdict.valid:
-            return Score(verdict, len(plan.steps), len(plan.steps), len(goals), len(goals))
+            return Score(
+                verdict, len(plan.steps), len(plan.steps), len(goals), len(goals)
+            )
         count, state = (
-            _in_time(task, plan, verdict, tolerance) if task.is_temporal else _in_turn(task, plan, verdict)
+            _in_time(task, plan, verdict, tolerance)
+            if task.is_temporal
+            else _in_turn(task, plan, verdict)
         )
         met = sum(state.truth(*goal) == TRUE for goal in goals)
     except InputError as error:
         return _unread(error.finding, goals)
     except RecursionError:
         return _unread(
-            Finding("too-deep", "the reply, or a condition that it leads to, nests too deeply"), goals
+            Finding(
+                "too-deep",
+                "the reply, or a condition that it leads to, nests too deeply",
+            ),
+            goals,
         )
     return Score(verdict, len(plan.steps), count, len(goals), met)
 
@@ -91,7 +107,9 @@ Goal = tuple[Condition, Binding, bool]
 
 
 def _unread(finding: Finding, goals: list[Goal]) -> Score:
-    return Score(Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0)
+    return Score(
+        Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0
+    )
 
 
 @lru_cache(maxsize=32)
@@ -101,7 +119,9 @@ def _domain(text: str) -> Domain:
 
 @lru_cache(maxsize=256)
 def _task(domain: str, problem: str) -> tuple[PlanningTask, list[Goal]]:
-    task = PlanningTask(_domain(domain), read_problem(problem, _domain(domain), "<problem>"))
+    task = PlanningTask(
+        _domain(domain), read_problem(problem, _domain(domain), "<problem>")
+    )
     return task, list(_goals(State(task), task.problem.goal, {}))
 
 
@@ -118,24 +138,37 @@ def _asks_nothing(start: State, part: Condition, binding: Binding) -> bool:
     """As "every red can is in the tray" asks nothing of a blue one."""
     options = children(part, True) if isinstance(part, Imply | Or) else [(part, True)]
     is_static = start.task.domain.is_static
-    return any(is_static(option) and start.truth(option, binding, sign) == TRUE for option, sign in options)
+    return any(
+        is_static(option) and start.truth(option, binding, sign) == TRUE
+        for option, sign in options
+    )
 
 
 def _in_turn(task: PlanningTask, plan: Plan, verdict: Verdict) -> tuple[int, State]:
     order = plan.order or range(len(plan.steps))
     fault = verdict.step if verdict.failure in ("malformed", "precondition") else None
-    steps = task.ground_all(plan.steps[index] for index in takewhile(lambda index: index + 1 != fault, order))
+    steps = task.ground_all(
+        plan.steps[index]
+        for index in takewhile(lambda index: index + 1 != fault, order)
+    )
     runnable = [step for step in takewhile(bool, steps) if step]
     state = State(task)
     stuck = run(state, runnable)
     return len(runnable) if stuck is None else stuck, state
 
 
-def _in_time(task: PlanningTask, plan: Plan, verdict: Verdict, tolerance: float) -> tuple[int, State]:
+def _in_time(
+    task: PlanningTask, plan: Plan, verdict: Verdict, tolerance: float
+) -> tuple[int, State]:
     if verdict.failure == "malformed":
         return 0, State(task)
     timeline = Timeline(task, plan, exact(tolerance))
     with suppress(TimedFailure):
         timeline.run()
-    ended = {event.step for group in timeline.past for event in group if event.moment != START}
+    ended = {
+        event.step
+        for group in timeline.past
+        for event in group
+        if event.moment != START
+    }
     return len(ended - {None}), timeline.state

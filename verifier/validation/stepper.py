@@ -41,7 +41,11 @@ class Stepper:
     @property
     def values(self) -> Mapping[Fact, float]:
         state = self._state
-        return {fluent: plain(value) for fluent, value in state.values.items() if fluent not in state.unknown}
+        return {
+            fluent: plain(value)
+            for fluent, value in state.values.items()
+            if fluent not in state.unknown
+        }
 
     def holds(self, condition: Condition | str | None = None) -> bool | None:
         """The truth of a condition, by default the goal. None means unknown."""
@@ -55,11 +59,17 @@ class Stepper:
         """Run the step. If it cannot run, the state stays as it was, and the finding says why."""
         if isinstance(step, str):
             try:
-                written = read_plan(step, self._task.domain, self._task.objects, "<step>")
+                written = read_plan(
+                    step, self._task.domain, self._task.objects, "<step>"
+                )
             except InputError as error:
                 return error.finding
             if len(written.steps) != 1 or written.garbled:
-                return Finding("garbled-step", f"this is not exactly one step: {step}", len(self._steps) + 1)
+                return Finding(
+                    "garbled-step",
+                    f"this is not exactly one step: {step}",
+                    len(self._steps) + 1,
+                )
             step = written.steps[0]
         ground, index = self._task.ground(step), len(self._steps)
         if ground is None:

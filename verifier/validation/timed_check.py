@@ -33,21 +33,30 @@ def judge_in_time(task: PlanningTask, plan: Plan, tolerance: float) -> Verdict:
         timeline.run()
     except TimedFailure as failure:
         finding = timed_findings.stuck(timeline, failure)
-        return Verdict("invalid", "precondition", finding.step, None, (finding,), length)
+        return Verdict(
+            "invalid", "precondition", finding.step, None, (finding,), length
+        )
     state = timeline.state
     if state.truth(task.problem.goal, {}) != TRUE:
-        return Verdict("invalid", "goal", None, None, timed_findings.unreached(timeline), length)
+        return Verdict(
+            "invalid", "goal", None, None, timed_findings.unreached(timeline), length
+        )
     if breaches := list(islice(timeline.monitor.broken(), _LISTED)):
         breaches.sort(key=lambda breach: breach[1])
         findings = tuple(
-            timed_findings.broken(timeline, *breach, n == 0) for n, breach in enumerate(breaches)
+            timed_findings.broken(timeline, *breach, n == 0)
+            for n, breach in enumerate(breaches)
         )
-        return Verdict("invalid", "constraint", findings[0].step, None, findings, length)
+        return Verdict(
+            "invalid", "constraint", findings[0].step, None, findings, length
+        )
 
     violations = timeline.violations + timeline.monitor.violations()
     for goal in task.problem.soft_goals:
         bindings = state.bindings(goal.variables, {})
-        violations[goal.name] += sum(state.truth(goal.body, binding) != TRUE for binding in bindings)
+        violations[goal.name] += sum(
+            state.truth(goal.body, binding) != TRUE for binding in bindings
+        )
     counts = {name: count for name, count in violations.items() if name and count}
     for name in task.problem.preference_names(task.domain):
         state.values["is-violated", name] = counts.get(name, 0)
@@ -59,10 +68,15 @@ def judge_in_time(task: PlanningTask, plan: Plan, tolerance: float) -> Verdict:
 def _violated(counts: dict[str, int]) -> tuple[Finding, ...]:
     if not counts:
         return ()
-    listed = [name if count == 1 else f"{name} ({count} times)" for name, count in sorted(counts.items())]
+    listed = [
+        name if count == 1 else f"{name} ({count} times)"
+        for name, count in sorted(counts.items())
+    ]
     more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
     message = f"preferences not met: {', '.join(listed[:_LISTED])}{more}"
-    return (Finding("preference", message, severity="note", details={"violations": counts}),)
+    return (
+        Finding("preference", message, severity="note", details={"violations": counts}),
+    )
 
 
 def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
@@ -73,10 +87,16 @@ def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
         if (
             parameters is None
             or len(args) != len(parameters)
-            or not all(arg in task.members(p.types) for arg, p in zip(args, parameters, strict=True))
+            or not all(
+                arg in task.members(p.types)
+                for arg, p in zip(args, parameters, strict=True)
+            )
         ):
             # Whether a step is well formed depends on its action's parameters alone.
-            outlines = {name: Action(name, each.parameters, And(), ()) for name, each in actions.items()}
+            outlines = {
+                name: Action(name, each.parameters, And(), ())
+                for name, each in actions.items()
+            }
             domain = replace(task.domain, actions=outlines, durative_actions={})
             return diagnosis.malformed(PlanningTask(domain, task.problem), plan, index)
         durative = name in task.domain.durative_actions
@@ -86,7 +106,10 @@ def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
         elif time is not None and time < 0:
             kind, reason = "negative-time", "it starts before time 0"
         elif durative and (not plan.durations or plan.durations[index] is None):
-            kind, reason = "missing-duration", f"'{name}' takes time, but the step has no duration"
+            kind, reason = (
+                "missing-duration",
+                f"'{name}' takes time, but the step has no duration",
+            )
         else:
             continue
         step = plan.steps[index]

@@ -64,9 +64,13 @@ class Verdict(Record, uncompared=("plan",)):
         found = []
         for name in ("verdict", "failure", "step", "cost"):
             ours, theirs = getattr(self, name), expected.get(name)
-            numbers = name == "cost" and ours is not None and isinstance(theirs, int | float)
+            numbers = (
+                name == "cost" and ours is not None and isinstance(theirs, int | float)
+            )
             if not (
-                theirs is None or ours == theirs or (numbers and math.isclose(ours, theirs, rel_tol=5e-6))
+                theirs is None
+                or ours == theirs
+                or (numbers and math.isclose(ours, theirs, rel_tol=5e-6))
             ):
                 found.append(f"{name} is {ours}, expected {theirs}")
         return found

@@ -5,8 +5,18 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from planproof.domains.bindings import BUILT_IN_SKILLS, BY_MODEL, MEASURED_FUNCTIONS, MEASURED_PREDICATES
-from planproof.domains.invariants import breach, broken_instances, instances_among, say_invariant
+from planproof.domains.bindings import (
+    BUILT_IN_SKILLS,
+    BY_MODEL,
+    MEASURED_FUNCTIONS,
+    MEASURED_PREDICATES,
+)
+from planproof.domains.invariants import (
+    breach,
+    broken_instances,
+    instances_among,
+    say_invariant,
+)
 from planproof.domains.loader import description_of, pack_of
 from planproof.domains.pack import FactSpec, Pack
 from planproof.domains.toml_table import TomlTable
@@ -22,7 +32,9 @@ from planproof.verifier.semantics.task import PlanningTask
 _BREACHES_SHOWN = 5
 
 
-def pack_findings(linted: Linted, unsolvable: Collection[str]) -> tuple[list[Finding], set[str]]:
+def pack_findings(
+    linted: Linted, unsolvable: Collection[str]
+) -> tuple[list[Finding], set[str]]:
     """The findings, and the names that the description has a use for."""
     source, domain, _ = linted
     assert domain is not None, "a description is checked against its domain"
@@ -31,19 +43,33 @@ def pack_findings(linted: Linted, unsolvable: Collection[str]) -> tuple[list[Fin
         root = description_of(Path(source.name), errors.append)
         pack = pack_of(domain, Path(source.name), root)
     except InputError as error:
-        return [each.finding for each in (*errors, error)], {*domain.predicates, *domain.functions}
+        return [each.finding for each in (*errors, error)], {
+            *domain.predicates,
+            *domain.functions,
+        }
     findings = [*(error.finding for error in errors), *_bindings(pack, root)]
     sound = []
     for reading, problem in linted.sound_problems:
         found = list(_of_problem(pack, reading, problem, reading.name in unsolvable))
         findings += found
-        sound += [] if any(each.kind == "impossible-init" for each in found) else [(reading, problem)]
+        sound += (
+            []
+            if any(each.kind == "impossible-init" for each in found)
+            else [(reading, problem)]
+        )
     specs = {**pack.predicates, **pack.functions}
-    if not source.errors and not errors and any(spec.measure for spec in specs.values()):
+    if (
+        not source.errors
+        and not errors
+        and any(spec.measure for spec in specs.values())
+    ):
         # Before a camera, a tracked fact starts false, whatever the examples say.
         possible = {name for name, spec in specs.items() if spec.source != "tracked"}
         findings += never_true(
-            source, domain, possible, "domain.toml says neither that it is measured nor given"
+            source,
+            domain,
+            possible,
+            "domain.toml says neither that it is measured nor given",
         )
     if pack.invariants:
         from planproof.authoring.pack_lint.invariants import invariant_findings
@@ -53,16 +79,29 @@ def pack_findings(linted: Linted, unsolvable: Collection[str]) -> tuple[list[Fin
 
 
 def _used(pack: Pack) -> set[str]:
-    used = {name for name, spec in {**pack.predicates, **pack.functions}.items() if spec.measure}
+    used = {
+        name
+        for name, spec in {**pack.predicates, **pack.functions}.items()
+        if spec.measure
+    }
     used.update(pack.object_types.values())
     for invariant in pack.invariants:
-        used.update(name for variable in (*invariant.for_each, *invariant.over) for name in variable.types)
-    for condition in (*pack.goals.values(), *(option for each in pack.invariants for option in each.options)):
+        used.update(
+            name
+            for variable in (*invariant.for_each, *invariant.over)
+            for name in variable.types
+        )
+    for condition in (
+        *pack.goals.values(),
+        *(option for each in pack.invariants for option in each.options),
+    ):
         for leaf, _ in leaves(condition):
             if isinstance(leaf, Atom):
                 used.add(leaf.predicate)
             elif isinstance(leaf, Compare):
-                used.update(fluent.function for fluent in fluents_in(leaf.left, leaf.right))
+                used.update(
+                    fluent.function for fluent in fluents_in(leaf.left, leaf.right)
+                )
     return used
 
 
@@ -73,14 +112,20 @@ def _bindings(pack: Pack, root: TomlTable) -> Iterator[Finding]:
         ("functions", pack.functions, pack.domain.functions, MEASURED_FUNCTIONS),
     ):
         for name, spec in specs.items():
-            if spec.measure and not (spec.measure == BY_MODEL and section == "predicates"):
-                yield from _measure_faults(root.table(section).table(name), spec, signatures[name], known)
+            if spec.measure and not (
+                spec.measure == BY_MODEL and section == "predicates"
+            ):
+                yield from _measure_faults(
+                    root.table(section).table(name), spec, signatures[name], known
+                )
     for name, action in pack.actions.items():
         skill, entry = action.skill or "", root.table("actions").table(name)
         file = skill.rpartition(":")[0]
         if file.endswith(".py") and not (action.folder / file).is_file():
             fix = "its path is taken from the folder of domain.toml"
-            yield entry.error("skill", f"there is no file '{file}'", fix, "unknown-skill").finding
+            yield entry.error(
+                "skill", f"there is no file '{file}'", fix, "unknown-skill"
+            ).finding
         # A program may register a skill of any name, so only a near miss is taken for a slip.
         elif (
             not file
@@ -89,7 +134,10 @@ def _bindings(pack: Pack, root: TomlTable) -> Iterator[Finding]:
             and (meant := suggest(skill, BUILT_IN_SKILLS))
         ):
             error = entry.error(
-                "skill", f"'{skill}' is not built in", f"did you mean '{meant}'?", "unknown-skill"
+                "skill",
+                f"'{skill}' is not built in",
+                f"did you mean '{meant}'?",
+                "unknown-skill",
             )
             yield replace(error.finding, severity="warning")
 
@@ -101,7 +149,9 @@ def _measure_faults(
     file = measure.rpartition(":")[0]
     if file.endswith(".py") and not (spec.folder / file).is_file():
         fix = "its path is taken from the folder of domain.toml"
-        yield entry.error("measure", f"there is no file '{file}'", fix, "unknown-measure").finding
+        yield entry.error(
+            "measure", f"there is no file '{file}'", fix, "unknown-measure"
+        ).finding
     elif measure in known and known[measure] != len(signature.parameters):
         message = f"'{measure}' takes {counted(known[measure], 'argument')}"
         fix = f"'{signature.name}' is declared as {signature}"
@@ -112,22 +162,40 @@ def _measure_faults(
             "measure", f"there is no measurement '{measure}'", fix, "unknown-measure"
         ).finding
         # A program may register a measure of any name, so only a near miss is surely a slip.
-        yield finding if suggest(measure, known) else replace(finding, severity="warning")
+        yield (
+            finding if suggest(measure, known) else replace(finding, severity="warning")
+        )
 
 
-def _of_problem(pack: Pack, reading: Reading, problem: Problem, unsolvable: bool) -> Iterator[Finding]:
+def _of_problem(
+    pack: Pack, reading: Reading, problem: Problem, unsolvable: bool
+) -> Iterator[Finding]:
     state = State(PlanningTask(pack.domain, problem))
     for instance in islice(broken_instances(pack, state), _BREACHES_SHOWN):
         found = breach(instance, state)
         message = f"the initial state breaks the invariant '{instance[0].name}'\n{found.message}"
-        yield reading.finding("impossible-init", message, found.fix or "", ":init", severity="error")
-    wanted = [part for part, positive in conjuncts(problem.goal) if positive and not unsolvable]
+        yield reading.finding(
+            "impossible-init", message, found.fix or "", ":init", severity="error"
+        )
+    wanted = [
+        part
+        for part, positive in conjuncts(problem.goal)
+        if positive and not unsolvable
+    ]
     among = set(wanted)
     facts = [part.ground({}) for part in wanted if isinstance(part, Atom)]
-    exclusive = [invariant for invariant in pack.invariants if invariant.rule != "always"]
-    for invariant, binding, options in chain(*(instances_among(each, state, facts) for each in exclusive)):
+    exclusive = [
+        invariant for invariant in pack.invariants if invariant.rule != "always"
+    ]
+    for invariant, binding, options in chain(
+        *(instances_among(each, state, facts) for each in exclusive)
+    ):
         if len(among.intersection(options)) > 1:
-            first, second, *_ = (part for part in dict.fromkeys(wanted) if part in options)
+            first, second, *_ = (
+                part for part in dict.fromkeys(wanted) if part in options
+            )
             why = f"it must be that {say_invariant(invariant, binding)}"
             message = f"the goal can never hold: {second} excludes {first}\n{why}"
-            yield reading.finding("contradictory-goal", message, "remove one of the two", second)
+            yield reading.finding(
+                "contradictory-goal", message, "remove one of the two", second
+            )

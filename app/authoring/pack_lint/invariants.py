@@ -3,7 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from planproof.authoring.pack_lint.counterexamples import Counterexample, Search, Unsearchable
+from planproof.authoring.pack_lint.counterexamples import (
+    Counterexample,
+    Search,
+    Unsearchable,
+)
 from planproof.domains.pack import Pack
 from planproof.verifier import Finding, InputError, Problem
 from planproof.verifier.lint.reading import Reading
@@ -13,7 +17,9 @@ _NEAR_MOVES, _WALKS, _WALK_LENGTH = 1500, 10, 60
 Problems = Sequence[tuple[Reading, Problem]]
 
 
-def invariant_findings(pack: Pack, source: Reading, problems: Problems, are_all: bool) -> Iterator[Finding]:
+def invariant_findings(
+    pack: Pack, source: Reading, problems: Problems, are_all: bool
+) -> Iterator[Finding]:
     """A breach is an error if a problem leads to it, or if the action cannot run without it.
 
     Otherwise its state may be one that never occurs. Such a one is left out unless the invariants `are_all`.
@@ -33,18 +39,24 @@ def invariant_findings(pack: Pack, source: Reading, problems: Problems, are_all:
             found, chance = search.examine(action)
             examples += found
             if chance == "no room":
-                message = (
-                    f"among a few objects, the invariants leave no state in which to try '{action.name}'"
-                )
+                message = f"among a few objects, the invariants leave no state in which to try '{action.name}'"
                 yield source.finding(
-                    "not-checked", message, "`domain test` walks on larger ones", action, severity="note"
+                    "not-checked",
+                    message,
+                    "`domain test` walks on larger ones",
+                    action,
+                    severity="note",
                 )
             elif chance == "ruled out":
                 message = f"'{action.name}' can never run: the invariants rule its precondition out"
                 yield source.finding("never-runs", message, "check both", action)
     for timed in pack.domain.durative_actions.values():
-        message = f"'{timed.name}' takes time, so it is not checked against the invariants"
-        yield source.finding("not-checked", message, "check it by hand", timed, severity="note")
+        message = (
+            f"'{timed.name}' takes time, so it is not checked against the invariants"
+        )
+        yield source.finding(
+            "not-checked", message, "check it by hand", timed, severity="note"
+        )
     if not examples:
         return
     from planproof.authoring.pack_lint.breaches import breach_finding
@@ -52,13 +64,20 @@ def invariant_findings(pack: Pack, source: Reading, problems: Problems, are_all:
     doubtful = {_key(each) for each in examples if not each.is_certain}
     reached = _reached(pack, () if source.errors else problems, doubtful)
     told = set()
-    for example in sorted(examples, key=lambda each: not (each.is_certain or _key(each) in reached)):
+    for example in sorted(
+        examples, key=lambda each: not (each.is_certain or _key(each) in reached)
+    ):
         example = reached.get(_key(example), example)
-        is_error, name = bool(example.is_certain or example.problem), example.step.action
+        is_error, name = (
+            bool(example.is_certain or example.problem),
+            example.step.action,
+        )
         where = source.where(pack.domain.actions[name])
         finding = breach_finding(example, where, "error" if is_error else "warning")
         # One forgotten effect often breaks several invariants.
-        if (mistake := (name, (finding.fix or "").split(",")[0])) not in told and (is_error or are_all):
+        if (mistake := (name, (finding.fix or "").split(",")[0])) not in told and (
+            is_error or are_all
+        ):
             told.add(mistake)
             yield finding
 
@@ -85,7 +104,9 @@ def _reached(
         for move in chain(islice(walker.breadth_first(), _NEAR_MOVES), *walks):
             if not actions:
                 return found
-            for example in watch.breaches([move] if move.steps[-1].action in actions else []):
+            for example in watch.breaches(
+                [move] if move.steps[-1].action in actions else []
+            ):
                 if _key(example) in wanted:
                     found.setdefault(_key(example), example)
                     actions.discard(example.step.action)

@@ -23,7 +23,12 @@ from planproof.verifier.finding import did_you_mean
 from planproof.verifier.lint.blame import blame_findings
 from planproof.verifier.lint.checks import modelling_findings, read_files, read_problems
 from planproof.verifier.lint.codes import SILENCEABLE, UNREADABLE
-from planproof.verifier.lint.silence import Allowance, allowances, can_be_silenced, is_silenced
+from planproof.verifier.lint.silence import (
+    Allowance,
+    allowances,
+    can_be_silenced,
+    is_silenced,
+)
 from planproof.verifier.record import replace
 from planproof.verifier.validation.inputs import Document, Input, as_document
 
@@ -43,9 +48,14 @@ class LintResult(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         findings = [
-            {**each.to_json(), "source": each.position and each.position.text} for each in self.findings
+            {**each.to_json(), "source": each.position and each.position.text}
+            for each in self.findings
         ]
-        return {"findings": findings, "silenced": self.silenced, "files": list(self.files)}
+        return {
+            "findings": findings,
+            "silenced": self.silenced,
+            "files": list(self.files),
+        }
 
 
 def lint(
@@ -64,16 +74,27 @@ def lint(
     for code in ignore:
         if code not in SILENCEABLE:
             fix = did_you_mean(code, SILENCEABLE, "codes")
-            raise InputError.of("bad-option", f"'{code}' is not a code that can be ignored", fix=fix)
+            raise InputError.of(
+                "bad-option", f"'{code}' is not a code that can be ignored", fix=fix
+            )
     is_text = isinstance(domain, str) and "(" in domain and not os.path.exists(domain)
-    main = _opened(as_document(domain, "domain") if is_text else Document(domain_file_name(domain)))
+    main = _opened(
+        as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
+    )
     listed = [problems] if isinstance(problems, str | os.PathLike) else problems
-    given = [_opened(each if isinstance(each, Document) else as_document(each, "problem")) for each in listed]
+    given = [
+        _opened(each if isinstance(each, Document) else as_document(each, "problem"))
+        for each in listed
+    ]
     if not is_text and not given and os.path.isdir(domain):
-        given = [_opened(Document(path)) for path in problems_beside(main.name, main.read())]
+        given = [
+            _opened(Document(path)) for path in problems_beside(main.name, main.read())
+        ]
     known = {os.path.realpath(each.name) for each in given}
     paths = () if is_text else example_problems(main.name)
-    examples = [_opened(Document(path)) for path in paths if os.path.realpath(path) not in known]
+    examples = [
+        _opened(Document(path)) for path in paths if os.path.realpath(path) not in known
+    ]
     texts = {each.name: each.read() for each in (main, *given, *examples)}
     if described := not is_text and beside(main.name, DESCRIPTION):
         texts[described] = read_text(described)
@@ -85,7 +106,11 @@ def lint(
         allowed += some
         found += faults
     found = _completed(found, texts)
-    kept = [f for f in found if not (is_silenced(f, allowed) or (f.kind in ignore and can_be_silenced(f)))]
+    kept = [
+        f
+        for f in found
+        if not (is_silenced(f, allowed) or (f.kind in ignore and can_be_silenced(f)))
+    ]
     return LintResult(tuple(kept), len(found) - len(kept), tuple(texts))
 
 
@@ -107,21 +132,33 @@ def _findings(
         return findings
     asked = linted._replace(problems=list(linted.problems))
     of_examples, of_pack = read_problems(linted, examples), list[Finding]()
-    unsolvable = [name for name, text in texts.items() if expectation(text) == "unsolvable"]
+    unsolvable = [
+        name for name, text in texts.items() if expectation(text) == "unsolvable"
+    ]
     used: Collection[str] = ()
     if toml:
         from planproof.authoring.pack_lint.description import pack_findings
 
         of_pack, used = pack_findings(linted, unsolvable)
-    others = [each for each in (*findings, *of_examples, *of_pack) if each.severity == "error"]
-    others = [each for each in others if each.position and each.position.file != main.name]
+    others = [
+        each for each in (*findings, *of_examples, *of_pack) if each.severity == "error"
+    ]
+    others = [
+        each for each in others if each.position and each.position.file != main.name
+    ]
     blamed = (
-        [*blame_findings(source, domain, others, _votes(main.name, texts))] if others or source.errors else []
+        [*blame_findings(source, domain, others, _votes(main.name, texts))]
+        if others or source.errors
+        else []
     )
     # The examples of a domain with errors would only repeat them.
     findings += [*blamed, *of_pack, *(() if source.errors or blamed else of_examples)]
     spots = {each.position for each in blamed}
-    findings += (each for each in modelling_findings(linted, used, unsolvable) if each.position not in spots)
+    findings += (
+        each
+        for each in modelling_findings(linted, used, unsolvable)
+        if each.position not in spots
+    )
     if portability and not source.errors:
         from planproof.verifier.lint.portability import portability_findings
 
@@ -131,8 +168,14 @@ def _findings(
 
 def _votes(domain_file: str, texts: dict[str, str]) -> set[str]:
     """The words of the problems and the cases. The description is left out: it has had its say."""
-    voters = [text for name, text in texts.items() if name != domain_file and not name.endswith(DESCRIPTION)]
-    voters += [read_text(cases)] if (cases := beside(domain_file, EXAMPLES, CASES)) else []
+    voters = [
+        text
+        for name, text in texts.items()
+        if name != domain_file and not name.endswith(DESCRIPTION)
+    ]
+    voters += (
+        [read_text(cases)] if (cases := beside(domain_file, EXAMPLES, CASES)) else []
+    )
     return set(re.findall(r"[\w-]+", re.sub(";.*", "", "\n".join(voters).lower())))
 
 
@@ -147,8 +190,15 @@ def _completed(findings: Iterable[Finding], texts: dict[str, str]) -> list[Findi
             column = at.column or len(text) - len(text.lstrip()) + 1
             width = 1 if at.column else len(text.partition("=")[0].strip())
             at = Position(at.file, at.line or 1, column, text, width)
-        fix = finding.fix or UNREADABLE.get(finding.kind) or SILENCEABLE.get(finding.kind) or None
-        unique[at, finding.kind, finding.message.split("\n")[0]] = replace(finding, position=at, fix=fix)
+        fix = (
+            finding.fix
+            or UNREADABLE.get(finding.kind)
+            or SILENCEABLE.get(finding.kind)
+            or None
+        )
+        unique[at, finding.kind, finding.message.split("\n")[0]] = replace(
+            finding, position=at, fix=fix
+        )
 
     def order(key: tuple[Position, str, str]) -> tuple[int, str, int, int]:
         at = key[0]

@@ -46,18 +46,35 @@ def load_cell(path: str | PathLike[str] | None = None) -> CellFile:
     root = TomlTable.read(file / NAME if file.is_dir() else file)
     if root.get("format", int) not in (None, FORMAT):
         raise root.error("format", f"this version of planproof reads format {FORMAT}")
-    root.allow(("format", "robot", "hand", "camera", "table", "work_area", "safety", "looks", "model"))
+    root.allow(
+        (
+            "format",
+            "robot",
+            "hand",
+            "camera",
+            "table",
+            "work_area",
+            "safety",
+            "looks",
+            "model",
+        )
+    )
     workspace, camera = _workspace(root), _camera(root.table("camera"))
     looks = _looks(root, workspace)
     if camera.mount == "fixed" and len(looks) > 1:
-        raise root.error("looks", "a fixed camera takes one look pose: where the arm is out of its way")
+        raise root.error(
+            "looks",
+            "a fixed camera takes one look pose: where the arm is out of its way",
+        )
     model = root.table("model").allow(("url",)).get("url", str)
     arm, rules = _arm(root.table("robot")), _rules(root.table("safety"))
     return CellFile(root.file, arm, camera, workspace, rules, looks, model)
 
 
 def _with(defaults: T, **values: Any) -> T:
-    return replace(defaults, **{key: value for key, value in values.items() if value is not None})
+    return replace(
+        defaults, **{key: value for key, value in values.items() if value is not None}
+    )
 
 
 def _keys(kind: type[T]) -> list[str]:
@@ -73,7 +90,9 @@ def _count(table: TomlTable, key: str, low: int, high: int) -> int | None:
 def _text(table: TomlTable, key: str) -> str | None:
     value = table.get(key, str)
     if value is not None and not (value.strip() and value.isprintable()):
-        raise table.error(key, f"{value!r} names nothing", "fill it in, or leave the line out")
+        raise table.error(
+            key, f"{value!r} names nothing", "fill it in, or leave the line out"
+        )
     return value and value.strip()
 
 
@@ -93,13 +112,18 @@ def _camera(table: TomlTable) -> CameraSettings:
     """Its paths are relative to the file."""
     table.allow(_keys(CameraSettings))
     folder, source = table.file.parent, _text(table, "source")
-    is_path = source and source != "realsense" and (":" not in source or ".py:" in source)
+    is_path = (
+        source and source != "realsense" and (":" not in source or ".py:" in source)
+    )
     return _with(
         CameraSettings(),
-        source=str(folder / Path(source).expanduser()) if source and is_path else source,
+        source=str(folder / Path(source).expanduser())
+        if source and is_path
+        else source,
         serial=_text(table, "serial"),
         mount=table.choice("mount", get_args(Mount), "mounts"),
-        calibration=folder / Path(_text(table, "calibration") or CameraSettings.calibration).expanduser(),
+        calibration=folder
+        / Path(_text(table, "calibration") or CameraSettings.calibration).expanduser(),
         width=_count(table, "width", 160, 4096),
         height=_count(table, "height", 120, 4096),
         fps=_count(table, "fps", 1, 300),
@@ -118,8 +142,13 @@ def _rules(table: TomlTable) -> SafetyRules:
 
 
 def _workspace(root: TomlTable) -> Workspace:
-    table, hand = root.table("table").allow(("x", "y", "height")), root.table("hand").allow(_keys(Hand))
-    lengths = {key: hand.number(key, 0.001, 0.25) for key in _keys(Hand) if key != "palm"}
+    table, hand = (
+        root.table("table").allow(("x", "y", "height")),
+        root.table("hand").allow(_keys(Hand)),
+    )
+    lengths = {
+        key: hand.number(key, 0.001, 0.25) for key in _keys(Hand) if key != "palm"
+    }
     workspace = _with(
         Workspace(),
         table=_area(table, Workspace.table),
@@ -129,7 +158,9 @@ def _workspace(root: TomlTable) -> Workspace:
     )
     if not workspace.table.contains(workspace.work_area.x, workspace.work_area.y).all():
         message = f"the work area ({workspace.work_area}) must lie on the table ({workspace.table})"
-        raise root.error("work_area" if "work_area" in root.entries else "table", message)
+        raise root.error(
+            "work_area" if "work_area" in root.entries else "table", message
+        )
     return workspace
 
 
@@ -137,14 +168,23 @@ def _area(table: TomlTable, default: Area) -> Area:
     spans = {axis: table.numbers(axis, 2, -FARTHEST, FARTHEST) for axis in "xy"}
     for axis, span in spans.items():
         if span and span[0] >= span[1]:
-            raise table.error(axis, f"the smaller number comes first, but this is {list(span)}")
+            raise table.error(
+                axis, f"the smaller number comes first, but this is {list(span)}"
+            )
     return _with(default, **spans)
 
 
 def _looks(root: TomlTable, workspace: Workspace) -> tuple[Pose, ...]:
     entries = root.entries.get("looks", [])
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise root.error("looks", "expected a list of poses", "begin each with [[looks]]", "wrong-type")
+    if not isinstance(entries, list) or not all(
+        isinstance(entry, dict) for entry in entries
+    ):
+        raise root.error(
+            "looks",
+            "expected a list of poses",
+            "begin each with [[looks]]",
+            "wrong-type",
+        )
     poses = []
     for number, table in enumerate(root.repeated("looks"), 1):
         table.allow(_keys(Pose)).need("position", list)

@@ -32,7 +32,11 @@ class SimOptions:
         """Where there is no simulator, its options would be silently ignored."""
         for name, value in vars(self).items():
             if value != getattr(SimOptions, name):
-                raise InputError.of("bad-option", f"--{name} is only for the simulator", fix="leave it out")
+                raise InputError.of(
+                    "bad-option",
+                    f"--{name} is only for the simulator",
+                    fix="leave it out",
+                )
 
 
 def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
@@ -68,13 +72,17 @@ def real_cell(
     """A dry run never moves: it plans on what the camera shows from where it is, and needs no robot."""
     if robot == SIM and not dry_run:
         fix = "add --robot franka, or --dry-run to see the motions"
-        raise InputError.of("bad-option", "the simulated arm acts only on the simulated camera", fix=fix)
+        raise InputError.of(
+            "bad-option", "the simulated arm acts only on the simulated camera", fix=fix
+        )
     file = devices.described(source, None if robot == SIM else robot, camera)
     with ExitStack() as opened:
         try:
             cell = _assembled(file, opened, robot != SIM, dry_run)
         except (Halted, MotionRefused) as error:
-            raise InputError.of("robot", str(error), fix="see `planproof doctor`") from None
+            raise InputError.of(
+                "robot", str(error), fix="see `planproof doctor`"
+            ) from None
         yield cell, file
 
 
@@ -82,7 +90,11 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
     from planproof.robot.motion.rehearsal import RehearsalArm
 
     began, sight = time.monotonic(), None
-    arm = opened.enter_context(devices.arm_of(file, moving=not dry_run)) if has_arm else None
+    arm = (
+        opened.enter_context(devices.arm_of(file, moving=not dry_run))
+        if has_arm
+        else None
+    )
     sensor = opened.enter_context(devices.sensor_of(file))
     if dry_run:
         stills = stills_of(file, sensor, arm)
@@ -90,9 +102,14 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
         sight = StillCamera(sensor.name, stills.frames)
     elif not sensor.is_live:
         message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
-        raise InputError.of("bad-option", message, fix="use a live camera, or add --dry-run")
+        raise InputError.of(
+            "bad-option", message, fix="use a live camera, or add --dry-run"
+        )
     # A camera of one's own may be the simulator's.
-    primitive = file.camera.source != "realsense" and (sight.frames[0] if sight else sensor.grab()).primitive
+    primitive = (
+        file.camera.source != "realsense"
+        and (sight.frames[0] if sight else sensor.grab()).primitive
+    )
     return Cell(
         arm or RehearsalArm(file.workspace, file.looks[-1], lambda: None),
         sight or devices.camera_of(file, sensor, arm),

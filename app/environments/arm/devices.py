@@ -30,13 +30,17 @@ CellSource = str | PathLike[str] | CellFile | None
 
 
 def described(
-    cell: CellSource = None, robot: str | None = None, camera: str | PathLike[str] | None = None
+    cell: CellSource = None,
+    robot: str | None = None,
+    camera: str | PathLike[str] | None = None,
 ) -> CellFile:
     """A cell's file, with what the options change. `robot` is `franka` or an address."""
     file = cell if isinstance(cell, CellFile) else load_cell(cell)
     if SIM in (robot, camera):
         what = "robot" if robot == SIM else "camera"
-        raise InputError.of("bad-option", f"the simulator's {what} cannot be part of a real cell")
+        raise InputError.of(
+            "bad-option", f"the simulator's {what} cannot be part of a real cell"
+        )
     if robot is not None and robot != FRANKA:
         file = replace(file, arm=replace(file.arm, address=_address(robot)))
     if camera is not None:
@@ -47,10 +51,26 @@ def described(
 def _address(robot: str) -> str:
     """A slip of the keys must not be looked up as a host."""
     address = robot.removeprefix(f"{FRANKA}:")
-    near = suggest(address.lower(), [SIM, FRANKA, "simulator"]) if address.isalpha() else None
-    if near or not address or not all(letter.isalnum() or letter in ".-_" for letter in address):
-        fix = f"did you mean {near.removesuffix('ulator')!r}?" if near else "give it with no port or scheme"
-        raise InputError.of("bad-option", f"the robot {robot!r} is not sim, franka or an address", fix=fix)
+    near = (
+        suggest(address.lower(), [SIM, FRANKA, "simulator"])
+        if address.isalpha()
+        else None
+    )
+    if (
+        near
+        or not address
+        or not all(letter.isalnum() or letter in ".-_" for letter in address)
+    ):
+        fix = (
+            f"did you mean {near.removesuffix('ulator')!r}?"
+            if near
+            else "give it with no port or scheme"
+        )
+        raise InputError.of(
+            "bad-option",
+            f"the robot {robot!r} is not sim, franka or an address",
+            fix=fix,
+        )
     return address
 
 
@@ -59,7 +79,9 @@ def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
     """An arm that is not for `moving` refuses every motion, and so needs no real-time kernel."""
     from planproof.robot.franka.arm import FrankaArm
 
-    arm = FrankaArm(replace(file.arm, realtime=file.arm.realtime and moving), file.workspace)
+    arm = FrankaArm(
+        replace(file.arm, realtime=file.arm.realtime and moving), file.workspace
+    )
     try:
         if moving and (reason := unready(arm)):
             raise InputError.of("robot-not-ready", reason)
@@ -91,7 +113,9 @@ def calibration_of(file: CellFile) -> Calibration:
     if calibration.mount != file.camera.mount:
         message = f"this is for a {calibration.mount} camera, but the cell has a {file.camera.mount} one"
         fix = "set mount under [camera], or run `planproof calibrate`"
-        raise InputError.of("wrong-calibration", message, file.camera.calibration, fix=fix)
+        raise InputError.of(
+            "wrong-calibration", message, file.camera.calibration, fix=fix
+        )
     return calibration
 
 
@@ -117,15 +141,23 @@ class _OwnSensor:
         except InputError:
             raise
         except Exception as error:
-            raise self._refusal(f"grab() raised {type(error).__name__}: {error}") from error
+            raise self._refusal(
+                f"grab() raised {type(error).__name__}: {error}"
+            ) from error
         if not isinstance(frame, Frame) or frame.color.shape != (*frame.depth.shape, 3):
-            raise self._refusal("grab() must return a Frame whose colour and depth have one size")
+            raise self._refusal(
+                "grab() must return a Frame whose colour and depth have one size"
+            )
         if frame.depth.dtype.kind != "f":
-            raise self._refusal("grab() must give depth in metres, as floating-point numbers")
+            raise self._refusal(
+                "grab() must give depth in metres, as floating-point numbers"
+            )
         depth = np.nan_to_num(frame.depth, nan=0, posinf=0, neginf=0)
         # No real sensor gives the same noise twice.
         if self.is_live and self._last and np.array_equal(depth, self._last.depth):
-            raise InputError.of("camera-lost", f"{self.name} gave the same depth twice, so it is stale")
+            raise InputError.of(
+                "camera-lost", f"{self.name} gave the same depth twice, so it is stale"
+            )
         self._last = replace(frame, color=frame.color.copy(), depth=depth)
         return self._last
 

@@ -30,12 +30,18 @@ class ArmEnvironment(Environment):
     actor = "the arm"
     offers = ("facts", "picture", "scene")
 
-    def __init__(self, cell: Cell, settings: RunSettings, tell: events.Listener) -> None:
+    def __init__(
+        self, cell: Cell, settings: RunSettings, tell: events.Listener
+    ) -> None:
         self.name, self.camera_name = cell.arm.name, cell.camera.name
         self.is_simulated = cell.arm.is_simulated
         self.consent = Consent(settings.ask, "Move the arm?")
-        self.detector = open_detector(settings.detector, settings.device, cell.primitive)
-        self.pack = for_instruction(settings.pack, settings.instruction, self.detector, cell.primitive)
+        self.detector = open_detector(
+            settings.detector, settings.device, cell.primitive
+        )
+        self.pack = for_instruction(
+            settings.pack, settings.instruction, self.detector, cell.primitive
+        )
 
         self._cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
         self._tracker = Tracker()
@@ -72,11 +78,15 @@ class ArmEnvironment(Environment):
     def stop(self) -> None:
         self._cell.arm.stop()
 
-    def rehearse(self, plan: Approved | Unchecked, look: Look) -> Iterator[events.Rehearsed]:
+    def rehearse(
+        self, plan: Approved | Unchecked, look: Look
+    ) -> Iterator[events.Rehearsed]:
         return rehearse(plan, look.scene, self._cell, self.pack, self._tracker)
 
     def problem(self, look: Look, goal: Condition) -> Problem:
-        problem = with_goal(look.problem, goal, look.scene, self.pack, self._cell.workspace)
+        problem = with_goal(
+            look.problem, goal, look.scene, self.pack, self._cell.workspace
+        )
         return replace(problem, name=f"look-{look.number}")
 
     def task(self, instruction: str, look: Look, goal: Condition | None) -> Task:
@@ -86,7 +96,9 @@ class ArmEnvironment(Environment):
     def picture(self, look: Look) -> Picture:
         return picture_of_look(look)
 
-    def _attempt(self, plan: Approved | Unchecked, problem: Problem, look: Look) -> Iterator[Attempt]:
+    def _attempt(
+        self, plan: Approved | Unchecked, problem: Problem, look: Look
+    ) -> Iterator[Attempt]:
         return self._executor.advance(plan, problem, look.scene, look.time)
 
     def _track(self, before: Problem, after: Problem) -> None:

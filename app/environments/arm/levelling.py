@@ -18,14 +18,22 @@ def guessed_pose(frame: Frame, workspace: Workspace) -> Floats:
     rows, columns = (axis * 8 for axis in np.nonzero(frame.depth[::8, ::8] > 0))
     depth = frame.depth[rows, columns]
     rays = np.column_stack(
-        [(columns - frame.cx) / frame.fx, (rows - frame.cy) / frame.fy, np.ones(len(rows))]
+        [
+            (columns - frame.cx) / frame.fx,
+            (rows - frame.cy) / frame.fy,
+            np.ones(len(rows)),
+        ]
     )
     up, distance = _largest_plane((rays * depth[:, None])[depth < FARTHEST])
     forward = np.cross(up, [1.0, 0.0, 0.0])
     forward /= np.linalg.norm(forward)
     pose = np.eye(4)
     pose[:3, :3] = forward, np.cross(up, forward), up
-    middle = [np.mean(workspace.work_area.x), np.mean(workspace.work_area.y), workspace.table_height]
+    middle = [
+        np.mean(workspace.work_area.x),
+        np.mean(workspace.work_area.y),
+        workspace.table_height,
+    ]
     pose[:3, 3] = middle - pose[:3, 2] * distance / -up[2]
     return pose
 
@@ -33,10 +41,15 @@ def guessed_pose(frame: Frame, workspace: Workspace) -> Floats:
 def _largest_plane(points: Floats) -> tuple[Floats, float]:
     """Its normal, on the camera's side, and the camera's distance from it."""
     if len(points) >= 50:
-        first, second, third = points[np.random.default_rng(0).integers(len(points), size=(3, TRIALS))]
+        first, second, third = points[
+            np.random.default_rng(0).integers(len(points), size=(3, TRIALS))
+        ]
         normals = np.cross(second - first, third - first)
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-        inliers = np.abs(normals @ points.T - (normals * first).sum(axis=1)[:, None]) < THICKNESS
+        inliers = (
+            np.abs(normals @ points.T - (normals * first).sum(axis=1)[:, None])
+            < THICKNESS
+        )
         inliers &= np.abs(normals[:, 2:]) > SHALLOWEST
         near = points[inliers[inliers.sum(axis=1).argmax()]]
         if len(near) > len(points) / 10:
@@ -44,4 +57,6 @@ def _largest_plane(points: Floats) -> tuple[Floats, float]:
             normal *= -np.sign(normal[2])
             return normal, float(-normal @ near.mean(axis=0))
     message = f"the camera shows no flat surface within {FARTHEST:g} m"
-    raise InputError.of("no-table", message, fix="point it at the table, from 30 cm or more")
+    raise InputError.of(
+        "no-table", message, fix="point it at the table, from 30 cm or more"
+    )

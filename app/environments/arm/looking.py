@@ -47,9 +47,16 @@ class Observer:
         """`announce` is told of each motion before it begins, and may raise to forbid it."""
         check_measurable(pack)
         self._announce, self._interrupted, self._time = announce, interrupted, 0.0
-        self._cell, self._pack, self._tracker, self._handler = cell, pack, tracker, handler
+        self._cell, self._pack, self._tracker, self._handler = (
+            cell,
+            pack,
+            tracker,
+            handler,
+        )
         table = cell.workspace.table if cell.is_known else None
-        self._perceiver = Perceiver(pack.categories.values(), table, tracker, detector, cell.primitive)
+        self._perceiver = Perceiver(
+            pack.categories.values(), table, tracker, detector, cell.primitive
+        )
         self._choose = choose
         self._scene = Scene((), cell.workspace.table_height)
         self._number = 0
@@ -86,9 +93,12 @@ class Observer:
         most = len(self._perceiver.frames) + MOST_MORE_VIEWS
         while len(self._perceiver.frames) < most and len(tried) < 3 * MOST_MORE_VIEWS:
             views = (
-                viewpoints.within(p, workspace) for p in _helpful_views(self._scene, self._pack, workspace)
+                viewpoints.within(p, workspace)
+                for p in _helpful_views(self._scene, self._pack, workspace)
             )
-            pose = next((p for p in views if not any(_alike(p, each) for each in tried)), None)
+            pose = next(
+                (p for p in views if not any(_alike(p, each) for each in tried)), None
+            )
             if pose is None:
                 break
             tried.append(pose)
@@ -108,7 +118,9 @@ class Observer:
         middle = sum(self._cell.workspace.work_area.y) / 2
         for x, y in self._scene.blind_spots:
             spot = np.array([x, y, self._scene.table_height])
-            if (y - middle) * side > 0 and not any(frame.in_view(spot) for frame in self._perceiver.frames):
+            if (y - middle) * side > 0 and not any(
+                frame.in_view(spot) for frame in self._perceiver.frames
+            ):
                 return True
         return False
 
@@ -122,14 +134,26 @@ class Observer:
 
     def _go_to(self, pose: Pose) -> None:
         arm, workspace = self._cell.arm, self._cell.workspace
-        while math.dist((now := arm.pose()).position, pose.position) > 0.002 or now.turn_to(pose) > 0.02:
+        while (
+            math.dist((now := arm.pose()).position, pose.position) > 0.002
+            or now.turn_to(pose) > 0.02
+        ):
             if thing := viewpoints.in_the_way(pose, self._scene, workspace):
-                raise MotionRefused(f"the look pose at {pose.where()} is too low to pass over {thing.name}")
+                raise MotionRefused(
+                    f"the look pose at {pose.where()} is too low to pass over {thing.name}"
+                )
             self._announce(pose)
             try:
                 # A person who was asked may have guided the arm meanwhile.
-                now, clear = arm.pose(), min(pose.position[2], workspace.table_height + FIRST_RISE)
-                if self._number == 1 and not self._perceiver.frames and now.position[2] < clear:
+                now, clear = (
+                    arm.pose(),
+                    min(pose.position[2], workspace.table_height + FIRST_RISE),
+                )
+                if (
+                    self._number == 1
+                    and not self._perceiver.frames
+                    and now.position[2] < clear
+                ):
                     arm.move(now.at_height(clear), gently=True)
                 self._handler.retreat(self._scene)
                 arm.move(pose)
@@ -148,8 +172,19 @@ class Observer:
     def _look(self) -> Look:
         frames, workspace = self._perceiver.frames, self._cell.workspace
         measured = measure(self._scene, self._pack, workspace, frames)
-        problem, assumed = self._unmeasured.added_to(measured), self._unmeasured.assumed(measured)
-        look = Look(self._number, frames, self._scene, problem, workspace, self._time, assumed=assumed)
+        problem, assumed = (
+            self._unmeasured.added_to(measured),
+            self._unmeasured.assumed(measured),
+        )
+        look = Look(
+            self._number,
+            frames,
+            self._scene,
+            problem,
+            workspace,
+            self._time,
+            assumed=assumed,
+        )
         return self._model_facts(look)
 
 
@@ -162,7 +197,11 @@ def misplaced_table(measured: float, workspace: Workspace) -> str | None:
 
 
 def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[Pose]:
-    sized = {name for name, kind in pack.categories.items() if kind.has_shape and not kind.holds}
+    sized = {
+        name
+        for name, kind in pack.categories.items()
+        if kind.has_shape and not kind.holds
+    }
     yield from _naming_views(scene, workspace)
     for thing in scene.objects:
         x, y, _ = thing.position
@@ -170,13 +209,17 @@ def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[P
             if thing.lacks_depth or thing.presence == "hidden":
                 yield viewpoints.above(x, y, scene)
             continue
-        unnamed = None in (thing.category, thing.color) or (thing.size is None and thing.category in sized)
+        unnamed = None in (thing.category, thing.color) or (
+            thing.size is None and thing.category in sized
+        )
         covered = any(other.on == thing.name for other in scene.objects)
         # Another angle often brings back the depth that a glint took.
         unnamed = unnamed or thing.lacks_depth
         if thing.presence == "seen" and unnamed and not (covered or thing.doubtful):
             yield viewpoints.above(x, y, scene)
-        if thing.presence == "hidden" or (thing.presence == "seen" and (unnamed or thing.doubtful)):
+        if thing.presence == "hidden" or (
+            thing.presence == "seen" and (unnamed or thing.doubtful)
+        ):
             yield from viewpoints.around(x, y, scene)
     for x, y in scene.blind_spots:
         yield viewpoints.above(x, y, scene)
@@ -189,7 +232,10 @@ def _naming_views(scene: Scene, workspace: Workspace) -> Iterator[Pose]:
     unsettled = [
         (thing.naming.unsettled, thing)
         for thing in scene.objects
-        if thing.naming and thing.naming.unsettled and thing.instance and not thing.instance.name
+        if thing.naming
+        and thing.naming.unsettled
+        and thing.instance
+        and not thing.instance.name
     ]
     unsettled.sort(key=lambda pair: pair[0], reverse=True)
     for _, thing in unsettled:
@@ -197,4 +243,6 @@ def _naming_views(scene: Scene, workspace: Workspace) -> Iterator[Pose]:
 
 
 def _alike(one: Pose, other: Pose) -> bool:
-    return math.dist(one.position, other.position) < SAME_VIEW and one.turn_to(other) < 0.2
+    return (
+        math.dist(one.position, other.position) < SAME_VIEW and one.turn_to(other) < 0.2
+    )

@@ -18,7 +18,9 @@ class ModelFacts:
 
     def __init__(self, pack: Pack, model: Model | None) -> None:
         self._pack, self._model = pack, model
-        self._names = [name for name, spec in pack.predicates.items() if spec.measure == BY_MODEL]
+        self._names = [
+            name for name, spec in pack.predicates.items() if spec.measure == BY_MODEL
+        ]
         if self._names and model is None:
             message = f"the pack {pack.name!r} has a model check {self._names[0]!r}, and there is none"
             raise InputError.of("no-model", message, fix="add --model")
@@ -31,9 +33,14 @@ class ModelFacts:
         picture = picture_of_look(look)
         # A look keeps its first frame when it is given further ones.
         if self._latest is None or self._latest[0] != look.number:
-            self._latest = look.number, FactQuestions(self._model, self._pack, picture.plain)
+            self._latest = (
+                look.number,
+                FactQuestions(self._model, self._pack, picture.plain),
+            )
         claims = [(fact, holds) for fact in facts for holds in (True, False)]
-        answers = dict(zip(claims, self._latest[1].answers(claims, picture.boxes), strict=True))
+        answers = dict(
+            zip(claims, self._latest[1].answers(claims, picture.boxes), strict=True)
+        )
         known = Values()
         for fact in facts:
             if {answers[fact, True], answers[fact, False]} == {"yes", "no"}:

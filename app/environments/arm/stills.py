@@ -24,7 +24,11 @@ class Stills:
     def need_calibration(self) -> None:
         if self.unplaced:
             fix = "calibrate the camera and name the robot, or use a frame folder, which holds the pose"
-            raise InputError.of("no-calibration", f"the camera's pose is not known: {self.unplaced}", fix=fix)
+            raise InputError.of(
+                "no-calibration",
+                f"the camera's pose is not known: {self.unplaced}",
+                fix=fix,
+            )
 
 
 def guessed_pose_warning(why: str) -> Finding:
@@ -45,12 +49,16 @@ class StillCamera:
 
 def stills_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Stills:
     if isinstance(sensor, FolderSensor):
-        further = itertools.takewhile(Path.is_dir, _further_folders(Path(file.camera.source)))
+        further = itertools.takewhile(
+            Path.is_dir, _further_folders(Path(file.camera.source))
+        )
         frames = (sensor.grab(), *map(load_frame, further))
         if all(frame.is_placed for frame in frames):
             return Stills(frames)
         # Poses that are guessed one by one do not agree, so further views could not be merged.
-        return Stills((_levelled(frames[0], file),), "the frame folder has no camera_to_base")
+        return Stills(
+            (_levelled(frames[0], file),), "the frame folder has no camera_to_base"
+        )
     if not file.camera.calibration.exists():
         unplaced = "it has not been calibrated"
     elif file.camera.mount == "wrist" and not sensor.is_live:
@@ -63,7 +71,9 @@ def stills_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Stills:
 
 
 def _levelled(frame: Frame, file: CellFile) -> Frame:
-    return replace(frame, camera_to_base=guessed_pose(frame, file.workspace), is_placed=False)
+    return replace(
+        frame, camera_to_base=guessed_pose(frame, file.workspace), is_placed=False
+    )
 
 
 def knows_table(file: CellFile, frames: Sequence[Frame]) -> bool:
@@ -77,13 +87,17 @@ def knows_table(file: CellFile, frames: Sequence[Frame]) -> bool:
 def check_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         what = "is not empty" if folder.is_dir() else "is a file"
-        raise InputError.of("bad-option", f"{str(folder)!r} {what}", fix="name a new or empty folder")
+        raise InputError.of(
+            "bad-option", f"{str(folder)!r} {what}", fix="name a new or empty folder"
+        )
 
 
 def save_views(frames: Sequence[Frame], folder: Path) -> None:
     """A frame folder, with one more inside it for each further view."""
     check_unused(folder)
-    for frame, place in zip(frames, itertools.chain([folder], _further_folders(folder)), strict=False):
+    for frame, place in zip(
+        frames, itertools.chain([folder], _further_folders(folder)), strict=False
+    ):
         save_frame(frame, place)
 
 

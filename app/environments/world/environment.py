@@ -14,10 +14,26 @@ from planproof.llm.task import Task
 from planproof.perception.look import Look
 from planproof.perception.scene import Scene
 from planproof.robot.arm import Halted
-from planproof.robot.executor import Attempt, AttemptLog, Unchecked, check_cleared, meaningless
+from planproof.robot.executor import (
+    Attempt,
+    AttemptLog,
+    Unchecked,
+    check_cleared,
+    meaningless,
+)
 from planproof.robot.skills.handler import SkillFailed
 from planproof.user.consent import Confirm, Consent, Declined
-from planproof.verifier import And, Approved, Condition, Fact, InputError, Problem, Step, holds, state_after
+from planproof.verifier import (
+    And,
+    Approved,
+    Condition,
+    Fact,
+    InputError,
+    Problem,
+    Step,
+    holds,
+    state_after,
+)
 from planproof.verifier.pddl.conditions import Forall
 from planproof.verifier.planning.features import timing
 
@@ -27,13 +43,17 @@ _READINGS = 3
 def check_runnable(pack: Pack, problem: Problem) -> None:
     if feature := timing(pack.domain, problem):
         message = f"the loop takes one step at a time, and this task has {feature}"
-        raise InputError.of("unsupported", message, fix="use 'planproof solve' and 'planproof validate'")
+        raise InputError.of(
+            "unsupported", message, fix="use 'planproof solve' and 'planproof validate'"
+        )
     for constraint in (*pack.domain.constraints, *problem.constraints):
         # Each new plan starts from a fresh look, and would know nothing of the states before it.
         if constraint.operator != "always":
             message = f"the loop cannot keep a '{constraint.operator}' constraint from one plan to the next"
             raise InputError.of(
-                "unsupported", message, fix="use 'always', or a fact that records what happened"
+                "unsupported",
+                message,
+                fix="use 'always', or a fact that records what happened",
             )
 
 
@@ -43,7 +63,9 @@ class WorldEnvironment(Environment):
     offers = ("facts",)
     objects_are_given = True
 
-    def __init__(self, world: World, pack: Pack, problem: Problem, ask: Confirm | None = None) -> None:
+    def __init__(
+        self, world: World, pack: Pack, problem: Problem, ask: Confirm | None = None
+    ) -> None:
         self.name = world.name
         self.is_simulated = world.simulated
         self.pack = pack
@@ -85,10 +107,16 @@ class WorldEnvironment(Environment):
     def _looked(self, problem: Problem) -> Look:
         for constraint in (*self.pack.domain.constraints, *problem.constraints):
             if (
-                holds(self.pack.domain, problem, Forall(constraint.variables, *constraint.conditions))
+                holds(
+                    self.pack.domain,
+                    problem,
+                    Forall(constraint.variables, *constraint.conditions),
+                )
                 is False
             ):
-                raise Halted(f"look {self._number} shows that the constraint {constraint} is broken")
+                raise Halted(
+                    f"look {self._number} shows that the constraint {constraint} is broken"
+                )
         return Look(self._number, (), Scene(()), problem, time=self._world.clock())
 
     def _track(self, before: Problem, after: Problem) -> None:
@@ -100,20 +128,32 @@ class WorldEnvironment(Environment):
     def task(self, instruction: str, look: Look, goal: Condition | None) -> Task:
         return Task(instruction, self.pack, look.problem, goal=goal, facts="given")
 
-    def _attempt(self, plan: Approved | Unchecked, problem: Problem, look: Look) -> Iterator[Attempt]:
+    def _attempt(
+        self, plan: Approved | Unchecked, problem: Problem, look: Look
+    ) -> Iterator[Attempt]:
         check_cleared(plan, problem, self.is_simulated)
         step, began = plan.steps[0], self._world.clock()
-        if isinstance(plan, Unchecked) and (reason := meaningless(step, plan.domain, problem)):
+        if isinstance(plan, Unchecked) and (
+            reason := meaningless(step, plan.domain, problem)
+        ):
             yield self.attempts.end(Attempt(step, began, "refused", reason))
             return
         changes = _Changes(self.pack, problem, step)
-        if step in self.believed and changes.measured and changes.measured <= problem.unknown:
-            raise Declined(f"unconfirmed: {step} was carried out, and the world cannot say whether it worked")
+        if (
+            step in self.believed
+            and changes.measured
+            and changes.measured <= problem.unknown
+        ):
+            raise Declined(
+                f"unconfirmed: {step} was carried out, and the world cannot say whether it worked"
+            )
         self.attempts.begin(step, began)
         try:
             self._world.do(step)
         except SkillFailed as failure:
-            yield self.attempts.end(Attempt(step, began, str(failure.kind), str(failure)))
+            yield self.attempts.end(
+                Attempt(step, began, str(failure.kind), str(failure))
+            )
             return
         for now in self._readings() if changes.measured else ():
             if changes.show_in(now):
@@ -126,8 +166,13 @@ class WorldEnvironment(Environment):
             self.believed.append(step)
         yield self.attempts.end(Attempt(step, began))
 
-    def rehearse(self, plan: Approved | Unchecked, look: Look) -> Iterator[events.Rehearsed]:
-        return (events.Rehearsed(number, step, ()) for number, step in enumerate(plan.steps, 1))
+    def rehearse(
+        self, plan: Approved | Unchecked, look: Look
+    ) -> Iterator[events.Rehearsed]:
+        return (
+            events.Rehearsed(number, step, ())
+            for number, step in enumerate(plan.steps, 1)
+        )
 
     def stop(self) -> None:
         self._world.stop()
@@ -143,7 +188,11 @@ class _Changes:
             after = before
         self._before, self._after, names = before, after, measured_names(pack)
         changed = {*(after.init ^ before.init), *(before.unknown - after.unknown)}
-        changed |= {fluent for fluent, value in after.values.items() if value != before.values.get(fluent)}
+        changed |= {
+            fluent
+            for fluent, value in after.values.items()
+            if value != before.values.get(fluent)
+        }
         self.measured = {fact for fact in changed if fact[0] in names}
 
     def show_in(self, now: Problem) -> bool:
@@ -154,4 +203,6 @@ class _Changes:
         if (wanted := self._after.values.get(fact)) is None:
             return (fact in now.init) == (fact in self._after.init)
         old, value = self._before.values.get(fact), now.values.get(fact)
-        return value is not None and (old is None or abs(value - wanted) < abs(value - old))
+        return value is not None and (
+            old is None or abs(value - wanted) < abs(value - old)
+        )

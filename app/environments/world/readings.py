@@ -17,9 +17,17 @@ def with_sources(pack: Pack) -> Pack:
     domain = pack.domain
     if measured_names(pack):
         return pack
-    fixed = {*domain.static_predicates, *domain.derived, *domain.static_functions, "total-cost"}
+    fixed = {
+        *domain.static_predicates,
+        *domain.derived,
+        *domain.static_functions,
+        "total-cost",
+    }
     predicates, functions = (
-        {name: spec if name in fixed else replace(spec, source="measured") for name, spec in specs.items()}
+        {
+            name: spec if name in fixed else replace(spec, source="measured")
+            for name, spec in specs.items()
+        }
         for specs in (pack.predicates, pack.functions)
     )
     return replace(pack, predicates=predicates, functions=functions)
@@ -34,10 +42,16 @@ def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
     """A measured fact that is not reported is false, and a measured fluent that is not has no value."""
     measured = measured_names(pack)
     true = {fact for fact in remembered.init if fact[0] not in measured}
-    values = {fluent: value for fluent, value in remembered.values.items() if fluent[0] not in measured}
+    values = {
+        fluent: value
+        for fluent, value in remembered.values.items()
+        if fluent[0] not in measured
+    }
     unknown = {fact for fact in remembered.unknown if fact[0] not in measured}
     for key, value in (
-        readings.items() if isinstance(readings, Mapping) else ((each, True) for each in readings)
+        readings.items()
+        if isinstance(readings, Mapping)
+        else ((each, True) for each in readings)
     ):
         fact = _fact(pack, remembered, key)
         is_fluent = fact[0] not in pack.domain.predicates
@@ -47,23 +61,46 @@ def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
                 remembered.values.get(fact) if is_fluent else fact in remembered.init
             ):
                 continue
-            raise _refusal(key, f"'{fact[0]}' is not measured", 'give it source = "measured" in domain.toml')
+            raise _refusal(
+                key,
+                f"'{fact[0]}' is not measured",
+                'give it source = "measured" in domain.toml',
+            )
         if value is None:
             unknown.add(fact)
-        elif is_fluent and isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
+        elif (
+            is_fluent
+            and isinstance(value, Real)
+            and not isinstance(value, bool)
+            and math.isfinite(value)
+        ):
             values[fact] = float(value)
         elif not is_fluent and value in (True, False):
             true |= {fact} if value else set()
         else:
             wanted = "a number" if is_fluent else "True or False"
-            raise _refusal(key, f"its value is {value!r}", f"in a dict, give it {wanted}, or None if unknown")
-    return replace(remembered, init=frozenset(true), values=values, unknown=frozenset(unknown))
+            raise _refusal(
+                key,
+                f"its value is {value!r}",
+                f"in a dict, give it {wanted}, or None if unknown",
+            )
+    return replace(
+        remembered, init=frozenset(true), values=values, unknown=frozenset(unknown)
+    )
 
 
 def _fact(pack: Pack, problem: Problem, key: object) -> Fact:
     domain = pack.domain
-    words = key.strip().removeprefix("(").removesuffix(")").split() if isinstance(key, str) else key
-    if not (isinstance(words, tuple | list) and words and all(isinstance(word, str) for word in words)):
+    words = (
+        key.strip().removeprefix("(").removesuffix(")").split()
+        if isinstance(key, str)
+        else key
+    )
+    if not (
+        isinstance(words, tuple | list)
+        and words
+        and all(isinstance(word, str) for word in words)
+    ):
         raise _refusal(key, "this is no fact", 'write "(on a b)" or ("on", "a", "b")')
     name, *args = (word.lower() for word in words)
     signature = domain.predicates.get(name) or domain.functions.get(name)
@@ -74,17 +111,25 @@ def _fact(pack: Pack, problem: Problem, key: object) -> Fact:
         raise _refusal(key, f"'{name}' is derived from other facts", "leave it out")
     if len(args) != len(signature.parameters):
         wanted = counted(len(signature.parameters), "argument")
-        raise _refusal(key, f"'{name}' takes {wanted}", f"it is declared as {signature}")
+        raise _refusal(
+            key, f"'{name}' takes {wanted}", f"it is declared as {signature}"
+        )
     for arg, parameter in zip(args, signature.parameters, strict=True):
         kind = problem.objects.get(arg) or domain.constants.get(arg)
         if kind is None:
             fix = did_you_mean(arg, [*problem.objects, *domain.constants], "objects")
             raise _refusal(key, f"the problem has no object '{arg}'", fix)
         if not domain.fits(kind, parameter):
-            raise _refusal(key, f"'{arg}' is no '{parameter.type}'", f"it is declared as {signature}")
+            raise _refusal(
+                key,
+                f"'{arg}' is no '{parameter.type}'",
+                f"it is declared as {signature}",
+            )
     return (name, *args)
 
 
 def _refusal(key: object, reason: str, fix: str) -> InputError:
     shown = form(*key) if isinstance(key, tuple) else key
-    return InputError.of("bad-reading", f"the world reports {shown}, but {reason}", fix=fix)
+    return InputError.of(
+        "bad-reading", f"the world reports {shown}, but {reason}", fix=fix
+    )

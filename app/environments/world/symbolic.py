@@ -26,14 +26,24 @@ class SymbolicWorld:
     patience = 0.0
 
     def __init__(
-        self, pack: Pack, problem: Problem, seed: int, disturb: Sequence[str], fail_rate: float
+        self,
+        pack: Pack,
+        problem: Problem,
+        seed: int,
+        disturb: Sequence[str],
+        fail_rate: float,
     ) -> None:
         for kind in disturb:
             if kind not in KINDS:
                 fix = did_you_mean(kind, KINDS, "disturbances")
-                raise InputError.of("bad-option", f"there is no disturbance {kind!r}", fix=fix)
+                raise InputError.of(
+                    "bad-option", f"there is no disturbance {kind!r}", fix=fix
+                )
         if not 0 <= fail_rate <= 1:
-            raise InputError.of("bad-option", f"the rate of failures must be from 0 to 1, not {fail_rate}")
+            raise InputError.of(
+                "bad-option",
+                f"the rate of failures must be from 0 to 1, not {fail_rate}",
+            )
         self._measured, self._fail_rate = measured_names(pack), fail_rate
         self._state = State(PlanningTask(pack.domain, problem))
         self._random, self._steps = Random(seed), 0
@@ -53,7 +63,13 @@ class SymbolicWorld:
         facts: dict[Fact | str, bool | float | None] = {
             f: True for f in state.facts if f[0] in self._measured
         }
-        facts.update({fluent: float(v) for fluent, v in state.values.items() if fluent[0] in self._measured})
+        facts.update(
+            {
+                fluent: float(v)
+                for fluent, v in state.values.items()
+                if fluent[0] in self._measured
+            }
+        )
         return facts
 
     def do(self, step: Step) -> None:
@@ -81,12 +97,21 @@ class SymbolicWorld:
         """Someone takes a step of the domain that shows in full, and if one can, undoes the last."""
         options = []
         for step in (
-            each for steps in Walker(before.task).applicable(self._state).values() for each in steps
+            each
+            for steps in Walker(before.task).applicable(self._state).values()
+            for each in steps
         ):
             if try_step(after := self._state.copy(), step):
                 changed = after.facts ^ self._state.facts
                 if changed and all(fact[0] in self._measured for fact in changed):
-                    options.append((after.facts != before.facts, self._random.random(), step, after))
+                    options.append(
+                        (
+                            after.facts != before.facts,
+                            self._random.random(),
+                            step,
+                            after,
+                        )
+                    )
         if options:
             *_, step, self._state = min(options, key=lambda option: option[:2])
             self._fire("tamper", f"someone does {step}")

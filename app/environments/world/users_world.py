@@ -45,12 +45,20 @@ class UsersWorld:
 
     def __init__(self, given: object, pack: Pack, problem: Problem) -> None:
         """`given` is the object, its class, or `file.py:Class`. A class may have a parameter `problem`."""
-        self._label = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+        self._label = (
+            given
+            if isinstance(given, str)
+            else getattr(given, "__name__", type(given).__name__)
+        )
         made: Any = self._loaded(given) if isinstance(given, str) else given
         # Checked on the class where there is one, before its constructor opens any device.
         self._check(made, pack)
         if inspect.isclass(made):
-            wanted = {"problem": problem} if "problem" in inspect.signature(made).parameters else {}
+            wanted = (
+                {"problem": problem}
+                if "problem" in inspect.signature(made).parameters
+                else {}
+            )
             made = self._call("its constructor", partial(made, **wanted))
         self._world: Any = made
         self.name = str(getattr(made, "name", self._label))
@@ -69,27 +77,43 @@ class UsersWorld:
 
     def _check(self, world: object, pack: Pack) -> None:
         if not callable(getattr(world, "read", None)):
-            raise self._refusal("it has no method `read`", "add one that returns the facts that hold")
+            raise self._refusal(
+                "it has no method `read`", "add one that returns the facts that hold"
+            )
         for name, action in pack.domain.actions.items():
             method = _method(name) if hasattr(world, _method(name)) else "do"
             skill = getattr(world, method, None)
             if not callable(skill):
-                near = suggest(_method(name), [each for each in dir(world) if each.startswith("do_")])
-                fix = f"add `{_method(name)}`" + (f", or rename `{near}`" if near else "")
+                near = suggest(
+                    _method(name),
+                    [each for each in dir(world) if each.startswith("do_")],
+                )
+                fix = f"add `{_method(name)}`" + (
+                    f", or rename `{near}`" if near else ""
+                )
                 raise self._refusal(f"it has no skill for the action '{name}'", fix)
-            lazy = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
+            lazy = (
+                inspect.iscoroutinefunction,
+                inspect.isgeneratorfunction,
+                inspect.isasyncgenfunction,
+            )
             if any(test(skill) for test in lazy):
                 raise self._refusal(
-                    f"calling `{method}` would do nothing", "write it without `async` or `yield`"
+                    f"calling `{method}` would do nothing",
+                    "write it without `async` or `yield`",
                 )
-            unbound = inspect.isclass(world) and inspect.isfunction(inspect.getattr_static(world, method))
+            unbound = inspect.isclass(world) and inspect.isfunction(
+                inspect.getattr_static(world, method)
+            )
             count = len(action.parameters) + (method == "do")
             try:
                 inspect.signature(skill).bind(*[""] * (count + unbound))
             except TypeError:
                 given = " ".join(each.name for each in action.parameters) or "none"
                 reason = f"`{method}` does not take {counted(count, 'argument')}"
-                raise self._refusal(reason, f"the parameters of '{name}' are {given}") from None
+                raise self._refusal(
+                    reason, f"the parameters of '{name}' are {given}"
+                ) from None
             except ValueError:
                 continue
 
@@ -100,7 +124,10 @@ class UsersWorld:
         def whole() -> Readings:
             readings = self._world.read()
             if isinstance(readings, str) or not isinstance(readings, Iterable):
-                raise self._refusal(f"`read` returned {type(readings).__name__}", "return a list or a dict")
+                raise self._refusal(
+                    f"`read` returned {type(readings).__name__}",
+                    "return a list or a dict",
+                )
             return readings if isinstance(readings, Mapping) else list(readings)
 
         try:
@@ -111,10 +138,13 @@ class UsersWorld:
     def do(self, step: Step) -> None:
         skill = getattr(self._world, _method(step.action), None)
         arguments = step.args if skill else (step.action, *step.args)
-        result = self._call(f"the skill for {step}", lambda: (skill or self._world.do)(*arguments))
+        result = self._call(
+            f"the skill for {step}", lambda: (skill or self._world.do)(*arguments)
+        )
         if inspect.isawaitable(result) or inspect.isgenerator(result):
             raise self._refusal(
-                f"the skill for {step} returned work that nothing runs", "finish it in the skill"
+                f"the skill for {step} returned work that nothing runs",
+                "finish it in the skill",
             )
         # Only a truth value counts, numpy's too: to many drivers 0 means success.
         if type(result).__name__ in ("bool", "bool_") and not result:
@@ -130,13 +160,19 @@ class UsersWorld:
         except (SkillFailed, Halted, InputError):
             raise
         except (Exception, SystemExit) as error:
-            frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename != __file__]
+            frames = [
+                each
+                for each in traceback.extract_tb(error.__traceback__)
+                if each.filename != __file__
+            ]
             message = f"{self._label}: {what} raised {type(error).__name__}: {error}"
             where = (frames[0].filename, frames[0].lineno) if frames else (None, None)
             raise InputError.of("bad-world", message, *where) from error
 
     def _refusal(self, reason: str, fix: str | None = None) -> InputError:
-        return InputError.of("bad-world", f"{self._label} cannot be used as a world: {reason}", fix=fix)
+        return InputError.of(
+            "bad-world", f"{self._label} cannot be used as a world: {reason}", fix=fix
+        )
 
 
 def _method(action: str) -> str:

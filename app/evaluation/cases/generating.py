@@ -12,7 +12,14 @@ from planproof.domains.loader import pack_in
 from planproof.evaluation.cases.mistakes import MISTAKES, Planted
 from planproof.evaluation.cases.obfuscation import obfuscated
 from planproof.evaluation.cases.sources import File, SourcePlan, sources
-from planproof.verifier import And, Condition, InputError, read_problem, write_plan, write_problem
+from planproof.verifier import (
+    And,
+    Condition,
+    InputError,
+    read_problem,
+    write_plan,
+    write_problem,
+)
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.record import replace
 from planproof.verifier.validation.inputs import Document
@@ -42,10 +49,14 @@ def make_cases(
     for kind in mistakes:
         if kind not in MISTAKES:
             raise InputError.of(
-                "bad-option", f"there is no mistake {kind!r}", fix=did_you_mean(kind, MISTAKES, "mistakes")
+                "bad-option",
+                f"there is no mistake {kind!r}",
+                fix=did_you_mean(kind, MISTAKES, "mistakes"),
             )
     if count < 2:
-        raise InputError.of("bad-option", f"a balanced set has 2 cases or more, not {count}")
+        raise InputError.of(
+            "bad-option", f"a balanced set has 2 cases or more, not {count}"
+        )
     random = Random(seed)
     pool = sources(source, problems, (count + 1) // 2, random)
     valid: list[Made] = []
@@ -56,7 +67,9 @@ def make_cases(
             break
     if not invalid:
         raise InputError.of(
-            "bad-option", "none of these mistakes makes a plan invalid here", fix="add other kinds"
+            "bad-option",
+            "none of these mistakes makes a plan invalid here",
+            fix="add other kinds",
         )
     valid = [
         *valid[: (len(invalid) + 1) // 2],
@@ -70,14 +83,19 @@ def make_cases(
     ]
 
 
-def planted(pool: Sequence[SourcePlan], kinds: Sequence[str], random: Random) -> Iterator[Made]:
+def planted(
+    pool: Sequence[SourcePlan], kinds: Sequence[str], random: Random
+) -> Iterator[Made]:
     """The kinds in turn, with no repeats. A kind is given up once plan after plan has had no room for it."""
     seen: set[tuple[int, Planted]] = set()
     places, left = cycle(range(len(pool))), list(dict.fromkeys(kinds))
     while left:
         for kind in list(left):
             for place in islice(places, _TRIES):
-                if (made := pool[place].sound.plant(kind, random)) and (place, made) not in seen:
+                if (made := pool[place].sound.plant(kind, random)) and (
+                    place,
+                    made,
+                ) not in seen:
                     seen.add((place, made))
                     yield pool[place], kind, made
                     break
@@ -86,18 +104,32 @@ def planted(pool: Sequence[SourcePlan], kinds: Sequence[str], random: Random) ->
 
 
 def _case(
-    source: SourcePlan, kind: str, made: Planted, folder: File | None, obfuscation: int | None
+    source: SourcePlan,
+    kind: str,
+    made: Planted,
+    folder: File | None,
+    obfuscation: int | None,
 ) -> dict[str, Any]:
-    pack, true, verdict = source.pack, source.sound.problem, source.sound.verdict(made.steps)
+    pack, true, verdict = (
+        source.pack,
+        source.sound.problem,
+        source.sound.verdict(made.steps),
+    )
     true = replace(true, name="task", domain_name=pack.domain.name)
     stated = true if made.goal is None else replace(true, goal=made.goal)
     if obfuscation is None:
-        domain, problem, steps = _reference(source.file, folder), write_problem(stated), list(made.steps)
+        domain, problem, steps = (
+            _reference(source.file, folder),
+            write_problem(stated),
+            list(made.steps),
+        )
         instruction = source.instruction or instruction_for(pack, true.goal)
     else:
         text, problem, steps = obfuscated(pack.domain, stated, made.steps, obfuscation)
         domain, pack = {"domain_text": text}, pack_in(Document("<domain>", text))
-        goal = read_problem(obfuscated(source.pack.domain, true, (), obfuscation)[1], pack.domain).goal
+        goal = read_problem(
+            obfuscated(source.pack.domain, true, (), obfuscation)[1], pack.domain
+        ).goal
         instruction = instruction_for(pack, goal)
     return {
         "format": FORMAT,
@@ -119,9 +151,7 @@ def _case(
 def instruction_for(pack: Pack, goal: Condition) -> str:
     """In PDDL where the pack has no phrases, since a guess at the English can turn a meaning round."""
     goal = And(goal.parts[::-1]) if isinstance(goal, And) else goal
-    return (
-        f"Bring this about: {read_back(pack, goal) if beside(str(pack.domain_path), DESCRIPTION) else goal}"
-    )
+    return f"Bring this about: {read_back(pack, goal) if beside(str(pack.domain_path), DESCRIPTION) else goal}"
 
 
 def _reference(file: Document, folder: File | None) -> dict[str, str]:
@@ -132,5 +162,9 @@ def _reference(file: Document, folder: File | None) -> dict[str, str]:
             os.path.join(folder or "", name)
         ):
             return {"domain": name}
-    path = os.path.abspath(file.name) if folder is None else os.path.relpath(file.name, folder)
+    path = (
+        os.path.abspath(file.name)
+        if folder is None
+        else os.path.relpath(file.name, folder)
+    )
     return {"domain": path.replace(os.sep, "/")}

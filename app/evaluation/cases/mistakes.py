@@ -5,7 +5,17 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-from planproof.verifier import And, Atom, Condition, Domain, Not, Problem, Step, Verdict, check_plan
+from planproof.verifier import (
+    And,
+    Atom,
+    Condition,
+    Domain,
+    Not,
+    Problem,
+    Step,
+    Verdict,
+    check_plan,
+)
 from planproof.verifier.analysis.walks import Walker
 from planproof.verifier.pddl.conditions import conjuncts
 from planproof.verifier.semantics.state import TRUE, State
@@ -42,7 +52,9 @@ class Sound:
     def options(self, index: int, random: Random) -> list[Step]:
         """What could be done in place of that step, shuffled."""
         steps = sorted(
-            step for some in Walker(self.task).applicable(self.states[index]).values() for step in some
+            step
+            for some in Walker(self.task).applicable(self.states[index]).values()
+            for step in some
         )
         return random.sample(steps, len(steps))
 
@@ -54,7 +66,14 @@ class Sound:
         planter, must_break = MISTAKES[kind]
         places = random.sample(range(len(self.steps)), min(_TRIES, len(self.steps)))
         attempts = (each for index in places for each in planter(self, index, random))
-        return next((each for each in attempts if not (must_break and self.verdict(each.steps).valid)), None)
+        return next(
+            (
+                each
+                for each in attempts
+                if not (must_break and self.verdict(each.steps).valid)
+            ),
+            None,
+        )
 
 
 def _missing(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
@@ -66,7 +85,8 @@ def _swapped(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
     steps = sound.steps
     if index + 1 < len(steps):
         yield Planted(
-            (*steps[:index], steps[index + 1], steps[index], *steps[index + 2 :]), (index + 1, index + 2)
+            (*steps[:index], steps[index + 1], steps[index], *steps[index + 2 :]),
+            (index + 1, index + 2),
         )
 
 
@@ -96,18 +116,30 @@ def _contradictory(sound: Sound, index: int, random: Random) -> Iterator[Planted
             try_step(after := sound.states[index + 1].copy(), step)
             and after.facts == before != sound.states[index + 1].facts
         ):
-            yield _with(sound, index + 1, step, *[sound.steps[index]] * random.randrange(2))
+            yield _with(
+                sound, index + 1, step, *[sound.steps[index]] * random.randrange(2)
+            )
 
 
 def _wrong_object(sound: Sound, index: int, random: Random) -> Iterator[Planted]:
-    step, types = sound.steps[index], {**sound.domain.constants, **sound.problem.objects}
+    step, types = (
+        sound.steps[index],
+        {**sound.domain.constants, **sound.problem.objects},
+    )
     for place in random.sample(range(len(step.args)), len(step.args)):
         others = sorted(
-            name for name, kind in types.items() if kind == types[step.args[place]] and name not in step.args
+            name
+            for name, kind in types.items()
+            if kind == types[step.args[place]] and name not in step.args
         )
         if others:
-            wrong = Step(step.action, (*step.args[:place], random.choice(others), *step.args[place + 1 :]))
-            yield Planted((*sound.steps[:index], wrong, *sound.steps[index + 1 :]), (index + 1,))
+            wrong = Step(
+                step.action,
+                (*step.args[:place], random.choice(others), *step.args[place + 1 :]),
+            )
+            yield Planted(
+                (*sound.steps[:index], wrong, *sound.steps[index + 1 :]), (index + 1,)
+            )
 
 
 def _early_stop(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
@@ -120,10 +152,16 @@ def _wrong_goal(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
     if not index:
         return
     start, before, end = sound.states[0], sound.states[index - 1], sound.states[index]
-    parts = [part if positive else Not(part) for part, positive in conjuncts(sound.problem.goal)]
+    parts = [
+        part if positive else Not(part)
+        for part, positive in conjuncts(sound.problem.goal)
+    ]
     met: list[Condition] = [part for part in parts if end.truth(part, {}) == TRUE]
     if all(before.truth(part, {}) == TRUE for part in met):
-        met += [Atom(fact[0], fact[1:]) for fact in sorted(end.facts - before.facts - start.facts)[:1]]
+        met += [
+            Atom(fact[0], fact[1:])
+            for fact in sorted(end.facts - before.facts - start.facts)[:1]
+        ]
     if any(start.truth(part, {}) != TRUE for part in met):
         yield Planted(sound.steps[:index], (index + 1,), And(tuple(met)))
 

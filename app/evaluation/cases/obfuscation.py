@@ -35,14 +35,23 @@ def obfuscated(
         domain.actions,
         problem.objects,
     )
-    names = {domain.name, problem.name, problem.domain_name}.union(*tables).difference(_KEPT)
+    names = {domain.name, problem.name, problem.domain_name}.union(*tables).difference(
+        _KEPT
+    )
 
     def renamed(text: str) -> str:
         return _NAME.sub(
-            lambda found: _word(found[0], seed) if found[0] in names or found[0][0] == "?" else found[0], text
+            lambda found: (
+                _word(found[0], seed)
+                if found[0] in names or found[0][0] == "?"
+                else found[0]
+            ),
+            text,
         )
 
-    plan = [Step(renamed(step.action), tuple(map(renamed, step.args))) for step in steps]
+    plan = [
+        Step(renamed(step.action), tuple(map(renamed, step.args))) for step in steps
+    ]
     return renamed(write_domain(domain)), renamed(write_problem(problem)), plan
 
 

@@ -69,14 +69,23 @@ def compare(
     pace = pace or Pace()
     opened = [each for each in open_together(models) if each]
     entrants = tuple(
-        _entrants(list(dict.fromkeys([checkers] if isinstance(checkers, str) else checkers)), opened)
+        _entrants(
+            list(dict.fromkeys([checkers] if isinstance(checkers, str) else checkers)),
+            opened,
+        )
     )
     count, digest = _survey(cases)
     chosen, labels = sampled(count, sample, seed), [each.label for each in entrants]
-    settings = {"command": "compare", "cases": digest, "checkers": labels, "models": [*map(identity, opened)]}
+    settings = {
+        "command": "compare",
+        "cases": digest,
+        "checkers": labels,
+        "models": [*map(identity, opened)],
+    }
     settings |= {} if len(chosen) == count else {"sample": sample, "seed": seed}  # type: ignore[dict-item]
     if own := {
-        name: _code_digest(name, opened) for name in sorted({e.checker for e in entrants if ":" in e.checker})
+        name: _code_digest(name, opened)
+        for name in sorted({e.checker for e in entrants if ":" in e.checker})
     }:
         settings["code"] = own  # type: ignore[assignment]
     units = (
@@ -88,47 +97,76 @@ def compare(
     judging, name = Judging(entrants, digest), os.path.basename(cases)
     with Store(out, settings, len(chosen) * len(entrants)) as store:
         workers, chunk = pace.workers(opened), 1 if opened else _CHUNK
-        rows = run_study(judging, units, judging.label, store, workers, pace.progress, chunk)
+        rows = run_study(
+            judging, units, judging.label, store, workers, pace.progress, chunk
+        )
         tally = ComparisonCounts(labels, copied(rows, store.out, _COLUMNS))
         if tally.cases["unusable"] == len(chosen):
             raise InputError.of(
-                "bad-case", f"no case can be used. The first is {tally.first_unusable}", cases
+                "bad-case",
+                f"no case can be used. The first is {tally.first_unusable}",
+                cases,
             )
         records = tally.records.values()
-        if all(each.sums["skipped"] == len(chosen) - tally.cases["unusable"] for each in records):
+        if all(
+            each.sums["skipped"] == len(chosen) - tally.cases["unusable"]
+            for each in records
+        ):
             why = next(iter(records)).why_skipped
             raise InputError.of(
-                "bad-case", f"no checker could be put to any case. For the first, {why}", cases
+                "bad-case",
+                f"no checker could be put to any case. For the first, {why}",
+                cases,
             )
-        name = name if len(chosen) == count else f"the {count} in {name}, drawn with seed {seed}"
+        name = (
+            name
+            if len(chosen) == count
+            else f"the {count} in {name}, drawn with seed {seed}"
+        )
         return written(report_of(tally, name), store.out, store.notes)
 
 
 def _entrants(names: Sequence[str], models: Sequence[Model]) -> Iterator[Entrant]:
     if not names:
         raise InputError.of(
-            "usage", "there is no checker", fix=f"add --checker, with any of {', '.join(NAMES)}"
+            "usage",
+            "there is no checker",
+            fix=f"add --checker, with any of {', '.join(NAMES)}",
         )
     for name in names:
         if name not in NAMES and ":" not in name:
             raise InputError.of(
-                "bad-option", f"there is no checker {name!r}", fix=did_you_mean(name, NAMES, "checkers")
+                "bad-option",
+                f"there is no checker {name!r}",
+                fix=did_you_mean(name, NAMES, "checkers"),
             )
         if name in WITH_A_MODEL and not models:
-            raise InputError.of("no-model", f"the checker {name!r} needs a model", fix="add --model")
+            raise InputError.of(
+                "no-model", f"the checker {name!r} needs a model", fix="add --model"
+            )
         if ":" in name:
             load_plug_in(name, models[0] if models else None)
-    asking = [name for name in names if name in WITH_A_MODEL or (":" in name and takes_a_model(name))]
+    asking = [
+        name
+        for name in names
+        if name in WITH_A_MODEL or (":" in name and takes_a_model(name))
+    ]
     if models and not asking:
-        raise InputError.of("bad-option", "none of these checkers asks a model", fix="leave out --model")
+        raise InputError.of(
+            "bad-option", "none of these checkers asks a model", fix="leave out --model"
+        )
     spelt = [model.name for model in models]
-    tags = [f"@{each}#{n}" if spelt.count(each) > 1 else f"@{each}" for n, each in enumerate(spelt, 1)]
+    tags = [
+        f"@{each}#{n}" if spelt.count(each) > 1 else f"@{each}"
+        for n, each in enumerate(spelt, 1)
+    ]
     for name in names:
         if name not in asking or not models:
             yield Entrant(name, name)
         else:
             yield from (
-                Entrant(name + tag * (len(models) > 1), name, m) for tag, m in zip(tags, models, strict=True)
+                Entrant(name + tag * (len(models) > 1), name, m)
+                for tag, m in zip(tags, models, strict=True)
             )
 
 
@@ -144,11 +182,15 @@ def _survey(cases: str | os.PathLike[str]) -> tuple[int, str]:
     if os.fspath(cases) == "-" or (
         os.path.exists(cases) and not (os.path.isfile(cases) or os.path.isdir(cases))
     ):
-        raise InputError.of("usage", "the cases are read twice, so they must be in a file")
+        raise InputError.of(
+            "usage", "the cases are read twice, so they must be in a file"
+        )
     count, digest, digest_of = 0, hashlib.sha256(), lru_cache(maxsize=256)(file_digest)
     for case in read_cases(cases, domain_of_case):
         count += 1
         for document in () if isinstance(case.inputs, Verdict) else case.inputs:
-            digest.update(b"" if document.text is not None else digest_of(document.name))
+            digest.update(
+                b"" if document.text is not None else digest_of(document.name)
+            )
     digest.update(file_digest(os.fspath(cases)))
     return count, digest.hexdigest()[:16]

@@ -10,7 +10,14 @@ from planproof.report.study.statistics import Share, f_score
 from planproof.report.study.tables import MOST_ENTRIES, ListedCase, Row
 
 GROUPINGS = ("mistake", "length", "domain", "model", "domain and model")
-LENGTHS = {"0-4": 4, "5-8": 8, "9-16": 16, "17-32": 32, "33-64": 64, "over 64": float("inf")}
+LENGTHS = {
+    "0-4": 4,
+    "5-8": 8,
+    "9-16": 16,
+    "17-32": 32,
+    "33-64": 64,
+    "over 64": float("inf"),
+}
 _MOST_GROUPS = 100
 _SUMMED = ("calls", "prompt_tokens", "completion_tokens", "seconds")
 
@@ -23,7 +30,9 @@ class Counts:
         """By truth, and whether the checker was right."""
 
     def _errors(self, truth: str) -> Share:
-        return Share(self.of[truth, False], self.of[truth, False] + self.of[truth, True])
+        return Share(
+            self.of[truth, False], self.of[truth, False] + self.of[truth, True]
+        )
 
     @property
     def false_accepts(self) -> Share:
@@ -35,7 +44,9 @@ class Counts:
 
     @property
     def precision(self) -> Share:
-        return Share(self.of["invalid", True], self.of["invalid", True] + self.of["valid", False])
+        return Share(
+            self.of["invalid", True], self.of["invalid", True] + self.of["valid", False]
+        )
 
     @property
     def recall(self) -> Share:
@@ -64,7 +75,9 @@ class CheckerCounts:
         self.all, self.sums = Counts(), defaultdict[str, Any](int)
         self.why_skipped = ""
         self.goals = GoalRecord()
-        self.groups = {grouping: defaultdict[str, Counts](Counts) for grouping in GROUPINGS}
+        self.groups = {
+            grouping: defaultdict[str, Counts](Counts) for grouping in GROUPINGS
+        }
 
     def add(self, row: Row) -> None:
         sums, right = self.sums, row.get("right")
@@ -81,13 +94,25 @@ class CheckerCounts:
                 self.why_skipped = self.why_skipped or row["said"]
             return
         self.all.of[outcome := (row["truth"], right)] += 1
-        length = next(name for name, most in LENGTHS.items() if (row["length"] or 0) <= most)
+        length = next(
+            name for name, most in LENGTHS.items() if (row["length"] or 0) <= most
+        )
         model = row["model"]
-        values = row["mistake"], length, row["domain"], model, model and f"{row['domain']}, {model}"
+        values = (
+            row["mistake"],
+            length,
+            row["domain"],
+            model,
+            model and f"{row['domain']}, {model}",
+        )
         for groups, value in zip(self.groups.values(), values, strict=True):
             if value:
-                groups[value if value in groups or len(groups) < _MOST_GROUPS else "others"].of[outcome] += 1
-        for key, count in zip(("hits", "flagged", "found", "faulty"), row.get("steps", ()), strict=False):
+                groups[
+                    value if value in groups or len(groups) < _MOST_GROUPS else "others"
+                ].of[outcome] += 1
+        for key, count in zip(
+            ("hits", "flagged", "found", "faulty"), row.get("steps", ()), strict=False
+        ):
             sums[key] += count
         for key in row.keys() & ("right_step", "right_reason"):
             sums[key] += row[key]
@@ -97,7 +122,10 @@ class CheckerCounts:
     def steps(self) -> dict[str, Share]:
         sums = self.sums
         return {
-            **{key: Share(sums[key], sums[f"of {key}"]) for key in ("right_step", "right_reason")},
+            **{
+                key: Share(sums[key], sums[f"of {key}"])
+                for key in ("right_step", "right_reason")
+            },
             "step_precision": Share(sums["hits"], sums["flagged"]),
             "step_recall": Share(sums["found"], sums["faulty"]),
         }
@@ -107,7 +135,10 @@ class CheckerCounts:
         return {
             **self.all.to_json(),
             **(self.goals.to_json() if self.goals else {}),
-            **{key: self.sums[key] for key in ("unreadable", "failed", "skipped", "unscored", *_SUMMED)},
+            **{
+                key: self.sums[key]
+                for key in ("unreadable", "failed", "skipped", "unscored", *_SUMMED)
+            },
             **{key: share.to_json() for key, share in steps.items()},
             "step_f_score": f_score(steps["step_precision"], steps["step_recall"]),
             **{
@@ -123,7 +154,9 @@ class ComparisonCounts:
     def __init__(self, labels: Sequence[str], rows: Iterable[Row]) -> None:
         """The rows of one case must follow each other."""
         self.records = {label: CheckerCounts() for label in labels}
-        self.pairs = {pair: Counter[tuple[bool, bool]]() for pair in combinations(labels, 2)}
+        self.pairs = {
+            pair: Counter[tuple[bool, bool]]() for pair in combinations(labels, 2)
+        }
         self.cases: Counter[str] = Counter()
         """By where their truth is from, or `unusable`."""
         self.generated = self.broken = self.entry_count = 0
@@ -137,17 +170,23 @@ class ComparisonCounts:
         if known.get("answer") == "unusable":
             self.cases["unusable"] += 1
             self.broken += known["is_broken"]
-            self.first_unusable = self.first_unusable or f"{known['id']}: {known['said'].splitlines()[0]}"
+            self.first_unusable = (
+                self.first_unusable or f"{known['id']}: {known['said'].splitlines()[0]}"
+            )
             return
         self.cases[known.get("truth_from", "unknown")] += 1
         self.generated += "is_generated" in known
         rights = {row["checker"]: row.get("right") for row in rows}
         for (first, second), counts in self.pairs.items():
-            if (one := rights.get(first)) is not None and (other := rights.get(second)) is not None:
+            if (one := rights.get(first)) is not None and (
+                other := rights.get(second)
+            ) is not None:
                 counts[one, other] += 1
         for row in rows:
             self.records[row["checker"]].add(row)
-            self.first_failure = self.first_failure or row.get("failed", {}).get("message", "")
+            self.first_failure = self.first_failure or row.get("failed", {}).get(
+                "message", ""
+            )
             if entry := _entry(row):
                 self.entry_count += 1
                 if len(self.entries) < MOST_ENTRIES:
@@ -160,7 +199,12 @@ def _entry(row: Row) -> ListedCase | None:
     if "plan" not in row:
         return None
     what = "unreadable" if row["answer"] == "unreadable" else f"false {row['answer']}"
-    tags = {"checker": row["checker"], "error": what, "mistake": row["mistake"], "domain": row["domain"]}
+    tags = {
+        "checker": row["checker"],
+        "error": what,
+        "mistake": row["mistake"],
+        "domain": row["domain"],
+    }
     panes = {
         "Task": row["task"],
         "Plan": row["plan"],

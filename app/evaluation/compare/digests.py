@@ -40,7 +40,11 @@ def file_digest(name: str) -> bytes:
     """A pack's domain.pddl stands for its domain.toml too."""
     folder, file = os.path.split(name)
     pack = os.path.basename(folder)
-    if file == "domain.pddl" and pack in _BUILT_IN_PACKS and folder == built_in_folder(pack):
+    if (
+        file == "domain.pddl"
+        and pack in _BUILT_IN_PACKS
+        and folder == built_in_folder(pack)
+    ):
         return bytes.fromhex(_BUILT_IN_PACKS[pack])
     paths = [Path(name)]
     if name.endswith("domain.pddl"):

@@ -21,8 +21,16 @@ def tried(model: Model, task: Task | None, is_right: bool) -> Row:
     critic, goal = GoalCritic(model), read_back(task.pack, task.problem.goal)
     (review,) = critic.reviews(task, task.problem, [goal])
     # A near miss of a wrong goal may be the right one, so it is asked only if a run would ask it.
-    misses = trials(critic, task, task.problem) if is_right or review.answer == "pass" else []
-    is_vouched = review.answer == "pass" and bool(misses) and all(m.review.answer == "fail" for m in misses)
+    misses = (
+        trials(critic, task, task.problem)
+        if is_right or review.answer == "pass"
+        else []
+    )
+    is_vouched = (
+        review.answer == "pass"
+        and bool(misses)
+        and all(m.review.answer == "fail" for m in misses)
+    )
     trial = {
         "instruction": task.instruction,
         "goal": goal,
@@ -30,7 +38,11 @@ def tried(model: Model, task: Task | None, is_right: bool) -> Row:
         "answer": review.answer,
         "near_misses": [each.to_json() for each in misses],
     }
-    return {"answer": "accept" if is_vouched else "reject", "said": "", "goal_trial": trial}
+    return {
+        "answer": "accept" if is_vouched else "reject",
+        "said": "",
+        "goal_trial": trial,
+    }
 
 
 class GoalRecord:
@@ -58,11 +70,22 @@ class GoalRecord:
         return {name: _share(self._counts, name) for name in _COLUMNS}
 
     def by_kind(self) -> dict[str, Share]:
-        return {kind: _share(self._kinds, kind) for kind in sorted({kind for kind, _ in self._kinds})}
+        return {
+            kind: _share(self._kinds, kind)
+            for kind in sorted({kind for kind, _ in self._kinds})
+        }
 
     def to_json(self) -> dict[str, object]:
-        figures = {name.replace(" ", "_"): share.to_json() for name, share in self.shares().items()}
-        return {**figures, "by_near_miss": {kind: share.to_json() for kind, share in self.by_kind().items()}}
+        figures = {
+            name.replace(" ", "_"): share.to_json()
+            for name, share in self.shares().items()
+        }
+        return {
+            **figures,
+            "by_near_miss": {
+                kind: share.to_json() for kind, share in self.by_kind().items()
+            },
+        }
 
 
 _COLUMNS = (
@@ -86,8 +109,17 @@ def goal_tables(records: Mapping[str, GoalRecord]) -> Iterator[Table]:
         " does not vouch for a right goal, a run asks the user or abstains.",
         _COLUMNS[2:],
     )
-    rows = [(label, *pair) for label, record in records.items() for pair in record.by_kind().items()]
-    yield Table("By near miss", ("checker", "near miss", "not refused"), rows, plotted=("not refused",))
+    rows = [
+        (label, *pair)
+        for label, record in records.items()
+        for pair in record.by_kind().items()
+    ]
+    yield Table(
+        "By near miss",
+        ("checker", "near miss", "not refused"),
+        rows,
+        plotted=("not refused",),
+    )
 
 
 def goal_entry(row: Row) -> ListedCase | None:
@@ -96,12 +128,22 @@ def goal_entry(row: Row) -> ListedCase | None:
     if trial["is_right"] == (row["answer"] == "accept"):
         return None
     said = {"pass": "approved", "fail": "refused", "cannot-judge": "no verdict"}
-    misses = [f"{said[each['answer']]} ({each['kind']}): {each['goal']}" for each in trial["near_misses"]]
-    error = "right goal not vouched for" if trial["is_right"] else "wrong goal vouched for"
+    misses = [
+        f"{said[each['answer']]} ({each['kind']}): {each['goal']}"
+        for each in trial["near_misses"]
+    ]
+    error = (
+        "right goal not vouched for" if trial["is_right"] else "wrong goal vouched for"
+    )
     panes = {
         "Instruction": trial["instruction"],
         "Goal": f"{said[trial['answer']]}: {trial['goal']}",
         "Near misses": "\n".join(misses) or "(none)",
     }
-    tags = {"checker": row["checker"], "error": error, "domain": row["domain"], "model": row["model"]}
+    tags = {
+        "checker": row["checker"],
+        "error": error,
+        "domain": row["domain"],
+        "model": row["model"],
+    }
     return ListedCase(str(row["id"]), tags, panes)

@@ -44,7 +44,10 @@ class _Desk(threading.local):
         self.open("")
 
     def open(self, study: str) -> None:
-        self.study, self.validator = study, CachingValidator(Options(phrases=pack_phrases))
+        self.study, self.validator = (
+            study,
+            CachingValidator(Options(phrases=pack_phrases)),
+        )
         self.packs: dict[Document, Pack] = {}
         self.latest: tuple[int, Verdict, float] | None = None
 
@@ -59,7 +62,11 @@ class Judging:
     """A digest of the cases, so that a worker that outlives a study takes nothing from it into the next."""
 
     def label(self, unit: Unit) -> Row:
-        return {"case": unit.number, "id": unit.case.id, "checker": self.entrants[unit.entrant].label}
+        return {
+            "case": unit.number,
+            "id": unit.case.id,
+            "checker": self.entrants[unit.entrant].label,
+        }
 
     def __call__(self, unit: Unit) -> Row:
         case, entrant = unit.case, self.entrants[unit.entrant]
@@ -82,7 +89,9 @@ class Judging:
                 "domain": _domain_name(*case.inputs[:2]),
                 "truth_from": truth.source,
                 "model": model.name,
-                **goal_trials.tried(model, _task(case), is_right=truth.mistake != "wrong-goal"),
+                **goal_trials.tried(
+                    model, _task(case), is_right=truth.mistake != "wrong-goal"
+                ),
                 **vars(model.usage),
                 "seconds": round(time.perf_counter() - began, 6),
             }
@@ -92,7 +101,11 @@ class Judging:
             answer = checkers.recorded(case.fields, verdict.length or 0)
         else:
             answer = _asked(entrant.checker, model, case, verdict)
-        seconds = time.perf_counter() - began + (seconds if entrant.checker in ("symbolic", "hybrid") else 0)
+        seconds = (
+            time.perf_counter()
+            - began
+            + (seconds if entrant.checker in ("symbolic", "hybrid") else 0)
+        )
         row = {
             "domain": _domain_name(*case.inputs[:2]),
             "length": verdict.length,
@@ -104,10 +117,15 @@ class Judging:
             **(vars(model.usage) if model else {}),
             "seconds": None if entrant.checker == "recorded" else round(seconds, 6),
         }
-        if case.fields.get("expected_from") == "validator" and truth.source == "expected":
+        if (
+            case.fields.get("expected_from") == "validator"
+            and truth.source == "expected"
+        ):
             row["is_generated"] = True
         return (
-            row | _evidence(case, verdict) if row["right"] is False or answer.answer == "unreadable" else row
+            row | _evidence(case, verdict)
+            if row["right"] is False or answer.answer == "unreadable"
+            else row
         )
 
     def _verdict(self, unit: Unit) -> tuple[Verdict, float]:
@@ -115,7 +133,11 @@ class Judging:
             _DESK.open(self.study)
         if _DESK.latest is None or _DESK.latest[0] != unit.number:
             began = time.perf_counter()
-            _DESK.latest = unit.number, verdict_on(unit.case, _DESK.validator), time.perf_counter() - began
+            _DESK.latest = (
+                unit.number,
+                verdict_on(unit.case, _DESK.validator),
+                time.perf_counter() - began,
+            )
         return _DESK.latest[1:]
 
 
@@ -127,11 +149,21 @@ def _task(case: Case) -> Task | None:
         return None
     if domain not in _DESK.packs:
         _DESK.packs = {domain: pack_in(domain)}
-    instruction = given if isinstance(given := case.fields.get("instruction"), str) else ""
-    return Task(instruction, _DESK.packs[domain], read.problem, goal=read.problem.goal, facts="given")
+    instruction = (
+        given if isinstance(given := case.fields.get("instruction"), str) else ""
+    )
+    return Task(
+        instruction,
+        _DESK.packs[domain],
+        read.problem,
+        goal=read.problem.goal,
+        facts="given",
+    )
 
 
-def _asked(name: str, model: Model | None, case: Case, verdict: Verdict) -> CheckerAnswer:
+def _asked(
+    name: str, model: Model | None, case: Case, verdict: Verdict
+) -> CheckerAnswer:
     task, plan = _task(case), verdict.plan
     if task is None or plan is None:
         return CheckerAnswer("skipped", "the case cannot be read")
@@ -139,23 +171,32 @@ def _asked(name: str, model: Model | None, case: Case, verdict: Verdict) -> Chec
         return CheckerAnswer("skipped", "this checker takes no times")
     steps = tuple(plan.steps[index] for index in plan.order or range(len(plan.steps)))
     return checkers.asked(
-        name, model, task, Proposal(task.problem.goal, steps, not steps, "the case"), verdict
+        name,
+        model,
+        task,
+        Proposal(task.problem.goal, steps, not steps, "the case"),
+        verdict,
     )
 
 
 def _scores(answer: CheckerAnswer, truth: Truth, checker: str) -> Row:
     """`right` is None where there is no verdict to score."""
     is_the_validator, is_recorded = checker == "symbolic", checker == "recorded"
-    if answer.answer not in ("accept", "reject") or (is_the_validator and truth.source == "validator"):
+    if answer.answer not in ("accept", "reject") or (
+        is_the_validator and truth.source == "validator"
+    ):
         return {"right": None}
     flagged, is_rejected = set(answer.flagged or ()), answer.answer == "reject"
     # To point at a needless step that was planted in a valid plan is no false reject.
     is_needless = (
-        truth.mistake in NEEDLESS and answer.reason == "needless" and not flagged.isdisjoint(truth.steps)
+        truth.mistake in NEEDLESS
+        and answer.reason == "needless"
+        and not flagged.isdisjoint(truth.steps)
     )
     scores: Row = {"right": is_rejected != truth.valid or is_needless}
     if answer.flagged is None or (
-        not truth.valid and (not truth.steps or (is_the_validator and not truth.is_located))
+        not truth.valid
+        and (not truth.steps or (is_the_validator and not truth.is_located))
     ):
         return scores
     faulty = {*truth.steps, truth.failing}
@@ -178,20 +219,29 @@ def _domain_name(domain: Document, problem: Document) -> str:
     if not name.startswith("<") and (stem := os.path.splitext(name)[0]) != "domain":
         return stem
     task = _DESK.validator.task(domain, problem)
-    return os.path.basename(folder) or "unread" if isinstance(task, Verdict) else task.domain.name
+    return (
+        os.path.basename(folder) or "unread"
+        if isinstance(task, Verdict)
+        else task.domain.name
+    )
 
 
 def _evidence(case: Case, verdict: Verdict) -> Row:
     task, steps = _task(case), verdict.plan.texts() if verdict.plan else []
     lines = [f"Instruction: {task.instruction}"] if task and task.instruction else []
     lines += (
-        [f"Goal: {read_back(task.pack, task.problem.goal)}", "At the start:", *fact_lines(task.problem)]
+        [
+            f"Goal: {read_back(task.pack, task.problem.goal)}",
+            "At the start:",
+            *fact_lines(task.problem),
+        ]
         if task
         else []
     )
     texts = {
         "task": "\n".join(lines),
-        "plan": "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)) or "(no steps)",
+        "plan": "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+        or "(no steps)",
         "proof": checkers.proof(verdict),
     }
     return {key: text[:_LONGEST_TEXT] for key, text in texts.items()}

@@ -33,15 +33,27 @@ def report_of(tally: ComparisonCounts, name: str) -> Report:
     )
     figures = {
         "cases": tally.cases.total(),
-        "truth": {key: tally.cases[key] for key in ("expected", "validator", "unusable")},
-        "checkers": {label: record.to_json() for label, record in tally.records.items()},
+        "truth": {
+            key: tally.cases[key] for key in ("expected", "validator", "unusable")
+        },
+        "checkers": {
+            label: record.to_json() for label, record in tally.records.items()
+        },
         "pairs": pairs,
     }
-    goal_critics = {label: record.goals for label, record in tally.records.items() if record.goals}
+    goal_critics = {
+        label: record.goals for label, record in tally.records.items() if record.goals
+    }
     return Report(
         f"Plan checkers on {counted(tally.cases.total(), 'case')} of {name}",
         list(_notes(tally)),
-        [*_verdicts(tally), paired, *_groups(tally), *goal_tables(goal_critics), _cost(tally)],
+        [
+            *_verdicts(tally),
+            paired,
+            *_groups(tally),
+            *goal_tables(goal_critics),
+            _cost(tally),
+        ],
         figures,
         sum(record.sums["failed"] for record in tally.records.values()) + tally.broken,
         "Disagreements",
@@ -51,12 +63,20 @@ def report_of(tally: ComparisonCounts, name: str) -> Report:
 
 
 def _verdicts(tally: ComparisonCounts) -> Iterator[Table]:
-    records = [(label, record) for label, record in tally.records.items() if not record.goals]
+    records = [
+        (label, record) for label, record in tally.records.items() if not record.goals
+    ]
     yield Table(
         "Errors",
         ("checker", *_ERRORS, "unreadable", "failed calls"),
         [
-            (label, r.all.false_accepts, r.all.false_rejects, r.sums["unreadable"], r.sums["failed"])
+            (
+                label,
+                r.all.false_accepts,
+                r.all.false_rejects,
+                r.sums["unreadable"],
+                r.sums["failed"],
+            )
             for label, r in records
         ],
         "False accepts are of the invalid plans, and false rejects of the valid ones."
@@ -67,7 +87,12 @@ def _verdicts(tally: ComparisonCounts) -> Iterator[Table]:
         "Catching invalid plans",
         ("checker", "precision", "recall", "F"),
         [
-            (label, r.all.precision, r.all.recall, f_score(r.all.precision, r.all.recall))
+            (
+                label,
+                r.all.precision,
+                r.all.recall,
+                f_score(r.all.precision, r.all.recall),
+            )
             for label, r in records
             if r.all.of
         ],
@@ -76,7 +101,11 @@ def _verdicts(tally: ComparisonCounts) -> Iterator[Table]:
     yield Table(
         "Where and why",
         ("checker", "right step", "right reason", "step precision", "step recall", "F"),
-        [(label, *shares, f_score(*shares[2:])) for label, shares in steps.items() if shares[3].whole],
+        [
+            (label, *shares, f_score(*shares[2:]))
+            for label, shares in steps.items()
+            if shares[3].whole
+        ],
         "The right step and reason are of the invalid plans that were rejected. Precision is of all flagged"
         " steps, and recall is of the plans with a step at fault.",
     )
@@ -88,24 +117,43 @@ def _groups(tally: ComparisonCounts) -> Iterator[Table]:
         rows: list[tuple[Cell, ...]] = []
         for label, record in tally.records.items():
             groups = record.groups[grouping]
-            values = [each for each in LENGTHS if each in groups] if grouping == "length" else sorted(groups)
+            values = (
+                [each for each in LENGTHS if each in groups]
+                if grouping == "length"
+                else sorted(groups)
+            )
             if all(len(record.groups[part]) > 1 for part in grouping.split(" and ")):
                 rows += [
-                    (label, value, groups[value].false_accepts, groups[value].false_rejects)
+                    (
+                        label,
+                        value,
+                        groups[value].false_accepts,
+                        groups[value].false_rejects,
+                    )
                     for value in values
                 ]
-        yield Table(f"By {grouping}", ("checker", grouping, *_ERRORS), rows, plotted=_ERRORS)
+        yield Table(
+            f"By {grouping}", ("checker", grouping, *_ERRORS), rows, plotted=_ERRORS
+        )
 
 
 def _cost(tally: ComparisonCounts) -> Table:
     keys = ("seconds", "calls", "prompt_tokens", "completion_tokens")
     rows = [
-        (label, *(r.sums[key] / r.sums["timed"] if r.sums[key] else None for key in keys))
+        (
+            label,
+            *(r.sums[key] / r.sums["timed"] if r.sums[key] else None for key in keys),
+        )
         for label, r in tally.records.items()
         if r.sums["timed"]
     ]
     note = "Wall time, which requests that run at once make longer."
-    return Table("Cost of a case", ("checker", "seconds", "calls", "tokens in", "tokens out"), rows, note)
+    return Table(
+        "Cost of a case",
+        ("checker", "seconds", "calls", "tokens in", "tokens out"),
+        rows,
+        note,
+    )
 
 
 def _notes(tally: ComparisonCounts) -> Iterator[str]:

@@ -32,19 +32,41 @@ def verdict_word(given: object) -> str:
 
 def truth_of(fields: Mapping[str, Any], verdict: Verdict) -> Truth | None:
     """None where there is no verdict on the plan to go by."""
-    expected = part if isinstance(part := fields.get("expected"), dict) else {"verdict": part}
-    mistake = part if isinstance(part := fields.get("mistake"), dict) else {"kind": part}
+    expected = (
+        part if isinstance(part := fields.get("expected"), dict) else {"verdict": part}
+    )
+    mistake = (
+        part if isinstance(part := fields.get("mistake"), dict) else {"kind": part}
+    )
     is_given = expected.get("verdict") is not None
     said = verdict_word(expected["verdict"]) if is_given else verdict.verdict
-    if said not in ("valid", "invalid") or verdict.input in ("case", "domain", "problem"):
+    if said not in ("valid", "invalid") or verdict.input in (
+        "case",
+        "domain",
+        "problem",
+    ):
         return None
     failure, step = expected.get("failure"), expected.get("step")
-    is_located = failure == "goal" or (isinstance(failure, str) and isinstance(step, int))
+    is_located = failure == "goal" or (
+        isinstance(failure, str) and isinstance(step, int)
+    )
     if not is_located:
-        failure, step = (verdict.failure, verdict.step) if verdict.verdict == said else (None, None)
-    failing = None if said == "valid" else (verdict.length or 0) + 1 if failure == "goal" else step
+        failure, step = (
+            (verdict.failure, verdict.step) if verdict.verdict == said else (None, None)
+        )
+    failing = (
+        None
+        if said == "valid"
+        else (verdict.length or 0) + 1
+        if failure == "goal"
+        else step
+    )
     listed = mistake.get("steps")
-    planted = tuple(each for each in listed if isinstance(each, int)) if isinstance(listed, list) else ()
+    planted = (
+        tuple(each for each in listed if isinstance(each, int))
+        if isinstance(listed, list)
+        else ()
+    )
     kind = mistake.get("kind") or ("none" if said == "valid" else failure or "unknown")
     return Truth(
         said == "valid",

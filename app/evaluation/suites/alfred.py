@@ -5,7 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from planproof.domains import load_pack
 from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.alfred_problems import KINDS, Chore, read_chores
-from planproof.evaluation.suites.suite import Contender, SuiteCase, SuiteOptions, last_words, numbered, share
+from planproof.evaluation.suites.suite import (
+    Contender,
+    SuiteCase,
+    SuiteOptions,
+    last_words,
+    numbered,
+    share,
+)
 from planproof.llm.papers.tiger.legs import goal_of, plan_in_turn, targets
 from planproof.llm.papers.tiger.subgoals import grounded
 from planproof.llm.task import Task
@@ -38,7 +45,10 @@ class Alfred:
         return [SuiteCase(chore.id, chore) for chore in read_chores(self._data)]
 
     def work(self, case: Chore, contender: Contender) -> Row:
-        pack, row = load_pack("household"), {"kind": case.kind, "task": case.instructions[0]}
+        pack, row = (
+            load_pack("household"),
+            {"kind": case.kind, "task": case.instructions[0]},
+        )
         problem = case.problem(pack)
         wanted = targets(pack, problem, grounded(case.subgoals, case.members))
         if isinstance(wanted, Finding):
@@ -53,18 +63,29 @@ class Alfred:
             legs = plan_in_turn(pack, replace(problem, goal=true), wanted)
             goal, steps = (
                 true,
-                () if isinstance(legs, Finding) else tuple(step for leg in legs for step in leg.steps),
+                ()
+                if isinstance(legs, Finding)
+                else tuple(step for leg in legs for step in leg.steps),
             )
             row["plan"] = numbered(steps)
         else:
             method, task = (
                 contender.method(),
-                Task(case.instructions[0], pack, replace(problem, goal=And()), facts="given"),
+                Task(
+                    case.instructions[0],
+                    pack,
+                    replace(problem, goal=And()),
+                    facts="given",
+                ),
             )
             revision = decide(method, task, self._rounds or method.rounds)
             row |= last_words(revision)
             if revision.accepted is None:
-                return row | {"outcome": "abstained", "subgoals": False, "success": False}
+                return row | {
+                    "outcome": "abstained",
+                    "subgoals": False,
+                    "success": False,
+                }
             goal, steps = revision.accepted.goal, revision.accepted.steps
         verdict = check_plan(pack.domain, problem, steps)
         return row | {
@@ -72,7 +93,11 @@ class Alfred:
             "subgoals": set(conjuncts(goal)) == set(conjuncts(true)),
             "success": verdict.valid,
             "why": "\n".join(
-                [f"its goal: {goal}", f"the true one: {true}", *(f.message for f in verdict.findings)]
+                [
+                    f"its goal: {goal}",
+                    f"the true one: {true}",
+                    *(f.message for f in verdict.findings),
+                ]
             ),
         }
 
@@ -82,13 +107,22 @@ class Alfred:
             "Subgoals and success",
             ("method", *columns),
             [
-                (label, share(r, "subgoals"), share(r), share(r, lambda row: row["outcome"] == "abstained"))
+                (
+                    label,
+                    share(r, "subgoals"),
+                    share(r),
+                    share(r, lambda row: row["outcome"] == "abstained"),
+                )
                 for label, r in rows.items()
             ],
             "The subgoals are right if those that last are exactly the true ones.",
             columns,
         )
-        kinds = [(label, kind, share(r, kind=kind)) for label, r in rows.items() for kind in KINDS.values()]
+        kinds = [
+            (label, kind, share(r, kind=kind))
+            for label, r in rows.items()
+            for kind in KINDS.values()
+        ]
         yield Table(
             "By type of task",
             ("method", "type", "success"),

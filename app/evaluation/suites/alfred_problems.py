@@ -34,7 +34,11 @@ _TYPES = {
 }
 _DOORS = ("fridge", "microwave", "cabinet", "drawer", "safe")
 _SLICEABLE = ("apple", "bread", "lettuce", "potato", "tomato", "egg")
-_TREATMENTS = {"clean": ("sinkbasin", "clean"), "heat": ("microwave", "hot"), "cool": ("fridge", "cold")}
+_TREATMENTS = {
+    "clean": ("sinkbasin", "clean"),
+    "heat": ("microwave", "hot"),
+    "cool": ("fridge", "cold"),
+}
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,20 @@ class Chore:
         item, place, vessel = self.item, self.place, self.vessel
         calls = [("Find", item), *[("Slice", item)] * self.is_sliced, ("Pick", item)]
         calls += [(self.kind.title(), item)] * (self.kind in _TREATMENTS)
-        carrying = [("Find", vessel), ("Put", item, vessel), ("Pick", vessel)] if vessel else []
-        last = ("Toggle", place) if self.kind == "examine" else ("Put", vessel or item, place)
-        return [Subgoal(verb, tuple(args)) for verb, *args in (*calls, *carrying, ("Find", place), last)]
+        carrying = (
+            [("Find", vessel), ("Put", item, vessel), ("Pick", vessel)]
+            if vessel
+            else []
+        )
+        last = (
+            ("Toggle", place)
+            if self.kind == "examine"
+            else ("Put", vessel or item, place)
+        )
+        return [
+            Subgoal(verb, tuple(args))
+            for verb, *args in (*calls, *carrying, ("Find", place), last)
+        ]
 
     @property
     def members(self) -> dict[str, list[str]]:
@@ -68,38 +83,60 @@ class Chore:
         }
 
     def _names(self, thing: str) -> list[str]:
-        return [f"{thing}_1", f"{thing}_2"] if (thing, self.kind) == (self.item, "place-two") else [thing]
+        return (
+            [f"{thing}_1", f"{thing}_2"]
+            if (thing, self.kind) == (self.item, "place-two")
+            else [thing]
+        )
 
     def problem(self, pack: Pack) -> Problem:
         """Its goal is ALFRED's, written apart from the subgoals."""
         dealer = random.Random(self.id)
         appliance = _TREATMENTS.get(self.kind, ("",))[:1]
         places = [
-            *dict.fromkeys(filter(None, [*self.visited, self.place, *appliance, "countertop", "shelf"]))
+            *dict.fromkeys(
+                filter(
+                    None, [*self.visited, self.place, *appliance, "countertop", "shelf"]
+                )
+            )
         ]
         places = [place for place in places if place not in self.things]
-        surfaces = [place for place in places if place != self.place and _TYPES.get(place) != "lamp"]
+        surfaces = [
+            place
+            for place in places
+            if place != self.place and _TYPES.get(place) != "lamp"
+        ]
         items = {name: thing for thing in self.things for name in self._names(thing)}
         objects = [f"{place} - {_TYPES.get(place, 'place')}" for place in places]
-        objects += [f"{name} - {_TYPES.get(thing, 'item')}" for name, thing in items.items()]
+        objects += [
+            f"{name} - {_TYPES.get(thing, 'item')}" for name, thing in items.items()
+        ]
         facts = ["(hand-empty)", f"(robot-at {dealer.choice(places)})"]
-        facts += [f"(has-door {place}) (closed {place})" for place in places if place in _DOORS]
+        facts += [
+            f"(has-door {place}) (closed {place})"
+            for place in places
+            if place in _DOORS
+        ]
         for name, thing in items.items():
             facts += [
                 f"(at {name} {dealer.choice(surfaces)})",
                 *[f"(sliceable {name})"] * (thing in _SLICEABLE),
             ]
-        parts = (
-            f"(:objects {' '.join(objects)}) (:init {' '.join(facts)}) (:goal (and {' '.join(self._goal())}))"
-        )
+        parts = f"(:objects {' '.join(objects)}) (:init {' '.join(facts)}) (:goal (and {' '.join(self._goal())}))"
         return read_problem(
-            f"(define (problem alfred) (:domain {pack.domain.name}) {parts})", pack.domain, self.id
+            f"(define (problem alfred) (:domain {pack.domain.name}) {parts})",
+            pack.domain,
+            self.id,
         )
 
     def _goal(self) -> Iterator[str]:
         for name in self._names(self.item):
             yield from [f"(sliced {name})"] * self.is_sliced
-            yield from [f"({_TREATMENTS[self.kind][1]} {name})"] if self.kind in _TREATMENTS else ()
+            yield from (
+                [f"({_TREATMENTS[self.kind][1]} {name})"]
+                if self.kind in _TREATMENTS
+                else ()
+            )
             if self.kind == "examine":
                 yield f"(holding {name}) (lit {self.place}) (robot-at {self.place})"
             else:
@@ -119,7 +156,9 @@ def read_chores(path: str | os.PathLike[str]) -> list[Chore]:
             chores.append(_chore(row))
         except (KeyError, TypeError, AttributeError, ValueError, IndexError):
             fix = "each needs id, a known task_type, params, some instructions, objects and plan"
-            raise InputError.of("bad-data", "this is not an ALFRED task", file, number, fix=fix) from None
+            raise InputError.of(
+                "bad-data", "this is not an ALFRED task", file, number, fix=fix
+            ) from None
     return chores
 
 

@@ -15,7 +15,13 @@ from planproof.evaluation.cases.generating import instruction_for, planted
 from planproof.evaluation.cases.sources import sources
 from planproof.evaluation.compare.truth import NEEDLESS
 from planproof.evaluation.suites import papers
-from planproof.evaluation.suites.suite import Contender, SuiteCase, SuiteOptions, numbered, share
+from planproof.evaluation.suites.suite import (
+    Contender,
+    SuiteCase,
+    SuiteOptions,
+    numbered,
+    share,
+)
 from planproof.report.study.statistics import Share, f_score
 from planproof.report.study.tables import Row, Table
 from planproof.verifier import InputError, read_problem, write_problem
@@ -55,15 +61,26 @@ class Cleaning:
     def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]:
         if wishes.choice.get("proposer") or wishes.choice.get("checkers"):
             raise InputError.of(
-                "bad-option", "this suite takes the methods of `clean`, and no proposer or checker"
+                "bad-option",
+                "this suite takes the methods of `clean`, and no proposer or checker",
             )
         found = []
-        for name in wishes.methods or [*["judge"] * bool(wishes.model), "rules", "symbolic"]:
+        for name in wishes.methods or [
+            *["judge"] * bool(wishes.model),
+            "rules",
+            "symbolic",
+        ]:
             check_method(name, name == "judge" and wishes.model is not None)
-            validator = {"rules": False, "symbolic": True}.get(name, wishes.choice.get("validator", True))
+            validator = {"rules": False, "symbolic": True}.get(
+                name, wishes.choice.get("validator", True)
+            )
             models = (wishes.model, wishes.critic) if name == "judge" else (None, None)
-            label = f"{name}, no validator" if name == "judge" and not validator else name
-            found.append(Contender(label, *models, {"name": name, "validator": validator}))
+            label = (
+                f"{name}, no validator" if name == "judge" and not validator else name
+            )
+            found.append(
+                Contender(label, *models, {"name": name, "validator": validator})
+            )
         return found
 
     def items(self) -> Sequence[SuiteCase]:
@@ -71,11 +88,19 @@ class Cleaning:
         for source, kind, made in islice(
             planted(sources(self._data, (), _PLANS, random), _KINDS, random), _PLANS
         ):
-            steps, true = (tuple(map(str, each)) for each in (made.steps, source.sound.steps))
+            steps, true = (
+                tuple(map(str, each)) for each in (made.steps, source.sound.steps)
+            )
             items.append(
                 SuiteCase(
                     f"{len(items) + 1:03}-{kind}",
-                    Spoilt(source.file, write_problem(source.sound.problem), kind, steps, true),
+                    Spoilt(
+                        source.file,
+                        write_problem(source.sound.problem),
+                        kind,
+                        steps,
+                        true,
+                    ),
                 )
             )
         return items
@@ -83,11 +108,21 @@ class Cleaning:
     def work(self, case: Spoilt, contender: Contender) -> Row:
         pack = pack_in(case.domain)
         proof = Proof(pack, problem := read_problem(case.problem, pack.domain))
-        lines = tuple(DemonstrationLine(step, number) for number, step in enumerate(case.steps, 1))
+        lines = tuple(
+            DemonstrationLine(step, number) for number, step in enumerate(case.steps, 1)
+        )
         demonstration = Demonstration("", instruction_for(pack, problem.goal), lines)
-        name, shown = contender.choice["name"], proof if contender.choice["validator"] else None
+        name, shown = (
+            contender.choice["name"],
+            proof if contender.choice["validator"] else None,
+        )
         result = Cleaner(
-            demonstration, name, shown, contender.model, contender.critic, keep_recoveries=False
+            demonstration,
+            name,
+            shown,
+            contender.model,
+            contender.critic,
+            keep_recoveries=False,
         ).clean(self._rounds)
         draft = [line.text for line in result.draft]
         needed, made = (_edits(case.steps, target) for target in (case.true, draft))
@@ -104,14 +139,21 @@ class Cleaning:
             "plan": numbered(draft),
             "why": f"Before the error, the plan was:\n{numbered(case.true)}",
             "said": "\n".join(
-                f"round {each.number}: {f.message}" for each in result.rounds for f in each.findings
+                f"round {each.number}: {f.message}"
+                for each in result.rounds
+                for f in each.findings
             ),
         }
 
     def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
         def edits(some: Iterable[Row]) -> tuple[Share, Share]:
             hits, needed, made = map(
-                sum, zip((0, 0, 0), *((r["hits"], r["needed"], r["made"]) for r in some), strict=True)
+                sum,
+                zip(
+                    (0, 0, 0),
+                    *((r["hits"], r["needed"], r["made"]) for r in some),
+                    strict=True,
+                ),
             )
             return Share(hits, needed), Share(hits, made)
 
@@ -143,14 +185,24 @@ class Cleaning:
         )
         bounds = range(1, self._rounds + 1)
         settled = {
-            label: [row["rounds"] for row in r if row["outcome"] in ("clean", "cleaned", "incomplete")]
+            label: [
+                row["rounds"]
+                for row in r
+                if row["outcome"] in ("clean", "cleaned", "incomplete")
+            ]
             for label, r in rows.items()
         }
         yield Table(
             "Settled within so many rounds",
             ("method", *map(str, bounds)),
             [
-                (label, *(Share(sum(n <= k for n in taken), len(rows[label])) for k in bounds))
+                (
+                    label,
+                    *(
+                        Share(sum(n <= k for n in taken), len(rows[label]))
+                        for k in bounds
+                    ),
+                )
                 for label, taken in settled.items()
             ],
             "The last round is the one that finds nothing more, rightly or not.",

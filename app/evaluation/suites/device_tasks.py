@@ -7,7 +7,13 @@ from planproof.domains.thing_description.thing import thing_of
 from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.devices import DEVICES
 from planproof.evaluation.suites.devices.device import Outcome
-from planproof.evaluation.suites.suite import Contender, SuiteCase, SuiteOptions, numbered, share
+from planproof.evaluation.suites.suite import (
+    Contender,
+    SuiteCase,
+    SuiteOptions,
+    numbered,
+    share,
+)
 from planproof.llm.papers.coding import VARIANTS, Programmer
 from planproof.llm.papers.coding.confinement import Caps
 from planproof.llm.papers.coding.programmer import Traced
@@ -34,22 +40,39 @@ class DeviceTasks:
         self._classes: dict[str, str] = {}
 
     def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]:
-        if set(wishes.methods) - {"code"} or wishes.choice.get("proposer") or wishes.choice.get("checkers"):
+        if (
+            set(wishes.methods) - {"code"}
+            or wishes.choice.get("proposer")
+            or wishes.choice.get("checkers")
+        ):
             fix = "choose among its forms with --variant"
             raise InputError.of(
-                "bad-option", "a device has no PDDL, so this suite takes only the method 'code'", fix=fix
+                "bad-option",
+                "a device has no PDDL, so this suite takes only the method 'code'",
+                fix=fix,
             )
         if wishes.choice.get("given_class"):
             raise InputError.of(
-                "bad-option", "each device has its own class", fix="use --variant given-class"
+                "bad-option",
+                "each device has its own class",
+                fix="use --variant given-class",
             )
         if wishes.model is None and not (wishes.methods or wishes.variants):
             return [Contender(_REFERENCE)]
         for variant in wishes.variants or ["class"]:
             METHODS["code"].check_options(
-                "code", bool(wishes.model), False, False, True, variant, "-" * (variant == "given-class")
+                "code",
+                bool(wishes.model),
+                False,
+                False,
+                True,
+                variant,
+                "-" * (variant == "given-class"),
             )
-        return [Contender(variant, wishes.model) for variant in dict.fromkeys(wishes.variants or VARIANTS)]
+        return [
+            Contender(variant, wishes.model)
+            for variant in dict.fromkeys(wishes.variants or VARIANTS)
+        ]
 
     def items(self) -> Sequence[SuiteCase]:
         return [
@@ -62,17 +85,29 @@ class DeviceTasks:
         device = DEVICES[case[0]]
         task = device.tasks[case[1]]
         solution = trace_class(
-            thing_of(device.description), device.correct_class, f"d = Device()\n{task.solution}", Caps()
+            thing_of(device.description),
+            device.correct_class,
+            f"d = Device()\n{task.solution}",
+            Caps(),
         )
         traced = Traced(tuple(solution), task.solution)
         if contender.model:
             given = device.correct_class if contender.label == "given-class" else None
             programmer = Programmer(
-                contender.model, contender.label, given_class=given, classes=self._classes
+                contender.model,
+                contender.label,
+                given_class=given,
+                classes=self._classes,
             )
-            traced = programmer.trace(device.description, device.state, task.instruction)
+            traced = programmer.trace(
+                device.description, device.state, task.instruction
+            )
         stop = traced.stopped
-        outcome, why = (stop.outcome, f"{stop.cause}: {stop}") if stop else device.judge(task, traced.calls)
+        outcome, why = (
+            (stop.outcome, f"{stop.cause}: {stop}")
+            if stop
+            else device.judge(task, traced.calls)
+        )
         return {
             "outcome": outcome,
             "success": outcome == "success",
@@ -87,22 +122,35 @@ class DeviceTasks:
     def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
         outcomes = get_args(Outcome)
         for title, labels in (
-            ("Outcomes", [each for each in rows if each in (_REFERENCE, "class", *_BASELINES)]),
+            (
+                "Outcomes",
+                [each for each in rows if each in (_REFERENCE, "class", *_BASELINES)],
+            ),
             (
                 "Ablations",
                 [
                     each
                     for each in rows
-                    if each not in (_REFERENCE, *_BASELINES) and {*rows} - {"class", *_BASELINES}
+                    if each not in (_REFERENCE, *_BASELINES)
+                    and {*rows} - {"class", *_BASELINES}
                 ],
             ),
         ):
             counts: list[Sequence[Cell]] = [
-                (each, share(rows[each]), *(share(rows[each], outcome=o).whole for o in outcomes[1:]))
+                (
+                    each,
+                    share(rows[each]),
+                    *(share(rows[each], outcome=o).whole for o in outcomes[1:]),
+                )
                 for each in labels
             ]
             yield Table(title, ("variant", *outcomes), counts, plotted=["success"])
-        hard = [(label, share(r, hidden=True), share(r, long=True)) for label, r in rows.items()]
+        hard = [
+            (label, share(r, hidden=True), share(r, long=True))
+            for label, r in rows.items()
+        ]
         yield Table(
-            "Success on the hard tasks", ("variant", "with hidden state", f"over {_LONG} steps"), hard
+            "Success on the hard tasks",
+            ("variant", "with hidden state", f"over {_LONG} steps"),
+            hard,
         )

@@ -59,16 +59,22 @@ def run_bench(
     """
     if suite not in SUITES:
         raise InputError.of(
-            "bad-option", f"there is no suite {suite!r}", fix=did_you_mean(suite, SUITES, "suites")
+            "bad-option",
+            f"there is no suite {suite!r}",
+            fix=did_you_mean(suite, SUITES, "suites"),
         )
     pace, on_hardware = pace or Pace(), robot not in (None, "sim")
     if on_hardware and (out is None or pace.ray):
         fix = "add --out DIR, and leave out --ray"
         raise InputError.of(
-            "usage", "trials on a robot are run from here, and their verdicts must be kept", fix=fix
+            "usage",
+            "trials on a robot are run from here, and their verdicts must be kept",
+            fix=fix,
         )
     planner, judge = open_together([model, critic])
-    data_path, cell_path = (None if each is None else os.fspath(each) for each in (data, cell))
+    data_path, cell_path = (
+        None if each is None else os.fspath(each) for each in (data, cell)
+    )
     wishes = SuiteOptions(
         [*dict.fromkeys(methods)],
         variants,
@@ -113,19 +119,29 @@ def run_bench(
         for key, (item, _) in enumerate(units):
             if store.is_done(key) and (stored := store.row(key)["id"]) != item.id:
                 message = f"the results here are of other cases: one was {stored}, and is now {item.id}"
-                raise InputError.of("other-settings", message, out, fix="name a new folder with --out")
+                raise InputError.of(
+                    "other-settings", message, out, fix="name a new folder with --out"
+                )
         workers = Workers(1) if on_hardware else pace.workers(models)
         if suite == "devices":
             # The interpreter has processes of its own, and hangs in a fork of a program that has used it.
             workers = workers._replace(threads=True)
-        rows = list(run_study(job, units, job.label, store, workers, pace.progress and not on_hardware))
-        notes = [f"The model is {' with the critic '.join(each.name for each in models)}."] * bool(models)
-        notes += [f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."] * (
-            len(items) < len(every)
+        rows = list(
+            run_study(
+                job, units, job.label, store, workers, pace.progress and not on_hardware
+            )
         )
+        notes = [
+            f"The model is {' with the critic '.join(each.name for each in models)}."
+        ] * bool(models)
+        notes += [
+            f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."
+        ] * (len(items) < len(every))
         columns = [*dict.fromkeys(key for row in rows for key in row if key != "key")]
         return written(
-            _report(chosen, contenders, list(copied(rows, store.out, columns)), notes), store.out, store.notes
+            _report(chosen, contenders, list(copied(rows, store.out, columns)), notes),
+            store.out,
+            store.notes,
         )
 
 
@@ -133,7 +149,11 @@ def _options(choice: Mapping[str, Any]) -> dict[str, Any]:
     """A plug-in that is an object stands by its name."""
 
     def named(value: Any) -> Any:
-        return [*map(named, value)] if isinstance(value, list | tuple) else getattr(value, "name", value)
+        return (
+            [*map(named, value)]
+            if isinstance(value, list | tuple)
+            else getattr(value, "name", value)
+        )
 
     return {key: named(value) for key, value in sorted(choice.items())}
 
@@ -154,16 +174,29 @@ class _Job:
 
 
 def _report(
-    suite: Suite, contenders: Sequence[Contender], rows: Sequence[Row], notes: Sequence[str]
+    suite: Suite,
+    contenders: Sequence[Contender],
+    rows: Sequence[Row],
+    notes: Sequence[str],
 ) -> Report:
-    failed, done = [row for row in rows if "failed" in row], [row for row in rows if "failed" not in row]
-    by_label = {each.label: [row for row in done if row["method"] == each.label] for each in contenders}
+    failed, done = (
+        [row for row in rows if "failed" in row],
+        [row for row in rows if "failed" not in row],
+    )
+    by_label = {
+        each.label: [row for row in done if row["method"] == each.label]
+        for each in contenders
+    }
     means = [
         (label, *(sum(row[key] for row in r) / len(r) or None for key in _COSTS))
         for label, r in by_label.items()
         if r
     ]
-    cost = Table("Cost of a case", ("method", "seconds", "calls", "tokens in", "tokens out"), means)
+    cost = Table(
+        "Cost of a case",
+        ("method", "seconds", "calls", "tokens in", "tokens out"),
+        means,
+    )
     entries = [
         ListedCase(
             row["id"],
@@ -187,5 +220,12 @@ def _report(
     }
     tables = [*suite.tables(by_label), cost]
     return Report(
-        suite.title, notes, tables, figures, len(failed), "Failures", entries[:MOST_ENTRIES], len(entries)
+        suite.title,
+        notes,
+        tables,
+        figures,
+        len(failed),
+        "Failures",
+        entries[:MOST_ENTRIES],
+        len(entries),
     )

@@ -52,23 +52,34 @@ class SuiteOptions:
         found = []
         names: list[str | None] = [*self.methods] or [usual if self.model else None]
         for name in names:
-            variants: Sequence[str | None] = self.variants if name == "code" or len(names) == 1 else ()
+            variants: Sequence[str | None] = (
+                self.variants if name == "code" or len(names) == 1 else ()
+            )
             for variant in variants or [None]:
                 choice = {**self.choice, "name": name, "variant": variant, **fixed}
                 # So that ours can stand beside the baselines as they were published.
                 choice |= (
-                    {"validator": True} if name in ("hybrid", "symbolic") and len(self.methods) > 1 else {}
+                    {"validator": True}
+                    if name in ("hybrid", "symbolic") and len(self.methods) > 1
+                    else {}
                 )
                 label = Contender("", self.model, self.critic, choice).method().label
                 found.append(
-                    Contender(label if self.model else f"{label}, no model", self.model, self.critic, choice)
+                    Contender(
+                        label if self.model else f"{label}, no model",
+                        self.model,
+                        self.critic,
+                        choice,
+                    )
                 )
         return found
 
     def need_data(self, what: str) -> str:
         if self.data is None:
             raise InputError.of(
-                "usage", f"this suite needs {what}", fix="add --data; docs/bench.md says where to get it"
+                "usage",
+                f"this suite needs {what}",
+                fix="add --data; docs/bench.md says where to get it",
             )
         return self.data
 
@@ -76,7 +87,8 @@ class SuiteOptions:
         for name in names:
             if getattr(self, name) not in (None, (), []):
                 raise InputError.of(
-                    "bad-option", f"this suite has no use for --{name.replace('variants', 'variant')}"
+                    "bad-option",
+                    f"this suite has no use for --{name.replace('variants', 'variant')}",
                 )
 
 
@@ -110,16 +122,29 @@ class Suite(Protocol):
         """`rows` is by contender."""
 
 
-def share(rows: Iterable[Row], key: str | Callable[[Row], object] = "success", **where: object) -> Share:
-    chosen = [row for row in rows if all(row.get(name) == value for name, value in where.items())]
-    return Share(sum(bool(row[key] if isinstance(key, str) else key(row)) for row in chosen), len(chosen))
+def share(
+    rows: Iterable[Row], key: str | Callable[[Row], object] = "success", **where: object
+) -> Share:
+    chosen = [
+        row
+        for row in rows
+        if all(row.get(name) == value for name, value in where.items())
+    ]
+    return Share(
+        sum(bool(row[key] if isinstance(key, str) else key(row)) for row in chosen),
+        len(chosen),
+    )
 
 
 def last_words(revision: Revision[Any]) -> Row:
     """The last proposal's plan and reply, and the reason for an abstention."""
     last = revision.rounds[-1].proposal if revision.rounds else None
     refusal = revision.abstention
-    reasons = [refusal.reason, *(each.message for each in refusal.findings[:5])] if refusal else []
+    reasons = (
+        [refusal.reason, *(each.message for each in refusal.findings[:5])]
+        if refusal
+        else []
+    )
     return {
         "plan": numbered(last.steps if last else ()),
         "said": (last and last.reply) or "",

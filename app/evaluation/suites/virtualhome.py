@@ -7,7 +7,12 @@ from typing import NamedTuple
 from planproof.domains import read_back
 from planproof.domains.loader import pack_in
 from planproof.evaluation.suites import papers
-from planproof.evaluation.suites.suite import Contender, SuiteCase, SuiteOptions, last_words
+from planproof.evaluation.suites.suite import (
+    Contender,
+    SuiteCase,
+    SuiteOptions,
+    last_words,
+)
 from planproof.llm.task import Task
 from planproof.methods.evaluator import decide
 from planproof.report.study.statistics import Share
@@ -40,7 +45,10 @@ class VirtualHome:
 
     def __init__(self, wishes: SuiteOptions) -> None:
         wishes.refuse("trials", "robot", "cell")
-        self._data, self._rounds = wishes.need_data("VirtualHome's tasks as cases"), wishes.rounds or _ROUNDS
+        self._data, self._rounds = (
+            wishes.need_data("VirtualHome's tasks as cases"),
+            wishes.rounds or _ROUNDS,
+        )
 
     def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]:
         return wishes.contenders("radi", repair=False)
@@ -48,7 +56,9 @@ class VirtualHome:
     def items(self) -> Sequence[SuiteCase]:
         items = []
         for case in read_cases(
-            os.path.join(self._data, "cases.jsonl") if os.path.isdir(self._data) else self._data,
+            os.path.join(self._data, "cases.jsonl")
+            if os.path.isdir(self._data)
+            else self._data,
             domain_of_case,
         ):
             if isinstance(inputs := packed(case).inputs, Verdict):
@@ -97,5 +107,14 @@ class VirtualHome:
                     Share(sum(taken), len(some)),
                 )
                 figures.append((k, *shares))
-            note = "Success after abstention is of the tasks for which a plan was given."
-            yield Table(f"Success and abstention: {label}", ("K", *columns), figures, note, columns, "lines")
+            note = (
+                "Success after abstention is of the tasks for which a plan was given."
+            )
+            yield Table(
+                f"Success and abstention: {label}",
+                ("K", *columns),
+                figures,
+                note,
+                columns,
+                "lines",
+            )

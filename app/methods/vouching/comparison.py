@@ -26,10 +26,14 @@ class GoalComparison:
 
     def __init__(self, pack: Pack, problem: Problem) -> None:
         self._grounder = OpenGrounder(
-            PlanningTask(pack.domain, problem), Deadline(_GROUNDING_SECONDS), one_way=False
+            PlanningTask(pack.domain, problem),
+            Deadline(_GROUNDING_SECONDS),
+            one_way=False,
         )
         self._consistency = Consistency(pack, self._grounder)
-        self._at_rest = self._ground(pack.goals["at-rest"]) if "at-rest" in pack.goals else TRUE
+        self._at_rest = (
+            self._ground(pack.goals["at-rest"]) if "at-rest" in pack.goals else TRUE
+        )
 
     def agrees(self, stated: Condition, meant: Condition) -> bool:
         """Whether `stated` is proved to ask for all that `meant` does, and for no other change.
@@ -46,7 +50,9 @@ class GoalComparison:
             if self._holds_now(part) or self._implies([wanted, self._at_rest], part):
                 continue
             others = [other for other in parts if other is not part]
-            is_a_choice = options.issuperset(leaves_of(part)) and not self._implies(others, wanted)
+            is_a_choice = options.issuperset(leaves_of(part)) and not self._implies(
+                others, wanted
+            )
             if not is_a_choice:
                 return False
         return True
@@ -75,6 +81,8 @@ class GoalComparison:
         def truth(leaf: Formula) -> Formula:
             if not isinstance(leaf, Literal):
                 return leaf
-            return state.fact(leaf.fact) if leaf.positive else TRUE - state.fact(leaf.fact)
+            return (
+                state.fact(leaf.fact) if leaf.positive else TRUE - state.fact(leaf.fact)
+            )
 
         return rewrite(formula, truth) == TRUE

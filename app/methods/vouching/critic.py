@@ -18,7 +18,11 @@ class NearMissTrial:
     review: Review
 
     def to_json(self) -> dict[str, str]:
-        return {"kind": self.miss.kind, "goal": self.miss.english, "answer": self.review.answer}
+        return {
+            "kind": self.miss.kind,
+            "goal": self.miss.english,
+            "answer": self.review.answer,
+        }
 
 
 def trials(critic: GoalCritic, task: Task, problem: Problem) -> list[NearMissTrial]:
@@ -28,7 +32,10 @@ def trials(critic: GoalCritic, task: Task, problem: Problem) -> list[NearMissTri
     except (GaveUp, RecursionError):
         return []
     reviews = critic.reviews(task, problem, [miss.english for miss in misses])
-    return [NearMissTrial(miss, review) for miss, review in zip(misses, reviews, strict=True)]
+    return [
+        NearMissTrial(miss, review)
+        for miss, review in zip(misses, reviews, strict=True)
+    ]
 
 
 def tested_approval(critic: GoalCritic, task: Task, problem: Problem) -> Review:
@@ -37,16 +44,24 @@ def tested_approval(critic: GoalCritic, task: Task, problem: Problem) -> Review:
     details = {"near_misses": [each.to_json() for each in tried]}
     fooled = [each for each in tried if each.review.answer != "fail"]
     if tried and not fooled:
-        lines = [f"it approves the goal, and refuses {counted(len(tried), 'wrong one')}"]
+        lines = [
+            f"it approves the goal, and refuses {counted(len(tried), 'wrong one')}"
+        ]
         lines += [f"{each.miss.kind}: {each.miss.english}" for each in tried]
-        note = Finding("near-misses", "\n".join(lines), severity="note", details=details)
+        note = Finding(
+            "near-misses", "\n".join(lines), severity="note", details=details
+        )
         return Review(critic.name, "pass", (note,), critic.model.name)
 
     lines = ["the critic's approval counts for nothing"]
     for each in fooled:
-        verb = "also approves" if each.review.answer == "pass" else "gives no verdict on"
+        verb = (
+            "also approves" if each.review.answer == "pass" else "gives no verdict on"
+        )
         lines.append(f"it {verb} a wrong goal ({each.miss.kind}): {each.miss.english}")
     if not tried:
         lines.append("there is no near miss of this goal to try it on")
-    warning = Finding("untrusted-critic", "\n".join(lines), severity="warning", details=details)
+    warning = Finding(
+        "untrusted-critic", "\n".join(lines), severity="warning", details=details
+    )
     return Review(critic.name, "cannot-judge", (warning,), critic.model.name)

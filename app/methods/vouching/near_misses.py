@@ -33,7 +33,9 @@ def near_misses(pack: Pack, problem: Problem) -> list[NearMiss]:
             english = read_back(pack, other)
             if english in said or not comparison.is_possible(other):
                 continue
-            if not comparison.agrees(other, goal) and not comparison.agrees(goal, other):
+            if not comparison.agrees(other, goal) and not comparison.agrees(
+                goal, other
+            ):
                 said.add(english)
                 yield NearMiss(kind, other, english)
 
@@ -42,11 +44,16 @@ def near_misses(pack: Pack, problem: Problem) -> list[NearMiss]:
         "other thing": _other_names(pack, problem, places=False),
         "dropped clause": _dropped_clauses(goal),
         "dropped condition": _with_one_part_changed(goal, _wider_classes),
-        "wrong count": _with_one_part_changed(goal, lambda part: _other_counts(part, pack)),
+        "wrong count": _with_one_part_changed(
+            goal, lambda part: _other_counts(part, pack)
+        ),
     }
     sources = [usable(kind, list(candidates)) for kind, candidates in kinds.items()]
     found = [miss for source in sources for miss in islice(source, 1)]
-    for source in (*sources, usable("opposite", list(_with_one_part_changed(goal, _opposites)))):
+    for source in (
+        *sources,
+        usable("opposite", list(_with_one_part_changed(goal, _opposites))),
+    ):
         found += islice(source, max(FEWEST - len(found), 0))
     return found
 
@@ -55,7 +62,9 @@ def _other_names(pack: Pack, problem: Problem, places: bool) -> Iterator[Conditi
     """A place is a later argument of a fact that actions change. Any other name says which thing."""
     domain = pack.domain
     types = {**domain.constants, **problem.objects}
-    in_use = {name for fact in problem.init for name in fact[1:]} | problem.objects.keys()
+    in_use = {
+        name for fact in problem.init for name in fact[1:]
+    } | problem.objects.keys()
     names = set()
     for atom, _ in leaves(problem.goal):
         if isinstance(atom, Atom):
@@ -73,8 +82,14 @@ def _other_names(pack: Pack, problem: Problem, places: bool) -> Iterator[Conditi
 
 
 def _looks(name: str, pack: Pack, problem: Problem) -> set[tuple[str, ...]]:
-    lasting = {each for each in pack.domain.static_predicates if pack.predicates[each].visible}
-    return {(fact[0], *fact[2:]) for fact in problem.init if fact[0] in lasting and fact[1:2] == (name,)}
+    lasting = {
+        each for each in pack.domain.static_predicates if pack.predicates[each].visible
+    }
+    return {
+        (fact[0], *fact[2:])
+        for fact in problem.init
+        if fact[0] in lasting and fact[1:2] == (name,)
+    }
 
 
 def _parts(condition: Condition) -> list[Condition]:
@@ -110,7 +125,9 @@ def _wider_classes(part: Condition) -> Iterator[Condition]:
 def _other_counts(part: Condition, pack: Pack) -> Iterator[Condition]:
     """One for all, one fewer of several, or all for one."""
     if isinstance(part, Forall) and isinstance(part.body, Imply):
-        yield Exists(part.variables, _all([*_parts(part.body.antecedent), part.body.consequent]))
+        yield Exists(
+            part.variables, _all([*_parts(part.body.antecedent), part.body.consequent])
+        )
     elif isinstance(part, Exists):
         inner = _parts(part.body)
         own: list[Condition] = [each for each in inner if not isinstance(each, Exists)]
@@ -124,6 +141,8 @@ def _other_counts(part: Condition, pack: Pack) -> Iterator[Condition]:
 
 def _opposites(part: Condition) -> Iterator[Condition]:
     if isinstance(part, Forall) and isinstance(part.body, Imply):
-        yield Forall(part.variables, Imply(part.body.antecedent, Not(part.body.consequent)))
+        yield Forall(
+            part.variables, Imply(part.body.antecedent, Not(part.body.consequent))
+        )
     else:
         yield part.part if isinstance(part, Not) else Not(part)

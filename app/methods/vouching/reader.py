@@ -13,9 +13,13 @@ from planproof.verifier.grounding.budget import GaveUp
 
 def readers_goal(task: Task, problem: Problem) -> Condition | Abstention:
     """Without a measured scene, the reader goes by the problem's facts."""
-    if task.scene is None and not (task.pack.object_types and task.pack.measured_by("category")):
+    if task.scene is None and not (
+        task.pack.object_types and task.pack.measured_by("category")
+    ):
         return Abstention("The pack does not say what its objects are called.")
-    return read_goal(task.instruction, task.pack, task.scene or _scene_of(task.pack, problem))
+    return read_goal(
+        task.instruction, task.pack, task.scene or _scene_of(task.pack, problem)
+    )
 
 
 def agrees(pack: Pack, problem: Problem, meant: Condition) -> bool:
@@ -28,7 +32,10 @@ def agrees(pack: Pack, problem: Problem, meant: Condition) -> bool:
 
 def covers_the_same(pack: Pack, problem: Problem, meant: Condition) -> bool:
     """Goals that agree now may still part when another red can turns up: one names cans, one a class."""
-    stated, read = goal_classes(pack, problem), goal_classes(pack, replace(problem, goal=meant))
+    stated, read = (
+        goal_classes(pack, problem),
+        goal_classes(pack, replace(problem, goal=meant)),
+    )
     return {each.description for each in stated} == {each.description for each in read}
 
 
@@ -37,7 +44,11 @@ def _scene_of(pack: Pack, problem: Problem) -> Scene:
 
     def value(measure: str, name: str) -> str | None:
         predicate = pack.measured_by(measure)
-        found = [fact[2] for fact in problem.init if fact[:2] == (predicate, name) and len(fact) == 3]
+        found = [
+            fact[2]
+            for fact in problem.init
+            if fact[:2] == (predicate, name) and len(fact) == 3
+        ]
         return found[0] if len(found) == 1 else None
 
     things = []

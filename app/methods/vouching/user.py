@@ -32,7 +32,10 @@ def ask_in_terminal(instruction: str, goals: Sequence[str]) -> str | None:
         lines += [f"Only you can say whether this is its goal: {goals[0]}"]
         questions = ["Is that what you meant?"]
     else:
-        lines += ["It has been read in two ways.", *(f"{n:4}. {goal}" for n, goal in enumerate(goals, 1))]
+        lines += [
+            "It has been read in two ways.",
+            *(f"{n:4}. {goal}" for n, goal in enumerate(goals, 1)),
+        ]
         questions = [f"Did you mean {number}?" for number in range(1, len(goals) + 1)]
     questions[0] = "\n".join([*lines, questions[0]])
     try:

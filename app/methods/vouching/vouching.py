@@ -10,14 +10,21 @@ from planproof.llm.task import Proposal, Task
 from planproof.methods.vouching import reader
 from planproof.methods.vouching.critic import tested_approval
 from planproof.methods.vouching.user import Vouch
-from planproof.verifier import Abstention, Condition, Exists, Finding, Problem, Review, Round, holds
+from planproof.verifier import (
+    Abstention,
+    Condition,
+    Exists,
+    Finding,
+    Problem,
+    Review,
+    Round,
+    holds,
+)
 from planproof.verifier.pddl.conditions import conjuncts
 
 READER, USER = "built-in reader", "user"
 _UNVOUCHED = "unvouched-goal"
-_WAYS_OUT = (
-    "answer the question in a terminal, or reword the instruction so that the built-in reader reads it"
-)
+_WAYS_OUT = "answer the question in a terminal, or reword the instruction so that the built-in reader reads it"
 
 
 class Vouching:
@@ -37,7 +44,9 @@ class Vouching:
         if not proposal.readable or isinstance(meant, Abstention):
             return proposal
         pack = self._task.pack
-        if not reader.agrees(pack, problem, meant) or reader.covers_the_same(pack, problem, meant):
+        if not reader.agrees(pack, problem, meant) or reader.covers_the_same(
+            pack, problem, meant
+        ):
             return proposal
         note = f'It stated "{self._said(proposal.goal)}", which here comes to the built-in reader\'s goal.'
         return replace(proposal, goal=meant, notes=(*proposal.notes, note))
@@ -45,7 +54,9 @@ class Vouching:
     def by_reader(self, proposal: Proposal) -> Review | None:
         meant = self._meant(proposal)
         if self.voucher(proposal.goal) == READER:
-            del self._vouchers[proposal.goal]  # On a photograph, this proposal may have other facts.
+            del self._vouchers[
+                proposal.goal
+            ]  # On a photograph, this proposal may have other facts.
         if isinstance(meant, Abstention):
             return None
         if reader.agrees(self._task.pack, self._task.problem_of(proposal), meant):
@@ -56,7 +67,10 @@ class Vouching:
             f'the built-in reader takes the instruction to mean "{self._said(meant)}"',
         ]
         finding = Finding(
-            "goal-mismatch", "\n".join(lines), fix=f"state the goal {meant}", details={"goal": str(meant)}
+            "goal-mismatch",
+            "\n".join(lines),
+            fix=f"state the goal {meant}",
+            details={"goal": str(meant)},
         )
         return Review(READER, "fail", (finding,))
 
@@ -68,7 +82,9 @@ class Vouching:
         if goal not in self._critics_reviews:
             review = self._critic.check(self._task, proposal)
             if review.answer == "pass":
-                review = tested_approval(self._critic, self._task, self._task.problem_of(proposal))
+                review = tested_approval(
+                    self._critic, self._task, self._task.problem_of(proposal)
+                )
             if review.answer == "pass":
                 self._vouchers[goal] = self._critic.name
             self._critics_reviews[goal] = review
@@ -77,13 +93,20 @@ class Vouching:
     def by_user(self, proposal: Proposal) -> Review | None:
         if self.voucher(proposal.goal) not in (None, USER):
             return None
-        if self.voucher(proposal.goal) == USER or self._chosen([proposal.goal]) is not None:
+        if (
+            self.voucher(proposal.goal) == USER
+            or self._chosen([proposal.goal]) is not None
+        ):
             return Review(USER, "pass")
         message = f'nothing vouches for the goal "{self._said(proposal.goal)}"'
         if doubt := self._doubt(proposal):
             finding = Finding(_UNVOUCHED, f"{message}\n{doubt}", fix=_WAYS_OUT)
         else:
-            finding = Finding(_UNVOUCHED, message, fix=f"{_WAYS_OUT}, or use a --critic-model that can tell")
+            finding = Finding(
+                _UNVOUCHED,
+                message,
+                fix=f"{_WAYS_OUT}, or use a --critic-model that can tell",
+            )
         return Review(USER, "cannot-judge", (finding,), required=True)
 
     def dead_end(self, history: Sequence[Round[Proposal]]) -> Abstention | None:
@@ -94,17 +117,27 @@ class Vouching:
                 return Abstention(finding.message.partition("\n")[0], findings)
         return None
 
-    def settle_dispute(self, history: Sequence[Round[Proposal]]) -> Condition | Abstention | None:
+    def settle_dispute(
+        self, history: Sequence[Round[Proposal]]
+    ) -> Condition | Abstention | None:
         """If the proposer and the reader still differ, the goal that the user chooses. Otherwise None."""
-        latest = next((each for each in reversed(history) if each.proposal.readable), None)
+        latest = next(
+            (each for each in reversed(history) if each.proposal.readable), None
+        )
         if latest is None or not _answers(latest, READER, "fail"):
             return None
         meant = self._meant(latest.proposal)
         assert not isinstance(meant, Abstention), "the reader has objected"
-        goals = [meant, latest.proposal.goal] if _answers(latest, "goal audit", "pass") else [meant]
+        goals = (
+            [meant, latest.proposal.goal]
+            if _answers(latest, "goal audit", "pass")
+            else [meant]
+        )
         if (chosen := self._chosen(goals)) is not None:
             return chosen
-        (finding,) = next(review.findings for review in latest.reviews if review.checker == READER)
+        (finding,) = next(
+            review.findings for review in latest.reviews if review.checker == READER
+        )
         fix = "choose between them in a terminal, or leave out --model to take the reader's"
         reason = "the proposer's goal and the built-in reader's still differ, and only you can choose"
         others = tuple(each for each in latest.findings if each is not finding)
@@ -114,7 +147,9 @@ class Vouching:
         if self._user is None:
             return None
         by_english = {self._said(goal): goal for goal in goals}
-        chosen = by_english.get(str(self._user(self._task.instruction, list(by_english))))
+        chosen = by_english.get(
+            str(self._user(self._task.instruction, list(by_english)))
+        )
         if chosen is not None:
             self._vouchers[chosen] = USER
         return chosen
@@ -138,11 +173,18 @@ class Vouching:
 
 
 def _answers(latest: Round[Proposal], checker: str, answer: str) -> bool:
-    return any((review.checker, review.answer) == (checker, answer) for review in latest.reviews)
+    return any(
+        (review.checker, review.answer) == (checker, answer)
+        for review in latest.reviews
+    )
 
 
 def _is_a_count_met_already(task: Task, problem: Problem) -> bool:
     for part, positive in conjuncts(problem.goal):
-        if positive and isinstance(part, Exists) and holds(task.pack.domain, problem, part):
+        if (
+            positive
+            and isinstance(part, Exists)
+            and holds(task.pack.domain, problem, part)
+        ):
             return True
     return False

@@ -32,7 +32,12 @@ class Curve:
 
     @property
     def path(self) -> str:
-        x1, y1, x2, y2 = self.start.x + self.start.width, self.start.y, self.end.x, self.end.y
+        x1, y1, x2, y2 = (
+            self.start.x + self.start.width,
+            self.start.y,
+            self.end.x,
+            self.end.y,
+        )
         middle = (x1 + x2) / 2
         return f"M{x1:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
 
@@ -60,10 +65,14 @@ class Panel:
             while edge:
                 numbered = enumerate(self.curves)
                 onward = [
-                    (n, getattr(c, far)) for n, c in numbered if any(getattr(c, near) is b for b in edge)
+                    (n, getattr(c, far))
+                    for n, c in numbered
+                    if any(getattr(c, near) is b for b in edge)
                 ]
                 edge = [each for _, each in onward]
-                keys += [f"c{number}" for number, _ in onward] + [each.key for each in edge]
+                keys += [f"c{number}" for number, _ in onward] + [
+                    each.key for each in edge
+                ]
         return list(dict.fromkeys(keys))
 
 
@@ -79,15 +88,33 @@ def type_tree(domain: Domain) -> Panel:
         pending += [(name, order[-1][1] + 1) for name in reversed(below[order[-1][0]])]
     starts = [0.0]
     for depth in range(max(depth for _, depth in order)):
-        starts.append(starts[-1] + _width(name for name, at in order if at == depth) + _TYPE_GAP)
+        starts.append(
+            starts[-1] + _width(name for name, at in order if at == depth) + _TYPE_GAP
+        )
     leaves = [name for name, _ in order if not below[name]]
     rows = {name: ROW * row + BOX / 2 for row, name in enumerate(leaves)}
     boxes: dict[str, Box] = {}
     for number, (name, depth) in enumerate(reversed(order)):
-        y = rows[name] if name in rows else (boxes[below[name][0]].y + boxes[below[name][-1]].y) / 2
-        constants = [constant for constant, kind in domain.constants.items() if kind == name]
-        title = name + (f", with the constants {', '.join(constants)}" if constants else "")
-        boxes[name] = Box(f"t{number}", _clipped(name), "type", starts[depth], y, _width([name]), title)
+        y = (
+            rows[name]
+            if name in rows
+            else (boxes[below[name][0]].y + boxes[below[name][-1]].y) / 2
+        )
+        constants = [
+            constant for constant, kind in domain.constants.items() if kind == name
+        ]
+        title = name + (
+            f", with the constants {', '.join(constants)}" if constants else ""
+        )
+        boxes[name] = Box(
+            f"t{number}",
+            _clipped(name),
+            "type",
+            starts[depth],
+            y,
+            _width([name]),
+            title,
+        )
     curves = [
         Curve(boxes[parent], boxes[name], "further" if rank else "parent")
         for name, parents in domain.types.items()
@@ -110,10 +137,20 @@ def flow(domain: Domain, feeding: EnablingGraph) -> Panel:
     between = _column("f", facts, middle, height)
     right = _column("n", actions, middle + _width(facts) + _GAP, height)
     for fact, box in between.items():
-        box.kind = "absence" if " " in fact else "number" if fact in domain.functions else "fact"
-    curves = [Curve(left[a], between[f], between[f].kind) for a, f in _pairs(feeding.made)]
+        box.kind = (
+            "absence"
+            if " " in fact
+            else "number"
+            if fact in domain.functions
+            else "fact"
+        )
+    curves = [
+        Curve(left[a], between[f], between[f].kind) for a, f in _pairs(feeding.made)
+    ]
     curves += [
-        Curve(between[f], right[a], between[f].kind + (" derived" if is_derived else ""))
+        Curve(
+            between[f], right[a], between[f].kind + (" derived" if is_derived else "")
+        )
         for (a, f), is_derived in _pairs(feeding.needed).items()
     ]
     return Panel([*left.values(), *between.values(), *right.values()], curves)
@@ -123,15 +160,25 @@ def _pairs(links: Iterable[EnablingLink]) -> Mapping[tuple[str, str], bool]:
     """Each action and fact once, with whether only derived predicates link them."""
     found: dict[tuple[str, str], bool] = {}
     for link in links:
-        found[link.action, link.fact] = found.get((link.action, link.fact), True) and bool(link.through)
+        found[link.action, link.fact] = found.get(
+            (link.action, link.fact), True
+        ) and bool(link.through)
     return found
 
 
-def _column(prefix: str, names: Sequence[str], x: float, height: float) -> dict[str, Box]:
+def _column(
+    prefix: str, names: Sequence[str], x: float, height: float
+) -> dict[str, Box]:
     width = _width(names)
     return {
         name: Box(
-            f"{prefix}{row}", _clipped(name), "action", x, (row + 0.5) * height / len(names), width, name
+            f"{prefix}{row}",
+            _clipped(name),
+            "action",
+            x,
+            (row + 0.5) * height / len(names),
+            width,
+            name,
         )
         for row, name in enumerate(names)
     }

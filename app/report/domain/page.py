@@ -21,8 +21,13 @@ def domain_page(pack: Pack, suffix: str) -> str:
     width = max(flow.width, types.width, 560)
     remarks = [
         line
-        for label, names in (("Only :init can give", feeding.given), ("No action needs", feeding.results))
-        for line in textwrap.wrap(f"{label}: {', '.join(names)}" * bool(names), int(width / 7), max_lines=4)
+        for label, names in (
+            ("Only :init can give", feeding.given),
+            ("No action needs", feeding.results),
+        )
+        for line in textwrap.wrap(
+            f"{label}: {', '.join(names)}" * bool(names), int(width / 7), max_lines=4
+        )
     ]
     values = {
         "pack": pack,
@@ -35,7 +40,9 @@ def domain_page(pack: Pack, suffix: str) -> str:
         "size": diagram,
         "feeds": feeding.feeds(),
         "meanings": {
-            name: pack.say_step(Step(name, tuple(each.name for each in action.parameters)))
+            name: pack.say_step(
+                Step(name, tuple(each.name for each in action.parameters))
+            )
             for name, action in pack.domain.all_actions.items()
         },
     }

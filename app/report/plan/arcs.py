@@ -38,10 +38,17 @@ def arcs_of(links: Iterable[CausalLink]) -> list[Arc]:
     for link in links:
         between[link.producer, link.consumer].append(link)
     return [
-        Arc(source, target, _kind(shared), list(dict.fromkeys(link.text for link in shared)))
+        Arc(
+            source,
+            target,
+            _kind(shared),
+            list(dict.fromkeys(link.text for link in shared)),
+        )
         for (source, target), shared in between.items()
     ]
 
 
 def _kind(links: list[CausalLink]) -> str:
-    return "value" if all(link.kind in ("value", "carried") for link in links) else "fact"
+    return (
+        "value" if all(link.kind in ("value", "carried") for link in links) else "fact"
+    )

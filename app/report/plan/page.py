@@ -15,7 +15,9 @@ from planproof.verifier.semantics.task import PlanningTask
 _MARK = "planproof validate"
 
 
-def write_plan_page(path: str | os.PathLike[str], task: PlanningTask, plan: Plan, verdict: Verdict) -> None:
+def write_plan_page(
+    path: str | os.PathLike[str], task: PlanningTask, plan: Plan, verdict: Verdict
+) -> None:
     """`verdict` is the validator's, on this task and plan. The page loads nothing and runs no script."""
     check_ours(path, _MARK)
     templates = templates_of("plan")

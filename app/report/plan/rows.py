@@ -6,7 +6,11 @@ from dataclasses import dataclass, field
 
 from planproof.report.plan.arcs import Arc, arcs_of
 from planproof.verifier import Verdict
-from planproof.verifier.explanation.causal_links import CausalLink, causal_links, serving
+from planproof.verifier.explanation.causal_links import (
+    CausalLink,
+    causal_links,
+    serving,
+)
 from planproof.verifier.explanation.trace import Trace
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.semantics.task import PlanningTask
@@ -38,30 +42,54 @@ class Chart:
 def chart_of(task: PlanningTask, plan: Plan, verdict: Verdict, traced: Trace) -> Chart:
     """Of a long plan, the rows around the failure, or else the last ones."""
     order, ran = plan.order or range(len(plan.steps)), len(traced.steps)
-    end = min(len(order), SHOWN if traced.limitation else max(SHOWN, ran + _AFTER_FAILURE))
+    end = min(
+        len(order), SHOWN if traced.limitation else max(SHOWN, ran + _AFTER_FAILURE)
+    )
     start = max(0, end - SHOWN)
     finished = traced.stopped is None and not traced.limitation
     links = [] if traced.limitation else _links(task, traced, finished)
     # Only in a valid plan is it known what the steps are for.
-    useful = serving(links, [ran]) if verdict.valid and not unanalysed(task) else range(ran)
+    useful = (
+        serving(links, [ran]) if verdict.valid and not unanalysed(task) else range(ran)
+    )
     needs: dict[int, list[str]] = defaultdict(list)
     for link in links:
         if link.consumer >= start:
-            needs[link.consumer].append(f"{link.text} from step {order[link.producer] + 1}")
+            needs[link.consumer].append(
+                f"{link.text} from step {order[link.producer] + 1}"
+            )
     rows = []
     for position in range(start, end):
         number = order[position] + 1
         text = plan.garbled.get(number - 1) or str(plan.steps[number - 1])
         if position < ran:
-            status = "failed" if number == verdict.step else "ran" if position in useful else "needless"
+            status = (
+                "failed"
+                if number == verdict.step
+                else "ran"
+                if position in useful
+                else "needless"
+            )
             changes = traced.steps[position].changes.marked()
             rows.append(Row(number, text, status, changes, needs[position]))
         else:
             rows.append(
-                Row(number, text, "failed" if number in (traced.stopped, verdict.step) else "skipped")
+                Row(
+                    number,
+                    text,
+                    "failed" if number in (traced.stopped, verdict.step) else "skipped",
+                )
             )
     if finished:
-        rows.append(Row(None, "The goal", "unmet" if verdict.failure == "goal" else "met", (), needs[ran]))
+        rows.append(
+            Row(
+                None,
+                "The goal",
+                "unmet" if verdict.failure == "goal" else "met",
+                (),
+                needs[ran],
+            )
+        )
     shown = [
         link._replace(producer=link.producer - start, consumer=link.consumer - start)
         for link in links
@@ -71,7 +99,13 @@ def chart_of(task: PlanningTask, plan: Plan, verdict: Verdict, traced: Trace) ->
 
 
 def _links(task: PlanningTask, traced: Trace, finished: bool) -> list[CausalLink]:
-    ground = [step for step in task.ground_all(step for _, step, _ in traced.steps) if step]
-    links = [link for link in causal_links(task, ground) if finished or link.consumer < len(ground)]
+    ground = [
+        step for step in task.ground_all(step for _, step, _ in traced.steps) if step
+    ]
+    links = [
+        link
+        for link in causal_links(task, ground)
+        if finished or link.consumer < len(ground)
+    ]
     read = {link.fact for link in links if link.kind == "value"}
     return [link for link in links if link.kind != "carried" or link.fact in read]

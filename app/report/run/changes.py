@@ -20,11 +20,19 @@ class LookChanges:
 
 
 def changes(before: Event, after: Event) -> LookChanges:
-    old, new = ({thing["name"]: thing for thing in look["objects"]} for look in (before, after))
-    objects = [(name, said) for name, thing in new.items() if (said := _change(old.get(name), thing))]
+    old, new = (
+        {thing["name"]: thing for thing in look["objects"]} for look in (before, after)
+    )
+    objects = [
+        (name, said)
+        for name, thing in new.items()
+        if (said := _change(old.get(name), thing))
+    ]
     objects += [(name, "is no longer seen") for name in old if name not in new]
     were, are = set(before["facts"]), set(after["facts"])
-    return LookChanges(tuple(objects), tuple(sorted(are - were)), tuple(sorted(were - are)))
+    return LookChanges(
+        tuple(objects), tuple(sorted(are - were)), tuple(sorted(were - are))
+    )
 
 
 def place(thing: dict[str, Any]) -> str:
@@ -41,7 +49,9 @@ def _change(old: dict[str, Any] | None, new: dict[str, Any]) -> str | None:
     if place(old) != place(new):
         return f"is now {place(new)}"
     if old.get("presence") != new.get("presence"):
-        return "is now hidden" if new.get("presence") == "hidden" else "is in view again"
+        return (
+            "is now hidden" if new.get("presence") == "hidden" else "is in view again"
+        )
     distance = math.dist(old["position"], new["position"])
     if distance > MOVED and new.get("presence") != "held":
         return f"has moved {distance * 100:.0f} cm, still {place(new)}"

@@ -6,8 +6,15 @@ from planproof.verifier.finding import counted
 
 
 def disagreement(proposed: Event) -> str | None:
-    judged = [review for review in proposed["reviews"] if review.get("answer") in ("pass", "fail")]
-    symbolic, model = ([each for each in judged if bool(each.get("model")) == side] for side in (False, True))
+    judged = [
+        review
+        for review in proposed["reviews"]
+        if review.get("answer") in ("pass", "fail")
+    ]
+    symbolic, model = (
+        [each for each in judged if bool(each.get("model")) == side]
+        for side in (False, True)
+    )
     if not symbolic or not model:
         return None
     by_logic, by_model = (
@@ -15,11 +22,17 @@ def disagreement(proposed: Event) -> str | None:
         for side in (symbolic, model)
     )
     count = sum(map(overruled, model))
-    sentences = [f"The validator disproves {counted(count, 'objection')} of the critic's."] if count else []
+    sentences = (
+        [f"The validator disproves {counted(count, 'objection')} of the critic's."]
+        if count
+        else []
+    )
     if by_logic and not by_model:
         sentences.append(f"The model lets pass what is stopped by {listed(by_logic)}.")
     if by_model and not by_logic:
-        sentences.append(f"The symbolic checks pass what is sent back by {listed(by_model)}.")
+        sentences.append(
+            f"The symbolic checks pass what is sent back by {listed(by_model)}."
+        )
     return " ".join(sentences) or None
 
 
@@ -35,12 +48,17 @@ def distrust(record: RunRecord) -> list[Event]:
 
 
 def overruled(review: Event) -> int:
-    return sum("overruled" in (finding.get("details") or ()) for finding in review.get("findings", ()))
+    return sum(
+        "overruled" in (finding.get("details") or ())
+        for finding in review.get("findings", ())
+    )
 
 
 def usage_of(record: RunRecord) -> dict[str, float]:
     answers = record.all("asked")
     return {
-        key: sum(each[key] for each in answers if isinstance(each.get(key), int | float))
+        key: sum(
+            each[key] for each in answers if isinstance(each.get(key), int | float)
+        )
         for key in ("prompt_tokens", "completion_tokens", "seconds")
     }

@@ -15,15 +15,32 @@ def cues_of(entries: Sequence[TimelineEntry]) -> list[dict[str, Any]]:
         match entry.kind:
             case "looked":
                 # A look is recorded when it ends; the arm has been looking since it last did anything else.
-                cue |= {"kind": "look", "start": idle_since, "text": f"Look {event['number']}"}
+                cue |= {
+                    "kind": "look",
+                    "start": idle_since,
+                    "text": f"Look {event['number']}",
+                }
             case "acted":
-                cue |= {"kind": "action", "text": f"Action {event['number']}: {event['english']}"}
+                cue |= {
+                    "kind": "action",
+                    "text": f"Action {event['number']}: {event['english']}",
+                }
                 if entry.is_setback:
-                    cue |= {"kind": "failure", "text": f"{cue['text']} ({event['outcome']})"}
+                    cue |= {
+                        "kind": "failure",
+                        "text": f"{cue['text']} ({event['outcome']})",
+                    }
             case "disturbed":
-                cue |= {"kind": "fault", "fault": event["kind"], "text": f"Injected: {event['description']}"}
+                cue |= {
+                    "kind": "fault",
+                    "fault": event["kind"],
+                    "text": f"Injected: {event['description']}",
+                }
             case "finished":
-                cue |= {"kind": "end", "text": f"{event['outcome'].capitalize()}: {event['reason']}"}
+                cue |= {
+                    "kind": "end",
+                    "text": f"{event['outcome'].capitalize()}: {event['reason']}",
+                }
             case _:
                 continue
         cues.append(cue)

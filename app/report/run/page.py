@@ -36,7 +36,10 @@ def run_page(record: RunRecord) -> str:
         pictures=annotated_pictures(record),
         drawings=drawings(record),
         usage=usage_of(record),
-        repairs=sum(bool(each.get("is_repair") and each["passed"]) for each in record.all("proposed")),
+        repairs=sum(
+            bool(each.get("is_repair") and each["passed"])
+            for each in record.all("proposed")
+        ),
         views=further_views(record),
         motion=record.motion(),
         cues=cues_of(entries),
@@ -51,12 +54,18 @@ def _settings(record: RunRecord) -> dict[str, str]:
     settings = dict(record.events[0].get("settings") or {})
     if isinstance(settings.get("options"), dict):
         options = settings.pop("options")
-        settings |= options | {"validator": None if options.get("validator", True) else "off"}
+        settings |= options | {
+            "validator": None if options.get("validator", True) else "off"
+        }
     if isinstance(asked := settings.get("disturb"), list):
         fired = [event["kind"] for event in record.all("disturbed")]
-        settings["disturb"] = [kind if kind in fired else f"{kind} (not injected)" for kind in asked]
+        settings["disturb"] = [
+            kind if kind in fired else f"{kind} (not injected)" for kind in asked
+        ]
     return {
-        name.replace("_", " "): ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        name.replace("_", " "): ", ".join(map(str, value))
+        if isinstance(value, list)
+        else str(value)
         for name, value in settings.items()
         if value not in ([], None) and name != "repair"
     }

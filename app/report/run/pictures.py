@@ -25,7 +25,10 @@ class EmbeddedImage:
 
 def annotated_pictures(record: RunRecord) -> dict[int, EmbeddedImage]:
     """By look. A picture that is missing or damaged is left out."""
-    paths = {look["number"]: record.file(look.get("picture")) for look in record.all("looked")}
+    paths = {
+        look["number"]: record.file(look.get("picture"))
+        for look in record.all("looked")
+    }
     total = sum(path.stat().st_size for path in paths.values() if path)
     scale = math.sqrt(ANNOTATED_BYTES / max(total, 1))
     # The first and the last look carry the goal and the verdict, so they keep their detail.
@@ -39,8 +42,16 @@ def annotated_pictures(record: RunRecord) -> dict[int, EmbeddedImage]:
 
 def drawings(record: RunRecord) -> dict[str, EmbeddedImage]:
     """By file name, a photograph and each proposal's boxes on it."""
-    names = [event.get("picture") for kind in ("photographed", "proposed") for event in record.all(kind)]
-    pictures = {name: _picture(path, widest=2 * VIEW_WIDTH) for name in names if (path := record.file(name))}
+    names = [
+        event.get("picture")
+        for kind in ("photographed", "proposed")
+        for event in record.all(kind)
+    ]
+    pictures = {
+        name: _picture(path, widest=2 * VIEW_WIDTH)
+        for name in names
+        if (path := record.file(name))
+    }
     return {str(name): picture for name, picture in pictures.items() if picture}
 
 
@@ -58,17 +69,23 @@ def further_views(record: RunRecord) -> dict[int, list[EmbeddedImage]]:
     return views
 
 
-def _picture(path: Path, scale: float = 1, widest: float = math.inf) -> EmbeddedImage | None:
+def _picture(
+    path: Path, scale: float = 1, widest: float = math.inf
+) -> EmbeddedImage | None:
     try:
         with Image.open(path) as image:
             scale = min(scale, widest / image.width)
             if scale >= 1 and image.format == "JPEG":
                 data = path.read_bytes()
             else:
-                image.thumbnail((image.width * scale, image.height), Image.Resampling.BILINEAR)
+                image.thumbnail(
+                    (image.width * scale, image.height), Image.Resampling.BILINEAR
+                )
                 buffer = io.BytesIO()
                 image.convert("RGB").save(buffer, "JPEG", quality=78)
                 data = buffer.getvalue()
-            return EmbeddedImage(f"data:image/jpeg;base64,{base64.b64encode(data).decode()}", *image.size)
+            return EmbeddedImage(
+                f"data:image/jpeg;base64,{base64.b64encode(data).decode()}", *image.size
+            )
     except OSError:
         return None

@@ -51,7 +51,11 @@ def entries_of(events: Sequence[Event]) -> list[TimelineEntry]:
             continue
         is_look = event["event"] == "looked"
         entries.append(
-            TimelineEntry(f"event-{line}", event, changes(seen, event) if is_look and seen else None)
+            TimelineEntry(
+                f"event-{line}",
+                event,
+                changes(seen, event) if is_look and seen else None,
+            )
         )
         seen = event if is_look else seen
     return entries
@@ -61,7 +65,10 @@ def cycles_of(entries: Sequence[TimelineEntry]) -> list[Cycle]:
     """A cycle runs from its first proposal to the look that ends it. The first also has the first look."""
     cycles, look = [Cycle(1, None)], None
     for entry in entries:
-        if entry.kind in ("proposed", "plan-approved") and entry.event["cycle"] > cycles[-1].number:
+        if (
+            entry.kind in ("proposed", "plan-approved")
+            and entry.event["cycle"] > cycles[-1].number
+        ):
             cycles.append(Cycle(entry.event["cycle"], look))
         if entry.kind != "finished":
             cycles[-1].entries.append(entry)

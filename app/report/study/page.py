@@ -32,7 +32,9 @@ def written(report: Report, out: Path | None, notes: Sequence[str]) -> Report:
 
 def _page(report: Report) -> str:
     templates = templates_of("study")
-    templates.filters.update(cell=cell_text, slug=_slug, series=_series, labels=_labels, readable=_readable)
+    templates.filters.update(
+        cell=cell_text, slug=_slug, series=_series, labels=_labels, readable=_readable
+    )
     templates.tests["share"] = lambda cell: isinstance(cell, Share)
     filters: dict[str, dict[str, None]] = {}
     for entry in report.entries:
@@ -67,5 +69,13 @@ def _series(table: Table) -> list[tuple[str, list[Share | None]]]:
     found = []
     for name in table.plotted:
         cells = [row[table.columns.index(name)] for row in table.rows]
-        found.append((name, [cell if isinstance(cell, Share) and cell.whole else None for cell in cells]))
+        found.append(
+            (
+                name,
+                [
+                    cell if isinstance(cell, Share) and cell.whole else None
+                    for cell in cells
+                ],
+            )
+        )
     return found

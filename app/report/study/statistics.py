@@ -26,13 +26,23 @@ class Share(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         low, high = (round(end, 6) if self.whole else None for end in self.interval)
-        return {"count": self.part, "of": self.whole, "rate": self.value, "low": low, "high": high}
+        return {
+            "count": self.part,
+            "of": self.whole,
+            "rate": self.value,
+            "low": low,
+            "high": high,
+        }
 
 
 def f_score(precision: Share, recall: Share) -> float | None:
     if recall.value is None:
         return None
-    return 2 * precision.value * recall.value / (precision.value + recall.value) if precision.value else 0.0
+    return (
+        2 * precision.value * recall.value / (precision.value + recall.value)
+        if precision.value
+        else 0.0
+    )
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

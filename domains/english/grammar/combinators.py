@@ -65,7 +65,11 @@ class Parser(Generic[T_co]):
     def then(self, other: "Parser[U]", join: Callable[[T_co, U], V]) -> "Parser[V]":
         return Parser(
             lambda text, start: (
-                Parse(join(first.value, second.value), second.end, first.strained or second.strained)
+                Parse(
+                    join(first.value, second.value),
+                    second.end,
+                    first.strained or second.strained,
+                )
                 for first in self(text, start)
                 for second in other(text, first.end)
             )
@@ -95,7 +99,9 @@ class Parser(Generic[T_co]):
         return self | NOTHING.means(default)
 
     def strained(self) -> "Parser[T_co]":
-        return Parser(lambda text, start: (Parse(p.value, p.end, True) for p in self(text, start)))
+        return Parser(
+            lambda text, start: (Parse(p.value, p.end, True) for p in self(text, start))
+        )
 
     def list_of(self, separator: "Parser[object]") -> "Parser[tuple[T_co, ...]]":
         """One or more."""
@@ -108,7 +114,9 @@ class Parser(Generic[T_co]):
             while found:
                 yield from found
                 found = _plainest(
-                    Parse((*so_far.value, p.value), p.end, so_far.strained or p.strained)
+                    Parse(
+                        (*so_far.value, p.value), p.end, so_far.strained or p.strained
+                    )
                     for so_far in found
                     for p in more(text, so_far.end)
                 )
@@ -127,7 +135,9 @@ def later(parser: Callable[[], Parser[T]]) -> Parser[T]:
 def _plainest(parses: Iterable[Parse[T]]) -> list[Parse[T]]:
     distinct = list(dict.fromkeys(parses))
     plain_ends = {parse.end for parse in distinct if not parse.strained}
-    kept = [parse for parse in distinct if not (parse.strained and parse.end in plain_ends)]
+    kept = [
+        parse for parse in distinct if not (parse.strained and parse.end in plain_ends)
+    ]
     if len(kept) > MOST_PARSES * max(1, len({parse.end for parse in kept})):
         raise TooAmbiguous
     return kept
@@ -144,7 +154,11 @@ class Lexicon:
         return self.table({pattern: None})
 
     def table(self, meanings: dict[str, T]) -> Parser[T]:
-        return self.phrases((p, meaning) for pattern, meaning in meanings.items() for p in _phrases(pattern))
+        return self.phrases(
+            (p, meaning)
+            for pattern, meaning in meanings.items()
+            for p in _phrases(pattern)
+        )
 
     def phrases(self, meanings: Iterable[tuple[tuple[str, ...], T]]) -> Parser[T]:
         entries: dict[tuple[str, ...], list[T]] = {}
@@ -154,7 +168,11 @@ class Lexicon:
         lengths = sorted({len(phrase) for phrase in entries})
 
         def run(text: Input, start: int) -> Iterable[Parse[T]]:
-            for end in (start + length for length in lengths if start + length <= len(text.words)):
+            for end in (
+                start + length
+                for length in lengths
+                if start + length <= len(text.words)
+            ):
                 for meaning in entries.get(tuple(text.words[start:end]), ()):
                     text.furthest = max(text.furthest, end)
                     yield Parse(meaning, end)
@@ -165,7 +183,9 @@ class Lexicon:
 def _phrases(pattern: str) -> Iterable[tuple[str, ...]]:
     for alternative in re.split(r"\|(?![^(\[]*[)\]])", pattern):
         slots = [
-            part[1:-1].split("|") + [""] * (part[0] == "[") if part[0] in "([" else [part]
+            part[1:-1].split("|") + [""] * (part[0] == "[")
+            if part[0] in "(["
+            else [part]
             for part in re.findall(r"\([^)]*\)|\[[^]]*\]|\S+", alternative)
         ]
         for choice in product(*slots):

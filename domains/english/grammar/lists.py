@@ -18,7 +18,9 @@ class ListItem:
     noun: Noun | None
 
 
-def share_adjectives(items: tuple[ListItem, ...], pack: Pack) -> Iterable[tuple[Kind, ...]]:
+def share_adjectives(
+    items: tuple[ListItem, ...], pack: Pack
+) -> Iterable[tuple[Kind, ...]]:
     """Each way to spell the list out in full: none if it makes no sense, two if it could go either way."""
     if any(_clashes(item.adjectives) for item in items):
         return
@@ -31,7 +33,9 @@ def share_adjectives(items: tuple[ListItem, ...], pack: Pack) -> Iterable[tuple[
             if not item.adjectives:
                 return
             runs[-1][0].append(item.adjectives)
-        elif item.adjectives or not runs or not _can_share(runs[-1][0], item.noun, pack):
+        elif (
+            item.adjectives or not runs or not _can_share(runs[-1][0], item.noun, pack)
+        ):
             runs.append(([item.adjectives], []))
         if item.noun:
             runs[-1][1].append(item.noun)
@@ -63,7 +67,9 @@ def _spell_out(
             if leading_is_shared:
                 # "Small red and blue cubes" may or may not mean small blue ones.
                 own = {adjective.kind for adjective in adjectives}
-                adjectives = tuple(a for a in alternatives[0] if a.kind not in own) + adjectives
+                adjectives = (
+                    tuple(a for a in alternatives[0] if a.kind not in own) + adjectives
+                )
             shared = len(kinds) if adjectives and len(nouns) > 1 else None
             for noun in nouns or [NO_NOUN]:
                 # "The red and blue cubes" may be just one of each.
@@ -77,36 +83,56 @@ def _clashes(adjectives: tuple[Adjective, ...]) -> bool:
     return len({adjective.kind for adjective in adjectives}) < len(adjectives)
 
 
-def _can_share(alternatives: list[tuple[Adjective, ...]], noun: Noun | None, pack: Pack) -> bool:
+def _can_share(
+    alternatives: list[tuple[Adjective, ...]], noun: Noun | None, pack: Pack
+) -> bool:
     """`Red apples and lemons` does not ask for red lemons."""
     if noun is None or noun.name:
         return False
-    colors = {a.value for adjectives in alternatives for a in adjectives if a.kind == "color"}
+    colors = {
+        a.value for adjectives in alternatives for a in adjectives if a.kind == "color"
+    }
     usual = [pack.categories[name].usual_colors for name in noun.categories]
-    return not (colors and usual) or any(not known or colors & set(known) for known in usual)
+    return not (colors and usual) or any(
+        not known or colors & set(known) for known in usual
+    )
 
 
 def scopes(phrases: tuple[Phrase, ...]) -> Iterable[tuple[Phrase, ...]]:
     """Each way to read a list of phrases whose last member has words after its noun."""
     for before, after in pairwise(phrases):
         # Without an article of its own, it belongs to the list inside the phrase before.
-        if after.determiner == "none" and not before.restrictions and _takes_a_list(before):
+        if (
+            after.determiner == "none"
+            and not before.restrictions
+            and _takes_a_list(before)
+        ):
             return
         # "Not red and blue" is more likely neither than the sum of two lists.
-        if after.kinds[0].noun == NO_NOUN and any(restriction.negated for restriction in before.restrictions):
+        if after.kinds[0].noun == NO_NOUN and any(
+            restriction.negated for restriction in before.restrictions
+        ):
             return
     phrases = _borrow_nouns(phrases)
     wide = list(phrases)
     for index in reversed(range(len(wide) - 1)):
         if not wide[index].restrictions:
-            wide[index] = replace(wide[index], restrictions=wide[index + 1].restrictions)
+            wide[index] = replace(
+                wide[index], restrictions=wide[index + 1].restrictions
+            )
     yield tuple(wide)
-    if not any(restriction.source for phrase in phrases for restriction in phrase.restrictions):
+    if not any(
+        restriction.source for phrase in phrases for restriction in phrase.restrictions
+    ):
         yield phrases
 
 
 def _takes_a_list(phrase: Phrase) -> bool:
-    return phrase.determiner != "count" and phrase.count is None and phrase.kinds[0].noun.word != "things"
+    return (
+        phrase.determiner != "count"
+        and phrase.count is None
+        and phrase.kinds[0].noun.word != "things"
+    )
 
 
 def _borrow_nouns(phrases: tuple[Phrase, ...]) -> tuple[Phrase, ...]:

@@ -4,7 +4,13 @@ from dataclasses import replace
 
 from planproof.domains.english.grammar.combinators import Parser
 from planproof.domains.english.grammar.nouns import ANYTHING, ON, TABLE
-from planproof.domains.english.grammar.places import MUST, PUT, PlaceGrammar, chained, flattened
+from planproof.domains.english.grammar.places import (
+    MUST,
+    PUT,
+    PlaceGrammar,
+    chained,
+    flattened,
+)
 from planproof.domains.english.grammar.syntax import (
     Adjective,
     CountSense,
@@ -41,30 +47,56 @@ class MoveGrammar:
         self.verbless |= labelled.list_of(self.joiner).map(flattened)
         self.commands = self._commands()
         self.statements = self._statements()
-        self.clause = self.commands | self.statements | self._stacking() | self._filling() | self._sorting()
+        self.clause = (
+            self.commands
+            | self.statements
+            | self._stacking()
+            | self._filling()
+            | self._sorting()
+        )
 
     def _move(self, place: Parser[Place]) -> Parser[Reading]:
         """`X in Y`, and what may follow it."""
         say, things = self.say, self.nouns.things
-        moves = things.then(say("[all|both|one by one|one at a time]") >> place, MoveClause)
+        moves = things.then(
+            say("[all|both|one by one|one at a time]") >> place, MoveClause
+        )
         # "Out of the tray and into the bowl".
-        sourced = things.where(lambda said: any(r.source for p in said.phrases for r in p.restrictions))
+        sourced = things.where(
+            lambda said: any(r.source for p in said.phrases for r in p.restrictions)
+        )
         moves |= sourced.then(say("[,] and") >> self.places.place, MoveClause)
-        moves |= (moves << say("[,] respectively")).map(lambda move: replace(move, respectively=True))
-        moves |= ((moves << self.by_color) | (things << self.by_color).then(place, MoveClause)).map(_matching)
-        moves |= moves.where(lambda m: not m.things.exceptions).then(self.nouns.exceptions, _with_exceptions)
-        counted = moves.where(lambda m: [p.determiner for p in m.things.phrases] == ["count"])
+        moves |= (moves << say("[,] respectively")).map(
+            lambda move: replace(move, respectively=True)
+        )
+        moves |= (
+            (moves << self.by_color) | (things << self.by_color).then(place, MoveClause)
+        ).map(_matching)
+        moves |= moves.where(lambda m: not m.things.exceptions).then(
+            self.nouns.exceptions, _with_exceptions
+        )
+        counted = moves.where(
+            lambda m: [p.determiner for p in m.things.phrases] == ["count"]
+        )
         moves |= (say("only") >> moves).map(lambda move: replace(move, limit="only"))
-        moves |= (say("exactly | precisely") >> counted).map(lambda move: replace(move, limit="exactly"))
+        moves |= (say("exactly | precisely") >> counted).map(
+            lambda move: replace(move, limit="exactly")
+        )
         elsewhere = say("[,] which") >> self.goes >> self.places.place
-        company = say("[,] (along|together) with | [,] and (do the same|the same goes|likewise) (for|with)")
+        company = say(
+            "[,] (along|together) with | [,] and (do the same|the same goes|likewise) (for|with)"
+        )
         likewise = company >> things | say("[,] and") >> things << say("too | as well")
         return (
             moves.map(lambda move: (move,))
             | moves.where(lambda move: move.things.exceptions).then(
-                elsewhere, lambda move, where: (move, MoveClause(Things(pronoun="which"), where))
+                elsewhere,
+                lambda move, where: (move, MoveClause(Things(pronoun="which"), where)),
             )
-            | moves.then(likewise, lambda move, others: (move, MoveClause(others, Place("there"))))
+            | moves.then(
+                likewise,
+                lambda move, others: (move, MoveClause(others, Place("there"))),
+            )
         )
 
     def _pairs(self, place: Parser[Place]) -> Parser[Reading]:
@@ -75,9 +107,14 @@ class MoveGrammar:
         say, place = self.say, self.places.place
         pairs = self._pairs(place)
         fronted = place.then(
-            say("[,]") >> say(f"{PUT} | go | goes") >> self.nouns.things, lambda p, t: (MoveClause(t, p),)
+            say("[,]") >> say(f"{PUT} | go | goes") >> self.nouns.things,
+            lambda p, t: (MoveClause(t, p),),
         )
-        fronted |= (say(PUT) >> place).then(self.nouns.things, lambda p, t: (MoveClause(t, p),)).strained()
+        fronted |= (
+            (say(PUT) >> place)
+            .then(self.nouns.things, lambda p, t: (MoveClause(t, p),))
+            .strained()
+        )
         excepting = self.nouns.exceptions << say(",") << self.places.opening
         whole = self.nouns.things.where(lambda things: not things.exceptions)
         wished = self._pairs(say("[to be|to go|to end up]") >> place)
@@ -91,7 +128,9 @@ class MoveGrammar:
             | (say("clear | clear off") >> say(TABLE) >> self.places.destination)
             .where(lambda where: where.relation == "in")
             .map(lambda where: (MoveClause(_ALL_ON_THE_TABLE, where),))
-            | excepting.then(say(f"{PUT} | move") >> whole.then(place, MoveClause), _excepted_first)
+            | excepting.then(
+                say(f"{PUT} | move") >> whole.then(place, MoveClause), _excepted_first
+            )
         )
 
     def _statements(self) -> Parser[Reading]:
@@ -99,13 +138,21 @@ class MoveGrammar:
         stacked = say(MUST) >> say("be stacked") >> self.places.on_item
         rule = self._move(self.goes >> place | stacked).map(_as_a_rule)
         rule |= rule.then(self.joiner >> self._pairs(place), chained)
-        is_there = say("(is|are) [all|both] [put|placed]") >> place | self.goes >> place | stacked
+        is_there = (
+            say("(is|are) [all|both] [put|placed]") >> place
+            | self.goes >> place
+            | stacked
+        )
         is_there |= say("(is|are) stacked") >> self.places.on_item
         # A bare "X is in Y" describes the table. It asks for something only after words such as these.
         more = self.joiner >> say("[that]") >> self._pairs(is_there | place)
-        self.outcome = self._move(is_there).then(more.otherwise(()), chained).map(_in_all)
+        self.outcome = (
+            self._move(is_there).then(more.otherwise(()), chained).map(_in_all)
+        )
         return (
-            rule.map(_in_all) | say("(make sure|ensure|make it so) [that] | see to it that") >> self.outcome
+            rule.map(_in_all)
+            | say("(make sure|ensure|make it so) [that] | see to it that")
+            >> self.outcome
         )
 
     def _stacking(self) -> Parser[Reading]:
@@ -113,9 +160,15 @@ class MoveGrammar:
         say, nouns = self.say, self.nouns
         stack = say("stack | pile | balance")
         more = (self.joiner >> self._pairs(self.places.place)).otherwise(())
-        item = nouns.phrase.where(lambda p: len(p.kinds) == 1 and not nouns.holds(p.kinds[0].noun))
+        item = nouns.phrase.where(
+            lambda p: len(p.kinds) == 1 and not nouns.holds(p.kinds[0].noun)
+        )
         link = say("[,] [which goes]")
-        chain = item.list_of(link >> say(ON)).where(lambda phrases: len(phrases) > 2).map(_one_on_the_next)
+        chain = (
+            item.list_of(link >> say(ON))
+            .where(lambda phrases: len(phrases) > 2)
+            .map(_one_on_the_next)
+        )
         # "Put A on B on C" may also be about the A that is on B now.
         chains = stack >> chain | say(PUT) >> chain.strained()
         topped = (say("[,] with") >> self.nouns.things << say("on top")).map(
@@ -125,16 +178,24 @@ class MoveGrammar:
         heading = say("(build|make) a (tower|stack)") >> say(
             "by (stacking|putting|placing) | : [stack|put|place]"
         )
-        return (stacked | stacked.then(topped, chained)).then(more, chained) | heading >> self._pairs(
-            self.places.on_item
-        )
+        return (stacked | stacked.then(topped, chained)).then(
+            more, chained
+        ) | heading >> self._pairs(self.places.on_item)
 
     def _filling(self) -> Parser[Reading]:
         say, containers, things = self.say, self.nouns.containers, self.nouns.things
 
-        filled = containers.then(say("with") >> things, _fill).list_of(self.joiner).map(flattened)
-        holds = say(MUST) >> say("contain | hold | get | have") | say("gets | takes | is for")
-        return say("fill | load") >> filled | containers.then(holds >> things, _fill).map(_in_all)
+        filled = (
+            containers.then(say("with") >> things, _fill)
+            .list_of(self.joiner)
+            .map(flattened)
+        )
+        holds = say(MUST) >> say("contain | hold | get | have") | say(
+            "gets | takes | is for"
+        )
+        return say("fill | load") >> filled | containers.then(
+            holds >> things, _fill
+        ).map(_in_all)
 
     def _sorting(self) -> Parser[Reading]:
         say = self.say
@@ -147,14 +208,30 @@ class MoveGrammar:
             lambda noun: noun.number != "one" and not self.nouns.holds(noun)
         )
         topic = topic | say("[everything|the table]").means(ANYTHING)
-        heading = say(_SORT) >> topic << self.by_color.otherwise(None) << say("[as follows|like this]")
-        bare = self.nouns.noun.where(lambda noun: self.nouns.holds(noun) and noun.number == "many")
-        into = heading << say("(in|into) [the]") << bare << self.by_color.otherwise(None)
+        heading = (
+            say(_SORT)
+            >> topic
+            << self.by_color.otherwise(None)
+            << say("[as follows|like this]")
+        )
+        bare = self.nouns.noun.where(
+            lambda noun: self.nouns.holds(noun) and noun.number == "many"
+        )
+        into = (
+            heading << say("(in|into) [the]") << bare << self.by_color.otherwise(None)
+        )
         heading |= say("put away") >> topic | say("put") >> topic << say("away")
         detail = say(": | , | . | [,] with") >> (self.verbless | self.statements)
-        detail |= say(": | .") >> self.commands | say("[,] (so|such) that | [,] so") >> self.outcome
-        detail |= say("[,|by] (putting|placing|moving)") >> self._pairs(self.places.place)
-        topics = heading.map(Topic) | into.map(lambda noun: Topic(noun, names_containers=True))
+        detail |= (
+            say(": | .") >> self.commands
+            | say("[,] (so|such) that | [,] so") >> self.outcome
+        )
+        detail |= say("[,|by] (putting|placing|moving)") >> self._pairs(
+            self.places.place
+        )
+        topics = heading.map(Topic) | into.map(
+            lambda noun: Topic(noun, names_containers=True)
+        )
         return by_color | topics.then(detail, lambda first, reading: (first, *reading))
 
 
@@ -163,7 +240,10 @@ def _fill(containers: tuple[Phrase, ...], contents: Things) -> Reading:
 
 
 def _counting(reading: Reading, sense: CountSense) -> Reading:
-    return tuple(replace(each, sense=sense) if isinstance(each, MoveClause) else each for each in reading)
+    return tuple(
+        replace(each, sense=sense) if isinstance(each, MoveClause) else each
+        for each in reading
+    )
 
 
 def _in_all(reading: Reading) -> Reading:
@@ -173,7 +253,9 @@ def _in_all(reading: Reading) -> Reading:
 
 def _one_on_the_next(phrases: tuple[Phrase, ...]) -> Reading:
     """From the second link on, a clause's subject is the base of the one before."""
-    moves = [MoveClause(Things(pronoun="base"), Place("on", (base,))) for base in phrases[2:]]
+    moves = [
+        MoveClause(Things(pronoun="base"), Place("on", (base,))) for base in phrases[2:]
+    ]
     return (MoveClause(Things(phrases[:1]), Place("on", phrases[1:2])), *moves)
 
 
@@ -181,12 +263,17 @@ def _as_a_rule(reading: Reading) -> Reading:
     """`Any red can goes in the tray` is about all of them; `put any red can in the tray`, about one."""
     move, *sequel = reading
     assert isinstance(move, MoveClause)
-    phrases = (replace(p, determiner="each") if p.determiner == "any" else p for p in move.things.phrases)
+    phrases = (
+        replace(p, determiner="each") if p.determiner == "any" else p
+        for p in move.things.phrases
+    )
     return (replace(move, things=replace(move.things, phrases=tuple(phrases))), *sequel)
 
 
 def _with_exceptions(move: MoveClause, exceptions: tuple[Phrase, ...]) -> MoveClause:
-    return replace(move, things=replace(move.things, exceptions=exceptions), exceptions_trail=True)
+    return replace(
+        move, things=replace(move.things, exceptions=exceptions), exceptions_trail=True
+    )
 
 
 def _excepted_first(exceptions: tuple[Phrase, ...], move: MoveClause) -> Reading:
@@ -197,7 +284,12 @@ def _matching(move: MoveClause) -> MoveClause:
     """`By colour`: each thing goes to the container of its own colour."""
     matching = Adjective("matching")
     phrases = tuple(
-        replace(p, kinds=tuple(replace(k, adjectives=(*k.adjectives, matching)) for k in p.kinds))
+        replace(
+            p,
+            kinds=tuple(
+                replace(k, adjectives=(*k.adjectives, matching)) for k in p.kinds
+            ),
+        )
         for p in move.place.things
     )
     place = (

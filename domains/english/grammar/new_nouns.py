@@ -20,7 +20,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_DETERMINERS = _words("the a an all any each every both some another this these those my your our its their")
+_DETERMINERS = _words(
+    "the a an all any each every both some another this these those my your our its their"
+)
 _OBJECT_STARTS = _DETERMINERS | _words("it them everything anything me us")
 _QUALITIES = _words(
     "small little tiny medium big large huge smallest biggest largest smaller bigger larger left right"
@@ -38,10 +40,14 @@ _OTHERS = _words(
     " something somewhere anywhere elsewhere very quite really always instead either per via"
     " give push slide wipe hand pass grip hide show look tell put"
 )
-_NOUNS_TOO = _words("stick sticks pack packs container containers piece pieces top tops")
+_NOUNS_TOO = _words(
+    "stick sticks pack packs container containers piece pieces top tops"
+)
 _INTO = _words("in into inside within fill empty")
 _TOWARDS = _words("to from on onto out")
-_VESSELS = _words("box bin basket crate bucket tub pot pan dish plate drawer bag carton container caddy tote")
+_VESSELS = _words(
+    "box bin basket crate bucket tub pot pan dish plate drawer bag carton container caddy tote"
+)
 _BESIDE = _words("top atop upon under beneath below")
 _RECEIVES = _words("contain contains hold holds gets takes")
 _PREDICATES = _words("go goes belong belongs should must need needs are is")
@@ -60,17 +66,30 @@ class SaidNoun:
 def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
     """The pack's own and new ones, in the order of their first mention."""
     words = tokenize(instruction)[:MOST_WORDS]
-    singulars = {form: term.singular for term in pack.nouns() for form in (term.plural, term.singular)}
+    singulars = {
+        form: term.singular
+        for term in pack.nouns()
+        for form in (term.plural, term.singular)
+    }
     nouns: dict[str, SaidNoun] = {}
     holder_ended = place_ended = -1
-    for start, end in _runs(words, known_words(pack), set(singulars), _hyphenated(instruction, pack)):
+    for start, end in _runs(
+        words, known_words(pack), set(singulars), _hyphenated(instruction, pack)
+    ):
         phrase = words[max(start, end - LONGEST) : end]
         said = " ".join(phrase)
         one = singulars.get(said) or _singular_of(phrase)
         lead = start - 1
-        while lead >= 0 and words[lead] in _DETERMINERS | _QUALITIES and words[lead] not in _INTO:
+        while (
+            lead >= 0
+            and words[lead] in _DETERMINERS | _QUALITIES
+            and words[lead] not in _INTO
+        ):
             lead -= 1
-        before, after = words[lead] if lead >= 0 else ".", words[end] if end < len(words) else "."
+        before, after = (
+            words[lead] if lead >= 0 else ".",
+            words[end] if end < len(words) else ".",
+        )
         # "In the box and the bin" lists containers; "in the box and the mugs in the bin" does not.
         is_listed = before in ("and", "or") and after not in _INTO | _TOWARDS
         holds = before in _INTO or (before in _TOWARDS and one.split()[-1] in _VESSELS)
@@ -80,7 +99,9 @@ def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
         holder_ended, place_ended = end if holds else -1, end if is_place else -1
         earlier = nouns.get(one, SaidNoun(one, _plural_of(one), False, True))
         many = earlier.plural if said == one else said
-        nouns[one] = SaidNoun(one, many, holds or earlier.holds, earlier.is_moved and not is_place)
+        nouns[one] = SaidNoun(
+            one, many, holds or earlier.holds, earlier.is_moved and not is_place
+        )
     return [*nouns.values()]
 
 
@@ -102,7 +123,10 @@ def _hyphenated(instruction: str, pack: Pack) -> frozenset[tuple[str, str]]:
 
 
 def _runs(
-    words: Sequence[str], known: frozenset[str], terms: set[str], hyphenated: frozenset[tuple[str, str]]
+    words: Sequence[str],
+    known: frozenset[str],
+    terms: set[str],
+    hyphenated: frozenset[tuple[str, str]],
 ) -> Iterator[tuple[int, int]]:
     """Where each run of words that could name a thing starts and ends."""
     in_terms = {word for term in terms for word in term.split()}
@@ -111,11 +135,20 @@ def _runs(
 
     def could_name(index: int) -> bool:
         word = padded[index]
-        if (word, padded[index + 1]) in hyphenated or (padded[index - 1], word) in hyphenated:
+        if (word, padded[index + 1]) in hyphenated or (
+            padded[index - 1],
+            word,
+        ) in hyphenated:
             return True
         if word == "orange":
             return _is_an_orange(padded, index, could_name(index + 1))
-        adverb = word.endswith("ly") and word not in ("jelly", "lolly", "dolly", "butterfly", "fly")
+        adverb = word.endswith("ly") and word not in (
+            "jelly",
+            "lolly",
+            "dolly",
+            "butterfly",
+            "fly",
+        )
         plain = word.isalnum() and not word.isdigit() and len(word) <= 30 and not adverb
         # What stands right before "the" is a verb or a preposition.
         return plain and word not in closed and padded[index + 1] not in _OBJECT_STARTS
@@ -125,7 +158,9 @@ def _runs(
         if start < end or not could_name(start):
             continue
         end = start + 1
-        while not _ends_a_name(padded[end - 1], padded[end], padded[end + 1], start > 0):
+        while not _ends_a_name(
+            padded[end - 1], padded[end], padded[end + 1], start > 0
+        ):
             participle = len(padded[end]) > 6 and padded[end].endswith(("ing", "ed"))
             if participle or not (could_name(end) or padded[end] in _NOUNS_TOO):
                 break
@@ -135,7 +170,11 @@ def _runs(
             while could_name(end):
                 end += 1
         opens = start == 0 or padded[start - 1] in (".", "then", "please", "you", "not")
-        alone = end == start + 1 and padded[end] in _INTO | _TOWARDS | {"and", ",", "->"}
+        alone = end == start + 1 and padded[end] in _INTO | _TOWARDS | {
+            "and",
+            ",",
+            "->",
+        }
         if opens and not alone and padded[end] not in _PREDICATES:
             start += 1  # An instruction opens with its verb.
         if start < end:
@@ -146,7 +185,11 @@ def _ends_a_name(word: str, following: str, after_that: str, is_object: bool) ->
     """A plural does, unless a singular follows that ends the phrase: `the sports ball in`."""
     if singular(word) == word:
         return False
-    goes_on = singular(following) == following and after_that in _INTO | _TOWARDS | {"and", ",", "."}
+    goes_on = singular(following) == following and after_that in _INTO | _TOWARDS | {
+        "and",
+        ",",
+        ".",
+    }
     return not (is_object and goes_on)
 
 
@@ -158,5 +201,7 @@ def _is_an_orange(words: Sequence[str], index: int, noun_follows: bool) -> bool:
     lists_colors = after in ("and", "or", ",") and words[index + 2] in COLORS
     is_said_of = words[index - 1] in ("is", "are", "not", "non")
     return not (
-        lists_colors or is_said_of or after in ("one", "ones", "colored", "thing", "things", "object")
+        lists_colors
+        or is_said_of
+        or after in ("one", "ones", "colored", "thing", "things", "object")
     )

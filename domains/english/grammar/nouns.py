@@ -5,9 +5,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from planproof.domains.category import COLORS
-from planproof.domains.english.grammar.combinators import NOTHING, Input, Lexicon, Parse, Parser, later
+from planproof.domains.english.grammar.combinators import (
+    NOTHING,
+    Input,
+    Lexicon,
+    Parse,
+    Parser,
+    later,
+)
 from planproof.domains.english.grammar.lists import ListItem, scopes, share_adjectives
-from planproof.domains.english.grammar.syntax import Adjective, Kind, Noun, Phrase, Place, Restriction, Things
+from planproof.domains.english.grammar.syntax import (
+    Adjective,
+    Kind,
+    Noun,
+    Phrase,
+    Place,
+    Restriction,
+    Things,
+)
 from planproof.domains.english.grammar.tokens import tokenize
 from planproof.domains.pack import Pack
 
@@ -41,9 +56,15 @@ _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
     _SIDE.format("left"): Adjective("side", "left"),
     _SIDE.format("right"): Adjective("side", "right"),
-    "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective("extreme", "leftmost"),
-    "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective("extreme", "rightmost"),
-    "(that|which) (is|are) left [over] | left over | that (remain|remains)": Adjective("other"),
+    "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective(
+        "extreme", "leftmost"
+    ),
+    "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective(
+        "extreme", "rightmost"
+    ),
+    "(that|which) (is|are) left [over] | left over | that (remain|remains)": Adjective(
+        "other"
+    ),
     "in the (middle|center)": Adjective("extreme", "middle"),
     "(of|with) (the same|its|their|its own|their own) color"
     " | (of|with) [the|a] (matching|corresponding) color"
@@ -59,15 +80,21 @@ class NounGrammar:
 
     def __init__(self, pack: Pack, say: Lexicon) -> None:
         self.pack, self.say = pack, say
-        self.conjunction = say("[,] (and|and also|as well as|along with|together with|plus) | ,")
+        self.conjunction = say(
+            "[,] (and|and also|as well as|along with|together with|plus) | ,"
+        )
         self.number = say.table({f"{word} | {n}": n for n, word in enumerate(NUMBERS, 1)} | {
             str(n): n for n in range(13, 100)
         })  # fmt: skip
-        self.color = say.table({f"{c} [colored]": Adjective("color", c) for c in COLORS})
+        self.color = say.table(
+            {f"{c} [colored]": Adjective("color", c) for c in COLORS}
+        )
         self.adjective = (
             self.color
             # "All the reds cans" is a common slip.
-            | say.table({f"{c}s": Adjective("color", c) for c in COLORS if c != "orange"})
+            | say.table(
+                {f"{c}s": Adjective("color", c) for c in COLORS if c != "orange"}
+            )
             | say.table({f"non {c}": Adjective("not-color", c) for c in COLORS})
             | say.table(_ADJECTIVES)
         )
@@ -75,10 +102,14 @@ class NounGrammar:
         self.kinds = self._kinds(self.conjunction)
         self.phrase: Parser[Phrase] = self._phrase(self.kinds)
         self.phrases = self.phrase.list_of(self.conjunction).expand(scopes)
-        self.containers = self.phrases.where(lambda ps: all(self.holds(p.kinds[0].noun) for p in ps))
+        self.containers = self.phrases.where(
+            lambda ps: all(self.holds(p.kinds[0].noun) for p in ps)
+        )
         self.places = self.phrase.map(lambda p: (p,)) | self.containers
         either = self.conjunction | say("[,] (or|nor)")
-        negated_phrases = self._phrase(self._kinds(either)).list_of(either).expand(scopes)
+        negated_phrases = (
+            self._phrase(self._kinds(either)).list_of(either).expand(scopes)
+        )
         self.exceptions = (
             say(
                 "[,] (except|except for|but|but not|and not|not|other than|apart from|aside from|excluding"
@@ -86,12 +117,22 @@ class NounGrammar:
             )
             >> negated_phrases
         )
-        both = say("both") >> self.phrases.where(lambda ps: sum(len(p.kinds) for p in ps) == 2)
-        self.things = self._things(self.phrases | both) | (say("all") >> self.exceptions).expand(_all_but)
-        excepted = say("[,] (except|except for|other than|apart from|aside from|excluding)") >> self.phrases
+        both = say("both") >> self.phrases.where(
+            lambda ps: sum(len(p.kinds) for p in ps) == 2
+        )
+        self.things = self._things(self.phrases | both) | (
+            say("all") >> self.exceptions
+        ).expand(_all_but)
+        excepted = (
+            say("[,] (except|except for|other than|apart from|aside from|excluding)")
+            >> self.phrases
+        )
         self.things |= (
             (self.phrases + excepted)
-            .then(self.conjunction >> self.phrases, lambda first, also: Things(*first, also=also))
+            .then(
+                self.conjunction >> self.phrases,
+                lambda first, also: Things(*first, also=also),
+            )
             .where(_resumes)
         )
         self.negated_things = self._things(negated_phrases)
@@ -105,30 +146,53 @@ class NounGrammar:
                 "(the|its|their) contents": them,
             }
         )
-        return pronoun | phrases.then((self.exceptions << self.say("[,]")).otherwise(()), Things)
+        return pronoun | phrases.then(
+            (self.exceptions << self.say("[,]")).otherwise(()), Things
+        )
 
     def is_object_name(self, word: str) -> bool:
-        symbols = "|".join(re.escape(category.symbol) for category in self.pack.categories.values())
-        return "_" in word and re.fullmatch(rf"([a-z]+_)*({symbols})(_\d+)?", word) is not None
+        symbols = "|".join(
+            re.escape(category.symbol) for category in self.pack.categories.values()
+        )
+        return (
+            "_" in word
+            and re.fullmatch(rf"([a-z]+_)*({symbols})(_\d+)?", word) is not None
+        )
 
     def _nouns(self) -> Parser[Noun]:
         def names(text: Input, start: int) -> Iterable[Parse[Noun]]:
-            if start < len(text.words) and self.is_object_name(word := text.words[start]):
+            if start < len(text.words) and self.is_object_name(
+                word := text.words[start]
+            ):
                 text.furthest = max(text.furthest, start + 1)
                 yield Parse(Noun(number="one", name=word, word=word), start + 1)
 
-        holders = tuple(name for name, category in self.pack.categories.items() if category.holds)
+        holders = tuple(
+            name for name, category in self.pack.categories.items() if category.holds
+        )
         words = [Noun((), "one", word=w) for w in ("thing", "object", "item")]
-        words += [Noun((), "many", word=w) for w in ("things", "objects", "items", "stuff")]
-        words += [Noun((), "one", True, word="one"), Noun((), "many", True, word="ones")]
+        words += [
+            Noun((), "many", word=w) for w in ("things", "objects", "items", "stuff")
+        ]
+        words += [
+            Noun((), "one", True, word="one"),
+            Noun((), "many", True, word="ones"),
+        ]
         if holders:
-            words += [Noun(holders, "one", word="container"), Noun(holders, "many", word="containers")]
+            words += [
+                Noun(holders, "one", word="container"),
+                Noun(holders, "many", word="containers"),
+            ]
         for term in self.pack.nouns():
-            overlaps = any(self.pack.categories[name].mention for name in term.categories)
+            overlaps = any(
+                self.pack.categories[name].mention for name in term.categories
+            )
             one = Noun(term.categories, "one", word=term.singular, overlaps=overlaps)
             words.append(replace(one, number="mass") if term.uncountable else one)
             words.append(replace(one, number="many", word=term.plural))
-        return self.say.phrases((tokenize(noun.word), noun) for noun in words) | Parser(names)
+        return self.say.phrases((tokenize(noun.word), noun) for noun in words) | Parser(
+            names
+        )
 
     def _kinds(self, conjunction: Parser[object]) -> Parser[tuple[Kind, ...]]:
         adjectives = self.adjective.list_of(NOTHING)
@@ -137,10 +201,16 @@ class NounGrammar:
         adjectives |= sized.then(self.color, lambda size, color: (size, color))
         item = adjectives.otherwise(()).then(self.noun, ListItem)
         # "The top" and "the middle" are places, not things with their noun left out.
-        alone = adjectives.where(lambda said: not {"top", "bottom", "middle"} & {a.value for a in said})
+        alone = adjectives.where(
+            lambda said: not {"top", "bottom", "middle"} & {a.value for a in said}
+        )
         item |= alone.map(lambda said: ListItem(said, None))
-        lists = item.list_of(conjunction).expand(lambda items: share_adjectives(items, self.pack))
-        return lists.where(lambda kinds: len({self.holds(k.noun) for k in kinds if k.noun.word}) < 2)
+        lists = item.list_of(conjunction).expand(
+            lambda items: share_adjectives(items, self.pack)
+        )
+        return lists.where(
+            lambda kinds: len({self.holds(k.noun) for k in kinds if k.noun.word}) < 2
+        )
 
     def holds(self, noun: Noun) -> bool:
         return any(self.pack.categories[name].holds for name in noun.categories)
@@ -162,18 +232,31 @@ class NounGrammar:
             lambda n: Phrase((), "the", n)
         )
         some = (say("[any]") >> number).map(lambda n: Phrase((), "count", n))
-        some |= (say("at least") >> number).map(lambda n: Phrase((), "count", n, sense="in all"))
-        more = number << say("more | further | additional | extra") | say("another") >> number
+        some |= (say("at least") >> number).map(
+            lambda n: Phrase((), "count", n, sense="in all")
+        )
+        more = (
+            number << say("more | further | additional | extra")
+            | say("another") >> number
+        )
         more |= say("(a|an) (further|additional|extra)").means(1)
         some |= more.map(lambda n: Phrase((), "count", n, sense="more"))
         either = say("either").means(Phrase((), "count", 1, partitive=True))
         part = (some | either) << say("of the")
         start |= some | either | part.map(lambda p: replace(p, partitive=True))
-        phrase = start.otherwise(Phrase((), "none")).then(kinds, lambda p, k: replace(p, kinds=k))
+        phrase = start.otherwise(Phrase((), "none")).then(
+            kinds, lambda p, k: replace(p, kinds=k)
+        )
         phrase = phrase.where(_agrees)
-        counted = phrase.where(lambda p: p.determiner == "count" and len(p.kinds) == 1 and not p.another)
-        counted = counted.where(lambda p: p.kinds[0].noun.categories and not self.holds(p.kinds[0].noun))
-        phrase |= (counted << say("of (each|every) color")).map(lambda p: replace(p, per_color=True))
+        counted = phrase.where(
+            lambda p: p.determiner == "count" and len(p.kinds) == 1 and not p.another
+        )
+        counted = counted.where(
+            lambda p: p.kinds[0].noun.categories and not self.holds(p.kinds[0].noun)
+        )
+        phrase |= (counted << say("of (each|every) color")).map(
+            lambda p: replace(p, per_color=True)
+        )
 
         other, ones = (Adjective("other"),), Noun(stands_in=True, word="ones")
         rest = Phrase((Kind(other, Noun(word="rest")),), "all")
@@ -187,23 +270,39 @@ class NounGrammar:
             "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1, another=True),
         })  # fmt: skip
         phrase |= (say("[all|all of] the (rest|remainder) of the") >> kinds).map(
-            lambda ks: Phrase(tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all")
+            lambda ks: Phrase(
+                tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all"
+            )
         )
         phrase |= some.map(lambda p: replace(p, kinds=(Kind((), ones),)))
         phrase |= (say("everything | anything | all things") >> self.color).map(
             lambda color: Phrase((Kind((color,), ANYTHING),), "all")
         )
         phrase |= (say("the contents of") >> later(lambda: self.phrase)).map(
-            lambda p: Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("in", (p,))),))
+            lambda p: Phrase(
+                (Kind((), ANYTHING),),
+                "all",
+                restrictions=(Restriction(Place("in", (p,))),),
+            )
         )
         # After anything but a container, "to the left" says where it goes.
-        sides = say.table({f"to (the|your) {side}": Adjective("side", side) for side in ("left", "right")})
+        sides = say.table(
+            {
+                f"to (the|your) {side}": Adjective("side", side)
+                for side in ("left", "right")
+            }
+        )
         phrase |= phrase.where(lambda p: self.holds(p.kinds[0].noun)).then(
-            sides, lambda p, side: replace(p, restrictions=(Restriction((Kind((side,), ANYTHING),)),))
+            sides,
+            lambda p, side: replace(
+                p, restrictions=(Restriction((Kind((side,), ANYTHING),)),)
+            ),
         )
         phrase <<= say("[you see|that you see|you can see|you can find|you find]")
         restrictions = self._restriction().list_of(NOTHING).otherwise(())
-        return phrase.then(restrictions, lambda p, r: replace(p, restrictions=p.restrictions + r))
+        return phrase.then(
+            restrictions, lambda p, r: replace(p, restrictions=p.restrictions + r)
+        )
 
     def _restriction(self) -> Parser[Restriction]:
         say, phrase = self.say, later(lambda: self.phrase)
@@ -211,31 +310,52 @@ class NounGrammar:
         place = (
             (say(IN) >> phrase).map(lambda p: Place("in", (p,)))
             | (say(ON) >> phrase).map(lambda p: Place("on", (p,)))
-            | (say("under | underneath | beneath") >> phrase).map(lambda p: Place("under", (p,)))
+            | (say("under | underneath | beneath") >> phrase).map(
+                lambda p: Place("under", (p,))
+            )
             | (say("on") >> say(TABLE)).means(Place("table"))
         )
-        sources = later(lambda: self.places).where(lambda phrases: not any(map(_is_direction, phrases)))
-        origin = (say("from [inside|within] | out (of|from) | off [of]") >> sources).map(
-            lambda p: Place("in", p)
-        ) | (say("from | off [of]") >> say(TABLE)).means(Place("table"))
-        origin |= (say("from [on|the] top of | off the top of") >> phrase).map(lambda p: Place("on", (p,)))
+        sources = later(lambda: self.places).where(
+            lambda phrases: not any(map(_is_direction, phrases))
+        )
+        origin = (
+            say("from [inside|within] | out (of|from) | off [of]") >> sources
+        ).map(lambda p: Place("in", p)) | (say("from | off [of]") >> say(TABLE)).means(
+            Place("table")
+        )
+        origin |= (say("from [on|the] top of | off the top of") >> phrase).map(
+            lambda p: Place("on", (p,))
+        )
         origin |= say("(from|out of) (it|there)").means(Place("in-last"))
 
         plain = self.adjective.where(lambda a: a.kind in ("color", "size"))
-        quality = plain.list_of(say("[and]")).where(lambda q: len({a.kind for a in q}) == len(q))
-        named = say("[a|an]") >> quality.otherwise(()).then(self.noun.where(lambda n: n.categories), Kind)
-        options = (quality.map(lambda q: Kind(q, ANYTHING)) | named).list_of(say("[,] (or|nor) | ,"))
+        quality = plain.list_of(say("[and]")).where(
+            lambda q: len({a.kind for a in q}) == len(q)
+        )
+        named = say("[a|an]") >> quality.otherwise(()).then(
+            self.noun.where(lambda n: n.categories), Kind
+        )
+        options = (quality.map(lambda q: Kind(q, ANYTHING)) | named).list_of(
+            say("[,] (or|nor) | ,")
+        )
         test = options | after_noun | place
         that_is = say("(that|which) (is|are)")
         now = say("[currently|now|still|already]")
         return (
-            (after_noun | (say("currently | [currently] (sitting|lying|standing)") >> place)).map(Restriction)
-            | (say("(left|remaining|still) on") >> say(TABLE)).means(Restriction(Place("table")))
+            (
+                after_noun
+                | (say("currently | [currently] (sitting|lying|standing)") >> place)
+            ).map(Restriction)
+            | (say("(left|remaining|still) on") >> say(TABLE)).means(
+                Restriction(Place("table"))
+            )
             # "The cans in the tray" far more often names where they should go than where they are.
             | place.map(Restriction).strained()
             | origin.map(lambda p: Restriction(p, source=True))
             | (that_is >> now >> test).map(Restriction)
-            | (that_is >> say("(not|neither) [already|yet]") >> test).map(lambda t: Restriction(t, True))
+            | (that_is >> say("(not|neither) [already|yet]") >> test).map(
+                lambda t: Restriction(t, True)
+            )
             | (say("not [already|yet]") >> place).map(lambda p: Restriction(p, True))
         )
 
@@ -251,10 +371,14 @@ def _all_but(exceptions: tuple[Phrase, ...]) -> Iterable[Things]:
 
 def _resumes(things: Things) -> bool:
     """Whether what follows the exceptions cannot be one of them, as a ball is no exception to cubes."""
-    before, after = ([k.noun for p in part for k in p.kinds] for part in (things.phrases, things.also))
+    before, after = (
+        [k.noun for p in part for k in p.kinds]
+        for part in (things.phrases, things.also)
+    )
     return (
         all(noun.categories for noun in before + after)
-        and not {c for noun in before for c in noun.categories} & {c for n in after for c in n.categories}
+        and not {c for noun in before for c in noun.categories}
+        & {c for n in after for c in n.categories}
         and things.also[0].determiner != "none"
         and bool(things.exceptions[-1].kinds[-1].noun.word)
     )

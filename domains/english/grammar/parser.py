@@ -29,12 +29,24 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     if not words:
         raise Refusal("The instruction is empty.")
     if len(words) > MOST_WORDS:
-        raise Refusal(f"The instruction is longer than the built-in reader's {MOST_WORDS} words. {ADVICE}")
+        raise Refusal(
+            f"The instruction is longer than the built-in reader's {MOST_WORDS} words. {ADVICE}"
+        )
     known = grammar.say.words
-    if unknown := [w for w in dict.fromkeys(words) if w not in known and not grammar.nouns.is_object_name(w)]:
+    if unknown := [
+        w
+        for w in dict.fromkeys(words)
+        if w not in known and not grammar.nouns.is_object_name(w)
+    ]:
         listed = ", ".join(map(repr, unknown))
-        nouns = {word for term in pack.nouns() for word in f"{term.singular} {term.plural}".split()}
-        slips = get_close_matches(unknown[0][:40], sorted(nouns | set(COLORS)), n=1, cutoff=0.8)
+        nouns = {
+            word
+            for term in pack.nouns()
+            for word in f"{term.singular} {term.plural}".split()
+        }
+        slips = get_close_matches(
+            unknown[0][:40], sorted(nouns | set(COLORS)), n=1, cutoff=0.8
+        )
         guess = f" (did you mean '{slips[0]}'?)" if slips and len(unknown) == 1 else ""
         raise Refusal(f"The built-in reader does not know {listed}{guess}. {ADVICE}")
 
@@ -50,13 +62,21 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
 def _parse(words: tuple[str, ...], grammar: Grammar) -> tuple[Reading, ...]:
     text = Input(words)
     try:
-        found = tuple(parse.value for parse in grammar.instruction(text, 0) if parse.end == len(words))
+        found = tuple(
+            parse.value
+            for parse in grammar.instruction(text, 0)
+            if parse.end == len(words)
+        )
     except (TooAmbiguous, RecursionError):
-        raise Refusal(f"The instruction can be read in too many ways. {ADVICE}") from None
+        raise Refusal(
+            f"The instruction can be read in too many ways. {ADVICE}"
+        ) from None
     if found:
         return found
     if text.furthest >= len(words):
-        problem = f"cannot make a whole request of the words up to {untokenize(words[-4:])!r}"
+        problem = (
+            f"cannot make a whole request of the words up to {untokenize(words[-4:])!r}"
+        )
     else:
         problem = f"cannot account for {untokenize(words[text.furthest : text.furthest + 6])!r}"
         if text.furthest:

@@ -6,7 +6,9 @@ from planproof.domains.english.grammar.combinators import NOTHING, Parser
 from planproof.domains.english.grammar.nouns import IN, ON, TABLE, NounGrammar
 from planproof.domains.english.grammar.syntax import Kind, Phrase, Place, Reading
 
-ORDER_WORDS = frozenset({"first", "then", "next", "after", "afterwards", "finally", "lastly"})
+ORDER_WORDS = frozenset(
+    {"first", "then", "next", "after", "afterwards", "finally", "lastly"}
+)
 
 PUT = (
     "put | place | drop | set | lay | sort | deposit | store | stow | load | pack | group | arrange"
@@ -35,7 +37,10 @@ class PlaceGrammar:
         say = nouns.say
         self.opening = (say(_OPENING) << say("[,|:]")).list_of(NOTHING).otherwise(())
         self.closing = (say("[,]") >> say(_CLOSING)).list_of(NOTHING).otherwise(())
-        joiner = say("[,] (and|while|whereas|but|then) | , | first [,] [and] then") << self.opening
+        joiner = (
+            say("[,] (and|while|whereas|but|then) | , | first [,] [and] then")
+            << self.opening
+        )
         self.joiner = say("[please]") >> joiner
 
         at, onto = (
@@ -46,7 +51,9 @@ class PlaceGrammar:
         # After "move", "in the tray" more likely says where a thing is now.
         self.destination = say("[back|away|down|over]") >> (at.strained() | onto)
         self.on_item = self.place.where(self.is_on_item)
-        self.arrow = (say(": | ->") >> nouns.containers).map(lambda phrases: Place("in", phrases))
+        self.arrow = (say(": | ->") >> nouns.containers).map(
+            lambda phrases: Place("in", phrases)
+        )
 
     def _places(self, inside: str, on_top: str) -> Parser[Place]:
         say, things = self.nouns.say, self.nouns.places
@@ -54,10 +61,14 @@ class PlaceGrammar:
         return (
             (say(inside) >> things).map(lambda p: Place("in", p))
             | (say(on_top) >> things).map(lambda p: Place("on", p))
-            | (say("under | underneath | beneath | below") >> things).map(lambda p: Place("under", p))
+            | (say("under | underneath | beneath | below") >> things).map(
+                lambda p: Place("under", p)
+            )
             | (say(f"{on_top} | to") >> say(TABLE)).means(Place("table"))
             | (say(inside) >> say("it | there | that")).means(Place("in-last"))
-            | (say(inside) >> same).map(lambda noun: Place("in-last", (Phrase((Kind((), noun),)),)))
+            | (say(inside) >> same).map(
+                lambda noun: Place("in-last", (Phrase((Kind((), noun),)),))
+            )
             | (say(on_top) >> say("it | that")).means(Place("on-last"))
             | say.table({"on top": Place("on-last"), "there": Place("there")})
         )

@@ -38,7 +38,9 @@ class Noun:
 
 @dataclass(frozen=True)
 class Adjective:
-    kind: Literal["color", "not-color", "size", "extreme", "side", "other", "empty", "matching"]
+    kind: Literal[
+        "color", "not-color", "size", "extreme", "side", "other", "empty", "matching"
+    ]
     value: str = ""
 
 
@@ -54,7 +56,9 @@ class Kind:
     @property
     def is_bare_rest(self) -> bool:
         """`The rest`, `the others` or `everything else`."""
-        return self.adjectives == (Adjective("other"),) and (self.noun.stands_in or not self.noun.categories)
+        return self.adjectives == (Adjective("other"),) and (
+            self.noun.stands_in or not self.noun.categories
+        )
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,11 @@ class Phrase:
 
     @property
     def trailing_adjectives(self) -> list[Adjective]:
-        tests = [restriction.test for restriction in self.restrictions if restriction.is_adjective]
+        tests = [
+            restriction.test
+            for restriction in self.restrictions
+            if restriction.is_adjective
+        ]
         return [test[0].adjectives[0] for test in tests if isinstance(test, tuple)]
 
     def is_single(self, kind: Kind) -> bool:
@@ -108,8 +116,13 @@ class Phrase:
             return self.count == 1
         if not kind.noun.word and kind.is_bare_rest:
             return True  # "The other", with no noun.
-        ranked = kind.noun.number == "mass" and any(a.kind == "extreme" for a in kind.adjectives)
-        return (kind.noun.number == "one" or ranked) and self.determiner not in ("all", "each")
+        ranked = kind.noun.number == "mass" and any(
+            a.kind == "extreme" for a in kind.adjectives
+        )
+        return (kind.noun.number == "one" or ranked) and self.determiner not in (
+            "all",
+            "each",
+        )
 
     def is_universal(self, kind: Kind) -> bool:
         return not self.count and not self.is_single(kind)

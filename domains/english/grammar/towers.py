@@ -7,7 +7,15 @@ from typing import Literal
 from planproof.domains.english.grammar.combinators import Parser
 from planproof.domains.english.grammar.nouns import ON, NounGrammar
 from planproof.domains.english.grammar.places import MUST, PUT, PlaceGrammar
-from planproof.domains.english.grammar.syntax import Kind, Noun, Phrase, Position, Things, Tower, TowerLevel
+from planproof.domains.english.grammar.syntax import (
+    Kind,
+    Noun,
+    Phrase,
+    Position,
+    Things,
+    Tower,
+    TowerLevel,
+)
 
 _TOWER = "(a|one|a single) (tower|stack|pile|column)"
 _BUILD = "build | make | create | form | construct | assemble | stack"
@@ -34,8 +42,12 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     stack = say("stack | pile | (stack|pile) up") >> things << say("[up|together]")
     stack |= things << say(MUST) << say("[all] be stacked [up]")
     one = (stack | say(PUT) >> things | say("use") >> things) << say(_SHAPE)
-    one |= say(_BUILD) >> say(_TOWER) >> say("of | from | with | out of | using") >> things
-    compound = nouns.number.otherwise(None).then(nouns.noun.where(lambda noun: noun.categories), _made_of)
+    one |= (
+        say(_BUILD) >> say(_TOWER) >> say("of | from | with | out of | using") >> things
+    )
+    compound = nouns.number.otherwise(None).then(
+        nouns.noun.where(lambda noun: noun.categories), _made_of
+    )
     one |= say(_BUILD) >> say("a") >> compound << say("tower | stack")
 
     towers = one.map(Tower) | stack.map(lambda t: Tower(t, said_to_be_one=False))
@@ -43,12 +55,19 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     site = places.place.where(lambda place: place.relation in ("in", "on", "table"))
     sited = towers.then(site, lambda tower, place: replace(tower, place=place))
     # "A tower of the cubes in the tray" may as well say where the cubes are.
-    sited = sited.where(lambda tower: not _is_doubtful(tower)) | sited.where(_is_doubtful).strained()
-    towers |= towers.then(say("[,] [in order]") >> say.table(_UPWARDS), _in_listed_order).where(
+    sited = (
+        sited.where(lambda tower: not _is_doubtful(tower))
+        | sited.where(_is_doubtful).strained()
+    )
+    towers |= towers.then(
+        say("[,] [in order]") >> say.table(_UPWARDS), _in_listed_order
+    ).where(lambda t: len(t.levels) > 1)
+    as_listed = towers.where(lambda tower: not tower.levels) << say(
+        "[,] in (that|this) order"
+    )
+    towers |= as_listed.map(lambda tower: _in_listed_order(tower, True)).where(
         lambda t: len(t.levels) > 1
     )
-    as_listed = towers.where(lambda tower: not tower.levels) << say("[,] in (that|this) order")
-    towers |= as_listed.map(lambda tower: _in_listed_order(tower, True)).where(lambda t: len(t.levels) > 1)
     towers |= _in_sequence(nouns)
     graded = (
         (towers | sited)
@@ -60,11 +79,18 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     )
     # A plain "stack A on B" is a move, and has a rule there.
     plain = sited.where(
-        lambda tower: tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
+        lambda tower: (
+            tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
+        )
     )
     levels = _levels(nouns)
     unordered = (towers | sited).where(lambda tower: not tower.levels)
-    return towers | plain | graded | unordered.then(levels, lambda tower, order: replace(tower, levels=order))
+    return (
+        towers
+        | plain
+        | graded
+        | unordered.then(levels, lambda tower, order: replace(tower, levels=order))
+    )
 
 
 def _in_sequence(nouns: NounGrammar) -> Parser[Tower]:
@@ -72,22 +98,31 @@ def _in_sequence(nouns: NounGrammar) -> Parser[Tower]:
     say = nouns.say
     one = nouns.phrase.where(lambda p: len(p.kinds) == 1 and not p.restrictions)
     one = one.where(lambda p: p.is_single(p.kinds[0]) or not p.kinds[0].noun.word)
-    sequence = say("stack [first]") >> one.list_of(say("[,] (then|and then|followed by|and finally)"))
-    return sequence.where(lambda phrases: len(phrases) > 1).map(lambda p: Tower(None, _whole(True, p)))
+    sequence = say("stack [first]") >> one.list_of(
+        say("[,] (then|and then|followed by|and finally)")
+    )
+    return sequence.where(lambda phrases: len(phrases) > 1).map(
+        lambda p: Tower(None, _whole(True, p))
+    )
 
 
 def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
     """Which goes at the bottom. `From smallest to largest` alone does not say from which end it counts."""
     say = nouns.say
     large, small = say("[the] (largest|biggest) [one]"), say("[the] smallest [one]")
-    low, high = say("(at|on) [the] bottom | first"), say("on top | (at|on) the top | last")
+    low, high = (
+        say("(at|on) [the] bottom | first"),
+        say("on top | (at|on) the top | last"),
+    )
     by_size = say("[,] (by|according to|in order of|ordered by|sorted by) [their] size")
     lead, gap = say("[,|:] [with]"), say(", | [,] and")
 
     def ends(bottom: Parser[None], top: Parser[None]) -> Parser[None]:
         one_end = bottom >> low | top >> high
         both = bottom >> low >> gap >> top >> high | top >> high >> gap >> bottom >> low
-        ranged = say("[,|:] [in order] [from]") >> bottom >> say("[at the bottom] to") >> top
+        ranged = (
+            say("[,|:] [in order] [from]") >> bottom >> say("[at the bottom] to") >> top
+        )
         ranged = (
             ranged >> (high | lead >> (one_end | both))
             if bottom is small
@@ -95,8 +130,12 @@ def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
         )
         return by_size.otherwise(None) >> ranged | by_size >> lead >> (one_end | both)
 
-    largest: Parser[Literal["largest", "smallest"]] = (by_size | ends(large, small)).means("largest")
-    smallest: Parser[Literal["largest", "smallest"]] = ends(small, large).means("smallest")
+    largest: Parser[Literal["largest", "smallest"]] = (
+        by_size | ends(large, small)
+    ).means("largest")
+    smallest: Parser[Literal["largest", "smallest"]] = ends(small, large).means(
+        "smallest"
+    )
     return largest | smallest
 
 
@@ -105,21 +144,39 @@ def _levels(nouns: NounGrammar) -> Parser[tuple[TowerLevel, ...]]:
     say, one = nouns.say, nouns.phrase.where(lambda phrase: len(phrase.kinds) == 1)
     gap = say("[,] (and|then|and then|followed by|and finally|finally) | ,")
     position = say("[is|goes]") >> say.table(_POSITIONS)
-    marked = one.then(position.otherwise(None), lambda phrase, at: TowerLevel(phrase, at or "next"))
-    plain = say("[in the order]") >> one.list_of(gap).where(lambda phrases: len(phrases) > 1)
-    upwards = say("[,]") >> say("[in order|in the order|ordered]") >> say.table(_UPWARDS) << say("[,|:]")
+    marked = one.then(
+        position.otherwise(None), lambda phrase, at: TowerLevel(phrase, at or "next")
+    )
+    plain = say("[in the order]") >> one.list_of(gap).where(
+        lambda phrases: len(phrases) > 1
+    )
+    upwards = (
+        say("[,]")
+        >> say("[in order|in the order|ordered]")
+        >> say.table(_UPWARDS)
+        << say("[,|:]")
+    )
     chain = one.list_of(say(ON)).where(lambda phrases: len(phrases) > 1)
-    listed = marked.list_of(gap).where(lambda levels: levels[0].position not in ("next", "above"))
+    listed = marked.list_of(gap).where(
+        lambda levels: levels[0].position not in ("next", "above")
+    )
     listed |= plain.then(upwards, lambda phrases, up: _whole(up, phrases))
     listed |= chain.map(lambda phrases: _from_bottom(reversed(phrases)))
     # Unless words of its own lead into the order, something must part it from the things before.
-    led_in = upwards.then(plain, _whole) | (say("starting (with|from)") >> one.list_of(gap)).map(_from_bottom)
-    led_in |= (say("in the order") >> plain).then(upwards, lambda phrases, up: _whole(up, phrases))
+    led_in = upwards.then(plain, _whole) | (
+        say("starting (with|from)") >> one.list_of(gap)
+    ).map(_from_bottom)
+    led_in |= (say("in the order") >> plain).then(
+        upwards, lambda phrases, up: _whole(up, phrases)
+    )
     return say(", | : | [,|:] (with|so that)") >> listed | say("[,|:]") >> led_in
 
 
 def _from_bottom(phrases: Iterable[Phrase]) -> tuple[TowerLevel, ...]:
-    return tuple(TowerLevel(phrase, "next" if index else "bottom") for index, phrase in enumerate(phrases))
+    return tuple(
+        TowerLevel(phrase, "next" if index else "bottom")
+        for index, phrase in enumerate(phrases)
+    )
 
 
 def _whole(upwards: bool, phrases: tuple[Phrase, ...]) -> tuple[TowerLevel, ...]:
@@ -140,10 +197,22 @@ def _in_listed_order(tower: Tower, upwards: bool) -> Tower:
     """`The red, green and blue cubes from bottom to top`."""
     if tower.things is None or tower.things.exceptions or not tower.things.phrases:
         return tower
-    each = tuple(replace(phrase, kinds=(kind,)) for phrase in tower.things.phrases for kind in phrase.kinds)
+    each = tuple(
+        replace(phrase, kinds=(kind,))
+        for phrase in tower.things.phrases
+        for kind in phrase.kinds
+    )
     return Tower(None, _whole(upwards, each))
 
 
 def _made_of(number: int | None, noun: Noun) -> Things:
     """`A three-cube tower`, or `a cube tower`."""
-    return Things((Phrase((Kind((), replace(noun, number="many")),), "count" if number else "all", number),))
+    return Things(
+        (
+            Phrase(
+                (Kind((), replace(noun, number="many")),),
+                "count" if number else "all",
+                number,
+            ),
+        )
+    )

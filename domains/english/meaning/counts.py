@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.domains.english.grammar.syntax import AlreadyThere, CountSense, Refusal
-from planproof.domains.english.meaning.demands import Demand, PutIn, PutOn, Stay, ToSide, places
+from planproof.domains.english.meaning.demands import (
+    Demand,
+    PutIn,
+    PutOn,
+    Stay,
+    ToSide,
+    places,
+)
 from planproof.domains.english.meaning.selection import Selection
 from planproof.domains.english.scene import Referent
 from planproof.domains.words import listed
@@ -14,9 +21,17 @@ def with_counts_settled(
     demands: Sequence[Demand], earlier: Sequence[Demand], sense: CountSense | None
 ) -> list[Demand]:
     """The demands of one clause. `sense` is what its verb says of them; a phrase may say so too."""
-    spoken_for = {name for each in earlier if not each.things.variables for name in each.things.names}
+    spoken_for = {
+        name
+        for each in earlier
+        if not each.things.variables
+        for name in each.things.names
+    }
     counts = [demand for demand in demands if demand.things.variables]
-    is_met = all(len(_in_place(demand, spoken_for)) >= len(demand.things.variables) for demand in counts)
+    is_met = all(
+        len(_in_place(demand, spoken_for)) >= len(demand.things.variables)
+        for demand in counts
+    )
     settled = []
     for demand in demands:
         things, there = demand.things, _in_place(demand, spoken_for)
@@ -25,7 +40,9 @@ def with_counts_settled(
             settled.append(demand)
         elif meant == "more":
             settled += _so_many_more(demand, there)
-        elif is_met or (meant is None and len(things.members) - len(there) >= len(things.variables)):
+        elif is_met or (
+            meant is None and len(things.members) - len(there) >= len(things.variables)
+        ):
             raise _already_there(demand, there)
         else:
             settled.append(demand)
@@ -35,7 +52,9 @@ def with_counts_settled(
 def _in_place(demand: Demand, spoken_for: set[str]) -> list[Referent]:
     found = []
     for thing in demand.things.members:
-        if thing.name not in spoken_for and _places_now(thing, demand) & places(demand, thing):
+        if thing.name not in spoken_for and _places_now(thing, demand) & places(
+            demand, thing
+        ):
             found.append(thing)
     return found
 
@@ -51,11 +70,15 @@ def _places_now(thing: Referent, demand: Demand) -> frozenset[str]:
 def _so_many_more(demand: Demand, there: Sequence[Referent]) -> list[Demand]:
     things = demand.things
     if isinstance(demand, PutOn):
-        raise Refusal(f"{there[0].name} is on it already. Say what the next {things.label} is to stand on.")
+        raise Refusal(
+            f"{there[0].name} is on it already. Say what the next {things.label} is to stand on."
+        )
     others = [thing for thing in things.members if thing not in there]
     if len(others) < len(things.variables):
         wanted = f"{len(things.variables)} more of '{things.label}'"
-        raise Refusal(f"The instruction asks for {wanted}, and there are {len(others)} elsewhere.")
+        raise Refusal(
+            f"The instruction asks for {wanted}, and there are {len(others)} elsewhere."
+        )
     chosen = replace(things.only(others), variables=things.variables)
     return [replace(demand, things=chosen), Stay(Selection.of(things.label, there))]
 

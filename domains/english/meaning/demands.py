@@ -74,7 +74,11 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
     """Where the demand lets the thing end up. Empty if it only says where it may not."""
     match demand:
         case PutIn(_, containers, matching):
-            return frozenset(f"in {c.name}" for c in containers if not matching or c.color == thing.color)
+            return frozenset(
+                f"in {c.name}"
+                for c in containers
+                if not matching or c.color == thing.color
+            )
         case PutOn(_, bases):
             return frozenset(f"on {name}" for name in bases.names - {thing.name})
         case PutDown():
@@ -83,7 +87,13 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
             return frozenset({f"on the {side}"})
         case Stay():
             return frozenset(
-                {f"on {thing.on}" if thing.on else f"in {thing.inside}" if thing.inside else _TABLE}
+                {
+                    f"on {thing.on}"
+                    if thing.on
+                    else f"in {thing.inside}"
+                    if thing.inside
+                    else _TABLE
+                }
             )
     return frozenset()
 
@@ -99,7 +109,11 @@ def _clash(first: Demand, second: Demand, thing: Referent) -> bool:
 def meaning(demands: Sequence[Demand]) -> frozenset[object]:
     """Equal for two readings that come to the same thing on this scene."""
     return frozenset(
-        (thing.name, places(d, thing) or (type(d), d.things.names), len(d.things.variables))
+        (
+            thing.name,
+            places(d, thing) or (type(d), d.things.names),
+            len(d.things.variables),
+        )
         for d in demands
         for thing in d.things.members
     )
@@ -110,8 +124,13 @@ def check_consistent(demands: Sequence[Demand]) -> None:
     for first, second in combinations(definite, 2):
         for thing in first.things.members:
             if thing.name in second.things.names and _clash(first, second, thing):
-                where = [listed(sorted(places(demand, thing)), "or") for demand in (first, second)]
-                raise Refusal(f"The instruction sends {thing.name} to two places: {where[0]} and {where[1]}.")
+                where = [
+                    listed(sorted(places(demand, thing)), "or")
+                    for demand in (first, second)
+                ]
+                raise Refusal(
+                    f"The instruction sends {thing.name} to two places: {where[0]} and {where[1]}."
+                )
     _check_stacks(definite)
     _check_counts(demands)
 
@@ -119,11 +138,16 @@ def check_consistent(demands: Sequence[Demand]) -> None:
 def _check_stacks(definite: Sequence[Demand]) -> None:
     base_of: dict[str, str] = {}
     for demand in definite:
-        if isinstance(demand, PutOn) and len(demand.bases.members) == len(demand.things.members) == 1:
+        if (
+            isinstance(demand, PutOn)
+            and len(demand.bases.members) == len(demand.things.members) == 1
+        ):
             base_of[demand.things.members[0].name] = demand.bases.members[0].name
     for top, base in base_of.items():
         if len(rivals := [name for name in base_of if base_of[name] == base]) > 1:
-            raise Refusal(f"The instruction puts both {listed(rivals[:2])} directly on {base}.")
+            raise Refusal(
+                f"The instruction puts both {listed(rivals[:2])} directly on {base}."
+            )
         below = base
         for _ in base_of:
             if below == top:
@@ -141,7 +165,10 @@ def _check_counts(demands: Sequence[Demand]) -> None:
         free = [
             thing.name
             for thing in demand.things.members
-            if not any(thing.name in d.things.names and _clash(demand, d, thing) for d in others)
+            if not any(
+                thing.name in d.things.names and _clash(demand, d, thing)
+                for d in others
+            )
         ]
         placed = any(places(demand, thing) for thing in demand.things.members[:1])
         for variable in demand.things.variables if placed else ():

@@ -17,7 +17,15 @@ from planproof.domains.english.meaning.demands import (
     Vacate,
 )
 from planproof.domains.english.meaning.selection import Selection
-from planproof.domains.english.meaning.traits import Has, Is, Lacks, Trait, every, joined, written
+from planproof.domains.english.meaning.traits import (
+    Has,
+    Is,
+    Lacks,
+    Trait,
+    every,
+    joined,
+    written,
+)
 from planproof.domains.english.scene import Referent
 from planproof.domains.loader import load_pack
 from planproof.domains.locate import built_in_packs
@@ -39,14 +47,20 @@ class _Choice:
 
 def goal_of(demands: Sequence[Demand], pack: Pack) -> Condition:
     writer, choices = _Writer(pack), _choices(demands)
-    conditions = [condition for demand in demands for condition in writer.conditions(demand)]
+    conditions = [
+        condition for demand in demands for condition in writer.conditions(demand)
+    ]
     if any(isinstance(demand, Vacate | TakeOff) for demand in demands):
         # A thing in the gripper is in no container and on nothing, yet the job is not done.
         conditions.append(writer.goal("at-rest"))
     guards = {}
     for index, choice in enumerate(choices):
-        distinct = [Lacks(Is(term)) for term in _rivals(choice, choices[:index], demands)]
-        guards[choice.variable] = written(every([choice.among.trait, *distinct]), choice.variable, pack)
+        distinct = [
+            Lacks(Is(term)) for term in _rivals(choice, choices[:index], demands)
+        ]
+        guards[choice.variable] = written(
+            every([choice.among.trait, *distinct]), choice.variable, pack
+        )
     return joined(And, writer.nested(guards, conditions))
 
 
@@ -54,29 +68,46 @@ def _choices(demands: Sequence[Demand]) -> list[_Choice]:
     choices: dict[str, _Choice] = {}
     for demand in demands:
         below = (
-            [demand.bases] if isinstance(demand, PutOn) else [demand.foot] if isinstance(demand, Pile) else []
+            [demand.bases]
+            if isinstance(demand, PutOn)
+            else [demand.foot]
+            if isinstance(demand, Pile)
+            else []
         )
         containers = (
-            frozenset(c.name for c in demand.containers) if isinstance(demand, PutIn) else frozenset()
+            frozenset(c.name for c in demand.containers)
+            if isinstance(demand, PutIn)
+            else frozenset()
         )
         for selection in (*below, demand.things):
             for variable in selection.variables:
                 choices.setdefault(variable, _Choice(variable, selection, containers))
     # A variable's class may name an earlier variable, so they are declared in the order they were made.
     return sorted(
-        choices.values(), key=lambda choice: (len(choice.variable), choice.variable[2:], choice.variable)
+        choices.values(),
+        key=lambda choice: (len(choice.variable), choice.variable[2:], choice.variable),
     )
 
 
-def _rivals(choice: _Choice, earlier: Sequence[_Choice], demands: Sequence[Demand]) -> Iterator[str]:
+def _rivals(
+    choice: _Choice, earlier: Sequence[_Choice], demands: Sequence[Demand]
+) -> Iterator[str]:
     """What it must differ from. Things in different containers differ anyway."""
     for other in earlier:
-        apart = choice.containers and other.containers and not choice.containers & other.containers
+        apart = (
+            choice.containers
+            and other.containers
+            and not choice.containers & other.containers
+        )
         if choice.among.names & other.among.names and not apart:
             yield other.variable
     for demand in demands:
         named = not demand.things.variables and not demand.things.quantified
-        if named and isinstance(demand, PutIn) and choice.containers & {c.name for c in demand.containers}:
+        if (
+            named
+            and isinstance(demand, PutIn)
+            and choice.containers & {c.name for c in demand.containers}
+        ):
             yield from sorted(demand.things.names & choice.among.names)
 
 
@@ -88,7 +119,9 @@ class _Writer:
     def goal(self, template: str, *terms: str) -> Condition:
         if template not in self.pack.goals:
             lack = f"The pack '{self.pack.name}' has no '{template}' under [goals], which this needs."
-            able = [name for name in built_in_packs() if template in load_pack(name).goals]
+            able = [
+                name for name in built_in_packs() if template in load_pack(name).goals
+            ]
             raise Refusal(f"{lack} Try --domain {able[-1]}." if able else lack)
         return self.pack.goal(template, *terms)
 
@@ -96,16 +129,26 @@ class _Writer:
         things, goal = demand.things, self.goal
         match demand:
             case PutIn(_, containers, False):
-                return self._each(things, joined(Or, [goal("put-in", X, c.name) for c in containers]))
+                return self._each(
+                    things, joined(Or, [goal("put-in", X, c.name) for c in containers])
+                )
             case PutIn(_, containers):
                 options = [
-                    And((written(Has("color", c.color), X, self.pack), goal("put-in", X, c.name)))
+                    And(
+                        (
+                            written(Has("color", c.color), X, self.pack),
+                            goal("put-in", X, c.name),
+                        )
+                    )
                     for c in containers
                     if c.color
                 ]
                 return self._each(things, joined(Or, options))
             case PutOn(_, bases) if len(bases.terms) == 1 or bases.variables:
-                return self._each(things, joined(Or, [goal("put-on", X, base) for base in bases.terms]))
+                return self._each(
+                    things,
+                    joined(Or, [goal("put-on", X, base) for base in bases.terms]),
+                )
             case PutOn(_, bases):
                 return self._each(things, self._on_one_of(bases.taken))
             case PutDown():
@@ -131,7 +174,9 @@ class _Writer:
             place = self.goal("put-down", thing.name)
         # Whether it is one of "the rest" can depend on which things a count takes.
         parts = conjuncts(written(trait, thing.name, self.pack))
-        open_parts = [part if sign else Not(part) for part, sign in parts if free_variables(part)]
+        open_parts = [
+            part if sign else Not(part) for part, sign in parts if free_variables(part)
+        ]
         return Imply(joined(And, open_parts), place) if open_parts else place
 
     def _on_one_of(self, bases: Trait) -> Condition:
@@ -145,15 +190,28 @@ class _Writer:
 
     def _forall(self, trait: Trait, condition: Condition) -> Condition:
         guard = written(trait, X, self.pack)
-        return Forall((Parameter(X, self.types),), condition if guard == And() else Imply(guard, condition))
+        return Forall(
+            (Parameter(X, self.types),),
+            condition if guard == And() else Imply(guard, condition),
+        )
 
-    def nested(self, guards: dict[str, Condition], conditions: list[Condition]) -> list[Condition]:
+    def nested(
+        self, guards: dict[str, Condition], conditions: list[Condition]
+    ) -> list[Condition]:
         """Each condition goes right inside the last variable that it needs, so that evaluation prunes."""
         for variable in reversed(guards):
-            inner = [condition for condition in conditions if variable in free_variables(condition)]
+            inner = [
+                condition
+                for condition in conditions
+                if variable in free_variables(condition)
+            ]
             position = conditions.index(inner[0]) if inner else len(conditions)
-            conditions = [condition for condition in conditions if condition not in inner]
+            conditions = [
+                condition for condition in conditions if condition not in inner
+            ]
             inner.sort(key=lambda condition: isinstance(condition, Exists | Forall))
             body = joined(And, [guards[variable], *inner])
-            conditions.insert(position, Exists((Parameter(variable, self.types),), body))
+            conditions.insert(
+                position, Exists((Parameter(variable, self.types),), body)
+            )
         return conditions

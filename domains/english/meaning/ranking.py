@@ -23,9 +23,15 @@ def narrowed(
     pack: Pack,
 ) -> Sequence[Referent]:
     """`count` is how many the speaker has in mind: None for a plural such as `the largest cubes`."""
-    for adjective in sorted(adjectives, key=lambda adjective: adjective.kind == "extreme"):
+    for adjective in sorted(
+        adjectives, key=lambda adjective: adjective.kind == "extreme"
+    ):
         if adjective.kind == "empty":
-            things = [t for t in things if t.holds and all(item.inside != t.name for item in scene.objects)]
+            things = [
+                t
+                for t in things
+                if t.holds and all(item.inside != t.name for item in scene.objects)
+            ]
         elif adjective.kind == "side":
             single = count == 1 and all(other.kind != "extreme" for other in adjectives)
             things = _on_side(things, adjective.value, single)
@@ -38,12 +44,18 @@ def _on_side(things: Sequence[Referent], side: str, single: bool) -> list[Refere
     """`The left cube` of two or three is the leftmost; `the cubes on the left` are left of the robot."""
     if single and len(things) in (2, 3):
         return _extreme_by_position(things, side, 1)
-    if astride := [thing.name for thing in things if abs(thing.position[1]) < MARGIN / 3]:
-        raise Refusal(f"It is not clear whether {listed(astride)} counts as on the {side}: it is dead ahead.")
+    if astride := [
+        thing.name for thing in things if abs(thing.position[1]) < MARGIN / 3
+    ]:
+        raise Refusal(
+            f"It is not clear whether {listed(astride)} counts as on the {side}: it is dead ahead."
+        )
     return [thing for thing in things if _SIGN[side] * thing.position[1] > 0]
 
 
-def _extreme(things: Sequence[Referent], word: str, count: int | None, pack: Pack) -> list[Referent]:
+def _extreme(
+    things: Sequence[Referent], word: str, count: int | None, pack: Pack
+) -> list[Referent]:
     if not things or (count or 0) > len(things):
         return list(things)
     if word in ("top", "bottom"):
@@ -58,12 +70,16 @@ def _extreme(things: Sequence[Referent], word: str, count: int | None, pack: Pac
     if word != "middle":
         return _extreme_by_position(things, word, count)
     if count != 1 or len(things) % 2 == 0:
-        raise Refusal(f"There is no one middle among {listed([thing.name for thing in things])}.")
+        raise Refusal(
+            f"There is no one middle among {listed([thing.name for thing in things])}."
+        )
     left_half = _extreme_by_position(things, "left", len(things) // 2 + 1)
     return _extreme_by_position(left_half, "right", 1)
 
 
-def _extreme_by_position(things: Sequence[Referent], side: str, count: int) -> list[Referent]:
+def _extreme_by_position(
+    things: Sequence[Referent], side: str, count: int
+) -> list[Referent]:
     ranked = sorted(things, key=lambda thing: -_SIGN[side] * thing.position[1])
     if len(ranked) > count:
         last, following = ranked[count - 1], ranked[count]
@@ -74,24 +90,37 @@ def _extreme_by_position(things: Sequence[Referent], side: str, count: int) -> l
     return ranked[:count]
 
 
-def _extreme_by_size(things: Sequence[Referent], word: str, count: int | None, pack: Pack) -> list[Referent]:
+def _extreme_by_size(
+    things: Sequence[Referent], word: str, count: int | None, pack: Pack
+) -> list[Referent]:
     """By the pack's sizes, so that noise never separates two things that are alike."""
     sign = -1 if word.startswith("large") else 1
     bulk: dict[str, tuple[float, float]] = {}
     for thing in things:
         category = pack.categories.get((thing.category or "").replace("_", " "))
-        if category is None or not category.has_shape or (thing.size is None and not thing.holds):
-            raise Refusal(f"The size of {thing.name} could not be measured, so the {word} is not known.")
+        if (
+            category is None
+            or not category.has_shape
+            or (thing.size is None and not thing.holds)
+        ):
+            raise Refusal(
+                f"The size of {thing.name} could not be measured, so the {word} is not known."
+            )
         sides = [side * SIZES[thing.size or "medium"] for side in category.size]
         filled = {"box": 1.0, "cylinder": 0.785}.get(category.shape, 0.524)
         bulk[thing.name] = (sign * filled * prod(sides), sign * max(sides))
     ranked = sorted(things, key=lambda thing: bulk[thing.name])
     if count is None:
         if word.endswith("er") and len(set(bulk.values())) != 2:
-            raise Refusal(f"It is not clear which are the {word} ones: they do not come in two sizes.")
+            raise Refusal(
+                f"It is not clear which are the {word} ones: they do not come in two sizes."
+            )
         count = sum(measure == bulk[ranked[0].name] for measure in bulk.values())
     for winner in ranked[:count]:
         for loser in ranked[count:]:
-            if bulk[winner.name] == bulk[loser.name] or bulk[winner.name][1] > bulk[loser.name][1]:
+            if (
+                bulk[winner.name] == bulk[loser.name]
+                or bulk[winner.name][1] > bulk[loser.name][1]
+            ):
                 raise Refusal(f"The {word} could be {winner.name} or {loser.name}.")
     return ranked[:count]

@@ -15,8 +15,21 @@ from planproof.domains.english.grammar.syntax import (
     Restriction,
 )
 from planproof.domains.english.meaning.ranking import narrowed
-from planproof.domains.english.meaning.selection import Selection, absent, close_call, inventory, label_of
-from planproof.domains.english.meaning.traits import Lacks, Trait, every, fits, some, trait_of
+from planproof.domains.english.meaning.selection import (
+    Selection,
+    absent,
+    close_call,
+    inventory,
+    label_of,
+)
+from planproof.domains.english.meaning.traits import (
+    Lacks,
+    Trait,
+    every,
+    fits,
+    some,
+    trait_of,
+)
 from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
 from planproof.domains.words import listed
@@ -31,7 +44,11 @@ class Referents:
         self.scene, self.pack = scene, pack
         self.items = tuple(thing for thing in scene.objects if not thing.holds)
         self.containers = tuple(thing for thing in scene.objects if thing.holds)
-        self.variables = (f"?{letter}{n or ''}" for n in count() for letter in "abcdefghijklmnopqrstuvw")
+        self.variables = (
+            f"?{letter}{n or ''}"
+            for n in count()
+            for letter in "abcdefghijklmnopqrstuvw"
+        )
         self.mentioned: list[Selection] = []
         """The items spoken for so far. `The rest` is whatever they leave."""
         self.named_containers: list[Referent] = []
@@ -65,30 +82,52 @@ class Referents:
             return self.pack.categories[noun.categories[0]].holds
         return None if noun.stands_in else False
 
-    def select(self, phrase: Phrase, holds: bool = False, among: Pool | None = None) -> list[Selection]:
+    def select(
+        self, phrase: Phrase, holds: bool = False, among: Pool | None = None
+    ) -> list[Selection]:
         """One selection for each part of the phrase that must have a member."""
         if phrase.per_color:
-            return [s for part in self._per_color(phrase) for s in self.select(part, holds, among)]
+            return [
+                s
+                for part in self._per_color(phrase)
+                for s in self.select(part, holds, among)
+            ]
         if holds:
             self._check_names_container(phrase)
-        kinds = [self._with_noun(kind, holds) if among is None else kind for kind in phrase.kinds]
-        parts = [list(run) for _, run in groupby(kinds, lambda kind: _part_key(phrase, kind))]
+        kinds = [
+            self._with_noun(kind, holds) if among is None else kind
+            for kind in phrase.kinds
+        ]
+        parts = [
+            list(run) for _, run in groupby(kinds, lambda kind: _part_key(phrase, kind))
+        ]
         is_count = phrase.determiner == "count"
         if is_count and phrase.count != 1 and len(kinds) > 1 and not phrase.partitive:
-            raise Refusal(f"It is not clear whether {phrase.count} means of each kind, or in all.")
+            raise Refusal(
+                f"It is not clear whether {phrase.count} means of each kind, or in all."
+            )
         if phrase.another and not self._has_antecedent(kinds, holds):
             raise Refusal("It is not clear what 'another' is in addition to.")
         total = phrase.count if not is_count and len(parts) > 1 else None
         chosen = [
-            self._part(replace(phrase, count=None) if total else phrase, p, holds, among) for p in parts
+            self._part(
+                replace(phrase, count=None) if total else phrase, p, holds, among
+            )
+            for p in parts
         ]
         found = [thing.name for selection in chosen for thing in selection.members]
         if total and len(found) != total:
-            raise Refusal(f"The instruction speaks of {total}, but there are {len(found)}: {listed(found)}.")
+            raise Refusal(
+                f"The instruction speaks of {total}, but there are {len(found)}: {listed(found)}."
+            )
         if among is None:
-            self.last_categories[holds] = tuple(dict.fromkeys(c for k in kinds for c in k.noun.categories))
+            self.last_categories[holds] = tuple(
+                dict.fromkeys(c for k in kinds for c in k.noun.categories)
+            )
         if holds:
-            self.named_containers += [thing for selection in chosen for thing in selection.members]
+            self.named_containers += [
+                thing for selection in chosen for thing in selection.members
+            ]
         return chosen
 
     def _has_antecedent(self, kinds: Sequence[Kind], holds: bool) -> bool:
@@ -96,62 +135,118 @@ class Referents:
             return bool(self.named_containers)
         if self.mentioned:
             return True
-        in_place = [thing for thing in self.items if (thing.inside or TABLE) in self.destination]
-        return any(kind.noun.word and fits(trait_of(kind), thing) for kind in kinds for thing in in_place)
+        in_place = [
+            thing for thing in self.items if (thing.inside or TABLE) in self.destination
+        ]
+        return any(
+            kind.noun.word and fits(trait_of(kind), thing)
+            for kind in kinds
+            for thing in in_place
+        )
 
     def _per_color(self, phrase: Phrase) -> list[Phrase]:
         """One phrase for each colour that such things come in here."""
         (kind,) = phrase.kinds
-        if phrase.restrictions or any(adjective.kind != "size" for adjective in kind.adjectives):
-            raise Refusal(f"It is not clear which colours 'of each colour' covers. {ADVICE}")
-        found = [thing for thing in self.items if fits(trait_of(kind), thing) is not False]
+        if phrase.restrictions or any(
+            adjective.kind != "size" for adjective in kind.adjectives
+        ):
+            raise Refusal(
+                f"It is not clear which colours 'of each colour' covers. {ADVICE}"
+            )
+        found = [
+            thing for thing in self.items if fits(trait_of(kind), thing) is not False
+        ]
         if not found:
             raise absent(label_of([kind], self.pack), self.scene, self.pack)
         if unknown := [thing.name for thing in found if thing.color is None]:
             raise Refusal(f"The colour of {listed(unknown)} could not be measured.")
-        colors = dict.fromkeys(Adjective("color", thing.color) for thing in found if thing.color)
-        kinds = (replace(kind, adjectives=(*kind.adjectives, color)) for color in colors)
+        colors = dict.fromkeys(
+            Adjective("color", thing.color) for thing in found if thing.color
+        )
+        kinds = (
+            replace(kind, adjectives=(*kind.adjectives, color)) for color in colors
+        )
         sense = phrase.sense or "each"
-        return [replace(phrase, kinds=(colored,), per_color=False, sense=sense) for colored in kinds]
+        return [
+            replace(phrase, kinds=(colored,), per_color=False, sense=sense)
+            for colored in kinds
+        ]
 
     def _check_names_container(self, phrase: Phrase) -> None:
         """`The left` is a tray only after `the right tray`, and `the largest` after `the smallest tray`."""
         for kind in phrase.kinds:
-            said = {adjective.kind for adjective in (*kind.adjectives, *phrase.trailing_adjectives)}
+            said = {
+                adjective.kind
+                for adjective in (*kind.adjectives, *phrase.trailing_adjectives)
+            }
             if kind.noun.word:
                 self.container_words |= {"noun", *said}
                 continue
             if ranks := said & {"side", "extreme"}:
                 clear = ranks <= self.container_words
             else:
-                only_containers = not any(fits(trait_of(kind), item) for item in self.items)
-                clear = "noun" in self.container_words or (said == {"color"} and only_containers)
+                only_containers = not any(
+                    fits(trait_of(kind), item) for item in self.items
+                )
+                clear = "noun" in self.container_words or (
+                    said == {"color"} and only_containers
+                )
             if not clear:
-                words = " ".join(adjective.value or adjective.kind for adjective in kind.adjectives)
-                raise Refusal(f"It is not clear that '{words}' stands for a container. {ADVICE}")
+                words = " ".join(
+                    adjective.value or adjective.kind for adjective in kind.adjectives
+                )
+                raise Refusal(
+                    f"It is not clear that '{words}' stands for a container. {ADVICE}"
+                )
 
     def _with_noun(self, kind: Kind, holds: bool) -> Kind:
         noun, earlier = kind.noun, self.last_categories[holds]
         if kind.is_bare_rest and self.topic and not holds:
             return replace(kind, noun=replace(noun, categories=self.topic))
-        if not noun.word and not earlier and Adjective("color", "orange") in kind.adjectives:
+        if (
+            not noun.word
+            and not earlier
+            and Adjective("color", "orange") in kind.adjectives
+        ):
             raise absent("category called orange", self.scene, self.pack)
-        return replace(kind, noun=replace(noun, categories=earlier)) if noun.stands_in else kind
+        return (
+            replace(kind, noun=replace(noun, categories=earlier))
+            if noun.stands_in
+            else kind
+        )
 
-    def _part(self, phrase: Phrase, kinds: list[Kind], holds: bool, among: Pool | None) -> Selection:
+    def _part(
+        self, phrase: Phrase, kinds: list[Kind], holds: bool, among: Pool | None
+    ) -> Selection:
         adjectives = [*kinds[0].adjectives, *phrase.trailing_adjectives]
         label = label_of(kinds, self.pack, phrase.trailing_adjectives)
         trait = some(map(trait_of, kinds))
         pool = among if among is not None else self.containers if holds else self.items
-        selection = Selection(label, trait, tuple(thing for thing in pool if fits(trait, thing)), True)
-        if phrase.determiner == "count" and kinds[0].noun.stands_in and not (adjectives or holds):
+        selection = Selection(
+            label, trait, tuple(thing for thing in pool if fits(trait, thing)), True
+        )
+        if (
+            phrase.determiner == "count"
+            and kinds[0].noun.stands_in
+            and not (adjectives or holds)
+        ):
             # After "two red cans", "one" and "another" are red cans too.
             selection = self._counted_class() or selection
-        restrictions = [restriction for restriction in phrase.restrictions if not restriction.is_adjective]
+        restrictions = [
+            restriction
+            for restriction in phrase.restrictions
+            if not restriction.is_adjective
+        ]
         for restriction in restrictions:
-            selection = self._restricted(selection, restriction, whole_class=phrase.is_universal(kinds[0]))
+            selection = self._restricted(
+                selection, restriction, whole_class=phrase.is_universal(kinds[0])
+            )
         if Adjective("other") in adjectives:
-            selection = self._other_containers(selection) if holds else self._others(selection, kinds[0])
+            selection = (
+                self._other_containers(selection)
+                if holds
+                else self._others(selection, kinds[0])
+            )
 
         # "Two leftmost cubes" are as definite as "the two leftmost cubes".
         ranked = any(a.kind == "extreme" for a in adjectives) and not phrase.partitive
@@ -161,20 +256,30 @@ class Referents:
         scored = [thing for thing in pool if thing.naming and not thing.naming.is_blank]
         doubtful = [thing for thing in scored if fits(trait, thing) is None]
         if not selection.members and among is None:
-            doubtful = [thing for thing in self.scene.objects if thing.naming and fits(trait, thing) is None]
+            doubtful = [
+                thing
+                for thing in self.scene.objects
+                if thing.naming and fits(trait, thing) is None
+            ]
         if doubtful and (exact is not None or not selection.members):
             raise close_call(selection.label, [*selection.members, *doubtful])
         if any(adjective.kind in _BY_POSITION for adjective in adjectives):
-            selection = selection.only(narrowed(selection.members, adjectives, exact, self.scene, self.pack))
+            selection = selection.only(
+                narrowed(selection.members, adjectives, exact, self.scene, self.pack)
+            )
         if not selection.members:
             if among is not None and any(fits(trait, thing) for thing in self.items):
-                raise Refusal(f"There is no {selection.label} among {listed([t.name for t in among])}.")
+                raise Refusal(
+                    f"There is no {selection.label} among {listed([t.name for t in among])}."
+                )
             raise absent(selection.label, self.scene, self.pack)
         if exact is not None:
             return self._exactly(selection, exact)
         if phrase.determiner == "any" and phrase.is_single(kinds[0]):
             if restrictions and len(selection.members) > 1:
-                raise Refusal(f"'Any {selection.label}' could mean one of them or all of them.")
+                raise Refusal(
+                    f"'Any {selection.label}' could mean one of them or all of them."
+                )
             return self._any(selection, 1, False)
         if phrase.determiner == "count":
             counted = self._any(selection, phrase.count or 1, phrase.partitive)
@@ -183,22 +288,34 @@ class Referents:
 
     def _sense(self, phrase: Phrase, selection: Selection) -> CountSense | None:
         """`Another` is besides one that was spoken of, or else besides those in place."""
-        if phrase.another and not any(earlier.names & selection.names for earlier in self.mentioned):
+        if phrase.another and not any(
+            earlier.names & selection.names for earlier in self.mentioned
+        ):
             return "more"
         return phrase.sense
 
-    def _restricted(self, selection: Selection, restriction: Restriction, whole_class: bool) -> Selection:
+    def _restricted(
+        self, selection: Selection, restriction: Restriction, whole_class: bool
+    ) -> Selection:
         test, negated = restriction.test, restriction.negated
         if isinstance(test, Place):
             there, where = self._at(test, restriction.source)
             if test.relation == "table" and whole_class and not negated:
                 # "All the cans on the table" are no fewer for some being done already.
-                there |= {thing.name for thing in self.items if thing.inside in self.destination}
+                there |= {
+                    thing.name
+                    for thing in self.items
+                    if thing.inside in self.destination
+                }
             if not negated:
                 self.sources.append((frozenset(where), selection.trait))
-            selection = selection.only(t for t in selection.members if (t.name in there) != negated)
+            selection = selection.only(
+                t for t in selection.members if (t.name in there) != negated
+            )
             said = listed(where, "or")
-        elif any(a.kind not in ("color", "size") for kind in test for a in kind.adjectives):
+        elif any(
+            a.kind not in ("color", "size") for kind in test for a in kind.adjectives
+        ):
             raise Refusal("Say where the things are, rather than where they are not.")
         else:
             quality = some(map(trait_of, test))
@@ -206,27 +323,43 @@ class Referents:
             members = tuple(thing for thing in selection.members if fits(trait, thing))
             selection = replace(selection, trait=trait, members=members)
             said = label_of(test, self.pack).replace(" thing", "")
-        return replace(selection, label=f"{selection.label} that is {'not ' * negated}{said}")
+        return replace(
+            selection, label=f"{selection.label} that is {'not ' * negated}{said}"
+        )
 
     def _at(self, place: Place, source: bool) -> tuple[set[str], list[str]]:
         """The things that are there now, and the places by name."""
         if place.relation == "table":
-            return {thing.name for thing in self.scene.objects if not thing.inside}, ["on the table"]
+            return {thing.name for thing in self.scene.objects if not thing.inside}, [
+                "on the table"
+            ]
         hosts = self.named_containers[-1:] if place.relation == "in-last" else []
         remembered = self.last_categories[False]
         for phrase in place.things:
             holds = self.is_container(phrase)
             holds = place.relation == "in" if holds is None else holds
             if place.relation == "in" and not holds and not source:
-                raise Refusal(f"A {label_of(phrase.kinds, self.pack)} is not a container.")
-            hosts += [thing for selection in self.select(phrase, holds) for thing in selection.members]
+                raise Refusal(
+                    f"A {label_of(phrase.kinds, self.pack)} is not a container."
+                )
+            hosts += [
+                thing
+                for selection in self.select(phrase, holds)
+                for thing in selection.members
+            ]
         self.last_categories[False] = remembered
         if not hosts:
             raise Refusal("It is not clear what 'it' stands for.")
         names = [host.name for host in hosts]
         if place.relation == "under":
-            return {host.on for host in hosts if host.on}, [f"under {name}" for name in names]
-        there = {thing.name for thing in self.items if thing.inside in names or thing.on in names}
+            return {host.on for host in hosts if host.on}, [
+                f"under {name}" for name in names
+            ]
+        there = {
+            thing.name
+            for thing in self.items
+            if thing.inside in names or thing.on in names
+        }
         return there, [f"{'in' if host.holds else 'on'} {host.name}" for host in hosts]
 
     def _counted_class(self) -> Selection | None:
@@ -256,20 +389,30 @@ class Referents:
             return rest_of(selection)
         # After "two of the red cans", the rest are red cans. After "two red cans", they may be.
         narrow = rest_of(replace(counted, label=f"other {counted.label}"))
-        if not counted.partitive and kind.noun.number == "many" and narrow.names != rest_of(selection).names:
-            raise Refusal(f"The rest could be every {narrow.label}, or every {selection.label}.")
+        if (
+            not counted.partitive
+            and kind.noun.number == "many"
+            and narrow.names != rest_of(selection).names
+        ):
+            raise Refusal(
+                f"The rest could be every {narrow.label}, or every {selection.label}."
+            )
         return narrow
 
     def _exactly(self, selection: Selection, number: int) -> Selection:
         names = [thing.name for thing in selection.members]
-        counted = sum(len(s.variables) for s in self.mentioned if s.names & selection.names)
+        counted = sum(
+            len(s.variables) for s in self.mentioned if s.names & selection.names
+        )
         if selection.is_rest and counted and len(names) - counted == number:
             return selection
         if len(names) == number:
             return replace(selection, quantified=False)
         if number == 1:
             raise Refusal(f"'The {selection.label}' could be {listed(names, 'or')}.")
-        raise Refusal(f"The instruction speaks of {number}, but there are {len(names)}: {listed(names)}.")
+        raise Refusal(
+            f"The instruction speaks of {number}, but there are {len(names)}: {listed(names)}."
+        )
 
     def _any(self, selection: Selection, number: int, partitive: bool) -> Selection:
         if number > len(selection.members):
@@ -279,7 +422,13 @@ class Referents:
                 + inventory(self.scene, self.pack)
             )
         variables = tuple(next(self.variables) for _ in range(number))
-        return replace(selection, quantified=False, variables=variables, partitive=partitive, is_rest=False)
+        return replace(
+            selection,
+            quantified=False,
+            variables=variables,
+            partitive=partitive,
+            is_rest=False,
+        )
 
 
 def _part_key(phrase: Phrase, kind: Kind) -> object:

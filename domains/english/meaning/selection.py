@@ -4,7 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from planproof.domains.english.grammar.syntax import Adjective, CountSense, Kind, Refusal, Unclear
+from planproof.domains.english.grammar.syntax import (
+    Adjective,
+    CountSense,
+    Kind,
+    Refusal,
+    Unclear,
+)
 from planproof.domains.english.meaning.traits import Is, Trait, fits, some, without
 from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
@@ -64,7 +70,12 @@ def is_plural(selections: Iterable[Selection]) -> bool:
 def label_of(kinds: Sequence[Kind], pack: Pack, also: Sequence[Adjective] = ()) -> str:
     """`red can`, or `red cube or red ball`."""
     singular = {term.plural: term.singular for term in pack.nouns()}
-    singular |= {"things": "thing", "objects": "object", "items": "item", "containers": "container"}
+    singular |= {
+        "things": "thing",
+        "objects": "object",
+        "items": "item",
+        "containers": "container",
+    }
     labels = []
     for kind in kinds:
         words = [_said(adjective) for adjective in (*also, *kind.adjectives)]
@@ -76,7 +87,9 @@ def label_of(kinds: Sequence[Kind], pack: Pack, also: Sequence[Adjective] = ()) 
 
 
 def _said(adjective: Adjective) -> str:
-    return ("non-" if adjective.kind.startswith("not-") else "") + (adjective.value or adjective.kind)
+    return ("non-" if adjective.kind.startswith("not-") else "") + (
+        adjective.value or adjective.kind
+    )
 
 
 def absent(label: str, scene: SceneDescription, pack: Pack) -> Refusal:
@@ -84,8 +97,13 @@ def absent(label: str, scene: SceneDescription, pack: Pack) -> Refusal:
 
 
 def close_call(label: str, candidates: Sequence[Referent]) -> Refusal:
-    places = [f"{thing.name} at ({thing.position[0]:.2f}, {thing.position[1]:.2f})" for thing in candidates]
-    return Unclear(f"It is not sure what '{label}' means here. It could be {listed(places, 'or')}.")
+    places = [
+        f"{thing.name} at ({thing.position[0]:.2f}, {thing.position[1]:.2f})"
+        for thing in candidates
+    ]
+    return Unclear(
+        f"It is not sure what '{label}' means here. It could be {listed(places, 'or')}."
+    )
 
 
 def inventory(scene: SceneDescription, pack: Pack) -> str:
@@ -99,6 +117,11 @@ def inventory(scene: SceneDescription, pack: Pack) -> str:
     entries = []
     for (size, color, category), count in tally.items():
         noun = (category or "unidentified object").replace("_", " ")
-        words = [str(count), size, color, plurals.get(noun, f"{noun}s") if count > 1 else noun]
+        words = [
+            str(count),
+            size,
+            color,
+            plurals.get(noun, f"{noun}s") if count > 1 else noun,
+        ]
         entries.append(" ".join(word for word in words if word))
     return f"On the table: {listed(entries)}."

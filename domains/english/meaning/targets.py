@@ -3,9 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from planproof.domains.english.grammar.syntax import Adjective, Phrase, Place, Refusal, Unclear
+from planproof.domains.english.grammar.syntax import (
+    Adjective,
+    Phrase,
+    Place,
+    Refusal,
+    Unclear,
+)
 from planproof.domains.english.meaning.reference import TABLE, Referents
-from planproof.domains.english.meaning.selection import Selection, absent, is_plural, label_of
+from planproof.domains.english.meaning.selection import (
+    Selection,
+    absent,
+    is_plural,
+    label_of,
+)
 from planproof.domains.english.meaning.traits import fits, trait_of
 from planproof.domains.english.scene import Referent
 from planproof.domains.words import listed
@@ -26,7 +37,9 @@ class Destination:
 
 def only_site(sites: Sequence[Destination]) -> Destination:
     if len(sites) > 1:
-        raise Refusal("The instruction names several places, but not which thing goes to which.")
+        raise Refusal(
+            "The instruction names several places, but not which thing goes to which."
+        )
     return sites[0]
 
 
@@ -48,7 +61,11 @@ class Targets:
                     raise Refusal("It is not clear what it should go on top of.")
                 sites = [Destination(base=replace(previous[0], quantified=False))]
             case _:
-                sites = [site for phrase in place.things for site in self._sites(phrase, place.relation)]
+                sites = [
+                    site
+                    for phrase in place.things
+                    for site in self._sites(phrase, place.relation)
+                ]
                 self.last_by_side = any(map(_has_side, place.things))
         self.last = sites[-1]
         return sites
@@ -59,7 +76,10 @@ class Targets:
             return (TABLE,)
         apart = Targets(Referents(self.referents.scene, self.referents.pack))
         try:
-            return tuple(container.name for container in only_site(apart.resolve(place, [])).containers)
+            return tuple(
+                container.name
+                for container in only_site(apart.resolve(place, [])).containers
+            )
         except Refusal:
             return ()
 
@@ -69,10 +89,14 @@ class Targets:
             site = Destination(tuple(self.referents.named_containers[-1:]))
         is_table = self.last == Destination() and place.relation == "there"
         said = [trait_of(kind) for phrase in place.things for kind in phrase.kinds]
-        fitting = all(fits(trait, container) for trait in said for container in site.containers)
+        fitting = all(
+            fits(trait, container) for trait in said for container in site.containers
+        )
         if is_table or (site.containers and fitting and not site.unspecified):
             return site
-        raise Refusal("It is not clear which place is meant by 'it', 'there' or 'the same'.")
+        raise Refusal(
+            "It is not clear which place is meant by 'it', 'there' or 'the same'."
+        )
 
     def _sites(self, phrase: Phrase, relation: str) -> list[Destination]:
         referents = self.referents
@@ -80,19 +104,35 @@ class Targets:
             return [self._matching(phrase, relation)]
         if not phrase.kinds[0].noun.word:
             # "To the left tray, and the others to the right" names a tray; "to the right" alone does not.
-            if _has_side(phrase) and not (self.last and self.last.containers and self.last_by_side):
-                raise Unclear("A side of the table is not a place to put things. Name a container.")
-            kinds = (replace(kind, noun=replace(kind.noun, number="one")) for kind in phrase.kinds)
+            if _has_side(phrase) and not (
+                self.last and self.last.containers and self.last_by_side
+            ):
+                raise Unclear(
+                    "A side of the table is not a place to put things. Name a container."
+                )
+            kinds = (
+                replace(kind, noun=replace(kind.noun, number="one"))
+                for kind in phrase.kinds
+            )
             phrase = replace(phrase, kinds=tuple(kinds))
         holds = referents.is_container(phrase)
         if holds is None:
             holds = relation == "in" or bool(self.last and self.last.containers)
-            if holds and relation == "on" and not _has_side(phrase) and self._could_be_an_item(phrase):
-                raise Refusal("'On the ... one' could mean a container or an item. Name it.")
+            if (
+                holds
+                and relation == "on"
+                and not _has_side(phrase)
+                and self._could_be_an_item(phrase)
+            ):
+                raise Refusal(
+                    "'On the ... one' could mean a container or an item. Name it."
+                )
         if holds:
             return self._containers(phrase)
         if relation == "in":
-            raise Refusal(f"A {label_of(phrase.kinds, referents.pack)} is not a container.")
+            raise Refusal(
+                f"A {label_of(phrase.kinds, referents.pack)} is not a container."
+            )
         bases = referents.select(phrase)
         if phrase.determiner == "each":
             bases = [base.only([thing]) for base in bases for thing in base.members]
@@ -101,26 +141,37 @@ class Targets:
 
     def _containers(self, phrase: Phrase) -> list[Destination]:
         if _has_side(phrase) and phrase.kinds[0].noun.number == "many":
-            raise Refusal("Name each container: in the plural, 'the right ones' may mean the correct ones.")
+            raise Refusal(
+                "Name each container: in the plural, 'the right ones' may mean the correct ones."
+            )
         is_other = phrase.another or Adjective("other") in _adjectives(phrase)
         if is_other and self.last and self.last.unspecified:
             raise Refusal("Say which container is the one, and which the other.")
         if phrase.another:
-            kinds = tuple(replace(k, adjectives=(Adjective("other"), *k.adjectives)) for k in phrase.kinds)
+            kinds = tuple(
+                replace(k, adjectives=(Adjective("other"), *k.adjectives))
+                for k in phrase.kinds
+            )
             phrase = replace(phrase, kinds=kinds)
         sites = []
         for found in self.referents.select(phrase, holds=True):
             if len(found.variables) > 1:
-                raise Refusal(f"Say which {len(found.variables)} of {listed(sorted(found.names))} are meant.")
+                raise Refusal(
+                    f"Say which {len(found.variables)} of {listed(sorted(found.names))} are meant."
+                )
             if found.variables:
-                sites.append(Destination(found.members, unspecified=len(found.members) > 1))
+                sites.append(
+                    Destination(found.members, unspecified=len(found.members) > 1)
+                )
             else:
                 sites += [Destination((container,)) for container in found.members]
         return sites
 
     def _could_be_an_item(self, phrase: Phrase) -> bool:
         traits = [trait_of(kind) for kind in phrase.kinds]
-        return any(fits(trait, thing) for trait in traits for thing in self.referents.items)
+        return any(
+            fits(trait, thing) for trait in traits for thing in self.referents.items
+        )
 
     def _matching(self, phrase: Phrase, relation: str) -> Destination:
         referents = self.referents
@@ -130,12 +181,19 @@ class Targets:
             if not referents.containers:
                 raise absent("container", referents.scene, referents.pack)
             return Destination(referents.containers, matching=True)
-        found = referents.select(Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True)
-        return Destination(tuple(thing for selection in found for thing in selection.members), matching=True)
+        found = referents.select(
+            Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True
+        )
+        return Destination(
+            tuple(thing for selection in found for thing in selection.members),
+            matching=True,
+        )
 
 
 def _adjectives(phrase: Phrase) -> list[Adjective]:
-    return [adjective for kind in phrase.kinds for adjective in kind.adjectives] + phrase.trailing_adjectives
+    return [
+        adjective for kind in phrase.kinds for adjective in kind.adjectives
+    ] + phrase.trailing_adjectives
 
 
 def _has_side(phrase: Phrase) -> bool:

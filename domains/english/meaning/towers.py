@@ -4,8 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from planproof.domains.english.grammar.syntax import ADVICE, Adjective, Refusal, TowerLevel
-from planproof.domains.english.meaning.demands import Demand, Pile, PutDown, PutIn, PutOn
+from planproof.domains.english.grammar.syntax import (
+    ADVICE,
+    Adjective,
+    Refusal,
+    TowerLevel,
+)
+from planproof.domains.english.meaning.demands import (
+    Demand,
+    Pile,
+    PutDown,
+    PutIn,
+    PutOn,
+)
 from planproof.domains.english.meaning.ranking import narrowed
 from planproof.domains.english.meaning.reference import Referents
 from planproof.domains.english.meaning.selection import Selection
@@ -18,10 +29,19 @@ def merged(selections: Sequence[Selection]) -> Selection:
     if len(selections) == 1:
         return selections[0]
     if any(selection.variables for selection in selections):
-        raise Refusal("Say which things go into the stack, or give one count for all of them.")
-    members = tuple({thing.name: thing for s in selections for thing in s.members}.values())
+        raise Refusal(
+            "Say which things go into the stack, or give one count for all of them."
+        )
+    members = tuple(
+        {thing.name: thing for s in selections for thing in s.members}.values()
+    )
     label = " or ".join(selection.label for selection in selections)
-    return Selection(label, some(s.taken for s in selections), members, any(s.quantified for s in selections))
+    return Selection(
+        label,
+        some(s.taken for s in selections),
+        members,
+        any(s.quantified for s in selections),
+    )
 
 
 def tower(
@@ -38,16 +58,27 @@ def tower(
     if things and site and site.base and not site.base.variables:
         things = things.minus(site.base)
         if len(things.members) < max(1, len(things.variables)):
-            raise Refusal(f"There are too few things to stack on the {site.base.label}.")
+            raise Refusal(
+                f"There are too few things to stack on the {site.base.label}."
+            )
     if things and len(things.terms) < 2 and not (site and site.base):
-        raise Refusal(f"A stack takes at least two things, and there is only one {things.label}.")
+        raise Refusal(
+            f"A stack takes at least two things, and there is only one {things.label}."
+        )
     demands: list[Demand]
-    if things and not (levels or by_size) and not things.variables and len(things.members) > 1:
+    if (
+        things
+        and not (levels or by_size)
+        and not things.variables
+        and len(things.members) > 1
+    ):
         foot = _one_of(things, next(referents.variables))
         demands = [Pile(things, foot)]
     else:
         order = (
-            _graded(referents, things, by_size) if things and by_size else _order(referents, things, levels)
+            _graded(referents, things, by_size)
+            if things and by_size
+            else _order(referents, things, levels)
         )
         foot = order[0]
         demands = [PutOn(upper, lower) for lower, upper in pairwise(order)]
@@ -55,7 +86,12 @@ def tower(
         return demands
     if site.base:
         return [PutOn(foot, site.base), *demands]
-    return [PutIn(foot, site.containers, site.matching) if site.containers else PutDown(foot), *demands]
+    return [
+        PutIn(foot, site.containers, site.matching)
+        if site.containers
+        else PutDown(foot),
+        *demands,
+    ]
 
 
 def _all_there_is(referents: Referents) -> Selection:
@@ -63,7 +99,9 @@ def _all_there_is(referents: Referents) -> Selection:
     categories = {thing.category for thing in referents.items}
     if len(categories) != 1 or not (category := categories.pop()):
         raise Refusal("The instruction does not say what to build the tower from.")
-    return Selection(category, Has("category", category), referents.items, quantified=True)
+    return Selection(
+        category, Has("category", category), referents.items, quantified=True
+    )
 
 
 def _one_of(things: Selection, variable: str) -> Selection:
@@ -81,7 +119,9 @@ def _graded(referents: Referents, things: Selection, lowest: str) -> list[Select
         raise Refusal(f"Say which {len(things.terms)} are to be stacked by size.")
     left, order = list(things.members), []
     while left:
-        (thing,) = narrowed(left, [Adjective("extreme", lowest)], 1, referents.scene, referents.pack)
+        (thing,) = narrowed(
+            left, [Adjective("extreme", lowest)], 1, referents.scene, referents.pack
+        )
         left.remove(thing)
         order.append(Selection.of(things.label, [thing]))
     return order
@@ -93,7 +133,9 @@ def _is_complete(levels: Sequence[TowerLevel]) -> bool:
     return ends and (len(levels) > 2 or levels[-1].ends_list)
 
 
-def _order(referents: Referents, things: Selection | None, levels: Sequence[TowerLevel]) -> list[Selection]:
+def _order(
+    referents: Referents, things: Selection | None, levels: Sequence[TowerLevel]
+) -> list[Selection]:
     """From the bottom up."""
     height = len(things.terms) if things else len(levels)
     if things and height > len(levels) and _is_complete(levels):
@@ -108,14 +150,26 @@ def _order(referents: Referents, things: Selection | None, levels: Sequence[Towe
             raise Refusal(f"A tower of {height} has no middle.")
         if number == 0 and level.position == "top":
             step = -1
-        index = {"bottom": 0, "top": height - 1, "middle": height // 2}.get(level.position, index + step)
-        if index in slots or not 0 <= index < height or (step < 0 and level.position == "above"):
-            raise Refusal(f"The order that the instruction gives does not fit a tower of {height}.")
+        index = {"bottom": 0, "top": height - 1, "middle": height // 2}.get(
+            level.position, index + step
+        )
+        if (
+            index in slots
+            or not 0 <= index < height
+            or (step < 0 and level.position == "above")
+        ):
+            raise Refusal(
+                f"The order that the instruction gives does not fit a tower of {height}."
+            )
         if level.phrase.per_color:
             raise Refusal(f"One level cannot be 'of each colour'. {ADVICE}")
-        (slots[index],) = referents.select(level.phrase, among=things.members if things else None)
+        (slots[index],) = referents.select(
+            level.phrase, among=things.members if things else None
+        )
         if len(slots[index].terms) != 1:
-            raise Refusal(f"The {slots[index].label} could be {listed(sorted(slots[index].names), 'or')}.")
+            raise Refusal(
+                f"The {slots[index].label} could be {listed(sorted(slots[index].names), 'or')}."
+            )
         slots[index] = replace(slots[index], quantified=False)
         referents.mentioned.append(slots[index])
     if things is None:
@@ -131,9 +185,13 @@ def _order(referents: Referents, things: Selection | None, levels: Sequence[Towe
         if position not in slots:
             only = len(spare.members) == 1
             slots[position] = (
-                Selection.of(spare.label, spare.members) if only else _one_of(spare, next(variables))
+                Selection.of(spare.label, spare.members)
+                if only
+                else _one_of(spare, next(variables))
             )
     # "The rest" leaves out exactly what went into the tower.
     if things.variables:
-        referents.mentioned[:] = [s for s in referents.mentioned if s is not things] + list(slots.values())
+        referents.mentioned[:] = [
+            s for s in referents.mentioned if s is not things
+        ] + list(slots.values())
     return [slots[position] for position in range(height)]

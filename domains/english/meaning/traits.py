@@ -44,14 +44,18 @@ Trait = Has | Is | Lacks | Every | Some
 
 def every(traits: Iterable[Trait]) -> Trait:
     flat = dict.fromkeys(
-        t for trait in traits for t in (trait.traits if isinstance(trait, Every) else [trait])
+        t
+        for trait in traits
+        for t in (trait.traits if isinstance(trait, Every) else [trait])
     )
     return next(iter(flat)) if len(flat) == 1 else Every(tuple(flat))
 
 
 def some(traits: Iterable[Trait]) -> Trait:
     flat = dict.fromkeys(
-        t for trait in traits for t in (trait.traits if isinstance(trait, Some) else [trait])
+        t
+        for trait in traits
+        for t in (trait.traits if isinstance(trait, Some) else [trait])
     )
     return next(iter(flat)) if len(flat) == 1 else Some(tuple(flat))
 
@@ -66,7 +70,11 @@ def without(trait: Trait, unwanted: Trait) -> Trait:
         difference = every(part for part in parts if part not in kept)
         for index, own in enumerate(kept):
             # Fruit without lemons is apples and limes.
-            if isinstance(difference, Has) and isinstance(own, Some) and _are_values_of(own, difference):
+            if (
+                isinstance(difference, Has)
+                and isinstance(own, Some)
+                and _are_values_of(own, difference)
+            ):
                 kept[index] = some(value for value in own.traits if value != difference)
                 break
         else:
@@ -77,7 +85,10 @@ def without(trait: Trait, unwanted: Trait) -> Trait:
 def _are_values_of(options: Some, test: Has) -> bool:
     if test.overlaps:
         return False
-    return all(isinstance(option, Has) and option.measure == test.measure for option in options.traits)
+    return all(
+        isinstance(option, Has) and option.measure == test.measure
+        for option in options.traits
+    )
 
 
 def _exclude_each_other(first: Trait, second: Trait) -> bool:
@@ -104,7 +115,12 @@ def trait_of(kind: Kind) -> Trait:
             case "not-color":
                 traits.append(Lacks(Has("color", adjective.value)))
     if kind.noun.categories:
-        traits.append(some(Has("category", name, kind.noun.overlaps) for name in kind.noun.categories))
+        traits.append(
+            some(
+                Has("category", name, kind.noun.overlaps)
+                for name in kind.noun.categories
+            )
+        )
     if kind.noun.name:
         traits.append(Is(kind.noun.name.replace("gray", "grey")))
     return every(traits)
@@ -125,8 +141,17 @@ def fits(trait: Trait, thing: Referent) -> bool | None:
             answer = fits(inner, thing)
             return None if answer is None else not answer
         case Every(traits) | Some(traits):
-            answers, decisive = {fits(t, thing) for t in traits}, isinstance(trait, Some)
-            return decisive if decisive in answers else None if None in answers else not decisive
+            answers, decisive = (
+                {fits(t, thing) for t in traits},
+                isinstance(trait, Some),
+            )
+            return (
+                decisive
+                if decisive in answers
+                else None
+                if None in answers
+                else not decisive
+            )
 
 
 def written(trait: Trait, term: str, pack: Pack) -> Condition:
@@ -134,16 +159,23 @@ def written(trait: Trait, term: str, pack: Pack) -> Condition:
         case Has(measure, value):
             predicate = pack.measured_by(measure)
             if predicate is None:
-                raise Refusal(f"The pack '{pack.name}' has no predicate that measures {measure}.")
+                raise Refusal(
+                    f"The pack '{pack.name}' has no predicate that measures {measure}."
+                )
             return Atom(predicate, (term, value.replace(" ", "_")))
         case Is(other):
             return Equals(term, other)
         case Lacks(inner):
             return Not(written(inner, term, pack))
         case Every(traits) | Some(traits):
-            return joined(And if isinstance(trait, Every) else Or, [written(t, term, pack) for t in traits])
+            return joined(
+                And if isinstance(trait, Every) else Or,
+                [written(t, term, pack) for t in traits],
+            )
 
 
 def joined(connective: type[And | Or], conditions: Iterable[Condition]) -> Condition:
-    parts = dict.fromkeys(p for c in conditions for p in (c.parts if isinstance(c, connective) else [c]))
+    parts = dict.fromkeys(
+        p for c in conditions for p in (c.parts if isinstance(c, connective) else [c])
+    )
     return next(iter(parts)) if len(parts) == 1 else connective(tuple(parts))

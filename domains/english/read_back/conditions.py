@@ -18,7 +18,14 @@ from planproof.domains.english.read_back.quantifiers import (
     split_universal,
 )
 from planproof.domains.pack import Pack
-from planproof.domains.words import agreeing, is_about, listed, mentions_once, named, with_article
+from planproof.domains.words import (
+    agreeing,
+    is_about,
+    listed,
+    mentions_once,
+    named,
+    with_article,
+)
 from planproof.verifier import (
     And,
     Arithmetic,
@@ -49,7 +56,9 @@ _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
 class ConditionPhraser:
     def __init__(self, pack: Pack) -> None:
         self.pack = pack
-        self.letters = (f"{letter}{n or ''}" for n in count() for letter in "ABCDEFGHJKLMN")
+        self.letters = (
+            f"{letter}{n or ''}" for n in count() for letter in "ABCDEFGHJKLMN"
+        )
 
     def say(self, condition: Condition, positive: bool = True) -> str:
         match condition:
@@ -67,30 +76,47 @@ class ConditionPhraser:
                 if not variables:
                     return self.say(body, positive)
                 if isinstance(condition, Exists) == positive:
-                    return say_existential(self, list(variables), list(conjuncts(body, positive)))
+                    return say_existential(
+                        self, list(variables), list(conjuncts(body, positive))
+                    )
                 if isinstance(condition, Exists) and _is_a_count(condition):
                     return f"it is not so that {self.say(condition)}"
-                return self.universal(*first_variable(variables, body, type(condition)), positive)
+                return self.universal(
+                    *first_variable(variables, body, type(condition)), positive
+                )
         conjunctive = isinstance(condition, And) == positive
-        return self.joined(children(condition, positive), "and" if conjunctive else "or")
+        return self.joined(
+            children(condition, positive), "and" if conjunctive else "or"
+        )
 
     def _amount(self, expression: Expression, nested: bool = False) -> str:
         if isinstance(expression, Fluent):
             return self.pack.say_fact((expression.function, *expression.args))
         if not isinstance(expression, Arithmetic):
             return number_text(expression)
-        word, operands = _OPERATORS[expression.operator], [self._amount(e, True) for e in expression.operands]
-        text = f" {word} ".join(operands) if len(operands) > 1 else f"{word} {operands[0]}"
+        word, operands = (
+            _OPERATORS[expression.operator],
+            [self._amount(e, True) for e in expression.operands],
+        )
+        text = (
+            f" {word} ".join(operands) if len(operands) > 1 else f"{word} {operands[0]}"
+        )
         return f"({text})" if nested else text
 
     def _inner(self, condition: Condition, positive: bool) -> str:
         """In brackets where it would otherwise run into the words around it."""
         text = self.say(condition, positive)
-        return f"({text})" if re.search(r"\b(if|such that|for every|either) ", text) else text
+        return (
+            f"({text})"
+            if re.search(r"\b(if|such that|for every|either) ", text)
+            else text
+        )
 
     def joined(self, parts: Sequence[Signed], conjunction: str) -> str:
         if not parts:
-            return "anything will do" if conjunction == "and" else "the impossible holds"
+            return (
+                "anything will do" if conjunction == "and" else "the impossible holds"
+            )
         if len(parts) == 1:
             return self.say(*parts[0])
         clauses = [self._inner(*part) for part in parts]
@@ -102,13 +128,21 @@ class ConditionPhraser:
             return f"{lead}either {', or '.join(tails)}"
         return lead + ", and ".join(tails)
 
-    def noun_phrase(self, variable: Parameter, options: Sequence[Description], many: bool = False) -> str:
+    def noun_phrase(
+        self, variable: Parameter, options: Sequence[Description], many: bool = False
+    ) -> str:
         """Without its article. A class given by its members' names is `one of a, b and c`."""
-        shared = [part for part in options[0].others if all(part in option.others for option in options)]
+        shared = [
+            part
+            for part in options[0].others
+            if all(part in option.others for option in options)
+        ]
         is_other = (Equals(variable.name, CHOSEN), False)
         nouns = [
             option.noun(self.pack, variable, many)
-            + self._relative(variable, [part for part in option.others if part not in shared], many)
+            + self._relative(
+                variable, [part for part in option.others if part not in shared], many
+            )
             for option in options
         ]
         text = listed(nouns, "or")
@@ -120,10 +154,14 @@ class ConditionPhraser:
                         [p for p in shared if p != part],
                     )
                     break
-        text += self._relative(variable, [part for part in shared if part != is_other], many)
+        text += self._relative(
+            variable, [part for part in shared if part != is_other], many
+        )
         return f"other {text}" if is_other in shared else text
 
-    def _relative(self, variable: Parameter, parts: Sequence[Signed], many: bool) -> str:
+    def _relative(
+        self, variable: Parameter, parts: Sequence[Signed], many: bool
+    ) -> str:
         """` that is not red`, or nothing."""
         name, clauses, denied = variable.name, [], []
         for part, sign in parts:
@@ -132,7 +170,9 @@ class ConditionPhraser:
             else:
                 clauses.append(self._inner(part, sign))
         if denied:
-            clauses.append(f"{name} is {'not' if len(denied) == 1 else 'neither'} {listed(denied, 'nor')}")
+            clauses.append(
+                f"{name} is {'not' if len(denied) == 1 else 'neither'} {listed(denied, 'nor')}"
+            )
         if not clauses:
             return ""
         if all(is_about(clause, name) for clause in clauses):
@@ -141,15 +181,22 @@ class ConditionPhraser:
 
     def _complement(self, variable: Parameter, condition: Condition) -> str | None:
         """What follows `is`: `red`, `a red can`, `red_can_1`."""
-        if isinstance(condition, Equals) and variable.name in (condition.left, condition.right):
-            return condition.right if condition.left == variable.name else condition.left
-        options = describe(self.pack, variable.name, [(condition, True)])
-        if not says_what_it_is(self.pack, condition, variable.name) or options[0].others == (
-            (condition, True),
+        if isinstance(condition, Equals) and variable.name in (
+            condition.left,
+            condition.right,
         ):
+            return (
+                condition.right if condition.left == variable.name else condition.left
+            )
+        options = describe(self.pack, variable.name, [(condition, True)])
+        if not says_what_it_is(self.pack, condition, variable.name) or options[
+            0
+        ].others == ((condition, True),):
             return None
         if len(options) == 1 and not (options[0].category or options[0].others):
-            return " and ".join(word for word in (options[0].size, options[0].color) if word)
+            return " and ".join(
+                word for word in (options[0].size, options[0].color) if word
+            )
         text = with_article(self.noun_phrase(variable, options))
         return f"({text})" if " that " in text else text
 
@@ -159,8 +206,14 @@ class ConditionPhraser:
         noun = self.noun_phrase(variable, classes)
         every = f"every {noun}"
         if len(classes) > 1 and not any(option.others for option in classes):
-            every = listed([f"every {self.noun_phrase(variable, [option])}" for option in classes])
-        fact, sign = options[0] if len(options) == 1 and isinstance(options[0][0], Atom) else (None, True)
+            every = listed(
+                [f"every {self.noun_phrase(variable, [option])}" for option in classes]
+            )
+        fact, sign = (
+            options[0]
+            if len(options) == 1 and isinstance(options[0][0], Atom)
+            else (None, True)
+        )
         if fact and not sign and is_about(text := self.say(fact), name):
             return named(text, {name: f"no {noun}"})
         text = self.joined(options, "or")
@@ -174,15 +227,21 @@ class ConditionPhraser:
 
 def _is_a_count(existential: Exists) -> bool:
     inner = (part for part, sign in conjuncts(existential.body) if sign)
-    return len(existential.variables) > 1 or any(isinstance(part, Exists) for part in inner)
+    return len(existential.variables) > 1 or any(
+        isinstance(part, Exists) for part in inner
+    )
 
 
 def _shared_start(clauses: Sequence[str]) -> str:
     """`?x is ` of `?x is red` and `?x is in the tray`; just `?x ` if a `not` could seem to cover both."""
     subject = clauses[0].partition(" ")[0]
-    if not subject.startswith("?") or not all(is_about(clause, subject) for clause in clauses):
+    if not subject.startswith("?") or not all(
+        is_about(clause, subject) for clause in clauses
+    ):
         return ""
     plain = all(
-        c.startswith(f"{subject} is ") and not re.search(r" not | (and|or) (?=is|has)", c) for c in clauses
+        c.startswith(f"{subject} is ")
+        and not re.search(r" not | (and|or) (?=is|has)", c)
+        for c in clauses
     )
     return f"{subject} is " if plain else f"{subject} "

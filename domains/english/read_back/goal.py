@@ -30,7 +30,9 @@ def _predicate(pack: Pack, part: Signed) -> object:
             if is_about(pack.say_fact((predicate, "?x", *objects)), "?x"):
                 return predicate, objects
         case Forall((variable,), Imply(guard, Atom() as claim)), True:
-            if says_what_it_is(pack, guard, variable.name) and all(sign for _, sign in leaves(guard)):
+            if says_what_it_is(pack, guard, variable.name) and all(
+                sign for _, sign in leaves(guard)
+            ):
                 return variable, claim
     return None
 
@@ -43,7 +45,13 @@ def _together(speaker: ConditionPhraser, parts: list[Signed]) -> str:
             said = speaker.say(Atom(predicate, ("?x", *objects))).removeprefix("?x ")
             return f"{listed(subjects)} {agreeing(said, many=True)}"
         case [Forall(variables, Imply(_, claim)), _, *_]:
-            bodies = [universal.body for universal in conditions if isinstance(universal, Forall)]
-            guards = tuple(body.antecedent for body in bodies if isinstance(body, Imply))
+            bodies = [
+                universal.body
+                for universal in conditions
+                if isinstance(universal, Forall)
+            ]
+            guards = tuple(
+                body.antecedent for body in bodies if isinstance(body, Imply)
+            )
             return speaker.say(Forall(variables, Imply(Or(guards), claim)))
     return speaker.say(*parts[0])

@@ -5,8 +5,25 @@ from dataclasses import dataclass, replace
 
 from planproof.domains.pack import Pack
 from planproof.domains.words import plural
-from planproof.verifier import And, Atom, Condition, Equals, Exists, Forall, Imply, Not, Or, Parameter
-from planproof.verifier.pddl.conditions import Signed, children, conjuncts, free_variables, leaves
+from planproof.verifier import (
+    And,
+    Atom,
+    Condition,
+    Equals,
+    Exists,
+    Forall,
+    Imply,
+    Not,
+    Or,
+    Parameter,
+)
+from planproof.verifier.pddl.conditions import (
+    Signed,
+    children,
+    conjuncts,
+    free_variables,
+    leaves,
+)
 
 ATTRIBUTES = ("size", "color", "category")
 """The measurements that make up a noun phrase, in the order that English has them."""
@@ -30,21 +47,33 @@ class Description:
 
     def noun(self, pack: Pack, variable: Parameter, many: bool = False) -> str:
         """Without `others`."""
-        noun = self.category or ("thing" if variable.type == "object" else " or ".join(variable.types))
+        noun = self.category or (
+            "thing" if variable.type == "object" else " or ".join(variable.types)
+        )
         noun = noun.replace("_", " ")
         if many:
-            noun = pack.categories[noun].plural if noun in pack.categories else plural(noun)
+            noun = (
+                pack.categories[noun].plural
+                if noun in pack.categories
+                else plural(noun)
+            )
         return " ".join(word for word in (self.size, self.color, noun) if word)
 
 
-def condition_of(parts: Iterable[Signed], connective: type[And | Or] = And) -> Condition:
+def condition_of(
+    parts: Iterable[Signed], connective: type[And | Or] = And
+) -> Condition:
     plain = tuple(part if sign else Not(part) for part, sign in parts)
     return plain[0] if len(plain) == 1 else connective(plain)
 
 
 def attribute(pack: Pack, condition: Condition, variable: str) -> str | None:
     """Which attribute of the variable the condition fixes, if it is such an atom."""
-    if isinstance(condition, Atom) and len(condition.args) == 2 and condition.args[0] == variable:
+    if (
+        isinstance(condition, Atom)
+        and len(condition.args) == 2
+        and condition.args[0] == variable
+    ):
         measure = pack.predicates[condition.predicate].measure
         if measure in ATTRIBUTES and not condition.args[1].startswith("?"):
             return measure
@@ -54,7 +83,8 @@ def attribute(pack: Pack, condition: Condition, variable: str) -> str | None:
 def says_what_it_is(pack: Pack, condition: Condition, variable: str) -> bool:
     """Whether it is only about the variable's attributes or identity."""
     return variable in free_variables(condition) and all(
-        attribute(pack, leaf, variable) or (isinstance(leaf, Equals) and variable in (leaf.left, leaf.right))
+        attribute(pack, leaf, variable)
+        or (isinstance(leaf, Equals) and variable in (leaf.left, leaf.right))
         for leaf, _ in leaves(condition)
     )
 
@@ -62,7 +92,11 @@ def says_what_it_is(pack: Pack, condition: Condition, variable: str) -> bool:
 def names_in(condition: Condition, variable: str) -> list[str]:
     """The objects, if the condition only says that the variable is one of two or more."""
     options = condition.parts if isinstance(condition, Or) else ()
-    names = [o.right for o in options if isinstance(o, Equals) and o.left == variable and o.right[0] != "?"]
+    names = [
+        o.right
+        for o in options
+        if isinstance(o, Equals) and o.left == variable and o.right[0] != "?"
+    ]
     return names if len(names) == len(options) > 1 else []
 
 
@@ -79,13 +113,17 @@ def split_universal(
     guard = [part for part in denied if says_what_it_is(pack, part[0], variable.name)]
     if len(guard) == len(denied):
         guard = guard[:-1]
-    return guard, [(part, not sign) for part, sign in denied if (part, sign) not in guard]
+    return guard, [
+        (part, not sign) for part, sign in denied if (part, sign) not in guard
+    ]
 
 
 def first_variable(
     variables: Sequence[Parameter], body: Condition, quantifier: type[Exists | Forall]
 ) -> tuple[Parameter, Condition]:
-    return variables[0], quantifier(tuple(variables[1:]), body) if len(variables) > 1 else body
+    return variables[0], quantifier(tuple(variables[1:]), body) if len(
+        variables
+    ) > 1 else body
 
 
 def describe(pack: Pack, variable: str, guard: Iterable[Signed]) -> list[Description]:
@@ -96,23 +134,41 @@ def describe(pack: Pack, variable: str, guard: Iterable[Signed]) -> list[Descrip
     return list(dict.fromkeys(found))
 
 
-def _narrowed(pack: Pack, variable: str, found: list[Description], signed: Signed) -> list[Description]:
+def _narrowed(
+    pack: Pack, variable: str, found: list[Description], signed: Signed
+) -> list[Description]:
     for part, sign in conjuncts(*signed):
         options = children(part, sign) if isinstance(part, And | Or | Imply) else []
-        about_attributes = any(s and attribute(pack, leaf, variable) for leaf, s in leaves(part, sign))
-        if options and about_attributes and len(options) * len(found) <= _MOST_ALTERNATIVES:
-            found = [d for option in options for d in _narrowed(pack, variable, found, option)]
+        about_attributes = any(
+            s and attribute(pack, leaf, variable) for leaf, s in leaves(part, sign)
+        )
+        if (
+            options
+            and about_attributes
+            and len(options) * len(found) <= _MOST_ALTERNATIVES
+        ):
+            found = [
+                d
+                for option in options
+                for d in _narrowed(pack, variable, found, option)
+            ]
         else:
-            found = [_with(pack, variable, description, part, sign) for description in found]
+            found = [
+                _with(pack, variable, description, part, sign) for description in found
+            ]
     return found
 
 
-def _with(pack: Pack, variable: str, description: Description, part: Condition, sign: bool) -> Description:
+def _with(
+    pack: Pack, variable: str, description: Description, part: Condition, sign: bool
+) -> Description:
     if (part, sign) in description.parts:
         return description
     description = replace(description, parts=(*description.parts, (part, sign)))
     name = attribute(pack, part, variable)
     if sign and name and isinstance(part, Atom) and not getattr(description, name):
-        size, color, category = (part.args[1] if a == name else getattr(description, a) for a in ATTRIBUTES)
+        size, color, category = (
+            part.args[1] if a == name else getattr(description, a) for a in ATTRIBUTES
+        )
         return replace(description, size=size, color=color, category=category)
     return replace(description, others=(*description.others, (part, sign)))

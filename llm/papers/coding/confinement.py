@@ -38,12 +38,18 @@ def parsed(code: str) -> ast.Module:
     try:
         return ast.parse(code)
     except SyntaxError as error:
-        raise Stopped("syntax", f"{error.msg}, in `{(error.text or '').strip()[:100]}`") from None
+        raise Stopped(
+            "syntax", f"{error.msg}, in `{(error.text or '').strip()[:100]}`"
+        ) from None
     except (ValueError, RecursionError, MemoryError):
-        raise Stopped("syntax", "the code is nested too deeply, or is not text") from None
+        raise Stopped(
+            "syntax", "the code is nested too deeply, or is not text"
+        ) from None
 
 
-def run_confined(tree: ast.Module, functions: Mapping[str, Callable[..., Any]], caps: Caps) -> None:
+def run_confined(
+    tree: ast.Module, functions: Mapping[str, Callable[..., Any]], caps: Caps
+) -> None:
     """`functions` are all that the code can reach outside itself, and each call to one is a step."""
     import pydantic_monty as monty
 
@@ -51,7 +57,9 @@ def run_confined(tree: ast.Module, functions: Mapping[str, Callable[..., Any]], 
     forbidden = _FORBIDDEN - _defined(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            raise Stopped("forbidden", f"no import is allowed: `{ast.unparse(node)[:100]}`")
+            raise Stopped(
+                "forbidden", f"no import is allowed: `{ast.unparse(node)[:100]}`"
+            )
         if isinstance(node, ast.Name) and node.id in forbidden:
             raise Stopped("forbidden", f"`{node.id}` is not allowed")
     limits: monty.ResourceLimits = {
@@ -66,11 +74,15 @@ def run_confined(tree: ast.Module, functions: Mapping[str, Callable[..., Any]], 
             monty.Monty(max_processes=1, request_timeout=caps.seconds + _GRACE) as pool,
             pool.checkout(limits=limits) as session,
         ):
-            session.feed_run(code, external_lookup=dict(functions), print_callback=lambda *_: None)
+            session.feed_run(
+                code, external_lookup=dict(functions), print_callback=lambda *_: None
+            )
     except (RecursionError, monty.MontySyntaxError) as error:
         raise Stopped("syntax", str(error)[:300]) from None
     except monty.MontyCrashedError as error:
-        raise Stopped("time" if error.timed_out else "memory", "the interpreter had to be ended") from None
+        raise Stopped(
+            "time" if error.timed_out else "memory", "the interpreter had to be ended"
+        ) from None
     except monty.MontyError as error:
         raise _stopped(error.exception(), caps) from None
 

@@ -25,7 +25,9 @@ VARIANTS = {
     "given-class": "`class`, where a correct class is given",
 }
 _FENCED = re.compile(r"```([\w+-]*)[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
-_STARTS_AS_CODE = re.compile(r"\s*(?:(?:class|def|import|from|for|while)\s|#|[\w.]+(?:\(|\s*=))")
+_STARTS_AS_CODE = re.compile(
+    r"\s*(?:(?:class|def|import|from|for|while)\s|#|[\w.]+(?:\(|\s*=))"
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,12 @@ class Programmer:
         classes: dict[str, str] | None = None,
     ) -> None:
         """`classes` holds those that this model has written, by prompt, and may be shared."""
-        self.model, self._variant, self._caps, self._given = model, variant, caps or Caps(), given_class
+        self.model, self._variant, self._caps, self._given = (
+            model,
+            variant,
+            caps or Caps(),
+            given_class,
+        )
         self._classes = {} if classes is None else classes
 
     def trace(
@@ -65,7 +72,9 @@ class Programmer:
         thing = thing_of(shown)
         real = {
             each.name: true.name
-            for each, true in zip(thing.operations, thing_of(description).operations, strict=True)
+            for each, true in zip(
+                thing.operations, thing_of(description).operations, strict=True
+            )
         }
         values = {
             "description": json.dumps(shown, ensure_ascii=False),
@@ -81,14 +90,20 @@ class Programmer:
             calls = self._calls(thing, values, pieces)
         except Stopped as stop:
             return Traced((), "\n\n".join(pieces), stop)
-        return Traced(tuple(Call(real[each.operation], each.values) for each in calls), "\n\n".join(pieces))
+        return Traced(
+            tuple(Call(real[each.operation], each.values) for each in calls),
+            "\n\n".join(pieces),
+        )
 
-    def _calls(self, thing: Thing, values: dict[str, Any], pieces: list[str]) -> list[Call]:
+    def _calls(
+        self, thing: Thing, values: dict[str, Any], pieces: list[str]
+    ) -> list[Call]:
         if self._variant == "steps":
             message = Message("user", self.model.prompt("code_steps", **values))
             schema = record(steps=array(text(), most=self._caps.steps))
             answer = self.model.ask(
-                Request("step lister", (message,), record(steps=array(text(120)))), schema
+                Request("step lister", (message,), record(steps=array(text(120)))),
+                schema,
             )
             pieces.append(answer.text)
             if answer.fault:
@@ -97,7 +112,9 @@ class Programmer:
         if self._variant.startswith("program"):
             self._write(
                 "programmer",
-                self.model.prompt("code_program", **values, loops=self._variant != "program"),
+                self.model.prompt(
+                    "code_program", **values, loops=self._variant != "program"
+                ),
                 pieces,
             )
             return tracing.trace_functions(thing, pieces[0], self._caps)
@@ -108,7 +125,11 @@ class Programmer:
             self._write("class writer", prompt, pieces)
             self._classes[prompt] = pieces[0]
         pieces[0] = tracing.definitions(pieces[0])
-        self._write("programmer", self.model.prompt("code_task", **values, definition=pieces[0]), pieces)
+        self._write(
+            "programmer",
+            self.model.prompt("code_task", **values, definition=pieces[0]),
+            pieces,
+        )
         return tracing.trace_class(thing, pieces[0], pieces[1], self._caps)
 
     def _write(self, purpose: str, prompt: str, pieces: list[str]) -> None:
@@ -122,27 +143,39 @@ def _code(reply: str) -> str:
     """The blocks that are marked as Python, or else the first one. Others tend to show output."""
     before, _, after = reply.partition("```")
     # Some models begin with the code, and close a fence that they never opened.
-    if reply.count("```") % 2 and _STARTS_AS_CODE.match(before) and not after[:1].strip():
+    if (
+        reply.count("```") % 2
+        and _STARTS_AS_CODE.match(before)
+        and not after[:1].strip()
+    ):
         reply = f"```python\n{reply}"
     blocks = _FENCED.findall(reply)
-    chosen = [code for language, code in blocks if language.lower().startswith("py")] or [
-        code for _, code in blocks[:1]
-    ]
+    chosen = [
+        code for language, code in blocks if language.lower().startswith("py")
+    ] or [code for _, code in blocks[:1]]
     return "\n".join(textwrap.dedent(code).strip("\n") for code in chosen) or reply
 
 
 def _signature(operation: Operation) -> str:
-    inputs = (field.name if field.is_required else f"{field.name}=None" for field in operation.inputs)
+    inputs = (
+        field.name if field.is_required else f"{field.name}=None"
+        for field in operation.inputs
+    )
     return f"{operation.name}({', '.join(inputs)})"
 
 
 def _ablated(description: Mapping[str, Any], variant: str) -> dict[str, Any]:
-    shown = {key: value for key, value in description.items() if key != "format" and value}
+    shown = {
+        key: value for key, value in description.items() if key != "format" and value
+    }
     if variant in ("generic-names", "both"):
         actions = (
-            {k: v for k, v in each.items() if k != "title"} for each in shown.get("actions", {}).values()
+            {k: v for k, v in each.items() if k != "title"}
+            for each in shown.get("actions", {}).values()
         )
-        shown["actions"] = {f"action{number}": each for number, each in enumerate(actions, 1)}
+        shown["actions"] = {
+            f"action{number}": each for number, each in enumerate(actions, 1)
+        }
     return _undescribed(shown) if variant in ("no-descriptions", "both") else shown
 
 
@@ -150,4 +183,8 @@ def _undescribed(part: Any) -> Any:
     """A property may itself be called `description`."""
     if not isinstance(part, dict):
         return part
-    return {k: _undescribed(v) for k, v in part.items() if not (k == "description" and isinstance(v, str))}
+    return {
+        k: _undescribed(v)
+        for k, v in part.items()
+        if not (k == "description" and isinstance(v, str))
+    }

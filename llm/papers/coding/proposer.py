@@ -28,19 +28,29 @@ class CodeProposer:
             description,
             _state(task.problem_for(goal), is_thing=file is not None),
             briefing.wish(task),
-            [line for latest in history[-1:] for line in briefing.feedback_lines(latest.findings)],
+            [
+                line
+                for latest in history[-1:]
+                for line in briefing.feedback_lines(latest.findings)
+            ],
             "".join(latest.proposal.reply or "" for latest in history[-1:]),
         )
         if stop := traced.stopped:
             details = {"outcome": stop.outcome, "cause": stop.cause}
-            fault = Finding(f"code-{stop.outcome}", f"the code did not run: {stop}", details=details)
+            fault = Finding(
+                f"code-{stop.outcome}", f"the code did not run: {stop}", details=details
+            )
             return unreadable(self.name, fault, traced.code)
         thing = thing_of(description)
         if file:
             steps = tuple(map(Symbols(thing).step, traced.calls))
         else:
             actions = dict(
-                zip((each.name for each in thing.operations), task.pack.domain.actions, strict=True)
+                zip(
+                    (each.name for each in thing.operations),
+                    task.pack.domain.actions,
+                    strict=True,
+                )
             )
             steps = tuple(_step(actions[call.operation], call) for call in traced.calls)
         return Proposal(goal, steps, not steps, self.name, reply=traced.code)
@@ -48,30 +58,59 @@ class CodeProposer:
 
 def _described(pack: Pack) -> dict[str, Any]:
     actions = {}
-    for action, line in zip(pack.domain.actions.values(), briefing.action_lines(pack), strict=True):
+    for action, line in zip(
+        pack.domain.actions.values(), briefing.action_lines(pack), strict=True
+    ):
         inputs = {
-            each.name[1:]: {"type": "string", "description": f"the name of a {each.type}"}
+            each.name[1:]: {
+                "type": "string",
+                "description": f"the name of a {each.type}",
+            }
             for each in action.parameters
         }
         about = f"{line['meaning']}. Needs {line['needs']}. Does {line['does']}."
         actions[action.name] = {"description": about} | (
-            {"input": {"type": "object", "properties": inputs, "required": list(inputs)}} if inputs else {}
+            {
+                "input": {
+                    "type": "object",
+                    "properties": inputs,
+                    "required": list(inputs),
+                }
+            }
+            if inputs
+            else {}
         )
     signatures = {**pack.domain.predicates, **pack.domain.functions}
-    meanings = zip(signatures, briefing.predicate_lines(pack, signatures.values()), strict=True)
-    properties = {name: {"description": meaning, "readOnly": True} for name, meaning in meanings}
-    return {"title": pack.name, "description": pack.description, "properties": properties, "actions": actions}
+    meanings = zip(
+        signatures, briefing.predicate_lines(pack, signatures.values()), strict=True
+    )
+    properties = {
+        name: {"description": meaning, "readOnly": True} for name, meaning in meanings
+    }
+    return {
+        "title": pack.name,
+        "description": pack.description,
+        "properties": properties,
+        "actions": actions,
+    }
 
 
 def _state(problem: Problem, is_thing: bool) -> str:
     if is_thing:
         init = frozenset(fact for fact in problem.init if fact[0] != WHOLE)
-        values = {fluent: value for fluent, value in problem.values.items() if fluent[0] != VALUE}
+        values = {
+            fluent: value
+            for fluent, value in problem.values.items()
+            if fluent[0] != VALUE
+        }
         problem = replace(problem, objects={}, init=init, values=values)
     objects = [
-        f"{kind}: {' '.join(names)}" for kind, names in briefing.names_by_type(problem.objects).items()
+        f"{kind}: {' '.join(names)}"
+        for kind, names in briefing.names_by_type(problem.objects).items()
     ]
-    return "\n".join([*objects, *briefing.fact_lines(problem), "Any other fact is false."])
+    return "\n".join(
+        [*objects, *briefing.fact_lines(problem), "Any other fact is false."]
+    )
 
 
 def _step(action: str, call: Call) -> Step:
@@ -80,7 +119,9 @@ def _step(action: str, call: Call) -> Step:
     return Step(
         action,
         tuple(
-            name if name.replace("-", "_").isidentifier() else "_".join(words(name)) or "blank"
+            name
+            if name.replace("-", "_").isidentifier()
+            else "_".join(words(name)) or "blank"
             for name in names
         ),
     )

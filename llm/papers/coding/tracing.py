@@ -8,7 +8,12 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from planproof.domains.thing_description.thing import Call, Operation, Thing, python_name
+from planproof.domains.thing_description.thing import (
+    Call,
+    Operation,
+    Thing,
+    python_name,
+)
 from planproof.llm.papers.coding.confinement import Caps, Stopped, parsed, run_confined
 
 _NOTE = "_note_step"
@@ -18,27 +23,39 @@ ACTIONS_MODULE = "actions"
 def definitions(code: str) -> str:
     """Without the example of use that models like to add, which would act on the device. Raises `Stopped`."""
     body = parsed(code).body
-    classes = [index for index, node in enumerate(body) if isinstance(node, ast.ClassDef)]
+    classes = [
+        index for index, node in enumerate(body) if isinstance(node, ast.ClassDef)
+    ]
     if not classes:
         raise Stopped("syntax", "the reply defines no class")
     lines, helpers = (
         code.split("\n"),
         [node for node in body[classes[-1] :] if isinstance(node, ast.FunctionDef)],
     )
-    return "\n".join([*lines[: body[classes[-1]].end_lineno], *map(ast.unparse, helpers)])
+    return "\n".join(
+        [*lines[: body[classes[-1]].end_lineno], *map(ast.unparse, helpers)]
+    )
 
 
 def trace_class(thing: Thing, definition: str, program: str, caps: Caps) -> list[Call]:
     """`definition` is a class with a method for each operation. Raises `Stopped`."""
     tree = ast.Module([*parsed(definition).body, *_started(parsed(program).body)], [])
     names = {_bare(each.name): each.name for each in thing.operations}
-    for number, node in enumerate([each for each in ast.walk(tree) if isinstance(each, ast.ClassDef)]):
+    for number, node in enumerate(
+        [each for each in ast.walk(tree) if isinstance(each, ast.ClassDef)]
+    ):
         methods = [
-            each for each in node.body if isinstance(each, ast.FunctionDef) and not each.name.startswith("_")
+            each
+            for each in node.body
+            if isinstance(each, ast.FunctionDef) and not each.name.startswith("_")
         ]
         for method in methods:
             if (operation := names.get(_bare(method.name))) and method.args.args:
-                node.body.append(_wrapper(method, operation, f"_{number}_{len(node.body)}_{method.name}"))
+                node.body.append(
+                    _wrapper(
+                        method, operation, f"_{number}_{len(node.body)}_{method.name}"
+                    )
+                )
     return _trace(thing, tree, caps)
 
 
@@ -53,7 +70,9 @@ def trace_functions(thing: Thing, program: str, caps: Caps) -> list[Call]:
         f"def {each.name}(*args, **named):\n    {_NOTE}({each.name!r}, list(args), named)"
         for each in thing.operations
     )
-    return _trace(thing, ast.Module([*ast.parse(stubs).body, *_started(body)], []), caps)
+    return _trace(
+        thing, ast.Module([*ast.parse(stubs).body, *_started(body)], []), caps
+    )
 
 
 def read_calls(thing: Thing, texts: Sequence[str]) -> list[Call]:
@@ -65,12 +84,18 @@ def read_calls(thing: Thing, texts: Sequence[str]) -> list[Call]:
                 case [ast.Expr(ast.Name(name))]:
                     calls.append(_call(thing, name, [], {}))
                 case [ast.Expr(ast.Call(ast.Name(name), args, keywords))]:
-                    named = {str(each.arg): ast.literal_eval(each.value) for each in keywords}
-                    calls.append(_call(thing, name, [*map(ast.literal_eval, args)], named))
+                    named = {
+                        str(each.arg): ast.literal_eval(each.value) for each in keywords
+                    }
+                    calls.append(
+                        _call(thing, name, [*map(ast.literal_eval, args)], named)
+                    )
                 case _:
                     raise ValueError
         except (ValueError, TypeError):
-            raise Stopped("syntax", f"{text[:100]!r} is not a call with plain values") from None
+            raise Stopped(
+                "syntax", f"{text[:100]!r} is not a call with plain values"
+            ) from None
     return calls
 
 
@@ -89,9 +114,13 @@ def _bare(name: str) -> str:
 def _wrapper(method: ast.FunctionDef, operation: str, inner: str) -> ast.FunctionDef:
     """Takes the method's name and parameters, so that defaults show in the step."""
     arguments = method.args
-    owner, *positional = (each.arg for each in (*arguments.posonlyargs, *arguments.args))
+    owner, *positional = (
+        each.arg for each in (*arguments.posonlyargs, *arguments.args)
+    )
     keywords = [each.arg for each in arguments.kwonlyargs]
-    rest, more = (each.arg if each else None for each in (arguments.vararg, arguments.kwarg))
+    rest, more = (
+        each.arg if each else None for each in (arguments.vararg, arguments.kwarg)
+    )
     passed = [
         *positional,
         *[f"*{rest}"] * bool(rest),
@@ -99,7 +128,10 @@ def _wrapper(method: ast.FunctionDef, operation: str, inner: str) -> ast.Functio
         *[f"**{more}"] * bool(more),
     ]
     named = ", ".join(
-        [*(f"{name!r}: {name}" for name in (*positional, *keywords)), *[f"**{more}"] * bool(more)]
+        [
+            *(f"{name!r}: {name}" for name in (*positional, *keywords)),
+            *[f"**{more}"] * bool(more),
+        ]
     )
     wrapper = copy.copy(method)
     wrapper.body = ast.parse(
@@ -125,17 +157,27 @@ def _trace(thing: Thing, tree: ast.Module, caps: Caps) -> list[Call]:
     return calls
 
 
-def _call(thing: Thing, name: str, args: Sequence[Any], named: Mapping[Any, Any]) -> Call:
-    operation = next((each for each in thing.operations if _bare(each.name) == _bare(name)), None)
+def _call(
+    thing: Thing, name: str, args: Sequence[Any], named: Mapping[Any, Any]
+) -> Call:
+    operation = next(
+        (each for each in thing.operations if _bare(each.name) == _bare(name)), None
+    )
     if operation is None:
         raise Stopped("exception", f"the device has no action '{name[:100]}'")
     return Call(
         operation.name,
-        {key: value for key, value in _bound(operation, args, named).items() if value is not None},
+        {
+            key: value
+            for key, value in _bound(operation, args, named).items()
+            if value is not None
+        },
     )
 
 
-def _bound(operation: Operation, args: Sequence[Any], named: Mapping[Any, Any]) -> dict[str, Any]:
+def _bound(
+    operation: Operation, args: Sequence[Any], named: Mapping[Any, Any]
+) -> dict[str, Any]:
     """By name where the names are the description's, and the rest in order. One dict may hold them all."""
     inputs = {_bare(field.name): field.name for field in operation.inputs}
     given = [*args, *named.values()]
@@ -146,8 +188,15 @@ def _bound(operation: Operation, args: Sequence[Any], named: Mapping[Any, Any]) 
         and {_bare(str(k)) for k in given[0]} <= inputs.keys()
     ):
         args, named = (), given[0]
-    values = {inputs[_bare(str(key))]: value for key, value in named.items() if _bare(str(key)) in inputs}
-    others = [*args, *(value for key, value in named.items() if _bare(str(key)) not in inputs)]
+    values = {
+        inputs[_bare(str(key))]: value
+        for key, value in named.items()
+        if _bare(str(key)) in inputs
+    }
+    others = [
+        *args,
+        *(value for key, value in named.items() if _bare(str(key)) not in inputs),
+    ]
     free = [name for name in inputs.values() if name not in values]
     if any(value is not None for value in others[len(free) :]):
         raise Stopped(

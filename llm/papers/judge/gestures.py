@@ -14,11 +14,15 @@ _KINDS = {
     "open": "open",
     "close": "close|shut",
 }
-_VERB = re.compile("|".join(f"(?P<{kind}>{verbs})\\b" for kind, verbs in _KINDS.items()))
+_VERB = re.compile(
+    "|".join(f"(?P<{kind}>{verbs})\\b" for kind, verbs in _KINDS.items())
+)
 FAILED = " (failed)"
 NUMBERING = re.compile(r"^\s*(?:\d+[.):]|[-*])\s+")
 _SPEAKER = re.compile(r"^\s*[A-Za-z]+\.(?=[A-Za-z]+\()")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])[-_](?=[A-Za-z])")
+_HUMP = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])[-_](?=[A-Za-z])"
+)
 _FILLER = re.compile(r"\b(?:the|an?(?= )|in|into|on|onto|to|from|at|with|of)\b")
 
 

@@ -27,7 +27,9 @@ class Judge:
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         values = briefing.review_values(task, proposal)
-        return self.review(values["instruction"], values["steps"], values, briefing.images(task))
+        return self.review(
+            values["instruction"], values["steps"], values, briefing.images(task)
+        )
 
     def review(
         self,
@@ -37,7 +39,12 @@ class Judge:
         images: "tuple[Image, ...]" = (),
     ) -> Review:
         """The steps are any text. `state` is from `briefing.state_values`, where there is a domain."""
-        values = {**(state or {}), "has_state": state is not None, "instruction": goal, "steps": steps}
+        values = {
+            **(state or {}),
+            "has_state": state is not None,
+            "instruction": goal,
+            "steps": steps,
+        }
         messages = (
             Message("system", self.model.prompt("judge_rules", **values)),
             Message("user", self.model.prompt("judge", **values), images),
@@ -53,7 +60,9 @@ class Judge:
             for mark in answer.value["marks"]
         ]
         findings = tuple({(mark.kind, mark.step): mark for mark in marks}.values())
-        return Review(self.name, "fail" if findings else "pass", findings, self.model.name)
+        return Review(
+            self.name, "fail" if findings else "pass", findings, self.model.name
+        )
 
 
 def _schema(steps: int, decoding: bool) -> Schema:
@@ -67,4 +76,8 @@ def _schema(steps: int, decoding: bool) -> Schema:
         for mark, last in (("REMOVE", steps), ("MISSING", steps + 1))
         if last
     ]
-    return record(marks=array({"anyOf": marks}, most=min(_MOST_MARKS, steps + 1) if decoding else None))
+    return record(
+        marks=array(
+            {"anyOf": marks}, most=min(_MOST_MARKS, steps + 1) if decoding else None
+        )
+    )

@@ -10,7 +10,13 @@ REMOVE, MISSING = "remove", "missing"
 
 def removal(steps: Sequence[str], number: int, reason: str) -> Finding:
     message = f"REMOVE step {number}, {one_line(steps[number - 1])}: {one_line(reason)}"
-    return Finding(REMOVE, message, number, fix=f"remove step {number}", details={"reason": one_line(reason)})
+    return Finding(
+        REMOVE,
+        message,
+        number,
+        fix=f"remove step {number}",
+        details={"reason": one_line(reason)},
+    )
 
 
 def gap(steps: Sequence[str], before: int | None, reason: str) -> Finding:

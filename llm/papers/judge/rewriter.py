@@ -26,17 +26,32 @@ def rewrite(
 
     A model that copied the steps would change them in passing.
     """
-    values = {**(state or {}), "has_state": state is not None, "instruction": goal, "steps": steps}
-    prompt = model.prompt("rewrite", **values, findings=briefing.feedback_lines(findings))
+    values = {
+        **(state or {}),
+        "has_state": state is not None,
+        "instruction": goal,
+        "steps": steps,
+    }
+    prompt = model.prompt(
+        "rewrite", **values, findings=briefing.feedback_lines(findings)
+    )
     kept = [{"type": "integer", "minimum": 1, "maximum": len(steps)}] if steps else []
-    schema = record(steps=array(any_of([*kept, text(120)]), most=len(steps) + _MOST_ADDED))
+    schema = record(
+        steps=array(any_of([*kept, text(120)]), most=len(steps) + _MOST_ADDED)
+    )
     shape = record(steps=array(any_of([*kept, text()])))
     answer = ask(model, Request("rewriter", (Message("user", prompt),), schema), shape)
     if answer.fault:
         return answer.fault
     entries = [_entry(each) for each in answer.value["steps"] if str(each).strip()]
-    if strays := [each for each in entries if isinstance(each, int) and not 1 <= each <= len(steps)]:
-        return Finding("off-schema", f"the rewrite keeps step {strays[0]}, and there is none")
+    if strays := [
+        each
+        for each in entries
+        if isinstance(each, int) and not 1 <= each <= len(steps)
+    ]:
+        return Finding(
+            "off-schema", f"the rewrite keeps step {strays[0]}, and there is none"
+        )
     return entries
 
 

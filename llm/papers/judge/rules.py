@@ -25,16 +25,31 @@ class RuleChecker:
 
     def review(self, goal: str, steps: Sequence[str]) -> Review:
         every = list(enumerate(map(gesture_of, steps), 1))
-        said = " ".join([goal, *(steps[number - 1] for number, each in every if each.kind == "say")])
-        failed = {number: "it failed" for number, each in every if each.kind == "failed"}
+        said = " ".join(
+            [goal, *(steps[number - 1] for number, each in every if each.kind == "say")]
+        )
+        failed = {
+            number: "it failed" for number, each in every if each.kind == "failed"
+        }
         acts = [entry for entry in every if entry[1].kind not in ("say", "failed")]
         handling = [entry for entry in acts if entry[1].kind != "move"]
         needless = (
-            dict([*_unused(handling, said), *_undone(handling, acts), *_repeated(acts), *_idle(acts)])
+            dict(
+                [
+                    *_unused(handling, said),
+                    *_undone(handling, acts),
+                    *_repeated(acts),
+                    *_idle(acts),
+                ]
+            )
             | failed
         )
-        marks = [removal(steps, number, needless[number]) for number in sorted(needless)]
-        marks += _unheld([entry for entry in handling if entry[0] not in needless], steps)
+        marks = [
+            removal(steps, number, needless[number]) for number in sorted(needless)
+        ]
+        marks += _unheld(
+            [entry for entry in handling if entry[0] not in needless], steps
+        )
         return Review(self.name, "fail" if marks else "pass", tuple(marks))
 
 
@@ -48,12 +63,19 @@ def _undone(handling: Numbered, acts: Numbered) -> Iterator[tuple[int, str]]:
     """A tap or an oven does something while it is on, unlike a lamp. So does carrying a thing."""
     taken: set[int] = set()
     for (first, earlier), (second, later) in itertools.pairwise(handling):
-        kinds, has_moved = {earlier.kind, later.kind}, any(first < number < second for number, _ in acts)
+        kinds, has_moved = (
+            {earlier.kind, later.kind},
+            any(first < number < second for number, _ in acts),
+        )
         is_opposite = kinds == {"open", "close"} or (
             kinds == {"on", "off"} and _LIGHT.search(" ".join(later.things))
         )
         is_put_back = {earlier.kind, later.kind} == {"pick", "put"} and not has_moved
-        if (is_opposite or is_put_back) and earlier.things == later.things and first not in taken:
+        if (
+            (is_opposite or is_put_back)
+            and earlier.things == later.things
+            and first not in taken
+        ):
             taken |= {first, second}
             yield first, f"step {second} undoes it at once"
             yield second, f"it only undoes step {first}"
@@ -63,10 +85,19 @@ def _unused(handling: Numbered, said: str) -> Iterator[tuple[int, str]]:
     """A thing is given up for another at once. Without a task, nothing says that it was not asked for."""
     task = "".join(re.findall("[a-z]+", said.lower()))
     for index, ((number, each), (_, after)) in enumerate(itertools.pairwise(handling)):
-        if task and each.kind == after.kind == "pick" and (words := _words(each.things[:1])):
-            is_used = any(words & _words(later.things) for _, later in handling[index + 1 :])
+        if (
+            task
+            and each.kind == after.kind == "pick"
+            and (words := _words(each.things[:1]))
+        ):
+            is_used = any(
+                words & _words(later.things) for _, later in handling[index + 1 :]
+            )
             if not is_used and not any(word in task for word in words):
-                yield number, f"{each.things[0]} is picked up, never used, and not asked for"
+                yield (
+                    number,
+                    f"{each.things[0]} is picked up, never used, and not asked for",
+                )
 
 
 def _words(things: Sequence[str]) -> set[str]:
@@ -91,7 +122,11 @@ def _unheld(handling: Numbered, steps: Sequence[str]) -> Iterator[Finding]:
     for number, each in handling:
         if each.kind == "pick":
             held |= {*_words(each.things), "it", "them"}
-        elif each.kind in ("put", "pour") and each.things and held.isdisjoint(_words(each.things)):
+        elif (
+            each.kind in ("put", "pour")
+            and each.things
+            and held.isdisjoint(_words(each.things))
+        ):
             yield gap(steps, number, f"{each.things[0]} has not been picked up")
         elif each.kind == "put":
             held.clear()

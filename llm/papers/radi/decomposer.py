@@ -40,17 +40,27 @@ class Decomposer:
             return unreadable(self.name, error.fault, error.reply)
         steps, faults = read_steps(texts)
         reply = json.dumps({"steps": texts}, ensure_ascii=False)
-        return Proposal(goal, steps, not steps, self.name, tuple(notes), faults=faults, reply=reply)
+        return Proposal(
+            goal, steps, not steps, self.name, tuple(notes), faults=faults, reply=reply
+        )
 
-    def _decomposed(self, task: Task, values: dict[str, Any]) -> tuple[list[str], list[str]]:
+    def _decomposed(
+        self, task: Task, values: dict[str, Any]
+    ) -> tuple[list[str], list[str]]:
         steps: list[str] = []
         notes = []
         # The goal level does not see the scene.
-        prompt = Message("user", self.model.prompt("radi_goal", instruction=values["instruction"]))
-        for subgoal in self._list("subgoals", (prompt,), array(text(120), 1, _MOST_SUBGOALS)):
+        prompt = Message(
+            "user", self.model.prompt("radi_goal", instruction=values["instruction"])
+        )
+        for subgoal in self._list(
+            "subgoals", (prompt,), array(text(120), 1, _MOST_SUBGOALS)
+        ):
             told = values | {"subgoal": subgoal, "steps": steps}
             tasks = self._list(
-                "tasks", self._messages("radi_task", task, told), array(text(120), 0, _MOST_TASKS)
+                "tasks",
+                self._messages("radi_task", task, told),
+                array(text(120), 0, _MOST_TASKS),
             )
             notes.append(
                 f"{briefing.one_line(subgoal)}: {'; '.join(map(briefing.one_line, tasks)) or 'nothing to do'}"
@@ -60,27 +70,49 @@ class Decomposer:
                 steps += self._list("steps", messages, _steps(task, _MOST_STEPS))
         return steps, notes
 
-    def _corrected(self, task: Task, values: dict[str, Any], latest: Round[Proposal]) -> list[str]:
+    def _corrected(
+        self, task: Task, values: dict[str, Any], latest: Round[Proposal]
+    ) -> list[str]:
         steps = [str(step) for step in latest.proposal.steps]
-        told = values | {"steps": steps, "findings": briefing.feedback_lines(latest.findings)}
+        told = values | {
+            "steps": steps,
+            "findings": briefing.feedback_lines(latest.findings),
+        }
         return self._list(
-            "steps", self._messages("radi_correct", task, told), _steps(task, len(steps) + _MOST_STEPS)
+            "steps",
+            self._messages("radi_correct", task, told),
+            _steps(task, len(steps) + _MOST_STEPS),
         )
 
-    def _messages(self, prompt: str, task: Task, values: dict[str, Any]) -> tuple[Message, ...]:
+    def _messages(
+        self, prompt: str, task: Task, values: dict[str, Any]
+    ) -> tuple[Message, ...]:
         return (
             Message("system", self.model.prompt("radi_rules", **values)),
             Message("user", self.model.prompt(prompt, **values), briefing.images(task)),
         )
 
-    def _list(self, key: str, messages: tuple[Message, ...], entries: Schema) -> list[str]:
-        shape = {"type": "object", "properties": {key: array(text(), most=500)}, "required": [key]}
-        answer = self.model.ask(Request(f"decomposer ({key})", messages, record(**{key: entries})), shape)
+    def _list(
+        self, key: str, messages: tuple[Message, ...], entries: Schema
+    ) -> list[str]:
+        shape = {
+            "type": "object",
+            "properties": {key: array(text(), most=500)},
+            "required": [key],
+        }
+        answer = self.model.ask(
+            Request(f"decomposer ({key})", messages, record(**{key: entries})), shape
+        )
         if answer.fault:
             raise _Unreadable(answer.fault, answer.text)
-        return list(answer.value[key][: entries.get("maxItems") if key != "steps" else None])
+        return list(
+            answer.value[key][: entries.get("maxItems") if key != "steps" else None]
+        )
 
 
 def _steps(task: Task, most: int) -> Schema:
-    actions = (Signature(action.name, action.parameters) for action in task.pack.domain.actions.values())
+    actions = (
+        Signature(action.name, action.parameters)
+        for action in task.pack.domain.actions.values()
+    )
     return patterns.list_matching(patterns.calls(Form(task), actions), most=most)

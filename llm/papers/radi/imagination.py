@@ -39,20 +39,38 @@ class Imagination:
         values = briefing.review_values(task, proposal)
         messages = (
             Message("system", self.model.prompt("imagine_rules", **values)),
-            Message("user", self.model.prompt("judge", **values, has_state=True), briefing.images(task)),
+            Message(
+                "user",
+                self.model.prompt("judge", **values, has_state=True),
+                briefing.images(task),
+            ),
         )
-        answer = ask(self.model, Request(self.name, messages, _schema(task, len(proposal.steps))), _SHAPE)
+        answer = ask(
+            self.model,
+            Request(self.name, messages, _schema(task, len(proposal.steps))),
+            _SHAPE,
+        )
         if answer.fault:
-            return replace(unjudged("world model", self.model, answer.fault), checker=self.name)
+            return replace(
+                unjudged("world model", self.model, answer.fault), checker=self.name
+            )
         said, remarks = answer.value, tuple(_compared(task, proposal, answer.value))
         if said["feasible"]:
             return Review(self.name, "pass", remarks, self.model.name)
-        step = int(said["step"]) if 1 <= (said.get("step") or 0) <= len(proposal.steps) else None
+        step = (
+            int(said["step"])
+            if 1 <= (said.get("step") or 0) <= len(proposal.steps)
+            else None
+        )
         where = (
-            "does not do the task" if step is None else f"stops at step {step}, {proposal.steps[step - 1]}"
+            "does not do the task"
+            if step is None
+            else f"stops at step {step}, {proposal.steps[step - 1]}"
         )
         why = briefing.one_line(said.get("conflict") or said.get("effects"))
-        conflict = Finding("infeasible", f"as imagined, the plan {where}\n{why}".strip(), step)
+        conflict = Finding(
+            "infeasible", f"as imagined, the plan {where}\n{why}".strip(), step
+        )
         return Review(self.name, "fail", (conflict, *remarks), self.model.name)
 
 
@@ -60,14 +78,27 @@ def _schema(task: Task, steps: int) -> Schema:
     domain = task.pack.domain
     fixed = {*domain.static_predicates, *domain.derived}
     changing = (each for each in domain.predicates.values() if each.name not in fixed)
-    facts = patterns.list_matching(patterns.calls(Form(task), changing), most=_MOST_CHANGES)
-    step = any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL]) if steps else NULL
+    facts = patterns.list_matching(
+        patterns.calls(Form(task), changing), most=_MOST_CHANGES
+    )
+    step = (
+        any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
+        if steps
+        else NULL
+    )
     return record(
-        effects=text(500), now_true=facts, now_false=facts, conflict=text(200), step=step, feasible=BOOLEAN
+        effects=text(500),
+        now_true=facts,
+        now_false=facts,
+        conflict=text(200),
+        step=step,
+        feasible=BOOLEAN,
     )
 
 
-def _compared(task: Task, proposal: Proposal, said: Mapping[str, Any]) -> Iterable[Finding]:
+def _compared(
+    task: Task, proposal: Proposal, said: Mapping[str, Any]
+) -> Iterable[Finding]:
     """The imagined state against the one that the domain gives, where the plan ends or stops.
 
     It is a note, so the planner never hears of it.
@@ -77,7 +108,11 @@ def _compared(task: Task, proposal: Proposal, said: Mapping[str, Any]) -> Iterab
         verdict = check_plan(domain, problem, proposal.steps)
         if verdict.failure == "malformed":
             return
-        end = state_after(domain, problem, proposal.steps[: verdict.step - 1 if verdict.step else None]).init
+        end = state_after(
+            domain,
+            problem,
+            proposal.steps[: verdict.step - 1 if verdict.step else None],
+        ).init
     except InputError:
         return
     added, deleted = (
@@ -88,15 +123,26 @@ def _compared(task: Task, proposal: Proposal, said: Mapping[str, Any]) -> Iterab
         }
         for key in ("now_true", "now_false")
     )
-    imagined, true = ((problem.init - deleted) | added) ^ problem.init, end ^ problem.init
-    missed, invented = (briefing.grouped(facts) for facts in (true - imagined, imagined - true))
+    imagined, true = (
+        ((problem.init - deleted) | added) ^ problem.init,
+        end ^ problem.init,
+    )
+    missed, invented = (
+        briefing.grouped(facts) for facts in (true - imagined, imagined - true)
+    )
     right, wrong = len(true & imagined), len(imagined - true)
-    lines = [f"of {len(true)} facts that change, {right} were imagined, with {wrong} that do not"]
+    lines = [
+        f"of {len(true)} facts that change, {right} were imagined, with {wrong} that do not"
+    ]
     lines += [
         f"{label}: {' '.join(facts)}"
         for label, facts in (("missed", missed), ("invented", invented))
         if facts
     ]
-    counts = {"true": len(true), "imagined": len(imagined), "both": len(true & imagined)}
+    counts = {
+        "true": len(true),
+        "imagined": len(imagined),
+        "both": len(true & imagined),
+    }
     details = counts | {"effects": briefing.one_line(said.get("effects"))}
     yield Finding("imagined-state", "\n".join(lines), severity="note", details=details)

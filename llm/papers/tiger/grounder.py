@@ -20,28 +20,48 @@ _SPARE = 2
 """How many candidates may be judged beyond those that are wanted."""
 _MARGIN, _CROP_SIDE = 0.25, 384
 _VERDICT = record(reasoning=text(200), fits=BOOLEAN)
-_VERDICT_SHAPE = {"type": "object", "properties": {"fits": BOOLEAN}, "required": ["fits"]}
+_VERDICT_SHAPE = {
+    "type": "object",
+    "properties": {"fits": BOOLEAN},
+    "required": ["fits"],
+}
 
 
-def ground(model: Model, task: Task, word: str, count: int | None, candidates: Sequence[str]) -> list[str]:
+def ground(
+    model: Model, task: Task, word: str, count: int | None, candidates: Sequence[str]
+) -> list[str]:
     """`count` of the candidates, or for None all that fit. Raises `UnusableSubgoals` if there are too few."""
-    named = [name for name in candidates if keyword(name).replace(" ", "") == word.replace(" ", "")]
+    named = [
+        name
+        for name in candidates
+        if keyword(name).replace(" ", "") == word.replace(" ", "")
+    ]
     if count == 1 and len(named) == 1 and task.picture is None:
         return named
     chosen: list[str] = []
-    for name in _ranked(model, task, word, candidates, count and count + _SPARE) if candidates else ():
+    for name in (
+        _ranked(model, task, word, candidates, count and count + _SPARE)
+        if candidates
+        else ()
+    ):
         if _fits(model, task, word, name):
             chosen.append(name)
         if len(chosen) == count:
             break
     if len(chosen) < (count or 1):
-        message = f"only {len(chosen)} of {count} objects fit" if chosen else "no object fits"
+        message = (
+            f"only {len(chosen)} of {count} objects fit" if chosen else "no object fits"
+        )
         fix = "name it as the instruction does, or leave it out"
-        raise UnusableSubgoals(Finding("ungrounded", f"{message} the keyword '{word}'", fix=fix), "")
+        raise UnusableSubgoals(
+            Finding("ungrounded", f"{message} the keyword '{word}'", fix=fix), ""
+        )
     return chosen
 
 
-def _ranked(model: Model, task: Task, word: str, candidates: Sequence[str], most: int | None) -> list[str]:
+def _ranked(
+    model: Model, task: Task, word: str, candidates: Sequence[str], most: int | None
+) -> list[str]:
     prompt = model.prompt(
         "tiger_rank",
         word=word,
@@ -50,9 +70,13 @@ def _ranked(model: Model, task: Task, word: str, candidates: Sequence[str], most
         candidates={name: _about(task, name) for name in candidates},
     )
     schema = record(
-        ranking=array({"enum": list(candidates)}, 1, min(most or len(candidates), len(candidates)))
+        ranking=array(
+            {"enum": list(candidates)}, 1, min(most or len(candidates), len(candidates))
+        )
     )
-    request = Request("ranker", (Message("user", prompt, briefing.images(task)),), schema)
+    request = Request(
+        "ranker", (Message("user", prompt, briefing.images(task)),), schema
+    )
     answer = ask(model, request, record(ranking=array(text())))
     if answer.fault:
         raise UnusableSubgoals(answer.fault, answer.text)
@@ -70,7 +94,11 @@ def _fits(model: Model, task: Task, word: str, name: str) -> bool:
         about=_about(task, name),
         has_crop=bool(crop),
     )
-    answer = ask(model, Request("target judge", (Message("user", prompt, crop),), _VERDICT), _VERDICT_SHAPE)
+    answer = ask(
+        model,
+        Request("target judge", (Message("user", prompt, crop),), _VERDICT),
+        _VERDICT_SHAPE,
+    )
     if answer.fault:
         raise UnusableSubgoals(answer.fault, answer.text)
     return bool(answer.value["fits"])
@@ -82,11 +110,15 @@ def _crop(task: Task, name: str) -> "tuple[Image, ...]":
         return ()
     image = task.picture.plain
     x1, y1, x2, y2 = (
-        v * side / BOX_SCALE for v, side in zip(task.picture.boxes[name], image.size * 2, strict=True)
+        v * side / BOX_SCALE
+        for v, side in zip(task.picture.boxes[name], image.size * 2, strict=True)
     )
     margin = _MARGIN * max(x2 - x1, y2 - y1)
     left, top = max(0, round(x1 - margin)), max(0, round(y1 - margin))
-    right, bottom = min(image.width, round(x2 + margin)), min(image.height, round(y2 + margin))
+    right, bottom = (
+        min(image.width, round(x2 + margin)),
+        min(image.height, round(y2 + margin)),
+    )
     if right <= left or bottom <= top:
         return ()
     scale = max(1, _CROP_SIDE / max(right - left, bottom - top))
@@ -95,5 +127,9 @@ def _crop(task: Task, name: str) -> "tuple[Image, ...]":
 
 
 def _about(task: Task, name: str) -> list[str]:
-    facts = sorted(fact for fact in task.problem.init - task.problem.unknown if fact[1:2] == (name,))
+    facts = sorted(
+        fact
+        for fact in task.problem.init - task.problem.unknown
+        if fact[1:2] == (name,)
+    )
     return [task.pack.say_fact(fact) for fact in facts[:8]]

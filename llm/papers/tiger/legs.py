@@ -41,7 +41,9 @@ class SubgoalPlan(NamedTuple):
     steps: tuple[Step, ...]
 
 
-def targets(pack: Pack, problem: Problem, subgoals: Sequence[tuple[Subgoal, bool]]) -> list[Target] | Finding:
+def targets(
+    pack: Pack, problem: Problem, subgoals: Sequence[tuple[Subgoal, bool]]
+) -> list[Target] | Finding:
     """Where the robot does not move about, a pack has nothing to say of Find, and it is left out."""
     types, found = {**pack.domain.constants, **problem.objects}, []
     for subgoal, lasts in subgoals:
@@ -49,7 +51,9 @@ def targets(pack: Pack, problem: Problem, subgoals: Sequence[tuple[Subgoal, bool
             found.append(Target(subgoal, condition, lasts))
         elif subgoal.verb != FIND:
             kinds = " and ".join(f"{name} is a {types[name]}" for name in subgoal.args)
-            return Finding("bad-subgoal", f"{subgoal} has no meaning in '{pack.name}': {kinds}")
+            return Finding(
+                "bad-subgoal", f"{subgoal} has no meaning in '{pack.name}': {kinds}"
+            )
     return found
 
 
@@ -81,7 +85,10 @@ def plan_in_turn(
             problem = replace(problem, goal=And((*kept, target.condition)))
             steps = _steps(pack, problem)
             if isinstance(steps, Abstention):
-                return Finding("unreachable-subgoal", f"{target.subgoal} cannot be reached. {steps.reason}")
+                return Finding(
+                    "unreachable-subgoal",
+                    f"{target.subgoal} cannot be reached. {steps.reason}",
+                )
             if not (verdict := check_plan(pack.domain, problem, steps)).valid:
                 return verdict.findings[0]
             legs.append(SubgoalPlan(target, steps))
@@ -94,7 +101,9 @@ def plan_in_turn(
 def _steps(pack: Pack, problem: Problem) -> tuple[Step, ...] | Abstention:
     if holds(pack.domain, problem):
         return ()
-    for move in islice(Walker(PlanningTask(pack.domain, problem)).breadth_first(), _NEARBY):
+    for move in islice(
+        Walker(PlanningTask(pack.domain, problem)).breadth_first(), _NEARBY
+    ):
         if move.after.at_goal() and check_plan(pack.domain, problem, move.steps).valid:
             return move.steps
     planned = find_plan(pack, problem)

@@ -38,7 +38,9 @@ class Subgoal(NamedTuple):
 
 def read_subgoal(text: str) -> Subgoal | None:
     match = _CALL.fullmatch(text)
-    return match and Subgoal(match[1], tuple(keyword(arg) for arg in match[2].split(",") if arg.strip()))
+    return match and Subgoal(
+        match[1], tuple(keyword(arg) for arg in match[2].split(",") if arg.strip())
+    )
 
 
 def keyword(text: str) -> str:
@@ -55,16 +57,26 @@ def verbs_of(pack: Pack) -> dict[str, int]:
     if known:
         return {FIND: 1} | known
     changing = pack.domain.predicates.keys() - pack.domain.static_predicates
-    return {name: len(each.parameters) for name, each in pack.domain.predicates.items() if name in changing}
+    return {
+        name: len(each.parameters)
+        for name, each in pack.domain.predicates.items()
+        if name in changing
+    }
 
 
 def meaning(pack: Pack, subgoal: Subgoal, types: Mapping[str, str]) -> Condition | None:
     """None if the verb cannot be said of objects of these types."""
     if subgoal.verb in VERBS:
-        options = [pack.goal(each, *subgoal.args) for each in VERBS[subgoal.verb] if each in pack.goals]
+        options = [
+            pack.goal(each, *subgoal.args)
+            for each in VERBS[subgoal.verb]
+            if each in pack.goals
+        ]
     else:
         options = [Atom(subgoal.verb, subgoal.args)]
-    return next((option for option in options if _is_well_typed(pack, option, types)), None)
+    return next(
+        (option for option in options if _is_well_typed(pack, option, types)), None
+    )
 
 
 def _is_well_typed(pack: Pack, condition: Condition, types: Mapping[str, str]) -> bool:
@@ -72,7 +84,9 @@ def _is_well_typed(pack: Pack, condition: Condition, types: Mapping[str, str]) -
         pack.domain.fits(types[term], parameter)
         for leaf, _ in leaves(condition)
         if isinstance(leaf, Atom)
-        for term, parameter in zip(leaf.args, pack.domain.predicates[leaf.predicate].parameters, strict=True)
+        for term, parameter in zip(
+            leaf.args, pack.domain.predicates[leaf.predicate].parameters, strict=True
+        )
         if term in types
     )
 
@@ -89,10 +103,15 @@ def lasts(subgoals: Sequence[Subgoal], index: int) -> bool:
     ):
         return False
     rivals = next((group for group in _RIVALS if this.verb in group), set())
-    return not any(each == this or (each.verb in rivals and each.args[0] == this.args[0]) for each in later)
+    return not any(
+        each == this or (each.verb in rivals and each.args[0] == this.args[0])
+        for each in later
+    )
 
 
-def grounded(subgoals: Sequence[Subgoal], members: Mapping[str, Sequence[str]]) -> list[tuple[Subgoal, bool]]:
+def grounded(
+    subgoals: Sequence[Subgoal], members: Mapping[str, Sequence[str]]
+) -> list[tuple[Subgoal, bool]]:
     """On objects, each with whether it lasts.
 
     All that serves one keyword is done for one member after another.
@@ -105,7 +124,12 @@ def grounded(subgoals: Sequence[Subgoal], members: Mapping[str, Sequence[str]]) 
     found: list[tuple[Subgoal, bool]] = []
     for subject, run in groupby(range(len(subgoals)), served):
         for member, index in product(members.get(subject, [subject]), run):
-            names = {word: member if word == subject else each[0] for word, each in members.items()}
+            names = {
+                word: member if word == subject else each[0]
+                for word, each in members.items()
+            }
             verb, words = subgoals[index]
-            found.append((Subgoal(verb, tuple(names[word] for word in words)), lasting[index]))
+            found.append(
+                (Subgoal(verb, tuple(names[word] for word in words)), lasting[index])
+            )
     return found

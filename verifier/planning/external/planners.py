@@ -24,11 +24,24 @@ from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.pddl.writer import write_domain, write_problem
 from planproof.verifier.planning.external.flat_types import flat_types, has_unions
 from planproof.verifier.planning.external.plain_forms import plain_forms
-from planproof.verifier.planning.features import TOTAL_COST, counts_steps, has_action_costs, timing
-from planproof.verifier.planning.observers import check_proof, observed, without_observers
+from planproof.verifier.planning.features import (
+    TOTAL_COST,
+    counts_steps,
+    has_action_costs,
+    timing,
+)
+from planproof.verifier.planning.observers import (
+    check_proof,
+    observed,
+    without_observers,
+)
 from planproof.verifier.semantics.task import PlanningTask
 
-EXTERNAL = {"fast-downward": "up_fast_downward", "enhsp": "up_enhsp", "tamer": "up_tamer"}
+EXTERNAL = {
+    "fast-downward": "up_fast_downward",
+    "enhsp": "up_enhsp",
+    "tamer": "up_tamer",
+}
 """Each planner's Python package."""
 
 _PROVING = ("fast-downward",)
@@ -43,8 +56,12 @@ def candidates(domain: Domain, problem: Problem) -> list[str]:
     """The planners that suit the task, the likeliest first."""
     if timing(domain, problem):
         return ["tamer"]
-    effects = simple_effects(effect for action in domain.actions.values() for effect in action.effects)
-    numeric = any(isinstance(effect, Update) and effect.fluent != TOTAL_COST for effect in effects)
+    effects = simple_effects(
+        effect for action in domain.actions.values() for effect in action.effects
+    )
+    numeric = any(
+        isinstance(effect, Update) and effect.fluent != TOTAL_COST for effect in effects
+    )
     return ["enhsp", "tamer"] if numeric else ["fast-downward", "enhsp"]
 
 
@@ -57,7 +74,9 @@ def lacking(planner: str) -> str | None:
     return None
 
 
-def external_plan(planner: str, task: PlanningTask, deadline: Deadline, optimal: bool) -> Plan | None:
+def external_plan(
+    planner: str, task: PlanningTask, deadline: Deadline, optimal: bool
+) -> Plan | None:
     """A plan that is yet to be validated, or None if there is none. Raises `GaveUp` or `Unsupported`."""
     domain, problem = _without_preferences(task.domain, task.problem)
     if domain.derived and planner != "fast-downward":
@@ -70,7 +89,9 @@ def external_plan(planner: str, task: PlanningTask, deadline: Deadline, optimal:
         raise Unsupported("it cannot prove a plan optimal")
     costs = has_action_costs(domain, problem)
     if optimal and not (costs or counts_steps(problem)):
-        raise Unsupported("it is optimal only for the number of steps, or for fixed action costs")
+        raise Unsupported(
+            "it is optimal only for the number of steps, or for fixed action costs"
+        )
     domain, problem = observed(PlanningTask(plain_forms(domain), problem), deadline)
     if missing := lacking(planner):
         raise Unsupported(missing)
@@ -86,14 +107,19 @@ def external_plan(planner: str, task: PlanningTask, deadline: Deadline, optimal:
 
     domain = replace(domain, requirements=_REQUIREMENTS)
     request = {"planner": planner, "optimal": optimal, "axioms": bool(domain.derived)}
-    answer = _ask({**request, "domain": write_domain(domain), "problem": write_problem(problem)}, deadline)
+    answer = _ask(
+        {**request, "domain": write_domain(domain), "problem": write_problem(problem)},
+        deadline,
+    )
     if answer["status"] == "unsolvable":
         check_proof(task.domain, task.problem)
         if planner not in _PROVING:
             raise GaveUp("it found no plan, which from this planner is no proof")
         return None
     if answer["status"] != "solved":
-        raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(answer["reason"])
+        raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(
+            answer["reason"]
+        )
     steps = tuple(Step(step["action"], tuple(step["args"])) for step in answer["steps"])
     if not timing(domain, problem):
         return without_observers(Plan(steps), task.domain)
@@ -104,13 +130,19 @@ def external_plan(planner: str, task: PlanningTask, deadline: Deadline, optimal:
     return Plan(steps, times=times, durations=durations)
 
 
-def _with_plain_types(planner: str, domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
+def _with_plain_types(
+    planner: str, domain: Domain, problem: Problem
+) -> tuple[Domain, Problem]:
     text = write_domain(domain) + str(problem.goal)
     unions = "(either " in text or has_unions(domain)
     if planner != "tamer" and not unions:
         return domain, problem
     if "(forall" in text or "(exists" in text:
-        where = "" if planner == "tamer" else " in a task with 'either' types or types of several parents"
+        where = (
+            ""
+            if planner == "tamer"
+            else " in a task with 'either' types or types of several parents"
+        )
         raise Unsupported(f"it does not support 'forall' or 'exists'{where}")
     return flat_types(domain, problem)
 
@@ -130,8 +162,13 @@ def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Prob
     """None of these planners reads them, and they have no bearing on whether a plan is valid."""
     domain = replace(
         domain,
-        actions={name: replace(a, preferences=()) for name, a in domain.actions.items()},
-        durative_actions={name: replace(a, preferences=()) for name, a in domain.durative_actions.items()},
+        actions={
+            name: replace(a, preferences=()) for name, a in domain.actions.items()
+        },
+        durative_actions={
+            name: replace(a, preferences=())
+            for name, a in domain.durative_actions.items()
+        },
         preferences=(),
     )
     return domain, replace(problem, preferences=(), soft_goals=())
@@ -140,7 +177,12 @@ def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Prob
 def _without_metric(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
     """Planners refuse most metrics, and take a cost that no metric names for a numeric fluent."""
     actions = {
-        name: replace(a, effects=tuple(e for e in a.effects if getattr(e, "fluent", None) != TOTAL_COST))
+        name: replace(
+            a,
+            effects=tuple(
+                e for e in a.effects if getattr(e, "fluent", None) != TOTAL_COST
+            ),
+        )
         for name, a in domain.actions.items()
     }
     bare = replace(domain, actions=actions), replace(problem, metric=None)
@@ -148,22 +190,39 @@ def _without_metric(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
     texts = write_domain(bare[0]), str(problem.goal)
     if sum(text.count(str(TOTAL_COST)) for text in texts) > 1:
         return domain, replace(bare[1], values={("total-cost",): 0, **problem.values})
-    functions = {name: signature for name, signature in domain.functions.items() if name != "total-cost"}
-    values = {fluent: value for fluent, value in problem.values.items() if fluent != ("total-cost",)}
+    functions = {
+        name: signature
+        for name, signature in domain.functions.items()
+        if name != "total-cost"
+    }
+    values = {
+        fluent: value
+        for fluent, value in problem.values.items()
+        if fluent != ("total-cost",)
+    }
     return replace(bare[0], functions=functions), replace(bare[1], values=values)
 
 
 def _ask(request: dict[str, Any], deadline: Deadline) -> Any:
     deadline.left()
     script = Path(__file__).with_name("worker.py")
-    with tempfile.TemporaryDirectory(prefix="planproof-", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(
+        prefix="planproof-", ignore_cleanup_errors=True
+    ) as name:
         folder = Path(name)
         (folder / "request.json").write_text(json.dumps(request), encoding="ascii")
         with open(folder / "log", "wb") as log:
-            status = run_group([sys.executable, "-P", str(script)], folder, log.fileno(), deadline)
+            status = run_group(
+                [sys.executable, "-P", str(script)], folder, log.fileno(), deadline
+            )
         if status == 0 and (folder / "answer.json").exists():
             return json.loads((folder / "answer.json").read_text(encoding="ascii"))
-        complaint = (folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][:300]
+        complaint = (
+            (folder / "log")
+            .read_text(errors="replace")
+            .strip()
+            .rpartition("\n")[2][:300]
+        )
     raise GaveUp(f"it failed: {complaint or f'exit status {status}'}")
 
 

@@ -23,7 +23,10 @@ class _InThisGroup(subprocess.Popen[Any]):
     """unified-planning starts each planner in a new session, where killing this group would miss it."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **{**options, "start_new_session": False, "stdin": subprocess.DEVNULL})
+        super().__init__(
+            *args,
+            **{**options, "start_new_session": False, "stdin": subprocess.DEVNULL},
+        )
 
 
 def _end_with_parent() -> None:
@@ -39,12 +42,25 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     environment.credits_stream = None
     environment.error_used_name = False
     try:
-        problem = PDDLReader().parse_problem_string(request["domain"], request["problem"])
-    except Exception as error:  # The library has no one type for what it does not support.
-        return {"status": "unsupported", "reason": f"unified-planning cannot take the task: {_gist(error)}"}
+        problem = PDDLReader().parse_problem_string(
+            request["domain"], request["problem"]
+        )
+    except (
+        Exception
+    ) as error:  # The library has no one type for what it does not support.
+        return {
+            "status": "unsupported",
+            "reason": f"unified-planning cannot take the task: {_gist(error)}",
+        }
 
-    with _engine(environment.factory, request["planner"], request["optimal"], problem.kind) as engine:
-        if beyond := problem.kind.features - engine.supported_kind().features - _TOLERATED:
+    with _engine(
+        environment.factory, request["planner"], request["optimal"], problem.kind
+    ) as engine:
+        if (
+            beyond := problem.kind.features
+            - engine.supported_kind().features
+            - _TOLERATED
+        ):
             names = ", ".join(sorted(name.lower().replace("_", " ") for name in beyond))
             return {"status": "unsupported", "reason": f"it does not support {names}"}
         engine.skip_checks = True
@@ -57,7 +73,10 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     if status == "UNSUPPORTED_PROBLEM":
         return {"status": "unsupported", "reason": "it refused the task"}
     reasons = {"MEMOUT": "it ran out of memory", "INTERNAL_ERROR": "it crashed"}
-    return {"status": "gave-up", "reason": reasons.get(status, "it stopped with neither a plan nor a proof")}
+    return {
+        "status": "gave-up",
+        "reason": reasons.get(status, "it stopped with neither a plan nor a proof"),
+    }
 
 
 def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
@@ -68,10 +87,14 @@ def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
         Path(name).write_text(request[name], encoding="utf-8")
     task = ["domain", "problem"]
     options = (
-        [*task, "--search", "astar(blind())"] if request["optimal"] else ["--alias", "lama-first", *task]
+        [*task, "--search", "astar(blind())"]
+        if request["optimal"]
+        else ["--alias", "lama-first", *task]
     )
     driver = Path(spec.origin).parent / "downward" / "fast-downward.py"
-    status = subprocess.call([sys.executable, str(driver), "--plan-file", "plan", *options])
+    status = subprocess.call(
+        [sys.executable, str(driver), "--plan-file", "plan", *options]
+    )
     if status in (10, 11):
         return {"status": "unsolvable"}
     if status in (31, 34):
@@ -80,16 +103,26 @@ def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
         return {"status": "gave-up", "reason": f"it stopped with exit status {status}"}
     lines = Path("plan").read_text(encoding="utf-8").splitlines()
     steps = [line.strip("()").split() for line in lines if line.startswith("(")]
-    return {"status": "solved", "steps": [{"action": words[0], "args": words[1:]} for words in steps]}
+    return {
+        "status": "solved",
+        "steps": [{"action": words[0], "args": words[1:]} for words in steps],
+    }
 
 
 def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
     if not optimal:
         return factory.OneshotPlanner(name=planner)
     # LM-cut refuses conditional effects, and the axioms that quantifiers and disjunctions can become.
-    hard = {"CONDITIONAL_EFFECTS", "DISJUNCTIVE_CONDITIONS", "EXISTENTIAL_CONDITIONS", "UNIVERSAL_CONDITIONS"}
+    hard = {
+        "CONDITIONAL_EFFECTS",
+        "DISJUNCTIVE_CONDITIONS",
+        "EXISTENTIAL_CONDITIONS",
+        "UNIVERSAL_CONDITIONS",
+    }
     search = "astar(blind())" if kind.features & hard else "astar(lmcut())"
-    return factory.OneshotPlanner(name=planner, params={"fast_downward_search_config": search})
+    return factory.OneshotPlanner(
+        name=planner, params={"fast_downward_search_config": search}
+    )
 
 
 def _steps(plan: Any) -> list[dict[str, Any]]:
@@ -115,7 +148,10 @@ def _decimal(number: Any) -> str | None:
 
 def _gist(error: Exception) -> str:
     """Without the line and column, which are those of a file that the user never sees."""
-    text = re.split(r"(?i)error in expression|found at line|from line|\(at char|line: ?\d", str(error))[0]
+    text = re.split(
+        r"(?i)error in expression|found at line|from line|\(at char|line: ?\d",
+        str(error),
+    )[0]
     return " ".join(text.split())[:200] or type(error).__name__
 
 

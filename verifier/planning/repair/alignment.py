@@ -51,7 +51,9 @@ class Alignment:
         self._bridges: dict[tuple[World, Step], Bridge | None] = {}
         assumed = [space.goal.needs]
         for move in reversed(self._moves):
-            assumed.append(assumed[-1] & ~move.adds | move.needs if move else assumed[-1])
+            assumed.append(
+                assumed[-1] & ~move.adds | move.needs if move else assumed[-1]
+            )
         self._assumed = assumed[::-1]
         """Before each step: the facts that it, later ones or the goal need, and none of them supplies."""
 
@@ -61,7 +63,9 @@ class Alignment:
 
     def thorough(self, bound: int | None) -> list[PartialRepair]:
         """Also try edits ahead of the failures. Only repairs that cost less than `bound`, cheapest first."""
-        effort = sum(1 if move.plain else 10 for move in self._space.moves) * (len(self._moves) + 1)
+        effort = sum(1 if move.plain else 10 for move in self._space.moves) * (
+            len(self._moves) + 1
+        )
         return self._search(max(3, min(_WIDEST, _WORK // (effort + 1))), bound)
 
     def _search(self, width: int, bound: int | None) -> list[PartialRepair]:
@@ -70,11 +74,15 @@ class Alignment:
             self._space.deadline.left()
             if move is not None:
                 beam = self._with_inserts(beam, index, width, bound)
-                beam = self._best(self._past(beam, index, move, width > 1), index + 1, width, bound)
+                beam = self._best(
+                    self._past(beam, index, move, width > 1), index + 1, width, bound
+                )
         beam = self._with_inserts(beam, len(self._moves), width, bound)
         return self._finished(beam, bound)
 
-    def _with_inserts(self, beam: Beam, index: int, width: int, bound: int | None) -> Beam:
+    def _with_inserts(
+        self, beam: Beam, index: int, width: int, bound: int | None
+    ) -> Beam:
         if width == 1:
             return beam
         beam, newest = dict(beam), beam
@@ -94,16 +102,30 @@ class Alignment:
         """Each way to deal with one step. Only the `choosy` think of removing a step that can run."""
         result: Beam = {}
 
-        def offer(world: World | None, draft: PartialRepair, cost: int, entries: tuple[Entry, ...]) -> None:
+        def offer(
+            world: World | None,
+            draft: PartialRepair,
+            cost: int,
+            entries: tuple[Entry, ...],
+        ) -> None:
             if world is not None and _improves(result, world, draft.cost + cost):
                 result[world] = PartialRepair(draft.cost + cost, draft, entries)
 
         for place, (world, draft) in enumerate(beam.items()):
             new = self._space.after(world, move)
             offer(new, draft, 0, (index,))
-            if new is None and place < _BRIDGED and (found := self._bridge(world, move)):
+            if (
+                new is None
+                and place < _BRIDGED
+                and (found := self._bridge(world, move))
+            ):
                 entries: tuple[Entry, ...] = (*_steps(found[0]), index)
-                offer(self._space.after(found[1], move), draft, _INSERT * len(found[0]), entries)
+                offer(
+                    self._space.after(found[1], move),
+                    draft,
+                    _INSERT * len(found[0]),
+                    entries,
+                )
             if new is None or choosy:
                 repeats = new is None and index > 0 and self._moves[index - 1] is move
                 offer(world, draft, _REMOVE_REPEAT if repeats else _REMOVE, ())
@@ -111,14 +133,20 @@ class Alignment:
 
     def _bridge(self, world: World, move: Move) -> Bridge | None:
         if (world, move.step) not in self._bridges:
-            self._bridges[world, move.step] = bridge(self._space, world, move, _BRIDGE_EFFORT)
+            self._bridges[world, move.step] = bridge(
+                self._space, world, move, _BRIDGE_EFFORT
+            )
         return self._bridges[world, move.step]
 
     def _best(self, beam: Beam, index: int, width: int, bound: int | None) -> Beam:
         assumed = self._assumed[index]
         items = [item for item in beam.items() if bound is None or item[1].cost < bound]
         return dict(
-            nsmallest(width, items, lambda it: it[1].cost + _LACK * (assumed & ~it[0][0]).bit_count())
+            nsmallest(
+                width,
+                items,
+                lambda it: it[1].cost + _LACK * (assumed & ~it[0][0]).bit_count(),
+            )
         )
 
     def _finished(self, beam: Beam, bound: int | None) -> list[PartialRepair]:
@@ -126,8 +154,16 @@ class Alignment:
         done: list[PartialRepair] = []
         for place, (world, draft) in enumerate(beam.items()):
             # Once there is a repair, a better one is not worth a long search.
-            effort = 0 if place >= _FINISHED else _FINISH_EFFORT if bound is None else 4 * _BRIDGE_EFFORT
-            if (bound is None or draft.cost < bound) and (found := bridge(space, world, space.goal, effort)):
+            effort = (
+                0
+                if place >= _FINISHED
+                else _FINISH_EFFORT
+                if bound is None
+                else 4 * _BRIDGE_EFFORT
+            )
+            if (bound is None or draft.cost < bound) and (
+                found := bridge(space, world, space.goal, effort)
+            ):
                 cost = draft.cost + _INSERT * len(found[0])
                 if bound is None or cost < bound:
                     done.insert(0, PartialRepair(cost, draft, _steps(found[0])))

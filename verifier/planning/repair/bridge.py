@@ -29,7 +29,9 @@ def bridge(space: Space, start: World, target: Move, effort: int) -> Bridge | No
         if relaxed is None:
             continue
         # Children inherit this estimate, so that only the states that are expanded pay for one.
-        rank = len(path) + _GREED * (len(relaxed) + (world[0] & target.forbids).bit_count())
+        rank = len(path) + _GREED * (
+            len(relaxed) + (world[0] & target.forbids).bit_count()
+        )
         for move, new in space.successors(world):
             if new in seen:
                 continue
@@ -37,7 +39,10 @@ def bridge(space: Space, start: World, target: Move, effort: int) -> Bridge | No
                 return (*path, move), new
             seen.add(new)
             helpful = move in relaxed or move.deletes & target.forbids & world[0]
-            heappush(queue, (rank + (0 if helpful else _UNHELPFUL), next(tick), new, (*path, move)))
+            heappush(
+                queue,
+                (rank + (0 if helpful else _UNHELPFUL), next(tick), new, (*path, move)),
+            )
     return None
 
 

@@ -35,7 +35,9 @@ class RepairEdit:
         return dict(vars(self))
 
 
-def edits_between(plan: Plan, order: Sequence[int], entries: Sequence[Entry]) -> tuple[RepairEdit, ...]:
+def edits_between(
+    plan: Plan, order: Sequence[int], entries: Sequence[Entry]
+) -> tuple[RepairEdit, ...]:
     """The kept `entries` are indices into `order`, the order in which the plan's steps run."""
     gaps: list[tuple[list[RepairEdit], list[RepairEdit]]] = []
     new: list[str] = []
@@ -46,9 +48,12 @@ def edits_between(plan: Plan, order: Sequence[int], entries: Sequence[Entry]) ->
             continue
         before = order[entry] + 1 if entry < len(order) else None
         removals = [
-            RepairEdit("remove", i + 1, plan.garbled.get(i, str(plan.steps[i]))) for i in order[start:entry]
+            RepairEdit("remove", i + 1, plan.garbled.get(i, str(plan.steps[i])))
+            for i in order[start:entry]
         ]
-        gaps.append((removals, [RepairEdit("insert", new=text, before=before) for text in new]))
+        gaps.append(
+            (removals, [RepairEdit("insert", new=text, before=before) for text in new])
+        )
         new, start = [], entry + 1
 
     removed: dict[str | None, list[RepairEdit]] = {}
@@ -59,9 +64,15 @@ def edits_between(plan: Plan, order: Sequence[int], entries: Sequence[Entry]) ->
         for index, edit in enumerate(inserts):
             if removed.get(edit.new):
                 source = removed[edit.new].pop(0)
-                inserts[index] = replace(edit, kind="move", step=source.step, old=source.old)
+                inserts[index] = replace(
+                    edit, kind="move", step=source.step, old=source.old
+                )
                 moved.add(source)
-    return tuple(edit for old, added in gaps for edit in _merged([e for e in old if e not in moved], added))
+    return tuple(
+        edit
+        for old, added in gaps
+        for edit in _merged([e for e in old if e not in moved], added)
+    )
 
 
 def _merged(removals: list[RepairEdit], inserts: list[RepairEdit]) -> list[RepairEdit]:

@@ -10,7 +10,11 @@ from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
-from planproof.verifier.planning.features import has_constraints, has_preferences, timing
+from planproof.verifier.planning.features import (
+    has_constraints,
+    has_preferences,
+    timing,
+)
 from planproof.verifier.planning.portfolio import solve
 from planproof.verifier.planning.repair.alignment import Alignment, Entry
 from planproof.verifier.planning.repair.edits import RepairEdit, edits_between
@@ -44,7 +48,11 @@ class Repair:
 
 
 def repair(
-    domain: Domain, problem: Problem, plan: Plan | Iterable[Step], *, time_limit: float = 30.0
+    domain: Domain,
+    problem: Problem,
+    plan: Plan | Iterable[Step],
+    *,
+    time_limit: float = 30.0,
 ) -> Repair:
     """A valid plan that keeps many of these steps, in their order. A valid plan comes back as it is."""
     plan = plan if isinstance(plan, Plan) else Plan(tuple(plan))
@@ -63,33 +71,58 @@ def repair(
 
     notes = []
     if has_constraints(domain, problem) or has_preferences(domain, problem):
-        notes.append("constraints and preferences do not guide the edits; they are only checked afterwards")
+        notes.append(
+            "constraints and preferences do not guide the edits; they are only checked afterwards"
+        )
 
     def checked(entries: Sequence[Entry]) -> Repair | None:
-        new = tuple(steps[entry] if isinstance(entry, int) else entry for entry in entries)
+        new = tuple(
+            steps[entry] if isinstance(entry, int) else entry for entry in entries
+        )
         verdict = judge(task, Plan(new))
         if not verdict.valid:
             return None
         kept = sum(isinstance(entry, int) for entry in entries)
-        return Repair("repaired", new, edits_between(plan, order, entries), kept, verdict.cost, "", (*notes,))
+        return Repair(
+            "repaired",
+            new,
+            edits_between(plan, order, entries),
+            kept,
+            verdict.cost,
+            "",
+            (*notes,),
+        )
 
-    for entries in _alignments(task, steps, Deadline(time_limit * _SEARCH_SHARE), notes):
+    for entries in _alignments(
+        task, steps, Deadline(time_limit * _SEARCH_SHARE), notes
+    ):
         if result := checked(entries):
             return result
 
     # Plan onwards from ever less of what runs, since the steps may have led into a dead end.
     runs = list(_runnable(task, steps))
-    lengths = sorted({len(runs), max(0, len(runs) - 1), len(runs) // 2, 0}, reverse=True)
+    lengths = sorted(
+        {len(runs), max(0, len(runs) - 1), len(runs) // 2, 0}, reverse=True
+    )
     for length in lengths:
         start = state_after(domain, problem, [steps[index] for index in runs[:length]])
-        solution = solve(domain, start, planner="auto", time_limit=deadline.spare() / (2 if length else 1))
+        solution = solve(
+            domain,
+            start,
+            planner="auto",
+            time_limit=deadline.spare() / (2 if length else 1),
+        )
         if solution.status == "solved" and (
             result := checked(_reusing(steps, runs[:length], solution.steps))
         ):
             return result
     if solution.status in ("solved", "gave-up"):
         reason = solution.reason if deadline.spare() else str(deadline.passed())
-        return Repair("gave-up", reason=reason or "the repaired plan failed validation", notes=tuple(notes))
+        return Repair(
+            "gave-up",
+            reason=reason or "the repaired plan failed validation",
+            notes=tuple(notes),
+        )
     status: Literal["unsolvable", "unsupported"]
     status = "unsolvable" if solution.status == "unsolvable" else "unsupported"
     return Repair(status, reason=solution.reason, notes=tuple(notes))
@@ -105,7 +138,9 @@ def _alignments(
         drafts = alignment.quick()
         drafts = alignment.thorough(drafts[0].cost if drafts else None) + drafts
     except (GaveUp, InputError, RecursionError):
-        notes.append("the search for few edits reached a limit, so a repair that keeps more may exist")
+        notes.append(
+            "the search for few edits reached a limit, so a repair that keeps more may exist"
+        )
     return [draft.plan() for draft in drafts]
 
 
@@ -117,10 +152,14 @@ def _runnable(task: PlanningTask, steps: Sequence[Step]) -> Iterator[int]:
             yield index
 
 
-def _reusing(steps: Sequence[Step], kept: Sequence[int], new: Sequence[Step]) -> list[Entry]:
+def _reusing(
+    steps: Sequence[Step], kept: Sequence[int], new: Sequence[Step]
+) -> list[Entry]:
     """The kept steps and then the new ones, of which those that the old plan had too count as kept."""
     start = kept[-1] + 1 if kept else 0
     entries: list[Entry] = list(new)
-    for old, place, size in SequenceMatcher(None, steps[start:], new, autojunk=False).get_matching_blocks():
+    for old, place, size in SequenceMatcher(
+        None, steps[start:], new, autojunk=False
+    ).get_matching_blocks():
         entries[place : place + size] = range(start + old, start + old + size)
     return [*kept, *entries]

@@ -27,7 +27,12 @@ from planproof.verifier.grounding.grounder import GroundAction, GroundEffect
 from planproof.verifier.pddl.conditions import Fact, fluents_in, form
 from planproof.verifier.planning.strips.task import Operator, Strips
 from planproof.verifier.planning.strips.variables import Variables
-from planproof.verifier.semantics.arithmetic import COMPARISONS, Undefined, calculate, updated
+from planproof.verifier.semantics.arithmetic import (
+    COMPARISONS,
+    Undefined,
+    calculate,
+    updated,
+)
 from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN
 from planproof.verifier.semantics.transition import after
 
@@ -64,7 +69,9 @@ class Compilation:
         # operators that pass a token from `acting` through the formula.
         acting = self._mask("acting")
         literals, rest = _split(variables.relaxed(goal))
-        wanted = self._needs(literals) | (done := acting if rest == TRUE else self._mask("done"))
+        wanted = self._needs(literals) | (
+            done := acting if rest == TRUE else self._mask("done")
+        )
         if rest != TRUE:
             self._ahead[done] = wanted
             self._connect(acting, rest, done)
@@ -102,12 +109,16 @@ class Compilation:
     def _pass(self, token: int, needs: int, then: int) -> None:
         # Using up what the rest of the proof does not need lets `cannot_balance` count it.
         self._ahead[token] |= needs | self._ahead[then]
-        self._add(Operator(None, token | needs, then, token | (needs & ~self._ahead[then])))
+        self._add(
+            Operator(None, token | needs, then, token | (needs & ~self._ahead[then]))
+        )
 
     def _add(self, operator: Operator) -> None:
         self._operators.append(operator)
         if len(self._operators) > limits.OPERATORS:
-            raise GaveUp(f"the task needs more than {limits.OPERATORS:,} STRIPS operators")
+            raise GaveUp(
+                f"the task needs more than {limits.OPERATORS:,} STRIPS operators"
+            )
 
     def _compile(self, action: GroundAction, acting: int) -> None:
         variables = self._variables
@@ -116,11 +127,19 @@ class Compilation:
         if len(required) < len(literals):
             return
         # What is the same in every case is worked out once.
-        effects = [effect for effect in action.effects if effect.target in variables.relevant]
-        varying = {e.target for e in effects if e.guard != TRUE or e.target in variables.counters}
+        effects = [
+            effect for effect in action.effects if effect.target in variables.relevant
+        ]
+        varying = {
+            e.target
+            for e in effects
+            if e.guard != TRUE or e.target in variables.counters
+        }
         fixed = self._changes(required, [e for e in effects if e.target not in varying])
         needs = acting | self._needs(literals)
-        for case, fired in self._cases(required, rest, [e for e in effects if e.target in varying]):
+        for case, fired in self._cases(
+            required, rest, [e for e in effects if e.target in varying]
+        ):
             asked = needs | self._needs(list(case.items())[len(required) :])
             try:
                 adds, deletes = self._changes(case, fired)
@@ -140,8 +159,14 @@ class Compilation:
         condition = rewrite(condition, decide)
         if condition in (FALSE, UNKNOWN):
             return
-        effects = [e._replace(guard=guard) for e in effects if (guard := rewrite(e.guard, decide)) != FALSE]
-        variable = next((v for v in self._asked(condition, effects) if v not in case), None)
+        effects = [
+            e._replace(guard=guard)
+            for e in effects
+            if (guard := rewrite(e.guard, decide)) != FALSE
+        ]
+        variable = next(
+            (v for v in self._asked(condition, effects) if v not in case), None
+        )
         if variable is None:
             yield case, effects
             return
@@ -156,23 +181,40 @@ class Compilation:
             yield from variables_of(effect.guard)
         for effect in effects:
             yield from (fluent.ground({}) for fluent in fluents_in(effect.amount))
-            if effect.guard == UNKNOWN or effect.operator not in ("add", "delete", "assign"):
+            if effect.guard == UNKNOWN or effect.operator not in (
+                "add",
+                "delete",
+                "assign",
+            ):
                 yield effect.target
 
     def _decide(self, case: Case, leaf: Leaf) -> Formula:
         if isinstance(leaf, Literal):
             truth = case.get(leaf.fact)
-            return leaf if not isinstance(truth, int) else truth if leaf.positive else TRUE - truth
+            return (
+                leaf
+                if not isinstance(truth, int)
+                else truth
+                if leaf.positive
+                else TRUE - truth
+            )
         if not all(fluent in case for fluent in leaf.fluents):
             return leaf
         comparison = leaf.comparison
         try:
-            left, right = (calculate(side, {}, case.get) for side in (comparison.left, comparison.right))
+            left, right = (
+                calculate(side, {}, case.get)
+                for side in (comparison.left, comparison.right)
+            )
         except Undefined:
             return FALSE
         if left is None or right is None:
             return UNKNOWN
-        return TRUE if COMPARISONS[comparison.operator](left, right) == leaf.positive else FALSE
+        return (
+            TRUE
+            if COMPARISONS[comparison.operator](left, right) == leaf.positive
+            else FALSE
+        )
 
     def _changes(self, case: Case, effects: list[GroundEffect]) -> tuple[int, int]:
         """The adds and deletes of effects whose guards are settled. Raises `OverflowError` for an escape."""
@@ -194,12 +236,15 @@ class Compilation:
 def _new_value(case: Case, target: Fact, effects: list[GroundEffect]) -> Value:
     if effects[0].operator not in ("add", "delete"):
         updates = [
-            (e.operator, calculate(e.amount, {}, case.get) if e.guard == TRUE else None) for e in effects
+            (e.operator, calculate(e.amount, {}, case.get) if e.guard == TRUE else None)
+            for e in effects
         ]
         return updated(lambda: case[target], updates)
     fired = {"add": FALSE, "delete": FALSE}
     for effect in effects:
-        fired[effect.operator] = max(fired[effect.operator], TRUE if effect.guard == TRUE else UNKNOWN)
+        fired[effect.operator] = max(
+            fired[effect.operator], TRUE if effect.guard == TRUE else UNKNOWN
+        )
     # The old truth is in the case whenever it matters, which is under an unknown guard.
     return after(int(case.get(target) or FALSE), fired["delete"], fired["add"])
 
@@ -208,5 +253,11 @@ def _split(formula: Formula) -> tuple[list[tuple[Fact, Value]], Formula]:
     """The values that the formula plainly requires, and the rest of it."""
     parts = conjuncts_of(formula)
     literals: list[tuple[Fact, Value]]
-    literals = [(part.fact, TRUE if part.positive else FALSE) for part in parts if isinstance(part, Literal)]
-    return literals, junction(True, (part for part in parts if not isinstance(part, Literal)))
+    literals = [
+        (part.fact, TRUE if part.positive else FALSE)
+        for part in parts
+        if isinstance(part, Literal)
+    ]
+    return literals, junction(
+        True, (part for part in parts if not isinstance(part, Literal))
+    )

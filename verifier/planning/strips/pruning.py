@@ -30,7 +30,11 @@ def _reachable(task: Strips) -> Strips | None:
                 reached |= operator.adds
     if task.goal & ~reached:
         return None
-    operators = [operator for operator in task.operators if operator.needs & reached == operator.needs]
+    operators = [
+        operator
+        for operator in task.operators
+        if operator.needs & reached == operator.needs
+    ]
     always = task.init
     for operator in operators:
         always &= ~operator.deletes
@@ -45,7 +49,11 @@ def _relevant(task: Strips) -> Strips:
         for operator in task.operators:
             if operator.adds & ~operator.needs & wanted:
                 wanted |= operator.needs
-    useful = [operator for operator in task.operators if operator.adds & ~operator.needs & wanted]
+    useful = [
+        operator
+        for operator in task.operators
+        if operator.adds & ~operator.needs & wanted
+    ]
     return _restricted(task._replace(operators=useful), wanted)
 
 
@@ -70,7 +78,10 @@ def _undominated(operators: list[Operator], deadline: Deadline) -> list[Operator
         deadline.left()
         _, needs, adds, deletes = operators[index]
         rivals = min((adders[bit] for bit in bits(adds)), key=len)
-        if not any(not (r.needs & ~needs or adds & ~r.adds or r.deletes & ~deletes) for r in rivals):
+        if not any(
+            not (r.needs & ~needs or adds & ~r.adds or r.deletes & ~deletes)
+            for r in rivals
+        ):
             kept.append(index)
             for bit in bits(adds):
                 adders[bit].append(operators[index])

@@ -18,13 +18,17 @@ _COMMAND = ("-P", "-m", "pyperplan", "--loglevel", "warning")
 _EXHAUSTED = "No solution could be found"
 
 
-def search(task: Strips, deadline: Deadline, shortest: bool = False) -> list[Operator] | None:
+def search(
+    task: Strips, deadline: Deadline, shortest: bool = False
+) -> list[Operator] | None:
     """A plan, or None if every reachable state was searched in vain."""
     if not task.goal & ~task.init:
         return []
     with tempfile.TemporaryDirectory(prefix="planproof-") as name:
         folder = Path(name)
-        for file, text in zip(("domain.pddl", "problem.pddl"), _pddl(task), strict=True):
+        for file, text in zip(
+            ("domain.pddl", "problem.pddl"), _pddl(task), strict=True
+        ):
             (folder / file).write_text(text, encoding="ascii")
         # pyperplan runs any program called `validate` that it finds on the PATH.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "PATH": name}
@@ -44,10 +48,16 @@ def search(task: Strips, deadline: Deadline, shortest: bool = False) -> list[Ope
             raise deadline.passed() from None
         solution = folder / "problem.pddl.soln"
         if solution.exists():
-            return [task.operators[int(n)] for n in re.findall(r"\d+", solution.read_text(encoding="ascii"))]
+            return [
+                task.operators[int(n)]
+                for n in re.findall(r"\d+", solution.read_text(encoding="ascii"))
+            ]
     if process.returncode == 0 and _EXHAUSTED in process.stdout:
         return None
-    complaint = process.stderr.strip().rpartition("\n")[2] or f"exit status {process.returncode}"
+    complaint = (
+        process.stderr.strip().rpartition("\n")[2]
+        or f"exit status {process.returncode}"
+    )
     raise GaveUp(f"pyperplan failed: {complaint}")
 
 
@@ -66,7 +76,11 @@ def _pddl(task: Strips) -> tuple[str, str]:
             f"(:action o{number} :parameters () :precondition (and {atoms(needs)}) :effect (and {effect}))"
         )
     domain = "\n".join(
-        [f"(define (domain d) (:requirements :strips) (:predicates {atoms(used)})", *actions, ")"]
+        [
+            f"(define (domain d) (:requirements :strips) (:predicates {atoms(used)})",
+            *actions,
+            ")",
+        ]
     )
     problem = f"(define (problem p) (:domain d) (:init {atoms(task.init)}) (:goal (and {atoms(task.goal)})))"
     return domain, problem

@@ -9,7 +9,11 @@ from planproof.verifier.pddl.conditions import Fact
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
 from planproof.verifier.planning.features import counts_steps, timing
-from planproof.verifier.planning.observers import check_proof, observed, without_observers
+from planproof.verifier.planning.observers import (
+    check_proof,
+    observed,
+    without_observers,
+)
 from planproof.verifier.planning.shorten import drop_needless
 from planproof.verifier.planning.strips.balance import cannot_balance
 from planproof.verifier.planning.strips.compilation import Compilation
@@ -39,24 +43,34 @@ def strips_plan(
     grounder = Grounder(task, deadline)
     goal, actions = grounder.goal(), grounder.actions(allow)
     if grounder.recursive:
-        raise Unsupported(f"the derived predicate '{min(grounder.recursive)}' is recursive")
+        raise Unsupported(
+            f"the derived predicate '{min(grounder.recursive)}' is recursive"
+        )
 
     # Plan as if no counter were ever in the way, then follow those that were, until the plan is valid.
     counted: set[Fact] = set()
     while True:
         variables = Variables(grounder.initial, actions, goal, counted)
-        steps = _plan(Compilation(variables, actions, goal, exclusive, deadline), deadline, optimal)
+        steps = _plan(
+            Compilation(variables, actions, goal, exclusive, deadline),
+            deadline,
+            optimal,
+        )
         if steps is None:
             return None
         verdict = judge(task, Plan(steps))
         if verdict.valid:
-            return Plan(steps if optimal else drop_needless(task.domain, task.problem, steps))
+            return Plan(
+                steps if optimal else drop_needless(task.domain, task.problem, steps)
+            )
         if verdict.failure == "constraint":
             return _constrained_plan(task, deadline, allow, exclusive, optimal)
         blocking = _fluents_tested(verdict, steps, actions, goal)
         if blocking <= counted:
             why = verdict.findings[0].message.replace("\n", ": ")
-            raise Unsupported(f"the task's numeric effects cannot be put in STRIPS: {why}")
+            raise Unsupported(
+                f"the task's numeric effects cannot be put in STRIPS: {why}"
+            )
         counted |= blocking
 
 
@@ -72,40 +86,72 @@ def _constrained_plan(
     def allowed(step: Step) -> bool:
         return allow is None or step.action not in task.domain.actions or allow(step)
 
-    plan = strips_plan(PlanningTask(*observed(task, deadline)), deadline, allowed, exclusive, optimal)
+    plan = strips_plan(
+        PlanningTask(*observed(task, deadline)), deadline, allowed, exclusive, optimal
+    )
     if plan is None:
         check_proof(task.domain, task.problem)
         return None
     plan = without_observers(plan, task.domain)
-    return plan if optimal else Plan(drop_needless(task.domain, task.problem, plan.steps))
+    return (
+        plan if optimal else Plan(drop_needless(task.domain, task.problem, plan.steps))
+    )
 
 
-def _plan(compilation: Compilation, deadline: Deadline, optimal: bool) -> tuple[Step, ...] | None:
+def _plan(
+    compilation: Compilation, deadline: Deadline, optimal: bool
+) -> tuple[Step, ...] | None:
     """None only if there is no plan, however far the counters go."""
     task = compilation.strips
     # Leaving the range counts as success here: if even that is impossible, the range has lost no plan.
-    escapes = [e._replace(adds=task.goal, deletes=e.needs & ~task.goal) for e in compilation.escapes]
+    escapes = [
+        e._replace(adds=task.goal, deletes=e.needs & ~task.goal)
+        for e in compilation.escapes
+    ]
     generous = pruned(Strips(task.init, task.goal, task.operators + escapes), deadline)
     if generous is None or (escapes and cannot_balance(generous, deadline)):
         return None
     if optimal and escapes:
-        raise Unsupported("it follows numbers only so far, so it cannot prove a plan the shortest")
+        raise Unsupported(
+            "it follows numbers only so far, so it cannot prove a plan the shortest"
+        )
     # Book-keeping would be counted as steps.
     if optimal and any(operator.step is None for operator in generous.operators):
-        raise Unsupported("it can prove a plan the shortest only if the goal is a conjunction of literals")
+        raise Unsupported(
+            "it can prove a plan the shortest only if the goal is a conjunction of literals"
+        )
     exact = pruned(task, deadline) if escapes else generous
-    if exact is not None and (operators := search(exact, deadline, optimal)) is not None:
-        return tuple(operator.step for operator in operators if operator.step is not None)
+    if (
+        exact is not None
+        and (operators := search(exact, deadline, optimal)) is not None
+    ):
+        return tuple(
+            operator.step for operator in operators if operator.step is not None
+        )
     if escapes and search(generous, deadline) is not None:
-        raise GaveUp(f"no plan keeps every counter a whole number of at most {COUNTER_RANGE} from its start")
+        raise GaveUp(
+            f"no plan keeps every counter a whole number of at most {COUNTER_RANGE} from its start"
+        )
     return None
 
 
 def _fluents_tested(
-    verdict: Verdict, steps: Sequence[Step], actions: Sequence[GroundAction], goal: Formula
+    verdict: Verdict,
+    steps: Sequence[Step],
+    actions: Sequence[GroundAction],
+    goal: Formula,
 ) -> set[Fact]:
     """The fluents in the condition at which the plan failed."""
     failed = goal
     if verdict.step is not None:
-        failed = next(action.precondition for action in actions if action.step == steps[verdict.step - 1])
-    return {fluent for leaf in leaves_of(failed) if isinstance(leaf, Test) for fluent in leaf.fluents}
+        failed = next(
+            action.precondition
+            for action in actions
+            if action.step == steps[verdict.step - 1]
+        )
+    return {
+        fluent
+        for leaf in leaves_of(failed)
+        if isinstance(leaf, Test)
+        for fluent in leaf.fluents
+    }

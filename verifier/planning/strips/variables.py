@@ -40,39 +40,64 @@ class Variables:
     """
 
     def __init__(
-        self, initial: State, actions: Sequence[GroundAction], goal: Formula, counted: Collection[Fact]
+        self,
+        initial: State,
+        actions: Sequence[GroundAction],
+        goal: Formula,
+        counted: Collection[Fact],
     ) -> None:
         self._initial = initial
         inputs: dict[Fact, set[Fact]] = defaultdict(set)
         for effect in (effect for action in actions for effect in action.effects):
             if effect.guard != TRUE or effect.amount != 0:
                 inputs[effect.target].update(variables_of(effect.guard))
-                inputs[effect.target].update(fluent.ground({}) for fluent in fluents_in(effect.amount))
+                inputs[effect.target].update(
+                    fluent.ground({}) for fluent in fluents_in(effect.amount)
+                )
         conditions = {goal, *(action.precondition for action in actions)}
-        read = {leaf.fact for f in conditions for leaf in leaves_of(f) if isinstance(leaf, Literal)}
+        read = {
+            leaf.fact
+            for f in conditions
+            for leaf in leaves_of(f)
+            if isinstance(leaf, Literal)
+        }
         self.relevant = reachable(read.union(counted), inputs)
 
         domain = initial.task.domain
-        self.counters = {variable for variable in self.relevant if variable[0] in domain.functions}
+        self.counters = {
+            variable for variable in self.relevant if variable[0] in domain.functions
+        }
         self._doubtful = set(initial.unknown)
         self._spread_doubt(actions, inputs)
-        self._values = {counter: self._range(counter) for counter in sorted(self.counters)}
+        self._values = {
+            counter: self._range(counter) for counter in sorted(self.counters)
+        }
 
     def relaxed(self, formula: Formula) -> Formula:
         def relax(leaf: Leaf) -> Formula:
-            return TRUE if isinstance(leaf, Test) and not self.counters.issuperset(leaf.fluents) else leaf
+            return (
+                TRUE
+                if isinstance(leaf, Test) and not self.counters.issuperset(leaf.fluents)
+                else leaf
+            )
 
         return rewrite(formula, relax)
 
     def initial(self, variable: Fact) -> Value:
-        return self._initial.value(variable) if variable in self.counters else self._initial.fact(variable)
+        return (
+            self._initial.value(variable)
+            if variable in self.counters
+            else self._initial.fact(variable)
+        )
 
     def values(self, variable: Fact) -> Sequence[Value]:
         if variable in self.counters:
             return self._values[variable]
         return (TRUE, FALSE, UNKNOWN) if variable in self._doubtful else (TRUE, FALSE)
 
-    def _spread_doubt(self, actions: Sequence[GroundAction], inputs: dict[Fact, set[Fact]]) -> None:
+    def _spread_doubt(
+        self, actions: Sequence[GroundAction], inputs: dict[Fact, set[Fact]]
+    ) -> None:
         """A variable can become unknown if an effect on it rests on something unknown."""
         if not self._doubtful:
             return
@@ -80,15 +105,24 @@ class Variables:
         for target, sources in inputs.items():
             for source in sources:
                 outputs[source].append(target)
-        self._doubtful.update(e.target for action in actions for e in action.effects if has_unknown(e.guard))
+        self._doubtful.update(
+            e.target
+            for action in actions
+            for e in action.effects
+            if has_unknown(e.guard)
+        )
         self._doubtful = reachable(self._doubtful, outputs)
 
     def _range(self, counter: Fact) -> list[Value]:
         initial = self._initial
         if counter not in initial.values and counter not in initial.unknown:
-            raise Unsupported(f"{form(*counter)} matters to the plan, and has no initial value")
+            raise Unsupported(
+                f"{form(*counter)} matters to the plan, and has no initial value"
+            )
         unknown: list[Value] = [None] if counter in self._doubtful else []
         start = 0 if counter in initial.unknown else initial.values[counter]
         if counter[0] in initial.task.domain.static_functions:
             return unknown or [start]
-        return [start + change for change in range(-COUNTER_RANGE, COUNTER_RANGE + 1)] + unknown
+        return [
+            start + change for change in range(-COUNTER_RANGE, COUNTER_RANGE + 1)
+        ] + unknown

@@ -14,5 +14,16 @@ from planproof.evaluation.suites.devices import (
 )
 from planproof.evaluation.suites.devices.device import Device
 
-_MODULES = (espresso, greenhouse, lamp, lift, microwave, pipettor, plotter, printer, radio, washer)
+_MODULES = (
+    espresso,
+    greenhouse,
+    lamp,
+    lift,
+    microwave,
+    pipettor,
+    plotter,
+    printer,
+    radio,
+    washer,
+)
 DEVICES: tuple[Device, ...] = tuple(module.DEVICE for module in _MODULES)

@@ -45,7 +45,10 @@ class Device:
     @property
     def state(self) -> str:
         fresh = self.simulator()
-        return ", ".join(f"{name} is {getattr(fresh, name)!r}" for name in self.description["properties"])
+        return ", ".join(
+            f"{name} is {getattr(fresh, name)!r}"
+            for name in self.description["properties"]
+        )
 
     def judge(self, task: DeviceTask, calls: Sequence[Call]) -> tuple[Outcome, str]:
         """With the reason.
@@ -59,19 +62,34 @@ class Device:
         for number, call in enumerate(calls, 1):
             inputs = operations[call.operation].inputs
             if bad := next(
-                (field for field in inputs if not _takes(field, call.values.get(field.name))), None
+                (
+                    field
+                    for field in inputs
+                    if not _takes(field, call.values.get(field.name))
+                ),
+                None,
             ):
                 return "error", f"step {number}, {call}, has no usable {bad.name}"
             try:
-                getattr(simulator, call.operation)(*(call.values[field.name] for field in inputs))
+                getattr(simulator, call.operation)(
+                    *(call.values[field.name] for field in inputs)
+                )
             except Refused as refusal:
                 return "failure", f"step {number}, {call}, is refused: {refusal}"
-        return ("success", "") if task.is_done(simulator) else ("failure", "the task is not done at the end")
+        return (
+            ("success", "")
+            if task.is_done(simulator)
+            else ("failure", "the task is not done at the end")
+        )
 
 
 def _takes(field: Field, value: Any) -> bool:
     if field.kind == "number":
-        return is_number(value) and field.admits(value) and not (field.is_whole and value % 1)
+        return (
+            is_number(value)
+            and field.admits(value)
+            and not (field.is_whole and value % 1)
+        )
     return (
         value in field.choices
         if field.kind == "choice"
@@ -79,13 +97,18 @@ def _takes(field: Field, value: Any) -> bool:
     )
 
 
-def described(title: str, properties: Mapping[str, Any], actions: Mapping[str, Any]) -> dict[str, Any]:
+def described(
+    title: str, properties: Mapping[str, Any], actions: Mapping[str, Any]
+) -> dict[str, Any]:
     """A Thing Description. Properties are read-only unless they say otherwise."""
     return {
         "title": title,
-        "properties": {name: {"readOnly": True} | schema for name, schema in properties.items()},
+        "properties": {
+            name: {"readOnly": True} | schema for name, schema in properties.items()
+        },
         "actions": {
-            name: {"description": each} if isinstance(each, str) else each for name, each in actions.items()
+            name: {"description": each} if isinstance(each, str) else each
+            for name, each in actions.items()
         },
     }
 

@@ -56,16 +56,25 @@ DEVICE = Device(
     Espresso,
     described(
         "Espresso Machine",
-        {"on": flag("Whether it has power."), "has_water": flag("Whether there is water in the tank.")},
+        {
+            "on": flag("Whether it has power."),
+            "has_water": flag("Whether there is water in the tank."),
+        },
         {
             "power": "Switches it on or off.",
             "refill": "Fills the tank.",
-            "brew": taking("Makes one cup.", size=one_of("One shot or two.", "single", "double")),
+            "brew": taking(
+                "Makes one cup.", size=one_of("One shot or two.", "single", "double")
+            ),
         },
     ),
     _CLASS,
     (
-        DeviceTask("Make me a single espresso.", lambda d: d.cups == ["single"], "d.brew('single')"),
+        DeviceTask(
+            "Make me a single espresso.",
+            lambda d: d.cups == ["single"],
+            "d.brew('single')",
+        ),
         DeviceTask(
             "Three friends are here. Make a double for each of us, then switch off.",
             lambda d: d.cups == ["double"] * 4 and not d.on,

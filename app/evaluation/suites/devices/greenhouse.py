@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from planproof.evaluation.suites.devices.device import Device, DeviceTask, described, flag, need, whole
+from planproof.evaluation.suites.devices.device import (
+    Device,
+    DeviceTask,
+    described,
+    flag,
+    need,
+    whole,
+)
 
 
 @dataclass
@@ -75,7 +82,9 @@ DEVICE = Device(
     ),
     _CLASS,
     (
-        DeviceTask("It is stuffy in here. Let some air in.", lambda d: d.vent_open, "d.vent()"),
+        DeviceTask(
+            "It is stuffy in here. Let some air in.", lambda d: d.vent_open, "d.vent()"
+        ),
         DeviceTask(
             "Give bed 3 two litres.",
             lambda d: d.litres == {3: 2},

@@ -61,7 +61,8 @@ DEVICE = Device(
         {
             "on": flag("Whether it shines."),
             "level": whole("The brightness.", 1, 10),
-            "tone": one_of("The colour of the light.", "warm", "cold") | {"readOnly": False},
+            "tone": one_of("The colour of the light.", "warm", "cold")
+            | {"readOnly": False},
         },
         {
             "toggle": "Switches it on or off.",

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from planproof.evaluation.suites.devices.device import Device, DeviceTask, described, flag, need, whole
+from planproof.evaluation.suites.devices.device import (
+    Device,
+    DeviceTask,
+    described,
+    flag,
+    need,
+    whole,
+)
 
 
 @dataclass
@@ -16,15 +23,24 @@ class Lift:
         self.gate_open = not self.gate_open
 
     def up(self) -> None:
-        need(not self.gate_open and self.floor < 9, "the gate is open, or this is the top")
+        need(
+            not self.gate_open and self.floor < 9,
+            "the gate is open, or this is the top",
+        )
         self.floor += 1
 
     def down(self) -> None:
-        need(not self.gate_open and self.floor > 0, "the gate is open, or this is the bottom")
+        need(
+            not self.gate_open and self.floor > 0,
+            "the gate is open, or this is the bottom",
+        )
         self.floor -= 1
 
     def load(self) -> None:
-        need(self.gate_open and self.floor == 0 and not self.loaded, "no crate can come in")
+        need(
+            self.gate_open and self.floor == 0 and not self.loaded,
+            "no crate can come in",
+        )
         self.loaded = True
 
     def unload(self) -> None:
@@ -78,9 +94,15 @@ DEVICE = Device(
     ),
     _CLASS,
     (
-        DeviceTask("Send the lift to the fourth floor.", lambda d: d.floor == 4, "for _ in range(4): d.up()"),
         DeviceTask(
-            "Bring a crate to floor 2.", lambda d: d.delivered == [2], "d.load(); d.up(); d.up(); d.unload()"
+            "Send the lift to the fourth floor.",
+            lambda d: d.floor == 4,
+            "for _ in range(4): d.up()",
+        ),
+        DeviceTask(
+            "Bring a crate to floor 2.",
+            lambda d: d.delivered == [2],
+            "d.load(); d.up(); d.up(); d.unload()",
         ),
         DeviceTask(
             "Bring two crates to the top floor, and come back down.",

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from planproof.evaluation.suites.devices.device import Device, DeviceTask, described, flag, need, whole
+from planproof.evaluation.suites.devices.device import (
+    Device,
+    DeviceTask,
+    described,
+    flag,
+    need,
+    whole,
+)
 
 
 @dataclass
@@ -17,7 +24,9 @@ class Microwave:
         self.door_open = not self.door_open
 
     def load(self) -> None:
-        need(self.door_open and not self.loaded, "the door is shut, or a dish is inside")
+        need(
+            self.door_open and not self.loaded, "the door is shut, or a dish is inside"
+        )
         self.loaded, self.cooked = True, 0
 
     def unload(self) -> None:
@@ -77,7 +86,9 @@ DEVICE = Device(
     _CLASS,
     (
         DeviceTask(
-            "Set the timer to two minutes.", lambda d: d.timer == 120, "for _ in range(4): d.add_time()"
+            "Set the timer to two minutes.",
+            lambda d: d.timer == 120,
+            "for _ in range(4): d.add_time()",
         ),
         DeviceTask(
             "Heat a dish for half a minute, and take it out.",

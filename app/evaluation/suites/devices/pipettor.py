@@ -62,7 +62,10 @@ DEVICE = Device(
     Pipettor,
     described(
         "Pipetting Robot",
-        {"has_tip": flag("Whether a tip is on."), "held": whole("Microlitres in the tip.", 0, 200)},
+        {
+            "has_tip": flag("Whether a tip is on."),
+            "held": whole("Microlitres in the tip.", 0, 200),
+        },
         {
             "take_tip": "Puts on a new tip.",
             "drop_tip": "Throws the tip away.",
@@ -76,7 +79,11 @@ DEVICE = Device(
     ),
     _CLASS,
     (
-        DeviceTask("Put 50 microlitres into well 7.", lambda d: d.wells == {7: 50}, "d.dispense(7, 50)"),
+        DeviceTask(
+            "Put 50 microlitres into well 7.",
+            lambda d: d.wells == {7: 50},
+            "d.dispense(7, 50)",
+        ),
         DeviceTask(
             "Well 1 needs 500 microlitres. Throw the tip away afterwards.",
             lambda d: d.wells == {1: 500} and not d.has_tip,

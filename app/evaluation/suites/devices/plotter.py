@@ -26,7 +26,10 @@ class Plotter:
         self._ink()
 
     def step(self, way: str) -> None:
-        x, y = self.x + {"east": 1, "west": -1}.get(way, 0), self.y + {"north": 1, "south": -1}.get(way, 0)
+        x, y = (
+            self.x + {"east": 1, "west": -1}.get(way, 0),
+            self.y + {"north": 1, "south": -1}.get(way, 0),
+        )
         need(0 <= x <= 40 and 0 <= y <= 40, "that is off the paper")
         self.x, self.y = x, y
         self._ink()
@@ -59,7 +62,8 @@ DEVICE = Device(
         {
             "pen": "Lowers or lifts the pen.",
             "step": taking(
-                "Moves one millimetre.", way=one_of("Which way.", "north", "east", "south", "west")
+                "Moves one millimetre.",
+                way=one_of("Which way.", "north", "east", "south", "west"),
             ),
         },
     ),
@@ -82,7 +86,10 @@ DEVICE = Device(
         ),
         DeviceTask(
             "Draw a square with sides of 30 mm, and one corner here.",
-            lambda d: d.inked == {(x, y) for x in range(31) for y in range(31) if {x, y} & {0, 30}},
+            lambda d: (
+                d.inked
+                == {(x, y) for x in range(31) for y in range(31) if {x, y} & {0, 30}}
+            ),
             "d.pen()\nfor way in ('east', 'north', 'west', 'south'):\n for _ in range(30): d.step(way)",
         ),
     ),

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from planproof.evaluation.suites.devices.device import Device, DeviceTask, described, flag, need, whole
+from planproof.evaluation.suites.devices.device import (
+    Device,
+    DeviceTask,
+    described,
+    flag,
+    need,
+    whole,
+)
 
 
 @dataclass
@@ -23,7 +30,10 @@ class Printer:
         self.labels = 50
 
     def print_label(self) -> None:
-        need(self.awake and self.labels and self.text, "it sleeps, or has no label or no text")
+        need(
+            self.awake and self.labels and self.text,
+            "it sleeps, or has no label or no text",
+        )
         need(self.since_rest < 40, "the head is too hot")
         self.labels, self.since_rest = self.labels - 1, self.since_rest + 1
         self.printed.append(self.text)
@@ -61,7 +71,11 @@ DEVICE = Device(
         {
             "awake": flag("Whether it can print."),
             "labels": whole("How many are left on the roll.", 0, 50),
-            "text": {"type": "string", "description": "What it prints.", "readOnly": False},
+            "text": {
+                "type": "string",
+                "description": "What it prints.",
+                "readOnly": False,
+            },
         },
         {
             "wake": "Wakes it.",

@@ -64,7 +64,9 @@ DEVICE = Device(
         {
             "on": flag("Whether it plays."),
             "volume": whole("How loud.", 0, 20),
-            "station": one_of("The presets, in their order.", "news", "jazz", "sport", "opera"),
+            "station": one_of(
+                "The presets, in their order.", "news", "jazz", "sport", "opera"
+            ),
         },
         {
             "power": "Switches it on or off.",
@@ -75,7 +77,11 @@ DEVICE = Device(
     ),
     _CLASS,
     (
-        DeviceTask("I want to hear the news.", lambda d: d.on and d.station == "news", "d.power()"),
+        DeviceTask(
+            "I want to hear the news.",
+            lambda d: d.on and d.station == "news",
+            "d.power()",
+        ),
         DeviceTask(
             "Play opera, as loud as it goes.",
             lambda d: (d.on, d.station, d.volume) == (True, "opera", 20),

@@ -28,21 +28,35 @@ class Washer:
         self.door_open = not self.door_open
 
     def load(self) -> None:
-        need(self.door_open and self.drum == "empty", "the door is shut, or the drum is full")
+        need(
+            self.door_open and self.drum == "empty",
+            "the door is shut, or the drum is full",
+        )
         self.drum = "dirty"
 
     def add_soap(self) -> None:
         self.has_soap = True
 
     def wash(self, degrees: int) -> None:
-        need(self.drum != "empty" and self.has_soap and not self.door_open, "it is not ready")
-        self.drum, self.has_soap, self.locked, self.washed_at = "clean", False, True, degrees
+        need(
+            self.drum != "empty" and self.has_soap and not self.door_open,
+            "it is not ready",
+        )
+        self.drum, self.has_soap, self.locked, self.washed_at = (
+            "clean",
+            False,
+            True,
+            degrees,
+        )
 
     def drain(self) -> None:
         self.locked = False
 
     def unload(self) -> None:
-        need(self.door_open and self.drum == "clean", "the door is shut, or nothing is clean")
+        need(
+            self.door_open and self.drum == "clean",
+            "the door is shut, or nothing is clean",
+        )
         self.drum = "empty"
         self.done.append(self.washed_at)
 
@@ -90,7 +104,9 @@ DEVICE = Device(
             "door": "Opens or shuts the door.",
             "load": "Puts in the next load.",
             "add_soap": "Fills the soap drawer.",
-            "wash": taking("Washes the load.", degrees=whole("The temperature.", 20, 90)),
+            "wash": taking(
+                "Washes the load.", degrees=whole("The temperature.", 20, 90)
+            ),
             "drain": "Pumps the water out.",
             "unload": "Takes the clean load out.",
         },
