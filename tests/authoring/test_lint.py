@@ -261,7 +261,7 @@ def test_portability_says_who_reads_the_files_and_why_not():
 
 def test_every_code_is_in_the_manual():
     docs = Path(__file__).parents[2] / "docs"
-    manual = (docs / "lint.md").read_text() + (docs / "pddl.md").read_text()
+    manual = (docs / "author/lint.md").read_text() + (docs / "reference/pddl.md").read_text()
     assert [code for code in (*UNREADABLE, *SILENCEABLE) if f"`{code}`" not in manual] == []
 
 

@@ -1,4 +1,4 @@
-"""Follow docs/tutorial.md: make each change, run each command, and find each line of output that it shows."""
+"""Follow docs/author/tutorial.md: make each change, run each command, and find each line of output that it shows."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from planproof.cli import main
 
-TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+TUTORIAL = Path(__file__).parents[2] / "docs/author/tutorial.md"
 
 
 def apply(diff):

@@ -24,7 +24,7 @@ def test_without_a_file_there_is_no_address_and_the_arm_is_slow(tmp_path, monkey
 
 
 def test_the_manual_shows_the_defaults(cell):
-    manual = (Path(__file__).parents[2] / "docs" / "real-cell.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/robot/real-cell.md").read_text()
     shown, usual = cell(re.findall(r"```toml\n(.*?)```", manual, re.S)[-1]), cell("")
     assert (shown.arm, shown.camera, shown.workspace, shown.rules) == (
         usual.arm,

@@ -14,7 +14,7 @@ from planproof.robot.skills import SkillFailed, register_skill, skill_for
 from planproof.robot.skills.handler import Handler
 from planproof.robot.skills.pick_and_place import place_in
 
-MANUAL = (Path(__file__).parents[2] / "docs/skills.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/robot/skills.md").read_text()
 TABLETOP = domain_file("tabletop").parent
 SORT = "Put the lemons in the bowl"
 

@@ -25,8 +25,7 @@ class Lab:
     def read(self) -> dict[str, bool | float | None]:
         """A measured fact that is left out is false. None would say that it is not known."""
         facts = [
-            f"(at {plate} {nest})" if plate else f"(vacant {nest})"
-            for nest, plate in self.nests.items()
+            f"(at {plate} {nest})" if plate else f"(vacant {nest})" for nest, plate in self.nests.items()
         ]
         facts += [f"(shut {station})" for station in self.shut]
         facts += [f"(sealed {plate})" for plate in self.sealed]

@@ -1,0 +1,5 @@
+(define (problem tower)
+  (:domain blocks)
+  (:objects a b c - block)
+  (:init (on-table a) (on-table b) (on-table c) (claer a) (clear b) (clear c) (hand-empty))
+  (:goal (and (on a b) (on b c))))
