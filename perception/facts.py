@@ -39,7 +39,10 @@ def check_measurable(pack: Pack) -> None:
             elif spec.measure:
                 _check_binding(pack, signatures[name], spec.measure, known)
             elif spec.source == "measured":
-                message = f"the pack {pack.name!r} calls {name!r} measured, but names no measurement for it"
+                message = (
+                    f"the pack {pack.name!r} calls {name!r} measured, "
+                    "but names no measurement for it"
+                )
                 raise InputError.of(
                     "bad-pack",
                     message,
@@ -67,11 +70,9 @@ def _check_binding(
     bound = f"the pack {pack.name!r} measures {signature.name!r} by {measure!r}"
     if measure not in known:
         near = suggest(measure, known)
-        fix = (
-            f"did you mean {near!r}?"
-            if near
-            else f"the measurements are {', '.join(known)}"
-        )
+        fix = f"the measurements are {', '.join(known)}"
+        if near:
+            fix = f"did you mean {near!r}?"
         raise InputError.of("bad-pack", f"{bound}, which does not exist", fix=fix)
     if known[measure][0] != len(signature.parameters):
         raise InputError.of(
@@ -84,10 +85,10 @@ def measure(
 ) -> Problem:
     """The scene's objects and measured facts, with an empty goal."""
     domain = pack.domain
-    objects = {
-        thing.name: pack.object_types["container" if thing.holds else "item"]
-        for thing in scene.objects
-    }
+    objects = {}
+    for thing in scene.objects:
+        kind = "container" if thing.holds else "item"
+        objects[thing.name] = pack.object_types[kind]
     subject = Subject(scene, workspace, pack.categories)
     true: set[Fact] = set()
     unknown: set[Fact] = set()
@@ -95,20 +96,24 @@ def measure(
         if spec.measure not in PREDICATES:
             continue
         for arguments, truth in PREDICATES[spec.measure][1](subject):
-            pairs = list(
-                zip(arguments, domain.predicates[name].parameters, strict=True)
-            )
-            # A colour or category that the domain has no constant for becomes an object.
+            slots = domain.predicates[name].parameters
+            pairs = list(zip(arguments, slots, strict=True))
+            # A colour or category that the domain has no constant for becomes an
+            # object.
             objects |= {
                 word: slot.type
                 for word, slot in pairs
                 if word not in objects and word not in domain.constants
             }
+            if truth is False:
+                continue
             types = {**domain.constants, **objects}
-            if truth is not False and all(
-                domain.fits(types[word], slot) for word, slot in pairs
-            ):
-                (true if truth else unknown).add((name, *arguments))
+            if not all(domain.fits(types[word], slot) for word, slot in pairs):
+                continue
+            if truth:
+                true.add((name, *arguments))
+            else:
+                unknown.add((name, *arguments))
     values = dict(_values(subject, pack))
     problem = Problem(
         "scene",
@@ -126,20 +131,16 @@ def _with_own_measures(
     problem: Problem, pack: Pack, observation: Observation
 ) -> Problem:
     """What is left to the model is unknown until it has been asked."""
-    true, values, unknown = (
-        set(problem.init),
-        dict(problem.values),
-        set(problem.unknown),
-    )
+    true = set(problem.init)
+    values = dict(problem.values)
+    unknown = set(problem.unknown)
     signatures = {**pack.domain.predicates, **pack.domain.functions}
     for name, spec in {**pack.predicates, **pack.functions}.items():
         if spec.measure == BY_MODEL:
             unknown.update(groundings(pack, problem, [name]))
         elif spec.measure and is_own(spec.measure):
-            function, is_number = (
-                _own_measure(pack, signatures[name], spec),
-                name in pack.functions,
-            )
+            function = _own_measure(pack, signatures[name], spec)
+            is_number = name in pack.functions
             for fact in groundings(pack, problem, [name]):
                 value = reading(function, fact, observation, is_number)
                 if value is None:
@@ -156,7 +157,8 @@ def _with_own_measures(
 def with_goal(
     problem: Problem, goal: Condition, scene: Scene, pack: Pack, workspace: Workspace
 ) -> Problem:
-    """The problem with a goal, and with its room measured again for the items that the goal is about."""
+    """The problem with a goal, and with its room measured again for the items that the
+    goal is about."""
     problem = replace(problem, goal=goal)
     subject = Subject(
         scene, workspace, pack.categories, goal_facts(pack.domain, problem)

@@ -20,9 +20,11 @@ Mask = NDArray[np.bool_]
 FORMAT = 1
 MILLIMETRE = 0.001
 FARTHEST = 10.0
-"""Metres from the base to a camera. A larger number is most likely in millimetres or centimetres."""
+"""Metres from the base to a camera. A larger number is most likely in millimetres or
+centimetres."""
 FIRST_SIMULATED_LENS = (440.0, 440.0, 423.5, 239.5)
-"""Stored frames with exactly this lens are the simulator's, from before they were marked as `primitive`."""
+"""Stored frames with exactly this lens are the simulator's, from before they were
+marked as `primitive`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +40,15 @@ class Frame:
     cy: float
     camera_to_base: Floats
     primitive: bool = False
-    """Whether the simulator drew it from a pack's plain shapes, which need no model to be recognised."""
+    """Whether the simulator drew it from a pack's plain shapes, which need no model to
+    be recognised."""
     is_placed: bool = True
     """False where `camera_to_base` was not measured against a robot."""
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The column, row and depth at which each base-frame point would show."""
-        local = (points - self.camera_to_base[:3, 3]) @ np.linalg.inv(
-            self.camera_to_base[:3, :3]
-        ).T
+        to_camera = np.linalg.inv(self.camera_to_base[:3, :3])
+        local = (points - self.camera_to_base[:3, 3]) @ to_camera.T
         depth = np.maximum(local[..., 2], 1e-6)
         return (
             local[..., 0] / depth * self.fx + self.cx,
@@ -57,6 +59,9 @@ class Frame:
     def in_view(self, points: Floats) -> Mask:
         """Which points are within the picture, whether or not something hides them."""
         columns, rows, _ = self.project(points)
+        return self._in_picture(columns, rows)
+
+    def _in_picture(self, columns: Floats, rows: Floats) -> Mask:
         height, width = self.depth.shape
         return np.asarray(
             (columns > -0.5)
@@ -66,18 +71,13 @@ class Frame:
         )
 
     def depth_beyond(self, points: Floats) -> Floats:
-        """How far past each point the camera saw: positive means that the point is in free space.
+        """How far past each point the camera saw: positive means that the point is in
+        free space.
 
         NaN where the point is out of view, or the depth is unknown.
         """
         columns, rows, depth = self.project(points)
-        height, width = self.depth.shape
-        shown = (
-            (columns > -0.5)
-            & (columns < width - 0.5)
-            & (rows > -0.5)
-            & (rows < height - 0.5)
-        )
+        shown = self._in_picture(columns, rows)
         seen = self.depth[
             np.rint(rows * shown).astype(int), np.rint(columns * shown).astype(int)
         ]
@@ -105,21 +105,17 @@ class Camera(Protocol):
 
 def save_frame(frame: Frame, folder: Path) -> None:
     millimetres = np.rint(frame.depth / MILLIMETRE)
-    millimetres = np.where(
-        (millimetres > 0) & (millimetres <= 65535), millimetres, 0
-    ).astype(np.uint16)
+    storable = (millimetres > 0) & (millimetres <= 65535)
+    millimetres = np.where(storable, millimetres, 0).astype(np.uint16)
     for name, pixels in (("color.png", frame.color), ("depth.png", millimetres)):
         with written_whole(folder / name) as file:
             Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     camera: dict[str, Any] = {
         key: float(getattr(frame, key)) for key in ("fx", "fy", "cx", "cy")
     }
-    camera |= {
-        "depth_scale": MILLIMETRE,
-        "camera_to_base": frame.camera_to_base.tolist(),
-    }
-    if not frame.is_placed:
-        del camera["camera_to_base"]
+    camera["depth_scale"] = MILLIMETRE
+    if frame.is_placed:
+        camera["camera_to_base"] = frame.camera_to_base.tolist()
     if frame.primitive:
         camera["primitive"] = True
     write_whole(folder / "camera.json", json.dumps({"format": FORMAT, **camera}) + "\n")
@@ -133,7 +129,10 @@ def load_frame(folder: Path) -> Frame:
             folder / "depth.png", "depth must be a 16-bit image with one channel"
         )
     if depth.shape != color.shape[:2]:
-        sizes = f"{depth.shape[1]}x{depth.shape[0]}, but color.png is {color.shape[1]}x{color.shape[0]}"
+        sizes = (
+            f"{depth.shape[1]}x{depth.shape[0]}, "
+            f"but color.png is {color.shape[1]}x{color.shape[0]}"
+        )
         raise _bad_frame(
             folder / "depth.png", f"depth must be aligned to colour: it is {sizes}"
         )
@@ -149,7 +148,8 @@ def load_frame(folder: Path) -> Frame:
     if scale >= 0.1:
         raise _bad_frame(
             path,
-            f"depth_scale is metres for each unit, such as 0.001, and cannot be {scale:g}",
+            "depth_scale is metres for each unit, such as 0.001, "
+            f"and cannot be {scale:g}",
         )
     is_placed = camera.get("camera_to_base") is not None
     pose = _camera_to_base(camera, path) if is_placed else np.eye(4)
@@ -181,7 +181,8 @@ def _camera_to_base(camera: dict[str, Any], path: Path) -> Floats:
     if (distance := np.linalg.norm(pose[:3, 3])) > FARTHEST:
         raise _bad_frame(
             path,
-            f"camera_to_base puts the camera {distance:.0f} m away: give lengths in metres",
+            f"camera_to_base puts the camera {distance:.0f} m away: "
+            "give lengths in metres",
         )
     return pose
 

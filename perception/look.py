@@ -26,12 +26,14 @@ class Look:
     time: float = 0.0
     """Of its last frame, on the cell's clock."""
     unplaced: str | None = None
-    """Why the camera's pose is a guess. Sizes and heights then hold, but x and y are not the robot's."""
+    """Why the camera's pose is a guess. Sizes and heights then hold, but x and y are
+    not the robot's."""
     pack: Pack | None = None
     """What its facts are stated in: the pack, with the nouns that were looked for."""
     detector: Detector | None = None
     found: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each phrase that `observe` was asked to find, the objects that it surely means."""
+    """For each phrase that `observe` was asked to find, the objects that it surely
+    means."""
     assumed: frozenset[Fact] = frozenset()
     """The tracked facts that are false only because nothing has said otherwise."""
 

@@ -1,4 +1,7 @@
-"""What can be measured on a scene. A pack binds its predicates and functions to these by name."""
+"""What can be measured on a scene.
+
+A pack binds its predicates and functions to these by name.
+"""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -22,7 +25,8 @@ class Subject:
     workspace: Workspace
     categories: Collection[str]
     wanted: Collection[Fact] = ()
-    """The facts that the goal is about. They say which items a container's slots are for."""
+    """The facts that the goal is about. They say which items a container's slots are
+    for."""
 
     @property
     def items(self) -> list[SceneObject]:
@@ -38,17 +42,20 @@ class Subject:
 
     @cached_property
     def ways(self) -> dict[tuple[str, str], frozenset[str]]:
-        """For each item and a side that it can be pushed to, the items that must go first."""
-        return {
-            (thing.name, side): names
-            for thing in self.items
-            for side in SIDES
-            if (names := barriers(thing, side, self.scene, self.workspace)) is not None
-        }
+        """For each item and a side that it can be pushed to, the items that must go
+        first."""
+        ways = {}
+        for thing in self.items:
+            for side in SIDES:
+                names = barriers(thing, side, self.scene, self.workspace)
+                if names is not None:
+                    ways[thing.name, side] = names
+        return ways
 
 
 Reading = tuple[tuple[str, ...], bool | None]
-"""Arguments, and whether the fact is true, false or unknown. A fact that has no reading is false."""
+"""Arguments, and whether the fact is true, false or unknown. A fact that has no reading
+is false."""
 Measurement = Callable[[Subject], Iterator[Reading]]
 
 
@@ -68,73 +75,120 @@ def _category(subject: Subject) -> Iterator[Reading]:
 
 def _size(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        for size in SIZES if thing.size is None else [thing.size]:
-            yield (thing.name, size), None if thing.size is None else True
+        if thing.size is None:
+            for size in SIZES:
+                yield (thing.name, size), None
+        else:
+            yield (thing.name, thing.size), True
+
+
+def _flat_top(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield (thing.name,), thing.flat_top
+
+
+def _rests_on_table(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        is_loose = thing.on is None and thing.inside is None
+        yield (thing.name,), is_loose and thing.presence != "held"
+
+
+def _rests_on(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        if thing.on:
+            yield (thing.name, thing.on), True
+
+
+def _rests_on_item(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield (thing.name,), thing.on is not None
+
+
+def _inside(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        if thing.inside:
+            yield (thing.name, thing.inside), True
+
+
+def _left_side(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.standing:
+        yield (thing.name,), thing.position[1] > 0
+
+
+def _right_side(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.standing:
+        yield (thing.name,), thing.position[1] <= 0
 
 
 def _further_left(subject: Subject) -> Iterator[Reading]:
     for one in subject.standing:
         for other in subject.standing:
-            yield (
-                (one.name, other.name),
-                one.position[1] > other.position[1] + SIDE_MARGIN,
-            )
+            is_left = one.position[1] > other.position[1] + SIDE_MARGIN
+            yield (one.name, other.name), is_left
 
 
 def _in_work_area(subject: Subject) -> Iterator[Reading]:
     workspace = subject.workspace
     for thing in subject.scene.objects:
-        # It is enough that a container's near part can be reached; its room counts only that part.
-        slack = (
-            min(thing.extent[:2]) / 2 - 0.04
-            if thing.holds
-            else workspace.position_error
-        )
-        yield (
-            (thing.name,),
-            bool(workspace.work_area.contains(*thing.position[:2], slack)),
-        )
+        slack = workspace.position_error
+        if thing.holds:
+            # It is enough that a container's near part can be reached; its room counts
+            # only that part.
+            slack = min(thing.extent[:2]) / 2 - 0.04
+        is_within = workspace.work_area.contains(*thing.position[:2], slack)
+        yield (thing.name,), bool(is_within)
 
 
 def _narrow_enough(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        unmeasured = (
-            thing.presence == "hidden" and thing.category is None and thing.body is None
-        )
-        yield (
-            (thing.name,),
-            None
-            if unmeasured
-            else bool(possible_grasps(thing, subject.workspace.hand)),
-        )
+        if thing.presence == "hidden" and thing.category is None and thing.body is None:
+            yield (thing.name,), None
+        else:
+            yield (thing.name,), bool(possible_grasps(thing, subject.workspace.hand))
 
 
-def _barriers(subject: Subject) -> Iterator[Reading]:
+def _in_the_way(subject: Subject) -> Iterator[Reading]:
+    for pair in subject.obstructions:
+        yield pair, True
+
+
+def _slides(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield (thing.name,), not why_unsteady(thing, subject.workspace.hand)
+
+
+def _way_to_side(subject: Subject) -> Iterator[Reading]:
+    for pair in subject.ways:
+        yield pair, True
+
+
+def _bars_way(subject: Subject) -> Iterator[Reading]:
     for (item, side), names in subject.ways.items():
-        yield from (((name, item, side), True) for name in names)
+        for name in names:
+            yield (name, item, side), True
 
 
 def _way_aside(subject: Subject) -> Iterator[Reading]:
     scene = subject.scene
     for neighbour, item in subject.obstructions:
-        yield (
-            (neighbour, item),
-            push_away(scene[neighbour], scene[item], scene, subject.workspace)
-            is not None,
-        )
+        push = push_away(scene[neighbour], scene[item], scene, subject.workspace)
+        yield (neighbour, item), push is not None
 
 
-def _on_table(thing: SceneObject) -> bool:
-    return thing.on is None and thing.inside is None and thing.presence != "held"
+def _held(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield (thing.name,), thing.presence == "held"
+
+
+def _nothing_held(subject: Subject) -> Iterator[Reading]:
+    yield (), subject.scene.held is None
 
 
 def _room(subject: Subject) -> Iterator[tuple[tuple[str, ...], float]]:
     for thing in subject.scene.objects:
         if thing.holds:
-            yield (
-                (thing.name,),
-                free_slots(thing, subject.scene, subject.workspace, subject.wanted),
-            )
+            slots = free_slots(thing, subject.scene, subject.workspace, subject.wanted)
+            yield (thing.name,), slots
 
 
 # Each measurement, with the number of arguments that its facts have.
@@ -142,48 +196,22 @@ PREDICATES: dict[str, tuple[int, Measurement]] = {
     "color": (2, _color),
     "category": (2, _category),
     "size": (2, _size),
-    "flat-top": (1, lambda s: (((each.name,), each.flat_top) for each in s.items)),
-    "rests-on-table": (
-        1,
-        lambda s: (((each.name,), _on_table(each)) for each in s.items),
-    ),
-    "rests-on": (
-        2,
-        lambda s: (((each.name, each.on), True) for each in s.items if each.on),
-    ),
-    "rests-on-item": (
-        1,
-        lambda s: (((each.name,), each.on is not None) for each in s.items),
-    ),
-    "inside": (
-        2,
-        lambda s: (((each.name, each.inside), True) for each in s.items if each.inside),
-    ),
-    "left-side": (
-        1,
-        lambda s: (((each.name,), each.position[1] > 0) for each in s.standing),
-    ),
-    "right-side": (
-        1,
-        lambda s: (((each.name,), each.position[1] <= 0) for each in s.standing),
-    ),
+    "flat-top": (1, _flat_top),
+    "rests-on-table": (1, _rests_on_table),
+    "rests-on": (2, _rests_on),
+    "rests-on-item": (1, _rests_on_item),
+    "inside": (2, _inside),
+    "left-side": (1, _left_side),
+    "right-side": (1, _right_side),
     "further-left": (2, _further_left),
     "in-work-area": (1, _in_work_area),
     "narrow-enough": (1, _narrow_enough),
-    "in-the-way": (2, lambda s: ((pair, True) for pair in s.obstructions)),
-    "slides": (
-        1,
-        lambda s: (
-            ((each.name,), not why_unsteady(each, s.workspace.hand)) for each in s.items
-        ),
-    ),
-    "way-to-side": (2, lambda s: ((pair, True) for pair in s.ways)),
-    "bars-way": (3, _barriers),
+    "in-the-way": (2, _in_the_way),
+    "slides": (1, _slides),
+    "way-to-side": (2, _way_to_side),
+    "bars-way": (3, _bars_way),
     "way-aside": (2, _way_aside),
-    "held": (
-        1,
-        lambda s: (((each.name,), each.presence == "held") for each in s.items),
-    ),
-    "nothing-held": (0, lambda s: iter([((), s.scene.held is None)])),
+    "held": (1, _held),
+    "nothing-held": (0, _nothing_held),
 }
 FUNCTIONS = {"room": (1, _room)}

@@ -1,4 +1,5 @@
-"""A user's measure: a function that is given the observation, and then a fact's arguments."""
+"""A user's measure: a function that is given the observation, and then a fact's
+arguments."""
 
 import inspect
 import math
@@ -33,7 +34,10 @@ class Observation:
 
 
 def register_measure(name: str) -> Callable[[Function], Function]:
-    """A decorator that lets packs bind facts to a function by this name. The latest one of a name wins."""
+    """A decorator that lets packs bind facts to a function by this name.
+
+    The latest one of a name wins.
+    """
     if not isinstance(name, str) or not name.strip() or ":" in name:
         fix = 'write @register_measure("name"), with no colon in the name'
         raise InputError.of(

@@ -1,4 +1,5 @@
-"""From frames to scenes, look after look, by whichever way suits what is on the table."""
+"""From frames to scenes, look after look, by whichever way suits what is on the
+table."""
 
 from collections.abc import Iterable
 
@@ -8,7 +9,7 @@ from planproof.perception.detectors.siglip import open_embedder
 from planproof.perception.frame import Frame
 from planproof.perception.naming.asking import Choose
 from planproof.perception.naming.namer import Namer
-from planproof.perception.scene import Scene
+from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.survey import MaskSurvey
 from planproof.perception.tracking.tracker import Tracker
@@ -26,18 +27,20 @@ class Perceiver:
     ) -> None:
         """Every model is loaded now, so that nothing fails after a motion.
 
-        `table` is None for frames from an unknown cell. `primitive` is whether they show only plain shapes.
+        `table` is None for frames from an unknown cell. `primitive` is whether they
+        show only plain shapes.
         """
-        self._categories, self._table, self._tracker = list(categories), table, tracker
+        self._categories = list(categories)
+        self._table = table
+        self._tracker = tracker
         self._survey: ShapeSurvey | MaskSurvey = ShapeSurvey(self._categories, table)
         if detector and finds_objects(detector, primitive):
             is_taught = any(category.pictures for category in self._categories)
-            embedder = (
-                None
-                if detector.names_alone and not is_taught
-                else open_embedder(detector.device)
-            )
-            self._detector, self._namer = detector, Namer(self._categories, embedder)
+            embedder = None
+            if is_taught or not detector.names_alone:
+                embedder = open_embedder(detector.device)
+            self._detector = detector
+            self._namer = Namer(self._categories, embedder)
             self._survey = MaskSurvey(detector, self._namer, table)
 
     @property
@@ -63,21 +66,17 @@ class Perceiver:
 
     def clarified(self, scene: Scene, choose: Choose) -> Scene:
         """With each close call about the instruction's nouns put to a person."""
+        if not isinstance(self._survey, MaskSurvey):
+            return scene
         for category in self._categories:
+            if not category.mention:
+                continue
             candidates = [
                 thing
                 for thing in scene.objects
                 if thing.is_a(category.name) is not False
             ]
-            scored = [
-                thing
-                for thing in candidates
-                if thing.naming and not thing.naming.is_blank
-            ]
-            is_close = any(thing.is_a(category.name) is None for thing in scored)
-            if not (
-                category.mention and is_close and isinstance(self._survey, MaskSurvey)
-            ):
+            if not any(_is_close_call(thing, category) for thing in candidates):
                 continue
             chosen = choose(category.phrase, candidates)
             if chosen is not None:
@@ -85,3 +84,9 @@ class Perceiver:
                     self._survey.tell(thing, category.name, thing.name in chosen)
                 scene = self.scene()
         return scene
+
+
+def _is_close_call(thing: SceneObject, category: Category) -> bool:
+    if not thing.naming or thing.naming.is_blank:
+        return False
+    return thing.is_a(category.name) is None

@@ -10,12 +10,10 @@ from planproof.perception.scene import Box, Scene, SceneObject
 
 SCALE = 1.5
 """Enlarged, so that the labels stay sharp and small."""
-INK, PAPER, CONTAINER, DOUBT = (
-    (20, 24, 30),
-    (255, 255, 255),
-    (150, 235, 255),
-    (255, 200, 60),
-)
+INK = (20, 24, 30)
+PAPER = (255, 255, 255)
+CONTAINER = (150, 235, 255)
+DOUBT = (255, 200, 60)
 TINTS = (
     (0, 229, 255),
     (255, 64, 200),
@@ -29,7 +27,8 @@ Rectangle = tuple[float, float, float, float]
 
 
 def annotate(frame: Frame, scene: Scene) -> Image.Image:
-    """Where masks made the objects, they are shown in place of boxes, with how sure each name is."""
+    """Where masks made the objects, they are shown in place of boxes, with how sure
+    each name is."""
     height, width = frame.depth.shape
     size = round(width * SCALE), round(height * SCALE)
     image = Image.fromarray(frame.color).resize(size, Image.Resampling.BILINEAR)
@@ -42,14 +41,9 @@ def annotate(frame: Frame, scene: Scene) -> Image.Image:
     boxes = {_label(thing): _around(thing.box, SCALE) for thing in shown if thing.box}
     containers = {_label(thing) for thing in shown if thing.holds}
     unknown = {_label(thing) for thing in shown if thing.category is None}
-    return _draw(
-        image,
-        boxes,
-        max(image.width // (64 if masked else 85), 11),
-        containers,
-        unknown,
-        masked,
-    )
+    labels_across = 64 if masked else 85
+    letters = max(image.width // labels_across, 11)
+    return _draw(image, boxes, letters, containers, unknown, masked)
 
 
 def _label(thing: SceneObject) -> str:
@@ -79,7 +73,8 @@ def _tint(image: Image.Image, mask: Mask, color: tuple[int, int, int]) -> None:
 
 
 def mark(image: Image.Image, boxes: Mapping[str, Box]) -> Image.Image:
-    """A copy with the pixel boxes drawn and named, in letters large enough for a model to read."""
+    """A copy with the pixel boxes drawn and named, in letters large enough for a model
+    to read."""
     outlines = {name: _around(box, 1) for name, box in boxes.items()}
     return _draw(image.convert("RGB"), outlines, max(max(image.size) // 64, 12))
 
@@ -92,12 +87,18 @@ def _draw(
     unknown: Collection[str] = (),
     masked: Collection[str] = (),
 ) -> Image.Image:
-    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(letters)
+    draw = ImageDraw.Draw(image, "RGBA")
+    font = ImageFont.load_default(letters)
     taken = [box for name, box in boxes.items() if name not in containers]
     for name, box in boxes.items():
         if name in masked:
             continue
-        color = DOUBT if name in unknown else CONTAINER if name in containers else PAPER
+        if name in unknown:
+            color = DOUBT
+        elif name in containers:
+            color = CONTAINER
+        else:
+            color = PAPER
         # A dark edge keeps a white box visible on a white table.
         draw.rectangle(
             (box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1), outline=(*INK, 150)
@@ -109,23 +110,19 @@ def _draw(
             box, draw.textlength(text, font) + 8, letters * 1.2 + 4, taken, image.size
         )
         taken.append(label)
-        nearest = (
-            min(max((box[0] + box[2]) / 2, label[0]), label[2]),
-            label[3] if label[1] < box[1] else label[1],
-        )
-        anchor = (
-            min(max(nearest[0], box[0]), box[2]),
-            min(max(nearest[1], box[1]), box[3]),
-        )
-        draw.line([nearest, anchor], fill=PAPER, width=1)
+        draw.line(_leader(label, box), fill=PAPER, width=1)
         draw.rounded_rectangle(label, 3, fill=(*INK, 205))
-        draw.text(
-            (label[0] + 4, label[1] + 1),
-            text,
-            CONTAINER if name in containers else PAPER,
-            font,
-        )
+        color = CONTAINER if name in containers else PAPER
+        draw.text((label[0] + 4, label[1] + 1), text, color, font)
     return image
+
+
+def _leader(label: Rectangle, box: Rectangle) -> list[tuple[float, float]]:
+    """The short line from a label to its box."""
+    x = min(max((box[0] + box[2]) / 2, label[0]), label[2])
+    y = label[3] if label[1] < box[1] else label[1]
+    on_box = min(max(x, box[0]), box[2]), min(max(y, box[1]), box[3])
+    return [(x, y), on_box]
 
 
 def _around(box: Box, scale: float) -> Rectangle:

@@ -1,4 +1,5 @@
-"""What perception reports: named objects in the robot's base frame (metres; x forward, y left, z up)."""
+"""What perception reports: named objects in the robot's base frame (metres; x forward,
+y left, z up)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +20,10 @@ Presence = Literal["seen", "hidden", "held"]
 
 @dataclass(frozen=True)
 class Naming:
-    """What an object's looks say of it. It may answer to several categories: mustard, and bottle."""
+    """What an object's looks say of it.
+
+    It may answer to several categories: mustard, and bottle.
+    """
 
     sure: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
@@ -31,12 +35,17 @@ class Naming:
     unsettled: float = 0.0
     """How much another view could change what it is called, from 0 to 1."""
     is_blank: bool = False
-    """Whether nothing at all has been said of it, so that its doubts are no close call."""
+    """Whether nothing at all has been said of it, so that its doubts are no close
+    call."""
 
 
 @dataclass(frozen=True)
 class SceneObject:
-    """One object. An attribute is None where it could not be measured, which is not the same as absent."""
+    """One object.
+
+    An attribute is None where it could not be measured, which is not the same as
+    absent.
+    """
 
     name: str
     category: str | None
@@ -55,35 +64,38 @@ class SceneObject:
     box: Box | None = None
     """x1, y1, x2, y2 in the look's first frame, if it shows there."""
     presence: Presence = "seen"
-    """A hidden object is not in view, but the height of what stands on it accounts for it."""
+    """A hidden object is not in view, but the height of what stands on it accounts for
+    it."""
     on: str | None = None
     """The object that it stands on."""
     inside: str | None = None
     """The container that it is in."""
     doubtful: bool = False
-    """Whether it could also be a stack of smaller objects, until its side has been seen."""
+    """Whether it could also be a stack of smaller objects, until its side has been
+    seen."""
     mistakable: bool = False
-    """Whether it moved, out of view, while a look-alike did too. Its name may then be the other's."""
+    """Whether it moved, out of view, while a look-alike did too. Its name may then be
+    the other's."""
     tracked: bool = False
     """Whether its category or colour comes from an earlier look."""
     lacks_depth: bool = False
-    """Whether so much of its depth is missing that its pose is a guess, which no motion may rest on."""
+    """Whether so much of its depth is missing that its pose is a guess, which no motion
+    may rest on."""
     naming: Naming | None = None
-    """This and the next two are None for a thing that was recognised by fitting the pack's shapes."""
+    """This and the next two are None for a thing that was recognised by fitting the
+    pack's shapes."""
     body: "Body | None" = field(default=None, repr=False)
     instance: "Instance | None" = field(default=None, repr=False, compare=False)
 
     def is_a(self, category: str) -> bool | None:
         category = category.replace("_", " ")
-        if self.naming is None:
-            return (
-                None
-                if self.category is None
-                else self.category.replace("_", " ") == category
-            )
-        return (
-            None if category in self.naming.doubtful else category in self.naming.sure
-        )
+        if self.naming is not None:
+            if category in self.naming.doubtful:
+                return None
+            return category in self.naming.sure
+        if self.category is None:
+            return None
+        return self.category.replace("_", " ") == category
 
     def has_color(self, color: str) -> bool | None:
         if self.color is not None:
@@ -137,10 +149,12 @@ class Scene:
         for thing in self.objects:
             if thing.name == name:
                 return thing
-        raise KeyError(
-            f"no object is called {name!r}; there are: {', '.join(o.name for o in self.objects)}"
-        )
+        names = ", ".join(thing.name for thing in self.objects)
+        raise KeyError(f"no object is called {name!r}; there are: {names}")
 
     @property
     def held(self) -> SceneObject | None:
-        return next((thing for thing in self.objects if thing.presence == "held"), None)
+        for thing in self.objects:
+            if thing.presence == "held":
+                return thing
+        return None

@@ -1,4 +1,5 @@
-"""One look at things of any shape: masks make the objects, points measure them, and looks name them."""
+"""One look at things of any shape: masks make the objects, points measure them, and
+looks name them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -36,11 +37,15 @@ class MaskSurvey:
         known: Iterable[SceneObject] = (),
         last: "MaskSurvey | None" = None,
     ) -> None:
-        """`table` is None for a frame from an unknown cell, which then has to show what the hand holds.
+        """`table` is None for a frame from an unknown cell, which then has to show what
+        the hand holds.
 
-        `known` are the objects of earlier looks, as they were last seen, and `last` is the look before.
+        `known` are the objects of earlier looks, as they were last seen, and `last` is
+        the look before.
         """
-        self._detector, self._namer, self._table = detector, namer, table
+        self._detector = detector
+        self._namer = namer
+        self._table = table
         instances = [
             replace(thing.instance, name=thing.name)
             for thing in known
@@ -58,14 +63,16 @@ class MaskSurvey:
     def add(self, frame: Frame) -> None:
         """Each frame may show any part of the table, in any order."""
         levelled, height = level(frame, self._table)
-        # What stands on the table counts, also beyond the part of it that the cell names.
+        # What stands on the table counts, also beyond the part of it that the cell
+        # names.
         relief = relief_of(levelled, table_top(levelled, None))
         if self._top is None:
             if self._is_first:
                 check_aligned(relief)
             self.table_height = height
             self._top = replace(relief.top, area=self._table or relief.top.area)
-            self._carried = self._in_the_hand(relief) if self._table is None else []
+            if self._table is None:
+                self._carried = self._in_the_hand(relief)
         self._inventory.add(relief, self._detector, self._namer.phrases)
         self._levelled.append(levelled)
         self.frames.append(frame)
@@ -76,7 +83,10 @@ class MaskSurvey:
         fell_from: Mapping[str, Vector],
         may_hold: bool,
     ) -> list[SceneObject]:
-        """What the frames show. Those that are among the `missing` have their names, and the rest none."""
+        """What the frames show.
+
+        Those that are among the `missing` have their names, and the rest none.
+        """
         inventory = self._inventory
         hidden = [
             each for each in inventory.hidden if _is_still_expected(each, missing)
@@ -90,15 +100,14 @@ class MaskSurvey:
                 thing = replace(thing, presence="hidden", tracked=True)
             things.append(thing)
         things = self._with_earlier_names(things, missing, fell_from)
-        self._bases = {
-            _instance(thing): _instance(things[measure.base])
-            for thing, measure in zip(things, measures, strict=True)
-            if measure.base is not None
-        }
-        for instance in self._carried if may_hold else ():
-            things.append(
-                _with_instance(hanging(instance.points, self._levelled), instance)
-            )
+        self._bases = {}
+        for thing, measure in zip(things, measures, strict=True):
+            if measure.base is not None:
+                self._bases[_instance(thing)] = _instance(things[measure.base])
+        if may_hold:
+            for instance in self._carried:
+                held = hanging(instance.points, self._levelled)
+                things.append(_with_instance(held, instance))
         return self._namer.named(things)
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
@@ -107,7 +116,9 @@ class MaskSurvey:
 
         def base_of(thing: SceneObject) -> SceneObject | None:
             base = self._bases.get(_instance(thing))
-            return by_instance[base] if base else None
+            if base is None:
+                return None
+            return by_instance[base]
 
         placed = []
         for thing in things:
@@ -163,7 +174,8 @@ class MaskSurvey:
         missing: Mapping[str, SceneObject],
         fell_from: Mapping[str, Vector],
     ) -> list[SceneObject]:
-        """An object that has moved keeps the pictures that named it, so no model is asked again."""
+        """An object that has moved keeps the pictures that named it, so no model is
+        asked again."""
         stayed = {thing.name for thing in things}
         left = [thing for name, thing in missing.items() if name not in stayed]
         new = [index for index, thing in enumerate(things) if not thing.name]
@@ -206,9 +218,9 @@ def _with_instance(thing: SceneObject, instance: Instance) -> SceneObject:
         box=box,
         lacks_depth=instance.lacks_depth,
     )
-    return (
-        replace(thing, holds=False, flat_top=False) if instance.lacks_depth else thing
-    )
+    if instance.lacks_depth:
+        return replace(thing, holds=False, flat_top=False)
+    return thing
 
 
 def _instance(thing: SceneObject) -> Instance:

@@ -22,7 +22,8 @@ class Area:
         return np.asarray(along & (y >= self.y[0] - slack) & (y <= self.y[1] + slack))
 
     def __str__(self) -> str:
-        return f"x {self.x[0]:.2f} to {self.x[1]:.2f}, y {self.y[0]:.2f} to {self.y[1]:.2f}"
+        (x1, x2), (y1, y2) = self.x, self.y
+        return f"x {x1:.2f} to {x2:.2f}, y {y1:.2f} to {y2:.2f}"
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Workspace:
     work_area: Area = Area((0.30, 0.70), (-0.38, 0.38))
     hand: Hand = STOCK_HAND
     position_error: float = 0.008
-    """How far off a measured position may be. A thing on the work area's edge counts as inside it."""
+    """How far off a measured position may be. A thing on the work area's edge counts as
+    inside it."""
     table_height: float = 0.0
     """As the user gave it. No motion goes lower, whatever a camera measures."""

@@ -47,24 +47,17 @@ def point_clearances(
 
 def _swept(points: Floats, grips: Floats, openings: Floats, hand: Hand) -> Floats:
     """In the hand's axes. Each part of the hand sweeps all that lies behind it."""
-    low = grips.min(axis=0) - (
-        hand.palm[0] / 2 + 0.015,
-        hand.palm[1] / 2 + 0.015,
-        np.inf,
-    )
-    high = (
-        grips.max(axis=0)
-        + np.array([CAMERA_REACH, hand.palm[1] / 2, hand.tip_below_grip])
-        + 0.015
-    )
+    behind = (hand.palm[0] / 2 + 0.015, hand.palm[1] / 2 + 0.015, np.inf)
+    in_front = np.array([CAMERA_REACH, hand.palm[1] / 2, hand.tip_below_grip])
+    low = grips.min(axis=0) - behind
+    high = grips.max(axis=0) + in_front + 0.015
     points = points[((points > low) & (points < high)).all(axis=1)]
     if not len(points):
         return np.full(len(grips), FAR)
-    ahead, across, along = (
-        points[None, :, axis] - grips[:, axis, None].astype(np.float32)
-        for axis in range(3)
-    )
-    across = np.abs(across)
+    grips = grips.astype(np.float32)
+    ahead = points[None, :, 0] - grips[:, 0, None]
+    across = np.abs(points[None, :, 1] - grips[:, 1, None])
+    along = points[None, :, 2] - grips[:, 2, None]
 
     def outside(*distances: Floats) -> Floats:
         return np.asarray(np.maximum.reduce(distances).min(axis=1))

@@ -1,4 +1,5 @@
-"""Where an object of any shape can go in a container of any shape, and how many would fit."""
+"""Where an object of any shape can go in a container of any shape, and how many would
+fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,13 +15,15 @@ from planproof.perception.geometry.body import (
     to_base,
     to_local,
 )
+from planproof.perception.geometry.cloud import Indices
 from planproof.perception.geometry.footprint import turn
 from planproof.perception.geometry.hollow import Hollow
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 
 LONGEST = 1.5
-"""A thing may be so many times as long as the opening. It then lies with one end on the rim."""
+"""A thing may be so many times as long as the opening. It then lies with one end on the
+rim."""
 MOSTLY = 0.62
 HEAP = 0.015
 """How far above the rim an object's underside may be let go."""
@@ -32,7 +35,8 @@ MOST_SPOTS = 250
 
 @dataclass(frozen=True)
 class Placement:
-    """Of an object's centre, with the height of its underside where it first touches something."""
+    """Of an object's centre, with the height of its underside where it first touches
+    something."""
 
     x: float
     y: float
@@ -50,7 +54,8 @@ def fits_in(thing: SceneObject, container: SceneObject) -> bool:
 
 
 def room_in(container: SceneObject, coming: Sequence[SceneObject], scene: Scene) -> int:
-    """How many of the coming objects fit by their area, and then how many more like the largest."""
+    """How many of the coming objects fit by their area, and then how many more like the
+    largest."""
     if not all(fits_in(thing, container) for thing in coming):
         return 0
     occupants = [
@@ -83,7 +88,10 @@ def placements_in(
     nearby = ndimage.maximum_filter(heights, 3)
     tops = column_tops(thing.body.surface, 1.6 * COLUMN)
     lift = _underside(thing, tops)
-    floor, rim = (container.position[2] + level for level in (hollow.floor, hollow.rim))
+    floor = container.position[2] + hollow.floor
+    rim = container.position[2] + hollow.rim
+    # Away from the middle leaves room for more, and near it is safer.
+    inset_cost = 0.04 if leave_room else -0.3
 
     placements = []
     inset = hollow.inset(to_local(spots, container))
@@ -91,21 +99,16 @@ def placements_in(
         # It is the centre of mass that has to be over the opening.
         centres = spots - turn(thing.body.balance, yaw)
         covered = centres[:, None] + turn(tops, yaw)
-        cells = np.rint((covered - container.position[:2] + MAP_REACH) / COLUMN).astype(
-            int
-        )
+        cells = _cells(covered, container)
         x, y = np.moveaxis(cells.clip(0, len(heights) - 1), -1, 0)
         bottoms = (heights[x, y] - lift).max(axis=1)
         local = to_local(covered, container)
         inside = (hollow.inset(local) > 0).mean(axis=1)
         # The hand may be a little off, so it counts what the object could touch then.
-        costs = (
-            (nearby[x, y] - lift).max(axis=1)
-            - floor
-            + 0.2 * (1 - inside)
-            + (0.04 if leave_room else -0.3) * inset
-        )
-        # With both ends on the rim it would stay there. With one end inside, that end drops in.
+        highest = (nearby[x, y] - lift).max(axis=1)
+        costs = highest - floor + 0.2 * (1 - inside) + inset_cost * inset
+        # With both ends on the rim it would stay there. With one end inside, that end
+        # drops in.
         costs += BRIDGE * hollow.is_bridged_by(
             hollow.centre + (local - hollow.centre) * 1.1
         )
@@ -144,22 +147,31 @@ def _spots(container: SceneObject, workspace: Workspace) -> Floats:
 
 
 def _height_map(container: SceneObject, things: Sequence[SceneObject]) -> Floats:
-    """Around the container. What its wall hides of its floor is taken to be as low as the rest."""
+    """Around the container.
+
+    What its wall hides of its floor is taken to be as low as the rest.
+    """
     side = 2 * round(MAP_REACH / COLUMN) + 1
     heights = np.full((side, side), container.position[2] + _hollow(container).floor)
     for thing in things:
         if thing.presence != "held":
             points = solid_points(thing)
-            cells = np.rint(
-                (points[:, :2] - container.position[:2] + MAP_REACH) / COLUMN
-            ).astype(int)
+            cells = _cells(points[:, :2], container)
             within = ((cells >= 0) & (cells < side)).all(axis=1)
             np.maximum.at(heights, tuple(cells[within].T), points[within, 2])
     return np.asarray(ndimage.grey_closing(heights, size=(2, 2)))
 
 
+def _cells(points: Floats, container: SceneObject) -> Indices:
+    """Where each x, y is in the container's height map."""
+    return np.rint((points - container.position[:2] + MAP_REACH) / COLUMN).astype(int)
+
+
 def _underside(thing: SceneObject, tops: Floats) -> Floats:
-    """How far above its lowest point it is, under each column. A rounded thing is below as it is above."""
+    """How far above its lowest point it is, under each column.
+
+    A rounded thing is below as it is above.
+    """
     is_rounded = not thing.flat_top and thing.extent[2] < 1.3 * min(thing.extent[:2])
     if not is_rounded or (thing.body and thing.body.hollow):
         return np.zeros(len(tops))

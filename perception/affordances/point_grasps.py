@@ -1,4 +1,5 @@
-"""Grasps chosen from an object's points: across it, or across its rim, from above or tilted."""
+"""Grasps chosen from an object's points: across it, or across its rim, from above or
+tilted."""
 
 import math
 from collections.abc import Iterator
@@ -24,7 +25,8 @@ from planproof.perception.workspace import Hand
 
 UPRIGHT = (0.0,)
 TILTS = (0.6, -0.6, 1.1, -1.1)
-"""The last two are from the side. A hand that lay level would have its wrist on the table."""
+"""The last two are from the side. A hand that lay level would have its wrist on the
+table."""
 SHIFTS = (0.0, 0.012, -0.012, 0.028, -0.028, 0.05, -0.05, 0.075, -0.075)
 """From the centre of mass, along the object."""
 PALM_GAP = 0.006
@@ -32,7 +34,8 @@ SHALLOW = 0.022
 LEAST_HOLD = 0.007
 """How much of the fingers has to lie on the object."""
 STEEPEST = 0.5
-"""The tangent of the greatest angle between a finger and a surface at which friction still holds."""
+"""The tangent of the greatest angle between a finger and a surface at which friction
+still holds."""
 PLAY = 0.001
 SAG = 0.1
 """Of the lever from the grip point to the centre of mass."""
@@ -66,7 +69,8 @@ def _along(
     axes = hand_axes(yaw, tilt)
     local = points @ axes.T
     is_hollow = thing.body is not None and thing.body.hollow is not None
-    for shift in SHIFTS[:1] if is_hollow and not tilt else SHIFTS:
+    shifts = SHIFTS[:1] if is_hollow and not tilt else SHIFTS
+    for shift in shifts:
         near = local[np.abs(local[:, 0] - shift) < hand.finger_width] - (shift, 0, 0)
         between = near[np.abs(near[:, 0]) < hand.finger_width / 2 + 0.002]
         if len(between) < 8:
@@ -78,9 +82,8 @@ def _along(
             depths.append(first + SHALLOW - hand.tip_below_grip)
         for depth in depths:
             tip = depth + hand.tip_below_grip
-            for low, high, room in _spans(
-                between[between[:, 2] < tip, 1], hand, is_hollow
-            ):
+            across = between[between[:, 2] < tip, 1]
+            for low, high, room in _spans(across, hand, is_hollow):
                 is_rim = room < math.inf
                 slip = _slip(near, low, high, tip, is_rim, hand)
                 if slip > STEEPEST:
@@ -93,24 +96,27 @@ def _along(
                     + 0.04 * (high - low)
                     + 0.012 * abs(tilt)
                 )
-                # Deep is sure, except on a wall, which the fingers would lever against the table.
-                penalty += 0.003 * ((depth < depths[0]) != is_rim)
-                # Closing on a sloping wall stands it upright, which tips the far side of a bowl down.
-                turn = (
-                    math.sin(math.atan2(max(high - low - WALL, 0), tip - first)) * 2
-                    if is_rim
-                    else 0.0
-                )
+                # Deep is sure, except on a wall, which the fingers would lever against
+                # the table.
+                is_shallow = depth < depths[0]
+                if is_shallow != is_rim:
+                    penalty += 0.003
+                # Closing on a sloping wall stands it upright, which tips the far side
+                # of a bowl down.
+                turn = 0.0
+                if is_rim:
+                    slope = math.atan2(max(high - low - WALL, 0), tip - first)
+                    turn = math.sin(slope) * 2
                 x, y, z = position.tolist()
                 grasp = Grasp(
-                    (x, y, z),
-                    yaw,
-                    high - low,
-                    0.0,
-                    penalty,
-                    tilt,
-                    is_rim,
-                    lever * (turn + SAG),
+                    position=(x, y, z),
+                    yaw=yaw,
+                    width=high - low,
+                    opening=0.0,
+                    penalty=penalty,
+                    tilt=tilt,
+                    at_rim=is_rim,
+                    sag=lever * (turn + SAG),
                 )
                 yield from _opened(grasp, room, hand)
 
@@ -118,15 +124,18 @@ def _along(
 def _deepest(
     local: Floats, shift: float, axes: Floats, height: float, hand: Hand
 ) -> float:
-    """How far the grip point can go before the palm meets the object, or the hand what it stands on."""
+    """How far the grip point can go before the palm meets the object, or the hand what
+    it stands on."""
     ahead = local[:, 0] - shift
     under_palm = local[
         (ahead > -hand.palm[0] / 2 - PALM_GAP) & (ahead < CAMERA_REACH + PALM_GAP), 2
     ]
     limit = float(under_palm.min()) + hand.palm_above_grip - PALM_GAP
     corners = [
-        *((side * hand.finger_width / 2, hand.tip_below_grip) for side in (1, -1)),
-        *((side * hand.palm[0] / 2, -hand.palm_above_grip) for side in (1, -1)),
+        (hand.finger_width / 2, hand.tip_below_grip),
+        (-hand.finger_width / 2, hand.tip_below_grip),
+        (hand.palm[0] / 2, -hand.palm_above_grip),
+        (-hand.palm[0] / 2, -hand.palm_above_grip),
         (CAMERA_REACH, -hand.palm_above_grip - CAMERA_ABOVE_PALM),
     ]
     rise, fall = axes[0, 2], -axes[2, 2]
@@ -137,7 +146,8 @@ def _deepest(
 def _spans(
     across: Floats, hand: Hand, is_hollow: bool
 ) -> list[tuple[float, float, float]]:
-    """Where each stretch that the fingers can close on begins and ends, and the space beside it."""
+    """Where each stretch that the fingers can close on begins and ends, and the space
+    beside it."""
     if len(across) < 6:
         return []
     across = np.sort(across)
@@ -160,23 +170,21 @@ def _slip(
         (near[:, 2] < tip) & (near[:, 1] > low - 0.012) & (near[:, 1] < high + 0.012)
     ]
     reach = tip - float(held[:, 2].min())
-    back, front = (
-        held[side * held[:, 0] > hand.finger_width / 4, 1] for side in (-1, 1)
-    )
+    back = held[held[:, 0] < -hand.finger_width / 4, 1]
+    front = held[held[:, 0] > hand.finger_width / 4, 1]
     if reach < LEAST_HOLD or min(len(back), len(front)) < 2:
         return math.inf
-    skew = max(abs(back.min() - front.min()), abs(back.max() - front.max())) / (
-        1.5 * hand.finger_width
-    )
+    offset = max(abs(back.min() - front.min()), abs(back.max() - front.max()))
+    skew = offset / (1.5 * hand.finger_width)
     if is_rim:
-        # The fingers stand a sloping wall upright, unless it is nearly as level as a plate's.
+        # The fingers stand a sloping wall upright, unless it is nearly as level as a
+        # plate's.
         return float(max(skew, 0.5 * (high - low - 0.008) / reach))
-    upper = held[
-        (held[:, 2] < tip - 0.01)
-        & (np.abs(held[:, 0]) < hand.finger_width / 2 + 0.002),
-        1,
-    ]
-    taper = (high - low - np.ptp(upper)) / 2 / 0.01 if len(upper) > 3 else 0.0
+    between = np.abs(held[:, 0]) < hand.finger_width / 2 + 0.002
+    upper = held[(held[:, 2] < tip - 0.01) & between, 1]
+    taper: float | np.floating = 0.0
+    if len(upper) > 3:
+        taper = (high - low - np.ptp(upper)) / 2 / 0.01
     return float(max(skew, 0.7 * taper))
 
 
@@ -185,9 +193,8 @@ def _opened(grasp: Grasp, room: float, hand: Hand) -> Iterator[Grasp]:
     most = min(
         hand.max_opening, grasp.width + 2 * (room - hand.finger_thickness - 0.004)
     )
-    for opening in sorted(
-        {min(grasp.width + 2 * margin, most) for margin in (0.005, 0.012, 0.022)}
-    ):
+    openings = {min(grasp.width + 2 * margin, most) for margin in (0.005, 0.012, 0.022)}
+    for opening in sorted(openings):
         margin = (opening - grasp.width) / 2
         tight = 0.6 * max(0.008 - margin, 0) + 0.1 * (0.022 - margin)
         yield replace(grasp, opening=opening, penalty=grasp.penalty + tight)

@@ -22,7 +22,8 @@ from planproof.perception.workspace import Workspace
 SIDES = {"left": 1, "right": -1}
 """The sign of y."""
 DEPTHS = (0.02, 0.1, 0.18)
-"""How far past the middle an object may be left. The greater ones leave room for what follows it."""
+"""How far past the middle an object may be left. The greater ones leave room for what
+follows it."""
 TRIED = 4
 """For each depth, how many pushes are compared by the room that they leave."""
 
@@ -34,45 +35,57 @@ def push_to_side(
     workspace: Workspace,
     followers: Collection[str] = (),
 ) -> Push | None:
-    """The surest push that takes all of it across the middle, and leaves most of the followers a way."""
+    """The surest push that takes all of it across the middle, and leaves most of the
+    followers a way."""
 
     def stranded(push: Push) -> int:
         moved = push.result(thing)
-        after = replace(
-            scene,
-            objects=tuple(moved if each is thing else each for each in scene.objects),
-        )
-        found = (barriers(after[name], side, after, workspace) for name in followers)
-        return sum(names is None or not names <= {*followers} for names in found)
+        objects = [moved if each is thing else each for each in scene.objects]
+        after = replace(scene, objects=tuple(objects))
+        count = 0
+        for name in followers:
+            in_the_way = barriers(after[name], side, after, workspace)
+            if in_the_way is None or not in_the_way <= set(followers):
+                count += 1
+        return count
 
-    best: tuple[int, Push] | None = None
+    best = None
+    fewest = math.inf
     for depth in DEPTHS:
         pushes = _crossings(thing, side, depth, workspace)
         for push in islice(_clear(thing, pushes, scene, workspace), TRIED):
-            if not (count := stranded(push)):
+            count = stranded(push)
+            if count == 0:
                 return push
-            best = best if best and best[0] <= count else (count, push)
-    return best[1] if best else None
+            if count < fewest:
+                best, fewest = push, count
+    return best
 
 
 def barriers(
     thing: SceneObject, side: str, scene: Scene, workspace: Workspace
 ) -> frozenset[str] | None:
-    """The items that must go before it can be pushed to a side. None if that would open no way either."""
+    """The items that must go before it can be pushed to a side.
+
+    None if that would open no way either.
+    """
     items = {each.name: each for each in scene.objects if not each.holds}
 
     def staying(names: frozenset[str]) -> tuple[int, int]:
         # Its look-alikes on this half are the likeliest to be sent the same way.
-        follow = [
-            (each.category, each.color) == (thing.category, thing.color)
-            and SIDES[side] * each.position[1] < 0
-            for each in map(items.__getitem__, names)
-        ]
-        return follow.count(False), len(names)
+        count = 0
+        for name in names:
+            item = items[name]
+            is_alike = (item.category, item.color) == (thing.category, thing.color)
+            if not (is_alike and SIDES[side] * item.position[1] < 0):
+                count += 1
+        return count, len(names)
 
     options = []
     for push in _crossings(thing, side, DEPTHS[0], workspace):
-        if not (met := frozenset(obstacles_met(thing, push, scene, workspace.hand))):
+        met = frozenset(obstacles_met(thing, push, scene, workspace.hand))
+        if not met:
+            return met
             return met
         if met <= items.keys():
             options.append(met)
@@ -82,28 +95,30 @@ def barriers(
 def push_away(
     thing: SceneObject, item: SceneObject, scene: Scene, workspace: Workspace
 ) -> Push | None:
-    """The surest push after which it is in the way of no grasp of the item. It stays on its side."""
-    hand, outline = workspace.hand, Footprint.of(thing)
-    if not (grasps := possible_grasps(item, hand)):
+    """The surest push after which it is in the way of no grasp of the item.
+
+    It stays on its side.
+    """
+    hand = workspace.hand
+    outline = Footprint.of(thing)
+    grasps = possible_grasps(item, hand)
+    if not grasps:
         return None
-    is_high = (
-        thing.top + AMPLE
-        > min(grasp.position[2] for grasp in grasps) + hand.palm_above_grip
-    )
-    fingers = (hand.finger_width, hand.max_opening + 2 * hand.finger_thickness)
-    reach = math.hypot(*(hand.palm if is_high else fingers)) / 2 + DRIFT
-    lengths, lines = np.arange(0.02, 0.3, 0.005), []
+    palm = min(grasp.position[2] for grasp in grasps) + hand.palm_above_grip
+    if thing.top + AMPLE > palm:
+        sides = hand.palm
+    else:
+        sides = (hand.finger_width, hand.max_opening + 2 * hand.finger_thickness)
+    reach = math.hypot(*sides) / 2 + DRIFT
+    lengths = np.arange(0.02, 0.3, 0.005)
+    lines = []
     for direction in np.radians(np.arange(0, 360, 5)).tolist():
-        far_enough = (
-            outline.distance(item.position[:2] - lengths[:, None] * heading(direction))
-            > reach
-        )
+        relative = item.position[:2] - lengths[:, None] * heading(direction)
+        far_enough = outline.distance(relative) > reach
         if far_enough.any():
             lines.append((direction, float(lengths[far_enough.argmax()])))
-    sign, least = (
-        math.copysign(1, thing.position[1]),
-        min(abs(thing.position[1]), DRIFT),
-    )
+    sign = math.copysign(1, thing.position[1])
+    least = min(abs(thing.position[1]), DRIFT)
     pushes = [
         push
         for push in pushes_along(thing, lines, workspace)
@@ -120,18 +135,13 @@ def _crossings(
         return []
     across = Footprint.of(thing).radius + depth - sign * thing.position[1]
     slants = np.radians(np.arange(-55, 56, 5)).tolist()
-    return pushes_along(
-        thing,
-        [(sign * math.pi / 2 + by, across / math.cos(by)) for by in slants],
-        workspace,
-    )
+    lines = [(sign * math.pi / 2 + by, across / math.cos(by)) for by in slants]
+    return pushes_along(thing, lines, workspace)
 
 
 def _clear(
     thing: SceneObject, pushes: list[Push], scene: Scene, workspace: Workspace
 ) -> Iterator[Push]:
-    return (
-        push
-        for push in pushes
-        if not any(obstacles_met(thing, push, scene, workspace.hand))
-    )
+    for push in pushes:
+        if not any(obstacles_met(thing, push, scene, workspace.hand)):
+            yield push

@@ -1,4 +1,5 @@
-"""Straight pushes with the fingers that move one object, keep it upright, and touch nothing else."""
+"""Straight pushes with the fingers that move one object, keep it upright, and touch
+nothing else."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,17 +22,21 @@ SKIM = 0.005
 DRIFT, DRIFT_RATE = 0.012, 0.1
 """How far an object may stray from its line: at most, and for each metre pushed."""
 SWING = 0.007
-"""Pushed at a slant, a box first turns flat onto the fingers. Its sides may swing out this far."""
+"""Pushed at a slant, a box first turns flat onto the fingers. Its sides may swing out
+this far."""
 SPREAD = 0.45
-"""The gap between the fingers, as a share of the object's width. Two points keep it from rolling off."""
+"""The gap between the fingers, as a share of the object's width. Two points keep it
+from rolling off."""
 MOST_TWIST = 2.0
-"""How far the hand may come to face away from its bearing, since it keeps its yaw all the way."""
+"""How far the hand may come to face away from its bearing, since it keeps its yaw all
+the way."""
 STEP = 0.008
 
 
 @dataclass(frozen=True)
 class Push:
-    """The grip point goes from `start` to `end`, which leaves the object's centre at `centre`."""
+    """The grip point goes from `start` to `end`, which leaves the object's centre at
+    `centre`."""
 
     start: Vector
     end: Vector
@@ -54,7 +59,8 @@ def why_unsteady(thing: SceneObject, hand: Hand) -> str | None:
         return f"{thing.name} could not be identified, and may be heavy or fixed"
     if not thing.flat_top:
         return f"{thing.name} is not flat, and may roll away"
-    # A thing tips when it is pushed higher up than half its base over the friction, which may be up to 1.
+    # A thing tips when it is pushed higher up than half its base over the friction,
+    # which may be up to 1.
     if height > 2 * base or _tip_height(thing, hand) > base / 2:
         return f"{thing.name} is so tall that it may topple"
     if height < 2 * SKIM:
@@ -65,7 +71,8 @@ def why_unsteady(thing: SceneObject, hand: Hand) -> str | None:
 def pushes_along(
     thing: SceneObject, lines: Iterable[tuple[float, float]], workspace: Workspace
 ) -> list[Push]:
-    """For lines, each a direction and a length, the pushes within bounds: short and square ones first."""
+    """For lines, each a direction and a length, the pushes within bounds: short and
+    square ones first."""
     if (
         thing.on
         or thing.inside
@@ -73,36 +80,34 @@ def pushes_along(
         or why_unsteady(thing, workspace.hand)
     ):
         return []
-    options = [
-        option for line in lines if (option := _along_one(thing, *line, workspace.hand))
-    ]
+    options = []
+    for direction, length in lines:
+        option = _along_one(thing, direction, length, workspace.hand)
+        if option:
+            options.append(option)
     options.sort(key=lambda option: option[0])
-    return [
-        push
-        for _, push in options
-        if _stays_within(push, Footprint.of(thing), workspace)
-    ]
+    outline = Footprint.of(thing)
+    return [push for _, push in options if _stays_within(push, outline, workspace)]
 
 
 def obstacles_met(
     thing: SceneObject, push: Push, scene: Scene, hand: Hand
 ) -> Iterator[str]:
-    """The names of what the object or the hand would come too near to, blind spots included."""
-    outline, path = Footprint.of(thing), _along(push.start, push.end)
-    near = [
-        other
-        for other in (*scene.objects, *blind_spots(scene))
-        if other.name != thing.name
-        and other.presence != "held"
-        and Footprint.of(other).distance(path).min()
-        < max(hand.palm) / 2 + 2 * outline.radius
+    """The names of what the object or the hand would come too near to, blind spots
+    included."""
+    outline = Footprint.of(thing)
+    outlines = {outline, replace(outline, yaw=outline.yaw + push.turn)}
+    path = _along(push.start, push.end)
+    reach = max(hand.palm) / 2 + 2 * outline.radius
+    passed = []
+    for other in (*scene.objects, *blind_spots(scene)):
+        if other.name == thing.name or other.presence == "held":
+            continue
+        if Footprint.of(other).distance(path).min() >= reach:
+            continue
         # What stands on it has to come off first, so that is no obstacle.
-        and not (
-            other.bottom > thing.top - SKIM and outline.distance(other.position) < 0
-        )
-    ]
-    outlines, passed = {outline, replace(outline, yaw=outline.yaw + push.turn)}, []
-    for other in near:
+        if other.bottom > thing.top - SKIM and outline.distance(other.position) < 0:
+            continue
         if all(_passes(push, each, Footprint.of(other)) for each in outlines):
             passed.append(other)
         else:
@@ -111,45 +116,40 @@ def obstacles_met(
         Grasp(_at(point, push.start[2]), push.yaw, 0, push.opening) for point in path
     ]
     gaps = clearances(poses, passed, hand, push.yaw).min(axis=0)
-    yield from (
-        other.name for other, gap in zip(passed, gaps, strict=True) if gap < AMPLE
-    )
+    for other, gap in zip(passed, gaps, strict=True):
+        if gap < AMPLE:
+            yield other.name
 
 
 def _along_one(
     thing: SceneObject, direction: float, length: float, hand: Hand
 ) -> tuple[float, Push] | None:
     """With its cost. The fingers stand either side of the line through its centre."""
-    outline, ahead = Footprint.of(thing), heading(direction)
+    outline = Footprint.of(thing)
+    ahead = heading(direction)
     is_disc = outline.outline == "round" and abs(outline.length - outline.width) < AMPLE
     slant = 0.0 if is_disc else math.remainder(direction - outline.yaw, math.pi / 2)
-    depth, width = (
-        outline.span(direction - slant),
-        outline.span(direction - slant + math.pi / 2),
-    )
+    square = direction - slant
+    depth = outline.span(square)
+    width = outline.span(square + math.pi / 2)
     if abs(math.sin(slant)) * max(depth, width) / 2 > SWING:
         return None
     opening = min(SPREAD * width, hand.max_opening)
     # A round side bulges in between the fingers.
-    edge = depth / 2 * heading(direction - slant) + opening / 2 * heading(
-        direction - slant + math.pi / 2
-    )
+    edge = depth / 2 * heading(square) + opening / 2 * heading(square + math.pi / 2)
     bulge = float(outline.distance(outline.centre - edge))
     touching = outline.centre - (depth / 2 + hand.finger_width / 2 - bulge) * ahead
     run_up = RUN_UP + (opening / 2 + hand.finger_thickness) * abs(math.sin(slant))
     z = thing.bottom + _tip_height(thing, hand) + hand.tip_below_grip
     start, end = _at(touching - run_up * ahead, z), _at(touching + length * ahead, z)
     centre = _at(outline.centre + length * ahead, thing.position[2])
-    return length + 0.3 * abs(slant), Push(
-        start, end, facing(direction, *start[:2]), opening, centre, slant
-    )
+    push = Push(start, end, facing(direction, *start[:2]), opening, centre, slant)
+    return length + 0.3 * abs(slant), push
 
 
 def _stays_within(push: Push, outline: Footprint, workspace: Workspace) -> bool:
-    area, border = (
-        workspace.work_area,
-        replace(outline, centre=push.centre[:2]).border(),
-    )
+    area = workspace.work_area
+    border = replace(outline, centre=push.centre[:2]).border()
     return bool(
         abs(push.yaw - math.atan2(push.end[1], push.end[0])) < MOST_TWIST
         and area.contains(*push.start[:2])
@@ -160,14 +160,13 @@ def _stays_within(push: Push, outline: Footprint, workspace: Workspace) -> bool:
 
 
 def _passes(push: Push, outline: Footprint, other: Footprint) -> bool:
-    """It may start close to a neighbour, if it draws away faster than it could drift."""
+    """It may start close to a neighbour, if it draws away faster than it could
+    drift."""
     shifts = _along(outline.centre, push.centre[:2]) - outline.centre
     if other.distance(outline.centre + shifts).min() > outline.radius + DRIFT:
         return True
-    mine, theirs = (
-        np.vstack([outline.border(), outline.centre]) + shifts[:, None],
-        other.border() - shifts[:, None],
-    )
+    mine = np.vstack([outline.border(), outline.centre]) + shifts[:, None]
+    theirs = other.border() - shifts[:, None]
     gaps = np.minimum(
         other.distance(mine).min(axis=1), outline.distance(theirs).min(axis=1)
     )

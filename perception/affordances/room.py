@@ -27,10 +27,12 @@ Spot = tuple[float, float]
 SPACING = 0.008
 """Between planned spots."""
 LEEWAY = 0.003
-"""Between a spot and what is already there. Less than SPACING, so that a placement's error costs no spot."""
+"""Between a spot and what is already there. Less than SPACING, so that a placement's
+error costs no spot."""
 NUDGE = 0.011
 DROPS = (0.003, 0.013, 0.023)
-"""From how high an object may be let go. The greater ones are for where the hand does not fit lower down."""
+"""From how high an object may be let go. The greater ones are for where the hand does
+not fit lower down."""
 STEP = 0.002
 BLIND_SPOT = (0.05, 0.05, 0.07)
 """The size of what is taken to stand where no frame shows the table."""
@@ -49,24 +51,29 @@ def blind_spots(scene: Scene) -> list[SceneObject]:
 
 
 def gives_way(thing: SceneObject) -> bool:
-    """Whether what comes down on its edge nudges it aside: it is known to be loose, and is round on top."""
+    """Whether what comes down on its edge nudges it aside: it is known to be loose, and
+    is round on top."""
     return thing.category is not None and not thing.flat_top
 
 
 def packing_radius(thing: SceneObject) -> float:
-    """Of the disc that stands for it in a packing. Corners and tips poke into the gaps between discs."""
+    """Of the disc that stands for it in a packing.
+
+    Corners and tips poke into the gaps between discs.
+    """
     outline = Footprint.of(thing)
-    return (
-        outline.radius
-        + (max if outline.outline == "square" else min)(outline.length, outline.width)
-        / 2
-    ) / 2
+    if outline.outline == "square":
+        side = max(outline.length, outline.width)
+    else:
+        side = min(outline.length, outline.width)
+    return (outline.radius + side / 2) / 2
 
 
 def slot_radius(
     container: SceneObject, scene: Scene, wanted: Collection[Fact] = ()
 ) -> float:
-    """A slot fits the largest item that a `wanted` fact links to the container, or else any item."""
+    """A slot fits the largest item that a `wanted` fact links to the container, or else
+    any item."""
     items = [thing for thing in scene.objects if not thing.holds]
     outside = [thing for thing in items if thing.inside != container.name]
     sized = bound_for(container, scene, wanted) or outside or items
@@ -76,8 +83,10 @@ def slot_radius(
 def free_slots(
     container: SceneObject, scene: Scene, workspace: Workspace, wanted: Collection[Fact]
 ) -> int:
-    """Without those where something tall would meet the palm, as it brings the lowest of the items."""
-    hand, coming = workspace.hand, bound_for(container, scene, wanted)
+    """Without those where something tall would meet the palm, as it brings the lowest
+    of the items."""
+    hand = workspace.hand
+    coming = bound_for(container, scene, wanted)
     if container.body:
         return room_in(container, coming, scene)
     spots = spots_in(container, scene, slot_radius(container, scene, wanted), workspace)
@@ -85,48 +94,48 @@ def free_slots(
         (usual_height(thing, hand) - thing.bottom for thing in coming), default=1.0
     )
     z = container.bottom + WALL + hanging + DROPS[-1]
-    tall = [
-        t
-        for t in _standing(scene)
-        if t.top > z + hand.palm_above_grip - AMPLE and t not in coming
-    ]
-    poses = (
-        [Grasp((*spot, z), yaw, 0, 0) for yaw in np.radians(range(0, 180, 10))]
-        for spot in spots
-    )
-    return sum(
-        not tall or bool(clearances(each, tall, hand).min(axis=1).max() > BRUSH)
-        for each in poses
-    )
+    palm = z + hand.palm_above_grip - AMPLE
+    tall = [each for each in _standing(scene) if each.top > palm and each not in coming]
+    if not tall:
+        return len(spots)
+    count = 0
+    for spot in spots:
+        poses = [Grasp((*spot, z), yaw, 0, 0) for yaw in np.radians(range(0, 180, 10))]
+        if clearances(poses, tall, hand).min(axis=1).max() > BRUSH:
+            count += 1
+    return count
 
 
 def bound_for(
     container: SceneObject, scene: Scene, wanted: Collection[Fact]
 ) -> list[SceneObject]:
-    linked = {
-        name for fact in wanted if container.name in fact[1:] for name in fact[1:]
-    }
+    """The items that a `wanted` fact links to the container, and are not in it yet."""
+    linked: set[str] = set()
+    for fact in wanted:
+        if container.name in fact[1:]:
+            linked.update(fact[1:])
     return [
-        t
-        for t in scene.objects
-        if t.name in linked and not t.holds and t.inside != container.name
+        thing
+        for thing in scene.objects
+        if thing.name in linked and not thing.holds and thing.inside != container.name
     ]
 
 
 def spots_in(
     container: SceneObject, scene: Scene, radius: float, workspace: Workspace
 ) -> list[Spot]:
-    """Spots for discs of that radius, in the order to fill them, each with room for the fingers to open."""
+    """Spots for discs of that radius, in the order to fill them, each with room for the
+    fingers to open."""
     fingers = _finger_test(container, scene, radius, workspace.hand)
-    spots = _best_packing(
-        container, _free_places(container, scene, radius, workspace)[0], radius, fingers
-    )
+    points, _ = _free_places(container, scene, radius, workspace)
+    spots = _best_packing(container, points, radius, fingers)
     occupants = sum(
         thing.inside == container.name and thing.on is None for thing in scene.objects
     )
     if not occupants:
         return spots
-    # One object in the middle of a bowl must not make it full: what goes in next nudges it aside.
+    # One object in the middle of a bowl must not make it full: what goes in next nudges
+    # it aside.
     points, room = _free_places(container, scene, radius, workspace, NUDGE)
     tight = _packed(
         points[np.argsort(-room, kind="stable")], 2 * radius + SPACING, fingers
@@ -135,9 +144,8 @@ def spots_in(
         return spots
     empty = Scene(())
     fingers = _finger_test(container, empty, radius, workspace.hand)
-    when_empty = _best_packing(
-        container, _free_places(container, empty, radius, workspace)[0], radius, fingers
-    )
+    points, _ = _free_places(container, empty, radius, workspace)
+    when_empty = _best_packing(container, points, radius, fingers)
     return max(spots, tight[: max(len(when_empty) - occupants, 0)], key=len)
 
 
@@ -177,22 +185,22 @@ def _best_packing(
     bearing = np.arctan2(local[:, 1], local[:, 0]).round(2)
     outer_first = (-np.hypot(*local.T) / 0.003).round()
     orders = [np.lexsort((bearing, outer_first))]
-    orders += [
-        np.lexsort((sign * local[:, 1 - axis], -local[:, axis]))
-        for axis in (0, 1)
-        for sign in (1, -1)
-    ]
-    return max(
-        (_packed(points[order], 2 * radius + SPACING, fingers) for order in orders),
-        key=len,
-    )
+    for axis in (0, 1):
+        for sign in (1, -1):
+            orders.append(np.lexsort((sign * local[:, 1 - axis], -local[:, axis])))
+    apart = 2 * radius + SPACING
+    packings = [_packed(points[order], apart, fingers) for order in orders]
+    return max(packings, key=len)
 
 
 def roomiest_spot_in(
     container: SceneObject, scene: Scene, radius: float, workspace: Workspace
 ) -> Spot | None:
     points, room = _free_places(container, scene, radius, workspace)
-    return next(((x, y) for x, y in points[np.argsort(-room)[:1]].tolist()), None)
+    if not len(points):
+        return None
+    x, y = points[np.argsort(-room)[0]].tolist()
+    return x, y
 
 
 def _free_places(
@@ -202,12 +210,14 @@ def _free_places(
     workspace: Workspace,
     overlap: float = 0.0,
 ) -> tuple[Floats, Floats]:
-    """Each place where a disc fits, and the distance from there to the nearest wall or object."""
+    """Each place where a disc fits, and the distance from there to the nearest wall or
+    object."""
     outline = Footprint.of(container)
     # In a corner, a narrow object needs more room for the fingers than for itself.
-    margin = WALL + max(
-        radius + 0.007, 0.7 * radius + 0.017 if container.outline == "square" else 0
-    )
+    needed = radius + 0.007
+    if container.outline == "square":
+        needed = max(needed, 0.7 * radius + 0.017)
+    margin = WALL + needed
     half = np.array([outline.length, outline.width]) / 2 - margin
     axes = [
         np.linspace(-side, side, 2 * int(side / STEP / 2) * 2 + 1)
@@ -220,20 +230,26 @@ def _free_places(
     for thing in _standing(scene):
         if _is_near(thing, outline):
             distance = Footprint.of(thing).distance(points)
-            least = radius + LEEWAY - (overlap if gives_way(thing) else 0.0)
-            free, room = free & (distance > least), np.minimum(room, distance)
+            least = radius + LEEWAY
+            if gives_way(thing):
+                least -= overlap
+            free &= distance > least
+            room = np.minimum(room, distance)
     return points[free], room[free]
 
 
 def spot_on_table(
     thing: SceneObject, scene: Scene, workspace: Workspace, avoid: Collection[Spot] = ()
 ) -> Spot | None:
-    """A place with room for the object and the fingers, as near as can be to where it was."""
+    """A place with room for the object and the fingers, as near as can be to where it
+    was."""
     area = workspace.work_area
     axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
     points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-    room, crowding = np.full(len(points), 0.04), np.zeros(len(points))
-    hand, radius = workspace.hand, Footprint.of(thing).radius
+    room = np.full(len(points), 0.04)
+    crowding = np.zeros(len(points))
+    hand = workspace.hand
+    radius = Footprint.of(thing).radius
     for other in _standing(scene):
         if other.name != thing.name:
             room = np.minimum(room, Footprint.of(other).distance(points) - radius)
@@ -252,17 +268,14 @@ def spot_on_table(
         - 0.01 * np.linalg.norm(points - thing.position[:2], axis=1)
     )
     best = int((merit + (room > SPACING)).argmax())
-    return (
-        (float(points[best, 0]), float(points[best, 1]))
-        if room[best] > SPACING
-        else None
-    )
+    if room[best] > SPACING:
+        return float(points[best, 0]), float(points[best, 1])
+    return None
 
 
 def _standing(scene: Scene) -> list[SceneObject]:
-    return [thing for thing in scene.objects if thing.presence != "held"] + blind_spots(
-        scene
-    )
+    things = [thing for thing in scene.objects if thing.presence != "held"]
+    return things + blind_spots(scene)
 
 
 def _is_near(thing: SceneObject, container: Footprint) -> bool:
@@ -279,7 +292,9 @@ def _packed(points: Floats, apart: float, fingers: FingerTest) -> list[Spot]:
         if fits.any():
             points = points[fits.argmax() :]
             spots.append((float(points[0, 0]), float(points[0, 1])))
-            points, batch = points[np.hypot(*(points - points[0]).T) >= apart], 1
+            points = points[np.hypot(*(points - points[0]).T) >= apart]
+            batch = 1
         else:
-            points, batch = points[batch:], min(4 * batch, 256)
+            points = points[batch:]
+            batch = min(4 * batch, 256)
     return spots

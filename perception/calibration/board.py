@@ -34,7 +34,8 @@ class Board:
     def __post_init__(self) -> None:
         if not SQUARES_MM[0] <= self.square_mm <= SQUARES_MM[1]:
             message = f"a square cannot be {self.square_mm:g} mm wide"
-            fix = f"give one square's side in millimetres, from {SQUARES_MM[0]} to {SQUARES_MM[1]}"
+            least, most = SQUARES_MM
+            fix = f"give one square's side in millimetres, from {least} to {most}"
             raise InputError.of("bad-option", message, fix=fix)
 
     @property
@@ -44,7 +45,8 @@ class Board:
         )
 
     def charuco(self) -> Any:
-        aruco, square = opencv().aruco, self.square_mm / 1000
+        aruco = opencv().aruco
+        square = self.square_mm / 1000
         markers = aruco.getPredefinedDictionary(aruco.DICT_4X4_50)
         return aruco.CharucoBoard((COLUMNS, ROWS), square, square * MARKER, markers)
 
@@ -53,15 +55,14 @@ def page() -> Image.Image:
     def dots(*millimetres: float) -> tuple[int, ...]:
         return tuple(round(each * DOTS_PER_MM) for each in millimetres)
 
-    (left, top), width, height = CORNER_MM, COLUMNS * SQUARE_MM, ROWS * SQUARE_MM
+    left, top = CORNER_MM
+    width, height = COLUMNS * SQUARE_MM, ROWS * SQUARE_MM
     sheet = Image.new("L", (dots(*PAGE_MM)[0], dots(*PAGE_MM)[1]), 255)
     pattern = Image.fromarray(Board().charuco().generateImage(dots(width, height)))
     sheet.paste(pattern, (round(left * DOTS_PER_MM), round(top * DOTS_PER_MM)))
-    draw, font, ruler = (
-        ImageDraw.Draw(sheet),
-        ImageFont.load_default(3.4 * DOTS_PER_MM),
-        top + height + 14,
-    )
+    draw = ImageDraw.Draw(sheet)
+    font = ImageFont.load_default(3.4 * DOTS_PER_MM)
+    ruler = top + height + 14
     draw.line(dots(left, ruler, left + width, ruler), width=5, fill=0)
     for mark in range(0, round(width) + 1, 10):
         reach = 1.2 if mark % SQUARE_MM else 2.5
@@ -71,8 +72,8 @@ def page() -> Image.Image:
             fill=0,
         )
     lines = (
-        f"Print at 100% (actual size). This line must then be {width:g} mm long. If it is not, divide its "
-        f"length by {COLUMNS} and pass that as --square MM.",
+        f"Print at 100% (actual size). This line must then be {width:g} mm long. "
+        f"If it is not, divide its length by {COLUMNS} and pass that as --square MM.",
         "Glue the sheet to something flat and stiff.   planproof calibrate: "
         f"ChArUco {COLUMNS} x {ROWS}, {SQUARE_MM:g} mm squares, "
         f"{SQUARE_MM * MARKER:g} mm markers, DICT_4X4_50",

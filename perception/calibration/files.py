@@ -12,9 +12,8 @@ def write_json(path: Path, entries: dict[str, Any]) -> None:
 
     def spelled(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], list):
-            return (
-                "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
-            )
+            rows = ",\n".join(f"    {json.dumps(row)}" for row in value)
+            return f"[\n{rows}\n  ]"
         return json.dumps(value)
 
     lines = ",\n".join(

@@ -26,17 +26,20 @@ class MountedCamera:
         if serial and calibration.serial and serial != calibration.serial:
             raise InputError.of(
                 "wrong-calibration",
-                f"the calibration was made for the camera {calibration.serial}, but this is {serial}",
+                f"the calibration was made for the camera {calibration.serial}, "
+                f"but this is {serial}",
                 fix="run `planproof calibrate` with this camera",
             )
         if calibration.mount == "wrist" and flange is None:
             raise InputError.of(
                 "wrong-calibration",
                 "the camera is on the wrist, so only the robot can say where it is",
-                fix="name the robot with --robot, or use a frame folder, which holds the camera's pose",
+                fix="name the robot with --robot, or use a frame folder, "
+                "which holds the camera's pose",
             )
         self.name = sensor.name
-        self._sensor, self._pose = sensor, calibration.pose
+        self._sensor = sensor
+        self._pose = calibration.pose
         self._flange = flange if calibration.mount == "wrist" else None
 
     def capture(self) -> Frame:
@@ -47,14 +50,20 @@ class MountedCamera:
 
 
 def grab_at_rest(sensor: Sensor, flange: Callable[[], Floats]) -> tuple[Frame, Floats]:
-    """A frame and the flange's pose for it. An arm that is still settling gets a few tries."""
+    """A frame and the flange's pose for it.
+
+    An arm that is still settling gets a few tries.
+    """
     for _ in range(ATTEMPTS):
-        before, frame, after = flange().copy(), sensor.grab(), flange().copy()
+        before = flange().copy()
+        frame = sensor.grab()
+        after = flange().copy()
         millimetres, degrees = apart(before, after)
         if millimetres <= STILL_MM and degrees <= STILL_DEGREES:
             return frame, after
     raise InputError.of(
         "arm-moved",
-        f"the arm moved by {millimetres:.1f} mm and {degrees:.2f} degrees while the frame was taken",
+        f"the arm moved by {millimetres:.1f} mm and {degrees:.2f} degrees "
+        "while the frame was taken",
         fix="let go of the arm, and let it come to rest",
     )

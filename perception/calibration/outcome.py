@@ -9,7 +9,8 @@ from planproof.verifier import Finding
 
 @dataclass
 class CalibrationOutcome:
-    """It holds either a calibration or a refusal, and whatever was measured on the way."""
+    """It holds either a calibration or a refusal, and whatever was measured on the
+    way."""
 
     calibration: Calibration | None = None
     refusal: Finding | None = None

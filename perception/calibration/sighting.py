@@ -32,23 +32,25 @@ class BoardDetection:
     misfit: float
     """Pixels between the corners and those of a flat board at that pose."""
     depth_ratio: float | None
-    """The measured depth over what the picture implies. None if the board shows too little depth."""
+    """The measured depth over what the picture implies. None if the board shows too
+    little depth."""
 
 
 def sight(frame: Frame, board: Board) -> BoardDetection:
     """Raises `NotSeen`."""
-    cv2, charuco = opencv(), board.charuco()
+    cv2 = opencv()
+    charuco = board.charuco()
     grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
     corners, ids, _, _ = cv2.aruco.CharucoDetector(charuco).detectBoard(grey)
     if ids is None or not len(ids):
         raise NotSeen("the board is not in the picture, or is too far, blurred or dark")
     if len(ids) < FEWEST_CORNERS:
         raise NotSeen(
-            f"only {len(ids)} of the board's {CORNERS} corners show, and {FEWEST_CORNERS} must"
+            f"only {len(ids)} of the board's {CORNERS} corners show, "
+            f"and {FEWEST_CORNERS} must"
         )
-    points = np.asarray(charuco.getChessboardCorners(), float).reshape(-1, 3)[
-        ids.ravel()
-    ]
+    every_corner = np.asarray(charuco.getChessboardCorners(), float).reshape(-1, 3)
+    points = every_corner[ids.ravel()]
     pixels = np.asarray(corners, float).reshape(-1, 2)
     lens = np.array([frame.fx, frame.fy, frame.cx, frame.cy])
     matrix = np.array(
@@ -63,7 +65,8 @@ def sight(frame: Frame, board: Board) -> BoardDetection:
     misfit = np.sqrt(np.mean(np.sum((projected(seen, lens) - pixels) ** 2, axis=1)))
     if not misfit <= MISFIT:
         raise NotSeen(
-            f"the corners are {misfit:.1f} px from a flat board's: it is bent, or the lens distorts"
+            f"the corners are {misfit:.1f} px from a flat board's: "
+            "it is bent, or the lens distorts"
         )
     columns, rows = np.rint(pixels).astype(int).T
     depth = frame.depth[

@@ -15,7 +15,10 @@ LEAST_TURN = 5.0
 
 def spread_fault(flanges: Sequence[Floats]) -> Finding | None:
     if len(flanges) < FEWEST_VIEWS:
-        message = f"{len(flanges)} of the views can be used, and at least {FEWEST_VIEWS} are needed"
+        message = (
+            f"{len(flanges)} of the views can be used, "
+            f"and at least {FEWEST_VIEWS} are needed"
+        )
         return Finding(
             "too-few-views",
             message,
@@ -23,18 +26,22 @@ def spread_fault(flanges: Sequence[Floats]) -> Finding | None:
         )
     rotations = Rotation.from_matrix(np.array(flanges)[:, :3, :3])
     vectors = (rotations.mean().inv() * rotations).as_rotvec(degrees=True)
-    first, second, _ = np.linalg.svd(
-        vectors - vectors.mean(axis=0), compute_uv=False
-    ) / np.sqrt(len(flanges))
-    fix = "add views with the hand tilted by about 20 degrees forwards, backwards and to each side"
+    spreads = np.linalg.svd(vectors - vectors.mean(axis=0), compute_uv=False)
+    first, second, _ = spreads / np.sqrt(len(flanges))
+    fix = (
+        "add views with the hand tilted by about 20 degrees "
+        "forwards, backwards and to each side"
+    )
     if first < LEAST_TURN:
-        message = f"the hand turned by only {first:.1f} degrees, which leaves the camera's position open"
+        message = (
+            f"the hand turned by only {first:.1f} degrees, "
+            "which leaves the camera's position open"
+        )
         return Finding("too-little-rotation", message, fix=fix)
     if second < LEAST_TURN:
-        message = f"the hand turned about one axis only ({second:.1f} degrees about any other)"
-        return Finding(
-            "single-axis",
-            f"{message}, which leaves the camera's position along it open",
-            fix=fix,
+        message = (
+            f"the hand turned about one axis only ({second:.1f} degrees about any "
+            "other), which leaves the camera's position along it open"
         )
+        return Finding("single-axis", message, fix=fix)
     return None

@@ -1,6 +1,5 @@
 """Where a camera is, and the file that keeps it."""
 
-import itertools
 import shutil
 from dataclasses import asdict, dataclass, fields
 from os import PathLike
@@ -19,26 +18,32 @@ from planproof.verifier.finding import did_you_mean
 
 FORMAT = 1
 FARTHEST = {"wrist": 0.5, "fixed": 5.0}
-"""Metres from the flange or the base. A larger number is most likely in millimetres or centimetres."""
+"""Metres from the flange or the base. A larger number is most likely in millimetres or
+centimetres."""
 
 
 @dataclass(frozen=True)
 class Residuals:
-    """How far the board is seen from where the calibration puts it: root mean squares over the views."""
+    """How far the board is seen from where the calibration puts it: root mean squares
+    over the views."""
 
     pixels: float
     millimetres: float
     degrees: float
 
     def __str__(self) -> str:
-        return f"{self.pixels:.2f} px, {self.millimetres:.2f} mm, {self.degrees:.2f} degrees"
+        return (
+            f"{self.pixels:.2f} px, {self.millimetres:.2f} mm, "
+            f"{self.degrees:.2f} degrees"
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     mount: Mount
     pose: Floats
-    """The colour camera's frame in the flange's for a wrist mount, and in the base's for a fixed one."""
+    """The colour camera's frame in the flange's for a wrist mount, and in the base's
+    for a fixed one."""
     serial: str | None = None
     residuals: Residuals | None = None
     views: int | None = None
@@ -61,14 +66,19 @@ def save_calibration(
     calibration: Calibration, path: str | PathLike[str]
 ) -> Path | None:
     """Returns where the older file was kept, if there was one."""
-    path, backup = Path(path), None
+    path = Path(path)
+    backup = None
     if path.exists():
-        names = (
-            path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1)
-        )
-        backup = next(name for name in names if not name.exists())
+        backup = _unused_backup(path)
         shutil.copy2(path, backup)
     write_json(path, calibration.to_json())
+    return backup
+
+
+def _unused_backup(path: Path) -> Path:
+    number = 1
+    while (backup := path.with_name(f"{path.name}.{number}.bak")).exists():
+        number += 1
     return backup
 
 
@@ -92,13 +102,16 @@ def load_calibration(path: str | PathLike[str]) -> Calibration:
     entries = read_json(path, "bad-calibration")
     if entries.get("format", FORMAT) != FORMAT:
         raise refusal(
-            f"this version of planproof reads format {FORMAT}, not {entries['format']!r:.40}"
+            f"this version of planproof reads format {FORMAT}, "
+            f"not {entries['format']!r:.40}"
         )
     known = ["format", *(each.name for each in fields(Calibration))]
-    for key in (key for key in entries if key not in known):
-        raise refusal(f"there is no key {key!r}", did_you_mean(key, known, "keys"))
-    for key in (key for key in ("mount", "pose") if key not in entries):
-        raise refusal(f"{key} is missing")
+    for key in entries:
+        if key not in known:
+            raise refusal(f"there is no key {key!r}", did_you_mean(key, known, "keys"))
+    for key in ("mount", "pose"):
+        if key not in entries:
+            raise refusal(f"{key} is missing")
     if (mount := entries["mount"]) not in get_args(Mount):
         raise refusal(f'mount must be "wrist" or "fixed", not {mount!r:.40}')
     try:
@@ -111,10 +124,8 @@ def load_calibration(path: str | PathLike[str]) -> Calibration:
             f"pose puts the camera {distance:.1f} m from the {origin}",
             "give lengths in metres",
         )
-    numbers, units = (
-        optional("residuals", dict, "an object"),
-        [each.name for each in fields(Residuals)],
-    )
+    numbers = optional("residuals", dict, "an object")
+    units = [each.name for each in fields(Residuals)]
     if numbers and not (
         set(numbers) == set(units) and {*map(type, numbers.values())} <= {int, float}
     ):

@@ -1,4 +1,7 @@
-"""A view is a frame and where the flange was. Each is kept in a folder of its own as it is taken."""
+"""A view is a frame and where the flange was.
+
+Each is kept in a folder of its own as it is taken.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -28,16 +31,18 @@ class CalibrationView:
     """As the user gave it at the time."""
 
     def repeats(self, other: "CalibrationView") -> bool:
-        """A repeated pose tells nothing new, and would vouch for its twin when that is held out."""
+        """A repeated pose tells nothing new, and would vouch for its twin when that is
+        held out."""
         millimetres, degrees = apart(self.flange, other.flange)
         return millimetres < SAME_MM and degrees < SAME_DEGREES
 
 
 def next_name(folder: Path) -> str:
-    numbers = [
-        re.fullmatch(r"view-([0-9]+)", each.name) for each in folder.glob("view-*")
-    ]
-    return f"view-{max((int(number[1]) for number in numbers if number), default=0) + 1:02}"
+    last = 0
+    for path in folder.glob("view-*"):
+        if match := re.fullmatch(r"view-([0-9]+)", path.name):
+            last = max(last, int(match[1]))
+    return f"view-{last + 1:02}"
 
 
 def save_view(view: CalibrationView, folder: Path) -> None:
@@ -53,7 +58,8 @@ def save_view(view: CalibrationView, folder: Path) -> None:
 
 def load_views(folder: Path) -> list[CalibrationView]:
     views = [_load(file) for file in sorted(folder.glob(f"*/{FILE}"))]
-    if len(serials := sorted({view.serial for view in views if view.serial})) > 1:
+    serials = sorted({view.serial for view in views if view.serial})
+    if len(serials) > 1:
         raise InputError.of(
             "bad-view",
             f"the views are from several cameras: {', '.join(serials)}",
@@ -68,7 +74,8 @@ def _load(file: Path) -> CalibrationView:
         raise InputError.of(
             "bad-view", f"this version of planproof reads format {FORMAT}", file
         )
-    serial, square = entries.get("serial"), entries.get("square_mm", SQUARE_MM)
+    serial = entries.get("serial")
+    square = entries.get("square_mm", SQUARE_MM)
     if not isinstance(serial, str | None) or type(square) not in (int, float):
         raise InputError.of(
             "bad-view", "serial must be in quotes, and square_mm a number", file

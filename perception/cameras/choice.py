@@ -26,6 +26,7 @@ def open_sensor(settings: CameraSettings) -> Sensor:
     near = suggest(path.name.lower(), [LIVE])
     raise InputError.of(
         "bad-option",
-        f"the camera {settings.source!r} is not {LIVE!r}, a recording (.db3 or .bag) or a frame folder",
+        f"the camera {settings.source!r} is not {LIVE!r}, "
+        "a recording (.db3 or .bag) or a frame folder",
         fix=f"did you mean {near!r}?" if near else None,
     )

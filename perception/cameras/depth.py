@@ -9,7 +9,8 @@ import numpy as np
 from planproof.perception.frame import Floats
 
 OVERLAP = 0.1
-"""Pixels by which each depth pixel's patch is widened, so that noise opens no cracks between them."""
+"""Pixels by which each depth pixel's patch is widened, so that noise opens no cracks
+between them."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Pinhole:
 
 
 def median_depth(depths: Sequence[Floats]) -> Floats:
-    """Per pixel, over the frames that have depth there. Unknown (0) where fewer than half of them do."""
+    """Per pixel, over the frames that have depth there.
+
+    Unknown (0) where fewer than half of them do.
+    """
     ordered = np.sort(np.stack(depths), axis=0)
     known = np.count_nonzero(ordered, axis=0)
-    # Zeros sort first. Of two middle values one is taken: at an edge their mean would float in the air.
+    # Zeros sort first. Of two middle values one is taken: at an edge their mean would
+    # float in the air.
     middle = len(depths) - 1 - known // 2
     median = np.take_along_axis(ordered, middle[None], axis=0)[0]
     return np.where(2 * known >= len(depths), median, 0).astype(np.float32)
@@ -37,8 +42,9 @@ def aligned(
 ) -> Floats:
     """The depth that an ideal camera in the colour camera's place would measure.
 
-    `rays` holds x/z and y/z for each depth pixel. librealsense's own `align` keeps the depth camera's z,
-    and gives each pixel the nearest of about four readings, which swells objects and lifts the table.
+    `rays` holds x/z and y/z for each depth pixel. librealsense's own `align` keeps the
+    depth camera's z, and gives each pixel the nearest of about four readings, which
+    swells objects and lifts the table.
     """
     known = depth > 0
     z = depth[known]
@@ -71,12 +77,11 @@ def aligned(
 def _covered(
     centres: Floats, size: float, count: int
 ) -> list[np.typing.NDArray[np.int32]]:
-    """Along one axis, the first, second, ... pixel that each patch covers; -1 where there is none."""
+    """Along one axis, the first, second, ... pixel that each patch covers; -1 where
+    there is none."""
     half = size / 2 + OVERLAP
-    first, last = (
-        np.ceil(centres - half).astype(np.int32),
-        np.minimum(centres + half, count - 1),
-    )
+    first = np.ceil(centres - half).astype(np.int32)
+    last = np.minimum(centres + half, count - 1)
     return [
         np.where(first + more <= last, first + more, -1)
         for more in range(int(2 * half) + 1)

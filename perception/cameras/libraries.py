@@ -21,7 +21,8 @@ def librealsense() -> Any:
         except ImportError as error:
             if "libusb" not in str(error):
                 raise
-        # The wheel needs libusb but does not bring it. The system's own is preferred, where there is one.
+        # The wheel needs libusb but does not bring it. The system's own is preferred,
+        # where there is one.
         ctypes.CDLL(
             str(import_module("libusb_package").get_library_path()),
             mode=ctypes.RTLD_GLOBAL,

@@ -17,10 +17,14 @@ _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 
 
 def load_photograph(path: str | PathLike[str]) -> Image.Image:
-    """In RGB, upright and at full size. Of several pictures in a file, the first. Raises InputError."""
+    """In RGB, upright and at full size.
+
+    Of several pictures in a file, the first. Raises InputError.
+    """
     path = Path(path)
     # Pillow's own limit is below what a phone takes, so ours stands in for it.
-    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS
+    limit = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS
     try:
         _prepare_for_heif(path)
         with warnings.catch_warnings():
@@ -43,10 +47,10 @@ def load_photograph(path: str | PathLike[str]) -> Image.Image:
         message = f"the picture has more than {MOST_PIXELS // 10**6} million pixels"
         raise _bad(path, message, "scale it down") from None
     except UnidentifiedImageError:
-        what = (
-            "is not a picture in a known format" if path.stat().st_size else "is empty"
-        )
-        raise _bad(path, f"the file {what}", "save it as JPEG or PNG") from None
+        message = "the file is empty"
+        if path.stat().st_size:
+            message = "the file is not a picture in a known format"
+        raise _bad(path, message, "save it as JPEG or PNG") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise _bad(
             path, f"the picture is cut short or damaged: {error}", "copy it again"
@@ -56,7 +60,10 @@ def load_photograph(path: str | PathLike[str]) -> Image.Image:
 
 
 def shrunk(image: Image.Image, longest: int = 1280) -> Image.Image:
-    """With no side longer than that. A picture that is small enough comes back as it is."""
+    """With no side longer than that.
+
+    A picture that is small enough comes back as it is.
+    """
     scale = longest / max(image.size)
     if scale >= 1:
         return image
@@ -87,11 +94,17 @@ def _rgb(image: Image.Image) -> Image.Image:
         # Pillow would clip these at 255, which turns the picture white.
         values = np.nan_to_num(np.asarray(image, dtype=np.float32))
         peak = float(values.max())
-        white = 65535 if peak > 255 else 1 if image.mode == "F" and peak <= 1 else 255
+        if peak > 255:
+            white = 65535
+        elif image.mode == "F" and peak <= 1:
+            white = 1
+        else:
+            white = 255
         image = Image.fromarray(
             np.rint(np.clip(values / white, 0, 1) * 255).astype(np.uint8)
         )
-    # A new image carries no metadata, so where the photograph was taken never reaches a model's server.
+    # A new image carries no metadata, so where the photograph was taken never reaches a
+    # model's server.
     plain = Image.new("RGB", image.size, "white")
     if image.has_transparency_data:
         image = image.convert("RGBA")

@@ -21,7 +21,8 @@ from planproof.verifier import InputError
 PATIENCE = 3.0
 """Seconds without a new frame after which the stream counts as frozen."""
 LATENCY, LATENCY_FRAMES = 0.2, 3
-"""A frame is taken to arrive within this many seconds or frames of its exposure, whichever is longer."""
+"""A frame is taken to arrive within this many seconds or frames of its exposure,
+whichever is longer."""
 POLL = 0.003
 REPLUG = (
     "plug it straight into a USB 3 port, with a cable that the arm does not pull on"
@@ -32,16 +33,20 @@ class RealSense:
     is_live = True
 
     def __init__(self, settings: CameraSettings) -> None:
-        rs, _ = librealsense(), opencv()
-        self._settings, self._pipeline = settings, None
+        rs = librealsense()
+        opencv()  # If it is missing, say so before the camera starts.
+        self._settings = settings
+        self._pipeline = None
         self.name = "the RealSense camera"
         try:
             self._context = rs.context()
             # Left to find a device itself, the pipeline would wait 15 s for one.
             device = _chosen(list(self._context.query_devices()), settings.serial)
-            self.serial, self.name = info(device, "serial_number"), _described(device)
+            self.serial = info(device, "serial_number")
+            self.name = _described(device)
             color, depth = _modes(device, settings)
-            config, pipeline = rs.config(), rs.pipeline(self._context)
+            config = rs.config()
+            pipeline = rs.pipeline(self._context)
             request(config, color, depth)
             pipeline.set_device(device)
             active = pipeline.start(config)
@@ -73,24 +78,25 @@ class RealSense:
                 pipeline.stop()
 
     def _exposed_from_now(self) -> Iterator[tuple[Any, Any]]:
-        """Emptying the queue is not enough: older frames are still in the camera and on the wire."""
-        called, began = time.time() * 1000, time.monotonic()
+        """Emptying the queue is not enough: older frames are still in the camera and on
+        the wire."""
+        called = time.time() * 1000
+        began = time.monotonic()
         latency = max(LATENCY, LATENCY_FRAMES / self._settings.fps)
         host_clock = librealsense().timestamp_domain.global_time
         pairs = self._pairs()
         # The first may have waited in the queue since the last call.
         next(pairs)
         firsts = [frame.timestamp for frame in next(pairs)]
+
+        def is_fresh(frame: Any, first: float) -> bool:
+            if not frame.timestamp >= first + latency * 1000:
+                return False
+            on_host_clock = frame.frame_timestamp_domain == host_clock
+            return not on_host_clock or bool(frame.timestamp > called)
+
         for pair in pairs:
-            flushed = all(
-                f.timestamp >= at + latency * 1000
-                for f, at in zip(pair, firsts, strict=True)
-            )
-            if flushed and all(
-                f.timestamp > called
-                for f in pair
-                if f.frame_timestamp_domain == host_clock
-            ):
+            if all(map(is_fresh, pair, firsts)):
                 began = time.monotonic()
                 yield pair
             elif time.monotonic() - began > PATIENCE + 2 * latency:
@@ -102,8 +108,10 @@ class RealSense:
                 )
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
-        """Colour and depth, both new: when one stream stalls, the pipeline repeats its last frame."""
-        numbers, deadline = (None, None), time.monotonic() + PATIENCE
+        """Colour and depth, both new: when one stream stalls, the pipeline repeats its
+        last frame."""
+        numbers = (None, None)
+        deadline = time.monotonic() + PATIENCE
         while self._pipeline:
             # Waiting, unlike polling, tries for 15 s to reconnect an unplugged device.
             if frames := self._pipeline.poll_for_frames():
@@ -123,9 +131,8 @@ class RealSense:
         raise InputError.of("camera-lost", f"{self.name} has been closed")
 
     def _silence(self) -> InputError:
-        if self.serial not in [
-            info(device, "serial_number") for device in self._context.query_devices()
-        ]:
+        devices = self._context.query_devices()
+        if self.serial not in [info(device, "serial_number") for device in devices]:
             return InputError.of(
                 "camera-lost", f"{self.name} has been unplugged", fix=REPLUG
             )
@@ -134,7 +141,8 @@ class RealSense:
 
 
 def _described(device: Any) -> str:
-    name, serial = info(device, "name") or "RealSense", info(device, "serial_number")
+    name = info(device, "name") or "RealSense"
+    serial = info(device, "serial_number")
     return f"{name} ({serial})" if serial else name
 
 
@@ -151,11 +159,9 @@ def _chosen(devices: list[Any], serial: str | None) -> Any:
     ]
     if len(fitting) == 1:
         return fitting[0]
-    trouble = (
-        "several cameras are connected"
-        if fitting
-        else f"no camera has the serial {serial}; there is"
-    )
+    trouble = "several cameras are connected"
+    if not fitting:
+        trouble = f"no camera has the serial {serial}; there is"
     fix = 'name one with serial = "..." under [camera] in planproof.toml'
     raise InputError.of(
         "no-camera", f"{trouble}: {', '.join(map(_described, devices))}", fix=fix
@@ -163,7 +169,8 @@ def _chosen(devices: list[Any], serial: str | None) -> Any:
 
 
 def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
-    """The colour profile that was asked for, and the depth profile at that rate which is nearest in size."""
+    """The colour profile that was asked for, and the depth profile at that rate which
+    is nearest in size."""
     colors, depths = usable_profiles(device)
     if not (colors and depths):
         message = (
@@ -174,20 +181,27 @@ def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
         )
     offered: dict[tuple[int, int], set[int]] = {}
     for color in colors:
-        if paced := [depth for depth in depths if depth.fps() == color.fps()]:
-            if (color.width(), color.height(), color.fps()) == (
-                settings.width,
-                settings.height,
-                settings.fps,
-            ):
-                return color, min(
-                    paced,
-                    key=lambda p: (
-                        abs(p.width() - color.width())
-                        + abs(p.height() - color.height())
-                    ),
-                )
-            offered.setdefault((color.width(), color.height()), set()).add(color.fps())
+        paced = [depth for depth in depths if depth.fps() == color.fps()]
+        if not paced:
+            continue
+        size = color.width(), color.height()
+        if size == (settings.width, settings.height) and color.fps() == settings.fps:
+            return color, _nearest_in_size(paced, *size)
+        offered.setdefault(size, set()).add(color.fps())
+    raise _not_offered(device, settings, offered)
+
+
+def _nearest_in_size(profiles: list[Any], width: int, height: int) -> Any:
+    return min(
+        profiles,
+        key=lambda each: abs(each.width() - width) + abs(each.height() - height),
+    )
+
+
+def _not_offered(
+    device: Any, settings: CameraSettings, offered: dict[tuple[int, int], set[int]]
+) -> InputError:
+    """`offered` has the frame rates at each width and height."""
     listed = "; ".join(
         f"{width}x{height} at {', '.join(map(str, sorted(rates)))}"
         for (width, height), rates in sorted(offered.items())
@@ -195,24 +209,23 @@ def _modes(device: Any, settings: CameraSettings) -> tuple[Any, Any]:
     wanted = f"{settings.width}x{settings.height} at {settings.fps} fps"
     fix = "set width, height and fps under [camera] in planproof.toml"
     if (info(device, "usb_type_descriptor") or "").startswith("2"):
-        wanted, fix = f"{wanted} over USB 2", f"use a USB 3 port and cable, or {fix}"
-    message = f"{_described(device)} does not offer {wanted}; it offers {listed or 'no common rate'}"
-    raise InputError.of("camera-mode", message, fix=fix)
+        wanted += " over USB 2"
+        fix = f"use a USB 3 port and cable, or {fix}"
+    message = (
+        f"{_described(device)} does not offer {wanted}; "
+        f"it offers {listed or 'no common rate'}"
+    )
+    return InputError.of("camera-mode", message, fix=fix)
 
 
 def _not_started(name: str, reason: str) -> InputError:
-    if any(
-        words in reason.lower()
-        for words in ("busy", "already", "is streaming", "in use")
-    ):
+    def mentions(*phrases: str) -> bool:
+        return any(phrase in reason.lower() for phrase in phrases)
+
+    if mentions("busy", "already", "is streaming", "in use"):
         fix = "close the program that has it, such as realsense-viewer or a ROS node"
         return InputError.of("camera-busy", f"{name} is in use: {reason}", fix=fix)
-    denied = any(
-        words in reason.lower() for words in ("permission", "access", "power state")
-    )
-    fix = (
-        "install librealsense's udev rules, and close other programs that use it"
-        if denied
-        else REPLUG
-    )
+    fix = REPLUG
+    if mentions("permission", "access", "power state"):
+        fix = "install librealsense's udev rules, and close other programs that use it"
     return InputError.of("no-camera", f"{name} cannot be started: {reason}", fix=fix)

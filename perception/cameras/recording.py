@@ -22,20 +22,27 @@ WAIT_MS = 100
 
 
 class RecordedSensor:
-    """Each grab takes the next frames. At the end, or if there are too few to warm up, it takes the last."""
+    """Each grab takes the next frames.
+
+    At the end, or if there are too few to warm up, it takes the last.
+    """
 
     is_live = False
 
     def __init__(self, path: Path, settings: CameraSettings) -> None:
         if not path.is_file():
             raise InputError.of("bad-recording", "there is no such recording", path)
-        rs, _ = librealsense(), opencv()
-        self.name, self._path = f"recording {path}", path
+        rs = librealsense()
+        opencv()  # If it is missing, say so before the playback starts.
+        self.name = f"recording {path}"
+        self._path = path
         self._latest: deque[Exposure] = deque(maxlen=settings.frames)
-        self._numbers, self._pipeline = (None, None), None
+        self._numbers = (None, None)
+        self._pipeline = None
         self._due = settings.warm_up + settings.frames
         try:
-            config, pipeline = rs.config(), rs.pipeline(rs.context())
+            config = rs.config()
+            pipeline = rs.pipeline(rs.context())
             config.enable_device_from_file(str(path), repeat_playback=False)
             device = config.resolve(pipeline).get_device()
             self.serial = info(device, "serial_number")
@@ -50,7 +57,8 @@ class RecordedSensor:
             self._optics = Optics(
                 active.get_stream(rs.stream.color), active.get_stream(rs.stream.depth)
             )
-            # Set before the start, or the first frames would pass at their own pace and be lost.
+            # Set before the start, or the first frames would pass at their own pace and
+            # be lost.
             self._playback = active.get_device().as_playback()
             self._playback.set_real_time(False)
             pipeline.start(config)
@@ -80,10 +88,8 @@ class RecordedSensor:
 
     def _advance(self) -> bool:
         """Read on to a pair in which both frames are new. False at the end."""
-        deadline, stopped = (
-            time.monotonic() + PATIENCE,
-            librealsense().playback_status.stopped,
-        )
+        deadline = time.monotonic() + PATIENCE
+        stopped = librealsense().playback_status.stopped
         while self._pipeline and time.monotonic() < deadline:
             ended = self._playback.current_status() == stopped
             arrived, frames = self._pipeline.try_wait_for_frames(WAIT_MS)

@@ -10,7 +10,8 @@ Mount = Literal["wrist", "fixed"]
 @dataclass(frozen=True)
 class CameraSettings:
     source: str = "realsense"
-    """Or a recording, a frame folder, or `module:Class` for a camera of the user's own."""
+    """Or a recording, a frame folder, or `module:Class` for a camera of the user's
+    own."""
     serial: str | None = None
     mount: Mount = "wrist"
     calibration: Path = Path("calibration.json")

@@ -26,7 +26,8 @@ KNOTS = 25
 
 @dataclass(frozen=True, eq=False)
 class Exposure:
-    """A copy of one frame of each stream, because librealsense lends out only a few buffers."""
+    """A copy of one frame of each stream, because librealsense lends out only a few
+    buffers."""
 
     color: NDArray[np.uint8]
     depth: Floats
@@ -41,22 +42,24 @@ class Exposure:
         )
         if conversion:
             pixels = opencv().cvtColor(pixels, getattr(opencv(), conversion))
-        return cls(
-            pixels,
-            np.asarray(depth.get_data()).astype(np.float32)
-            * np.float32(depth.get_units()),
-        )
+        units = np.asarray(depth.get_data()).astype(np.float32)
+        return cls(pixels, units * np.float32(depth.get_units()))
 
 
 class Optics:
-    """What a device says of its two lenses. Frames come out as an ideal colour camera would take them."""
+    """What a device says of its two lenses.
+
+    Frames come out as an ideal colour camera would take them.
+    """
 
     def __init__(self, color: Any, depth: Any) -> None:
-        """From the two stream profiles. Raises `RuntimeError`, as librealsense does, if it lacks them."""
+        """From the two stream profiles.
+
+        Raises `RuntimeError`, as librealsense does, if it lacks them.
+        """
         rs = librealsense()
-        lens, depth_lens = (
-            each.as_video_stream_profile().get_intrinsics() for each in (color, depth)
-        )
+        lens = color.as_video_stream_profile().get_intrinsics()
+        depth_lens = depth.as_video_stream_profile().get_intrinsics()
         if not min(lens.fx, lens.fy, depth_lens.fx, depth_lens.fy) > 0:
             raise RuntimeError("its streams have no intrinsics")
         self._pinhole = Pinhole(
@@ -79,7 +82,8 @@ class Optics:
 
     def frame(self, exposures: Sequence[Exposure]) -> Frame:
         """The last colour image, with the median depth."""
-        pinhole, color = self._pinhole, exposures[-1].color
+        pinhole = self._pinhole
+        color = exposures[-1].color
         steady = median_depth([each.depth for each in exposures])
         depth = aligned(steady, self._rays, self._depth_to_color, pinhole)
         if self._sources is not None:
@@ -91,9 +95,8 @@ class Optics:
                 cv2.INTER_LINEAR,
                 borderMode=cv2.BORDER_REPLICATE,
             )
-            beyond = (self._sources < -0.5) | (
-                self._sources > (pinhole.width - 0.5, pinhole.height - 0.5)
-            )
+            far_corner = (pinhole.width - 0.5, pinhole.height - 0.5)
+            beyond = (self._sources < -0.5) | (self._sources > far_corner)
             depth[beyond.any(axis=-1)] = 0
         return Frame(
             color, depth, pinhole.fx, pinhole.fy, pinhole.cx, pinhole.cy, np.eye(4)
@@ -101,53 +104,51 @@ class Optics:
 
 
 def _at_every_pixel(mapping: Callable[[float, float], Any], lens: Any) -> Floats:
-    """librealsense knows each distortion model, but takes one point a call: ask on a grid and interpolate."""
-    rows, columns = (
-        np.linspace(0, lens.height - 1, KNOTS),
-        np.linspace(0, lens.width - 1, KNOTS),
-    )
+    """librealsense knows each distortion model, but takes one point a call: ask on a
+    grid and interpolate."""
+    rows = np.linspace(0, lens.height - 1, KNOTS)
+    columns = np.linspace(0, lens.width - 1, KNOTS)
     knots = np.array([[mapping(column, row) for column in columns] for row in rows])
-    splines = [RectBivariateSpline(rows, columns, knots[..., axis]) for axis in (0, 1)]
-    planes = [
-        spline(np.arange(lens.height), np.arange(lens.width)) for spline in splines
-    ]
+    planes = []
+    for axis in (0, 1):
+        spline = RectBivariateSpline(rows, columns, knots[..., axis])
+        planes.append(spline(np.arange(lens.height), np.arange(lens.width)))
     return np.stack(planes, axis=-1).astype(np.float32)
 
 
 def usable_profiles(device: Any) -> tuple[list[Any], list[Any]]:
     """A device's colour profiles, best format first, and its depth profiles."""
-    rs, formats = librealsense(), list(COLOR_FORMATS)
-    profiles = [
-        profile.as_video_stream_profile()
-        for sensor in device.query_sensors()
-        for profile in sensor.get_stream_profiles()
-        if profile.is_video_stream_profile()
-    ]
-    colors = [
-        p
-        for p in profiles
-        if p.stream_type() == rs.stream.color and p.format().name in formats
-    ]
-    depths = [
-        p
-        for p in profiles
-        if p.stream_type() == rs.stream.depth and p.format() == rs.format.z16
-    ]
-    return sorted(colors, key=lambda p: formats.index(p.format().name)), depths
+    rs = librealsense()
+    formats = list(COLOR_FORMATS)
+    colors, depths = [], []
+    for sensor in device.query_sensors():
+        for profile in sensor.get_stream_profiles():
+            if not profile.is_video_stream_profile():
+                continue
+            video = profile.as_video_stream_profile()
+            stream = video.stream_type()
+            if stream == rs.stream.color and video.format().name in formats:
+                colors.append(video)
+            elif stream == rs.stream.depth and video.format() == rs.format.z16:
+                depths.append(video)
+    colors.sort(key=lambda profile: formats.index(profile.format().name))
+    return colors, depths
 
 
 def request(config: Any, *profiles: Any) -> None:
-    for p in profiles:
+    for profile in profiles:
         config.enable_stream(
-            p.stream_type(),
-            p.stream_index(),
-            p.width(),
-            p.height(),
-            p.format(),
-            p.fps(),
+            profile.stream_type(),
+            profile.stream_index(),
+            profile.width(),
+            profile.height(),
+            profile.format(),
+            profile.fps(),
         )
 
 
 def info(device: Any, key: str) -> str | None:
     field = getattr(librealsense().camera_info, key)
-    return str(device.get_info(field)) if device.supports(field) else None
+    if not device.supports(field):
+        return None
+    return str(device.get_info(field))

@@ -1,4 +1,5 @@
-"""A thing's colours as a histogram, which tells it from others however it lies and is lit."""
+"""A thing's colours as a histogram, which tells it from others however it lies and is
+lit."""
 
 import numpy as np
 from scipy import ndimage
@@ -11,11 +12,11 @@ BINS = 14
 def histogram(pixels: Floats) -> Floats:
     """Over tints, and over dark and light. Its entries add up to 1."""
     totals = pixels.sum(axis=1, dtype=float) + 30
-    red, blue = (pixels[:, 0] + 10.0) / totals, (pixels[:, 2] + 10.0) / totals
+    red = (pixels[:, 0] + 10.0) / totals
+    blue = (pixels[:, 2] + 10.0) / totals
     samples = np.column_stack([red.clip(0.05, 0.75), blue.clip(0, 0.7), totals > 150])
-    counts = np.histogramdd(samples, (BINS, BINS, 2), ((0.05, 0.75), (0, 0.7), (0, 1)))[
-        0
-    ]
+    ranges = ((0.05, 0.75), (0, 0.7), (0, 1))
+    counts, _ = np.histogramdd(samples, (BINS, BINS, 2), ranges)
     counts = ndimage.gaussian_filter(counts, (0.6, 0.6, 0.5))
     return np.asarray(counts.ravel() / max(counts.sum(), 1e-9))
 

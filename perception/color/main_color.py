@@ -6,11 +6,13 @@ from PIL import Image
 from planproof.domains.category import COLORS
 from planproof.perception.frame import Floats
 
-# The hue, in degrees, at which each name ends. A hue within BLUR of an end counts for both names.
+# The hue, in degrees, at which each name ends. A hue within BLUR of an end counts for
+# both names.
 HUES = {"red": 13, "orange": 37, "yellow": 72, "green": 188, "blue": 255, "purple": 315}
 BLUR = 3
 MAIN, MINOR = 0.45, 0.22
-"""The shares of a thing that a colour has to cover to be its colour, and to be in question."""
+"""The shares of a thing that a colour has to cover to be its colour, and to be in
+question."""
 LEAD = 1.6
 
 
@@ -35,7 +37,8 @@ def color_shares(pixels: Floats) -> dict[str, float]:
     is_colored = (saturation > 0.27) & (saturation * value > 0.07)
     shares = dict.fromkeys(COLORS, 0.0)
 
-    ends, names = list(HUES.values()), np.array([*HUES, "red"])
+    ends = list(HUES.values())
+    names = np.array([*HUES, "red"])
     for shift in (-BLUR, BLUR):
         named = names[np.searchsorted(ends, (360 * hue + shift) % 360)]
         is_pale = (saturation < 0.55) & (lit > 0.6)

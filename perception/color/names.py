@@ -19,7 +19,8 @@ HUES = (
 
 
 def name_color(pixels: Floats, *, lit_from_above: bool = True) -> str | None:
-    """The colour of an object's pixels, or None where shadowed white cannot be told from lit grey."""
+    """The colour of an object's pixels, or None where shadowed white cannot be told
+    from lit grey."""
     brightness = pixels.mean(axis=1)
     brightest = pixels[brightness >= np.quantile(brightness, 0.7)]
     median = np.median(brightest, axis=0)
@@ -39,34 +40,40 @@ def _name_hue(pixel: Floats) -> str | None:
     if saturation < 0.22 or saturation * value < 0.05:
         return None
     name = next(name for end, name in HUES if hue * 360 <= end)
-    return "pink" if name == "red" and saturation < 0.62 else name
+    if name == "red" and saturation < 0.62:
+        return "pink"
+    return name
 
 
 def _name_neutral(value: float, lit_from_above: bool) -> str | None:
     if lit_from_above:
-        return "black" if value < 0.21 else "grey" if value < 0.59 else "white"
-    return (
-        "black"
-        if value < 0.12
-        else "grey"
-        if value < 0.29
-        else "white"
-        if value > 0.45
-        else None
-    )
+        if value < 0.21:
+            return "black"
+        if value < 0.59:
+            return "grey"
+        return "white"
+    if value < 0.12:
+        return "black"
+    if value < 0.29:
+        return "grey"
+    if value > 0.45:
+        return "white"
+    return None
 
 
 def same_paint(one: Floats, other: Floats) -> bool:
     """Whether two sets of pixels could be one surface, lit and in deep shade."""
-    mine, theirs = (
-        color / (color.sum() + 1)
-        for color in (np.median(one, axis=0), np.median(other, axis=0))
-    )
-    return bool(np.linalg.norm(mine - theirs) < 0.12)
+    mine = np.median(one, axis=0)
+    theirs = np.median(other, axis=0)
+    difference = mine / (mine.sum() + 1) - theirs / (theirs.sum() + 1)
+    return bool(np.linalg.norm(difference) < 0.12)
 
 
 def same_color(pixels: Floats, color: Floats) -> Mask:
-    """Which pixels could be that colour, in other light. There is one colour, or one for each pixel."""
+    """Which pixels could be that colour, in other light.
+
+    There is one colour, or one for each pixel.
+    """
     totals = pixels.sum(axis=-1) + 1
     difference = np.linalg.norm(
         pixels / totals[..., None] - color / (color.sum(axis=-1, keepdims=True) + 1),

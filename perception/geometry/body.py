@@ -15,10 +15,14 @@ COLUMN = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """In the object's own frame: from its centre, with x along its yaw. It moves with the object."""
+    """In the object's own frame: from its centre, with x along its yaw.
+
+    It moves with the object.
+    """
 
     surface: Floats
-    """What was seen, and the far side where that is hidden and the near side's mirror image fits."""
+    """What was seen, and the far side where that is hidden and the near side's mirror
+    image fits."""
     solid: Floats
     """The surface, with walls from its outline down to what it stands on."""
     balance: Floats
@@ -101,7 +105,8 @@ def _walls(tops: Floats, bottom: float, hollow: Hollow | None) -> Floats:
     )
     is_edge = tops[:, 2] - beside > 3 * COLUMN
     if hollow:
-        # A bowl's wall slopes in under its rim, so a wall straight down would make it seem thick.
+        # A bowl's wall slopes in under its rim, so a wall straight down would make it
+        # seem thick.
         is_edge &= tops[:, 2] < hollow.rim - 2 * COLUMN
     return _down_from(tops[is_edge], bottom)
 

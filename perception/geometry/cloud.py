@@ -30,29 +30,27 @@ class Cloud:
     points: Floats
     colors: Floats
     firm: Mask
-    """False on a slope along the rays. A camera makes those up, between an edge and what is behind it."""
+    """False on a slope along the rays. A camera makes those up, between an edge and
+    what is behind it."""
 
     def __getitem__(self, chosen: Mask | Indices) -> "Cloud":
-        parts = (
-            self.rows,
-            self.columns,
-            self.depth,
-            self.points,
-            self.colors,
-            self.firm,
+        return Cloud(
+            self.rows[chosen],
+            self.columns[chosen],
+            self.depth[chosen],
+            self.points[chosen],
+            self.colors[chosen],
+            self.firm[chosen],
         )
-        return Cloud(*(part[chosen] for part in parts))  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def thinned(self, count: int) -> "Cloud":
         """At most so many of the points, the same ones each time."""
-        return (
-            self[np.random.default_rng(0).permutation(len(self))[:count]]
-            if len(self) > count
-            else self
-        )
+        if len(self) <= count:
+            return self
+        return self[np.random.default_rng(0).permutation(len(self))[:count]]
 
     @property
     def box(self) -> Box:
@@ -66,20 +64,16 @@ class Cloud:
 
 
 def joined(clouds: Sequence[Cloud]) -> Cloud:
-    return Cloud(
-        *(
-            np.concatenate([getattr(each, part.name) for each in clouds])
-            for part in fields(Cloud)
-        )
-    )
+    arrays = []
+    for field in fields(Cloud):
+        arrays.append(np.concatenate([getattr(cloud, field.name) for cloud in clouds]))
+    return Cloud(*arrays)
 
 
 def cloud_at(frame: Frame, rows: Indices, columns: Indices, depth: Floats) -> Cloud:
     """Those pixels, at a depth that is taken on trust."""
-    points, colors = (
-        frame.unproject(columns, rows, depth),
-        frame.color[rows, columns].astype(np.float32),
-    )
+    points = frame.unproject(columns, rows, depth)
+    colors = frame.color[rows, columns].astype(np.float32)
     return Cloud(rows, columns, depth, points, colors, np.ones(len(rows), bool))
 
 
@@ -87,17 +81,16 @@ def climb_of(frame: Frame) -> Floats:
     """How much each pixel's ray rises over a metre of depth."""
     height, width = frame.depth.shape
     up = frame.camera_to_base[2].astype(np.float32)
-    right = (np.arange(width, dtype=np.float32) - np.float32(frame.cx)) / np.float32(
-        frame.fx
-    )
-    down = (
-        np.arange(height, dtype=np.float32)[:, None] - np.float32(frame.cy)
-    ) / np.float32(frame.fy)
+    columns = np.arange(width, dtype=np.float32)
+    rows = np.arange(height, dtype=np.float32)[:, None]
+    right = (columns - np.float32(frame.cx)) / np.float32(frame.fx)
+    down = (rows - np.float32(frame.cy)) / np.float32(frame.fy)
     return np.asarray(right * up[0] + (down * up[1] + up[2]))
 
 
 def raised_points(frame: Frame, lowest: float = LOWEST) -> Cloud:
-    """Everything above the table's plane in a levelled frame, with its depth smoothed."""
+    """Everything above the table's plane in a levelled frame, with its depth
+    smoothed."""
     heights = climb_of(frame) * frame.depth + np.float32(frame.camera_to_base[2, 3])
     raised = (frame.depth > 0) & (heights > lowest - 0.002) & (heights < CEILING)
     rows, columns = (axis + 1 for axis in np.nonzero(raised[1:-1, 1:-1]))
@@ -107,37 +100,36 @@ def raised_points(frame: Frame, lowest: float = LOWEST) -> Cloud:
 
 
 def smoothed(depth: Floats, rows: Indices, columns: Indices) -> Floats:
-    """Average opposite neighbours in pairs, which keeps slopes, and leave out pairs that span an edge."""
+    """Average opposite neighbours in pairs, which keeps slopes, and leave out pairs
+    that span an edge."""
     centre = depth[rows, columns]
     total, count = centre.copy(), np.ones_like(centre)
     for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-        one, other = (
-            depth[rows + down, columns + right],
-            depth[rows - down, columns - right],
-        )
-        usable = (np.abs(one + other - 2 * centre) < 0.012) & (
-            np.abs(one - other) < 0.016
-        )
+        one = depth[rows + down, columns + right]
+        other = depth[rows - down, columns - right]
+        is_straight = np.abs(one + other - 2 * centre) < 0.012
+        usable = is_straight & (np.abs(one - other) < 0.016)
         total += (one + other) * usable
         count += 2 * usable
     return total / count
 
 
 def slope_is_gentle(frame: Frame, rows: Indices, columns: Indices) -> Mask:
-    """One level neighbour each way is enough: a true edge has a step on one side only."""
+    """One level neighbour each way is enough: a true edge has a step on one side
+    only."""
     centre = frame.depth[rows, columns]
-    limit, gentle = GRAZING * centre / frame.fx + 0.003, np.ones(centre.shape, bool)
+    limit = GRAZING * centre / frame.fx + 0.003
+    gentle = np.ones(centre.shape, bool)
     for down, right in ((0, 1), (1, 0)):
-        one, other = (
-            frame.depth[rows + down, columns + right],
-            frame.depth[rows - down, columns - right],
-        )
+        one = frame.depth[rows + down, columns + right]
+        other = frame.depth[rows - down, columns - right]
         gentle &= np.minimum(np.abs(one - centre), np.abs(other - centre)) < limit
     return gentle
 
 
 def clusters(points: Floats, cell: float) -> Indices:
-    """A number for each point, shared by those that hang together through neighbouring cells of a grid."""
+    """A number for each point, shared by those that hang together through neighbouring
+    cells of a grid."""
     if not len(points):
         return np.zeros(0, np.intp)
     cells = tuple(((points - points.min(axis=0)) / cell).astype(int).T)

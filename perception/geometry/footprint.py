@@ -11,7 +11,8 @@ from planproof.perception.scene import Outline, SceneObject
 
 @dataclass(frozen=True)
 class Footprint:
-    """A rectangle, or a round outline: a disc, drawn out into a stadium where it is longer than wide."""
+    """A rectangle, or a round outline: a disc, drawn out into a stadium where it is
+    longer than wide."""
 
     centre: tuple[float, float]
     length: float
@@ -31,7 +32,9 @@ class Footprint:
 
     @property
     def corner_radius(self) -> float:
-        return min(self.length, self.width) / 2 if self.outline == "round" else 0.0
+        if self.outline == "round":
+            return min(self.length, self.width) / 2
+        return 0.0
 
     @property
     def radius(self) -> float:
@@ -53,11 +56,10 @@ class Footprint:
 
     def span(self, direction: float) -> float:
         """Its width when measured along that direction."""
-        angle, corner = direction - self.yaw, 2 * self.corner_radius
-        along, across = (
-            (self.length - corner) * np.cos(angle),
-            (self.width - corner) * np.sin(angle),
-        )
+        angle = direction - self.yaw
+        corner = 2 * self.corner_radius
+        along = (self.length - corner) * np.cos(angle)
+        across = (self.width - corner) * np.sin(angle)
         return float(abs(along) + abs(across) + corner)
 
     def border(self, count: int = 64) -> Floats:
@@ -68,17 +70,14 @@ class Footprint:
         if self.outline == "square":
             local = rays / np.abs(rays).max(axis=-1, keepdims=True) * half
         else:
-            local = rays * self.corner_radius + np.sign(rays.round(9)) * (
-                half - self.corner_radius
-            )
+            corner = self.corner_radius
+            local = rays * corner + np.sign(rays.round(9)) * (half - corner)
         return np.asarray(turn(local, self.yaw) + self.centre)
 
     def gap(self, other: "Footprint") -> float:
         """The space between two outlines: negative where they overlap."""
-        mine, theirs = (
-            np.vstack([self.border(), self.centre]),
-            np.vstack([other.border(), other.centre]),
-        )
+        mine = np.vstack([self.border(), self.centre])
+        theirs = np.vstack([other.border(), other.centre])
         return float(min(self.distance(theirs).min(), other.distance(mine).min()))
 
 

@@ -26,8 +26,10 @@ class Hollow:
     floor: float
 
     def inset(self, points: Floats) -> Floats:
-        """How far inside the rim each x, y is, along the line from the centre: negative outside."""
-        spokes, offsets = self.opening - self.centre, points[..., :2] - self.centre
+        """How far inside the rim each x, y is, along the line from the centre: negative
+        outside."""
+        spokes = self.opening - self.centre
+        offsets = points[..., :2] - self.centre
         radii = np.interp(
             _bearing(offsets),
             _bearing(spokes),
@@ -37,7 +39,10 @@ class Hollow:
         return np.asarray(radii - np.linalg.norm(offsets, axis=-1))
 
     def is_bridged_by(self, points: Floats) -> Mask:
-        """Whether they reach over the rim on opposite sides. The last but one axis runs over the points."""
+        """Whether they reach over the rim on opposite sides.
+
+        The last but one axis runs over the points.
+        """
         offsets = (points[..., :2] - self.centre) * (self.inset(points) < 0)[..., None]
         farthest = np.linalg.norm(offsets, axis=-1).argmax(axis=-1)[..., None, None]
         along = (offsets * np.take_along_axis(offsets, farthest, axis=-2)).sum(axis=-1)
@@ -81,12 +86,12 @@ def hollow_of(points: Floats, bottom: float) -> Hollow | None:
     if width < NARROWEST or len(lower) < 15 or len(lower) < 0.3 * len(inner):
         return None
     middle = points[hollow.inset(points) > 0.3 * width, 2]
-    floor = float(np.quantile(middle, 0.3)) if len(middle) > 20 else hollow.floor
-    return (
-        Hollow(centre, opening, rim, max(floor, bottom))
-        if rim - floor > SHALLOWEST
-        else None
-    )
+    floor = hollow.floor
+    if len(middle) > 20:
+        floor = float(np.quantile(middle, 0.3))
+    if rim - floor > SHALLOWEST:
+        return Hollow(centre, opening, rim, max(floor, bottom))
+    return None
 
 
 def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:

@@ -1,4 +1,5 @@
-"""Measure objects from their points: where each stands, on or in what, and its outline."""
+"""Measure objects from their points: where each stands, on or in what, and its
+outline."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -57,23 +58,27 @@ def hanging(points: Floats, frames: Sequence[Frame]) -> SceneObject:
 def _shape(seen: Floats, frames: Sequence[Frame]) -> _Shape:
     lowest, top = np.quantile(seen[:, 2], [0.02, 0.99]).tolist()
     points = _completed(seen, top, frames)
-    hollow = hollow_of(points, lowest if lowest < top - 0.015 else 0.0)
+    bottom = lowest if lowest < top - 0.015 else 0.0
+    hollow = hollow_of(points, bottom)
     return _Shape(points, column_tops(points), lowest, top, hollow)
 
 
 def _completed(points: Floats, top: float, frames: Sequence[Frame]) -> Floats:
-    """Most things look the same when turned half round. That fills in the far side, if no frame objects."""
+    """Most things look the same when turned half round.
+
+    That fills in the far side, if no frame objects.
+    """
     crown = points[points[:, 2] > top - TOP_SLICE, :2]
     yaw = _tightest_yaw(crown)
     axis = turn(np.quantile(turn(crown, -yaw), [0.02, 0.98], axis=0).mean(axis=0), yaw)
     mirrored = np.column_stack([2 * axis - points[:, :2], points[:, 2]])
-    mirrored = mirrored[
-        np.isinf(KDTree(points).query(mirrored, distance_upper_bound=FREE)[0])
-    ]
+    gaps = KDTree(points).query(mirrored, distance_upper_bound=FREE)[0]
+    mirrored = mirrored[np.isinf(gaps)]
     if not len(mirrored):
         return points
     beyond = np.array([frame.depth_beyond(mirrored) for frame in frames])
-    is_free, is_hidden = (beyond > 0).any(axis=0), (beyond < -FREE).any(axis=0)
+    is_free = (beyond > 0).any(axis=0)
+    is_hidden = (beyond < -FREE).any(axis=0)
     if np.count_nonzero(is_free) > 0.35 * len(mirrored):
         return points
     return np.vstack([points, mirrored[is_hidden & ~is_free]])
@@ -96,25 +101,23 @@ def _support(shape: _Shape, shapes: Sequence[_Shape]) -> tuple[int | None, float
 
 
 def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
-    if shape.top < hollow.floor + FLAT or (
-        shape.hollow and shape.hollow.area > hollow.area
-    ):
+    if shape.top < hollow.floor + FLAT:
+        return False
+    if shape.hollow and shape.hollow.area > hollow.area:
         return False
     share = float((hollow.inset(shape.tops) > -CONTACT).mean())
     # Its underside is hidden. What lies across the rim has to be seen to sag below it.
-    level = (
-        hollow.rim - CONTACT
-        if hollow.is_bridged_by(shape.tops)
-        else hollow.rim + CONTACT
-    )
+    lies_across = hollow.is_bridged_by(shape.tops)
+    level = hollow.rim - CONTACT if lies_across else hollow.rim + CONTACT
     dips_in = shape.points[hollow.inset(shape.points) > 0, 2].min(initial=1.0) < level
-    is_within = share > 0.95 and not hollow.is_bridged_by(shape.tops)
+    is_within = share > 0.95 and not lies_across
     on_the_floor = shape.lowest > min(hollow.floor, container.lowest) - CONTACT
     return on_the_floor and (is_within or (share > 0.55 and bool(dips_in)))
 
 
 def _stands_on(shape: _Shape, other: _Shape) -> bool:
-    """Its underside is hidden, so it is enough that it is above the other, and over it."""
+    """Its underside is hidden, so it is enough that it is above the other, and over
+    it."""
     if (
         shape.top < other.top + FLAT
         or shape.lowest < other.top - 1.5 * CONTACT
@@ -144,14 +147,14 @@ def _described(shape: _Shape, bottom: float) -> SceneObject:
     corners = np.abs(turn(flat, -yaw) - (low + high) / 2) / (length / 2, width / 2)
     is_square = area > 0.88 * length * width and corners.sum(axis=1).max() > 1.7
     thing = SceneObject(
-        "",
-        None,
-        None,
-        None,
-        (x, y, bottom + height / 2),
-        (length, width, height),
-        yaw,
-        "square" if is_square else "round",
+        name="",
+        category=None,
+        color=None,
+        size=None,
+        position=(x, y, bottom + height / 2),
+        extent=(length, width, height),
+        yaw=yaw,
+        outline="square" if is_square else "round",
         flat_top=shape.hollow is None and _has_flat_top(shape),
         holds=shape.hollow is not None,
     )
@@ -159,7 +162,10 @@ def _described(shape: _Shape, bottom: float) -> SceneObject:
 
 
 def _has_flat_top(shape: _Shape) -> bool:
-    """Most of what shows from above is level. A can's rim may stand a little proud of it."""
+    """Most of what shows from above is level.
+
+    A can's rim may stand a little proud of it.
+    """
     level = np.quantile(shape.tops[:, 2], 0.7)
     off_level = np.abs(shape.tops[:, 2] - level)
     # A squat apple is nearly as level, but falls away towards its edge.

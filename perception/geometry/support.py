@@ -20,8 +20,10 @@ def related(things: Sequence[SceneObject]) -> list[SceneObject]:
     for thing in sorted(things, key=lambda each: each.position[2]):
         if not thing.holds and thing.presence != "held":
             base = _base(thing, things)
-            inside = placed[base.name].inside if base else _container(thing, things)
-            thing = replace(thing, on=base.name if base else None, inside=inside)
+            if base:
+                thing = replace(thing, on=base.name, inside=placed[base.name].inside)
+            else:
+                thing = replace(thing, on=None, inside=_container(thing, things))
         placed[thing.name] = thing
     return [placed[thing.name] for thing in things]
 
@@ -30,15 +32,16 @@ def gap_under(thing: SceneObject, things: Sequence[SceneObject]) -> float:
     """The height of the unexplained space that an object stands on, or 0."""
     if thing.holds or _base(thing, things) or _rests_on_a_rim(thing, things):
         return 0.0
-    below = [
-        each.top
-        for each in things
-        if _is_below(each, thing) and Footprint.of(each).distance(thing.position) < 0
-    ]
-    gap = thing.bottom - max(
-        [floor_at(thing.position, (each for each in things if each.holds)), *below]
-    )
+    ground = _floor_under(thing, things)
+    for other in things:
+        if _is_below(other, thing) and Footprint.of(other).distance(thing.position) < 0:
+            ground = max(ground, other.top)
+    gap = thing.bottom - ground
     return gap if gap > THINNEST else 0.0
+
+
+def _floor_under(thing: SceneObject, things: Sequence[SceneObject]) -> float:
+    return floor_at(thing.position, [each for each in things if each.holds])
 
 
 def _is_below(lower: SceneObject, upper: SceneObject) -> bool:
@@ -46,10 +49,7 @@ def _is_below(lower: SceneObject, upper: SceneObject) -> bool:
 
 
 def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | None:
-    if (
-        thing.bottom - floor_at(thing.position, (each for each in things if each.holds))
-        < RAISED
-    ):
+    if thing.bottom - _floor_under(thing, things) < RAISED:
         return None
     outline = Footprint.of(thing)
     bases = [
@@ -68,12 +68,12 @@ def _base(thing: SceneObject, things: Sequence[SceneObject]) -> SceneObject | No
 
 def _rests_on_a_rim(thing: SceneObject, things: Sequence[SceneObject]) -> bool:
     border = Footprint.of(thing).border()
-    rims = [
-        Footprint.of(each).distance(border)
-        for each in things
-        if each.holds and thing.bottom < each.top + 0.003
-    ]
-    return any(distance.min() < -WALL and distance.max() > 0 for distance in rims)
+    for container in things:
+        if container.holds and thing.bottom < container.top + 0.003:
+            distance = Footprint.of(container).distance(border)
+            if distance.min() < -WALL and distance.max() > 0:
+                return True
+    return False
 
 
 def _container(thing: SceneObject, things: Sequence[SceneObject]) -> str | None:
@@ -89,8 +89,7 @@ def _container(thing: SceneObject, things: Sequence[SceneObject]) -> str | None:
 
 def floor_at(position: Sequence[float], containers: Iterable[SceneObject]) -> float:
     """How far above the table an object at that place rests."""
-    return (
-        WALL
-        if any(Footprint.of(each).distance(position) < 0 for each in containers)
-        else 0.0
-    )
+    for container in containers:
+        if Footprint.of(container).distance(position) < 0:
+            return WALL
+    return 0.0

@@ -14,38 +14,40 @@ STEEPEST = 0.15
 FARTHEST = 2.5
 """Metres from the camera. Beyond this is the room."""
 NEAR_THE_BASE = 0.3
-"""A level surface this near the height of the robot's base is the table, however much floor shows."""
+"""A level surface this near the height of the robot's base is the table, however much
+floor shows."""
 
 
 def level(frame: Frame, table: Area | None) -> tuple[Frame, float]:
-    """The frame with z measured from the table's plane, and the plane's height amid what shows of it."""
+    """The frame with z measured from the table's plane, and the plane's height amid
+    what shows of it."""
     step = max(round((frame.depth.size / 6000) ** 0.5), 1)
     rows, columns = (axis * step for axis in np.nonzero(frame.depth[::step, ::step]))
     depth = frame.depth[rows, columns]
     points = frame.unproject(columns, rows, depth).astype(float)
-    points = points[
-        table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST
-    ]
+    within = table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST
+    points = points[within]
     for among in (points[np.abs(points[:, 2]) < NEAR_THE_BASE], points):
         plane = _largest_plane(among)
         if plane is None:
             continue
-        on = among[
-            np.abs(among[:, :2] @ plane[:2] + plane[2] - among[:, 2]) < THICKNESS
-        ]
+        off_plane = np.abs(among[:, :2] @ plane[:2] + plane[2] - among[:, 2])
+        on = among[off_plane < THICKNESS]
         if len(on) > 0.08 * len(points):
             shear = np.eye(4)
             shear[2, [0, 1, 3]] = -plane
-            return replace(frame, camera_to_base=shear @ frame.camera_to_base), float(
-                on[:, 2].mean()
-            )
+            levelled = replace(frame, camera_to_base=shear @ frame.camera_to_base)
+            return levelled, float(on[:, 2].mean())
     raise no_table(table)
 
 
 def no_table(table: Area | None) -> InputError:
+    message = "the camera shows no level surface"
+    if table:
+        message += f" at {table}"
     return InputError.of(
         "no-table",
-        "the camera shows no level surface" + (f" at {table}" if table else ""),
+        message,
         fix="check the camera's depth, its depth_scale and its camera_to_base",
     )
 
@@ -54,15 +56,15 @@ def _largest_plane(points: Floats) -> Floats | None:
     """a, b, c of z = ax + by + c, by RANSAC."""
     if len(points) < 50:
         return None
-    rows, heights = np.column_stack([points[:, :2], np.ones(len(points))]), points[:, 2]
+    rows = np.column_stack([points[:, :2], np.ones(len(points))])
+    heights = points[:, 2]
     triples = np.random.default_rng(0).integers(len(points), size=(TRIALS, 3))
     planes = (np.linalg.pinv(rows[triples]) @ heights[triples][..., None])[..., 0]
     planes = planes[np.hypot(planes[:, 0], planes[:, 1]) < STEEPEST]
     if not len(planes):
         return None
-    plane = planes[
-        (np.abs(planes @ rows[::3].T - heights[::3]) < THICKNESS).sum(axis=1).argmax()
-    ]
+    inliers = (np.abs(planes @ rows[::3].T - heights[::3]) < THICKNESS).sum(axis=1)
+    plane = planes[inliers.argmax()]
     for _ in range(4):
         near = np.abs(rows @ plane - heights) < THICKNESS
         plane = np.linalg.lstsq(rows[near], heights[near])[0]

@@ -13,20 +13,25 @@ from planproof.perception.segmentation.sighting import SIDE
 from planproof.verifier.rendering import printable
 
 Choose = Callable[[str, Sequence[SceneObject]], Collection[str] | None]
-"""Given a phrase and the candidates, the names of those that it means. None leaves the doubt."""
+"""Given a phrase and the candidates, the names of those that it means. None leaves the
+doubt."""
 
 
 def in_terminal(
     phrase: str, candidates: Sequence[SceneObject]
 ) -> Collection[str] | None:
-    """On standard error, which leaves standard output to the result. With no terminal, nobody is asked."""
+    """On standard error, which leaves standard output to the result.
+
+    With no terminal, nobody is asked.
+    """
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return None
     with TemporaryDirectory(prefix="planproof-") as folder:
         path = Path(folder, "candidates.png")
         side_by_side(candidates).save(path)
         print(
-            f"Which of these is meant by '{printable(phrase)}'? They are shown in {path}",
+            f"Which of these is meant by '{printable(phrase)}'? "
+            f"They are shown in {path}",
             file=sys.stderr,
         )
         for number, thing in enumerate(candidates, 1):
@@ -60,4 +65,5 @@ def side_by_side(things: Sequence[SceneObject]) -> Image.Image:
 
 def _described(thing: SceneObject) -> str:
     size = " x ".join(f"{100 * side:.0f}" for side in thing.extent)
-    return f"{thing.name}: {size} cm, at ({thing.position[0]:.2f}, {thing.position[1]:.2f})"
+    x, y, _ = thing.position
+    return f"{thing.name}: {size} cm, at ({x:.2f}, {y:.2f})"

@@ -16,9 +16,11 @@ from planproof.verifier import InputError
 from planproof.verifier.files.writing import written_whole
 
 SAME_THING = 0.91
-"""The cosine between two pictures above which they are likelier of one thing than of two."""
+"""The cosine between two pictures above which they are likelier of one thing than of
+two."""
 SHARPNESS = 40
-"""Turns a difference of cosines into the log-odds that a phrase's margin is measured in."""
+"""Turns a difference of cosines into the log-odds that a phrase's margin is measured
+in."""
 SAME_COLORS, SAME_LENGTH = 0.4, 0.25
 LENGTH_KEY = "planproof:length"
 
@@ -32,21 +34,23 @@ class Examples:
         self._lengths = np.array([picture.info[LENGTH_KEY] for picture in pictures])
 
     def margin(self, sightings: Sequence[Sighting], length: float) -> float:
-        """The model cares little for colour and knows no size, which are often all that tell parts apart."""
+        """The model cares little for colour and knows no size, which are often all that
+        tell parts apart."""
         cosines = embedded(sightings, self._embedder) @ self._vectors.T
-        seen = [_colors(each.picture) for each in sightings]
-        alike = np.array(
-            [[likeness(colors, own) for own in self._colors] for colors in seen]
-        )
+        alike = []
+        for sighting in sightings:
+            colors = _colors(sighting.picture)
+            alike.append([likeness(colors, own) for own in self._colors])
         longer = np.nan_to_num(np.abs(np.log(max(length, 1e-3) / self._lengths)))
-        shortfall = np.maximum(SAME_COLORS - alike, 0) + np.maximum(
-            longer - SAME_LENGTH, 0
-        )
+        other_colors = np.maximum(SAME_COLORS - np.array(alike), 0)
+        other_length = np.maximum(longer - SAME_LENGTH, 0)
+        shortfall = other_colors + other_length
         return float((SHARPNESS * (cosines - SAME_THING) - 20 * shortfall).max())
 
 
 def save_example(sighting: Sighting, length: float, path: Path) -> None:
-    """A PNG whose alpha channel is the object's mask, and that notes its length in metres."""
+    """A PNG whose alpha channel is the object's mask, and that notes its length in
+    metres."""
     notes = PngInfo()
     notes.add_text(LENGTH_KEY, f"{length:.4f}")
     with written_whole(path) as file:
@@ -68,7 +72,10 @@ def _read(path: Path) -> Image.Image:
 
 
 def _colors(picture: Image.Image) -> Floats:
-    """Of the object. In a photograph with no mask, that is taken to be in the middle."""
+    """Of the object.
+
+    In a photograph with no mask, that is taken to be in the middle.
+    """
     pixels = np.asarray(picture)
     is_object = pixels[..., 3] > 127
     rows, columns = np.nonzero(is_object)

@@ -15,10 +15,13 @@ from planproof.perception.scene import Naming, SceneObject
 from planproof.perception.segmentation.instance import Instance
 
 SURE, DOUBTFUL = -0.5, -2.0
-"""Of a margin. A fitting phrase often does a little worse than a near synonym among the everyday names."""
+"""Of a margin. A fitting phrase often does a little worse than a near synonym among the
+everyday names."""
 CERTAIN = 4.0
+BEYOND_DOUBT = 10 * CERTAIN
 OUTCLASSED = 2.0
-"""A phrase does not mean an object that has a better name, if it suits another so much more."""
+"""A phrase does not mean an object that has a better name, if it suits another so much
+more."""
 WORTH_A_VIEW, SETTLED = -6.0, 0.0
 """Between these, another view may change what an object is called."""
 SIZE_ERROR = 0.06
@@ -30,7 +33,8 @@ class Namer:
     def __init__(
         self, categories: Iterable[Category], embedder: Embedder | None
     ) -> None:
-        """With no embedder, all that is known is what a detector has called each object."""
+        """With no embedder, all that is known is what a detector has called each
+        object."""
         self._categories = {category.name: category for category in categories}
         self._embedder = embedder
         self._examples = {
@@ -58,40 +62,39 @@ class Namer:
 
     def could_be(self, instance: Instance, earlier: SceneObject) -> bool:
         """Whether it could be called whatever the earlier object surely was."""
-        names = earlier.naming.sure if earlier.naming else ()
+        if not earlier.naming:
+            return True
         return all(
             self._by_looks(instance, self._categories[name]) >= DOUBTFUL
-            for name in names
+            for name in earlier.naming.sure
         )
 
     def is_robot(self, instance: Instance) -> bool:
-        """The arm is white, grey and black. So are some things, which only a model can tell from it."""
+        """The arm is white, grey and black.
+
+        So are some things, which only a model can tell from it.
+        """
         color, colors = main_color(instance.pixels)
-        if not {color, *colors} <= {None, "white", "grey", "black"} or not (
-            color or colors
-        ):
+        possible = {color, *colors} - {None}
+        if not possible or not possible <= {"white", "grey", "black"}:
             return False
         if self._embedder is None:
             return True
         parts = ("robot gripper", "robot arm", "camera", "cable")
-        return (
-            max(margin(part, instance.sightings, self._embedder) for part in parts)
-            > -CERTAIN
-        )
+        best = max(margin(part, instance.sightings, self._embedder) for part in parts)
+        return best > -CERTAIN
 
     def _margins(self, thing: SceneObject) -> Margins:
         instance = thing.instance
         assert instance is not None, "it comes from masks"
-        margins = {
-            name: self._by_looks(instance, category)
-            for name, category in self._categories.items()
-        }
+        margins = {}
         for name, category in self._categories.items():
+            margins[name] = self._by_looks(instance, category)
             if _size_as(thing, category) and (self._embedder or not instance.phrases):
                 margins[name] = max(margins[name], 0.0)
             if name in instance.answers:
                 margins[name] = (
-                    10 * CERTAIN if instance.answers[name] else -10 * CERTAIN
+                    BEYOND_DOUBT if instance.answers[name] else -BEYOND_DOUBT
                 )
         return margins
 
@@ -100,14 +103,18 @@ class Namer:
         if self._embedder is None:
             if is_called:
                 return CERTAIN * instance.phrases[category.phrase]
-            return -10 * CERTAIN if instance.phrases else DOUBTFUL
+            if instance.phrases:
+                return -BEYOND_DOUBT
+            return DOUBTFUL
         if category.name in self._examples:
             return self._examples[category.name].margin(
                 instance.sightings, instance.length
             )
         own = margin(category.phrase, instance.sightings, self._embedder)
-        # Two models that agree settle a close call.
-        return own + (SURE - DOUBTFUL) * is_called
+        if is_called:
+            # Two models that agree settle a close call.
+            return own + (SURE - DOUBTFUL)
+        return own
 
     def _with_names(self, thing: SceneObject, margins: Margins) -> SceneObject:
         assert thing.instance is not None, "it comes from masks"
@@ -120,19 +127,9 @@ class Namer:
         sure = tuple(name for name in ranked if margins[name] >= SURE)
         doubtful = tuple(name for name in ranked if DOUBTFUL <= margins[name] < SURE)
         scores = {name: _score(margins[name]) for name in (*sure, *doubtful)}
-        open_questions = [
-            margins[name]
-            for name in mentioned
-            if WORTH_A_VIEW < margins[name] < SETTLED
-        ]
-        is_settled = any(
-            margins[name] > CERTAIN / 2 for name in mentioned
-        ) and not mentioned & {*doubtful}
-        unsettled = (
-            _score(max(open_questions))
-            if open_questions and self._embedder and not is_settled
-            else 0.0
-        )
+        unsettled = 0.0
+        if self._embedder:
+            unsettled = _unsettled([margins[name] for name in mentioned])
         color, colors = main_color(thing.instance.pixels)
         is_blank = self._embedder is None and not sure
         named = replace(
@@ -142,14 +139,22 @@ class Namer:
         )
         if not sure:
             return named
-        mentions = [
-            mention for name in sure if (mention := self._categories[name].mention)
-        ]
+        mentions = list(filter(None, (self._categories[name].mention for name in sure)))
         is_moved = bool(mentions) and all(mention.is_moved for mention in mentions)
         size = _size_as(thing, self._categories[sure[0]])
         return replace(
             named, category=sure[0], size=size, holds=thing.holds and not is_moved
         )
+
+
+def _unsettled(margins: list[float]) -> float:
+    """How much another view could change, by the margins of the instruction's nouns."""
+    has_a_clear_name = any(each > CERTAIN / 2 for each in margins)
+    has_a_doubt = any(DOUBTFUL <= each < SURE for each in margins)
+    open_questions = [each for each in margins if WORTH_A_VIEW < each < SETTLED]
+    if not open_questions or (has_a_clear_name and not has_a_doubt):
+        return 0.0
+    return _score(max(open_questions))
 
 
 def _score(margin: float) -> float:
@@ -159,9 +164,11 @@ def _score(margin: float) -> float:
 
 
 def _size_as(thing: SceneObject, category: Category) -> str | None:
-    """The size in which a box or a cylinder of one paint has that category's very shape.
+    """The size in which a box or a cylinder of one paint has that category's very
+    shape.
 
-    Such a thing has no looks to go by. A round shape says too little: a plum has a ball's.
+    Such a thing has no looks to go by. A round shape says too little: a plum has a
+    ball's.
     """
     assert thing.instance is not None, "it comes from masks"
     outline = {"box": "square", "cylinder": "round"}.get(category.shape)
@@ -174,7 +181,8 @@ def _size_as(thing: SceneObject, category: Category) -> str | None:
     ):
         return None
     wanted = np.array([*sorted(category.size[:2], reverse=True), category.size[2]])
-    for size in ["medium"] if category.holds else SIZES:
+    sizes = ["medium"] if category.holds else list(SIZES)
+    for size in sizes:
         if np.allclose(thing.extent, SIZES[size] * wanted, rtol=SIZE_ERROR, atol=0.003):
             return size
     return None

@@ -1,4 +1,5 @@
-"""How well a phrase suits an object, against the best that an everyday thing's name does."""
+"""How well a phrase suits an object, against the best that an everyday thing's name
+does."""
 
 import tomllib
 from collections.abc import Sequence
@@ -23,28 +24,31 @@ FORMS = {
 }
 """People name a package by what is in it, and a toy by what it stands for."""
 FAINTEST = -4.0
-"""Log-odds. An object that nothing suits better than this is not named by the least bad phrase."""
+"""Log-odds. An object that nothing suits better than this is not named by the least bad
+phrase."""
 OUTRIGHT = 0.5
-"""A phrase may be a synonym of the best everyday name. Another everyday name is not, and has to win."""
+"""A phrase may be a synonym of the best everyday name. Another everyday name is not,
+and has to win."""
 FADE = 0.6
-"""How far what surrounds an object is faded to white. A little of it shows how the object stands."""
+"""How far what surrounds an object is faded to white. A little of it shows how the
+object stands."""
 
 
 @cache
 def _kinds() -> dict[str, str]:
     """Each everyday name, and its kind."""
-    members = tomllib.loads(
-        Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8")
-    )
-    return {name: kind for kind, names in members.items() for name in names}
+    text = Path(__file__).with_name("yardstick.toml").read_text(encoding="utf-8")
+    kinds: dict[str, str] = {}
+    for kind, names in tomllib.loads(text).items():
+        kinds |= dict.fromkeys(names, kind)
+    return kinds
 
 
 def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> float:
-    """In log-odds: how much better it suits than any everyday name that rules it out."""
-    pictures, worth = (
-        embedded(sightings, embedder),
-        np.array([each.worth for each in sightings]),
-    )
+    """In log-odds: how much better it suits than any everyday name that rules it
+    out."""
+    pictures = embedded(sightings, embedder)
+    worth = np.array([each.worth for each in sightings])
 
     def suits(names: Sequence[str]) -> Floats:
         """The one view that shows a label says more than all those of the back."""
@@ -65,19 +69,24 @@ def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> fl
     broader = [name for name in kinds if name not in own and _is_one(phrase, name)]
     best = max([best, *((best + everyday[name]) / 2 for name in broader)])
     rivals = [score for name, score in everyday.items() if name not in (*own, *broader)]
-    return best - max(*rivals, FAINTEST) - OUTRIGHT * bool(listed)
+    lead = best - max(*rivals, FAINTEST)
+    if listed:
+        return lead - OUTRIGHT
+    return lead
 
 
 def _is_one(name: str, phrase: str) -> bool:
-    """Whether a thing of that name is what the phrase says: a `tennis ball` is a `ball`."""
+    """Whether a thing of that name is what the phrase says: a `tennis ball` is a
+    `ball`."""
     if name in (form.format(phrase) for form in FORMS.values()):
         return True
-    words, said = (
-        [singular(word) for word in text.split() if word != "of"]
-        for text in (name, phrase)
-    )
+    said = _words(phrase)
     head = singular(name.partition(" of ")[0].split()[-1])
-    return set(said) <= set(words) and (head in said or " of " in name)
+    return said <= _words(name) and (head in said or " of " in name)
+
+
+def _words(text: str) -> set[str]:
+    return {singular(word) for word in text.split() if word != "of"}
 
 
 def embedded(sightings: Sequence[Sighting], embedder: Embedder) -> Floats:
@@ -91,7 +100,8 @@ def embedded(sightings: Sequence[Sighting], embedder: Embedder) -> Floats:
 
 def set_off(picture: Image.Image, fade: float | None = None) -> Image.Image:
     """With what its alpha channel leaves out faded."""
-    fade = FADE if fade is None else fade
+    if fade is None:
+        fade = FADE
     veil = picture.getchannel("A").point(lambda alpha: round(fade * (255 - alpha)))
     return Image.composite(
         Image.new("RGB", picture.size, "white"), picture.convert("RGB"), veil

@@ -49,15 +49,17 @@ class Query:
             for name, each in pack.categories.items()
             if each.phrase == self.noun and each.mention
         ]
-        for term in () if categories else pack.nouns():
-            if term.singular == self.noun:
-                categories += term.categories
+        if not categories:
+            for term in pack.nouns():
+                if term.singular == self.noun:
+                    categories += term.categories
         found = []
         for thing in scene.objects:
-            is_one = self.noun in ANYTHING or any(
-                thing.is_a(name) for name in categories
+            is_one = (
+                self.noun in ANYTHING
+                or any(thing.is_a(name) for name in categories)
+                or (self.noun == "container" and thing.holds)
             )
-            is_one = is_one or (self.noun == "container" and thing.holds)
             if is_one and (self.color is None or thing.has_color(self.color)):
                 found.append(thing.name)
         return tuple(found)
@@ -65,12 +67,10 @@ class Query:
 
 def for_queries(pack: Pack, queries: Sequence[Query]) -> Pack:
     """The pack with a category for each noun."""
-    taught = {
-        word
-        for each in pack.categories.values()
-        if each.pictures
-        for word in each.synonyms
-    }
+    taught: set[str] = set()
+    for category in pack.categories.values():
+        if category.pictures:
+            taught.update(category.synonyms)
     added: dict[str, Category] = {}
     for noun in dict.fromkeys(query.noun for query in queries):
         if noun in ANYTHING or noun in taught:

@@ -21,18 +21,18 @@ MOST_NOUNS = 24
 def for_instruction(
     pack: Pack, instruction: str, detector: Detector | None, primitive: bool = True
 ) -> Pack:
-    """The pack with a category, of no known shape, for each noun that it lacks; or the very same pack.
+    """The pack with a category, of no known shape, for each noun that it lacks; or the
+    very same pack.
 
     Every category that the instruction speaks of has its `mention`.
     """
     if detector is None or not finds_objects(detector, primitive):
         return pack
     terms = {term.singular: term for term in pack.nouns()}
-    groups = {
-        word: group
-        for group in pack.groups.values()
-        for word in (group.name, *group.synonyms)
-    }
+    groups = {}
+    for each in pack.groups.values():
+        for word in (each.name, *each.synonyms):
+            groups[word] = each
     added: dict[str, Category] = {}
     for noun in said_nouns(instruction, pack)[:MOST_NOUNS]:
         mention = Mention(noun.singular, noun.is_moved)
@@ -43,21 +43,14 @@ def for_instruction(
             added[group.name] = Category(
                 group.name, "unknown", NO_SIZE, holds, group.plural, mention=mention
             )
-            pack = replace(
-                pack,
-                groups={
-                    **pack.groups,
-                    group.name: replace(group, members=(group.name,)),
-                },
-            )
+            alone = replace(group, members=(group.name,))
+            pack = replace(pack, groups={**pack.groups, group.name: alone})
         elif noun.singular in terms:
             for name in terms[noun.singular].categories:
                 own = pack.categories[name]
-                said = (
-                    replace(mention, phrase=name)
-                    if group or detector.names_alone
-                    else mention
-                )
+                said = mention
+                if group or detector.names_alone:
+                    said = replace(mention, phrase=name)
                 added[name] = replace(
                     own, holds=own.holds and not noun.is_moved, mention=said
                 )
@@ -67,17 +60,17 @@ def for_instruction(
 
 
 def with_categories(pack: Pack, added: Mapping[str, Category]) -> Pack:
-    """The new ones are constants of its domain, and `domain_path` is a file that declares them."""
+    """The new ones are constants of its domain, and `domain_path` is a file that
+    declares them."""
     if not added:
         return pack
     new = [each for each in added.values() if each.name not in pack.categories]
     pack = replace(pack, categories={**pack.categories, **added})
     predicate = pack.measured_by("category")
-    if (
-        not new
-        or predicate is None
-        or len(parameters := pack.domain.predicates[predicate].parameters) != 2
-    ):
+    if not new or predicate is None:
+        return pack
+    parameters = pack.domain.predicates[predicate].parameters
+    if len(parameters) != 2:
         return pack
     constants = {each.symbol: parameters[1].types[0] for each in new}
     domain = changed(pack.domain, constants={**pack.domain.constants, **constants})
@@ -88,7 +81,9 @@ def category_name(noun: str, pack: Pack) -> str:
     """One name means one thing in PDDL, and `orange` is a colour already."""
     name = safe_words(noun)
     if name in COLORS or name.replace(" ", "_") in pack.domain.constants:
-        name += " fruit" if name == "orange" else " object"
+        if name == "orange":
+            return "orange fruit"
+        return f"{name} object"
     return name
 
 

@@ -28,9 +28,12 @@ class Surfaces:
 
     def __init__(self, relief: Relief, window: CloseUp) -> None:
         part = window.slices
-        self.pixel, self.wanted = relief.pixel, window.wanted
-        self.points, self.color = relief.points[part], relief.frame.color[part]
-        self.plain, self.void = relief.plain[part], relief.void[part]
+        self.pixel = relief.pixel
+        self.wanted = window.wanted
+        self.points = relief.points[part]
+        self.color = relief.frame.color[part]
+        self.plain = relief.plain[part]
+        self.missing_depth = relief.missing_depth[part]
         self.enclosed = relief.enclosed[part]
         self.eye = relief.frame.camera_to_base[:3, 3]
         self.slack = max(round(MISALIGNED / relief.pixel), 1)
@@ -75,12 +78,11 @@ class Region:
 
     @cached_property
     def cut(self) -> float:
-        """How much of it is a piece out of a larger smooth surface, as a label or a box's face is."""
+        """How much of it is a piece out of a larger smooth surface, as a label or a
+        box's face is."""
         inside = self.overlaps[:-1]
-        return float(
-            np.minimum(inside, self.surfaces.sizes[1:] - inside).sum()
-            / max(inside.sum(), 1)
-        )
+        outside = self.surfaces.sizes[1:] - inside
+        return float(np.minimum(inside, outside).sum() / max(inside.sum(), 1))
 
     @property
     def is_one_surface(self) -> bool:
@@ -109,7 +111,9 @@ class Region:
         """Its colour, if it is of one in light and shade."""
         pixels = self.surfaces.color[self.mask][::3].astype(np.float32)
         median = np.median(pixels, axis=0)
-        return np.asarray(median) if same_color(pixels, median).mean() > 0.7 else None
+        if same_color(pixels, median).mean() > 0.7:
+            return np.asarray(median)
+        return None
 
     def has_paint_of(self, other: "Region") -> bool:
         if self.paint is None or other.paint is None:
@@ -124,7 +128,8 @@ class Region:
         return int(_near(self._outer_points, other._outer_points).sum()) > 2
 
     def share_continuing(self, other: "Region") -> float:
-        """How much of it lies on smooth surfaces that a fair part of the other lies on too."""
+        """How much of it lies on smooth surfaces that a fair part of the other lies on
+        too."""
         own = self.overlaps
         return float(own[other.overlaps > 0.15 * own].sum() / max(own.sum(), 1))
 
@@ -152,14 +157,16 @@ class Region:
         """Without those at its edge, unless it is all edge."""
         own = self.mask & self.surfaces.solid
         inner = own & self.surfaces.shrunk(self.mask)
-        return np.asarray(
-            self.surfaces.points[inner if np.count_nonzero(inner) > 20 else own]
-        )
+        if np.count_nonzero(inner) > 20:
+            return np.asarray(self.surfaces.points[inner])
+        return np.asarray(self.surfaces.points[own])
 
     @cached_property
     def top(self) -> float:
         points = self._outer_points
-        return float(np.quantile(points[:, 2], 0.97)) if len(points) else 0.0
+        if not len(points):
+            return 0.0
+        return float(np.quantile(points[:, 2], 0.97))
 
     @cached_property
     def thickness(self) -> float:
@@ -174,10 +181,11 @@ class Region:
 
     @cached_property
     def is_wall(self) -> bool:
-        """Whether it is all side and no top, so that its top must be some other region."""
+        """Whether it is all side and no top, so that its top must be some other
+        region."""
         if len(self.points) < 30 or self.share_in(self.surfaces.solid) < 0.3:
             # It is seen at a graze.
-            return not self.is_void
+            return not self.lacks_depth
         points = self.points[:: len(self.points) // 400 + 1]
         neighbours = points[KDTree(points).query(points, 10)[1]]
         centred = neighbours - neighbours.mean(axis=1, keepdims=True)
@@ -188,15 +196,17 @@ class Region:
     def hollow(self) -> Hollow | None:
         """Where it shows a whole rim."""
         points = self.surfaces.points[self.mask & self.surfaces.solid]
-        return hollow_of(points, 0.0) if len(points) > 30 else None
+        if len(points) <= 30:
+            return None
+        return hollow_of(points, 0.0)
 
     @property
     def is_dark(self) -> bool:
         return bool(np.median(self.surfaces.color[self.mask].max(axis=1)) < DARK)
 
     @property
-    def is_void(self) -> bool:
-        return self.share_in(self.surfaces.void) > 0.4
+    def lacks_depth(self) -> bool:
+        return self.share_in(self.surfaces.missing_depth) > 0.4
 
     @cached_property
     def is_hollow(self) -> bool:
@@ -205,10 +215,10 @@ class Region:
             return False
         centred = self.points[:: len(self.points) // 500 + 1] - self.points.mean(axis=0)
         axes = np.linalg.svd(centred, full_matrices=False)[2]
-        towards = axes[2] * np.sign(
-            axes[2] @ (self.surfaces.eye - self.points.mean(axis=0))
-        )
-        across, height = centred @ axes[:2].T, centred @ towards
+        to_camera = self.surfaces.eye - self.points.mean(axis=0)
+        towards = axes[2] * np.sign(axes[2] @ to_camera)
+        across = centred @ axes[:2].T
+        height = centred @ towards
         outward = np.linalg.norm(across / np.maximum(across.std(axis=0), 1e-6), axis=1)
         middle = outward < np.median(outward)
         return bool(height[~middle].mean() - height[middle].mean() > HOLLOW)
@@ -217,6 +227,5 @@ class Region:
 def _near(some: Floats, others: Floats) -> Mask:
     if not (len(some) and len(others)):
         return np.zeros(len(some), bool)
-    return np.asarray(
-        np.isfinite(KDTree(others).query(some, distance_upper_bound=TOUCHING)[0])
-    )
+    gaps = KDTree(others).query(some, distance_upper_bound=TOUCHING)[0]
+    return np.asarray(np.isfinite(gaps))

@@ -12,7 +12,10 @@ FEWEST_EDGE_PIXELS = 100
 
 
 def check_aligned(relief: Relief) -> None:
-    """A white thing on a white table has no edges, and a mat no height. Only both together are a fault."""
+    """A white thing on a white table has no edges, and a mat no height.
+
+    Only both together are a fault.
+    """
     tall = ndimage.minimum_filter(relief.standing & (relief.points[..., 2] > 0.02), 3)
     beside_table = ndimage.maximum_filter(relief.background, round(0.03 / relief.pixel))
     outline = tall & ~ndimage.minimum_filter(tall, 3) & beside_table
@@ -25,8 +28,8 @@ def check_aligned(relief: Relief) -> None:
     if unseen and np.count_nonzero(flat) > 0.15 * np.count_nonzero(tall):
         raise InputError.of(
             "bad-frame",
-            "the depth does not match the picture: it has things where the picture shows bare table,"
-            " and none where the picture has them",
+            "the depth does not match the picture: it has things where the picture"
+            " shows bare table, and none where the picture has them",
             fix="give the depth that was taken with this picture, aligned to it",
         )
 
@@ -34,8 +37,9 @@ def check_aligned(relief: Relief) -> None:
 def _color_edges(relief: Relief) -> Mask:
     """With the pixels around them that a depth camera's edge may be off by."""
     color = ndimage.uniform_filter(relief.frame.color.astype(np.float32), (3, 3, 1))
-    spread = ndimage.maximum_filter(color, (5, 5, 1)) - ndimage.minimum_filter(
-        color, (5, 5, 1)
+    window = (5, 5, 1)
+    spread = ndimage.maximum_filter(color, window) - ndimage.minimum_filter(
+        color, window
     )
     edges = np.linalg.norm(spread, axis=-1) * relief.exposure > CONTRAST
     return np.asarray(ndimage.maximum_filter(edges, round(0.012 / relief.pixel)))

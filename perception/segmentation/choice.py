@@ -1,4 +1,5 @@
-"""Choose, among a model's masks of wholes, parts and groups, those that each show one object."""
+"""Choose, among a model's masks of wholes, parts and groups, those that each show one
+object."""
 
 from collections.abc import Iterable, Sequence
 
@@ -29,9 +30,8 @@ def choose(candidates: Iterable[Candidate], surfaces: Surfaces) -> list[Region]:
     wholes = [each for each in regions if each.cut < WHOLE]
     objects = _outermost([each for each in wholes if each.score >= LIKELY], wholes)
     objects.sort(key=lambda each: each.score, reverse=True)
-    others = sorted(
-        (each for each in regions if each not in objects), key=_merit, reverse=True
-    )
+    others = [each for each in regions if each not in objects]
+    others.sort(key=_merit, reverse=True)
 
     chosen: list[Region] = []
     taken = np.zeros(surfaces.wanted.shape, bool)
@@ -43,9 +43,8 @@ def choose(candidates: Iterable[Candidate], surfaces: Surfaces) -> list[Region]:
                 region.share_in(taken) < 0.25 and not is_group(region, wholes)
             )
         if is_new:
-            chosen.append(
-                Region(without_specks(region.mask & ~taken), region.score, surfaces)
-            )
+            mask = without_specks(region.mask & ~taken)
+            chosen.append(Region(mask, region.score, surfaces))
             taken |= region.mask
     for index, region in enumerate(chosen):
         chosen[index] = _filled(region, taken)
@@ -70,9 +69,8 @@ def _outermost(likely: Sequence[Region], wholes: Sequence[Region]) -> list[Regio
     for region in sorted(likely, key=lambda each: each.weight, reverse=True):
         is_part = any(region.share_in(each.mask) > 0.85 for each in kept)
         if not is_part and not is_group(region, wholes):
-            kept = [each for each in kept if each.share_in(region.mask) < 0.85] + [
-                region
-            ]
+            kept = [each for each in kept if each.share_in(region.mask) < 0.85]
+            kept.append(region)
     return kept
 
 
@@ -89,23 +87,22 @@ def _merit(region: Region) -> float:
 
 
 def _left_over(taken: Mask, surfaces: Surfaces) -> list[Region]:
-    """What stands on the table is an object, even where the model has no mask for it."""
+    """What stands on the table is an object, even where the model has no mask for
+    it."""
     free = surfaces.wanted & ~surfaces.grown(taken)
     # A thin wall is an object, but a thin fringe beside a mask is not.
-    is_fringe = surfaces.grown(surfaces.grown(taken)) & ~surfaces.grown(
-        surfaces.shrunk(free)
-    )
+    beside_a_mask = surfaces.grown(surfaces.grown(taken))
+    thick = surfaces.grown(surfaces.shrunk(free))
+    is_fringe = beside_a_mask & ~thick
     free &= ~is_fringe
-    pieces = [piece & free for piece in pieces_of(ndimage.maximum_filter(free, 3), 1)]
-    pieces = [
-        piece for piece in pieces if np.count_nonzero(piece) * surfaces.pixel**2 > SCRAP
-    ]
-    # A depth camera smears an edge over what is behind it.
-    return [
-        Region(piece, 0.0, surfaces)
-        for piece in pieces
-        if not _is_smear(piece, taken, surfaces)
-    ]
+    regions = []
+    for blob in pieces_of(ndimage.maximum_filter(free, 3), 1):
+        piece = blob & free
+        is_large = np.count_nonzero(piece) * surfaces.pixel**2 > SCRAP
+        # A depth camera smears an edge over what is behind it.
+        if is_large and not _is_smear(piece, taken, surfaces):
+            regions.append(Region(piece, 0.0, surfaces))
+    return regions
 
 
 def _is_smear(piece: Mask, taken: Mask, surfaces: Surfaces) -> bool:
@@ -115,9 +112,8 @@ def _is_smear(piece: Mask, taken: Mask, surfaces: Surfaces) -> bool:
     behind = around & ~surfaces.wanted & ~taken
     if not ((around & taken).any() and behind.any()):
         return False
-    own, background = (
-        histogram(surfaces.color[each].astype(float)) for each in (piece, behind)
-    )
+    own = histogram(surfaces.color[piece].astype(float))
+    background = histogram(surfaces.color[behind].astype(float))
     return bool(surfaces.plain[piece].mean() > 0.6) or likeness(own, background) > 0.6
 
 

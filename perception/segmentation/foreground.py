@@ -1,4 +1,5 @@
-"""Tell what stands on the table from the robot, what it carries, and the room around."""
+"""Tell what stands on the table from the robot, what it carries, and the room
+around."""
 
 from dataclasses import dataclass
 
@@ -19,7 +20,8 @@ HIGHEST = 0.33
 FOOT = 0.08
 """What comes as low as this stands on the table."""
 BASE_RADIUS, BASE_REACH = 0.11, 0.19
-"""From the base's axis: only the robot comes within the first, and its foot ends at the second."""
+"""From the base's axis: only the robot comes within the first, and its foot ends at the
+second."""
 OVERHANG = 0.03
 LINK = 0.02
 WALL_LENGTH = 0.45
@@ -36,7 +38,10 @@ class Foreground:
 
 
 def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
-    """Of a levelled frame. With `find_edge`, the table ends where it is seen to, and not at its area."""
+    """Of a levelled frame.
+
+    With `find_edge`, the table ends where it is seen to, and not at its area.
+    """
     cloud = raised_points(frame, top.lowest)
     x, y, z = cloud.points.T
     bump = z < 5 * top.roughness
@@ -54,10 +59,14 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
         own = np.flatnonzero(labels == label)
         points = cloud.points[own]
         if _is_arm(points, frame):
-            # Where the hand is down at the table, what it touches must not vanish with it.
+            # Where the hand is down at the table, what it touches must not vanish with
+            # it.
             away = radius[own] > BASE_REACH
             touches = np.count_nonzero(away & (z[own] < FOOT / 2)) > 10
-            arm[own] = ~(away & (z[own] < 1.5 * FOOT)) if touches else True
+            if touches:
+                arm[own] = ~(away & (z[own] < 1.5 * FOOT))
+            else:
+                arm[own] = True
         elif find_edge:
             keep[own] &= _on_the_table(points, top, frame)
     pixels = np.zeros(frame.depth.shape, bool)
@@ -70,19 +79,22 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
 
 def _is_arm(points: Floats, frame: Frame) -> bool:
     low, high = float(points[:, 2].min()), float(points[:, 2].max())
-    if np.hypot(points[:, 0], points[:, 1]).min() < BASE_RADIUS or (
-        high > HIGHEST and low > FOOT
-    ):
+    if np.hypot(points[:, 0], points[:, 1]).min() < BASE_RADIUS:
         return True
-    # A tower seen from above shows only its top too, but the camera cannot see under that.
-    under = np.linspace((0, 0, 0.2 * low), (0, 0, 0.8 * low), 5) + np.append(
-        points[:, :2].mean(axis=0), 0
-    )
+    if high > HIGHEST and low > FOOT:
+        return True
+    # A tower seen from above shows only its top too, but the camera cannot see under
+    # that.
+    foot = np.append(points[:, :2].mean(axis=0), 0)
+    under = np.linspace((0, 0, 0.2 * low), (0, 0, 0.8 * low), 5) + foot
     return low > 1.5 * FOOT and bool((frame.depth_beyond(under) > 0.05).mean() > 0.7)
 
 
 def _on_the_table(points: Floats, top: TableTop, frame: Frame) -> Mask:
-    """Which of one thing's points count. Things that lean on a wall are kept without it."""
+    """Which of one thing's points count.
+
+    Things that lean on a wall are kept without it.
+    """
     inset = top.inset(points)
     span = float(np.ptp(points[:, :2], axis=0).max())
     if np.median(inset) < OVERHANG and (
@@ -92,24 +104,21 @@ def _on_the_table(points: Floats, top: TableTop, frame: Frame) -> Mask:
     # Beyond the picture's border, the table may go on.
     columns, rows, _ = frame.project(np.append(np.median(points[:, :2], axis=0), 0))
     shown = 0 <= columns < frame.depth.shape[1] and 0 <= rows < frame.depth.shape[0]
-    return np.full(
-        len(points),
-        np.quantile(inset, 0.75) > -(OVERHANG / 2 if shown else 3 * OVERHANG),
-    )
+    overhang = OVERHANG / 2 if shown else 3 * OVERHANG
+    return np.full(len(points), np.quantile(inset, 0.75) > -overhang)
 
 
 def _load(arm: Cloud, frame: Frame) -> Cloud | None:
-    """The arm is white, grey and black, so a coloured part away from its base is something that it holds."""
+    """The arm is white, grey and black, so a coloured part away from its base is
+    something that it holds."""
     if not len(arm):
         return None
     totals = arm.colors.sum(axis=1) + 1
     tints = arm.colors / totals[:, None]
     # Measured from the arm's usual tint, which is that of the light.
     apart = np.linalg.norm(tints - np.median(tints, axis=0), axis=1)
-    colored = arm[
-        (apart > 0.12 + 12 / totals)
-        & (np.hypot(*arm.points[:, :2].T) > 1.5 * BASE_REACH)
-    ]
+    far_from_base = np.hypot(*arm.points[:, :2].T) > 1.5 * BASE_REACH
+    colored = arm[(apart > 0.12 + 12 / totals) & far_from_base]
     fewest = SMALLEST_LOAD * frame.fx * frame.fy / float(np.median(arm.depth)) ** 2
     parts = pieces(colored, int(fewest / 8) + 1)
     if not parts:
@@ -117,4 +126,6 @@ def _load(arm: Cloud, frame: Frame) -> Cloud | None:
     colored = joined(parts)
     labels = clusters(colored.points, LINK / 2)
     load = colored[labels == np.bincount(labels).argmax()]
-    return load if len(load) > fewest else None
+    if len(load) > fewest:
+        return load
+    return None

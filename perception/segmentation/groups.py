@@ -12,15 +12,18 @@ THINNEST_PART = 0.018
 KNOB = 0.05
 """What is shorter, and crowns something not much wider, is its cap."""
 FOR_TWO, FOR_EACH_MORE = 0.3, 0.03
-"""A model is nearly as sure of a stack as of its objects, so these count in favour of a few parts."""
+"""A model is nearly as sure of a stack as of its objects, so these count in favour of a
+few parts."""
 FEW = 4
 SAME_RIM = 0.012
 ONE_SURFACE = 0.7
-"""The least score of a part that the depth shows to be one smooth surface, or a vessel."""
+"""The least score of a part that the depth shows to be one smooth surface, or a
+vessel."""
 
 
 def is_group(whole: Region, regions: Sequence[Region]) -> bool:
-    """Whether solid things among `regions`, each whole by itself, make it up better than it does as one."""
+    """Whether solid things among `regions`, each whole by itself, make it up better
+    than it does as one."""
     inside = [
         each
         for each in regions
@@ -29,12 +32,10 @@ def is_group(whole: Region, regions: Sequence[Region]) -> bool:
         and each.thickness > THINNEST_PART
     ]
     inside.sort(key=lambda each: each.weight, reverse=True)
-    firsts = [each for each in inside if each.score >= SURE]
-    if any(_lies_in_the_rest(first, whole) for first in firsts[:4]):
+    firsts = [each for each in inside if each.score >= SURE][:4]
+    if any(_lies_in_the_rest(first, whole) for first in firsts):
         return True
-    return any(
-        _outweigh(_divided(whole, [first, *inside]), whole) for first in firsts[:4]
-    )
+    return any(_outweigh(_divided(whole, [first, *inside]), whole) for first in firsts)
 
 
 def _lies_in_the_rest(part: Region, whole: Region) -> bool:
@@ -54,7 +55,8 @@ def _lies_in_the_rest(part: Region, whole: Region) -> bool:
 
 
 def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
-    parts, taken = [], np.zeros(whole.mask.shape, bool)
+    parts = []
+    taken = np.zeros(whole.mask.shape, bool)
     for region in inside:
         if region.share_in(taken) < 0.25:
             parts.append(region)
@@ -68,31 +70,28 @@ def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:
 
 
 def _outweigh(parts: Sequence[Region], whole: Region) -> bool:
-    own = []
-    for part in parts:
-        others = [each for each in parts if each is not part]
-        # Among many parts, pairs of one paint are wings and wheels.
-        is_twin = len(parts) > FEW and any(part.has_paint_of(other) for other in others)
-        is_vessels = whole.hollow and not (
-            _is_complete(part) or _is_outside(part, whole)
-        )
-        if (
-            not is_twin
-            and not is_vessels
-            and not any(belongs_to(part, other) for other in others)
-        ):
-            own.append(part)
+    own = [part for part in parts if _is_an_object(part, parts, whole)]
     if whole.hollow:
-        return any(
-            part.area < 0.8 * whole.area
-            and part.score >= SURE
-            and _is_apart(part, whole)
-            for part in own
-        )
+        for part in own:
+            is_smaller = part.area < 0.8 * whole.area
+            if is_smaller and part.score >= SURE and _is_apart(part, whole):
+                return True
+        return False
     if len(own) < 2:
         return False
     evidence = sum(part.area * _support(part) for part in own) / whole.area
     return evidence + max(FOR_TWO - FOR_EACH_MORE * (len(parts) - 2), 0) > whole.score
+
+
+def _is_an_object(part: Region, parts: Sequence[Region], whole: Region) -> bool:
+    """Rather than a piece of the whole, or of one of the other parts."""
+    others = [each for each in parts if each is not part]
+    # Among many parts, pairs of one paint are wings and wheels.
+    if len(parts) > FEW and any(part.has_paint_of(other) for other in others):
+        return False
+    if whole.hollow and not (_is_complete(part) or _is_outside(part, whole)):
+        return False
+    return not any(belongs_to(part, other) for other in others)
 
 
 def _is_apart(part: Region, vessel: Region) -> bool:
@@ -100,7 +99,8 @@ def _is_apart(part: Region, vessel: Region) -> bool:
     if _is_outside(part, vessel):
         return True
     if part.is_hollow and part.top < vessel.top + SAME_RIM:
-        # Either it is the vessel's own inside, or it is a vessel that stands in a lower one.
+        # Either it is the vessel's own inside, or it is a vessel that stands in a lower
+        # one.
         return bool(
             part.hollow
             and vessel.hollow
@@ -114,15 +114,14 @@ def _outer_height(vessel: Region, part: Region) -> float:
 
 
 def _support(part: Region) -> float:
-    return (
-        max(part.score, ONE_SURFACE)
-        if part.is_one_surface or part.hollow
-        else part.score
-    )
+    if part.is_one_surface or part.hollow:
+        return max(part.score, ONE_SURFACE)
+    return part.score
 
 
 def belongs_to(part: Region, other: Region) -> bool:
-    """As its inside, its wall, a label, its cap, or any piece in its paint that is no thing by itself."""
+    """As its inside, its wall, a label, its cap, or any piece in its paint that is no
+    thing by itself."""
     if part.is_wall and part.share_continuing(other) > 0.4:
         return True
     is_inside = part.is_hollow and abs(part.top - other.top) < SAME_RIM
@@ -140,7 +139,7 @@ def belongs_to(part: Region, other: Region) -> bool:
 
 
 def _is_complete(part: Region) -> bool:
-    """A vessel with a rim all round, or a solid lump with a top of its own."""
+    """A vessel with a rim all round, or a solid object with a top of its own."""
     if part.hollow is not None:
         return True
     return (

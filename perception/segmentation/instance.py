@@ -44,12 +44,12 @@ class Instance:
     @classmethod
     def of(cls, mask: Mask, relief: Relief) -> "Instance":
         known = np.isfinite(relief.points[..., 2])
-        lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * np.count_nonzero(
-            mask
-        )
-        # The table shows at a mask's edge, and within it only as the floor of something.
+        area = np.count_nonzero(mask)
+        lacks_depth = np.count_nonzero(mask & known) < LEAST_DEPTH * area
+        # The table shows at a mask's edge, and within it only as the floor of
+        # something.
         low = relief.points[..., 2] < relief.top.lowest
-        is_thin = np.count_nonzero(mask & low) > 0.5 * np.count_nonzero(mask)
+        is_thin = np.count_nonzero(mask & low) > 0.5 * area
         is_ground = (
             low & _edge(mask, relief) & ~(is_thin & relief.standing & ~relief.plain)
         )
@@ -59,7 +59,8 @@ class Instance:
             return cls(*_thinned(points, colors), lacks_depth=True)
         solid[solid] = _is_dense(relief.points[solid], relief.pixel)
         points, colors = relief.points[solid], relief.exposed(solid)
-        if (holes := mask & relief.void).any():
+        holes = mask & relief.missing_depth
+        if holes.any():
             points = np.vstack([points, _behind(holes, solid, relief)])
             colors = np.vstack([colors, relief.exposed(holes)])
         labels = clusters(points, 0.006)
@@ -80,26 +81,30 @@ class Instance:
 
     @property
     def pixels(self) -> Floats:
-        """Its colours as people would see it, with each side counting for as much as shows of it."""
+        """Its colours as people would see it, with each side counting for as much as
+        shows of it."""
         samples = []
         for sighting in self.sightings:
             pixels = np.asarray(sighting.picture)
             own = pixels[pixels[..., 3] == 255][:, :3]
-            samples.append(own[:: max(round(len(own) / (sighting.area * 2e5 + 1)), 1)])
+            step = max(round(len(own) / (sighting.area * 2e5 + 1)), 1)
+            samples.append(own[::step])
         together = np.vstack([np.empty((0, 3)), *samples])
-        return together if len(together) else self.colors
+        if not len(together):
+            return self.colors
+        return together
 
     def joined(self, other: "Instance") -> "Instance":
         """With another view of the same object. Points with depth beat guessed ones."""
         if self.lacks_depth == other.lacks_depth:
-            both = (
+            points, colors = _thinned(
                 np.vstack([self.points, other.points]),
                 np.vstack([self.colors, other.colors]),
             )
-            points, colors = _thinned(*both)
+        elif self.lacks_depth:
+            points, colors = other.points, other.colors
         else:
-            better = other if self.lacks_depth else self
-            points, colors = better.points, better.colors
+            points, colors = self.points, self.colors
         return replace(
             self,
             points=points,
@@ -114,28 +119,27 @@ class Instance:
         """A view of a small part of it, or one like an earlier view, adds nothing."""
         if any(sighting.is_like(each) and not each.is_cut for each in self.sightings):
             return self
-        views = [*self.sightings, sighting]
-        views = [each for each in views if not each.is_cut] or [
-            max(views, key=lambda each: each.area)
-        ]
+        every = [*self.sightings, sighting]
+        views = [each for each in every if not each.is_cut]
+        if not views:
+            views = [max(every, key=lambda each: each.area)]
         largest = max(each.area for each in views)
         views = [each for each in views if each.area > GLIMPSE * largest]
         return replace(self, sightings=tuple(views[:MOST_SIGHTINGS]))
 
 
 def _is_dense(points: Floats, pixel: float) -> Mask:
-    """At an edge, a depth camera trails points off towards what is behind. They lie far apart."""
+    """At an edge, a depth camera trails points off towards what is behind.
+
+    They lie far apart.
+    """
     reach = DENSE * pixel
-    is_core = np.isfinite(
-        KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0]
-    )
+    to_sixth = KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0]
+    is_core = np.isfinite(to_sixth)
     if np.count_nonzero(is_core) < 0.3 * len(points):
         return np.ones(len(points), bool)
-    return np.asarray(
-        np.isfinite(
-            KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]
-        )
-    )
+    to_core = KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]
+    return np.asarray(np.isfinite(to_core))
 
 
 def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:

@@ -10,14 +10,16 @@ from planproof.perception.segmentation.agreement import Region
 from planproof.perception.segmentation.groups import SURE, THINNEST_PART, belongs_to
 
 SCRAP = 0.025**2
-"""Square metres. Less than this, of something that borders on an object, is a part of it."""
+"""Square metres. Less than this, of something that borders on an object, is a part of
+it."""
 LEVEL = 0.006
 
 
 def joined(regions: Sequence[Region]) -> list[Region]:
     kept = list(regions)
     while pair := _piece_and_owner(kept):
-        kept = _with_pair_joined(kept, pair[1], pair[0])
+        piece, owner = pair
+        kept = _with_pair_joined(kept, owner, piece)
     for one, other in itertools.combinations(list(kept), 2):
         if one in kept and other in kept and _is_parted_by_cover(one, other, kept):
             kept = _with_pair_joined(kept, one, other)
@@ -28,7 +30,9 @@ def _with_pair_joined(
     regions: Sequence[Region], owner: Region, piece: Region
 ) -> list[Region]:
     both = Region(owner.mask | piece.mask, owner.score, owner.surfaces)
-    return [both if each is owner else each for each in regions if each is not piece]
+    kept = [each for each in regions if each is not piece]
+    kept[kept.index(owner)] = both
+    return kept
 
 
 def _piece_and_owner(regions: Sequence[Region]) -> tuple[Region, Region] | None:
@@ -52,7 +56,7 @@ def _piece_and_owner(regions: Sequence[Region]) -> tuple[Region, Region] | None:
 
 
 def _are_one(piece: Region, larger: Region) -> bool:
-    if piece.is_void or (piece.is_dark and not piece.has_paint_of(larger)):
+    if piece.lacks_depth or (piece.is_dark and not piece.has_paint_of(larger)):
         return likeness(piece.colors, larger.colors) > 0.5
     if piece.share_in(piece.surfaces.enclosed) > 0.8:
         return larger.thickness < THINNEST_PART or piece.has_paint_of(larger)
@@ -73,14 +77,12 @@ def _is_scrap_of(piece: Region, larger: Region) -> bool:
     area = piece.area * piece.surfaces.pixel**2
     if area < SCRAP / 2:
         return True
-    is_slight = (
-        area < (3 * SCRAP if piece.score == 0 else SCRAP)
-        or piece.thickness < THINNEST_PART
-    )
+    largest_scrap = 3 * SCRAP if piece.score == 0 else SCRAP
+    is_slight = area < largest_scrap or piece.thickness < THINNEST_PART
     return (
         is_slight
         and piece.score < SURE
-        and not (piece.is_dark or piece.is_void)
+        and not (piece.is_dark or piece.lacks_depth)
         and piece.touches(larger)
     )
 
@@ -94,7 +96,8 @@ def _is_handle(piece: Region, body: Region) -> bool:
 
 
 def _is_parted_by_cover(one: Region, other: Region, regions: Sequence[Region]) -> bool:
-    """Whether they are the ends of one thing, with the same top and colours, whose middle another hides."""
+    """Whether they are the ends of one thing, with the same top and colours, whose
+    middle another hides."""
     # The depth of something dark says little.
     is_level = abs(one.top - other.top) < LEVEL or (one.is_dark and other.is_dark)
     if not is_level or likeness(one.colors, other.colors) < 0.55:
@@ -102,13 +105,9 @@ def _is_parted_by_cover(one: Region, other: Region, regions: Sequence[Region]) -
     rows, columns = np.linspace(one.middle, other.middle, 50).round().astype(int).T
     between = ~(one.mask | other.mask)[rows, columns]
     for cover in regions:
-        hides = (
-            np.count_nonzero(cover.mask[rows, columns] & between)
-            > 0.75 * np.count_nonzero(between)
-            > 0
-        )
+        hidden = np.count_nonzero(cover.mask[rows, columns] & between)
         if (
-            hides
+            hidden > 0.75 * np.count_nonzero(between) > 0
             and cover.top > min(one.top, other.top) + 2 * LEVEL
             and cover.thickness > THINNEST_PART
         ):

@@ -1,4 +1,5 @@
-"""Where to point a segmentation model: close-ups of the table, with a prompt on each smooth surface."""
+"""Where to point a segmentation model: close-ups of the table, with a prompt on each
+smooth surface."""
 
 from dataclasses import dataclass
 
@@ -38,13 +39,15 @@ class CloseUp:
 
 
 def windows(relief: Relief, wanted: Mask) -> list[CloseUp]:
-    """Each of the `wanted` pixels is in one, together with all those that it touches."""
+    """Each of the `wanted` pixels is in one, together with all those that it
+    touches."""
     blobs = sorted(_blobs(wanted, relief.pixel), key=np.count_nonzero, reverse=True)
     found = []
     while blobs:
         group = [blobs.pop(0)]
         side = max(SMALLEST_WINDOW, _side(group[0]) * relief.pixel + 2 * MARGIN)
-        together, others = group[0], []
+        together = group[0]
+        others = []
         for blob in blobs:
             if _side(together | blob) * relief.pixel + 2 * MARGIN <= side:
                 together = together | blob
@@ -99,17 +102,15 @@ def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> CloseUp:
     wanted = np.logical_or.reduce(blobs)
     fewest = SMALLEST / relief.pixel**2
     smooth = ndimage.grey_opening(wanted & ~relief.creases[slices], size=(3, 3))
-    patches = pieces_of(smooth, fewest / 2) + pieces_of(
-        wanted & relief.void[slices], fewest / 2
-    )
-    patches += [
-        blob for blob in blobs if not any((blob & patch).any() for patch in patches)
-    ]
-    spread = [_spread_over(patch, POINT_SPACING / relief.pixel) for patch in patches]
+    patches = pieces_of(smooth, fewest / 2)
+    patches += pieces_of(wanted & relief.missing_depth[slices], fewest / 2)
+    patched = np.logical_or.reduce([np.zeros_like(wanted), *patches])
+    patches += [blob for blob in blobs if not (blob & patched).any()]
     # Every patch gets its first point before any gets a second.
-    ranked = sorted(
-        (rank, point) for points in spread for rank, point in enumerate(points)
-    )
+    ranked: list[tuple[int, Pixel]] = []
+    for patch in patches:
+        ranked += enumerate(_spread_over(patch, POINT_SPACING / relief.pixel))
+    ranked.sort()
     boxes = dict.fromkeys(_box(each) for each in (*blobs, *patches))
     return CloseUp(
         slices,
@@ -120,7 +121,8 @@ def _prompted(relief: Relief, slices: Slices, blobs: list[Mask]) -> CloseUp:
 
 
 def _spread_over(patch: Mask, spacing: float) -> list[Pixel]:
-    """Its innermost pixel, and then the innermost of what is left farther away than the spacing."""
+    """Its innermost pixel, and then the innermost of what is left farther away than the
+    spacing."""
     x1, y1, x2, y2 = _box(patch)
     inward = ndimage.distance_transform_edt(np.pad(patch[y1:y2, x1:x2], 1))[1:-1, 1:-1]
     rows, columns = np.indices(inward.shape)

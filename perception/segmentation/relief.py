@@ -1,4 +1,5 @@
-"""What the depth says of each pixel: bare table, something on it, the robot, or the room."""
+"""What the depth says of each pixel: bare table, something on it, the robot, or the
+room."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,8 @@ from planproof.perception.segmentation.foreground import foreground
 THINNEST = 0.003
 """What is lower than this is a sheet of paper or a stain."""
 CREASE_WIDTH, CREASE_DEPTH = 0.008, 0.003
-"""A crease lies this far behind the line between the points that far to each side of it."""
+"""A crease lies this far behind the line between the points that far to each side of
+it."""
 GAP = 0.012
 SPECK = 0.005
 """Metres across. A patch of missing depth that is narrower is noise."""
@@ -30,30 +32,35 @@ class Relief:
     """From smoothed depth. NaN where there is none."""
     standing: Mask
     """On the table, and above it."""
-    void: Mask
-    """In front of the table, with no depth and another colour: something black, shiny or clear."""
+    missing_depth: Mask
+    """In front of the table, with no depth and another colour: something black, shiny
+    or clear."""
     arm: Mask
     """The robot, with anything that it holds."""
     background: Mask
     """Bare table, or the room."""
     enclosed: Mask
-    """As low as the table, with something standing all round: the floor of a tray, or a gap in a crowd."""
+    """As low as the table, with something standing all round: the floor of a tray, or a
+    gap in a crowd."""
     plain: Mask
     """Of the table's colour."""
     creases: Mask
-    """Where two things could meet: at a hollow fold, behind a step in the depth, or with no depth."""
+    """Where two things could meet: at a hollow fold, behind a step in the depth, or
+    with no depth."""
     firm: Mask
-    """False on a slope along the rays. A camera makes those up, between an edge and what is behind it."""
+    """False on a slope along the rays. A camera makes those up, between an edge and
+    what is behind it."""
     pixel: float
     """The width of a pixel on the table, in metres."""
 
     @property
     def occupied(self) -> Mask:
-        return self.standing | self.void
+        return self.standing | self.missing_depth
 
     @cached_property
     def nearest(self) -> Floats:
-        """The least depth around each pixel, which forgives an edge that is a pixel off; or NaN."""
+        """The least depth around each pixel, which forgives an edge that is a pixel
+        off; or NaN."""
         depth = np.where(
             self.frame.depth > 0, self.frame.project(self.points)[2], np.inf
         )
@@ -62,11 +69,13 @@ class Relief:
 
     @cached_property
     def exposure(self) -> float:
-        """The gain that would make the brightest of the table and its things nearly white."""
-        brightness = self.frame.color[::4, ::4].max(axis=-1)[
-            (self.standing | self.plain)[::4, ::4]
-        ]
-        brightest = float(np.quantile(brightness, 0.995)) if len(brightness) else 255.0
+        """The gain that would make the brightest of the table and its things nearly
+        white."""
+        shown = (self.standing | self.plain)[::4, ::4]
+        brightness = self.frame.color[::4, ::4].max(axis=-1)[shown]
+        if not len(brightness):
+            return 1.0
+        brightest = float(np.quantile(brightness, 0.995))
         return float(np.clip(235 / max(brightest, 1), 1, 2))
 
     def exposed(self, pixels: Mask | tuple[np.ndarray, np.ndarray]) -> Floats:
@@ -75,7 +84,8 @@ class Relief:
         )
 
     def on_the_table(self, pixels: Mask) -> Floats:
-        """Where those pixels' rays come down to just above the table: a guess for what has no depth."""
+        """Where those pixels' rays come down to just above the table: a guess for what
+        has no depth."""
         rows, columns = np.nonzero(pixels)
         descent = np.maximum(-climb_of(self.frame)[pixels], 0.05)
         depth = (self.frame.camera_to_base[2, 3] - self.top.lowest) / descent
@@ -95,14 +105,14 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
     raised[parts.standing.rows, parts.standing.columns] = True
     pixel = _pixel_width(frame, raised)
 
-    plain = top.could_be(frame.color.reshape(-1, 3).astype(np.float32)).reshape(
-        depth.shape
-    )
+    colors = frame.color.reshape(-1, 3).astype(np.float32)
+    plain = top.could_be(colors).reshape(depth.shape)
     over_table = _over_table(frame, top)
     low = over_table & (np.abs(heights) < top.lowest + 0.002)
     thin = low & ~plain & (heights > max(THINNEST, 2 * top.roughness))
     standing = raised | _without_specks(thin, pixel)
-    void = over_table & _clear_of_border(_without_specks(~known & ~plain, pixel))
+    holes = _without_specks(~known & ~plain, pixel)
+    missing_depth = over_table & _clear_of_border(holes)
     walled = ndimage.binary_fill_holes(
         ndimage.grey_closing(standing, size=round(GAP / pixel) + 1)
     )
@@ -116,7 +126,7 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
         top,
         points,
         standing,
-        void,
+        missing_depth,
         parts.arm,
         background,
         enclosed,
@@ -128,7 +138,8 @@ def relief_of(frame: Frame, top: TableTop) -> Relief:
 
 
 def _smoothed(depth: Floats) -> Floats:
-    """Without blurring a step: each pixel is averaged with those of its neighbours that are as deep."""
+    """Without blurring a step: each pixel is averaged with those of its neighbours that
+    are as deep."""
     padded = np.pad(depth, 2)
     height, width = depth.shape
     total, count = np.zeros_like(depth), np.zeros_like(depth)
@@ -163,7 +174,8 @@ def _without_specks(mask: Mask, pixel: float) -> Mask:
 
 
 def _clear_of_border(mask: Mask) -> Mask:
-    """What reaches in from the picture's edge with no depth is too near the camera, or beyond its view."""
+    """What reaches in from the picture's edge with no depth is too near the camera, or
+    beyond its view."""
     labels, _ = ndimage.label(mask)
     border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     return np.asarray(mask & ~np.isin(labels, border))

@@ -21,7 +21,8 @@ from planproof.perception.segmentation.prompts import (
 from planproof.perception.segmentation.relief import Relief
 
 HAND_REACH = 0.3
-"""What the hand holds lies within this of the part of the arm that is farthest from its base."""
+"""What the hand holds lies within this of the part of the arm that is farthest from its
+base."""
 SMALLEST_LOAD = 0.03**2
 
 
@@ -39,21 +40,22 @@ def segments(
     relief: Relief, wanted: Mask, detector: Detector, phrases: Sequence[str] = ()
 ) -> list[Segment]:
     """They do not overlap, and between them account for the wanted pixels."""
-    found = (
-        _by_phrase(relief, wanted, detector, phrases) if detector.finds_phrases else []
-    )
+    found = []
+    if detector.finds_phrases:
+        found = _by_phrase(relief, wanted, detector, phrases)
     for segment in found:
         wanted = wanted & ~grown(segment.mask, relief)
     for window, region in _regions(relief, wanted, detector):
         found.append(Segment(window.in_frame(region.mask, wanted.shape), region.score))
-    unclaimed = wanted & ~np.any(
-        [np.zeros_like(wanted), *(each.mask for each in found)], axis=0
-    )
-    found = [_with_rim(each, unclaimed, relief) for each in found]
-    trimmed = [
-        Segment(_trimmed(each.mask, relief), each.score, each.phrase) for each in found
-    ]
-    return [each for each in trimmed if _stands_out(each.mask, relief)]
+    unclaimed = wanted
+    for segment in found:
+        unclaimed = unclaimed & ~segment.mask
+    kept = []
+    for segment in found:
+        mask = _trimmed(_with_rim(segment, unclaimed, relief).mask, relief)
+        if _stands_out(mask, relief):
+            kept.append(Segment(mask, segment.score, segment.phrase))
+    return kept
 
 
 def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
@@ -81,7 +83,8 @@ def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
 def _regions(
     relief: Relief, wanted: Mask, detector: Detector
 ) -> Iterator[tuple[CloseUp, Region]]:
-    """The masks that the depth agrees with, each in the close-up that it was found in."""
+    """The masks that the depth agrees with, each in the close-up that it was found
+    in."""
     for window in windows(relief, wanted):
         picture = Image.fromarray(relief.frame.color[window.slices])
         candidates = detector.candidates(picture, window.points, window.boxes)
@@ -106,15 +109,13 @@ def _by_phrase(
 ) -> list[Segment]:
     """A pixel goes to the smallest mask that has it."""
     found = detector.find(Image.fromarray(relief.frame.color), phrases)
-    kept, taken = [], np.zeros(wanted.shape, bool)
+    kept = []
+    taken = np.zeros(wanted.shape, bool)
     for each in sorted(found, key=lambda each: np.count_nonzero(each.mask)):
         mask = each.mask & ~taken
         taken |= each.mask
-        if (
-            np.count_nonzero(mask & wanted)
-            > 0.5 * np.count_nonzero(mask & relief.occupied)
-            > 0
-        ):
+        occupied = np.count_nonzero(mask & relief.occupied)
+        if np.count_nonzero(mask & wanted) > 0.5 * occupied > 0:
             kept.append(Segment(mask, each.score, each.phrase))
     # A mask that falls a little short would lose a thin wall.
     fringe = wanted & ~taken
@@ -127,10 +128,10 @@ def _by_phrase(
 
 
 def _with_rim(segment: Segment, unclaimed: Mask, relief: Relief) -> Segment:
-    """The mask of a tray may stop at its floor, and leave out a wall that is seen edge on."""
-    if np.count_nonzero(segment.mask & relief.enclosed) < 0.4 * np.count_nonzero(
-        segment.mask
-    ):
+    """The mask of a tray may stop at its floor, and leave out a wall that is seen edge
+    on."""
+    floor = np.count_nonzero(segment.mask & relief.enclosed)
+    if floor < 0.4 * np.count_nonzero(segment.mask):
         return segment
     rim = unclaimed & grown(grown(grown(segment.mask, relief), relief), relief)
     wall = rim | (grown(rim, relief) & ~relief.background)

@@ -39,7 +39,8 @@ class Sighting:
 
     @property
     def worth(self) -> float:
-        """Things are known by their sides more than by their tops, and better from nearby."""
+        """Things are known by their sides more than by their tops, and better from
+        nearby."""
         slant = float(np.hypot(*self.direction[:2]))
         return float((0.35 + slant) * np.sqrt(min(self.pixels, SIDE**2 / 2)))
 
@@ -54,11 +55,9 @@ def sighting_of(mask: Mask, relief: Relief) -> Sighting:
     direction /= distance
 
     across, down, _ = frame.project(np.array([centre, centre + np.array([0, 0, 0.01])]))
-    lean = (
-        np.arctan2(across[1] - across[0], down[0] - down[1])
-        if direction[2] < 0.985
-        else 0.0
-    )
+    lean = 0.0
+    if direction[2] < 0.985:
+        lean = np.arctan2(across[1] - across[0], down[0] - down[1])
     axes = np.array([[np.cos(lean), np.sin(lean)], [-np.sin(lean), np.cos(lean)]])
     upright = np.column_stack([columns, rows]) @ axes.T
     low, high = upright.min(axis=0), upright.max(axis=0) + 1

@@ -1,1 +1,4 @@
-"""Find a pack's plain shapes by fitting them to the depth. It needs no model weights."""
+"""Find a pack's plain shapes by fitting them to the depth.
+
+It needs no model weights.
+"""

@@ -1,4 +1,7 @@
-"""Cut a cloud into bodies. Things that only overlap in the picture come apart; things that touch do not."""
+"""Cut a cloud into bodies.
+
+Things that only overlap in the picture come apart; things that touch do not.
+"""
 
 import numpy as np
 from scipy import spatial
@@ -10,14 +13,19 @@ CELL = 0.008
 FRINGE = 1.5
 """In widths of the smallest object."""
 EDGE_ON = 0.05
-"""A wall that is seen edge-on leaves a gap of up to this, between parts of one colour and height."""
+"""A wall that is seen edge-on leaves a gap of up to this, between parts of one colour
+and height."""
 HOVER = 0.6
-"""A part that shows no foot belongs to a neighbour nearer than this share of its height off the table."""
+"""A part that shows no foot belongs to a neighbour nearer than this share of its height
+off the table."""
 
 
 def bodies(cloud: Cloud, fewest: int) -> list[Cloud]:
     """Each has at least `fewest` points, half of them firm."""
-    return [body for piece in pieces(cloud, fewest) for body in _parted(piece, fewest)]
+    found: list[Cloud] = []
+    for piece in pieces(cloud, fewest):
+        found += _parted(piece, fewest)
+    return found
 
 
 def _parted(piece: Cloud, fewest: int) -> list[Cloud]:
@@ -33,24 +41,23 @@ def _parted(piece: Cloud, fewest: int) -> list[Cloud]:
     if len(np.unique(labels)) < 2:
         return [piece]
     pixels = np.column_stack([piece.rows, piece.columns])
-    owners, rest = (
-        np.zeros(len(piece), np.intp),
-        np.setdiff1d(np.arange(len(piece)), firm),
-    )
+    owners = np.zeros(len(piece), np.intp)
+    rest = np.setdiff1d(np.arange(len(piece)), firm)
     owners[firm] = labels
     owners[rest] = labels[spatial.KDTree(pixels[firm]).query(pixels[rest])[1]]
     return [piece[owners == label] for label in np.unique(owners)]
 
 
 def _rejoined(cloud: Cloud, labels: Indices, fringe: float) -> Indices:
-    """An object hides parts of itself, which cuts off what shows beyond them: a handle, a far rim.
+    """An object hides parts of itself, which cuts off what shows beyond them: a handle,
+    a far rim.
 
     And a sliver within `fringe` pixels of an edge is that edge, blurred.
     """
-    labels, pixels = labels.copy(), np.column_stack([cloud.rows, cloud.columns])
-    for label in np.unique(labels)[
-        np.argsort(np.unique(labels, return_counts=True)[1])
-    ]:
+    labels = labels.copy()
+    pixels = np.column_stack([cloud.rows, cloud.columns])
+    distinct, sizes = np.unique(labels, return_counts=True)
+    for label in distinct[np.argsort(sizes)]:
         own = labels == label
         if own.all():
             break
@@ -70,23 +77,20 @@ def _rejoined(cloud: Cloud, labels: Indices, fringe: float) -> Indices:
 
 
 def _match(one: Cloud, other: Cloud) -> bool:
-    level = (
-        abs(np.quantile(one.points[:, 2], 0.95) - np.quantile(other.points[:, 2], 0.95))
-        < 0.012
-    )
-    return bool(level and same_paint(one.colors, other.colors))
+    step = np.quantile(one.points[:, 2], 0.95) - np.quantile(other.points[:, 2], 0.95)
+    return bool(abs(step) < 0.012 and same_paint(one.colors, other.colors))
 
 
-def across_holes(lumps: list[Cloud]) -> list[Cloud]:
-    """Join those that touch on the table, though holes in the depth part them in the picture."""
-    if len(lumps) < 2:
-        return lumps
-    labels = clusters(
-        np.concatenate([each.points[each.firm, :2] for each in lumps]), CELL
-    )
-    ends = np.cumsum([each.firm.sum() for each in lumps])[:-1]
+def across_holes(parts: list[Cloud]) -> list[Cloud]:
+    """Join those that touch on the table, though holes in the depth part them in the
+    picture."""
+    if len(parts) < 2:
+        return parts
+    from_above = np.concatenate([part.points[part.firm, :2] for part in parts])
+    labels = clusters(from_above, CELL)
+    ends = np.cumsum([part.firm.sum() for part in parts])[:-1]
     mains = [int(np.bincount(each).argmax()) for each in np.split(labels, ends)]
-    return [
-        joined([lump for lump, own in zip(lumps, mains, strict=True) if own == main])
-        for main in set(mains)
-    ]
+    members: dict[int, list[Cloud]] = {main: [] for main in set(mains)}
+    for part, main in zip(parts, mains, strict=True):
+        members[main].append(part)
+    return [joined(group) for group in members.values()]

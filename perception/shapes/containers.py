@@ -9,7 +9,7 @@ from scipy import fft, ndimage, optimize, spatial
 
 from planproof.domains.category import WALL, Category
 from planproof.perception.color.names import name_color, same_color
-from planproof.perception.frame import Floats, Frame
+from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.geometry.cloud import Cloud
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import SceneObject
@@ -17,7 +17,8 @@ from planproof.perception.workspace import Area
 
 CELL = 0.005
 ENOUGH_WALL = 0.5
-"""The share of its outline that must be wall, less the share that is seen to be empty."""
+"""The share of its outline that must be wall, less the share that is seen to be
+empty."""
 WALL_BAND = 0.0055
 SMEAR = 0.006
 
@@ -29,13 +30,11 @@ def find_containers(
     table: Area,
     known: Sequence[SceneObject] = (),
 ) -> tuple[list[SceneObject], Cloud]:
-    """The containers that are not `known` already, and the points that belong to no container."""
+    """The containers that are not `known` already, and the points that belong to no
+    container."""
     for container in known:
-        cloud = _without(
-            cloud,
-            fitted_to_wall(Footprint.of(container), cloud, container.top),
-            container.top,
-        )
+        outline = fitted_to_wall(Footprint.of(container), cloud, container.top)
+        cloud = _without(cloud, outline, container.top)
     found: list[SceneObject] = []
     kinds = [category for category in categories if category.holds]
     while kinds and len(cloud) > 100:
@@ -81,13 +80,13 @@ def find_containers(
 
 
 def _color(rim: Cloud, outline: Footprint, frame: Frame) -> str | None:
-    """Colour and depth can be out of step by more than the rim's width, which then shows the table."""
-    inside, outside = (_ground_colors(outline, scale, frame) for scale in (0.6, 1.25))
-    own = (
-        rim.colors[~same_color(rim.colors, np.median(outside, axis=0))]
-        if len(outside)
-        else rim.colors
-    )
+    """Colour and depth can be out of step by more than the rim's width, which then
+    shows the table."""
+    inside = _ground_colors(outline, 0.6, frame)
+    outside = _ground_colors(outline, 1.25, frame)
+    own = rim.colors
+    if len(outside):
+        own = own[~same_color(own, np.median(outside, axis=0))]
     if len(own) > 0.4 * len(rim):
         return name_color(own)
     return name_color(inside if len(inside) else rim.colors)
@@ -106,7 +105,8 @@ def _ground_colors(outline: Footprint, scale: float, frame: Frame) -> Floats:
 
 
 def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -> bool:
-    """Whether the walls are those of a different container: higher, or absent along a side."""
+    """Whether the walls are those of a different container: higher, or absent along a
+    side."""
     border = replace(
         outline, length=outline.length - WALL, width=outline.width - WALL
     ).border()
@@ -116,28 +116,28 @@ def _is_another(outline: Footprint, height: float, cloud: Cloud, frame: Frame) -
     gaps, nearest = spatial.KDTree(border).query(wall[:, :2])
     tops = np.zeros(len(border))
     np.maximum.at(tops, nearest[gaps < 0.012], wall[gaps < 0.012, 2])
-    empty = (
-        frame.depth_beyond(
-            np.column_stack([border, np.full(len(border), 0.6 * height)])
-        )
-        > 0.008
-    )
-    return bool(
-        (tops > height + 0.012).mean() > 0.45 or (empty & (tops == 0)).mean() > 0.15
-    )
+    higher = tops > height + 0.012
+    absent = _is_seen_through(border, height, frame) & (tops == 0)
+    return bool(higher.mean() > 0.45 or absent.mean() > 0.15)
+
+
+def _is_seen_through(border: Floats, height: float, frame: Frame) -> Mask:
+    """Where along a border the camera saw that no wall of that height stands."""
+    points = np.column_stack([border, np.full(len(border), 0.6 * height)])
+    return frame.depth_beyond(points) > 0.008
 
 
 def fringe_of(walls: Cloud, frame: Frame) -> Floats:
-    """An image of how high the wall is, on and just beside it. A camera smears a thin wall that far."""
+    """An image of how high the wall is, on and just beside it.
+
+    A camera smears a thin wall that far.
+    """
     heights = np.zeros(frame.depth.shape, np.float32)
     if not len(walls):
         return heights
     heights[walls.rows, walls.columns] = walls.points[:, 2]
-    return np.asarray(
-        ndimage.maximum_filter(
-            heights, 2 * round(SMEAR * frame.fx / walls.depth.mean()) + 1
-        )
-    )
+    window = 2 * round(SMEAR * frame.fx / walls.depth.mean()) + 1
+    return np.asarray(ndimage.maximum_filter(heights, window))
 
 
 def _from_wall(outline: Footprint, points: Floats) -> Floats:
@@ -145,17 +145,15 @@ def _from_wall(outline: Footprint, points: Floats) -> Floats:
 
 
 def _without(cloud: Cloud, outline: Footprint, height: float) -> Cloud:
-    near = (np.abs(_from_wall(outline, cloud.points)) < WALL_BAND) & (
-        cloud.points[:, 2] < height + 0.007
-    )
-    return cloud[~near]
+    near = np.abs(_from_wall(outline, cloud.points)) < WALL_BAND
+    low = cloud.points[:, 2] < height + 0.007
+    return cloud[~(near & low)]
 
 
 def fitted_to_wall(outline: Footprint, cloud: Cloud, height: float) -> Footprint:
-    near = (np.abs(_from_wall(outline, cloud.points)) < 0.012) & (
-        cloud.points[:, 2] < height + 0.003
-    )
-    points = cloud[near].thinned(500).points.astype(float)
+    near = np.abs(_from_wall(outline, cloud.points)) < 0.012
+    low = cloud.points[:, 2] < height + 0.003
+    points = cloud[near & low].thinned(500).points.astype(float)
     if len(points) < 30:
         return outline
 
@@ -178,7 +176,8 @@ def fitted_to_wall(outline: Footprint, cloud: Cloud, height: float) -> Footprint
 def _best_outline(
     frame: Frame, cloud: Cloud, kind: Category, table: Area
 ) -> tuple[float, Footprint]:
-    """Correlate the outline, at each yaw, with a map of where something wall-high stands."""
+    """Correlate the outline, at each yaw, with a map of where something wall-high
+    stands."""
     height, margin = kind.size[2], 0.05
     origin = np.array([table.x[0], table.y[0]]) - margin
     shape = tuple(
@@ -198,12 +197,7 @@ def _best_outline(
         outlines[best], centre=tuple((origin + np.array(cell) * CELL).tolist())
     )
     border = outline.border()
-    empty = (
-        frame.depth_beyond(
-            np.column_stack([border, np.full(len(border), 0.6 * height)])
-        )
-        > 0.008
-    )
+    empty = _is_seen_through(border, height, frame)
     cells = ((border - origin) / CELL).round().astype(int) % shape
     return float(scores.max() - (empty & ~walls[tuple(cells.T)]).mean()), outline
 
@@ -214,9 +208,8 @@ def _templates(
 ) -> tuple[list[Footprint], Floats]:
     length, width, _ = kind.size
     if kind.shape == "box":
-        yaws = np.radians(
-            np.arange(-45, 45, 5) if length == width else np.arange(-90, 90, 5)
-        )
+        limit = 45 if length == width else 90
+        yaws = np.radians(np.arange(-limit, limit, 5))
         outlines = [
             Footprint((0, 0), length, width, float(yaw), "square") for yaw in yaws
         ]

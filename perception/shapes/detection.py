@@ -50,81 +50,74 @@ class Detection:
 
 
 def identified(ranked: list[Scored], patch: Patch) -> Detection:
-    best = ranked[0].placed
-    glimpsed = ranked[0].shown < GLIMPSE or (
-        ranked[0].covered and ranked[0].score < COVERED_GLIMPSE
-    )
-    margin = 0.5 if glimpsed else max(MARGIN, ranked[0].score ** -0.5)
-    close = [
-        each.placed.solid
-        for each in ranked
-        if each.score >= ranked[0].score * (1 - margin)
-    ]
-    candidates = frozenset((solid.category.name, solid.size) for solid in close)
-    # From above, a small cube under a cube is as tall as a can, and nearly the same shape.
-    stacks = [
-        each
-        for each in ranked
-        if each.placed.bottom > best.bottom + THINNEST and each.quality > GOOD_FIT
-    ]
-    doubtful = any(each.evidence > ranked[0].evidence * (1 - DOUBT) for each in stacks)
-    candidates |= {
-        (each.placed.solid.category.name, each.placed.solid.size)
-        for each in stacks
-        if each.evidence > ranked[0].evidence
-    }
-    seen = patch.own[np.abs(best.distance(patch.own.points)) < 0.003]
-    upward = best.normals(seen.points)[:, 2] > 0.75
-    from_above = upward.mean() > 0.15
-    color = name_color(
-        seen.colors[upward] if from_above else seen.colors,
-        lit_from_above=bool(from_above),
-    )
-    thing = replace(_geometry(best), color=color, doubtful=doubtful)
+    best = ranked[0]
+    placed = best.placed
+    glimpsed = best.shown < GLIMPSE or (best.covered and best.score < COVERED_GLIMPSE)
+    margin = 0.5 if glimpsed else max(MARGIN, best.score**-0.5)
+    candidates = set()
+    doubtful = False
+    for fit in ranked:
+        solid = fit.placed.solid
+        if fit.score >= best.score * (1 - margin):
+            candidates.add((solid.category.name, solid.size))
+        # From above, a small cube under a cube is as tall as a can, and nearly the same
+        # shape.
+        if fit.placed.bottom > placed.bottom + THINNEST and fit.quality > GOOD_FIT:
+            if fit.evidence > best.evidence * (1 - DOUBT):
+                doubtful = True
+            if fit.evidence > best.evidence:
+                candidates.add((solid.category.name, solid.size))
+    thing = replace(_geometry(placed), color=_color(placed, patch), doubtful=doubtful)
     if not glimpsed and len({category for category, _ in candidates}) == 1:
-        size = best.solid.size if len(candidates) == 1 else None
-        thing = replace(thing, category=best.solid.category.name, size=size)
+        thing = replace(thing, category=placed.solid.category.name)
+        if len(candidates) == 1:
+            thing = replace(thing, size=placed.solid.size)
     return Detection(
-        thing, candidates, best, ranked[0].score, ranked[0].quality, glimpsed
+        thing, frozenset(candidates), placed, best.score, best.quality, glimpsed
     )
+
+
+def _color(placed: Placed, patch: Patch) -> str | None:
+    """That of its top, if enough of that shows."""
+    seen = patch.own[np.abs(placed.distance(patch.own.points)) < 0.003]
+    upward = placed.normals(seen.points)[:, 2] > 0.75
+    if upward.mean() > 0.15:
+        return name_color(seen.colors[upward], lit_from_above=True)
+    return name_color(seen.colors, lit_from_above=False)
 
 
 def _geometry(placed: Placed) -> SceneObject:
-    shape, axes = placed.solid.category.shape, placed.rotation.T
+    shape = placed.solid.category.shape
+    axes = placed.rotation.T
     level = np.hypot(axes[:, 0], axes[:, 1])
     longest = axes[(level * placed.solid.half).argmax()]
     yaw = float(np.arctan(longest[1] / (longest[0] or 1e-9)))
     extent = placed.solid.extent(yawed(-yaw) @ placed.rotation)
-    upright = abs(axes[2, 2]) > 0.99
-    flat_top = bool(
-        np.abs(axes[:, 2]).max() > 0.99
-        if shape == "box"
-        else shape == "cylinder" and upright
-    )
-    is_round = shape == "ellipsoid" or (shape == "cylinder" and upright)
-    position, size = tuple(placed.centre.tolist()), tuple(extent.tolist())
+    upright_cylinder = shape == "cylinder" and abs(axes[2, 2]) > 0.99
+    level_box = shape == "box" and np.abs(axes[:, 2]).max() > 0.99
+    is_round = shape == "ellipsoid" or upright_cylinder
     return SceneObject(
-        "",
-        None,
-        None,
-        None,
-        position,
-        size,
-        yaw,
-        "round" if is_round else "square",
-        flat_top,
+        name="",
+        category=None,
+        color=None,
+        size=None,
+        position=tuple(placed.centre.tolist()),
+        extent=tuple(extent.tolist()),
+        yaw=yaw,
+        outline="round" if is_round else "square",
+        flat_top=bool(level_box or upright_cylinder),
     )
 
 
-def unidentified(lump: Cloud, containers: Sequence[SceneObject]) -> Detection:
+def unidentified(cloud: Cloud, containers: Sequence[SceneObject]) -> Detection:
     """A box around the points, down to the ground."""
-    firm = lump[lump.firm] if lump.firm.any() else lump
+    firm = cloud[cloud.firm] if cloud.firm.any() else cloud
     # Specks that only border on it in the picture would stretch it along the rays.
     labels = clusters(firm.points[:, :2], 0.008)
     sizes = np.bincount(labels)
     firm = firm[sizes[labels] > 0.04 * sizes.max()]
     thing = boxed(firm.points, containers, name_main_color(firm.colors))
-    return Detection(thing, box=lump.box, cloud=lump)
+    return Detection(thing, box=cloud.box, cloud=cloud)
 
 
 def boxed(
@@ -133,15 +126,16 @@ def boxed(
     yaw = box_yaw(points)
     low, high = np.quantile(turn(points[:, :2], -yaw), [0.01, 0.99], axis=0)
     x, y = turn((low + high) / 2, yaw).tolist()
-    floor, top = floor_at((x, y), containers), float(np.quantile(points[:, 2], 0.99))
+    floor = floor_at((x, y), containers)
+    top = float(np.quantile(points[:, 2], 0.99))
     length, width = (high - low).tolist()
     return SceneObject(
-        "",
-        None,
-        color,
-        None,
-        (x, y, (top + floor) / 2),
-        (length, width, top - floor),
-        yaw,
-        "square",
+        name="",
+        category=None,
+        color=color,
+        size=None,
+        position=(x, y, (top + floor) / 2),
+        extent=(length, width, top - floor),
+        yaw=yaw,
+        outline="square",
     )

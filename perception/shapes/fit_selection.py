@@ -1,4 +1,7 @@
-"""Decide which of a body's fits to believe. What they leave over is unknown, and still in the arm's way."""
+"""Decide which of a body's fits to believe.
+
+What they leave over is unknown, and still in the arm's way.
+"""
 
 from collections.abc import Sequence
 
@@ -20,36 +23,48 @@ SKIN = 0.005
 SUNK = 0.008
 """A fit that reaches this far into the table covers something flatter."""
 FOREIGN = 0.3
-"""Where the fits leave more than this share of a body over, it holds something that the pack lacks."""
+"""Where the fits leave more than this share of a body over, it holds something that the
+pack lacks."""
 
 
-def sifted(
+def select_fits(
     fits: list[Detection],
     body: Cloud,
     known: Sequence[Detection],
     containers: Sequence[SceneObject],
     fewest: int,
 ) -> tuple[list[Detection], list[Cloud]]:
-    """A bottle's neck fits a can, and a box's corner a cube. So beside something foreign, a fit must be
-    sound and stand on its own."""
-    whole, body = len(body), body[~_on(known, body)]
-    fits = without_tiles([each for each in fits if each.thing.bottom > -SUNK], body)
-    named = [each for each in fits if is_convincing(each)]
-    left, most = ~_on(named, body), FOREIGN * body.firm.sum()
-    # One doubtful fit may well be a glimpse of a known thing. It takes several to cover a foreign one.
-    unexplained = ~_on(fits, body) if len(fits) - len(named) == 1 else left
-    if (unexplained & body.firm).sum() > most:
-        rest, believed = body[left], list[Detection]()
-        for each in sorted(named, key=lambda each: each.thing.bottom):
-            if each.quality > SOUND_FIT and _is_supported(
-                each.thing, believed, rest, containers
-            ):
-                believed.append(each)
-        fits = believed
+    """The fits to believe, and the clusters of points that they leave unexplained.
+
+    A bottle's neck fits a can, and a box's corner a cube. So beside something foreign,
+    a fit must be sound and stand on its own.
+    """
+    whole = len(body)
+    body = body[~_on(known, body)]
+    fits = without_tiles([fit for fit in fits if fit.thing.bottom > -SUNK], body)
+    convincing = [fit for fit in fits if is_convincing(fit)]
+    left = ~_on(convincing, body)
+    unexplained = left
+    # One doubtful fit may well be a glimpse of a known thing. It takes several to cover
+    # a foreign one.
+    if len(fits) - len(convincing) == 1:
+        unexplained = ~_on(fits, body)
+    if (unexplained & body.firm).sum() > FOREIGN * body.firm.sum():
+        fits = _sound_and_supported(convincing, body[left], containers)
     rest = body[~_on(fits, body)]
     parts = [rest] if len(rest) == whole else bodies(rest, fewest)
-    lumps = [each for each in parts if each.firm.sum() >= 2 * fewest]
-    return fits, lumps
+    return fits, [part for part in parts if part.firm.sum() >= 2 * fewest]
+
+
+def _sound_and_supported(
+    fits: list[Detection], rest: Cloud, containers: Sequence[SceneObject]
+) -> list[Detection]:
+    believed: list[Detection] = []
+    for fit in sorted(fits, key=lambda fit: fit.thing.bottom):
+        is_sound = fit.quality > SOUND_FIT
+        if is_sound and _is_supported(fit.thing, believed, rest, containers):
+            believed.append(fit)
+    return believed
 
 
 def is_convincing(item: Detection) -> bool:
@@ -58,15 +73,16 @@ def is_convincing(item: Detection) -> bool:
 
 def _on(fits: Sequence[Detection], cloud: Cloud) -> Mask:
     on = np.zeros(len(cloud), bool)
-    middle = cloud.points.mean(axis=0) if len(cloud) else np.zeros(3)
-    span = float(np.linalg.norm(np.ptp(cloud.points, axis=0))) if len(cloud) else 0.0
-    for each in fits:
-        if (
-            each.placed
-            and np.linalg.norm(each.placed.centre - middle)
-            < span + 2 * each.placed.solid.half.max()
-        ):
-            on |= each.placed.distance(cloud.points) < SKIN
+    if not len(cloud):
+        return on
+    middle = cloud.points.mean(axis=0)
+    span = float(np.linalg.norm(np.ptp(cloud.points, axis=0)))
+    for fit in fits:
+        placed = fit.placed
+        if not placed:
+            continue
+        if np.linalg.norm(placed.centre - middle) < span + 2 * placed.solid.half.max():
+            on |= placed.distance(cloud.points) < SKIN
     return on
 
 
@@ -76,21 +92,19 @@ def _is_supported(
     rest: Cloud,
     containers: Sequence[SceneObject],
 ) -> bool:
-    """On the ground, another fit or a level top, with nothing foreign rising out of it."""
+    """On the ground, another fit or a level top, with nothing foreign rising out of
+    it."""
     outline = Footprint.of(thing)
-    off, heights = outline.distance(rest.points), rest.points[:, 2]
-    if (
-        area(rest.points[(off < -SKIN) & (heights > thing.top)])
-        > 0.1 * outline.length * outline.width
-    ):
+    off = outline.distance(rest.points)
+    heights = rest.points[:, 2]
+    rising = rest.points[(off < -SKIN) & (heights > thing.top)]
+    if area(rising) > 0.1 * outline.length * outline.width:
         return False
-    below = [
-        each.thing.top for each in believed if Footprint.of(each.thing).gap(outline) < 0
-    ]
-    if any(
-        abs(thing.bottom - top) < CONTACT
-        for top in [floor_at(thing.position, containers), *below]
-    ):
+    supports = [floor_at(thing.position, containers)]
+    for fit in believed:
+        if Footprint.of(fit.thing).gap(outline) < 0:
+            supports.append(fit.thing.top)
+    if any(abs(thing.bottom - top) < CONTACT for top in supports):
         return True
     shelf = rest.points[(off < 0.03) & (np.abs(heights - thing.bottom) < SKIN)]
     return area(shelf) > 0.7 * outline.length * outline.width

@@ -27,7 +27,8 @@ class Placed:
     centre: Floats
     rotation: Floats
     seated: bool = False
-    """Whether its height is fixed by what it touches. A side alone would let it slide up and down."""
+    """Whether its height is fixed by what it touches. A side alone would let it slide
+    up and down."""
 
     @cached_property
     def bottom(self) -> float:
@@ -65,9 +66,9 @@ def fit(
     `trust` says, from 0 to 1, how surely each surface point belongs to this object.
     """
     fitted = []
-    scales = np.repeat(
-        SCALES[::2] if roughly else SCALES, 2 if may_tilt else 1
-    ).tolist()
+    scales = list(SCALES[::2] if roughly else SCALES)
+    if may_tilt:
+        scales = np.repeat(scales, 2).tolist()
     for shape in sorted({guess.solid.category.shape for guess in guesses}):
         alike = [guess for guess in guesses if guess.solid.category.shape == shape]
         fitted += _gauss_newton(shape, alike, surface, trust, empty, may_tilt, scales)
@@ -84,7 +85,8 @@ def _gauss_newton(
     scales: list[float],
 ) -> list[Placed]:
     # Boxes side by side have one flat top, with no edge to stop a slide.
-    trust = trust**3 if shape == "box" else trust
+    if shape == "box":
+        trust = trust**3
     points = np.concatenate([surface, empty]).astype(np.float32)
     half = np.array([guess.solid.half for guess in guesses], np.float32)[:, None]
     centres = np.array([guess.centre for guess in guesses], np.float32)
@@ -104,7 +106,8 @@ def _gauss_newton(
         weight[:, : len(surface)] *= np.where(
             distance[:, : len(surface)] > 0.001, trust, 1
         )
-        # A point inside the solid is never an outlier: whatever it belongs to, the solid cannot be there.
+        # A point inside the solid is never an outlier: whatever it belongs to, the
+        # solid cannot be there.
         weight = np.where(distance < 0, np.maximum(weight, 0.3), weight)
         weight[:, len(surface) :] = distance[:, len(surface) :] < 0
         jacobian = (
@@ -115,10 +118,8 @@ def _gauss_newton(
             weighted @ jacobian + 0.3 * np.eye(6), weighted @ distance[..., None]
         )[..., 0]
         centres += step[:, :3]
-        rotations = (
-            Rotation.from_rotvec(step[:, 3:] / LEVER).as_matrix().astype(np.float32)
-            @ rotations
-        )
+        turns = Rotation.from_rotvec(step[:, 3:] / LEVER).as_matrix()
+        rotations = turns.astype(np.float32) @ rotations
     return [
         replace(guess, centre=centre.astype(float), rotation=rotation.astype(float))
         for guess, centre, rotation in zip(guesses, centres, rotations, strict=True)

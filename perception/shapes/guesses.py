@@ -10,7 +10,10 @@ from planproof.perception.shapes.solids import Solid
 
 
 def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
-    """For an object whose top shows. They start from one end of that, in case it runs into another's."""
+    """For an object whose top shows.
+
+    They start from one end of that, in case it runs into another's.
+    """
     guesses = []
     along = np.linalg.norm(patch.cap[:, :2] - patch.cap[0, :2], axis=1)
     long_way = _long_axis(
@@ -22,27 +25,19 @@ def under_the_cap(patch: Patch, solids: list[Solid]) -> list[Placed]:
         if height > patch.top + 0.005:
             continue
         if solid.category.shape == "box":
-            turns = np.arange(
-                0, np.pi / 2 if abs(length - width) < 0.003 else np.pi, np.pi / 8
-            )
-            guesses += [
-                _in_the_corner(solid, patch, square_way + float(each)) for each in turns
-            ]
+            is_square = abs(length - width) < 0.003
+            period = np.pi / 2 if is_square else np.pi
+            for angle in np.arange(0, period, np.pi / 8):
+                guesses.append(_in_the_corner(solid, patch, square_way + float(angle)))
             continue
-        centre = np.array(
-            [
-                *patch.cap[along <= max(length, width), :2].mean(axis=0),
-                patch.top - height / 2,
-            ]
-        )
+        x, y = patch.cap[along <= max(length, width), :2].mean(axis=0)
+        centre = np.array([x, y, patch.top - height / 2])
         if abs(length - width) > 0.003:
             yaws = [long_way, long_way + np.pi / 2]
+        elif solid.category.shape == "lobed":
+            yaws = [square_way, square_way + np.pi / 4]
         else:
-            yaws = (
-                [square_way, square_way + np.pi / 4]
-                if solid.category.shape == "lobed"
-                else [0.0]
-            )
+            yaws = [0.0]
         guesses += [Placed(solid, centre, yawed(yaw) @ solid.resting) for yaw in yaws]
     return guesses
 
@@ -63,15 +58,18 @@ def _in_the_corner(solid: Solid, patch: Patch, yaw: float) -> Placed:
 def behind_the_face(
     patch: Patch, solids: list[Solid], frame: Frame, floor: float, nearby: list[Placed]
 ) -> list[Placed]:
-    """Guesses for an object that shows only a side: right under another object, or on the ground."""
-    face = patch.own.points[
-        np.linalg.norm(patch.own.points - patch.cap[len(patch.cap) // 2], axis=1)
-        < 0.035
-    ]
-    middle = face.mean(axis=0) if len(face) else patch.cap[0]
+    """Guesses for an object that shows only a side: right under another object, or on
+    the ground."""
+    seed = patch.cap[len(patch.cap) // 2]
+    face = patch.own.points[np.linalg.norm(patch.own.points - seed, axis=1) < 0.035]
+    if len(face):
+        middle = face.mean(axis=0)
+        yaw = box_yaw(face)
+    else:
+        middle = patch.cap[0]
+        yaw = 0.0
     away = middle[:2] - frame.camera_to_base[:2, 3]
     away /= np.linalg.norm(away) + 1e-9
-    yaw = box_yaw(face) if len(face) else 0.0
     above = covering(middle - (0, 0, 0.003), nearby)
     guesses = []
     for solid in solids:
@@ -83,11 +81,9 @@ def behind_the_face(
             )
         if above and solid.has_flat_top:
             above_yaw = float(np.arctan2(above.rotation[1, 1], above.rotation[0, 1]))
-            yaws = (
-                [above_yaw, above_yaw + np.pi / 6, above_yaw - np.pi / 6]
-                if solid.category.shape == "box"
-                else [0]
-            )
+            yaws = [0.0]
+            if solid.category.shape == "box":
+                yaws = [above_yaw, above_yaw + np.pi / 6, above_yaw - np.pi / 6]
             for z in (above.bottom - height / 2, floor + height / 2):
                 if (
                     floor - 0.005
@@ -97,10 +93,9 @@ def behind_the_face(
                     < above.bottom + 0.01
                 ):
                     poses += [((*above.centre[:2], z), each) for each in yaws]
-        guesses += [
-            Placed(solid, np.array(centre), yawed(turned) @ solid.resting, seated=True)
-            for centre, turned in poses
-        ]
+        for centre, turned in poses:
+            rotation = yawed(turned) @ solid.resting
+            guesses.append(Placed(solid, np.array(centre), rotation, seated=True))
     return guesses
 
 
@@ -116,11 +111,11 @@ def covering(point: Floats, others: list[Placed]) -> Placed | None:
 
 
 def leaning(patch: Patch, solids: list[Solid], frame: Frame) -> list[Placed]:
-    """Guesses for an object that fell against something, from the principal axes of its points."""
+    """Guesses for an object that fell against something, from the principal axes of its
+    points."""
     middle = patch.own.points.mean(axis=0)
-    axes = np.linalg.svd(patch.own.thinned(200).points - middle, full_matrices=False)[
-        2
-    ].T
+    offsets = patch.own.thinned(200).points - middle
+    axes = np.linalg.svd(offsets, full_matrices=False)[2].T
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     away = middle - frame.camera_to_base[:3, 3]
     away /= np.linalg.norm(away)

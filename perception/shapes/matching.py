@@ -25,7 +25,8 @@ def recognised(
     known: Mapping[str, SceneObject],
     fell_from: Mapping[str, Vector],
 ) -> list[SceneObject]:
-    """The detections, named where they are a known object, and what must be hidden under them."""
+    """The detections, named where they are a known object, and what must be hidden
+    under them."""
     missing = dict(known)
     things = _matched(detections, missing, fell_from)
     for thing in list(things):
@@ -38,11 +39,12 @@ def _matched(
     missing: dict[str, SceneObject],
     fell_from: Mapping[str, Vector],
 ) -> list[SceneObject]:
-    """The detections, named where they are a known object. Those are taken out of `missing`."""
-    things, known = (
-        [detection.thing for detection in detections],
-        list(missing.values()),
-    )
+    """The detections, named where they are a known object.
+
+    Those are taken out of `missing`.
+    """
+    things = [detection.thing for detection in detections]
+    known = list(missing.values())
     moved, costs = np.zeros((2, len(things), len(known)))
     for (row, detection), (column, earlier) in itertools.product(
         enumerate(detections), enumerate(known)
@@ -52,38 +54,38 @@ def _matched(
             detection.thing.position, start, earlier.position
         )
         costs[row, column] = _cost(detection, earlier, moved[row, column])
-    pairs = [
-        pair
-        for pair in zip(*linear_sum_assignment(costs), strict=True)
-        if costs[pair] < NO_MATCH
-    ]
-    stayed = {
-        row
-        for row, column in pairs
-        if moved[row, column] < SAME_PLACE and known[column].name not in fell_from
-    }
+    pairs = []
+    stayed = set()
+    for row, column in zip(*linear_sum_assignment(costs), strict=True):
+        if costs[row, column] < NO_MATCH:
+            pairs.append((row, column))
+            if moved[row, column] < SAME_PLACE and known[column].name not in fell_from:
+                stayed.add(row)
     for row, column in pairs:
         earlier = missing.pop(known[column].name)
-        rivals = [
-            moved[other, column]
-            for other in range(len(things))
-            if other != row
-            and other not in stayed
-            and costs[other, column] < OTHER_SIZE
-        ]
-        fell_here = earlier.name in fell_from and moved[row, column] < BOUNCE < min(
-            rivals, default=math.inf
+        rivals = []
+        for other in range(len(things)):
+            if (
+                other != row
+                and other not in stayed
+                and costs[other, column] < OTHER_SIZE
+            ):
+                rivals.append(moved[other, column])
+        nearest_rival = min(rivals, default=math.inf)
+        fell_here = (
+            earlier.name in fell_from and moved[row, column] < BOUNCE < nearest_rival
         )
-        mistakable = earlier.mistakable or (
-            bool(rivals) and row not in stayed and not fell_here
-        )
+        mistakable = earlier.mistakable
+        if rivals and row not in stayed and not fell_here:
+            mistakable = True
         things[row] = replace(_merged(things[row], earlier), mistakable=mistakable)
     return things
 
 
 def _merged(thing: SceneObject, earlier: SceneObject) -> SceneObject:
     """What this look leaves open comes from the earlier one."""
-    category, color = thing.category or earlier.category, thing.color or earlier.color
+    category = thing.category or earlier.category
+    color = thing.color or earlier.color
     tracked = (category, color) != (thing.category, thing.color)
     if (
         thing.size is None
@@ -110,25 +112,26 @@ def _cost(detection: Detection, earlier: SceneObject, distance: float) -> float:
     if thing.holds != earlier.holds or (thing.color and thing.color != earlier.color):
         return NO_MATCH
     if thing.category is None:
-        fits = earlier.category in (
-            None,
-            *(category for category, _ in detection.candidates),
-        )
+        possible = [category for category, _ in detection.candidates]
+        fits = earlier.category is None or earlier.category in possible
     else:
         fits = thing.category == earlier.category
     certain = thing.category is not None and thing.color is not None
     if not fits or (distance > SAME_PLACE and not certain):
         return NO_MATCH
-    # The root prefers one object that moved far to a row of objects that each moved along by one.
-    return math.sqrt(distance) + (
-        OTHER_SIZE if thing.size and thing.size != earlier.size else 0.0
-    )
+    # The root prefers one object that moved far to a row of objects that each moved
+    # along by one.
+    cost = math.sqrt(distance)
+    if thing.size and thing.size != earlier.size:
+        cost += OTHER_SIZE
+    return cost
 
 
 def _hidden_under(
     thing: SceneObject, things: list[SceneObject], missing: dict[str, SceneObject]
 ) -> list[SceneObject]:
-    """What fills the space under an object: those last known there if their heights add up, or an unknown."""
+    """What fills the space under an object: those last known there if their heights add
+    up, or an unknown."""
     gap = gap_under(thing, things)
     if not gap:
         return []
@@ -145,22 +148,19 @@ def _hidden_under(
             replace(missing.pop(each.name), presence="hidden", tracked=True)
             for each in there
         ]
-    position = (*thing.position[:2], ground + gap / 2)
-    extent = (*thing.extent[:2], gap)
-    return [
-        SceneObject(
-            "",
-            None,
-            None,
-            None,
-            position,
-            extent,
-            thing.yaw,
-            thing.outline,
-            True,
-            presence="hidden",
-        )
-    ]
+    unknown = SceneObject(
+        name="",
+        category=None,
+        color=None,
+        size=None,
+        position=(*thing.position[:2], ground + gap / 2),
+        extent=(*thing.extent[:2], gap),
+        yaw=thing.yaw,
+        outline=thing.outline,
+        flat_top=True,
+        presence="hidden",
+    )
+    return [unknown]
 
 
 def _height(stack: Iterable[SceneObject]) -> float:

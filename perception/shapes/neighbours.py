@@ -14,43 +14,45 @@ STEP = 0.015
 SMALLEST_SHARE = 0.12
 
 
-def told_apart(lump: Cloud, fewest: int) -> list[Cloud]:
-    """A label, a cap or a wing has another colour too, but it does not stand on the table beside the rest."""
-    least = max(4 * fewest, SMALLEST_SHARE * len(lump))
-    sample = lump.colors[:: len(lump) // 100 + 1]
+def told_apart(cloud: Cloud, fewest: int) -> list[Cloud]:
+    """A label, a cap or a wing has another colour too, but it does not stand on the
+    table beside the rest."""
+    least = max(4 * fewest, SMALLEST_SHARE * len(cloud))
+    sample = cloud.colors[:: len(cloud) // 100 + 1]
     for _ in range(3):
         if not len(sample):
             break
         alike = same_color(sample[None], sample[:, None])
         seed = int((alike @ sample.sum(axis=1)).argmax())
         part = _largest_patch(
-            lump, np.flatnonzero(same_color(lump.colors, sample[seed]) & lump.firm)
+            cloud, np.flatnonzero(same_color(cloud.colors, sample[seed]) & cloud.firm)
         )
         sample = sample[~alike[seed]]
         if len(part) < least:
             continue
-        own = np.zeros(len(lump), bool)
+        own = np.zeros(len(cloud), bool)
         own[part] = True
-        column = under(lump, own)
-        rest = lump[~column & lump.firm]
+        column = under(cloud, own)
+        rest = cloud[~column & cloud.firm]
         if (
             len(rest) > least
-            and own.sum() > 0.7 * (column & lump.firm).sum()
-            and _are_two(lump[own], rest)
+            and own.sum() > 0.7 * (column & cloud.firm).sum()
+            and _are_two(cloud[own], rest)
         ):
-            return [lump[column], *told_apart(rest, fewest)]
-    return [lump]
+            return [cloud[column], *told_apart(rest, fewest)]
+    return [cloud]
 
 
-def _largest_patch(lump: Cloud, among: Indices) -> Indices:
-    labels = clusters(lump.points[among], 0.008)
-    return among[labels == np.bincount(labels).argmax()] if len(among) else among
+def _largest_patch(cloud: Cloud, among: Indices) -> Indices:
+    labels = clusters(cloud.points[among], 0.008)
+    if not len(among):
+        return among
+    return np.asarray(among[labels == np.bincount(labels).argmax()])
 
 
 def _are_two(one: Cloud, other: Cloud) -> bool:
-    mine, theirs = (
-        float(np.quantile(each.points[:, 2], 0.95)) for each in (one, other)
-    )
+    mine = float(np.quantile(one.points[:, 2], 0.95))
+    theirs = float(np.quantile(other.points[:, 2], 0.95))
     stand = (
         _stands(one, mine)
         and _stands(other, theirs)
@@ -60,11 +62,15 @@ def _are_two(one: Cloud, other: Cloud) -> bool:
 
 
 def _barely_touch(one: Cloud, other: Cloud) -> bool:
-    """Two round things meet at a spot. The colours of one thing meet across its width."""
-    mine, theirs = (each.thinned(600).points for each in (one, other))
+    """Two round things meet at a spot.
+
+    The colours of one thing meet across its width.
+    """
+    mine = one.thinned(600).points
+    theirs = other.thinned(600).points
     gaps = spatial.KDTree(theirs[:, :2]).query(mine[:, :2])[0]
     seam = mine[gaps < gaps.min() + 0.004, :2]
-    narrowest = min(footprint_of(each).width for each in (mine, theirs))
+    narrowest = min(footprint_of(mine).width, footprint_of(theirs).width)
     return bool(np.linalg.norm(np.ptp(seam, axis=0)) < 0.6 * narrowest)
 
 

@@ -1,4 +1,5 @@
-"""Cut a cloud into connected pieces, and take from a piece the evidence about its topmost object."""
+"""Cut a cloud into connected pieces, and take from a piece the evidence about its
+topmost object."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,14 +19,16 @@ CAP = 0.005
 @dataclass(frozen=True, eq=False)
 class Patch:
     own: Cloud
-    """Points of the top's colour, near enough to belong to the same object. Neighbours may be among them."""
+    """Points of the top's colour, near enough to belong to the same object. Neighbours
+    may be among them."""
     cap: Floats
     empty: Floats
     """Points just past the silhouette, where the camera saw through."""
     color: Floats
     eye: Floats
     sights: Floats
-    """Where the camera's rays ended, in and around the patch. Up to there, space is free."""
+    """Where the camera's rays ended, in and around the patch. Up to there, space is
+    free."""
 
     @cached_property
     def top(self) -> float:
@@ -44,9 +47,8 @@ class Patch:
 
 def under(cloud: Cloud, chosen: Mask) -> Mask:
     """The points that are above or below the chosen ones."""
-    cells = tuple(
-        ((cloud.points[:, :2] - cloud.points[:, :2].min(axis=0)) / CAP).astype(int).T
-    )
+    flat = cloud.points[:, :2]
+    cells = tuple(((flat - flat.min(axis=0)) / CAP).astype(int).T)
     grid = np.zeros([axis.max() + 1 for axis in cells], bool)
     grid[cells[0][chosen], cells[1][chosen]] = True
     return np.asarray(ndimage.maximum_filter(grid, 3)[cells])
@@ -55,14 +57,19 @@ def under(cloud: Cloud, chosen: Mask) -> Mask:
 def topmost(
     piece: Cloud, spare: Cloud, frame: Frame, reach: float, from_far_end: bool = False
 ) -> Patch:
-    """`spare` has the piece's points and others that no object has claimed. `reach` is the widest object."""
+    """`spare` has the piece's points and others that no object has claimed.
+
+    `reach` is the widest object.
+    """
     heights = piece.points[:, 2]
     high = piece[heights > np.sort(heights)[-min(6, len(piece))] - CAP]
     color = np.median(_largest(high).colors, axis=0)
-    # The median of two colours that share a top may be neither; the pixel nearest to it is one of them.
+    # The median of two colours that share a top may be neither; the pixel nearest to it
+    # is one of them.
     color = high.colors[np.abs(high.colors - color).sum(axis=1).argmin()]
     color = high.colors[same_color(high.colors, color)].mean(axis=0)
-    # Taking an object away also shaves its neighbours, which would make them look small.
+    # Taking an object away also shaves its neighbours, which would make them look
+    # small.
     alike = _regrown(piece, spare)
     alike = alike[same_color(alike.colors, color)]
     cap = _largest(high[same_color(high.colors, color)]).points
@@ -115,10 +122,8 @@ def _past_silhouette(cloud: Cloud, frame: Frame) -> Floats:
 
 def _sights(cloud: Cloud, frame: Frame) -> Floats:
     border = int(0.025 * frame.fx / cloud.depth.min())
-    top, left = (
-        max(int(cloud.rows.min()) - border, 0),
-        max(int(cloud.columns.min()) - border, 0),
-    )
+    top = max(int(cloud.rows.min()) - border, 0)
+    left = max(int(cloud.columns.min()) - border, 0)
     window = frame.depth[
         top : cloud.rows.max() + border, left : cloud.columns.max() + border
     ]

@@ -46,7 +46,10 @@ def ranked_fits(
     taken: list[Placed],
     may_lean: bool,
 ) -> list[Scored]:
-    """Fits, best first. Costlier guesses are tried only while none explains the patch well."""
+    """Fits, best first.
+
+    Costlier guesses are tried only while none explains the patch well.
+    """
     floor = floor_at(patch.cap[:, :2].mean(axis=0).tolist(), containers)
     surface = patch.own.thinned(200).points
     trust = _trust(surface, patch)
@@ -59,17 +62,16 @@ def ranked_fits(
     ) -> list[Scored]:
         scored = [*earlier]
         fits = fit(guesses, surface, trust, patch.empty, may_tilt=may_tilt)
-        # A score never exceeds the points explained, so most fits can be dismissed on that alone.
-        for explained, placed in sorted(
-            ((_explained(each, patch), each) for each in fits), key=lambda e: -e[0]
-        ):
-            if len(scored) >= 8 and explained < 0.9 * max(
-                each.score for each in scored
-            ):
-                break
-            scored.append(
-                _scored(placed, patch, frame, floor, nearby, 0.9 if may_tilt else 1.0)
-            )
+        prior = 0.9 if may_tilt else 1.0
+        bounds = [(_explained(placed, patch), placed) for placed in fits]
+        # A score never exceeds the points explained, so most fits can be dismissed on
+        # that alone.
+        for explained, placed in sorted(bounds, key=lambda pair: -pair[0]):
+            if len(scored) >= 8:
+                best = max(each.score for each in scored)
+                if explained < 0.9 * best:
+                    break
+            scored.append(_scored(placed, patch, frame, floor, nearby, prior))
         return sorted(scored, key=lambda each: -each.score)
 
     fits = ranked(under_the_cap(patch, solids), [])
@@ -82,19 +84,18 @@ def ranked_fits(
     ):
         fits = ranked(behind_the_face(patch, solids, frame, floor, nearby), fits)
     if may_lean and fits and fits[0].quality < GOOD_FIT:
-        fits = ranked(
-            [*(each.placed for each in fits[:12]), *leaning(patch, solids, frame)],
-            fits,
-            True,
-        )
+        upright = [each.placed for each in fits[:12]]
+        fits = ranked(upright + leaning(patch, solids, frame), fits, may_tilt=True)
     return fits
 
 
 def could_be_upright(patch: Patch, frame: Frame, solids: list[Solid]) -> bool:
-    """A quick look, on few points: whether some solid under the patch's top comes near to fitting."""
-    if not solids or len(patch.own) < SHOWN * min(
-        _in_full_view(each, patch, frame) for each in solids
-    ):
+    """A quick look, on few points: whether some solid under the patch's top comes near
+    to fitting."""
+    if not solids:
+        return False
+    smallest = min(_in_full_view(solid, patch, frame) for solid in solids)
+    if len(patch.own) < SHOWN * smallest:
         return False
     sample = patch.own.thinned(50).points
     guesses = under_the_cap(patch, solids)
@@ -120,10 +121,8 @@ def _likeness(placed: Placed, surface: Floats, empty: Floats) -> float:
 
 def _trust(surface: Floats, patch: Patch) -> Floats:
     """Without this, a solid slides along a row, drawn by its neighbours' tops."""
-    return np.asarray(
-        1
-        / (1 + (np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1) / 0.03) ** 4)
-    )
+    from_end = np.linalg.norm(surface[:, :2] - patch.cap[0, :2], axis=1)
+    return np.asarray(1 / (1 + (from_end / 0.03) ** 4))
 
 
 def _explained(placed: Placed, patch: Patch) -> float:
@@ -151,19 +150,19 @@ def _scored(
         - 2 * float((distance < -0.004).sum())
     )
     quality = score / claimed
-    # Or a tall solid that roughly covers a whole stack would beat the one that is exactly its top.
+    # Or a tall solid that roughly covers a whole stack would beat the one that is
+    # exactly its top.
     prior *= max(quality, 0)
     evidence = score * prior
     above = covering(placed.centre, nearby)
-    prior *= _resting_odds(placed.bottom - floor, 0.95 if above else 0.85)
     if above:
-        prior *= _resting_odds(
-            above.bottom - (2 * placed.centre[2] - placed.bottom), 0.8
-        )
-    if (
-        distance[np.linalg.norm(patch.own.points - patch.cap[0], axis=1) < 0.008].mean()
-        > 0.003
-    ):
+        prior *= _resting_odds(placed.bottom - floor, 0.95)
+        top = 2 * placed.centre[2] - placed.bottom
+        prior *= _resting_odds(above.bottom - top, 0.8)
+    else:
+        prior *= _resting_odds(placed.bottom - floor, 0.85)
+    at_end = np.linalg.norm(patch.own.points - patch.cap[0], axis=1) < 0.008
+    if distance[at_end].mean() > 0.003:
         prior *= 0.7  # It misses the end of the patch that it was meant to explain.
     usual = placed.solid.category.usual_colors
     if usual and patch.color_name not in usual:
@@ -183,41 +182,31 @@ def _resting_odds(gap: float, on_something_unseen: float) -> float:
     if gap < -0.002:
         return max(1 + (gap + 0.002) / 0.015, 0)
     # Nothing is thin enough to raise an object by a few millimetres, but it may lean.
-    return (
-        float(np.clip(1 - (gap - 0.002) / 0.02, 0.75, 1))
-        if gap < 0.025
-        else on_something_unseen
-    )
+    if gap < 0.025:
+        return float(np.clip(1 - (gap - 0.002) / 0.02, 0.75, 1))
+    return on_something_unseen
 
 
 def _seen_through(placed: Placed, patch: Patch) -> int:
     """How many of the camera's rays pass through the solid and end beyond it."""
     rays, lengths = patch.rays
-    to_centre, radius = (
-        placed.centre - patch.eye,
-        float(np.linalg.norm(placed.solid.half)),
-    )
+    to_centre = placed.centre - patch.eye
+    radius = float(np.linalg.norm(placed.solid.half))
     nearest = rays @ to_centre
     passing = np.flatnonzero(
         (to_centre @ to_centre - nearest**2 < radius**2) & (lengths > nearest - radius)
     )
     passing = passing[placed.distance(patch.sights[passing]) > 0.005]
-    # Marched in the solid's own frame, in single precision: this is where most of the time goes.
-    eye, half = (
-        placed.local(patch.eye).astype(np.float32),
-        placed.solid.half.astype(np.float32),
-    )
-    rays, ends = (
-        (rays[passing] @ placed.rotation).T.astype(np.float32, order="C"),
-        lengths[passing] - 0.005,
-    )
+    # Marched in the solid's own frame, in single precision: this is where most of the
+    # time goes.
+    shape = placed.solid.category.shape
+    eye = placed.local(patch.eye).astype(np.float32)
+    half = placed.solid.half.astype(np.float32)
+    rays = (rays[passing] @ placed.rotation).T.astype(np.float32, order="C")
+    ends = lengths[passing] - 0.005
     along = (nearest[passing] - radius).astype(np.float32)
     for _ in range(10):
-        distance = (
-            signed_distance(
-                placed.solid.category.shape, (eye[:, None] + rays * along).T, half
-            )
-            + OUTLINE_ERROR
-        )
+        points = (eye[:, None] + rays * along).T
+        distance = signed_distance(shape, points, half) + OUTLINE_ERROR
         along = along + np.maximum(distance, 0) * 1.3
     return int(((distance < 0.0002) & (along < ends)).sum())

@@ -21,33 +21,27 @@ TOWERS = 3
 
 
 def is_slab(patch: Patch, heap: Cloud, solids: Sequence[Solid], least: float) -> bool:
-    """Whether the top is a full rectangle, as large as `least` solids, that no number of boxes makes up."""
-    top = heap[
-        (np.abs(heap.points[:, 2] - patch.top) < LEVEL)
-        & same_color(heap.colors, patch.color)
-    ].points
+    """Whether the top is a full rectangle, as large as `least` solids, that no number
+    of boxes makes up."""
+    level = np.abs(heap.points[:, 2] - patch.top) < LEVEL
+    top = heap[level & same_color(heap.colors, patch.color)].points
     sizes = [solid.resting_extent for solid in solids]
-    if not len(top) or area(top) <= least * max(
-        (length * width for length, width, _ in sizes), default=0
-    ):
+    largest = max((length * width for length, width, _ in sizes), default=0)
+    if not len(top) or area(top) <= least * largest:
         return False
     outline = replace(footprint_of(top), outline="square")
-    corners = np.linalg.norm(outline.border(8)[1::2, None] - top[:, :2], axis=-1).min(
-        axis=1
-    )
-    over = heap.points[
-        (heap.points[:, 2] > patch.top - LEVEL) & (outline.distance(heap.points) < 0)
-    ]
-    if (
-        np.median(corners) > TOLERANCE
-        or area(over) < 0.97 * outline.length * outline.width
-    ):
+    corners = outline.border(8)[1::2, None]
+    corner_gaps = np.linalg.norm(corners - top[:, :2], axis=-1).min(axis=1)
+    if np.median(corner_gaps) > TOLERANCE:
         return False
-    return not any(
-        _makes_up(outline, patch.top, each)
-        for each in solids
-        if each.category.shape == "box"
-    )
+    high = heap.points[:, 2] > patch.top - LEVEL
+    over = heap.points[high & (outline.distance(heap.points) < 0)]
+    if area(over) < 0.97 * outline.length * outline.width:
+        return False
+    for solid in solids:
+        if solid.category.shape == "box" and _makes_up(outline, patch.top, solid):
+            return False
+    return True
 
 
 def _makes_up(outline: Footprint, top: float, box: Solid) -> bool:
@@ -57,10 +51,11 @@ def _makes_up(outline: Footprint, top: float, box: Solid) -> bool:
         top - height > THINNEST
         and outline.length * outline.width < (TOWERS + 0.7) * length * width
     )
-    return (towers or abs(top - height) < TOLERANCE) and any(
-        _is_multiple(outline.length, one) and _is_multiple(outline.width, other)
-        for one, other in ((length, width), (width, length))
-    )
+    if not (towers or abs(top - height) < TOLERANCE):
+        return False
+    along = _is_multiple(outline.length, length) and _is_multiple(outline.width, width)
+    across = _is_multiple(outline.length, width) and _is_multiple(outline.width, length)
+    return along or across
 
 
 def _is_multiple(span: float, side: float) -> bool:
@@ -69,7 +64,8 @@ def _is_multiple(span: float, side: float) -> bool:
 
 
 def without_tiles(fits: list[Detection], body: Cloud) -> list[Detection]:
-    """Drop the fits that pave one top badly: they run into each other, or leave strips of it over."""
+    """Drop the fits that pave one top badly: they run into each other, or leave strips
+    of it over."""
     flat = [each for each in fits if each.thing.flat_top]
     tiles: list[Detection] = []
     for first in flat:

@@ -30,12 +30,9 @@ class Solid:
     def surface(self) -> Floats:
         """Points spread over it, in its own frame."""
         steps = (-1, -0.5, 0, 0.5, 1)
-        points = (
-            np.array(
-                [p for p in itertools.product(steps, repeat=3) if max(map(abs, p)) == 1]
-            )
-            * self.half
-        )
+        grid = itertools.product(steps, repeat=3)
+        on_cube = [point for point in grid if max(map(abs, point)) == 1]
+        points = np.array(on_cube) * self.half
         for _ in range(4):
             distance, normal = distance_and_normal(
                 self.category.shape, points, self.half
@@ -65,27 +62,28 @@ def solids_of(category: Category) -> list[Solid]:
     restings = [UPRIGHT]
     if category.shape == "ellipsoid":
         # It rolls until its shortest axis is upright.
-        restings = [
-            (UPRIGHT, ON_ITS_EDGE, ON_ITS_SIDE)[int(np.argmin([height, width, length]))]
-        ]
+        shortest = int(np.argmin([height, width, length]))
+        restings = [(UPRIGHT, ON_ITS_EDGE, ON_ITS_SIDE)[shortest]]
     elif category.shape != "box" or length != height:
         restings.append(ON_ITS_SIDE)
-    if (
-        category.shape == "box"
-        and len({length, width, height}) + (length == height != width) == 3
-    ):
+    if category.shape == "box" and width not in (length, height):
         restings.append(ON_ITS_EDGE)
-    return [Solid(category, size, resting) for size in SIZES for resting in restings]
+    pairs = itertools.product(SIZES, restings)
+    return [Solid(category, size, resting) for size, resting in pairs]
 
 
 def signed_distance(shape: str, points: Floats, half: Floats) -> Floats:
-    """From points in a shape's own frame to its surface: negative inside. `half` broadcasts against them."""
-    x, y, z = (np.abs(points[..., axis]) for axis in range(3))
-    a, b, c = (half[..., axis] for axis in range(3))
+    """From points in a shape's own frame to its surface: negative inside.
+
+    `half` broadcasts against them.
+    """
+    x, y, z = np.abs(points[..., 0]), np.abs(points[..., 1]), np.abs(points[..., 2])
+    a, b, c = half[..., 0], half[..., 1], half[..., 2]
     if shape == "ellipsoid":
         x, y, z = (x / a) ** 2, (y / b) ** 2, (z / c) ** 2
         scale = np.sqrt(x + y + z) + 1e-9
-        # The implicit function over its gradient: exact for a sphere, close near any ellipsoid.
+        # The implicit function over its gradient: exact for a sphere, close near any
+        # ellipsoid.
         return np.asarray(
             scale * (scale - 1) / (np.sqrt(x / a**2 + y / b**2 + z / c**2) + 1e-9)
         )

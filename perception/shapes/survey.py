@@ -1,4 +1,5 @@
-"""One look at a pack's plain shapes: what one or more frames show, fitted and merged."""
+"""One look at a pack's plain shapes: what one or more frames show, fitted and
+merged."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -27,9 +28,10 @@ class ShapeSurvey:
     """Heights here are measured from the table's plane."""
 
     def __init__(self, categories: Iterable[Category], table: Area | None) -> None:
-        """`table` is None for a frame from an unknown cell, which then has to show where the table ends
-        and what the hand holds."""
-        self._table, self._reader = table, Reader(categories, table)
+        """`table` is None for a frame from an unknown cell, which then has to show
+        where the table ends and what the hand holds."""
+        self._table = table
+        self._reader = Reader(categories, table)
         self._views: list[View] = []
         self._containers: list[Detection] = []
         self.frames: list[Frame] = []
@@ -50,23 +52,20 @@ class ShapeSurvey:
                 self.items, view.items, self.containers, earlier, view.frame
             )
         else:
-            self.table_height, self.items = view.table_height, view.items
+            self.table_height = view.table_height
+            self.items = view.items
         self.frames.append(frame)
         self._views.append(view)
 
     def _add_containers(self, view: View) -> None:
         for index, each in enumerate(self._containers):
-            if not each.uncut and is_inside(
-                box_around(outline_of(each), view.frame), view.frame
-            ):
-                outline = fitted_to_wall(
-                    Footprint.of(each.thing), view.cloud, each.thing.top
-                )
-                thing = replace(
-                    each.thing,
-                    position=(*outline.centre, each.thing.position[2]),
-                    yaw=outline.yaw,
-                )
+            if each.uncut:
+                continue
+            if is_inside(box_around(outline_of(each), view.frame), view.frame):
+                thing = each.thing
+                outline = fitted_to_wall(Footprint.of(thing), view.cloud, thing.top)
+                position = (*outline.centre, thing.position[2])
+                thing = replace(thing, position=position, yaw=outline.yaw)
                 self._containers[index] = Detection(thing, uncut=True)
         for new in view.containers:
             outline = Footprint.of(new.thing)
@@ -80,35 +79,23 @@ class ShapeSurvey:
 
     def _box(self, thing: SceneObject) -> Box | None:
         """Where an object shows in the first frame."""
-        first = self._views[0]
-        place = thing.position[:2]
-        shown = [*first.containers, *first.items, *filter(None, [first.carried])]
-        fits = [
-            item
-            for item in self.items
-            if item.placed and item.thing.position == thing.position
-        ]
-        boxes = (
-            []
-            if fits
-            else [
-                each.box
-                for each in shown
-                if each.box and each.thing.position[:2] == place
-            ]
-        )
-        box = (
-            boxes[0]
-            if boxes
-            else box_around(
-                outline_of(fits[0] if fits else Detection(thing)), first.frame
-            )
-        )
+        box = self._box_in_first_view(thing)
         if box is None:
             return None
         height, width = self.frames[0].depth.shape
-        x1, y1, x2, y2 = (each * first.step for each in box)
+        x1, y1, x2, y2 = (each * self._views[0].step for each in box)
         return x1, y1, min(x2, width), min(y2, height)
+
+    def _box_in_first_view(self, thing: SceneObject) -> Box | None:
+        """In the pixels of the thinned frame."""
+        first = self._views[0]
+        for item in self.items:
+            if item.placed and item.thing.position == thing.position:
+                return box_around(outline_of(item), first.frame)
+        for shown in (*first.containers, *first.items, first.carried):
+            if shown and shown.box and shown.thing.position[:2] == thing.position[:2]:
+                return shown.box
+        return box_around(outline_of(Detection(thing)), first.frame)
 
     def blind_spots(
         self, things: Iterable[SceneObject]
@@ -132,8 +119,10 @@ class ShapeSurvey:
             [*map(Detection, self.containers), *self.items], missing, fell_from
         )
         # In a known cell, the gripper is asked what it holds.
-        if may_hold and self._table is None:
-            things += [view.carried.thing for view in self._views[:1] if view.carried]
+        if may_hold and self._table is None and self._views:
+            carried = self._views[0].carried
+            if carried:
+                things.append(carried.thing)
         return things
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:

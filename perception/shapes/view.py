@@ -16,13 +16,14 @@ from planproof.perception.segmentation.foreground import foreground
 from planproof.perception.shapes.containers import find_containers, fringe_of
 from planproof.perception.shapes.detection import Detection, unidentified
 from planproof.perception.shapes.items import fewest_points, find_items
-from planproof.perception.shapes.missing_depth import with_voids
-from planproof.perception.shapes.solids import solids_of
+from planproof.perception.shapes.missing_depth import with_missing_depth
+from planproof.perception.shapes.solids import Solid, solids_of
 from planproof.perception.shapes.unknown_objects import with_height
 from planproof.perception.workspace import Area
 
 FOCAL, COARSEST = 440, 0.0026
-"""A sharper frame is thinned to about this focal length, while a pixel covers at most so many metres."""
+"""A sharper frame is thinned to about this focal length, while a pixel covers at most
+so many metres."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +46,10 @@ class Reader:
     def __init__(self, categories: Iterable[Category], table: Area | None) -> None:
         self._shaped = [kind for kind in categories if kind.has_shape]
         self._table = table
-        self.solids = [
-            solid
-            for kind in self._shaped
-            if not kind.holds
-            for solid in solids_of(kind)
-        ]
+        self.solids: list[Solid] = []
+        for kind in self._shaped:
+            if not kind.holds:
+                self.solids += solids_of(kind)
 
     def read(self, frame: Frame, known: Sequence[SceneObject]) -> View:
         """`known` are the containers found so far."""
@@ -61,15 +60,11 @@ class Reader:
         parts = foreground(frame, top, find_edge=self._table is None)
         cloud = parts.standing
         new, rest = find_containers(frame, cloud, self._shaped, top.area, known)
-        containers = [*map(Detection, new)]
-        items = [
-            _framed(each, frame)
-            for each in self._loose(frame, top, cloud, rest, [*known, *new])
-        ]
-        items = with_voids(items, frame, top, _pixels(cloud, frame), parts.arm)
-        containers, items = (
-            [_framed(each, frame) for each in some] for some in (containers, items)
-        )
+        containers = [_framed(Detection(thing), frame) for thing in new]
+        items = self._loose(frame, top, cloud, rest, [*known, *new])
+        items = [_framed(item, frame) for item in items]
+        items = with_missing_depth(items, frame, top, _pixels(cloud, frame), parts.arm)
+        items = [_framed(item, frame) for item in items]
         return View(
             frame, step, height, top, cloud, containers, items, _held(parts.carried)
         )
@@ -82,7 +77,8 @@ class Reader:
         rest: Cloud,
         holders: list[SceneObject],
     ) -> list[Detection]:
-        """The objects in the `rest` of a cloud, from which the containers' walls have been taken."""
+        """The objects in the `rest` of a cloud, from which the containers' walls have
+        been taken."""
         fringe = fringe_of(
             cloud[~_pixels(rest, frame)[cloud.rows, cloud.columns]], frame
         )
@@ -96,18 +92,16 @@ class Reader:
             for each in pieces(rest, fewest_points(frame, rest))
             if not is_phantom(each)
         ]
-        items = find_items(frame, joined(parts), self.solids, holders) if parts else []
-        doubtful = [
-            rest[each.placed.distance(rest.points) < 0.003]
-            if each.placed and each.glimpsed
-            else each.cloud
-            for each in items
-        ]
-        return [
-            each
-            for each, own in zip(items, doubtful, strict=True)
-            if not (own and is_phantom(own))
-        ]
+        if not parts:
+            return []
+        real = []
+        for item in find_items(frame, joined(parts), self.solids, holders):
+            doubtful = item.cloud
+            if item.placed and item.glimpsed:
+                doubtful = rest[item.placed.distance(rest.points) < 0.003]
+            if not (doubtful and is_phantom(doubtful)):
+                real.append(item)
+        return real
 
 
 def _pixels(cloud: Cloud, frame: Frame) -> Mask:
@@ -118,17 +112,15 @@ def _pixels(cloud: Cloud, frame: Frame) -> Mask:
 
 def _step(frame: Frame) -> int:
     sample = frame.depth[::8, ::8]
-    pixel = (
-        float(np.median(sample[sample > 0])) / frame.fx if sample.any() else COARSEST
-    )
+    pixel = COARSEST
+    if sample.any():
+        pixel = float(np.median(sample[sample > 0])) / frame.fx
     return max(min(round(frame.fx / FOCAL), int(COARSEST / pixel)), 1)
 
 
 def _thinned(frame: Frame, step: int) -> Frame:
-    color, depth = (
-        frame.color[::step, ::step].copy(),
-        frame.depth[::step, ::step].copy(),
-    )
+    color = frame.color[::step, ::step].copy()
+    depth = frame.depth[::step, ::step].copy()
     fx, fy, cx, cy = (each / step for each in (frame.fx, frame.fy, frame.cx, frame.cy))
     return Frame(color, depth, fx, fy, cx, cy, frame.camera_to_base)
 
@@ -146,7 +138,8 @@ def _framed(item: Detection, frame: Frame) -> Detection:
     if item.box and not (item.placed or item.cloud):
         return item
     box = item.box or box_around(outline_of(item), frame)
-    return replace(item, box=box, uncut=is_inside(box, frame, 0 if item.placed else 2))
+    margin = 0 if item.placed else 2
+    return replace(item, box=box, uncut=is_inside(box, frame, margin))
 
 
 def is_inside(box: Box | None, frame: Frame, margin: int = 0) -> bool:
@@ -162,28 +155,23 @@ def outline_of(item: Detection) -> Floats:
     if item.placed:
         return item.placed.surface()
     thing = item.thing
-    return np.array(
-        [
-            (*xy, z)
-            for xy in Footprint.of(thing).border()
-            for z in (thing.bottom, thing.top)
-        ]
-    )
+    points = []
+    for x, y in Footprint.of(thing).border():
+        points += [(x, y, thing.bottom), (x, y, thing.top)]
+    return np.array(points)
 
 
 def box_around(points: Floats, frame: Frame) -> Box | None:
     columns, rows, _ = frame.project(points)
     height, width = frame.depth.shape
-    x1, x2 = (
-        np.clip([columns.min() + 0.5, columns.max() + 0.5], 0, width)
-        .round()
-        .astype(int)
-        .tolist()
-    )
-    y1, y2 = (
-        np.clip([rows.min() + 0.5, rows.max() + 0.5], 0, height)
-        .round()
-        .astype(int)
-        .tolist()
-    )
-    return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
+    x1, x2 = _pixel_range(columns, width)
+    y1, y2 = _pixel_range(rows, height)
+    if x1 < x2 and y1 < y2:
+        return x1, y1, x2, y2
+    return None
+
+
+def _pixel_range(coordinates: Floats, size: int) -> tuple[int, int]:
+    ends = np.clip([coordinates.min() + 0.5, coordinates.max() + 0.5], 0, size)
+    start, stop = ends.round().astype(int).tolist()
+    return start, stop

@@ -1,4 +1,5 @@
-"""Account for a frame by the objects that are already known, so that a model need look only at the rest."""
+"""Account for a frame by the objects that are already known, so that a model need look
+only at the rest."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -36,37 +37,41 @@ def verdict(instance: Instance, relief: Relief) -> Verdict:
         on_it |= np.isnan(beyond)
     # A thin thing that is gone leaves nearly the same depth.
     bare = ~grown(~(relief.background & relief.plain), relief)[rows, columns]
-    through = (beyond > SAME_SURFACE) | (
-        on_it & bare & (instance.points[shown, 2] > relief.top.lowest)
-    )
+    raised = instance.points[shown, 2] > relief.top.lowest
+    through = (beyond > SAME_SURFACE) | (on_it & bare & raised)
     on_it &= ~through
-    if int(through.sum()) > max(
-        MOVED * int((through | on_it).sum()), len(instance.points) // 25, 15
-    ):
+    tested = int((through | on_it).sum())
+    if int(through.sum()) > max(MOVED * tested, len(instance.points) // 25, 15):
         return "gone"
     if np.count_nonzero(on_it) < max(0.05 * len(rows), 10):
         return "hidden"
-    then, now = (
-        instance.colors[shown][on_it],
-        relief.exposed((rows[on_it], columns[on_it])),
-    )
-    return "there" if likeness(histogram(then), histogram(now)) > 0.45 else "gone"
+    then = instance.colors[shown][on_it]
+    now = relief.exposed((rows[on_it], columns[on_it]))
+    if likeness(histogram(then), histogram(now)) > 0.45:
+        return "there"
+    return "gone"
 
 
 def is_seen_through(instance: Instance, relief: Relief) -> bool:
-    """Whether most of it is gone. Within a look that is rare, and another side may have other colours."""
+    """Whether most of it is gone.
+
+    Within a look that is rare, and another side may have other colours.
+    """
     beyond = _projected(instance, relief)[3]
-    return int((beyond > SAME_SURFACE).sum()) > max(
-        int((beyond < SAME_SURFACE).sum()), len(instance.points) // 4
-    )
+    through = int((beyond > SAME_SURFACE).sum())
+    blocked = int((beyond < SAME_SURFACE).sum())
+    return through > max(blocked, len(instance.points) // 4)
 
 
 def carved(instance: Instance, relief: Relief) -> Instance:
-    """Without the points that the camera sees through: it was nudged, or two views disagree."""
+    """Without the points that the camera sees through: it was nudged, or two views
+    disagree."""
     shown, _, _, beyond = _projected(instance, relief)
     kept = np.ones(len(shown), bool)
     kept[shown] = ~(beyond > CARVED)
-    return instance.only(kept) if np.count_nonzero(kept) > 20 else instance
+    if np.count_nonzero(kept) > 20:
+        return instance.only(kept)
+    return instance
 
 
 def _projected(
@@ -82,14 +87,16 @@ def _projected(
 def owners_of(
     instances: Sequence[Instance], relief: Relief, earlier: Sequence[Frame]
 ) -> Owners:
-    """By the points that lie on a known object, and the surfaces that run on from those."""
+    """By the points that lie on a known object, and the surfaces that run on from
+    those."""
     owners = np.full(relief.standing.shape, -1)
     if not instances:
         return owners
     pixels = (relief.occupied | ~relief.background) & ~relief.arm
-    pixels &= relief.void | np.isfinite(relief.points[..., 2])
+    holes = relief.missing_depth
+    pixels &= holes | np.isfinite(relief.points[..., 2])
     points = relief.points[pixels]
-    points[relief.void[pixels]] = relief.on_the_table(pixels & relief.void)
+    points[holes[pixels]] = relief.on_the_table(pixels & holes)
     tree = KDTree(np.vstack([each.points for each in instances]))
     sizes = [len(each.points) for each in instances]
     # The tree gives one index more where nothing is near.
@@ -105,11 +112,15 @@ def owners_of(
 
 
 def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
-    """Whether it is where an earlier frame showed nothing. Otherwise it may only have been hidden."""
+    """Whether it is where an earlier frame showed nothing.
+
+    Otherwise it may only have been hidden.
+    """
     points = relief.points[piece & relief.standing][::5]
     if not (len(points) and earlier):
         return False
-    # A side that an earlier ray only grazed is off by the calibration's error, so the test is just inside it.
+    # A side that an earlier ray only grazed is off by the calibration's error, so the
+    # test is just inside it.
     rays = points - relief.frame.camera_to_base[:3, 3]
     points = points + SAME_SURFACE * rays / np.linalg.norm(rays, axis=1, keepdims=True)
     was_free = np.any(
@@ -125,12 +136,14 @@ def share_out(
     instances: Sequence[Instance],
     relief: Relief,
 ) -> None:
-    """Give each pixel to whichever of those objects it is over, under or nearest beside."""
+    """Give each pixel to whichever of those objects it is over, under or nearest
+    beside."""
     if len(among) == 1:
         owners[pixels] = among[0]
     elif len(among):
         pixels = pixels & np.isfinite(relief.points[..., 2])
-        # Height counts for less, as what has not been seen of an object is mostly below what has.
+        # Height counts for less, as what has not been seen of an object is mostly below
+        # what has.
         squashed = np.array([1, 1, 0.3])
         clouds = [instances[index].points[::4] * squashed for index in among]
         nearest = KDTree(np.vstack(clouds)).query(relief.points[pixels] * squashed)[1]
@@ -145,7 +158,8 @@ def _extend(
     relief: Relief,
     earlier: Sequence[Frame],
 ) -> None:
-    """Give a known object those of a piece's pixels that are a side of it which had not been seen."""
+    """Give a known object those of a piece's pixels that are a side of it which had not
+    been seen."""
     neighbours = np.unique(owners[grown(piece, relief)])
     neighbours = neighbours[neighbours >= 0]
     if not len(neighbours):

@@ -1,4 +1,5 @@
-"""Tell a side of an object, which was taken for a thing of its own, from a thing that lies under it."""
+"""Tell a side of an object, which was taken for a thing of its own, from a thing that
+lies under it."""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -21,20 +22,18 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
 
 
 def _is_bottom(piece: Instance, whole: Instance) -> bool:
-    """A ring cannot hang in the air, so what carries on below it, and is no wider, is the same vessel."""
+    """A ring cannot hang in the air, so what carries on below it, and is no wider, is
+    the same vessel."""
     top = float(np.quantile(piece.points[:, 2], 0.95))
     if float(np.quantile(whole.points[:, 2], 0.05)) < max(top - OVERLAP, OVERLAP):
         return False
     middle = piece.points[:, :2].mean(axis=0)
-    own, ring = (
-        np.linalg.norm(each.points[:, :2] - middle, axis=1) for each in (piece, whole)
-    )
-    is_round_it = np.quantile(ring, 0.02) > 0.6 * np.quantile(own, 0.95) and np.median(
-        ring
-    ) > np.median(own)
-    is_centred = np.linalg.norm(
-        whole.points[:, :2].mean(axis=0) - middle
-    ) < 0.5 * np.median(ring)
+    own = np.linalg.norm(piece.points[:, :2] - middle, axis=1)
+    ring = np.linalg.norm(whole.points[:, :2] - middle, axis=1)
+    is_open = np.quantile(ring, 0.02) > 0.6 * np.quantile(own, 0.95)
+    is_round_it = is_open and np.median(ring) > np.median(own)
+    off_centre = np.linalg.norm(whole.points[:, :2].mean(axis=0) - middle)
+    is_centred = off_centre < 0.5 * np.median(ring)
     gaps = KDTree(whole.points).query(piece.points, distance_upper_bound=BESIDE)[0]
     return bool(is_round_it and is_centred and np.isfinite(gaps).any())
 
@@ -61,7 +60,8 @@ def _is_handle(piece: Instance, whole: Instance) -> bool:
 
 
 def _is_side(piece: Instance, whole: Instance) -> bool:
-    """Two things cannot stand in one place, so what is under another's top and as high as its sides is it."""
+    """Two things cannot stand in one place, so what is under another's top and as high
+    as its sides is it."""
     tops = column_tops(whole.points, 0.01)
     gaps, nearest = KDTree(tops[:, :2]).query(
         piece.points[::3, :2], 4, distance_upper_bound=BESIDE

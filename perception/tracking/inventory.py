@@ -1,4 +1,5 @@
-"""The objects on the table, as a look's frames come in: those that stayed, and those that are new."""
+"""The objects on the table, as a look's frames come in: those that stayed, and those
+that are new."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +27,8 @@ from planproof.perception.tracking.fragments import is_fragment
 
 class Inventory:
     def __init__(self, known: Sequence[Instance], earlier: Sequence[Frame]) -> None:
-        """`known` are the objects of earlier looks, and `earlier` the levelled frames of the last one."""
+        """`known` are the objects of earlier looks, and `earlier` the levelled frames
+        of the last one."""
         self.seen: list[Instance] = []
         self.hidden: list[Instance] = []
         """Known ones whose place a frame of this look covers, behind something else."""
@@ -40,26 +42,21 @@ class Inventory:
         wanted = self._unexplained(owners, relief)
         if detector.finds_phrases:
             # From here, it may know what it did not before.
-            uncalled = [
-                index
-                for index, each in enumerate(self.seen)
-                if not (each.phrases or each.name)
-            ]
-            wanted |= np.isin(owners, uncalled) & relief.occupied
-        found = segments(relief, wanted, detector, phrases) if wanted.any() else []
-        new = [
-            segment
-            for segment in found
-            if not self._is_more_of_a_known(segment, owners, relief)
-        ]
+            for index, instance in enumerate(self.seen):
+                if not (instance.phrases or instance.name):
+                    wanted |= (owners == index) & relief.occupied
+        new = []
+        if wanted.any():
+            for segment in segments(relief, wanted, detector, phrases):
+                if not self._is_more_of_a_known(segment, owners, relief):
+                    new.append(segment)
         for segment in new:
             owners[segment.mask] = -1
         for index, instance in enumerate(self.seen):
             mask = owners == index
             if np.count_nonzero(mask & relief.occupied) * relief.pixel**2 > SMALLEST:
-                self.seen[index] = self._shown(
-                    instance.joined(Instance.of(mask, relief)), mask, relief
-                )
+                joined = instance.joined(Instance.of(mask, relief))
+                self.seen[index] = self._shown(joined, mask, relief)
         for segment in new:
             called = {segment.phrase: segment.score} if segment.phrase else {}
             instance = replace(Instance.of(segment.mask, relief), phrases=called)
@@ -87,7 +84,8 @@ class Inventory:
                 self.hidden.append(instance)
 
     def _unexplained(self, owners: Owners, relief: Relief) -> Mask:
-        """What may be another side of a known object is looked at together with that object."""
+        """What may be another side of a known object is looked at together with that
+        object."""
         rest = relief.occupied & (owners < 0)
         if not self.seen:
             return rest
@@ -113,18 +111,14 @@ class Inventory:
         own = owners == index
         covers_it = np.count_nonzero(own & segment.mask) > 0.6 * np.count_nonzero(own)
         if has_appeared(fresh, relief, self._earlier):
-            # A known object that has been nudged is nearly all in the mask. One that was built on is not.
+            # A known object that has been nudged is nearly all in the mask. One that
+            # was built on is not.
             if shares.sum() < 0.6 or not covers_it:
                 return False
         elif shares.sum() < 0.3 and not covers_it:
             return False
-        share_out(
-            owners,
-            fresh,
-            np.union1d([index], np.flatnonzero(shares > 0.05)),
-            self.seen,
-            relief,
-        )
+        among = np.union1d([index], np.flatnonzero(shares > 0.05))
+        share_out(owners, fresh, among, self.seen, relief)
         if segment.phrase:
             phrases = {**self.seen[index].phrases, segment.phrase: segment.score}
             self.seen[index] = replace(self.seen[index], phrases=phrases)
@@ -133,25 +127,28 @@ class Inventory:
     def _join_fragments(self) -> None:
         """From one side, a new object may have been taken for two."""
         for piece in sorted(self.seen, key=lambda each: len(each.points)):
+            if piece not in self.seen:
+                continue
             others = [each for each in self.seen if each is not piece]
-            whole = next((each for each in others if is_fragment(piece, each)), None)
-            if piece in self.seen and whole:
-                joined = whole.joined(piece)
-                if piece.mask is not None:
-                    joined = replace(
-                        joined,
-                        mask=piece.mask
-                        if whole.mask is None
-                        else whole.mask | piece.mask,
-                    )
-                self.seen = [joined if each is whole else each for each in others]
+            for index, whole in enumerate(others):
+                if is_fragment(piece, whole):
+                    others[index] = _with_fragment(whole, piece)
+                    self.seen = others
+                    break
 
     def _shown(self, instance: Instance, mask: Mask, relief: Relief) -> Instance:
         if self._is_first:
             instance = replace(instance, mask=mask)
         # An object that has a name from an earlier look needs no more pictures.
-        return (
-            instance
-            if instance.name
-            else instance.with_sighting(sighting_of(mask, relief))
-        )
+        if instance.name:
+            return instance
+        return instance.with_sighting(sighting_of(mask, relief))
+
+
+def _with_fragment(whole: Instance, piece: Instance) -> Instance:
+    joined = whole.joined(piece)
+    if piece.mask is None:
+        return joined
+    if whole.mask is None:
+        return replace(joined, mask=piece.mask)
+    return replace(joined, mask=whole.mask | piece.mask)

@@ -1,4 +1,5 @@
-"""Tell which of the objects that have turned up in a new place is which of those that left their own."""
+"""Tell which of the objects that have turned up in a new place is which of those that
+left their own."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -28,7 +29,10 @@ def matches(
     fell_from: Mapping[str, Vector],
     could_be: Callable[[Instance, SceneObject], bool],
 ) -> dict[int, Match]:
-    """By the index in `new`. `could_be` is asked only about an object that is far from where it should be."""
+    """By the index in `new`.
+
+    `could_be` is asked only about an object that is far from where it should be.
+    """
     costs = np.full((len(new), len(missing)), NO_MATCH)
     for row, (instance, thing) in enumerate(new):
         for column, earlier in enumerate(missing):
@@ -47,9 +51,8 @@ def matches(
     for row, column in zip(*linear_sum_assignment(costs), strict=True):
         if costs[row, column] < NO_MATCH:
             rivals = np.delete(costs[:, column], row)
-            found[int(row)] = Match(
-                missing[column], bool((rivals < costs[row, column] + 0.15).any())
-            )
+            is_mistakable = bool((rivals < costs[row, column] + 0.15).any())
+            found[int(row)] = Match(missing[column], is_mistakable)
     return found
 
 

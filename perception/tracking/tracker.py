@@ -1,6 +1,5 @@
 """Give objects names that last from one look to the next."""
 
-import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -19,10 +18,14 @@ class Survey(Protocol):
         fell_from: Mapping[str, Vector],
         may_hold: bool,
     ) -> list[SceneObject]:
-        """What it shows. Those that are among the `missing` have their names, and the rest none."""
+        """What it shows.
+
+        Those that are among the `missing` have their names, and the rest none.
+        """
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
-        """The named things in the base frame, with their boxes and what each is on and in."""
+        """The named things in the base frame, with their boxes and what each is on and
+        in."""
 
     def blind_spots(
         self, things: Iterable[SceneObject]
@@ -30,7 +33,8 @@ class Survey(Protocol):
 
 
 class Tracker:
-    """Remembers every object that it has named, also those that have gone, in case they come back."""
+    """Remembers every object that it has named, also those that have gone, in case they
+    come back."""
 
     def __init__(self) -> None:
         self._known: dict[str, SceneObject] = {}
@@ -38,29 +42,21 @@ class Tracker:
         self._fell_from: dict[str, Vector] = {}
 
     def scene(self, survey: Survey) -> Scene:
-        """Name what a survey shows. Nothing is remembered until `remember` is called."""
-        missing = {
-            name: replace(
-                thing,
-                position=(*thing.position[:2], thing.position[2] - survey.table_height),
-            )
-            for name, thing in self._known.items()
-            if name != self._held
-        }
-        things = self._named(
-            survey.things(missing, self._fell_from, may_hold=self._held is None)
-        )
+        """Name what a survey shows.
+
+        Nothing is remembered until `remember` is called.
+        """
+        missing = {}
+        for name, thing in self._known.items():
+            if name != self._held:
+                x, y, z = thing.position
+                missing[name] = replace(thing, position=(x, y, z - survey.table_height))
+        found = survey.things(missing, self._fell_from, may_hold=self._held is None)
+        things = self._named(found)
         seen = survey.placed(things)
         if self._held:
-            seen.append(
-                replace(
-                    self._known[self._held],
-                    presence="held",
-                    box=None,
-                    on=None,
-                    inside=None,
-                )
-            )
+            held = self._known[self._held]
+            seen.append(replace(held, presence="held", box=None, on=None, inside=None))
         ordered = sorted(seen, key=lambda thing: (not thing.holds, thing.name))
         return Scene(tuple(ordered), survey.table_height, survey.blind_spots(things))
 
@@ -84,13 +80,19 @@ class Tracker:
         self._held = None
 
     def dropped(self, x: float, y: float) -> None:
-        """The held object is gone. It fell somewhere between where it was picked up and here."""
+        """The held object is gone.
+
+        It fell somewhere between where it was picked up and here.
+        """
         if self._held:
             start = self._fell_from[self._held] = self._known[self._held].position
             self.let_go((x, y, start[2]))
 
     def _named(self, things: list[SceneObject]) -> list[SceneObject]:
-        """New objects are numbered from the robot's left. A container goes without a number if it can."""
+        """New objects are numbered from the robot's left.
+
+        A container goes without a number if it can.
+        """
         used = set(self._known)
         stems = [_stem(thing) for thing in things]
         named = []
@@ -99,19 +101,24 @@ class Tracker:
         ):
             if not thing.name:
                 stem = _stem(thing)
-                plain = [stem] if thing.holds and stems.count(stem) == 1 else []
-                names = itertools.chain(
-                    plain, map(f"{stem}_{{}}".format, itertools.count(1))
-                )
-                thing = replace(
-                    thing, name=next(name for name in names if name not in used)
-                )
+                name = stem
+                if not thing.holds or stems.count(stem) > 1 or stem in used:
+                    name = _numbered(stem, used)
+                thing = replace(thing, name=name)
                 used.add(thing.name)
             named.append(thing)
         return named
 
 
+def _numbered(stem: str, used: set[str]) -> str:
+    number = 1
+    while f"{stem}_{number}" in used:
+        number += 1
+    return f"{stem}_{number}"
+
+
 def _stem(thing: SceneObject) -> str:
-    return "_".join(
-        [*filter(None, [thing.color]), *(thing.category or "unknown").split()]
-    )
+    words = (thing.category or "unknown").split()
+    if thing.color:
+        words.insert(0, thing.color)
+    return "_".join(words)
