@@ -12,7 +12,10 @@ Severity = Literal["error", "warning", "note"]
 
 
 class Position(Record):
-    """A place in a file, counted from 1. With `text`, the line itself, `width` characters are underlined."""
+    """A place in a file, counted from 1.
+
+    With `text`, the line itself, `width` characters are underlined.
+    """
 
     file: str | None = None
     line: int | None = None
@@ -21,20 +24,16 @@ class Position(Record):
     width: int = 1
 
     def __str__(self) -> str:
-        return ":".join(
-            [
-                str(part)
-                for part in (self.file, self.line, self.column)
-                if part is not None
-            ]
-        )
+        parts = (self.file, self.line, self.column)
+        return ":".join([str(part) for part in parts if part is not None])
 
 
 class Finding(Record, unhashed=("details",)):
     """One thing that a check noticed.
 
-    `kind` is a stable code. The first line of `message` says what is wrong and any further lines say why.
-    `step` counts from 1. `details` repeats the message's content as JSON-ready data.
+    `kind` is a stable code. The first line of `message` says what is wrong and any
+    further lines say why. `step` counts from 1. `details` repeats the message's content
+    as JSON-ready data.
     """
 
     kind: str
@@ -62,16 +61,22 @@ class Finding(Record, unhashed=("details",)):
 
 
 class InputError(Exception):
-    """A file, an argument or a set-up cannot be used. The command line prints it and exits with 2."""
+    """A file, an argument or a set-up cannot be used.
+
+    The command line prints it and exits with 2.
+    """
 
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding)
         self.finding = finding
 
     def __str__(self) -> str:
-        finding = self.finding
-        where = f"{finding.position}: " if finding.position else ""
-        return where + finding.message + (f" ({finding.fix})" if finding.fix else "")
+        text = self.finding.message
+        if self.finding.position:
+            text = f"{self.finding.position}: {text}"
+        if self.finding.fix:
+            text += f" ({self.finding.fix})"
+        return text
 
     @classmethod
     def of(
@@ -83,19 +88,22 @@ class InputError(Exception):
         column: int | None = None,
         fix: str | None = None,
     ) -> InputError:
-        name = None if file is None else os.fspath(file)
-        position = (
-            None if name is None and line is None else Position(name, line, column)
-        )
+        position = None
+        if file is not None:
+            position = Position(os.fspath(file), line, column)
+        elif line is not None:
+            position = Position(None, line, column)
         return cls(Finding(kind, message, position=position, fix=fix))
 
 
 def suggest(word: str, known: Iterable[str]) -> str | None:
-    """The known name that `word` is most likely a slip for, if any is close."""
+    """The known name that `word` is most likely a misspelling of, if any is close."""
     import difflib
 
     matches = difflib.get_close_matches(word[:100], list(known), n=1, cutoff=0.6)
-    return matches[0] if matches else None
+    if not matches:
+        return None
+    return matches[0]
 
 
 def did_you_mean(word: str, known: Iterable[str], plural: str) -> str:
@@ -105,9 +113,13 @@ def did_you_mean(word: str, known: Iterable[str], plural: str) -> str:
         return f"did you mean '{nearest}'?"
     if not names:
         return f"no {plural} are declared"
-    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
-    return f"the {plural} are {', '.join(names[:12])}{more}"
+    choice = f"the {plural} are {', '.join(names[:12])}"
+    if len(names) > 12:
+        choice += f" and {len(names) - 12} more"
+    return choice
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    if count == 1:
+        return f"{count} {noun}"
+    return f"{count} {noun}s"

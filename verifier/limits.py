@@ -2,7 +2,10 @@
 
 FILE_BYTES = 256 * 2**20
 NESTING = 150
-"""Parentheses inside one another. Formulas are walked recursively, so this protects the stack."""
+"""Parentheses inside one another.
+
+Formulas are walked recursively, so this protects the stack.
+"""
 BINDINGS = 5_000_000
 """Objects tried for quantified variables in one state."""
 PLAN_BINDINGS = 50_000_000
@@ -11,7 +14,10 @@ FREE_BINDINGS = 10_000
 VARIABLES = 200
 """In one list of parameters or quantified variables."""
 CONSTRAINTS = 500_000
-"""Combinations of objects for the variables around trajectory constraints. Each is followed by itself."""
+"""Combinations of objects for the variables around trajectory constraints.
+
+Each is followed by itself.
+"""
 CACHED_STEPS = 200_000
 OPERATORS = 100_000
 """Ground steps, and STRIPS operators, in a task handed to the planner."""

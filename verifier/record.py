@@ -1,8 +1,9 @@
 """Frozen dataclasses that cost nothing to define.
 
-`dataclasses` imports `inspect` and compiles six methods for each class, which together take longer than the
-rest of a short validation. The classes that `validate` loads derive from `Record` instead. They still work
-with `dataclasses.replace`, `fields` and `asdict`. Elsewhere, use a dataclass.
+`dataclasses` imports `inspect` and compiles six methods for each class, which together
+take longer than the rest of a short validation. The classes that `validate` loads
+derive from `Record` instead. They still work with `dataclasses.replace`, `fields` and
+`asdict`. Elsewhere, use a dataclass.
 """
 
 from __future__ import annotations
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
 
     @dataclass_transform(frozen_default=True)
     class Record:
-        """`uncompared` fields take no part in `==`, `hash` or `repr`; `unhashed` ones none in `hash`."""
+        """The base of a frozen record.
+
+        `uncompared` fields take no part in `==`, `hash` or `repr`; `unhashed` ones none
+        in `hash`.
+        """
 
         def __init_subclass__(
             cls, uncompared: tuple[str, ...] = (), unhashed: tuple[str, ...] = ()
@@ -27,16 +32,11 @@ else:
         def __get__(self, _: object, owner: type) -> dict[str, Any]:
             from dataclasses import field, make_dataclass
 
-            fields = [
-                (
-                    name,
-                    Any,
-                    field(default_factory=lambda name=name: getattr(owner, name)),
-                )
-                if index >= owner._required
-                else (name, Any)
-                for index, name in enumerate(owner.__match_args__)
-            ]
+            names = owner.__match_args__
+            fields = [(name, Any) for name in names[: owner._required]]
+            for name in names[owner._required :]:
+                default = field(default_factory=lambda name=name: getattr(owner, name))
+                fields.append((name, Any, default))
             return make_dataclass(owner.__name__, fields).__dataclass_fields__
 
     class Record:
@@ -49,28 +49,26 @@ else:
             cls._required = sum(name not in vars(cls) for name in names)
             cls._shown = [name for name in names if name not in uncompared]
             cls._compared = attrgetter(*cls._shown)
-            cls._hashed = attrgetter(
-                *(name for name in cls._shown if name not in unhashed)
-            )
+            hashed = [name for name in cls._shown if name not in unhashed]
+            cls._hashed = attrgetter(*hashed)
             cls.__dataclass_fields__ = _DataclassFields()
 
         def __init__(self, *args: object, **kwargs: object) -> None:
             # A field that is not given is found on the class, which holds the defaults.
-            names, values = self.__match_args__, self.__dict__
+            names = self.__match_args__
+            values = self.__dict__
             values.update(zip(names, args))  # noqa: B905
             if kwargs or not self._required <= len(args) <= len(names):
                 values.update(kwargs)
+                still_required = names[len(args) : self._required]
                 if (
                     len(values) != len(args) + len(kwargs)
                     or not self._names.issuperset(kwargs)
-                    or not all(
-                        map(values.__contains__, names[len(args) : self._required])
-                    )
+                    or not all(map(values.__contains__, still_required))
                 ):
+                    takes = f"{type(self).__name__} takes {', '.join(names)}"
                     needed = ", ".join(names[: self._required]) or "none"
-                    raise TypeError(
-                        f"{type(self).__name__} takes {', '.join(names)}; required: {needed}"
-                    )
+                    raise TypeError(f"{takes}; required: {needed}")
 
         def __eq__(self, other: object) -> bool:
             if other.__class__ is not self.__class__:
@@ -93,11 +91,11 @@ else:
 
     def replace(record: Record, /, **changes: object) -> Record:
         """A copy with these fields changed."""
-        copy, names = object.__new__(type(record)), record._names
+        copy = object.__new__(type(record))
+        names = record._names
         if not names.issuperset(changes):
-            raise TypeError(
-                f"{type(record).__name__} has only the fields {', '.join(record.__match_args__)}"
-            )
+            fields = ", ".join(record.__match_args__)
+            raise TypeError(f"{type(record).__name__} has only the fields {fields}")
         values = record.__dict__
         if not names.issuperset(values):
             # A cached property must not outlive the fields that it came from.

@@ -1,4 +1,7 @@
-"""Propose, check, feed back: the bounded loop, for plans, domains or anything else that can be checked."""
+"""Propose, check, feed back: the bounded loop.
+
+It serves plans, domains or anything else that can be checked.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -43,13 +46,16 @@ class Round(Generic[Proposal]):
 
     @property
     def passed(self) -> bool:
-        """Any checker has a veto, and a proposal that none could judge has not passed."""
+        """Any checker has a veto, and a proposal that none could judge fails."""
         judged = any(review.answer == "pass" for review in self.reviews)
         return judged and not any(review.blocks for review in self.reviews)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(finding for review in self.reviews for finding in review.findings)
+        findings: list[Finding] = []
+        for review in self.reviews:
+            findings += review.findings
+        return tuple(findings)
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,10 @@ def reviews_of(
     checkers: Sequence[Checker[Proposal]],
     last: Sequence[Checker[Proposal]] = (),
 ) -> tuple[Review, ...]:
-    reviews = [review for checker in checkers if (review := checker.check(proposal))]
+    reviews = []
+    for checker in checkers:
+        if review := checker.check(proposal):
+            reviews.append(review)
     for checker in last:
         if any(review.blocks for review in reviews):
             break
@@ -90,10 +99,13 @@ def revise(
     on_round: Callable[[Round[Proposal]], object] | None = None,
     last: Sequence[Checker[Proposal]] = (),
 ) -> Revision[Proposal]:
-    """Ask for at most `rounds` proposals, each made in view of the earlier rounds, until one passes.
+    """Ask for at most `rounds` proposals, until one passes.
 
-    Every checker sees every proposal, so that the proposer hears of all its faults at once. The `last`
-    ones are dear, and each is asked only while nothing speaks against the proposal.
+    Each is made in view of the earlier rounds.
+
+    Every checker sees every proposal, so that the proposer hears of all its faults at
+    once. The `last` ones are dear, and each is asked only while nothing speaks against
+    the proposal.
     """
     history: tuple[Round[Proposal], ...] = ()
     for number in range(1, rounds + 1):
@@ -107,6 +119,5 @@ def revise(
         if latest.passed:
             return Revision(proposal, history)
     reason = f"no proposal passed its checks in {counted(len(history), 'round')}"
-    return Revision(
-        None, history, Abstention(reason, history[-1].findings if history else ())
-    )
+    findings = history[-1].findings if history else ()
+    return Revision(None, history, Abstention(reason, findings))

@@ -32,15 +32,19 @@ NAME = "planproof"
 
 # What unified-planning can write as PDDL that we read.
 FEATURES = """
-    ACTION_BASED SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING FLAT_TYPING HIERARCHICAL_TYPING
-    NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES EXISTENTIAL_CONDITIONS UNIVERSAL_CONDITIONS
+    ACTION_BASED SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING
+    FLAT_TYPING HIERARCHICAL_TYPING
+    NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES
+    EXISTENTIAL_CONDITIONS UNIVERSAL_CONDITIONS
     CONDITIONAL_EFFECTS FORALL_EFFECTS INCREASE_EFFECTS DECREASE_EFFECTS
-    STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_NUMERIC_ASSIGNMENTS INT_FLUENTS REAL_FLUENTS
+    STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_NUMERIC_ASSIGNMENTS
+    INT_FLUENTS REAL_FLUENTS
     UNDEFINED_INITIAL_NUMERIC ACTIONS_COST FINAL_VALUE MAKESPAN PLAN_LENGTH
     STATIC_FLUENTS_IN_ACTIONS_COST FLUENTS_IN_ACTIONS_COST INT_NUMBERS_IN_ACTIONS_COST
     REAL_NUMBERS_IN_ACTIONS_COST
-    CONTINUOUS_TIME DURATION_INEQUALITIES TIMED_EFFECTS SELF_OVERLAPPING STATIC_FLUENTS_IN_DURATIONS
-    FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS TRAJECTORY_CONSTRAINTS STATE_INVARIANTS
+    CONTINUOUS_TIME DURATION_INEQUALITIES TIMED_EFFECTS SELF_OVERLAPPING
+    STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS
+    REAL_TYPE_DURATIONS TRAJECTORY_CONSTRAINTS STATE_INVARIANTS
 """
 
 
@@ -80,33 +84,29 @@ class PlanproofValidator(Engine, PlanValidatorMixin):  # type: ignore[misc]
             [writer.get_plan(plan)],
             tolerance=self._tolerance,
         )
-        errors = [
-            finding for finding in verdict.findings if finding.severity == "error"
-        ]
         level = LogLevel.ERROR if verdict.verdict == "error" else LogLevel.INFO
-        log = [LogMessage(level, render(finding)) for finding in errors]
+        log = []
+        for finding in verdict.findings:
+            if finding.severity == "error":
+                log.append(LogMessage(level, render(finding)))
         if verdict.verdict == "error":
             return ValidationResult(ValidationResultStatus.UNKNOWN, NAME, log)
         if not verdict.valid:
-            return ValidationResult(
-                ValidationResultStatus.INVALID, NAME, log, **_cause(verdict, plan)
-            )
-        costs = (
-            {}
-            if verdict.cost is None
-            else dict.fromkeys(problem.quality_metrics, Fraction(str(verdict.cost)))
-        )
+            cause = _cause(verdict, plan)
+            return ValidationResult(ValidationResultStatus.INVALID, NAME, log, **cause)
+        costs = {}
+        if verdict.cost is not None:
+            costs = dict.fromkeys(problem.quality_metrics, Fraction(str(verdict.cost)))
         return ValidationResult(ValidationResultStatus.VALID, NAME, log, costs or None)
 
 
 def _cause(verdict: Verdict, plan: Any) -> dict[str, Any]:
     if verdict.failure in ("goal", "constraint") or verdict.step is None:
         return {"reason": FailedValidationReason.UNSATISFIED_GOALS}
-    actions = (
-        plan.actions
-        if plan.kind == PlanKind.SEQUENTIAL_PLAN
-        else [step[1] for step in plan.timed_actions]
-    )
+    if plan.kind == PlanKind.SEQUENTIAL_PLAN:
+        actions = plan.actions
+    else:
+        actions = [action for _, action, _ in plan.timed_actions]
     return {
         "reason": FailedValidationReason.INAPPLICABLE_ACTION,
         "inapplicable_action": actions[verdict.step - 1],

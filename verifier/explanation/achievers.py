@@ -1,4 +1,7 @@
-"""A small backward search for steps that make a condition true. Nothing is grounded in advance."""
+"""A small backward search for steps that make a condition true.
+
+Nothing is grounded in advance.
+"""
 
 from __future__ import annotations
 
@@ -26,14 +29,17 @@ from planproof.verifier.pddl.template import Template
 from planproof.verifier.semantics.state import TRUE, State
 from planproof.verifier.semantics.transition import run
 
-_WANTS = 3
-_READIEST = 3
-_HEAVIEST = 20
+_SUBGOALS = 3
+_CANDIDATES = 3
+_MAX_WEIGHT = 20
 _TUPLES = 200
 
 
-class _Way(NamedTuple):
-    """One effect of an action. `tests[n]` are the needed facts that are known once n of `free` are bound."""
+class _LiftedAchiever(NamedTuple):
+    """One effect of an action.
+
+    `tests[n]` are the needed facts that are known once n of `free` are bound.
+    """
 
     action: Action
     terms: tuple[str, ...]
@@ -41,30 +47,34 @@ class _Way(NamedTuple):
     tests: list[list[Atom]]
 
 
-_Ways = dict[tuple[str, bool | None], list[_Way]]
-# Hashing a domain walks all of it. Its first template is hashed by identity, and lives just as long.
-_WAYS: WeakKeyDictionary[Template, _Ways] = WeakKeyDictionary()
+_Index = dict[tuple[str, bool | None], list[_LiftedAchiever]]
+# Hashing a domain walks all of it. Its first template is hashed by identity, and lives
+# just as long.
+_INDEXES: WeakKeyDictionary[Template, _Index] = WeakKeyDictionary()
 
 
 def bridges(
     state: State, condition: Condition, binding: Binding, length: int, effort: Effort
 ) -> Iterator[tuple[tuple[Step, ...], State]]:
-    """Sequences of at most `length` steps that run and make the condition true, each with its end state."""
+    """Sequences of at most `length` steps that run and make the condition true.
+
+    Each comes with the state that it ends in.
+    """
     if not effort.spend(4):
         return
-    wants = _wants(state, condition, binding)
-    if wants is None:
+    subgoals = _subgoals(state, condition, binding)
+    if subgoals is None:
         yield (), state
-    if not wants or length == 0:
+    if not subgoals or length == 0:
         return
-    found = [
-        pair
-        for fact, value in wants
-        for pair in achievers(state, fact, value, length - 1, effort)
-    ]
-    found.sort(key=itemgetter(0))
+    candidates: list[tuple[int, Step]] = []
+    for fact, value in subgoals:
+        candidates += achievers(state, fact, value, length - 1, effort)
+    candidates.sort(key=itemgetter(0))
+    if length > 1:
+        candidates = candidates[:_CANDIDATES]
     domain = state.task.domain
-    for lacks, step in found[: _READIEST if length > 1 else None]:
+    for lacks, step in candidates:
         starts: Iterable[tuple[tuple[Step, ...], State]] = [((), state)]
         if lacks or domain.templates[step.action].conditions:
             action = domain.actions[step.action]
@@ -72,13 +82,14 @@ def bridges(
                 state, action.precondition, bound(action, step), length - 1, effort
             )
         for before, ready in starts:
-            after, [ground] = effort.copy(ready), state.task.ground_all([step])
-            if ground and run(after, [ground]) is None:
-                effort.spend(1 + min(weight(state.task, ground), _HEAVIEST))
-                for rest, end in bridges(
-                    after, condition, binding, length - 1 - len(before), effort
-                ):
-                    yield (*before, step, *rest), end
+            after = effort.copy(ready)
+            [ground] = state.task.ground_all([step])
+            if not ground or run(after, [ground]) is not None:
+                continue
+            effort.spend(1 + min(weight(state.task, ground), _MAX_WEIGHT))
+            remaining = length - 1 - len(before)
+            for rest, end in bridges(after, condition, binding, remaining, effort):
+                yield (*before, step, *rest), end
         if effort.left < 0:
             return
 
@@ -90,12 +101,16 @@ def bound(action: Action, step: Step) -> Binding:
     }
 
 
-def _wants(
+def _subgoals(
     state: State, condition: Condition, binding: Binding
 ) -> list[tuple[Fact, bool | None]] | None:
-    """What might change, and to what, for the first failing part to become true. None if no part fails."""
+    """What might change, and to what, for the first failing part to become true.
+
+    None if no part fails.
+    """
     derived = state.task.domain.derived
-    for part in condition.parts if isinstance(condition, And) else [condition]:
+    parts = condition.parts if isinstance(condition, And) else (condition,)
+    for part in parts:
         if isinstance(part, Atom) and part.predicate not in derived:
             if (fact := part.ground(binding)) not in state.facts:
                 return [(fact, True)]
@@ -103,94 +118,104 @@ def _wants(
             support = Support.empty(_TUPLES)
             support.add(state, part, binding)
             flips = [(fact, fact not in state.facts) for fact in support.facts]
-            return [*flips, *((fluent, None) for fluent in support.fluents)][:_WANTS]
+            updates = [(fluent, None) for fluent in support.fluents]
+            return [*flips, *updates][:_SUBGOALS]
     return None
 
 
 def achievers(
     state: State, fact: Fact, value: bool | None, slack: int, effort: Effort
 ) -> Iterator[tuple[int, Step]]:
-    """Steps that may give the fact this value (None: update the fluent), with how many facts each lacks.
+    """Steps that may give the fact this value, with how many facts each lacks.
 
-    None lacks a static fact, or more than `slack` others.
+    A value of None asks for an update of the fluent. No step lacks a static fact, or
+    more than `slack` others.
     """
-    for way in _ways(state.task.domain).get((fact[0], value), ()):
-        binding: dict[str, str] = {}
-        for term, name in zip(way.terms, fact[1:], strict=True):
-            if (binding.setdefault(term, name) if term[0] == "?" else term) != name:
-                break
-        else:
-            for lacks in _complete(state, way, binding, 0, 0, slack, effort):
-                yield (
-                    lacks,
-                    Step(
-                        way.action.name,
-                        tuple([binding[p.name] for p in way.action.parameters]),
-                    ),
-                )
+    for lifted in _index(state.task.domain).get((fact[0], value), ()):
+        binding = _unify(lifted.terms, fact[1:])
+        if binding is None:
+            continue
+        for lacks in _complete(state, lifted, binding, 0, 0, slack, effort):
+            args = [binding[parameter.name] for parameter in lifted.action.parameters]
+            yield lacks, Step(lifted.action.name, tuple(args))
+
+
+def _unify(terms: Sequence[str], names: Sequence[str]) -> dict[str, str] | None:
+    """The binding that turns the terms into these objects, if there is one."""
+    binding: dict[str, str] = {}
+    for term, name in zip(terms, names, strict=True):
+        if term[0] == "?":
+            term = binding.setdefault(term, name)
+        if term != name:
+            return None
+    return binding
 
 
 def _complete(
     state: State,
-    way: _Way,
+    lifted: _LiftedAchiever,
     binding: dict[str, str],
     depth: int,
     lacks: int,
     slack: int,
     effort: Effort,
 ) -> Iterator[int]:
-    for atom in way.tests[depth]:
+    """Bind the free parameters in place, in each way, and yield how many facts lack."""
+    for atom in lifted.tests[depth]:
         if atom.ground(binding) not in state.facts:
             lacks += 1
             if lacks > slack or atom.predicate in state.task.domain.static_predicates:
                 return
-    if depth == len(way.free):
+    if depth == len(lifted.free):
         yield lacks
         return
-    for name in state.task.members(way.free[depth].types):
+    parameter = lifted.free[depth]
+    for name in state.task.members(parameter.types):
         if not effort.spend(1):
             return
-        binding[way.free[depth].name] = name
-        yield from _complete(state, way, binding, depth + 1, lacks, slack, effort)
+        binding[parameter.name] = name
+        yield from _complete(state, lifted, binding, depth + 1, lacks, slack, effort)
 
 
-def _ways(domain: Domain) -> _Ways:
-    key = next(iter(domain.templates.values()), None)
-    if key is None:
+def _index(domain: Domain) -> _Index:
+    """The domain's effects, by the symbol that they set and the value they give it."""
+    if not domain.templates:
         return {}
-    ways = _WAYS.get(key)
-    if ways is None:
-        ways = {}
-        for action in domain.actions.values():
-            needs = [
-                part
-                for part, positive in conjuncts(action.precondition)
-                if positive
+    key = next(iter(domain.templates.values()))
+    index = _INDEXES.get(key)
+    if index is None:
+        index = _INDEXES[key] = _build_index(domain)
+    return index
+
+
+def _build_index(domain: Domain) -> _Index:
+    index: _Index = {}
+    for action in domain.actions.values():
+        needs = []
+        for part, positive in conjuncts(action.precondition):
+            if (
+                positive
                 and isinstance(part, Atom)
                 and part.predicate not in domain.derived
-            ]
-            for effect in simple_effects(action.effects):
-                if isinstance(effect, Change):
-                    way = _way(action, needs, effect.atom)
-                    ways.setdefault((effect.atom.predicate, effect.value), []).append(
-                        way
-                    )
-                else:
-                    ways.setdefault((effect.fluent.function, None), []).append(
-                        _way(action, needs, effect.fluent)
-                    )
-        _WAYS[key] = ways
-    return ways
+            ):
+                needs.append(part)
+        for effect in simple_effects(action.effects):
+            if isinstance(effect, Change):
+                found = index.setdefault((effect.atom.predicate, effect.value), [])
+                found.append(_lifted(action, needs, effect.atom))
+            else:
+                found = index.setdefault((effect.fluent.function, None), [])
+                found.append(_lifted(action, needs, effect.fluent))
+    return index
 
 
-def _way(action: Action, needs: Sequence[Atom], target: Atom | Fluent) -> _Way:
-    free = [
-        parameter
-        for parameter in action.parameters
-        if parameter.name not in target.args
-    ]
+def _lifted(
+    action: Action, needs: Sequence[Atom], target: Atom | Fluent
+) -> _LiftedAchiever:
+    free = [each for each in action.parameters if each.name not in target.args]
     depths = {parameter.name: depth for depth, parameter in enumerate(free, 1)}
     tests: list[list[Atom]] = [[] for _ in range(len(free) + 1)]
     for atom in needs:
-        tests[max((depths.get(term, 0) for term in atom.args), default=0)].append(atom)
-    return _Way(action, target.args, free, tests)
+        ground_at = max((depths.get(term, 0) for term in atom.args), default=0)
+        tests[ground_at].append(atom)
+    return _LiftedAchiever(action, target.args, free, tests)

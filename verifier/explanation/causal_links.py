@@ -15,10 +15,12 @@ from planproof.verifier.semantics.task import GroundStep, PlanningTask
 
 
 class CausalLink(NamedTuple):
-    """Steps are positions in the order of running, from 0. The goal comes after the last.
+    """Steps are positions in the order of running, from 0.
 
-    A `carried` link joins two updates of a fluent: the later builds on the earlier one's value, which matters
-    only if something goes on to read it.
+    The goal comes after the last.
+
+    A `carried` link joins two updates of a fluent: the later builds on the earlier
+    one's value, which matters only if something goes on to read it.
     """
 
     producer: int
@@ -28,23 +30,24 @@ class CausalLink(NamedTuple):
 
     @property
     def text(self) -> str:
-        return (
-            form("not", form(*self.fact)) if self.kind == "false" else form(*self.fact)
-        )
+        if self.kind == "false":
+            return form("not", form(*self.fact))
+        return form(*self.fact)
 
 
 def causal_links(task: PlanningTask, steps: Sequence[GroundStep]) -> list[CausalLink]:
     """The links among steps that all run. What the initial state provides has no link.
 
-    A step also depends on whatever decides its conditional effects, whether or not they take place. So any
-    set of steps that includes all of its producers runs, and has the same effects as in the whole plan.
+    A step also depends on whatever decides its conditional effects, whether or not they
+    take place. So any set of steps that includes all of its producers runs, and has the
+    same effects as in the whole plan.
     """
-    ledger = _Ledger(task)
+    recorder = _LinkRecorder(task)
     for position, step in enumerate(steps):
-        ledger.enter(position, step)
+        recorder.enter(position, step)
     goal = Support.empty()
-    goal.add(ledger.state, task.problem.goal, {})
-    return [*ledger.links, *ledger.links_to(len(steps), goal)]
+    goal.add(recorder.state, task.problem.goal, {})
+    return [*recorder.links, *recorder.links_to(len(steps), goal)]
 
 
 def serving(links: Iterable[CausalLink], ends: Iterable[int]) -> set[int]:
@@ -57,18 +60,20 @@ def serving(links: Iterable[CausalLink], ends: Iterable[int]) -> set[int]:
     for producer, consumer, fact, kind in links:
         if kind in ("true", "false"):
             needs.add_edge(consumer, producer)
+            continue
+        # Each value of a fluent is a node, or else `total-cost` would tie every step to
+        # the next.
+        value = (fact, producer)
+        if kind == "carried":
+            needs.add_edge((fact, consumer), value)
         else:
-            # Each value of a fluent is a node, or else `total-cost` would tie every step to the next.
-            needs.add_edge(
-                (fact, consumer) if kind == "carried" else consumer, (fact, producer)
-            )
-            needs.add_edge((fact, producer), producer)
-    return {
-        node for node in networkx.descendants(needs, "ends") if isinstance(node, int)
-    }
+            needs.add_edge(consumer, value)
+        needs.add_edge(value, producer)
+    needed = networkx.descendants(needs, "ends")
+    return {node for node in needed if isinstance(node, int)}
 
 
-class _Ledger:
+class _LinkRecorder:
     """The state so far, and the step that last set each part of it."""
 
     def __init__(self, task: PlanningTask) -> None:
@@ -79,7 +84,8 @@ class _Ledger:
         self._defined: dict[Fact, int] = {}
 
     def enter(self, position: int, step: GroundStep) -> None:
-        state, support = self.state, Support.empty()
+        state = self.state
+        support = Support.empty()
         needs, _, _, rest = step
         binding, conditions, effects = rest or ({}, (), ())
         support.facts.update(dict.fromkeys(needs))
@@ -90,9 +96,8 @@ class _Ledger:
             if isinstance(effect, When):
                 support.add(state, effect.condition, inner)
             elif isinstance(effect, Update):
-                support.fluents.update(
-                    (fluent.ground(inner), None) for fluent in fluents_in(effect.amount)
-                )
+                for fluent_read in fluents_in(effect.amount):
+                    support.fluents[fluent_read.ground(inner)] = None
                 operators[effect.fluent.ground(inner)] = effect.operator
         self.links += self.links_to(position, support)
         for fluent, operator in operators.items():
@@ -109,7 +114,8 @@ class _Ledger:
         if operator != "assign" and fluent in updated:
             self.links.append(CausalLink(updated[fluent], position, fluent, "carried"))
             if fluent in self._defined:
-                # Even where nothing reads the result, a fluent with no value cannot be increased.
+                # Even where nothing reads the result, a fluent with no value cannot be
+                # increased.
                 self.links.append(
                     CausalLink(self._defined[fluent], position, fluent, "value")
                 )
@@ -122,13 +128,13 @@ class _Ledger:
             support.facts.update(dict.fromkeys(self._changed[symbol]))
             support.fluents.update(dict.fromkeys(self._updated[symbol]))
         for fact in support.facts:
-            if (producer := self._changed[fact[0]].get(fact)) is not None:
-                yield CausalLink(
-                    producer,
-                    consumer,
-                    fact,
-                    "false" if self.state.fact(fact) == FALSE else "true",
-                )
+            producer = self._changed[fact[0]].get(fact)
+            if producer is None:
+                continue
+            if self.state.fact(fact) == FALSE:
+                yield CausalLink(producer, consumer, fact, "false")
+            else:
+                yield CausalLink(producer, consumer, fact, "true")
         for fluent in support.fluents:
             if (producer := self._updated[fluent[0]].get(fluent)) is not None:
                 yield CausalLink(producer, consumer, fluent, "value")

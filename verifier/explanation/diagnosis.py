@@ -1,8 +1,8 @@
-"""The findings about a plan that failed: what is wrong, and which earlier step caused it."""
+"""Findings about a failed plan: what is wrong, and which earlier step caused it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from planproof.verifier.explanation.fixes import Fix, Impasse, fix_goal, fix_step
 from planproof.verifier.explanation.unmet import Miss, misses
 from planproof.verifier.finding import Finding, Position, counted, did_you_mean
-from planproof.verifier.pddl.conditions import Atom, Fact, form
+from planproof.verifier.pddl.conditions import Atom, Fact, Parameter, form
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
 from planproof.verifier.semantics.arithmetic import Undefined
@@ -31,24 +31,15 @@ _MISTAKES = {
 def malformed(task: PlanningTask, plan: Plan, index: int) -> Finding:
     step = plan.steps[index]
     if index in plan.garbled:
-        kind, reason, fix = (
-            "garbled-step",
-            "it cannot be read as a step",
-            "write it as (action object ...)",
-        )
+        kind = "garbled-step"
+        reason = "it cannot be read as a step"
+        fix = "write it as (action object ...)"
     else:
         kind, reason, fix = _misfit(task, step)
-    message = (
-        f"step {index + 1} is malformed: {plan.garbled.get(index, step)}\n{reason}"
-    )
-    return Finding(
-        kind,
-        message,
-        index + 1,
-        plan.position(index),
-        fix,
-        details={"mistake": _MISTAKES[kind]},
-    )
+    written = plan.garbled.get(index, step)
+    message = f"step {index + 1} is malformed: {written}\n{reason}"
+    details = {"mistake": _MISTAKES[kind]}
+    return Finding(kind, message, index + 1, plan.position(index), fix, details=details)
 
 
 def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
@@ -61,35 +52,35 @@ def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
     usage = f"the action is {form(step.action, *parameters)}"
     if len(step.args) != len(parameters):
         wanted = counted(len(parameters), "argument")
-        return (
-            "wrong-arity",
-            f"'{step.action}' takes {wanted}, not {len(step.args)}",
-            usage,
-        )
-    name, parameter = next(
-        (name, p)
-        for name, p in zip(step.args, parameters, strict=True)
-        if name not in task.members(p.types)
-    )
+        reason = f"'{step.action}' takes {wanted}, not {len(step.args)}"
+        return "wrong-arity", reason, usage
+    ill_typed = _first_ill_typed(task, step.args, parameters)
+    assert ill_typed is not None
+    name, parameter = ill_typed
     if name not in task.objects:
-        fix = did_you_mean(
-            name, task.members(parameter.types), f"objects for {parameter.name}"
-        )
+        fitting = task.members(parameter.types)
+        fix = did_you_mean(name, fitting, f"objects for {parameter.name}")
         return "unknown-object", f"the problem has no object '{name}'", fix
-    reason = f"'{name}' has type '{task.objects[name]}', but {parameter.name} must be '{parameter.type}'"
+    reason = (
+        f"'{name}' has type '{task.objects[name]}', "
+        f"but {parameter.name} must be '{parameter.type}'"
+    )
     for i, j in combinations(range(len(parameters)), 2):
         args = list(step.args)
         args[i], args[j] = args[j], args[i]
-        if all(
-            arg in task.members(p.types)
-            for arg, p in zip(args, parameters, strict=True)
-        ):
-            return (
-                "wrong-type",
-                reason,
-                f"swap the arguments: {form(step.action, *args)}",
-            )
+        if _first_ill_typed(task, args, parameters) is None:
+            fix = f"swap the arguments: {form(step.action, *args)}"
+            return "wrong-type", reason, fix
     return "wrong-type", reason, usage
+
+
+def _first_ill_typed(
+    task: PlanningTask, args: Sequence[str], parameters: Sequence[Parameter]
+) -> tuple[str, Parameter] | None:
+    for name, parameter in zip(args, parameters, strict=True):
+        if name not in task.members(parameter.types):
+            return name, parameter
+    return None
 
 
 def inapplicable(
@@ -102,8 +93,8 @@ def inapplicable(
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
     needs, _, _, rest = ground[index]
-    binding = rest[0] if rest else {}
-    if rest and rest[1]:
+    binding, conditions, _ = rest or ({}, (), ())
+    if conditions:
         found = list(islice(misses(state, action.precondition, binding), _LISTED))
     else:
         lacking = [fact for fact in needs if fact not in state.facts][:_LISTED]
@@ -113,9 +104,7 @@ def inapplicable(
     details = []
     for miss, culprit in zip(found, culprits, strict=True):
         lines += [str(miss), *_blame(state.task, plan, miss, culprit)]
-        details.append(
-            {**miss.to_json(), "caused_by": None if culprit is None else culprit + 1}
-        )
+        details.append(_details(miss, culprit))
     if not found:
         try:
             GroundEffects(state, action.effects, binding)
@@ -125,15 +114,22 @@ def inapplicable(
     order = plan.order or range(len(ground))
     fix = fix_step(Impasse(state, plan.steps, ground, order, len(done), blamed))
     advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
-    text = str(fix.edit) if fix else None
+    message = "\n".join(lines)
+    position = plan.position(index)
     return Finding(
-        "precondition",
-        "\n".join(lines),
-        index + 1,
-        plan.position(index),
-        text,
-        details=advice,
+        "precondition", message, index + 1, position, _text(fix), details=advice
     )
+
+
+def _details(miss: Miss, culprit: int | None) -> dict[str, Any]:
+    caused_by = None if culprit is None else culprit + 1
+    return {**miss.to_json(), "caused_by": caused_by}
+
+
+def _text(fix: Fix | None) -> str | None:
+    if fix is None:
+        return None
+    return str(fix.edit)
 
 
 @lru_cache(maxsize=1024)
@@ -159,44 +155,28 @@ def _advice(
 def unreached(
     state: State, plan: Plan, ground: Sequence[GroundStep], done: Sequence[int]
 ) -> tuple[Finding, ...]:
-    found = list(islice(misses(state, state.task.problem.goal, {}), _LISTED + 1))
+    task = state.task
+    found = list(islice(misses(state, task.problem.goal, {}), _LISTED + 1))
+    fix = None
     # In a plan with time, a step cannot simply be appended.
-    fix = fix_goal(state, found[0]) if found and not state.task.is_temporal else None
+    if found and not task.is_temporal:
+        fix = fix_goal(state, found[0])
     position = Position(plan.source) if plan.source else None
+    culprits = _culprits(task, ground, done, found)
     findings = []
-    for miss, culprit in zip(
-        found[:_LISTED], _culprits(state.task, ground, done, found), strict=False
-    ):
-        message = "\n".join(
-            [f"goal not met: {miss}", *_blame(state.task, plan, miss, culprit)]
-        )
-        details = {
-            **miss.to_json(),
-            "caused_by": None if culprit is None else culprit + 1,
-        }
-        details |= _advice(
-            state.task,
-            [miss],
-            fix,
-            "missing-step" if culprit is None else "undone-goal",
-        )
+    for miss, culprit in zip(found[:_LISTED], culprits, strict=False):
+        lines = [f"goal not met: {miss}", *_blame(task, plan, miss, culprit)]
+        message = "\n".join(lines)
+        mistake = "missing-step" if culprit is None else "undone-goal"
+        details = _details(miss, culprit) | _advice(task, [miss], fix, mistake)
         findings.append(
-            Finding(
-                "goal",
-                message,
-                None,
-                position,
-                str(fix.edit) if fix else None,
-                details=details,
-            )
+            Finding("goal", message, None, position, _text(fix), details=details)
         )
+        # The fix was sought for the first goal only.
         fix = None
     if len(found) > _LISTED:
-        findings.append(
-            Finding(
-                "goal", f"more goals than these {_LISTED} are not met", None, position
-            )
-        )
+        message = f"more goals than these {_LISTED} are not met"
+        findings.append(Finding("goal", message, None, position))
     return tuple(findings)
 
 
@@ -206,36 +186,45 @@ def _culprits(
     done: Sequence[int],
     found: Sequence[Miss],
 ) -> list[int | None]:
-    """For each miss, the last step before which it held. Replaying spares valid plans any book-keeping."""
+    """For each miss, the last step before which it held.
+
+    Replaying spares valid plans any book-keeping.
+    """
     culprits: list[int | None] = [None] * len(found)
-    # A basic fact needs looking at only before a step that touches it, and a static condition never.
+    # A basic fact needs looking at only before a step that touches it, and a static
+    # condition never.
     by_fact: dict[Fact, list[int]] = {}
     others = []
     for which, miss in enumerate(found):
+        condition = miss.condition
         if (
-            isinstance(miss.condition, Atom)
-            and miss.condition.predicate not in task.domain.derived
+            isinstance(condition, Atom)
+            and condition.predicate not in task.domain.derived
         ):
-            if miss.condition.predicate in task.domain.static_predicates:
+            if condition.predicate in task.domain.static_predicates:
                 continue
-            fact = miss.condition.ground({})
-            settled, culprits[which] = (
-                _deleter(task, ground, done, fact) if miss.wanted else (False, None)
-            )
+            fact = condition.ground({})
+            settled = False
+            if miss.wanted:
+                settled, culprits[which] = _deleter(task, ground, done, fact)
             if not settled:
                 by_fact.setdefault(fact, []).append(which)
-        elif not task.domain.is_static(miss.condition):
+        elif not task.domain.is_static(condition):
             others.append(which)
 
     def watched() -> Iterator[GroundStep]:
         for index in done:
             _, deletes, adds, rest = ground[index]
-            touched = by_fact if rest and rest[2] else by_fact.keys() & (deletes + adds)
+            # Effects beyond plain adds and deletes may touch any fact.
+            touched: Iterable[Fact] = by_fact
+            if not (rest and rest[2]):
+                touched = by_fact.keys() & (deletes + adds)
             if others:
                 state.changed()
-            for which in others + [
-                which for fact in touched for which in by_fact[fact]
-            ]:
+            at_risk = others.copy()
+            for fact in touched:
+                at_risk += by_fact[fact]
+            for which in at_risk:
                 if state.truth(found[which].condition, {}, found[which].wanted) == TRUE:
                     culprits[which] = index
             yield ground[index]
@@ -249,7 +238,10 @@ def _culprits(
 def _deleter(
     task: PlanningTask, ground: Sequence[GroundStep], done: Sequence[int], fact: Fact
 ) -> tuple[bool, int | None]:
-    """Whether a look back, which is quicker than a replay, settles who made the fact false; and who."""
+    """Whether a look back settles who made the fact false, and if so who.
+
+    Looking back is quicker than a replay.
+    """
     deleter = None
     for index in reversed(done):
         _, deletes, adds, rest = ground[index]
@@ -259,22 +251,26 @@ def _deleter(
             return True, deleter
         if fact in deletes:
             deleter = index
-    return (
-        True,
-        deleter
-        if fact in task.problem.init and fact not in task.problem.unknown
-        else None,
-    )
+    if fact in task.problem.init and fact not in task.problem.unknown:
+        return True, deleter
+    return True, None
 
 
 def _blame(
     task: PlanningTask, plan: Plan, miss: Miss, culprit: int | None
 ) -> list[str]:
     if culprit is not None:
-        outcome = "unknown" if miss.unknown else "false" if miss.wanted else "true"
+        if miss.unknown:
+            outcome = "unknown"
+        elif miss.wanted:
+            outcome = "false"
+        else:
+            outcome = "true"
         return [f"step {culprit + 1}, {plan.steps[culprit]}, made it {outcome}"]
     if isinstance(miss.condition, Atom):
         static = miss.condition.predicate in task.domain.static_predicates
     else:
         static = task.domain.is_static(miss.condition)
-    return ["no action can change that"] if static else []
+    if static:
+        return ["no action can change that"]
+    return []

@@ -15,9 +15,12 @@ Mistake = Literal[
 
 
 class Edit(NamedTuple):
-    """Take out the step at index `remove`, and put `insert` before the one at `before`, or else at the end.
+    """Take out the step at index `remove`, and put `insert` before that at `before`.
 
-    `swapped` says that the inserted step is the removed one with two arguments exchanged.
+    Without `before`, the new steps go at the end.
+
+    `swapped` says that the inserted step is the removed one with two arguments
+    exchanged.
     """
 
     mistake: Mistake
@@ -28,22 +31,30 @@ class Edit(NamedTuple):
 
     def __str__(self) -> str:
         steps = " ".join(map(str, self.insert))
-        place = (
-            "at the end" if self.before is None else f"before step {self.before + 1}"
-        )
         if self.remove is None:
-            return f"insert {steps} {place}"
+            if self.before is None:
+                return f"insert {steps} at the end"
+            return f"insert {steps} before step {self.before + 1}"
+        removed = f"step {self.remove + 1}"
         if not self.insert:
-            return f"remove step {self.remove + 1}"
+            return f"remove {removed}"
         if self.mistake == "wrong-order":
-            return f"move step {self.remove + 1} {'to the end' if self.before is None else place}"
+            if self.before is None:
+                return f"move {removed} to the end"
+            return f"move {removed} before step {self.before + 1}"
         if self.swapped:
-            return f"swap the arguments of step {self.remove + 1}: {steps}"
-        return f"replace step {self.remove + 1} with {steps}"
+            return f"swap the arguments of {removed}: {steps}"
+        return f"replace {removed} with {steps}"
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "remove": None if self.remove is None else self.remove + 1,
+            "remove": _step_number(self.remove),
             "insert": [str(step) for step in self.insert],
-            "before": None if self.before is None else self.before + 1,
+            "before": _step_number(self.before),
         }
+
+
+def _step_number(index: int | None) -> int | None:
+    if index is None:
+        return None
+    return index + 1

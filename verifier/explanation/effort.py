@@ -1,4 +1,7 @@
-"""An allowance for a search that may give up. Work is counted, not timed, so that results repeat."""
+"""An allowance for a search that may give up.
+
+Work is counted, not timed, so that results repeat.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,11 @@ def weight(task: PlanningTask, step: GroundStep) -> int:
     """Roughly what the step costs to run."""
     if (rest := step[3]) is None:
         return 1
-    return 8 + sum(
-        task.combinations(e.variables) if isinstance(e, ForEach) else 1 for e in rest[2]
-    )
+    _, _, effects = rest
+    total = 8
+    for effect in effects:
+        if isinstance(effect, ForEach):
+            total += task.combinations(effect.variables)
+        else:
+            total += 1
+    return total

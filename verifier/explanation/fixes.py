@@ -1,4 +1,7 @@
-"""Find an edit that gets a plan past its failure. Each candidate is run; the one that gets furthest wins."""
+"""Find an edit that gets a plan past its failure.
+
+Each candidate is run; the one that gets furthest wins.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,10 @@ class Fix(NamedTuple):
 
 
 class Impasse(NamedTuple):
-    """The `state` before position `at` in `order`, whose step cannot run. `culprit` is a step's index."""
+    """The `state` before position `at` in `order`, whose step cannot run.
+
+    `culprit` is a step's index.
+    """
 
     state: State
     steps: Sequence[Step]
@@ -47,7 +53,8 @@ class Impasse(NamedTuple):
 
 def fix_step(stuck: Impasse) -> Fix | None:
     trials = _Trials(stuck)
-    # A quantifier that explodes in a state which the plan never reaches must not change the verdict.
+    # A quantifier that explodes in a state which the plan never reaches must not change
+    # the verdict.
     with suppress(InputError):
         for attempt in _ATTEMPTS:
             if attempt(trials) or trials.effort.left < 0:
@@ -57,28 +64,26 @@ def fix_step(stuck: Impasse) -> Fix | None:
 
 def fix_goal(state: State, first: Miss) -> Fix | None:
     """Further steps that meet the first unmet goal, and leave fewer unmet."""
-    best, fewest = None, _unmet(state)
+    best = None
+    fewest = _unmet(state)
+    insertions = insertions_for(state.task)
     with suppress(InputError):
         for length in range(1, _APPENDED + 1):
-            for steps in insertions_for(state.task).before(
-                first.literal, state, length
-            ):
+            for steps in insertions.before(first.literal, state, length):
                 end = state.copy()
                 run(end, filter(None, state.task.ground_all(steps)))
-                if (left := _unmet(end)) < fewest:
-                    best, fewest = (
-                        Fix(Edit("missing-step", insert=steps), left == 0),
-                        left,
-                    )
+                left = _unmet(end)
+                if left < fewest:
+                    best = Fix(Edit("missing-step", insert=steps), left == 0)
+                    fewest = left
             if best:
                 break
     return best
 
 
 def _unmet(state: State) -> int:
-    return sum(
-        1 for _ in islice(misses(state, state.task.problem.goal, {}), _GOALS_COUNTED)
-    )
+    unmet = misses(state, state.task.problem.goal, {})
+    return len(list(islice(unmet, _GOALS_COUNTED)))
 
 
 class _Trials:
@@ -93,7 +98,8 @@ class _Trials:
         self.effort = Effort(_TRIAL_EFFORT + len(stuck.state.facts) // 10)
         self.best: Fix | None = None
         self._insertions = insertions_for(stuck.state.task)
-        self._fewest_left, self._best_end = len(self.later) + 2, stuck.state
+        self._fewest_left = len(self.later) + 2
+        self._best_end = stuck.state
         self._missing = set(stuck.ground[self.index][0]) - stuck.state.facts
 
     def repeated(self) -> bool:
@@ -103,10 +109,10 @@ class _Trials:
         return self._try(Edit("repeated-step", self.index), self.later)
 
     def moved_up(self) -> bool:
-        has, ground = self.stuck.state.facts.issuperset, self.stuck.ground
-        for helper in self._helpers(
-            [index for index in self.later if has(ground[index][0])]
-        ):
+        facts = self.stuck.state.facts
+        ground = self.stuck.ground
+        ready = [index for index in self.later if facts.issuperset(ground[index][0])]
+        for helper in self._helpers(ready):
             edit = Edit("wrong-order", helper, (self.stuck.steps[helper],), self.index)
             rest = [index for index in self.later if index != helper]
             if self._try(edit, [helper, self.index, *rest], at_least=3):
@@ -116,77 +122,72 @@ class _Trials:
     def moved_down(self) -> bool:
         for helper in self._helpers(self.later):
             cut = self.later.index(helper) + 1
-            if cut < len(self.later) or self.to_the_end:
-                edit = Edit(
-                    "wrong-order",
-                    self.index,
-                    (self.step,),
-                    next(iter(self.later[cut:]), None),
-                )
-                if self._try(
-                    edit,
-                    [*self.later[:cut], self.index, *self.later[cut:]],
-                    at_least=cut + 1,
-                ):
-                    return True
+            if cut < len(self.later):
+                before = self.later[cut]
+            elif self.to_the_end:
+                before = None
+            else:
+                continue
+            edit = Edit("wrong-order", self.index, (self.step,), before)
+            rest = [*self.later[:cut], self.index, *self.later[cut:]]
+            if self._try(edit, rest, at_least=cut + 1):
+                return True
         return False
 
     def inserted(self, length: int = 1) -> bool:
-        return any(
-            self._try(
-                Edit("missing-step", None, steps, self.index),
-                [self.index, *self.later],
-                steps,
-                1,
-            )
-            for steps in self._insertions.before(self.step, self.stuck.state, length)
-        )
+        for steps in self._insertions.before(self.step, self.stuck.state, length):
+            edit = Edit("missing-step", None, steps, self.index)
+            if self._try(edit, [self.index, *self.later], steps, at_least=1):
+                return True
+        return False
 
     def bridged(self) -> bool:
         """Two missing steps cost most to find, so they are the last resort."""
         return self.best is None and self.inserted(2)
 
-    def replaced(self) -> bool:
-        """The same arguments in another order, or another step that has one of the same effects."""
-        state, (action, args) = self.stuck.state, self.step
-        for i, j in islice(combinations(range(len(args)), 2), 10):
-            step = Step(
-                action, (*args[:i], args[j], *args[i + 1 : j], args[i], *args[j + 1 :])
-            )
+    def swapped(self) -> bool:
+        """The same arguments in another order."""
+        for i, j in islice(combinations(range(len(self.step.args)), 2), 10):
+            args = list(self.step.args)
+            args[i], args[j] = args[j], args[i]
+            step = Step(self.step.action, tuple(args))
             edit = Edit(
                 "wrong-arguments", self.index, (step,), self.index, swapped=True
             )
-            if step != self.step and self._try(edit, self.later, (step,), 1):
-                return True
-        wanted = [
-            fact for fact in self.stuck.ground[self.index][2] if fact not in state.facts
-        ][:2]
-        effort = effort_for(state)
-        others = dict.fromkeys(
-            step
-            for fact in wanted
-            for _, step in achievers(state, fact, True, 0, effort)
-        )
-        for step in sorted(others, key=lambda other: len(set(other.args) ^ set(args)))[
-            :_CHOICES
-        ]:
-            edit = Edit(
-                "wrong-arguments" if step.action == action else "wrong-action",
-                self.index,
-                (step,),
-                self.index,
-            )
-            if self._try(edit, self.later, (step,), 1):
+            if step != self.step and self._try(edit, self.later, (step,), at_least=1):
                 return True
         return False
 
+    def substituted(self) -> bool:
+        """Another step that has one of the same effects."""
+        state = self.stuck.state
+        action, args = self.step
+        _, _, adds, _ = self.stuck.ground[self.index]
+        wanted = [fact for fact in adds if fact not in state.facts]
+        effort = effort_for(state)
+        others: dict[Step, None] = {}
+        for fact in wanted[:2]:
+            for _, step in achievers(state, fact, True, 0, effort):
+                others[step] = None
+        nearest = sorted(others, key=lambda other: len(set(other.args) ^ set(args)))
+        for step in nearest[:_CHOICES]:
+            if step.action == action:
+                edit = Edit("wrong-arguments", self.index, (step,), self.index)
+            else:
+                edit = Edit("wrong-action", self.index, (step,), self.index)
+            if self._try(edit, self.later, (step,), at_least=1):
+                return True
+        return False
+
+    def replaced(self) -> bool:
+        return self.swapped() or self.substituted()
+
     def removed(self) -> bool:
-        return self._try(
-            Edit("needless-step", self.index), self.later, at_least=_WINDOW + 1
-        )
+        edit = Edit("needless-step", self.index)
+        return self._try(edit, self.later, at_least=_WINDOW + 1)
 
     def earlier(self) -> bool:
-        """The step comes before the one that spoiled its precondition, or that one goes."""
+        """Move the step before the one that spoiled it, or remove that one."""
         state, _, ground, order, at, culprit = self.stuck
         if (
             culprit is None
@@ -194,32 +195,27 @@ class _Trials:
             or culprit not in order[max(0, at - _WINDOW) : at]
         ):
             return False
-        then, position = State(state.task), order.index(culprit)
+        position = order.index(culprit)
+        then = State(state.task)
         run(then, [ground[index] for index in order[:position]])
         between = list(order[position + 1 : at])
         edit = Edit("wrong-order", self.index, (self.step,), culprit)
-        if self._try(
-            edit,
-            [self.index, culprit, *between, *self.later],
-            (),
-            len(between) + 3,
-            then,
-        ):
+        rest = [self.index, culprit, *between, *self.later]
+        if self._try(edit, rest, at_least=len(between) + 3, start=then):
             return True
         edit = Edit("needless-step", culprit)
-        return self._try(
-            edit, [*between, self.index, *self.later], (), 2 * _WINDOW + 1, then
-        )
+        rest = [*between, self.index, *self.later]
+        return self._try(edit, rest, at_least=2 * _WINDOW + 1, start=then)
 
     def _helpers(self, later: Sequence[int]) -> Iterator[int]:
-        """Later steps that add a missing fact or, where none is missing, just the next ones."""
-        ground, missing = self.stuck.ground, self._missing
-        fitting = (
-            i
-            for i in later
-            if not missing or ground[i][3] or not missing.isdisjoint(ground[i][2])
-        )
-        return islice(fitting, _CHOICES)
+        """Later steps that add a missing fact; if none is missing, the next ones."""
+        return islice(filter(self._may_help, later), _CHOICES)
+
+    def _may_help(self, index: int) -> bool:
+        _, _, adds, rest = self.stuck.ground[index]
+        if rest or not self._missing:
+            return True
+        return not self._missing.isdisjoint(adds)
 
     def _try(
         self,
@@ -229,7 +225,10 @@ class _Trials:
         at_least: int = 0,
         start: State | None = None,
     ) -> bool:
-        """Run `new` and then the steps in `rest`. The edit counts if it works, or `at_least` of these run."""
+        """Run `new` and then the steps in `rest`.
+
+        The edit counts if it works, or `at_least` of these run.
+        """
         start = start or self.stuck.state
         ground = list(filter(None, start.task.ground_all(new)))
         if len(ground) < len(new) or self.effort.left < 0:
@@ -240,16 +239,20 @@ class _Trials:
         state = self.effort.copy(start)
         stop = run(state, ground)
         ran = len(ground) if stop is None else stop
-        self.effort.spend(ran * weight(state.task, ground[0]) if ground else 0)
+        if ground:
+            self.effort.spend(ran * weight(state.task, ground[0]))
         if stop is None and (not self.to_the_end or state.at_goal()):
             self.best = Fix(edit, self.to_the_end)
             return True
         left = len(ground) - ran
-        if ran - len(new) >= at_least and (
-            left < self._fewest_left
-            or (left == 0 and _unmet(state) < _unmet(self._best_end))
+        if ran - len(new) < at_least:
+            return False
+        if left < self._fewest_left or (
+            left == 0 and _unmet(state) < _unmet(self._best_end)
         ):
-            self.best, self._fewest_left, self._best_end = Fix(edit, False), left, state
+            self.best = Fix(edit, False)
+            self._fewest_left = left
+            self._best_end = state
         return False
 
 

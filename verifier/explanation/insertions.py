@@ -1,8 +1,10 @@
-"""The steps that could be inserted at a failure, remembered for each task: its plans tend to fail alike."""
+"""The steps that could be inserted at a failure.
+
+They are remembered for each task, since its plans tend to fail alike.
+"""
 
 from __future__ import annotations
 
-from itertools import islice
 from weakref import WeakKeyDictionary
 
 from planproof.verifier.explanation.achievers import bound, bridges
@@ -13,7 +15,8 @@ from planproof.verifier.semantics.state import State
 from planproof.verifier.semantics.task import PlanningTask
 
 _EFFORT = 200
-_SINGLE_STEPS, _SEQUENCES = 12, 4
+_SINGLE_STEPS = 12
+_SEQUENCES = 4
 _REMEMBERED = 500
 _SMALL_STATE = 300
 
@@ -28,7 +31,7 @@ class Insertions:
     def before(
         self, target: Step | Condition, state: State, length: int
     ) -> list[tuple[Step, ...]]:
-        """A few sequences of this length after which the step can run, or the condition holds."""
+        """A few sequences of this length after which the target can run, or holds."""
         if len(state.facts) + len(state.values) > _SMALL_STATE or state.unknown:
             return self._search(target, state, length)
         key = (target, length, frozenset(state.facts), tuple(state.values.items()))
@@ -42,25 +45,23 @@ class Insertions:
     def _search(
         self, target: Step | Condition, state: State, length: int
     ) -> list[tuple[Step, ...]]:
+        effort = effort_for(state)
         if isinstance(target, Step):
             action = state.task.domain.actions[target.action]
-            search = bridges(
-                state,
-                action.precondition,
-                bound(action, target),
-                length,
-                effort_for(state),
-            )
+            binding = bound(action, target)
+            search = bridges(state, action.precondition, binding, length, effort)
         else:
-            search = bridges(state, target, {}, length, effort_for(state))
-        exact = (
-            (steps, len(self._goal_facts - end.facts))
-            for steps, end in search
-            if len(steps) == length
-        )
-        found = islice(exact, _SINGLE_STEPS if length == 1 else _SEQUENCES)
+            search = bridges(state, target, {}, length, effort)
+        enough = _SINGLE_STEPS if length == 1 else _SEQUENCES
+        found = []
+        for steps, end in search:
+            if len(steps) == length:
+                found.append((steps, len(self._goal_facts - end.facts)))
+                if len(found) == enough:
+                    break
         # What brings the goal nearest is most likely what was left out.
-        return [steps for steps, _ in sorted(found, key=lambda pair: pair[1])]
+        found.sort(key=lambda pair: pair[1])
+        return [steps for steps, _ in found]
 
 
 _OF_TASK: WeakKeyDictionary[PlanningTask, Insertions] = WeakKeyDictionary()
@@ -71,5 +72,8 @@ def insertions_for(task: PlanningTask) -> Insertions:
 
 
 def effort_for(state: State) -> Effort:
-    """The allowance for one search. A larger task has more objects to try, and took longer to read too."""
+    """The allowance for one search.
+
+    A larger task has more objects to try, and took longer to read too.
+    """
     return Effort(_EFFORT + 4 * len(state.task.objects) + len(state.facts) // 10)

@@ -17,7 +17,7 @@ class SaysFacts(Protocol):
 
 
 def in_english(findings: tuple[Finding, ...], phrases: object) -> tuple[Finding, ...]:
-    """A fault in the phrases costs only the English: the verdict does not rest on them."""
+    """A fault in the phrases costs only the English: no verdict rests on them."""
     if isinstance(phrases, SaysFacts):
         with suppress(InputError):
             return tuple(
@@ -27,27 +27,34 @@ def in_english(findings: tuple[Finding, ...], phrases: object) -> tuple[Finding,
 
 
 def with_phrases(finding: Finding, say: Say) -> Finding:
-    """`say` gives a fact as a clause, as `Pack.say_fact` does. Compound conditions stay in PDDL alone."""
+    """`say` gives a fact as a clause, as `Pack.say_fact` does.
+
+    Compound conditions stay in PDDL alone.
+    """
     if finding.kind not in ("precondition", "goal"):
         return finding
     message = finding.message
     for miss in finding.details.get("unmet", [finding.details]):
-        literal = miss.get("literal", "")
-        wanted = not literal.startswith("(not (")
-        atom = literal if wanted else literal[len("(not ") : -1]
-        if atom.count("(") != 1 or (
-            clause := say(tuple(atom[1:-1].split()))
-        ).startswith("("):
+        atom = miss.get("literal", "")
+        wanted = not atom.startswith("(not (")
+        if not wanted:
+            atom = atom[len("(not ") : -1]
+        if atom.count("(") != 1:
             continue
+        clause = say(tuple(atom[1:-1].split()))
+        if clause.startswith("("):
+            continue
+        demand = _demand(clause, wanted)
         for start in ("\n", "goal not met: "):
             message = message.replace(
-                f"{start}{atom} is ", f"{start}{_demand(clause, wanted)}: {atom} is ", 1
+                f"{start}{atom} is ", f"{start}{demand}: {atom} is ", 1
             )
     return replace(finding, message=message)
 
 
 def _demand(clause: str, wanted: bool) -> str:
+    must = "must" if wanted else "must not"
     subject, verb, rest = clause.partition(" is ")
     if verb and subject not in ("nothing", "there") and not rest.startswith("not "):
-        return f"{subject} must {'' if wanted else 'not '}be {rest}"
-    return f"it must {'' if wanted else 'not '}be that {clause}"
+        return f"{subject} {must} be {rest}"
+    return f"it {must} be that {clause}"

@@ -30,8 +30,9 @@ Case = tuple[Condition, Binding, bool]
 class Support(NamedTuple):
     """While these stay as they are, so does the condition's truth.
 
-    `symbols` are whole predicates and functions. They stand in where following single facts would take too
-    long: under a recursive derived predicate, or a quantifier over more than `tuples` tuples.
+    `symbols` are whole predicates and functions. They stand in where following single
+    facts would take too long: under a recursive derived predicate, or a quantifier over
+    more than `tuples` tuples.
     """
 
     facts: dict[Fact, None]
@@ -50,88 +51,93 @@ class Support(NamedTuple):
         binding: Binding,
         positive: bool = True,
     ) -> None:
-        domain = state.task.domain
         if isinstance(condition, Equals):
             return
         if isinstance(condition, Compare):
-            fluents = fluents_in(condition.left, condition.right)
-            self.fluents.update((fluent.ground(binding), None) for fluent in fluents)
+            for fluent in fluents_in(condition.left, condition.right):
+                self.fluents[fluent.ground(binding)] = None
         elif isinstance(condition, Atom):
-            if condition.predicate in domain.static_predicates:
-                return
-            if condition.predicate not in domain.derived:
-                self.facts[condition.ground(binding)] = None
-            elif domain.cycles[condition.predicate]:
-                self.symbols.update(symbols_in(domain, [condition]))
-            else:
-                fact = condition.ground(binding)
-                self._add_cases(state, list(_rules(state, fact)), TRUE)
+            self._add_atom(state, condition, binding)
         elif isinstance(condition, Exists | Forall):
-            choices = [
-                state.task.members(variable.types) for variable in condition.variables
-            ]
-            if (tuples := prod(map(len, choices))) > self.tuples:
-                self.symbols.update(symbols_in(domain, [condition]))
-                return
-            names = [variable.name for variable in condition.variables]
-            bindings = (
-                {**binding, **dict(zip(names, row, strict=True))}
-                for row in product(*choices)
-            )
-            cases: list[Case] = [
-                (condition.body, inner, positive) for inner in bindings
-            ]
-            # Nested quantifiers multiply, so they share one allowance.
-            inner = self._replace(tuples=self.tuples // max(tuples, 1))
-            inner._add_cases(
-                state,
-                cases,
-                FALSE if isinstance(condition, Forall) == positive else TRUE,
-            )
+            self._add_quantifier(state, condition, binding, positive)
         else:
-            cases = [
-                (part, binding, sign) for part, sign in children(condition, positive)
-            ]
-            self._add_cases(
-                state, cases, FALSE if isinstance(condition, And) == positive else TRUE
-            )
+            parts = children(condition, positive)
+            cases = [(part, binding, sign) for part, sign in parts]
+            conjunction = isinstance(condition, And) == positive
+            for case in _deciding(state, cases, conjunction):
+                self.add(state, *case)
 
-    def _add_cases(self, state: State, cases: list[Case], decisive: int) -> None:
-        """One true case decides a disjunction, and one false case a conjunction. Otherwise all count."""
-        deciding = next(
-            (
-                case
-                for case in cases
-                if len(cases) == 1 or state.truth(*case) == decisive
-            ),
-            None,
-        )
-        for case in [deciding] if deciding else cases:
-            self.add(state, *case)
+    def _add_atom(self, state: State, atom: Atom, binding: Binding) -> None:
+        domain = state.task.domain
+        if atom.predicate in domain.static_predicates:
+            return
+        if atom.predicate not in domain.derived:
+            self.facts[atom.ground(binding)] = None
+        elif domain.cycles[atom.predicate]:
+            self.symbols.update(symbols_in(domain, [atom]))
+        else:
+            cases = list(_rules(state, atom.ground(binding)))
+            for case in _deciding(state, cases, conjunction=False):
+                self.add(state, *case)
+
+    def _add_quantifier(
+        self,
+        state: State,
+        quantifier: Exists | Forall,
+        binding: Binding,
+        positive: bool,
+    ) -> None:
+        task = state.task
+        choices = [task.members(variable.types) for variable in quantifier.variables]
+        tuples = prod(map(len, choices))
+        if tuples > self.tuples:
+            self.symbols.update(symbols_in(task.domain, [quantifier]))
+            return
+        names = [variable.name for variable in quantifier.variables]
+        cases: list[Case] = []
+        for row in product(*choices):
+            chosen = dict(zip(names, row, strict=True))
+            cases.append((quantifier.body, {**binding, **chosen}, positive))
+        # Nested quantifiers multiply, so they share one allowance.
+        inner = self._replace(tuples=self.tuples // max(tuples, 1))
+        conjunction = isinstance(quantifier, Forall) == positive
+        for case in _deciding(state, cases, conjunction):
+            inner.add(state, *case)
+
+
+def _deciding(state: State, cases: list[Case], conjunction: bool) -> list[Case]:
+    """One true case decides a disjunction, and one false case a conjunction.
+
+    Otherwise all count.
+    """
+    if len(cases) == 1:
+        return cases
+    decisive = FALSE if conjunction else TRUE
+    for case in cases:
+        if state.truth(*case) == decisive:
+            return [case]
+    return cases
 
 
 def _rules(state: State, fact: Fact) -> Iterator[Case]:
+    members = state.task.members
     for parameters, body in state.task.domain.derived[fact[0]]:
         pairs = list(zip(parameters, fact[1:], strict=True))
-        if all(
-            name in state.task.members(parameter.types) for parameter, name in pairs
-        ):
+        if all(name in members(parameter.types) for parameter, name in pairs):
             yield body, {parameter.name: name for parameter, name in pairs}, True
 
 
 def symbols_in(domain: Domain, conditions: Iterable[Condition]) -> set[str]:
-    """The predicates and functions that the conditions read, directly or through derived predicates."""
+    """The predicates and functions that the conditions read, even through rules."""
     symbols: set[str] = set()
     pending = list(conditions)
     while pending:
         for leaf, _ in leaves(pending.pop()):
             if isinstance(leaf, Compare):
-                symbols.update(
-                    fluent.function for fluent in fluents_in(leaf.left, leaf.right)
-                )
+                for fluent in fluents_in(leaf.left, leaf.right):
+                    symbols.add(fluent.function)
             elif isinstance(leaf, Atom) and leaf.predicate not in symbols:
                 symbols.add(leaf.predicate)
-                pending += [
-                    rule.body for rule in domain.derived.get(leaf.predicate, ())
-                ]
+                for rule in domain.derived.get(leaf.predicate, ()):
+                    pending.append(rule.body)
     return symbols

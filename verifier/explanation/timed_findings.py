@@ -1,4 +1,4 @@
-"""The findings about a plan in time: the literal, the moment, and the step that interferes."""
+"""Findings about a plan in time: the literal, the moment, the step that interferes."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from planproof.verifier.finding import Finding, Position
 from planproof.verifier.pddl.conditions import (
     Atom,
     Compare,
+    Condition,
     fluents_in,
     form,
     number_text,
@@ -22,7 +23,7 @@ from planproof.verifier.pddl.effects import Change
 from planproof.verifier.semantics.arithmetic import Undefined, calculate
 from planproof.verifier.semantics.events import Event
 from planproof.verifier.semantics.footprint import FACT, FLUENT
-from planproof.verifier.semantics.interference import READS, Interference
+from planproof.verifier.semantics.interference import READS, Access, Interference
 from planproof.verifier.semantics.timeline import TimedFailure, Timeline
 from planproof.verifier.semantics.trajectory import GroundConstraint
 
@@ -44,72 +45,88 @@ _BREACHES = {
 }
 _STATE_AT_FAULT = ("at end", "always", "hold-during", "hold-after")
 _NO_STEP_AT_FAULT = ("at end", "sometime", "within")
+_RELATIONS = {
+    "=": "",
+    "<=": "at most ",
+    ">=": "at least ",
+    "<": "less than ",
+    ">": "more than ",
+}
 
 
 def stuck(timeline: Timeline, failure: TimedFailure) -> Finding:
-    event, cause, moment = (
-        failure.event,
-        failure.cause,
-        failure.moment or failure.event.moment,
-    )
+    event = failure.event
+    cause = failure.cause
+    moment = failure.moment or event.moment
     details: dict[str, Any] = {
         "time": plain(failure.time),
         "moment": moment,
         "unmet": [],
     }
+    fix: str | None = None
     if isinstance(cause, Interference):
-        # Whoever relies on the fact is at fault, and never a timed literal.
-        ours, theirs = cause.later, cause.earlier
-        if ours.event.step is None or (
-            theirs.verb == READS and theirs.event.step is not None
-        ):
-            ours, theirs = theirs, ours
-        event, moment, literal = ours.event, ours.event.moment, form(*cause.place[1:])
+        ours, theirs = _at_fault_first(cause)
+        event = ours.event
+        moment = event.moment
+        literal = form(*cause.place[1:])
         lines = [
-            f"it {ours.verb} {literal}, and {_named(timeline, theirs.event)} {theirs.verb} it"
-            f" at time {_text(theirs.event.time)}"
+            f"it {ours.verb} {literal}, and {_named(timeline, theirs.event)} "
+            f"{theirs.verb} it at time {_text(theirs.event.time)}"
         ]
-        fix: str | None = _apart(timeline)
+        fix = _apart(timeline)
         details |= {"time": plain(event.time), "moment": moment, "literal": literal}
         details["interferes_with"] = _number(theirs.event)
     elif isinstance(cause, Undefined):
-        lines, fix = [f"its effect is undefined: {cause}"], None
+        lines = [f"its effect is undefined: {cause}"]
     elif moment == "duration" and isinstance(cause, Compare):
         lines, fix = _wrong_duration(timeline, event, cause)
     else:
-        lines, fix = [], None
-        for miss in islice(misses(timeline.state, cause, event.binding), _LISTED):
-            culprit = _culprit(timeline, miss)
-            lines += [
-                f"{moment}, {miss}" if moment else str(miss),
-                *_blame(timeline, miss, culprit),
-            ]
-            details["unmet"].append({**miss.to_json(), "caused_by": _number(culprit)})
-            if (
-                moment != DURING
-                and not culprit
-                and (late := _achiever(timeline, miss, event))
-            ):
-                lines.append(
-                    f"{_named(timeline, late)} sees to that only at time {_text(late.time)}"
-                )
-                fix = (
-                    fix
-                    or f"move step {_number(event)} at least {_text(timeline.tolerance)} past that"
-                )
+        lines, fix, details["unmet"] = _unmet(timeline, event, cause, moment)
     assert event.step is not None
     verb = {START: "start", END: "end", DURING: "go on"}.get(moment or "", "run")
     step = timeline.plan.steps[event.step]
-    head = f"step {event.step + 1} cannot {verb} at time {number_text(details['time'])}: {step}"
+    time = number_text(details["time"])
+    head = f"step {event.step + 1} cannot {verb} at time {time}: {step}"
+    message = "\n".join([head, *lines])
     position = timeline.plan.position(event.step)
     return Finding(
-        "precondition",
-        "\n".join([head, *lines]),
-        event.step + 1,
-        position,
-        fix,
-        details=details,
+        "precondition", message, event.step + 1, position, fix, details=details
     )
+
+
+def _at_fault_first(clash: Interference) -> tuple[Access, Access]:
+    """Whoever relies on the fact is at fault, and never a timed literal."""
+    _, earlier, later = clash
+    if later.event.step is None:
+        return earlier, later
+    if earlier.verb == READS and earlier.event.step is not None:
+        return earlier, later
+    return later, earlier
+
+
+def _unmet(
+    timeline: Timeline, event: Event, condition: Condition, moment: str | None
+) -> tuple[list[str], str | None, list[dict[str, Any]]]:
+    """The lines that say why the condition fails, a fix, and each miss as data."""
+    lines = []
+    fix = None
+    details = []
+    for miss in islice(misses(timeline.state, condition, event.binding), _LISTED):
+        culprit = _culprit(timeline, miss)
+        if moment:
+            lines.append(f"{moment}, {miss}")
+        else:
+            lines.append(str(miss))
+        lines += _blame(timeline, miss, culprit)
+        details.append({**miss.to_json(), "caused_by": _number(culprit)})
+        if moment == DURING or culprit:
+            continue
+        if late := _achiever(timeline, miss, event):
+            achiever = _named(timeline, late)
+            lines.append(f"{achiever} sees to that only at time {_text(late.time)}")
+            gap = _text(timeline.tolerance)
+            fix = f"move step {_number(event)} at least {gap} past that"
+    return lines, fix, details
 
 
 def unreached(timeline: Timeline) -> tuple[Finding, ...]:
@@ -127,62 +144,44 @@ def unreached(timeline: Timeline) -> tuple[Finding, ...]:
 def broken(
     timeline: Timeline, instance: GroundConstraint, at: int, first: bool
 ) -> Finding:
-    """`at` is the state that shows the constraint to fail. For the `first`, it is rebuilt to say why."""
+    """`at` is the state that shows the constraint to fail.
+
+    For the `first`, it is rebuilt to say why.
+    """
     constraint, binding, histories = instance
-    conditions = tuple(
-        substitute(condition, binding) for condition in constraint.conditions
-    )
+    operator = constraint.operator
+    conditions = tuple(substitute(each, binding) for each in constraint.conditions)
     ground = constraint._replace(conditions=conditions, variables=())
     time = timeline.monitor.times[at]
-    culprit, when = None, "in the initial state"
+    culprit = None
+    when = "in the initial state"
     if at > 0:
         event = timeline.writer(at - 1, histories[0].condition, binding)
-        when = f"at time {_text(time)}, after {_named(timeline, event or timeline.past[at - 1][0]).rstrip(',')}"
-        culprit = (
-            event.step
-            if event and constraint.operator not in _NO_STEP_AT_FAULT
-            else None
-        )
+        latest = _named(timeline, event or timeline.past[at - 1][0]).rstrip(",")
+        when = f"at time {_text(time)}, after {latest}"
+        if event and operator not in _NO_STEP_AT_FAULT:
+            culprit = event.step
     bound = number_text(constraint.times[0]) if constraint.times else ""
-    reason = _BREACHES[constraint.operator].format(*conditions, when=when, bound=bound)
-    if (
-        first
-        and constraint.operator in _STATE_AT_FAULT
-        and not isinstance(conditions[0], Atom)
-    ):
+    lines = [
+        f"constraint not met: {ground}",
+        _BREACHES[operator].format(*conditions, when=when, bound=bound),
+    ]
+    if first and operator in _STATE_AT_FAULT and not isinstance(conditions[0], Atom):
         replay = Timeline(timeline.task, timeline.plan, timeline.tolerance)
         replay.run(at)
-        reason = "\n".join(
-            [
-                reason,
-                *map(str, islice(misses(replay.state, conditions[0], {}), _LISTED)),
-            ]
-        )
+        lines += map(str, islice(misses(replay.state, conditions[0], {}), _LISTED))
+    message = "\n".join(lines)
     details = {"constraint": str(ground), "witness": dict(binding), "time": plain(time)}
-    step, position = (
-        (None, _file(timeline))
-        if culprit is None
-        else (culprit + 1, timeline.plan.position(culprit))
-    )
-    return Finding(
-        "constraint",
-        f"constraint not met: {ground}\n{reason}",
-        step,
-        position,
-        details=details,
-    )
+    if culprit is None:
+        return Finding("constraint", message, None, _file(timeline), details=details)
+    position = timeline.plan.position(culprit)
+    return Finding("constraint", message, culprit + 1, position, details=details)
 
 
 def _wrong_duration(
     timeline: Timeline, event: Event, bound: Compare
 ) -> tuple[list[str], str | None]:
-    wanted = {
-        "=": "",
-        "<=": "at most ",
-        ">=": "at least ",
-        "<": "less than ",
-        ">": "more than ",
-    }[bound.operator]
+    wanted = _RELATIONS[bound.operator]
     try:
         limit = calculate(bound.right, event.binding, timeline.state.value)
     except Undefined as reason:
@@ -192,7 +191,9 @@ def _wrong_duration(
     line = f"it lasts {_text(event.duration)}, but must last {wanted}{_text(limit)}"
     if any(fluents_in(bound.right)):
         line += f", the value of {substitute_in(bound.right, event.binding)}"
-    return [line], f"write [{_text(limit)}]" if "=" in bound.operator else None
+    if "=" in bound.operator:
+        return [line], f"write [{_text(limit)}]"
+    return [line], None
 
 
 def _culprit(timeline: Timeline, miss: Miss) -> Event | None:
@@ -202,18 +203,23 @@ def _culprit(timeline: Timeline, miss: Miss) -> Event | None:
         return timeline.causes.get((FACT, *condition.ground({})))
     if not isinstance(condition, Compare):
         return None
-    found = (
-        timeline.causes.get((FLUENT, *f.ground({})))
-        for f in fluents_in(condition.left, condition.right)
-    )
-    return max(filter(None, found), key=lambda event: event.time, default=None)
+    events = []
+    for fluent in fluents_in(condition.left, condition.right):
+        if cause := timeline.causes.get((FLUENT, *fluent.ground({}))):
+            events.append(cause)
+    return max(events, key=lambda event: event.time, default=None)
 
 
 def _blame(timeline: Timeline, miss: Miss, culprit: Event | None) -> Iterator[str]:
-    if culprit:
-        made = f"made it {'false' if miss.wanted else 'true'}"
-        what = made if isinstance(miss.condition, Atom) else "last changed it"
-        yield f"{_named(timeline, culprit)} {what} at time {_text(culprit.time)}"
+    if not culprit:
+        return
+    if not isinstance(miss.condition, Atom):
+        what = "last changed it"
+    elif miss.wanted:
+        what = "made it false"
+    else:
+        what = "made it true"
+    yield f"{_named(timeline, culprit)} {what} at time {_text(culprit.time)}"
 
 
 def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
@@ -221,14 +227,15 @@ def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
     if not isinstance(miss.condition, Atom):
         return None
     fact = miss.condition.ground({})
-    for event in timeline.events[sum(map(len, timeline.past)) :]:
-        for effect in event.effects if event.step != needy.step else ():
-            if isinstance(effect, Change) and (
-                effect.value,
-                effect.atom.ground(event.binding),
-            ) == (
-                miss.wanted,
-                fact,
+    happened = sum(map(len, timeline.past))
+    for event in timeline.events[happened:]:
+        if event.step == needy.step:
+            continue
+        for effect in event.effects:
+            if (
+                isinstance(effect, Change)
+                and effect.value == miss.wanted
+                and effect.atom.ground(event.binding) == fact
             ):
                 return event
     return None
@@ -242,16 +249,21 @@ def _named(timeline: Timeline, event: Event) -> str:
 
 
 def _apart(timeline: Timeline) -> str:
-    gap = f"at least {_text(timeline.tolerance)} " if timeline.tolerance else ""
-    return f"keep the two {gap}apart"
+    if timeline.tolerance:
+        return f"keep the two at least {_text(timeline.tolerance)} apart"
+    return "keep the two apart"
 
 
 def _number(event: Event | None) -> int | None:
-    return None if event is None or event.step is None else event.step + 1
+    if event is None or event.step is None:
+        return None
+    return event.step + 1
 
 
 def _file(timeline: Timeline) -> Position | None:
-    return Position(timeline.plan.source) if timeline.plan.source else None
+    if not timeline.plan.source:
+        return None
+    return Position(timeline.plan.source)
 
 
 def _text(number: Number) -> str:

@@ -18,7 +18,10 @@ from planproof.verifier.semantics.transition import run
 
 
 class StateChanges(NamedTuple):
-    """How the state after a step differs from the one before. `values` has each fluent's old and new one."""
+    """How the state after a step differs from the one before.
+
+    `values` has each fluent's old and new one.
+    """
 
     added: tuple[Fact, ...]
     deleted: tuple[Fact, ...]
@@ -31,11 +34,18 @@ class StateChanges(NamedTuple):
 
     def marked(self) -> list[tuple[str, str]]:
         """Each change as a sign and its text."""
-        signs = (("+", self.added), ("-", self.deleted), ("?", self.unknown))
-        return [(sign, form(*fact)) for sign, facts in signs for fact in facts] + [
-            ("=", f"{form(*fluent)}: {_value_text(old)} -> {_value_text(new)}")
-            for fluent, (old, new) in self.values.items()
-        ]
+        marked = []
+        for sign, facts in (
+            ("+", self.added),
+            ("-", self.deleted),
+            ("?", self.unknown),
+        ):
+            for fact in facts:
+                marked.append((sign, form(*fact)))
+        for fluent, (old, new) in self.values.items():
+            text = f"{form(*fluent)}: {_value_text(old)} -> {_value_text(new)}"
+            marked.append(("=", text))
+        return marked
 
 
 class TracedStep(NamedTuple):
@@ -46,7 +56,9 @@ class TracedStep(NamedTuple):
 
 @dataclass(frozen=True)
 class Trace:
-    """`steps` are those that ran, in the order of running. `stopped` is the number of one that could not.
+    """`steps` are those that ran, in the order of running.
+
+    `stopped` is the number of one that could not.
 
     Where the plan cannot be traced at all, `limitation` says why.
     """
@@ -56,63 +68,72 @@ class Trace:
     limitation: str | None = None
 
     def lines(self) -> list[str]:
-        lines = [f"no trace: {self.limitation}"] if self.limitation else []
+        lines = []
+        if self.limitation:
+            lines.append(f"no trace: {self.limitation}")
         for number, step, changes in self.steps:
             lines.append(f"step {number}: {step}")
-            lines += [f"  {sign} {text}" for sign, text in changes.marked()] or [
-                "  changes nothing"
-            ]
+            marked = changes.marked()
+            for sign, text in marked:
+                lines.append(f"  {sign} {text}")
+            if not marked:
+                lines.append("  changes nothing")
         if self.stopped is not None:
             lines.append(f"step {self.stopped} cannot run")
         return [printable(line) for line in lines]
 
     def to_json(self) -> dict[str, Any]:
-        steps = [
-            {
-                "step": number,
-                "action": str(step),
-                "added": [form(*fact) for fact in changes.added],
-                "deleted": [form(*fact) for fact in changes.deleted],
-                "unknown": [form(*fact) for fact in changes.unknown],
-                "values": {
-                    form(*f): {"from": old, "to": new}
-                    for f, (old, new) in changes.values.items()
-                },
-            }
-            for number, step, changes in self.steps
-        ]
+        steps = [_step_json(traced) for traced in self.steps]
         return {"steps": steps, "stopped": self.stopped, "limitation": self.limitation}
+
+
+def _step_json(traced: TracedStep) -> dict[str, Any]:
+    number, step, changes = traced
+    values = {}
+    for fluent, (old, new) in changes.values.items():
+        values[form(*fluent)] = {"from": old, "to": new}
+    return {
+        "step": number,
+        "action": str(step),
+        "added": [form(*fact) for fact in changes.added],
+        "deleted": [form(*fact) for fact in changes.deleted],
+        "unknown": [form(*fact) for fact in changes.unknown],
+        "values": values,
+    }
 
 
 def trace(task: PlanningTask, plan: Plan) -> Trace:
     """Derived facts are left out: they follow from the others."""
     if feature := temporal_feature(task):
-        return Trace(
-            limitation=f"the task has {feature}, and only sequential plans can be traced"
-        )
-    state, ground = State(task), task.ground_all(plan.steps)
+        reason = f"the task has {feature}, and only sequential plans can be traced"
+        return Trace(limitation=reason)
+    state = State(task)
+    ground = task.ground_all(plan.steps)
     steps: list[TracedStep] = []
     for index in plan.order or range(len(ground)):
         step = ground[index]
-        changes = None if step is None else advance(state, step)
-        if changes is None:
+        if step is None or (changes := advance(state, step)) is None:
             return Trace(tuple(steps), index + 1)
         steps.append(TracedStep(index + 1, plan.steps[index], changes))
     return Trace(tuple(steps))
 
 
 def temporal_feature(task: PlanningTask) -> str | None:
-    """What, if anything, keeps a plan for the task from being a plain sequence of states."""
+    """What, if anything, keeps the task's plans from being plain state sequences."""
     if task.domain.durative_actions:
         return "durative actions"
-    return "timed initial literals" if task.problem.timed_literals else None
+    if task.problem.timed_literals:
+        return "timed initial literals"
+    return None
 
 
 def advance(state: State, step: GroundStep) -> StateChanges | None:
     """Apply one step. None if it cannot run."""
     _, deletes, adds, rest = step
-    facts, fluents = deletes + adds, []
-    for effect, binding in reached_effects(state, rest[2], rest[0]) if rest else ():
+    outer, _, effects = rest or ({}, (), ())
+    facts = deletes + adds
+    fluents = []
+    for effect, binding in reached_effects(state, effects, outer):
         if isinstance(effect, Change):
             facts.append(effect.atom.ground(binding))
         elif isinstance(effect, Update):
@@ -125,11 +146,10 @@ def advance(state: State, step: GroundStep) -> StateChanges | None:
     for fact, before in truths.items():
         if (after := state.fact(fact)) != before:
             became[after].append(fact)
-    moved = {
-        fluent: (old, new)
-        for fluent, old in values.items()
-        if (new := _value(state, fluent)) != old
-    }
+    moved = {}
+    for fluent, old in values.items():
+        if (new := _value(state, fluent)) != old:
+            moved[fluent] = (old, new)
     return StateChanges(
         tuple(became[TRUE]), tuple(became[FALSE]), tuple(became[UNKNOWN]), moved
     )
@@ -138,7 +158,7 @@ def advance(state: State, step: GroundStep) -> StateChanges | None:
 def reached_effects(
     state: State, effects: Sequence[Effect], binding: Binding
 ) -> Iterator[tuple[Change | Update | When, Binding]]:
-    """Each effect that may take place in this state, and each `when` that is asked on the way."""
+    """Each effect that may take place in this state, and each `when` on the way."""
     for effect in effects:
         if isinstance(effect, ForEach):
             for inner in state.bindings(effect.variables, binding):
@@ -150,12 +170,12 @@ def reached_effects(
 
 
 def _value(state: State, fluent: Fact) -> float | None:
-    return (
-        None
-        if fluent in state.unknown or fluent not in state.values
-        else plain(state.values[fluent])
-    )
+    if fluent in state.unknown or fluent not in state.values:
+        return None
+    return plain(state.values[fluent])
 
 
 def _value_text(value: float | None) -> str:
-    return "no value" if value is None else number_text(value)
+    if value is None:
+        return "no value"
+    return number_text(value)

@@ -30,12 +30,13 @@ if TYPE_CHECKING:
 
 _REASONS = 4
 _REASON_DEPTH = 4
-# Past this many variables there are too many tuples to list, and each is the same failure in another order.
+# Past this many variables there are too many tuples to list, and each is the same
+# failure in another order.
 _WITNESS_VARIABLES = 3
 
 
 class Miss(Record):
-    """A ground condition that is not as it should be: `condition` should be true if `wanted`, else false."""
+    """A ground condition that is not as it should be: true if `wanted`, else false."""
 
     condition: Condition
     wanted: bool
@@ -46,18 +47,25 @@ class Miss(Record):
 
     @property
     def literal(self) -> Condition:
-        return self.condition if self.wanted else Not(self.condition)
+        if self.wanted:
+            return self.condition
+        return Not(self.condition)
 
     def __str__(self) -> str:
         if self.unknown:
             text = f"{self.condition} is unknown"
         elif isinstance(self.condition, Compare):
             text = f"{self.literal} is false"
+        elif self.wanted:
+            text = f"{self.condition} is false"
         else:
-            text = f"{self.condition} is {'false' if self.wanted else 'true, and must not be'}"
+            text = f"{self.condition} is true, and must not be"
         if self.witness:
-            text += f" (for {', '.join(f'{name} = {value}' for name, value in self.witness.items())})"
-        return f"{text}: {'; '.join(self.reasons)}" if self.reasons else text
+            choices = [f"{name} = {value}" for name, value in self.witness.items()]
+            text += f" (for {', '.join(choices)})"
+        if self.reasons:
+            text += f": {'; '.join(self.reasons)}"
+        return text
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -70,7 +78,9 @@ class Miss(Record):
 
 def plain(number: Number) -> float:
     """An exact number as JSON has it."""
-    return int(number) if number.denominator == 1 else float(number)
+    if number.denominator == 1:
+        return int(number)
+    return float(number)
 
 
 def misses(
@@ -93,51 +103,47 @@ def misses(
             and _listable(state, part)
         ):
             for inner in state.bindings(part.variables, binding):
-                chosen = {
-                    variable.name: inner[variable.name] for variable in part.variables
-                }
-                yield from misses(
-                    state, part.body, inner, sign, {**witness, **chosen}, depth
-                )
+                chosen = dict(witness)
+                for variable in part.variables:
+                    chosen[variable.name] = inner[variable.name]
+                yield from misses(state, part.body, inner, sign, chosen, depth)
         elif isinstance(part, Imply) and state.truth(part.antecedent, binding) == TRUE:
             yield from misses(state, part.consequent, binding, sign, witness, depth)
         else:
-            miss = Miss(
-                substitute(part, binding), sign, truth == UNKNOWN, witness, [], {}
-            )
+            ground = substitute(part, binding)
+            miss = Miss(ground, sign, truth == UNKNOWN, witness, [], {})
             if depth < _REASON_DEPTH:
                 _add_reasons(state, miss, depth + 1)
             yield miss
 
 
 def _listable(state: State, quantifier: Exists | Forall) -> bool:
+    levels = state.task.join(quantifier).levels
     tuples = 1
-    for level in (levels := state.task.join(quantifier).levels):
+    for level in levels:
         tuples *= len(state.task.members(level.variable.types))
     return len(levels) <= _WITNESS_VARIABLES and tuples <= 100_000
 
 
 def _add_reasons(state: State, miss: Miss, depth: int) -> None:
-    condition, domain = miss.condition, state.task.domain
+    condition = miss.condition
+    domain = state.task.domain
     inner: list[Iterator[Miss]] = []
     if isinstance(condition, Compare):
         _add_values(state, miss, condition)
     elif isinstance(condition, Exists) and miss.wanted and not miss.unknown:
         miss.reasons.append("no choice of objects satisfies it")
     elif isinstance(condition, Or | Imply):
-        inner = [
-            misses(state, part, {}, sign, depth=depth)
-            for part, sign in children(condition, miss.wanted)
-        ]
+        for part, sign in children(condition, miss.wanted):
+            inner.append(misses(state, part, {}, sign, depth=depth))
     elif (
         isinstance(condition, Atom)
         and miss.wanted
         and not domain.cycles.get(condition.predicate)
     ):
         for parameters, body in domain.derived.get(condition.predicate, ()):
-            binding = {
-                p.name: arg for p, arg in zip(parameters, condition.args, strict=True)
-            }
+            pairs = zip(parameters, condition.args, strict=True)
+            binding = {parameter.name: arg for parameter, arg in pairs}
             inner.append(misses(state, body, binding, depth=depth))
     for found in inner[:_REASONS]:
         if first := next(found, None):

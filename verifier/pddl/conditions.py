@@ -41,14 +41,16 @@ class Parameter(NamedTuple):
 
     @property
     def type(self) -> str:
-        return self.types[0] if len(self.types) == 1 else form("either", *self.types)
+        if len(self.types) == 1:
+            return self.types[0]
+        return form("either", *self.types)
 
     def __str__(self) -> str:
         return f"{self.name} - {self.type}"
 
 
 def quantified(variables: Iterable[Parameter], text: str) -> str:
-    """The text under one `forall` a variable, since an inner variable may hide an outer one."""
+    """The text under one `forall` a variable, since an inner one may hide an outer."""
     for variable in reversed(list(variables)):
         text = form("forall", form(variable), text)
     return text
@@ -62,11 +64,9 @@ class Fluent(Record):
         return (self.function, *map(binding.get, self.args, self.args))
 
     def __str__(self) -> str:
-        return (
-            self.function
-            if self.function == "?duration"
-            else form(self.function, *self.args)
-        )
+        if self.function == "?duration":
+            return self.function
+        return form(self.function, *self.args)
 
 
 class Arithmetic(Record):
@@ -81,11 +81,9 @@ Expression = float | Fluent | Arithmetic
 
 
 def expression_text(expression: Expression) -> str:
-    return (
-        str(expression)
-        if isinstance(expression, Fluent | Arithmetic)
-        else number_text(expression)
-    )
+    if isinstance(expression, Fluent | Arithmetic):
+        return str(expression)
+    return number_text(expression)
 
 
 class Atom(Record):
@@ -170,7 +168,10 @@ Signed = tuple[Condition, bool]
 
 
 def children(condition: Condition, positive: bool = True) -> list[Signed]:
-    """The conditions directly inside, each with the sign that it has once negations are pushed inwards."""
+    """The conditions directly inside, each with its sign.
+
+    That is the sign it has once negations are pushed inwards.
+    """
     match condition:
         case And(parts) | Or(parts):
             return [(part, positive) for part in parts]
@@ -185,7 +186,8 @@ def children(condition: Condition, positive: bool = True) -> list[Signed]:
 
 def conjuncts(condition: Condition, positive: bool = True) -> Iterator[Signed]:
     """Split a condition, or its negation, into the parts that must all hold."""
-    if isinstance(condition, (Not, And) if positive else (Not, Or, Imply)):
+    conjunctions = (Not, And) if positive else (Not, Or, Imply)
+    if isinstance(condition, conjunctions):
         for part, sign in children(condition, positive):
             yield from conjuncts(part, sign)
     else:
@@ -208,22 +210,30 @@ def fluents_in(*expressions: Expression) -> Iterator[Fluent]:
             yield from fluents_in(*expression.operands)
 
 
-def free_variables(condition: Condition) -> set[str]:
-    terms: Iterable[str]
-    match condition:
+def _terms(leaf: Condition) -> list[str]:
+    """The objects and variables in an atom, an equality or a comparison."""
+    terms: list[str] = []
+    match leaf:
         case Atom(_, args):
-            terms = args
+            terms += args
         case Equals(left, right):
-            terms = (left, right)
+            terms += (left, right)
         case Compare(_, first, second):
-            terms = [arg for fluent in fluents_in(first, second) for arg in fluent.args]
+            for fluent in fluents_in(first, second):
+                terms += fluent.args
+    return terms
+
+
+def free_variables(condition: Condition) -> set[str]:
+    match condition:
+        case Atom() | Equals() | Compare():
+            return {term for term in _terms(condition) if term.startswith("?")}
         case Exists(variables, body) | Forall(variables, body):
-            terms = free_variables(body) - {variable.name for variable in variables}
-        case _:
-            terms = [
-                name for part, _ in children(condition) for name in free_variables(part)
-            ]
-    return {term for term in terms if term.startswith("?")}
+            return free_variables(body) - {variable.name for variable in variables}
+    free: set[str] = set()
+    for part, _ in children(condition):
+        free |= free_variables(part)
+    return free
 
 
 def substitute(condition: Condition, binding: Binding) -> Condition:
@@ -246,10 +256,9 @@ def substitute(condition: Condition, binding: Binding) -> Condition:
                 substitute(antecedent, binding), substitute(consequent, binding)
             )
         case Exists(variables, body) | Forall(variables, body):
-            bound = {variable.name for variable in variables}
-            outer = {
-                name: value for name, value in binding.items() if name not in bound
-            }
+            outer = dict(binding)
+            for variable in variables:
+                outer.pop(variable.name, None)
             return type(condition)(variables, substitute(body, outer))
 
 
@@ -258,24 +267,17 @@ def substitute_in(expression: Expression, binding: Binding) -> Expression:
         case Fluent(function):
             return Fluent(function, expression.ground(binding)[1:])
         case Arithmetic(operator, operands):
-            return Arithmetic(
-                operator,
-                tuple([substitute_in(operand, binding) for operand in operands]),
-            )
+            ground = [substitute_in(operand, binding) for operand in operands]
+            return Arithmetic(operator, tuple(ground))
     return expression
 
 
 def named_objects(goal: Condition) -> frozenset[str]:
-    """Every name in the goal. That includes constants such as colours, which are not in `problem.objects`."""
+    """Every name in the goal.
+
+    That includes constants such as colours, which are not in `problem.objects`.
+    """
     terms: list[str] = []
     for leaf, _ in leaves(goal):
-        match leaf:
-            case Atom(_, args):
-                terms += args
-            case Equals(left, right):
-                terms += (left, right)
-            case Compare(_, first, second):
-                terms += (
-                    arg for fluent in fluents_in(first, second) for arg in fluent.args
-                )
+        terms += _terms(leaf)
     return frozenset(term for term in terms if not term.startswith("?"))

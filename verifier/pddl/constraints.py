@@ -31,7 +31,10 @@ Body = TypeVar("Body", covariant=True)
 
 
 class Constraint(NamedTuple):
-    """Something about the states that a plan passes through, for each choice of the variables."""
+    """Something about the states that a plan passes through.
+
+    It applies for each choice of the variables.
+    """
 
     operator: str
     times: tuple[float, ...]
@@ -39,30 +42,36 @@ class Constraint(NamedTuple):
     variables: tuple[Parameter, ...] = ()
 
     def __str__(self) -> str:
-        return quantified(
-            self.variables,
-            form(self.operator, *map(number_text, self.times), *self.conditions),
-        )
+        text = form(self.operator, *map(number_text, self.times), *self.conditions)
+        return quantified(self.variables, text)
 
 
 class Trajectory(NamedTuple):
-    """Constraints that are preferred together: they count as one violation however many fail."""
+    """Constraints that are preferred together.
+
+    They count as one violation however many fail.
+    """
 
     parts: tuple[Constraint, ...]
 
     def __str__(self) -> str:
-        return str(self.parts[0]) if len(self.parts) == 1 else form("and", *self.parts)
+        if len(self.parts) == 1:
+            return str(self.parts[0])
+        return form("and", *self.parts)
 
 
 @dataclass(frozen=True)
 class Preference(Generic[Body]):
-    """Each choice of the variables for which the body fails adds one to `(is-violated name)`."""
+    """A body that should hold, but need not.
+
+    Each choice of the variables for which it fails adds one to `(is-violated name)`.
+    """
 
     name: str | None
     variables: tuple[Parameter, ...]
     body: Body
 
     def __str__(self) -> str:
-        return quantified(
-            self.variables, form("preference", *filter(None, [self.name]), self.body)
-        )
+        if not self.name:
+            return quantified(self.variables, form("preference", self.body))
+        return quantified(self.variables, form("preference", self.name, self.body))

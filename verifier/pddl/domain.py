@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -62,9 +62,13 @@ class Action(Record):
 
 
 class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
-    """`types` gives each type's parents (`object` has none), and `constants` each constant's type.
+    """The declarations and actions that problems share.
 
-    Derived predicates are among `predicates` too. `warnings` are the liberties that the reader accepted.
+    `types` gives each type's parents (`object` has none), and `constants` each
+    constant's type.
+
+    Derived predicates are among `predicates` too. `warnings` are the liberties that the
+    reader accepted.
     """
 
     name: str
@@ -87,9 +91,9 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
 
     @cached_property
     def has_preferences(self) -> bool:
-        return bool(self.preferences) or any(
-            action.preferences for action in self.all_actions.values()
-        )
+        if self.preferences:
+            return True
+        return any(action.preferences for action in self.all_actions.values())
 
     def is_subtype(self, type_name: str, ancestor: str) -> bool:
         """Every type is a subtype of itself and of `object`."""
@@ -101,9 +105,9 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
 
     def fits(self, type_name: str, parameter: Parameter) -> bool:
         """Whether an object of this type can stand for the parameter."""
-        return type_name in parameter.types or any(
-            self.is_subtype(type_name, t) for t in parameter.types
-        )
+        if type_name in parameter.types:
+            return True
+        return any(self.is_subtype(type_name, wanted) for wanted in parameter.types)
 
     @cached_property
     def _ancestors(self) -> dict[str, set[str]]:
@@ -113,55 +117,57 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
     @cached_property
     def static_functions(self) -> frozenset[str]:
         """The functions that no action updates."""
-        updated = {
-            effect.fluent.function
-            for effect in self._effects
-            if isinstance(effect, Update)
-        }
+        updated = set()
+        for effect in self._effects():
+            if isinstance(effect, Update):
+                updated.add(effect.fluent.function)
         return frozenset(self.functions.keys() - updated)
 
     @cached_property
     def static_predicates(self) -> frozenset[str]:
-        """The predicates that no action changes, directly or through what they are derived from."""
-        changing = {
-            effect.atom.predicate
-            for effect in self._effects
-            if isinstance(effect, Change)
-        }
-        for name, rules in self.derived.items():
-            for leaf, _ in (leaf for rule in rules for leaf in leaves(rule.body)):
+        """The predicates that no action changes, even through derivation rules."""
+        changing = set()
+        for effect in self._effects():
+            if isinstance(effect, Change):
+                changing.add(effect.atom.predicate)
+        for name in self.derived:
+            for leaf in self._rule_leaves(name):
                 if isinstance(leaf, Compare) and not self.is_static(leaf):
                     changing.add(name)
-        return frozenset(
-            name
-            for name in self.predicates
-            if not reachable([name], self._uses) & changing
-        )
+        static = set()
+        for name in self.predicates:
+            if changing.isdisjoint(reachable([name], self._uses)):
+                static.add(name)
+        return frozenset(static)
 
     def is_static(self, condition: Condition) -> bool:
-        """Whether the condition has the same truth in every state that a plan can reach."""
+        """Whether the condition has the same truth in every reachable state."""
         for leaf, _ in leaves(condition):
             if isinstance(leaf, Atom) and leaf.predicate not in self.static_predicates:
                 return False
-            if isinstance(leaf, Compare) and any(
-                fluent.function not in self.static_functions
-                for fluent in fluents_in(leaf.left, leaf.right)
-            ):
-                return False
+            if isinstance(leaf, Compare):
+                for fluent in fluents_in(leaf.left, leaf.right):
+                    if fluent.function not in self.static_functions:
+                        return False
         return True
 
     @cached_property
     def cycles(self) -> Mapping[str, frozenset[str]]:
-        """For each derived predicate, those on a cycle with it: none if it is not recursive."""
+        """For each derived predicate, those on a cycle with it, if any."""
         below = {name: reachable(used, self._uses) for name, used in self._uses.items()}
-        return {
-            name: frozenset(n for n in below[name] if name in below.get(n, ()))
-            for name in below
-        }
+        cycles = {}
+        for name, used in below.items():
+            cycles[name] = frozenset(
+                other for other in used if name in below.get(other, ())
+            )
+        return cycles
 
     @cached_property
     def templates(self) -> Mapping[str, Template]:
-        """The actions, prepared for quick grounding. Kept here so that all problems share them."""
+        """The actions, prepared for quick grounding.
+
+        Kept here so that all problems share them.
+        """
         return {
             name: Template(
                 action.parameters, action.precondition, action.effects, self.derived
@@ -169,23 +175,25 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
             for name, action in self.actions.items()
         }
 
-    @property
-    def _effects(self) -> Iterable[Change | Update]:
-        return simple_effects(
-            effect for action in self.all_actions.values() for effect in action.effects
-        )
+    def _effects(self) -> Iterator[Change | Update]:
+        for action in self.all_actions.values():
+            yield from simple_effects(action.effects)
+
+    def _rule_leaves(self, predicate: str) -> Iterator[Condition]:
+        for rule in self.derived[predicate]:
+            for leaf, _ in leaves(rule.body):
+                yield leaf
 
     @cached_property
     def _uses(self) -> dict[str, set[str]]:
-        return {
-            name: {
-                leaf.predicate
-                for rule in rules
-                for leaf, _ in leaves(rule.body)
-                if isinstance(leaf, Atom)
-            }
-            for name, rules in self.derived.items()
-        }
+        """For each derived predicate, the predicates in its rules."""
+        uses: dict[str, set[str]] = {}
+        for name in self.derived:
+            uses[name] = set()
+            for leaf in self._rule_leaves(name):
+                if isinstance(leaf, Atom):
+                    uses[name].add(leaf.predicate)
+        return uses
 
 
 def reachable(

@@ -27,7 +27,10 @@ START, DURING, END = MOMENTS = ("at start", "over all", "at end")
 
 
 class Phases(NamedTuple):
-    """What must hold as a step starts, between its ends, and as it ends. In the order of `MOMENTS`."""
+    """What must hold as a step starts, between its ends, and as it ends.
+
+    In the order of `MOMENTS`.
+    """
 
     start: Condition = And()
     during: Condition = And()
@@ -35,15 +38,14 @@ class Phases(NamedTuple):
 
     @property
     def parts(self) -> list[str]:
-        return [
-            form(moment, part)
-            for moment, part in zip(MOMENTS, self, strict=True)
-            if part != And()
-        ]
+        pairs = zip(MOMENTS, self, strict=True)
+        return [form(moment, part) for moment, part in pairs if part != And()]
 
     def __str__(self) -> str:
         parts = self.parts
-        return parts[0] if len(parts) == 1 else form("and", *parts)
+        if len(parts) == 1:
+            return parts[0]
+        return form("and", *parts)
 
 
 class Bound(NamedTuple):
@@ -53,15 +55,16 @@ class Bound(NamedTuple):
     comparison: Compare
 
     def __str__(self) -> str:
-        return (
-            str(self.comparison)
-            if self.moment == START
-            else form(self.moment, self.comparison)
-        )
+        if self.moment == START:
+            return str(self.comparison)
+        return form(self.moment, self.comparison)
 
 
 class Delayed(NamedTuple):
-    """Effects at the end that depend on what held earlier, for each choice of the variables."""
+    """Effects at the end that depend on what held earlier.
+
+    They apply for each choice of the variables.
+    """
 
     variables: tuple[Parameter, ...]
     condition: Phases
@@ -94,8 +97,5 @@ class TimedLiteral(NamedTuple):
     effect: Change | Update
 
     def __str__(self) -> str:
-        return form(
-            "at",
-            number_text(self.time),
-            str(self.effect).replace("(assign (", "(= (", 1),
-        )
+        literal = str(self.effect).replace("(assign (", "(= (", 1)
+        return form("at", number_text(self.time), literal)

@@ -23,7 +23,9 @@ class Change(Record):
     value: bool
 
     def __str__(self) -> str:
-        return str(self.atom) if self.value else form("not", self.atom)
+        if self.value:
+            return str(self.atom)
+        return form("not", self.atom)
 
 
 class Update(Record):

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 class Plan(Record):
     """`steps` are in file order, and every index below refers to them.
 
-    `garbled` holds the text of steps that could not be understood: they keep their place, so that none is
-    skipped. `order` is the order of running, where time stamps make it differ from the file's.
-    `times` and `durations` hold an exact number or None for each step, and are empty if no step has one.
+    `garbled` holds the text of steps that could not be understood: they keep their
+    place, so that none is skipped. `order` is the order of running, where time stamps
+    make it differ from the file's. `times` and `durations` hold an exact number or None
+    for each step, and are empty if no step has one.
     """
 
     steps: Sequence[Step]
@@ -31,24 +32,26 @@ class Plan(Record):
     durations: Sequence[int | Fraction | None] = ()
 
     def position(self, index: int) -> Position | None:
-        return Position(self.source, self.lines[index]) if self.lines else None
+        if not self.lines:
+            return None
+        return Position(self.source, self.lines[index])
 
     def texts(self) -> list[str]:
-        """Each step as it was read: with its time and duration if it has them, or as written if garbled."""
+        """Each step as it was read, or as it was written if it is garbled.
+
+        A step's time and duration are included if it has them.
+        """
         known = {step: str(step) for step in set(self.steps)}
         texts = list(map(known.__getitem__, self.steps))
         # Whole numbers with no duration beside them only number the steps.
-        if self.durations or any(
-            time is not None and time != int(time) for time in self.times
-        ):
+        fractional = (time is not None and time != int(time) for time in self.times)
+        if self.durations or any(fractional):
             for index, time in enumerate(self.times):
-                texts[index] = (
-                    texts[index]
-                    if time is None
-                    else f"{float(time):.15g}: {texts[index]}"
-                )
+                if time is not None:
+                    texts[index] = f"{float(time):.15g}: {texts[index]}"
             for index, duration in enumerate(self.durations):
-                texts[index] += "" if duration is None else f" [{float(duration):.15g}]"
+                if duration is not None:
+                    texts[index] += f" [{float(duration):.15g}]"
         for index, text in self.garbled.items():
             texts[index] = text
         return texts

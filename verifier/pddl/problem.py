@@ -32,9 +32,10 @@ class Metric(NamedTuple):
 class Problem(Record, uncompared=("warnings",), unhashed=("objects", "values")):
     """`objects` gives each object's type, and leaves out the domain's constants.
 
-    A fact in `unknown` is neither true nor false, even if it is in `init`; a fluent there has a value that
-    nobody knows. Every other fact outside `init` is false. `goal` and `constraints` are hard; the
-    preferences written among them are `soft_goals` and `preferences`.
+    A fact in `unknown` is neither true nor false, even if it is in `init`; a fluent
+    there has a value that nobody knows. Every other fact outside `init` is false.
+    `goal` and `constraints` are hard; the preferences written among them are
+    `soft_goals` and `preferences`.
     """
 
     name: str
@@ -57,19 +58,15 @@ class Problem(Record, uncompared=("warnings",), unhashed=("objects", "values")):
 
     def preference_names(self, domain: Domain) -> set[str]:
         """Those that `is-violated` can count."""
-        names = {
-            each.name
-            for each in (*self.soft_goals, *self.preferences, *domain.preferences)
-        }
-        names.update(
-            each.name
-            for action in domain.all_actions.values()
-            for each in action.preferences
-        )
-        return {name for name in names if name}
+        preferences: list[Preference[object]] = [*self.soft_goals, *self.preferences]
+        preferences += domain.preferences
+        for action in domain.all_actions.values():
+            preferences += action.preferences
+        return {each.name for each in preferences if each.name}
 
     def __getstate__(self) -> dict[str, Any]:
-        # An approved problem holds read-only views, which cannot be pickled or copied as they are.
+        # An approved problem holds read-only views, which cannot be pickled or copied
+        # as they are.
         return {
             **vars(self),
             "objects": dict(self.objects),

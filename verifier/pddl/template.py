@@ -1,4 +1,7 @@
-"""An action split into its plain STRIPS part, which is set algebra, and the rest, which is interpreted."""
+"""An action split into its plain STRIPS part and the rest.
+
+The first is run by set algebra, and the rest is interpreted.
+"""
 
 from collections.abc import Callable, Container, Sequence
 from operator import itemgetter
@@ -17,7 +20,7 @@ Picker = Callable[[tuple[str, ...]], Fact]
 
 
 class Template:
-    """Each picker makes one fact from a row: the step's arguments followed by `words`."""
+    """Each picker makes one fact from a row: the step's arguments, then `words`."""
 
     def __init__(
         self,
@@ -39,22 +42,20 @@ class Template:
             else:
                 self.conditions.append((part, positive))
         for effect in effects:
-            if isinstance(effect, Change):
-                (self.adds if effect.value else self.deletes).append(
-                    self._picker(effect.atom)
-                )
-            else:
+            if not isinstance(effect, Change):
                 self.effects.append(effect)
+            elif effect.value:
+                self.adds.append(self._picker(effect.atom))
+            else:
+                self.deletes.append(self._picker(effect.atom))
 
     def _picker(self, atom: Atom) -> Picker:
         words = (atom.predicate, *atom.args)
-        self.words += tuple(
-            word for word in words if word not in self.variables + self.words
-        )
-        columns = [(self.variables + self.words).index(word) for word in words]
+        known = self.variables + self.words
+        self.words += tuple([word for word in words if word not in known])
+        row = self.variables + self.words
+        columns = [row.index(word) for word in words]
+        if atom.args:
+            return itemgetter(*columns)
         # With a single index, itemgetter gives the item and not a tuple.
-        return (
-            itemgetter(*columns)
-            if atom.args
-            else itemgetter(slice(columns[0], columns[0] + 1))
-        )
+        return itemgetter(slice(columns[0], columns[0] + 1))

@@ -1,4 +1,7 @@
-"""Domains, problems and plans as ordinary PDDL. The same data always gives the same text."""
+"""Domains, problems and plans as ordinary PDDL.
+
+The same data always gives the same text.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from planproof.verifier.pddl.conditions import (
 from planproof.verifier.pddl.problem import Problem, Step
 
 if TYPE_CHECKING:
-    from planproof.verifier.pddl.domain import Domain
+    from planproof.verifier.pddl.domain import Action, Domain
     from planproof.verifier.pddl.durative import DurativeAction
 
 _WIDTH = 100
@@ -29,14 +32,15 @@ def write_plan(steps: Iterable[Step]) -> str:
 
 
 def write_problem(problem: Problem) -> str:
-    """PDDL cannot say that a fact is unknown, so those are listed as comments and read back as false."""
+    """Unknown facts are listed as comments, and read back as false.
+
+    PDDL cannot say that a fact is unknown.
+    """
     init = [f"; unknown: {form(*fact)}" for fact in sorted(problem.unknown)]
     init += [form(*fact) for fact in sorted(problem.init - problem.unknown)]
-    init += [
-        form("=", form(*fluent), number_text(value))
-        for fluent, value in sorted(problem.values.items())
-        if fluent not in problem.unknown
-    ]
+    for fluent, value in sorted(problem.values.items()):
+        if fluent not in problem.unknown:
+            init.append(form("=", form(*fluent), number_text(value)))
     init += map(str, problem.timed_literals)
     sections = [
         form(":domain", problem.domain_name),
@@ -47,64 +51,72 @@ def write_problem(problem: Problem) -> str:
     ]
     if problem.metric:
         sections.append(str(problem.metric))
-    return f"(define (problem {problem.name})\n  " + "\n  ".join(sections) + ")\n"
+    return _definition("problem", problem.name, sections)
 
 
 def write_domain(domain: Domain) -> str:
-    """Reading the text gives an equal domain. The requirements are those that were declared."""
-    typed = len(domain.types) > 1
-    parents = [
-        (name, parent) for name, above in domain.types.items() for parent in above
-    ]
+    """Reading the text gives an equal domain.
+
+    The requirements are those that were declared.
+    """
+    sections = _declarations(domain) + _constraints(domain)
+    for name, rules in domain.derived.items():
+        for parameters, body in rules:
+            head = form(name, *parameters)
+            sections.append(_section(f":derived {head}", [_indented(body, 4)]))
+    sections += map(_action, domain.actions.values())
+    sections += map(_durative_action, domain.durative_actions.values())
+    text = _definition("domain", domain.name, sections)
+    if len(domain.types) > 1:
+        return text
+    # Without types, saying that a variable is an object would call for the requirement
+    # :typing.
+    return text.replace(" - object", "")
+
+
+def _definition(kind: str, name: str, sections: list[str]) -> str:
+    return f"(define ({kind} {name}){_on_own_lines(sections, 2)})\n"
+
+
+def _declarations(domain: Domain) -> list[str]:
+    requirements = []
+    if domain.requirements:
+        requirements.append(" ".join(sorted(domain.requirements)))
+    types = []
+    for name, parents in domain.types.items():
+        for parent in parents:
+            types.append(f"{name} - {parent}")
     declarations = {
-        ":requirements": [" ".join(sorted(domain.requirements))]
-        if domain.requirements
-        else [],
-        ":types": [f"{name} - {parent}" for name, parent in parents],
+        ":requirements": requirements,
+        ":types": types,
         ":constants": _typed(domain.constants.items()),
         ":predicates": list(map(str, domain.predicates.values())),
         ":functions": list(map(str, domain.functions.values())),
     }
-    sections = [
-        _section(keyword, lines) for keyword, lines in declarations.items() if lines
+    return [_section(key, lines) for key, lines in declarations.items() if lines]
+
+
+def _action(action: Action) -> str:
+    lines = [
+        f":parameters {form(*action.parameters)}",
+        f":precondition {_with_preferences(action.precondition, action.preferences)}",
+        f":effect {_conjunction(action.effects)}",
     ]
-    sections += _constraints(domain)
-    for name, rules in domain.derived.items():
-        sections += [
-            _section(f":derived {form(name, *r.parameters)}", [_indented(r.body, 4)])
-            for r in rules
-        ]
-    for action in domain.actions.values():
-        lines = [
-            f":parameters {form(*action.parameters)}",
-            f":precondition {_with_preferences(action.precondition, action.preferences)}",
-            f":effect {_conjunction(action.effects)}",
-        ]
-        sections.append(_section(f":action {action.name}", lines))
-    sections += map(_durative_action, domain.durative_actions.values())
-    text = (
-        f"(define (domain {domain.name})"
-        + "".join(f"\n  {section}" for section in sections)
-        + ")\n"
-    )
-    # Without types, saying that a variable is an object would call for the requirement :typing.
-    return text if typed else text.replace(" - object", "")
+    return _section(f":action {action.name}", lines)
 
 
 def _durative_action(action: DurativeAction) -> str:
-    timed = {"at start": action.start_effects, "at end": action.end_effects}
-    effects = [
-        form(moment, effect) for moment, some in timed.items() for effect in some
-    ]
-    for variables, condition, some in action.delayed:
-        effects.append(
-            quantified(
-                variables, form("when", condition, form("at end", form("and", *some)))
-            )
-        )
+    effects = [form("at start", effect) for effect in action.start_effects]
+    effects += [form("at end", effect) for effect in action.end_effects]
+    for variables, condition, delayed in action.delayed:
+        at_end = form("at end", form("and", *delayed))
+        effects.append(quantified(variables, form("when", condition, at_end)))
+    duration = form("and", *action.duration)
+    if len(action.duration) == 1:
+        duration = str(action.duration[0])
     lines = [
         f":parameters {form(*action.parameters)}",
-        f":duration {action.duration[0] if len(action.duration) == 1 else form('and', *action.duration)}",
+        f":duration {duration}",
         f":condition {_conjunction([*action.condition.parts, *action.preferences])}",
         f":effect {_conjunction(effects)}",
     ]
@@ -114,38 +126,41 @@ def _durative_action(action: DurativeAction) -> str:
 def _typed(names: Iterable[tuple[str, str]]) -> list[str]:
     # Untyped objects come last: a name takes the next type that follows it.
     by_type = sorted(names, key=lambda item: (item[1] == "object", item[1], item[0]))
-    return [
-        " ".join(name for name, _ in group)
-        + ("" if type_name == "object" else f" - {type_name}")
-        for type_name, group in groupby(by_type, key=lambda item: item[1])
-    ]
+    lines = []
+    for type_name, group in groupby(by_type, key=lambda item: item[1]):
+        line = " ".join(name for name, _ in group)
+        if type_name != "object":
+            line += f" - {type_name}"
+        lines.append(line)
+    return lines
 
 
 def _constraints(owner: Domain | Problem) -> list[str]:
     parts = [*owner.constraints, *owner.preferences]
-    return [_section(":constraints", [_conjunction(parts)])] if parts else []
+    if not parts:
+        return []
+    return [_section(":constraints", [_conjunction(parts)])]
 
 
 def _with_preferences(condition: Condition, preferences: Sequence[object]) -> str:
-    return (
-        _conjunction([_indented(condition, 6), *preferences])
-        if preferences
-        else _indented(condition, 4)
-    )
+    if not preferences:
+        return _indented(condition, 4)
+    return _conjunction([_indented(condition, 6), *preferences])
 
 
 def _conjunction(parts: Sequence[object]) -> str:
     text = form("and", *parts)
-    return (
-        text
-        if len(text) <= _WIDTH - 20
-        else "(and" + "".join(f"\n      {part}" for part in parts) + ")"
-    )
+    if len(text) <= _WIDTH - 20:
+        return text
+    return f"(and{_on_own_lines(parts, 6)})"
 
 
 def _section(keyword: str, lines: list[str]) -> str:
-    close = "\n  )" if lines and lines[-1].startswith(";") else ")"
-    return f"({keyword}" + "".join(f"\n    {line}" for line in lines) + close
+    body = _on_own_lines(lines, 4)
+    if lines and lines[-1].startswith(";"):
+        # A comment would swallow the closing parenthesis.
+        body += "\n  "
+    return f"({keyword}{body})"
 
 
 def _indented(condition: Condition, indent: int) -> str:
@@ -156,9 +171,10 @@ def _indented(condition: Condition, indent: int) -> str:
     head = type(condition).__name__.lower()
     if isinstance(condition, Exists | Forall):
         head += " " + form(*condition.variables)
-    margin = "\n" + " " * (indent + 2)
-    return (
-        f"({head}"
-        + "".join([margin + _indented(part, indent + 2) for part, _ in parts])
-        + ")"
-    )
+    lines = [_indented(part, indent + 2) for part, _ in parts]
+    return f"({head}{_on_own_lines(lines, indent + 2)})"
+
+
+def _on_own_lines(parts: Iterable[object], indent: int) -> str:
+    margin = " " * indent
+    return "".join(f"\n{margin}{part}" for part in parts)

@@ -1,4 +1,7 @@
-"""Nearly all of a large problem is the plain facts and values that open `:init`: these are read as sets."""
+"""Reading the plain facts and values that open `:init`, as sets.
+
+They are nearly all of a large problem.
+"""
 
 import math
 import re
@@ -17,13 +20,22 @@ _RUN = re.compile(
 
 
 class Bulk:
-    """`span` is where the run lies in the code. Nothing here says what is wrong, only whether anything is."""
+    """`span` is where the run lies in the code.
+
+    Nothing here says what is wrong, only whether anything is.
+    """
 
     def __init__(self, code: str) -> None:
         match = _RUN.search(code)
-        self.span = match.span(1) if match else None
-        text = match[1] if match else ""
-        pieces = re.split(_VALUE, text) if "=" in text else [text]
+        self.span: tuple[int, int] | None = None
+        text = ""
+        if match:
+            self.span = match.span(1)
+            text = match[1]
+        pieces = [text]
+        if "=" in text:
+            pieces = re.split(_VALUE, text)
+        # The pieces come in threes: plain facts, a fluent, and its value.
         self._fluents = _split(pieces[1::3])
         self._numbers = list(map(float, pieces[2::3]))
         plain = "".join(pieces[::3])

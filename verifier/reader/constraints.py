@@ -1,4 +1,4 @@
-"""Reading PDDL3: trajectory constraints, and the preferences among them or in a condition."""
+"""Reading PDDL3: trajectory constraints, and preferences there or in a condition."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,10 @@ def members(
     what: str,
     bound: Bound = (),
 ) -> Iterator[tuple[Node, Variables, Bound]]:
-    """Each list under any `and` and `forall`, with the variables in scope and those bound on the way."""
+    """Each list under any `and` and `forall`.
+
+    With it come the variables in scope, and those bound on the way.
+    """
     node = formulas.source.list_at(parent, index, what)
     if not node or node.head == "and":
         for position in range(1, len(node)):
@@ -39,7 +42,7 @@ def members(
 
 
 def is_preference(node: Node) -> bool:
-    """A predicate may be called `preference` too, but has no list among its arguments."""
+    """A predicate may be called `preference` too, but has no list as an argument."""
     return node.head == "preference" and isinstance(node[-1], Node)
 
 
@@ -61,13 +64,15 @@ def hard_part(
     soft: list[Preference[Condition]],
     bound: Bound = (),
 ) -> Condition | None:
-    """A condition without its preferences, which are added to `soft`. None if nothing else is there."""
+    """A condition without its preferences, which are added to `soft`.
+
+    None if nothing else is there.
+    """
     node = formulas.source.list_at(parent, index, "a condition")
     if is_preference(node):
         name = preference_name(formulas, node)
-        soft.append(
-            Preference(name, bound, formulas.condition(node, len(node) - 1, variables))
-        )
+        preferred = formulas.condition(node, len(node) - 1, variables)
+        soft.append(Preference(name, bound, preferred))
         return None
     if node.head == "forall":
         more, inner = formulas.quantified(node, variables)
@@ -77,26 +82,31 @@ def hard_part(
         return Forall(more, body)
     if node.head != "and":
         return formulas.condition(parent, index, variables)
-    parts = [
-        hard_part(formulas, node, i, variables, soft, bound)
-        for i in range(1, len(node))
-    ]
-    hard = tuple(part for part in parts if part is not None)
-    if len(hard) == len(parts) or len(hard) > 1:
-        return And(hard)
-    return hard[0] if hard else None
+    hard = []
+    for position in range(1, len(node)):
+        part = hard_part(formulas, node, position, variables, soft, bound)
+        if part is not None:
+            hard.append(part)
+    if len(hard) == len(node) - 1 or len(hard) > 1:
+        return And(tuple(hard))
+    if hard:
+        return hard[0]
+    return None
 
 
 def read_constraints(
     formulas: Formulas, section: Node
 ) -> tuple[tuple[Constraint, ...], tuple[Preference[Trajectory], ...]]:
-    """The hard constraints and the preferences. Published problems often list several without an `and`."""
+    """The hard constraints and the preferences.
+
+    Published problems often list several without an `and`.
+    """
     formulas.scope.require(":constraints", section)
-    hard, soft = [], []
+    hard = []
+    soft = []
     for index in range(1, len(section)):
-        for node, variables, bound in members(
-            formulas, section, index, {}, "a constraint"
-        ):
+        found = members(formulas, section, index, {}, "a constraint")
+        for node, variables, bound in found:
             if is_preference(node):
                 name = preference_name(formulas, node)
                 parts = members(
@@ -113,12 +123,17 @@ def _constraint(
     formulas: Formulas, node: Node, variables: Variables, bound: Bound
 ) -> Constraint:
     source = formulas.source
-    operator, first = ("at end", 2) if node[:2] == ["at", "end"] else (node.head, 1)
+    operator = node.head
+    first = 1
+    if node[:2] == ["at", "end"]:
+        operator = "at end"
+        first = 2
     if operator not in OPERATORS:
         fix = did_you_mean(operator, OPERATORS, "operators")
         raise source.expected("a constraint such as '(always ...)'", node, 0, fix)
     times, conditions = OPERATORS[operator]
-    middle, last = first + times, first + times + conditions
+    middle = first + times
+    last = middle + conditions
     source.end_at(node, last, "join several with (and ...)")
     for item in node[middle:]:
         if (
@@ -127,11 +142,8 @@ def _constraint(
             and isinstance(item[-1], Node)
         ):
             raise unsupported(source, "constraints inside one another", item)
-    return Constraint(
-        operator,
-        tuple(formulas.number(node, index) for index in range(first, middle)),
-        tuple(
-            formulas.condition(node, index, variables) for index in range(middle, last)
-        ),
-        bound,
-    )
+    numbers = [formulas.number(node, index) for index in range(first, middle)]
+    parts = [
+        formulas.condition(node, index, variables) for index in range(middle, last)
+    ]
+    return Constraint(operator, tuple(numbers), tuple(parts), bound)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from planproof.verifier.finding import InputError, counted, did_you_mean, suggest
-from planproof.verifier.pddl.conditions import And, Atom, Parameter, leaves
+from planproof.verifier.pddl.conditions import And, Atom, Condition, Parameter, leaves
 from planproof.verifier.pddl.domain import Action, Domain, Rule, Signature, reachable
+from planproof.verifier.pddl.effects import Effect
 from planproof.verifier.reader import outline
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.scope import Scope
@@ -14,25 +15,29 @@ from planproof.verifier.reader.syntax import Node, Part, Source
 from planproof.verifier.record import replace
 
 if TYPE_CHECKING:
+    from planproof.verifier.pddl.constraints import Preference
     from planproof.verifier.pddl.durative import DurativeAction
 
 _ORDER = (
-    *(
-        ":requirements",
-        ":types",
-        ":constants",
-        ":predicates",
-        ":functions",
-        ":constraints",
-    ),
-    *(":derived", ":action", ":durative-action"),
+    ":requirements",
+    ":types",
+    ":constants",
+    ":predicates",
+    ":functions",
+    ":constraints",
+    ":derived",
+    ":action",
+    ":durative-action",
 )
 _DURATIVE_PARTS = (":parameters", ":duration", ":condition", ":effect")
 _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
 
 def read_domain(text: str, source: str = "<domain>") -> Domain:
-    """Read a PDDL domain, or raise `InputError`. `source` names the text in findings."""
+    """Read a PDDL domain, or raise `InputError`.
+
+    `source` names the text in findings.
+    """
     return domain_in(Source(text, source))
 
 
@@ -40,7 +45,8 @@ def domain_in(file: Source) -> Domain:
     name, define = outline.definition(file, file.parse(), "domain")
     found = outline.sections(file, define, _ORDER)
 
-    # The draft's tables fill up as they are read: each section may refer only to those before it.
+    # The draft's tables fill up as they are read: each section may refer only to those
+    # before it.
     types: dict[str, tuple[str, ...]] = {"object": ()}
     constants: dict[str, str] = {}
     predicates: dict[str, Signature] = {}
@@ -64,11 +70,8 @@ def domain_in(file: Source) -> Domain:
     for section in found[":predicates"]:
         for index in range(1, len(section)):
             with Part(file):
-                _declare(
-                    scope,
-                    file.list_at(section, index, "a predicate such as '(on ?x ?y)'"),
-                    predicates,
-                )
+                node = file.list_at(section, index, "a predicate such as '(on ?x ?y)'")
+                _declare(scope, node, predicates)
     for section in found[":functions"]:
         with Part(file):
             _functions(scope, section, functions)
@@ -92,10 +95,8 @@ def domain_in(file: Source) -> Domain:
             hard, soft = read_constraints(formulas, section)
             draft = replace(draft, constraints=hard, preferences=soft)
     if found[":durative-action"]:
-        draft = replace(
-            draft,
-            durative_actions=_durative_actions(formulas, found[":durative-action"]),
-        )
+        durative = _durative_actions(formulas, found[":durative-action"])
+        draft = replace(draft, durative_actions=durative)
     return replace(draft, warnings=tuple(file.warnings))
 
 
@@ -111,41 +112,38 @@ def _types(scope: Scope, section: Node, types: dict[str, tuple[str, ...]]) -> No
             listed[name] = tuple(dict.fromkeys(listed.get(name, ()) + above))
             above = tuple(parent for parent in above if parent != "object")
             if name == "object":
-                if above:
-                    message = f"'object' is the root of all types, so it cannot be a kind of '{above[0]}'"
-                    raise source.error(
-                        "object-parent", message, section, index, "rename this type"
-                    )
-                source.warn(
-                    "object-type",
-                    "'object' is built in",
-                    section,
-                    index,
-                    "remove it from :types",
-                )
+                _check_root_type(source, section, index, above)
                 continue
             if name in above or (name in parents and name in reachable(above, parents)):
                 parents.setdefault(name, ())
-                message, fix = (
-                    f"'{name}' would be its own ancestor",
-                    "give it another parent, or none",
-                )
+                message = f"'{name}' would be its own ancestor"
+                fix = "give it another parent, or none"
                 raise source.error("type-cycle", message, section, index, fix)
             parents[name] = tuple(dict.fromkeys(parents.get(name, ()) + above))
             if len(listed[name]) > 1:
                 message = (
                     f"'{name}' has more than one parent: {', '.join(listed[name])}"
                 )
-                source.warn(
-                    "two-parents",
-                    message,
-                    section,
-                    index,
-                    "many planners take only one",
-                )
+                fix = "many planners take only one"
+                source.warn("two-parents", message, section, index, fix)
             for parent in above:
                 parents.setdefault(parent, ())
-    types.update({name: above or ("object",) for name, above in parents.items()})
+    for name, above in parents.items():
+        types[name] = above or ("object",)
+
+
+def _check_root_type(
+    source: Source, section: Node, index: int, parents: tuple[str, ...]
+) -> None:
+    """Listing `object` among the types is needless, and giving it a parent is wrong."""
+    if parents:
+        message = (
+            "'object' is the root of all types, "
+            f"so it cannot be a kind of '{parents[0]}'"
+        )
+        raise source.error("object-parent", message, section, index, "rename this type")
+    fix = "remove it from :types"
+    source.warn("object-type", "'object' is built in", section, index, fix)
 
 
 def _declare(scope: Scope, node: Node, table: dict[str, Signature]) -> None:
@@ -157,16 +155,10 @@ def _declare(scope: Scope, node: Node, table: dict[str, Signature]) -> None:
     if first is signature:
         return
     if [p.types for p in first.parameters] != [p.types for p in signature.parameters]:
-        raise source.error(
-            "duplicate-name",
-            f"'{name}' is already declared as {first}",
-            node,
-            0,
-            "rename one",
-        )
-    source.warn(
-        "repeated-declaration", f"'{name}' is declared twice", node, 0, "remove one"
-    )
+        message = f"'{name}' is already declared as {first}"
+        raise source.error("duplicate-name", message, node, 0, "rename one")
+    message = f"'{name}' is declared twice"
+    source.warn("repeated-declaration", message, node, 0, "remove one")
 
 
 def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None:
@@ -177,32 +169,28 @@ def _functions(scope: Scope, section: Node, table: dict[str, Signature]) -> None
         item = section[index]
         if isinstance(item, Node):
             _declare(scope, item, table)
+        elif item == "-":
+            index = next(indices, len(section))
+            result = source.name_at(section, index, "'number'")
+            _check_numeric(scope, result, section, index)
         elif item.startswith("-"):
-            if item != "-":
-                source.warn(
-                    "type-spacing", "a space is missing after the '-'", section, index
-                )
-            result = item[1:] or source.name_at(
-                section, next(indices, len(section)), "'number'"
-            )
-            if result in scope.domain.types and result != "number":
-                raise outline.unsupported(
-                    source, "functions whose values are objects", section
-                )
-            if result != "number":
-                raise scope.undeclared(
-                    "type", result, ["number"], section, index + (item == "-")
-                )
+            message = "a space is missing after the '-'"
+            source.warn("type-spacing", message, section, index)
+            _check_numeric(scope, item[1:], section, index)
         else:
             name = source.name_at(section, index, "a function such as '(fuel ?truck)'")
-            source.warn(
-                "bare-function",
-                f"'{name}' lacks its parentheses",
-                section,
-                index,
-                f"write ({name})",
-            )
+            message = f"'{name}' lacks its parentheses"
+            source.warn("bare-function", message, section, index, f"write ({name})")
             source.mark(table.setdefault(name, Signature(name, ())), section, index)
+
+
+def _check_numeric(scope: Scope, result: str, section: Node, index: int) -> None:
+    if result == "number":
+        return
+    if result in scope.domain.types:
+        what = "functions whose values are objects"
+        raise outline.unsupported(scope.source, what, section)
+    raise scope.undeclared("type", result, ["number"], section, index)
 
 
 def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
@@ -215,15 +203,15 @@ def _rule(formulas: Formulas, section: Node) -> tuple[str, Rule]:
     signature = scope.domain.predicates[name]
     parameters = scope.parameters(head, 1)
     if len(parameters) != len(signature.parameters):
-        message = f"'{name}' takes {counted(len(signature.parameters), 'argument')}, not {len(parameters)}"
+        wanted = counted(len(signature.parameters), "argument")
+        message = f"'{name}' takes {wanted}, not {len(parameters)}"
         fix = f"it is declared as {signature}"
         raise source.error(
             "wrong-arity", message, head, 0, fix, name=name, count=len(parameters)
         )
     source.end_at(section, 3, "join several conditions with (and ...)")
-    rule = Rule(
-        parameters, formulas.condition(section, 2, {p.name: p for p in parameters})
-    )
+    variables = {parameter.name: parameter for parameter in parameters}
+    rule = Rule(parameters, formulas.condition(section, 2, variables))
     source.mark(rule, head, 0)
     return name, rule
 
@@ -237,20 +225,14 @@ def _check_stratified(scope: Scope, section: Node, name: str, rule: Rule) -> Non
         ):
             message = f"'{name}' depends on its own negation, through (not {leaf})"
             fix = "negate only predicates that do not depend on it"
-            scope.source.report(
-                scope.source.error("not-stratified", message, section, 1, fix)
-            )
+            error = scope.source.error("not-stratified", message, section, 1, fix)
+            scope.source.report(error)
             return
 
 
 def _defined_twice(source: Source, name: str, section: Node) -> InputError:
-    return source.error(
-        "duplicate-name",
-        f"the action '{name}' is defined twice",
-        section,
-        1,
-        "rename one",
-    )
+    message = f"the action '{name}' is defined twice"
+    return source.error("duplicate-name", message, section, 1, "rename one")
 
 
 def _durative_actions(
@@ -275,13 +257,13 @@ def _durative_actions(
 def _action(formulas: Formulas, section: Node) -> Action:
     name, parameters, parts = _heading(formulas, section, _ACTION_PARTS)
     variables = {parameter.name: parameter for parameter in parameters}
-    at = parts.get(":precondition")
-    precondition, preferences = (
-        formulas.with_preferences(section, at, variables) if at else (And(), ())
-    )
-    effects = (
-        formulas.effects(section, at, variables) if (at := parts.get(":effect")) else ()
-    )
+    precondition: Condition = And()
+    preferences: tuple[Preference[Condition], ...] = ()
+    if at := parts.get(":precondition"):
+        precondition, preferences = formulas.with_preferences(section, at, variables)
+    effects: tuple[Effect, ...] = ()
+    if at := parts.get(":effect"):
+        effects = formulas.effects(section, at, variables)
     return Action(name, parameters, precondition, effects, preferences)
 
 
@@ -296,43 +278,44 @@ def _heading(
     while index < len(section):
         keyword = section[index]
         if keyword == ":vars":
-            raise outline.unsupported(
-                source, "PDDL 1.2 local variables (:vars)", section
-            )
+            what = "PDDL 1.2 local variables (:vars)"
+            raise outline.unsupported(source, what, section)
         if not isinstance(keyword, str) or keyword not in keywords:
-            meant = suggest(keyword, keywords) if isinstance(keyword, str) else None
-            if isinstance(keyword, str):
-                fix = did_you_mean(keyword, keywords, "parts of an action")
-            else:
-                fix = (
-                    "a ')' is missing before it"
-                    if keyword.head[:1] == ":"
-                    else "join several with (and ...)"
-                )
-            wanted = (
-                ", ".join(f"'{word}'" for word in keywords[:-1])
-                + f" or '{keywords[-1]}'"
-            )
-            source.report(source.expected(wanted, section, index, fix))
+            meant = _report_keyword(source, section, index, keywords)
             if meant is None:
-                index = next(
-                    (i for i in range(index, len(section)) if section[i] in keywords),
-                    len(section),
-                )
+                while index < len(section) and section[index] not in keywords:
+                    index += 1
                 continue
             keyword = meant
         if keyword in parts:
             message = f"'{name}' has a '{keyword}' already"
+            fix = "merge the two"
             source.report(
-                source.error(
-                    "duplicate-section", message, section, index, "merge the two"
-                )
+                source.error("duplicate-section", message, section, index, fix)
             )
         parts[keyword] = index + 1
         index += 2
     parameters: tuple[Parameter, ...] = ()
     if at := parts.get(":parameters"):
-        parameters = formulas.scope.parameters(
-            source.list_at(section, at, "a list of parameters")
-        )
+        node = source.list_at(section, at, "a list of parameters")
+        parameters = formulas.scope.parameters(node)
     return name, parameters, parts
+
+
+def _report_keyword(
+    source: Source, section: Node, index: int, keywords: tuple[str, ...]
+) -> str | None:
+    """Report that the item is none of the keywords. Returns the one it may misspell."""
+    item = section[index]
+    meant = None
+    if isinstance(item, str):
+        meant = suggest(item, keywords)
+        fix = did_you_mean(item, keywords, "parts of an action")
+    elif item.head.startswith(":"):
+        fix = "a ')' is missing before it"
+    else:
+        fix = "join several with (and ...)"
+    *others, last = [f"'{word}'" for word in keywords]
+    wanted = f"{', '.join(others)} or {last}"
+    source.report(source.expected(wanted, section, index, fix))
+    return meant

@@ -35,7 +35,7 @@ from planproof.verifier.reader.scope import Variables
 from planproof.verifier.reader.syntax import Node, Part
 
 _Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
-"""Those at the start, those at the end, and those at the end that depend on what held earlier."""
+"""Those at the start, those at the end, and the delayed ones."""
 
 
 def read_durative_action(
@@ -47,34 +47,28 @@ def read_durative_action(
 ) -> DurativeAction:
     """`parts` gives the index of what follows each keyword."""
     formulas = Formulas(outer.scope, {DURATION.function: DURATION})
+    source = formulas.source
     formulas.scope.require(":durative-actions", section)
     if ":duration" not in parts:
         fix = "add one such as ':duration (= ?duration 1)'"
         message = f"'{name}' has no ':duration'"
-        formulas.source.report(
-            formulas.source.error("missing-section", message, section, 1, fix)
-        )
+        source.report(source.error("missing-section", message, section, 1, fix))
     variables = {parameter.name: parameter for parameter in parameters}
     if DURATION.function in variables:
         message = "'?duration' is the step's duration, so it cannot be a parameter"
-        raise formulas.source.error(
-            "duplicate-variable", message, section, parts[":parameters"], "rename it"
-        )
+        index = parts[":parameters"]
+        raise source.error("duplicate-variable", message, section, index, "rename it")
     duration: tuple[Bound, ...] = ()
     if at := parts.get(":duration"):
-        with Part(formulas.source):
+        with Part(source):
             duration = tuple(_bounds(formulas, section, at, variables, START))
     soft: list[Preference[Phases]] = []
-    condition = (
-        _phases(formulas, section, at, variables, soft)
-        if (at := parts.get(":condition"))
-        else Phases()
-    )
-    effects = (
-        _effects(formulas, section, at, variables)
-        if (at := parts.get(":effect"))
-        else ((), (), ())
-    )
+    condition = Phases()
+    if at := parts.get(":condition"):
+        condition = _phases(formulas, section, at, variables, soft)
+    effects: _Effects = ((), (), ())
+    if at := parts.get(":effect"):
+        effects = _effects(formulas, section, at, variables)
     return DurativeAction(name, parameters, duration, condition, *effects, tuple(soft))
 
 
@@ -84,12 +78,13 @@ def read_timed_literals(
     found: dict[object, TimedLiteral] = {}
     for node in nodes:
         with Part(formulas.source):
-            time, effect = literal = _timed_literal(formulas, node)
+            literal = _timed_literal(formulas, node)
+            time, effect = literal
             target = effect.atom if isinstance(effect, Change) else effect.fluent
-            if (first := found.setdefault((time, target), literal)) != literal:
-                raise formulas.source.error(
-                    "conflicting-init", f"this contradicts {first}", node
-                )
+            first = found.setdefault((time, target), literal)
+            if first != literal:
+                message = f"this contradicts {first}"
+                raise formulas.source.error("conflicting-init", message, node)
     return tuple(found.values())
 
 
@@ -102,25 +97,22 @@ def _timed_literal(formulas: Formulas, node: Node) -> TimedLiteral:
     literal = source.list_at(node, 2, "a fact")
     if literal.head == "=":
         source.end_at(literal, 3)
-        return TimedLiteral(
-            time,
-            Update(
-                "assign", formulas.fluent(literal, 1, {}), formulas.number(literal, 2)
-            ),
-        )
-    if negated := literal.head == "not":
+        fluent = formulas.fluent(literal, 1, {})
+        return TimedLiteral(time, Update("assign", fluent, formulas.number(literal, 2)))
+    negated = literal.head == "not"
+    if negated:
         source.end_at(literal, 2)
         literal = source.list_at(literal, 1, "a fact")
-    return TimedLiteral(
-        time, Change(formulas.basic_atom(literal, {}, "a fact"), not negated)
-    )
+    atom = formulas.basic_atom(literal, {}, "a fact")
+    return TimedLiteral(time, Change(atom, not negated))
 
 
 def _moment(node: Node) -> str | None:
     """`at` is a common predicate too, but then has no list among its arguments."""
     if len(node) > 2 and isinstance(node[1], str) and isinstance(node[2], Node):
         moment = f"{node.head} {node[1]}"
-        return moment if moment in MOMENTS else None
+        if moment in MOMENTS:
+            return moment
     return None
 
 
@@ -140,10 +132,8 @@ def _bounds(
     elif node.head in ("=", "<=", ">=", "<", ">") and node[1:2] == [DURATION.function]:
         if node.head != "=":
             formulas.scope.require(":duration-inequalities", node)
-        yield Bound(
-            moment,
-            Compare(node.head, DURATION, formulas.expression(node, 2, variables)),
-        )
+        limit = formulas.expression(node, 2, variables)
+        yield Bound(moment, Compare(node.head, DURATION, limit))
     else:
         raise source.expected(wanted, parent, index)
 
@@ -156,27 +146,21 @@ def _phases(
     soft: list[Preference[Phases]] | None,
 ) -> Phases:
     """Preferences are added to `soft`, where there may be any."""
+    source = formulas.source
     found: dict[str, list[Condition]] = {moment: [] for moment in MOMENTS}
-    for node, inner, bound in members(
-        formulas, parent, index, variables, "a timed condition"
-    ):
+    timed = members(formulas, parent, index, variables, "a timed condition")
+    for node, inner, bound in timed:
         if soft is not None and is_preference(node):
             name = preference_name(formulas, node)
-            soft.append(
-                Preference(
-                    name, bound, _phases(formulas, node, len(node) - 1, inner, None)
-                )
-            )
+            body = _phases(formulas, node, len(node) - 1, inner, None)
+            soft.append(Preference(name, bound, body))
             continue
         if not (moment := _moment(node)):
+            wanted = "'at start', 'over all' or 'at end'"
             fix = "say when it must hold, as in (at start ...)"
-            formulas.source.report(
-                formulas.source.expected(
-                    "'at start', 'over all' or 'at end'", node, 0, fix
-                )
-            )
+            source.report(source.expected(wanted, node, 0, fix))
             continue
-        formulas.source.end_at(node, 3, "join several with (and ...)")
+        source.end_at(node, 3, "join several with (and ...)")
         part: Condition | None
         if soft is None:
             part = formulas.condition(node, 2, inner)
@@ -184,20 +168,25 @@ def _phases(
             untimed: list[Preference[Condition]] = []
             part = hard_part(formulas, node, 2, inner, untimed, bound)
             for each in untimed:
-                body = Phases(
-                    *[each.body if other == moment else And() for other in MOMENTS]
-                )
+                body = _only_at(moment, each.body)
                 soft.append(Preference(each.name, each.variables, body))
         if part is not None:
             for variable in reversed(bound):
                 part = Forall((variable,), part)
             found[moment].append(part)
-    return Phases(
-        *[
-            parts[0] if len(parts) == 1 else And(tuple(parts))
-            for parts in found.values()
-        ]
-    )
+    return Phases(*map(_conjunction, found.values()))
+
+
+def _only_at(moment: str, condition: Condition) -> Phases:
+    conditions: dict[str, Condition] = dict.fromkeys(MOMENTS, And())
+    conditions[moment] = condition
+    return Phases(*conditions.values())
+
+
+def _conjunction(parts: list[Condition]) -> Condition:
+    if len(parts) == 1:
+        return parts[0]
+    return And(tuple(parts))
 
 
 def _effects(
@@ -207,35 +196,50 @@ def _effects(
     node = source.list_at(parent, index, "a timed effect")
     if not node or node.head == "and":
         parts = [_effects(formulas, node, i, variables) for i in range(1, len(node))]
-        return (
-            tuple(effect for part in parts for effect in part[0]),
-            tuple(effect for part in parts for effect in part[1]),
-            tuple(effect for part in parts for effect in part[2]),
-        )
+        return _joined(parts)
     if node.head == "forall":
         formulas.scope.require(":conditional-effects", node)
         bound, inner = formulas.quantified(node, variables)
-        start, end, delayed = _effects(formulas, node, 2, inner)
-        return (
-            (ForEach(bound, start),) if start else (),
-            (ForEach(bound, end),) if end else (),
-            tuple(each._replace(variables=bound + each.variables) for each in delayed),
-        )
+        return _for_each(bound, _effects(formulas, node, 2, inner))
     if node.head == "when":
         return _conditional(formulas, node, variables)
     moment = _moment(node)
     if moment in (START, END):
         source.end_at(node, 3, "join several with (and ...)")
         effects = formulas.effects(node, 2, variables)
-        return (effects, (), ()) if moment == START else ((), effects, ())
-    # What is unsupported, such as a continuous effect, is better named than called untimed.
-    formulas.effects(*((node, 2) if moment else (parent, index)), variables)
-    source.report(
-        source.expected(
-            "'at start' or 'at end'", node, 0, "say when it happens, as in (at end ...)"
-        )
-    )
+        if moment == START:
+            return effects, (), ()
+        return (), effects, ()
+    # What is unsupported, such as a continuous effect, is better named than called
+    # untimed.
+    if moment:
+        formulas.effects(node, 2, variables)
+    else:
+        formulas.effects(parent, index, variables)
+    fix = "say when it happens, as in (at end ...)"
+    source.report(source.expected("'at start' or 'at end'", node, 0, fix))
     return (), (), ()
+
+
+def _joined(parts: list[_Effects]) -> _Effects:
+    start: list[Effect] = []
+    end: list[Effect] = []
+    delayed: list[Delayed] = []
+    for at_start, at_end, later in parts:
+        start += at_start
+        end += at_end
+        delayed += later
+    return tuple(start), tuple(end), tuple(delayed)
+
+
+def _for_each(bound: tuple[Parameter, ...], effects: _Effects) -> _Effects:
+    start, end, delayed = effects
+    if start:
+        start = (ForEach(bound, start),)
+    if end:
+        end = (ForEach(bound, end),)
+    later = [each._replace(variables=bound + each.variables) for each in delayed]
+    return start, end, tuple(later)
 
 
 def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effects:
@@ -247,13 +251,10 @@ def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effec
     if delayed:
         raise unsupported(source, "nested conditional effects that span a step", node)
     if start and condition != Phases(start=condition.start):
-        raise source.error(
-            "syntax",
-            "an effect at the start cannot depend on what holds later",
-            node,
-            1,
-        )
-    start = (When(condition.start, start),) if start else ()
+        message = "an effect at the start cannot depend on what holds later"
+        raise source.error("syntax", message, node, 1)
+    if start:
+        start = (When(condition.start, start),)
     if not end:
         return start, (), ()
     if condition == Phases(end=condition.end):

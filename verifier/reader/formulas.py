@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Preference
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
+_ARITHMETIC = ("+", "-", "*", "/")
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
 _UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _KEYWORDS = {
@@ -52,16 +53,23 @@ _UNSUPPORTED = {
     "unknown": "uncertain initial states",
 }
 _MISPLACED = {
-    "preference": "a preference belongs in a goal, precondition or constraint, under only 'and' and 'forall'",
+    "preference": (
+        "a preference belongs in a goal, precondition or constraint, "
+        "under only 'and' and 'forall'"
+    ),
     "is-violated": "'is-violated' belongs in the metric",
 }
 _ONE_PART = "join several with (and ...)"
 
 
 class Formulas:
-    """Each method reads the item at an index of a list, so that a stray word has a position too.
+    """A reader of formulas in one scope.
 
-    `words` have a value without being declared, as `?duration` has. `preferences` can be counted here.
+    Each method reads the item at an index of a list, so that a stray word has a
+    position too.
+
+    `words` have a value without being declared, as `?duration` has. `preferences` can
+    be counted here.
     """
 
     def __init__(
@@ -78,9 +86,8 @@ class Formulas:
 
     def condition(self, parent: Node, index: int, variables: Variables) -> Condition:
         try:
-            condition = self._condition(
-                self.source.list_at(parent, index, "a condition"), variables
-            )
+            node = self.source.list_at(parent, index, "a condition")
+            condition = self._condition(node, variables)
         except InputError as error:
             self.source.report(error)
             self._skim(parent, index, variables, self.condition)
@@ -95,19 +102,9 @@ class Formulas:
         variables: Variables,
         read: Callable[[Node, int, Variables], object],
     ) -> None:
-        """Look for further faults inside a list whose head is unknown, such as a misspelt `and`."""
+        """Look for more faults in a list with an unknown head, as a misspelt `and`."""
         node = parent[index] if index < len(parent) else ""
-        if (
-            isinstance(node, str)
-            or node.head in _KEYWORDS
-            or node.head in self.domain.predicates
-        ):
-            return
-        if (
-            node.head in _UNSUPPORTED
-            or node.head in _MISPLACED
-            or node.head in self.domain.functions
-        ):
+        if isinstance(node, str) or self._is_known(node.head):
             return
         meant = suggest(node.head, _KEYWORDS)
         for position, item in enumerate(node[1:], 1):
@@ -115,37 +112,34 @@ class Formulas:
                 if item[0] == "?":
                     self.scope.term(node, position, variables)
             elif item.head.startswith("?"):
-                variables = {
-                    **variables,
-                    **{each.name: each for each in self.scope.parameters(item)},
-                }
+                bound = {each.name: each for each in self.scope.parameters(item)}
+                variables = {**variables, **bound}
             elif meant == "when" and position == 1:
                 self.condition(node, position, variables)
-            elif item.head not in self.domain.functions and item.head not in (
-                "+",
-                "-",
-                "*",
-                "/",
+            elif (
+                item.head not in self.domain.functions and item.head not in _ARITHMETIC
             ):
                 read(node, position, variables)
+
+    def _is_known(self, head: str) -> bool:
+        return (
+            head in _KEYWORDS
+            or head in self.domain.predicates
+            or head in self.domain.functions
+            or head in _UNSUPPORTED
+            or head in _MISPLACED
+        )
 
     def _condition(self, node: Node, variables: Variables) -> Condition:
         head = node.head
         if not node or head == "and":
-            return And(
-                tuple([self.condition(node, i, variables) for i in range(1, len(node))])
-            )
+            parts = [self.condition(node, i, variables) for i in range(1, len(node))]
+            return And(tuple(parts))
         match head:
             case "or":
                 self.scope.require(":disjunctive-preconditions", node)
-                return Or(
-                    tuple(
-                        [
-                            self.condition(node, i, variables)
-                            for i in range(1, len(node))
-                        ]
-                    )
-                )
+                indices = range(1, len(node))
+                return Or(tuple([self.condition(node, i, variables) for i in indices]))
             case "not":
                 self.source.end_at(node, 2, _ONE_PART)
                 part = self.condition(node, 1, variables)
@@ -155,17 +149,16 @@ class Formulas:
             case "imply":
                 self.scope.require(":disjunctive-preconditions", node)
                 self.source.end_at(node, 3, _ONE_PART)
-                return Imply(
-                    self.condition(node, 1, variables),
-                    self.condition(node, 2, variables),
-                )
-            case "exists" | "forall":
-                kind = "existential" if head == "exists" else "universal"
-                self.scope.require(f":{kind}-preconditions", node)
+                antecedent = self.condition(node, 1, variables)
+                return Imply(antecedent, self.condition(node, 2, variables))
+            case "exists":
+                self.scope.require(":existential-preconditions", node)
                 bound, inner = self.quantified(node, variables)
-                return (Exists if head == "exists" else Forall)(
-                    bound, self.condition(node, 2, inner)
-                )
+                return Exists(bound, self.condition(node, 2, inner))
+            case "forall":
+                self.scope.require(":universal-preconditions", node)
+                bound, inner = self.quantified(node, variables)
+                return Forall(bound, self.condition(node, 2, inner))
             case "<" | "<=" | "=" | ">=" | ">":
                 return self._comparison(node, variables)
         return self.atom(node, variables, "a condition")
@@ -184,9 +177,8 @@ class Formulas:
     def quantified(
         self, node: Node, variables: Variables
     ) -> tuple[tuple[Parameter, ...], Variables]:
-        bound = self.scope.parameters(
-            self.source.list_at(node, 1, "a list of variables")
-        )
+        listed = self.source.list_at(node, 1, "a list of variables")
+        bound = self.scope.parameters(listed)
         self.source.end_at(node, 3, _ONE_PART)
         return bound, {**variables, **{variable.name: variable for variable in bound}}
 
@@ -198,21 +190,16 @@ class Formulas:
                 self.scope.term(node, 1, variables), self.scope.term(node, 2, variables)
             )
         self.scope.require(":numeric-fluents", node)
-        return Compare(
-            node.head,
-            self.expression(node, 1, variables),
-            self.expression(node, 2, variables),
-        )
+        left = self.expression(node, 1, variables)
+        right = self.expression(node, 2, variables)
+        return Compare(node.head, left, right)
 
     def _is_term(self, item: Node | str) -> bool:
-        return (
-            isinstance(item, str)
-            and item not in self._words
-            and (
-                item in self.scope.objects
-                or not (item in self.domain.functions or _NUMBER.fullmatch(item))
-            )
-        )
+        if not isinstance(item, str) or item in self._words:
+            return False
+        if item in self.scope.objects:
+            return True
+        return item not in self.domain.functions and not _NUMBER.fullmatch(item)
 
     def atom(self, node: Node, variables: Variables, what: str) -> Atom:
         head = node.head
@@ -226,17 +213,14 @@ class Formulas:
             raise self.source.error("syntax", _MISPLACED[head], node, 0)
         if head.startswith(":"):
             raise self.source.expected(what, node, 0, "a ')' is missing before it")
-        if not head or head in _KEYWORDS or head in self.domain.functions:
-            raise self.source.expected(what, node, 0, None if head else _ONE_PART)
-        if any(isinstance(item, Node) for item in node):
-            meant = "when" if head == "if" else suggest(head, _KEYWORDS)
-            if meant == "when" and what != "an effect":
-                meant = "imply"
-            if meant and not (meant in _UPDATES and what != "an effect"):
-                message = f"'{head}' is not a keyword of PDDL"
-                raise self.source.error(
-                    "unknown-keyword", message, node, 0, f"did you mean '{meant}'?"
-                )
+        if not head:
+            raise self.source.expected(what, node, 0, _ONE_PART)
+        if head in _KEYWORDS or head in self.domain.functions:
+            raise self.source.expected(what, node, 0)
+        if meant := _keyword_meant(node, in_effect=what == "an effect"):
+            message = f"'{head}' is not a keyword of PDDL"
+            fix = f"did you mean '{meant}'?"
+            raise self.source.error("unknown-keyword", message, node, 0, fix)
         raise self.scope.undeclared("predicate", head, self.domain.predicates, node, 0)
 
     def number(self, parent: Node, index: int) -> float:
@@ -247,9 +231,8 @@ class Formulas:
         ):
             if math.isfinite(value := float(word)):
                 return value
-            raise self.source.error(
-                "too-large", "this number is too large", parent, index
-            )
+            message = "this number is too large"
+            raise self.source.error("too-large", message, parent, index)
         raise self.source.expected("a number such as 2 or 0.5", parent, index)
 
     def expression(self, parent: Node, index: int, variables: Variables) -> Expression:
@@ -270,22 +253,26 @@ class Formulas:
                     "preference", name, self._preferences, item, 1
                 )
             return Fluent(item.head, (name,))
-        if item.head not in ("+", "-", "*", "/"):
+        if item.head not in _ARITHMETIC:
             return self.fluent(parent, index, variables)
         if item.head in "-/":
             self.source.end_at(item, 3)
-        count = max(len(item), 2 if item.head == "-" else 3)
-        return Arithmetic(
-            item.head,
-            tuple([self.expression(item, i, variables) for i in range(1, count)]),
-        )
+        # Reading an operand that is not there is what reports it as missing.
+        fewest = 1 if item.head == "-" else 2
+        indices = range(1, max(len(item), fewest + 1))
+        operands = [self.expression(item, i, variables) for i in indices]
+        return Arithmetic(item.head, tuple(operands))
 
     def fluent(self, parent: Node, index: int, variables: Variables) -> Fluent:
         item = parent[index] if index < len(parent) else ""
-        name = item if isinstance(item, str) else item.head
+        if isinstance(item, str):
+            name = item
+            where = (parent, index)
+        else:
+            name = item.head
+            where = (item, 0)
         if not name:
             raise self.source.expected("a function", parent, index)
-        where = (parent, index) if isinstance(item, str) else (item, 0)
         signature = self.domain.functions.get(name)
         if signature is None:
             if name in _UNSUPPORTED:
@@ -298,25 +285,19 @@ class Formulas:
             self.source.mark(fluent, item)
             return fluent
         if signature.parameters:
-            raise self.source.error(
-                "wrong-arity", f"'{name}' needs arguments: {signature}", *where
-            )
+            message = f"'{name}' needs arguments: {signature}"
+            raise self.source.error("wrong-arity", message, *where)
         if name != "total-time":
-            self.source.warn(
-                "bare-function",
-                f"'{name}' lacks its parentheses",
-                *where,
-                f"write ({name})",
-            )
+            message = f"'{name}' lacks its parentheses"
+            self.source.warn("bare-function", message, *where, f"write ({name})")
         return Fluent(name)
 
     def effects(
         self, parent: Node, index: int, variables: Variables, conditional: bool = False
     ) -> tuple[Effect, ...]:
         try:
-            effects = self._effects(
-                self.source.list_at(parent, index, "an effect"), variables, conditional
-            )
+            node = self.source.list_at(parent, index, "an effect")
+            effects = self._effects(node, variables, conditional)
         except InputError as error:
             self.source.report(error)
             self._skim(parent, index, variables, self.effects)
@@ -330,11 +311,10 @@ class Formulas:
     ) -> tuple[Effect, ...]:
         head = node.head
         if not node or head == "and":
-            parts = [
-                self.effects(node, i, variables, conditional)
-                for i in range(1, len(node))
-            ]
-            return tuple(effect for part in parts for effect in part)
+            effects: list[Effect] = []
+            for index in range(1, len(node)):
+                effects += self.effects(node, index, variables, conditional)
+            return tuple(effects)
         if head == "forall":
             self.scope.require(":conditional-effects", node)
             bound, inner = self.quantified(node, variables)
@@ -343,29 +323,18 @@ class Formulas:
             self.scope.require(":conditional-effects", node)
             self.source.end_at(node, 3, _ONE_PART)
             if conditional:
+                message = "a 'when' inside another is not standard PDDL"
                 fix = "join the two conditions with 'and'"
-                self.source.warn(
-                    "nested-when",
-                    "a 'when' inside another is not standard PDDL",
-                    node,
-                    0,
-                    fix,
-                )
-            return (
-                When(
-                    self.condition(node, 1, variables),
-                    self.effects(node, 2, variables, True),
-                ),
-            )
+                self.source.warn("nested-when", message, node, 0, fix)
+            condition = self.condition(node, 1, variables)
+            return (When(condition, self.effects(node, 2, variables, True)),)
         if head in _UPDATES and not self._is_atom(node):
             self.source.end_at(node, 3)
             fluent = self.fluent(node, 1, variables)
-            self.scope.require(
-                ":action-costs"
-                if fluent.function == "total-cost"
-                else ":numeric-fluents",
-                node,
-            )
+            if fluent.function == "total-cost":
+                self.scope.require(":action-costs", node)
+            else:
+                self.scope.require(":numeric-fluents", node)
             return (Update(head, fluent, self.expression(node, 2, variables)),)
         if head == "not":
             self.source.end_at(node, 2, "negate each atom by itself")
@@ -387,3 +356,17 @@ class Formulas:
             )
             raise self.source.error("derived-set", message, node, 0, "remove it")
         return atom
+
+
+def _keyword_meant(node: Node, in_effect: bool) -> str | None:
+    """The keyword that an unknown head may stand for. An atom would hold no lists."""
+    if not any(isinstance(item, Node) for item in node):
+        return None
+    meant = "when" if node.head == "if" else suggest(node.head, _KEYWORDS)
+    if in_effect:
+        return meant
+    if meant == "when":
+        return "imply"
+    if meant in _UPDATES:
+        return None
+    return meant

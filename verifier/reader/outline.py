@@ -1,4 +1,7 @@
-"""The `(define ...)` frame that domains and problems share: sections, their order and requirements."""
+"""The `(define ...)` frame that domains and problems share.
+
+That is the sections, their order, and the requirements.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -18,27 +21,22 @@ _IMPLIED = {
 _REQUIREMENTS = {
     *_IMPLIED,
     *" ".join(_IMPLIED.values()).split(),
-    *(
-        ":strips",
-        ":derived-predicates",
-        ":domain-axioms",
-        ":object-fluents",
-        ":durative-actions",
-    ),
-    *(
-        ":duration-inequalities",
-        ":continuous-effects",
-        ":timed-initial-literals",
-        ":time",
-    ),
-    *(
-        ":preferences",
-        ":constraints",
-        ":probabilistic-effects",
-        ":rewards",
-        ":non-deterministic",
-    ),
-    *(":hierarchy", ":method-preconditions"),
+    ":strips",
+    ":derived-predicates",
+    ":domain-axioms",
+    ":object-fluents",
+    ":durative-actions",
+    ":duration-inequalities",
+    ":continuous-effects",
+    ":timed-initial-literals",
+    ":time",
+    ":preferences",
+    ":constraints",
+    ":probabilistic-effects",
+    ":rewards",
+    ":non-deterministic",
+    ":hierarchy",
+    ":method-preconditions",
 }
 _UNSUPPORTED_SECTIONS = {
     ":process": "processes (PDDL+)",
@@ -59,12 +57,16 @@ def unsupported(source: Source, what: str, node: Node) -> InputError:
 
 
 def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
-    """The name and the list of `(define (KIND name) ...)`, which must be all that the file holds."""
+    """The name and the list of `(define (KIND name) ...)`.
+
+    It must be all that the file holds.
+    """
     if not top:
-        raise InputError.of(
-            "empty-file", f"there is no {kind} here: the text is empty", source.name
-        )
-    first = int(isinstance(top[0], Node) and top[0].head == "in-package")
+        message = f"there is no {kind} here: the text is empty"
+        raise InputError.of("empty-file", message, source.name)
+    first = 0
+    if isinstance(top[0], Node) and top[0].head == "in-package":
+        first = 1
     if (
         first >= len(top)
         or not isinstance(define := top[first], Node)
@@ -74,16 +76,16 @@ def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
     header = source.list_at(define, 1, f"'({kind} NAME)'")
     if header.head != kind and header.head in ("domain", "problem"):
         message = f"this is a {header.head}, but a {kind} was expected"
-        raise source.error(
-            "wrong-file", message, header, 0, "the order is domain, problem, plan"
-        )
+        fix = "the order is domain, problem, plan"
+        raise source.error("wrong-file", message, header, 0, fix)
     if header.head != kind:
         raise source.expected(f"'{kind}'", header, 0)
     name = source.name_at(header, 1, f"the {kind}'s name")
     source.end_at(header, 2)
     source.mark("define", define)
     if len(top) > first + 1:
-        fix = f"the ')' on line {source.position(define, len(define)).line} closes the definition"
+        line = source.position(define, len(define)).line
+        fix = f"the ')' on line {line} closes the definition"
         source.report(source.expected("the end of the file", top, first + 1, fix))
     return name, define
 
@@ -91,7 +93,10 @@ def definition(source: Source, top: Node, kind: str) -> tuple[str, Node]:
 def sections(
     source: Source, define: Node, order: Sequence[str]
 ) -> dict[str, list[Node]]:
-    """The sections by keyword. The repeatable ones come last in `order`, and may be mixed."""
+    """The sections by keyword.
+
+    The repeatable ones come last in `order`, and may be mixed.
+    """
     found: dict[str, list[Node]] = {keyword: [] for keyword in order}
     latest = order[0]
     for index in range(2, len(define)):
@@ -102,15 +107,13 @@ def sections(
             continue
         if found[keyword] and keyword not in _REPEATABLE:
             message = f"there is a '{keyword}' section already"
-            source.report(
-                source.error("duplicate-section", message, section, 0, "merge the two")
-            )
+            fix = "merge the two"
+            source.report(source.error("duplicate-section", message, section, 0, fix))
         if order.index(keyword) >= order.index(latest):
             latest = keyword
         elif keyword not in _REPEATABLE:
-            source.warn(
-                "section-order", f"'{keyword}' belongs before '{latest}'", section, 0
-            )
+            message = f"'{keyword}' belongs before '{latest}'"
+            source.warn("section-order", message, section, 0)
         found[keyword].append(section)
     return found
 
@@ -126,13 +129,11 @@ def _section(
         return section, keyword
     meant = suggest(":" + keyword.lstrip(":"), order)
     if not keyword.startswith(":") and f":{keyword}" not in order:
-        raise source.expected(
-            "a section", define, index, "look for a ')' too many before it"
-        )
+        fix = "look for a ')' too many before it"
+        raise source.expected("a section", define, index, fix)
+    message = f"'{keyword}' is not a section here"
     fix = did_you_mean(keyword, order, "sections")
-    error = source.error(
-        "unknown-section", f"'{keyword}' is not a section here", section, 0, fix
-    )
+    error = source.error("unknown-section", message, section, 0, fix)
     if meant is None:
         raise error
     source.report(error)
@@ -144,25 +145,20 @@ def requirements(source: Source, found: Iterable[Node]) -> frozenset[str]:
     for section in found:
         for index, word in enumerate(section[1:], 1):
             if not isinstance(word, str):
-                source.report(
-                    source.expected("a requirement such as ':typing'", section, index)
-                )
+                wanted = "a requirement such as ':typing'"
+                source.report(source.expected(wanted, section, index))
                 continue
             if word not in _REQUIREMENTS:
+                message = f"'{word}' is not a requirement"
                 fix = did_you_mean(word, _REQUIREMENTS, "requirements")
-                source.warn(
-                    "unknown-requirement",
-                    f"'{word}' is not a requirement",
-                    section,
-                    index,
-                    fix,
-                    word,
-                )
+                source.warn("unknown-requirement", message, section, index, fix, word)
             declared.add(word)
     return frozenset(declared)
 
 
 def with_implied(declared: Iterable[str]) -> set[str]:
-    return {
-        name for word in declared for name in (word, *_IMPLIED.get(word, "").split())
-    }
+    names = set()
+    for word in declared:
+        names.add(word)
+        names.update(_IMPLIED.get(word, "").split())
+    return names

@@ -1,4 +1,4 @@
-"""How unlike PDDL a way of nesting some tokens is, by its grammar and by its indentation."""
+"""How unlike PDDL a nesting of tokens is, by its grammar and by its indentation."""
 
 from __future__ import annotations
 
@@ -33,76 +33,80 @@ _BINARY = {
     "scale-down",
 }
 _MIXED = {
-    *(
-        "+",
-        "-",
-        "*",
-        "at",
-        "over",
-        "preference",
-        ":functions",
-        ":metric",
-        "within",
-        "always-within",
-    ),
-    *(
-        "always",
-        "sometime",
-        "at-most-once",
-        "sometime-after",
-        "sometime-before",
-        "hold-after",
-        "hold-during",
-    ),
+    "+",
+    "-",
+    "*",
+    "at",
+    "over",
+    "preference",
+    ":functions",
+    ":metric",
+    "within",
+    "always-within",
+    "always",
+    "sometime",
+    "at-most-once",
+    "sometime-after",
+    "sometime-before",
+    "hold-after",
+    "hold-during",
 }
 _ACTIONS = (":action", ":durative-action")
+_BINDERS = ("forall", "exists", ":parameters")
 
 
 class _List:
     __slots__ = ("at", "bound", "columns", "items", "token")
 
     def __init__(self, at: int, token: Token, bound: frozenset[str]) -> None:
-        self.at, self.token, self.bound = at, token, bound
+        self.at = at
+        self.token = token
+        self.bound = bound
         self.items: list[tuple[int, str]] = []
         """The index and the word of each. A list's word is '(' and its head."""
         self.columns: set[int] = set()
 
     @property
     def head(self) -> str:
-        return self.items[0][1] if self.items else ""
+        if not self.items:
+            return ""
+        return self.items[0][1]
 
 
 def oddities(tokens: list[Token], depth: int) -> list[tuple[int, float]]:
-    """Each token at which something is odd, with a weight, in order. `depth` is how they should change it."""
+    """Each token at which something is odd, with a weight, in order.
+
+    `depth` is how they should change it.
+    """
     found: list[tuple[int, float]] = []
     top = _List(0, Token("(", 0, 0, -1, -1), frozenset())
-    stack, closes = [top], depth < 0
+    stack = [top]
     quantified: set[str] = set()
     variables: list[tuple[int, str]] = []
     for index, token in enumerate(tokens):
-        word, inside = token.word, stack[-1]
-        leads = index > 0 and tokens[index - 1].line != token.line
+        word = token.word
+        inside = stack[-1]
+        starts_line = index > 0 and tokens[index - 1].line != token.line
         if word == ")":
             if inside is top:
-                found += [] if closes and index == len(tokens) - 1 else [(index, WRONG)]
+                closes_file = depth < 0 and index == len(tokens) - 1
+                if not closes_file:
+                    found.append((index, WRONG))
                 continue
-            if leads and token.column not in (inside.token.column, inside.token.indent):
+            opening = inside.token
+            if starts_line and token.column not in (opening.column, opening.indent):
                 found.append((index, UNTIDY))
             stack.pop()
-            if _close(inside, stack[-1], found):
-                stack[-1].bound |= {word for _, word in inside.items}
-                quantified.update(
-                    [word for _, word in inside.items]
-                    if stack[-1].head[0] != ":"
-                    else ()
-                )
+            outer = stack[-1]
+            if _close(inside, outer, found):
+                declared = {word for _, word in inside.items}
+                outer.bound |= declared
+                if outer.head[0] != ":":
+                    quantified |= declared
             continue
-        if leads and word != "(" and word[0] != ":" and inside.head[:1].isalpha():
-            found.append((index, UNUSUAL))
-        if leads and token.column <= inside.token.indent:
-            found.append((index, UNUSUAL))
-        elif leads and token.column not in inside.columns:
-            found.append((index, UNTIDY if inside.columns else UNTIDY / 3))
+        if starts_line:
+            for weight in _layout_oddities(token, inside):
+                found.append((index, weight))
         if inside.items:
             inside.columns.add(token.column)
         if word == "(":
@@ -113,22 +117,30 @@ def oddities(tokens: list[Token], depth: int) -> list[tuple[int, float]]:
                 variables.append((index, word))
     while len(stack) > 1:
         _close(stack.pop(), stack[-1], found)
-    found += [(index, WRONG) for index, word in variables if word in quantified]
-    found += [
-        (index, WRONG)
-        for number, (index, word) in enumerate(top.items)
-        if number or word[0] != "("
-    ]
+    for index, word in variables:
+        if word in quantified:
+            found.append((index, WRONG))
+    for number, (index, word) in enumerate(top.items):
+        if number > 0 or word[0] != "(":
+            found.append((index, WRONG))
     return sorted(found)
+
+
+def _layout_oddities(token: Token, inside: _List) -> Iterator[float]:
+    """What is odd about starting a line of the list with this token."""
+    if token.word != "(" and token.word[0] != ":" and inside.head[:1].isalpha():
+        yield UNUSUAL
+    if token.column <= inside.token.indent:
+        yield UNUSUAL
+    elif not inside.columns:
+        yield UNTIDY / 3
+    elif token.column not in inside.columns:
+        yield UNTIDY
 
 
 def _close(inner: _List, outer: _List, found: list[tuple[int, float]]) -> bool:
     """Returns whether the list declares variables."""
-    binds = bool(outer.items) and outer.items[-1][1] in (
-        "forall",
-        "exists",
-        ":parameters",
-    )
+    binds = bool(outer.items) and outer.items[-1][1] in _BINDERS
     if binds and inner.items and inner.head[0] != "?":
         found.append((inner.at, WRONG))
     elif not binds and inner.head[:1] in ("(", "?"):
@@ -145,47 +157,59 @@ def _misfits(
     head: str, items: list[tuple[int, str]], at: int
 ) -> Iterator[tuple[int, float]]:
     if head in _ACTIONS:
-        for number, (index, word) in enumerate(items[1:]):
-            if word[0] != ":("[number % 2] or word[:2] == "(:":
-                yield index, WRONG
-        if len(items) % 2 == 0 or items[0][1][0] in ":(":
-            yield at, WRONG
+        yield from _action_misfits(items, at)
         return
     for index, word in items:
         is_list = word[0] == "("
         if word.lstrip("(")[:1] == ":" and (is_list or head != ":requirements"):
             yield index, WRONG
         elif not is_list:
-            if head in _LISTS_ONLY or word in _LISTS_ONLY or word in _BINARY:
-                yield index, WRONG
-            elif head in _BINARY and head != "=" and word[0].isalpha():
-                yield index, UNUSUAL
-            elif (
-                word[0].isdigit()
-                and head[0].isalpha()
-                and head not in _MIXED
-                and head not in _BINARY
-            ):
-                yield index, UNTIDY
-        elif not _may_hold(head, word[1:], [word for _, word in items]):
+            if weight := _word_oddity(head, word):
+                yield index, weight
+        elif not _may_hold(head, word[1:], items):
             yield index, WRONG
-    wanted = _PARTS.get(
-        head, 2 if head in _BINARY or head in ("over", ":metric") else len(items)
-    )
-    if len(items) != wanted:
-        yield items[wanted][0] if len(items) > wanted else at, WRONG
+    wanted = _PARTS.get(head, len(items))
+    if head in _BINARY or head in ("over", ":metric"):
+        wanted = 2
+    if len(items) > wanted:
+        yield items[wanted][0], WRONG
+    elif len(items) < wanted:
+        yield at, WRONG
     elif (head in ("and", "or") and len(items) < 2) or (
         head == ":metric" and items[1][1][0] != "("
     ):
         yield at, UNTIDY
 
 
-def _may_hold(head: str, inner: str, items: list[str]) -> bool:
-    """Whether a list with this head and these items may have a list with the inner head among them."""
+def _action_misfits(
+    items: list[tuple[int, str]], at: int
+) -> Iterator[tuple[int, float]]:
+    """An action has a name, and then keywords and lists in turn."""
+    for number, (index, word) in enumerate(items[1:]):
+        expected = ":" if number % 2 == 0 else "("
+        if word[0] != expected or word[:2] == "(:":
+            yield index, WRONG
+    if len(items) % 2 == 0 or items[0][1][0] in ":(":
+        yield at, WRONG
+
+
+def _word_oddity(head: str, word: str) -> float:
+    """How odd the word is in a list with this head: 0 if not at all."""
+    if head in _LISTS_ONLY or word in _LISTS_ONLY or word in _BINARY:
+        return WRONG
+    if head in _BINARY:
+        if head != "=" and word[0].isalpha():
+            return UNUSUAL
+    elif word[0].isdigit() and head[0].isalpha() and head not in _MIXED:
+        return UNTIDY
+    return 0
+
+
+def _may_hold(head: str, inner: str, items: list[tuple[int, str]]) -> bool:
+    """Whether a list with this head and these items may hold one headed `inner`."""
     if head == "at":
-        return len(items) == 2 and (
-            items[0] in ("start", "end") or items[0][0].isdigit()
-        )
+        _, time = items[0]
+        return len(items) == 2 and (time in ("start", "end") or time[0].isdigit())
     if head in _BINARY:
         return inner not in _BINARY - {"/"} and inner not in _LISTS_ONLY
     return inner == "either" or head in _LISTS_ONLY or head in _MIXED

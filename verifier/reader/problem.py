@@ -32,10 +32,13 @@ _ORDER = (
 
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
-    """Read a PDDL problem for the domain, or raise `InputError`. `source` names the text in findings."""
-    return _read_in_bulk(Source(text, source), domain) or problem_in(
-        Source(text, source), domain
-    )
+    """Read a PDDL problem for the domain, or raise `InputError`.
+
+    `source` names the text in findings.
+    """
+    if problem := _read_in_bulk(Source(text, source), domain):
+        return problem
+    return problem_in(Source(text, source), domain)
 
 
 def read_condition(
@@ -45,7 +48,9 @@ def read_condition(
     source: str = "<condition>",
     check_types: bool = True,
 ) -> Condition:
-    """Read one closed condition, such as a goal, over these objects and the domain's constants.
+    """Read one closed condition, such as a goal.
+
+    It may name these objects and the domain's constants.
 
     There is nowhere to return a warning, so an ill-typed atom raises `InputError`.
     """
@@ -57,9 +62,8 @@ def read_condition(
     scope.objects.update(objects)
     condition = Formulas(scope).condition(top, 0, {})
     if len(top) > 1:
-        raise file.expected(
-            "the end of the condition", top, 1, "join several with (and ...)"
-        )
+        fix = "join several with (and ...)"
+        raise file.expected("the end of the condition", top, 1, fix)
     for warning in file.warnings:
         if check_types and warning.kind == "ill-typed":
             raise InputError(replace(warning, severity="error"))
@@ -67,7 +71,10 @@ def read_condition(
 
 
 def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
-    """None if anything is amiss, since only the reader that goes fact by fact can say what and where."""
+    """None if anything is amiss.
+
+    Only the reader that goes fact by fact can say what and where.
+    """
     bulk = Bulk(source.code)
     if not bulk.span:
         return None
@@ -97,33 +104,15 @@ def _read(
     name, define = outline.definition(source, source.parse(skip), "problem")
     found = outline.sections(source, define, _ORDER)
     if not found[":goal"]:
+        message = "the problem has no ':goal'"
         fix = "add (:goal ...)"
-        source.report(
-            source.error(
-                "missing-section", "the problem has no ':goal'", define, 0, fix
-            )
-        )
+        source.report(source.error("missing-section", message, define, 0, fix))
     for keyword in (":domain", ":init"):
         if not found[keyword]:
+            message = f"the problem has no '{keyword}'"
             fix = f"add ({keyword} ...)"
-            source.warn(
-                "missing-section",
-                f"the problem has no '{keyword}'",
-                define,
-                0,
-                fix,
-                keyword,
-            )
-    domain_name = domain.name
-    for section in found[":domain"]:
-        with Part(source):
-            domain_name = source.name_at(section, 1, "the domain's name")
-            source.end_at(section, 2)
-            if domain_name != domain.name:
-                message = f"the problem is for the domain '{domain_name}', but this one is '{domain.name}'"
-                source.warn(
-                    "domain-name", message, section, 1, f"write (:domain {domain.name})"
-                )
+            source.warn("missing-section", message, define, 0, fix, keyword)
+    domain_name = _domain_name(source, found[":domain"], domain)
 
     scope = Scope(source, domain, outline.requirements(source, found[":requirements"]))
     formulas = Formulas(scope)
@@ -154,6 +143,22 @@ def _read(
     return replace(problem, warnings=tuple(source.warnings)), len(init) < len(facts)
 
 
+def _domain_name(source: Source, sections: list[Node], domain: Domain) -> str:
+    name = domain.name
+    for section in sections:
+        with Part(source):
+            name = source.name_at(section, 1, "the domain's name")
+            source.end_at(section, 2)
+            if name != domain.name:
+                message = (
+                    f"the problem is for the domain '{name}', "
+                    f"but this one is '{domain.name}'"
+                )
+                fix = f"write (:domain {domain.name})"
+                source.warn("domain-name", message, section, 1, fix)
+    return name
+
+
 def _init(
     formulas: Formulas, sections: list[Node]
 ) -> tuple[dict[Fact, bool], dict[Fact, float], tuple[TimedLiteral, ...]]:
@@ -169,10 +174,9 @@ def _init(
                 node = source.list_at(section, index, "a fact")
                 if node.head == "and":
                     lists.append(node)
+                    message = "':init' is a plain list of facts"
                     fix = "remove the '(and' and its ')'"
-                    raise source.error(
-                        "and-in-init", "':init' is a plain list of facts", node, 0, fix
-                    )
+                    raise source.error("and-in-init", message, node, 0, fix)
                 if node.head == "at" and len(node) == 3 and isinstance(node[2], Node):
                     timed.append(node)
                 elif node.head == "=":
@@ -199,14 +203,10 @@ def _value(formulas: Formulas, node: Node, values: dict[Fact, float]) -> None:
 
 def _fact(formulas: Formulas, node: Node, facts: dict[Fact, bool]) -> None:
     source = formulas.source
-    if negated := node.head == "not":
-        source.warn(
-            "negative-init",
-            "a fact that is not listed is false already",
-            node,
-            0,
-            "remove it",
-        )
+    negated = node.head == "not"
+    if negated:
+        message = "a fact that is not listed is false already"
+        source.warn("negative-init", message, node, 0, "remove it")
         source.end_at(node, 2)
         node = source.list_at(node, 1, "a fact")
     fact = formulas.basic_atom(node, {}, "a fact").ground({})

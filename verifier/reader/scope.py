@@ -11,12 +11,13 @@ from planproof.verifier.reader.syntax import Node, Source
 
 Variables = Mapping[str, Parameter]
 
-# Word processors put these for " - ". Read as names, they would silently leave everything untyped.
+# Word processors put these for " - ". Read as names, they would silently leave
+# everything untyped.
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 
 
 class Scope:
-    """What a formula can refer to: the domain's declarations, and the constants and objects."""
+    """What a formula can refer to: declarations, constants and objects."""
 
     def __init__(
         self, source: Source, domain: Domain, requirements: Iterable[str] = ()
@@ -49,17 +50,17 @@ class Scope:
     def typed_list(
         self, node: Node, start: int, declaring: bool = False
     ) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """The index and type of each item in `a b - t c`. Unless `declaring` types, they must exist."""
+        """The index and type of each item in `a b - t c`.
+
+        Unless `declaring` types, they must exist.
+        """
         pending: list[int] = []
         indices = iter(range(start, len(node)))
         for index in indices:
             word = node[index]
             if isinstance(word, str) and word[0] in _DASHES:
-                self.source.report(
-                    self.source.expected(
-                        "'-'", node, index, "replace this typographic dash"
-                    )
-                )
+                fix = "replace this typographic dash"
+                self.source.report(self.source.expected("'-'", node, index, fix))
                 word = "-" + word[1:]
             if not isinstance(word, str) or word[0] != "-":
                 pending.append(index)
@@ -70,21 +71,24 @@ class Scope:
                 types = self._type_at(node, index)
             else:
                 types = (word[1:],)
+                message = "a space is missing after the '-'"
                 fix = f"write '- {word[1:]}'"
-                self.source.warn(
-                    "type-spacing", "a space is missing after the '-'", node, index, fix
-                )
+                self.source.warn("type-spacing", message, node, index, fix)
             for name in types:
-                self.source.mark(
-                    f"{'parent' if declaring else 'mention'} {name}", node, index
-                )
-                if not declaring and name not in self.domain.types:
-                    self.source.report(
-                        self.undeclared("type", name, self.domain.types, node, index)
+                if declaring:
+                    self.source.mark(f"parent {name}", node, index)
+                    continue
+                self.source.mark(f"mention {name}", node, index)
+                if name not in self.domain.types:
+                    error = self.undeclared(
+                        "type", name, self.domain.types, node, index
                     )
-            yield from ((item, types) for item in pending)
+                    self.source.report(error)
+            for item in pending:
+                yield item, types
             pending = []
-        yield from ((item, ("object",)) for item in pending)
+        for item in pending:
+            yield item, ("object",)
 
     def _type_at(self, node: Node, index: int) -> tuple[str, ...]:
         if (
@@ -92,57 +96,58 @@ class Scope:
             and isinstance(union := node[index], Node)
             and union.head == "either"
         ):
-            return tuple(
-                self.source.name_at(union, i, "a type")
-                for i in range(1, max(2, len(union)))
-            )
+            indices = range(1, max(2, len(union)))
+            return tuple(self.source.name_at(union, i, "a type") for i in indices)
         return (self.source.name_at(node, index, "a type after '-'"),)
 
     def parameters(
         self, node: Node, start: int = 0, placeholders: bool = False
     ) -> tuple[Parameter, ...]:
-        """Typed variables. Mere `placeholders`, as in a predicate's declaration, may repeat."""
+        """Typed variables.
+
+        Mere `placeholders`, as in a predicate's declaration, may repeat.
+        """
+        source = self.source
         found: list[Parameter] = []
         names = set()
         for index, types in self.typed_list(node, start):
             name = node[index]
             if not isinstance(name, str) or name[0] != "?" or name == "?":
-                fix = (
-                    f"write '?{name}', or '- {name}' if it is a type"
-                    if name != "?"
-                    else None
-                )
-                fix = fix if isinstance(name, str) else None
-                self.source.report(
-                    self.source.expected("a variable such as '?x'", node, index, fix)
-                )
+                fix = None
+                if isinstance(name, str) and name != "?":
+                    fix = f"write '?{name}', or '- {name}' if it is a type"
+                wanted = "a variable such as '?x'"
+                source.report(source.expected(wanted, node, index, fix))
                 if not isinstance(name, str) or name in self.domain.types:
                     continue
                 name = f"?{name}"
             if name in names:
-                message, fix = f"'{name}' is listed twice", "rename one of them"
+                message = f"'{name}' is listed twice"
+                fix = "rename one of them"
                 if placeholders:
-                    self.source.warn("repeated-placeholder", message, node, index, fix)
+                    source.warn("repeated-placeholder", message, node, index, fix)
                     # A phrase tells the arguments apart by their names.
                     name = f"{name}-{len(found) + 1}"
                 else:
-                    self.source.report(
-                        self.source.error(
-                            "duplicate-variable", message, node, index, fix
-                        )
+                    error = source.error(
+                        "duplicate-variable", message, node, index, fix
                     )
+                    source.report(error)
             if len(found) == limits.VARIABLES:
                 message = (
                     f"there are more than {limits.VARIABLES} variables in this list"
                 )
-                raise self.source.error("too-large", message, node, index)
+                raise source.error("too-large", message, node, index)
             names.add(name)
             found.append(Parameter(name, types))
-            self.source.mark(found[-1], node, index)
+            source.mark(found[-1], node, index)
         return tuple(found)
 
     def declare_objects(self, node: Node) -> dict[str, str]:
-        """Read `:constants` or `:objects` into the scope, and return those that are new or more specific."""
+        """Read `:constants` or `:objects` into the scope.
+
+        Returns those that are new or more specific.
+        """
         declared = {}
         for index, types in self.typed_list(node, 1):
             try:
@@ -167,12 +172,9 @@ class Scope:
                 "repeated-object", f"'{name}' is declared more than once", node, index
             )
             return not self.domain.is_subtype(old, new)
-        first = self._declared_at.get(name)
-        where = (
-            f"on line {self.source.position(*first).line}"
-            if first
-            else "among the domain's constants"
-        )
+        where = "among the domain's constants"
+        if first := self._declared_at.get(name):
+            where = f"on line {self.source.position(*first).line}"
         message = f"'{name}' is declared as '{new}' here and as '{old}' {where}"
         fix = "rename one; case is ignored"
         self.source.report(
@@ -189,26 +191,21 @@ class Scope:
         if word[0] == "?":
             fix = did_you_mean(word, variables, "variables here")
             message = f"'{word}' is not bound here"
-            self.source.report(
-                self.source.error(
-                    "unbound-variable", message, node, index, fix, name=word
-                )
+            error = self.source.error(
+                "unbound-variable", message, node, index, fix, name=word
             )
         else:
-            self.source.report(
-                self.undeclared(
-                    "object", word, [*self.objects, *variables], node, index
-                )
-            )
+            known = [*self.objects, *variables]
+            error = self.undeclared("object", word, known, node, index)
+        self.source.report(error)
         return word
 
     def arguments(
         self, node: Node, signature: Signature, variables: Variables
     ) -> tuple[str, ...]:
-        """The terms after the head of an atom or a fluent, checked against its declaration."""
-        args = tuple(
-            [self.term(node, index, variables) for index in range(1, len(node))]
-        )
+        """The arguments of an atom or a fluent, checked against its declaration."""
+        terms = [self.term(node, index, variables) for index in range(1, len(node))]
+        args = tuple(terms)
         if len(args) != len(signature.parameters):
             wanted = counted(len(signature.parameters), "argument")
             message = f"'{signature.name}' takes {wanted}, not {len(args)}"
@@ -222,20 +219,28 @@ class Scope:
                 name=signature.name,
                 count=len(args),
             )
-        for index, (arg, parameter) in enumerate(
-            zip(args, signature.parameters, strict=True), 1
-        ):
-            if not self._may_fit(arg, parameter, variables):
-                actual = variables[arg].type if arg in variables else self.objects[arg]
-                message = f"'{arg}' has type '{actual}', but '{signature.name}' wants '{parameter.type}' here"
-                fix = f"it is declared as {signature}"
-                swapped = zip(args[::-1], signature.parameters, strict=True)
-                if len(args) == 2 and all(
-                    self._may_fit(*pair, variables) for pair in swapped
-                ):
-                    fix = f"swap the arguments: {fix}"
-                self.source.warn("ill-typed", message, node, index, fix, signature.name)
+        pairs = zip(args, signature.parameters, strict=True)
+        for index, (arg, parameter) in enumerate(pairs, 1):
+            if self._may_fit(arg, parameter, variables):
+                continue
+            actual = variables[arg].type if arg in variables else self.objects[arg]
+            message = (
+                f"'{arg}' has type '{actual}', "
+                f"but '{signature.name}' wants '{parameter.type}' here"
+            )
+            fix = f"it is declared as {signature}"
+            if self._fit_swapped(args, signature, variables):
+                fix = f"swap the arguments: {fix}"
+            self.source.warn("ill-typed", message, node, index, fix, signature.name)
         return args
+
+    def _fit_swapped(
+        self, args: tuple[str, ...], signature: Signature, variables: Variables
+    ) -> bool:
+        if len(args) != 2:
+            return False
+        swapped = zip(reversed(args), signature.parameters, strict=True)
+        return all(self._may_fit(*pair, variables) for pair in swapped)
 
     def _may_fit(self, arg: str, parameter: Parameter, variables: Variables) -> bool:
         domain = self.domain

@@ -1,10 +1,12 @@
 """Nested lists of lower-case words.
 
-Splitting the text is several times faster than scanning it, but loses offsets. So a list only remembers the
-number of its first token, and the text is scanned when a finding needs a line and a column.
+Splitting the text is several times faster than scanning it, but loses offsets. So a
+list only remembers the number of its first token, and the text is scanned when a
+finding needs a line and a column.
 
-The reader hands each error to `Source.report`, which raises it. `lint` reads with a source that keeps it
-instead, so the reader goes on after each `report`, with whatever spoils the least.
+The reader hands each error to `Source.report`, which raises it. `lint` reads with a
+source that keeps it instead, so the reader goes on after each `report`, with whatever
+spoils the least.
 """
 
 from __future__ import annotations
@@ -28,18 +30,18 @@ class Node(list["Node | str"]):
 
     @property
     def head(self) -> str:
-        return self[0] if self and isinstance(self[0], str) else ""
+        if self and isinstance(self[0], str):
+            return self[0]
+        return ""
 
     def token(self, index: int) -> int:
-        """The number of the token at which the item starts; past the last item, that of the ')'."""
+        """The number of the item's first token; past the last item, that of the ')'."""
         for before in range(min(index, len(self) - 1), -1, -1):
             item = self[before]
             if isinstance(item, Node):
-                return (
-                    item.start
-                    if before == index
-                    else item.token(len(item)) + index - before
-                )
+                if before == index:
+                    return item.start
+                return item.token(len(item)) + index - before
         return self.start + 1 + index
 
 
@@ -56,7 +58,10 @@ class Source:
         self._warned: set[object] = set()
 
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
-        """A list of everything at the top level. `skip` is the start and end of code to omit."""
+        """A list of everything at the top level.
+
+        `skip` is the start and end of code to omit.
+        """
         if skip:
             tokens = _tokens(self.code[: skip[0]])
             self._gap = (len(tokens), *skip)
@@ -70,7 +75,8 @@ class Source:
             from planproof.verifier.reader.parentheses import mended
             from planproof.verifier.reader.tokens import Tokens
 
-            raise InputError(mended(Tokens(self.text, self.name))[1][0])
+            _, findings = mended(Tokens(self.text, self.name))
+            raise InputError(findings[0])
         return top
 
     def split(self) -> list[str]:
@@ -89,11 +95,8 @@ class Source:
                 open_lists.append(node)
                 node = child
                 if len(open_lists) > limits.NESTING:
-                    raise self.error(
-                        "too-deep",
-                        f"lists are nested more than {limits.NESTING} deep",
-                        node,
-                    )
+                    message = f"lists are nested more than {limits.NESTING} deep"
+                    raise self.error("too-deep", message, node)
             elif token != ")":
                 node.append(token)
             elif open_lists:
@@ -104,7 +107,8 @@ class Source:
 
     def position(self, node: Node, index: int | None = None) -> Position:
         """Where the list opens, or where one of its items starts."""
-        number = max(0, node.start if index is None else node.token(index))
+        number = node.start if index is None else node.token(index)
+        number = max(0, number)
         before, opening, closing = self._gap
         if number >= before:
             number += len(_tokens(self.code[opening:closing]))
@@ -114,7 +118,9 @@ class Source:
             return Position(self.name)
         start = self.text.rfind("\n", 0, match.start()) + 1
         end = self.text.find("\n", start)
-        text = self.text[start:end] if end >= 0 else self.text[start:]
+        if end < 0:
+            end = len(self.text)
+        text = self.text[start:end]
         line = self.text.count("\n", 0, start) + 1
         return Position(self.name, line, match.start() - start + 1, text, len(match[0]))
 
@@ -127,17 +133,17 @@ class Source:
         fix: str | None = None,
         **details: object,
     ) -> InputError:
-        return InputError(
-            Finding(
-                kind, message, None, self.position(node, index), fix, details=details
-            )
-        )
+        position = self.position(node, index)
+        return InputError(Finding(kind, message, None, position, fix, details=details))
 
     def report(self, error: InputError) -> None:
         raise error
 
     def mark(self, thing: object, node: Node, index: int | None = None) -> None:
-        """Tell where something was read: a part of the model, or a label such as "type can"."""
+        """Tell where something was read.
+
+        The thing is a part of the model, or a label such as "type can".
+        """
 
     def warn(
         self,
@@ -148,7 +154,10 @@ class Source:
         fix: str | None = None,
         topic: str = "",
     ) -> None:
-        """Note a liberty. Files repeat theirs, so only the first of each kind and topic is kept."""
+        """Note a liberty.
+
+        Files repeat theirs, so only the first of each kind and topic is kept.
+        """
         if (kind, topic) not in self._warned:
             self._warned.add((kind, topic))
             position = self.position(node, index)
@@ -161,9 +170,10 @@ class Source:
     ) -> InputError:
         if index >= len(node):
             found = "')'"
+        elif isinstance(item := node[index], Node):
+            found = f"'({item.head}'"
         else:
-            item = node[index]
-            found = f"'({item.head}'" if isinstance(item, Node) else f"'{item}'"
+            found = f"'{item}'"
         return self.error("syntax", f"expected {what}, found {found}", node, index, fix)
 
     def list_at(self, node: Node, index: int, what: str) -> Node:
@@ -186,7 +196,7 @@ class Source:
 
 
 class Part:
-    """A context in which an error is reported, and costs no more than what is read inside."""
+    """A context in which an error is reported, and spoils only what is read inside."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -1,4 +1,7 @@
-"""Tokens with their places. Scanning for them is slow, so the reader itself does without."""
+"""Tokens with their places.
+
+Scanning for them is slow, so the reader itself does without.
+"""
 
 import re
 from typing import NamedTuple
@@ -20,16 +23,19 @@ class Token(NamedTuple):
 
 class Tokens(list[Token]):
     def __init__(self, text: str, name: str) -> None:
-        self.name, self.lines = name, text.split("\n")
+        self.name = name
+        self.lines = text.split("\n")
         scan = re.compile(TOKEN).finditer
         for number, line in enumerate(self.lines, 1):
             found = [match for match in scan(line) if match[1]]
-            indent = len(line[: found[0].start()].expandtabs(4)) if found else 0
-            shift = indent - (found[0].start() if found else 0)
-            self += [
-                Token(m[1].lower(), number, m.start(), m.start() + shift, indent)
-                for m in found
-            ]
+            if not found:
+                continue
+            margin = found[0].start()
+            indent = len(line[:margin].expandtabs(4))
+            for match in found:
+                offset = match.start()
+                column = offset - margin + indent
+                self.append(Token(match[1].lower(), number, offset, column, indent))
 
     def position(self, token: Token) -> Position:
         return Position(

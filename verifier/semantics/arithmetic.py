@@ -50,7 +50,10 @@ def exact(value: float) -> Number:
 def calculate(
     expression: Expression, binding: Binding, read: Callable[[Fact], Number | None]
 ) -> Number | None:
-    """The value, or None where it rests on an unknown one. `read` gives a fluent's value."""
+    """The value, or None where it rests on an unknown one.
+
+    `read` gives a fluent's value.
+    """
     if isinstance(expression, Fluent):
         return read(expression.ground(binding))
     if not isinstance(expression, Arithmetic):
@@ -69,25 +72,29 @@ def calculate(
 def updated(
     old: Callable[[], Number | None], updates: list[tuple[str, Number | None]]
 ) -> Number | None:
-    """A fluent's value after all of one step's updates to it. They must not depend on their order."""
-    if len(updates) > 1:
-        kinds = {
-            "+" if _UPDATES.get(name) in ("+", "-") else _UPDATES.get(name)
-            for name, _ in updates
-        }
-        amounts = {amount for _, amount in updates if amount is not None}
-        if not (
-            kinds == {"+"}
-            or kinds <= {"*", "/"}
-            or (kinds == {None} and len(amounts) <= 1)
-        ):
-            raise Undefined("is set in conflicting ways")
-    if updates[0][0] == "assign":
-        return None if any(amount is None for _, amount in updates) else updates[0][1]
+    """A fluent's value after all of one step's updates to it.
+
+    They must not depend on their order.
+    """
+    if len(updates) > 1 and not _commute(updates):
+        raise Undefined("is set in conflicting ways")
+    name, amount = updates[0]
+    if name == "assign":
+        if any(other is None for _, other in updates):
+            return None
+        return amount
     value = old()
     for name, amount in updates:
         value = _combine(_UPDATES[name], value, amount)
     return value
+
+
+def _commute(updates: list[tuple[str, Number | None]]) -> bool:
+    """Whether all of them add, all of them scale, or all assign the same amount."""
+    names = {name for name, _ in updates}
+    if names == {"assign"}:
+        return len({amount for _, amount in updates} - {None}) <= 1
+    return names <= {"increase", "decrease"} or names <= {"scale-up", "scale-down"}
 
 
 def _combine(symbol: str, left: Number | None, right: Number | None) -> Number | None:
@@ -104,7 +111,8 @@ def _combine(symbol: str, left: Number | None, right: Number | None) -> Number |
         result = Fraction(left) / right
     if max(result.numerator.bit_length(), result.denominator.bit_length()) < _BITS:
         return result
-    # Repeated multiplication would otherwise grow the digits, and the time for each step, without end.
+    # Repeated multiplication would otherwise grow the digits, and the time for each
+    # step, without end.
     if abs(result) >= 2**_BITS:
         raise Undefined("overflows")
     return exact(float(result))

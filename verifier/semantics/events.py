@@ -1,4 +1,7 @@
-"""A plan as instantaneous events in time order: steps, their starts and ends, and timed literals."""
+"""A plan as instantaneous events in time order.
+
+The events are steps, their starts and ends, and timed literals.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Event(NamedTuple):
-    """`step` is an index into the plan, or None for a timed literal. Only a durative step has a `moment`."""
+    """`step` is an index into the plan, or None for a timed literal.
+
+    Only a durative step has a `moment`.
+    """
 
     time: Number
     step: int | None
@@ -30,44 +36,33 @@ class Event(NamedTuple):
 
 def events_of(task: PlanningTask, plan: Plan) -> list[Event]:
     """For a well-formed plan. Without time stamps, step n happens at time n."""
-    events = [
-        Event(exact(time), None, And(), (effect,), {})
-        for time, effect in task.problem.timed_literals
-    ]
-    stamps = [time for time in plan.times if time is not None]
-    times = stamps if len(stamps) == len(plan.steps) else range(1, len(plan.steps) + 1)
-    for index, ((name, args), time) in enumerate(zip(plan.steps, times, strict=True)):
-        binding = {
-            p.name: arg
-            for p, arg in zip(
-                task.domain.all_actions[name].parameters, args, strict=True
-            )
-        }
-        if action := task.domain.actions.get(name):
+    domain = task.domain
+    events = []
+    for time, effect in task.problem.timed_literals:
+        events.append(Event(exact(time), None, And(), (effect,), {}))
+    times: Sequence[Number] = [stamp for stamp in plan.times if stamp is not None]
+    if len(times) != len(plan.steps):
+        times = range(1, len(plan.steps) + 1)
+    for index, ((name, args), start) in enumerate(zip(plan.steps, times, strict=True)):
+        pairs = zip(domain.all_actions[name].parameters, args, strict=True)
+        binding = {parameter.name: arg for parameter, arg in pairs}
+        if action := domain.actions.get(name):
             events.append(
-                Event(time, index, action.precondition, action.effects, binding)
+                Event(start, index, action.precondition, action.effects, binding)
             )
             continue
-        durative, duration = (
-            task.domain.durative_actions[name],
-            plan.durations[index] or 0,
-        )
-        start, _, end = durative.condition
-        events.append(
-            Event(time, index, start, durative.start_effects, binding, START, duration)
-        )
-        events.append(
+        durative = domain.durative_actions[name]
+        duration = plan.durations[index] or 0
+        end = start + max(duration, 0)
+        at_start, _, at_end = durative.condition
+        events += (
             Event(
-                time + max(duration, 0),
-                index,
-                end,
-                durative.end_effects,
-                binding,
-                END,
-                duration,
-            )
+                start, index, at_start, durative.start_effects, binding, START, duration
+            ),
+            Event(end, index, at_end, durative.end_effects, binding, END, duration),
         )
-    # The end of a step that takes no time follows all else at that time, its own start included.
+    # The end of a step that takes no time follows all else at that time, its own start
+    # included.
     return sorted(
         events,
         key=lambda event: (event.time, event.moment == END and event.duration <= 0),
@@ -79,7 +74,10 @@ def simultaneous(earlier: Event, later: Event, tolerance: Number) -> bool:
 
 
 def happenings(events: Sequence[Event], tolerance: Number) -> Iterator[list[Event]]:
-    """The events in groups that happen as one. A step's start and end are never in the same group."""
+    """The events in groups that happen as one.
+
+    A step's start and end are never in the same group.
+    """
     group: list[Event] = []
     steps: set[int] = set()
     for event in events:
@@ -87,7 +85,8 @@ def happenings(events: Sequence[Event], tolerance: Number) -> Iterator[list[Even
             event.step in steps or not simultaneous(group[0], event, tolerance)
         ):
             yield group
-            group, steps = [], set()
+            group = []
+            steps = set()
         group.append(event)
         if event.step is not None:
             steps.add(event.step)

@@ -1,4 +1,4 @@
-"""What conditions and effects read, worked out from their text without grounding any quantifier."""
+"""What conditions and effects read, worked out without grounding any quantifier."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ from planproof.verifier.semantics.task import PlanningTask
 FACT, FLUENT = "fact", "fluent"
 
 Place = tuple[str, ...]
-"""`FACT` or `FLUENT`, and then the fact or fluent: a predicate and a function may share a name."""
+"""`FACT` or `FLUENT`, and then the fact or fluent.
+
+The tag is needed because a predicate and a function may share a name.
+"""
 Term = str | tuple[str, ...]
 """An object, or the types of a quantified variable."""
 Pattern = tuple[Term, ...]
@@ -45,13 +48,9 @@ class Reads:
             if pattern not in self.patterns:
                 self.patterns[pattern] = None
                 for parameters, body in self._rules.get(condition.predicate, ()):
-                    self.condition(
-                        body,
-                        {
-                            p.name: term
-                            for p, term in zip(parameters, terms, strict=True)
-                        },
-                    )
+                    pairs = zip(parameters, terms, strict=True)
+                    inner = {parameter.name: term for parameter, term in pairs}
+                    self.condition(body, inner)
         elif isinstance(condition, Compare):
             self._expressions(binding, condition.left, condition.right)
         elif isinstance(condition, Exists | Forall):
@@ -66,9 +65,8 @@ class Reads:
             if isinstance(effect, Update):
                 self._expressions(binding, effect.amount)
             elif isinstance(effect, When):
-                self.condition(effect.condition, binding).effects(
-                    effect.effects, binding
-                )
+                self.condition(effect.condition, binding)
+                self.effects(effect.effects, binding)
             elif isinstance(effect, ForEach):
                 self.effects(effect.effects, {**binding, **dict(effect.variables)})
         return self
@@ -77,9 +75,8 @@ class Reads:
         self, binding: Mapping[str, Term], *expressions: Expression
     ) -> None:
         for fluent in fluents_in(*expressions):
-            self.patterns[
-                FLUENT, fluent.function, *[binding.get(arg, arg) for arg in fluent.args]
-            ] = None
+            terms = [binding.get(arg, arg) for arg in fluent.args]
+            self.patterns[FLUENT, fluent.function, *terms] = None
 
 
 def is_ground(pattern: Pattern) -> bool:
@@ -88,14 +85,20 @@ def is_ground(pattern: Pattern) -> bool:
 
 def matches(task: PlanningTask, pattern: Pattern, place: Place) -> bool:
     """For a place of the same predicate or function."""
-    return all(
-        term == name if isinstance(term, str) else name in task.members(term)
-        for term, name in zip(pattern, place, strict=True)
-    )
+    for term, name in zip(pattern, place, strict=True):
+        if isinstance(term, str):
+            if term != name:
+                return False
+        elif name not in task.members(term):
+            return False
+    return True
 
 
 class Watchers(Generic[Watcher]):
-    """Who has to look again after a change, so that a happening costs what it touches and no more."""
+    """Who has to look again after a change.
+
+    So a happening costs what it touches, and no more.
+    """
 
     def __init__(self, task: PlanningTask) -> None:
         self._task = task
@@ -106,6 +109,7 @@ class Watchers(Generic[Watcher]):
         self, watcher: Watcher, condition: Condition, binding: Mapping[str, Term]
     ) -> None:
         patterns = Reads(self._task).condition(condition, binding).patterns
+        # A pattern with open objects is filed under its whole predicate or function.
         self._places[watcher] = {
             pattern if is_ground(pattern) else pattern[:2] for pattern in patterns
         }
@@ -117,7 +121,11 @@ class Watchers(Generic[Watcher]):
             del self._by_place[place][watcher]
 
     def of(self, places: Iterable[Place]) -> dict[Watcher, None]:
+        keys: dict[Place, None] = {}
+        for place in places:
+            keys[place] = None
+            keys[place[:2]] = None
         found: dict[Watcher, None] = {}
-        for key in dict.fromkeys(key for place in places for key in (place, place[:2])):
+        for key in keys:
             found.update(self._by_place.get(key, ()))
         return found

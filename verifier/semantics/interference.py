@@ -1,4 +1,4 @@
-"""PDDL 2.1's mutual exclusion: simultaneous events must come to the same in either order."""
+"""PDDL 2.1's mutual exclusion: simultaneous events must commute."""
 
 from __future__ import annotations
 
@@ -30,10 +30,14 @@ class Interference(NamedTuple):
 
 
 class Window:
-    """The latest access of each kind to each place, which is all that a later event can clash with."""
+    """The latest access of each kind to each place.
+
+    That is all that a later event can clash with.
+    """
 
     def __init__(self, task: PlanningTask, tolerance: Number) -> None:
-        self._task, self._tolerance = task, tolerance
+        self._task = task
+        self._tolerance = tolerance
         self._readers: dict[Pattern, Event] = {}
         self._open_readers: dict[Pattern, dict[Pattern, Event]] = defaultdict(dict)
         self._writers: dict[Pattern, dict[Place, dict[str, Event]]] = defaultdict(dict)
@@ -60,12 +64,11 @@ class Window:
     def clash(
         self, event: Event, writes: Iterable[tuple[Place, str]]
     ) -> Interference | None:
-        """Ask before `read`, which would hide other readers of a place behind this event."""
+        """Ask before `read`, which would hide other readers behind this event."""
         for place, verb in writes:
             for other in self._accesses(place):
-                if (other.verb != verb or verb == SETS) and self._overlap(
-                    other.event, event
-                ):
+                commutes = other.verb == verb and verb != SETS
+                if not commutes and self._overlap(other.event, event):
                     return Interference(place, other, Access(event, verb))
         return None
 
@@ -80,10 +83,14 @@ class Window:
             if matches(self._task, pattern, place):
                 yield Access(event, READS)
         writers: Mapping[str, Event] = self._writers[place[:2]].get(place, {})
-        yield from (Access(event, verb) for verb, event in writers.items())
+        for verb, event in writers.items():
+            yield Access(event, verb)
 
     def _overlap(self, earlier: Event, later: Event) -> bool:
-        """A step does not interfere with itself, and timed literals are no fault of the plan's."""
+        """A step does not interfere with itself.
+
+        Nor do timed literals with each other: they are no fault of the plan's.
+        """
         return earlier.step != later.step and simultaneous(
             earlier, later, self._tolerance
         )

@@ -1,7 +1,8 @@
 """The order in which to look for objects that satisfy a quantified condition.
 
-Trying every tuple is hopeless for "5 of these 16". So nested quantifiers are merged, each conjunct is tested
-as soon as its variables are bound, and interchangeable variables take their objects in rising order.
+Trying every tuple is hopeless for "5 of these 16". So nested quantifiers are merged,
+each conjunct is tested as soon as its variables are bound, and interchangeable
+variables take their objects in rising order.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,10 @@ class JoinLevel(NamedTuple):
     rising: bool
     """Whether only objects after that of the previous level need trying."""
     context: tuple[str, ...]
-    """The earlier variables that this and later levels refer to: their outcome depends on no others."""
+    """The earlier variables that this and later levels refer to.
+
+    Their outcome depends on no others.
+    """
 
 
 class Join(NamedTuple):
@@ -36,44 +40,55 @@ class Join(NamedTuple):
 
 
 def witness_search(quantifier: Exists | Forall) -> Join:
-    """The search for an example of an `exists`, or for a counterexample to a `forall`."""
+    """The search for an example of an `exists`, or a counterexample to a `forall`."""
+    variables, tests = _flattened(quantifier)
+    ordered: list[Parameter] = []
+    rising: set[str] = set()
+    # Rising order keeps a group's objects distinct, so its inequalities need no
+    # testing.
+    implied: set[tuple[str, str]] = set()
+    for group in _interchangeable_groups(variables, tests):
+        ordered += group
+        names = [variable.name for variable in group]
+        rising.update(names[1:])
+        for first in group:
+            implied.update(
+                (first.name, other.name) for other in group if other != first
+            )
+    tests = [test for test in tests if _distinguished(test) not in implied]
+    return join(ordered, tests, frozenset(rising))
+
+
+def _flattened(quantifier: Exists | Forall) -> tuple[list[Parameter], list[Signed]]:
+    """Its variables and conjuncts, with those of nested quantifiers that can merge."""
     variables = list(quantifier.variables)
     taken = free_variables(quantifier) | {variable.name for variable in variables}
     pending = list(conjuncts(quantifier.body, isinstance(quantifier, Exists)))
     tests: list[Signed] = []
     for part, positive in pending:
-        if (
-            isinstance(part, Exists | Forall)
-            and isinstance(part, Exists) == positive
-            and taken.isdisjoint(
-                names := [variable.name for variable in part.variables]
-            )
-        ):
-            variables += part.variables
-            taken.update(names)
-            pending += conjuncts(part.body, positive)
-        else:
-            tests.append((part, positive))
+        if isinstance(part, Exists | Forall) and isinstance(part, Exists) == positive:
+            names = [variable.name for variable in part.variables]
+            if taken.isdisjoint(names):
+                variables += part.variables
+                taken.update(names)
+                pending += conjuncts(part.body, positive)
+                continue
+        tests.append((part, positive))
+    return variables, tests
 
+
+def _interchangeable_groups(
+    variables: Sequence[Parameter], tests: Sequence[Signed]
+) -> list[list[Parameter]]:
     groups: list[list[Parameter]] = []
     for variable in variables:
-        group = next(
-            (group for group in groups if _interchangeable(group[0], variable, tests)),
-            None,
-        )
-        if group is None:
-            groups.append([variable])
+        for group in groups:
+            if _interchangeable(group[0], variable, tests):
+                group.append(variable)
+                break
         else:
-            group.append(variable)
-    # Rising order keeps a group's objects distinct, so its inequalities need no testing.
-    implied = {
-        (a.name, b.name) for group in groups for a in group for b in group if a != b
-    }
-    tests = [test for test in tests if _distinguished(test) not in implied]
-    rising = {variable.name for group in groups for variable in group[1:]}
-    return join(
-        [variable for group in groups for variable in group], tests, frozenset(rising)
-    )
+            groups.append([variable])
+    return groups
 
 
 def join(
@@ -82,49 +97,56 @@ def join(
     rising: frozenset[str] = frozenset(),
 ) -> Join:
     names = [variable.name for variable in variables]
-    used = [free_variables(part).intersection(names) for part, _ in tests]
-    ready = [max(map(names.index, uses), default=-1) for uses in used]
+    at_once: list[Signed] = []
+    ready: list[list[Signed]] = [[] for _ in variables]
+    # For each variable, the deepest level at which a test refers to it.
+    last_use: dict[str, int] = {}
+    for test in tests:
+        used = free_variables(test[0]).intersection(names)
+        if not used:
+            at_once.append(test)
+            continue
+        depth = max(map(names.index, used))
+        ready[depth].append(test)
+        for name in used:
+            last_use[name] = max(depth, last_use.get(name, 0))
     levels = []
     for depth, variable in enumerate(variables):
-        later = {
-            name
-            for uses, at in zip(used, ready, strict=True)
-            if at >= depth
-            for name in uses
-        }
-        here = [test for test, at in zip(tests, ready, strict=True) if at == depth]
-        context = tuple(name for name in names[:depth] if name in later)
-        levels.append(JoinLevel(variable, here, variable.name in rising, context))
-    return Join([test for test, at in zip(tests, ready, strict=True) if at < 0], levels)
+        context = tuple(
+            name for name in names[:depth] if last_use.get(name, 0) >= depth
+        )
+        levels.append(
+            JoinLevel(variable, ready[depth], variable.name in rising, context)
+        )
+    return Join(at_once, levels)
 
 
 def _distinguished(test: Signed) -> tuple[str, str] | None:
+    """The two terms, if the test is that they differ."""
     part, positive = test
-    return (
-        (part.left, part.right) if isinstance(part, Equals) and not positive else None
-    )
+    if isinstance(part, Equals) and not positive:
+        return part.left, part.right
+    return None
 
 
 def _interchangeable(
     first: Parameter, second: Parameter, tests: Sequence[Signed]
 ) -> bool:
-    """Whether the two must differ, and swapping their names leaves the tests as they are."""
-    pair = (first.name, second.name)
-    if first.types != second.types or not any(
-        _distinguished(test) in (pair, pair[::-1]) for test in tests
-    ):
+    """Whether the two must differ, and swapping them leaves the tests as they are."""
+    if first.types != second.types:
         return False
-    swap = dict([pair, pair[::-1]])
-    return {_words(test, {}) for test in tests} == {
-        _words(test, swap) for test in tests
-    }
+    swap = {first.name: second.name, second.name: first.name}
+    if swap.items().isdisjoint(map(_distinguished, tests)):
+        return False
+    as_written = {_words(test, {}) for test in tests}
+    swapped = {_words(test, swap) for test in tests}
+    return as_written == swapped
 
 
 def _words(test: Signed, renamed: dict[str, str]) -> tuple[object, ...]:
     part, positive = test
     if isinstance(part, Equals):
-        return positive, frozenset(
-            renamed.get(term, term) for term in (part.left, part.right)
-        )
+        terms = (part.left, part.right)
+        return positive, frozenset(map(renamed.get, terms, terms))
     words = str(part).replace("(", "( ").replace(")", " )").split()
     return positive, *map(renamed.get, words, words)

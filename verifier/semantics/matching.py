@@ -1,4 +1,7 @@
-"""Find the objects for which a conjunction holds by joining facts, which beats trying every tuple."""
+"""Find the objects for which a conjunction holds.
+
+Joining facts beats trying every tuple.
+"""
 
 from __future__ import annotations
 
@@ -34,23 +37,21 @@ class Facts:
             self.all.add(fact)
             self.of[fact[0]].append(fact)
             for columns, index in self._indexes[fact[0]].items():
-                index.setdefault(
-                    tuple([fact[column] for column in columns]), []
-                ).append(fact)
+                key = tuple([fact[column] for column in columns])
+                index.setdefault(key, []).append(fact)
 
     def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Fact, list[Fact]]:
         indexes = self._indexes[predicate]
         if columns not in indexes:
             index = indexes[columns] = {}
             for fact in self.of[predicate]:
-                index.setdefault(
-                    tuple([fact[column] for column in columns]), []
-                ).append(fact)
+                key = tuple([fact[column] for column in columns])
+                index.setdefault(key, []).append(fact)
         return indexes[columns]
 
 
 class _Stage(NamedTuple):
-    """Look rows up by the terms that are known, and bind the variables in the other columns."""
+    """Look rows up by the known terms, and bind the variables in the other columns."""
 
     rows: dict[Fact, list[Fact]]
     known: list[str]
@@ -73,9 +74,13 @@ class Pattern:
             variable.name: task.members(variable.types) for variable in variables
         }
         names = self._members.keys()
-        with_names = [(atom, names & set(atom.args)) for atom in atoms]
-        self._ground = [atom.ground({}) for atom, used in with_names if not used]
-        self._atoms = [(atom, used) for atom, used in with_names if used]
+        self._ground: list[Fact] = []
+        self._atoms: list[tuple[Atom, set[str]]] = []
+        for atom in atoms:
+            if used := names & set(atom.args):
+                self._atoms.append((atom, used))
+            else:
+                self._ground.append(atom.ground({}))
         self._tests = [(test, names & free_variables(test[0])) for test in tests]
         self.tried = 0
         """How many rows it has looked at."""
@@ -87,40 +92,37 @@ class Pattern:
         wanted: Collection[str] | None = None,
         limit: float = float("inf"),
     ) -> Iterator[Binding]:
-        """One binding, changed in place. Matches that differ in no `wanted` variable may be left out.
+        """One binding, changed in place.
+
+        Matches that differ in no `wanted` variable may be left out.
 
         It stops early once `tried` is past the limit.
         """
-        if not facts.all.issuperset(self._ground) or not all(
-            facts.of[a.predicate] for a, _ in self._atoms
-        ):
+        if not facts.all.issuperset(self._ground):
+            return
+        if not all(facts.of[atom.predicate] for atom, _ in self._atoms):
             return
         if not all(passes(test, {}) for test, used in self._tests if not used):
             return
         stages = self._stages(facts)
-        needed = [
-            i
-            for i, s in enumerate(stages)
-            if any(wanted is None or b[1] in wanted for b in s.binds)
-        ]
-        last = max(needed, default=-1)
+        last_wanted = -1
+        for depth, stage in enumerate(stages):
+            for _, name, _ in stage.binds:
+                if wanted is None or name in wanted:
+                    last_wanted = depth
         binding: dict[str, str] = {}
-        # A loop over a stack, since a ground domain's preconditions can be longer than recursion allows.
+        # A loop over a stack, since a ground domain's preconditions can be longer than
+        # recursion allows.
         rows: list[Iterator[Fact]] = []
         descend = True
         while True:
             if descend and len(rows) == len(stages):
                 yield binding
-                del rows[last + 1 :]
+                del rows[last_wanted + 1 :]
             elif descend:
                 stage = stages[len(rows)]
-                rows.append(
-                    iter(
-                        stage.rows.get(
-                            tuple(map(binding.get, stage.known, stage.known)), ()
-                        )
-                    )
-                )
+                key = tuple(map(binding.get, stage.known, stage.known))
+                rows.append(iter(stage.rows.get(key, ())))
             if not rows or self.tried > limit:
                 return
             descend = self._advance(stages[len(rows) - 1], rows[-1], binding, passes)
@@ -151,48 +153,62 @@ class Pattern:
         return False
 
     def _stages(self, facts: Facts) -> list[_Stage]:
-        """Next comes the atom that is likely to give the fewest rows; last, variables that are in none."""
+        """The order of the join.
+
+        Next comes the atom that is likely to give the fewest rows. Variables that are
+        in no atom come last.
+        """
         stages: list[_Stage] = []
         bound: set[str] = set()
-        atoms, tests = list(self._atoms), [each for each in self._tests if each[1]]
+        atoms = list(self._atoms)
+        tests = [(test, used) for test, used in self._tests if used]
 
-        def breadth(entry: tuple[Atom, set[str]]) -> float:
-            atom, used = entry
+        def breadth(number: int) -> float:
+            atom, used = atoms[number]
             share = len(used - bound) / len(atom.args)
-            return float(len(facts.of[atom.predicate]) ** share) if share else 0
+            if not share:
+                return 0
+            return float(len(facts.of[atom.predicate]) ** share)
 
         while atoms or len(bound) < len(self._members):
             if atoms:
-                atom, _ = atoms.pop(
-                    min(range(len(atoms)), key=lambda number: breadth(atoms[number]))
-                )
-                terms = list(enumerate(atom.args, 1))
-                known = [
-                    (column, term)
-                    for column, term in terms
-                    if term in bound or term not in self._members
-                ]
-                index = facts.index(
-                    atom.predicate, tuple([column for column, _ in known])
-                )
-                free = [each for each in terms if each not in known]
+                atom, _ = atoms.pop(min(range(len(atoms)), key=breadth))
+                stage = self._atom_stage(facts, atom, bound)
             else:
                 name = next(name for name in self._members if name not in bound)
-                known, free, index = (
-                    [],
-                    [(0, name)],
-                    {(): [(member,) for member in self._members[name]]},
-                )
-            binds, repeats = [], []
-            for column, name in free:
-                if name in bound:
-                    repeats.append((column, name))
+                stage = self._variable_stage(name)
+                bound.add(name)
+            waiting = []
+            for test, used in tests:
+                if used <= bound:
+                    stage.tests.append(test)
                 else:
-                    binds.append((column, name, self._members[name]))
-                    bound.add(name)
-            ready = [test for test, used in tests if used <= bound]
-            tests = [each for each in tests if not each[1] <= bound]
-            stages.append(
-                _Stage(index, [term for _, term in known], [*binds], repeats, ready)
-            )
+                    waiting.append((test, used))
+            tests = waiting
+            stages.append(stage)
         return stages
+
+    def _atom_stage(self, facts: Facts, atom: Atom, bound: set[str]) -> _Stage:
+        """Without its tests. The variables that it binds are added to `bound`."""
+        known: dict[int, str] = {}
+        free: dict[int, str] = {}
+        for column, term in enumerate(atom.args, 1):
+            if term in bound or term not in self._members:
+                known[column] = term
+            else:
+                free[column] = term
+        rows = facts.index(atom.predicate, tuple(known))
+        stage = _Stage(rows, list(known.values()), [], [], [])
+        for column, name in free.items():
+            if name in bound:
+                stage.repeats.append((column, name))
+            else:
+                stage.binds.append((column, name, self._members[name]))
+                bound.add(name)
+        return stage
+
+    def _variable_stage(self, name: str) -> _Stage:
+        """Without its tests. It tries every object of the variable's type."""
+        members = self._members[name]
+        rows: list[Fact] = [(member,) for member in members]
+        return _Stage({(): rows}, [], [(0, name, members)], [], [])

@@ -43,10 +43,18 @@ class State:
 
     def __init__(self, task: PlanningTask, like: State | None = None) -> None:
         self.task = task
-        self.unknown: set[Fact] = set(like.unknown if like else task.problem.unknown)
-        self.facts: set[Fact] = set(like.facts if like else task.problem.init)
+        self.unknown: set[Fact]
+        self.facts: set[Fact]
+        self.values: dict[Fact, Number]
+        if like:
+            self.unknown = set(like.unknown)
+            self.facts = set(like.facts)
+            self.values = dict(like.values)
+        else:
+            self.unknown = set(task.problem.unknown)
+            self.facts = set(task.problem.init)
+            self.values = dict(task.values)
         self.facts -= self.unknown
-        self.values: dict[Fact, Number] = dict(like.values if like else task.values)
         self._rules = task.domain.derived
         self._derived: dict[Fact, int] = {}
         self._fixpoints: dict[frozenset[str], _Fixpoint] = {}
@@ -63,16 +71,18 @@ class State:
 
     def at_goal(self) -> bool:
         facts, nothing_else = self.task.goal_parts
-        return facts <= self.facts and (
-            nothing_else or self.truth(self.task.problem.goal, {}) == TRUE
-        )
+        if not facts <= self.facts:
+            return False
+        return nothing_else or self.truth(self.task.problem.goal, {}) == TRUE
 
     def fact(self, fact: Fact) -> int:
         if fact[0] in self._rules and fact not in self.unknown:
             return self._derive(fact)
-        return (
-            TRUE if fact in self.facts else UNKNOWN if fact in self.unknown else FALSE
-        )
+        if fact in self.facts:
+            return TRUE
+        if fact in self.unknown:
+            return UNKNOWN
+        return FALSE
 
     def value(self, fluent: Fact) -> Number | None:
         """None if it is unknown. Raises `Undefined` if it was never set."""
@@ -88,20 +98,22 @@ class State:
     ) -> int:
         """The truth of the condition, or of its negation.
 
-        The sign is carried to the leaves because a comparison with an undefined value is false both ways.
+        The sign is carried to the leaves because a comparison with an undefined value
+        is false both ways.
         """
         if isinstance(condition, Atom):
             truth = self.fact(condition.ground(binding))
-            return truth if positive else TRUE - truth
+            if positive:
+                return truth
+            return TRUE - truth
         if isinstance(condition, Not):
             return self.truth(condition.part, binding, not positive)
         if isinstance(condition, Equals):
-            left, right = condition.left, condition.right
-            return (
-                TRUE
-                if (binding.get(left, left) == binding.get(right, right)) == positive
-                else FALSE
-            )
+            left = binding.get(condition.left, condition.left)
+            right = binding.get(condition.right, condition.right)
+            if (left == right) == positive:
+                return TRUE
+            return FALSE
         if isinstance(condition, Compare):
             return self._compare(condition, binding, positive)
         if isinstance(condition, Exists | Forall):
@@ -110,11 +122,13 @@ class State:
             truth = self._all(join.tests, binding, dual)
             if truth and join.levels:
                 choices = candidates(self.task, join, self.facts, self.unknown)
-                truth = min(
-                    truth,
-                    self._search(join.levels, choices, 0, 0, dict(binding), dual, {}),
+                found = self._search(
+                    join.levels, choices, 0, 0, dict(binding), dual, {}
                 )
-            return TRUE - truth if dual else truth
+                truth = min(truth, found)
+            if dual:
+                return TRUE - truth
+            return truth
         if isinstance(condition, And) == positive:
             return self._all(children(condition, positive), binding, False)
         return TRUE - self._all(children(condition, not positive), binding, True)
@@ -158,20 +172,21 @@ class State:
         key = (depth, first, *[binding[name] for name in context])
         if key in known:
             return known[key]
-        best, index = FALSE, first
+        best = FALSE
+        index = first
         for index, name in enumerate(islice(choices[depth], first, None), first):
             binding[variable.name] = name
             truth = self._all(tests, binding, dual)
             if truth > best and depth + 1 < len(levels):
                 start = index + 1 if levels[depth + 1].rising else 0
-                truth = min(
-                    truth,
-                    self._search(
-                        levels, choices, depth + 1, start, binding, dual, known
-                    ),
+                deeper = self._search(
+                    levels, choices, depth + 1, start, binding, dual, known
                 )
-            if truth > best and (best := truth) == TRUE:
-                break
+                truth = min(truth, deeper)
+            if truth > best:
+                best = truth
+                if best == TRUE:
+                    break
         self._spend(index + 1 - first)
         if len(context) < depth:
             known[key] = best
@@ -185,12 +200,12 @@ class State:
             return FALSE
         if left is None or right is None:
             return UNKNOWN
-        return (
-            TRUE if COMPARISONS[comparison.operator](left, right) == positive else FALSE
-        )
+        if COMPARISONS[comparison.operator](left, right) == positive:
+            return TRUE
+        return FALSE
 
     def afford(self, bindings: int) -> None:
-        """Refuse, before any of them is tried, more combinations of objects than the limits leave."""
+        """Refuse in advance more combinations of objects than the limits leave."""
         if self._work + bindings > limits.BINDINGS:
             extent = f"{limits.BINDINGS:,} combinations of objects in one state"
         elif self._past_work > limits.PLAN_BINDINGS:
@@ -198,16 +213,18 @@ class State:
         else:
             return
         message = f"quantifiers range over more than {extent}"
-        raise InputError.of(
-            "too-much-work", message, fix="give their variables narrower types"
-        )
+        fix = "give their variables narrower types"
+        raise InputError.of("too-much-work", message, fix=fix)
 
     def _spend(self, bindings: int) -> None:
         self.afford(bindings)
         self._work += bindings
 
     def _derive(self, fact: Fact) -> int:
-        """Derived facts are worked out when asked for. Recursive ones rise from false to a fixed point."""
+        """Derived facts are worked out when asked for.
+
+        Recursive ones rise from false to a fixed point.
+        """
         if fact in self._derived:
             return self._derived[fact]
         cycle = self.task.domain.cycles[fact[0]]
@@ -225,16 +242,23 @@ class State:
     def _by_rules(self, fact: Fact) -> int:
         best = FALSE
         for parameters, body in self._rules[fact[0]]:
-            pairs = list(zip(parameters, fact[1:], strict=True))
-            if best != TRUE and all(
-                name in self.task.members(p.types) for p, name in pairs
-            ):
-                best = max(best, self.truth(body, {p.name: name for p, name in pairs}))
+            binding = {}
+            for parameter, name in zip(parameters, fact[1:], strict=True):
+                if name not in self.task.members(parameter.types):
+                    break
+                binding[parameter.name] = name
+            else:
+                best = max(best, self.truth(body, binding))
+                if best == TRUE:
+                    break
         return best
 
 
 class _Fixpoint:
-    """A work list for mutually recursive facts: one is evaluated again when a fact that it read has risen."""
+    """A work list for mutually recursive facts.
+
+    One is evaluated again when a fact that it read has risen.
+    """
 
     def __init__(self, fact: Fact) -> None:
         self.truths = {fact: FALSE}
@@ -256,8 +280,6 @@ class _Fixpoint:
     def settle(self, truth: int) -> None:
         if truth > self.truths[self._current]:
             self.truths[self._current] = truth
-            self.pending.update(
-                (fact, None)
-                for fact in self._readers[self._current]
-                if self.truths[fact] < TRUE
-            )
+            for reader in self._readers[self._current]:
+                if self.truths[reader] < TRUE:
+                    self.pending[reader] = None

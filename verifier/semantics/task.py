@@ -1,4 +1,4 @@
-"""A domain with one of its problems, and what can be worked out once for any number of plans."""
+"""A domain with one of its problems, and what is worked out once for all plans."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 
 Rest = tuple[Binding, Sequence[Signed], Sequence[Effect]]
 GroundStep = tuple[list[Fact], list[Fact], list[Fact], Rest | None]
-"""The facts that a step needs, deletes and adds, and whatever else it has. A plain tuple, for speed."""
+"""The facts that a step needs, deletes and adds, and whatever else it has.
+
+A plain tuple, for speed.
+"""
 
 
 class PlanningTask:
@@ -61,28 +64,27 @@ class PlanningTask:
 
     @cached_property
     def goal_parts(self) -> tuple[frozenset[Fact], bool]:
-        """The basic facts that the goal asks for outright, and whether it asks for nothing else."""
+        """The basic facts that the goal asks for outright, and whether that is all."""
         parts = list(conjuncts(self.problem.goal))
-        facts = [
-            part.ground({})
-            for part, positive in parts
-            if positive
-            and isinstance(part, Atom)
-            and part.predicate not in self.domain.derived
-        ]
+        derived = self.domain.derived
+        facts = []
+        for part, positive in parts:
+            if positive and isinstance(part, Atom) and part.predicate not in derived:
+                facts.append(part.ground({}))
         return frozenset(facts), len(facts) == len(parts)
 
     def members(self, types: tuple[str, ...]) -> dict[str, None]:
         """The objects of any of these types, as an ordered set."""
         if types not in self._members:
             is_subtype = self.domain.is_subtype
-            fitting = {
-                t
-                for t in set(self.objects.values())
-                if any(is_subtype(t, above) for above in types)
-            }
+            fitting = set()
+            for type_name in set(self.objects.values()):
+                if any(is_subtype(type_name, above) for above in types):
+                    fitting.add(type_name)
             self._members[types] = {
-                name: None for name, t in self.objects.items() if t in fitting
+                name: None
+                for name, type_name in self.objects.items()
+                if type_name in fitting
             }
         return self._members[types]
 
@@ -90,41 +92,36 @@ class PlanningTask:
         return prod(len(self.members(variable.types)) for variable in variables)
 
     def join(self, quantifier: Exists | Forall) -> Join:
-        # By identity, since hashing walks the whole formula. The entry keeps the identity from being reused.
+        # By identity, since hashing walks the whole formula. The entry keeps the
+        # identity from being reused.
         entry = self._joins.get(id(quantifier))
         if entry is None:
-            entry = self._joins[id(quantifier)] = (
-                quantifier,
-                witness_search(quantifier),
-            )
+            entry = (quantifier, witness_search(quantifier))
+            self._joins[id(quantifier)] = entry
         return entry[1]
 
     def ground_all(self, steps: Iterable[Step]) -> list[GroundStep | None]:
-        cached, ground = self._steps.get, self.ground
+        cached = self._steps.get
+        ground = self.ground
         return [cached(step) or ground(step) for step in steps]
 
     def ground(self, step: Step) -> GroundStep | None:
-        """None if the step is malformed: no such action, or arguments that do not fit."""
+        """None for a malformed step: no such action, or arguments that do not fit."""
         action, args = step
         template = self.domain.templates.get(action)
         if template is None:
             return None
         allowed = self._allowed.get(action)
         if allowed is None:
-            allowed = [
-                self.members(parameter.types)
-                for parameter in self.domain.actions[action].parameters
-            ]
+            parameters = self.domain.actions[action].parameters
+            allowed = [self.members(parameter.types) for parameter in parameters]
             self._allowed[action] = allowed
         if len(args) != len(allowed) or not all(map(dict.__contains__, allowed, args)):
             return None
         rest = None
         if template.conditions or template.effects:
-            rest = (
-                dict(zip(template.variables, args, strict=True)),
-                template.conditions,
-                template.effects,
-            )
+            binding = dict(zip(template.variables, args, strict=True))
+            rest = (binding, template.conditions, template.effects)
         row = args + template.words
         ground = (
             [pick(row) for pick in template.needs],

@@ -38,7 +38,9 @@ if TYPE_CHECKING:
 
 @dataclass
 class TimedFailure(Exception):
-    """The event cannot happen. The cause is a condition, a duration's bound, a clash or an undefined value.
+    """The event cannot happen.
+
+    The cause is a condition, a duration's bound, a clash or an undefined value.
 
     For an `over all` condition the event is the step's start, and `time` is later.
     """
@@ -51,7 +53,10 @@ class TimedFailure(Exception):
 
 @dataclass(eq=False)
 class _Span:
-    """A timed condition followed through one step: the step's own, a preference or a delayed effect's."""
+    """A timed condition followed through one step.
+
+    It is the step's own, a preference's or a delayed effect's.
+    """
 
     start: Event
     condition: Phases
@@ -63,10 +68,16 @@ class _Span:
 
 
 class Timeline:
-    """`causes` holds the event that last changed each place, and `past` the happenings so far."""
+    """One run of a plan in time.
+
+    `causes` holds the event that last changed each place, and `past` the happenings so
+    far.
+    """
 
     def __init__(self, task: PlanningTask, plan: Plan, tolerance: Number) -> None:
-        self.task, self.plan, self.tolerance = task, plan, tolerance
+        self.task = task
+        self.plan = plan
+        self.tolerance = tolerance
         self.events = events_of(task, plan)
         self.state = State(task)
         self.monitor = Monitor(self.state)
@@ -80,12 +91,16 @@ class Timeline:
 
     @property
     def makespan(self) -> Number:
-        return next(
-            (event.time for event in reversed(self.events) if event.step is not None), 0
-        )
+        for event in reversed(self.events):
+            if event.step is not None:
+                return event.time
+        return 0
 
     def run(self, count: int | None = None) -> None:
-        """All happenings, or the first few. Raises `TimedFailure`, leaving the state that shows its cause."""
+        """All happenings, or the first few.
+
+        Raises `TimedFailure`, leaving the state that shows its cause.
+        """
         groups = list(happenings(self.events, self.tolerance))
         for index, group in enumerate(groups[:count]):
             near_last = index > 0 and simultaneous(
@@ -101,11 +116,14 @@ class Timeline:
     def writer(
         self, happening: int, condition: Condition, binding: Binding
     ) -> Event | None:
-        """An event of a past happening that wrote something that the condition reads."""
+        """An event of a past happening that wrote something the condition reads."""
         watchers = Watchers[Condition](self.task)
         watchers.add(condition, condition, binding)
         pairs = zip(self.past[happening], self._written[happening], strict=True)
-        return next((event for event, places in pairs if watchers.of(places)), None)
+        for event, places in pairs:
+            if watchers.of(places):
+                return event
+        return None
 
     def truth(self, event: Event, condition: Condition, binding: Binding) -> int:
         self.state.values[(DURATION.function,)] = event.duration
@@ -114,22 +132,24 @@ class Timeline:
     def _happen(self, group: list[Event], crowded: bool) -> None:
         for event in group:
             self._begin(event)
-        # Events that do not interfere come to the same in any order, so they are applied in turn.
-        self._written.append([self._apply(event, crowded) for event in group])
-        changed = [place for places in self._written[-1] for place in places]
+        # Events that do not interfere come to the same in any order, so they are
+        # applied in turn.
+        written = [self._apply(event, crowded) for event in group]
+        self._written.append(written)
         self.past.append(group)
-        lasting = [
-            event for event in group if event.moment == START and event.duration > 0
-        ]
-        started = [span for event in lasting for span in self._spans[event.step]]
+        changed: list[Place] = []
+        for places in written:
+            changed += places
+        started: list[_Span] = []
+        for event in group:
+            if event.moment == START and event.duration > 0:
+                started += self._spans[event.step]
         for span in [*self._watchers.of(changed), *started]:
-            span.truth = min(
-                span.truth, self.truth(span.start, span.condition.during, span.binding)
-            )
+            invariant = span.condition.during
+            truth = self.truth(span.start, invariant, span.binding)
+            span.truth = min(span.truth, truth)
             if span.required and span.truth != TRUE:
-                raise TimedFailure(
-                    span.start, group[0].time, span.condition.during, DURING
-                )
+                raise TimedFailure(span.start, group[0].time, invariant, DURING)
         for span in started:
             self._watchers.add(span, span.condition.during, span.binding)
         self.monitor.observe(group[0].time, changed)
@@ -144,14 +164,12 @@ class Timeline:
         if not isinstance(action, DurativeAction):
             for preference in action.preferences:
                 for binding in self.state.bindings(preference.variables, event.binding):
-                    self.violations[preference.name] += (
-                        self.state.truth(preference.body, binding) != TRUE
-                    )
+                    violated = self.state.truth(preference.body, binding) != TRUE
+                    self.violations[preference.name] += violated
             return
         if event.duration < 0:
-            raise TimedFailure(
-                event, event.time, Compare(">=", DURATION, 0), "duration"
-            )
+            bound = Compare(">=", DURATION, 0)
+            raise TimedFailure(event, event.time, bound, "duration")
         for bound in self._bounds(event):
             if not self._lasts(event, bound):
                 raise TimedFailure(event, event.time, bound, "duration")
@@ -159,17 +177,13 @@ class Timeline:
             self._spans[event.step] = list(self._open(event, action))
         for span in self._spans[event.step]:
             if not span.required:
-                part = (
-                    span.condition.start
-                    if event.moment == START
-                    else span.condition.end
-                )
+                at_start, _, at_end = span.condition
+                part = at_start if event.moment == START else at_end
                 span.truth = min(span.truth, self.truth(event, part, span.binding))
             if event.moment == END:
                 self._watchers.remove(span)
-                self.violations[span.preference] += (
-                    span.preference is not None and span.truth != TRUE
-                )
+                violated = span.preference is not None and span.truth != TRUE
+                self.violations[span.preference] += violated
 
     def _open(self, start: Event, action: DurativeAction) -> Iterator[_Span]:
         if action.condition.during != And():
@@ -185,11 +199,7 @@ class Timeline:
         if event.step is None or event.moment is None:
             return []
         action = self.task.domain.durative_actions[self.plan.steps[event.step].action]
-        return [
-            comparison
-            for moment, comparison in action.duration
-            if moment == event.moment
-        ]
+        return [bound for moment, bound in action.duration if moment == event.moment]
 
     def _lasts(self, event: Event, bound: Compare) -> bool:
         try:
@@ -210,9 +220,9 @@ class Timeline:
         spans = [span for span in self._spans.get(event.step, ()) if span.effects]
         due = []
         if event.moment == END:
-            due = [
-                (span.effects, span.binding, span.truth) for span in spans if span.truth
-            ]
+            for span in spans:
+                if span.truth:
+                    due.append((span.effects, span.binding, span.truth))
             del self._spans[event.step]
         state.values[(DURATION.function,)] = event.duration
         try:
@@ -222,15 +232,16 @@ class Timeline:
         writes = [((FACT, *fact), "adds") for fact in outcome.adds]
         writes += [((FACT, *fact), "deletes") for fact in outcome.deletes]
         for fluent, updates in outcome.updates.items():
-            additive = all(
-                operator in ("increase", "decrease") for operator, _ in updates
-            )
-            writes.append(((FLUENT, *fluent), "adds to" if additive else SETS))
+            if all(operator in ("increase", "decrease") for operator, _ in updates):
+                writes.append(((FLUENT, *fluent), "adds to"))
+            else:
+                writes.append(((FLUENT, *fluent), SETS))
         if crowded:
             window = self._window
-            if clash := window.clash(event, writes) or window.read(
-                event, self._reads(event, spans).patterns
-            ):
+            clash = window.clash(event, writes)
+            if not clash:
+                clash = window.read(event, self._reads(event, spans).patterns)
+            if clash:
                 raise TimedFailure(event, event.time, clash)
             window.write(event, writes)
         for place, verb in writes:
@@ -248,7 +259,6 @@ class Timeline:
             if event.moment == START:
                 reads.condition(span.condition.start, span.binding)
             else:
-                reads.condition(span.condition.end, span.binding).effects(
-                    span.effects, span.binding
-                )
+                reads.condition(span.condition.end, span.binding)
+                reads.effects(span.effects, span.binding)
         return reads

@@ -1,4 +1,4 @@
-"""PDDL3's operators over the states that a plan passes through, the initial one included."""
+"""PDDL3's operators over the states of a plan, the initial one included."""
 
 from __future__ import annotations
 
@@ -22,23 +22,32 @@ _TRIGGERED = ("at-most-once", "sometime-after", "sometime-before", "always-withi
 
 
 class History:
-    """When one ground condition changed. An unknown trigger counts as true, anything else as false."""
+    """When one ground condition changed.
+
+    An unknown trigger counts as true, anything else as false.
+    """
 
     def __init__(self, condition: Condition, binding: Binding, trigger: bool) -> None:
-        self.condition, self.binding, self._trigger = condition, binding, trigger
+        self.condition = condition
+        self.binding = binding
+        self._trigger = trigger
         self._flips: list[int] = []
 
     def observe(self, state: State, index: int) -> None:
         truth = state.truth(self.condition, self.binding)
-        if (truth != FALSE if self._trigger else truth == TRUE) != len(self._flips) % 2:
+        holds = truth == TRUE or (self._trigger and truth != FALSE)
+        held = len(self._flips) % 2 == 1
+        if holds != held:
             self._flips.append(index)
 
     def truths(self, length: int) -> bytes:
         """A 1 or a 0 for each state."""
-        edges = [0, *self._flips, length]
-        return b"".join(
-            bytes([n % 2]) * (edges[n + 1] - edges[n]) for n in range(len(edges) - 1)
-        )
+        runs = []
+        start = 0
+        for number, end in enumerate([*self._flips, length]):
+            runs.append(bytes([number % 2]) * (end - start))
+            start = end
+        return b"".join(runs)
 
 
 class GroundConstraint(NamedTuple):
@@ -51,17 +60,18 @@ class Monitor:
     """Follows every constraint of a task. `times` has one entry a state."""
 
     def __init__(self, state: State) -> None:
-        domain, problem = state.task.domain, state.task.problem
+        domain = state.task.domain
+        problem = state.task.problem
         self._state = state
         self._watchers = Watchers[History](state.task)
         self._count = 0
         self.times: list[Number] = [0]
         self._hard = self._instances(domain.constraints + problem.constraints, {})
-        self._soft = [
-            (preference.name, self._instances(preference.body.parts, binding))
-            for preference in domain.preferences + problem.preferences
-            for binding in self._bindings(preference.variables, {})
-        ]
+        self._soft: list[tuple[str | None, list[GroundConstraint]]] = []
+        for preference in domain.preferences + problem.preferences:
+            for binding in self._bindings(preference.variables, {}):
+                parts = self._instances(preference.body.parts, binding)
+                self._soft.append((preference.name, parts))
 
     def observe(self, time: Number, changed: Iterable[Place]) -> None:
         for history in self._watchers.of(changed):
@@ -70,16 +80,16 @@ class Monitor:
 
     def broken(self) -> Iterator[tuple[GroundConstraint, int]]:
         """Each hard constraint that fails, and the state that shows it."""
-        return (
-            (each, at) for each in self._hard if (at := self._breach(each)) is not None
-        )
+        for instance in self._hard:
+            if (at := self._breach(instance)) is not None:
+                yield instance, at
 
     def violations(self) -> Counter[str | None]:
-        return Counter(
-            name
-            for name, parts in self._soft
-            if any(self._breach(p) is not None for p in parts)
-        )
+        counts: Counter[str | None] = Counter()
+        for name, parts in self._soft:
+            if any(self._breach(part) is not None for part in parts):
+                counts[name] += 1
+        return counts
 
     def _breach(self, instance: GroundConstraint) -> int | None:
         truths = [history.truths(len(self.times)) for history in instance.histories]
@@ -91,17 +101,13 @@ class Monitor:
         found = []
         for constraint in constraints:
             for binding in self._bindings(constraint.variables, outer):
-                histories = [
-                    History(
-                        condition,
-                        binding,
-                        position == 0 and constraint.operator in _TRIGGERED,
-                    )
-                    for position, condition in enumerate(constraint.conditions)
-                ]
-                for history in histories:
+                histories = []
+                for position, condition in enumerate(constraint.conditions):
+                    trigger = position == 0 and constraint.operator in _TRIGGERED
+                    history = History(condition, binding, trigger)
                     history.observe(self._state, 0)
-                    self._watchers.add(history, history.condition, binding)
+                    self._watchers.add(history, condition, binding)
+                    histories.append(history)
                 found.append(GroundConstraint(constraint, binding, histories))
         return found
 
@@ -112,48 +118,62 @@ class Monitor:
             return [outer]
         self._count += self._state.task.combinations(variables)
         if self._count > limits.CONSTRAINTS:
-            message = f"constraints range over more than {limits.CONSTRAINTS:,} combinations of objects"
-            raise InputError.of(
-                "too-much-work", message, fix="give their variables narrower types"
+            message = (
+                f"constraints range over more than {limits.CONSTRAINTS:,} "
+                "combinations of objects"
             )
+            fix = "give their variables narrower types"
+            raise InputError.of("too-much-work", message, fix=fix)
         return self._state.bindings(variables, outer)
 
 
 def breach(
     constraint: Constraint, times: Sequence[Number], first: bytes, second: bytes
 ) -> int | None:
-    """The state that shows the constraint to fail, given where its first and last conditions hold."""
-    bounds, last = [exact(time) for time in constraint.times], len(times) - 1
+    """The state that shows the constraint to fail.
+
+    `first` and `second` say in which states its first and last conditions hold.
+    """
+    bounds = [exact(time) for time in constraint.times]
+    last = len(times) - 1
     match constraint.operator:
         case "at end":
             at = first.find(0, last)
         case "always":
             at = first.find(0)
         case "sometime":
-            at = -1 if 1 in first else last
+            if 1 in first:
+                return None
+            at = last
         case "within":
             due = bisect_right(times, bounds[0])
-            at = -1 if 1 in first[:due] else max(due - 1, 0)
+            if 1 in first[:due]:
+                return None
+            at = max(due - 1, 0)
         case "at-most-once":
-            at = first.find(b"\1\0")
-            at = at if at < 0 else first.find(1, at + 1)
+            ended = first.find(b"\1\0")
+            if ended < 0:
+                return None
+            at = first.find(1, ended + 1)
         case "sometime-after":
             at = first.find(1, second.rfind(1) + 1)
         case "sometime-before":
             at = first.find(1)
-            at = -1 if at < 0 or 1 in second[:at] else at
+            if at >= 0 and 1 in second[:at]:
+                return None
         case "always-within":
             at = _unanswered(times, first, second, bounds[0])
         case _:
-            # The state that is current when the period opens counts, even if the plan is over by then.
+            # The state that is current when the period opens counts, even if the plan
+            # is over by then.
             opening = max(bisect_right(times, bounds[0]) - 1, 0)
-            closing = (
-                bisect_left(times, bounds[1])
-                if constraint.operator == "hold-during"
-                else last + 1
-            )
+            closing = last + 1
+            if constraint.operator == "hold-during":
+                closing = bisect_left(times, bounds[1])
             at = first.find(0, opening, max(opening + 1, closing))
-    return None if at < 0 else at
+    if at < 0:
+        return None
+    return at
 
 
 def _unanswered(

@@ -20,12 +20,18 @@ _LONG = 5000
 
 
 def run(state: State, steps: Iterable[GroundStep]) -> int | None:
-    """Apply the steps in turn. Returns the index of the first that cannot run, leaving the state before it.
+    """Apply the steps in turn.
+
+    Returns the index of the first that cannot run, leaving the state before it.
 
     Deletes come before adds, so a fact that a step both deletes and adds ends up true.
     """
-    facts, unknown = state.facts, state.unknown
-    has, delete, add = facts.issuperset, facts.difference_update, facts.update
+    facts = state.facts
+    unknown = state.unknown
+    # Bound once, since the loop below is the validator's innermost.
+    has = facts.issuperset
+    delete = facts.difference_update
+    add = facts.update
     done = 0
     if isinstance(steps, list) and len(steps) >= _LONG and not unknown:
         from planproof.verifier.semantics.packed import run_packed
@@ -62,9 +68,12 @@ def try_step(state: State, step: Step) -> bool:
 
 
 class GroundEffects:
-    """What effects come to. All of them read the state before the step; raises `Undefined` if one cannot.
+    """What effects come to.
 
-    `decided` are further effects whose conditions were settled earlier, with the truth that those had.
+    All of them read the state before the step; raises `Undefined` if one cannot.
+
+    `decided` are further effects whose conditions were settled earlier, with the truth
+    that those had.
     """
 
     def __init__(
@@ -89,20 +98,15 @@ class GroundEffects:
         state = self._state
         for effect in effects:
             if isinstance(effect, Change):
-                table, fact = (
-                    self.adds if effect.value else self.deletes,
-                    effect.atom.ground(binding),
-                )
+                table = self.adds if effect.value else self.deletes
+                fact = effect.atom.ground(binding)
                 table[fact] = max(certainty, table.get(fact, FALSE))
             elif isinstance(effect, Update):
-                amount = (
-                    calculate(effect.amount, binding, state.value)
-                    if certainty == TRUE
-                    else None
-                )
-                self.updates.setdefault(effect.fluent.ground(binding), []).append(
-                    (effect.operator, amount)
-                )
+                amount = None
+                if certainty == TRUE:
+                    amount = calculate(effect.amount, binding, state.value)
+                fluent = effect.fluent.ground(binding)
+                self.updates.setdefault(fluent, []).append((effect.operator, amount))
             elif isinstance(effect, When):
                 if truth := state.truth(effect.condition, binding):
                     self._collect(effect.effects, binding, min(certainty, truth))
@@ -112,14 +116,11 @@ class GroundEffects:
                     self._collect(effect.effects, inner, certainty)
 
     def _extent(self, effect: ForEach) -> int:
-        """The combinations of objects that it and the quantifiers directly inside are sure to try."""
-        inside = sum(
-            [
-                self._extent(inner)
-                for inner in effect.effects
-                if isinstance(inner, ForEach)
-            ]
-        )
+        """How many bindings it and the quantifiers directly inside are sure to try."""
+        inside = 0
+        for inner in effect.effects:
+            if isinstance(inner, ForEach):
+                inside += self._extent(inner)
         return self._state.task.combinations(effect.variables) * (1 + inside)
 
     def _new_value(self, fluent: Fact) -> Number | None:
@@ -127,9 +128,8 @@ class GroundEffects:
             return updated(partial(self._state.value, fluent), self.updates[fluent])
         except Undefined as reason:
             name = form(*fluent)
-            raise Undefined(
-                f"{name} {str(reason).removeprefix(name).lstrip()}"
-            ) from None
+            why = str(reason).removeprefix(name).lstrip()
+            raise Undefined(f"{name} {why}") from None
 
     def apply(self, deletes: Iterable[Fact], adds: Iterable[Fact]) -> None:
         """Change the state, together with the step's unconditional deletes and adds."""
@@ -142,8 +142,14 @@ class GroundEffects:
                 self.deletes.get(fact, FALSE),
                 self.adds.get(fact, FALSE),
             )
-            (state.facts.add if truth == TRUE else state.facts.discard)(fact)
-            (state.unknown.add if truth == UNKNOWN else state.unknown.discard)(fact)
+            if truth == TRUE:
+                state.facts.add(fact)
+            else:
+                state.facts.discard(fact)
+            if truth == UNKNOWN:
+                state.unknown.add(fact)
+            else:
+                state.unknown.discard(fact)
         for fluent, value in self._values.items():
             if value is None:
                 state.unknown.add(fluent)
