@@ -1,4 +1,7 @@
-"""Take out of a valid plan the steps that serve no goal, and say why each went."""
+"""Take out of a valid plan the steps that serve no goal, and say why each went.
+
+The searches are in `analysis.needless`. This runs them in turn and words the reasons.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from planproof.verifier.analysis.needless import Group, detours, loops, unlinked
@@ -45,9 +48,10 @@ class Needless(NamedTuple):
 
 @dataclass(frozen=True)
 class Trimmed:
-    """If `status` is `trimmed`, `steps` has passed the validator. Otherwise `findings` says what is wrong.
+    """If `status` is `trimmed`, `steps` has passed the validator.
 
-    `kept` are the recoveries that were left in on request.
+    Otherwise `findings` says what is wrong. `kept` are the recoveries that were left in
+    on request.
     """
 
     status: Literal["trimmed", "invalid", "unsupported"]
@@ -61,11 +65,12 @@ class Trimmed:
         return self.status == "trimmed"
 
     def to_json(self) -> dict[str, Any]:
+        plan = None
+        if self.status == "trimmed":
+            plan = [str(step) for step in self.steps]
         return {
             "status": self.status,
-            "plan": [str(step) for step in self.steps]
-            if self.status == "trimmed"
-            else None,
+            "plan": plan,
             "cost": self.cost,
             "removed": [step.to_json() for step in self.removed],
             "kept": [step.to_json() for step in self.kept],
@@ -80,28 +85,32 @@ def trim(
     *,
     keep_recoveries: bool = False,
 ) -> Trimmed:
-    """The remaining steps keep their order. The result is not always the shortest plan among them."""
+    """The remaining steps keep their order. A shorter plan among them may exist."""
     task = PlanningTask(domain, problem)
-    plan = plan if isinstance(plan, Plan) else Plan(tuple(plan))
+    if not isinstance(plan, Plan):
+        plan = Plan(tuple(plan))
     if feature := unanalysed(task):
-        message = f"trim cannot analyse {feature}: a step may matter without a causal link to the goal"
+        message = (
+            f"trim cannot analyse {feature}:"
+            " a step may matter without a causal link to the goal"
+        )
         return Trimmed("unsupported", findings=(Finding("unsupported", message),))
     before = judge(task, plan)
     if not before.valid:
         return Trimmed("invalid", findings=before.findings)
     trimming = _Trimming(task, plan, set())
-    removed, kept = trimming.removed(), []
-    if keep_recoveries and (
-        kept := [step for step in removed if step.kind == "recovery"]
-    ):
+    removed = trimming.removed()
+    kept = []
+    if keep_recoveries:
+        kept = [step for step in removed if step.kind == "recovery"]
+    if kept:
         trimming = _Trimming(task, plan, {step.number - 1 for step in kept})
         removed = trimming.removed()
     steps = tuple(plan.steps[index] for index in trimming.left)
     after = judge(task, Plan(steps))
     if not after.valid:
-        whole = tuple(
-            plan.steps[index] for index in plan.order or range(len(plan.steps))
-        )
+        order = plan.order or range(len(plan.steps))
+        whole = tuple(plan.steps[index] for index in order)
         warning = _warning(
             "not-trimmed", "the shorter plan failed validation, so every step is kept"
         )
@@ -142,10 +151,12 @@ def _warning(kind: str, message: str) -> Finding:
 
 
 class _Trimming:
-    """Removes groups of steps until none is found. Steps are known by their index in the file."""
+    """Removes groups of steps until none is found. A step is its index in the file."""
 
     def __init__(self, task: PlanningTask, plan: Plan, protected: set[int]) -> None:
-        self._task, self._plan, self._protected = task, plan, protected
+        self._task = task
+        self._plan = plan
+        self._protected = protected
         self._changes = {
             number - 1: changes for number, _, changes in trace(task, plan).steps
         }
@@ -161,28 +172,30 @@ class _Trimming:
         self.complete = self._effort.left >= 0 and len(self.left) == length
 
     def _remove(self, how: str) -> None:
+        groups = self._find(how)
+        self._groups += [(group, how) for group in groups]
+        gone = set(chain.from_iterable(groups))
+        self.left = [index for index in self.left if index not in gone]
+
+    def _find(self, how: str) -> list[Group]:
+        """The searches count positions among the steps that are left."""
         task, left = self._task, self.left
-        ground = [
-            step
-            for step in task.ground_all(self._plan.steps[index] for index in left)
-            if step
-        ]
+        steps = [self._plan.steps[index] for index in left]
+        ground = [step for step in task.ground_all(steps) if step]
         kept = [
             position for position, index in enumerate(left) if index in self._protected
         ]
         if how == "link":
-            groups = self._paired(
-                left[position] for position in unlinked(task, ground, kept)
-            )
+            unused = unlinked(task, ground, kept)
+            return self._paired(left[position] for position in unused)
+        if how == "loop":
+            found = loops(task, ground, set(kept))
         else:
-            find = loops if how == "loop" else partial(detours, effort=self._effort)
-            groups = [
-                [left[position] for position in group]
-                for group in find(task, ground, set(kept))
-            ]
-        self._groups += [(group, how) for group in groups]
-        gone = {index for group in groups for index in group}
-        self.left = [index for index in left if index not in gone]
+            found = detours(task, ground, set(kept), self._effort)
+        groups = []
+        for group in found:
+            groups.append([left[position] for position in group])
+        return groups
 
     def _paired(self, unused: Iterable[int]) -> list[Group]:
         """A step goes with the later one that does just the opposite."""
@@ -208,36 +221,45 @@ class _Trimming:
             first, last = group[0], group[-1]
             alike = attempts[_attempt(steps[first])]
             at = bisect(alike, rank[first], key=rank.__getitem__)
-            redone = [
-                index
-                for index in attempts[_attempt(steps[last])][-20:]
-                if rank[index] < rank[first]
-                and steps[index] == steps[last]
-                and _undoes(self._changes[first], self._changes[index])
-            ]
+            redone = []
+            for index in attempts[_attempt(steps[last])][-20:]:
+                if (
+                    rank[index] < rank[first]
+                    and steps[index] == steps[last]
+                    and _undoes(self._changes[first], self._changes[index])
+                ):
+                    redone.append(index)
             kind, reason = self._explain(group, how, alike[at : at + 1], redone)
-            found += [
-                Needless(index + 1, steps[index], kind, reason) for index in group
-            ]
+            for index in group:
+                found.append(Needless(index + 1, steps[index], kind, reason))
         return sorted(found)
+
+    def _first_undoing(self, group: Group) -> int | None:
+        """The step of the group that undoes its first."""
+        for index in group[1:]:
+            if _undoes(self._changes[index], self._changes[group[0]]):
+                return index
+        return None
 
     def _explain(
         self, group: Group, how: str, retries: list[int], redone: list[int]
     ) -> tuple[Kind, str]:
-        first, changes = group[0], self._changes
-        undoing = next(
-            (index for index in group[1:] if _undoes(changes[index], changes[first])),
-            None,
-        )
+        first = group[0]
+        undoing = self._first_undoing(group)
         if undoing is not None and retries:
-            story = f"step {undoing + 1} undoes step {first + 1}, and step {retries[0] + 1} tries again"
-            return "recovery", story
+            return "recovery", (
+                f"step {undoing + 1} undoes step {first + 1},"
+                f" and step {retries[0] + 1} tries again"
+            )
         if undoing is not None and redone:
-            story = f"step {first + 1} undoes step {redone[-1] + 1}, and step {group[-1] + 1} does it again"
-            return "recovery", story
+            return "recovery", (
+                f"step {first + 1} undoes step {redone[-1] + 1},"
+                f" and step {group[-1] + 1} does it again"
+            )
+        if len(group) > 1 and how == "trial":
+            return "detour", f"{_listed(group)} are not needed for the goal"
         if len(group) > 1:
-            outcome = "are not needed for the goal" if how == "trial" else "cancel out"
-            return "detour", f"{_listed(group)} {outcome}"
+            return "detour", f"{_listed(group)} cancel out"
         if how == "loop":
             return "idle", "it changes nothing that a condition reads"
         if how == "link":
@@ -246,7 +268,7 @@ class _Trimming:
 
 
 def _attempt(step: Step) -> object:
-    """A retry is the same action on the same first object. Its target may be another."""
+    """A retry is the same action on the same first object. Its target may differ."""
     return step.action, step.args[:1]
 
 
@@ -264,6 +286,5 @@ def _undoes(later: StateChanges, earlier: StateChanges) -> bool:
 def _listed(group: Sequence[int]) -> str:
     if len(group) > 6:
         return f"{len(group)} steps from {group[0] + 1} to {group[-1] + 1}"
-    return (
-        f"steps {', '.join(str(index + 1) for index in group[:-1])} and {group[-1] + 1}"
-    )
+    others = ", ".join(str(index + 1) for index in group[:-1])
+    return f"steps {others} and {group[-1] + 1}"

@@ -1,6 +1,7 @@
 """Is a box on the object that it is said to be on?
 
-Boxes are compared by intersection over union, not by containment: an item's box lies within its tray's.
+Boxes are compared by intersection over union, not by containment: an item's box lies
+within its tray's.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -25,7 +26,9 @@ def box_text(box: Box) -> str:
 def lies_on(box: Box, known: Mapping[str, Box]) -> str | None:
     """The object that the box fits best, if it fits any."""
     best = max(known, key=lambda name: box_iou(box, known[name]), default=None)
-    return best if best is not None and box_iou(box, known[best]) >= _FITS else None
+    if best is not None and box_iou(box, known[best]) >= _FITS:
+        return best
+    return None
 
 
 def is_proper(box: Box) -> bool:
@@ -41,16 +44,14 @@ def box_faults(
         own = known.get(name)
         if own is not None and tuple(box) == tuple(own):
             continue
-        subject = f"the box {box_text(box)} of {name}" + (
-            f" in step {step}" if step else ""
-        )
+        subject = f"the box {box_text(box)} of {name}"
+        if step:
+            subject += f" in step {step}"
         details = {"object": name, "box": list(box), "expected": own and list(own)}
-        fix = f"its box is {box_text(own)}" if own else None
+        fix = f"write x1, y1, x2, y2 from 0 to {BOX_SCALE}, with x1 < x2 and y1 < y2"
+        if own:
+            fix = f"its box is {box_text(own)}"
         if not is_proper(box):
-            fix = (
-                fix
-                or f"write x1, y1, x2, y2 from 0 to {BOX_SCALE}, with x1 < x2 and y1 < y2"
-            )
             yield Finding(
                 "bad-box",
                 f"{subject} is not an area of the picture",
@@ -59,35 +60,28 @@ def box_faults(
                 details=details,
             )
         elif own is not None:
-            fit, under = box_iou(box, own), lies_on(box, known)
-            if (
-                under is None
-                or fit < _FITS
-                or box_iou(box, known[under]) > fit + _CLEARLY_BETTER
-            ):
-                message = (
-                    f"{subject} lies on {under}"
-                    if under
-                    else f"{subject} fits no object"
-                )
-                yield Finding(
-                    "wrong-box",
-                    message,
-                    step,
-                    fix=fix,
-                    details={**details, "lies_on": under},
-                )
+            fit = box_iou(box, own)
+            under = lies_on(box, known)
+            if under is None:
+                message = f"{subject} fits no object"
+            elif fit < _FITS or box_iou(box, known[under]) > fit + _CLEARLY_BETTER:
+                message = f"{subject} lies on {under}"
+            else:
+                continue
+            details["lies_on"] = under
+            yield Finding("wrong-box", message, step, fix=fix, details=details)
 
 
 def shared_boxes(
     claimed: Mapping[str, Box], grounded: Collection[str], stated: Problem
 ) -> Iterator[Finding]:
-    """Two names for one object. Seen from above a stack has nearly one box, so a fact may excuse a pair."""
+    """Two names for one object.
+
+    Seen from above a stack has nearly one box, so a fact may excuse a pair.
+    """
     related = {frozenset(fact[1:]) for fact in stated.init}
-    names = sorted(
-        filter(lambda name: is_proper(claimed[name]), claimed),
-        key=lambda n: n not in grounded,
-    )
+    names = [name for name, box in claimed.items() if is_proper(box)]
+    names.sort(key=lambda name: name not in grounded)
     reported: set[str] = set()
     for first, second in combinations(names, 2):
         if second in grounded or second in reported:

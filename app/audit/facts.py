@@ -10,7 +10,10 @@ from planproof.verifier.pddl.conditions import form, number_text
 
 
 def fact_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding]:
-    """An unknown fact contradicts nothing. Facts about an invented object go when the object does."""
+    """An unknown fact contradicts nothing.
+
+    Facts about an invented object go when the object does.
+    """
     pack, source = task.pack, task.facts
     real = {*pack.domain.constants, *truth.objects}
     declared = {*pack.domain.constants, *stated.objects}
@@ -25,23 +28,28 @@ def fact_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding
             )
         # What a picture does not show is told to the model, once it lists the object.
         elif pack.predicates[fact[0]].visible or declared.issuperset(fact[1:]):
-            message = f"{pack.say_fact(fact)}: {text} is {source} as true, and the problem leaves it out"
+            message = (
+                f"{pack.say_fact(fact)}: {text} is {source} as true,"
+                " and the problem leaves it out"
+            )
             yield Finding(
                 "missing-fact", message, fix=f"add {text}", details=_about(fact)
             )
 
 
 def value_faults(task: Task, stated: Problem, truth: Problem) -> Iterator[Finding]:
-    """A value may depend on the goal. The model was told it before there was one, so either is right."""
+    """A value may depend on the goal.
+
+    The model was told it before there was one, so either is right.
+    """
     for fluent, value in sorted(stated.values.items()):
         if fluent in truth.unknown or fluent not in truth.values:
             continue
         actual = truth.values[fluent]
-        if not any(
-            isclose(value, right)
-            for right in (actual, task.problem.values.get(fluent, actual))
-        ):
-            text, number = form(*fluent), number_text(actual)
+        told = task.problem.values.get(fluent, actual)
+        if not isclose(value, actual) and not isclose(value, told):
+            text = form(*fluent)
+            number = number_text(actual)
             yield Finding(
                 "wrong-value",
                 f"{task.pack.say_fact(fluent)} is {number}: {text} is not {value:g}",
@@ -63,9 +71,8 @@ def ill_typed_facts(pack: Pack, stated: Problem) -> Iterator[Finding]:
 
 def type_fault(pack: Pack, fact: Fact, types: dict[str, str]) -> str | None:
     """Variables and undeclared names are passed over."""
-    for name, parameter in zip(
-        fact[1:], pack.domain.predicates[fact[0]].parameters, strict=True
-    ):
+    parameters = pack.domain.predicates[fact[0]].parameters
+    for name, parameter in zip(fact[1:], parameters, strict=True):
         if name in types and not pack.domain.fits(types[name], parameter):
             return f"{name} is of the type {types[name]}, not {parameter.type}"
     return None

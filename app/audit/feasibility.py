@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from planproof.audit.consistency import Consistency
-from planproof.audit.reachability import Reachability
+from planproof.audit.reachability import deadlock, scarce_counters
 from planproof.domains import Pack, broken_invariants, read_back
 from planproof.domains.invariants import exclusive_groups
 from planproof.domains.words import listed
 from planproof.verifier import And, Atom, Condition, Finding, Not, Or, Problem, solve
+from planproof.verifier.analysis.reachability import RelaxedTask
 from planproof.verifier.grounding.formula import (
     Formula,
     Junction,
@@ -35,59 +36,62 @@ def contradictions(
                 yield _unreachable(pack, [part if sign else Not(part)], reason)
     elif consistency.clash(conjuncts_of(goal)):
         core = consistency.core(conjuncts_of(goal))
-        clash, parts = consistency.clash(core), _conditions(core, grounder)
+        clash = consistency.clash(core)
         rules = clash.rules[:3] if clash else ()
-        lines = [
-            f"the goal contradicts itself: {_said(pack, parts)}",
-            *(f"it must be that {r}" for r in rules),
-        ]
-        details = {"parts": list(map(str, parts)), "invariants": list(rules)}
-        yield Finding(
-            "contradictory-goal", "\n".join(lines), fix=_without(parts), details=details
-        )
+        reasons = [f"it must be that {rule}" for rule in rules]
+        yield _contradictory(pack, _conditions(core, grounder), reasons, rules)
 
 
 def obstacles(
     pack: Pack, grounder: Grounder, consistency: Consistency
 ) -> Iterator[Finding]:
-    problem, goal = grounder.task.problem, grounder.goal()
-    reach = Reachability(grounder)
-    if hopeless := [part for part in conjuncts_of(goal) if not reach.possible(part)]:
+    """Three quick proofs that no plan reaches the goal.
+
+    Where none applies, the goal gets the benefit of the doubt.
+    """
+    problem = grounder.task.problem
+    goal = grounder.goal()
+    relaxed = RelaxedTask(grounder)
+    hopeless = [part for part in conjuncts_of(goal) if not relaxed.is_reachable(part)]
+    if hopeless:
+        reason = "no step that can ever run brings it about"
         for part in hopeless:
-            yield _unreachable(
-                pack,
-                _conditions([part], grounder),
-                "no step that can ever run brings it about",
-            )
+            yield _unreachable(pack, _conditions([part], grounder), reason)
     elif broken_invariants(pack, problem):
         return  # The other proofs rest on the invariants.
-    elif ring := reach.deadlock(goal, consistency):
-        parts = _conditions(ring, grounder)
-        message = f"the goal contradicts itself: {_said(pack, parts)}\nnone of these can be the last to come true"
-        details = {"parts": list(map(str, parts)), "invariants": []}
-        yield Finding(
-            "contradictory-goal", message, fix=_without(parts), details=details
-        )
-    elif (scarce := reach.scarce(goal)) and _is_unsolvable(pack, problem):
-        values = [
-            f"{pack.say_fact(f)}, {form(*f)}, is {problem.values.get(f, 0):g}"
-            for f in scarce
-        ]
-        yield _unreachable(
-            pack,
-            [problem.goal],
-            f"no sequence of steps reaches it, and {listed(values)}",
-        )
+    elif ring := deadlock(relaxed, goal, consistency):
+        reason = "none of these can be the last to come true"
+        yield _contradictory(pack, _conditions(ring, grounder), [reason], ())
+    elif (scarce := scarce_counters(relaxed, goal)) and _is_unsolvable(pack, problem):
+        values = []
+        for fluent in scarce:
+            value = problem.values.get(fluent, 0)
+            values.append(f"{pack.say_fact(fluent)}, {form(*fluent)}, is {value:g}")
+        reason = f"no sequence of steps reaches it, and {listed(values)}"
+        yield _unreachable(pack, [problem.goal], reason)
 
 
 def _is_unsolvable(pack: Pack, problem: Problem) -> bool:
-    """The planner reads an unknown fact as an obstacle, so its proof counts only where there is none."""
+    """The planner's proof counts only where no fact is unknown.
+
+    It reads an unknown fact as an obstacle.
+    """
     if problem.unknown:
         return False
     groups = exclusive_groups(pack, problem)
-    return (
-        solve(pack.domain, problem, time_limit=_SOLVE_SECONDS, exclusive=groups).status
-        == "unsolvable"
+    solution = solve(pack.domain, problem, time_limit=_SOLVE_SECONDS, exclusive=groups)
+    return solution.status == "unsolvable"
+
+
+def _contradictory(
+    pack: Pack, parts: Sequence[Condition], reasons: Sequence[str], rules: Sequence[str]
+) -> Finding:
+    lines = [f"the goal contradicts itself: {_said(pack, parts)}", *reasons]
+    return Finding(
+        "contradictory-goal",
+        "\n".join(lines),
+        fix=_without(parts),
+        details={"parts": list(map(str, parts)), "invariants": list(rules)},
     )
 
 
@@ -112,24 +116,34 @@ def _without(parts: Sequence[Condition]) -> str:
 
 
 def _conditions(formulas: Sequence[Formula], grounder: Grounder) -> list[Condition]:
-    """Ground parts as conditions, or the goal as it was written if they are too long to read."""
+    """Ground parts as conditions, or the goal as written if they are too long."""
     left = _MOST_LEAVES
 
     def written(formula: Formula) -> Condition:
         nonlocal left
         if isinstance(formula, Junction) and left >= 0:
-            return (And if formula.conjunctive else Or)(
-                tuple(map(written, formula.parts))
-            )
+            parts = tuple(map(written, formula.parts))
+            return And(parts) if formula.conjunctive else Or(parts)
         left -= 1
-        if not isinstance(formula, Literal | Test):
-            return Or() if formula == FALSE else And()
-        leaf = (
-            formula.comparison
-            if isinstance(formula, Test)
-            else Atom(formula.fact[0], formula.fact[1:])
-        )
-        return leaf if formula.positive else Not(leaf)
+        if isinstance(formula, Literal | Test):
+            return _leaf_condition(formula)
+        if formula == FALSE:
+            return Or()
+        return And()
 
     conditions = list(map(written, formulas))
-    return conditions if left >= 0 else [grounder.task.problem.goal]
+    if left < 0:
+        return [grounder.task.problem.goal]
+    return conditions
+
+
+def _leaf_condition(leaf: Literal | Test) -> Condition:
+    if not leaf.positive:
+        return Not(_unsigned(leaf))
+    return _unsigned(leaf)
+
+
+def _unsigned(leaf: Literal | Test) -> Condition:
+    if isinstance(leaf, Test):
+        return leaf.comparison
+    return Atom(leaf.fact[0], leaf.fact[1:])

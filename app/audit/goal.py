@@ -1,4 +1,7 @@
-"""The audit of a goal. Whether it is the one that the instruction means is for the critic to say."""
+"""The audit of a goal.
+
+Whether it is the one that the instruction means is for the critic to say.
+"""
 
 from contextlib import suppress
 
@@ -16,7 +19,10 @@ _GROUNDING_SECONDS = 10.0
 
 
 class GoalAudit:
-    """Is the goal about something, free of contradiction and within reach? Once frozen: is it kept?"""
+    """Is the goal about something, free of contradiction and within reach?
+
+    Once it is frozen: is it kept?
+    """
 
     name = "goal audit"
     needs: tuple[Need, ...] = ()
@@ -45,17 +51,21 @@ def _changes(frozen: Condition, goal: Condition) -> list[Finding]:
 
 
 def _faults(task: Task, proposal: Proposal) -> list[Finding]:
-    """Only the first kind of fault is reported, since the later ones would follow from it."""
-    pack, problem = task.pack, task.problem_of(proposal)
-    if findings := [*strange_names(task, proposal, problem)] or [
-        *empty_classes(pack, problem)
-    ]:
+    """Only the first kind of fault is reported, since later ones follow from it."""
+    pack = task.pack
+    problem = task.problem_of(proposal)
+    findings = list(strange_names(task, proposal, problem))
+    if not findings:
+        findings = list(empty_classes(pack, problem))
+    if findings:
         return findings
     planning = PlanningTask(pack.domain, problem)
-    # Timed literals change facts that no action does, which the grounder would take for fixed.
+    # Timed literals change facts that no action does, which the grounder would take
+    # for fixed.
     if planning.is_temporal:
         return []
-    # A valid plan proves the goal possible, unless it starts from facts that may themselves not be.
+    # A valid plan proves the goal possible, unless it starts from facts that may
+    # themselves not be.
     is_reached = check_plan(pack.domain, problem, proposal.steps).valid
     is_possible = is_reached and task.has("facts")
     if is_possible and not holds(pack.domain, problem):

@@ -16,25 +16,39 @@ def grounded_boxes(task: Task) -> Mapping[str, Box]:
 def meant_name(
     task: Task, proposal: Proposal, name: str, known: Mapping[str, str]
 ) -> str | None:
-    """Which known object a strange name stands for: by its box, or else by its spelling."""
+    """Which known object a strange name stands for: by its box, or its spelling."""
     boxes = {each: box for each, box in grounded_boxes(task).items() if each in known}
     if name in proposal.boxes and (under := lies_on(proposal.boxes[name], boxes)):
         return under
-    unused = known.keys() - (proposal.stated.objects.keys() if proposal.stated else ())
+    unused = set(known)
+    if proposal.stated:
+        unused -= proposal.stated.objects.keys()
     return suggest(name, sorted(unused)) or suggest(name, sorted(known))
 
 
 def object_faults(task: Task, proposal: Proposal, stated: Problem) -> Iterator[Finding]:
-    """A detector can miss things and only guesses at types, so on a photograph only what it found counts."""
-    found, boxes = task.problem.objects, grounded_boxes(task)
-    for name, kind in stated.objects.items() if task.has("facts") else ():
+    """On a photograph, only what the detector found counts.
+
+    It can miss things, and only guesses at types.
+    """
+    if task.has("facts"):
+        yield from _wrong_objects(task, proposal, stated)
+    yield from _missed_objects(task, stated)
+
+
+def _wrong_objects(
+    task: Task, proposal: Proposal, stated: Problem
+) -> Iterator[Finding]:
+    found = task.problem.objects
+    for name, kind in stated.objects.items():
         actual = found.get(name) or task.pack.domain.constants.get(name)
         if actual is None:
-            meant = meant_name(task, proposal, name, found)
+            message = f"there is no object {name}"
+            if meant := meant_name(task, proposal, name, found):
+                message += f"\ndid you mean {meant}?"
             yield Finding(
                 "invented-object",
-                f"there is no object {name}"
-                + (f"\ndid you mean {meant}?" if meant else ""),
+                message,
                 fix=f"remove the object {name}",
                 details={"object": name, "meant": meant},
             )
@@ -45,13 +59,18 @@ def object_faults(task: Task, proposal: Proposal, stated: Problem) -> Iterator[F
                 fix=f"its type is {actual}",
                 details={"object": name, "type": actual, "stated": kind},
             )
-    for name, kind in found.items():
+
+
+def _missed_objects(task: Task, stated: Problem) -> Iterator[Finding]:
+    boxes = grounded_boxes(task)
+    for name, kind in task.problem.objects.items():
         if name not in stated.objects:
-            box = boxes.get(name)
+            fix = f"add the object {name} - {kind}"
+            if box := boxes.get(name):
+                fix += f" at {box_text(box)}"
             yield Finding(
                 "missed-object",
                 f"the problem leaves out the object {name}",
-                fix=f"add the object {name} - {kind}"
-                + (f" at {box_text(box)}" if box else ""),
+                fix=fix,
                 details={"object": name, "type": kind, "box": box and list(box)},
             )

@@ -14,7 +14,10 @@ _MOST_UNMET = 5
 
 
 class PlanAudit:
-    """Is the claim of completion true, is every step needed, and are the steps' boxes on their objects?"""
+    """Is the claim of completion true, and is every step needed?
+
+    Are the steps' boxes on their objects?
+    """
 
     name = "plan audit"
     needs: tuple[Need, ...] = ()
@@ -27,18 +30,18 @@ class PlanAudit:
         problem = task.problem_of(proposal)
         try:
             findings = [*_completion_faults(task, proposal, problem)]
-            findings += needless_steps(
-                task.pack, problem, proposal.steps if self._needless else ()
-            )
+            if self._needless:
+                findings += needless_steps(task.pack, problem, proposal.steps)
         except InputError:
             return Review(self.name, "cannot-judge")  # The validator says why.
-        # Where nothing is grounded, the steps must at least agree with the proposer's own boxes.
-        own = (
-            {}
-            if task.has("facts")
-            else {n: box for n, box in proposal.boxes.items() if is_proper(box)}
-        )
-        known = {**own, **grounded_boxes(task)}
+        known = {}
+        # Where nothing is grounded, the steps must at least agree with the proposer's
+        # own boxes.
+        if not task.has("facts"):
+            known = {
+                name: box for name, box in proposal.boxes.items() if is_proper(box)
+            }
+        known.update(grounded_boxes(task))
         for number, boxes in enumerate(proposal.step_boxes, 1):
             findings += box_faults(boxes, known, number)
         return review_of(self.name, findings)
@@ -53,14 +56,11 @@ def _completion_faults(
     if not truth:
         misses = in_english(unmet(task.pack.domain, problem)[:_MOST_UNMET], task.pack)
         denial = "is not known to hold" if truth is None else "does not hold"
+        lines = [f"the task is called complete, but the goal {denial}"]
+        lines += [miss.message for miss in misses]
         yield Finding(
             "false-completion",
-            "\n".join(
-                [
-                    f"the task is called complete, but the goal {denial}",
-                    *(m.message for m in misses),
-                ]
-            ),
+            "\n".join(lines),
             fix="set is_complete to false",
             details={"unmet": [dict(miss.details) for miss in misses]},
         )

@@ -14,7 +14,10 @@ from planproof.verifier import Finding, Problem, Review
 
 
 class ProblemAudit:
-    """Is the stated problem the one that was measured or, with only a photograph, one that can be?"""
+    """Is the stated problem the one that was measured?
+
+    With only a photograph: is it one that can be?
+    """
 
     name = "problem audit"
     needs: tuple[Need, ...] = ()
@@ -31,10 +34,13 @@ class ProblemAudit:
                 if name in task.problem.objects
             }
             findings += box_faults(real, grounded_boxes(task))
-            findings += fact_faults(task, stated, truth := task.problem_of(proposal))
+            truth = task.problem_of(proposal)
+            findings += fact_faults(task, stated, truth)
             findings += value_faults(task, stated, truth)
-            # A difference has an exact fix. The invariants that it breaks would only say it again, vaguely.
-            findings = findings or [*_impossible_guesses(task, stated, truth)]
+            # A difference has an exact fix. The invariants that it breaks would only
+            # say it again, vaguely.
+            if not findings:
+                findings += _impossible_guesses(task, stated, truth)
             relevance = Relevance(task.pack, truth, proposal.steps)
             findings = [relevance.weighed(finding) for finding in findings]
         else:
@@ -48,14 +54,15 @@ class ProblemAudit:
 def _impossible_guesses(
     task: Task, stated: Problem, truth: Problem
 ) -> Iterator[Finding]:
-    """Invariants broken by what the model says of unknown facts. It cannot mend the measurements' own."""
+    """Invariants broken by what the model says of unknown facts.
+
+    It cannot mend those that the measurements break.
+    """
     if guesses := stated.init & truth.unknown:
         excused = {finding.message for finding in broken_invariants(task.pack, truth)}
         guessed = replace(
             truth, init=truth.init | guesses, unknown=truth.unknown - guesses
         )
-        yield from (
-            each
-            for each in broken_invariants(task.pack, guessed)
-            if each.message not in excused
-        )
+        for finding in broken_invariants(task.pack, guessed):
+            if finding.message not in excused:
+                yield finding

@@ -1,4 +1,4 @@
-"""Does a difference between a stated problem and the measured one bear on the goal or the plan?"""
+"""Does a difference from the measured problem bear on the goal or the plan?"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,7 +21,9 @@ from planproof.verifier.pddl.conditions import named_objects
 
 class Relevance:
     def __init__(self, pack: Pack, truth: Problem, steps: Sequence[Step]) -> None:
-        self._domain, self._truth, self._steps = pack.domain, truth, steps
+        self._domain = pack.domain
+        self._truth = truth
+        self._steps = steps
 
     def weighed(self, finding: Finding) -> Finding:
         """As a note, if it makes no difference."""
@@ -58,8 +60,10 @@ class Relevance:
     @cached_property
     def _objects(self) -> set[str]:
         names = set(named_objects(self._truth.goal))
-        names.update(name for step in self._steps for name in step.args)
-        names.update(name for fact in self._outcome[0] for name in fact[1:])
+        for step in self._steps:
+            names.update(step.args)
+        for fact in self._outcome[0]:
+            names.update(fact[1:])
         return names
 
     @cached_property

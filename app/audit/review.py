@@ -10,7 +10,7 @@ MOST_OF_A_KIND = 20
 
 
 def review_of(checker: str, findings: Iterable[Finding]) -> Review:
-    """Findings beyond the cap are only counted. They come up once the others are mended."""
+    """Findings beyond the cap are only counted, until the others are mended."""
     kept: list[Finding] = []
     counts: Counter[tuple[str, Severity]] = Counter()
     for finding in findings:

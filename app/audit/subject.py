@@ -21,32 +21,32 @@ def strange_names(
     types = {**task.pack.domain.constants, **problem.objects}
     for name in sorted(named_objects(problem.goal) - types.keys()):
         meant = meant_name(task, proposal, name, types)
+        fix = f"state a goal without {name}"
+        if meant:
+            fix = f"replace {name} with {meant} in the goal"
         yield Finding(
             "invented-goal-object",
             f"the goal is about {name}, and there is no such object",
-            fix=f"replace {name} with {meant} in the goal"
-            if meant
-            else f"state a goal without {name}",
+            fix=fix,
             details={"object": name, "meant": meant},
         )
-    for atom in dict.fromkeys(
-        leaf for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)
-    ):
+    for atom in dict.fromkeys(_atoms(problem.goal)):
         if reason := type_fault(task.pack, atom.ground({}), types):
-            message, fix = (
-                f"{atom} in the goal is ill-typed: {reason}",
-                f"state a goal without {atom}",
-            )
             yield Finding(
-                "ill-typed-goal", message, fix=fix, details={"parts": [str(atom)]}
+                "ill-typed-goal",
+                f"{atom} in the goal is ill-typed: {reason}",
+                fix=f"state a goal without {atom}",
+                details={"parts": [str(atom)]},
             )
+
+
+def _atoms(goal: Condition) -> list[Atom]:
+    return [leaf for leaf, _ in leaves(goal) if isinstance(leaf, Atom)]
 
 
 def empty_classes(pack: Pack, problem: Problem) -> Iterator[Finding]:
     """Not while an object whose colour, say, is unknown could be a member."""
-    read = {
-        leaf.predicate for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)
-    }
+    read = {atom.predicate for atom in _atoms(problem.goal)}
     if any(fact[0] in read & pack.domain.static_predicates for fact in problem.unknown):
         return
     for each in goal_classes(pack, problem):
@@ -62,9 +62,10 @@ def empty_classes(pack: Pack, problem: Problem) -> Iterator[Finding]:
 def trivialities(
     pack: Pack, grounder: Grounder, consistency: Consistency
 ) -> Iterator[Finding]:
-    """A goal that merely holds already is fine. One that could not fail to hold says nothing."""
+    """A goal that merely holds already is fine. One that cannot fail says nothing."""
     problem = grounder.task.problem
-    goal, denial = problem.goal, negation(grounder.goal())
+    goal = problem.goal
+    denial = negation(grounder.goal())
     if not holds(pack.domain, problem) or _is_about_an_empty_type(goal, grounder):
         return
     at_rest = pack.goals.get("at-rest")
@@ -83,9 +84,11 @@ def trivialities(
 
 
 def _is_about_an_empty_type(goal: Condition, grounder: Grounder) -> bool:
-    """`Nothing is in the tray` is a fair goal, and a met one, on a table without items."""
-    return any(
-        not grounder.task.combinations(part.variables)
-        for part, sign in conjuncts(goal)
-        if isinstance(part, Exists | Forall) and isinstance(part, Forall) == sign
-    )
+    """`Nothing is in the tray` is a fair goal, and met, on a table without items."""
+    for part, sign in conjuncts(goal):
+        if not isinstance(part, Exists | Forall):
+            continue
+        is_universal = isinstance(part, Forall) == sign
+        if is_universal and not grounder.task.combinations(part.variables):
+            return True
+    return False

@@ -17,7 +17,8 @@ class Validator:
                 task.pack.domain, task.problem_of(proposal), proposal.steps
             )
         except InputError as error:
-            # A goal with too many quantifiers to evaluate is the proposer's fault, not the user's.
+            # A goal with too many quantifiers to evaluate is the proposer's fault, not
+            # the user's.
             return Review(self.name, "fail", (error.finding,))
         return Review(
             self.name,

@@ -10,8 +10,9 @@ from planproof.verifier.planning.shorten import drop_needless
 
 
 def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
-    """The basis's goal with a valid plan, which keeps what it can of the basis's steps."""
-    domain, problem = task.pack.domain, task.problem_of(basis)
+    """The basis's goal with a valid plan, which keeps what it can of its steps."""
+    domain = task.pack.domain
+    problem = task.problem_of(basis)
     mended = repair(domain, problem, basis.steps, time_limit=TIME_LIMIT)
     if mended:
         steps = drop_needless(domain, problem, mended.steps)
@@ -22,24 +23,19 @@ def repaired(task: Task, basis: Proposal) -> Proposal | Abstention:
         )
     else:
         steps = planned.steps
-    kept = sum(
-        a.size
-        for a in SequenceMatcher(
-            None, basis.steps, steps, autojunk=False
-        ).get_matching_blocks()
-    )
-    keeping = (
-        f" with {kept} of the proposer's {counted(len(basis.steps), 'step')}"
-        if basis.steps
-        else ""
-    )
+    keeping = ""
+    if basis.steps:
+        matcher = SequenceMatcher(None, basis.steps, steps, autojunk=False)
+        kept = sum(block.size for block in matcher.get_matching_blocks())
+        keeping = f" with {kept} of the proposer's {counted(len(basis.steps), 'step')}"
+    is_unmeasured = task.facts == "unmeasured"
     return Proposal(
         problem.goal,
         steps,
         not steps,
         f"symbolic repair, for a goal from {basis.proposer}",
         notes=(f"The rounds ran out, and repair made this plan{keeping}.",),
-        stated=basis.stated if task.facts == "unmeasured" else None,
-        boxes=basis.boxes if task.facts == "unmeasured" else {},
+        stated=basis.stated if is_unmeasured else None,
+        boxes=basis.boxes if is_unmeasured else {},
         is_repair=True,
     )

@@ -1,7 +1,8 @@
-"""Settle a goal's choices (which two cubes, which order in a tower) so that the least has to move.
+"""Settle a goal's choices so that the least has to move.
 
-pyperplan's greedy search takes whichever choice it stumbles on, and its task grows with their number.
-This is a bounded branch and bound, which opens an existential one variable at a time.
+Which two cubes, which order in a tower? pyperplan's greedy search takes whichever
+choice it stumbles on, and its task grows with their number. This is a bounded branch
+and bound, which opens an existential one variable at a time.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -24,7 +25,8 @@ from planproof.verifier.semantics.state import TRUE, UNKNOWN
 Arrangement = tuple[Literal, ...]
 
 _IMPOSSIBLE = 1000
-_WORK_TO_FIND, _WORK_TO_IMPROVE = 100_000, 6000
+_WORK_TO_FIND = 100_000
+_WORK_TO_IMPROVE = 6000
 """In literals looked at."""
 
 
@@ -43,26 +45,34 @@ class Arranger:
         for number, group in enumerate(exclusive):
             for fact in group:
                 self._groups.setdefault(fact, set()).add(number)
-        self._best: tuple[float, dict[Literal, int] | None] = (inf, None)
+        self._best: dict[Literal, int] | None = None
+        self._best_cost = inf
         self._work_left = _WORK_TO_FIND
 
     def cheapest(self) -> Arrangement | None:
-        """Literals that make the goal true, in the goal's order. None if no consistent set was found."""
+        """Literals that make the goal true, in the goal's order.
+
+        None if no consistent set was found.
+        """
         partial: _Partial | None = _Partial({}, ())
         for place, part in enumerate(self._parts(self.moves.problem.goal)):
             partial = partial and self._assume([part], place, partial)
         if partial:
-            # Assuming puts a choice first, and the goal's first choice should be made first.
+            # Assuming puts a choice first, and the goal's first choice should be made
+            # first.
             self._search(_Partial(partial.chosen, partial.choices[::-1]))
-        chosen = self._best[1]
-        return None if chosen is None else tuple(sorted(chosen, key=chosen.__getitem__))
+        if self._best is None:
+            return None
+        return tuple(sorted(self._best, key=self._best.__getitem__))
 
     def _parts(self, condition: Condition) -> Iterator[Formula | Exists]:
         for part, sign in conjuncts(condition):
-            if sign and isinstance(part, Exists):
-                yield from [part] if part.variables else self._parts(part.body)
-            else:
+            if not sign or not isinstance(part, Exists):
                 yield from conjuncts_of(self._grounder.formula(part, {}, sign))
+            elif part.variables:
+                yield part
+            else:
+                yield from self._parts(part.body)
 
     def _options(
         self, choice: Junction | Exists
@@ -75,7 +85,8 @@ class Arranger:
                 )
             return
         for parts in map(conjuncts_of, choice.parts):
-            # Where the goal may not be about a thing at all, moving it would be a guess.
+            # Where the goal may not be about a thing at all, moving it would be a
+            # guess.
             if UNKNOWN not in choice.parts or all(
                 isinstance(p, Literal) and self.moves.is_met(p) for p in parts
             ):
@@ -83,28 +94,28 @@ class Arranger:
 
     def _search(self, partial: _Partial) -> None:
         if not partial.choices:
-            if (cost := self._cost(partial.chosen)) < self._best[0]:
-                self._best, self._work_left = (
-                    (cost, partial.chosen),
-                    min(self._work_left, _WORK_TO_IMPROVE),
-                )
+            cost = self._cost(partial.chosen)
+            if cost < self._best_cost:
+                self._best = partial.chosen
+                self._best_cost = cost
+                self._work_left = min(self._work_left, _WORK_TO_IMPROVE)
             return
         (choice, place), *later = partial.choices
         rest = _Partial(partial.chosen, tuple(later))
-        branches = filter(
-            None,
-            (self._assume(option, place, rest) for option in self._options(choice)),
-        )
-        for cost, branch in sorted(
-            ((self._cost(b.chosen), b) for b in branches), key=lambda pair: pair[0]
-        ):
-            if cost < self._best[0] and self._work_left > 0:
+        branches = []
+        for option in self._options(choice):
+            if branch := self._assume(option, place, rest):
+                branches.append((self._cost(branch.chosen), branch))
+        branches.sort(key=lambda pair: pair[0])
+        for cost, branch in branches:
+            if cost < self._best_cost and self._work_left > 0:
                 self._search(branch)
 
     def _assume(
         self, parts: Iterable[Formula | Exists], place: int, partial: _Partial
     ) -> _Partial | None:
-        chosen, choices = dict(partial.chosen), []
+        chosen = dict(partial.chosen)
+        choices = []
         for part in parts:
             self._work_left -= 1
             if isinstance(part, Junction | Exists):
@@ -120,10 +131,8 @@ class Arranger:
             return True
         if literal in chosen or not literal.positive:
             return False
-        groups, facts = (
-            self._groups.get(literal.fact, set()),
-            [fact for fact, sign in chosen if sign],
-        )
+        groups = self._groups.get(literal.fact, set())
+        facts = [fact for fact, sign in chosen if sign]
         if any(not groups.isdisjoint(self._groups.get(fact, ())) for fact in facts):
             return True
         if self.moves.measure(literal.fact) != "rests-on":
@@ -135,13 +144,16 @@ class Arranger:
         return below is not None
 
     def _cost(self, literals: Iterable[Literal]) -> float:
-        moves, chosen = self.moves, list(literals)
+        moves = self.moves
+        chosen = list(literals)
         self._work_left -= len(chosen)
         movers = moves.movers(chosen)
-        # What is in place and has to make way moves twice. Making room means moving something else.
-        twice = sum(
-            moves.is_met(c) and c.fact[1] in movers for c in chosen if moves.placing(c)
-        )
+        # What is in place and has to make way moves twice.
+        twice = 0
+        for literal in chosen:
+            if moves.placing(literal) and moves.is_met(literal):
+                twice += literal.fact[1] in movers
+        # Making room means moving something else.
         lacking = sum(
             needed - free for needed, free in moves.shortfalls(chosen, movers).values()
         )

@@ -1,6 +1,7 @@
-"""What it takes to make some ground facts true: which items move, by which steps, and what is in the way.
+"""What it takes to make some ground facts true.
 
-The pack's predicates and actions are found through the measurements and skills that they are bound to.
+Which items move, by which steps, and what is in the way? The pack's predicates and
+actions are found through the measurements and skills that they are bound to.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -12,13 +13,15 @@ from planproof.domains.words import listed
 from planproof.verifier import Atom, Fact, Problem, Step
 from planproof.verifier.explanation.unmet import Miss, misses
 from planproof.verifier.grounding.formula import Literal
-from planproof.verifier.semantics.state import TRUE, State
+from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import PlanningTask
 
 PICK, TO_TABLE = "pick", "place-on-table"
 PLACING = {"inside": "place-in", "rests-on": "place-on", "rests-on-table": TO_TABLE}
 """The skill that brings about each measurement."""
 PUSH, PUSH_ASIDE = "push", "push-aside"
+DISPLACING = (PICK, PUSH, PUSH_ASIDE)
+"""The skills that take an item from where it is."""
 _SIDES = {"left-side": "left", "right-side": "right"}
 
 
@@ -30,14 +33,19 @@ class Moves:
         untouchable: Collection[str] = (),
         push_aside: bool = False,
     ) -> None:
-        """With `push_aside`, a neighbour that can be pushed out of the way is not picked up for that."""
-        self.pack, self.problem, self.untouchable = pack, problem, untouchable
+        """With `push_aside`, a neighbour is pushed out of the way if it can be.
+
+        Otherwise it is picked up.
+        """
+        self.pack = pack
+        self.problem = problem
+        self.untouchable = untouchable
         self.state = State(PlanningTask(pack.domain, problem))
         self._stuck: dict[str, list[str]] = {}
         self._faults: dict[tuple[str, ...], list[str]] = {}
-        calls = [
-            (PUSH_ASIDE, *fact[1:]) for fact in self.facts("in-the-way") if push_aside
-        ]
+        calls = []
+        if push_aside:
+            calls = [(PUSH_ASIDE, *fact[1:]) for fact in self.facts("in-the-way")]
         self.asides = [call for call in calls if not self._push_faults(call)]
 
     def measure(self, fact: Fact) -> str | None:
@@ -48,8 +56,8 @@ class Moves:
         return sorted(fact for fact in self.state.facts if fact[0] == name)
 
     def is_met(self, literal: Literal) -> bool:
-        truth = self.state.fact(literal.fact)
-        return (truth if literal.positive else TRUE - truth) == TRUE
+        wanted = TRUE if literal.positive else FALSE
+        return self.state.fact(literal.fact) == wanted
 
     @cached_property
     def held(self) -> list[str]:
@@ -57,7 +65,7 @@ class Moves:
 
     @cached_property
     def blocks(self) -> dict[str, list[Fact]]:
-        """For each item, the facts whose first object has to go before it can be picked up."""
+        """For each item, the facts whose first object must go before it is picked."""
         blocks: dict[str, list[Fact]] = {}
         for fact in self.facts("rests-on") + self.facts("in-the-way"):
             if (PUSH_ASIDE, *fact[1:]) not in self.asides:
@@ -66,7 +74,7 @@ class Moves:
 
     @cached_property
     def slot_of(self) -> dict[str, str]:
-        """The container in which each item takes up room. One that is stacked takes up none."""
+        """The container in which each item takes up room. A stacked one takes none."""
         stacked = {fact[1] for fact in self.facts("rests-on")}
         return {
             fact[1]: fact[2] for fact in self.facts("inside") if fact[1] not in stacked
@@ -75,23 +83,36 @@ class Moves:
     def placing(self, literal: Literal) -> tuple[str, ...] | None:
         """The skill that makes the literal true, and its arguments."""
         skill = PLACING.get(self.measure(literal.fact) or "")
-        return (skill, *literal.fact[1:]) if skill and literal.positive else None
+        if skill and literal.positive:
+            return (skill, *literal.fact[1:])
+        return None
+
+    def placings(
+        self, literals: Iterable[Literal], movers: Collection[str]
+    ) -> list[tuple[str, ...]]:
+        """The placings that put one of the movers where the literals want it."""
+        found = []
+        for literal in literals:
+            placing = self.placing(literal)
+            if placing and placing[1] in movers:
+                found.append(placing)
+        return found
 
     def pushes(self, literals: Iterable[Literal]) -> list[tuple[str, ...]]:
-        """For each item that is on the wrong side, the skill that takes it across, and its arguments."""
-        return [
-            (PUSH, literal.fact[1], side)
-            for literal in literals
-            if (side := _SIDES.get(self.measure(literal.fact) or ""))
-            and literal.positive
-            and not self.is_met(literal)
-            and self.pack.carried_out_by(PUSH)
-        ]
+        """The skill, with its arguments, that takes each item to the side wanted."""
+        found: list[tuple[str, ...]] = []
+        for literal in literals:
+            side = _SIDES.get(self.measure(literal.fact) or "")
+            if not side or not literal.positive or self.is_met(literal):
+                continue
+            if self.pack.carried_out_by(PUSH):
+                found.append((PUSH, literal.fact[1], side))
+        return found
 
     def movers(
         self, literals: Iterable[Literal], also: Iterable[str] = ()
     ) -> list[str]:
-        """The items to pick up: those that are out of place, and those that have to make way."""
+        """The items to pick up: those out of place, and those that must make way."""
         movers = [*self.held, *also]
         for literal in literals:
             if self.pushes([literal]):
@@ -121,13 +142,21 @@ class Moves:
         found: list[str] = []
         for name in movers:
             found += self.why_stuck(name)
-        for literal in literals:
-            if (placing := self.placing(literal)) and placing[1] in movers:
-                found += self._static_faults(placing)
+        for placing in self.placings(literals, movers):
+            found += self._static_faults(placing)
         pushes = self.pushes(literals)
         for push in pushes:
             found += self._push_faults(push)
-        for fact in self.facts("bars-way") if pushes else ():
+        if pushes:
+            found += self._barred_ways(pushes, movers)
+        return list(dict.fromkeys(found + self._split_stacks(literals)))
+
+    def _barred_ways(
+        self, pushes: Collection[tuple[str, ...]], movers: Sequence[str]
+    ) -> list[str]:
+        """What stands in the way of a push, and stays there."""
+        found = []
+        for fact in self.facts("bars-way"):
             _, other, item, side = fact
             if (
                 (PUSH, item, side) in pushes
@@ -135,31 +164,26 @@ class Moves:
                 and other not in movers
             ):
                 found.append(self.pack.say_fact(fact))
-        return list(dict.fromkeys(found + self._split_stacks(literals)))
+        return found
 
     def _split_stacks(self, literals: Sequence[Literal]) -> list[str]:
-        """A stack stands in one place, so its items cannot be sent to different ones."""
+        """A stack stands in one place, so its items cannot go to different ones."""
         wanted: dict[str | None, dict[str, Fact]] = {measure: {} for measure in PLACING}
         for fact, positive in literals:
             if positive and self.measure(fact) in PLACING:
                 wanted[self.measure(fact)][fact[1]] = fact
-        bases, places, found = (
-            wanted["rests-on"],
-            wanted["rests-on-table"] | wanted["inside"],
-            [],
-        )
+        bases = wanted["rests-on"]
+        places = wanted["rests-on-table"] | wanted["inside"]
+        found = []
         for name in bases.keys() & wanted["inside"].keys():
-            below, seen = name, set()
+            below = name
+            seen = set()
             while below in bases and below not in seen:
                 seen.add(below)
                 below = bases[below][2]
                 if below in places and places[below][2:] != places[name][2:]:
-                    both = listed(
-                        [
-                            self.pack.say_fact(places[name]),
-                            self.pack.say_fact(places[below]),
-                        ]
-                    )
+                    facts = places[name], places[below]
+                    both = listed([self.pack.say_fact(fact) for fact in facts])
                     found.append(f"{name} cannot be above {below} while {both}")
         return sorted(found)
 
@@ -169,27 +193,28 @@ class Moves:
         if name in self.untouchable:
             return [f"{name} would have to move, but the instruction says to leave it"]
         if name not in self._stuck:
-            boxed_in = [ring] if (ring := self.ring(name)) else []
-            self._stuck[name] = self._static_faults((PICK, name)) + boxed_in
+            reasons = list(self._static_faults((PICK, name)))
+            if ring := self.ring(name):
+                reasons.append(ring)
+            self._stuck[name] = reasons
         return self._stuck[name]
 
     def _push_faults(self, call: tuple[str, ...]) -> list[str]:
         """The first is enough: what does not slide has no way either."""
-        return (
-            self.why_stuck(call[1])
-            if call[1] in self.untouchable
-            else self._static_faults(call)[:1]
-        )
+        if call[1] in self.untouchable:
+            return self.why_stuck(call[1])
+        return self._static_faults(call)[:1]
 
     def ring(self, name: str) -> str | None:
-        """In English, the items that each wait for another to go first, if this is one of them."""
+        """In English, the items that each wait for another, if this is one of them."""
         paths: list[list[Fact]] = [[fact] for fact in self.blocks.get(name, ())]
         seen = set()
         for path in paths:
             blocker = path[-1][1]
             if blocker == name:
                 ring = sorted(path, key=lambda fact: fact[2])
-                return f"{ring[0][2]} is boxed in: {listed([self.pack.say_fact(fact) for fact in ring])}"
+                said = listed([self.pack.say_fact(fact) for fact in ring])
+                return f"{ring[0][2]} is boxed in: {said}"
             if blocker not in seen:
                 seen.add(blocker)
                 paths += ([*path, fact] for fact in self.blocks.get(blocker, ()))
@@ -198,30 +223,26 @@ class Moves:
     def shortfalls(
         self, literals: Iterable[Literal], movers: Collection[str]
     ) -> dict[str, tuple[int, float]]:
-        """For each container that is too full: how many slots are needed, and how many there are."""
-        placings = [
-            placing
-            for literal in literals
-            if (placing := self.placing(literal)) and placing[1] in movers
-        ]
-        stacked = {
-            placing[1] for placing in placings if placing[0] == PLACING["rests-on"]
-        }
-        entering = [
-            p[2] for p in placings if p[0] == PLACING["inside"] and p[1] not in stacked
-        ]
-        room, found = self.pack.measured_by("room"), {}
+        """For each container that is too full: the slots it needs, and those it has."""
+        placings = self.placings(literals, movers)
+        stacked = {call[1] for call in placings if call[0] == PLACING["rests-on"]}
+        entering = []
+        for call in placings:
+            if call[0] == PLACING["inside"] and call[1] not in stacked:
+                entering.append(call[2])
+        room = self.pack.measured_by("room")
+        found = {}
         for container in dict.fromkeys(entering):
             if room and (room, container) in self.problem.values:
-                free = self.problem.values[room, container] + sum(
-                    self.slot_of.get(m) == container for m in movers
-                )
-                if entering.count(container) > free:
-                    found[container] = (entering.count(container), free)
+                leaving = sum(self.slot_of.get(name) == container for name in movers)
+                free = self.problem.values[room, container] + leaving
+                needed = entering.count(container)
+                if needed > free:
+                    found[container] = (needed, free)
         return found
 
     def _static_faults(self, call: tuple[str, ...]) -> list[str]:
-        """The preconditions that fail for good, if they do for every action that has this skill."""
+        """The preconditions that fail for good, if every action of the skill has one."""
         if call not in self._faults:
             faults = [
                 self._faults_of(Step(action, call[1:]))
@@ -254,4 +275,7 @@ class Moves:
             )
             return f"it is not known whether {text}" if miss.unknown else text
         text = read_back(self.pack, condition).removesuffix(".")
-        return f"it is not {'known whether' if miss.unknown else 'so that'} {text[0].lower()}{text[1:]}"
+        clause = text[0].lower() + text[1:]
+        if miss.unknown:
+            return f"it is not known whether {clause}"
+        return f"it is not so that {clause}"

@@ -1,4 +1,7 @@
-"""Find the plan that a person would: pyperplan gets the few steps that matter first, and more if it must."""
+"""Find the plan that a person would.
+
+pyperplan gets the few steps that matter first, and more if it must.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +11,9 @@ from planproof.domains.invariants import exclusive_groups
 from planproof.domains.pack import Pack
 from planproof.domains.rearrangement.arrangement import Arrangement, Arranger
 from planproof.domains.rearrangement.moves import (
+    DISPLACING,
     PICK,
     PLACING,
-    PUSH,
     PUSH_ASIDE,
     TO_TABLE,
     Moves,
@@ -33,7 +36,6 @@ from planproof.verifier.pddl.conditions import leaves
 
 TIME_LIMIT = 10.0
 """Seconds, for each call to the planner."""
-_DISPLACING = (PICK, PUSH, PUSH_ASIDE)
 
 
 class Planned(NamedTuple):
@@ -45,7 +47,10 @@ class Planned(NamedTuple):
 def find_plan(
     pack: Pack, problem: Problem, untouchable: Collection[str] = ()
 ) -> Planned | Abstention:
-    """A push is less sure than a grasp, so nothing is pushed aside where there is a plan without that."""
+    """Nothing is pushed aside where there is a plan without that.
+
+    A push is less sure than a grasp.
+    """
     planned = _plan(Moves(pack, problem, untouchable))
     if isinstance(planned, Abstention) and pack.carried_out_by(PUSH_ASIDE):
         moves = Moves(pack, problem, untouchable, push_aside=True)
@@ -62,34 +67,27 @@ def _plan(moves: Moves) -> Planned | Abstention:
         solution = solve(
             pack.domain, problem, time_limit=TIME_LIMIT, exclusive=exclusive
         )
-        return (
-            Planned(solution.steps)
-            if solution.status == "solved"
-            else _no_plan(moves, [solution.reason])
-        )
+        if solution.status != "solved":
+            return _no_plan(moves, [solution.reason])
+        return Planned(solution.steps)
     arrangement = Arranger(moves, exclusive).cheapest()
     if arrangement is None:
-        return _no_plan(
-            moves,
-            _doubts(moves) or ["no arrangement of these objects satisfies the goal"],
-        )
+        causes = _doubts(moves)
+        if not causes:
+            causes = ["no arrangement of these objects satisfies the goal"]
+        return _no_plan(moves, causes)
 
     evicted = _evictions(moves, arrangement)
     movers = moves.movers(arrangement, evicted)
-    causes = moves.obstacles(arrangement, movers) + [
-        f"there is no room in {container}: it needs {needed} free slot{'s' * (needed != 1)} and has {free:g}"
-        for container, (needed, free) in moves.shortfalls(arrangement, movers).items()
-    ]
+    causes = moves.obstacles(arrangement, movers)
+    causes += _lack_of_room(moves, arrangement, movers)
     if causes:
         return _no_plan(moves, causes + _reasons_to_move(moves, arrangement, movers))
 
-    atoms = (
-        (Atom(literal.fact[0], literal.fact[1:]), literal.positive)
-        for literal in arrangement
-    )
-    settled = replace(
-        problem, goal=And(tuple(atom if sign else Not(atom) for atom, sign in atoms))
-    )
+    notes: tuple[str, ...] = ()
+    if evicted:
+        notes = (f"To make room, {listed(evicted)} must go to the table.",)
+    settled = replace(problem, goal=_as_goal(arrangement))
     for allow in _filters(moves, arrangement, movers):
         solution = solve(
             pack.domain,
@@ -101,23 +99,37 @@ def _plan(moves: Moves) -> Planned | Abstention:
         if solution.status == "solved":
             trips = Trips(pack, settled, solution.steps)
             trips.shorten()
-            in_order = trips.follow(
-                [fact[1] for fact, _ in arrangement if len(fact) > 1]
-            )
-            notes = (
-                (f"To make room, {listed(evicted)} must go to the table.",)
-                if evicted
-                else ()
-            )
+            items = [fact[1] for fact, _ in arrangement if len(fact) > 1]
+            in_order = trips.follow(items)
             return Planned(trips.steps, notes, in_order)
     return _no_plan(moves, [solution.reason])
 
 
+def _as_goal(arrangement: Arrangement) -> And:
+    parts: list[Atom | Not] = []
+    for fact, positive in arrangement:
+        atom = Atom(fact[0], fact[1:])
+        parts.append(atom if positive else Not(atom))
+    return And(tuple(parts))
+
+
+def _lack_of_room(
+    moves: Moves, arrangement: Arrangement, movers: Sequence[str]
+) -> Iterator[str]:
+    for container, (needed, free) in moves.shortfalls(arrangement, movers).items():
+        slots = "slot" if needed == 1 else "slots"
+        yield (
+            f"there is no room in {container}:"
+            f" it needs {needed} free {slots} and has {free:g}"
+        )
+
+
 def _evictions(moves: Moves, arrangement: Arrangement) -> list[str]:
     """Things that the goal says nothing of, and that take up room which it needs."""
-    spoken_for = {
-        name for literal in arrangement if literal.positive for name in literal.fact[1:]
-    }
+    spoken_for: set[str] = set()
+    for literal in arrangement:
+        if literal.positive:
+            spoken_for.update(literal.fact[1:])
     evicted: list[str] = []
     for name, container in moves.slot_of.items():
         movers = moves.movers(arrangement, evicted)
@@ -131,43 +143,34 @@ def _evictions(moves: Moves, arrangement: Arrangement) -> list[str]:
 def _filters(
     moves: Moves, arrangement: Arrangement, movers: Sequence[str]
 ) -> Iterator[Callable[[Step], bool]]:
-    placings = {
-        placing
-        for literal in arrangement
-        if (placing := moves.placing(literal)) and placing[1] in movers
-    }
-    pushes = {
-        *moves.pushes(arrangement),
-        *(call for call in moves.asides if call[2] in movers),
-    }
-    needed = placings | pushes | {(PICK, name) for name in movers}
-    homeless = {
-        (TO_TABLE, name)
-        for name in movers
-        if not any(placing[1] == name for placing in placings)
-    }
+    """Which steps the planner may use: the fewest first, and then ever more."""
+    placings = moves.placings(arrangement, movers)
+    needed = {*placings, *moves.pushes(arrangement)}
+    needed.update(call for call in moves.asides if call[2] in movers)
+    needed.update((PICK, name) for name in movers)
+    placed = {placing[1] for placing in placings}
+    homeless = {(TO_TABLE, name) for name in movers if name not in placed}
     parking = {(TO_TABLE, name) for name in movers}
 
     def only(calls: Collection[tuple[str, ...]]) -> Callable[[Step], bool]:
         def allow(step: Step) -> bool:
             skill = moves.pack.actions[step.action].skill
             return (
-                skill not in (*_DISPLACING, *PLACING.values())
+                skill not in (*DISPLACING, *PLACING.values())
                 or (skill, *step.args) in calls
             )
 
         return allow
 
+    def spares_the_untouchable(step: Step) -> bool:
+        skill = moves.pack.actions[step.action].skill
+        return skill not in DISPLACING or step.args[0] not in moves.untouchable
+
     yield only(needed | homeless)
     if parking != homeless:
         yield only(needed | parking)
     # A pack's own rules may call for steps that nothing above foresees.
-    yield (
-        lambda step: (
-            moves.pack.actions[step.action].skill not in _DISPLACING
-            or step.args[0] not in moves.untouchable
-        )
-    )
+    yield spares_the_untouchable
 
 
 def _doubts(moves: Moves) -> list[str]:
@@ -183,12 +186,16 @@ def _doubts(moves: Moves) -> list[str]:
             gaps.setdefault(fact[1], {})[measure.replace("color", "colour")] = None
         else:
             gaps[moves.pack.say_fact(fact)] = {}
-    return [
-        f"the goal may cover {name}, whose {listed(list(missing))} could not be measured"
-        if missing
-        else f"it is not known whether {name}"
-        for name, missing in gaps.items()
-    ]
+    doubts = []
+    for name, missing in gaps.items():
+        if missing:
+            doubts.append(
+                f"the goal may cover {name},"
+                f" whose {listed(list(missing))} could not be measured"
+            )
+        else:
+            doubts.append(f"it is not known whether {name}")
+    return doubts
 
 
 def _reasons_to_move(
@@ -200,15 +207,15 @@ def _reasons_to_move(
         for literal in arrangement
         if not moves.is_met(literal)
     }
-    return [
-        moves.pack.say_fact(fact)
-        for facts in moves.blocks.values()
-        for fact in facts
-        if fact[1] in movers
-        and fact[1] not in misplaced
-        and moves.why_stuck(fact[1])
-        and not moves.ring(fact[1])
-    ]
+    reasons = []
+    for facts in moves.blocks.values():
+        for fact in facts:
+            blocker = fact[1]
+            if blocker not in movers or blocker in misplaced:
+                continue
+            if moves.why_stuck(blocker) and not moves.ring(blocker):
+                reasons.append(moves.pack.say_fact(fact))
+    return reasons
 
 
 def _no_plan(moves: Moves, causes: Sequence[str]) -> Abstention:

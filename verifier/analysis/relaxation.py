@@ -1,9 +1,15 @@
-"""All that could ever hold if no step undid anything. What is out of reach even then is out of reach."""
+"""The delete relaxation of a task that is not grounded.
+
+`reachability` answers the same question from a list of every ground step. Lint cannot
+use it: it takes temporal tasks, domains with faulty actions, and problems far too large
+to ground. So here the actions are rules, matched against the facts found so far.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 from planproof.verifier.analysis.action_parts import (
     branches,
@@ -27,9 +33,13 @@ from planproof.verifier.pddl.conditions import (
     conjuncts,
     leaves,
 )
-from planproof.verifier.pddl.effects import Change
+from planproof.verifier.pddl.domain import Action
+from planproof.verifier.pddl.effects import Change, Effect
 from planproof.verifier.semantics.matching import Facts, Pattern
 from planproof.verifier.semantics.task import PlanningTask
+
+if TYPE_CHECKING:
+    from planproof.verifier.pddl.durative import DurativeAction
 
 _RAN, _DELETED = "ran ", "not "
 """No predicate has a space in its name, so these mark facts of our own."""
@@ -43,65 +53,59 @@ class _Rule:
     """Whenever the pattern matches, the heads can hold."""
 
     def __init__(self, pattern: Pattern, heads: list[Atom], reads: set[str]) -> None:
-        self.pattern, self.heads, self.reads = pattern, heads, sorted(reads)
-        self.wanted = {term for head in heads for term in head.args if term[0] == "?"}
+        self.pattern = pattern
+        self.heads = heads
+        self.reads = sorted(reads)
+        self.wanted: set[str] = set()
+        for head in heads:
+            self.wanted.update(term for term in head.args if term[0] == "?")
         self.seen: list[int] | None = None
-        """How many facts there were of each predicate that it reads, when it was last tried."""
+        """How many facts each predicate that it reads had, when it was last tried."""
         self.is_spent = False
 
 
 class Relaxation:
     def __init__(self, task: PlanningTask, unsure: Collection[str], work: int) -> None:
-        """Facts and values of the `unsure` names may be anything. `work` counts rows and objects tried."""
-        self._task, self._unsure, self.work = task, set(unsure), work
+        """Facts and values of the `unsure` names may be anything.
+
+        `work` counts rows and objects tried.
+        """
+        self._task = task
+        self._unsure = set(unsure)
+        self.work = work
         self._ranges = Ranges(task, unsure)
         self._facts = Facts(task.problem.init)
         self._rules: list[_Rule] = []
         for _, effect in task.problem.timed_literals:
             if isinstance(effect, Change):
                 self._facts.add(_head(effect).ground({}))
+        asked = [task.problem.goal]
         for name, rules in task.domain.derived.items():
             for parameters, body in rules:
-                self._add(
-                    parameters,
-                    [body],
-                    [Atom(name, tuple(each.name for each in parameters))],
-                )
-        asked = [
-            task.problem.goal,
-            *(rule.body for rules in task.domain.derived.values() for rule in rules),
-        ]
-        asked += [
-            each
-            for action in task.domain.all_actions.values()
-            for each in conditions_of(action)
-        ]
-        denied = _reads(And(tuple(asked)))
+                head = Atom(name, tuple(each.name for each in parameters))
+                self._add(parameters, [body], [head])
+                asked.append(body)
         for action in task.domain.all_actions.values():
-            needs: list[Condition] = []
-            for condition, effects in moments(action):
-                needs.append(condition)
-                for variables, conditions, plain in branches(effects):
-                    heads = [
-                        _head(effect) for effect in plain if isinstance(effect, Change)
-                    ]
-                    # Deletes that nothing asks about are not worth finding.
-                    heads = [
-                        h
-                        for h in heads
-                        if not h.predicate.startswith(_DELETED) or h.predicate in denied
-                    ]
-                    if heads and hides(variables, action.parameters):
-                        untyped = [
-                            Parameter(each.name)
-                            for each in action.parameters + variables
-                        ]
-                        self._add(untyped, [], heads)
-                    elif heads:
-                        self._add(
-                            action.parameters + variables, [*needs, *conditions], heads
-                        )
-            self._add(action.parameters, needs, [Atom(_RAN + action.name)])
+            asked += conditions_of(action)
+        read = _reads(And(tuple(asked)))
+        for action in task.domain.all_actions.values():
+            self._add_action(action, read)
+
+    def _add_action(self, action: Action | DurativeAction, read: set[str]) -> None:
+        needs: list[Condition] = []
+        for condition, effects in moments(action):
+            needs.append(condition)
+            for variables, conditions, plain in branches(effects):
+                heads = _heads(plain, read)
+                if not heads:
+                    continue
+                parameters = action.parameters + variables
+                if hides(variables, action.parameters):
+                    untyped = [Parameter(each.name) for each in parameters]
+                    self._add(untyped, [], heads)
+                else:
+                    self._add(parameters, [*needs, *conditions], heads)
+        self._add(action.parameters, needs, [Atom(_RAN + action.name)])
 
     def _add(
         self,
@@ -135,7 +139,8 @@ class Relaxation:
 
     def rounds(self) -> Iterator[None]:
         """Each round adds facts. They end when nothing more can be added."""
-        facts, size = self._facts, -1
+        facts = self._facts
+        size = -1
         while size != len(facts.all):
             size = len(facts.all)
             yield
@@ -144,10 +149,10 @@ class Relaxation:
                 if seen == rule.seen or rule.is_spent:
                     continue
                 rule.seen = seen
-                matches = self._matches(rule.pattern, rule.wanted)
-                found = [
-                    head.ground(binding) for binding in matches for head in rule.heads
-                ]
+                found = []
+                for binding in self._matches(rule.pattern, rule.wanted):
+                    for head in rule.heads:
+                        found.append(head.ground(binding))
                 self.work -= len(found) // 2 + 1
                 rule.is_spent = bool(found) and not rule.wanted
                 for fact in found:
@@ -190,40 +195,44 @@ class Relaxation:
             return self._ranges.may_hold(condition, binding, positive)
         if isinstance(condition, Exists | Forall):
             names = [variable.name for variable in condition.variables]
-            rows = product(
-                *(
-                    self._task.members(variable.types)
-                    for variable in condition.variables
-                )
-            )
+            members = [self._task.members(each.types) for each in condition.variables]
             body = condition.body, positive
             answers = (
-                self.may_hold(body, {**binding, **dict(zip(names, r, strict=True))})
-                for r in rows
+                self.may_hold(body, {**binding, **dict(zip(names, row, strict=True))})
+                for row in product(*members)
             )
-            return (
-                all(answers)
-                if isinstance(condition, Forall) == positive
-                else any(answers)
-            )
-        answers = (
-            self.may_hold(part, binding) for part in children(condition, positive)
-        )
-        return all(answers) if isinstance(condition, And) == positive else any(answers)
+            conjunctive = isinstance(condition, Forall) == positive
+        else:
+            parts = children(condition, positive)
+            answers = (self.may_hold(part, binding) for part in parts)
+            conjunctive = isinstance(condition, And) == positive
+        return all(answers) if conjunctive else any(answers)
 
 
 def _reads(condition: Condition) -> set[str]:
-    atoms = [
-        (leaf, positive)
-        for leaf, positive in leaves(condition)
-        if isinstance(leaf, Atom)
-    ]
-    return {
-        atom.predicate if positive else _DELETED + atom.predicate
-        for atom, positive in atoms
-    }
+    names = set()
+    for leaf, positive in leaves(condition):
+        if not isinstance(leaf, Atom):
+            continue
+        if positive:
+            names.add(leaf.predicate)
+        else:
+            names.add(_DELETED + leaf.predicate)
+    return names
+
+
+def _heads(effects: Iterable[Effect], read: set[str]) -> list[Atom]:
+    heads = []
+    for effect in effects:
+        if isinstance(effect, Change):
+            head = _head(effect)
+            # Deletes that nothing asks about are not worth finding.
+            if effect.value or head.predicate in read:
+                heads.append(head)
+    return heads
 
 
 def _head(change: Change) -> Atom:
-    atom = change.atom
-    return atom if change.value else Atom(_DELETED + atom.predicate, atom.args)
+    if change.value:
+        return change.atom
+    return Atom(_DELETED + change.atom.predicate, change.atom.args)

@@ -1,4 +1,7 @@
-"""Ground formulas with negations at the leaves. Equal parts are shared, so a formula is a graph."""
+"""Ground formulas with negations at the leaves.
+
+Equal parts are shared, so a formula is a graph.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,10 @@ Formula = int | Literal | Test | Junction
 
 
 def junction(conjunctive: bool, parts: Iterable[Formula]) -> Formula:
-    """The `and` or the `or` of the parts, simplified. Stops taking parts at one that decides it."""
+    """The `and` or the `or` of the parts, simplified.
+
+    Stops taking parts at one that decides it.
+    """
     neutral, decisive = (TRUE, FALSE) if conjunctive else (FALSE, TRUE)
     kept: dict[Formula, None] = {}
     for part in parts:
@@ -52,17 +58,20 @@ def junction(conjunctive: bool, parts: Iterable[Formula]) -> Formula:
             kept.update(dict.fromkeys(part.parts))
         elif part != neutral:
             kept[part] = None
-    return (
-        Junction(conjunctive, tuple(kept))
-        if len(kept) > 1
-        else next(iter(kept), neutral)
-    )
+    if not kept:
+        return neutral
+    if len(kept) == 1:
+        return next(iter(kept))
+    return Junction(conjunctive, tuple(kept))
 
 
 def rewrite(
     formula: Formula, change: Callable[[Leaf], Formula], dual: bool = False
 ) -> Formula:
-    """The formula with each leaf changed; if `dual`, also with `and` and `or`, true and false exchanged."""
+    """The formula with each leaf changed.
+
+    If `dual`, `and` and `or` are exchanged too, and so are true and false.
+    """
     done: dict[Junction, Formula] = {}
 
     def visit(node: Formula) -> Formula:
@@ -87,15 +96,14 @@ def negation(formula: Formula) -> Formula:
 
 
 def conjuncts_of(formula: Formula) -> tuple[Formula, ...]:
-    return (
-        formula.parts
-        if isinstance(formula, Junction) and formula.conjunctive
-        else (formula,)
-    )
+    if isinstance(formula, Junction) and formula.conjunctive:
+        return formula.parts
+    return (formula,)
 
 
 def _nodes(formula: Formula) -> Iterator[Formula]:
-    pending, seen = [formula], set()
+    pending = [formula]
+    seen = set()
     while pending:
         node = pending.pop()
         if not isinstance(node, Junction):
@@ -117,4 +125,7 @@ def has_unknown(formula: Formula) -> bool:
 def variables_of(formula: Formula) -> Iterator[Fact]:
     """The facts and fluents that the formula reads."""
     for leaf in leaves_of(formula):
-        yield from (leaf.fact,) if isinstance(leaf, Literal) else leaf.fluents
+        if isinstance(leaf, Literal):
+            yield leaf.fact
+        else:
+            yield from leaf.fluents

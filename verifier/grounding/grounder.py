@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from planproof.verifier import limits
@@ -50,6 +50,17 @@ class GroundEffect(NamedTuple):
     target: Fact
     amount: Expression = 0
 
+    @property
+    def is_numeric(self) -> bool:
+        return self.operator not in ("add", "delete")
+
+    @property
+    def literal(self) -> Literal | None:
+        """What an add or a delete makes true."""
+        if self.is_numeric:
+            return None
+        return Literal(self.target, self.operator == "add")
+
 
 class GroundAction(NamedTuple):
     step: Step
@@ -71,7 +82,10 @@ def goal_facts(domain: Domain, problem: Problem) -> frozenset[Fact]:
 
 
 class Grounder:
-    """With `one_way`, a false fact that no action adds, or a true one that none deletes, counts as static."""
+    """With `one_way`, more facts count as static.
+
+    They are the false ones that no action adds, and the true ones that none deletes.
+    """
 
     def __init__(
         self, task: PlanningTask, deadline: Deadline, one_way: bool = True
@@ -79,28 +93,20 @@ class Grounder:
         self.task = task
         self.initial = State(task)
         self.recursive: set[str] = set()
-        """The changeable recursive predicates that were met. They are left as literals."""
+        """The changeable recursive predicates that were met. They stay literals."""
         self._domain = task.domain
         self._deadline = deadline
         self._derived: dict[tuple[Fact, bool], Formula] = {}
-        effects = list(
-            simple_effects(
-                e for action in task.domain.actions.values() for e in action.effects
-            )
-        )
-        changes = {
-            (e.atom.predicate, e.value) for e in effects if isinstance(e, Change)
-        }
-        self._changes = (
-            changes
-            if one_way
-            else {(name, v) for name, _ in changes for v in (True, False)}
-        )
-        self._assigned = {
-            e.fluent.function
-            for e in effects
-            if isinstance(e, Update) and e.operator == "assign"
-        }
+        self._changes: set[tuple[str, bool]] = set()
+        self._assigned: set[str] = set()
+        for action in task.domain.actions.values():
+            for effect in simple_effects(action.effects):
+                if isinstance(effect, Change):
+                    self._changes.add((effect.atom.predicate, effect.value))
+                    if not one_way:
+                        self._changes.add((effect.atom.predicate, not effect.value))
+                elif isinstance(effect, Update) and effect.operator == "assign":
+                    self._assigned.add(effect.fluent.function)
 
     def goal(self) -> Formula:
         return self.formula(self.task.problem.goal, {})
@@ -109,10 +115,8 @@ class Grounder:
         found: list[GroundAction] = []
         for action in self._domain.actions.values():
             for binding in self._candidates(action):
-                step = Step(
-                    action.name,
-                    tuple(binding[parameter.name] for parameter in action.parameters),
-                )
+                args = tuple(binding[each.name] for each in action.parameters)
+                step = Step(action.name, args)
                 if allow and not allow(step):
                     continue
                 precondition = self.formula(action.precondition, binding)
@@ -149,7 +153,7 @@ class Grounder:
         return junction(isinstance(condition, And) == positive, parts)
 
     def _is_impossible(self, effect: GroundEffect) -> bool:
-        if effect.guard != TRUE or effect.operator in ("add", "delete"):
+        if effect.guard != TRUE or not effect.is_numeric:
             return False
         read = [fluent.ground({}) for fluent in fluents_in(effect.amount)]
         return any(map(self._is_undefined, [effect.target, *read]))
@@ -169,7 +173,10 @@ class Grounder:
         dual: bool,
         known: dict[tuple[object, ...], Formula],
     ) -> Iterator[Formula]:
-        """The tests so far, then the choice of objects from this level on: the shape of `State._search`."""
+        """The tests so far, then the choice of objects from this level on.
+
+        This has the shape of `State._search`.
+        """
         for part, positive in tests:
             yield self.formula(part, binding, positive != dual)
         if depth == len(levels):
@@ -180,18 +187,12 @@ class Grounder:
             self._deadline.left()
             rising = depth + 1 < len(levels) and levels[depth + 1].rising
             options = []
-            for index, name in enumerate(
-                islice(self.task.members(variable.types), first, None), first
-            ):
+            names = islice(self.task.members(variable.types), first, None)
+            for index, name in enumerate(names, first):
                 binding[variable.name] = name
+                start = index + 1 if rising else 0
                 parts = self._branch(
-                    here,
-                    levels,
-                    depth + 1,
-                    index + 1 if rising else 0,
-                    binding,
-                    dual,
-                    known,
+                    here, levels, depth + 1, start, binding, dual, known
                 )
                 options.append(junction(not dual, parts))
             known[key] = junction(dual, options)
@@ -200,11 +201,9 @@ class Grounder:
     def _literal(self, fact: Fact, positive: bool) -> Formula:
         name = fact[0]
         if name in self._domain.derived and name not in self._domain.static_predicates:
-            return (
-                UNKNOWN
-                if fact in self.initial.unknown
-                else self._expansion(fact, positive)
-            )
+            if fact in self.initial.unknown:
+                return UNKNOWN
+            return self._expansion(fact, positive)
         truth = self.initial.fact(fact)
         can_rise = truth != TRUE and (name, True) in self._changes
         can_fall = truth != FALSE and (name, False) in self._changes
@@ -217,29 +216,22 @@ class Grounder:
             self.recursive.add(fact[0])
             return Literal(fact, positive)
         if (fact, positive) not in self._derived:
-            bodies = (
-                self.formula(
-                    body,
-                    {
-                        p.name: name
-                        for p, name in zip(parameters, fact[1:], strict=True)
-                    },
-                )
-                for parameters, body in self._domain.derived[fact[0]]
-                if all(
-                    name in self.task.members(p.types)
-                    for p, name in zip(parameters, fact[1:], strict=True)
-                )
-            )
-            formula = junction(False, bodies)
-            self._derived[fact, positive] = formula if positive else negation(formula)
+            formula = junction(False, self._rule_bodies(fact))
+            if not positive:
+                formula = negation(formula)
+            self._derived[fact, positive] = formula
         return self._derived[fact, positive]
 
+    def _rule_bodies(self, fact: Fact) -> Iterator[Formula]:
+        """The body of each rule whose parameters the derived fact's objects fit."""
+        for parameters, body in self._domain.derived[fact[0]]:
+            pairs = list(zip(parameters, fact[1:], strict=True))
+            if all(name in self.task.members(each.types) for each, name in pairs):
+                yield self.formula(body, {each.name: name for each, name in pairs})
+
     def _test(self, comparison: Compare, binding: Binding, positive: bool) -> Formula:
-        left, right = (
-            substitute_in(comparison.left, binding),
-            substitute_in(comparison.right, binding),
-        )
+        left = substitute_in(comparison.left, binding)
+        right = substitute_in(comparison.right, binding)
         test = Test(Compare(comparison.operator, left, right), positive)
         if any(map(self._is_undefined, test.fluents)):
             return FALSE
@@ -248,7 +240,7 @@ class Grounder:
         return test
 
     def _candidates(self, action: Action) -> Iterator[Binding]:
-        """The bindings of the parameters that no literal of the precondition rules out for good."""
+        """The bindings that no literal of the precondition rules out for good."""
         literals = [
             test
             for test in conjuncts(action.precondition)
@@ -259,11 +251,9 @@ class Grounder:
         def extend(
             binding: Binding, tests: Sequence[Signed], depth: int
         ) -> Iterator[Binding]:
-            if any(
-                self.formula(part, binding, positive) == FALSE
-                for part, positive in tests
-            ):
-                return
+            for part, positive in tests:
+                if self.formula(part, binding, positive) == FALSE:
+                    return
             if depth == len(levels):
                 yield binding
                 return
@@ -279,11 +269,8 @@ class Grounder:
     ) -> Iterator[GroundEffect]:
         for effect in effects:
             if isinstance(effect, Change):
-                yield GroundEffect(
-                    guard,
-                    "add" if effect.value else "delete",
-                    effect.atom.ground(binding),
-                )
+                operator = "add" if effect.value else "delete"
+                yield GroundEffect(guard, operator, effect.atom.ground(binding))
             elif isinstance(effect, Update):
                 amount = substitute_in(effect.amount, binding)
                 yield GroundEffect(
@@ -295,7 +282,5 @@ class Grounder:
                     yield from self._effects(effect.effects, binding, inner)
             else:
                 self._deadline.left()
-                bindings = self.initial.bindings(effect.variables, binding)
-                yield from chain.from_iterable(
-                    self._effects(effect.effects, b, guard) for b in bindings
-                )
+                for each in self.initial.bindings(effect.variables, binding):
+                    yield from self._effects(effect.effects, each, guard)

@@ -1,6 +1,7 @@
 """Visit every state that can be reached, cheapest first, by the validator's own rules.
 
-It is slow, but its proofs and optima hold whatever the task's numbers and conditions are.
+It is slow, but its proofs and optima hold whatever the task's numbers and conditions
+are.
 """
 
 from __future__ import annotations
@@ -11,14 +12,13 @@ from typing import TYPE_CHECKING
 
 from planproof.verifier import limits
 from planproof.verifier.grounding.budget import Deadline, GaveUp, Unsupported
-from planproof.verifier.pddl.effects import Update
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
 from planproof.verifier.planning.features import (
-    TOTAL_COST,
     counts_steps,
     has_action_costs,
     timing,
+    updates_cost,
 )
 from planproof.verifier.planning.observers import (
     check_proof,
@@ -37,7 +37,10 @@ if TYPE_CHECKING:
 def exhaustive_plan(
     task: PlanningTask, deadline: Deadline, optimal: bool
 ) -> Plan | None:
-    """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
+    """A plan, valid but for `unobserved` constraints, or None.
+
+    Raises `GaveUp` or `Unsupported`.
+    """
     if feature := timing(task.domain, task.problem):
         raise Unsupported(f"it does not support {feature}")
     has_costs = has_action_costs(task.domain, task.problem)
@@ -67,7 +70,7 @@ def _cost(task: PlanningTask, step: Step, has_costs: bool) -> Number:
         for parameter, name in zip(action.parameters, step.args, strict=True)
     }
     for effect in action.effects:
-        if isinstance(effect, Update) and effect.fluent == TOTAL_COST:
+        if updates_cost(effect):
             return calculate(effect.amount, binding, State(task).value) or 0
     return 0
 
@@ -87,7 +90,8 @@ def _cheapest(space: Space, costs: dict[Step, Number]) -> tuple[Step, ...] | Non
         for move, new in space.successors(world):
             dearer = (price[0] + costs[move.step], price[1] + 1)
             if new not in best or dearer < best[new]:
-                best[new], came_from[new] = dearer, (world, move.step)
+                best[new] = dearer
+                came_from[new] = (world, move.step)
                 heappush(queue, (dearer, next(tick), new))
         if len(best) > limits.STATES:
             raise GaveUp(f"the task has more than {limits.STATES:,} states")

@@ -1,8 +1,10 @@
 """What a task uses that decides which planners can take it."""
 
+from typing import TypeGuard
+
 from planproof.verifier.pddl.conditions import Fluent
 from planproof.verifier.pddl.domain import Domain
-from planproof.verifier.pddl.effects import Update, simple_effects
+from planproof.verifier.pddl.effects import Effect, Update, simple_effects
 from planproof.verifier.pddl.problem import Metric, Problem
 
 TOTAL_COST = Fluent("total-cost")
@@ -12,7 +14,9 @@ def timing(domain: Domain, problem: Problem) -> str | None:
     """The name of what makes the task temporal, if anything does."""
     if domain.durative_actions:
         return "durative actions"
-    return "timed initial literals" if problem.timed_literals else None
+    if problem.timed_literals:
+        return "timed initial literals"
+    return None
 
 
 def has_constraints(domain: Domain, problem: Problem) -> bool:
@@ -29,33 +33,34 @@ def counts_steps(problem: Problem) -> bool:
 
 
 def has_action_costs(domain: Domain, problem: Problem) -> bool:
-    """Whether the metric sums a fixed cost, never negative, for each step: what optimal planners assume."""
+    """Whether the metric sums a fixed cost, never negative, for each step.
+
+    That is what optimal planners assume.
+    """
     if problem.metric != Metric("minimize", TOTAL_COST) or _reads_cost(domain, problem):
         return False
     for action in domain.actions.values():
-        costs = [
-            e
-            for e in simple_effects(action.effects)
-            if isinstance(e, Update) and e.fluent == TOTAL_COST
-        ]
-        if len(costs) > 1 or not all(
-            c in action.effects and _is_fixed(c, domain, problem) for c in costs
-        ):
+        costs = list(filter(updates_cost, simple_effects(action.effects)))
+        if len(costs) > 1:
             return False
+        for cost in costs:
+            if cost not in action.effects or not _is_fixed(cost, domain, problem):
+                return False
     return True
+
+
+def updates_cost(effect: Effect) -> TypeGuard[Update]:
+    return isinstance(effect, Update) and effect.fluent == TOTAL_COST
 
 
 def _reads_cost(domain: Domain, problem: Problem) -> bool:
     """Then the dearer way to a state may be the only one that leads on."""
     parts: list[object] = [problem.goal, *problem.constraints, *domain.constraints]
-    parts += (rule.body for rules in domain.derived.values() for rule in rules)
+    for rules in domain.derived.values():
+        parts += [rule.body for rule in rules]
     for action in domain.actions.values():
         parts.append(action.precondition)
-        parts += (
-            each
-            for each in action.effects
-            if not (isinstance(each, Update) and each.fluent == TOTAL_COST)
-        )
+        parts += [effect for effect in action.effects if not updates_cost(effect)]
     return any(str(TOTAL_COST) in str(part) for part in parts)
 
 

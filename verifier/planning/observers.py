@@ -1,8 +1,9 @@
-"""A task without its hard constraints, in which extra steps keep them instead. Any planner can take that.
+"""A task without its hard constraints, in which extra steps keep them instead.
 
-After each real step, and once at the start, a token passes through one observer for each ground constraint.
-An observer can pass it on only while its constraint is intact, and notes in a fact what it must remember.
-Conditional effects on the real steps would do the same, but multiply into exponentially many operators.
+Any planner can take that. After each real step, and once at the start, a token passes
+through one observer for each ground constraint. An observer can pass it on only while
+its constraint is intact, and notes in a fact what it must remember. Conditional effects
+on the real steps would do the same, but multiply into exponentially many operators.
 """
 
 from collections.abc import Iterator
@@ -44,39 +45,43 @@ def unobserved(domain: Domain, problem: Problem) -> str | None:
     constraints = domain.constraints + problem.constraints
     if constraints and (feature := timing(domain, problem)):
         return f"constraints in a task with {feature}"
-    return next((f"'{c.operator}' constraints" for c in constraints if c.times), None)
+    for constraint in constraints:
+        if constraint.times:
+            return f"'{constraint.operator}' constraints"
+    return None
 
 
 def check_proof(domain: Domain, problem: Problem) -> None:
     """Raises `GaveUp` if the task may have a plan although the observed one has none.
 
-    Observers stop at a condition that is neither true nor false: an unknown fact, an undefined number.
+    Observers stop at a condition that is neither true nor false: an unknown fact, an
+    undefined number.
     """
-    conditions = [
-        part for c in domain.constraints + problem.constraints for part in c.conditions
-    ]
-    conditions += (
-        [rule.body for rules in domain.derived.values() for rule in rules]
-        if conditions
-        else []
-    )
+    conditions: list[Condition] = []
+    for constraint in domain.constraints + problem.constraints:
+        conditions += constraint.conditions
+    if not conditions:
+        return
+    for rules in domain.derived.values():
+        conditions += [rule.body for rule in rules]
     numeric = any(
-        isinstance(leaf, Compare)
-        for condition in conditions
-        for leaf, _ in leaves(condition)
+        isinstance(leaf, Compare) for leaf, _ in leaves(And(tuple(conditions)))
     )
-    if conditions and (numeric or problem.unknown):
+    if numeric or problem.unknown:
         raise GaveUp(
-            "it found no plan, which is no proof where constraints meet numbers or unknown facts"
+            "it found no plan,"
+            " which is no proof where constraints meet numbers or unknown facts"
         )
 
 
 def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
-    """Each real step gains the same number of observers, which cost nothing, so the best plan stays best."""
-    domain, problem = (
-        replace(task.domain, constraints=()),
-        replace(task.problem, constraints=()),
-    )
+    """The task with observers in place of its constraints.
+
+    Each real step gains the same number of them, and they cost nothing, so the best
+    plan stays best.
+    """
+    domain = replace(task.domain, constraints=())
+    problem = replace(task.problem, constraints=())
     if timing(domain, problem):
         return domain, problem
     observers: list[list[_Case]] = []
@@ -87,37 +92,21 @@ def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
         if operator == "at end":
             goals.append(first)
             continue
-        seen, over = (
-            Atom(f"{_PREFIX}{word}-{len(observers)}") for word in ("seen", "over")
-        )
+        seen = Atom(f"{_PREFIX}seen-{len(observers)}")
+        over = Atom(f"{_PREFIX}over-{len(observers)}")
         notes += [seen, over]
         observers.append(_cases(operator, first, second, seen, over))
-        if operator in ("sometime", "sometime-after"):
-            goals.append(seen if operator == "sometime" else Not(seen))
+        if operator == "sometime":
+            goals.append(seen)
+        elif operator == "sometime-after":
+            goals.append(Not(seen))
     if not observers:
-        return domain, replace(
-            problem, goal=And((problem.goal, *goals))
-        ) if goals else problem
+        if goals:
+            problem = replace(problem, goal=And((problem.goal, *goals)))
+        return domain, problem
 
-    *_, ready = turns = [Atom(f"{_PREFIX}turn-{n}") for n in range(len(observers) + 1)]
-    handing_over = (Change(ready, False), Change(turns[0], True))
-    actions = {
-        name: replace(
-            a,
-            precondition=And((ready, a.precondition)),
-            effects=(*a.effects, *handing_over),
-        )
-        for name, a in domain.actions.items()
-    }
-    for n, cases in enumerate(observers):
-        for k, (conditions, changes) in enumerate(cases):
-            name, passing = (
-                f"{_PREFIX}{n}-{k}",
-                (Change(turns[n], False), Change(turns[n + 1], True)),
-            )
-            actions[name] = Action(
-                name, (), And((turns[n], *conditions)), (*passing, *changes)
-            )
+    turns = [Atom(f"{_PREFIX}turn-{n}") for n in range(len(observers) + 1)]
+    ready = turns[-1]
     predicates = {
         atom.predicate: Signature(atom.predicate, ()) for atom in (*turns, *notes)
     }
@@ -126,7 +115,7 @@ def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
         domain,
         constants={**domain.constants, **problem.objects},
         predicates={**domain.predicates, **predicates},
-        actions=actions,
+        actions=_taking_turns(domain, observers, turns),
     )
     goal = And((problem.goal, *goals, ready))
     return domain, replace(
@@ -134,21 +123,41 @@ def observed(task: PlanningTask, deadline: Deadline) -> tuple[Domain, Problem]:
     )
 
 
+def _taking_turns(
+    domain: Domain, observers: list[list[_Case]], turns: list[Atom]
+) -> dict[str, Action]:
+    """The real actions, which have the last turn, and one for each observer's case."""
+    ready = turns[-1]
+    handing_over = (Change(ready, False), Change(turns[0], True))
+    actions = {}
+    for name, action in domain.actions.items():
+        actions[name] = replace(
+            action,
+            precondition=And((ready, action.precondition)),
+            effects=(*action.effects, *handing_over),
+        )
+    for turn, cases in enumerate(observers):
+        passing = (Change(turns[turn], False), Change(turns[turn + 1], True))
+        for number, (conditions, changes) in enumerate(cases):
+            name = f"{_PREFIX}{turn}-{number}"
+            precondition = And((turns[turn], *conditions))
+            actions[name] = Action(name, (), precondition, (*passing, *changes))
+    return actions
+
+
 def without_observers(plan: Plan, domain: Domain) -> Plan:
     """The plan for the original domain."""
     if plan.times:
         return plan
-    return Plan(
-        tuple(
-            s
-            for s in plan.steps
-            if s.action in domain.actions or not s.action.startswith(_PREFIX)
-        )
-    )
+    steps = []
+    for step in plan.steps:
+        if step.action in domain.actions or not step.action.startswith(_PREFIX):
+            steps.append(step)
+    return Plan(tuple(steps))
 
 
 def _instances(task: PlanningTask) -> Iterator[tuple[str, Condition, Condition]]:
-    """The operator, and the first and last condition, of each ground constraint that has no times."""
+    """Of each ground constraint without times: operator, first and last condition."""
     state = State(task)
 
     def parts(condition: Condition) -> Iterator[Condition]:
@@ -162,14 +171,18 @@ def _instances(task: PlanningTask) -> Iterator[tuple[str, Condition, Condition]]
     for operator, times, conditions, variables in (
         task.domain.constraints + task.problem.constraints
     ):
-        for binding in () if times else state.bindings(variables, {}):
-            first, last = (
-                substitute(conditions[0], binding),
-                substitute(conditions[-1], binding),
-            )
-            # Apart, disjunctions add their cases in STRIPS; together they would multiply them.
-            for part in parts(first) if operator == "always" else [first]:
-                yield operator, part, last
+        if times:
+            continue
+        for binding in state.bindings(variables, {}):
+            first = substitute(conditions[0], binding)
+            last = substitute(conditions[-1], binding)
+            if operator == "always":
+                # Apart, disjunctions add their cases in STRIPS; together they would
+                # multiply them.
+                for part in parts(first):
+                    yield operator, part, last
+            else:
+                yield operator, first, last
 
 
 def _cases(
@@ -194,7 +207,8 @@ def _cases(
                 _Case((Not(first),)),
             ]
         case _:
-            # sometime-after: `seen` says that the first condition still waits for the second.
+            # sometime-after: `seen` says that the first condition still waits for the
+            # second.
             return [
                 _Case((second,), (Change(seen, False),)),
                 _Case((Not(first),)),

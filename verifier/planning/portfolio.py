@@ -1,4 +1,7 @@
-"""Find a plan with whichever planner can take the task. Only a plan that the validator passes comes back."""
+"""Find a plan with whichever planner can take the task.
+
+Only a plan that the validator passes comes back.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
@@ -25,15 +28,17 @@ from planproof.verifier.validation.check import judge
 
 PLANNERS = ("auto", "pyperplan", *EXTERNAL, "exhaustive")
 
-_PYPERPLAN_SHARE, _PYPERPLAN_SECONDS = 1 / 3, 5.0
-"""Where a faster planner waits behind it. What pyperplan can solve, it mostly solves at once."""
+_PYPERPLAN_SHARE = 1 / 3
+_PYPERPLAN_SECONDS = 5.0
+"""Where a faster planner waits behind it. pyperplan mostly succeeds at once, or not."""
 
 
 @dataclass(frozen=True)
 class Solution:
-    """`unsolvable` is a proof, given the steps allowed. After `gave-up` a plan may still exist.
+    """`unsolvable` is a proof, given the steps allowed.
 
-    `plan` has the steps with their times and durations. `optimal` says that no plan has a better `cost`.
+    After `gave-up` a plan may still exist. `plan` has the steps with their times and
+    durations. `optimal` says that no plan has a better `cost`.
     """
 
     status: Literal["solved", "unsolvable", "gave-up", "unsupported"]
@@ -50,7 +55,10 @@ class Solution:
 
 
 class _Unobserved(Unsupported):
-    """The plan breaks a constraint that every planner is blind to, so the next is not worth its time."""
+    """The plan breaks a constraint that every planner is blind to.
+
+    So the next planner is not worth its time.
+    """
 
 
 def solve(
@@ -63,31 +71,21 @@ def solve(
     planner: str = "pyperplan",
     optimal: bool = False,
 ) -> Solution:
-    """A valid plan. Unless `optimal`, it need not be the best, and pyperplan's is always the same one.
+    """A valid plan. Unless `optimal`, it need not be the best.
 
-    `planner` is one of `PLANNERS`: "auto" goes on to the others where pyperplan has no answer.
-    `allow` says which ground steps may be used. `exclusive` lists groups of facts of which at most one is
-    ever true; that keeps conditional effects from multiplying the operators.
+    pyperplan's is always the same one. `planner` is one of `PLANNERS`: "auto" goes on
+    to the others where pyperplan has no answer. `allow` says which ground steps may be
+    used. `exclusive` lists groups of facts of which at most one is ever true; that
+    keeps conditional effects from multiplying the operators.
     """
     if planner not in PLANNERS:
         fix = did_you_mean(planner, PLANNERS, "planners")
         raise InputError.of("usage", f"there is no planner '{planner}'", fix=fix)
-    task, deadline, groups = (
-        PlanningTask(domain, problem),
-        Deadline(time_limit),
-        list(exclusive),
-    )
-    names, has_more = [planner], False
-    if planner == "enhsp" and not lacking(planner) and not timing(domain, problem):
-        names.append("exhaustive")  # For the proofs that ENHSP cannot give.
-    if planner == "auto":
-        others = candidates(domain, problem)
-        names, has_more = (
-            ["pyperplan", *others, "exhaustive"],
-            not all(map(lacking, others)),
-        )
-        if timing(domain, problem):
-            names.remove("exhaustive")
+    task = PlanningTask(domain, problem)
+    deadline = Deadline(time_limit)
+    groups = list(exclusive)
+    names = _planners_to_try(planner, domain, problem)
+    has_more = any(name in EXTERNAL and not lacking(name) for name in names[1:])
     status: Literal["gave-up", "unsupported"] = "unsupported"
     reasons = {}
     for name in names:
@@ -113,12 +111,11 @@ def solve(
         except Unsupported as reason:
             reasons[name] = str(reason)
         except (GaveUp, InputError) as reason:
-            status, reasons[name] = "gave-up", str(reason)
+            status = "gave-up"
+            reasons[name] = str(reason)
         except RecursionError:
-            status, reasons[name] = (
-                "gave-up",
-                "a condition has too many cases to compile to STRIPS",
-            )
+            status = "gave-up"
+            reasons[name] = "a condition has too many cases to compile to STRIPS"
         if not deadline.spare() and status == "gave-up":
             break
     if len(names) == 1:
@@ -127,6 +124,18 @@ def solve(
         status,
         reason="; ".join(f"{name}: {reason}" for name, reason in reasons.items()),
     )
+
+
+def _planners_to_try(planner: str, domain: Domain, problem: Problem) -> list[str]:
+    if planner == "auto":
+        names = ["pyperplan", *candidates(domain, problem)]
+    elif planner == "enhsp" and not lacking(planner):
+        names = [planner]
+    else:
+        return [planner]
+    if not timing(domain, problem):
+        names.append("exhaustive")  # For the proofs that the others cannot give.
+    return names
 
 
 def _solution(
@@ -143,7 +152,8 @@ def _solution(
         feature := unobserved(task.domain, task.problem)
     ):
         raise _Unobserved(
-            f"{feature} cannot guide the search, and the plan found without them breaks one"
+            f"{feature} cannot guide the search,"
+            " and the plan found without them breaks one"
         )
     if not verdict.valid:
         why = verdict.findings[0].message.replace("\n", ": ")
@@ -151,7 +161,8 @@ def _solution(
     notes = []
     if has_preferences(task.domain, task.problem):
         notes.append(
-            "preferences did not guide the search; the cost counts those that the plan breaks"
+            "preferences did not guide the search;"
+            " the cost counts those that the plan breaks"
         )
     return Solution(
         "solved",

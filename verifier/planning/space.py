@@ -1,4 +1,7 @@
-"""A task's states as hashable values, and its steps as moves between them, for searching in this process."""
+"""A task's states as hashable values, and its steps as moves between them.
+
+This is for searching in this process.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from planproof.verifier.analysis.reachability import reachable_facts
 from planproof.verifier.grounding.budget import Deadline
 from planproof.verifier.grounding.formula import (
     Formula,
@@ -29,11 +33,14 @@ if TYPE_CHECKING:
     """The values that matter, and what is unknown."""
 
 World = tuple[int, int]
-"""The true facts as a bit mask, and the number under which the rest of the state is filed."""
+"""The true facts as a bit mask, and the number under which the rest is filed."""
 
 
 class Move(NamedTuple):
-    """If `plain`, the masks say everything. Otherwise they are a guide, and the validator's rules decide."""
+    """If `plain`, the masks say everything.
+
+    Otherwise they are a guide, and the validator's rules decide.
+    """
 
     step: Step
     needs: int
@@ -50,13 +57,15 @@ class Space:
         self.task = task
         self.deadline = deadline
         grounder = Grounder(task, deadline)
-        goal, actions = grounder.goal(), grounder.actions(None)
+        goal = grounder.goal()
+        actions = grounder.actions(None)
         self._masks: dict[Fact, int] = {}
         self._facts: list[Fact] = []
         self._rests: list[Rest] = []
         self._filed: dict[Rest, int] = {}
         self._successors: dict[World, list[tuple[Move, World]]] = {}
-        # A number that nothing reads, such as the cost so far, must not make two states differ.
+        # A number that nothing reads, such as the cost so far, must not make two
+        # states differ.
         self._read = _variables_read(goal, actions, task)
         self._scratch = State(task)
         static = task.domain.static_predicates
@@ -64,9 +73,9 @@ class Space:
         self.start = self._world(self._scratch)
 
         self.goal = self._move(GroundAction(Step(""), goal, []))
-        self.moves = _reachable(
-            [self._move(action) for action in actions], self.start[0]
-        )
+        moves = [self._move(action) for action in actions]
+        reached = reachable_facts(self.start[0], moves)
+        self.moves = [move for move in moves if not move.needs & ~reached]
         self.by_step = {move.step: move for move in self.moves}
 
     def after(self, world: World, move: Move) -> World | None:
@@ -78,13 +87,13 @@ class Space:
             return facts & ~move.deletes | move.adds, world[1]
         state = self._state(world)
         if move is self.goal:
-            return world if state.truth(self.task.problem.goal, {}) == TRUE else None
+            if state.truth(self.task.problem.goal, {}) != TRUE:
+                return None
+            return world
         ground = self.task.ground(move.step)
-        return (
-            None
-            if ground is None or run(state, [ground]) is not None
-            else self._world(state)
-        )
+        if ground is None or run(state, [ground]) is not None:
+            return None
+        return self._world(state)
 
     def successors(self, world: World) -> list[tuple[Move, World]]:
         if world not in self._successors:
@@ -92,42 +101,43 @@ class Space:
             if len(self._successors) > 20_000:
                 self._successors.clear()
             false = ~world[0]
-            tried = (
-                (move, self.after(world, move))
-                for move in self.moves
-                if not move.needs & false
-            )
-            self._successors[world] = [
-                (move, new) for move, new in tried if new and new != world
-            ]
+            found = []
+            for move in self.moves:
+                if move.needs & false:
+                    continue
+                new = self.after(world, move)
+                if new and new != world:
+                    found.append((move, new))
+            self._successors[world] = found
         return self._successors[world]
 
     def _move(self, action: GroundAction) -> Move:
         derived = self.task.domain.derived
-        parts = [part for part in conjuncts_of(action.precondition) if part != TRUE]
-        literals = [
-            part
-            for part in parts
-            if isinstance(part, Literal) and part.fact[0] not in derived
-        ]
-        effects = [
-            e
-            for e in action.effects
-            if e.operator in ("add", "delete") or e.target in self._read
-        ]
+        plain = not self.task.problem.unknown
+        needs, forbids, adds, deletes = [], [], [], []
+        for part in conjuncts_of(action.precondition):
+            if not isinstance(part, Literal) or part.fact[0] in derived:
+                plain = plain and part == TRUE
+            elif part.positive:
+                needs.append(part.fact)
+            else:
+                forbids.append(part.fact)
+        for effect in action.effects:
+            if effect.is_numeric:
+                plain = plain and effect.target not in self._read
+                continue
+            plain = plain and effect.guard == TRUE
+            if effect.operator == "add":
+                adds.append(effect.target)
+            elif effect.guard == TRUE:
+                deletes.append(effect.target)
         return Move(
             action.step,
-            self._mask(literal.fact for literal in literals if literal.positive),
-            self._mask(literal.fact for literal in literals if not literal.positive),
-            self._mask(e.target for e in effects if e.operator == "add"),
-            self._mask(
-                e.target for e in effects if e.operator == "delete" and e.guard == TRUE
-            ),
-            len(literals) == len(parts)
-            and all(
-                e.guard == TRUE and e.operator in ("add", "delete") for e in effects
-            )
-            and not self.task.problem.unknown,
+            self._mask(needs),
+            self._mask(forbids),
+            self._mask(adds),
+            self._mask(deletes),
+            plain,
         )
 
     def _mask(self, facts: Iterable[Fact]) -> int:
@@ -140,7 +150,8 @@ class Space:
         return mask
 
     def _world(self, state: State) -> World:
-        # What a recursive rule reads is not known here, so with derived predicates every number counts.
+        # What a recursive rule reads is not known here, so with derived predicates
+        # every number counts.
         everything = any(self.task.domain.cycles.values())
         values = frozenset(
             item for item in state.values.items() if everything or item[0] in self._read
@@ -155,7 +166,8 @@ class Space:
         state = self._scratch
         values, unknown = self._rests[world[1]]
         state.facts = self._static.union(map(self._facts.__getitem__, bits(world[0])))
-        state.values, state.unknown = {**self.task.values, **dict(values)}, set(unknown)
+        state.values = {**self.task.values, **dict(values)}
+        state.unknown = set(unknown)
         state.changed()
         return state
 
@@ -163,37 +175,23 @@ class Space:
 def _variables_read(
     goal: Formula, actions: list[GroundAction], task: PlanningTask
 ) -> set[Fact]:
-    """Those that decide whether a step can run or the goal holds, and all that flows into them."""
+    """Those that decide whether a step can run or the goal holds, and their inputs."""
     read = set(variables_of(goal))
     sources: dict[Fact, set[Fact]] = defaultdict(set)
     for action in actions:
         read.update(variables_of(action.precondition))
         for effect in action.effects:
             read.update(variables_of(effect.guard))
-        updates = [
-            effect
-            for effect in action.effects
-            if effect.operator not in ("add", "delete")
-        ]
+        updates = [effect for effect in action.effects if effect.is_numeric]
         times_updated = Counter(effect.target for effect in updates)
         for effect in updates:
             inputs = {fluent.ground({}) for fluent in fluents_in(effect.amount)}
             sources[effect.target] |= inputs
-            # A step cannot run if it reads no value, divides by zero, or changes a number in two ways.
+            # A step cannot run if it reads no value, divides by zero, or changes a
+            # number in two ways.
             read |= {effect.target, *inputs} - task.values.keys()
             if effect.operator == "scale-down" or "(/ " in str(effect.amount):
                 read |= inputs
             if times_updated[effect.target] > 1:
                 read |= inputs
     return reachable(read, sources)
-
-
-def _reachable(moves: list[Move], facts: int) -> list[Move]:
-    """Those that could be made if nothing were ever deleted."""
-    before = -1
-    while facts != before:
-        before = facts
-        for move in moves:
-            if not move.needs & ~facts:
-                facts |= move.adds
-    return [move for move in moves if not move.needs & ~facts]

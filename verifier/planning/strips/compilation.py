@@ -1,7 +1,8 @@
 """From ground actions to plain STRIPS.
 
-A proposition says that a variable has a value: a fact is true, false or unknown; a counter is 3. A step
-becomes one operator for each case of the variables that decide its precondition and conditional effects.
+A proposition says that a variable has a value: a fact is true, false or unknown; a
+counter is 3. A step becomes one operator for each case of the variables that decide its
+precondition and conditional effects.
 """
 
 from __future__ import annotations
@@ -43,7 +44,10 @@ Case = Mapping[Fact, "Value"]
 
 
 class Compilation:
-    """`strips` is the task. `escapes` are the operators left out because they take a counter out of range."""
+    """`strips` is the task.
+
+    `escapes` are the operators left out because they take a counter out of range.
+    """
 
     def __init__(
         self,
@@ -65,17 +69,20 @@ class Compilation:
         self._ahead: dict[int, int] = defaultdict(int)
         self.escapes: list[Operator] = []
 
-        # Real steps need `acting`. A goal that is more than a conjunction is proved afterwards, by
-        # operators that pass a token from `acting` through the formula.
+        # Real steps need `acting`. A goal that is more than a conjunction is proved
+        # afterwards, by operators that pass a token from `acting` through the formula.
         acting = self._mask("acting")
         literals, rest = _split(variables.relaxed(goal))
-        wanted = self._needs(literals) | (
-            done := acting if rest == TRUE else self._mask("done")
-        )
-        if rest != TRUE:
+        wanted = self._needs(literals)
+        if rest == TRUE:
+            wanted |= acting
+        else:
+            done = self._mask("done")
+            wanted |= done
             self._ahead[done] = wanted
             self._connect(acting, rest, done)
-        # Of operators that serve equally well pruning keeps the first, so steps that involve less go first.
+        # Of operators that serve equally well pruning keeps the first, so steps that
+        # involve less go first.
         for action in sorted(actions, key=lambda action: len(action.step.args)):
             self._compile(action, acting)
         init = acting
@@ -90,24 +97,30 @@ class Compilation:
         return sum({self._mask(pair) for pair in case})
 
     def _connect(self, token: int, formula: Formula, then: int) -> None:
-        """Add operators that turn `token` into `then` exactly where the formula is true."""
+        """Add operators that turn `token` into `then` just where the formula holds."""
         if isinstance(formula, Junction) and not formula.conjunctive:
             for part in formula.parts:
                 self._connect(token, part, then)
         elif isinstance(formula, Junction):
             literals, rest = _split(formula)
-            for part in reversed(conjuncts_of(rest)) if rest != TRUE else ():
-                if (part, then) not in self._gates:
-                    self._gates[part, then] = self._mask(("gate", len(self._masks)))
-                    self._connect(self._gates[part, then], part, then)
-                then = self._gates[part, then]
+            if rest != TRUE:
+                for part in reversed(conjuncts_of(rest)):
+                    then = self._gate(part, then)
             self._pass(token, self._needs(literals), then)
         else:
             for case, _ in self._cases({}, formula, []):
                 self._pass(token, self._needs(case.items()), then)
 
+    def _gate(self, formula: Formula, then: int) -> int:
+        """A token that can be turned into `then` just where the formula holds."""
+        if (formula, then) not in self._gates:
+            self._gates[formula, then] = self._mask(("gate", len(self._masks)))
+            self._connect(self._gates[formula, then], formula, then)
+        return self._gates[formula, then]
+
     def _pass(self, token: int, needs: int, then: int) -> None:
-        # Using up what the rest of the proof does not need lets `cannot_balance` count it.
+        # Using up what the rest of the proof does not need lets `cannot_balance` count
+        # it.
         self._ahead[token] |= needs | self._ahead[then]
         self._add(
             Operator(None, token | needs, then, token | (needs & ~self._ahead[then]))
@@ -130,16 +143,15 @@ class Compilation:
         effects = [
             effect for effect in action.effects if effect.target in variables.relevant
         ]
-        varying = {
-            e.target
-            for e in effects
-            if e.guard != TRUE or e.target in variables.counters
-        }
-        fixed = self._changes(required, [e for e in effects if e.target not in varying])
+        varying_targets = set()
+        for effect in effects:
+            if effect.guard != TRUE or effect.target in variables.counters:
+                varying_targets.add(effect.target)
+        varying = [effect for effect in effects if effect.target in varying_targets]
+        fixed = [effect for effect in effects if effect.target not in varying_targets]
+        fixed_adds, fixed_deletes = self._changes(required, fixed)
         needs = acting | self._needs(literals)
-        for case, fired in self._cases(
-            required, rest, [e for e in effects if e.target in varying]
-        ):
+        for case, fired in self._cases(required, rest, varying):
             asked = needs | self._needs(list(case.items())[len(required) :])
             try:
                 adds, deletes = self._changes(case, fired)
@@ -148,32 +160,34 @@ class Compilation:
             except OverflowError:
                 self.escapes.append(Operator(action.step, asked, 0, 0))
                 continue
-            self._add(Operator(action.step, asked, adds | fixed[0], deletes | fixed[1]))
+            self._add(
+                Operator(action.step, asked, adds | fixed_adds, deletes | fixed_deletes)
+            )
 
     def _cases(
         self, case: Case, condition: Formula, effects: list[GroundEffect]
     ) -> Iterator[tuple[Case, list[GroundEffect]]]:
-        """Each extension of the case that makes the condition true and settles what the effects do."""
+        """Each extension of the case that meets the condition and settles the effects."""
         self._deadline.left()
         decide = partial(self._decide, case)
         condition = rewrite(condition, decide)
         if condition in (FALSE, UNKNOWN):
             return
-        effects = [
-            e._replace(guard=guard)
-            for e in effects
-            if (guard := rewrite(e.guard, decide)) != FALSE
-        ]
-        variable = next(
-            (v for v in self._asked(condition, effects) if v not in case), None
-        )
-        if variable is None:
-            yield case, effects
+        live = []
+        for effect in effects:
+            guard = rewrite(effect.guard, decide)
+            if guard != FALSE:
+                live.append(effect._replace(guard=guard))
+        for variable in self._asked(condition, live):
+            if variable not in case:
+                break
+        else:
+            yield case, live
             return
         taken = any(case.get(rival) == TRUE for rival in self._rivals.get(variable, ()))
         for value in self._variables.values(variable):
             if not (taken and value == TRUE):
-                yield from self._cases({**case, variable: value}, condition, effects)
+                yield from self._cases({**case, variable: value}, condition, live)
 
     def _asked(self, condition: Formula, effects: list[GroundEffect]) -> Iterator[Fact]:
         yield from variables_of(condition)
@@ -181,43 +195,35 @@ class Compilation:
             yield from variables_of(effect.guard)
         for effect in effects:
             yield from (fluent.ground({}) for fluent in fluents_in(effect.amount))
-            if effect.guard == UNKNOWN or effect.operator not in (
-                "add",
-                "delete",
-                "assign",
-            ):
+            reads_old_value = effect.is_numeric and effect.operator != "assign"
+            if effect.guard == UNKNOWN or reads_old_value:
                 yield effect.target
 
     def _decide(self, case: Case, leaf: Leaf) -> Formula:
         if isinstance(leaf, Literal):
             truth = case.get(leaf.fact)
-            return (
-                leaf
-                if not isinstance(truth, int)
-                else truth
-                if leaf.positive
-                else TRUE - truth
-            )
+            if not isinstance(truth, int):
+                return leaf
+            return truth if leaf.positive else TRUE - truth
         if not all(fluent in case for fluent in leaf.fluents):
             return leaf
         comparison = leaf.comparison
         try:
-            left, right = (
-                calculate(side, {}, case.get)
-                for side in (comparison.left, comparison.right)
-            )
+            left = calculate(comparison.left, {}, case.get)
+            right = calculate(comparison.right, {}, case.get)
         except Undefined:
             return FALSE
         if left is None or right is None:
             return UNKNOWN
-        return (
-            TRUE
-            if COMPARISONS[comparison.operator](left, right) == leaf.positive
-            else FALSE
-        )
+        if COMPARISONS[comparison.operator](left, right) == leaf.positive:
+            return TRUE
+        return FALSE
 
     def _changes(self, case: Case, effects: list[GroundEffect]) -> tuple[int, int]:
-        """The adds and deletes of effects whose guards are settled. Raises `OverflowError` for an escape."""
+        """The adds and deletes of effects whose guards are settled.
+
+        Raises `OverflowError` for an escape.
+        """
         by_target = defaultdict(list)
         for effect in effects:
             by_target[effect.target].append(effect)
@@ -228,36 +234,38 @@ class Compilation:
             if target in self._variables.counters and new not in values:
                 raise OverflowError(form(*target))
             adds |= self._mask((target, new))
-            for old in (case[target],) if target in case else values:
-                deletes |= self._mask((target, old)) if old != new else 0
+            if target in case:
+                values = (case[target],)
+            for old in values:
+                if old != new:
+                    deletes |= self._mask((target, old))
         return adds, deletes
 
 
 def _new_value(case: Case, target: Fact, effects: list[GroundEffect]) -> Value:
-    if effects[0].operator not in ("add", "delete"):
-        updates = [
-            (e.operator, calculate(e.amount, {}, case.get) if e.guard == TRUE else None)
-            for e in effects
-        ]
+    if effects[0].is_numeric:
+        updates = []
+        for effect in effects:
+            amount = None
+            if effect.guard == TRUE:
+                amount = calculate(effect.amount, {}, case.get)
+            updates.append((effect.operator, amount))
         return updated(lambda: case[target], updates)
     fired = {"add": FALSE, "delete": FALSE}
     for effect in effects:
-        fired[effect.operator] = max(
-            fired[effect.operator], TRUE if effect.guard == TRUE else UNKNOWN
-        )
+        truth = TRUE if effect.guard == TRUE else UNKNOWN
+        fired[effect.operator] = max(fired[effect.operator], truth)
     # The old truth is in the case whenever it matters, which is under an unknown guard.
     return after(int(case.get(target) or FALSE), fired["delete"], fired["add"])
 
 
 def _split(formula: Formula) -> tuple[list[tuple[Fact, Value]], Formula]:
     """The values that the formula plainly requires, and the rest of it."""
-    parts = conjuncts_of(formula)
-    literals: list[tuple[Fact, Value]]
-    literals = [
-        (part.fact, TRUE if part.positive else FALSE)
-        for part in parts
-        if isinstance(part, Literal)
-    ]
-    return literals, junction(
-        True, (part for part in parts if not isinstance(part, Literal))
-    )
+    literals: list[tuple[Fact, Value]] = []
+    rest = []
+    for part in conjuncts_of(formula):
+        if isinstance(part, Literal):
+            literals.append((part.fact, TRUE if part.positive else FALSE))
+        else:
+            rest.append(part)
+    return literals, junction(True, rest)

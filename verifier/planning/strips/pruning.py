@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from planproof.verifier.analysis.reachability import reachable_facts
 from planproof.verifier.grounding.budget import Deadline
 from planproof.verifier.planning.strips.task import Operator, Strips, bits
 
@@ -10,7 +11,7 @@ def pruned(task: Strips, deadline: Deadline) -> Strips | None:
     """None if the goal is out of reach even when nothing is ever deleted."""
     while True:
         deadline.left()
-        reachable = _reachable(task)
+        reachable = _without_unreachable(task)
         if reachable is None:
             return None
         smaller = _relevant(reachable)
@@ -20,21 +21,12 @@ def pruned(task: Strips, deadline: Deadline) -> Strips | None:
         task = smaller
 
 
-def _reachable(task: Strips) -> Strips | None:
-    """Without the operators that can never apply, and the propositions that always hold."""
-    reached, before = task.init, -1
-    while reached != before:
-        before = reached
-        for operator in task.operators:
-            if operator.needs & reached == operator.needs:
-                reached |= operator.adds
+def _without_unreachable(task: Strips) -> Strips | None:
+    """Without operators that can never apply, and propositions that always hold."""
+    reached = reachable_facts(task.init, task.operators)
     if task.goal & ~reached:
         return None
-    operators = [
-        operator
-        for operator in task.operators
-        if operator.needs & reached == operator.needs
-    ]
+    operators = [each for each in task.operators if not each.needs & ~reached]
     always = task.init
     for operator in operators:
         always &= ~operator.deletes
@@ -43,17 +35,14 @@ def _reachable(task: Strips) -> Strips | None:
 
 def _relevant(task: Strips) -> Strips:
     """Without what leads to no goal."""
-    wanted, before = task.goal, -1
+    wanted = task.goal
+    before = -1
     while wanted != before:
         before = wanted
         for operator in task.operators:
             if operator.adds & ~operator.needs & wanted:
                 wanted |= operator.needs
-    useful = [
-        operator
-        for operator in task.operators
-        if operator.adds & ~operator.needs & wanted
-    ]
+    useful = [each for each in task.operators if each.adds & ~each.needs & wanted]
     return _restricted(task._replace(operators=useful), wanted)
 
 
@@ -66,7 +55,10 @@ def _restricted(task: Strips, kept: int) -> Strips:
 
 
 def _undominated(operators: list[Operator], deadline: Deadline) -> list[Operator]:
-    """Drop one if another needs no more, adds no less and deletes no more. Of equals, the first stays."""
+    """Drop one if another needs no more, adds no less and deletes no more.
+
+    Of equals, the first stays.
+    """
     kept: list[int] = []
     adders: dict[int, list[Operator]] = defaultdict(list)
 
@@ -78,10 +70,12 @@ def _undominated(operators: list[Operator], deadline: Deadline) -> list[Operator
         deadline.left()
         _, needs, adds, deletes = operators[index]
         rivals = min((adders[bit] for bit in bits(adds)), key=len)
-        if not any(
-            not (r.needs & ~needs or adds & ~r.adds or r.deletes & ~deletes)
-            for r in rivals
-        ):
+        for rival in rivals:
+            if not (
+                rival.needs & ~needs or adds & ~rival.adds or rival.deletes & ~deletes
+            ):
+                break
+        else:
             kept.append(index)
             for bit in bits(adds):
                 adders[bit].append(operators[index])

@@ -1,4 +1,7 @@
-"""Running pyperplan. It is GPL software, so it gets a process of its own and is never imported."""
+"""Running pyperplan.
+
+It is GPL software, so it gets a process of its own and is never imported.
+"""
 
 import os
 import re
@@ -10,8 +13,9 @@ from pathlib import Path
 from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.planning.strips.task import Operator, Strips, bits
 
-# Unlike that of FF, the additive heuristic's value does not depend on how ties are broken, which pyperplan
-# leaves to the order of sets of objects. So a task always gets the same plan.
+# Unlike that of FF, the additive heuristic's value does not depend on how ties are
+# broken, which pyperplan leaves to the order of sets of objects. So a task always gets
+# the same plan.
 _GREEDY = ("--search", "gbf", "--heuristic", "hadd")
 _SHORTEST = ("--search", "astar", "--heuristic", "lmcut")
 _COMMAND = ("-P", "-m", "pyperplan", "--loglevel", "warning")
@@ -26,10 +30,9 @@ def search(
         return []
     with tempfile.TemporaryDirectory(prefix="planproof-") as name:
         folder = Path(name)
-        for file, text in zip(
-            ("domain.pddl", "problem.pddl"), _pddl(task), strict=True
-        ):
-            (folder / file).write_text(text, encoding="ascii")
+        domain, problem = _pddl(task)
+        (folder / "domain.pddl").write_text(domain, encoding="ascii")
+        (folder / "problem.pddl").write_text(problem, encoding="ascii")
         # pyperplan runs any program called `validate` that it finds on the PATH.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "PATH": name}
         command = [sys.executable, *_COMMAND, *(_SHORTEST if shortest else _GREEDY)]
@@ -48,10 +51,8 @@ def search(
             raise deadline.passed() from None
         solution = folder / "problem.pddl.soln"
         if solution.exists():
-            return [
-                task.operators[int(n)]
-                for n in re.findall(r"\d+", solution.read_text(encoding="ascii"))
-            ]
+            numbers = re.findall(r"\d+", solution.read_text(encoding="ascii"))
+            return [task.operators[int(number)] for number in numbers]
     if process.returncode == 0 and _EXHAUSTED in process.stdout:
         return None
     complaint = (
@@ -73,7 +74,8 @@ def _pddl(task: Strips) -> tuple[str, str]:
         used |= needs | adds | deletes
         effect = f"{atoms(adds)} {atoms(deletes, '(not (p{}))')}"
         actions.append(
-            f"(:action o{number} :parameters () :precondition (and {atoms(needs)}) :effect (and {effect}))"
+            f"(:action o{number} :parameters ()"
+            f" :precondition (and {atoms(needs)}) :effect (and {effect}))"
         )
     domain = "\n".join(
         [
@@ -82,5 +84,8 @@ def _pddl(task: Strips) -> tuple[str, str]:
             ")",
         ]
     )
-    problem = f"(define (problem p) (:domain d) (:init {atoms(task.init)}) (:goal (and {atoms(task.goal)})))"
+    problem = (
+        f"(define (problem p) (:domain d) (:init {atoms(task.init)})"
+        f" (:goal (and {atoms(task.goal)})))"
+    )
     return domain, problem

@@ -33,7 +33,10 @@ def strips_plan(
     exclusive: list[Collection[Fact]],
     optimal: bool,
 ) -> Plan | None:
-    """A plan, valid but for `unobserved` constraints, or None. Raises `GaveUp` or `Unsupported`."""
+    """A plan, valid but for `unobserved` constraints, or None.
+
+    Raises `GaveUp` or `Unsupported`.
+    """
     if feature := timing(task.domain, task.problem):
         raise Unsupported(f"{feature} cannot be put in STRIPS")
     if optimal and not counts_steps(task.problem):
@@ -41,28 +44,27 @@ def strips_plan(
     if judge(task, Plan(())).valid:
         return Plan(())
     grounder = Grounder(task, deadline)
-    goal, actions = grounder.goal(), grounder.actions(allow)
+    goal = grounder.goal()
+    actions = grounder.actions(allow)
     if grounder.recursive:
         raise Unsupported(
             f"the derived predicate '{min(grounder.recursive)}' is recursive"
         )
 
-    # Plan as if no counter were ever in the way, then follow those that were, until the plan is valid.
+    # Plan as if no counter were ever in the way, then follow those that were, until
+    # the plan is valid.
     counted: set[Fact] = set()
     while True:
         variables = Variables(grounder.initial, actions, goal, counted)
-        steps = _plan(
-            Compilation(variables, actions, goal, exclusive, deadline),
-            deadline,
-            optimal,
-        )
+        compilation = Compilation(variables, actions, goal, exclusive, deadline)
+        steps = _plan(compilation, deadline, optimal)
         if steps is None:
             return None
         verdict = judge(task, Plan(steps))
         if verdict.valid:
-            return Plan(
-                steps if optimal else drop_needless(task.domain, task.problem, steps)
-            )
+            if not optimal:
+                steps = drop_needless(task.domain, task.problem, steps)
+            return Plan(steps)
         if verdict.failure == "constraint":
             return _constrained_plan(task, deadline, allow, exclusive, optimal)
         blocking = _fluents_tested(verdict, steps, actions, goal)
@@ -81,7 +83,7 @@ def _constrained_plan(
     exclusive: list[Collection[Fact]],
     optimal: bool,
 ) -> Plan | None:
-    """Observers make the search longer, so they are added only once a plan has broken a constraint."""
+    """Observers make the search longer, so they wait until a constraint is broken."""
 
     def allowed(step: Step) -> bool:
         return allow is None or step.action not in task.domain.actions or allow(step)
@@ -93,9 +95,9 @@ def _constrained_plan(
         check_proof(task.domain, task.problem)
         return None
     plan = without_observers(plan, task.domain)
-    return (
-        plan if optimal else Plan(drop_needless(task.domain, task.problem, plan.steps))
-    )
+    if optimal:
+        return plan
+    return Plan(drop_needless(task.domain, task.problem, plan.steps))
 
 
 def _plan(
@@ -103,10 +105,11 @@ def _plan(
 ) -> tuple[Step, ...] | None:
     """None only if there is no plan, however far the counters go."""
     task = compilation.strips
-    # Leaving the range counts as success here: if even that is impossible, the range has lost no plan.
+    # Leaving the range counts as success here: if even that is impossible, the range
+    # has lost no plan.
     escapes = [
-        e._replace(adds=task.goal, deletes=e.needs & ~task.goal)
-        for e in compilation.escapes
+        escape._replace(adds=task.goal, deletes=escape.needs & ~task.goal)
+        for escape in compilation.escapes
     ]
     generous = pruned(Strips(task.init, task.goal, task.operators + escapes), deadline)
     if generous is None or (escapes and cannot_balance(generous, deadline)):
@@ -118,19 +121,18 @@ def _plan(
     # Book-keeping would be counted as steps.
     if optimal and any(operator.step is None for operator in generous.operators):
         raise Unsupported(
-            "it can prove a plan the shortest only if the goal is a conjunction of literals"
+            "it can prove a plan the shortest"
+            " only if the goal is a conjunction of literals"
         )
     exact = pruned(task, deadline) if escapes else generous
-    if (
-        exact is not None
-        and (operators := search(exact, deadline, optimal)) is not None
-    ):
-        return tuple(
-            operator.step for operator in operators if operator.step is not None
-        )
+    if exact is not None:
+        operators = search(exact, deadline, optimal)
+        if operators is not None:
+            return tuple(each.step for each in operators if each.step is not None)
     if escapes and search(generous, deadline) is not None:
         raise GaveUp(
-            f"no plan keeps every counter a whole number of at most {COUNTER_RANGE} from its start"
+            "no plan keeps every counter a whole number"
+            f" of at most {COUNTER_RANGE} from its start"
         )
     return None
 
@@ -144,14 +146,10 @@ def _fluents_tested(
     """The fluents in the condition at which the plan failed."""
     failed = goal
     if verdict.step is not None:
-        failed = next(
-            action.precondition
-            for action in actions
-            if action.step == steps[verdict.step - 1]
-        )
-    return {
-        fluent
-        for leaf in leaves_of(failed)
-        if isinstance(leaf, Test)
-        for fluent in leaf.fluents
-    }
+        preconditions = {action.step: action.precondition for action in actions}
+        failed = preconditions[steps[verdict.step - 1]]
+    fluents: set[Fact] = set()
+    for leaf in leaves_of(failed):
+        if isinstance(leaf, Test):
+            fluents.update(leaf.fluents)
+    return fluents

@@ -1,4 +1,4 @@
-"""Which facts and fluents the planner has to follow, and the values that each can take."""
+"""Which facts and fluents the planner must follow, and the values each can take."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ COUNTER_RANGE = 16
 class Variables:
     """Counters multiply the operators, and seldom get in a plan's way.
 
-    So only those in `counted` are followed, with those that decide an effect. A comparison that reads any
-    other is assumed to hold.
+    So only those in `counted` are followed, with those that decide an effect. A
+    comparison that reads any other is assumed to hold.
     """
 
     def __init__(
@@ -47,20 +47,12 @@ class Variables:
         counted: Collection[Fact],
     ) -> None:
         self._initial = initial
-        inputs: dict[Fact, set[Fact]] = defaultdict(set)
-        for effect in (effect for action in actions for effect in action.effects):
-            if effect.guard != TRUE or effect.amount != 0:
-                inputs[effect.target].update(variables_of(effect.guard))
-                inputs[effect.target].update(
-                    fluent.ground({}) for fluent in fluents_in(effect.amount)
-                )
-        conditions = {goal, *(action.precondition for action in actions)}
-        read = {
-            leaf.fact
-            for f in conditions
-            for leaf in leaves_of(f)
-            if isinstance(leaf, Literal)
-        }
+        inputs = _inputs(actions)
+        read = set()
+        for condition in {goal, *(action.precondition for action in actions)}:
+            for leaf in leaves_of(condition):
+                if isinstance(leaf, Literal):
+                    read.add(leaf.fact)
         self.relevant = reachable(read.union(counted), inputs)
 
         domain = initial.task.domain
@@ -75,42 +67,38 @@ class Variables:
 
     def relaxed(self, formula: Formula) -> Formula:
         def relax(leaf: Leaf) -> Formula:
-            return (
-                TRUE
-                if isinstance(leaf, Test) and not self.counters.issuperset(leaf.fluents)
-                else leaf
-            )
+            if isinstance(leaf, Test) and not self.counters.issuperset(leaf.fluents):
+                return TRUE
+            return leaf
 
         return rewrite(formula, relax)
 
     def initial(self, variable: Fact) -> Value:
-        return (
-            self._initial.value(variable)
-            if variable in self.counters
-            else self._initial.fact(variable)
-        )
+        if variable in self.counters:
+            return self._initial.value(variable)
+        return self._initial.fact(variable)
 
     def values(self, variable: Fact) -> Sequence[Value]:
         if variable in self.counters:
             return self._values[variable]
-        return (TRUE, FALSE, UNKNOWN) if variable in self._doubtful else (TRUE, FALSE)
+        if variable in self._doubtful:
+            return (TRUE, FALSE, UNKNOWN)
+        return (TRUE, FALSE)
 
     def _spread_doubt(
         self, actions: Sequence[GroundAction], inputs: dict[Fact, set[Fact]]
     ) -> None:
-        """A variable can become unknown if an effect on it rests on something unknown."""
+        """A variable can become unknown if an effect on it rests on an unknown."""
         if not self._doubtful:
             return
         outputs = defaultdict(list)
         for target, sources in inputs.items():
             for source in sources:
                 outputs[source].append(target)
-        self._doubtful.update(
-            e.target
-            for action in actions
-            for e in action.effects
-            if has_unknown(e.guard)
-        )
+        for action in actions:
+            for effect in action.effects:
+                if has_unknown(effect.guard):
+                    self._doubtful.add(effect.target)
         self._doubtful = reachable(self._doubtful, outputs)
 
     def _range(self, counter: Fact) -> list[Value]:
@@ -119,10 +107,23 @@ class Variables:
             raise Unsupported(
                 f"{form(*counter)} matters to the plan, and has no initial value"
             )
-        unknown: list[Value] = [None] if counter in self._doubtful else []
         start = 0 if counter in initial.unknown else initial.values[counter]
         if counter[0] in initial.task.domain.static_functions:
-            return unknown or [start]
-        return [
-            start + change for change in range(-COUNTER_RANGE, COUNTER_RANGE + 1)
-        ] + unknown
+            return [None] if counter in self._doubtful else [start]
+        changes = range(-COUNTER_RANGE, COUNTER_RANGE + 1)
+        values: list[Value] = [start + change for change in changes]
+        if counter in self._doubtful:
+            values.append(None)
+        return values
+
+
+def _inputs(actions: Sequence[GroundAction]) -> dict[Fact, set[Fact]]:
+    """For each variable, those that the guards and amounts of its effects read."""
+    inputs: dict[Fact, set[Fact]] = defaultdict(set)
+    for action in actions:
+        for effect in action.effects:
+            if effect.guard != TRUE or effect.amount != 0:
+                inputs[effect.target].update(variables_of(effect.guard))
+                for fluent in fluents_in(effect.amount):
+                    inputs[effect.target].add(fluent.ground({}))
+    return inputs
