@@ -43,7 +43,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 
-# This file runs on every import of any part, so each name is loaded only when it is first used.
+# This file runs on every import of any part, so each name is loaded only when it is
+# first used.
 _HOMES = {
     "Draft": "planproof.authoring.drafting",
     "draft_pack": "planproof.authoring.drafting",
@@ -103,13 +104,15 @@ _HOMES = {
 }
 
 __all__ = [
-    "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted", "InputError",
-    "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method", "Model", "Observation", "Pace",
-    "PackReport", "PlanResult", "Report", "RunResult", "Score", "Settings", "Situation", "SkillFailed",
-    "Step", "Translated", "Verdict", "build_method", "calibrate", "calibrate_from", "check_pack", "clean",
-    "compare", "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases", "new_pack",
-    "observe", "open_model", "pack_from_description", "plan", "register_measure", "register_skill", "replay",
-    "reward", "run", "run_bench", "teach", "teach_looks", "validate",
+    "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted",
+    "InputError", "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method",
+    "Model", "Observation", "Pace", "PackReport", "PlanResult", "Report", "RunResult",
+    "Score", "Settings", "Situation", "SkillFailed", "Step", "Translated", "Verdict",
+    "build_method", "calibrate", "calibrate_from", "check_pack", "clean", "compare",
+    "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases",
+    "new_pack", "observe", "open_model", "pack_from_description", "plan",
+    "register_measure", "register_skill", "replay", "reward", "run", "run_bench",
+    "teach", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -1,4 +1,7 @@
-"""What happens in a run, as data. The terminal, the run folder and the report are all made from these."""
+"""What happens in a run, as data.
+
+The terminal, the run folder and the report are all made from these.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -82,7 +85,9 @@ class PlanApproved:
 
 @dataclass(frozen=True)
 class PlanOutdated:
-    """The rest of the plan does not pass on the fresh look, or it ran out short of the goal."""
+    """The rest of the plan does not pass on the fresh look, or it ran out short of the
+    goal.
+    """
 
     findings: tuple[Finding, ...]
 
@@ -95,7 +100,10 @@ class Acted:
 
 @dataclass(frozen=True)
 class Startled:
-    """A reflex on the way to a look pose. One inside an action is that action's outcome."""
+    """A reflex on the way to a look pose.
+
+    One inside an action is that action's outcome.
+    """
 
     reflex: Reflex
 

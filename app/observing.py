@@ -12,10 +12,10 @@ from planproof.environments.arm import devices
 from planproof.environments.arm.cell_file import CellFile
 from planproof.environments.arm.cells import SimOptions, real_cell, simulated_cell
 from planproof.environments.arm.devices import FRANKA, SIM, CellSource
-from planproof.environments.arm.looking import Observer
+from planproof.environments.arm.looking import Observer, measured_look
 from planproof.environments.arm.stills import Stills, knows_table, stills_of
 from planproof.perception.detectors import Detector, finds_objects, open_detector
-from planproof.perception.facts import check_measurable, measure
+from planproof.perception.facts import check_measurable
 from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose
 from planproof.perception.naming.queries import Query, for_queries
@@ -50,17 +50,19 @@ def observe(
     device: str | None = None,
     given: Statements = (),
 ) -> Look:
-    """`camera` is `sim`, `realsense`, a recording, a frame folder, or None for that of the `cell`.
+    """`camera` is `sim`, `realsense`, a recording, a frame folder, or None for that of
+    the `cell`.
 
-    The simulated arm adds views where one leaves doubt. A real one does so only with `move`, as in `run`.
-    The nouns of the `instruction` are looked for too, and the look's `found` answers each phrase in `find`.
-    `given` states facts that nothing measures, in PDDL or in files.
+    The simulated arm adds views where one leaves doubt. A real one does so only with
+    `move`, as in `run`. The nouns of the `instruction` are looked for too, and the
+    look's `found` answers each phrase in `find`. `given` states facts that nothing
+    measures, in PDDL or in files.
     """
-    pack, sim = load_pack(domain), SimOptions(scene, state, seed)
+    pack = load_pack(domain)
+    sim = SimOptions(scene, state, seed)
     check_measurable(pack)
-    queries = [
-        Query.of(phrase) for phrase in ([find] if isinstance(find, str) else find)
-    ]
+    phrases = [find] if isinstance(find, str) else find
+    queries = [Query.of(phrase) for phrase in phrases]
     request = _Request(
         pack,
         instruction,
@@ -72,7 +74,8 @@ def observe(
     )
     if camera == SIM and robot in (None, SIM):
         described = None if cell is None else devices.described(cell)
-        return request.look_around(simulated_cell(pack, sim, described)[0], Consent())
+        simulated, _ = simulated_cell(pack, sim, described)
+        return request.look_around(simulated, Consent())
     sim.refuse()
     try:
         if move:
@@ -103,10 +106,8 @@ class _Request:
 
     def look_around(self, cell: Cell, consent: Consent) -> Look:
         pack, detector = self._prepared(cell.primitive)
-        cell, tracker = (
-            replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules)),
-            Tracker(),
-        )
+        cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
+        tracker = Tracker()
         handler = Handler(cell, tracker)
         given = GivenFacts(pack, self.given)
         observer = Observer(
@@ -125,7 +126,8 @@ class _Request:
         return self._answered(look, pack, detector)
 
     def look_at(self, stills: Stills, file: CellFile) -> Look:
-        primitive, workspace = stills.frames[0].primitive, file.workspace
+        primitive = stills.frames[0].primitive
+        workspace = file.workspace
         pack, detector = self._prepared(primitive)
         table = workspace.table if knows_table(file, stills.frames) else None
         perceiver = Perceiver(
@@ -136,20 +138,11 @@ class _Request:
         scene = perceiver.scene()
         if self.choose:
             scene = perceiver.clarified(scene, self.choose)
-        measured = measure(scene, pack, workspace, perceiver.frames)
         unmeasured = UnmeasuredFacts(pack, GivenFacts(pack, self.given))
-        unmeasured.settle(measured)
-        facts, assumed = unmeasured.added_to(measured), unmeasured.assumed(measured)
-        look = Look(
-            1,
-            perceiver.frames,
-            scene,
-            facts,
-            workspace,
-            unplaced=stills.unplaced,
-            assumed=assumed,
+        look = measured_look(
+            1, perceiver.frames, scene, pack, workspace, unmeasured, settle=True
         )
-        return self._answered(look, pack, detector)
+        return self._answered(replace(look, unplaced=stills.unplaced), pack, detector)
 
     def _prepared(self, primitive: bool) -> tuple[Pack, Detector | None]:
         detector = open_detector(self.detector, self.device, primitive)
@@ -172,10 +165,7 @@ def _stills(file: CellFile, robot: str | None) -> Stills:
             and file.camera.mount == "wrist"
             and file.camera.calibration.exists()
         )
-        named = robot or file.arm.address
-        arm = (
-            opened.enter_context(devices.arm_of(file, moving=False))
-            if carried and named
-            else None
-        )
+        arm = None
+        if carried and (robot or file.arm.address):
+            arm = opened.enter_context(devices.arm_of(file, moving=False))
         return stills_of(file, sensor, arm)

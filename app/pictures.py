@@ -1,4 +1,6 @@
-"""The picture that a model is shown, and its boxes on the model's scale and in pixels."""
+"""The picture that a model is shown, and its boxes on the model's scale and in
+pixels.
+"""
 
 from collections.abc import Mapping
 
@@ -15,11 +17,8 @@ MODEL_SCALE = (BOX_SCALE, BOX_SCALE)
 
 def picture_of(image: Image.Image, boxes: Mapping[str, Box]) -> Picture:
     """From boxes in pixels."""
-    return Picture(
-        mark(image, boxes) if boxes else image,
-        image,
-        rescaled(boxes, image.size, MODEL_SCALE),
-    )
+    marked = mark(image, boxes) if boxes else image
+    return Picture(marked, image, rescaled(boxes, image.size, MODEL_SCALE))
 
 
 def picture_of_look(look: Look) -> Picture:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from planproof.domains import Pack, read_back
 from planproof.environments.snapshots import Snapshot
 from planproof.llm.model import Usage
-from planproof.llm.task import Proposal
+from planproof.llm.task import Proposal, Task
 from planproof.loop.goal import GIVEN_GOAL, PROBLEM_FILE
 from planproof.methods.evaluator import Decision
 from planproof.methods.method import Method
@@ -38,7 +38,9 @@ class PlanResult:
     """What made the plan: a model, the built-in planner, or symbolic repair."""
     critic: str | None
     facts: Literal["measured", "given", "unmeasured"]
-    """`unmeasured` facts are the model's, and the plan is valid only if they are true."""
+    """`unmeasured` facts are the model's, and the plan is valid only if they
+    are true.
+    """
     rounds: tuple[Round[Proposal], ...] = field(repr=False)
     usage: Usage
     report: Path | None = None
@@ -51,7 +53,9 @@ class PlanResult:
     validated: bool = False
     """Whether the validator passed the steps on `problem`."""
     vouched_by: str | None = None
-    """Who says that the goal is the one meant: built-in reader, goal critic, user, or problem file."""
+    """Who says that the goal is the one meant: built-in reader, goal critic, user, or
+    problem file.
+    """
 
     def __bool__(self) -> bool:
         return self.outcome != "abstained"
@@ -91,68 +95,75 @@ class PlanResult:
     def _facts(self) -> list[str]:
         if self.problem is None:
             return []
-        values = [
-            form("=", form(*fluent), number_text(v))
-            for fluent, v in sorted(self.problem.values.items())
-        ]
-        return [
-            *(form(*fact) for fact in sorted(self.problem.init - self.problem.unknown)),
-            *values,
-        ]
+        known = sorted(self.problem.init - self.problem.unknown)
+        facts = [form(*fact) for fact in known]
+        for fluent, value in sorted(self.problem.values.items()):
+            facts.append(form("=", form(*fluent), number_text(value)))
+        return facts
 
 
 def result_of(
     revision: Decision, snapshot: Snapshot, method: Method, usage: Usage
 ) -> PlanResult:
-    task, proposal = snapshot.task, revision.accepted
+    task = snapshot.task
     refusal = revision.abstention or Abstention("no proposal was accepted")
-    makers = (
-        method.label,
-        method.proposer.name,
-        method.critic.name if method.critic else None,
-    )
     result = PlanResult(
-        "abstained",
-        refusal.reason,
-        refusal.findings,
-        task.pack,
-        *makers,
-        task.facts,
-        revision.rounds,
-        usage,
+        outcome="abstained",
+        reason=refusal.reason,
+        findings=refusal.findings,
+        pack=task.pack,
+        method=method.label,
+        proposer=method.proposer.name,
+        critic=method.critic.name if method.critic else None,
+        facts=task.facts,
+        rounds=revision.rounds,
+        usage=usage,
     )
+    proposal = revision.accepted
     if proposal is None:
         return result
-    problem, steps = task.problem_of(proposal), proposal.steps
-    claim = (
-        f"a plan of {counted(len(steps), 'step')} reaches the goal"
-        if steps
-        else "the goal holds already"
-    )
-    witness = "critic" if method.critic else "planner"
-    grounds = (
-        _GROUNDS[task.facts]
-        if method.validates
-        else f"says the {witness}; no validator checked it"
-    )
-    boxes = {**proposal.boxes, **(task.picture.boxes if task.picture else {})}
-    warnings = [
-        finding
-        for finding in revision.rounds[-1].findings
-        if finding.severity == "warning"
-    ]
-    if task.goal is not None and task.instruction.strip():
-        warnings.append(GIVEN_GOAL)
+    problem = task.problem_of(proposal)
     return replace(
         result,
-        outcome="planned" if steps else "complete",
-        reason=f"{claim}, {grounds}",
-        findings=tuple(dict.fromkeys(warnings)),
+        outcome="planned" if proposal.steps else "complete",
+        reason=f"{_claim(proposal)}, {_grounds(task, method)}",
+        findings=_warnings(task, revision.rounds[-1]),
         proposer=proposal.proposer,
         goal=read_back(task.pack, problem.goal),
         problem=problem,
-        steps=steps,
-        boxes=in_pixels(boxes, snapshot.size) if snapshot.size else {},
+        steps=proposal.steps,
+        boxes=_boxes(proposal, snapshot),
         validated=method.validates,
         vouched_by=revision.vouched_by if task.goal is None else PROBLEM_FILE,
     )
+
+
+def _claim(proposal: Proposal) -> str:
+    if not proposal.steps:
+        return "the goal holds already"
+    return f"a plan of {counted(len(proposal.steps), 'step')} reaches the goal"
+
+
+def _grounds(task: Task, method: Method) -> str:
+    if method.validates:
+        return _GROUNDS[task.facts]
+    if method.critic:
+        return "says the critic; no validator checked it"
+    return "says the planner; no validator checked it"
+
+
+def _warnings(task: Task, last: Round[Proposal]) -> tuple[Finding, ...]:
+    warnings = [each for each in last.findings if each.severity == "warning"]
+    if task.goal is not None and task.instruction.strip():
+        warnings.append(GIVEN_GOAL)
+    return tuple(dict.fromkeys(warnings))
+
+
+def _boxes(proposal: Proposal, snapshot: Snapshot) -> dict[str, Box]:
+    """Where perception has boxed an object, that counts over the proposer's word."""
+    if not snapshot.size:
+        return {}
+    boxes = dict(proposal.boxes)
+    if snapshot.task.picture:
+        boxes.update(snapshot.task.picture.boxes)
+    return in_pixels(boxes, snapshot.size)

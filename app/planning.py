@@ -1,6 +1,7 @@
 """A checked problem and plan for an instruction, with no robot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
@@ -8,7 +9,7 @@ from os.path import isdir
 from typing import Any
 
 from planproof import events
-from planproof.domains import load_pack
+from planproof.domains import Pack, load_pack
 from planproof.domains.given import GivenFacts, Statements
 from planproof.domains.unmeasured import with_given
 from planproof.environments.arm.devices import CellSource
@@ -30,6 +31,7 @@ from planproof.methods.method import Method, build_method
 from planproof.methods.vouching.user import Vouch, ask_in_terminal, recorded
 from planproof.observing import observe
 from planproof.perception.detectors import Detector, open_detector
+from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose, in_terminal
 from planproof.perception.naming.vocabulary import for_instruction
 from planproof.plan_result import PlanResult, result_of
@@ -72,44 +74,25 @@ def plan(
     vouch: Vouch | None = ask_in_terminal,
     given: Statements = (),
 ) -> PlanResult:
-    """Plan from a photograph, a camera (as for `observe`) or a PDDL problem, which may have a picture.
+    """Plan from a photograph, a camera (as for `observe`) or a PDDL problem, which may
+    have a picture.
 
-    The other arguments are those of `run`. Raises `InputError` on bad input, or if a model stops answering.
+    The other arguments are those of `run`. Raises `InputError` on bad input, or if a
+    model stops answering.
     """
-    if (camera is None) == (image is None and problem is None):
-        what = (
-            "a camera cannot be combined with a file"
-            if camera
-            else "there is nothing to plan from"
-        )
-        raise InputError.of(
-            "usage", what, fix="give --image FILE, --problem FILE, or else --camera"
-        )
-    if problem is not None and given:
-        raise InputError.of(
-            "bad-option",
-            "--given cannot be combined with --problem",
-            fix="add to its :init",
-        )
-    pack, limits, finder = (
-        load_pack(domain),
-        Limits(rounds=rounds),
-        open_detector(detector, device),
-    )
+    _check_sources(image, camera, problem, given)
+    pack = load_pack(domain)
+    limits = Limits(rounds=rounds)
+    finder = open_detector(detector, device)
     method = build_method(method, model, proposer=proposer)
     rounds = limits.rounds or method.rounds
-    files: dict[str, Any] = {
-        "domain": domain,
-        "image": image,
-        "camera": camera,
-        "problem": problem,
-    }
-    simulated: dict[str, Any] = (
-        {"scene": fspath(scene), "state": state, "seed": seed}
-        if camera == "sim"
-        else {}
-    )
-    if camera is not None:
+
+    simulated: dict[str, Any] = {}
+    if camera == "sim":
+        simulated = {"scene": fspath(scene), "state": state, "seed": seed}
+    if camera is None:
+        snapshot = _from_files(instruction, pack, image, problem, finder)
+    else:
         look = observe(
             camera,
             domain=domain,
@@ -122,73 +105,118 @@ def plan(
             given=given,
             **simulated,
         )
-        if not isdir(camera):
-            Stills(look.frames, look.unplaced).need_calibration()
-        snapshot, finder = (
-            from_look(instruction, look.pack or pack, look),
-            look.detector,
-        )
-    elif problem is not None:
-        shown = (
-            None if image is None else from_photograph(instruction, pack, image, None)
-        )
-        snapshot = from_problem(instruction, pack, problem, shown)
-    elif image is not None:
-        snapshot = from_photograph(
-            instruction, for_instruction(pack, instruction, finder), image, finder
-        )
-    pack = snapshot.task.pack
-    stated = GivenFacts(pack, given)
-    if snapshot.task.facts == "unmeasured":
-        snapshot = replace(
-            snapshot,
-            task=replace(snapshot.task, with_given=partial(with_given, pack, stated)),
-        )
+        snapshot = _from_camera(instruction, pack, camera, look)
+        finder = look.detector
+    stated = GivenFacts(snapshot.task.pack, given)
+    snapshot = _with_given_facts(snapshot, stated)
     _check_plannable(snapshot.task, method)
-    model_facts = ModelFacts(pack, method.judge) if snapshot.look else None
 
-    settings = {
-        key: fspath(path) for key, path in files.items() if path is not None
-    } | simulated
-    settings |= {"cell": fspath(cell)} if isinstance(cell, str | PathLike) else {}
-    settings |= {"given": stated.texts} if stated.texts else {}
-    source = (
-        "the simulated wrist camera" if simulated else fspath(camera or image or "none")
+    files = {"domain": domain, "image": image, "camera": camera, "problem": problem}
+    settings = _recorded_inputs(files, simulated, cell, stated)
+    settings |= {"rounds": rounds, "detector": finder and finder.name}
+    source = fspath(camera or image or "none")
+    if simulated:
+        source = "the simulated wrist camera"
+
+    pack = snapshot.task.pack
+    model_facts = ModelFacts(pack, method.judge) if snapshot.look else None
+    journal: Journal = Journal(
+        method, pack, lambda: journal.usage.seconds, out, listeners
     )
-    with Journal(
-        method, snapshot.task.pack, lambda: journal.usage.seconds, out, listeners
-    ) as journal:
-        journal.start(
-            "plan",
-            instruction,
-            None,
-            source,
-            **settings,
-            rounds=rounds,
-            detector=finder and finder.name,
-        )
-        try:
+    with journal:
+        journal.start("plan", instruction, None, source, **settings)
+        with _recording_failure(journal):
             if model_facts and snapshot.look:
                 snapshot = from_look(instruction, pack, model_facts(snapshot.look))
             if snapshot.event:
                 journal.tell(snapshot.event)
-            revision = _revise(method, finder, snapshot, rounds, journal, vouch)
-        except InputError as error:
-            journal.tell(
-                events.Finished("failed", error.finding.message, 1, 0, (error.finding,))
-            )
-            raise
-        result = result_of(revision, snapshot, method, journal.usage)
-        if snapshot.look and snapshot.look.unplaced:
-            result = replace(
-                result,
-                findings=(
-                    *result.findings,
-                    guessed_pose_warning(snapshot.look.unplaced),
-                ),
-            )
+            decision = _revise(method, finder, snapshot, rounds, journal, vouch)
+        result = result_of(decision, snapshot, method, journal.usage)
+        result = _with_pose_warning(result, snapshot.look)
         _record(result, journal)
     return replace(result, report=journal.report)
+
+
+def _check_sources(
+    image: Path | None, camera: Path | None, problem: Path | None, given: Statements
+) -> None:
+    has_file = image is not None or problem is not None
+    if (camera is not None) == has_file:
+        message = "there is nothing to plan from"
+        if camera:
+            message = "a camera cannot be combined with a file"
+        fix = "give --image FILE, --problem FILE, or else --camera"
+        raise InputError.of("usage", message, fix=fix)
+    if problem is not None and given:
+        message = "--given cannot be combined with --problem"
+        raise InputError.of("bad-option", message, fix="add to its :init")
+
+
+def _from_files(
+    instruction: str,
+    pack: Pack,
+    image: Path | None,
+    problem: Path | None,
+    detector: Detector | None,
+) -> Snapshot:
+    if problem is None:
+        assert image is not None, "the sources have been checked"
+        pack = for_instruction(pack, instruction, detector)
+        return from_photograph(instruction, pack, image, detector)
+    shown = None
+    if image is not None:
+        shown = from_photograph(instruction, pack, image, None)
+    return from_problem(instruction, pack, problem, shown)
+
+
+def _from_camera(instruction: str, pack: Pack, camera: Path, look: Look) -> Snapshot:
+    if not isdir(camera):
+        Stills(look.frames, look.unplaced).need_calibration()
+    return from_look(instruction, look.pack or pack, look)
+
+
+def _with_given_facts(snapshot: Snapshot, stated: GivenFacts) -> Snapshot:
+    """A look has them already. On a photograph they are added to the model's facts."""
+    task = snapshot.task
+    if task.facts != "unmeasured":
+        return snapshot
+    task = replace(task, with_given=partial(with_given, task.pack, stated))
+    return replace(snapshot, task=task)
+
+
+def _recorded_inputs(
+    files: Mapping[str, Path | None],
+    simulated: Mapping[str, Any],
+    cell: CellSource,
+    stated: GivenFacts,
+) -> dict[str, Any]:
+    """What a replay needs to start from the same snapshot."""
+    inputs: dict[str, Any] = {
+        key: fspath(path) for key, path in files.items() if path is not None
+    }
+    inputs.update(simulated)
+    if isinstance(cell, str | PathLike):
+        inputs["cell"] = fspath(cell)
+    if stated.texts:
+        inputs["given"] = stated.texts
+    return inputs
+
+
+@contextmanager
+def _recording_failure(journal: Journal) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        finding = error.finding
+        journal.tell(events.Finished("failed", finding.message, 1, 0, (finding,)))
+        raise
+
+
+def _with_pose_warning(result: PlanResult, look: Look | None) -> PlanResult:
+    if not (look and look.unplaced):
+        return result
+    warning = guessed_pose_warning(look.unplaced)
+    return replace(result, findings=(*result.findings, warning))
 
 
 def _check_plannable(task: Task, method: Method) -> None:
@@ -226,39 +254,29 @@ def _revise(
         lambda each: journal.tell(events.Proposed(1, each)),
         recorded(vouch, journal.tell),
     )
-    proposal, look = revision.accepted, snapshot.look
+    proposal = revision.accepted
     if proposal is None or proposal.steps:
         return revision
     if not (method.validates or proposal.is_complete):
-        return Decision(
-            None,
-            revision.rounds,
-            Abstention("the plan is empty, yet the task is not called complete"),
-        )
-    if (
-        look
-        and method.validates
-        and (doubts := FrozenGoal(proposal.goal, task.pack, look).doubts(look))
-    ):
-        return Decision(
-            None,
-            revision.rounds,
-            Abstention(f"unconfirmed: {doubts[0].message}", tuple(doubts)),
-        )
+        reason = "the plan is empty, yet the task is not called complete"
+        return Decision(None, revision.rounds, Abstention(reason))
+    look = snapshot.look
+    if look and method.validates:
+        doubts = FrozenGoal(proposal.goal, task.pack, look).doubts(look)
+        if doubts:
+            reason = f"unconfirmed: {doubts[0].message}"
+            return Decision(None, revision.rounds, Abstention(reason, tuple(doubts)))
     return revision
 
 
 def _record(result: PlanResult, journal: Journal) -> None:
     if result.problem is not None:
         domain, problem, steps = result.pack.domain, result.problem, result.steps
-        cleared = (
-            approve(domain, problem, steps)
-            if result.validated
-            else Unchecked(domain, problem, steps)
-        )
-        assert isinstance(cleared, Approved | Unchecked), (
-            "the validator has just passed this plan"
-        )
+        cleared: Approved | Unchecked = Unchecked(domain, problem, steps)
+        if result.validated:
+            approved = approve(domain, problem, steps)
+            assert isinstance(approved, Approved), "the validator has just passed it"
+            cleared = approved
         journal.tell(
             events.GoalFrozen(problem.goal, result.goal or "", result.vouched_by)
         )

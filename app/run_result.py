@@ -36,18 +36,28 @@ class RunResult:
     seconds: float
     """On the arm's clock, which in the simulator is simulated time."""
     simulated: bool
-    """Whether it ran in planproof's simulator or symbolic world. Only then are `disturbances` known."""
+    """Whether it ran in planproof's simulator or symbolic world.
+
+    Only then are `disturbances` known.
+    """
     world: "tuple[TrueObject, ...]"
-    """Where each object really ended: the scene's in their order, then any that a person added."""
+    """Where each object really ended: the scene's in their order, then any that a
+    person added.
+    """
     disturbances: tuple[Fault, ...]
     """Those that fired."""
     motions: tuple[events.Rehearsed, ...]
     """Of a dry run, by step."""
     report: Path | None
     vouched_by: str | None = None
-    """Who says that the goal is the one meant: built-in reader, goal critic, user, or problem file."""
+    """Who says that the goal is the one meant: built-in reader, goal critic, user, or
+    problem file.
+    """
     truly_complete: bool | None = None
-    """In the symbolic world, whether the goal holds in its true state. Elsewhere None."""
+    """In the symbolic world, whether the goal holds in its true state.
+
+    Elsewhere None.
+    """
 
     def __bool__(self) -> bool:
         return self.outcome in ("complete", "planned")
@@ -65,6 +75,10 @@ class RunResult:
             "motions": [step.to_json() for step in self.motions],
             "report": self.report and str(self.report),
         }
-        absent = ["truly_complete" if self.truly_complete is None else "world"]
-        absent += () if self.simulated else ("world", "disturbances")
-        return {key: value for key, value in fields.items() if key not in absent}
+        if self.truly_complete is None:
+            del fields["truly_complete"]
+        if self.truly_complete is not None or not self.simulated:
+            del fields["world"]
+        if not self.simulated:
+            del fields["disturbances"]
+        return fields

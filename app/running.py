@@ -56,18 +56,23 @@ def run(
     vouch: Vouch | None = ask_in_terminal,
     given: Statements = (),
 ) -> RunResult:
-    """Carry out an instruction, and say how it ended. Raises `InputError` before any motion on bad input.
+    """Carry out an instruction, and say how it ended.
 
-    `scene` is a built-in scene's name or a scene file. `out` is a new or empty folder for the run's record.
-    `model`, `method` and `proposer` are those of `build_method`. A model that stops answering raises too.
-    `robot` is `sim`, `franka` or an address, and `cell` a planproof.toml. A real arm moves only once `ask`
-    has returned True for the question that it is given, or with `yes`. A signal raises `Interrupted`.
-    `choose` is asked where it is a close call which objects a noun means. The detector runs on the `device`.
-    `vouch` is asked where only you can say that a model's goal is the one meant; `yes` does not answer that.
-    `given` states facts that nothing measures, in PDDL or in files.
+    Raises `InputError` before any motion on bad input.
 
-    With a `problem` there is no arm or camera. The loop acts in your `world`, which is an object, a class or
-    `file.py:Class`, or else in a symbolic one, where each step fails at the `fail_rate`.
+    `scene` is a built-in scene's name or a scene file. `out` is a new or empty folder
+    for the run's record. `model`, `method` and `proposer` are those of `build_method`.
+    A model that stops answering raises too. `robot` is `sim`, `franka` or an address,
+    and `cell` a planproof.toml. A real arm moves only once `ask` has returned True for
+    the question that it is given, or with `yes`. A signal raises `Interrupted`.
+    `choose` is asked where it is a close call which objects a noun means. The detector
+    runs on the `device`. `vouch` is asked where only you can say that a model's goal is
+    the one meant; `yes` does not answer that. `given` states facts that nothing
+    measures, in PDDL or in files.
+
+    With a `problem` there is no arm or camera. The loop acts in your `world`, which is
+    an object, a class or `file.py:Class`, or else in a symbolic one, where each step
+    fails at the `fail_rate`.
     """
     faults = (disturb,) if isinstance(disturb, str) else tuple(disturb)
     sim = SimOptions(scene, state, seed, faults)
@@ -112,7 +117,8 @@ def _record(
     loop: Loop, opened: Opened, journal: Journal, interrupts: Interrupts, domain: str
 ) -> None:
     """Run the loop. No signal cuts into the record's start or its end."""
-    settings, environment = loop.state.settings, opened.environment
+    settings = loop.state.settings
+    environment = opened.environment
     detector = environment.detector and environment.detector.name
     options: dict[str, Any] = {
         "domain": domain,
@@ -143,14 +149,13 @@ def _record(
         finally:
             with interrupts.held_back(), recorded:
                 if journal.folder and motion:
-                    journal.folder.write(
-                        "motion.json",
-                        json.dumps(motion.to_json(), separators=(",", ":")),
-                    )
+                    compact = json.dumps(motion.to_json(), separators=(",", ":"))
+                    journal.folder.write("motion.json", compact)
 
 
 def _result(loop: Loop, opened: Opened, journal: Journal) -> RunResult:
-    state, method = loop.state, loop.state.settings.method
+    state = loop.state
+    method = state.settings.method
     result = RunResult(
         **vars(loop.finished),
         goal=state.goal.english if state.goal else None,

@@ -27,7 +27,10 @@ class Request:
     """Who asks, for the record: `planner`, `critic`. The model does not see it."""
     messages: tuple[Message, ...]
     schema: Schema | None = None
-    """Decoding is held to it where the back end can do that. The reply is checked all the same."""
+    """Decoding is held to it where the back end can do that.
+
+    The reply is checked all the same.
+    """
 
 
 @dataclass(frozen=True)

@@ -19,48 +19,45 @@ _MOST_FINDINGS = 25
 def predicate_lines(
     pack: Pack, signatures: Iterable[Signature], in_full: bool = False
 ) -> list[str]:
-    """`(in ?item - item ?container - container): ?item is in ?container`, and `in_full` its meaning."""
+    """`(in ?item - item ?container - container): ?item is in ?container`, and `in_full`
+    its meaning.
+    """
     lines = []
     for signature in signatures:
-        meaning = pack.say_fact(
-            (signature.name, *(parameter.name for parameter in signature.parameters))
-        )
-        is_function = signature.name in pack.domain.functions
-        spec = (
-            pack.functions[signature.name]
-            if is_function
-            else pack.predicates[signature.name]
-        )
-        if in_full and spec.meaning:
-            meaning += f" ({spec.meaning})"
-        lines.append(
-            f"{form('=', signature, 'NUMBER') if is_function else signature}: {meaning}"
-        )
+        names = [parameter.name for parameter in signature.parameters]
+        meaning = pack.say_fact((signature.name, *names))
+        if signature.name in pack.domain.functions:
+            written = form("=", signature, "NUMBER")
+            explanation = pack.functions[signature.name].meaning
+        else:
+            written = str(signature)
+            explanation = pack.predicates[signature.name].meaning
+        if in_full and explanation:
+            meaning += f" ({explanation})"
+        lines.append(f"{written}: {meaning}")
     return lines
 
 
 def action_lines(pack: Pack) -> list[dict[str, str]]:
-    return [
-        {
+    lines = []
+    for action in pack.domain.actions.values():
+        step = Step(action.name, tuple(each.name for each in action.parameters))
+        line = {
             "form": form(action.name, *action.parameters),
-            "meaning": pack.say_step(
-                Step(action.name, tuple(each.name for each in action.parameters))
-            ),
+            "meaning": pack.say_step(step),
             "needs": str(action.precondition),
             "does": " ".join(map(str, action.effects)),
         }
-        for action in pack.domain.actions.values()
-    ]
+        lines.append(line)
+    return lines
 
 
 def domain_values(pack: Pack) -> dict[str, Any]:
     """What the prompt `actions` shows."""
-    rules = [
-        (name, rule) for name, some in pack.domain.derived.items() for rule in some
-    ]
-    derived = [
-        f"{form(name, *rule.parameters)} holds if {rule.body}" for name, rule in rules
-    ]
+    derived = []
+    for name, rules in pack.domain.derived.items():
+        for rule in rules:
+            derived.append(f"{form(name, *rule.parameters)} holds if {rule.body}")
     return {
         "description": pack.description,
         "actions": action_lines(pack),
@@ -69,15 +66,17 @@ def domain_values(pack: Pack) -> dict[str, Any]:
 
 
 def goal_text(pack: Pack, goal: Condition) -> str:
-    """In English and in PDDL, since the English of a domain without phrases is only a guess."""
+    """In English and in PDDL, since the English of a domain without phrases is only a
+    guess.
+    """
     return f"{read_back(pack, goal)} That is {goal}"
 
 
 def names_by_type(objects: Mapping[str, str]) -> dict[str, list[str]]:
-    return {
-        kind: [n for n, k in objects.items() if k == kind]
-        for kind in dict.fromkeys(objects.values())
-    }
+    names: dict[str, list[str]] = {}
+    for name, kind in objects.items():
+        names.setdefault(kind, []).append(name)
+    return names
 
 
 def fact_lines(problem: Problem) -> list[str]:
@@ -87,44 +86,48 @@ def fact_lines(problem: Problem) -> list[str]:
         for fluent, value in sorted(problem.values.items())
         if fluent not in problem.unknown
     ]
-    return [
-        *grouped(problem.init - problem.unknown),
-        *([" ".join(values)] if values else []),
-    ]
+    lines = grouped(problem.init - problem.unknown)
+    if values:
+        lines.append(" ".join(values))
+    return lines
 
 
 def constraint_lines(pack: Pack, problem: Problem) -> list[str]:
     return [str(each) for each in (*pack.domain.constraints, *problem.constraints)]
 
 
-def wish(task: Task) -> str:
+def instruction_of(task: Task) -> str:
     """The instruction, or for a task without one its goal."""
-    return task.instruction.strip() or goal_text(
-        task.pack, task.goal or task.problem.goal
-    )
+    if instruction := task.instruction.strip():
+        return instruction
+    return goal_text(task.pack, task.goal or task.problem.goal)
 
 
 def images(task: Task) -> "tuple[Image, ...]":
-    return (task.picture.image,) if task.picture else ()
+    if task.picture is None:
+        return ()
+    return (task.picture.image,)
 
 
 def side_lines(task: Task) -> list[str]:
-    """A camera may face the robot, or be turned on its wrist, so the picture's left need not be meant."""
+    """A camera may face the robot, or be turned on its wrist, so the picture's left
+    need not be meant.
+    """
     if task.picture is None:
         return []
     if task.scene is None:
         return [
-            "Left and right are the robot's. If the picture does not show where it stands, take the camera's."
+            "Left and right are the robot's. "
+            "If the picture does not show where it stands, take the camera's."
         ]
     standing = sorted(task.scene.objects, key=lambda thing: -thing.position[1])
-    if (
-        not re.search("left|right|middle", task.instruction, re.IGNORECASE)
-        or not standing
-    ):
+    names_a_side = re.search("left|right|middle", task.instruction, re.IGNORECASE)
+    if not (names_a_side and standing):
         return ["Left and right are the robot's, not the picture's."]
     order = ", ".join(thing.name for thing in standing)
     return [
-        f"Left and right are the robot's, not the picture's. From its left to its right: {order}."
+        "Left and right are the robot's, not the picture's. "
+        f"From its left to its right: {order}."
     ]
 
 
@@ -136,7 +139,7 @@ def state_values(task: Task, problem: Problem) -> dict[str, Any]:
         "objects": names_by_type({**task.pack.domain.constants, **problem.objects}),
         "facts": fact_lines(problem),
         "constraints": constraint_lines(task.pack, problem),
-        "instruction": wish(task),
+        "instruction": instruction_of(task),
         "sides": side_lines(task),
     }
 
@@ -151,20 +154,26 @@ def one_line(said: str | None) -> str:
 
 
 def grouped(facts: Iterable[Fact]) -> list[str]:
-    return [
-        " ".join(form(*fact) for fact in run)
-        for _, run in groupby(sorted(facts), lambda fact: fact[0])
-    ]
+    lines = []
+    for _, group in groupby(sorted(facts), lambda fact: fact[0]):
+        lines.append(" ".join(form(*fact) for fact in group))
+    return lines
 
 
 def feedback_lines(findings: Iterable[Finding]) -> list[str]:
-    """Only errors: an overruled objection or a remark must not make a model change what is right."""
-    lines = [
-        "; ".join(finding.message.splitlines())
-        + (f". Fix: {finding.fix}" if finding.fix else "")
-        for finding in findings
-        if finding.severity == "error"
-    ]
+    """Only errors: an overruled objection or a remark must not make a model change what
+    is right.
+    """
+    lines = []
+    for finding in findings:
+        if finding.severity != "error":
+            continue
+        line = "; ".join(finding.message.splitlines())
+        if finding.fix:
+            line += f". Fix: {finding.fix}"
+        lines.append(line)
     unique = list(dict.fromkeys(lines))
     more = len(unique) - _MOST_FINDINGS
-    return unique[:_MOST_FINDINGS] + ([f"and {more} more"] if more > 0 else [])
+    if more > 0:
+        return [*unique[:_MOST_FINDINGS], f"and {more} more"]
+    return unique

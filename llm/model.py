@@ -1,4 +1,6 @@
-"""A model as its users see it: prompts in, checked answers out, and every exchange counted and announced."""
+"""A model as its users see it: prompts in, checked answers out, and every exchange
+counted and announced.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,7 +28,9 @@ __all__ = [
 
 SIDE_BY_SIDE = 8
 WORDING = 2
-"""It goes up when the built-in prompts or schemas change, so that a replay can allow for that."""
+"""It goes up when the built-in prompts or schemas change, so that a replay can allow
+for that.
+"""
 _DEFAULTS = Settings()
 _ADDRESS = re.compile(
     r"[a-z][a-z0-9+.-]*://|(localhost|[\w.@:-]+:\d+|\[[0-9a-f:]+\](:\d+)?)(/|$)",
@@ -60,7 +64,10 @@ class Model:
         spec: str | None = None,
         own_prompts: Mapping[str, str] | None = None,
     ) -> None:
-        """`spec` says where the model is, for the record. `own_prompts` stand in for the settings' folder."""
+        """`spec` says where the model is, for the record.
+
+        `own_prompts` stand in for the settings' folder.
+        """
         self.backend = backend
         self.settings = settings
         self.spec = spec
@@ -73,7 +80,9 @@ class Model:
         return self.backend.name
 
     def twin(self) -> "Model":
-        """The same model with a count and listeners of its own, for one of several threads."""
+        """The same model with a count and listeners of its own, for one of several
+        threads.
+        """
         twin = Model.__new__(Model)
         vars(twin).update(vars(self), usage=Usage(), listeners=[])
         return twin
@@ -89,13 +98,15 @@ class Model:
         return _reopened, (self.spec, self.settings, tuple(self._templates.own.items()))
 
     def describe(self) -> dict[str, Any]:
-        """What to store with a run. With the recorded exchanges it is all that `replay_described` needs."""
-        settings, prompts = self.settings.to_json(), dict(self._templates.own)
+        """What to store with a run.
+
+        With the recorded exchanges it is all that `replay_described` needs.
+        """
         return {
             "spec": self.spec,
             "name": self.name,
-            "settings": settings,
-            "prompts": prompts,
+            "settings": self.settings.to_json(),
+            "prompts": dict(self._templates.own),
             "wording": WORDING,
         }
 
@@ -105,15 +116,18 @@ class Model:
     def ask(self, request: Request, shape: Schema | None = None) -> Answer:
         """Raises `ModelError` if no reply comes, and never for what a reply says.
 
-        The reply is checked against `shape`, if given, in place of the request's schema. A looser one lets
-        through what a later check can explain better.
+        The reply is checked against `shape`, if given, in place of the request's
+        schema. A looser one lets through what a later check can explain better.
         """
         return self.ask_each([request], shape)[0]
 
     def ask_each(
         self, requests: Sequence[Request], shape: Schema | None = None
     ) -> list[Answer]:
-        """A server is asked side by side. The exchanges are counted and announced in the requests' order."""
+        """A server is asked side by side.
+
+        The exchanges are counted and announced in the requests' order.
+        """
         requests = [_well_formed(request) for request in requests]
         is_served = (
             self.spec is not None
@@ -153,9 +167,9 @@ def _well_formed(request: Request) -> Request:
 
 
 def _templates(settings: Settings, own: Mapping[str, str] | None) -> Templates:
-    if own is None:
-        own = {} if settings.prompts is None else read_prompts(settings.prompts)
-    return Templates(own, settings.prompts)
+    if own is None and settings.prompts is not None:
+        own = read_prompts(settings.prompts)
+    return Templates(own or {}, settings.prompts)
 
 
 def is_address(spec: str) -> bool:
@@ -165,11 +179,11 @@ def is_address(spec: str) -> bool:
 def open_model(spec: str, settings: Settings = _DEFAULTS) -> Model:
     """`spec` is an OpenAI-compatible base URL, or a Hugging Face name or folder.
 
-    The server is asked for its models, or the weights are loaded, so that a bad set-up shows at once.
+    The server is asked for its models, or the weights are loaded, so that a bad set-up
+    shows at once.
     """
-    own = _templates(
-        settings, None
-    ).own  # A slip in a prompt should not wait for the weights.
+    # A mistake in a prompt should not wait for the weights.
+    own = _templates(settings, None).own
     if is_address(spec):
         from planproof.llm.backends.server import Server
 
@@ -193,16 +207,21 @@ def origin_of(spec: str | None) -> str | None:
 def with_key_for(
     spec: str, together: Iterable["Model | str | None"], settings: Settings
 ) -> Settings:
-    """Of models that are used together, the first server gets the key, and no other is shown it."""
-    origins = (
-        origin_of(each.spec if isinstance(each, Model) else each) for each in together
-    )
-    first = next(filter(None, origins), None)
-    return (
-        settings
-        if origin_of(spec) in (None, first)
-        else replace(settings, api_key_env=None)
-    )
+    """Of models that are used together, the first server gets the key, and no other is
+    shown it.
+    """
+    first = _first_origin(together)
+    if origin_of(spec) in (None, first):
+        return settings
+    return replace(settings, api_key_env=None)
+
+
+def _first_origin(models: Iterable["Model | str | None"]) -> str | None:
+    for model in models:
+        spec = model.spec if isinstance(model, Model) else model
+        if origin := origin_of(spec):
+            return origin
+    return None
 
 
 def open_together(models: Sequence["Model | str | None"]) -> list[Model | None]:
@@ -229,7 +248,10 @@ def replay_model(
     settings: Settings = _DEFAULTS,
     own_prompts: Mapping[str, str] | None = None,
 ) -> Model:
-    """Answers from `Exchange.to_json` records. It needs no server, no weights and no folder of prompts."""
+    """Answers from `Exchange.to_json` records.
+
+    It needs no server, no weights and no folder of prompts.
+    """
     return Model(Replay(records, name), settings, own_prompts=own_prompts or {})
 
 

@@ -5,7 +5,6 @@ import json
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 from planproof.llm.backend import ModelError, Reply, Request
@@ -29,10 +28,16 @@ class Exchange:
     @classmethod
     def of(cls, request: Request, model: str, reply: Reply) -> "Exchange":
         messages = _messages(request)
-        counts = reply.prompt_tokens, reply.completion_tokens, reply.seconds
-        digest = _digest(messages, request)
         return cls(
-            request.purpose, model, messages, digest, reply.text, reply.cut_off, *counts
+            request.purpose,
+            model,
+            messages,
+            _digest(messages, request),
+            reply.text,
+            reply.cut_off,
+            reply.prompt_tokens,
+            reply.completion_tokens,
+            reply.seconds,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -45,22 +50,28 @@ class Exchange:
             raise ValueError("it is not a JSON object")
         given = {name: data[name] for name in _TYPES if name in data}
         for name, (types, required) in _TYPES.items():
-            if (required or name in given) and not isinstance(given.get(name), types):
-                raise ValueError(
-                    f"its '{name}' is {'of the wrong type' if name in given else 'missing'}"
-                )
-        if not all(
-            isinstance(m, Mapping) and isinstance(m.get("text"), str)
-            for m in given["messages"]
-        ):
-            raise ValueError("one of its messages has no text")
+            if name in given and not isinstance(given[name], types):
+                raise ValueError(f"its '{name}' is of the wrong type")
+            if name not in given and required:
+                raise ValueError(f"its '{name}' is missing")
+        for message in given["messages"]:
+            has_text = isinstance(message, Mapping) and isinstance(
+                message.get("text"), str
+            )
+            if not has_text:
+                raise ValueError("one of its messages has no text")
         given["messages"] = tuple(given["messages"])
         return cls(**given)
 
 
+# For each field: the types that it may have, and whether it is required.
 _TYPES: dict[str, tuple[tuple[type, ...], bool]] = {
-    **dict.fromkeys(("purpose", "model", "digest", "reply"), ((str,), True)),
-    **dict.fromkeys(("prompt_tokens", "completion_tokens"), ((int, type(None)), False)),
+    "purpose": ((str,), True),
+    "model": ((str,), True),
+    "digest": ((str,), True),
+    "reply": ((str,), True),
+    "prompt_tokens": ((int, type(None)), False),
+    "completion_tokens": ((int, type(None)), False),
     "messages": ((list, tuple), True),
     "cut_off": ((bool,), False),
     "seconds": ((int, float), False),
@@ -68,21 +79,21 @@ _TYPES: dict[str, tuple[tuple[type, ...], bool]] = {
 
 
 def _messages(request: Request) -> tuple[Mapping[str, Any], ...]:
-    def pixels(image: Any) -> str:
-        return hashlib.sha256(
-            repr(image.size).encode() + image.convert("RGBA").tobytes()
-        ).hexdigest()[:16]
+    messages = []
+    for message in request.messages:
+        images = [_image_digest(image) for image in message.images]
+        messages.append({"role": message.role, "text": message.text, "images": images})
+    return tuple(messages)
 
-    return tuple(
-        {"role": m.role, "text": m.text, "images": [*map(pixels, m.images)]}
-        for m in request.messages
-    )
+
+def _image_digest(image: Any) -> str:
+    pixels = repr(image.size).encode() + image.convert("RGBA").tobytes()
+    return hashlib.sha256(pixels).hexdigest()[:16]
 
 
 def _digest(messages: tuple[Mapping[str, Any], ...], request: Request) -> str:
-    return hashlib.sha256(
-        json.dumps([messages, request.schema], sort_keys=True).encode()
-    ).hexdigest()
+    text = json.dumps([messages, request.schema], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Replay:
@@ -122,37 +133,52 @@ class Replay:
                     each.completion_tokens,
                     each.seconds,
                 )
-        due = next(
-            (each for each in self._left if each.purpose == request.purpose), None
-        )
-        if due:
-            why = _difference(due.messages, messages)
-        elif digest in self._given:
-            why = f"it was recorded {counted(self._given.count(digest), 'time')}, and is now made once more"
-        else:
-            why = f"no reply to the {request.purpose} is left"
+        why = self._why_unanswered(request, messages, digest)
         raise ModelError.of(
             "not-recorded",
-            f"the recording has no reply to this request of the {request.purpose}: {why}",
-            fix="replay with the same inputs and the same version of planproof, or ask the model again",
+            f"the recording has no reply to this request of the {request.purpose}: "
+            f"{why}",
+            fix=(
+                "replay with the same inputs and the same version of planproof, "
+                "or ask the model again"
+            ),
         )
+
+    def _why_unanswered(
+        self, request: Request, messages: tuple[Mapping[str, Any], ...], digest: str
+    ) -> str:
+        for due in self._left:
+            if due.purpose == request.purpose:
+                return _difference(due.messages, messages)
+        if digest in self._given:
+            times = counted(self._given.count(digest), "time")
+            return f"it was recorded {times}, and is now made once more"
+        return f"no reply to the {request.purpose} is left"
 
 
 def _asks_the_same(
     recorded: Exchange, request: Request, messages: tuple[Mapping[str, Any], ...]
 ) -> bool:
-    """The planner's answers stand in their order. Another stands if its question has only gained lines."""
-    pictures = [
-        [message.get("images") for message in each]
-        for each in (recorded.messages, messages)
-    ]
-    if recorded.purpose != request.purpose or pictures[0] != pictures[1]:
+    """The planner's answers stand in their order.
+
+    Another stands if its question has only gained lines.
+    """
+    if recorded.purpose != request.purpose:
         return False
-    then, now = (
-        {line for m in each for line in m["text"].split("\n")}
-        for each in (recorded.messages, messages)
-    )
-    return request.purpose == "planner" or then <= now
+    if _pictures(recorded.messages) != _pictures(messages):
+        return False
+    return request.purpose == "planner" or _lines(recorded.messages) <= _lines(messages)
+
+
+def _pictures(messages: Iterable[Mapping[str, Any]]) -> list[Any]:
+    return [message.get("images") for message in messages]
+
+
+def _lines(messages: Iterable[Mapping[str, Any]]) -> set[str]:
+    lines = set()
+    for message in messages:
+        lines.update(message["text"].split("\n"))
+    return lines
 
 
 def _difference(
@@ -160,15 +186,27 @@ def _difference(
 ) -> str:
     for number, (then, now) in enumerate(zip(recorded, asked, strict=False), 1):
         if then["text"] != now["text"]:
-            pairs = zip_longest(then["text"], now["text"])
-            same = next(index for index, (old, new) in enumerate(pairs) if old != new)
+            same = _common_length(then["text"], now["text"])
             line = now["text"].count("\n", 0, same) + 1
-            was, has = (
-                each["text"][max(0, same - 20) : same + 40] for each in (then, now)
+            around = slice(max(0, same - 20), same + 40)
+            was, has = then["text"][around], now["text"][around]
+            return (
+                f"line {line} of message {number} has {has!r} where "
+                f"the next recorded one has {was!r}"
             )
-            return f"line {line} of message {number} has {has!r} where the next recorded one has {was!r}"
         if then.get("images") != now["images"]:
             return f"message {number} shows another picture than the next recorded one"
     if len(recorded) != len(asked):
-        return f"it has {counted(len(asked), 'message')}, and the next recorded one has {len(recorded)}"
+        return (
+            f"it has {counted(len(asked), 'message')}, "
+            f"and the next recorded one has {len(recorded)}"
+        )
     return "its schema differs from the next recorded one's"
+
+
+def _common_length(one: str, other: str) -> int:
+    """How many characters the two begin with alike."""
+    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return index
+    return min(len(one), len(other))

@@ -1,4 +1,7 @@
-"""How a model is asked. It is stored with each run, so it holds the key's variable and never the key."""
+"""How a model is asked.
+
+It is stored with each run, so it holds the key's variable and never the key.
+"""
 
 import math
 import os
@@ -17,9 +20,15 @@ KEY_VARIABLE = "PLANPROOF_API_KEY"
 @dataclass(frozen=True)
 class Settings:
     name: str | None = None
-    """The model's name at a server. By default the only one that it lists, or else `DEFAULT_MODEL`."""
+    """The model's name at a server.
+
+    By default the only one that it lists, or else `DEFAULT_MODEL`.
+    """
     temperature: float | None = None
-    """By default 0, where the back end is known to take that. Several hosted models refuse any."""
+    """By default 0, where the back end is known to take that.
+
+    Several hosted models refuse any.
+    """
     top_p: float | None = None
     seed: int | None = None
     max_tokens: int = 4096
@@ -30,9 +39,15 @@ class Settings:
     prompts: str | os.PathLike[str] | None = None
     """A folder whose files replace the built-in prompts of the same names."""
     device: str | None = None
-    """For a model in this process: `cpu`, `cuda`, `cuda:1`, `mps`. By default a GPU if there is one."""
+    """For a model in this process: `cpu`, `cuda`, `cuda:1`, `mps`.
+
+    By default a GPU if there is one.
+    """
     api_key_env: str | None = KEY_VARIABLE
-    """The name of the environment variable that holds the server's key. None sends no key."""
+    """The name of the environment variable that holds the server's key.
+
+    None sends no key.
+    """
 
     def __post_init__(self) -> None:
         if self.temperature is not None and not _between(self.temperature, 0, 2):
@@ -58,11 +73,15 @@ class Settings:
             if not isinstance(self.prompts, str | os.PathLike):
                 self._refuse("prompts", "a folder")
             object.__setattr__(self, "prompts", os.fspath(self.prompts))
-        if self.api_key_env is not None and not re.fullmatch(
-            r"[A-Z_][A-Z0-9_]*", str(self.api_key_env)
+        variable = self.api_key_env
+        if variable is not None and not re.fullmatch(
+            r"[A-Z_][A-Z0-9_]*", str(variable)
         ):
-            # The usual slip is to give the key itself, so the value is not repeated.
-            message = "api_key_env must be the name of an environment variable, in capitals, and not the key"
+            # The usual mistake is to give the key itself, so the value is not repeated.
+            message = (
+                "api_key_env must be the name of an environment variable, "
+                "in capitals, and not the key"
+            )
             raise InputError.of(
                 "bad-setting", message, fix=f"export the key as {KEY_VARIABLE}"
             )

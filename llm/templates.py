@@ -21,14 +21,14 @@ BUILT_IN = Path(__file__).parent / "prompts"
 
 
 def read_prompts(folder: str | os.PathLike[str]) -> dict[str, str]:
-    """The texts by file name. A file that would replace nothing is refused, since it would go unnoticed."""
+    """The texts by file name.
+
+    A file that would replace nothing is refused, since it would go unnoticed.
+    """
     ours = [file.name for file in BUILT_IN.glob("*.txt")]
     fix = f"copy the prompts to change from {BUILT_IN}"
     try:
-        # Editors and file managers leave hidden files and backups.
-        files = sorted(
-            f for f in Path(folder).iterdir() if f.name[0] != "." and f.name[-1] != "~"
-        )
+        files = sorted(filter(_is_meant, Path(folder).iterdir()))
     except OSError as error:
         message = f"cannot read this folder of prompts: {error.strerror}"
         raise InputError.of("bad-prompt", message, folder, fix=fix) from None
@@ -43,6 +43,11 @@ def read_prompts(folder: str | os.PathLike[str]) -> dict[str, str]:
                 "bad-prompt", "no built-in prompt has this name", file, fix=fix
             )
     return {file.name: read_text(file) for file in files}
+
+
+def _is_meant(file: Path) -> bool:
+    """Editors and file managers leave hidden files and backups."""
+    return not (file.name.startswith(".") or file.name.endswith("~"))
 
 
 class Templates:
@@ -72,17 +77,14 @@ class Templates:
         if name in self.own:
             return self.own[name], self._paths[name], None
         ours = {file.name: file for file in BUILT_IN.glob("*.txt")}
-        return (
-            (ours[name].read_text(encoding="utf-8"), str(ours[name]), None)
-            if name in ours
-            else None
-        )
+        if name not in ours:
+            return None
+        return ours[name].read_text(encoding="utf-8"), str(ours[name]), None
 
     def render(self, name: str, values: Mapping[str, Any]) -> str:
+        file_name = name.removesuffix(".txt") + ".txt"
         try:
-            return self._environment.get_template(
-                name.removesuffix(".txt") + ".txt"
-            ).render(values)
+            return self._environment.get_template(file_name).render(values)
         except Exception as error:
             # A template can raise anything. Jinja puts its lines into the traceback.
             frames = traceback.extract_tb(error.__traceback__)
@@ -91,15 +93,16 @@ class Templates:
             ]
             if not theirs:
                 raise
-            reason = (
-                f"there is no prompt '{error.name}'"
-                if isinstance(error, TemplateNotFound)
-                else error
-            )
+            reason = str(error)
+            if isinstance(error, TemplateNotFound):
+                reason = f"there is no prompt '{error.name}'"
+            fix = None
+            if values:
+                fix = f"its values are {', '.join(sorted(values))}"
             raise InputError.of(
                 "bad-prompt",
                 f"this prompt cannot be filled in: {reason}",
                 theirs[-1].filename,
                 theirs[-1].lineno,
-                fix=f"its values are {', '.join(sorted(values))}" if values else None,
+                fix=fix,
             ) from None

@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "verifier": [],
     "domains": ["verifier"],
     "perception": ["verifier", "domains"],
-    "llm": ["verifier", "domains", "perception.scene", "perception.frame"],
+    "llm": ["verifier", "domains", "perception.scene", "perception.frame", "perception.weights"],
     "robot": ["verifier", "domains", "perception"],
 }
 

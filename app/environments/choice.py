@@ -1,4 +1,6 @@
-"""Open the environment that a run's options name: the simulator, a real cell, or a world with no arm."""
+"""Open the environment that a run's options name: the simulator, a real cell, or a
+world with no arm.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +48,9 @@ class Opened(NamedTuple):
     options: dict[str, Any]
     """For the record, and for a replay."""
     simulation: "Simulation | None" = None
-    """This and the next have the true state, which is for judging and never reaches the loop."""
+    """This and the next have the true state, which is for judging and never reaches the
+    loop.
+    """
     symbolic_world: SymbolicWorld | None = None
 
 
@@ -54,7 +58,9 @@ class Opened(NamedTuple):
 def open_environment(
     options: EnvironmentOptions, settings: RunSettings, tell: events.Listener
 ) -> Iterator[Opened]:
-    """`tell` hears of reflexes on the way to look, and of the faults that a simulator injects."""
+    """`tell` hears of reflexes on the way to look, and of the faults that a simulator
+    injects.
+    """
     if options.problem is not None:
         yield _world(options, fspath(options.problem), settings, tell)
     elif options.world is not None or options.fail_rate:
@@ -99,7 +105,8 @@ def _world(
     options: EnvironmentOptions, file: str, settings: RunSettings, tell: events.Listener
 ) -> Opened:
     _refuse_devices(options, settings)
-    pack, sim = with_sources(settings.pack), options.sim
+    pack = with_sources(settings.pack)
+    sim = options.sim
     problem = problem_for(pack, file)
     check_runnable(pack, problem)
     if options.world is None:
@@ -112,12 +119,8 @@ def _world(
             "disturb": [*sim.disturb],
             "fail_rate": float(options.fail_rate),
         }
-        return Opened(
-            WorldEnvironment(symbolic, pack, problem),
-            {"problem": file, **faults},
-            None,
-            symbolic,
-        )
+        environment = WorldEnvironment(symbolic, pack, problem)
+        return Opened(environment, {"problem": file, **faults}, symbolic_world=symbolic)
 
     if sim.disturb or sim.seed or options.fail_rate:
         message = "--disturb, --seed and --fail-rate are only for the symbolic world"
@@ -143,5 +146,8 @@ def _refuse_devices(options: EnvironmentOptions, settings: RunSettings) -> None:
     }
     for option, is_used in used.items():
         if is_used:
-            message = f"--{option} cannot be combined with --problem, which runs without an arm or a camera"
+            message = (
+                f"--{option} cannot be combined with --problem, "
+                "which runs without an arm or a camera"
+            )
             raise InputError.of("bad-option", message, fix="leave one of them out")

@@ -1,4 +1,6 @@
-"""All that the loop knows of the outside: it can be observed, carry out an approved step, and be stopped."""
+"""All that the loop knows of the outside: it can be observed, carry out an approved
+step, and be stopped.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +24,10 @@ from planproof.verifier import (
 
 
 class Environment(ABC):
-    """To add one, derive from this and open it in `choice.py`. A simulator's true state is no part of it."""
+    """To add one, derive from this and open it in `choice.py`.
+
+    A simulator's true state is no part of it.
+    """
 
     name: str
     """Of what acts."""
@@ -54,19 +59,23 @@ class Environment(ABC):
 
     @abstractmethod
     def observe(self, is_enough: Callable[[Look], bool] = lambda look: False) -> Look:
-        """A fresh look. Unless a first glance `is_enough`, it goes on to find out all that it can."""
+        """A fresh look.
+
+        Unless a first glance `is_enough`, it goes on to find out all that it can.
+        """
 
     def carry_out(self, plan: Approved | Unchecked, look: Look) -> Iterator[Attempt]:
         """Run at least the first step, and stop where another look is due."""
         done = 0
-        for attempt in self._attempt(plan, self.problem(look, plan.problem.goal), look):
-            done += attempt.outcome == "done"
+        problem = self.problem(look, plan.problem.goal)
+        for attempt in self._attempt(plan, problem, look):
+            if attempt.outcome == "done":
+                done += 1
             yield attempt
         # What an unchecked step did against its precondition, the domain cannot say.
         with suppress(InputError):
-            self._track(
-                plan.problem, state_after(plan.domain, plan.problem, plan.steps[:done])
-            )
+            after = state_after(plan.domain, plan.problem, plan.steps[:done])
+            self._track(plan.problem, after)
 
     @abstractmethod
     def stop(self) -> None:
@@ -97,4 +106,6 @@ class Environment(ABC):
 
     @abstractmethod
     def _track(self, before: Problem, after: Problem) -> None:
-        """Keep what cannot be observed, from the state that the successful steps should have left."""
+        """Keep what cannot be observed, from the state that the successful steps should
+        have left.
+        """

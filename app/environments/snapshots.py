@@ -33,7 +33,9 @@ class Snapshot:
 
     @property
     def look(self) -> Look | None:
-        return self.event.look if isinstance(self.event, events.Looked) else None
+        if isinstance(self.event, events.Looked):
+            return self.event.look
+        return None
 
 
 def from_look(instruction: str, pack: Pack, look: Look) -> Snapshot:
@@ -54,15 +56,13 @@ def from_photograph(
 ) -> Snapshot:
     photograph = load_photograph(path)
     image = shrunk(photograph)
-    things = (
-        named(detector.find(image, pack.categories), pack)
-        if detector and pack.object_types
-        else []
-    )
-    objects = {
-        each.name: pack.object_types["container" if each.holds else "item"]
-        for each in things
-    }
+    things = []
+    if detector and pack.object_types:
+        things = named(detector.find(image, pack.categories), pack)
+    objects = {}
+    for thing in things:
+        role = "container" if thing.holds else "item"
+        objects[thing.name] = pack.object_types[role]
     picture = picture_of(image, {each.name: each.box for each in things})
     problem = Problem("photograph", pack.domain.name, objects, frozenset(), {}, And())
     task = Task(instruction, pack, problem, picture=picture, facts="unmeasured")
@@ -72,20 +72,17 @@ def from_photograph(
 def from_problem(
     instruction: str, pack: Pack, path: str | PathLike[str], shown: Snapshot | None
 ) -> Snapshot:
-    """The file's goal is the goal. Only where it is empty does the proposer state one."""
+    """The file's goal is the goal.
+
+    Only where it is empty does the proposer state one.
+    """
     problem = problem_for(pack, path)
-    task = Task(
-        instruction,
-        pack,
-        problem,
-        goal=None if problem.goal == And() else problem.goal,
-        facts="given",
-    )
-    return (
-        replace(shown, task=replace(task, picture=shown.task.picture))
-        if shown
-        else Snapshot(task)
-    )
+    task = Task(instruction, pack, problem, facts="given")
+    if problem.goal != And():
+        task = replace(task, goal=problem.goal)
+    if shown is None:
+        return Snapshot(task)
+    return replace(shown, task=replace(task, picture=shown.task.picture))
 
 
 def problem_for(pack: Pack, path: str | PathLike[str]) -> Problem:
@@ -96,7 +93,10 @@ def problem_for(pack: Pack, path: str | PathLike[str]) -> Problem:
         named_domain = re.search(r"\(\s*:domain\s+([\w-]+)", text.lower())
         if named_domain is None or named_domain[1] == pack.domain.name:
             raise
-        message = f"the problem is for the domain '{named_domain[1]}', and does not fit '{pack.domain.name}'"
+        message = (
+            f"the problem is for the domain '{named_domain[1]}', "
+            f"and does not fit '{pack.domain.name}'"
+        )
         cause = f"{message}\n{error.finding.message}"
         raise InputError.of(
             "wrong-domain", cause, path, fix="name its domain with --domain"

@@ -24,7 +24,8 @@ def act(state: LoopState, plan: Cleared, look: Look) -> Look:
         look, rest = _look_again(state, plan.steps, has_failed=False)
 
     while rest and rest.steps:
-        done, has_failed = 0, False
+        done = 0
+        has_failed = False
         for attempt in environment.carry_out(rest, look):
             state.tell(events.Acted(environment.attempts.begun, attempt))
             if attempt.outcome == "done":
@@ -55,7 +56,8 @@ def rehearse(state: LoopState, plan: Cleared, look: Look) -> Ending:
 def _has_time_passed(state: LoopState, plan: Cleared) -> bool:
     """While the user was asked to confirm the plan, or a model wrote it."""
     environment = state.environment
-    # Once the work has begun, its plans serve the goal that was confirmed, and are not asked about.
+    # Once the work has begun, its plans serve the goal that was confirmed, and are not
+    # asked about.
     if not environment.attempts.begun:
         steps = [environment.pack.say_step(step) for step in plan.steps]
         if environment.consent.to_act(state.frozen_goal.english, steps):
@@ -80,11 +82,8 @@ def _look_again(
 
     look = state.observe(is_enough)
     rest = at_a_glance or state.approve(steps, look)
-    if (
-        may_go_on
-        and not isinstance(rest, Rejected)
-        and state.settings.method.house_rules
-    ):
+    has_house_rules = bool(state.settings.method.house_rules)
+    if may_go_on and has_house_rules and not isinstance(rest, Rejected):
         rest = state.approval.by_house_rules(state.task_with_picture(look), rest)
     if isinstance(rest, Rejected):
         if rest.findings and not has_failed:

@@ -1,4 +1,4 @@
-"""The closed loop: observe, revise a plan until it is approved, act, and observe again."""
+"""The closed loop: observe, revise a plan until approved, act, and observe again."""
 
 from dataclasses import replace
 
@@ -21,7 +21,9 @@ from planproof.verifier import Abstention, InputError
 
 
 def cycle(state: LoopState) -> Ending:
-    """The first proposal that passes freezes the goal, and only a fresh look can show it reached."""
+    """The first proposal that passes freezes the goal, and only a fresh look can show
+    it reached.
+    """
     if refusal := endings.by_wording(state):
         return refusal
     look = state.observe()
@@ -56,14 +58,17 @@ def _revise(state: LoopState, look: Look) -> Proposal | Abstention:
     )
     if decision.accepted is None:
         return decision.abstention or Abstention("no proposal was accepted")
-    state.repairs += decision.accepted.is_repair
+    if decision.accepted.is_repair:
+        state.repairs += 1
     if state.goal is None:
         state.freeze(decision.accepted.goal, look, decision.vouched_by)
     return decision.accepted
 
 
 class Loop:
-    """However the cycle ends, the arm is stopped with its grip kept, and the ending is told."""
+    """However the cycle ends, the arm is stopped with its grip kept, and the ending is
+    told.
+    """
 
     def __init__(
         self, settings: RunSettings, environment: Environment, tell: events.Listener
@@ -99,18 +104,15 @@ class Loop:
             environment.stop()
             attempt = environment.attempts.latest
             if attempt and attempt.outcome == "stopped":
-                self.state.tell(
-                    events.Acted(
-                        environment.attempts.begun,
-                        replace(attempt, detail=ending.reason),
-                    )
-                )
+                explained = replace(attempt, detail=ending.reason)
+                self.state.tell(events.Acted(environment.attempts.begun, explained))
         finally:
             finished = self.finished or self._finish(ending)
         return finished
 
     def _finish(self, ending: Ending) -> events.Finished:
-        state, environment = self.state, self.state.environment
+        state = self.state
+        environment = state.environment
         outcome, reason, findings = ending
         if environment.given_goal is not None and state.settings.instruction.strip():
             findings += (GIVEN_GOAL,)

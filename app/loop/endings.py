@@ -46,24 +46,19 @@ def after_acting(state: LoopState, proposal: Proposal, look: Look) -> Ending | N
 
 
 def out_of_cycles(state: LoopState) -> Ending:
-    what = (
-        "the goal does not hold"
-        if state.approval.has_veto
-        else "the task is not called complete"
-    )
-    return Ending(
-        "failed",
-        f"{what} after {counted(state.cycles, 'cycle')}, the most that --cycles allows",
-    )
+    when = f"after {counted(state.cycles, 'cycle')}, the most that --cycles allows"
+    if state.approval.has_veto:
+        return Ending("failed", f"the goal does not hold {when}")
+    return Ending("failed", f"the task is not called complete {when}")
 
 
 def _by_observation(state: LoopState, look: Look) -> Ending | None:
-    goal, environment = state.frozen_goal, state.environment
+    goal = state.frozen_goal
+    environment = state.environment
     doubts = goal.missing(look)
     if not doubts:
-        if not holds(
-            environment.pack.domain, environment.problem(look, goal.condition)
-        ):
+        problem = environment.problem(look, goal.condition)
+        if not holds(environment.pack.domain, problem):
             return None
         doubts = goal.doubts(look)
     if doubts:
@@ -86,7 +81,8 @@ def _by_failures(state: LoopState) -> Ending | None:
     environment = state.environment
     for step, count in environment.attempts.failures.items():
         if count >= state.settings.limits.tries:
-            reason = f"{environment.actor} failed {count} times to {environment.pack.say_step(step)}"
+            action = environment.pack.say_step(step)
+            reason = f"{environment.actor} failed {count} times to {action}"
             latest = environment.attempts.latest
             if latest and latest.step == step:
                 reason += f": {latest.detail}"

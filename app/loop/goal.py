@@ -32,7 +32,9 @@ GIVEN_GOAL = Finding(
 
 
 class FrozenGoal:
-    """A goal over a class also holds when its members have vanished, so this keeps count of them."""
+    """A goal over a class also holds when its members have vanished, so this keeps
+    count of them.
+    """
 
     def __init__(
         self,
@@ -42,7 +44,10 @@ class FrozenGoal:
         objects_are_given: bool = False,
         believed: Sequence[Step] = (),
     ) -> None:
-        """Given objects need no counting. `believed` is the environment's own list, which grows."""
+        """Given objects need no counting.
+
+        `believed` is the environment's own list, which grows.
+        """
         self.condition = condition
         self._pack = pack
         self._counts = not objects_are_given
@@ -51,19 +56,21 @@ class FrozenGoal:
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
         self._unproved: dict[Fact, Step] = {}
-        """The unmeasured facts that a step should have changed, and whose change nothing proves."""
+        """The unmeasured facts that a step should have changed, and whose change
+        nothing proves.
+        """
         self.count_members(look)
 
     def follow(self, problem: Problem, steps: Sequence[Step]) -> None:
         """Note what these steps, which reported success, should have changed."""
         specs = {**self._pack.predicates, **self._pack.functions}
         for step in steps:
+            before = problem
             try:
-                before, problem = (
-                    problem,
-                    state_after(self._pack.domain, problem, [step]),
-                )
-            except InputError:  # What an unchecked step did against its precondition, the domain cannot say.
+                problem = state_after(self._pack.domain, before, [step])
+            except InputError:
+                # What an unchecked step did against its precondition, the domain cannot
+                # say.
                 return
             for fact in changes(self._pack, before, problem):
                 if fact[0] in self._pack.actions[step.action].proves:
@@ -72,11 +79,9 @@ class FrozenGoal:
                     self._unproved[fact] = step
 
     def _classes(self, look: Look) -> Sequence[GoalClass]:
-        return (
-            goal_classes(self._pack, replace(look.problem, goal=self.condition))
-            if self._counts
-            else ()
-        )
+        if not self._counts:
+            return ()
+        return goal_classes(self._pack, replace(look.problem, goal=self.condition))
 
     def count_members(self, look: Look) -> None:
         for each in self._classes(look):
@@ -85,18 +90,18 @@ class FrozenGoal:
             )
 
     def missing(self, look: Look) -> list[Finding]:
-        """Objects that the goal names, and that are gone or can no longer be told from another."""
-        gone = sorted(self._named - look.problem.objects.keys())
-        mixed = [
-            thing.name
-            for thing in look.scene.objects
-            if thing.mistakable and thing.name in self._named
-        ]
-        messages = [f"{name} can no longer be seen" for name in gone]
-        messages += [
-            f"{name} and a look-alike both moved, and cannot be told apart"
-            for name in mixed
-        ]
+        """Objects that the goal names, and that are gone or can no longer be told from
+        another.
+        """
+        messages = []
+        for name in sorted(self._named - look.problem.objects.keys()):
+            messages.append(f"{name} can no longer be seen")
+        for thing in look.scene.objects:
+            if thing.mistakable and thing.name in self._named:
+                messages.append(
+                    f"{thing.name} and a look-alike both moved, "
+                    "and cannot be told apart"
+                )
         return [Finding("lost-object", message) for message in messages]
 
     def has_new_members(self, look: Look) -> bool:
@@ -111,25 +116,31 @@ class FrozenGoal:
         classes = self._classes(look)
         findings = self._unmeasured(look)
         for each in classes:
-            before, now = self._most_seen.get(each.description, 0), len(each.members)
+            before = self._most_seen.get(each.description, 0)
+            now = len(each.members)
             if now < before:
-                message = f"{counted(before, each.description)} had been seen, and the last look shows {now}"
+                message = (
+                    f"{counted(before, each.description)} had been seen, "
+                    f"and the last look shows {now}"
+                )
                 findings.append(Finding("lost-object", message))
             elif not now and each.required:
                 findings.append(
                     Finding("empty-class", f"no {each.description} was ever seen")
                 )
-        for x, y in look.scene.blind_spots if classes else ():
-            findings.append(
-                Finding(
-                    "blind-spot",
-                    f"no view shows the table at ({x:.2f}, {y:.2f}), where an object could be",
+        if classes:
+            for x, y in look.scene.blind_spots:
+                message = (
+                    f"no view shows the table at ({x:.2f}, {y:.2f}), "
+                    "where an object could be"
                 )
-            )
+                findings.append(Finding("blind-spot", message))
         return findings
 
     def _unmeasured(self, look: Look) -> list[Finding]:
-        """The facts that nothing measured, and that the goal is not known to hold without."""
+        """The facts that nothing measured, and that the goal is not known to hold
+        without.
+        """
 
         def holds_without(facts: Set[Fact]) -> bool:
             problem = replace(
@@ -151,16 +162,18 @@ class FrozenGoal:
 
     def _unmeasured_fact(self, fact: Fact, look: Look) -> Finding:
         if fact[0] in self._pack.functions:
-            message = f"nothing has measured {self._pack.say_fact(fact)}"
+            what = self._pack.say_fact(fact)
         else:
-            message = f"nothing has measured that {self._pack.say_fact(fact, fact in look.problem.init)}"
-        fix = (
-            f"in domain.toml, give '{fact[0]}' a measure"
-            if self._counts
-            else f"have '{fact[0]}' read"
-        )
+            what = "that " + self._pack.say_fact(fact, fact in look.problem.init)
+        message = f"nothing has measured {what}"
+        fix = f"have '{fact[0]}' read"
+        if self._counts:
+            fix = f"in domain.toml, give '{fact[0]}' a measure"
         if step := self._unproved.get(fact):
-            fix += f", or add proves = [\"{fact[0]}\"] to the action '{step.action}' if its success is proof"
+            fix += (
+                f', or add proves = ["{fact[0]}"] to the action '
+                f"'{step.action}' if its success is proof"
+            )
         else:
             fix += ", or state the fact with --given"
         return Finding(
@@ -174,22 +187,21 @@ class FrozenGoal:
         )
         specs = {**self._pack.predicates, **self._pack.functions}
         remembered = {thing.name for thing in look.scene.objects if thing.tracked}
-        tracked = [
-            self._pack.say_fact(fact)
-            for fact in sorted(facts & look.problem.init)
-            if specs[fact[0]].source in ("tracked", "given")
-            or remembered.intersection(fact[1:])
-        ]
+        tracked = []
+        for fact in sorted(facts & look.problem.init):
+            is_unmeasured = specs[fact[0]].source in ("tracked", "given")
+            if is_unmeasured or remembered.intersection(fact[1:]):
+                tracked.append(self._pack.say_fact(fact))
+        by_model = {fact[0] for fact in facts if specs[fact[0]].measure == BY_MODEL}
+        steps = [self._pack.say_step(step) for step in dict.fromkeys(self._believed)]
+        if len(steps) > 4:
+            steps = [*steps[:3], f"{len(steps) - 3} more"]
+
         reason = f"the goal holds on a fresh observation (look {look.number})"
-        reason += f"; it rests on tracked facts: {listed(tracked)}" if tracked else ""
-        by_model = sorted(
-            {fact[0] for fact in facts if specs[fact[0]].measure == BY_MODEL}
-        )
-        reason += (
-            f"; a model read {listed(by_model)} from the picture" if by_model else ""
-        )
-        steps = [*map(self._pack.say_step, dict.fromkeys(self._believed))]
-        steps[3:] = [f"{len(steps) - 3} more"] if len(steps) > 4 else steps[3:]
-        return reason + (
-            f"; no reading confirmed these steps: {listed(steps)}" if steps else ""
-        )
+        if tracked:
+            reason += f"; it rests on tracked facts: {listed(tracked)}"
+        if by_model:
+            reason += f"; a model read {listed(sorted(by_model))} from the picture"
+        if steps:
+            reason += f"; no reading confirmed these steps: {listed(steps)}"
+        return reason

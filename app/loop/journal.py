@@ -1,4 +1,4 @@
-"""Pass a run's events to its listeners and its folder, and count what its models were asked."""
+"""Pass a run's events to its listeners and its folder, and count its model calls."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -26,8 +26,11 @@ class Journal:
         listeners: Sequence[events.Listener],
     ) -> None:
         self._method = method
-        self.folder = None if out is None else RunFolder(Path(out), pack, clock)
-        self._listeners = [*([self.folder] if self.folder else ()), *listeners]
+        self._listeners = list(listeners)
+        self.folder: RunFolder | None = None
+        if out is not None:
+            self.folder = RunFolder(Path(out), pack, clock)
+            self._listeners.insert(0, self.folder)
         self.usage = Usage()
         self.report: Path | None = None
 
@@ -56,8 +59,8 @@ class Journal:
             "method": method.name,
             "repair": method.repairs,
             "checkers": method.own_checkers,
+            "options": dict(method.options),
         }
-        settings |= {"options": dict(method.options)}
         models = {role: model.describe() for role, model in method.models.items()}
         critic = method.critic.name if method.critic else None
         self.tell(

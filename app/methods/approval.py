@@ -16,7 +16,9 @@ class Rejected:
 
 
 class Approval:
-    """The validator has a veto, unless a method without it is being compared in a simulation."""
+    """The validator has a veto, unless a method without it is being compared in a
+    simulation.
+    """
 
     def __init__(self, method: Method, is_simulated: bool) -> None:
         self.has_veto = method.validates or not is_simulated
@@ -29,7 +31,10 @@ class Approval:
     def of_steps(
         self, task: Task, problem: Problem, steps: Sequence[Step]
     ) -> Approved | Unchecked | Rejected:
-        """By the symbolic checks. `problem` has the frozen goal, and the facts of the latest look."""
+        """By the symbolic checks.
+
+        `problem` has the frozen goal, and the facts of the latest look.
+        """
         domain = task.pack.domain
         if not self.has_veto:
             return Unchecked(domain, problem, tuple(steps))
@@ -45,7 +50,10 @@ class Approval:
     def by_house_rules(
         self, task: Task, plan: Approved | Unchecked
     ) -> Approved | Unchecked | Rejected:
-        """The user's checkers see the rest of a plan after each look. A new plan has faced them already."""
+        """The user's checkers see the rest of a plan after each look.
+
+        A new plan has faced them already.
+        """
         for checker in self.method.house_rules:
             review = checker.check(task, self._proposal(plan.problem, plan.steps))
             if review.blocks:

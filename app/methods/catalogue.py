@@ -34,16 +34,16 @@ CHECKERS = {
 
 def checker_named(name: str, model: Model | None) -> TaskChecker:
     if name not in CHECKERS:
-        fix = f"{did_you_mean(name, CHECKERS, 'checkers')}; one of your own is MODULE:CLASS".replace(
-            "?;", "?"
-        )
+        hint = did_you_mean(name, CHECKERS, "checkers")
+        fix = f"{hint}; one of your own is MODULE:CLASS".replace("?;", "?")
         raise InputError.of("bad-option", f"there is no checker {name!r}", fix=fix)
     make, asks_a_model = CHECKERS[name]
-    if asks_a_model and model is None:
-        raise InputError.of(
-            "no-model", f"the checker {name!r} needs a model", fix="add --model"
-        )
-    return make(model) if asks_a_model else make()
+    if not asks_a_model:
+        return make()
+    if model is None:
+        message = f"the checker {name!r} needs a model"
+        raise InputError.of("no-model", message, fix="add --model")
+    return make(model)
 
 
 def _planner(model: Model, *_: object) -> Proposer:
@@ -51,10 +51,8 @@ def _planner(model: Model, *_: object) -> Proposer:
 
 
 def _coder(model: Model, variant: str | None, given_class: str | None) -> Proposer:
-    return Stating(
-        CodeProposer(Programmer(model, variant or "class", given_class=given_class)),
-        model,
-    )
+    programmer = Programmer(model, variant or "class", given_class=given_class)
+    return Stating(CodeProposer(programmer), model)
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,9 @@ class Recipe:
     checker: str | None = None
     rounds: int = 3
     is_published: bool = True
-    """Such a method gets no symbolic repair, and may leave needless steps, so its results are its own."""
+    """Such a method gets no symbolic repair, and may leave needless steps, so its
+    results are its own.
+    """
     validates: bool = True
 
     @property
@@ -81,7 +81,8 @@ class Recipe:
         given_class: str | None,
     ) -> str | None:
         """The variant, if the options fit together."""
-        if self.proposer is not _planner and has_proposer:
+        brings_proposer = self.proposer is not _planner
+        if brings_proposer and has_proposer:
             raise InputError.of(
                 "bad-option",
                 f"the method {name!r} is its proposer",
@@ -93,11 +94,8 @@ class Recipe:
                 f"the method {name!r} needs a model for its critic",
                 fix="add --model",
             )
-        if (
-            self.is_published
-            and not has_model
-            and (self.proposer is not _planner or not (self.checker or has_proposer))
-        ):
+        needs_a_model = brings_proposer or not (self.checker or has_proposer)
+        if self.is_published and needs_a_model and not has_model:
             raise InputError.of(
                 "no-model", f"the method {name!r} needs a model", fix="add --model"
             )

@@ -1,4 +1,4 @@
-"""Put a task to a method: revise until a proposal passes its checks, and repair if none does."""
+"""Put a task to a method: revise until a proposal passes, and repair if none does."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,7 @@ from planproof.methods.vouching.vouching import READER, USER, Vouching
 from planproof.verifier import (
     Abstention,
     Checker,
+    Condition,
     Finding,
     InputError,
     Review,
@@ -30,14 +31,19 @@ _OF_THE_PROBLEM = (READER, "goal critic", "fact check")
 @dataclass(frozen=True)
 class Decision(Revision[Proposal]):
     vouched_by: str | None = None
-    """For a goal that was stated here: the built-in reader, the goal critic or the user."""
+    """For a goal that was stated here: the built-in reader, the goal critic or the
+    user.
+    """
 
 
 def check_needs(method: Method, available: Collection[Need]) -> None:
     """A checker that could not be asked would enforce nothing."""
     for checker in (*method.on_plan, *method.critics):
         if lacking := [need for need in checker.needs if need not in available]:
-            message = f"the checker '{checker.name}' needs {lacking[0]!r}, which this task does not have"
+            message = (
+                f"the checker '{checker.name}' needs {lacking[0]!r}, "
+                "which this task does not have"
+            )
             fix = "plan from a camera, or change the checker's `needs`"
             raise InputError.of("unmet-need", message, fix=fix)
 
@@ -52,14 +58,14 @@ def decide(
     """`vouch` is asked where only the user can say that a goal is the one meant."""
     check_needs(method, [need for need in NEEDS if task.has(need)])
     if task.has("facts") and (broken := broken_invariants(task.pack, task.problem)):
-        reason = "the facts cannot all be true: " + broken[0].message.replace(
-            "\n", ", but "
-        )
+        clash = broken[0].message.replace("\n", ", but ")
+        reason = f"the facts cannot all be true: {clash}"
         return Decision(None, (), Abstention(reason, broken))
     if task.goal is not None or method.goal_critic is None:
         revision = _Evaluator(method, task, on_round).revised(rounds)
-        is_readers = task.goal is None and isinstance(method.proposer, EmbeddedProposer)
-        return Decision(**vars(revision), vouched_by=READER if is_readers else None)
+        if task.goal is None and isinstance(method.proposer, EmbeddedProposer):
+            return Decision(**vars(revision), vouched_by=READER)
+        return Decision(**vars(revision))
 
     vouching = Vouching(task, method.goal_critic, vouch)
     revision = _Evaluator(method, task, on_round, vouching).revised(rounds)
@@ -70,32 +76,42 @@ def decide(
     chosen = vouching.settle_dispute(revision.rounds)
     if chosen is None or isinstance(chosen, Abstention):
         return Decision(None, revision.rounds, chosen or revision.abstention)
+    return _with_chosen_goal(method, task, chosen, rounds, on_round, revision.rounds)
 
-    earlier = revision.rounds
+
+def _with_chosen_goal(
+    method: Method,
+    task: Task,
+    goal: Condition,
+    rounds: int,
+    on_round: OnRound,
+    earlier: Sequence[Round[Proposal]],
+) -> Decision:
+    """Further rounds, once the user has settled which goal is meant."""
     later: list[Round[Proposal]] = []
 
     def renumbered(latest: Round[Proposal]) -> None:
         later.append(replace(latest, number=len(earlier) + latest.number))
         on_round(later[-1])
 
-    standing = earlier[-1].proposal if earlier[-1].proposal.goal == chosen else None
-    revision = _Evaluator(method, replace(task, goal=chosen), renumbered).revised(
-        rounds, standing
-    )
+    standing = None
+    if earlier[-1].proposal.goal == goal:
+        standing = earlier[-1].proposal
+    evaluator = _Evaluator(method, replace(task, goal=goal), renumbered)
+    revision = evaluator.revised(rounds, standing)
     return Decision(revision.accepted, (*earlier, *later), revision.abstention, USER)
 
 
 def judged(method: Method, task: Task, proposal: Proposal) -> Round[Proposal]:
-    """One proposal before the checks that `decide` would put it to, with nobody to ask."""
+    """One proposal before the checks that `decide` would put it to, with nobody
+    to ask.
+    """
     vouching = None
     if task.goal is None and method.goal_critic:
         vouching = Vouching(task, method.goal_critic, user=None)
     unrepaired = replace(method, repairs=False)
-    return (
-        _Evaluator(unrepaired, task, lambda _: None, vouching)
-        .revised(1, proposal)
-        .rounds[0]
-    )
+    evaluator = _Evaluator(unrepaired, task, lambda _: None, vouching)
+    return evaluator.revised(1, proposal).rounds[0]
 
 
 class _Evaluator:
@@ -106,12 +122,10 @@ class _Evaluator:
         on_round: OnRound,
         vouching: Vouching | None = None,
     ) -> None:
-        self._method, self._task, self._on_round, self._vouching = (
-            method,
-            task,
-            on_round,
-            vouching,
-        )
+        self._method = method
+        self._task = task
+        self._on_round = on_round
+        self._vouching = vouching
         self._of_statement: list[Checker[Proposal]] = [
             _Reading(is_enough=not (method.on_plan or method.critics)),
             *(_Bound(checker, task, of_problem=True) for checker in method.on_facts),
@@ -158,10 +172,14 @@ class _Evaluator:
         return proposal
 
     def _dead_end(self, history: Sequence[Round[Proposal]]) -> Abstention | None:
-        return self._vouching.dead_end(history) if self._vouching else None
+        if self._vouching is None:
+            return None
+        return self._vouching.dead_end(history)
 
     def _with_repair(self, revision: Revision[Proposal]) -> Revision[Proposal]:
-        """A repaired plan is one more round, and faces the same checks of a plan as the model's."""
+        """A repaired plan is one more round, and faces the same checks of a plan as the
+        model's.
+        """
         basis = self._basis(revision.rounds)
         if basis is None:
             return revision
@@ -190,53 +208,48 @@ class _Evaluator:
         )
 
     def _basis(self, history: Sequence[Round[Proposal]]) -> Proposal | None:
-        """The latest proposal with nothing against its goal, nor against facts that are its own."""
-        task, method = self._task, self._method
-        unmeasured = task.facts == "unmeasured"
-        needed = {
-            checker.name
-            for checker in (*method.on_goal, *(method.on_facts if unmeasured else ()))
-        }
+        """The latest proposal with nothing against its goal, nor against facts that are
+        its own.
+        """
+        task = self._task
         for latest in reversed(history):
-            passed = {
-                review.checker for review in latest.reviews if review.answer == "pass"
-            }
-            refused = any(
-                review.blocks and review.checker in _OF_THE_PROBLEM
-                for review in latest.reviews
-            )
-            has_faults = unmeasured and latest.proposal.faults
-            if (
-                latest.proposal.readable
-                and needed <= passed
-                and not (refused or has_faults)
-            ):
+            if self._is_sound(latest):
                 return latest.proposal
-        if task.goal is not None and not unmeasured:
-            return replace(
-                history[-1].proposal, goal=task.goal, faults=(), readable=True
-            )
+        if task.goal is not None and task.facts != "unmeasured":
+            last = history[-1].proposal
+            return replace(last, goal=task.goal, faults=(), readable=True)
         return None
+
+    def _is_sound(self, latest: Round[Proposal]) -> bool:
+        """Whether its goal, and any facts of its own, have passed their checks."""
+        if not latest.proposal.readable:
+            return False
+        needed = self._method.on_goal
+        if self._task.facts == "unmeasured":
+            if latest.proposal.faults:
+                return False
+            needed += self._method.on_facts
+        passed = set()
+        for review in latest.reviews:
+            if review.blocks and review.checker in _OF_THE_PROBLEM:
+                return False
+            if review.answer == "pass":
+                passed.add(review.checker)
+        return all(checker.name in passed for checker in needed)
 
 
 def _objections(earlier: Round[Proposal], method: Method) -> tuple[Finding, ...]:
     """What a critic, or a user's checker, had against the plan itself."""
-    names = {
-        each.name
-        for each in (*method.on_plan, *method.critics)
-        if each not in method.proofs
-    }
-    against = [
-        review
-        for review in earlier.reviews
-        if review.checker in names and review.answer == "fail"
-    ]
-    unexplained = [
-        Finding("rejected", f"sent back by the {each.checker}") for each in against
-    ]
-    return tuple(finding for review in against for finding in review.findings) or tuple(
-        unexplained
-    )
+    checkers = (*method.on_plan, *method.critics)
+    names = {each.name for each in checkers if each not in method.proofs}
+    findings: list[Finding] = []
+    unexplained = []
+    for review in earlier.reviews:
+        if review.checker in names and review.answer == "fail":
+            findings += review.findings
+            message = f"sent back by the {review.checker}"
+            unexplained.append(Finding("rejected", message))
+    return tuple(findings or unexplained)
 
 
 @dataclass(frozen=True)
@@ -248,7 +261,9 @@ class _Reading:
     def check(self, proposal: Proposal, /) -> Review | None:
         if proposal.faults:
             return Review(self.name, "fail", proposal.faults)
-        return Review(self.name, "pass") if self.is_enough else None
+        if self.is_enough:
+            return Review(self.name, "pass")
+        return None
 
 
 @dataclass(frozen=True)
@@ -257,12 +272,17 @@ class _NamedCheck:
     review: Callable[[Proposal], Review | None]
 
     def check(self, proposal: Proposal, /) -> Review | None:
-        return self.review(proposal) if proposal.readable else None
+        if not proposal.readable:
+            return None
+        return self.review(proposal)
 
 
 @dataclass(frozen=True)
 class _Bound:
-    """A checker with its task. `of_problem` ones apply only to a proposal that states a problem."""
+    """A checker with its task.
+
+    `of_problem` ones apply only to a proposal that states a problem.
+    """
 
     checker: TaskChecker
     task: Task
@@ -276,5 +296,7 @@ class _Bound:
         if not proposal.readable or (self.of_problem and proposal.stated is None):
             return None
         review = self.checker.check(self.task, proposal)
-        # A model that was asked and gave no verdict has not approved.
-        return replace(review, required=True) if review.model else review
+        if review.model:
+            # A model that was asked and gave no verdict has not approved.
+            return replace(review, required=True)
+        return review

@@ -1,4 +1,6 @@
-"""A user's proposer or checker that misbehaves ends the run with a message, and never passes a plan."""
+"""A user's proposer or checker that misbehaves ends the run with a message, and never
+passes a plan.
+"""
 
 import traceback
 from collections.abc import Callable, Collection, Sequence
@@ -22,18 +24,14 @@ Result = TypeVar("Result")
 
 class GuardedProposer:
     def __init__(self, proposer: Proposer) -> None:
-        self._proposer, self.name = (
-            proposer,
-            _name_of(proposer, "proposer", ("name", "propose")),
-        )
+        self._proposer = proposer
+        self.name = _name_of(proposer, "proposer", ("name", "propose"))
 
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         inner = self._proposer
-        return (
-            _call(self.name, lambda: inner.screen(instruction, pack))
-            if isinstance(inner, Screening)
-            else None
-        )
+        if not isinstance(inner, Screening):
+            return None
+        return _call(self.name, lambda: inner.screen(instruction, pack))
 
     def propose(
         self, task: Task, history: Sequence[Round[Proposal]]
@@ -46,9 +44,7 @@ class GuardedProposer:
                 self.name,
                 f"it returned {type(answer).__name__}, not a Proposal or an Abstention",
             )
-        if not isinstance(answer.steps, tuple) or not all(
-            isinstance(step, Step) for step in answer.steps
-        ):
+        if not (isinstance(answer.steps, tuple) and _all_are(answer.steps, Step)):
             raise _refusal(self.name, "its proposal's steps are not a tuple of Step")
         if not isinstance(answer.goal, Condition):
             raise _refusal(
@@ -61,18 +57,14 @@ class GuardedProposer:
 
 class GuardedChecker:
     def __init__(self, checker: TaskChecker) -> None:
-        self._checker, self.name = (
-            checker,
-            _name_of(checker, "checker", ("name", "needs", "check")),
-        )
+        self._checker = checker
+        self.name = _name_of(checker, "checker", ("name", "needs", "check"))
         self.needs: Collection[Need] = checker.needs
-        if not isinstance(self.needs, tuple | list | set | frozenset) or not {
-            *self.needs
-        } <= {*get_args(Need)}:
-            raise _refusal(
-                self.name,
-                f"its `needs` must be a tuple of any of {', '.join(get_args(Need))}",
-            )
+        known = get_args(Need)
+        is_collection = isinstance(self.needs, tuple | list | set | frozenset)
+        if not (is_collection and set(self.needs) <= set(known)):
+            reason = f"its `needs` must be a tuple of any of {', '.join(known)}"
+            raise _refusal(self.name, reason)
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         review = _call(self.name, lambda: self._checker.check(task, proposal))
@@ -86,13 +78,16 @@ class GuardedChecker:
                 f"it answered {review.answer!r}",
                 "answer pass, fail or cannot-judge",
             )
-        if not isinstance(review.findings, tuple | list) or not all(
-            isinstance(f, Finding) for f in review.findings
-        ):
+        is_sequence = isinstance(review.findings, tuple | list)
+        if not (is_sequence and _all_are(review.findings, Finding)):
             raise _refusal(
                 self.name, "its review's findings are not a tuple of Finding"
             )
         return replace(review, findings=tuple(review.findings), required=True)
+
+
+def _all_are(items: Sequence[object], kind: type) -> bool:
+    return all(isinstance(item, kind) for item in items)
 
 
 def _name_of(plug_in: Proposer | TaskChecker, what: str, members: Sequence[str]) -> str:

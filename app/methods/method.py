@@ -10,7 +10,7 @@ from planproof.llm.critics import FactCritic, GoalCritic
 from planproof.llm.embedded import EmbeddedProposer
 from planproof.llm.model import Model, open_together
 from planproof.llm.task import Proposer, Screening, TaskChecker
-from planproof.methods.catalogue import CHECKERS, METHODS, checker_named
+from planproof.methods.catalogue import CHECKERS, METHODS, Recipe, checker_named
 from planproof.methods.guards import GuardedChecker, GuardedProposer
 from planproof.methods.overruling import Overruling
 from planproof.methods.refining import Refining
@@ -22,7 +22,10 @@ from planproof.verifier.finding import did_you_mean
 
 @dataclass(frozen=True)
 class Method:
-    """The checkers are grouped by what they judge. Repair needs a goal and facts that have passed theirs."""
+    """The checkers are grouped by what they judge.
+
+    Repair needs a goal and facts that have passed theirs.
+    """
 
     name: str
     proposer: Proposer
@@ -45,7 +48,10 @@ class Method:
 
     @property
     def validates(self) -> bool:
-        """Whether the validator has its veto. A method without it is for comparisons."""
+        """Whether the validator has its veto.
+
+        A method without it is for comparisons.
+        """
         return any(isinstance(checker, Validator) for checker in self.on_plan)
 
     @property
@@ -58,24 +64,21 @@ class Method:
     @property
     def label(self) -> str:
         """The name, with what sets this one apart from the method's usual form."""
-        parts = [
-            self.options.get("variant"),
-            *(f"with {name}" for name in self.options.get("with", ())),
-        ]
-        parts.append(
-            None if self.validates or self.name == "critic" else "no validator"
-        )
-        return ", ".join(filter(None, [self.name, *parts]))
+        parts = [self.name, self.options.get("variant")]
+        parts += [f"with {name}" for name in self.options.get("with", ())]
+        if not self.validates and self.name != "critic":
+            parts.append("no validator")
+        return ", ".join(filter(None, parts))
 
     @property
     def models(self) -> dict[str, Model]:
         """By role. A model that has both is listed once."""
-        critic = None if self.critic is self.planner else self.critic
-        return {
-            role: model
-            for role, model in (("planner", self.planner), ("critic", critic))
-            if model
-        }
+        models = {}
+        if self.planner:
+            models["planner"] = self.planner
+        if self.critic and self.critic is not self.planner:
+            models["critic"] = self.critic
+        return models
 
     @property
     def judge(self) -> Model | None:
@@ -95,20 +98,19 @@ class Method:
     @property
     def is_slow(self) -> bool:
         """Whether the table may have changed by the time that it has decided."""
-        return bool(self.models or self.own_checkers) or not isinstance(
-            self.proposer, EmbeddedProposer
-        )
+        if self.models or self.own_checkers:
+            return True
+        return not isinstance(self.proposer, EmbeddedProposer)
 
     def screen(self, instruction: str, pack: Pack) -> Abstention | None:
         """A refusal by the words alone, before anything moves."""
-        refusal = (
-            self.proposer.screen(instruction, pack)
-            if isinstance(self.proposer, Screening)
-            else None
-        )
-        return refusal or (
-            None if instruction.strip() else Abstention("The instruction is empty.")
-        )
+        if isinstance(self.proposer, Screening):
+            refusal = self.proposer.screen(instruction, pack)
+            if refusal:
+                return refusal
+        if not instruction.strip():
+            return Abstention("The instruction is empty.")
+        return None
 
     def refined_by(self, detector: Detector | None) -> "Method":
         # The built-in proposer gives no boxes.
@@ -129,11 +131,13 @@ def build_method(
     variant: str | None = None,
     given_class: str | None = None,
 ) -> Method:
-    """A model is a `Model`, a server's URL or a Hugging Face name; a plug-in an object or `module:Class`.
+    """A model is a `Model`, a server's URL or a Hugging Face name; a plug-in an object
+    or `module:Class`.
 
-    Without a name the method is `hybrid` where there is a model, and else `symbolic`. A checker may also be
-    a built-in one's name. Without the `validator`, a paper's method runs as published. `variant` and
-    `given_class`, which is Python source, are for the method `code`.
+    Without a name the method is `hybrid` where there is a model, and else `symbolic`. A
+    checker may also be a built-in one's name. Without the `validator`, a paper's method
+    runs as published. `variant` and `given_class`, which is Python source, are for the
+    method `code`.
     """
     if isinstance(name, Method):
         if model or critic or proposer or checkers:
@@ -142,14 +146,7 @@ def build_method(
             )
         return name
     name = name or ("hybrid" if model or critic else "symbolic")
-    if name not in METHODS:
-        fix = (
-            "pass it as --proposer or --checker"
-            if ":" in name
-            else did_you_mean(name, METHODS, "methods")
-        )
-        raise InputError.of("bad-option", f"there is no method {name!r}", fix=fix)
-    recipe = METHODS[name]
+    recipe = _recipe_named(name)
     variant = recipe.check_options(
         name,
         bool(model),
@@ -168,55 +165,82 @@ def build_method(
         )
     planner, judge = open_together([model, critic])
     judge = judge or planner
-    if proposer is not None:
-        proposer = GuardedProposer(
-            load_plug_in(proposer, planner) if isinstance(proposer, str) else proposer
-        )
     # The built-in planner is symbolic already, so repair has nothing to add to it.
-    repair = repair and recipe.repairs and bool(proposer or planner)
-    proposer = proposer or (
-        recipe.proposer(planner, variant, given_class)
-        if planner
-        else EmbeddedProposer()
-    )
-    critics = [
-        checker_named(each, judge)
-        for each in dict.fromkeys(filter(None, [recipe.checker, *built_in]))
-    ]
+    repair = repair and recipe.repairs and (proposer is not None or bool(planner))
+    if proposer is not None:
+        proposer = GuardedProposer(_loaded(proposer, planner))
+    elif planner:
+        proposer = recipe.proposer(planner, variant, given_class)
+    else:
+        proposer = EmbeddedProposer()
+    critics = _built_in_checkers([recipe.checker, *built_in], judge)
     own = [
-        GuardedChecker(load_plug_in(each, judge) if isinstance(each, str) else each)
+        GuardedChecker(_loaded(each, judge))
         for each in checkers
         if each not in built_in
     ]
-    options = {
-        "variant": variant,
-        "given_class": given_class,
-        "with": built_in,
-        "validator": validator,
-    }
+    asks_a_model = any(CHECKERS[each.name].asks_a_model for each in critics)
     method = Method(
         name,
         proposer,
         on_plan=(*critics, *own),
         planner=planner,
-        critic=judge
-        if any(CHECKERS[each.name].asks_a_model for each in critics)
-        else None,
+        critic=judge if asks_a_model else None,
         rounds=recipe.rounds,
-        options=options,
+        options={
+            "variant": variant,
+            "given_class": given_class,
+            "with": built_in,
+            "validator": validator,
+        },
     )
     if not (validator and recipe.validates):
         return method
+    method = _with_validator(method, recipe, critics, own)
+    return replace(_with_problem_checks(method, judge), repairs=repair)
+
+
+def _recipe_named(name: str) -> Recipe:
+    if name in METHODS:
+        return METHODS[name]
+    fix = did_you_mean(name, METHODS, "methods")
+    if ":" in name:
+        fix = "pass it as --proposer or --checker"
+    raise InputError.of("bad-option", f"there is no method {name!r}", fix=fix)
+
+
+def _loaded(plug_in: Proposer | TaskChecker | str, model: Model | None) -> Any:
+    if isinstance(plug_in, str):
+        return load_plug_in(plug_in, model)
+    return plug_in
+
+
+def _built_in_checkers(
+    names: Sequence[str | None], model: Model | None
+) -> list[TaskChecker]:
+    return [checker_named(name, model) for name in dict.fromkeys(names) if name]
+
+
+def _with_validator(
+    method: Method,
+    recipe: Recipe,
+    critics: Sequence[TaskChecker],
+    own: Sequence[TaskChecker],
+) -> Method:
+    """The symbolic checks of a plan come first, and may overrule the critics."""
     proofs = (Validator(), PlanAudit(needless=not recipe.is_published))
     overruled = tuple(map(Overruling, critics))
-    return replace(
-        method,
-        on_goal=(GoalAudit(),),
-        goal_critic=GoalCritic(judge) if name == "hybrid" and judge else None,
-        on_facts=(ProblemAudit(),),
-        on_unmeasured_facts=(FactCritic(judge),) if judge else (),
+    if recipe.is_published:
         # A paper's critic gives its feedback on every proposal, as published.
-        on_plan=(*proofs, *overruled, *own) if recipe.is_published else (*proofs, *own),
-        critics=() if recipe.is_published else overruled,
-        repairs=repair,
-    )
+        return replace(method, on_plan=(*proofs, *overruled, *own))
+    return replace(method, on_plan=(*proofs, *own), critics=overruled)
+
+
+def _with_problem_checks(method: Method, judge: Model | None) -> Method:
+    """A proof of a plan is only as good as the goal and the facts that it rests on."""
+    method = replace(method, on_goal=(GoalAudit(),), on_facts=(ProblemAudit(),))
+    if judge:
+        method = replace(method, on_unmeasured_facts=(FactCritic(judge),))
+    if judge and method.name == "hybrid":
+        method = replace(method, goal_critic=GoalCritic(judge))
+    return method

@@ -1,1 +1,1 @@
-"""What comes from the user during a run: their consent, their interruptions and their code."""
+"""What comes from the user during a run: consent, interruptions and code."""

@@ -15,7 +15,10 @@ class Declined(Exception):
 
 
 def confirm(question: str) -> bool:
-    """On standard error, which leaves standard output to the result. Only a yes is one."""
+    """On standard error, which leaves standard output to the result.
+
+    Only a yes is one.
+    """
     text = "\n".join(map(printable, question.split("\n")))
     _forget_typing()
     print(f"{text} [y/N] ", end="", file=sys.stderr, flush=True)
@@ -43,32 +46,33 @@ class Consent:
     def __init__(
         self, ask: Confirm | None = None, question: str = "Move the arm?"
     ) -> None:
-        self._ask, self._question = ask, question
+        self._ask = ask
+        self._question = question
         self._may_look = False
         self._confirmed: Sequence[str] = ()
 
     def to_look(self, pose: Pose) -> None:
-        """No plan can be shown before the table has been seen, so a motion to see it is asked for apart."""
-        if self._ask and not self._may_look:
-            what = f"To see the table, the arm has to move above it, first to {pose.where()}."
-            if (
-                self._ask(
-                    f"{what}\nIt takes hold of nothing until you have confirmed a plan. Move to look?"
-                )
-                is not True
-            ):
-                raise Declined("the motion to look at the table was not confirmed")
-            self._may_look = True
+        """No plan can be shown before the table has been seen, so a motion to see it is
+        asked for apart.
+        """
+        if not self._ask or self._may_look:
+            return
+        question = (
+            f"To see the table, the arm has to move above it, first to {pose.where()}."
+            "\nIt takes hold of nothing until you have confirmed a plan. Move to look?"
+        )
+        if self._ask(question) is not True:
+            raise Declined("the motion to look at the table was not confirmed")
+        self._may_look = True
 
     def to_act(self, goal: str, steps: Sequence[str]) -> bool:
         """Whether the person was asked, so that time has passed."""
         if not (self._ask and steps) or steps == self._confirmed:
             return False
         lines = [f"{number:4}. {step}" for number, step in enumerate(steps, 1)]
-        if (
-            self._ask("\n".join([f"Goal: {goal}", "Plan:", *lines, self._question]))
-            is not True
-        ):
+        question = "\n".join([f"Goal: {goal}", "Plan:", *lines, self._question])
+        if self._ask(question) is not True:
             raise Declined("the plan was not confirmed")
-        self._may_look, self._confirmed = True, steps
+        self._may_look = True
+        self._confirmed = steps
         return True

@@ -1,4 +1,6 @@
-"""Turn Ctrl-C, SIGTERM and a closed terminal into one exception, raised once and never inside a write."""
+"""Turn Ctrl-C, SIGTERM and a closed terminal into one exception, raised once and never
+inside a write.
+"""
 
 import signal
 import threading
@@ -18,19 +20,26 @@ _SIGNALS = [
 
 
 class Interrupted(KeyboardInterrupt):
-    """A signal ended the work. By the time that a caller sees this, the arm stands still."""
+    """A signal ended the work.
+
+    By the time that a caller sees this, the arm stands still.
+    """
 
     def __init__(self, number: int) -> None:
-        super().__init__(
-            "interrupted" + ("" if number == signal.SIGINT else f" by {_name(number)}")
-        )
+        message = "interrupted"
+        if number != signal.SIGINT:
+            message += f" by {signal.Signals(number).name}"
+        super().__init__(message)
         self.status = 128 + number
         """What a shell reports for a program that the signal ended."""
         self.result: RunResult | None = None
 
 
 class Interrupts:
-    """A context manager. Later signals are ignored, so that none cuts short the stop or the record."""
+    """A context manager.
+
+    Later signals are ignored, so that none cuts short the stop or the record.
+    """
 
     def __init__(self) -> None:
         self._before: dict[int, signal.Handlers] = {}
@@ -69,12 +78,11 @@ class Interrupts:
 
 
 def _is_free(number: int) -> bool:
-    """A program's own handler stays, and so does `nohup`. A script's background job has SIGINT ignored."""
-    usual = (
-        (signal.default_int_handler, signal.SIG_IGN) if number == signal.SIGINT else ()
-    )
-    return signal.getsignal(number) in (signal.SIG_DFL, *usual)
+    """A program's own handler stays, and so does `nohup`.
 
-
-def _name(number: int) -> str:
-    return signal.Signals(number).name
+    A script's background job has SIGINT ignored.
+    """
+    handler = signal.getsignal(number)
+    if number == signal.SIGINT:
+        return handler in (signal.SIG_DFL, signal.default_int_handler, signal.SIG_IGN)
+    return handler == signal.SIG_DFL

@@ -18,15 +18,15 @@ def load_plug_in(spec: str, model: Model | None) -> Any:
         wanted = inspect.signature(make).parameters.get("model")
         if wanted and model is None and wanted.default is wanted.empty:
             raise _refusal(spec, "it needs a model", "add --model")
-        return make(model=model) if wanted and model else make()
+        if wanted and model:
+            return make(model=model)
+        return make()
     except InputError:
         raise
     except Exception as error:
-        fix = (
-            "its only required parameter may be `model`"
-            if isinstance(error, TypeError)
-            else None
-        )
+        fix = None
+        if isinstance(error, TypeError):
+            fix = "its only required parameter may be `model`"
         raise _refusal(spec, f"{type(error).__name__}: {error}", fix) from error
 
 

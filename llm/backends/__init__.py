@@ -1,1 +1,1 @@
-"""Where replies come from: an OpenAI-compatible server, or transformers in this process."""
+"""Where replies come from: an OpenAI-compatible server, or a local model."""

@@ -1,4 +1,6 @@
-"""Where a server is, the key to it, and how that key is kept out of everything that is shown or stored."""
+"""Where a server is, the key to it, and how that key is kept out of everything that is
+shown or stored.
+"""
 
 import html
 import ipaddress
@@ -20,7 +22,9 @@ class Address:
     path: str
     is_loopback: bool
     query: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    """Sent, because some gateways want a version there; never shown, because others want a token."""
+    """Sent, because some gateways want a version there; never shown, because others
+    want a token.
+    """
 
     @property
     def shown(self) -> str:
@@ -34,7 +38,8 @@ class Address:
             host, _ = parts.hostname, parts.port
         except ValueError:
             host = None
-        # A URL that cannot be taken apart cannot be cleared of its secrets, so it is not repeated.
+        # A URL that cannot be taken apart cannot be cleared of its secrets, so it is
+        # not repeated.
         if (
             not host
             or parts.scheme not in ("http", "https")
@@ -68,8 +73,12 @@ def _is_loopback(host: str) -> bool:
 
 
 def read_key(variable: str | None) -> str | None:
-    """OPENAI_API_KEY is read only if it is named: it should not go to whichever server is tried."""
-    key = os.environ.get(variable, "").strip() if variable else ""
+    """OPENAI_API_KEY is read only if it is named: it should not go to whichever server
+    is tried.
+    """
+    key = ""
+    if variable:
+        key = os.environ.get(variable, "").strip()
     if not key and variable not in (None, KEY_VARIABLE):
         message = "the variable named for the server's key is not set"
         raise ModelError.of(
@@ -94,7 +103,9 @@ class Secrets:
         self._secrets.sort(key=len, reverse=True)
 
     def hidden(self, text: str, shortest: int = 1) -> str:
-        """`shortest` spares a reply from a stand-in key such as "none", which is also a word."""
+        """`shortest` spares a reply from a stand-in key such as "none", which is also a
+        word.
+        """
         for secret in self._secrets:
             if len(secret) >= shortest:
                 text = re.sub("".join(map(_spellings, secret)), HIDDEN, text)
@@ -102,20 +113,22 @@ class Secrets:
 
 
 def _spellings(character: str) -> str:
-    """A pattern for it as a server may echo it: bare, or escaped for a URL, for JSON or for a page."""
+    """A pattern for it as a server may echo it: bare, or escaped for a URL, for JSON or
+    for a page.
+    """
     if character.isascii() and character.isalnum():
         return character
     forms = []
     # A query's "+" is a space to one reader and a plus to another.
-    for each in " +" if character in " +" else character:
-        percent = "".join(
-            f"%(?:25)*{byte:02x}" for byte in each.encode(errors="replace")
-        )
+    readings = " +" if character in " +" else character
+    for each in readings:
+        encoded = each.encode(errors="replace")
         forms += [
-            percent,
+            "".join(f"%(?:25)*{byte:02x}" for byte in encoded),
             rf"\\+u{ord(each):04x}",
             f"&#0*{ord(each)};",
             f"&#x0*{ord(each):x};",
+            re.escape(html.escape(each)),
+            rf"\\*{re.escape(each)}",
         ]
-        forms += [re.escape(html.escape(each)), rf"\\*{re.escape(each)}"]
     return f"(?i:{'|'.join(forms)})"

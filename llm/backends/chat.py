@@ -17,7 +17,9 @@ def pause(failures: int, at_least: float = 0.0) -> None:
 
 
 def opaque(image: Image.Image) -> Image.Image:
-    """In RGB, over white, and without the file's metadata, which can say where a photograph was taken."""
+    """In RGB, over white, and without the file's metadata, which can say where a
+    photograph was taken.
+    """
     paper = Image.new("RGB", image.size, "white")
     layer = image.convert("RGBA")
     paper.paste(layer, mask=layer)
@@ -30,9 +32,5 @@ def with_schema_in_prompt(request: Request) -> tuple[Message, ...]:
         return request.messages
     *earlier, last = request.messages
     schema = json.dumps(request.schema, separators=(",", ":"))
-    return (
-        *earlier,
-        replace(
-            last, text=f"{last.text}\n\nReply with JSON only, to this schema:\n{schema}"
-        ),
-    )
+    text = f"{last.text}\n\nReply with JSON only, to this schema:\n{schema}"
+    return (*earlier, replace(last, text=text))

@@ -35,7 +35,9 @@ class SchemaConstraint:
 
 class Constraints:
     def __init__(self, tokenizer: Any, size: int, ends: list[int]) -> None:
-        self._tokenizer, self._size, self._ends = tokenizer, size, ends
+        self._tokenizer = tokenizer
+        self._size = size
+        self._ends = ends
 
     @cached_property
     def _vocabulary(self) -> Any:
@@ -52,4 +54,6 @@ class Constraints:
             matcher = LLMatcher(self._vocabulary, grammar, log_level=0)
         except ValueError:
             return None
-        return None if matcher.is_error() else SchemaConstraint(matcher)
+        if matcher.is_error():
+            return None
+        return SchemaConstraint(matcher)

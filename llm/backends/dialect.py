@@ -1,4 +1,7 @@
-"""What one server takes in a request. It starts from what is known of it, and learns from its refusals."""
+"""What one server takes in a request.
+
+It starts from what is known of it, and learns from its refusals.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +12,10 @@ from planproof.llm.backends.failures import Failure
 from planproof.llm.backends.strict import BOUNDS, can_be_strict, strict_form
 
 _OWN_SERVERS = ("vllm", "llamacpp", "sglang", "library")
-"""How vLLM, llama.cpp, SGLang and Ollama sign their lists of models. They take any sampling and schema."""
+"""How vLLM, llama.cpp, SGLang and Ollama sign their lists of models.
+
+They take any sampling and schema.
+"""
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,12 @@ class Dialect:
         return {"type": "json_schema", "json_schema": described}
 
     def after(self, failure: Failure, body: Mapping[str, Any]) -> "Dialect | None":
-        """What to try once the server has refused this body. None if no other wording would help."""
-        if self.limit_field == "max_tokens" and failure.rejects(
-            "max_completion_tokens"
-        ):
+        """What to try once the server has refused this body.
+
+        None if no other wording would help.
+        """
+        wants_new_field = failure.rejects("max_completion_tokens")
+        if self.limit_field == "max_tokens" and wants_new_field:
             return replace(self, limit_field="max_completion_tokens")
         if self.temperature is not None and failure.rejects("temperature"):
             return replace(self, temperature=None)

@@ -9,29 +9,19 @@ from typing import Any
 
 import torch
 from jinja2 import TemplateError
-from transformers.utils import logging
 
 from planproof.llm.backend import Message, ModelError, Reply, Request
 from planproof.llm.backends.chat import opaque, pause, with_schema_in_prompt
 from planproof.llm.backends.constraint import Constraints
 from planproof.llm.backends.local import is_out_of_memory, out_of_memory
 from planproof.llm.settings import DEFAULT_MODEL, Settings
+from planproof.perception.weights import quiet_transformers
 
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Downloads keep their bars, on standard error, since the weights can take an hour."""
-    level = logging.get_verbosity()
-    logging.set_verbosity_error()
-    hook = logging.set_tqdm_hook(
-        lambda bar, args, options: bar(*args, **options | {"disable": True})
-    )
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.set_tqdm_hook(hook)
-        logging.set_verbosity(level)
+    with quiet_transformers(), warnings.catch_warnings(action="ignore"):
+        yield
 
 
 class Generator:
@@ -40,16 +30,17 @@ class Generator:
     ) -> None:
         """`processor` is the tokenizer itself for a model that reads only text."""
         self.name = name
-        self._model, self._processor, self._settings = model, processor, settings
+        self._model = model
+        self._processor = processor
+        self._settings = settings
         self._tokenizer = getattr(processor, "tokenizer", processor)
         self._sees = self._tokenizer is not processor
         text = model.config.get_text_config()
         self._context = getattr(text, "max_position_embeddings", None)
         ends = model.generation_config.eos_token_id
-        ends = [
-            self._tokenizer.eos_token_id,
-            *(ends if isinstance(ends, list) else [ends]),
-        ]
+        if not isinstance(ends, list):
+            ends = [ends]
+        ends = [self._tokenizer.eos_token_id, *ends]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
         self._constraints = Constraints(self._tokenizer, text.vocab_size, self._ends)
         special = [
@@ -69,7 +60,8 @@ class Generator:
             )
         for attempt in range(self._settings.retries + 1):
             if attempt:
-                # Memory is the one thing that may be there later: a GPU is often shared.
+                # Memory is the one thing that may be there later: a GPU is often
+                # shared.
                 torch.cuda.empty_cache()
                 pause(attempt)
             try:
@@ -81,29 +73,17 @@ class Generator:
         raise out_of_memory(self.name)
 
     def _generate(self, request: Request) -> Reply:
-        settings, started = self._settings, time.monotonic()
-        constraint = (
-            None if request.schema is None else self._constraints.of(request.schema)
-        )
-        inputs = self._inputs(
-            request.messages if constraint else with_schema_in_prompt(request)
-        )
+        settings = self._settings
+        started = time.monotonic()
+        constraint = None
+        if request.schema is not None:
+            constraint = self._constraints.of(request.schema)
+        if constraint:
+            inputs = self._inputs(request.messages)
+        else:
+            inputs = self._inputs(with_schema_in_prompt(request))
         length = inputs["input_ids"].shape[1]
-        limit = (
-            min(settings.max_tokens, self._context - length)
-            if self._context
-            else settings.max_tokens
-        )
-        if limit < 1:
-            message = f"the request has {length} tokens, and '{self.name}' takes {self._context} in all"
-            raise ModelError.of(
-                "context-overflow", message, fix="use a model with a longer context"
-            )
-        sampling = {
-            "temperature": float(settings.temperature or 0),
-            "top_p": settings.top_p or 1.0,
-            "top_k": 0,
-        }
+        limit = self._reply_limit(length)
         device = self._model.device
         devices = [] if device.type == "cpu" else [device]
         with torch.random.fork_rng(
@@ -113,7 +93,7 @@ class Generator:
                 torch.manual_seed(settings.seed)
             output = self._model.generate(
                 **inputs,
-                **(sampling if settings.temperature else {}),
+                **self._sampling(),
                 do_sample=bool(settings.temperature),
                 num_beams=1,
                 max_new_tokens=limit,
@@ -134,6 +114,30 @@ class Generator:
             tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         return Reply(text, not ended, length, len(tokens), time.monotonic() - started)
+
+    def _reply_limit(self, length: int) -> int:
+        """The most tokens that may follow a prompt of that length."""
+        limit = self._settings.max_tokens
+        if self._context:
+            limit = min(limit, self._context - length)
+        if limit < 1:
+            message = (
+                f"the request has {length} tokens, "
+                f"and '{self.name}' takes {self._context} in all"
+            )
+            raise ModelError.of(
+                "context-overflow", message, fix="use a model with a longer context"
+            )
+        return limit
+
+    def _sampling(self) -> dict[str, float]:
+        if not self._settings.temperature:
+            return {}
+        return {
+            "temperature": float(self._settings.temperature),
+            "top_p": self._settings.top_p or 1.0,
+            "top_k": 0,
+        }
 
     def _inputs(self, messages: tuple[Message, ...]) -> Any:
         chat = []
@@ -161,4 +165,6 @@ class Generator:
                 "rejected", problem, fix="try another model or picture"
             ) from None
         inputs = inputs.to(self._model.device)
-        return inputs.to(self._model.dtype) if self._sees else inputs
+        if self._sees:
+            return inputs.to(self._model.dtype)
+        return inputs

@@ -1,35 +1,44 @@
-"""Loading a model into this process through transformers, and what to do when that fails."""
+"""Load a model into this process through transformers, or say why that fails."""
 
-import importlib
 import re
 from pathlib import Path
 from typing import Any
 
 from planproof.llm.backend import Backend, ModelError
 from planproof.llm.settings import DEFAULT_MODEL, Settings
+from planproof.perception import weights
 from planproof.verifier import InputError
 
-INSTALL = "pip install 'planproof[transformers]'"
-NEEDED = ("torch", "torchvision", "transformers", "llguidance")
+_NETWORK_ERRORS = (
+    "LocalEntryNotFoundError",
+    "OfflineModeIsEnabled",
+    "HfHubHTTPError",
+    "TransportError",
+)
 
 
 def open_local(spec: str, settings: Settings) -> Backend:
     if settings.name is not None:
-        message = f"a model name chooses among a server's models, and '{spec}' is not a server's URL"
+        message = (
+            "a model name chooses among a server's models, "
+            f"and '{spec}' is not a server's URL"
+        )
         raise ModelError.of("bad-setting", message, fix="leave out --model-name")
     source = _source(spec)
-    for module in NEEDED:
-        try:
-            importlib.import_module(module)
-        except (ImportError, OSError) as error:
-            message = f"to run '{spec}' in this process, {module} is needed: {_first_line(error)}"
-            raise ModelError.of(
-                "missing-extra", message, fix=f"{INSTALL}, or give a server's URL"
-            ) from None
+    try:
+        weights.import_extra("llguidance")
+    except weights.Unavailable as reason:
+        message = f"to run '{spec}' in this process, {reason}"
+        fix = f"{weights.INSTALL}, or give a server's URL"
+        raise ModelError.of("missing-extra", message, fix=fix) from None
 
     from planproof.llm.backends.generation import Generator, quiet
 
-    device = _device(settings.device)
+    try:
+        device = weights.choose_device(settings.device, try_mps=True)
+    except weights.Unavailable as reason:
+        fix = "try --device cpu, cuda, cuda:1 or mps"
+        raise ModelError.of("bad-device", str(reason), fix=fix) from None
     try:
         with quiet():
             model, processor = _load(source, device)
@@ -71,44 +80,21 @@ def _source(spec: str) -> str:
     return spec
 
 
-def _device(name: str | None) -> Any:
-    import torch
-
-    if name is None:
-        name = (
-            "cuda"
-            if torch.cuda.is_available()
-            else "mps"
-            if torch.backends.mps.is_available()
-            else "cpu"
-        )
-    try:
-        torch.zeros(1, device=name).item()
-    except Exception as error:
-        message = f"torch cannot use the device '{name}': {_first_line(error)}"
-        raise ModelError.of(
-            "bad-device", message, fix="try --device cpu, cuda, cuda:1 or mps"
-        ) from None
-    return torch.device(name)
-
-
 def _load(source: str, device: Any) -> tuple[Any, Any]:
     import torch
     import transformers
 
     config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-    if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
-        reader, loader = (
-            transformers.AutoProcessor,
-            transformers.AutoModelForImageTextToText,
-        )
-    else:
-        reader, loader = transformers.AutoTokenizer, transformers.AutoModelForCausalLM
     processor = None
-    if not config.is_encoder_decoder and (
-        loader is transformers.AutoModelForImageTextToText
-        or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-    ):
+    if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        reader = transformers.AutoProcessor
+        loader = transformers.AutoModelForImageTextToText
+        writes_text = True
+    else:
+        reader = transformers.AutoTokenizer
+        loader = transformers.AutoModelForCausalLM
+        writes_text = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    if writes_text and not config.is_encoder_decoder:
         processor = reader.from_pretrained(source, trust_remote_code=False)
     if not getattr(processor, "chat_template", None):
         message = f"'{source}' is not a chat model"
@@ -133,9 +119,9 @@ def _load(source: str, device: Any) -> tuple[Any, Any]:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    return isinstance(error, MemoryError) or bool(
-        re.search(r"out of memory|allocate memory", str(error))
-    )
+    if isinstance(error, MemoryError):
+        return True
+    return bool(re.search(r"out of memory|allocate memory", str(error)))
 
 
 def out_of_memory(name: str) -> InputError:
@@ -148,34 +134,24 @@ def out_of_memory(name: str) -> InputError:
 
 
 def explain_loading(spec: str, error: BaseException) -> InputError:
-    """transformers wraps most causes in a plain `OSError`."""
-    causes: list[BaseException] = []
-    cause: BaseException | None = error
-    while cause is not None and cause not in causes:
-        causes.append(cause)
-        cause = cause.__cause__ or cause.__context__
-    kinds = {kind.__name__ for each in causes for kind in type(each).__mro__}
-    if any(map(is_out_of_memory, causes)):
+    if any(map(is_out_of_memory, weights.causes_of(error))):
         return out_of_memory(spec)
-    if "GatedRepoError" in kinds:
-        fix = f"ask for access at https://huggingface.co/{spec}, then run `hf auth login` or export HF_TOKEN"
-        return ModelError.of(
-            "gated-model", f"the weights of '{spec}' are gated", fix=fix
-        )
-    if "RepositoryNotFoundError" in kinds:
+    if weights.is_gated(error):
+        message = f"the weights of '{spec}' are gated"
+        fix = weights.how_to_get_access(spec)
+        return ModelError.of("gated-model", message, fix=fix)
+    if weights.is_caused_by(error, "RepositoryNotFoundError"):
         fix = "check the spelling; a private model needs `hf auth login`"
         return ModelError.of(
             "unknown-model",
             f"'{spec}' is neither a folder nor on Hugging Face",
             fix=fix,
         )
-    if kinds & {
-        "LocalEntryNotFoundError",
-        "OfflineModeIsEnabled",
-        "HfHubHTTPError",
-        "TransportError",
-    }:
-        fix = "check the name, the network and HF_HUB_OFFLINE, or give a folder that holds the model"
+    if weights.is_caused_by(error, *_NETWORK_ERRORS):
+        fix = (
+            "check the name, the network and HF_HUB_OFFLINE, "
+            "or give a folder that holds the model"
+        )
         return ModelError.of(
             "unreachable", f"'{spec}' is not cached and cannot be downloaded", fix=fix
         )
@@ -186,15 +162,9 @@ def explain_loading(spec: str, error: BaseException) -> InputError:
         return ModelError.of(
             "bad-model", message, fix="serve it yourself, and give the server's URL"
         )
-    fix = (
-        INSTALL
-        if "ImportError" in kinds
-        else "check its files; a new model may need a newer transformers"
-    )
-    return ModelError.of(
-        "bad-model", f"'{spec}' cannot be loaded: {_first_line(error)}", fix=fix
-    )
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
+    if weights.is_caused_by(error, "ImportError"):
+        fix = weights.INSTALL
+    else:
+        fix = "check its files; a new model may need a newer transformers"
+    message = f"'{spec}' cannot be loaded: {weights.first_line(error)}"
+    return ModelError.of("bad-model", message, fix=fix)

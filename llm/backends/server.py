@@ -25,24 +25,25 @@ from planproof.verifier.finding import did_you_mean
 LISTING_TIME = 20.0
 
 
+def _headers(key: str | None) -> dict[str, Any]:
+    """Left alone, the client would add what it finds in OpenAI's own variables."""
+    headers: dict[str, Any] = {}
+    for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n"):
+        if ":" in line:
+            headers[line.partition(":")[0].strip()] = openai.omit
+    headers["OpenAI-Organization"] = openai.omit
+    headers["OpenAI-Project"] = openai.omit
+    headers["Authorization"] = f"Bearer {key}" if key else openai.omit
+    return headers
+
+
 class Server:
     def __init__(self, url: str, settings: Settings) -> None:
         self.address = Address.of(url)
         self._settings = settings
         key = read_key(settings.api_key_env)
         self._secrets = Secrets(key, self.address)
-        # Left alone, the client would add what it finds in OpenAI's own variables.
-        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-        self._headers: dict[str, Any] = {
-            **{
-                line.partition(":")[0].strip(): openai.omit
-                for line in custom
-                if ":" in line
-            },
-            "OpenAI-Organization": openai.omit,
-            "OpenAI-Project": openai.omit,
-            "Authorization": f"Bearer {key}" if key else openai.omit,
-        }
+        self._headers = _headers(key)
         self._client = openai.OpenAI(
             base_url=self.address.shown,
             api_key="unused",
@@ -70,7 +71,8 @@ class Server:
                 or not self.address.path
             ):
                 raise self._error(failure) from None
-            # Some gateways list nothing. One token shows whether the address and the name are right.
+            # Some gateways list nothing. One token shows whether the address and the
+            # name are right.
             self._served = wanted
             self._complete(Request("probe", (Message("user", "Hello"),)), 1)
             return wanted
@@ -79,30 +81,26 @@ class Server:
             raise self._error(
                 Failure("not-an-api", "its answer is not a list of models")
             )
-        names = [
-            each["id"]
-            for each in entries
-            if isinstance(each, dict) and isinstance(each.get("id"), str)
-        ]
-        self._dialect = Dialect.of_owners(
-            [each.get("owned_by") for each in entries if isinstance(each, dict)]
-        )
+        models = [each for each in entries if isinstance(each, dict)]
+        names = [each["id"] for each in models if isinstance(each.get("id"), str)]
+        self._dialect = Dialect.of_owners([each.get("owned_by") for each in models])
+        return self._choose_among(names)
+
+    def _choose_among(self, names: list[str]) -> str:
+        wanted = self._settings.name
         if wanted is None and len(names) == 1:
-            return str(names[0])
+            return names[0]
         if (wanted or DEFAULT_MODEL) in names:
             return wanted or DEFAULT_MODEL
         if not names:
-            message, fix = "lists no models", "load one there"
+            message = "lists no models"
+            fix = "load one there"
         elif wanted is None:
-            message, fix = (
-                "has several models",
-                f"choose with --model-name: {did_you_mean('', names, 'models')}",
-            )
+            message = "has several models"
+            fix = f"choose with --model-name: {did_you_mean('', names, 'models')}"
         else:
-            message, fix = (
-                f"has no model '{wanted}'",
-                did_you_mean(wanted, names, "models"),
-            )
+            message = f"has no model '{wanted}'"
+            fix = did_you_mean(wanted, names, "models")
         message = f"the server at {self.address.shown} {message}"
         raise ModelError.of(
             "unknown-model",
@@ -124,10 +122,8 @@ class Server:
             return False
         # It may have that length by chance. Then a longer prompt is counted as longer.
         *earlier, last = request.messages
-        longer = replace(
-            request,
-            messages=(*earlier, replace(last, text=last.text + " and so on" * 20)),
-        )
+        padded = replace(last, text=last.text + " and so on" * 20)
+        longer = replace(request, messages=(*earlier, padded))
         try:
             again = self._complete(longer, 1).prompt_tokens
         except InputError:
@@ -135,7 +131,8 @@ class Server:
         return again is not None and again <= counted
 
     def _complete(self, request: Request, limit: int) -> Reply:
-        started, dialect = time.monotonic(), self._dialect
+        started = time.monotonic()
+        dialect = self._dialect
         while True:
             body = self._body(request, dialect) | {dialect.limit_field: limit}
             try:
@@ -156,13 +153,14 @@ class Server:
     def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         settings = self._settings
         response_format = dialect.response_format(request.schema)
-        messages = (
-            request.messages if response_format else with_schema_in_prompt(request)
-        )
+        messages = request.messages
+        if not response_format:
+            messages = with_schema_in_prompt(request)
+        temperature = settings.temperature
+        if temperature is None:
+            temperature = dialect.temperature
         optional = {
-            "temperature": dialect.temperature
-            if settings.temperature is None
-            else settings.temperature,
+            "temperature": temperature,
             "top_p": settings.top_p,
             "seed": settings.seed,
             "response_format": response_format,
@@ -200,7 +198,8 @@ class Server:
             except Exception as error:
                 outcome.set_exception(error)
 
-        # The client's limit is on each read, which a server that trickles blanks never reaches.
+        # The client's limit is on each read, which a server that trickles blanks never
+        # reaches.
         threading.Thread(target=send, daemon=True).start()
         try:
             text = outcome.result(seconds)
@@ -213,18 +212,24 @@ class Server:
             ) from None
         except openai.APIError as error:
             raise Failure("unreachable", str(error.__cause__ or error)) from None
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError):
-            data = None
-        if not isinstance(data, dict):
-            what = (
-                "a web page" if text.lstrip().startswith("<") else "not a JSON object"
-            )
-            raise Failure("not-an-api", f"its answer is {what}")
-        if data.get("error") and not data.get("choices"):
-            raise Failure.of_response(200, text, {})
-        return data
+        return _read_body(text)
 
     def _error(self, failure: Failure) -> InputError:
         return explain(failure, self.address, self._settings, self._secrets)
+
+
+def _read_body(text: str) -> dict[str, Any]:
+    """Of a response whose status says success, which some servers give to
+    errors too.
+    """
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        if text.lstrip().startswith("<"):
+            raise Failure("not-an-api", "its answer is a web page")
+        raise Failure("not-an-api", "its answer is not a JSON object")
+    if data.get("error") and not data.get("choices"):
+        raise Failure.of_response(200, text, {})
+    return data

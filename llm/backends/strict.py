@@ -1,6 +1,7 @@
 """A schema in the subset that hosted services enforce in their strict mode.
 
-The result may allow more than the original, which every reply is checked against anyway.
+The result may allow more than the original, which every reply is checked against
+anyway.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,9 @@ _TYPE_NAMES = {
 
 
 def can_be_strict(schema: Schema) -> bool:
-    """It must be an object, and every object must require all of its fields and allow no others."""
+    """It must be an object, and every object must require all of its fields and allow
+    no others.
+    """
     return schema.get("type") == "object" and _is_closed(schema)
 
 
@@ -59,21 +62,30 @@ def strict_form(schema: Schema, bounded: bool) -> dict[str, Any]:
 
 
 def _any_of(options: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """OpenAI refuses two objects that begin with the same key, so those with the same keys become one."""
+    """OpenAI refuses two objects that begin with the same key, so those with the same
+    keys become one.
+    """
+    flattened = []
+    for option in options:
+        flattened += option.get("anyOf", [option])
     merged: list[dict[str, Any]] = []
-    for option in (each for outer in options for each in outer.get("anyOf", [outer])):
-        keys = list(option.get("properties", ()))
-        twin = next(
-            (
-                each
-                for each in merged
-                if keys and list(each.get("properties", ())) == keys
-            ),
-            None,
-        )
+    for option in flattened:
+        twin = _with_same_keys(option, merged)
         if twin is not None:
             own, other = twin["properties"], option["properties"]
-            twin["properties"] = {key: _any_of([own[key], other[key]]) for key in keys}
+            twin["properties"] = {key: _any_of([own[key], other[key]]) for key in own}
         elif option not in merged:
             merged.append(dict(option))
-    return merged[0] if len(merged) == 1 else {"anyOf": merged}
+    if len(merged) == 1:
+        return merged[0]
+    return {"anyOf": merged}
+
+
+def _with_same_keys(
+    option: dict[str, Any], others: Sequence[dict[str, Any]]
+) -> dict[str, Any] | None:
+    keys = list(option.get("properties", ()))
+    for other in others:
+        if keys and list(other.get("properties", ())) == keys:
+            return other
+    return None

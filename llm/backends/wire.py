@@ -1,4 +1,7 @@
-"""The chat completions format. Servers depart from it in small ways, so no field is taken for granted."""
+"""The chat completions format.
+
+Servers depart from it in small ways, so no field is taken for granted.
+"""
 
 import base64
 import io
@@ -11,16 +14,16 @@ from planproof.llm.backends.failures import Failure
 
 
 def message_json(message: Message) -> dict[str, Any]:
+    if not message.images:
+        return {"role": message.role, "content": message.text}
     parts: list[dict[str, Any]] = []
     for image in message.images:
         file = io.BytesIO()
         opaque(image).save(file, "PNG", compress_level=3)
         url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
         parts.append({"type": "image_url", "image_url": {"url": url}})
-    content = (
-        [*parts, {"type": "text", "text": message.text}] if parts else message.text
-    )
-    return {"role": message.role, "content": content}
+    parts.append({"type": "text", "text": message.text})
+    return {"role": message.role, "content": parts}
 
 
 def read_completion(data: dict[str, Any], seconds: float, secrets: Secrets) -> Reply:
@@ -29,30 +32,34 @@ def read_completion(data: dict[str, Any], seconds: float, secrets: Secrets) -> R
             ending = choice.get("finish_reason")
         case _:
             raise Failure("no-choices", "")
-    text = message.get("content")
-    if isinstance(text, list):
-        text = "".join(
-            str(p.get("text", ""))
-            for p in text
-            if isinstance(p, dict) and p.get("type") == "text"
-        )
-    text = text if isinstance(text, str) else ""
-    if ending == "content_filter" or (message.get("refusal") and not text):
-        raise Failure(
-            "refusal",
-            str(message.get("refusal") or "its content filter stopped the reply"),
-        )
-    if (
-        not text.strip()
-        and ending != "length"
-        and (message.get("reasoning") or message.get("reasoning_content"))
-    ):
+    text = _text_of(message.get("content"))
+    refusal = message.get("refusal")
+    if ending == "content_filter" or (refusal and not text):
+        raise Failure("refusal", str(refusal or "its content filter stopped the reply"))
+    has_reasoning = message.get("reasoning") or message.get("reasoning_content")
+    if has_reasoning and not text.strip() and ending != "length":
         raise Failure("only-reasoning", "")
-    usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
-    asked, given = (
-        n if type(n) is int else None
-        for n in map(usage.get, ("prompt_tokens", "completion_tokens"))
-    )
     return Reply(
-        secrets.hidden(text, shortest=8), ending == "length", asked, given, seconds
+        secrets.hidden(text, shortest=8),
+        cut_off=ending == "length",
+        prompt_tokens=_count(data.get("usage"), "prompt_tokens"),
+        completion_tokens=_count(data.get("usage"), "completion_tokens"),
+        seconds=seconds,
     )
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    text = ""
+    if isinstance(content, list):
+        for part in content:
+            if isinstance(part, dict) and part.get("type") == "text":
+                text += str(part.get("text", ""))
+    return text
+
+
+def _count(usage: object, key: str) -> int | None:
+    if isinstance(usage, dict) and type(usage.get(key)) is int:
+        return int(usage[key])
+    return None

@@ -22,7 +22,8 @@ class Memory(Generic[Value]):
 
     def of(self, task: Task) -> dict[str, Value]:
         if task is not self._task:
-            self._task, self._answers = task, {}
+            self._task = task
+            self._answers = {}
         return self._answers
 
 
@@ -44,9 +45,8 @@ def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[A
                 Message("user", feedback),
             )
             again[index] = replace(request, messages=request.messages + talk)
-    for index, answer in zip(
-        again, model.ask_each(list(again.values()), shape), strict=True
-    ):
+    second_answers = model.ask_each(list(again.values()), shape)
+    for index, answer in zip(again, second_answers, strict=True):
         answers[index] = answer
     return answers
 
@@ -54,9 +54,5 @@ def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[A
 def unjudged(checker: str, model: Model, fault: Finding) -> Review:
     """An unreadable answer is no verdict, and nothing that a planner could mend."""
     message = f"the {checker}'s answer cannot be read: {fault.message}"
-    return Review(
-        checker,
-        "cannot-judge",
-        (replace(fault, message=message, fix=None, severity="warning"),),
-        model.name,
-    )
+    warning = replace(fault, message=message, fix=None, severity="warning")
+    return Review(checker, "cannot-judge", (warning,), model.name)

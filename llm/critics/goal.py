@@ -27,9 +27,9 @@ class GoalCritic:
         self.model = model
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        return self.reviews(
-            task, task.problem_of(proposal), [read_back(task.pack, proposal.goal)]
-        )[0]
+        problem = task.problem_of(proposal)
+        (review,) = self.reviews(task, problem, [read_back(task.pack, proposal.goal)])
+        return review
 
     def reviews(
         self, task: Task, problem: Problem, goals: Sequence[str]
@@ -45,13 +45,8 @@ class GoalCritic:
                 has_picture=task.picture is not None,
                 sides=briefing.side_lines(task),
             )
-            requests.append(
-                Request(
-                    self.name,
-                    (Message("user", prompt, briefing.images(task)),),
-                    _SCHEMA,
-                )
-            )
+            message = Message("user", prompt, briefing.images(task))
+            requests.append(Request(self.name, (message,), _SCHEMA))
         answers = ask_each(self.model, requests, _SHAPE)
         return [
             self._review(english, answer)

@@ -1,4 +1,6 @@
-"""A model's review of a plan: only needed objects, feasible steps, and a completeness claim that fits."""
+"""A model's review of a plan: only needed objects, feasible steps, and a completeness
+claim that fits.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -50,26 +52,27 @@ class PlanCritic:
         self._memory = Memory[Review]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        """A rejection holds for the task, so that repeating a proposal cannot wear the critic down."""
-        pack, images = task.pack, (task.picture.image,) if task.picture else ()
-        rules = self.model.prompt("critic_rules", **briefing.domain_values(pack))
+        """A rejection holds for the task, so that repeating a proposal cannot wear the
+        critic down.
+        """
+        rules = self.model.prompt("critic_rules", **briefing.domain_values(task.pack))
         prompt = self._prompt(task, proposal)
         rejections = self._memory.of(task)
         if prompt in rejections:
             return rejections[prompt]
-        messages = Message("system", rules), Message("user", prompt, images)
-        answer = ask(
-            self.model,
-            Request(self.name, messages, _schema(len(proposal.steps))),
-            _SHAPE,
+        messages = (
+            Message("system", rules),
+            Message("user", prompt, briefing.images(task)),
         )
+        request = Request(self.name, messages, _schema(len(proposal.steps)))
+        answer = ask(self.model, request, _SHAPE)
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         objections = answer.value.get("objections", ())
-        # Nothing else can judge a physical objection, so it counts even beside an approval.
-        approves = answer.value["approve"] and all(
-            each["kind"] != "physical" for each in objections
-        )
+        # Nothing else can judge a physical objection, so it counts even beside an
+        # approval.
+        is_unsafe = any(each["kind"] == "physical" for each in objections)
+        approves = answer.value["approve"] and not is_unsafe
         findings = tuple(
             dict.fromkeys(_finding(each, proposal, approves) for each in objections)
         )
@@ -84,13 +87,11 @@ class PlanCritic:
         return rejections[prompt]
 
     def _prompt(self, task: Task, proposal: Proposal) -> str:
-        """It shows the instruction in place of the goal, so that a wrong goal does not mislead it too."""
-        pack, problem = task.pack, task.problem_of(proposal)
-        marked = task.picture.boxes if task.picture else {}
-        boxes = proposal.step_boxes or [
-            {name: marked[name] for name in step.args if name in marked}
-            for step in proposal.steps
-        ]
+        """It shows the instruction in place of the goal, so that a wrong goal does not
+        mislead it too.
+        """
+        pack = task.pack
+        problem = task.problem_of(proposal)
         return self.model.prompt(
             "critic",
             has_picture=task.picture is not None,
@@ -100,24 +101,33 @@ class PlanCritic:
             sides=briefing.side_lines(task),
             instruction=task.instruction,
             goal=briefing.goal_text(pack, proposal.goal),
-            steps=[
-                {
-                    "pddl": str(step),
-                    "english": pack.say_step(step),
-                    "boxes": {n: list(b) for n, b in at.items()},
-                }
-                for step, at in zip(proposal.steps, boxes, strict=True)
-            ],
+            steps=_step_values(task, proposal),
             is_complete=proposal.is_complete,
         )
 
 
+def _step_values(task: Task, proposal: Proposal) -> list[dict[str, Any]]:
+    """Each step with its objects' boxes: the proposer's, or else the picture's."""
+    step_boxes = list(proposal.step_boxes)
+    if not step_boxes:
+        marked = task.picture.boxes if task.picture else {}
+        for step in proposal.steps:
+            step_boxes.append({arg: marked[arg] for arg in step.args if arg in marked})
+    values = []
+    for step, boxes in zip(proposal.steps, step_boxes, strict=True):
+        shown = {name: list(box) for name, box in boxes.items()}
+        english = task.pack.say_step(step)
+        values.append({"pddl": str(step), "english": english, "boxes": shown})
+    return values
+
+
 def _schema(steps: int) -> Schema:
+    step: Schema = NULL
+    if steps:
+        step = any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
     objection = record(
         kind={"enum": list(OBJECTIONS)},
-        step=any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
-        if steps
-        else NULL,
+        step=step,
         fact=any_of([text(100), NULL]),
         reason=text(200),
     )
@@ -127,18 +137,22 @@ def _schema(steps: int) -> Schema:
 def _finding(
     objection: Mapping[str, Any], proposal: Proposal, approved: bool
 ) -> Finding:
-    kind, fact, number = objection["kind"], objection.get("fact"), objection.get("step")
-    step = int(number) if number and 1 <= number <= len(proposal.steps) else None
-    target = "the plan" if step is None else f"step {step}, {proposal.steps[step - 1]}"
-    said = (
-        " ".join((words or "").split()) for words in (fact, objection.get("reason"))
-    )
-    message = "\n".join(
-        [f"the critic objects to {target}: {OBJECTIONS[kind]}", *filter(None, said)]
-    )
+    kind = objection["kind"]
+    fact = objection.get("fact")
+    number = objection.get("step")
+    step = None
+    target = "the plan"
+    if number and 1 <= number <= len(proposal.steps):
+        step = int(number)
+        target = f"step {step}, {proposal.steps[step - 1]}"
+    lines = [
+        f"the critic objects to {target}: {OBJECTIONS[kind]}",
+        briefing.one_line(fact),
+        briefing.one_line(objection.get("reason")),
+    ]
     return Finding(
         f"critic-{kind}",
-        message,
+        "\n".join(filter(None, lines)),
         step,
         severity="note" if approved else "error",
         details={"fact": fact},

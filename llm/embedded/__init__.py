@@ -1,4 +1,6 @@
-"""A proposer with no language model: a grammar reads the instruction, and pyperplan finds the plan."""
+"""A proposer with no language model: a grammar reads the instruction, and pyperplan
+finds the plan.
+"""
 
 from planproof.llm.embedded.proposer import EmbeddedProposer
 from planproof.llm.embedded.reader import check_wording, read_goal

@@ -1,4 +1,6 @@
-"""The proposer that needs no model: the built-in reader states the goal, and pyperplan finds the plan."""
+"""The proposer that needs no model: the built-in reader states the goal, and pyperplan
+finds the plan.
+"""
 
 from collections.abc import Sequence
 
@@ -23,7 +25,8 @@ class EmbeddedProposer:
         self, task: Task, history: Sequence[Round[Proposal]] = ()
     ) -> Proposal | Abstention:
         if history:
-            # The same task always gets the same plan, so another round would only repeat it.
+            # The same task always gets the same plan, so another round would only
+            # repeat it.
             return Abstention(
                 "The planner's only plan was sent back.", history[-1].findings
             )
@@ -31,7 +34,8 @@ class EmbeddedProposer:
         if goal is None:
             if task.scene is None:
                 return Abstention(
-                    "The built-in reader needs an observed scene. For a problem alone, pass --model."
+                    "The built-in reader needs an observed scene. "
+                    "For a problem alone, pass --model."
                 )
             stated = read_goal(task.instruction, task.pack, task.scene)
             if isinstance(stated, Abstention):
@@ -39,11 +43,8 @@ class EmbeddedProposer:
             goal = stated
 
         problem = task.problem_for(goal)
-        if missing := sorted(
-            named_objects(goal)
-            - problem.objects.keys()
-            - task.pack.domain.constants.keys()
-        ):
+        known = problem.objects.keys() | task.pack.domain.constants.keys()
+        if missing := sorted(named_objects(goal) - known):
             return Abstention(
                 f"The goal is about {', '.join(missing)}, which this look did not find."
             )
@@ -57,19 +58,22 @@ class EmbeddedProposer:
             tokenize(task.instruction)
         ):
             notes += (
-                "The steps are not in the instruction's order, which would not reach the goal.",
+                "The steps are not in the instruction's order, "
+                "which would not reach the goal.",
             )
         return Proposal(goal, planned.steps, False, self.name, notes)
 
 
 def _untouchable(task: Task, problem: Problem) -> frozenset[str]:
-    """At a later look "the rest" may read otherwise, so only what the frozen goal has in place counts."""
+    """At a later look "the rest" may read otherwise, so only what the frozen goal has
+    in place counts.
+    """
     if task.scene is None:
         return frozenset()
-    facts = [
-        part.ground({})
-        for part, sign in conjuncts(problem.goal)
-        if sign and isinstance(part, Atom)
-    ]
-    in_place = {fact[1] for fact in facts if len(fact) > 1 and fact in problem.init}
+    in_place = set()
+    for part, positive in conjuncts(problem.goal):
+        if positive and isinstance(part, Atom):
+            fact = part.ground({})
+            if len(fact) > 1 and fact in problem.init:
+                in_place.add(fact[1])
     return left_alone(task.instruction, task.pack, task.scene) & in_place

@@ -13,7 +13,10 @@ ALREADY_THERE = "already-there"
 
 
 def check_wording(instruction: str, pack: Pack) -> Abstention | None:
-    """None if the reader can account for every word. Needs no scene, so it can come before any motion."""
+    """None if the reader can account for every word.
+
+    Needs no scene, so it can come before any motion.
+    """
     try:
         readings(instruction, pack)
     except Refusal as refusal:

@@ -1,4 +1,6 @@
-"""Approximations of the prompting baselines: reason first, draw a scene graph first, or look back first."""
+"""Approximations of the prompting baselines: reason first, draw a scene graph first, or
+look back first.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +8,7 @@ from dataclasses import replace
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request
 from planproof.llm.critics.asking import ask, unjudged
-from planproof.llm.model import Model
+from planproof.llm.model import Answer, Model
 from planproof.llm.planner import ModelProposer
 from planproof.llm.replies.schemas import BOOLEAN, array, record, text, unbounded
 from planproof.llm.task import Proposal, Task, unreadable
@@ -26,10 +28,14 @@ _OUTER = record(changes=text(400), done=BOOLEAN, problem=text(300))
 
 
 class Preparing:
-    """`cot` has the model reason before it plans, and `ccot` has it write a scene graph. Once a look."""
+    """`cot` has the model reason before it plans, and `ccot` has it write a scene
+    graph. Once a look.
+    """
 
     def __init__(self, model: Model, kind: str) -> None:
-        self._planner, self._model, self._kind = ModelProposer(model), model, kind
+        self._planner = ModelProposer(model)
+        self._model = model
+        self._kind = kind
         self.name = model.name
 
     def propose(
@@ -55,10 +61,14 @@ class Preparing:
 
 
 class Replanning:
-    """ReplanVLM's outer correction: after acting, the model compares the scene with what it was before."""
+    """ReplanVLM's outer correction: after acting, the model compares the scene with
+    what it was before.
+    """
 
     def __init__(self, model: Model) -> None:
-        self._planner, self._model, self.name = ModelProposer(model), model, model.name
+        self._planner = ModelProposer(model)
+        self._model = model
+        self.name = model.name
 
     def propose(
         self, task: Task, history: Sequence[Round[Proposal]]
@@ -67,19 +77,8 @@ class Replanning:
         if not history:
             task.memory["replanvlm-talk"] = ()
         if before and not history and task.goal is not None:
-            earlier, done = before
-            images = tuple(
-                each.picture.plain for each in (earlier, task) if each.picture
-            )
-            prompt = self._model.prompt(
-                "replan_outer",
-                instruction=briefing.wish(task),
-                steps=[task.pack.say_step(step) for step in done.steps],
-                before=None if images else briefing.fact_lines(earlier.problem),
-                after=None if images else briefing.fact_lines(task.problem),
-            )
-            request = Request("outer check", (Message("user", prompt, images),), _OUTER)
-            if (answer := ask(self._model, request, unbounded(_OUTER))).value:
+            answer = self._outer_check(*before, task)
+            if answer.value:
                 if answer.value["done"]:
                     return Proposal(task.goal, (), True, self.name, reply=answer.text)
                 task.memory["replanvlm-talk"] = (
@@ -91,9 +90,28 @@ class Replanning:
             task.memory["replanvlm"] = task, proposal
         return proposal
 
+    def _outer_check(self, earlier: Task, done: Proposal, task: Task) -> Answer:
+        """On the two pictures, or without any on the facts before and after."""
+        images = tuple(each.picture.plain for each in (earlier, task) if each.picture)
+        before = after = None
+        if not images:
+            before = briefing.fact_lines(earlier.problem)
+            after = briefing.fact_lines(task.problem)
+        prompt = self._model.prompt(
+            "replan_outer",
+            instruction=briefing.instruction_of(task),
+            steps=[task.pack.say_step(step) for step in done.steps],
+            before=before,
+            after=after,
+        )
+        request = Request("outer check", (Message("user", prompt, images),), _OUTER)
+        return ask(self._model, request, unbounded(_OUTER))
+
 
 class InnerCheck:
-    """ReplanVLM's inner correction: checks of the plan's form, and of its fit to the scene and the task."""
+    """ReplanVLM's inner correction: checks of the plan's form, and of its fit to the
+    scene and the task.
+    """
 
     name = "inner check"
     needs = ()
@@ -111,14 +129,13 @@ class InnerCheck:
         )
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
-        findings = tuple(
-            Finding(
-                f"inner-{key}",
-                f"the plan fails the {key} check: {briefing.one_line(part['fault'])}",
-            )
-            for key in _INNER_CHECKS
-            if not (part := answer.value[key])["ok"]
-        )
-        return Review(
-            self.name, "fail" if findings else "pass", findings, self.model.name
-        )
+        findings = []
+        for key in _INNER_CHECKS:
+            part = answer.value[key]
+            if not part["ok"]:
+                fault = briefing.one_line(part["fault"])
+                message = f"the plan fails the {key} check: {fault}"
+                findings.append(Finding(f"inner-{key}", message))
+        if findings:
+            return Review(self.name, "fail", tuple(findings), self.model.name)
+        return Review(self.name, "pass", (), self.model.name)

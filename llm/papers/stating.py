@@ -1,4 +1,6 @@
-"""A goal and facts for the methods that write only a plan, so that the plan can be validated."""
+"""A goal and facts for the methods that write only a plan, so that the plan can be
+validated.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,16 +21,16 @@ _OF_THE_STATEMENT = (
 
 
 class Stating:
-    """The model is asked for what the task lacks, and the planner gets a task that has it."""
+    """The model is asked for what the task lacks, and the planner gets a task that has
+    it.
+    """
 
     def __init__(
         self, planner: Proposer, model: Model, states_goal: bool = True
     ) -> None:
-        self._planner, self._writer, self._states_goal = (
-            planner,
-            ModelProposer(model, False),
-            states_goal,
-        )
+        self._planner = planner
+        self._writer = ModelProposer(model, False)
+        self._states_goal = states_goal
 
     @property
     def name(self) -> str:
@@ -57,18 +59,20 @@ class Stating:
         self, task: Task, history: Sequence[Round[Proposal]]
     ) -> Proposal | Abstention:
         """It is written again only if it was at fault."""
-        kept: Proposal | None = task.memory.get(_KEY) if history else None
-        against = [
-            review
-            for latest in history[-1:]
-            for review in latest.reviews
-            if review.blocks
-            and (review.checker in _OF_THE_STATEMENT or (kept and kept.faults))
-        ]
-        if kept and not against:
-            return kept
-        # Measured facts are told. Only a photograph has to be read.
-        asked = replace(task, picture=None) if task.has("facts") else task
-        earlier = [Round(len(history), kept, tuple(against))] if kept else []
-        stated = task.memory[_KEY] = self._writer.propose(asked, earlier)
+        earlier = []
+        kept: Proposal | None = task.memory.get(_KEY)
+        if history and kept:
+            against = [each for each in history[-1].reviews if each.blocks]
+            if not kept.faults:
+                against = [
+                    each for each in against if each.checker in _OF_THE_STATEMENT
+                ]
+            if not against:
+                return kept
+            earlier.append(Round(len(history), kept, tuple(against)))
+        if task.has("facts"):
+            # Measured facts are told. Only a photograph has to be read.
+            task = replace(task, picture=None)
+        stated = self._writer.propose(task, earlier)
+        task.memory[_KEY] = stated
         return stated

@@ -1,4 +1,7 @@
-"""Models that turn phrases or boxes into masks. Importing this package loads none of them."""
+"""Models that turn phrases or boxes into masks.
+
+Importing this package loads none of them.
+"""
 
 from planproof.perception.detectors.choice import open_detector
 from planproof.perception.detectors.detector import Detector, Found, finds_objects

@@ -20,34 +20,35 @@ def without_specks(mask: Mask) -> Mask:
 
 
 def box_of(mask: Mask) -> Box | None:
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    return (
-        (int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
-        if len(rows)
-        else None
-    )
+    rows = np.flatnonzero(mask.any(axis=1))
+    columns = np.flatnonzero(mask.any(axis=0))
+    if len(rows) == 0:
+        return None
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
 
 
 def clipped(box: Box, size: tuple[int, int]) -> Box | None:
     """The part within a picture of that width and height, if there is one."""
-    x1, y1, x2, y2 = (
-        max(box[0], 0),
-        max(box[1], 0),
-        min(box[2], size[0]),
-        min(box[3], size[1]),
-    )
-    return (x1, y1, x2, y2) if x1 < x2 and y1 < y2 else None
+    x1, y1 = max(box[0], 0), max(box[1], 0)
+    x2, y2 = min(box[2], size[0]), min(box[3], size[1])
+    if x1 < x2 and y1 < y2:
+        return x1, y1, x2, y2
+    return None
 
 
 def box_iou(one: Box, other: Box) -> float:
     across = max(min(one[2], other[2]) - max(one[0], other[0]), 0)
-    shared = across * max(min(one[3], other[3]) - max(one[1], other[1]), 0)
-    return shared / max(
-        sum((x2 - x1) * (y2 - y1) for x1, y1, x2, y2 in (one, other)) - shared, 1
-    )
+    down = max(min(one[3], other[3]) - max(one[1], other[1]), 0)
+    shared = across * down
+    return shared / max(_area(one) + _area(other) - shared, 1)
+
+
+def _area(box: Box) -> int:
+    x1, y1, x2, y2 = box
+    return (x2 - x1) * (y2 - y1)
 
 
 def mask_iou(one: Mask, other: Mask) -> float:
-    return int(np.count_nonzero(one & other)) / max(
-        int(np.count_nonzero(one | other)), 1
-    )
+    shared = int(np.count_nonzero(one & other))
+    either = int(np.count_nonzero(one | other))
+    return shared / max(either, 1)

@@ -1,6 +1,5 @@
 """Name what a detector found in a photograph."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -21,21 +20,25 @@ class Named:
 
 
 def named(found: Iterable[Found], pack: Pack) -> list[Named]:
-    """Names such as `coffee_mug_2`, numbered from the picture's left. None is a constant of the domain."""
-    used, things = set(pack.domain.constants), []
+    """Names such as `coffee_mug_2`, numbered from the picture's left.
+
+    None is a constant of the domain.
+    """
+    used = set(pack.domain.constants)
+    things = []
     for each in sorted(found, key=lambda each: each.box):
         words = safe_words(each.phrase) or "unknown"
-        stem, category = words.replace(" ", "_"), pack.categories.get(words)
-        name = next(
-            name for n in itertools.count(1) if (name := f"{stem}_{n}") not in used
-        )
+        name = _unused_name(words.replace(" ", "_"), used)
         used.add(name)
-        things.append(
-            Named(
-                name,
-                words if category else None,
-                bool(category and category.holds),
-                each.box,
-            )
-        )
+        if category := pack.categories.get(words):
+            things.append(Named(name, words, bool(category.holds), each.box))
+        else:
+            things.append(Named(name, None, False, each.box))
     return things
+
+
+def _unused_name(stem: str, used: set[str]) -> str:
+    number = 1
+    while f"{stem}_{number}" in used:
+        number += 1
+    return f"{stem}_{number}"

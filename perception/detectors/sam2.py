@@ -14,13 +14,17 @@ from planproof.perception.scene import Box, Pixel
 BATCH = 8
 """Prompts at a time: each takes a copy of the picture's features."""
 CLOSE_UP = 512
-"""The side at which a part of a frame is encoded. It costs a sixth of the model's full size."""
+"""The side at which a part of a frame is encoded.
+
+It costs a sixth of the model's full size.
+"""
 SAME_MASK = 0.93
 
 
 class Sam2(Detector):
     def __init__(self, weights: str, device: str | None = None) -> None:
-        self.name, self.device = f"sam2:{weights}", device
+        self.name = f"sam2:{weights}"
+        self.device = device
         self.model, self._processor = load(
             "Sam2", weights, ("sam2", "sam2_video"), device
         )
@@ -42,7 +46,8 @@ class Sam2(Detector):
         import torch
 
         side = min(CLOSE_UP, self._full_size)
-        features, scale = self._encode(image, side), side / np.array(image.size)
+        features = self._encode(image, side)
+        scale = side / np.array(image.size)
         prompts = {
             "input_points": np.reshape(points, (-1, 1, 2)) * scale,
             "input_boxes": np.reshape(boxes, (-1, 4)) * np.tile(scale, 2),
@@ -53,10 +58,11 @@ class Sam2(Detector):
             if len(at)
         ]
         logits, scores = (torch.cat(parts) for parts in zip(*decoded, strict=True))
-        # A mask whose edge moves with the threshold is a guess, whatever the model expects of it.
-        stability = (logits > 1).sum(dim=(1, 2)) / (logits > -1).sum(dim=(1, 2)).clamp(
-            min=1
-        )
+        # A mask whose edge moves with the threshold is a guess, whatever the model
+        # expects of it.
+        surely = (logits > 1).sum(dim=(1, 2))
+        possibly = (logits > -1).sum(dim=(1, 2))
+        stability = surely / possibly.clamp(min=1)
         scores = scores.clamp(0, 1) * stability
         kept = _distinct(logits > 0, scores)
         masks = self._enlarged(logits[kept], image)
@@ -66,7 +72,9 @@ class Sam2(Detector):
         ]
 
     def _work_at(self, side: int) -> None:
-        """The weights suit any size, but the model keeps the one that it was built for in these fields."""
+        """The weights suit any size, but the model keeps the one that it was built for
+        in these fields.
+        """
         prompts = self.model.prompt_encoder
         prompts.input_image_size = side
         prompts.image_embedding_size = (side // 16, side // 16)
@@ -85,13 +93,14 @@ class Sam2(Detector):
     def _decode(
         self, features: Any, kind: str, prompts: Any, several: bool
     ) -> tuple[Any, Any]:
-        """The small masks' logits, and the overlap with the truth that the model expects of each."""
+        """The small masks' logits, and the overlap with the truth that the model
+        expects of each.
+        """
         import torch
 
         logits, scores = [], []
-        for batch in torch.tensor(
-            prompts, dtype=torch.float32, device=self.model.device
-        ).split(BATCH):
+        tensor = torch.tensor(prompts, dtype=torch.float32, device=self.model.device)
+        for batch in tensor.split(BATCH):
             output = self.model(
                 image_embeddings=features,
                 multimask_output=several,
@@ -103,11 +112,8 @@ class Sam2(Detector):
 
     def _enlarged(self, logits: Any, image: Image) -> list[Mask]:
         sizes = [[image.height, image.width]]
-        return list(
-            self._processor.post_process_masks(logits[None, :, None], sizes)[0][
-                :, 0
-            ].numpy()
-        )
+        masks = self._processor.post_process_masks(logits[None, :, None], sizes)[0]
+        return list(masks[:, 0].numpy())
 
 
 def _distinct(masks: Any, scores: Any) -> list[int]:

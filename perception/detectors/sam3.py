@@ -1,4 +1,6 @@
-"""SAM 3: the mask of every object that a phrase describes, or that is like the one in a box."""
+"""SAM 3: the mask of every object that a phrase describes, or that is like the one in a
+box.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +24,9 @@ class Sam3(Detector):
     def __init__(
         self, weights: str, device: str | None = None, threshold: float = 0.5
     ) -> None:
-        self.name, self.device, self.threshold = f"sam3:{weights}", device, threshold
+        self.name = f"sam3:{weights}"
+        self.device = device
+        self.threshold = threshold
         self.model, self._processor = load(
             "Sam3", weights, ("sam3", "sam3_video"), device
         )
@@ -30,18 +34,22 @@ class Sam3(Detector):
 
     @property
     def names_alone(self) -> bool:
-        """It says nothing of what it does not find, which would leave every other thing in doubt."""
+        """It says nothing of what it does not find, which would leave every other thing
+        in doubt.
+        """
         return False
 
     def masks_of(self, image: Image, phrase: str) -> list[tuple[Mask, float]]:
         # The end of a phrase is kept, since that is where English has the noun.
         text = phrase.strip()[-200:]
-        while (
-            len(self._processor.tokenizer(text, verbose=False)["input_ids"])
-            > MOST_TOKENS
-        ):
+        while self._count_tokens(text) > MOST_TOKENS:
             text = text.partition(" ")[2] or text[1:]
-        return self._instances(image, text=text) if text else []
+        if not text:
+            return []
+        return self._instances(image, text=text)
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._processor.tokenizer(text, verbose=False)["input_ids"])
 
     def masks_in(self, image: Image, boxes: Sequence[Box]) -> list[Mask]:
         return [self._mask_in(image, box) for box in boxes]
@@ -67,13 +75,8 @@ class Sam3(Detector):
         (found,) = self._processor.post_process_instance_segmentation(
             output, threshold=self.threshold, target_sizes=sizes
         )
-        return list(
-            zip(
-                found["masks"].bool().cpu().numpy(),
-                found["scores"].tolist(),
-                strict=True,
-            )
-        )
+        masks = found["masks"].bool().cpu().numpy()
+        return list(zip(masks, found["scores"].tolist(), strict=True))
 
     def _encode(self, image: Image) -> Any:
         pixels = self._processor(images=image, return_tensors="pt")["pixel_values"]

@@ -39,29 +39,24 @@ class Siglip:
 
         self.name = weights
         self.model, self._processor = load("Siglip", weights, ("siglip",), device)
-        self._scale, self._bias = (
-            float(self.model.logit_scale.exp()),
-            float(self.model.logit_bias),
-        )
+        self._scale = float(self.model.logit_scale.exp())
+        self._bias = float(self.model.logit_bias)
         self._texts: dict[str, Floats] = {}
         self._folder = Path(
             constants.HF_ASSETS_CACHE, "planproof", _digest(self._fingerprint())
         )
 
     def of_pictures(self, pictures: Sequence[Image]) -> Floats:
-        pixels = self._processor(images=list(pictures), return_tensors="pt")[
-            "pixel_values"
-        ]
-        batches = pixels.to(self.model.device).split(BATCH)
-        return np.vstack(
-            [
-                _unit(self.model.get_image_features(pixel_values=batch))
-                for batch in batches
-            ]
-        )
+        inputs = self._processor(images=list(pictures), return_tensors="pt")
+        vectors = []
+        for batch in inputs["pixel_values"].to(self.model.device).split(BATCH):
+            vectors.append(_unit(self.model.get_image_features(pixel_values=batch)))
+        return np.vstack(vectors)
 
     def of_texts(self, texts: Sequence[str]) -> Floats:
-        """A phrase costs a quarter of a picture, and most recur in every run, so they are kept on disk."""
+        """A phrase costs a quarter of a picture, and most recur in every run, so they
+        are kept on disk.
+        """
         from tqdm import tqdm
 
         for text in set(texts) - self._texts.keys():
@@ -89,11 +84,8 @@ class Siglip:
             truncation=True,
             return_tensors="pt",
         )
-        vectors = _unit(
-            self.model.get_text_features(
-                input_ids=tokens["input_ids"].to(self.model.device)
-            )
-        )
+        ids = tokens["input_ids"].to(self.model.device)
+        vectors = _unit(self.model.get_text_features(input_ids=ids))
         for text, vector in zip(texts, vectors, strict=True):
             self._texts[text] = vector
             with suppress(OSError), written_whole(self._file(text)) as file:

@@ -184,7 +184,7 @@ def test_loopback_goes_past_a_proxy(chat_server, monkeypatch):
 
 def test_a_local_model_that_cannot_be_is_explained(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    assert "planproof[transformers]" in str(failure("someone/model"))
+    assert "pip install '.[transformers]'" in str(failure("someone/model"))
     assert "config.json" in str(failure(str(tmp_path)))
     assert "is not a folder" in str(failure(str(tmp_path / "absent")))
     assert "llama-server" in str(failure("model.gguf"))

@@ -150,7 +150,7 @@ def test_a_real_frame_without_the_extra_says_how_to_install_it(table, monkeypatc
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError) as raised:
         observe(table({})["camera"])
-    assert "planproof[transformers]" in raised.value.finding.fix
+    assert "pip install '.[transformers]'" in raised.value.finding.fix
 
 
 def test_a_simulated_frame_that_version_0_1_0_stored_still_needs_no_model():

@@ -1,4 +1,4 @@
-"""Put a cell together: the simulator's, a real one, or for a dry run any camera with no arm."""
+"""Put a cell together: the simulator's, a real one, or a camera for a dry run."""
 
 import time
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from planproof.environments.arm import devices
 from planproof.environments.arm.cell_file import CellFile
 from planproof.environments.arm.devices import SIM, CellSource
 from planproof.environments.arm.stills import StillCamera, knows_table, stills_of
+from planproof.perception.frame import Frame
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
 from planproof.verifier import InputError
@@ -69,13 +70,16 @@ def simulated_cell(
 def real_cell(
     source: CellSource, robot: str, camera: str | PathLike[str] | None, dry_run: bool
 ) -> Iterator[tuple[Cell, CellFile]]:
-    """A dry run never moves: it plans on what the camera shows from where it is, and needs no robot."""
+    """A dry run never moves: it plans on what the camera shows from where it is, and
+    needs no robot.
+    """
     if robot == SIM and not dry_run:
         fix = "add --robot franka, or --dry-run to see the motions"
         raise InputError.of(
             "bad-option", "the simulated arm acts only on the simulated camera", fix=fix
         )
-    file = devices.described(source, None if robot == SIM else robot, camera)
+    named_robot = None if robot == SIM else robot
+    file = devices.described(source, named_robot, camera)
     with ExitStack() as opened:
         try:
             cell = _assembled(file, opened, robot != SIM, dry_run)
@@ -89,36 +93,40 @@ def real_cell(
 def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) -> Cell:
     from planproof.robot.motion.rehearsal import RehearsalArm
 
-    began, sight = time.monotonic(), None
-    arm = (
-        opened.enter_context(devices.arm_of(file, moving=not dry_run))
-        if has_arm
-        else None
-    )
+    began = time.monotonic()
+    arm = None
+    if has_arm:
+        arm = opened.enter_context(devices.arm_of(file, moving=not dry_run))
     sensor = opened.enter_context(devices.sensor_of(file))
+    still_camera = None
+    frames: tuple[Frame, ...] = ()
     if dry_run:
         stills = stills_of(file, sensor, arm)
         stills.need_calibration()
-        sight = StillCamera(sensor.name, stills.frames)
+        frames = stills.frames
+        still_camera = StillCamera(sensor.name, frames)
     elif not sensor.is_live:
-        message = f"a real arm cannot act on the {sensor.name}: it does not show the table as it is now"
+        message = (
+            f"a real arm cannot act on the {sensor.name}: "
+            "it does not show the table as it is now"
+        )
         raise InputError.of(
             "bad-option", message, fix="use a live camera, or add --dry-run"
         )
-    # A camera of one's own may be the simulator's.
-    primitive = (
-        file.camera.source != "realsense"
-        and (sight.frames[0] if sight else sensor.grab()).primitive
-    )
+    primitive = False
+    if file.camera.source != "realsense":
+        # A camera of one's own may be the simulator's.
+        first = frames[0] if frames else sensor.grab()
+        primitive = first.primitive
     return Cell(
         arm or RehearsalArm(file.workspace, file.looks[-1], lambda: None),
-        sight or devices.camera_of(file, sensor, arm),
+        still_camera or devices.camera_of(file, sensor, arm),
         file.workspace,
         lambda: time.monotonic() - began,
         file.looks,
         file.camera.mount == "wrist",
         file.rules,
-        still_views=len(sight.frames) if sight else 0,
+        still_views=len(frames),
         primitive=primitive,
-        is_known=has_arm or knows_table(file, sight.frames if sight else ()),
+        is_known=has_arm or knows_table(file, frames),
     )

@@ -34,7 +34,10 @@ def described(
     robot: str | None = None,
     camera: str | PathLike[str] | None = None,
 ) -> CellFile:
-    """A cell's file, with what the options change. `robot` is `franka` or an address."""
+    """A cell's file, with what the options change.
+
+    `robot` is `franka` or an address.
+    """
     file = cell if isinstance(cell, CellFile) else load_cell(cell)
     if SIM in (robot, camera):
         what = "robot" if robot == SIM else "camera"
@@ -49,34 +52,26 @@ def described(
 
 
 def _address(robot: str) -> str:
-    """A slip of the keys must not be looked up as a host."""
+    """A typing mistake must not be looked up as a host."""
     address = robot.removeprefix(f"{FRANKA}:")
-    near = (
-        suggest(address.lower(), [SIM, FRANKA, "simulator"])
-        if address.isalpha()
-        else None
-    )
-    if (
-        near
-        or not address
-        or not all(letter.isalnum() or letter in ".-_" for letter in address)
-    ):
-        fix = (
-            f"did you mean {near.removesuffix('ulator')!r}?"
-            if near
-            else "give it with no port or scheme"
-        )
-        raise InputError.of(
-            "bad-option",
-            f"the robot {robot!r} is not sim, franka or an address",
-            fix=fix,
-        )
-    return address
+    near = None
+    if address.isalpha():
+        near = suggest(address.lower(), [SIM, FRANKA, "simulator"])
+    if near:
+        fix = f"did you mean {near.removesuffix('ulator')!r}?"
+    elif address and all(letter.isalnum() or letter in ".-_" for letter in address):
+        return address
+    else:
+        fix = "give it with no port or scheme"
+    message = f"the robot {robot!r} is not sim, franka or an address"
+    raise InputError.of("bad-option", message, fix=fix)
 
 
 @contextmanager
 def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
-    """An arm that is not for `moving` refuses every motion, and so needs no real-time kernel."""
+    """An arm that is not for `moving` refuses every motion, and so needs no real-time
+    kernel.
+    """
     from planproof.robot.franka.arm import FrankaArm
 
     arm = FrankaArm(
@@ -93,7 +88,10 @@ def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
 def unready(arm: "FrankaArm") -> str | None:
     """What a person has to mend before a run begins."""
     if arm.hand_state().is_grasped and arm.opening() > EMPTY_AT_RIM:
-        return "the gripper holds something, which a grasp would drop: support it, and open the hand in Desk"
+        return (
+            "the gripper holds something, which a grasp would drop: support it, "
+            "and open the hand in Desk"
+        )
     return arm.hindrance()
 
 
@@ -111,7 +109,10 @@ def sensor_of(file: CellFile) -> Iterator[Sensor]:
 def calibration_of(file: CellFile) -> Calibration:
     calibration = load_calibration(file.camera.calibration)
     if calibration.mount != file.camera.mount:
-        message = f"this is for a {calibration.mount} camera, but the cell has a {file.camera.mount} one"
+        message = (
+            f"this is for a {calibration.mount} camera, "
+            f"but the cell has a {file.camera.mount} one"
+        )
         fix = "set mount under [camera], or run `planproof calibrate`"
         raise InputError.of(
             "wrong-calibration", message, file.camera.calibration, fix=fix
@@ -127,7 +128,8 @@ class _OwnSensor:
     """A user's camera, held to what the loop relies on."""
 
     def __init__(self, source: str) -> None:
-        self._source, self._sensor = source, load_plug_in(source, None)
+        self._source = source
+        self._sensor = load_plug_in(source, None)
         if not callable(getattr(self._sensor, "grab", None)):
             raise self._refusal("it has no method grab()")
         self.name = str(getattr(self._sensor, "name", source))

@@ -22,14 +22,18 @@ from planproof.verifier.grounding.grounder import goal_facts
 def rehearse(
     plan: Approved | Unchecked, scene: Scene, cell: Cell, pack: Pack, tracker: Tracker
 ) -> Iterator[events.Rehearsed]:
-    """It ends at the first step that would be refused. The way back to the look pose is part of a step."""
+    """It ends at the first step that would be refused.
+
+    The way back to the look pose is part of a step.
+    """
     look = cell.looks[-1]
     rehearsal = RehearsalArm(cell.workspace, look, lambda: handler.closing_on)
     arm = GuardedArm(rehearsal, cell.workspace, cell.rules)
     handler = Handler(replace(cell, arm=arm), deepcopy(tracker))
     wanted = goal_facts(plan.domain, plan.problem)
     for number, step in enumerate(plan.steps, 1):
-        skill, expected = skill_for(step.action, pack), handler.expected(scene)
+        skill = skill_for(step.action, pack)
+        expected = handler.expected(scene)
         rehearsal.motions.clear()
         try:
             if refusal := unfounded(skill.subjects(step, expected), seen=False):

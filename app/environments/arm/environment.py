@@ -1,4 +1,7 @@
-"""An arm with its camera as an environment. The simulated cell and a real one differ only in their `Cell`."""
+"""An arm with its camera as an environment.
+
+The simulated cell and a real one differ only in their `Cell`.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -33,7 +36,8 @@ class ArmEnvironment(Environment):
     def __init__(
         self, cell: Cell, settings: RunSettings, tell: events.Listener
     ) -> None:
-        self.name, self.camera_name = cell.arm.name, cell.camera.name
+        self.name = cell.arm.name
+        self.camera_name = cell.camera.name
         self.is_simulated = cell.arm.is_simulated
         self.consent = Consent(settings.ask, "Move the arm?")
         self.detector = open_detector(

@@ -14,7 +14,9 @@ SHALLOWEST = 0.3
 
 
 def guessed_pose(frame: Frame, workspace: Workspace) -> Floats:
-    """The plane is the table, the picture's middle is the work area's, and its top is forward."""
+    """The plane is the table, the picture's middle is the work area's, and its top is
+    forward.
+    """
     rows, columns = (axis * 8 for axis in np.nonzero(frame.depth[::8, ::8] > 0))
     depth = frame.depth[rows, columns]
     rays = np.column_stack(
@@ -41,15 +43,12 @@ def guessed_pose(frame: Frame, workspace: Workspace) -> Floats:
 def _largest_plane(points: Floats) -> tuple[Floats, float]:
     """Its normal, on the camera's side, and the camera's distance from it."""
     if len(points) >= 50:
-        first, second, third = points[
-            np.random.default_rng(0).integers(len(points), size=(3, TRIALS))
-        ]
+        samples = np.random.default_rng(0).integers(len(points), size=(3, TRIALS))
+        first, second, third = points[samples]
         normals = np.cross(second - first, third - first)
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-        inliers = (
-            np.abs(normals @ points.T - (normals * first).sum(axis=1)[:, None])
-            < THICKNESS
-        )
+        offsets = (normals * first).sum(axis=1)
+        inliers = np.abs(normals @ points.T - offsets[:, None]) < THICKNESS
         inliers &= np.abs(normals[:, 2:]) > SHALLOWEST
         near = points[inliers[inliers.sum(axis=1).argmax()]]
         if len(near) > len(points) / 10:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from planproof.domains.given import GivenFacts
 from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
+from planproof.perception.frame import Frame
 from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose
 from planproof.perception.perceiver import Perceiver
@@ -44,15 +46,17 @@ class Observer:
         given: GivenFacts | None = None,
         model_facts: Callable[[Look], Look] = lambda look: look,
     ) -> None:
-        """`announce` is told of each motion before it begins, and may raise to forbid it."""
+        """`announce` is told of each motion before it begins, and may raise to forbid
+        it.
+        """
         check_measurable(pack)
-        self._announce, self._interrupted, self._time = announce, interrupted, 0.0
-        self._cell, self._pack, self._tracker, self._handler = (
-            cell,
-            pack,
-            tracker,
-            handler,
-        )
+        self._cell = cell
+        self._pack = pack
+        self._tracker = tracker
+        self._handler = handler
+        self._announce = announce
+        self._interrupted = interrupted
+        self._time = 0.0
         table = cell.workspace.table if cell.is_known else None
         self._perceiver = Perceiver(
             pack.categories.values(), table, tracker, detector, cell.primitive
@@ -60,21 +64,26 @@ class Observer:
         self._choose = choose
         self._scene = Scene((), cell.workspace.table_height)
         self._number = 0
-        self._unmeasured, self._model_facts = UnmeasuredFacts(pack, given), model_facts
+        self._unmeasured = UnmeasuredFacts(pack, given)
+        self._model_facts = model_facts
 
     def glance(self) -> Look:
         """Begin a new look, with a frame from each of the cell's look poses."""
         self._number += 1
         self._perceiver.begin_look()
-        for _ in range(self._cell.still_views):
-            self._capture()
-        for pose in () if self._cell.still_views else self._cell.looks:
-            self._go_to(pose)
-            self._capture()
+        if self._cell.still_views:
+            for _ in range(self._cell.still_views):
+                self._capture()
+        else:
+            for pose in self._cell.looks:
+                self._go_to(pose)
+                self._capture()
         return self._look()
 
     def look_closer(self) -> Look:
-        """Add frames to this look until nothing is hidden or in doubt, or no viewpoint is left."""
+        """Add frames to this look until nothing is hidden or in doubt, or no viewpoint
+        is left.
+        """
         if self._cell.camera_on_wrist and not self._cell.still_views:
             self._add_views()
         if self._choose and self._number == 1:
@@ -92,20 +101,24 @@ class Observer:
         tried: list[Pose] = []
         most = len(self._perceiver.frames) + MOST_MORE_VIEWS
         while len(self._perceiver.frames) < most and len(tried) < 3 * MOST_MORE_VIEWS:
-            views = (
-                viewpoints.within(p, workspace)
-                for p in _helpful_views(self._scene, self._pack, workspace)
-            )
-            pose = next(
-                (p for p in views if not any(_alike(p, each) for each in tried)), None
-            )
+            pose = self._next_view(tried)
             if pose is None:
                 break
             tried.append(pose)
             self._look_from(pose)
 
+    def _next_view(self, tried: list[Pose]) -> Pose | None:
+        workspace = self._cell.workspace
+        for view in _helpful_views(self._scene, self._pack, workspace):
+            pose = viewpoints.within(view, workspace)
+            if not any(_alike(pose, earlier) for earlier in tried):
+                return pose
+        return None
+
     def track(self, before: Problem, after: Problem) -> None:
-        """Keep what no camera sees, from the state that the successful actions should have left."""
+        """Keep what no camera sees, from the state that the successful actions should
+        have left.
+        """
         self._unmeasured.track(before, after)
 
     def settle(self, look: Look) -> None:
@@ -114,13 +127,14 @@ class Observer:
         self._unmeasured.settle(look.problem)
 
     def _is_out_of_view(self, side: float) -> bool:
-        """Whether a blind spot on the left (positive) or the right lies outside every frame so far."""
+        """Whether a blind spot on the left (positive) or the right lies outside every
+        frame so far.
+        """
         middle = sum(self._cell.workspace.work_area.y) / 2
         for x, y in self._scene.blind_spots:
             spot = np.array([x, y, self._scene.table_height])
-            if (y - middle) * side > 0 and not any(
-                frame.in_view(spot) for frame in self._perceiver.frames
-            ):
+            is_seen = (frame.in_view(spot) for frame in self._perceiver.frames)
+            if (y - middle) * side > 0 and not any(is_seen):
                 return True
         return False
 
@@ -134,26 +148,19 @@ class Observer:
 
     def _go_to(self, pose: Pose) -> None:
         arm, workspace = self._cell.arm, self._cell.workspace
-        while (
-            math.dist((now := arm.pose()).position, pose.position) > 0.002
-            or now.turn_to(pose) > 0.02
-        ):
+        while _is_away(arm.pose(), pose):
             if thing := viewpoints.in_the_way(pose, self._scene, workspace):
                 raise MotionRefused(
-                    f"the look pose at {pose.where()} is too low to pass over {thing.name}"
+                    f"the look pose at {pose.where()} is too low to "
+                    f"pass over {thing.name}"
                 )
             self._announce(pose)
             try:
                 # A person who was asked may have guided the arm meanwhile.
-                now, clear = (
-                    arm.pose(),
-                    min(pose.position[2], workspace.table_height + FIRST_RISE),
-                )
-                if (
-                    self._number == 1
-                    and not self._perceiver.frames
-                    and now.position[2] < clear
-                ):
+                now = arm.pose()
+                clear = min(pose.position[2], workspace.table_height + FIRST_RISE)
+                has_seen_nothing = self._number == 1 and not self._perceiver.frames
+                if has_seen_nothing and now.position[2] < clear:
                     arm.move(now.at_height(clear), gently=True)
                 self._handler.retreat(self._scene)
                 arm.move(pose)
@@ -165,35 +172,57 @@ class Observer:
     def _capture(self) -> None:
         self._handler.check_grip()
         self._perceiver.add(self._cell.camera.capture())
-        self._time, self._scene = self._cell.clock(), self._perceiver.scene()
+        self._time = self._cell.clock()
+        self._scene = self._perceiver.scene()
         if reason := misplaced_table(self._scene.table_height, self._cell.workspace):
             raise Halted(reason)
 
     def _look(self) -> Look:
-        frames, workspace = self._perceiver.frames, self._cell.workspace
-        measured = measure(self._scene, self._pack, workspace, frames)
-        problem, assumed = (
-            self._unmeasured.added_to(measured),
-            self._unmeasured.assumed(measured),
-        )
-        look = Look(
+        look = measured_look(
             self._number,
-            frames,
+            self._perceiver.frames,
             self._scene,
-            problem,
-            workspace,
-            self._time,
-            assumed=assumed,
+            self._pack,
+            self._cell.workspace,
+            self._unmeasured,
         )
-        return self._model_facts(look)
+        return self._model_facts(replace(look, time=self._time))
+
+
+def measured_look(
+    number: int,
+    frames: tuple[Frame, ...],
+    scene: Scene,
+    pack: Pack,
+    workspace: Workspace,
+    unmeasured: UnmeasuredFacts,
+    *,
+    settle: bool = False,
+) -> Look:
+    """The scene's measured facts, joined with those that no camera sees.
+
+    `settle` is for a look that gets no further frames: the given facts must fit it.
+    """
+    measured = measure(scene, pack, workspace, frames)
+    if settle:
+        unmeasured.settle(measured)
+    problem = unmeasured.added_to(measured)
+    assumed = unmeasured.assumed(measured)
+    return Look(number, frames, scene, problem, workspace, assumed=assumed)
 
 
 def misplaced_table(measured: float, workspace: Workspace) -> str | None:
     """One of the two is wrong, and motions would rest on both."""
     if abs(measured - workspace.table_height) <= TABLE_ERROR:
         return None
-    heights = f"a height of {measured:.3f} m, but the cell has it at {workspace.table_height:.3f} m"
-    return f"the camera sees the table at {heights}: set height under [table], or calibrate again"
+    heights = (
+        f"a height of {measured:.3f} m, "
+        f"but the cell has it at {workspace.table_height:.3f} m"
+    )
+    return (
+        f"the camera sees the table at {heights}: set height under [table], "
+        "or calibrate again"
+    )
 
 
 def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[Pose]:
@@ -209,17 +238,16 @@ def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[P
             if thing.lacks_depth or thing.presence == "hidden":
                 yield viewpoints.above(x, y, scene)
             continue
-        unnamed = None in (thing.category, thing.color) or (
-            thing.size is None and thing.category in sized
+        is_unsized = thing.size is None and thing.category in sized
+        # Another angle often brings back the depth that a glint took.
+        unnamed = (
+            None in (thing.category, thing.color) or is_unsized or thing.lacks_depth
         )
         covered = any(other.on == thing.name for other in scene.objects)
-        # Another angle often brings back the depth that a glint took.
-        unnamed = unnamed or thing.lacks_depth
-        if thing.presence == "seen" and unnamed and not (covered or thing.doubtful):
+        is_seen = thing.presence == "seen"
+        if is_seen and unnamed and not (covered or thing.doubtful):
             yield viewpoints.above(x, y, scene)
-        if thing.presence == "hidden" or (
-            thing.presence == "seen" and (unnamed or thing.doubtful)
-        ):
+        if thing.presence == "hidden" or (is_seen and (unnamed or thing.doubtful)):
             yield from viewpoints.around(x, y, scene)
     for x, y in scene.blind_spots:
         yield viewpoints.above(x, y, scene)
@@ -229,17 +257,18 @@ def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[P
 
 def _naming_views(scene: Scene, workspace: Workspace) -> Iterator[Pose]:
     """Of the sides of what the instruction may mean, the likeliest first."""
-    unsettled = [
-        (thing.naming.unsettled, thing)
-        for thing in scene.objects
-        if thing.naming
-        and thing.naming.unsettled
-        and thing.instance
-        and not thing.instance.name
-    ]
+    unsettled = []
+    for thing in scene.objects:
+        is_nameless = thing.instance and not thing.instance.name
+        if thing.naming and thing.naming.unsettled and is_nameless:
+            unsettled.append((thing.naming.unsettled, thing))
     unsettled.sort(key=lambda pair: pair[0], reverse=True)
     for _, thing in unsettled:
         yield from viewpoints.portraits(thing, scene, workspace)
+
+
+def _is_away(now: Pose, pose: Pose) -> bool:
+    return math.dist(now.position, pose.position) > 0.002 or now.turn_to(pose) > 0.02
 
 
 def _alike(one: Pose, other: Pose) -> bool:

@@ -1,6 +1,7 @@
 """The facts that a pack leaves to the model, asked about on each fresh picture."""
 
 from dataclasses import replace
+from itertools import product
 
 from planproof.domains import Pack
 from planproof.domains.bindings import BY_MODEL
@@ -14,15 +15,22 @@ from planproof.verifier import InputError
 
 
 class ModelFacts:
-    """A fact is asked both ways. Unless the model affirms one and denies the other, it stays unknown."""
+    """A fact is asked both ways.
+
+    Unless the model affirms one and denies the other, it stays unknown.
+    """
 
     def __init__(self, pack: Pack, model: Model | None) -> None:
-        self._pack, self._model = pack, model
+        self._pack = pack
+        self._model = model
         self._names = [
             name for name, spec in pack.predicates.items() if spec.measure == BY_MODEL
         ]
         if self._names and model is None:
-            message = f"the pack {pack.name!r} has a model check {self._names[0]!r}, and there is none"
+            message = (
+                f"the pack {pack.name!r} has a model check {self._names[0]!r}, "
+                "and there is none"
+            )
             raise InputError.of("no-model", message, fix="add --model")
         self._latest: tuple[int, FactQuestions] | None = None
 
@@ -33,14 +41,12 @@ class ModelFacts:
         picture = picture_of_look(look)
         # A look keeps its first frame when it is given further ones.
         if self._latest is None or self._latest[0] != look.number:
-            self._latest = (
-                look.number,
-                FactQuestions(self._model, self._pack, picture.plain),
-            )
-        claims = [(fact, holds) for fact in facts for holds in (True, False)]
-        answers = dict(
-            zip(claims, self._latest[1].answers(claims, picture.boxes), strict=True)
-        )
+            questions = FactQuestions(self._model, self._pack, picture.plain)
+            self._latest = (look.number, questions)
+        _, questions = self._latest
+        claims = list(product(facts, (True, False)))
+        replies = questions.answers(claims, picture.boxes)
+        answers = dict(zip(claims, replies, strict=True))
         known = Values()
         for fact in facts:
             if {answers[fact, True], answers[fact, False]} == {"yes", "no"}:

@@ -23,7 +23,10 @@ class Stills:
 
     def need_calibration(self) -> None:
         if self.unplaced:
-            fix = "calibrate the camera and name the robot, or use a frame folder, which holds the pose"
+            fix = (
+                "calibrate the camera and name the robot, or use a frame folder, "
+                "which holds the pose"
+            )
             raise InputError.of(
                 "no-calibration",
                 f"the camera's pose is not known: {self.unplaced}",
@@ -33,7 +36,10 @@ class Stills:
 
 def guessed_pose_warning(why: str) -> Finding:
     message = f"the camera's pose is fitted to the table, as {why}"
-    guess = "x and y are measured from the picture's middle, so what is within reach is a guess"
+    guess = (
+        "x and y are measured from the picture's middle, "
+        "so what is within reach is a guess"
+    )
     return Finding("guessed-pose", f"{message}; {guess}", severity="warning")
 
 
@@ -41,7 +47,9 @@ class StillCamera:
     """It gives its frames in turn."""
 
     def __init__(self, name: str, frames: Sequence[Frame]) -> None:
-        self.name, self.frames, self._turns = name, frames, itertools.cycle(frames)
+        self.name = name
+        self.frames = frames
+        self._turns = itertools.cycle(frames)
 
     def capture(self) -> Frame:
         return next(self._turns)
@@ -55,7 +63,8 @@ def stills_of(file: CellFile, sensor: Sensor, arm: Arm | None) -> Stills:
         frames = (sensor.grab(), *map(load_frame, further))
         if all(frame.is_placed for frame in frames):
             return Stills(frames)
-        # Poses that are guessed one by one do not agree, so further views could not be merged.
+        # Poses that are guessed one by one do not agree, so further views could not be
+        # merged.
         return Stills(
             (_levelled(frames[0], file),), "the frame folder has no camera_to_base"
         )
@@ -95,9 +104,8 @@ def check_unused(folder: Path) -> None:
 def save_views(frames: Sequence[Frame], folder: Path) -> None:
     """A frame folder, with one more inside it for each further view."""
     check_unused(folder)
-    for frame, place in zip(
-        frames, itertools.chain([folder], _further_folders(folder)), strict=False
-    ):
+    places = itertools.chain([folder], _further_folders(folder))
+    for frame, place in zip(frames, places, strict=False):
         save_frame(frame, place)
 
 

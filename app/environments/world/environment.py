@@ -1,4 +1,7 @@
-"""A world with no arm or camera as an environment. Its state is read after every step."""
+"""A world with no arm or camera as an environment.
+
+Its state is read after every step.
+"""
 
 import itertools
 import time
@@ -47,9 +50,13 @@ def check_runnable(pack: Pack, problem: Problem) -> None:
             "unsupported", message, fix="use 'planproof solve' and 'planproof validate'"
         )
     for constraint in (*pack.domain.constraints, *problem.constraints):
-        # Each new plan starts from a fresh look, and would know nothing of the states before it.
+        # Each new plan starts from a fresh look, and would know nothing of the states
+        # before it.
         if constraint.operator != "always":
-            message = f"the loop cannot keep a '{constraint.operator}' constraint from one plan to the next"
+            message = (
+                f"the loop cannot keep a '{constraint.operator}' "
+                "constraint from one plan to the next"
+            )
             raise InputError.of(
                 "unsupported",
                 message,
@@ -106,16 +113,11 @@ class WorldEnvironment(Environment):
 
     def _looked(self, problem: Problem) -> Look:
         for constraint in (*self.pack.domain.constraints, *problem.constraints):
-            if (
-                holds(
-                    self.pack.domain,
-                    problem,
-                    Forall(constraint.variables, *constraint.conditions),
-                )
-                is False
-            ):
+            always = Forall(constraint.variables, *constraint.conditions)
+            if holds(self.pack.domain, problem, always) is False:
                 raise Halted(
-                    f"look {self._number} shows that the constraint {constraint} is broken"
+                    f"look {self._number} shows that the constraint "
+                    f"{constraint} is broken"
                 )
         return Look(self._number, (), Scene(()), problem, time=self._world.clock())
 
@@ -132,20 +134,19 @@ class WorldEnvironment(Environment):
         self, plan: Approved | Unchecked, problem: Problem, look: Look
     ) -> Iterator[Attempt]:
         check_cleared(plan, problem, self.is_simulated)
-        step, began = plan.steps[0], self._world.clock()
-        if isinstance(plan, Unchecked) and (
-            reason := meaningless(step, plan.domain, problem)
-        ):
-            yield self.attempts.end(Attempt(step, began, "refused", reason))
-            return
+        step = plan.steps[0]
+        began = self._world.clock()
+        if isinstance(plan, Unchecked):
+            reason = meaningless(step, plan.domain, problem)
+            if reason:
+                yield self.attempts.end(Attempt(step, began, "refused", reason))
+                return
         changes = _Changes(self.pack, problem, step)
-        if (
-            step in self.believed
-            and changes.measured
-            and changes.measured <= problem.unknown
-        ):
+        is_unreadable = changes.measured and changes.measured <= problem.unknown
+        if step in self.believed and is_unreadable:
             raise Declined(
-                f"unconfirmed: {step} was carried out, and the world cannot say whether it worked"
+                f"unconfirmed: {step} was carried out, "
+                "and the world cannot say whether it worked"
             )
         self.attempts.begin(step, began)
         try:
@@ -155,16 +156,25 @@ class WorldEnvironment(Environment):
                 Attempt(step, began, str(failure.kind), str(failure))
             )
             return
-        for now in self._readings() if changes.measured else ():
-            if changes.show_in(now):
-                break
-        else:
-            if changes.measured and changes.measured - now.unknown:
-                detail = "it reports success, but none of its effects show"
-                yield self.attempts.end(Attempt(step, began, "no-effect", detail))
-                return
+        effects_show = self._effects_show(changes)
+        if effects_show is False:
+            detail = "it reports success, but none of its effects show"
+            yield self.attempts.end(Attempt(step, began, "no-effect", detail))
+            return
+        if effects_show is None:
             self.believed.append(step)
         yield self.attempts.end(Attempt(step, began))
+
+    def _effects_show(self, changes: "_Changes") -> bool | None:
+        """None where no reading can tell."""
+        if not changes.measured:
+            return None
+        for now in self._readings():
+            if changes.show_in(now):
+                return True
+        if changes.measured <= now.unknown:
+            return None
+        return False
 
     def rehearse(
         self, plan: Approved | Unchecked, look: Look
@@ -179,30 +189,36 @@ class WorldEnvironment(Environment):
 
 
 class _Changes:
-    """What a step should visibly change. If it were just believed, its unseen effects would be tracked."""
+    """What a step should visibly change.
+
+    If it were just believed, its unseen effects would be tracked.
+    """
 
     def __init__(self, pack: Pack, before: Problem, step: Step) -> None:
         try:
             after = state_after(pack.domain, before, [step])
         except InputError:
             after = before
-        self._before, self._after, names = before, after, measured_names(pack)
+        self._before = before
+        self._after = after
+        names = measured_names(pack)
         changed = {*(after.init ^ before.init), *(before.unknown - after.unknown)}
-        changed |= {
-            fluent
-            for fluent, value in after.values.items()
-            if value != before.values.get(fluent)
-        }
+        for fluent, value in after.values.items():
+            if value != before.values.get(fluent):
+                changed.add(fluent)
         self.measured = {fact for fact in changed if fact[0] in names}
 
     def show_in(self, now: Problem) -> bool:
         return any(self._shows(fact, now) for fact in self.measured - now.unknown)
 
     def _shows(self, fact: Fact, now: Problem) -> bool:
-        """A number has to be nearer to the new value than to the old, so that noise does not count."""
+        """A number has to be nearer to the new value than to the old, so that noise
+        does not count.
+        """
         if (wanted := self._after.values.get(fact)) is None:
             return (fact in now.init) == (fact in self._after.init)
-        old, value = self._before.values.get(fact), now.values.get(fact)
-        return value is not None and (
-            old is None or abs(value - wanted) < abs(value - old)
-        )
+        old = self._before.values.get(fact)
+        value = now.values.get(fact)
+        if value is None:
+            return False
+        return old is None or abs(value - wanted) < abs(value - old)

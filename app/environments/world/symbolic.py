@@ -1,6 +1,7 @@
 """A world that is nothing but a PDDL state, in which steps can be made to fail."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from random import Random
 
 from planproof.domains import Pack
@@ -44,9 +45,11 @@ class SymbolicWorld:
                 "bad-option",
                 f"the rate of failures must be from 0 to 1, not {fail_rate}",
             )
-        self._measured, self._fail_rate = measured_names(pack), fail_rate
+        self._measured = measured_names(pack)
+        self._fail_rate = fail_rate
         self._state = State(PlanningTask(pack.domain, problem))
-        self._random, self._steps = Random(seed), 0
+        self._random = Random(seed)
+        self._steps = 0
         self._due = {kind: self._random.randint(1, _EARLY) for kind in disturb}
         self.fired: list[Fault] = []
         self.listeners: list[Callable[[Fault], None]] = []
@@ -59,22 +62,19 @@ class SymbolicWorld:
         return float(self._steps)
 
     def read(self) -> dict[Fact | str, bool | float | None]:
-        state = self._state
-        facts: dict[Fact | str, bool | float | None] = {
-            f: True for f in state.facts if f[0] in self._measured
-        }
-        facts.update(
-            {
-                fluent: float(v)
-                for fluent, v in state.values.items()
-                if fluent[0] in self._measured
-            }
-        )
-        return facts
+        readings: dict[Fact | str, bool | float | None] = {}
+        for fact in self._state.facts:
+            if fact[0] in self._measured:
+                readings[fact] = True
+        for fluent, value in self._state.values.items():
+            if fluent[0] in self._measured:
+                readings[fluent] = float(value)
+        return readings
 
     def do(self, step: Step) -> None:
         self._steps += 1
-        if not try_step(after := self._state.copy(), step):
+        after = self._state.copy()
+        if not try_step(after, step):
             raise SkillFailed("refused", "its precondition does not hold")
         if self._is_due("collision", after) or self._random.random() < self._fail_rate:
             self._fire("collision", f"{step} stops with an error")
@@ -82,7 +82,8 @@ class SymbolicWorld:
         if self._is_due("slip", after):
             self._fire("slip", f"{step} reports success, and does nothing")
             return
-        before, self._state = self._state, after
+        before = self._state
+        self._state = after
         if self._is_due("tamper", after):
             self._tamper(before)
 
@@ -90,30 +91,28 @@ class SymbolicWorld:
         pass
 
     def _is_due(self, kind: str, after: State) -> bool:
-        """A short plan may end before the moment that was drawn, so its last step is the last chance."""
+        """A short plan may end before the moment that was drawn, so its last step is
+        the last chance.
+        """
         return kind in self._due and (self._steps >= self._due[kind] or after.at_goal())
 
     def _tamper(self, before: State) -> None:
-        """Someone takes a step of the domain that shows in full, and if one can, undoes the last."""
+        """Someone takes a step of the domain that shows in full, and if one can, undoes
+        the last.
+        """
         options = []
-        for step in (
-            each
-            for steps in Walker(before.task).applicable(self._state).values()
-            for each in steps
-        ):
-            if try_step(after := self._state.copy(), step):
-                changed = after.facts ^ self._state.facts
-                if changed and all(fact[0] in self._measured for fact in changed):
-                    options.append(
-                        (
-                            after.facts != before.facts,
-                            self._random.random(),
-                            step,
-                            after,
-                        )
-                    )
+        applicable = Walker(before.task).applicable(self._state)
+        for step in chain.from_iterable(applicable.values()):
+            after = self._state.copy()
+            if not try_step(after, step):
+                continue
+            changed = after.facts ^ self._state.facts
+            if changed and all(fact[0] in self._measured for fact in changed):
+                undoes = after.facts == before.facts
+                rank = (not undoes, self._random.random())
+                options.append((rank, step, after))
         if options:
-            *_, step, self._state = min(options, key=lambda option: option[:2])
+            _, step, self._state = min(options, key=lambda option: option[0])
             self._fire("tamper", f"someone does {step}")
 
     def _fire(self, kind: str, description: str) -> None:

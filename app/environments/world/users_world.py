@@ -16,7 +16,10 @@ from planproof.verifier.finding import counted, suggest
 
 Result = TypeVar("Result")
 Readings = Iterable[Fact | str] | Mapping[Fact | str, bool | float | None]
-"""The facts that hold; or facts and fluents, each with its value. None means that it is not known."""
+"""The facts that hold; or facts and fluents, each with its value.
+
+None means that it is not known.
+"""
 
 
 class World(Protocol):
@@ -35,30 +38,37 @@ class World(Protocol):
     def read(self) -> Readings: ...
 
     def do(self, step: Step) -> None:
-        """Raises `SkillFailed` if the step did not work, and `Halted` if a person is needed."""
+        """Raises `SkillFailed` if the step did not work, and `Halted` if a person is
+        needed.
+        """
 
     def stop(self) -> None: ...
 
 
 class UsersWorld:
-    """An object with `read()`, and a `do_ACTION(*objects)` for each action or one `do(action, *objects)`."""
+    """An object with `read()`, and a `do_ACTION(*objects)` for each action or one
+    `do(action, *objects)`.
+    """
 
     def __init__(self, given: object, pack: Pack, problem: Problem) -> None:
-        """`given` is the object, its class, or `file.py:Class`. A class may have a parameter `problem`."""
-        self._label = (
-            given
-            if isinstance(given, str)
-            else getattr(given, "__name__", type(given).__name__)
-        )
-        made: Any = self._loaded(given) if isinstance(given, str) else given
-        # Checked on the class where there is one, before its constructor opens any device.
+        """`given` is the object, its class, or `file.py:Class`.
+
+        A class may have a parameter `problem`.
+        """
+        made: Any
+        if isinstance(given, str):
+            self._label = given
+            made = self._loaded(given)
+        else:
+            self._label = getattr(given, "__name__", type(given).__name__)
+            made = given
+        # Checked on the class where there is one, before its constructor opens any
+        # device.
         self._check(made, pack)
         if inspect.isclass(made):
-            wanted = (
-                {"problem": problem}
-                if "problem" in inspect.signature(made).parameters
-                else {}
-            )
+            wanted = {}
+            if "problem" in inspect.signature(made).parameters:
+                wanted["problem"] = problem
             made = self._call("its constructor", partial(made, **wanted))
         self._world: Any = made
         self.name = str(getattr(made, "name", self._label))
@@ -81,41 +91,30 @@ class UsersWorld:
                 "it has no method `read`", "add one that returns the facts that hold"
             )
         for name, action in pack.domain.actions.items():
-            method = _method(name) if hasattr(world, _method(name)) else "do"
-            skill = getattr(world, method, None)
-            if not callable(skill):
-                near = suggest(
-                    _method(name),
-                    [each for each in dir(world) if each.startswith("do_")],
-                )
-                fix = f"add `{_method(name)}`" + (
-                    f", or rename `{near}`" if near else ""
-                )
-                raise self._refusal(f"it has no skill for the action '{name}'", fix)
-            lazy = (
-                inspect.iscoroutinefunction,
-                inspect.isgeneratorfunction,
-                inspect.isasyncgenfunction,
-            )
-            if any(test(skill) for test in lazy):
-                raise self._refusal(
-                    f"calling `{method}` would do nothing",
-                    "write it without `async` or `yield`",
-                )
-            unbound = inspect.isclass(world) and inspect.isfunction(
-                inspect.getattr_static(world, method)
-            )
-            count = len(action.parameters) + (method == "do")
-            try:
-                inspect.signature(skill).bind(*[""] * (count + unbound))
-            except TypeError:
-                given = " ".join(each.name for each in action.parameters) or "none"
-                reason = f"`{method}` does not take {counted(count, 'argument')}"
-                raise self._refusal(
-                    reason, f"the parameters of '{name}' are {given}"
-                ) from None
-            except ValueError:
-                continue
+            parameters = [each.name for each in action.parameters]
+            self._check_skill(world, name, parameters)
+
+    def _check_skill(self, world: object, action: str, parameters: list[str]) -> None:
+        own_method = _method(action)
+        method = own_method if hasattr(world, own_method) else "do"
+        skill = getattr(world, method, None)
+        if not callable(skill):
+            fix = f"add `{own_method}`"
+            skills = [each for each in dir(world) if each.startswith("do_")]
+            if near := suggest(own_method, skills):
+                fix += f", or rename `{near}`"
+            raise self._refusal(f"it has no skill for the action '{action}'", fix)
+        if _is_lazy(skill):
+            reason = f"calling `{method}` would do nothing"
+            raise self._refusal(reason, "write it without `async` or `yield`")
+
+        count = len(parameters)
+        if method == "do":
+            count += 1  # It is given the action's name first.
+        if not _can_take(world, method, count):
+            reason = f"`{method}` does not take {counted(count, 'argument')}"
+            listed = " ".join(parameters) or "none"
+            raise self._refusal(reason, f"the parameters of '{action}' are {listed}")
 
     def clock(self) -> float:
         return time.monotonic() - self._began
@@ -128,7 +127,9 @@ class UsersWorld:
                     f"`read` returned {type(readings).__name__}",
                     "return a list or a dict",
                 )
-            return readings if isinstance(readings, Mapping) else list(readings)
+            if isinstance(readings, Mapping):
+                return readings
+            return list(readings)
 
         try:
             return self._call("`read`", whole)
@@ -137,10 +138,13 @@ class UsersWorld:
 
     def do(self, step: Step) -> None:
         skill = getattr(self._world, _method(step.action), None)
-        arguments = step.args if skill else (step.action, *step.args)
-        result = self._call(
-            f"the skill for {step}", lambda: (skill or self._world.do)(*arguments)
-        )
+
+        def call_skill() -> object:
+            if skill:
+                return skill(*step.args)
+            return self._world.do(step.action, *step.args)
+
+        result = self._call(f"the skill for {step}", call_skill)
         if inspect.isawaitable(result) or inspect.isgenerator(result):
             raise self._refusal(
                 f"the skill for {step} returned work that nothing runs",
@@ -160,19 +164,44 @@ class UsersWorld:
         except (SkillFailed, Halted, InputError):
             raise
         except (Exception, SystemExit) as error:
-            frames = [
-                each
-                for each in traceback.extract_tb(error.__traceback__)
-                if each.filename != __file__
-            ]
             message = f"{self._label}: {what} raised {type(error).__name__}: {error}"
-            where = (frames[0].filename, frames[0].lineno) if frames else (None, None)
-            raise InputError.of("bad-world", message, *where) from error
+            raise InputError.of("bad-world", message, *_origin(error)) from error
 
     def _refusal(self, reason: str, fix: str | None = None) -> InputError:
         return InputError.of(
             "bad-world", f"{self._label} cannot be used as a world: {reason}", fix=fix
         )
+
+
+def _is_lazy(skill: object) -> bool:
+    return (
+        inspect.iscoroutinefunction(skill)
+        or inspect.isgeneratorfunction(skill)
+        or inspect.isasyncgenfunction(skill)
+    )
+
+
+def _can_take(world: object, method: str, count: int) -> bool:
+    """Whether the method can be called with that many arguments."""
+    if inspect.isclass(world) and inspect.isfunction(
+        inspect.getattr_static(world, method)
+    ):
+        count += 1  # For `self`, which is not bound yet.
+    try:
+        inspect.signature(getattr(world, method)).bind(*[""] * count)
+    except TypeError:
+        return False
+    except ValueError:
+        pass  # It has no signature to go by.
+    return True
+
+
+def _origin(error: BaseException) -> tuple[str | None, int | None]:
+    """The file and the line at which the user's code was entered."""
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename != __file__:
+            return frame.filename, frame.lineno
+    return None, None
 
 
 def _method(action: str) -> str:

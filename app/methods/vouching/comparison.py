@@ -22,7 +22,10 @@ _GROUNDING_SECONDS = 20.0
 
 
 class GoalComparison:
-    """Over the states that keep the pack's invariants. Raises `GaveUp` on a goal too large to ground."""
+    """Over the states that keep the pack's invariants.
+
+    Raises `GaveUp` on a goal too large to ground.
+    """
 
     def __init__(self, pack: Pack, problem: Problem) -> None:
         self._grounder = OpenGrounder(
@@ -31,29 +34,32 @@ class GoalComparison:
             one_way=False,
         )
         self._consistency = Consistency(pack, self._grounder)
-        self._at_rest = (
-            self._ground(pack.goals["at-rest"]) if "at-rest" in pack.goals else TRUE
-        )
+        self._at_rest: Formula = TRUE
+        if "at-rest" in pack.goals:
+            self._at_rest = self._ground(pack.goals["at-rest"])
 
     def agrees(self, stated: Condition, meant: Condition) -> bool:
-        """Whether `stated` is proved to ask for all that `meant` does, and for no other change.
+        """Whether `stated` is proved to ask for all that `meant` does, and for no other
+        change.
 
-        It may also ask that things stay as they are, and may make a choice that `meant` leaves open.
+        It may also ask that things stay as they are, and may make a choice that `meant`
+        leaves open.
         """
         if stated == meant:
             return True
-        parts, wanted = conjuncts_of(self._ground(stated)), self._ground(meant)
+        parts = conjuncts_of(self._ground(stated))
+        wanted = self._ground(meant)
         if not self._implies(parts, wanted):
             return False
         options = set(leaves_of(wanted))
         for part in parts:
             if self._holds_now(part) or self._implies([wanted, self._at_rest], part):
                 continue
+            # What is left has to be a choice among the options, and a needed one.
+            if not options.issuperset(leaves_of(part)):
+                return False
             others = [other for other in parts if other is not part]
-            is_a_choice = options.issuperset(leaves_of(part)) and not self._implies(
-                others, wanted
-            )
-            if not is_a_choice:
+            if self._implies(others, wanted):
                 return False
         return True
 
@@ -81,8 +87,8 @@ class GoalComparison:
         def truth(leaf: Formula) -> Formula:
             if not isinstance(leaf, Literal):
                 return leaf
-            return (
-                state.fact(leaf.fact) if leaf.positive else TRUE - state.fact(leaf.fact)
-            )
+            if leaf.positive:
+                return state.fact(leaf.fact)
+            return TRUE - state.fact(leaf.fact)
 
         return rewrite(formula, truth) == TRUE

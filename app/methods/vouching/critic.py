@@ -1,4 +1,6 @@
-"""A goal critic's approval counts only if it has just refused goals that are known to be wrong."""
+"""A goal critic's approval counts only if it has just refused goals that are known to
+be wrong.
+"""
 
 from dataclasses import dataclass
 
@@ -39,7 +41,9 @@ def trials(critic: GoalCritic, task: Task, problem: Problem) -> list[NearMissTri
 
 
 def tested_approval(critic: GoalCritic, task: Task, problem: Problem) -> Review:
-    """For a goal that the critic has approved: `pass` if that counts, and else `cannot-judge`."""
+    """For a goal that the critic has approved: `pass` if that counts, and else
+    `cannot-judge`.
+    """
     tried = trials(critic, task, problem)
     details = {"near_misses": [each.to_json() for each in tried]}
     fooled = [each for each in tried if each.review.answer != "fail"]
@@ -55,9 +59,9 @@ def tested_approval(critic: GoalCritic, task: Task, problem: Problem) -> Review:
 
     lines = ["the critic's approval counts for nothing"]
     for each in fooled:
-        verb = (
-            "also approves" if each.review.answer == "pass" else "gives no verdict on"
-        )
+        verb = "gives no verdict on"
+        if each.review.answer == "pass":
+            verb = "also approves"
         lines.append(f"it {verb} a wrong goal ({each.miss.kind}): {each.miss.english}")
     if not tried:
         lines.append("there is no near miss of this goal to try it on")

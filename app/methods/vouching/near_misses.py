@@ -1,4 +1,4 @@
-"""Goals that are almost a given one, and are sure to ask for something else on this scene."""
+"""Goals that are almost a given one, yet surely ask for something else here."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -22,8 +22,11 @@ class NearMiss(NamedTuple):
 
 
 def near_misses(pack: Pack, problem: Problem) -> list[NearMiss]:
-    """One of each kind that the problem's goal has room for, and more while there are too few."""
-    goal, comparison = problem.goal, GoalComparison(pack, problem)
+    """One of each kind that the problem's goal has room for, and more while there are
+    too few.
+    """
+    goal = problem.goal
+    comparison = GoalComparison(pack, problem)
     random = Random(str(goal))
     said = {read_back(pack, goal)}
 
@@ -33,11 +36,10 @@ def near_misses(pack: Pack, problem: Problem) -> list[NearMiss]:
             english = read_back(pack, other)
             if english in said or not comparison.is_possible(other):
                 continue
-            if not comparison.agrees(other, goal) and not comparison.agrees(
-                goal, other
-            ):
-                said.add(english)
-                yield NearMiss(kind, other, english)
+            if comparison.agrees(other, goal) or comparison.agrees(goal, other):
+                continue
+            said.add(english)
+            yield NearMiss(kind, other, english)
 
     kinds = {
         "other place": _other_names(pack, problem, places=True),
@@ -49,22 +51,25 @@ def near_misses(pack: Pack, problem: Problem) -> list[NearMiss]:
         ),
     }
     sources = [usable(kind, list(candidates)) for kind, candidates in kinds.items()]
-    found = [miss for source in sources for miss in islice(source, 1)]
-    for source in (
-        *sources,
-        usable("opposite", list(_with_one_part_changed(goal, _opposites))),
-    ):
+    found: list[NearMiss] = []
+    for source in sources:
+        found += islice(source, 1)
+    opposites = usable("opposite", list(_with_one_part_changed(goal, _opposites)))
+    for source in (*sources, opposites):
         found += islice(source, max(FEWEST - len(found), 0))
     return found
 
 
 def _other_names(pack: Pack, problem: Problem, places: bool) -> Iterator[Condition]:
-    """A place is a later argument of a fact that actions change. Any other name says which thing."""
+    """A place is a later argument of a fact that actions change.
+
+    Any other name says which thing.
+    """
     domain = pack.domain
     types = {**domain.constants, **problem.objects}
-    in_use = {
-        name for fact in problem.init for name in fact[1:]
-    } | problem.objects.keys()
+    in_use = set(problem.objects)
+    for fact in problem.init:
+        in_use.update(fact[1:])
     names = set()
     for atom, _ in leaves(problem.goal):
         if isinstance(atom, Atom):
@@ -73,15 +78,15 @@ def _other_names(pack: Pack, problem: Problem, places: bool) -> Iterator[Conditi
                 if name in types and is_place == places:
                     names.add(name)
     for name in sorted(names):
-        looks = _looks(name, pack, problem)
+        appearance = _appearance(name, pack, problem)
         for other in sorted(in_use - {name}):
             # "A red can" may well mean either of two.
-            is_twin = bool(looks) and looks == _looks(other, pack, problem)
+            is_twin = appearance and appearance == _appearance(other, pack, problem)
             if types.get(other) == types[name] and not is_twin:
                 yield substitute(problem.goal, {name: other, other: name})
 
 
-def _looks(name: str, pack: Pack, problem: Problem) -> set[tuple[str, ...]]:
+def _appearance(name: str, pack: Pack, problem: Problem) -> set[tuple[str, ...]]:
     lasting = {
         each for each in pack.domain.static_predicates if pack.predicates[each].visible
     }
@@ -97,7 +102,9 @@ def _parts(condition: Condition) -> list[Condition]:
 
 
 def _all(parts: list[Condition]) -> Condition:
-    return parts[0] if len(parts) == 1 else And(tuple(parts))
+    if len(parts) == 1:
+        return parts[0]
+    return And(tuple(parts))
 
 
 def _with_one_part_changed(
@@ -144,5 +151,7 @@ def _opposites(part: Condition) -> Iterator[Condition]:
         yield Forall(
             part.variables, Imply(part.body.antecedent, Not(part.body.consequent))
         )
+    elif isinstance(part, Not):
+        yield part.part
     else:
-        yield part.part if isinstance(part, Not) else Not(part)
+        yield Not(part)

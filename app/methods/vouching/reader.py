@@ -13,13 +13,10 @@ from planproof.verifier.grounding.budget import GaveUp
 
 def readers_goal(task: Task, problem: Problem) -> Condition | Abstention:
     """Without a measured scene, the reader goes by the problem's facts."""
-    if task.scene is None and not (
-        task.pack.object_types and task.pack.measured_by("category")
-    ):
+    pack = task.pack
+    if task.scene is None and not (pack.object_types and pack.measured_by("category")):
         return Abstention("The pack does not say what its objects are called.")
-    return read_goal(
-        task.instruction, task.pack, task.scene or _scene_of(task.pack, problem)
-    )
+    return read_goal(task.instruction, pack, task.scene or _scene_of(pack, problem))
 
 
 def agrees(pack: Pack, problem: Problem, meant: Condition) -> bool:
@@ -31,16 +28,18 @@ def agrees(pack: Pack, problem: Problem, meant: Condition) -> bool:
 
 
 def covers_the_same(pack: Pack, problem: Problem, meant: Condition) -> bool:
-    """Goals that agree now may still part when another red can turns up: one names cans, one a class."""
-    stated, read = (
-        goal_classes(pack, problem),
-        goal_classes(pack, replace(problem, goal=meant)),
-    )
+    """Goals that agree now may still part when another red can turns up: one names
+    cans, one a class.
+    """
+    stated = goal_classes(pack, problem)
+    read = goal_classes(pack, replace(problem, goal=meant))
     return {each.description for each in stated} == {each.description for each in read}
 
 
 def _scene_of(pack: Pack, problem: Problem) -> Scene:
-    """Everything stands in one spot, so the reader abstains on words that turn on positions."""
+    """Everything stands in one spot, so the reader abstains on words that turn on
+    positions.
+    """
 
     def value(measure: str, name: str) -> str | None:
         predicate = pack.measured_by(measure)

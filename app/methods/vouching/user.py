@@ -8,7 +8,9 @@ from planproof.user.consent import confirm
 from planproof.verifier import InputError
 
 Vouch = Callable[[str, Sequence[str]], str | None]
-"""Given the instruction and one or two goals in English, the goal that is meant, or None."""
+"""Given the instruction and one or two goals in English, the goal that is meant, or
+None.
+"""
 
 
 def recorded(vouch: Vouch | None, tell: events.Listener) -> Vouch:
@@ -32,11 +34,11 @@ def ask_in_terminal(instruction: str, goals: Sequence[str]) -> str | None:
         lines += [f"Only you can say whether this is its goal: {goals[0]}"]
         questions = ["Is that what you meant?"]
     else:
-        lines += [
-            "It has been read in two ways.",
-            *(f"{n:4}. {goal}" for n, goal in enumerate(goals, 1)),
-        ]
-        questions = [f"Did you mean {number}?" for number in range(1, len(goals) + 1)]
+        lines.append("It has been read in two ways.")
+        questions = []
+        for number, goal in enumerate(goals, 1):
+            lines.append(f"{number:4}. {goal}")
+            questions.append(f"Did you mean {number}?")
     questions[0] = "\n".join([*lines, questions[0]])
     try:
         for goal, question in zip(goals, questions, strict=True):

@@ -1,4 +1,4 @@
-"""Who vouches for a stated goal: the built-in reader, a critic that can tell, or the user."""
+"""Who vouches for a stated goal: the built-in reader, a tested critic or the user."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,14 +24,22 @@ from planproof.verifier.pddl.conditions import conjuncts
 
 READER, USER = "built-in reader", "user"
 _UNVOUCHED = "unvouched-goal"
-_WAYS_OUT = "answer the question in a terminal, or reword the instruction so that the built-in reader reads it"
+_WAYS_OUT = (
+    "answer the question in a terminal, "
+    "or reword the instruction so that the built-in reader reads it"
+)
 
 
 class Vouching:
-    """For one task that has no goal yet. Its three checks go in this order, and one approval is enough."""
+    """For one task that has no goal yet.
+
+    Its three checks go in this order, and one approval is enough.
+    """
 
     def __init__(self, task: Task, critic: GoalCritic, user: Vouch | None) -> None:
-        self._task, self._critic, self._user = task, critic, user
+        self._task = task
+        self._critic = critic
+        self._user = user
         self._vouchers: dict[Condition, str] = {}
         self._critics_reviews: dict[Condition, Review] = {}
 
@@ -39,31 +47,35 @@ class Vouching:
         return self._vouchers.get(goal)
 
     def in_readers_terms(self, proposal: Proposal) -> Proposal:
-        """Where the two agree on this scene but could part on a later one, the reader's goal stands."""
-        meant, problem = self._meant(proposal), self._task.problem_of(proposal)
+        """Where the two agree on this scene but could part on a later one, the reader's
+        goal stands.
+        """
+        meant = self._meant(proposal)
+        problem = self._task.problem_of(proposal)
         if not proposal.readable or isinstance(meant, Abstention):
             return proposal
         pack = self._task.pack
-        if not reader.agrees(pack, problem, meant) or reader.covers_the_same(
-            pack, problem, meant
-        ):
+        if not reader.agrees(pack, problem, meant):
             return proposal
-        note = f'It stated "{self._said(proposal.goal)}", which here comes to the built-in reader\'s goal.'
+        if reader.covers_the_same(pack, problem, meant):
+            return proposal
+        stated = self._said(proposal.goal)
+        note = f'It stated "{stated}", which here comes to the built-in reader\'s goal.'
         return replace(proposal, goal=meant, notes=(*proposal.notes, note))
 
     def by_reader(self, proposal: Proposal) -> Review | None:
         meant = self._meant(proposal)
         if self.voucher(proposal.goal) == READER:
-            del self._vouchers[
-                proposal.goal
-            ]  # On a photograph, this proposal may have other facts.
+            # On a photograph, this proposal may have other facts.
+            del self._vouchers[proposal.goal]
         if isinstance(meant, Abstention):
             return None
         if reader.agrees(self._task.pack, self._task.problem_of(proposal), meant):
             self._vouchers[proposal.goal] = READER
             return Review(READER, "pass")
+        stated = self._said(proposal.goal)
         lines = [
-            f'the goal is not what the instruction asks for: it reads "{self._said(proposal.goal)}"',
+            f'the goal is not what the instruction asks for: it reads "{stated}"',
             f'the built-in reader takes the instruction to mean "{self._said(meant)}"',
         ]
         finding = Finding(
@@ -91,27 +103,24 @@ class Vouching:
         return self._critics_reviews[goal]
 
     def by_user(self, proposal: Proposal) -> Review | None:
-        if self.voucher(proposal.goal) not in (None, USER):
+        voucher = self.voucher(proposal.goal)
+        if voucher not in (None, USER):
             return None
-        if (
-            self.voucher(proposal.goal) == USER
-            or self._chosen([proposal.goal]) is not None
-        ):
+        if voucher == USER or self._chosen([proposal.goal]) is not None:
             return Review(USER, "pass")
         message = f'nothing vouches for the goal "{self._said(proposal.goal)}"'
         if doubt := self._doubt(proposal):
             finding = Finding(_UNVOUCHED, f"{message}\n{doubt}", fix=_WAYS_OUT)
         else:
-            finding = Finding(
-                _UNVOUCHED,
-                message,
-                fix=f"{_WAYS_OUT}, or use a --critic-model that can tell",
-            )
+            fix = f"{_WAYS_OUT}, or use a --critic-model that can tell"
+            finding = Finding(_UNVOUCHED, message, fix=fix)
         return Review(USER, "cannot-judge", (finding,), required=True)
 
     def dead_end(self, history: Sequence[Round[Proposal]]) -> Abstention | None:
         """No further proposal can mend the lack of anyone to vouch."""
-        findings = history[-1].findings if history else ()
+        if not history:
+            return None
+        findings = history[-1].findings
         for finding in findings:
             if finding.kind == _UNVOUCHED:
                 return Abstention(finding.message.partition("\n")[0], findings)
@@ -120,26 +129,31 @@ class Vouching:
     def settle_dispute(
         self, history: Sequence[Round[Proposal]]
     ) -> Condition | Abstention | None:
-        """If the proposer and the reader still differ, the goal that the user chooses. Otherwise None."""
-        latest = next(
-            (each for each in reversed(history) if each.proposal.readable), None
-        )
-        if latest is None or not _answers(latest, READER, "fail"):
+        """If the proposer and the reader still differ, the goal that the user chooses.
+
+        Otherwise None.
+        """
+        readable = [each for each in history if each.proposal.readable]
+        if not readable or not _answers(readable[-1], READER, "fail"):
             return None
+        latest = readable[-1]
         meant = self._meant(latest.proposal)
         assert not isinstance(meant, Abstention), "the reader has objected"
-        goals = (
-            [meant, latest.proposal.goal]
-            if _answers(latest, "goal audit", "pass")
-            else [meant]
-        )
+        goals = [meant]
+        if _answers(latest, "goal audit", "pass"):
+            goals.append(latest.proposal.goal)
         if (chosen := self._chosen(goals)) is not None:
             return chosen
-        (finding,) = next(
-            review.findings for review in latest.reviews if review.checker == READER
+        objection = next(each for each in latest.reviews if each.checker == READER)
+        (finding,) = objection.findings
+        fix = (
+            "choose between them in a terminal, "
+            "or leave out --model to take the reader's"
         )
-        fix = "choose between them in a terminal, or leave out --model to take the reader's"
-        reason = "the proposer's goal and the built-in reader's still differ, and only you can choose"
+        reason = (
+            "the proposer's goal and the built-in reader's still differ, "
+            "and only you can choose"
+        )
         others = tuple(each for each in latest.findings if each is not finding)
         return Abstention(reason, (replace(finding, fix=fix), *others))
 
@@ -147,9 +161,8 @@ class Vouching:
         if self._user is None:
             return None
         by_english = {self._said(goal): goal for goal in goals}
-        chosen = by_english.get(
-            str(self._user(self._task.instruction, list(by_english)))
-        )
+        answer = self._user(self._task.instruction, list(by_english))
+        chosen = by_english.get(str(answer))
         if chosen is not None:
             self._vouchers[chosen] = USER
         return chosen

@@ -1,4 +1,6 @@
-"""A device becomes a class, the task becomes code, and tracing the calls gives the plan."""
+"""A device becomes a class, the task becomes code, and tracing the calls gives the
+plan.
+"""
 
 from planproof.llm.papers.coding.programmer import VARIANTS, Programmer
 from planproof.llm.papers.coding.proposer import CodeProposer

@@ -1,4 +1,6 @@
-"""Run a model's Python in Monty, an interpreter that has no access to files, the network or this process."""
+"""Run a model's Python in Monty, an interpreter that has no access to files, the
+network or this process.
+"""
 
 import ast
 from collections.abc import Callable, Mapping
@@ -9,7 +11,9 @@ Cause = Literal["syntax", "forbidden", "exception", "memory", "time", "steps"]
 _LONGEST = 50_000
 _FORBIDDEN = frozenset(("open", "exec", "eval", "compile", "__import__", "breakpoint"))
 _GRACE = 5.0
-"""Seconds after the time limit at which the interpreter's process is killed, should it not have stopped."""
+"""Seconds after the time limit at which the interpreter's process is killed, should it
+not have stopped.
+"""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,9 @@ def parsed(code: str) -> ast.Module:
 def run_confined(
     tree: ast.Module, functions: Mapping[str, Callable[..., Any]], caps: Caps
 ) -> None:
-    """`functions` are all that the code can reach outside itself, and each call to one is a step."""
+    """`functions` are all that the code can reach outside itself, and each call to one
+    is a step.
+    """
     import pydantic_monty as monty
 
     # Monty would refuse these too, or give stand-ins. Refusing here names the cause.
@@ -80,9 +86,8 @@ def run_confined(
     except (RecursionError, monty.MontySyntaxError) as error:
         raise Stopped("syntax", str(error)[:300]) from None
     except monty.MontyCrashedError as error:
-        raise Stopped(
-            "time" if error.timed_out else "memory", "the interpreter had to be ended"
-        ) from None
+        cause: Cause = "time" if error.timed_out else "memory"
+        raise Stopped(cause, "the interpreter had to be ended") from None
     except monty.MontyError as error:
         raise _stopped(error.exception(), caps) from None
 

@@ -47,13 +47,13 @@ class Programmer:
         given_class: str | None = None,
         classes: dict[str, str] | None = None,
     ) -> None:
-        """`classes` holds those that this model has written, by prompt, and may be shared."""
-        self.model, self._variant, self._caps, self._given = (
-            model,
-            variant,
-            caps or Caps(),
-            given_class,
-        )
+        """`classes` holds those that this model has written, by prompt, and may be
+        shared.
+        """
+        self.model = model
+        self._variant = variant
+        self._caps = caps or Caps()
+        self._given = given_class
         self._classes = {} if classes is None else classes
 
     def trace(
@@ -70,12 +70,10 @@ class Programmer:
         """
         shown = _ablated(description, self._variant)
         thing = thing_of(shown)
-        real = {
-            each.name: true.name
-            for each, true in zip(
-                thing.operations, thing_of(description).operations, strict=True
-            )
-        }
+        operations = zip(
+            thing.operations, thing_of(description).operations, strict=True
+        )
+        real = {renamed.name: true.name for renamed, true in operations}
         values = {
             "description": json.dumps(shown, ensure_ascii=False),
             "methods": [*map(_signature, thing.operations)],
@@ -99,25 +97,29 @@ class Programmer:
         self, thing: Thing, values: dict[str, Any], pieces: list[str]
     ) -> list[Call]:
         if self._variant == "steps":
-            message = Message("user", self.model.prompt("code_steps", **values))
-            schema = record(steps=array(text(), most=self._caps.steps))
-            answer = self.model.ask(
-                Request("step lister", (message,), record(steps=array(text(120)))),
-                schema,
-            )
-            pieces.append(answer.text)
-            if answer.fault:
-                raise Stopped("syntax", answer.fault.message)
-            return tracing.read_calls(thing, answer.value["steps"])
+            return self._from_steps(thing, values, pieces)
         if self._variant.startswith("program"):
-            self._write(
-                "programmer",
-                self.model.prompt(
-                    "code_program", **values, loops=self._variant != "program"
-                ),
-                pieces,
-            )
+            loops = self._variant != "program"
+            prompt = self.model.prompt("code_program", **values, loops=loops)
+            self._write("programmer", prompt, pieces)
             return tracing.trace_functions(thing, pieces[0], self._caps)
+        return self._from_class(thing, values, pieces)
+
+    def _from_steps(
+        self, thing: Thing, values: dict[str, Any], pieces: list[str]
+    ) -> list[Call]:
+        message = Message("user", self.model.prompt("code_steps", **values))
+        request = Request("step lister", (message,), record(steps=array(text(120))))
+        shape = record(steps=array(text(), most=self._caps.steps))
+        answer = self.model.ask(request, shape)
+        pieces.append(answer.text)
+        if answer.fault:
+            raise Stopped("syntax", answer.fault.message)
+        return tracing.read_calls(thing, answer.value["steps"])
+
+    def _from_class(
+        self, thing: Thing, values: dict[str, Any], pieces: list[str]
+    ) -> list[Call]:
         prompt = self.model.prompt("code_class", **values)
         if known := self._given or self._classes.get(prompt):
             pieces.append(known)
@@ -125,11 +127,8 @@ class Programmer:
             self._write("class writer", prompt, pieces)
             self._classes[prompt] = pieces[0]
         pieces[0] = tracing.definitions(pieces[0])
-        self._write(
-            "programmer",
-            self.model.prompt("code_task", **values, definition=pieces[0]),
-            pieces,
-        )
+        prompt = self.model.prompt("code_task", **values, definition=pieces[0])
+        self._write("programmer", prompt, pieces)
         return tracing.trace_class(thing, pieces[0], pieces[1], self._caps)
 
     def _write(self, purpose: str, prompt: str, pieces: list[str]) -> None:
@@ -140,7 +139,10 @@ class Programmer:
 
 
 def _code(reply: str) -> str:
-    """The blocks that are marked as Python, or else the first one. Others tend to show output."""
+    """The blocks that are marked as Python, or else the first one.
+
+    Others tend to show output.
+    """
     before, _, after = reply.partition("```")
     # Some models begin with the code, and close a fence that they never opened.
     if (
@@ -150,17 +152,16 @@ def _code(reply: str) -> str:
     ):
         reply = f"```python\n{reply}"
     blocks = _FENCED.findall(reply)
-    chosen = [
-        code for language, code in blocks if language.lower().startswith("py")
-    ] or [code for _, code in blocks[:1]]
+    chosen = [code for language, code in blocks if language.lower().startswith("py")]
+    if blocks and not chosen:
+        chosen = [blocks[0][1]]
     return "\n".join(textwrap.dedent(code).strip("\n") for code in chosen) or reply
 
 
 def _signature(operation: Operation) -> str:
-    inputs = (
-        field.name if field.is_required else f"{field.name}=None"
-        for field in operation.inputs
-    )
+    inputs = []
+    for field in operation.inputs:
+        inputs.append(field.name if field.is_required else f"{field.name}=None")
     return f"{operation.name}({', '.join(inputs)})"
 
 
@@ -169,22 +170,22 @@ def _ablated(description: Mapping[str, Any], variant: str) -> dict[str, Any]:
         key: value for key, value in description.items() if key != "format" and value
     }
     if variant in ("generic-names", "both"):
-        actions = (
-            {k: v for k, v in each.items() if k != "title"}
-            for each in shown.get("actions", {}).values()
-        )
-        shown["actions"] = {
-            f"action{number}": each for number, each in enumerate(actions, 1)
-        }
-    return _undescribed(shown) if variant in ("no-descriptions", "both") else shown
+        renamed = {}
+        for number, action in enumerate(shown.get("actions", {}).values(), 1):
+            untitled = {key: value for key, value in action.items() if key != "title"}
+            renamed[f"action{number}"] = untitled
+        shown["actions"] = renamed
+    if variant in ("no-descriptions", "both"):
+        shown = _undescribed(shown)
+    return shown
 
 
 def _undescribed(part: Any) -> Any:
     """A property may itself be called `description`."""
     if not isinstance(part, dict):
         return part
-    return {
-        k: _undescribed(v)
-        for k, v in part.items()
-        if not (k == "description" and isinstance(v, str))
-    }
+    kept = {}
+    for key, value in part.items():
+        if not (key == "description" and isinstance(value, str)):
+            kept[key] = _undescribed(value)
+    return kept

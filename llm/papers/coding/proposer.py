@@ -1,4 +1,7 @@
-"""The code method on a task. A pack that came from no description is described to the model as a thing."""
+"""The code method on a task.
+
+A pack that came from no description is described to the model as a thing.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,21 +22,24 @@ class CodeProposer:
     """It states no goal, so the task must have one: see `Stating`."""
 
     def __init__(self, programmer: Programmer) -> None:
-        self._programmer, self.name = programmer, programmer.model.name
+        self._programmer = programmer
+        self.name = programmer.model.name
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal:
-        goal, file = task.goal or task.problem.goal, thing_file(task.pack)
+        goal = task.goal or task.problem.goal
+        file = thing_file(task.pack)
         description = read_description(file)[0] if file else _described(task.pack)
+        findings = []
+        earlier_code = ""
+        if history:
+            findings = briefing.feedback_lines(history[-1].findings)
+            earlier_code = history[-1].proposal.reply or ""
         traced = self._programmer.trace(
             description,
             _state(task.problem_for(goal), is_thing=file is not None),
-            briefing.wish(task),
-            [
-                line
-                for latest in history[-1:]
-                for line in briefing.feedback_lines(latest.findings)
-            ],
-            "".join(latest.proposal.reply or "" for latest in history[-1:]),
+            briefing.instruction_of(task),
+            findings,
+            earlier_code,
         )
         if stop := traced.stopped:
             details = {"outcome": stop.outcome, "cause": stop.cause}
@@ -45,41 +51,29 @@ class CodeProposer:
         if file:
             steps = tuple(map(Symbols(thing).step, traced.calls))
         else:
-            actions = dict(
-                zip(
-                    (each.name for each in thing.operations),
-                    task.pack.domain.actions,
-                    strict=True,
-                )
-            )
+            operations = [each.name for each in thing.operations]
+            actions = dict(zip(operations, task.pack.domain.actions, strict=True))
             steps = tuple(_step(actions[call.operation], call) for call in traced.calls)
         return Proposal(goal, steps, not steps, self.name, reply=traced.code)
 
 
 def _described(pack: Pack) -> dict[str, Any]:
     actions = {}
-    for action, line in zip(
-        pack.domain.actions.values(), briefing.action_lines(pack), strict=True
-    ):
-        inputs = {
-            each.name[1:]: {
-                "type": "string",
-                "description": f"the name of a {each.type}",
-            }
-            for each in action.parameters
-        }
+    lines = briefing.action_lines(pack)
+    for action, line in zip(pack.domain.actions.values(), lines, strict=True):
         about = f"{line['meaning']}. Needs {line['needs']}. Does {line['does']}."
-        actions[action.name] = {"description": about} | (
-            {
-                "input": {
-                    "type": "object",
-                    "properties": inputs,
-                    "required": list(inputs),
-                }
+        described: dict[str, Any] = {"description": about}
+        inputs = {}
+        for parameter in action.parameters:
+            about = f"the name of a {parameter.type}"
+            inputs[parameter.name[1:]] = {"type": "string", "description": about}
+        if inputs:
+            described["input"] = {
+                "type": "object",
+                "properties": inputs,
+                "required": list(inputs),
             }
-            if inputs
-            else {}
-        )
+        actions[action.name] = described
     signatures = {**pack.domain.predicates, **pack.domain.functions}
     meanings = zip(
         signatures, briefing.predicate_lines(pack, signatures.values()), strict=True
@@ -114,14 +108,12 @@ def _state(problem: Problem, is_thing: bool) -> str:
 
 
 def _step(action: str, call: Call) -> Step:
+    return Step(action, tuple(map(_one_word, call.values.values())))
+
+
+def _one_word(value: object) -> str:
     """Whatever the code passed stays one word of the step."""
-    names = (str(value).strip().lower() for value in call.values.values())
-    return Step(
-        action,
-        tuple(
-            name
-            if name.replace("-", "_").isidentifier()
-            else "_".join(words(name)) or "blank"
-            for name in names
-        ),
-    )
+    name = str(value).strip().lower()
+    if name.replace("-", "_").isidentifier():
+        return name
+    return "_".join(words(name)) or "blank"

@@ -1,11 +1,16 @@
-"""What a step does, as far as its words say: `Driver.PickUp('Mug')`, `(pick-up mug)` or `pick up the mug`."""
+"""What a step does, as far as its words say: `Driver.PickUp('Mug')`, `(pick-up mug)` or
+`pick up the mug`.
+"""
 
 import re
 from typing import NamedTuple
 
 _KINDS = {
     "say": "say|speak|text|ask|tell",
-    "move": "move(?= -?\\d)|turn left|turn right|navigation|navigate|go|goto|walk|pan|look|forward|backward",
+    "move": (
+        "move(?= -?\\d)|turn left|turn right|navigation|navigate"
+        "|go|goto|walk|pan|look|forward|backward"
+    ),
     "on": "toggle on|switch on|turn on",
     "off": "toggle off|switch off|turn off",
     "pick": "pick up|pickup|pick|grasp|grab|take out|take|unstack|lift",
@@ -19,7 +24,7 @@ _VERB = re.compile(
 )
 FAILED = " (failed)"
 NUMBERING = re.compile(r"^\s*(?:\d+[.):]|[-*])\s+")
-_SPEAKER = re.compile(r"^\s*[A-Za-z]+\.(?=[A-Za-z]+\()")
+_AGENT = re.compile(r"^\s*[A-Za-z]+\.(?=[A-Za-z]+\()")
 _HUMP = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])[-_](?=[A-Za-z])"
 )
@@ -34,19 +39,25 @@ class Gesture(NamedTuple):
 
 
 def gesture_of(step: str) -> Gesture:
-    text = _SPEAKER.sub("", NUMBERING.sub("", step)).strip()
-    if text.endswith(FAILED) or text.startswith((";", "#")):
-        return Gesture("failed" if text.endswith(FAILED) else "say", (), "")
+    text = _AGENT.sub("", NUMBERING.sub("", step)).strip()
+    if text.endswith(FAILED):
+        return Gesture("failed", (), "")
+    if text.startswith((";", "#")):
+        return Gesture("say", (), "")
     if call := re.fullmatch(r"([\w-]+)\((.*)\)", text, re.DOTALL):
-        head, things = call[1], [part.strip(" '\"") for part in call[2].split(",")]
+        head = call[1]
+        things = [part.strip(" '\"") for part in call[2].split(",")]
     elif text.startswith("("):
         head, *things = text.strip("()").split() or [""]
     else:
         text = text.lower().rstrip(".")
         verb = _VERB.match(text) or re.match(r"\S*", text)
         assert verb is not None
-        head, things = verb[0], _FILLER.split(text[verb.end() :])
+        head = verb[0]
+        things = _FILLER.split(text[verb.end() :])
     named = tuple(thing.strip().lower() for thing in things if thing.strip())
     head = _HUMP.sub(" ", head).lower()
     found = _VERB.match(" ".join([head, *named[:1]]))
-    return Gesture((found and found.lastgroup) or head, named, head)
+    if found and found.lastgroup:
+        return Gesture(found.lastgroup, named, head)
+    return Gesture(head, named, head)

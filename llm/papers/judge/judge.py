@@ -1,4 +1,6 @@
-"""The judge: a model that reads a goal and steps, and marks what should go and what is lacking."""
+"""The judge: a model that reads a goal and steps, and marks what should go and what is
+lacking.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -38,7 +40,10 @@ class Judge:
         state: Mapping[str, Any] | None = None,
         images: "tuple[Image, ...]" = (),
     ) -> Review:
-        """The steps are any text. `state` is from `briefing.state_values`, where there is a domain."""
+        """The steps are any text.
+
+        `state` is from `briefing.state_values`, where there is a domain.
+        """
         values = {
             **(state or {}),
             "has_state": state is not None,
@@ -53,31 +58,27 @@ class Judge:
         answer = ask(self.model, request, _schema(len(steps), decoding=False))
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
-        marks = [
-            removal(steps, int(mark["step"]), mark["reason"])
-            if mark["mark"] == "REMOVE"
-            else gap(steps, int(mark["step"]), mark["reason"])
-            for mark in answer.value["marks"]
-        ]
-        findings = tuple({(mark.kind, mark.step): mark for mark in marks}.values())
-        return Review(
-            self.name, "fail" if findings else "pass", findings, self.model.name
-        )
+        # One mark of each kind for a step.
+        findings = {}
+        for mark in answer.value["marks"]:
+            make = removal if mark["mark"] == "REMOVE" else gap
+            finding = make(steps, int(mark["step"]), mark["reason"])
+            findings[finding.kind, finding.step] = finding
+        if findings:
+            return Review(self.name, "fail", tuple(findings.values()), self.model.name)
+        return Review(self.name, "pass", (), self.model.name)
 
 
 def _schema(steps: int, decoding: bool) -> Schema:
     """A missing step may belong after the last one."""
-    marks = [
-        record(
-            step={"type": "integer", "minimum": 1, "maximum": last},
-            reason=text(200 if decoding else None),
-            mark={"enum": [mark]},
-        )
-        for mark, last in (("REMOVE", steps), ("MISSING", steps + 1))
-        if last
-    ]
-    return record(
-        marks=array(
-            {"anyOf": marks}, most=min(_MOST_MARKS, steps + 1) if decoding else None
-        )
-    )
+    longest_reason = most_marks = None
+    if decoding:
+        longest_reason = 200
+        most_marks = min(_MOST_MARKS, steps + 1)
+    marks = []
+    for mark, last in (("REMOVE", steps), ("MISSING", steps + 1)):
+        if last:
+            step = {"type": "integer", "minimum": 1, "maximum": last}
+            reason = text(longest_reason)
+            marks.append(record(step=step, reason=reason, mark={"enum": [mark]}))
+    return record(marks=array({"anyOf": marks}, most=most_marks))

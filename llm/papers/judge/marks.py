@@ -21,6 +21,7 @@ def removal(steps: Sequence[str], number: int, reason: str) -> Finding:
 
 def gap(steps: Sequence[str], before: int | None, reason: str) -> Finding:
     """A step is missing before that number, or else at the end."""
-    number = before if before and 1 <= before <= len(steps) else None
-    where = f"before step {number}" if number else "at the end"
-    return Finding(MISSING, f"MISSING {where}: {one_line(reason)}", number)
+    if before and 1 <= before <= len(steps):
+        message = f"MISSING before step {before}: {one_line(reason)}"
+        return Finding(MISSING, message, before)
+    return Finding(MISSING, f"MISSING at the end: {one_line(reason)}")

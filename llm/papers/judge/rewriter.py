@@ -1,4 +1,6 @@
-"""The planner of the cleaning loop: it rewrites a sequence of steps in answer to the marks."""
+"""The planner of the cleaning loop: it rewrites a sequence of steps in answer to the
+marks.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +24,9 @@ def rewrite(
     findings: Iterable[Finding],
     state: Mapping[str, Any] | None,
 ) -> list[int | str] | Finding:
-    """Each entry is the number of a step that stays, or the text of a new one. A finding is a bad reply.
+    """Each entry is the number of a step that stays, or the text of a new one.
+
+    A finding is a bad reply.
 
     A model that copied the steps would change them in passing.
     """
@@ -35,7 +39,9 @@ def rewrite(
     prompt = model.prompt(
         "rewrite", **values, findings=briefing.feedback_lines(findings)
     )
-    kept = [{"type": "integer", "minimum": 1, "maximum": len(steps)}] if steps else []
+    kept = []
+    if steps:
+        kept.append({"type": "integer", "minimum": 1, "maximum": len(steps)})
     schema = record(
         steps=array(any_of([*kept, text(120)]), most=len(steps) + _MOST_ADDED)
     )
@@ -44,14 +50,10 @@ def rewrite(
     if answer.fault:
         return answer.fault
     entries = [_entry(each) for each in answer.value["steps"] if str(each).strip()]
-    if strays := [
-        each
-        for each in entries
-        if isinstance(each, int) and not 1 <= each <= len(steps)
-    ]:
-        return Finding(
-            "off-schema", f"the rewrite keeps step {strays[0]}, and there is none"
-        )
+    for entry in entries:
+        if isinstance(entry, int) and not 1 <= entry <= len(steps):
+            message = f"the rewrite keeps step {entry}, and there is none"
+            return Finding("off-schema", message)
     return entries
 
 
@@ -59,5 +61,6 @@ def _entry(given: str | float) -> int | str:
     """`"4."` is a number, and `"4. text"` is text."""
     if not isinstance(given, str):
         return int(given)
-    number = re.fullmatch(r"\s*(\d{1,9})[.):]?\s*", given)
-    return int(number[1]) if number else NUMBERING.sub("", given).strip()
+    if number := re.fullmatch(r"\s*(\d{1,9})[.):]?\s*", given):
+        return int(number[1])
+    return NUMBERING.sub("", given).strip()

@@ -21,35 +21,33 @@ class RuleChecker:
     needs = ()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
-        return self.review(briefing.wish(task), [str(step) for step in proposal.steps])
+        steps = [str(step) for step in proposal.steps]
+        return self.review(briefing.instruction_of(task), steps)
 
     def review(self, goal: str, steps: Sequence[str]) -> Review:
-        every = list(enumerate(map(gesture_of, steps), 1))
-        said = " ".join(
-            [goal, *(steps[number - 1] for number, each in every if each.kind == "say")]
-        )
-        failed = {
-            number: "it failed" for number, each in every if each.kind == "failed"
-        }
-        acts = [entry for entry in every if entry[1].kind not in ("say", "failed")]
-        handling = [entry for entry in acts if entry[1].kind != "move"]
-        needless = (
-            dict(
-                [
-                    *_unused(handling, said),
-                    *_undone(handling, acts),
-                    *_repeated(acts),
-                    *_idle(acts),
-                ]
-            )
-            | failed
-        )
+        said = [goal]
+        needless: dict[int, str] = {}
+        acts = []
+        for number, step in enumerate(steps, 1):
+            gesture = gesture_of(step)
+            if gesture.kind == "say":
+                said.append(step)
+            elif gesture.kind == "failed":
+                needless[number] = "it failed"
+            else:
+                acts.append((number, gesture))
+        handling = [(number, each) for number, each in acts if each.kind != "move"]
+        # Where two rules mark one step, the later one gives the reason.
+        needless.update(_unused(handling, " ".join(said)))
+        needless.update(_undone(handling, acts))
+        needless.update(_repeated(acts))
+        needless.update(_idle(acts))
+
         marks = [
-            removal(steps, number, needless[number]) for number in sorted(needless)
+            removal(steps, number, why) for number, why in sorted(needless.items())
         ]
-        marks += _unheld(
-            [entry for entry in handling if entry[0] not in needless], steps
-        )
+        kept = [(number, each) for number, each in handling if number not in needless]
+        marks += _unheld(kept, steps)
         return Review(self.name, "fail" if marks else "pass", tuple(marks))
 
 
@@ -60,17 +58,18 @@ def _repeated(acts: Numbered) -> Iterator[tuple[int, str]]:
 
 
 def _undone(handling: Numbered, acts: Numbered) -> Iterator[tuple[int, str]]:
-    """A tap or an oven does something while it is on, unlike a lamp. So does carrying a thing."""
+    """A tap or an oven does something while it is on, unlike a lamp.
+
+    So does carrying a thing.
+    """
     taken: set[int] = set()
     for (first, earlier), (second, later) in itertools.pairwise(handling):
-        kinds, has_moved = (
-            {earlier.kind, later.kind},
-            any(first < number < second for number, _ in acts),
-        )
+        kinds = {earlier.kind, later.kind}
+        has_moved = any(first < number < second for number, _ in acts)
         is_opposite = kinds == {"open", "close"} or (
             kinds == {"on", "off"} and _LIGHT.search(" ".join(later.things))
         )
-        is_put_back = {earlier.kind, later.kind} == {"pick", "put"} and not has_moved
+        is_put_back = kinds == {"pick", "put"} and not has_moved
         if (
             (is_opposite or is_put_back)
             and earlier.things == later.things
@@ -82,26 +81,27 @@ def _undone(handling: Numbered, acts: Numbered) -> Iterator[tuple[int, str]]:
 
 
 def _unused(handling: Numbered, said: str) -> Iterator[tuple[int, str]]:
-    """A thing is given up for another at once. Without a task, nothing says that it was not asked for."""
+    """A thing is given up for another at once.
+
+    Without a task, nothing says that it was not asked for.
+    """
     task = "".join(re.findall("[a-z]+", said.lower()))
+    if not task:
+        return
     for index, ((number, each), (_, after)) in enumerate(itertools.pairwise(handling)):
-        if (
-            task
-            and each.kind == after.kind == "pick"
-            and (words := _words(each.things[:1]))
-        ):
-            is_used = any(
-                words & _words(later.things) for _, later in handling[index + 1 :]
-            )
-            if not is_used and not any(word in task for word in words):
-                yield (
-                    number,
-                    f"{each.things[0]} is picked up, never used, and not asked for",
-                )
+        words = _words(each.things[:1])
+        if not (words and each.kind == after.kind == "pick"):
+            continue
+        rest = handling[index + 1 :]
+        is_used = any(words & _words(later.things) for _, later in rest)
+        is_asked_for = any(word in task for word in words)
+        if not (is_used or is_asked_for):
+            reason = f"{each.things[0]} is picked up, never used, and not asked for"
+            yield number, reason
 
 
 def _words(things: Sequence[str]) -> set[str]:
-    return {word for thing in things for word in thing.split()}
+    return set(" ".join(things).split())
 
 
 def _idle(acts: Numbered) -> Iterator[tuple[int, str]]:
@@ -111,7 +111,9 @@ def _idle(acts: Numbered) -> Iterator[tuple[int, str]]:
         if earlier.kind == "move" and earlier.verb == later.verb and first not in taken:
             with suppress(ValueError, IndexError):
                 total = float(earlier.things[0]) + float(later.things[0])
-                if (total % 360 if "turn" in earlier.verb else total) == 0:
+                if "turn" in earlier.verb:
+                    total %= 360
+                if total == 0:
                     taken |= {first, second}
                     yield first, f"step {second} cancels it"
                     yield second, f"it only cancels step {first}"

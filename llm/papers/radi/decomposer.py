@@ -1,4 +1,6 @@
-"""From an instruction to subgoals, from each subgoal to tasks, and from those to actions."""
+"""From an instruction to subgoals, from each subgoal to tasks, and from those to
+actions.
+"""
 
 import json
 from collections.abc import Sequence
@@ -19,21 +21,24 @@ _MOST_SUBGOALS, _MOST_TASKS, _MOST_STEPS = 8, 8, 16
 
 class _Unreadable(Exception):
     def __init__(self, fault: Finding, reply: str) -> None:
-        self.fault, self.reply = fault, reply
+        self.fault = fault
+        self.reply = reply
 
 
 class Decomposer:
     """It states no goal, so the task must have one: see `Stating`."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.name = model, model.name
+        self.model = model
+        self.name = model.name
 
     def propose(self, task: Task, history: Sequence[Round[Proposal]]) -> Proposal:
         goal = task.goal or task.problem.goal
         values = briefing.state_values(task, task.problem_for(goal))
+        notes: list[str] = []
         try:
             if history and history[-1].proposal.readable:
-                texts, notes = self._corrected(task, values, history[-1]), list[str]()
+                texts = self._corrected(task, values, history[-1])
             else:
                 texts, notes = self._decomposed(task, values)
         except _Unreadable as error:
@@ -53,18 +58,18 @@ class Decomposer:
         prompt = Message(
             "user", self.model.prompt("radi_goal", instruction=values["instruction"])
         )
-        for subgoal in self._list(
+        subgoals = self._list(
             "subgoals", (prompt,), array(text(120), 1, _MOST_SUBGOALS)
-        ):
+        )
+        for subgoal in subgoals:
             told = values | {"subgoal": subgoal, "steps": steps}
             tasks = self._list(
                 "tasks",
                 self._messages("radi_task", task, told),
                 array(text(120), 0, _MOST_TASKS),
             )
-            notes.append(
-                f"{briefing.one_line(subgoal)}: {'; '.join(map(briefing.one_line, tasks)) or 'nothing to do'}"
-            )
+            summary = "; ".join(map(briefing.one_line, tasks)) or "nothing to do"
+            notes.append(f"{briefing.one_line(subgoal)}: {summary}")
             if tasks:
                 messages = self._messages("radi_action", task, told | {"tasks": tasks})
                 steps += self._list("steps", messages, _steps(task, _MOST_STEPS))
@@ -105,9 +110,9 @@ class Decomposer:
         )
         if answer.fault:
             raise _Unreadable(answer.fault, answer.text)
-        return list(
-            answer.value[key][: entries.get("maxItems") if key != "steps" else None]
-        )
+        if key == "steps":
+            return list(answer.value[key])
+        return list(answer.value[key][: entries.get("maxItems")])
 
 
 def _steps(task: Task, most: int) -> Schema:

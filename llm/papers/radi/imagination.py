@@ -1,6 +1,8 @@
-"""The model as a world model: it imagines the whole plan's effects, and says whether the task gets done."""
+"""The model as a world model: it imagines the whole plan's effects, and says whether
+the task gets done.
+"""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,14 +15,24 @@ from planproof.llm.planner.form import Form
 from planproof.llm.planner.reading import read_steps
 from planproof.llm.replies.schemas import BOOLEAN, NULL, any_of, array, record, text
 from planproof.llm.task import Proposal, Task
-from planproof.verifier import Finding, InputError, Review, check_plan, state_after
+from planproof.verifier import (
+    Domain,
+    Fact,
+    Finding,
+    InputError,
+    Review,
+    check_plan,
+    state_after,
+)
 
 _MOST_CHANGES = 16
 _SHAPE = {
     "type": "object",
     "properties": {
-        **{key: {"type": ["string", "null"]} for key in ("effects", "conflict")},
-        **dict.fromkeys(("now_true", "now_false"), array(text())),
+        "effects": {"type": ["string", "null"]},
+        "conflict": {"type": ["string", "null"]},
+        "now_true": array(text()),
+        "now_false": array(text()),
         "step": {"type": ["integer", "null"]},
         "feasible": BOOLEAN,
     },
@@ -45,28 +57,21 @@ class Imagination:
                 briefing.images(task),
             ),
         )
-        answer = ask(
-            self.model,
-            Request(self.name, messages, _schema(task, len(proposal.steps))),
-            _SHAPE,
-        )
+        request = Request(self.name, messages, _schema(task, len(proposal.steps)))
+        answer = ask(self.model, request, _SHAPE)
         if answer.fault:
             return replace(
                 unjudged("world model", self.model, answer.fault), checker=self.name
             )
-        said, remarks = answer.value, tuple(_compared(task, proposal, answer.value))
+        said = answer.value
+        remarks = tuple(_compared(task, proposal, said))
         if said["feasible"]:
             return Review(self.name, "pass", remarks, self.model.name)
-        step = (
-            int(said["step"])
-            if 1 <= (said.get("step") or 0) <= len(proposal.steps)
-            else None
-        )
-        where = (
-            "does not do the task"
-            if step is None
-            else f"stops at step {step}, {proposal.steps[step - 1]}"
-        )
+        step = None
+        where = "does not do the task"
+        if 1 <= (said.get("step") or 0) <= len(proposal.steps):
+            step = int(said["step"])
+            where = f"stops at step {step}, {proposal.steps[step - 1]}"
         why = briefing.one_line(said.get("conflict") or said.get("effects"))
         conflict = Finding(
             "infeasible", f"as imagined, the plan {where}\n{why}".strip(), step
@@ -81,11 +86,9 @@ def _schema(task: Task, steps: int) -> Schema:
     facts = patterns.list_matching(
         patterns.calls(Form(task), changing), most=_MOST_CHANGES
     )
-    step = (
-        any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
-        if steps
-        else NULL
-    )
+    step: Schema = NULL
+    if steps:
+        step = any_of([{"type": "integer", "minimum": 1, "maximum": steps}, NULL])
     return record(
         effects=text(500),
         now_true=facts,
@@ -99,50 +102,50 @@ def _schema(task: Task, steps: int) -> Schema:
 def _compared(
     task: Task, proposal: Proposal, said: Mapping[str, Any]
 ) -> Iterable[Finding]:
-    """The imagined state against the one that the domain gives, where the plan ends or stops.
+    """The imagined state against the one that the domain gives, where the plan ends or
+    stops.
 
     It is a note, so the planner never hears of it.
     """
-    domain, problem = task.pack.domain, task.problem_of(proposal)
+    domain = task.pack.domain
+    problem = task.problem_of(proposal)
     try:
         verdict = check_plan(domain, problem, proposal.steps)
         if verdict.failure == "malformed":
             return
-        end = state_after(
-            domain,
-            problem,
-            proposal.steps[: verdict.step - 1 if verdict.step else None],
-        ).init
+        ran = proposal.steps
+        if verdict.step:
+            ran = ran[: verdict.step - 1]
+        end = state_after(domain, problem, ran).init
     except InputError:
         return
-    added, deleted = (
-        {
-            (fact.action, *fact.args)
-            for fact in read_steps(said.get(key, ()))[0]
-            if fact.action in domain.predicates.keys() - domain.derived.keys()
-        }
-        for key in ("now_true", "now_false")
-    )
-    imagined, true = (
-        ((problem.init - deleted) | added) ^ problem.init,
-        end ^ problem.init,
-    )
-    missed, invented = (
-        briefing.grouped(facts) for facts in (true - imagined, imagined - true)
-    )
-    right, wrong = len(true & imagined), len(imagined - true)
+    added = _facts(said.get("now_true", ()), domain)
+    deleted = _facts(said.get("now_false", ()), domain)
+    # Both hold the facts that differ from the initial state.
+    imagined = ((problem.init - deleted) | added) ^ problem.init
+    true = end ^ problem.init
+
+    right = len(true & imagined)
+    wrong = len(imagined - true)
     lines = [
-        f"of {len(true)} facts that change, {right} were imagined, with {wrong} that do not"
+        f"of {len(true)} facts that change, {right} were imagined, "
+        f"with {wrong} that do not"
     ]
-    lines += [
-        f"{label}: {' '.join(facts)}"
-        for label, facts in (("missed", missed), ("invented", invented))
-        if facts
-    ]
-    counts = {
+    if missed := briefing.grouped(true - imagined):
+        lines.append(f"missed: {' '.join(missed)}")
+    if invented := briefing.grouped(imagined - true):
+        lines.append(f"invented: {' '.join(invented)}")
+    details = {
         "true": len(true),
         "imagined": len(imagined),
-        "both": len(true & imagined),
+        "both": right,
+        "effects": briefing.one_line(said.get("effects")),
     }
-    details = counts | {"effects": briefing.one_line(said.get("effects"))}
     yield Finding("imagined-state", "\n".join(lines), severity="note", details=details)
+
+
+def _facts(texts: Sequence[str], domain: Domain) -> set[Fact]:
+    """A fact is written like a step. Those of no basic predicate are left out."""
+    basic = domain.predicates.keys() - domain.derived.keys()
+    written, _ = read_steps(texts)
+    return {(each.action, *each.args) for each in written if each.action in basic}

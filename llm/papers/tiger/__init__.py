@@ -1,4 +1,6 @@
-"""Subgoals that no change of scene alters, each grounded, planned and validated in turn."""
+"""Subgoals that no change of scene alters, each grounded, planned and validated in
+turn.
+"""
 
 from planproof.llm.papers.tiger.proposer import Tiger
 

@@ -43,7 +43,8 @@ EXAMPLES = {
         "heat or cook something, and put it somewhere",
         "Serve a warm slice of quiche on the trolley.",
         "quiche, trolley",
-        "Find(quiche); Slice(quiche); Pick(quiche); Heat(quiche); Find(trolley); Put(quiche, trolley)",
+        "Find(quiche); Slice(quiche); Pick(quiche); Heat(quiche); Find(trolley); "
+        "Put(quiche, trolley)",
     ),
     "cool": Exemplar(
         "chill something, and put it somewhere",

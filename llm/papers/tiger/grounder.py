@@ -1,4 +1,6 @@
-"""The target grounder: rank the candidates for a keyword, locate and crop each, and judge it."""
+"""The target grounder: rank the candidates for a keyword, locate and crop each, and
+judge it.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -30,7 +32,10 @@ _VERDICT_SHAPE = {
 def ground(
     model: Model, task: Task, word: str, count: int | None, candidates: Sequence[str]
 ) -> list[str]:
-    """`count` of the candidates, or for None all that fit. Raises `UnusableSubgoals` if there are too few."""
+    """`count` of the candidates, or for None all that fit.
+
+    Raises `UnusableSubgoals` if there are too few.
+    """
     named = [
         name
         for name in candidates
@@ -39,23 +44,21 @@ def ground(
     if count == 1 and len(named) == 1 and task.picture is None:
         return named
     chosen: list[str] = []
-    for name in (
-        _ranked(model, task, word, candidates, count and count + _SPARE)
-        if candidates
-        else ()
-    ):
+    ranked = []
+    if candidates:
+        ranked = _ranked(model, task, word, candidates, count and count + _SPARE)
+    for name in ranked:
         if _fits(model, task, word, name):
             chosen.append(name)
         if len(chosen) == count:
             break
     if len(chosen) < (count or 1):
-        message = (
-            f"only {len(chosen)} of {count} objects fit" if chosen else "no object fits"
-        )
+        if chosen:
+            message = f"only {len(chosen)} of {count} objects fit the keyword '{word}'"
+        else:
+            message = f"no object fits the keyword '{word}'"
         fix = "name it as the instruction does, or leave it out"
-        raise UnusableSubgoals(
-            Finding("ungrounded", f"{message} the keyword '{word}'", fix=fix), ""
-        )
+        raise UnusableSubgoals(Finding("ungrounded", message, fix=fix), "")
     return chosen
 
 
@@ -65,15 +68,12 @@ def _ranked(
     prompt = model.prompt(
         "tiger_rank",
         word=word,
-        instruction=briefing.wish(task),
+        instruction=briefing.instruction_of(task),
         has_picture=task.picture is not None,
         candidates={name: _about(task, name) for name in candidates},
     )
-    schema = record(
-        ranking=array(
-            {"enum": list(candidates)}, 1, min(most or len(candidates), len(candidates))
-        )
-    )
+    longest = min(most or len(candidates), len(candidates))
+    schema = record(ranking=array({"enum": list(candidates)}, 1, longest))
     request = Request(
         "ranker", (Message("user", prompt, briefing.images(task)),), schema
     )
@@ -89,16 +89,13 @@ def _fits(model: Model, task: Task, word: str, name: str) -> bool:
     prompt = model.prompt(
         "tiger_judge",
         word=word,
-        instruction=briefing.wish(task),
+        instruction=briefing.instruction_of(task),
         name=name,
         about=_about(task, name),
         has_crop=bool(crop),
     )
-    answer = ask(
-        model,
-        Request("target judge", (Message("user", prompt, crop),), _VERDICT),
-        _VERDICT_SHAPE,
-    )
+    request = Request("target judge", (Message("user", prompt, crop),), _VERDICT)
+    answer = ask(model, request, _VERDICT_SHAPE)
     if answer.fault:
         raise UnusableSubgoals(answer.fault, answer.text)
     return bool(answer.value["fits"])
@@ -109,16 +106,14 @@ def _crop(task: Task, name: str) -> "tuple[Image, ...]":
     if task.picture is None or name not in task.picture.boxes:
         return ()
     image = task.picture.plain
-    x1, y1, x2, y2 = (
-        v * side / BOX_SCALE
-        for v, side in zip(task.picture.boxes[name], image.size * 2, strict=True)
-    )
+    box = task.picture.boxes[name]
+    x1, x2 = box[0] * image.width / BOX_SCALE, box[2] * image.width / BOX_SCALE
+    y1, y2 = box[1] * image.height / BOX_SCALE, box[3] * image.height / BOX_SCALE
     margin = _MARGIN * max(x2 - x1, y2 - y1)
-    left, top = max(0, round(x1 - margin)), max(0, round(y1 - margin))
-    right, bottom = (
-        min(image.width, round(x2 + margin)),
-        min(image.height, round(y2 + margin)),
-    )
+    left = max(0, round(x1 - margin))
+    top = max(0, round(y1 - margin))
+    right = min(image.width, round(x2 + margin))
+    bottom = min(image.height, round(y2 + margin))
     if right <= left or bottom <= top:
         return ()
     scale = max(1, _CROP_SIDE / max(right - left, bottom - top))
@@ -127,9 +122,6 @@ def _crop(task: Task, name: str) -> "tuple[Image, ...]":
 
 
 def _about(task: Task, name: str) -> list[str]:
-    facts = sorted(
-        fact
-        for fact in task.problem.init - task.problem.unknown
-        if fact[1:2] == (name,)
-    )
+    known = task.problem.init - task.problem.unknown
+    facts = sorted(fact for fact in known if fact[1:2] == (name,))
     return [task.pack.say_fact(fact) for fact in facts[:8]]

@@ -44,8 +44,11 @@ class SubgoalPlan(NamedTuple):
 def targets(
     pack: Pack, problem: Problem, subgoals: Sequence[tuple[Subgoal, bool]]
 ) -> list[Target] | Finding:
-    """Where the robot does not move about, a pack has nothing to say of Find, and it is left out."""
-    types, found = {**pack.domain.constants, **problem.objects}, []
+    """Where the robot does not move about, a pack has nothing to say of Find, and it is
+    left out.
+    """
+    types = {**pack.domain.constants, **problem.objects}
+    found = []
     for subgoal, lasts in subgoals:
         if (condition := meaning(pack, subgoal, types)) is not None:
             found.append(Target(subgoal, condition, lasts))
@@ -59,7 +62,9 @@ def targets(
 
 def goal_of(wanted: Sequence[Target]) -> Condition:
     parts = tuple(dict.fromkeys(target.condition for target in wanted if target.lasts))
-    return parts[0] if len(parts) == 1 else And(parts)
+    if len(parts) == 1:
+        return parts[0]
+    return And(parts)
 
 
 def plan_in_turn(
@@ -67,20 +72,14 @@ def plan_in_turn(
 ) -> list[SubgoalPlan] | Finding:
     """Later legs keep what earlier ones reached of the problem's goal.
 
-    Nothing is fetched for a subgoal that holds already. When `resuming`, what led up to it counts as done.
+    Nothing is fetched for a subgoal that holds already. When `resuming`, what led up to
+    it counts as done.
     """
     asked = {part for part, positive in conjuncts(problem.goal) if positive}
     legs: list[SubgoalPlan] = []
     kept: list[Condition] = []
     for index, target in enumerate(wanted):
-        served = next(
-            (
-                each
-                for each in wanted[index:]
-                if each.lasts or not (resuming or each.subgoal.verb in (FIND, PICK))
-            ),
-            target,
-        )
+        served = _served(wanted[index:], resuming)
         if not holds(pack.domain, problem, served.condition):
             problem = replace(problem, goal=And((*kept, target.condition)))
             steps = _steps(pack, problem)
@@ -98,13 +97,23 @@ def plan_in_turn(
     return legs
 
 
+def _served(remaining: Sequence[Target], resuming: bool) -> Target:
+    """The target that the first of these is a means to, which may be itself."""
+    for target in remaining:
+        is_a_means = resuming or target.subgoal.verb in (FIND, PICK)
+        if target.lasts or not is_a_means:
+            return target
+    return remaining[0]
+
+
 def _steps(pack: Pack, problem: Problem) -> tuple[Step, ...] | Abstention:
     if holds(pack.domain, problem):
         return ()
-    for move in islice(
-        Walker(PlanningTask(pack.domain, problem)).breadth_first(), _NEARBY
-    ):
+    walker = Walker(PlanningTask(pack.domain, problem))
+    for move in islice(walker.breadth_first(), _NEARBY):
         if move.after.at_goal() and check_plan(pack.domain, problem, move.steps).valid:
             return move.steps
     planned = find_plan(pack, problem)
-    return planned if isinstance(planned, Abstention) else planned.steps
+    if isinstance(planned, Abstention):
+        return planned
+    return planned.steps

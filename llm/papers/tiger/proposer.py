@@ -16,48 +16,34 @@ _KEY = "tiger"
 
 
 class Tiger:
-    """Once the first plan has passed, the model is not asked again: a later cycle plans the same subgoals."""
+    """Once the first plan has passed, the model is not asked again: a later cycle plans
+    the same subgoals.
+    """
 
     def __init__(self, model: Model) -> None:
-        self.model, self.name = model, model.name
+        self.model = model
+        self.name = model.name
 
     def propose(
         self, task: Task, history: Sequence[Round[Proposal]]
     ) -> Proposal | Abstention:
         if task.cycle > 1 and _KEY in task.memory:
             proposal = self._planned(task, *task.memory[_KEY])
-            if findings := history[-1].findings if history else proposal.faults:
+            findings = history[-1].findings if history else proposal.faults
+            if findings:
                 return Abstention(
                     "the subgoals are fixed, and cannot be met in this scene", findings
                 )
             return proposal
-        findings_before = [
-            line
-            for latest in history[-1:]
-            for line in briefing.feedback_lines(latest.findings)
-        ]
+        feedback = []
+        if history:
+            feedback = briefing.feedback_lines(history[-1].findings)
+        instruction = briefing.instruction_of(task)
         reply = ""
         try:
-            planned = outline(
-                self.model, task.pack, briefing.wish(task), findings_before
-            )
+            planned = outline(self.model, task.pack, instruction, feedback)
             reply = planned.reply
-            members: dict[str, list[str]] = {}
-            for word, count in planned.counts.items():
-                # Two keywords of one subgoal are two things.
-                others = {
-                    other
-                    for each in planned.subgoals
-                    if word in each.args
-                    for other in each.args
-                }
-                taken = {name for other in others for name in members.get(other, ())}
-                free = [
-                    name
-                    for name in _candidates(task, planned, word)
-                    if name not in taken
-                ]
-                members[word] = ground(self.model, task, word, count, free)
+            members = self._members(task, planned)
         except UnusableSubgoals as error:
             return unreadable(self.name, error.fault, error.reply or reply)
         wanted = targets(task.pack, task.problem, grounded(planned.subgoals, members))
@@ -65,6 +51,21 @@ class Tiger:
             return unreadable(self.name, wanted, reply)
         task.memory[_KEY] = wanted, reply
         return self._planned(task, wanted, reply)
+
+    def _members(self, task: Task, planned: Outline) -> dict[str, list[str]]:
+        """The objects that each keyword stands for. Raises `UnusableSubgoals`."""
+        members: dict[str, list[str]] = {}
+        for word, count in planned.counts.items():
+            # Two keywords of one subgoal are two things.
+            taken: set[str] = set()
+            for subgoal in planned.subgoals:
+                if word in subgoal.args:
+                    for other in subgoal.args:
+                        taken.update(members.get(other, ()))
+            candidates = _candidates(task, planned, word)
+            free = [name for name in candidates if name not in taken]
+            members[word] = ground(self.model, task, word, count, free)
+        return members
 
     def _planned(self, task: Task, wanted: Sequence[Target], reply: str) -> Proposal:
         goal = goal_of(wanted) if task.goal is None else task.goal
@@ -90,21 +91,15 @@ def _candidates(task: Task, planned: Outline, word: str) -> list[str]:
     ]
 
     def can_stand(name: str, subgoal: Subgoal) -> bool:
-        options = product(
-            *([name] if each == word else samples.values() for each in subgoal.args)
-        )
-        return any(
-            meaning(task.pack, Subgoal(subgoal.verb, args), types) is not None
-            for args in options
-        )
+        choices = [[name] if arg == word else samples.values() for arg in subgoal.args]
+        for args in product(*choices):
+            if meaning(task.pack, Subgoal(subgoal.verb, args), types) is not None:
+                return True
+        return False
 
-    kinds = {
-        kind
-        for kind, name in samples.items()
-        if all(can_stand(name, each) for each in uses)
-    }
-    return [
-        name
-        for name, kind in (types if uses else task.problem.objects).items()
-        if kind in kinds
-    ]
+    kinds = set()
+    for kind, sample in samples.items():
+        if all(can_stand(sample, subgoal) for subgoal in uses):
+            kinds.add(kind)
+    objects = types if uses else task.problem.objects
+    return [name for name, kind in objects.items() if kind in kinds]

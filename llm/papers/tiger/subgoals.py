@@ -38,9 +38,10 @@ class Subgoal(NamedTuple):
 
 def read_subgoal(text: str) -> Subgoal | None:
     match = _CALL.fullmatch(text)
-    return match and Subgoal(
-        match[1], tuple(keyword(arg) for arg in match[2].split(",") if arg.strip())
-    )
+    if match is None:
+        return None
+    args = tuple(keyword(arg) for arg in match[2].split(",") if arg.strip())
+    return Subgoal(match[1], args)
 
 
 def keyword(text: str) -> str:
@@ -48,12 +49,14 @@ def keyword(text: str) -> str:
 
 
 def verbs_of(pack: Pack) -> dict[str, int]:
-    """With how many objects each takes. A pack with no template for any verb has its predicates for verbs."""
-    known = {
-        verb: len(GOAL_TEMPLATES[templates[0]])
-        for verb, templates in VERBS.items()
-        if any(template in pack.goals for template in templates)
-    }
+    """With how many objects each takes.
+
+    A pack with no template for any verb has its predicates for verbs.
+    """
+    known = {}
+    for verb, templates in VERBS.items():
+        if any(template in pack.goals for template in templates):
+            known[verb] = len(GOAL_TEMPLATES[templates[0]])
     if known:
         return {FIND: 1} | known
     changing = pack.domain.predicates.keys() - pack.domain.static_predicates
@@ -74,39 +77,42 @@ def meaning(pack: Pack, subgoal: Subgoal, types: Mapping[str, str]) -> Condition
         ]
     else:
         options = [Atom(subgoal.verb, subgoal.args)]
-    return next(
-        (option for option in options if _is_well_typed(pack, option, types)), None
-    )
+    for option in options:
+        if _is_well_typed(pack, option, types):
+            return option
+    return None
 
 
 def _is_well_typed(pack: Pack, condition: Condition, types: Mapping[str, str]) -> bool:
-    return all(
-        pack.domain.fits(types[term], parameter)
-        for leaf, _ in leaves(condition)
-        if isinstance(leaf, Atom)
-        for term, parameter in zip(
-            leaf.args, pack.domain.predicates[leaf.predicate].parameters, strict=True
-        )
-        if term in types
-    )
+    for leaf, _ in leaves(condition):
+        if not isinstance(leaf, Atom):
+            continue
+        parameters = pack.domain.predicates[leaf.predicate].parameters
+        for term, parameter in zip(leaf.args, parameters, strict=True):
+            if term in types and not pack.domain.fits(types[term], parameter):
+                return False
+    return True
 
 
 def lasts(subgoals: Sequence[Subgoal], index: int) -> bool:
     """Whether a subgoal is to hold at the end, or only serves those after it."""
-    this, later = subgoals[index], subgoals[index + 1 :]
+    this = subgoals[index]
+    later = subgoals[index + 1 :]
     if this.verb == FIND:
         return not later
-    if this.verb == PICK and any(each.verb == "Slice" for each in later):
-        return False
-    if this.verb == PICK and any(
-        each.verb not in (FIND, "Toggle") and each.args != this.args for each in later
-    ):
-        return False
-    rivals = next((group for group in _RIVALS if this.verb in group), set())
-    return not any(
-        each == this or (each.verb in rivals and each.args[0] == this.args[0])
-        for each in later
-    )
+    return not any(_supersedes(each, this) for each in later)
+
+
+def _supersedes(later: Subgoal, earlier: Subgoal) -> bool:
+    """Whether the later one repeats or undoes the earlier, or needs the hand."""
+    if later == earlier:
+        return True
+    if earlier.verb == PICK:
+        needs_hand = later.verb not in (FIND, "Toggle") and later.args != earlier.args
+        if needs_hand or later.verb == "Slice":
+            return True
+    are_rivals = any({earlier.verb, later.verb} <= group for group in _RIVALS)
+    return are_rivals and later.args[0] == earlier.args[0]
 
 
 def grounded(
@@ -124,12 +130,9 @@ def grounded(
     found: list[tuple[Subgoal, bool]] = []
     for subject, run in groupby(range(len(subgoals)), served):
         for member, index in product(members.get(subject, [subject]), run):
-            names = {
-                word: member if word == subject else each[0]
-                for word, each in members.items()
-            }
+            names = {word: each[0] for word, each in members.items()}
+            names[subject] = member
             verb, words = subgoals[index]
-            found.append(
-                (Subgoal(verb, tuple(names[word] for word in words)), lasting[index])
-            )
+            args = tuple(names[word] for word in words)
+            found.append((Subgoal(verb, args), lasting[index]))
     return found
