@@ -242,7 +242,7 @@ class Moves:
         return found
 
     def _static_faults(self, call: tuple[str, ...]) -> list[str]:
-        """The preconditions that fail for good, if every action of the skill has one."""
+        """The preconditions that fail for good, if no action of the skill can run."""
         if call not in self._faults:
             faults = [
                 self._faults_of(Step(action, call[1:]))

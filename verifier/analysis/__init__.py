@@ -1,1 +1,1 @@
-"""What can be told of a task or a plan without planning: reachability, satisfiability, needless steps."""
+"""What can be told without planning: reachability, satisfiability, needless steps."""

@@ -72,12 +72,15 @@ def conditions_of(action: Action | DurativeAction) -> Iterator[Condition]:
     """Its preconditions, and the conditions of its effects."""
     for condition, effects in moments(action):
         yield condition
-        yield from {
-            id(each): each for b in branches(effects) for each in b.conditions
-        }.values()
+        # Nested branches repeat the conditions around them.
+        guards = {}
+        for branch in branches(effects):
+            for guard in branch.conditions:
+                guards[id(guard)] = guard
+        yield from guards.values()
 
 
 def hides(variables: Iterable[Parameter], outer: Iterable[Parameter]) -> bool:
-    """Whether a variable has the name of another, so that equal atoms may mean different things."""
+    """Whether a variable has another's name, so that equal atoms may differ."""
     names = [each.name for each in (*outer, *variables)]
     return len(set(names)) < len(names)

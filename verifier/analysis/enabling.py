@@ -1,4 +1,4 @@
-"""Which actions feed which: what each makes possible, and what each needs."""
+"""Which actions enable which: what each makes possible, and what each needs."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from planproof.verifier.pddl.conditions import (
     fluents_in,
 )
 from planproof.verifier.pddl.domain import Domain
-from planproof.verifier.pddl.effects import Change
+from planproof.verifier.pddl.effects import Change, Update
 
 Variables = Mapping[str, Parameter]
 
@@ -46,20 +46,7 @@ class EnablingGraph:
                     for guard in branch.conditions:
                         needed += self._needs(action.name, guard, True, inner)
                     for effect in branch.effects:
-                        if isinstance(effect, Change):
-                            fact, args = (
-                                _signed(effect.atom.predicate, effect.value),
-                                effect.atom.args,
-                            )
-                        else:
-                            fact, args = effect.fluent.function, effect.fluent.args
-                        made.append(
-                            EnablingLink(
-                                action.name,
-                                fact,
-                                tuple(inner.get(arg, arg) for arg in args),
-                            )
-                        )
+                        made.append(_made(action.name, effect, inner))
         shared = {link.fact for link in made} & {link.fact for link in needed}
         self.made = [link for link in dict.fromkeys(made) if link.fact in shared]
         self.needed = [link for link in dict.fromkeys(needed) if link.fact in shared]
@@ -80,29 +67,23 @@ class EnablingGraph:
     ) -> Iterator[EnablingLink]:
         through = path[0] if path else None
         if isinstance(condition, Atom) and condition.predicate in self._domain.derived:
-            for parameters, body in (
-                ()
-                if condition.predicate in path
-                else self._domain.derived[condition.predicate]
-            ):
+            if condition.predicate in path:
+                return
+            for parameters, body in self._domain.derived[condition.predicate]:
                 inner = {each.name: each for each in parameters}
                 yield from self._needs(
                     action, body, positive, inner, (*path, condition.predicate)
                 )
         elif isinstance(condition, Atom):
-            args = tuple(variables.get(arg, arg) for arg in condition.args)
+            args = _typed(condition.args, variables)
             yield EnablingLink(
                 action, _signed(condition.predicate, positive), args, through
             )
         elif isinstance(condition, Compare):
             for fluent in fluents_in(condition.left, condition.right):
                 if fluent.function in self._domain.functions:
-                    yield EnablingLink(
-                        action,
-                        fluent.function,
-                        tuple(variables.get(a, a) for a in fluent.args),
-                        through,
-                    )
+                    args = _typed(fluent.args, variables)
+                    yield EnablingLink(action, fluent.function, args, through)
         elif isinstance(condition, Exists | Forall):
             variables = {
                 **variables,
@@ -112,7 +93,10 @@ class EnablingGraph:
             yield from self._needs(action, part, sign, variables, path)
 
     def feeds(self) -> dict[str, dict[str, list[str]]]:
-        """For each action, those that it feeds, and through which facts. The arguments' types must agree."""
+        """For each action, those that it enables, and through which facts.
+
+        The arguments' types must agree.
+        """
         by_fact: dict[str, list[EnablingLink]] = {}
         for link in self.needed:
             by_fact.setdefault(link.fact, []).append(link)
@@ -123,22 +107,33 @@ class EnablingGraph:
             for needed in by_fact[made.fact]:
                 if all(map(self._may_meet, made.args, needed.args)):
                     facts = found[made.action].setdefault(needed.action, [])
-                    facts += [] if made.fact in facts else [made.fact]
+                    if made.fact not in facts:
+                        facts.append(made.fact)
         return found
 
     def _may_meet(self, one: str | Parameter, other: str | Parameter) -> bool:
         domain = self._domain
         if isinstance(one, str):
-            return (
-                one == other
-                if isinstance(other, str)
-                else domain.fits(domain.constants[one], other)
-            )
+            if isinstance(other, str):
+                return one == other
+            return domain.fits(domain.constants[one], other)
         if isinstance(other, str):
             return domain.fits(domain.constants[other], one)
         return any(
             domain.fits(name, one) and domain.fits(name, other) for name in domain.types
         )
+
+
+def _made(action: str, effect: Change | Update, variables: Variables) -> EnablingLink:
+    if isinstance(effect, Change):
+        fact = _signed(effect.atom.predicate, effect.value)
+        return EnablingLink(action, fact, _typed(effect.atom.args, variables))
+    fluent = effect.fluent
+    return EnablingLink(action, fluent.function, _typed(fluent.args, variables))
+
+
+def _typed(args: tuple[str, ...], variables: Variables) -> tuple[str | Parameter, ...]:
+    return tuple(variables.get(arg, arg) for arg in args)
 
 
 def _signed(predicate: str, positive: bool) -> str:

@@ -1,4 +1,4 @@
-"""How low and how high a number can ever be, judged by the directions in which actions change it."""
+"""How low and high a number can ever be, by the directions in which actions move it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from planproof.verifier.pddl.conditions import (
     Expression,
     Fluent,
 )
-from planproof.verifier.pddl.effects import Update, simple_effects
+from planproof.verifier.pddl.effects import Effect, Update, simple_effects
 from planproof.verifier.semantics.arithmetic import Undefined
 from planproof.verifier.semantics.task import PlanningTask
 
@@ -25,15 +25,14 @@ _SLACK = 1e-9
 class Ranges:
     def __init__(self, task: PlanningTask, unsure: Collection[str]) -> None:
         """The `unsure` functions may have any value."""
-        self._values, self._static = task.values, task.domain.static_functions
+        self._values = task.values
+        self._static = task.domain.static_functions
         self._free = {"?duration", *unsure}
         self._rising: set[str] = set()
         self._falling: set[str] = set()
-        effects = [
-            effect
-            for action in task.domain.all_actions.values()
-            for effect in action.effects
-        ]
+        effects: list[Effect] = []
+        for action in task.domain.all_actions.values():
+            effects += action.effects
         effects += [literal.effect for literal in task.problem.timed_literals]
         updates = [
             effect for effect in simple_effects(effects) if isinstance(effect, Update)
@@ -42,10 +41,8 @@ class Ranges:
             update.fluent.function for update in updates if update.operator == "assign"
         )
         for update in updates:
-            is_steady = update.operator in (
-                "increase",
-                "decrease",
-            ) and self._is_never_negative(update.amount)
+            is_additive = update.operator in ("increase", "decrease")
+            is_steady = is_additive and self._is_never_negative(update.amount)
             if not is_steady or update.operator == "increase":
                 self._rising.add(update.fluent.function)
             if not is_steady or update.operator == "decrease":
@@ -53,13 +50,12 @@ class Ranges:
 
     def _is_never_negative(self, amount: Expression) -> bool:
         if isinstance(amount, Fluent):
-            values = (
-                value
+            if amount.function not in self._static - self._free:
+                return False
+            return all(
+                value >= 0
                 for fluent, value in self._values.items()
                 if fluent[0] == amount.function
-            )
-            return amount.function in self._static - self._free and all(
-                value >= 0 for value in values
             )
         if isinstance(amount, Arithmetic):
             return amount.operator != "-" and all(
@@ -69,31 +65,24 @@ class Ranges:
 
     def may_hold(self, comparison: Compare, binding: Binding, positive: bool) -> bool:
         try:
-            left, right = (
-                self._of(comparison.left, binding),
-                self._of(comparison.right, binding),
-            )
+            left = self._of(comparison.left, binding)
+            right = self._of(comparison.right, binding)
         except Undefined:
             return False
         low, high = left[0] - right[1], left[1] - right[0]
-        exact = all(
-            value.is_integer() or math.isinf(value) for value in (*left, *right)
-        )
-        slack = (
-            0
-            if exact
-            else _SLACK * max(1, *(abs(v) for v in (*left, *right) if math.isfinite(v)))
-        )
+        finite = [value for value in (*left, *right) if not math.isinf(value)]
+        slack = 0.0
+        if not all(value.is_integer() for value in finite):
+            slack = _SLACK * max(1, *map(abs, finite))
         possible = {
             "<": low < slack,
             "=": low <= slack and high >= -slack,
             ">": high > -slack,
         }
-        return any(
-            can
-            for sign, can in possible.items()
-            if (sign in comparison.operator) == positive
-        )
+        wanted = [
+            sign for sign in possible if (sign in comparison.operator) == positive
+        ]
+        return any(possible[sign] for sign in wanted)
 
     def _of(self, expression: Expression, binding: Binding) -> Range:
         if isinstance(expression, Fluent):
@@ -103,7 +92,8 @@ class Ranges:
             if (value := self._values.get(expression.ground(binding))) is None:
                 raise Undefined
             low = -math.inf if name in self._falling else float(value)
-            return low, math.inf if name in self._rising else float(value)
+            high = math.inf if name in self._rising else float(value)
+            return low, high
         if not isinstance(expression, Arithmetic):
             return float(expression), float(expression)
         ranges = [self._of(operand, binding) for operand in expression.operands]
@@ -112,12 +102,15 @@ class Ranges:
         if expression.operator == "-":
             first, second = [(0.0, 0.0), *ranges][-2:]
             return first[0] - second[1], first[1] - second[0]
-        if any(low != high for low, high in ranges) or (
-            expression.operator == "/" and not ranges[1][0]
-        ):
+        if any(low != high for low, high in ranges):
             return _ANY
         points = [low for low, _ in ranges]
-        point = (
-            math.prod(points) if expression.operator == "*" else points[0] / points[1]
-        )
-        return (point, point) if math.isfinite(point) else _ANY
+        if expression.operator == "*":
+            point = math.prod(points)
+        elif points[1]:
+            point = points[0] / points[1]
+        else:
+            return _ANY
+        if not math.isfinite(point):
+            return _ANY
+        return point, point

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from planproof.verifier.pddl.conditions import Atom, Binding, Signed, conjuncts
@@ -23,7 +23,7 @@ _MOST_ROWS = 200_000
 
 
 class Transition(NamedTuple):
-    """The steps from the initial state, and the states before and after the last of them."""
+    """The steps from the initial state, and the states before and after the last."""
 
     steps: tuple[Step, ...]
     before: State
@@ -51,38 +51,37 @@ class Walker:
             self._patterns[name] = Pattern(task, action.parameters, atoms, tests)
 
     def applicable(self, state: State) -> dict[str, list[Step]]:
-        """By action, the steps whose preconditions hold. An action with none is left out."""
+        """By action, the steps whose preconditions hold. One with none is left out."""
 
         def passes(test: Signed, binding: Binding) -> bool:
             return state.truth(test[0], binding, test[1]) == TRUE
 
-        facts, found = Facts(state.facts), {}
+        facts = Facts(state.facts)
+        found = {}
         for name, pattern in self._patterns.items():
-            names = [
-                parameter.name
-                for parameter in self.task.domain.actions[name].parameters
-            ]
-            matches = islice(
-                pattern.matches(facts, passes, limit=pattern.tried + _MOST_ROWS),
-                _MOST_STEPS,
-            )
-            if steps := [
-                Step(name, tuple([binding[each] for each in names]))
-                for binding in matches
-            ]:
+            parameters = self.task.domain.actions[name].parameters
+            matches = pattern.matches(facts, passes, limit=pattern.tried + _MOST_ROWS)
+            steps = []
+            for binding in islice(matches, _MOST_STEPS):
+                args = [binding[parameter.name] for parameter in parameters]
+                steps.append(Step(name, tuple(args)))
+            if steps:
                 found[name] = steps
         return found
 
     def at_random(self, random: Random, length: int) -> Iterator[Transition]:
-        """An action is drawn first and then its objects, so that one with few steps is not drowned out."""
-        state, steps = State(self.task), tuple[Step, ...]()
+        """An action is drawn first, and then its objects.
+
+        That way one with few steps is not drowned out.
+        """
+        state = State(self.task)
+        steps: tuple[Step, ...] = ()
         for _ in range(length):
             if not (options := self.applicable(state)):
                 return
-            step, after = (
-                random.choice(options[random.choice(list(options))]),
-                state.copy(),
-            )
+            action = random.choice(list(options))
+            step = random.choice(options[action])
+            after = state.copy()
             if try_step(after, step):
                 steps += (step,)
                 yield Transition(steps, state, after)
@@ -91,13 +90,13 @@ class Walker:
     def breadth_first(self) -> Iterator[Transition]:
         """Every step from every state that can be reached, nearest first."""
         start = State(self.task)
-        pending, seen = deque([(tuple[Step, ...](), start)]), {state_key(start)}
+        pending: deque[tuple[tuple[Step, ...], State]] = deque([((), start)])
+        seen = {state_key(start)}
         while pending:
             steps, state = pending.popleft()
-            for step in (
-                step for options in self.applicable(state).values() for step in options
-            ):
-                if try_step(after := state.copy(), step):
+            for step in chain.from_iterable(self.applicable(state).values()):
+                after = state.copy()
+                if try_step(after, step):
                     yield Transition((*steps, step), state, after)
                     if (key := state_key(after)) not in seen:
                         seen.add(key)

@@ -69,7 +69,7 @@ class GroundAction(NamedTuple):
 
 
 def goal_facts(domain: Domain, problem: Problem) -> frozenset[Fact]:
-    """The changeable facts that the goal depends on, once the static ones are filled in.
+    """The changeable facts that the goal depends on, with the static ones filled in.
 
     A derived fact gives way to those that it is derived from, unless it is recursive.
     """

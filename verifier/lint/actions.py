@@ -1,4 +1,4 @@
-"""Mistakes that show within one action: contradictions, repetitions, and effects that do nothing."""
+"""Mistakes within one action: contradictions, repetitions, effects that do nothing."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ _NEUTRAL = {"increase": 0, "decrease": 0, "scale-up": 1, "scale-down": 1}
 
 def action_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     for action in domain.all_actions.values():
-        whole, place = source.is_whole(action), source.place(action)
+        whole = source.is_whole(action)
+        place = source.place(action)
         # What stands in the wrong list would be taken for what it is not.
         if (
             not whole
@@ -67,14 +68,8 @@ def _of_moment(
     source: Reading, action: Action | DurativeAction, moment: Moment, whole: bool
 ) -> Iterator[Finding]:
     needs = list(conjuncts(moment.condition))
-    found = [
-        *_contradiction(
-            source,
-            "contradictory-precondition",
-            f"'{action.name}' can never run",
-            needs,
-        )
-    ]
+    outcome = f"'{action.name}' can never run"
+    found = _contradiction(source, "contradictory-precondition", outcome, needs)
     yield from found
     seen = set()
     for part in needs:
@@ -88,63 +83,56 @@ def _of_moment(
                 action,
             )
         seen.add(part)
+    if found:
+        return
     every = list(branches(moment.effects))
-    for branch in () if found else every:
+    for branch in every:
         if hides(branch.variables, action.parameters):
             continue
-        known = [
-            *needs,
-            *(part for condition in branch.conditions for part in conjuncts(condition)),
-        ]
+        known = list(needs)
+        for condition in branch.conditions:
+            known += conjuncts(condition)
         if branch.conditions:
-            never = [
-                *_contradiction(
-                    source,
-                    "contradictory-condition",
-                    "this effect never happens",
-                    known,
-                )
-            ]
-            yield from never
+            outcome = "this effect never happens"
+            never = _contradiction(source, "contradictory-condition", outcome, known)
             if never:
+                yield from never
                 continue
         # What could not be read may be just what gives an effect its point.
-        yield from _idle_effects(source, branch, every, known) if whole else ()
+        if whole:
+            yield from _idle_effects(source, branch, every, known)
 
 
 def _contradiction(
     source: Reading, kind: str, outcome: str, parts: Sequence[Signed]
-) -> Iterator[Finding]:
-    if found := contradiction(parts):
-        part, other = found
-        why = f"contradicts {written(other)}" if other else "is never true"
-        fix = (
-            "remove one of the two, or check their arguments"
-            if other
-            else "check its arguments"
-        )
-        yield source.finding(kind, f"{outcome}: {written(part)} {why}", fix, part[0])
+) -> list[Finding]:
+    """A finding for the first contradiction among the parts, if there is one."""
+    found = contradiction(parts)
+    if not found:
+        return []
+    part, other = found
+    if other:
+        why = f"contradicts {written(other)}"
+        fix = "remove one of the two, or check their arguments"
+    else:
+        why = "is never true"
+        fix = "check its arguments"
+    return [source.finding(kind, f"{outcome}: {written(part)} {why}", fix, part[0])]
 
 
 def _idle_effects(
     source: Reading, branch: Branch, every: Sequence[Branch], known: Sequence[Signed]
 ) -> Iterator[Finding]:
-    changes = [
-        effect
-        for each in every
-        for effect in each.effects
-        if isinstance(effect, Change)
-    ]
-    holds, here, earlier = set(known), set(branch.effects), set()
+    changes: list[Change] = []
+    for each in every:
+        changes += [effect for effect in each.effects if isinstance(effect, Change)]
+    holds = set(known)
+    here = set(branch.effects)
+    earlier = set()
     for effect in branch.effects:
         if isinstance(effect, Update):
-            neutral = (
-                effect.fluent
-                if effect.operator == "assign"
-                else _NEUTRAL[effect.operator]
-            )
             # Generated domains give each action a cost, also where it is none.
-            if effect.amount == neutral and effect.fluent.function != "total-cost":
+            if _is_neutral(effect) and effect.fluent.function != "total-cost":
                 message = f"{effect} leaves the value as it is"
                 yield source.finding(
                     "no-effect", message, "remove it, or check the amount", effect
@@ -158,7 +146,8 @@ def _idle_effects(
             )
         elif not effect.value and Change(atom, True) in here:
             message = f"{effect} does nothing: {atom} is added too, and adds come last"
-            # Needing, deleting and adding a fact is a known way to keep steps from running at once.
+            # Needing, deleting and adding a fact is a known way to keep steps from
+            # running at once.
             severity: Severity = "note" if (atom, True) in holds else "warning"
             fix = "remove one, or check their arguments"
             yield source.finding(
@@ -171,6 +160,12 @@ def _idle_effects(
             fix = f"remove it; or did you mean {Change(atom, not effect.value)}?"
             yield source.finding("no-effect", message, fix, effect)
         earlier.add(effect)
+
+
+def _is_neutral(update: Update) -> bool:
+    if update.operator == "assign":
+        return update.amount == update.fluent
+    return update.amount == _NEUTRAL[update.operator]
 
 
 def _undoes(other: Change, effect: Change) -> bool:

@@ -1,4 +1,4 @@
-"""Where the uses of a name agree with each other and not with its declaration, that is the likely slip."""
+"""Where the uses of a name agree with each other, its declaration is to blame."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ def blame_findings(
     others: Sequence[Finding],
     elsewhere: Collection[str],
 ) -> Iterator[Finding]:
-    """`others` are the errors in the other files, and `elsewhere` their words: each a vote for a spelling."""
+    """`others` are the errors in the other files, and `elsewhere` their words.
+
+    Each is a vote for a spelling.
+    """
     words = Counter(source.words)
     tables: dict[str, Mapping[str, object]] = {
         "unknown-predicate": domain.predicates,
@@ -43,15 +46,18 @@ def blame_findings(
             yield from _misspelt(
                 source, "unbound-variable", source.errors_in(place[0]), idle, ()
             )
+    yield from _wrong_arities(source, domain, others, words)
+
+
+def _wrong_arities(
+    source: Reading, domain: Domain, others: Sequence[Finding], words: Counter[str]
+) -> Iterator[Finding]:
     for name, errors in _by_name([*source.errors, *others], "wrong-arity").items():
         counts = {error.details["count"] for error in errors}
         here = sum(error in source.errors for error in errors)
-        if (
-            here == words[name] - 1
-            and len(errors) > 1
-            and len(counts) == 1
-            and (here or len({*_files(errors)}) > 1)
-        ):
+        all_uses_fail = here == words[name] - 1
+        uses_agree = len(errors) > 1 and len(counts) == 1
+        if all_uses_fail and uses_agree and (here or len({*_files(errors)}) > 1):
             signature = domain.predicates.get(name) or domain.functions[name]
             has = counted(len(signature.parameters), "parameter")
             message = (

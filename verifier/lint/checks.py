@@ -38,19 +38,26 @@ class Linted(NamedTuple):
 def read_files(
     domain: Document, problems: Iterable[Document]
 ) -> tuple[Linted, list[Finding]]:
-    """With all that the reader has to say. Raises `InputError` only for a file that cannot be opened."""
+    """With all that the reader has to say.
+
+    Raises `InputError` only for a file that cannot be opened.
+    """
     source, model = _read(domain, domain_in)
     linted = Linted(source, model, [])
     return linted, [*source.errors, *source.warnings, *read_problems(linted, problems)]
 
 
 def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]:
-    """Adds them to `linted`. Without a domain, only their parentheses can be checked."""
-    model, findings = linted.domain, []
+    """Adds them to `linted`. Without a domain, only parentheses can be checked."""
+
+    def read(file: Reading) -> object:
+        if not linted.domain:
+            return file.parse()
+        return problem_in(file, linted.domain)
+
+    findings = []
     for document in problems:
-        reading, problem = _read(
-            document, lambda file: problem_in(file, model) if model else file.parse()
-        )
+        reading, problem = _read(document, read)
         findings += [*reading.errors, *reading.warnings, *mistyped_objects(reading)]
         if isinstance(problem, Problem):
             linted.problems.append((reading, problem))
@@ -60,7 +67,10 @@ def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]
 def modelling_findings(
     linted: Linted, used: Collection[str] = (), unsolvable: Sequence[str] = ()
 ) -> list[Finding]:
-    """`used` are names that matter elsewhere. The problems named `unsolvable` are meant to be so."""
+    """`used` are names that matter elsewhere.
+
+    The problems named `unsolvable` are meant to be so.
+    """
     source, domain, problems = linted
     if domain is None:
         return []
@@ -70,9 +80,8 @@ def modelling_findings(
     ]
     findings += width_findings(source, domain)
     for reading, problem in linted.sound_problems:
-        findings += (
-            () if reading.name in unsolvable else goal_findings(reading, problem)
-        )
+        if reading.name not in unsolvable:
+            findings += goal_findings(reading, problem)
     if len(linted.sound_problems) == len(problems):
         findings += reachability_findings(source, domain, problems, unsolvable)
     return findings
@@ -82,12 +91,12 @@ def _read(
     document: Document, read: Callable[[Reading], Read]
 ) -> tuple[Reading, Read | None]:
     text = document.read()
-    first = _attempt(Reading(text, document.name), read)
-    if first[0].may_be_misnested:
-        second = _attempt(Reading(text, document.name, mend=True), read)
-        if len(second[0].errors) <= len(first[0].errors) + 1:
-            return second
-    return first
+    plain, model = _attempt(Reading(text, document.name), read)
+    if plain.may_be_misnested:
+        mended, mended_model = _attempt(Reading(text, document.name, mend=True), read)
+        if len(mended.errors) <= len(plain.errors) + 1:
+            return mended, mended_model
+    return plain, model
 
 
 def _attempt(

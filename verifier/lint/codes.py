@@ -35,7 +35,10 @@ UNREADABLE = {
     "bad-value": "correct the value",
     "duplicate": "remove one",
 }
-"""Nothing can load a file with one of these, so they cannot be silenced. Each has a fix to fall back on."""
+"""Nothing can load a file with one of these, so they cannot be silenced.
+
+Each has a fix to fall back on.
+"""
 
 SILENCEABLE = {
     "ill-typed": "correct the argument, or the declaration",

@@ -20,37 +20,33 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 
 
 def written(part: Signed) -> Condition:
-    return part[0] if part[1] else Not(part[0])
+    condition, positive = part
+    return condition if positive else Not(condition)
 
 
 def contradiction(parts: Iterable[Signed]) -> tuple[Signed, Signed | None] | None:
-    """The first part that cannot hold, with the earlier one that rules it out if it takes one."""
+    """The first part that cannot hold, with any earlier one that rules it out."""
     parts = list(parts)
+    equalities = []
     same: dict[str, str] = {}
     for part in parts:
-        if isinstance(test := part[0], Equals) and part[1]:
-            kept, merged = sorted(
-                (same.get(test.left, test.left), same.get(test.right, test.right)),
-                key=_rank,
-            )
-            if kept != merged and merged[0] != "?":
+        condition, positive = part
+        if positive and isinstance(condition, Equals):
+            if not _merge(same, condition):
                 return part, None
-            same = {
-                name: kept if other == merged else other for name, other in same.items()
-            } | {merged: kept}
+            equalities.append(part)
     seen: dict[tuple[Condition, bool], Signed] = {}
     bounds: dict[object, list[tuple[str, float, Signed]]] = {}
     for part in parts:
-        condition, positive = substitute(part[0], same) if same else part[0], part[1]
+        condition, positive = part
+        if same:
+            condition = substitute(condition, same)
         if (
             isinstance(condition, Equals)
             and condition.left == condition.right
             and not positive
         ):
-            equalities = (
-                each for each in parts if isinstance(each[0], Equals) and each[1]
-            )
-            return part, next(equalities, None)
+            return part, next(iter(equalities), None)
         if other := seen.get((condition, not positive)):
             return part, other
         seen.setdefault((condition, positive), part)
@@ -63,12 +59,29 @@ def contradiction(parts: Iterable[Signed]) -> tuple[Signed, Signed | None] | Non
     return None
 
 
+def _merge(same: dict[str, str], equality: Equals) -> bool:
+    """Let one term stand for both sides. False if they are two different constants."""
+    left = same.get(equality.left, equality.left)
+    right = same.get(equality.right, equality.right)
+    kept, merged = sorted((left, right), key=_rank)
+    if kept != merged and merged[0] != "?":
+        return False
+    for name, other in same.items():
+        if other == merged:
+            same[name] = kept
+    same[merged] = kept
+    return True
+
+
 def _rank(term: str) -> tuple[bool, str]:
     return term[0] == "?", term
 
 
 def _bound(comparison: Compare, positive: bool) -> tuple[object, str, float] | None:
-    """As `subject operator number`. Two expressions compare as their difference does with 0."""
+    """As `subject operator number`.
+
+    Two expressions compare as their difference does with 0.
+    """
     operator = comparison.operator if positive else _NEGATED.get(comparison.operator)
     left, right = comparison.left, comparison.right
     if operator is None:
@@ -77,17 +90,16 @@ def _bound(comparison: Compare, positive: bool) -> tuple[object, str, float] | N
         return left, operator, right
     if isinstance(left, float | int):
         return right, _MIRRORED[operator], left
-    return (
-        ((left, right), operator, 0)
-        if str(left) <= str(right)
-        else ((right, left), _MIRRORED[operator], 0)
-    )
+    if str(left) <= str(right):
+        return (left, right), operator, 0
+    return (right, left), _MIRRORED[operator], 0
 
 
 def _overlap(*bounds: tuple[str, float]) -> bool:
     numbers = [number for _, number in bounds]
     trials = [*numbers, sum(numbers) / 2, math.inf, -math.inf]
-    return any(
-        all(COMPARISONS[operator](value, number) for operator, number in bounds)
-        for value in trials
-    )
+
+    def is_within(value: float) -> bool:
+        return all(COMPARISONS[operator](value, number) for operator, number in bounds)
+
+    return any(map(is_within, trials))

@@ -1,4 +1,7 @@
-"""A script. With the arguments READER DOMAIN PROBLEM..., it writes each file's complaint to answer.json."""
+"""A script that writes each file's complaint to answer.json.
+
+Its arguments are READER DOMAIN PROBLEM...
+"""
 
 import json
 import sys
@@ -14,11 +17,9 @@ def _tarski() -> Read:
 
     def read(domain: str, problem: str | None) -> object:
         reader = PDDLReader(raise_on_error=True)
-        return (
-            reader.read_problem(domain, problem)
-            if problem
-            else reader.parse_domain(domain)
-        )
+        if problem:
+            return reader.read_problem(domain, problem)
+        return reader.parse_domain(domain)
 
     return read
 
@@ -30,13 +31,16 @@ def _unified_planning() -> Read:
 
 
 def _pyperplan() -> Read:
-    # It is under the GPL, which is why this is a program apart, and why it is named only here.
+    # It is under the GPL, which is why this is a program apart, and why it is named
+    # only here.
     parser_type = import_module("pyperplan.pddl.parser").Parser
 
     def read(domain: str, problem: str | None) -> object:
         parser = parser_type(domain, problem)
         parsed = parser.parse_domain()
-        return parser.parse_problem(parsed) if problem else parsed
+        if problem:
+            return parser.parse_problem(parsed)
+        return parsed
 
     return read
 
@@ -57,9 +61,6 @@ if __name__ == "__main__":
         "pyperplan": _pyperplan,
     }[name]()
     complaints = [_complaint(read, domain, None)]
-    complaints += (
-        []
-        if complaints[0]
-        else [_complaint(read, domain, problem) for problem in problems]
-    )
+    if not complaints[0]:
+        complaints += [_complaint(read, domain, problem) for problem in problems]
     Path("answer.json").write_text(json.dumps(complaints), encoding="ascii")

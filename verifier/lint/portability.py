@@ -1,4 +1,4 @@
-"""Whether other tools read the files. Each is asked for real, in a process of its own."""
+"""Whether other tools read the files. Each is asked for real, in its own process."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from planproof.verifier.finding import Finding, Position
 from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.lint.checks import Linted
 from planproof.verifier.lint.reading import Reading
-from planproof.verifier.planning.external.planners import run_group
+from planproof.verifier.planning.external.planners import last_line, run_group
 
 READERS = {
     "tarski": "tarski",
@@ -42,7 +42,10 @@ _FEATURES = {
     ":negative-preconditions": ("negative conditions", "pyperplan"),
     ":equality": ("'='", "pyperplan"),
 }
-"""By the requirement that it calls for: a feature, and the readers that lack it. Only explains a refusal."""
+"""By the requirement that it calls for: a feature, and the readers that lack it.
+
+This only explains a refusal.
+"""
 
 
 def portability_findings(linted: Linted) -> Iterator[Finding]:
@@ -62,18 +65,12 @@ def portability_findings(linted: Linted) -> Iterator[Finding]:
                 "not-checked", message, "try it by hand", severity="note"
             )
             continue
-        refused = [
-            (source, each)
-            for source, each in zip(sources, complaints, strict=False)
-            if each
-        ]
-        yield from (
-            _refusal(reader, source, complaint) for source, complaint in refused
-        )
-        if not refused:
-            message = (
-                f"{reader} reads {'the domain' if len(sources) == 1 else 'these files'}"
-            )
+        for source, complaint in zip(sources, complaints, strict=False):
+            if complaint:
+                yield _refusal(reader, source, complaint)
+        if not any(complaints):
+            what = "the domain" if len(sources) == 1 else "these files"
+            message = f"{reader} reads {what}"
             yield Finding(
                 "portable", message, position=_line_only(sources[0]), severity="note"
             )
@@ -85,18 +82,18 @@ def _line_only(source: Reading) -> Position:
 
 
 def _refusal(reader: str, source: Reading, complaint: str) -> Finding:
-    lacking = [
-        (label, name)
-        for label, (name, *who) in _FEATURES.items()
-        if reader in who and source.has(label)
-    ]
+    lacking = {}
+    for requirement, (feature, *readers) in _FEATURES.items():
+        if reader in readers and source.has(requirement):
+            lacking[requirement] = feature
     lines = [f"{reader} cannot read this file"]
-    lines += [f"it lacks {', '.join(name for _, name in lacking)}"] if lacking else []
+    if lacking:
+        lines.append(f"it lacks {', '.join(lacking.values())}")
     message = "\n".join([*lines, f"it says: {complaint}"])
     if lacking:
-        return source.finding(
-            "not-portable", message, f"do without {lacking[0][1]}", lacking[0][0]
-        )
+        first = next(iter(lacking))
+        fix = f"do without {lacking[first]}"
+        return source.finding("not-portable", message, fix, first)
     if source.warnings:
         liberty = source.warnings[0]
         fix = f"perhaps mend the {liberty.kind} here"
@@ -113,7 +110,7 @@ def _refusal(reader: str, source: Reading, complaint: str) -> Finding:
 
 
 def _ask(module: str, sources: list[Reading]) -> list[str | None]:
-    """For each file, what the reader has against it. It stops at a domain that it cannot read."""
+    """For each file, what the reader has against it. It stops at a bad domain."""
     with tempfile.TemporaryDirectory(
         prefix="planproof-", ignore_cleanup_errors=True
     ) as name:
@@ -131,12 +128,7 @@ def _ask(module: str, sources: list[Reading]) -> list[str | None]:
         with open(folder / "log", "wb") as log:
             status = run_group(command, folder, log.fileno(), Deadline(SECONDS))
         if status or not (folder / "answer.json").exists():
-            raise GaveUp(
-                (folder / "log")
-                .read_text(errors="replace")
-                .strip()
-                .rpartition("\n")[2][:300]
-            )
+            raise GaveUp(last_line(folder / "log"))
         complaints: list[str | None] = json.loads(
             (folder / "answer.json").read_text(encoding="ascii")
         )

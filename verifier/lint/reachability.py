@@ -1,8 +1,8 @@
-"""Facts that are needed and never true, actions that never run, and goals that never hold."""
+"""Needed facts that are never true, actions that never run, goals that never hold."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from planproof.verifier.analysis.action_parts import moments, precondition
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import DurativeAction
 
 WORK = 600_000
-"""Rows and objects tried for one problem. Work is counted, not timed, so that findings repeat."""
+"""Rows and objects tried for one problem. Counted, not timed, so findings repeat."""
 _GOALS_SHOWN = 10
 
 
@@ -40,31 +40,17 @@ def reachability_findings(
     """An action is reported only if it runs in none of the problems."""
     if not problems or (unsure := _unsure(source, domain)) is None:
         return
-    possible = {fact[0] for _, problem in problems for fact in problem.init} | unsure
-    timed = simple_effects(
-        literal.effect for _, problem in problems for literal in problem.timed_literals
-    )
-    possible |= {
-        effect.atom.predicate for effect in timed if isinstance(effect, Change)
-    }
+    possible = unsure | _given_predicates(problem for _, problem in problems)
     lacking = never_true(source, domain, possible, "no problem has it in :init")
     yield from lacking
-    told = {name for finding in lacking for name in finding.details["actions"]}
-    idle = {
-        name: action
-        for name, action in domain.all_actions.items()
-        if source.is_whole(action)
-    }
-    idle = {
-        name: action
-        for name, action in idle.items()
-        if not (name in told or _is_contradictory(action))
-    }
+    idle = _actions_to_check(source, domain, lacking)
     reasons: dict[str, Finding] = {}
     for reading, problem in problems:
         task = PlanningTask(domain, problem)
         relaxation = Relaxation(task, unsure, WORK)
-        goals = [] if reading.name in unsolvable else list(conjuncts(problem.goal))
+        goals = []
+        if reading.name not in unsolvable:
+            goals = list(conjuncts(problem.goal))
         try:
             for _ in relaxation.rounds():
                 idle = {
@@ -81,26 +67,69 @@ def reachability_findings(
                 )
         except TooLarge:
             idle = {}
-            message = "this problem is too large to tell whether each action and goal can be reached"
+            message = (
+                "this problem is too large to tell"
+                " whether each action and goal can be reached"
+            )
             yield reading.finding(
                 "not-checked", message, "lint a smaller problem too", severity="note"
             )
             continue
-        for goal in goals[:_GOALS_SHOWN]:
-            more = len(goals) - _GOALS_SHOWN if goal is goals[:_GOALS_SHOWN][-1] else 0
-            message = f"the goal can never hold: {_why_never(task, goal)}"
-            message += f"\nnor can {more} more of its parts" if more > 0 else ""
-            fix = "check the goal, :init, and the actions that should bring it about"
-            yield reading.finding(
-                "unreachable-goal", message, fix, goal[0], problem.goal
-            )
-    yield from (reasons[name] for name in idle)
+        yield from _unreachable_goals(reading, task, goals)
+    for name in idle:
+        yield reasons[name]
+
+
+def _given_predicates(problems: Iterable[Problem]) -> set[str]:
+    """Those that a problem has in its initial state, or in a timed literal."""
+    names: set[str] = set()
+    for problem in problems:
+        names.update(fact[0] for fact in problem.init)
+        timed = [literal.effect for literal in problem.timed_literals]
+        for effect in simple_effects(timed):
+            if isinstance(effect, Change):
+                names.add(effect.atom.predicate)
+    return names
+
+
+def _actions_to_check(
+    source: Reading, domain: Domain, lacking: Sequence[Finding]
+) -> dict[str, Action | DurativeAction]:
+    """Those of which no other finding says already that something is wrong."""
+    told: set[str] = set()
+    for finding in lacking:
+        told.update(finding.details["actions"])
+    actions = {}
+    for name, action in domain.all_actions.items():
+        if name in told or not source.is_whole(action):
+            continue
+        if not _is_contradictory(action):
+            actions[name] = action
+    return actions
+
+
+def _unreachable_goals(
+    reading: Reading, task: PlanningTask, goals: Sequence[Signed]
+) -> Iterator[Finding]:
+    shown = goals[:_GOALS_SHOWN]
+    more = len(goals) - len(shown)
+    fix = "check the goal, :init, and the actions that should bring it about"
+    for goal in shown:
+        message = f"the goal can never hold: {_why_never(task, goal)}"
+        if more and goal is shown[-1]:
+            message += f"\nnor can {more} more of its parts"
+        yield reading.finding(
+            "unreachable-goal", message, fix, goal[0], task.problem.goal
+        )
 
 
 def never_true(
     source: Reading, domain: Domain, possible: Collection[str], otherwise: str
 ) -> list[Finding]:
-    """At the first need of each predicate that no action adds, and that is not `possible` without one."""
+    """At the first need of each predicate that no action adds.
+
+    Those that are `possible` without an action are passed over.
+    """
     fine = {*possible, *domain.derived, *_added(domain)}
     needs: dict[str, dict[str, Atom]] = {}
     for action in domain.all_actions.values():
@@ -109,11 +138,15 @@ def never_true(
                 needs.setdefault(part.predicate, {}).setdefault(action.name, part)
     findings = []
     for atoms in needs.values():
-        atom, names = next(iter(atoms.values())), [f"'{name}'" for name in atoms]
-        who = ", ".join(names[:4]) + (
-            f" and {len(names) - 4} more" if len(names) > 4 else ""
+        atom = next(iter(atoms.values()))
+        names = [f"'{name}'" for name in atoms]
+        who = ", ".join(names[:4])
+        if len(names) > 4:
+            who += f" and {len(names) - 4} more"
+        message = (
+            f"{atom} is needed but never true, so {who} can never run\n"
+            f"no action adds it, and {otherwise}"
         )
-        message = f"{atom} is needed but never true, so {who} can never run\nno action adds it, and {otherwise}"
         finding = source.finding(
             "never-true", message, "add it to an effect, or to :init", atom
         )
@@ -122,32 +155,36 @@ def never_true(
 
 
 def _added(domain: Domain) -> set[str]:
-    effects = simple_effects(
-        effect for action in domain.all_actions.values() for effect in action.effects
-    )
-    return {
-        effect.atom.predicate
-        for effect in effects
-        if isinstance(effect, Change) and effect.value
-    }
+    added = set()
+    for action in domain.all_actions.values():
+        for effect in simple_effects(action.effects):
+            if isinstance(effect, Change) and effect.value:
+                added.add(effect.atom.predicate)
+    return added
 
 
 def _unsure(source: Reading, domain: Domain) -> set[str] | None:
-    """The names that a faulty action may have been meant to change. None if a fault lies elsewhere."""
-    names, unsure, count = {*domain.predicates, *domain.functions}, set[str](), 0
+    """The names that a faulty action may have been meant to change.
+
+    None if a fault lies elsewhere.
+    """
+    names = {*domain.predicates, *domain.functions}
+    unsure: set[str] = set()
+    errors_in_actions = 0
     for section in source.sections:
-        if section.head in (":action", ":durative-action") and (
-            errors := source.errors_in(section)
-        ):
-            count += len(errors)
+        if section.head not in (":action", ":durative-action"):
+            continue
+        errors = source.errors_in(section)
+        errors_in_actions += len(errors)
+        if errors:
             unsure.update(names.intersection(source.words_of(section)))
-            unknown = [
-                each.details["name"]
-                for each in errors
-                if each.kind.startswith("unknown-") and each.details
-            ]
-            unsure.update(filter(None, (suggest(name, names) for name in unknown)))
-    return unsure if count == len(source.errors) else None
+        for error in errors:
+            is_unknown_name = error.kind.startswith("unknown-") and error.details
+            if is_unknown_name and (meant := suggest(error.details["name"], names)):
+                unsure.add(meant)
+    if errors_in_actions != len(source.errors):
+        return None
+    return unsure
 
 
 def _is_contradictory(action: Action | DurativeAction) -> bool:
@@ -163,28 +200,30 @@ def _never_runs(
 ) -> Finding:
     where = "this problem" if problems == 1 else "any of the problems"
     message = f"'{action.name}' can never run in {where}"
-    fix = "check its precondition, and the facts in :init"
-    parts = list(conjuncts(precondition(action)))
-    if empty := next(
-        (each for each in action.parameters if not task.members(each.types)), None
-    ):
-        why, fix = (
-            f"there is no object of type '{empty.type}'",
-            "add one to :objects, or check the type",
-        )
-    elif lone := next(
-        (p for p in parts if not relaxation.is_possible(action.parameters, [p])), None
-    ):
-        why = _why_never(task, lone)
+    for parameter in action.parameters:
+        if not task.members(parameter.types):
+            why = f"there is no object of type '{parameter.type}'"
+            fix = "add one to :objects, or check the type"
+            break
     else:
-        ends = range(2, len(parts) + 1)
-        end = next(
-            end
-            for end in ends
-            if not relaxation.is_possible(action.parameters, parts[:end])
-        )
-        why = f"{written(parts[end - 1])} never holds together with the conditions before it"
+        why = _why_never_applicable(task, relaxation, action)
+        fix = "check its precondition, and the facts in :init"
     return source.finding("never-runs", f"{message}\n{why}", fix, action)
+
+
+def _why_never_applicable(
+    task: PlanningTask, relaxation: Relaxation, action: Action | DurativeAction
+) -> str:
+    parts = list(conjuncts(precondition(action)))
+    for part in parts:
+        if not relaxation.is_possible(action.parameters, [part]):
+            return _why_never(task, part)
+    for end in range(2, len(parts) + 1):
+        if not relaxation.is_possible(action.parameters, parts[:end]):
+            break
+    return (
+        f"{written(parts[end - 1])} never holds together with the conditions before it"
+    )
 
 
 def _why_never(task: PlanningTask, part: Signed) -> str:
@@ -201,6 +240,7 @@ def _why_never(task: PlanningTask, part: Signed) -> str:
         and isinstance(condition, Atom)
         and condition.predicate not in task.domain.derived
     ):
-        added = condition.predicate in _added(task.domain)
-        return f"{condition} is not in :init, and no {'step that can run' if added else 'action'} adds it"
+        if condition.predicate in _added(task.domain):
+            return f"{condition} is not in :init, and no step that can run adds it"
+        return f"{condition} is not in :init, and no action adds it"
     return f"{written(part)} is never true"

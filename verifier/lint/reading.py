@@ -1,4 +1,7 @@
-"""A source that keeps every error instead of raising the first, and knows where each thing was read."""
+"""A source that keeps every error, and knows where each thing was read.
+
+The validator's own source raises the first error instead.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ _SYNTAX = ("syntax", "unknown-section")
 
 class Reading(Source):
     def __init__(self, text: str, name: str, mend: bool = False) -> None:
-        """With `mend`, each section's parentheses are balanced even if the file's are."""
+        """With `mend`, each section is balanced even if the file as a whole is."""
         super().__init__(text, name)
         self.errors: list[Finding] = []
         self._mend = mend
@@ -29,59 +32,62 @@ class Reading(Source):
 
     @property
     def may_be_misnested(self) -> bool:
-        """A parenthesis that has only moved leaves the count right, and shows as another error."""
+        """A misplaced parenthesis leaves the count right, and shows as other errors."""
         return not self._mend and any(error.kind in _SYNTAX for error in self.errors)
 
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
-        self.words = words = (
-            self._without_commas() if "," in self.code else self.split()
-        )
-        if (
-            self._mend
-            or words.count("(") != words.count(")")
-            or (top := self.nested(words)) is None
-        ):
-            from planproof.verifier.reader.parentheses import mended
-
-            self._tokens[:], found = mended(self._tokens, moves=self._mend)
-            self.errors += found
-            self.words, self._mend = [token.word for token in self._tokens], True
+        if "," in self.code:
+            self.words = self._without_commas()
+        else:
+            self.words = self.split()
+        if not self._mend and self.words.count("(") == self.words.count(")"):
             top = self.nested(self.words)
-            if top is None:
-                raise InputError(self.errors.pop())
+            if top is not None:
+                return top
+        return self._parse_mended()
+
+    def _parse_mended(self) -> Node:
+        from planproof.verifier.reader.parentheses import mended
+
+        self._tokens[:], found = mended(self._tokens, moves=self._mend)
+        self.errors += found
+        self.words = [token.word for token in self._tokens]
+        self._mend = True
+        top = self.nested(self.words)
+        if top is None:
+            raise InputError(self.errors.pop())
         return top
 
     def _without_commas(self) -> list[str]:
         """To the validator `a,` is a name, and every `a` is then undeclared."""
-        tokens, lines = self._tokens, dict[int, Position]()
-        for token in (token for token in tokens if "," in token.word):
-            comma = token._replace(
-                word=",", offset=token.offset + token.word.index(",")
-            )
-            lines.setdefault(token.line, tokens.position(comma))
+        tokens = self._tokens
+        lines: dict[int, Position] = {}
+        for token in tokens:
+            if "," in token.word:
+                offset = token.offset + token.word.index(",")
+                comma = token._replace(word=",", offset=offset)
+                lines.setdefault(token.line, tokens.position(comma))
         for position in lines.values():
             self.errors.append(
                 Finding("syntax", "PDDL has no commas", None, position, "use spaces")
             )
-        tokens[:] = [
-            token._replace(word=part[0], offset=token.offset + part.start())
-            for token in tokens
-            for part in re.finditer("[^,]+", token.word)
-        ]
+        pieces = []
+        for token in tokens:
+            for part in re.finditer("[^,]+", token.word):
+                offset = token.offset + part.start()
+                pieces.append(token._replace(word=part[0], offset=offset))
+        tokens[:] = pieces
         return [token.word for token in tokens]
 
     def position(self, node: Node, index: int | None = None) -> Position:
-        return self.position_of(
-            max(0, node.start if index is None else node.token(index))
-        )
+        token = node.start if index is None else node.token(index)
+        return self.position_of(max(0, token))
 
     def position_of(self, token: int) -> Position:
         tokens = self._tokens
-        return (
-            tokens.position(tokens[min(token, len(tokens) - 1)])
-            if tokens
-            else Position(self.name, 1, 1)
-        )
+        if not tokens:
+            return Position(self.name, 1, 1)
+        return tokens.position(tokens[min(token, len(tokens) - 1)])
 
     def report(self, error: InputError) -> None:
         self.errors.append(error.finding)
@@ -95,8 +101,13 @@ class Reading(Source):
         fix: str | None = None,
         topic: str = "",
     ) -> None:
-        """Each occurrence is kept. The validator lets an ill-typed atom pass, but no author means one."""
-        word = str(node[index]) if kind == "ill-typed" and index is not None else topic
+        """Each occurrence is kept.
+
+        The validator lets an ill-typed atom pass, but no author means one.
+        """
+        word = topic
+        if kind == "ill-typed" and index is not None:
+            word = str(node[index])
         finding = Finding(
             kind,
             message,
@@ -110,32 +121,35 @@ class Reading(Source):
             self.warnings.append(replace(finding, severity="warning", details={}))
 
     def mark(self, thing: object, node: Node, index: int | None = None) -> None:
-        # Equal atoms stand in many places, so things are told apart by identity, and kept alive for it.
-        self._marks.setdefault(
-            thing if isinstance(thing, str) else id(thing), (thing, node, index)
-        )
+        # The thing is kept alive, so that nothing else gets its identity.
+        self._marks.setdefault(_key(thing), (thing, node, index))
 
     def has(self, label: str) -> bool:
         return label in self._marks
 
     def place(self, thing: object) -> tuple[Node, int | None] | None:
-        mark = self._marks.get(thing if isinstance(thing, str) else id(thing))
+        mark = self._marks.get(_key(thing))
         return mark[1:] if mark else None
 
     def where(self, *things: object) -> Position:
-        """Of the first of these that was marked. A list is underlined whole if it ends on its line."""
-        place = next(filter(None, map(self.place, (*things, "define"))), None)
-        if place is None:
-            return self.position_of(0)
-        node, index = place
-        item = node if index is None else node[index] if index < len(node) else ""
+        """Of the first of these that was marked."""
+        for thing in (*things, "define"):
+            if place := self.place(thing):
+                return self._underlined(*place)
+        return self.position_of(0)
+
+    def _underlined(self, node: Node, index: int | None) -> Position:
+        """A list is underlined whole if it ends on its line."""
         start = self.position(node, index)
-        if (
-            isinstance(item, Node)
-            and (end := self.position(item, len(item))).line == start.line
-        ):
-            return replace(start, width=(end.column or 1) - (start.column or 1) + 1)
-        return start
+        if index is not None and index >= len(node):
+            return start
+        item = node if index is None else node[index]
+        if not isinstance(item, Node):
+            return start
+        end = self.position(item, len(item))
+        if end.line != start.line:
+            return start
+        return replace(start, width=(end.column or 1) - (start.column or 1) + 1)
 
     def finding(
         self,
@@ -155,14 +169,15 @@ class Reading(Source):
     @property
     def sections(self) -> list[Node]:
         place = self.place("define")
-        return (
-            [item for item in place[0][2:] if isinstance(item, Node)] if place else []
-        )
+        if place is None:
+            return []
+        return [item for item in place[0][2:] if isinstance(item, Node)]
 
     def errors_in(self, node: Node) -> list[Finding]:
         if not self.errors:
             return []
-        first, last = _spot(self.position(node)), _spot(self.position(node, len(node)))
+        first = _spot(self.position(node))
+        last = _spot(self.position(node, len(node)))
         return [
             error
             for error in self.errors
@@ -173,6 +188,11 @@ class Reading(Source):
         """Whether the section that declares it was read without an error."""
         place = self.place(thing)
         return place is not None and not self.errors_in(place[0])
+
+
+def _key(thing: object) -> object:
+    """Equal atoms stand in many places, so all but labels go by identity."""
+    return thing if isinstance(thing, str) else id(thing)
 
 
 def _spot(position: Position) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Comments of the form `; lint: allow CODE ...`, which silence findings, and `; lint: unwritten`."""
+"""Comments `; lint: allow CODE ...`, to silence findings, and `; lint: unwritten`."""
 
 from __future__ import annotations
 
@@ -22,16 +22,17 @@ class Allowance(NamedTuple):
 
 
 def allowances(name: str, text: str) -> tuple[list[Allowance], list[Finding]]:
-    """With a finding for each word that is no code. After `--` comes the author's reason."""
+    """With a finding for each word that is no code. After `--` comes a reason."""
     found: list[Allowance] = []
     faults: list[Finding] = []
-    lines = text.split("\n") if "lint:" in text.lower() else []
+    if "lint:" not in text.lower():
+        return found, faults
+    lines = text.split("\n")
+    comment = "#" if name.endswith(".toml") else ";"
     for number, line in enumerate(lines):
         if mark := re.search(_UNWRITTEN, line, re.IGNORECASE):
-            found += (
-                Allowance(code, name, _extent(lines, number, ";"))
-                for code in _OF_AN_EMPTY_ACTION
-            )
+            covered = _extent(lines, number, ";")
+            found += [Allowance(code, name, covered) for code in _OF_AN_EMPTY_ACTION]
             at = Position(name, number + 1, mark.start() + 1, line, len(mark[0]))
             message = "nobody has written what this action needs and does"
             faults.append(
@@ -39,7 +40,7 @@ def allowances(name: str, text: str) -> tuple[list[Allowance], list[Finding]]:
             )
         if not (match := re.search(_ALLOW, line, re.IGNORECASE)):
             continue
-        covered = _extent(lines, number, "#" if name.endswith(".toml") else ";")
+        covered = _extent(lines, number, comment)
         for word in re.finditer(r"[^\s,]+", re.split(r"\s--|:", match[1])[0]):
             code = word[0].lower()
             if code in SILENCEABLE:
@@ -48,45 +49,63 @@ def allowances(name: str, text: str) -> tuple[list[Allowance], list[Finding]]:
             at = Position(
                 name, number + 1, match.start(1) + word.start() + 1, line, len(code)
             )
-            message = f"'{code}' {'cannot be silenced' if code in UNREADABLE else 'is not a code of lint'}"
-            fix = (
-                "nothing can read the file until it is mended"
-                if code in UNREADABLE
-                else None
-            )
-            fix = fix or did_you_mean(code, SILENCEABLE, "codes")
-            faults.append(
-                Finding(
-                    "unknown-code", message, position=at, fix=fix, severity="warning"
-                )
-            )
+            faults.append(_unknown_code(code, at))
     return found, faults
 
 
+def _unknown_code(code: str, at: Position) -> Finding:
+    fix: str | None
+    if code in UNREADABLE:
+        message = f"'{code}' cannot be silenced"
+        fix = "nothing can read the file until it is mended"
+    else:
+        message = f"'{code}' is not a code of lint"
+        fix = did_you_mean(code, SILENCEABLE, "codes")
+    return Finding("unknown-code", message, position=at, fix=fix, severity="warning")
+
+
 def _extent(lines: list[str], number: int, comment: str) -> range:
-    """The comment's line, or else the next with code on it, up to where the lists that open there close."""
+    """The comment's line, or else the next with code on it, and what opens there.
+
+    `number` counts from 0, and the result from 1.
+    """
     code = [line.partition(comment)[0] for line in lines]
-    last = first = next(
-        (index for index in range(number, len(code)) if code[index].strip()), number
-    )
-    if comment == "#" and code[first].lstrip().startswith("["):
-        last = (
-            next(
-                (i for i in range(first + 1, len(code)) if code[i].startswith("[")),
-                len(code),
-            )
-            - 1
-        )
+    first = number
+    for index in range(number, len(code)):
+        if code[index].strip():
+            first = index
+            break
+    if comment == ";":
+        last = _end_of_lists(code, first)
+    elif code[first].lstrip().startswith("["):
+        last = _end_of_table(code, first)
+    else:
+        last = first
+    return range(first + 1, last + 2)
+
+
+def _end_of_lists(code: list[str], first: int) -> int:
+    """The line on which the PDDL lists that open on the first one close."""
     depth = 0
-    for index in range(first, len(code)) if comment == ";" else ():
+    for index in range(first, len(code)):
         for character in code[index]:
-            depth = max(0, depth + (character == "(") - (character == ")"))
+            if character == "(":
+                depth += 1
+            elif character == ")" and depth:
+                depth -= 1
             if not depth and index > first:
                 break
-        last = index
         if not depth:
-            break
-    return range(first + 1, last + 2)
+            return index
+    return len(code) - 1
+
+
+def _end_of_table(code: list[str], first: int) -> int:
+    """The last line before the next TOML table."""
+    for index in range(first + 1, len(code)):
+        if code[index].startswith("["):
+            return index - 1
+    return len(code) - 1
 
 
 def is_silenced(finding: Finding, allowed: Iterable[Allowance]) -> bool:
@@ -99,7 +118,6 @@ def is_silenced(finding: Finding, allowed: Iterable[Allowance]) -> bool:
 
 def can_be_silenced(finding: Finding) -> bool:
     """A missing section is a liberty or an error, depending on which it is."""
-    return finding.kind in SILENCEABLE and (finding.kind, finding.severity) != (
-        "missing-section",
-        "error",
-    )
+    if finding.kind == "missing-section" and finding.severity == "error":
+        return False
+    return finding.kind in SILENCEABLE

@@ -27,17 +27,22 @@ Problems = Sequence[tuple[Reading, Problem]]
 def unused_findings(
     source: Reading, domain: Domain, problems: Problems, used: Collection[str]
 ) -> Iterator[Finding]:
-    """Mentions are counted among the tokens, so that one in a part that could not be read counts too."""
+    """Mentions are counted among the tokens, so one in an unreadable part counts."""
+    yield from _predicates_and_functions(source, domain, problems, used)
+    yield from _types(source, domain, problems, used)
+    yield from _variables(source, domain)
+
+
+def _predicates_and_functions(
+    source: Reading, domain: Domain, problems: Problems, used: Collection[str]
+) -> Iterator[Finding]:
     heads = Counter(word for before, word in pairwise(source.words) if before == "(")
     words = Counter(source.words)
     elsewhere = set(used)
     for reading, _ in problems:
         for section in reading.sections:
-            elsewhere.update(
-                ()
-                if section.head in (":init", ":objects")
-                else reading.words_of(section)
-            )
+            if section.head not in (":init", ":objects"):
+                elsewhere.update(reading.words_of(section))
     for kind, table, counts in (
         ("predicate", domain.predicates, heads),
         ("function", domain.functions, words),
@@ -49,7 +54,9 @@ def unused_findings(
                 yield source.finding(
                     f"unused-{kind}", message, "remove it, or use it", signature
                 )
-    yield from _types(source, domain, problems, used)
+
+
+def _variables(source: Reading, domain: Domain) -> Iterator[Finding]:
     for action in domain.all_actions.values():
         place = source.place(action)
         inside = Counter(source.words_of(place[0]) if place else ())
@@ -59,40 +66,35 @@ def unused_findings(
                 fix = "remove it, or add the condition or effect that is about it"
                 yield source.finding("unused-parameter", message, fix, parameter)
         if source.is_whole(action):
-            idle = [
-                v
-                for condition in conditions_of(action)
-                for v in _idle_variables(condition)
-            ]
-            idle += [
-                v
-                for moment in moments(action)
-                for v in _idle_in_effects(moment.effects)
-            ]
-            for variable in idle:
-                message = f"the variable '{variable.name}' is never used"
-                yield source.finding(
-                    "unused-variable", message, "remove it, or use it", variable, action
-                )
-    for rule in (
-        rule for rules in domain.derived.values() for rule in rules if not source.errors
-    ):
-        for variable in _idle_variables(Forall(rule.parameters, rule.body)):
-            message = f"the variable '{variable.name}' is never used"
-            yield source.finding(
-                "unused-variable", message, "remove it, or use it", variable, rule
-            )
+            for condition in conditions_of(action):
+                for variable in _idle_variables(condition):
+                    yield _unused_variable(source, variable, action)
+            for moment in moments(action):
+                for variable in _idle_in_effects(moment.effects):
+                    yield _unused_variable(source, variable, action)
+    if source.errors:
+        return
+    for rules in domain.derived.values():
+        for rule in rules:
+            for variable in _idle_variables(Forall(rule.parameters, rule.body)):
+                yield _unused_variable(source, variable, rule)
+
+
+def _unused_variable(source: Reading, variable: Parameter, owner: object) -> Finding:
+    message = f"the variable '{variable.name}' is never used"
+    return source.finding(
+        "unused-variable", message, "remove it, or use it", variable, owner
+    )
 
 
 def _types(
     source: Reading, domain: Domain, problems: Problems, used: Collection[str]
 ) -> Iterator[Finding]:
     sources = [source, *(reading for reading, _ in problems)]
-    named = {
-        name
-        for name in domain.types
-        if name in used or any(s.has(f"mention {name}") for s in sources)
-    }
+    named = set()
+    for name in domain.types:
+        if name in used or any(each.has(f"mention {name}") for each in sources):
+            named.add(name)
     named.discard("object")
     for name in domain.types.keys() - named - {"object"}:
         at = f"type {name}", f"parent {name}"
@@ -107,10 +109,8 @@ def _types(
             )
         elif any(domain.is_subtype(other, name) for other in named):
             continue
-        elif parent := next(
-            (other for other in sorted(named) if domain.is_subtype(name, other)), None
-        ):
-            message = f"nothing tells the type '{name}' from '{parent}'"
+        elif parents := [other for other in named if domain.is_subtype(name, other)]:
+            message = f"nothing tells the type '{name}' from '{min(parents)}'"
             fix = "remove it, unless problems have objects of it"
             yield source.finding("unused-type", message, fix, *at, severity="note")
         else:
@@ -129,9 +129,9 @@ def _lacks_members(domain: Domain, name: str) -> bool:
 def _idle_variables(condition: Condition) -> Iterator[Parameter]:
     if isinstance(condition, Exists | Forall):
         free = free_variables(condition.body)
-        yield from (
-            variable for variable in condition.variables if variable.name not in free
-        )
+        for variable in condition.variables:
+            if variable.name not in free:
+                yield variable
     for part, _ in children(condition):
         yield from _idle_variables(part)
 
@@ -140,8 +140,8 @@ def _idle_in_effects(effects: Sequence[Effect]) -> Iterator[Parameter]:
     for effect in effects:
         if isinstance(effect, ForEach):
             words = " ".join(map(str, effect.effects)).replace(")", " ").split()
-            yield from (
-                variable for variable in effect.variables if variable.name not in words
-            )
+            for variable in effect.variables:
+                if variable.name not in words:
+                    yield variable
         if isinstance(effect, ForEach | When):
             yield from _idle_in_effects(effect.effects)

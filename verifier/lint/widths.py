@@ -1,4 +1,7 @@
-"""Variables that may stand for objects which a predicate does not take. Strict readers refuse these."""
+"""Variables that may stand for objects which a predicate does not take.
+
+Strict readers refuse these.
+"""
 
 from __future__ import annotations
 
@@ -24,30 +27,28 @@ Variables = Mapping[str, Parameter]
 def width_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     told: set[int] = set()
     for atom, variables in _uses(domain):
-        for term, wanted in zip(
-            atom.args, domain.predicates[atom.predicate].parameters, strict=True
-        ):
+        parameters = domain.predicates[atom.predicate].parameters
+        for term, wanted in zip(atom.args, parameters, strict=True):
             variable = variables.get(term)
-            if (
-                variable is None
-                or id(variable) in told
-                or all(domain.fits(t, wanted) for t in variable.types)
-            ):
+            if variable is None or id(variable) in told:
                 continue
-            if any(
-                domain.fits(name, variable)
-                for name in wanted.types
-                if name in domain.types
-            ):
+            if _is_wider(domain, variable, wanted):
                 told.add(id(variable))
-                message = f"'{term}' may be any '{variable.type}', but {atom} takes only '{wanted.type}'"
-                yield source.finding(
-                    "wide-type",
-                    message,
-                    f"write '{term} - {wanted.type}'",
-                    variable,
-                    atom,
+                message = (
+                    f"'{term}' may be any '{variable.type}',"
+                    f" but {atom} takes only '{wanted.type}'"
                 )
+                fix = f"write '{term} - {wanted.type}'"
+                yield source.finding("wide-type", message, fix, variable, atom)
+
+
+def _is_wider(domain: Domain, variable: Parameter, wanted: Parameter) -> bool:
+    """Whether some of the variable's objects fit, but not all."""
+    if all(domain.fits(name, wanted) for name in variable.types):
+        return False
+    return any(
+        name in domain.types and domain.fits(name, variable) for name in wanted.types
+    )
 
 
 def _uses(domain: Domain) -> Iterator[tuple[Atom, Variables]]:

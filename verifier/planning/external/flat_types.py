@@ -1,114 +1,130 @@
-"""A task without subtypes, which Tamer lacks, or `either`, which unified-planning lacks.
+"""A task without subtypes, which Tamer lacks, or `either`, which unified-planning does.
 
 What those said, a static predicate says instead.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from planproof.verifier.pddl.conditions import And, Atom, Condition, Parameter
+from planproof.verifier.pddl.conditions import And, Atom, Condition, Fact, Parameter
 from planproof.verifier.pddl.domain import Domain, Signature
 from planproof.verifier.pddl.problem import Problem
 from planproof.verifier.semantics.task import PlanningTask
 
+Types = tuple[str, ...]
+
 
 def has_unions(domain: Domain) -> bool:
     """Whether a parameter has an `either` type, or a type has several parents."""
-    declared = [
-        *domain.all_actions.values(),
-        *domain.predicates.values(),
-        *domain.functions.values(),
-    ]
-    unions = [
-        *domain.types.values(),
-        *(p.types for item in declared for p in item.parameters),
-    ]
+    unions = [*domain.types.values(), *_parameter_types(domain)]
     return any(len(types) > 1 for types in unions)
 
 
 def flat_types(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
-    """The same plans are valid. Quantified variables are not rewritten, so the task must have none."""
-    if not has_unions(domain) and all(
-        set(parents) <= {"object"} for parents in domain.types.values()
-    ):
+    """The same plans are valid.
+
+    Quantified variables are not rewritten, so the task must have none.
+    """
+    is_flat = all(set(parents) <= {"object"} for parents in domain.types.values())
+    if is_flat and not has_unions(domain):
         return domain, problem
-    task = PlanningTask(domain, problem)
-    tops = [
-        name for name, parents in domain.types.items() if set(parents) == {"object"}
-    ]
+    flattening = _Flattening(PlanningTask(domain, problem))
+    return flattening.domain(), flattening.problem()
 
-    def tops_of(types: tuple[str, ...]) -> set[str]:
-        return {top for name in types for top in tops if domain.is_subtype(name, top)}
 
-    # Keeping the topmost types keeps grounding small. That works if nothing belongs to two of them, or none.
-    declared = [
-        *domain.all_actions.values(),
-        *domain.predicates.values(),
-        *domain.functions.values(),
-    ]
-    used = {p.types for item in declared for p in item.parameters} | {
-        (t,) for t in task.objects.values()
-    }
-    separate = all(len(tops_of(types)) == 1 for types in used)
-    flat = {types: min(tops_of(types)) if separate else "object" for types in used}
-    tests = {
-        types: f"planproof-type-{n}"
-        for n, types in enumerate(sorted(used))
-        if types != (flat[types],)
-    }
+def _parameter_types(domain: Domain) -> set[Types]:
+    found: set[Types] = set()
+    for table in (domain.all_actions, domain.predicates, domain.functions):
+        for item in table.values():
+            found.update(parameter.types for parameter in item.parameters)
+    return found
 
-    def widened(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
-        return tuple(Parameter(p.name, (flat[p.types],)) for p in parameters)
 
-    def guarded(parameters: tuple[Parameter, ...], condition: Condition) -> Condition:
-        return And(
-            (
-                *(
-                    Atom(tests[p.types], (p.name,))
-                    for p in parameters
-                    if p.types in tests
-                ),
-                condition,
+class _Flattening:
+    def __init__(self, task: PlanningTask) -> None:
+        self._task = task
+        domain = task.domain
+        tops = [
+            name for name, parents in domain.types.items() if set(parents) == {"object"}
+        ]
+        used = _parameter_types(domain) | {(kind,) for kind in task.objects.values()}
+        above: dict[Types, set[str]] = {}
+        for types in used:
+            above[types] = set()
+            for name in types:
+                above[types].update(top for top in tops if domain.is_subtype(name, top))
+
+        # Keeping the topmost types keeps grounding small. That works if everything
+        # belongs to exactly one of them.
+        if all(len(found) == 1 for found in above.values()):
+            self._kept = tops
+            self._flat = {types: min(found) for types, found in above.items()}
+        else:
+            self._kept = []
+            self._flat = dict.fromkeys(used, "object")
+        self._tests: dict[Types, str] = {}
+        """The static predicate that stands for each type that is lost."""
+        for number, types in enumerate(sorted(used)):
+            if types != (self._flat[types],):
+                self._tests[types] = f"planproof-type-{number}"
+
+    def domain(self) -> Domain:
+        domain = self._task.domain
+        predicates = self._signatures(domain.predicates)
+        for types, name in self._tests.items():
+            predicates[name] = Signature(name, self._widened((Parameter("?x", types),)))
+        actions = {}
+        for name, action in domain.actions.items():
+            actions[name] = replace(
+                action,
+                parameters=self._widened(action.parameters),
+                precondition=self._guarded(action.parameters, action.precondition),
             )
+        durative_actions = {}
+        for name, durative in domain.durative_actions.items():
+            start = self._guarded(durative.parameters, durative.condition.start)
+            durative_actions[name] = replace(
+                durative,
+                parameters=self._widened(durative.parameters),
+                condition=durative.condition._replace(start=start),
+            )
+        return replace(
+            domain,
+            types={"object": (), **dict.fromkeys(self._kept, ("object",))},
+            constants=self._objects(domain.constants),
+            predicates=predicates,
+            functions=self._signatures(domain.functions),
+            actions=actions,
+            durative_actions=durative_actions,
         )
 
-    predicates = {
-        name: Signature(name, widened(s.parameters))
-        for name, s in domain.predicates.items()
-    }
-    predicates |= {
-        name: Signature(name, widened((Parameter("?x", types),)))
-        for types, name in tests.items()
-    }
-    flat_domain = replace(
-        domain,
-        types={"object": (), **dict.fromkeys(tops if separate else (), ("object",))},
-        constants={name: flat[kind,] for name, kind in domain.constants.items()},
-        predicates=predicates,
-        functions={
-            name: Signature(name, widened(s.parameters))
-            for name, s in domain.functions.items()
-        },
-        actions={
-            name: replace(
-                a,
-                parameters=widened(a.parameters),
-                precondition=guarded(a.parameters, a.precondition),
-            )
-            for name, a in domain.actions.items()
-        },
-        durative_actions={
-            name: replace(
-                a,
-                parameters=widened(a.parameters),
-                condition=a.condition._replace(
-                    start=guarded(a.parameters, a.condition.start)
-                ),
-            )
-            for name, a in domain.durative_actions.items()
-        },
-    )
-    facts = {
-        (test, name) for types, test in tests.items() for name in task.members(types)
-    }
-    objects = {name: flat[kind,] for name, kind in problem.objects.items()}
-    return flat_domain, replace(problem, objects=objects, init=problem.init | facts)
+    def problem(self) -> Problem:
+        problem = self._task.problem
+        facts: set[Fact] = set()
+        for types, test in self._tests.items():
+            facts.update((test, name) for name in self._task.members(types))
+        objects = self._objects(problem.objects)
+        return replace(problem, objects=objects, init=problem.init | facts)
+
+    def _objects(self, objects: Mapping[str, str]) -> dict[str, str]:
+        return {name: self._flat[kind,] for name, kind in objects.items()}
+
+    def _signatures(self, signatures: Mapping[str, Signature]) -> dict[str, Signature]:
+        return {
+            name: Signature(name, self._widened(signature.parameters))
+            for name, signature in signatures.items()
+        }
+
+    def _widened(self, parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+        return tuple(
+            Parameter(each.name, (self._flat[each.types],)) for each in parameters
+        )
+
+    def _guarded(
+        self, parameters: tuple[Parameter, ...], condition: Condition
+    ) -> Condition:
+        tests = []
+        for parameter in parameters:
+            if parameter.types in self._tests:
+                tests.append(Atom(self._tests[parameter.types], (parameter.name,)))
+        return And((*tests, condition))

@@ -1,4 +1,7 @@
-"""Rewriting what unified-planning's reader lacks into what it has, or naming what cannot be rewritten."""
+"""Rewriting what unified-planning's reader lacks into what it has.
+
+What cannot be rewritten is named.
+"""
 
 from dataclasses import replace
 
@@ -14,17 +17,19 @@ _SHORTEST, _LONGEST = 0.01, 1_000_000
 
 
 def plain_forms(domain: Domain) -> Domain:
-    """The domain without scaling, open durations, or `?duration` in effects. Raises `Unsupported`."""
-    return replace(
-        domain,
-        actions={
-            name: replace(a, effects=_effects(a.effects, None))
-            for name, a in domain.actions.items()
-        },
-        durative_actions={
-            name: _durative(a, domain) for name, a in domain.durative_actions.items()
-        },
-    )
+    """The domain without scaling, open durations, or `?duration` in effects.
+
+    Raises `Unsupported`.
+    """
+    actions = {
+        name: replace(action, effects=_effects(action.effects, None))
+        for name, action in domain.actions.items()
+    }
+    durative_actions = {
+        name: _durative(action, domain)
+        for name, action in domain.durative_actions.items()
+    }
+    return replace(domain, actions=actions, durative_actions=durative_actions)
 
 
 def _durative(action: DurativeAction, domain: Domain) -> DurativeAction:
@@ -32,30 +37,13 @@ def _durative(action: DurativeAction, domain: Domain) -> DurativeAction:
         raise Unsupported(
             f"it does not support conditional effects, which '{action.name}' has"
         )
-    limits: dict[str, Expression] = {}
-    for moment, comparison in action.duration:
-        if moment != START and not domain.is_static(Compare("=", 0, comparison.right)):
-            raise Unsupported(
-                f"it does not support an 'at end' duration constraint, as in '{action.name}'"
-            )
-        if (
-            comparison.operator in limits
-            or "=" in limits
-            or (limits and comparison.operator == "=")
-        ):
-            raise Unsupported(
-                f"it takes one duration or one range, and '{action.name}' has more bounds"
-            )
-        limits[comparison.operator] = comparison.right
+    limits = _duration_limits(action, domain)
     fixed = limits.get("=")
-    if fixed is None:
-        limits = {">=": _SHORTEST, "<=": _LONGEST, **limits}
-    # By the end of the step, a duration that reads a changing fluent may no longer equal its expression.
-    lasting = (
-        fixed
-        if fixed is not None and domain.is_static(Compare("=", 0, fixed))
-        else None
-    )
+    # By the end of the step, a duration that reads a changing fluent may no longer
+    # equal its expression.
+    lasting = None
+    if fixed is not None and _is_static(fixed, domain):
+        lasting = fixed
     plain = replace(
         action,
         duration=tuple(
@@ -65,15 +53,38 @@ def _durative(action: DurativeAction, domain: Domain) -> DurativeAction:
         start_effects=_effects(action.start_effects, fixed),
         end_effects=_effects(action.end_effects, lasting),
     )
-    if any(
-        str(DURATION) in str(part).replace(")", " ").split()
-        for part in (plain.condition, *plain.effects)
-    ):
-        raise Unsupported(
-            f"it does not support ?duration in a condition, or in an effect when the duration can vary,"
-            f" as in '{action.name}'"
-        )
+    for part in (plain.condition, *plain.effects):
+        if str(DURATION) in str(part).replace(")", " ").split():
+            raise Unsupported(
+                "it does not support ?duration in a condition,"
+                f" or in an effect when the duration can vary, as in '{action.name}'"
+            )
     return plain
+
+
+def _duration_limits(action: DurativeAction, domain: Domain) -> dict[str, Expression]:
+    """By operator: one exact duration, or a lower and an upper bound."""
+    limits: dict[str, Expression] = {}
+    for moment, comparison in action.duration:
+        if moment != START and not _is_static(comparison.right, domain):
+            raise Unsupported(
+                "it does not support an 'at end' duration constraint,"
+                f" as in '{action.name}'"
+            )
+        operator = comparison.operator
+        if operator in limits or "=" in limits or (limits and operator == "="):
+            raise Unsupported(
+                "it takes one duration or one range,"
+                f" and '{action.name}' has more bounds"
+            )
+        limits[operator] = comparison.right
+    if "=" in limits:
+        return limits
+    return {">=": _SHORTEST, "<=": _LONGEST, **limits}
+
+
+def _is_static(expression: Expression, domain: Domain) -> bool:
+    return domain.is_static(Compare("=", 0, expression))
 
 
 def _effects(
@@ -87,9 +98,9 @@ def _effect(effect: Effect, duration: Expression | None) -> Effect:
         return replace(effect, effects=_effects(effect.effects, duration))
     if not isinstance(effect, Update):
         return effect
-    amount = (
-        effect.amount if duration is None else _with_duration(effect.amount, duration)
-    )
+    amount = effect.amount
+    if duration is not None:
+        amount = _with_duration(amount, duration)
     if effect.operator in _SCALING:
         return Update(
             "assign",

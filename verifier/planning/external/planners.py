@@ -1,4 +1,7 @@
-"""Fast Downward, ENHSP and Tamer, each run through unified-planning in a process group of its own."""
+"""Fast Downward, ENHSP and Tamer.
+
+Each is run through unified-planning, in a process group of its own.
+"""
 
 import json
 import os
@@ -29,6 +32,7 @@ from planproof.verifier.planning.features import (
     counts_steps,
     has_action_costs,
     timing,
+    updates_cost,
 )
 from planproof.verifier.planning.observers import (
     check_proof,
@@ -45,24 +49,26 @@ EXTERNAL = {
 """Each planner's Python package."""
 
 _PROVING = ("fast-downward",)
-"""Tamer's search is incomplete. ENHSP prunes steps that a plan needs, even with whole numbers and linear
-conditions, as `benchmarks/proofs.py` shows."""
+"""Tamer's search is incomplete. ENHSP prunes steps that a plan needs, even with whole
+numbers and linear conditions, as `benchmarks/proofs.py` shows.
+"""
 
 _REQUIREMENTS = frozenset({":adl", ":typing"})
-"""Declared in place of the domain's own, since readers refuse one that they do not know, even if unused."""
+"""Declared in place of the domain's own.
+
+Readers refuse a requirement that they do not know, even if it is unused.
+"""
 
 
 def candidates(domain: Domain, problem: Problem) -> list[str]:
     """The planners that suit the task, the likeliest first."""
     if timing(domain, problem):
         return ["tamer"]
-    effects = simple_effects(
-        effect for action in domain.actions.values() for effect in action.effects
-    )
-    numeric = any(
-        isinstance(effect, Update) and effect.fluent != TOTAL_COST for effect in effects
-    )
-    return ["enhsp", "tamer"] if numeric else ["fast-downward", "enhsp"]
+    for action in domain.actions.values():
+        for effect in simple_effects(action.effects):
+            if isinstance(effect, Update) and effect.fluent != TOTAL_COST:
+                return ["enhsp", "tamer"]
+    return ["fast-downward", "enhsp"]
 
 
 def lacking(planner: str) -> str | None:
@@ -77,7 +83,44 @@ def lacking(planner: str) -> str | None:
 def external_plan(
     planner: str, task: PlanningTask, deadline: Deadline, optimal: bool
 ) -> Plan | None:
-    """A plan that is yet to be validated, or None if there is none. Raises `GaveUp` or `Unsupported`."""
+    """A plan that is yet to be validated, or None if there is none.
+
+    Raises `GaveUp` or `Unsupported`.
+    """
+    domain, problem = _task_for(planner, task, deadline, optimal)
+    request = {
+        "planner": planner,
+        "optimal": optimal,
+        "axioms": bool(domain.derived),
+        "domain": write_domain(domain),
+        "problem": write_problem(problem),
+    }
+    answer = _ask(request, deadline)
+    if answer["status"] == "unsolvable":
+        check_proof(task.domain, task.problem)
+        if planner not in _PROVING:
+            raise GaveUp("it found no plan, which from this planner is no proof")
+        return None
+    if answer["status"] == "unsupported":
+        raise Unsupported(answer["reason"])
+    if answer["status"] != "solved":
+        raise GaveUp(answer["reason"])
+    steps = tuple(Step(step["action"], tuple(step["args"])) for step in answer["steps"])
+    if not timing(domain, problem):
+        return without_observers(Plan(steps), task.domain)
+    times = [_fraction(step["time"]) for step in answer["steps"]]
+    durations = [_fraction(step["duration"]) for step in answer["steps"]]
+    return Plan(steps, times=times, durations=durations)
+
+
+def _fraction(decimal: str | None) -> Fraction | None:
+    return None if decimal is None else Fraction(decimal)
+
+
+def _task_for(
+    planner: str, task: PlanningTask, deadline: Deadline, optimal: bool
+) -> tuple[Domain, Problem]:
+    """The task in a form that the planner takes. Raises `Unsupported`."""
     domain, problem = _without_preferences(task.domain, task.problem)
     if domain.derived and planner != "fast-downward":
         raise Unsupported("it does not support derived predicates")
@@ -104,30 +147,7 @@ def external_plan(
         domain, problem = _with_plain_types(planner, domain, problem)
     if planner == "tamer":
         problem = _with_all_values(domain, problem)
-
-    domain = replace(domain, requirements=_REQUIREMENTS)
-    request = {"planner": planner, "optimal": optimal, "axioms": bool(domain.derived)}
-    answer = _ask(
-        {**request, "domain": write_domain(domain), "problem": write_problem(problem)},
-        deadline,
-    )
-    if answer["status"] == "unsolvable":
-        check_proof(task.domain, task.problem)
-        if planner not in _PROVING:
-            raise GaveUp("it found no plan, which from this planner is no proof")
-        return None
-    if answer["status"] != "solved":
-        raise (Unsupported if answer["status"] == "unsupported" else GaveUp)(
-            answer["reason"]
-        )
-    steps = tuple(Step(step["action"], tuple(step["args"])) for step in answer["steps"])
-    if not timing(domain, problem):
-        return without_observers(Plan(steps), task.domain)
-    times, durations = (
-        [None if step[key] is None else Fraction(step[key]) for step in answer["steps"]]
-        for key in ("time", "duration")
-    )
-    return Plan(steps, times=times, durations=durations)
+    return replace(domain, requirements=_REQUIREMENTS), problem
 
 
 def _with_plain_types(
@@ -138,28 +158,29 @@ def _with_plain_types(
     if planner != "tamer" and not unions:
         return domain, problem
     if "(forall" in text or "(exists" in text:
-        where = (
-            ""
-            if planner == "tamer"
-            else " in a task with 'either' types or types of several parents"
-        )
-        raise Unsupported(f"it does not support 'forall' or 'exists'{where}")
+        reason = "it does not support 'forall' or 'exists'"
+        if planner != "tamer":
+            reason += " in a task with 'either' types or types of several parents"
+        raise Unsupported(reason)
     return flat_types(domain, problem)
 
 
 def _with_all_values(domain: Domain, problem: Problem) -> Problem:
-    """Tamer crashes on a fluent without a value, even if unused. A plan that reads one fails validation."""
+    """Tamer crashes on a fluent without a value, even if it is unused.
+
+    A plan that reads one fails validation.
+    """
     task = PlanningTask(domain, problem)
-    zeros: dict[Fact, float] = {
-        (name, *objects): 0
-        for name, signature in domain.functions.items()
-        for objects in product(*(task.members(p.types) for p in signature.parameters))
-    }
+    zeros: dict[Fact, float] = {}
+    for name, signature in domain.functions.items():
+        members = [task.members(each.types) for each in signature.parameters]
+        for objects in product(*members):
+            zeros[name, *objects] = 0
     return replace(problem, values={**zeros, **problem.values})
 
 
 def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
-    """None of these planners reads them, and they have no bearing on whether a plan is valid."""
+    """None of these planners reads them, and a plan is valid with or without them."""
     domain = replace(
         domain,
         actions={
@@ -175,32 +196,26 @@ def _without_preferences(domain: Domain, problem: Problem) -> tuple[Domain, Prob
 
 
 def _without_metric(domain: Domain, problem: Problem) -> tuple[Domain, Problem]:
-    """Planners refuse most metrics, and take a cost that no metric names for a numeric fluent."""
-    actions = {
-        name: replace(
-            a,
-            effects=tuple(
-                e for e in a.effects if getattr(e, "fluent", None) != TOTAL_COST
-            ),
-        )
-        for name, a in domain.actions.items()
-    }
-    bare = replace(domain, actions=actions), replace(problem, metric=None)
-    # A cost that a condition or an effect reads is a fluent like any other. One mention declares it.
-    texts = write_domain(bare[0]), str(problem.goal)
+    """Planners refuse most metrics.
+
+    They take a cost that no metric names for a numeric fluent, so that goes too.
+    """
+    actions = {}
+    for name, action in domain.actions.items():
+        effects = tuple(each for each in action.effects if not updates_cost(each))
+        actions[name] = replace(action, effects=effects)
+    costless = replace(domain, actions=actions)
+    problem = replace(problem, metric=None)
+    # A cost that a condition or an effect reads is a fluent like any other. One mention
+    # declares it.
+    texts = write_domain(costless), str(problem.goal)
     if sum(text.count(str(TOTAL_COST)) for text in texts) > 1:
-        return domain, replace(bare[1], values={("total-cost",): 0, **problem.values})
-    functions = {
-        name: signature
-        for name, signature in domain.functions.items()
-        if name != "total-cost"
-    }
-    values = {
-        fluent: value
-        for fluent, value in problem.values.items()
-        if fluent != ("total-cost",)
-    }
-    return replace(bare[0], functions=functions), replace(bare[1], values=values)
+        return domain, replace(problem, values={("total-cost",): 0, **problem.values})
+    functions = dict(domain.functions)
+    functions.pop("total-cost", None)
+    values = dict(problem.values)
+    values.pop(("total-cost",), None)
+    return replace(costless, functions=functions), replace(problem, values=values)
 
 
 def _ask(request: dict[str, Any], deadline: Deadline) -> Any:
@@ -217,19 +232,20 @@ def _ask(request: dict[str, Any], deadline: Deadline) -> Any:
             )
         if status == 0 and (folder / "answer.json").exists():
             return json.loads((folder / "answer.json").read_text(encoding="ascii"))
-        complaint = (
-            (folder / "log")
-            .read_text(errors="replace")
-            .strip()
-            .rpartition("\n")[2][:300]
-        )
+        complaint = last_line(folder / "log")
     raise GaveUp(f"it failed: {complaint or f'exit status {status}'}")
 
 
+def last_line(log: Path) -> str:
+    """Where a program that failed says why."""
+    return log.read_text(errors="replace").strip().rpartition("\n")[2][:300]
+
+
 def run_group(command: list[str], folder: Path, output: int, deadline: Deadline) -> int:
-    """Run a command in the folder. However it ends, nothing that it started outlives it."""
+    """Run a command in the folder. However it ends, nothing it started outlives it."""
     environment = {**os.environ, "TMPDIR": str(folder), "PYTHONHASHSEED": "0"}
-    # The pipe carries nothing. It closes if this process is killed, which is the worker's cue to stop.
+    # The pipe carries nothing. It closes if this process is killed, which is the
+    # worker's cue to stop.
     with subprocess.Popen(
         command,
         cwd=folder,

@@ -1,6 +1,7 @@
-"""The script that runs one planner through unified-planning: `request.json` in, `answer.json` out.
+"""The script that runs one planner through unified-planning.
 
-It leads a process group of its own, and imports nothing of ours.
+It reads `request.json` and writes `answer.json`. It leads a process group of its own,
+and imports nothing of ours.
 """
 
 import json
@@ -16,11 +17,17 @@ from pathlib import Path
 from typing import Any
 
 _TOLERATED = {"UNDEFINED_INITIAL_NUMERIC", "REAL_NUMBERS_IN_ACTIONS_COST"}
-"""Most tasks leave unread values unset, and every PDDL function reads as real. A planner that minds fails."""
+"""Most tasks leave unread values unset, and every PDDL function reads as real.
+
+A planner that minds fails.
+"""
 
 
 class _InThisGroup(subprocess.Popen[Any]):
-    """unified-planning starts each planner in a new session, where killing this group would miss it."""
+    """unified-planning starts each planner in a new session.
+
+    Killing this group would miss it there.
+    """
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(
@@ -45,9 +52,8 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         problem = PDDLReader().parse_problem_string(
             request["domain"], request["problem"]
         )
-    except (
-        Exception
-    ) as error:  # The library has no one type for what it does not support.
+    except Exception as error:
+        # The library has no one type for what it does not support.
         return {
             "status": "unsupported",
             "reason": f"unified-planning cannot take the task: {_gist(error)}",
@@ -56,11 +62,8 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     with _engine(
         environment.factory, request["planner"], request["optimal"], problem.kind
     ) as engine:
-        if (
-            beyond := problem.kind.features
-            - engine.supported_kind().features
-            - _TOLERATED
-        ):
+        supported = engine.supported_kind().features
+        if beyond := problem.kind.features - supported - _TOLERATED:
             names = ", ".join(sorted(name.lower().replace("_", " ") for name in beyond))
             return {"status": "unsupported", "reason": f"it does not support {names}"}
         engine.skip_checks = True
@@ -80,17 +83,14 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
-    """Fast Downward reads derived predicates and unified-planning does not, so this calls its driver."""
+    """Call Fast Downward's own driver: unified-planning reads no derived predicates."""
     spec = find_spec("up_fast_downward")
     assert spec and spec.origin
     for name in ("domain", "problem"):
         Path(name).write_text(request[name], encoding="utf-8")
-    task = ["domain", "problem"]
-    options = (
-        [*task, "--search", "astar(blind())"]
-        if request["optimal"]
-        else ["--alias", "lama-first", *task]
-    )
+    options = ["--alias", "lama-first", "domain", "problem"]
+    if request["optimal"]:
+        options = ["domain", "problem", "--search", "astar(blind())"]
     driver = Path(spec.origin).parent / "downward" / "fast-downward.py"
     status = subprocess.call(
         [sys.executable, str(driver), "--plan-file", "plan", *options]
@@ -112,7 +112,8 @@ def _answer_with_axioms(request: dict[str, Any]) -> dict[str, Any]:
 def _engine(factory: Any, planner: str, optimal: bool, kind: Any) -> Any:
     if not optimal:
         return factory.OneshotPlanner(name=planner)
-    # LM-cut refuses conditional effects, and the axioms that quantifiers and disjunctions can become.
+    # LM-cut refuses conditional effects, and the axioms that quantifiers and
+    # disjunctions can become.
     hard = {
         "CONDITIONAL_EFFECTS",
         "DISJUNCTIVE_CONDITIONS",
@@ -147,7 +148,7 @@ def _decimal(number: Any) -> str | None:
 
 
 def _gist(error: Exception) -> str:
-    """Without the line and column, which are those of a file that the user never sees."""
+    """Without the line and column, which are of a file that the user never sees."""
     text = re.split(
         r"(?i)error in expression|found at line|from line|\(at char|line: ?\d",
         str(error),

@@ -1,4 +1,7 @@
-"""Fitting a broken plan to its task: a beam search over keeping, removing and inserting steps."""
+"""Fitting a broken plan to its task.
+
+This is a beam search over keeping, removing and inserting steps.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,19 @@ from planproof.verifier.pddl.problem import Step
 from planproof.verifier.planning.repair.bridge import Bridge, bridge
 from planproof.verifier.planning.space import Move, Space, World
 
-# A step is worth two inserted ones to keep, but not three. One written twice by mistake is worth little.
-_INSERT, _REMOVE, _REMOVE_REPEAT = 2, 5, 1
+# A step is worth two inserted ones to keep, but not three. One written twice by mistake
+# is worth little.
+_INSERT = 2
+_REMOVE = 5
+_REMOVE_REPEAT = 1
 _LACK = 3
-"""The guess at what it costs to supply a fact that the rest of the plan takes for granted."""
+"""The guessed cost of supplying a fact that the rest of the plan takes for granted."""
 
-_WIDEST, _WORK = 24, 3_000_000
+_WIDEST = 24
+_WORK = 3_000_000
 _INSERTS_IN_A_ROW = 2
+# How many of the beam's best get a search for a bridge, and the states it may expand:
+# to a step that cannot run, and to the goal.
 _BRIDGED, _BRIDGE_EFFORT = 3, 25
 _FINISHED, _FINISH_EFFORT = 6, 1500
 
@@ -51,21 +60,24 @@ class Alignment:
         self._bridges: dict[tuple[World, Step], Bridge | None] = {}
         assumed = [space.goal.needs]
         for move in reversed(self._moves):
-            assumed.append(
-                assumed[-1] & ~move.adds | move.needs if move else assumed[-1]
-            )
+            if move is None:
+                assumed.append(assumed[-1])
+            else:
+                assumed.append(assumed[-1] & ~move.adds | move.needs)
         self._assumed = assumed[::-1]
-        """Before each step: the facts that it, later ones or the goal need, and none of them supplies."""
+        """Before each step: what the rest of the plan needs and does not supply."""
 
     def quick(self) -> list[PartialRepair]:
         """Mend each step where it fails."""
         return self._search(1, None)
 
     def thorough(self, bound: int | None) -> list[PartialRepair]:
-        """Also try edits ahead of the failures. Only repairs that cost less than `bound`, cheapest first."""
-        effort = sum(1 if move.plain else 10 for move in self._space.moves) * (
-            len(self._moves) + 1
-        )
+        """Also try edits ahead of the failures.
+
+        Only repairs that cost less than `bound`, cheapest first.
+        """
+        per_step = sum(1 if move.plain else 10 for move in self._space.moves)
+        effort = per_step * (len(self._moves) + 1)
         return self._search(max(3, min(_WIDEST, _WORK // (effort + 1))), bound)
 
     def _search(self, width: int, bound: int | None) -> list[PartialRepair]:
@@ -74,9 +86,8 @@ class Alignment:
             self._space.deadline.left()
             if move is not None:
                 beam = self._with_inserts(beam, index, width, bound)
-                beam = self._best(
-                    self._past(beam, index, move, width > 1), index + 1, width, bound
-                )
+                beam = self._past(beam, index, move, may_remove_any=width > 1)
+                beam = self._best(beam, index + 1, width, bound)
         beam = self._with_inserts(beam, len(self._moves), width, bound)
         return self._finished(beam, bound)
 
@@ -85,7 +96,8 @@ class Alignment:
     ) -> Beam:
         if width == 1:
             return beam
-        beam, newest = dict(beam), beam
+        newest = beam
+        beam = dict(beam)
         for _ in range(_INSERTS_IN_A_ROW):
             longer: Beam = {}
             for world, draft in newest.items():
@@ -98,8 +110,11 @@ class Alignment:
             beam.update(newest)
         return self._best(beam, index, len(beam), bound)
 
-    def _past(self, beam: Beam, index: int, move: Move, choosy: bool) -> Beam:
-        """Each way to deal with one step. Only the `choosy` think of removing a step that can run."""
+    def _past(self, beam: Beam, index: int, move: Move, may_remove_any: bool) -> Beam:
+        """Each way to deal with one step.
+
+        Only with `may_remove_any` is removing a step that can run one of them.
+        """
         result: Beam = {}
 
         def offer(
@@ -114,19 +129,15 @@ class Alignment:
         for place, (world, draft) in enumerate(beam.items()):
             new = self._space.after(world, move)
             offer(new, draft, 0, (index,))
-            if (
-                new is None
-                and place < _BRIDGED
-                and (found := self._bridge(world, move))
-            ):
-                entries: tuple[Entry, ...] = (*_steps(found[0]), index)
-                offer(
-                    self._space.after(found[1], move),
-                    draft,
-                    _INSERT * len(found[0]),
-                    entries,
-                )
-            if new is None or choosy:
+            found = None
+            if new is None and place < _BRIDGED:
+                found = self._bridge(world, move)
+            if found:
+                inserted, before = found
+                entries: tuple[Entry, ...] = (*_steps(inserted), index)
+                after = self._space.after(before, move)
+                offer(after, draft, _INSERT * len(inserted), entries)
+            if new is None or may_remove_any:
                 repeats = new is None and index > 0 and self._moves[index - 1] is move
                 offer(world, draft, _REMOVE_REPEAT if repeats else _REMOVE, ())
         return result
@@ -141,29 +152,27 @@ class Alignment:
     def _best(self, beam: Beam, index: int, width: int, bound: int | None) -> Beam:
         assumed = self._assumed[index]
         items = [item for item in beam.items() if bound is None or item[1].cost < bound]
-        return dict(
-            nsmallest(
-                width,
-                items,
-                lambda it: it[1].cost + _LACK * (assumed & ~it[0][0]).bit_count(),
-            )
-        )
+
+        def estimate(item: tuple[World, PartialRepair]) -> int:
+            (facts, _), draft = item
+            return draft.cost + _LACK * (assumed & ~facts).bit_count()
+
+        return dict(nsmallest(width, items, estimate))
 
     def _finished(self, beam: Beam, bound: int | None) -> list[PartialRepair]:
         space = self._space
         done: list[PartialRepair] = []
         for place, (world, draft) in enumerate(beam.items()):
-            # Once there is a repair, a better one is not worth a long search.
-            effort = (
-                0
-                if place >= _FINISHED
-                else _FINISH_EFFORT
-                if bound is None
-                else 4 * _BRIDGE_EFFORT
-            )
-            if (bound is None or draft.cost < bound) and (
-                found := bridge(space, world, space.goal, effort)
-            ):
+            if bound is not None and draft.cost >= bound:
+                continue
+            if place >= _FINISHED:
+                effort = 0
+            elif bound is None:
+                effort = _FINISH_EFFORT
+            else:
+                # Once there is a repair, a better one is not worth a long search.
+                effort = 4 * _BRIDGE_EFFORT
+            if found := bridge(space, world, space.goal, effort):
                 cost = draft.cost + _INSERT * len(found[0])
                 if bound is None or cost < bound:
                     done.insert(0, PartialRepair(cost, draft, _steps(found[0])))

@@ -28,10 +28,10 @@ def bridge(space: Space, start: World, target: Move, effort: int) -> Bridge | No
         relaxed = _relaxed_plan(space, world[0], target.needs)
         if relaxed is None:
             continue
-        # Children inherit this estimate, so that only the states that are expanded pay for one.
-        rank = len(path) + _GREED * (
-            len(relaxed) + (world[0] & target.forbids).bit_count()
-        )
+        # Children inherit this estimate, so that only the states that are expanded pay
+        # for one.
+        estimate = len(relaxed) + (world[0] & target.forbids).bit_count()
+        rank = len(path) + _GREED * estimate
         for move, new in space.successors(world):
             if new in seen:
                 continue
@@ -39,20 +39,24 @@ def bridge(space: Space, start: World, target: Move, effort: int) -> Bridge | No
                 return (*path, move), new
             seen.add(new)
             helpful = move in relaxed or move.deletes & target.forbids & world[0]
-            heappush(
-                queue,
-                (rank + (0 if helpful else _UNHELPFUL), next(tick), new, (*path, move)),
-            )
+            penalty = 0 if helpful else _UNHELPFUL
+            heappush(queue, (rank + penalty, next(tick), new, (*path, move)))
     return None
 
 
 def _relaxed_plan(space: Space, facts: int, wanted: int) -> set[Move] | None:
-    """Moves that would make the wanted facts true if nothing were ever deleted. None if there are none."""
+    """Moves that would make the wanted facts true if nothing were ever deleted.
+
+    None if there are none. This is FF's heuristic. Unlike `reachable_facts`, it goes
+    layer by layer, notes which move first adds each fact, and stops at those wanted.
+    """
     space.deadline.left()
-    reached, pending = facts, space.moves
+    reached = facts
+    pending = space.moves
     firsts: list[tuple[Move, int]] = []
     while wanted & ~reached:
-        false, later = ~reached, []
+        false = ~reached
+        later = []
         for move in pending:
             if move.needs & false:
                 later.append(move)

@@ -15,7 +15,7 @@ from planproof.verifier.planning.features import (
     has_preferences,
     timing,
 )
-from planproof.verifier.planning.portfolio import solve
+from planproof.verifier.planning.portfolio import Solution, solve
 from planproof.verifier.planning.repair.alignment import Alignment, Entry
 from planproof.verifier.planning.repair.edits import RepairEdit, edits_between
 from planproof.verifier.planning.space import Space
@@ -30,9 +30,9 @@ _SEARCH_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Repair:
-    """If `valid` or `repaired`, `steps` has passed the validator, and `kept` of them are the old plan's.
+    """If `valid` or `repaired`, `steps` has passed the validator.
 
-    The other statuses are those of a `Solution`.
+    `kept` of them are the old plan's. The other statuses are those of a `Solution`.
     """
 
     status: Literal["valid", "repaired", "unsolvable", "gave-up", "unsupported"]
@@ -54,17 +54,23 @@ def repair(
     *,
     time_limit: float = 30.0,
 ) -> Repair:
-    """A valid plan that keeps many of these steps, in their order. A valid plan comes back as it is."""
-    plan = plan if isinstance(plan, Plan) else Plan(tuple(plan))
-    task, deadline = PlanningTask(domain, problem), Deadline(time_limit)
+    """A valid plan that keeps many of these steps, in their order.
+
+    A valid plan comes back as it is.
+    """
+    if not isinstance(plan, Plan):
+        plan = Plan(tuple(plan))
+    task = PlanningTask(domain, problem)
+    deadline = Deadline(time_limit)
     order = plan.order or range(len(plan.steps))
     steps = [plan.steps[index] for index in order]
     if (verdict := judge(task, plan)).valid:
         return Repair("valid", tuple(steps), kept=len(steps), cost=verdict.cost)
     if feature := timing(domain, problem):
         reason = (
-            f"the plan is invalid, and repair cannot analyse start times, durations or overlapping steps,"
-            f" which the task's {feature} call for; 'planproof validate' says what is wrong,"
+            "the plan is invalid, and repair cannot analyse start times, durations or"
+            f" overlapping steps, which the task's {feature} call for;"
+            " 'planproof validate' says what is wrong,"
             " and 'planproof solve' may find a new plan"
         )
         return Repair("unsupported", reason=reason)
@@ -72,7 +78,8 @@ def repair(
     notes = []
     if has_constraints(domain, problem) or has_preferences(domain, problem):
         notes.append(
-            "constraints and preferences do not guide the edits; they are only checked afterwards"
+            "constraints and preferences do not guide the edits;"
+            " they are only checked afterwards"
         )
 
     def checked(entries: Sequence[Entry]) -> Repair | None:
@@ -93,39 +100,40 @@ def repair(
             (*notes,),
         )
 
-    for entries in _alignments(
-        task, steps, Deadline(time_limit * _SEARCH_SHARE), notes
-    ):
+    search_deadline = Deadline(time_limit * _SEARCH_SHARE)
+    for entries in _alignments(task, steps, search_deadline, notes):
         if result := checked(entries):
             return result
 
-    # Plan onwards from ever less of what runs, since the steps may have led into a dead end.
+    # Plan onwards from ever less of what runs, since the steps may have led into a
+    # dead end.
     runs = list(_runnable(task, steps))
     lengths = sorted(
         {len(runs), max(0, len(runs) - 1), len(runs) // 2, 0}, reverse=True
     )
     for length in lengths:
         start = state_after(domain, problem, [steps[index] for index in runs[:length]])
-        solution = solve(
-            domain,
-            start,
-            planner="auto",
-            time_limit=deadline.spare() / (2 if length else 1),
-        )
-        if solution.status == "solved" and (
-            result := checked(_reusing(steps, runs[:length], solution.steps))
-        ):
+        seconds = deadline.spare()
+        if length:
+            seconds /= 2
+        solution = solve(domain, start, planner="auto", time_limit=seconds)
+        if solution.status != "solved":
+            continue
+        if result := checked(_reusing(steps, runs[:length], solution.steps)):
             return result
-    if solution.status in ("solved", "gave-up"):
-        reason = solution.reason if deadline.spare() else str(deadline.passed())
-        return Repair(
-            "gave-up",
-            reason=reason or "the repaired plan failed validation",
-            notes=tuple(notes),
-        )
-    status: Literal["unsolvable", "unsupported"]
-    status = "unsolvable" if solution.status == "unsolvable" else "unsupported"
-    return Repair(status, reason=solution.reason, notes=tuple(notes))
+    return _failure(solution, deadline, tuple(notes))
+
+
+def _failure(solution: Solution, deadline: Deadline, notes: tuple[str, ...]) -> Repair:
+    """Why there is no repair, from the planners' answer for the whole task."""
+    if solution.status == "unsolvable":
+        return Repair("unsolvable", reason=solution.reason, notes=notes)
+    if solution.status == "unsupported":
+        return Repair("unsupported", reason=solution.reason, notes=notes)
+    if not deadline.spare():
+        return Repair("gave-up", reason=str(deadline.passed()), notes=notes)
+    reason = solution.reason or "the repaired plan failed validation"
+    return Repair("gave-up", reason=reason, notes=notes)
 
 
 def _alignments(
@@ -136,10 +144,12 @@ def _alignments(
     try:
         alignment = Alignment(Space(task, deadline), steps)
         drafts = alignment.quick()
-        drafts = alignment.thorough(drafts[0].cost if drafts else None) + drafts
+        bound = drafts[0].cost if drafts else None
+        drafts = alignment.thorough(bound) + drafts
     except (GaveUp, InputError, RecursionError):
         notes.append(
-            "the search for few edits reached a limit, so a repair that keeps more may exist"
+            "the search for few edits reached a limit,"
+            " so a repair that keeps more may exist"
         )
     return [draft.plan() for draft in drafts]
 
@@ -155,11 +165,13 @@ def _runnable(task: PlanningTask, steps: Sequence[Step]) -> Iterator[int]:
 def _reusing(
     steps: Sequence[Step], kept: Sequence[int], new: Sequence[Step]
 ) -> list[Entry]:
-    """The kept steps and then the new ones, of which those that the old plan had too count as kept."""
+    """The kept steps and then the new ones.
+
+    Those of the new that the old plan had too count as kept.
+    """
     start = kept[-1] + 1 if kept else 0
     entries: list[Entry] = list(new)
-    for old, place, size in SequenceMatcher(
-        None, steps[start:], new, autojunk=False
-    ).get_matching_blocks():
+    matcher = SequenceMatcher(None, steps[start:], new, autojunk=False)
+    for old, place, size in matcher.get_matching_blocks():
         entries[place : place + size] = range(start + old, start + old + size)
     return [*kept, *entries]

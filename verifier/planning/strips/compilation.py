@@ -167,7 +167,7 @@ class Compilation:
     def _cases(
         self, case: Case, condition: Formula, effects: list[GroundEffect]
     ) -> Iterator[tuple[Case, list[GroundEffect]]]:
-        """Each extension of the case that meets the condition and settles the effects."""
+        """Each extension of the case that meets the condition and settles effects."""
         self._deadline.left()
         decide = partial(self._decide, case)
         condition = rewrite(condition, decide)
