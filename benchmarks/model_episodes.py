@@ -17,7 +17,7 @@ import numpy as np
 
 from planproof import Limits, build_method, events, run, validate
 from planproof.bench.judge import is_inside
-from planproof.cli.model_options import add_model_options, open_models
+from planproof.cli.options.model import add_model_options, open_models
 from planproof.llm.backend import Backend, Reply, Request
 from planproof.llm.model import Exchange
 from planproof.methods.method import Method

@@ -1,7 +1,7 @@
 """The command line.
 
-Each command is a module here with `configure(parser)` and `execute(args) -> int`. Only the chosen one is
-imported, so that `validate` does not wait for a simulator.
+Each command is a module here with `configure(parser)` and `execute(args) -> int`. Only
+the chosen one is imported, so that `validate` does not wait for a simulator.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
 from planproof import __version__
@@ -56,17 +57,20 @@ def kinds(text: str) -> list[str]:
 
 def console() -> int:
     """The `planproof` program."""
-    # Importing and checking make many small objects and few cycles, so the collector's usual pace is wasted.
+    # Importing and checking make many small objects and few cycles, so the collector's
+    # usual pace is wasted.
     gc.set_threshold(50_000)
     status = main()
-    # Python would search everything for garbage as it exits, which takes as long as a short validation.
+    # Python would search everything for garbage as it exits, which takes as long as a
+    # short validation.
     gc.freeze()
     return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    # Python has None for a stream that was closed before it started. The exit status is an answer still.
+    # Python has None for a stream that was closed before it started. The exit status is
+    # an answer still.
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
@@ -90,19 +94,23 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 class _Formatter(argparse.HelpFormatter):
-    """argparse makes one for each argument, and would import shutil, and all its archivers, for the width."""
+    """Finds the terminal's width by itself.
+
+    argparse makes one for each argument, and would import shutil, and all its
+    archivers, for the width.
+    """
 
     def __init__(self, prog: str) -> None:
-        super().__init__(
-            prog, width=((os.isatty(1) and os.get_terminal_size(1).columns) or 102) - 2
-        )
+        columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+        super().__init__(prog, width=(columns or 102) - 2)
 
 
 def _overview(argv: Sequence[str]) -> NoReturn:
     """Prints the help, the version or a complaint, and exits."""
     parser = argparse.ArgumentParser(
         prog="planproof",
-        description="Check robot plans from vision-language models before an arm runs them.",
+        description="Check robot plans from vision-language models "
+        "before an arm runs them.",
         epilog="Exit status: 0 yes, 1 no, 2 the input or set-up could not be used.",
     )
     parser.add_argument(
@@ -115,23 +123,29 @@ def _overview(argv: Sequence[str]) -> NoReturn:
     parser.error("the command must come first")
 
 
+def _parse(argv: Sequence[str]) -> tuple[ModuleType, argparse.Namespace]:
+    """The command and its arguments. Raises `SystemExit`, as argparse does."""
+    if not argv or argv[0] not in COMMANDS:
+        _overview(argv)
+    name = argv[0]
+    parser = argparse.ArgumentParser(
+        prog=f"planproof {name}",
+        description=COMMANDS[name],
+        formatter_class=_Formatter,
+        allow_abbrev=False,
+    )
+    command = import_module(f"{__name__}.{name}")
+    command.configure(parser)
+    # Letting options stand between files takes two passes over them.
+    has_options = any(word.startswith("-") for word in argv)
+    if has_options and not hasattr(command, "SUBCOMMANDS"):
+        return command, parser.parse_intermixed_args(argv[1:])
+    return command, parser.parse_args(argv[1:])
+
+
 def _dispatch(argv: Sequence[str]) -> int:
     try:
-        if not argv or argv[0] not in COMMANDS:
-            _overview(argv)
-        parser = argparse.ArgumentParser(
-            prog=f"planproof {argv[0]}",
-            description=COMMANDS[argv[0]],
-            formatter_class=_Formatter,
-            allow_abbrev=False,
-        )
-        command = import_module(f"{__name__}.{argv[0]}")
-        command.configure(parser)
-        # Letting options stand between files takes two passes over them.
-        mixed = any(word.startswith("-") for word in argv) and not hasattr(
-            command, "SUBCOMMANDS"
-        )
-        args = (parser.parse_intermixed_args if mixed else parser.parse_args)(argv[1:])
+        command, args = _parse(argv)
     except SystemExit as stop:
         return YES if argv and not stop.code else UNUSABLE
     from planproof.verifier import InputError
@@ -144,9 +158,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise
     except OSError as error:
         file = error.filename if isinstance(error.filename, str | os.PathLike) else None
-        return _refuse(
-            InputError.of("system", error.strerror or str(error), file).finding, args
-        )
+        refusal = InputError.of("system", error.strerror or str(error), file)
+        return _refuse(refusal.finding, args)
 
 
 def _refuse(finding: "Finding", args: argparse.Namespace) -> int:

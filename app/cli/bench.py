@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from planproof.cli.cell_options import add_cell_options
-from planproof.cli.method_options import add_method_choice, method_choice
-from planproof.cli.model_options import add_model_options, open_models
-from planproof.cli.study_options import add_study_options, show, study_arguments
+from planproof.cli.options.cell import add_cell_options
+from planproof.cli.options.method import add_method_choice, method_choice
+from planproof.cli.options.model import add_model_options, open_models
+from planproof.cli.options.study import add_study_options, show, study_arguments
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,22 +39,22 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     from planproof.evaluation.suites.running import run_bench
 
-    choice, (model, critic) = method_choice(args), open_models(args)
-    given = {
-        key: getattr(args, key) for key in ("rounds", "data", "trials", "robot", "cell")
-    }
-    given |= {
-        "methods": choice.pop("name") or (),
-        "variants": choice.pop("variant") or (),
-    }
-    return show(
-        run_bench(
-            args.suite,
-            model=model,
-            critic=critic,
-            **given,
-            **choice,
-            **study_arguments(args),
-        ),
-        args,
+    choice = method_choice(args)
+    model, critic = open_models(args)
+    methods = choice.pop("name") or ()
+    variants = choice.pop("variant") or ()
+    report = run_bench(
+        args.suite,
+        model=model,
+        critic=critic,
+        rounds=args.rounds,
+        data=args.data,
+        trials=args.trials,
+        robot=args.robot,
+        cell=args.cell,
+        methods=methods,
+        variants=variants,
+        **choice,
+        **study_arguments(args),
     )
+    return show(report, args)

@@ -68,23 +68,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    given = {
-        name
-        for name, value in vars(args).items()
-        if value is not None and value is not False
-    }
-    for way, options in _NEEDLESS.items():
-        if way in given and (needless := given.intersection(options)):
-            raise InputError.of(
-                "bad-option", f"--{min(needless)} has no use with --{way}"
-            )
-    if "board" in given:
+    _refuse_needless_options(args)
+    if args.board is not None:
         return _board(args)
     if args.teach:
         return _teach(args)
     from planproof.lab.calibrating import calibrate, calibrate_from
 
-    if "views" in given:
+    if args.views is not None:
         result = calibrate_from(args.views, args.cell, square_mm=args.square)
     else:
         result = calibrate(
@@ -96,23 +87,37 @@ def execute(args: Namespace) -> int:
             add_to=args.add,
             yes=args.yes,
         )
-    print(
-        json.dumps(result.to_json())
-        if args.json
-        else "\n".join(map(printable, _lines(result)))
-    )
+    if args.json:
+        print(json.dumps(result.to_json()))
+    else:
+        print("\n".join(map(printable, _lines(result))))
     return YES if result else NO
+
+
+def _refuse_needless_options(args: Namespace) -> None:
+    given = set()
+    for name, value in vars(args).items():
+        if value is not None and value is not False:
+            given.add(name)
+    for way, options in _NEEDLESS.items():
+        needless = given.intersection(options)
+        if way in given and needless:
+            message = f"--{min(needless)} has no use with --{way}"
+            raise InputError.of("bad-option", message)
 
 
 def _board(args: Namespace) -> int:
     from planproof.perception.calibration.board import COLUMNS, SQUARE_MM, write_board
 
     write_board(Path(args.board))
-    advice = f"print it at 100%, and check that the line on it is {COLUMNS * SQUARE_MM:g} mm long"
-    summary = {"board": args.board, "square_mm": SQUARE_MM}
-    print(
-        json.dumps(summary) if args.json else printable(f"wrote {args.board}: {advice}")
-    )
+    if args.json:
+        print(json.dumps({"board": args.board, "square_mm": SQUARE_MM}))
+    else:
+        length = COLUMNS * SQUARE_MM
+        advice = (
+            f"print it at 100%, and check that the line on it is {length:g} mm long"
+        )
+        print(printable(f"wrote {args.board}: {advice}"))
     return YES
 
 
@@ -136,27 +141,30 @@ def _teach(args: Namespace) -> int:
 
 def _lines(result: "CalibrationResult") -> Iterator[str]:
     outcome = result.outcome
-    yield from (
-        f"left out {name}: {reason}" for name, reason in outcome.dropped.items()
-    )
+    for name, reason in outcome.dropped.items():
+        yield f"left out {name}: {reason}"
     if outcome.held_out and outcome.uncertainty:
-        yield f"residual     {outcome.held_out} (each of {len(outcome.used)} views against the others)"
-        yield "uncertainty  {:.2f} mm, {:.2f} degrees (standard error)".format(
-            *outcome.uncertainty
+        method = f"each of {len(outcome.used)} views against the others"
+        yield f"residual     {outcome.held_out} ({method})"
+        millimetres, degrees = outcome.uncertainty
+        yield (
+            f"uncertainty  {millimetres:.2f} mm, {degrees:.2f} degrees (standard error)"
         )
     if found := outcome.calibration:
         origin = "flange" if found.mount == "wrist" else "base"
         x, y, z = found.pose[:3, 3]
         yield f"camera       at ({x:.4f}, {y:.4f}, {z:.4f}) m from the {origin}"
-    yield from (f"note: {note}" for note in outcome.notes)
+    for note in outcome.notes:
+        yield f"note: {note}"
     if outcome.refusal:
         yield from render(outcome.refusal).split("\n")
         yield "refused: no calibration was written or changed"
+    elif result.backup:
+        yield f"calibrated: wrote {result.file}; the one before is now {result.backup}"
     else:
-        kept = f"; the one before is now {result.backup}" if result.backup else ""
-        yield f"calibrated: wrote {result.file}{kept}"
+        yield f"calibrated: wrote {result.file}"
     if result.views:
-        advice = (
-            " (--add takes more, --views fits them again)" if outcome.refusal else ""
-        )
-        yield f"the views are in {result.views}{advice}"
+        where = f"the views are in {result.views}"
+        if outcome.refusal:
+            where += " (--add takes more, --views fits them again)"
+        yield where

@@ -1,12 +1,12 @@
-"""`planproof clean`: remove needless steps from demonstrations, and add missing ones."""
+"""`planproof clean`: remove needless steps from demonstrations, add missing ones."""
 
 import json
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from planproof.cli.model_options import add_model_options, open_models
+from planproof.cli.options.model import add_model_options, open_models
 from planproof.verifier import render
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
@@ -73,62 +73,61 @@ def execute(args: Namespace) -> int:
             print("\n".join(_lines(result)), flush=True)
 
     model, critic = open_models(args)
-    given = {
-        key: getattr(args, key)
-        for key in ("method", "domain", "problem", "instruction", "rounds", "out")
-    }
     results = clean(
         args.demonstrations,
         model=model,
         critic=critic,
         keep_recoveries=args.keep_recoveries,
         on_result=show,
-        **given,
+        method=args.method,
+        domain=args.domain,
+        problem=args.problem,
+        instruction=args.instruction,
+        rounds=args.rounds,
+        out=args.out,
     )
     if not args.json:
-        outcomes = ", ".join(
-            f"{n} {name}"
-            for name, n in Counter(each.outcome for each in results).most_common()
-        )
-        removed = sum(len(each.removed) for each in results)
-        added = sum(line.origin is None for each in results for line in each.lines)
-        makers = [
-            *(each.method for each in results if each.method),
-            *(m.name for m in (model, critic) if m),
-        ]
-        by, changes = (
-            ", ".join(dict.fromkeys(makers)),
-            f"{counted(removed, 'step')} removed, {added} added",
-        )
-        print(f"{counted(len(results), 'demonstration')}: {outcomes}; {changes}")
-        if any(each.validated == "for form" for each in results):
-            print(
-                "without a problem, the domain checks only each step's action and number of arguments"
-            )
-        where = (
-            f"wrote {args.out}" if args.out else "nothing was written: add --out FILE"
-        )
-        print(printable(f"by {by}; {where}" if by else where))
+        models = [each.name for each in (model, critic) if each]
+        print("\n".join(_totals(results, models, args.out)))
     return max(_STATUS.get(each.outcome, 1) for each in results)
 
 
-def _lines(result: "Cleaned") -> Iterator[str]:
-    kept = (
-        "; left as it was"
-        if result.outcome in ("unsettled", "unjudged", "error")
-        else ""
-    )
-    yield printable(f"{result.id}: {result.outcome}{kept}")
-    for number, reason in result.removed.items():
-        yield printable(
-            f"  - {number}. {result.original[number - 1].text}"
-            + (f"  ({reason})" if reason else "")
+def _totals(
+    results: Sequence["Cleaned"], models: list[str], out: str | None
+) -> Iterator[str]:
+    counts = Counter(result.outcome for result in results)
+    outcomes = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    removed = added = 0
+    for result in results:
+        removed += len(result.removed)
+        added += sum(line.origin is None for line in result.lines)
+    changes = f"{counted(removed, 'step')} removed, {added} added"
+    yield f"{counted(len(results), 'demonstration')}: {outcomes}; {changes}"
+    if any(result.validated == "for form" for result in results):
+        yield (
+            "without a problem, the domain checks only each step's action "
+            "and number of arguments"
         )
-    yield from (
-        printable(f"  + {n}. {line.text}")
-        for n, line in enumerate(result.lines, 1)
-        if line.origin is None
-    )
+    methods = [result.method for result in results if result.method]
+    makers = ", ".join(dict.fromkeys([*methods, *models]))
+    where = f"wrote {out}" if out else "nothing was written: add --out FILE"
+    yield printable(f"by {makers}; {where}" if makers else where)
+
+
+def _lines(result: "Cleaned") -> Iterator[str]:
+    headline = f"{result.id}: {result.outcome}"
+    if result.outcome in ("unsettled", "unjudged", "error"):
+        headline += "; left as it was"
+    yield printable(headline)
+    for number, reason in result.removed.items():
+        removal = f"  - {number}. {result.original[number - 1].text}"
+        if reason:
+            removal += f"  ({reason})"
+        yield printable(removal)
+    for number, line in enumerate(result.lines, 1):
+        if line.origin is None:
+            yield printable(f"  + {number}. {line.text}")
     for finding in result.findings:
         if finding.severity != "note":
-            yield from (f"  {line}" for line in render(finding).split("\n"))
+            for text in render(finding).split("\n"):
+                yield f"  {text}"

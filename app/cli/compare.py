@@ -2,13 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from planproof.cli.model_options import add_model_options, open_several
-from planproof.cli.study_options import add_study_options, show, study_arguments
+from planproof.cli.options.model import add_model_options, open_several
+from planproof.cli.options.study import add_study_options, show, study_arguments
 
 _CHECKERS = (
     "symbolic (the validator); critic, judge or imagine (a model alone); hybrid"
-    " (the validator and the critics); goal-critic (a model, on each goal and its near misses);"
-    " rules (a few English verbs, as a baseline); recorded (the cases' stored verdicts); or MODULE:CLASS"
+    " (the validator and the critics); goal-critic (a model, on each goal and its"
+    " near misses); rules (a few English verbs, as a baseline); recorded (the cases'"
+    " stored verdicts); or MODULE:CLASS"
 )
 
 
@@ -32,9 +33,6 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     from planproof.evaluation.compare.comparing import compare
 
-    return show(
-        compare(
-            args.cases, args.checker, models=open_several(args), **study_arguments(args)
-        ),
-        args,
-    )
+    models = open_several(args)
+    report = compare(args.cases, args.checker, models=models, **study_arguments(args))
+    return show(report, args)

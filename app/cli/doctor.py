@@ -2,11 +2,16 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from planproof.cli.cell_options import add_cell_options
-from planproof.cli.model_options import add_model_options, settings_of
+from planproof.cli import NO, YES
+from planproof.cli.options.cell import add_cell_options
+from planproof.cli.options.model import add_model_options, settings_of
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
+
+if TYPE_CHECKING:
+    from planproof.lab.checks import Check
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,16 +34,20 @@ def execute(args: Namespace) -> int:
     )
     failed = sum(check.status == "failed" for check in checks)
     if args.json:
-        print(
-            json.dumps(
-                {"ready": not failed, "checks": [vars(check) for check in checks]}
-            )
-        )
-        return 1 if failed else 0
+        rows = [vars(check) for check in checks]
+        print(json.dumps({"ready": not failed, "checks": rows}))
+    else:
+        _print_table(checks, failed)
+    return NO if failed else YES
+
+
+def _print_table(checks: "list[Check]", failed: int) -> None:
     width = max(len(check.name) for check in checks)
     for check in checks:
         print(f"{check.status:7}  {check.name:{width}}  {printable(check.message)}")
         if check.fix:
             print(f"{'':{width + 11}}fix: {printable(check.fix)}")
-    print(f"\nnot ready: {counted(failed, 'check')} failed" if failed else "\nready")
-    return 1 if failed else 0
+    if failed:
+        print(f"\nnot ready: {counted(failed, 'check')} failed")
+    else:
+        print("\nready")

@@ -1,15 +1,19 @@
-"""`planproof lint`: everything that is wrong or doubtful in a domain and its problems."""
+"""`planproof lint`: all that is wrong or doubtful in a domain and its problems."""
 
 import argparse
 from collections.abc import Iterable, Iterator
 
 from planproof.authoring.pack_lint.linting import LintResult, lint
+from planproof.cli import NO, YES
 from planproof.verifier import Finding, render
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
 from planproof.verifier.validation.inputs import Document
 
-_SHOWN, _SAME_ERRORS = 10, 3
+# How many alike findings are shown in full, and how many more by their line alone.
+_SHOWN = 10
+_SAME_ERRORS = 3
+_LINES_LISTED = 12
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "problems",
         metavar="PROBLEM",
         nargs="*",
-        help="PDDL files (default: those in a folder given as DOMAIN); a pack's examples count anyway",
+        help="PDDL files (default: those in a folder given as DOMAIN); "
+        "a pack's examples count anyway",
     )
     add(
         "--portability",
@@ -56,45 +61,48 @@ def execute(args: argparse.Namespace) -> int:
         print(json.dumps(result.to_json()))
     else:
         print("\n".join([*finding_lines(result.findings, args.all), summary(result)]))
-    return 0 if result and not (args.strict and result.count_of("warning")) else 1
+    if not result or (args.strict and result.count_of("warning")):
+        return NO
+    return YES
 
 
 def finding_lines(findings: Iterable[Finding], every: bool = False) -> Iterator[str]:
-    """Errors are alike if they say the same, and other findings if they have one code."""
+    """Errors are alike if they say the same, other findings if they share a code."""
     alike: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
         is_error = finding.severity == "error"
-        group = alike.setdefault(
-            (
-                finding.position and finding.position.file,
-                finding.kind,
-                is_error and finding.message,
-            ),
-            [],
-        )
+        in_file = finding.position and finding.position.file
+        key = (in_file, finding.kind, is_error and finding.message)
+        group = alike.setdefault(key, [])
         group.append(finding)
-        if every or len(group) <= (_SAME_ERRORS if is_error else _SHOWN):
+        limit = _SAME_ERRORS if is_error else _SHOWN
+        if every or len(group) <= limit:
             yield render(finding) + "\n"
-    for (file, code, message), group in () if every else alike.items():
-        if more := group[_SAME_ERRORS if message else _SHOWN :]:
-            lines = ", ".join(
-                dict.fromkeys(
-                    str(each.position.line) for each in more[:12] if each.position
-                )
-            )
-            what = f"{len(more)} more of {code} like the above, on lines {lines}{' ...' * (len(more) > 12)}"
-            yield printable(f"{file}: {what}") + "\n"
+    if every:
+        return
+    for (file, code, message), group in alike.items():
+        limit = _SAME_ERRORS if message else _SHOWN
+        if more := group[limit:]:
+            what = f"{len(more)} more of {code} like the above"
+            yield printable(f"{file}: {what}, on lines {_line_numbers(more)}") + "\n"
+
+
+def _line_numbers(findings: list[Finding]) -> str:
+    listed = findings[:_LINES_LISTED]
+    numbers = [str(each.position.line) for each in listed if each.position]
+    text = ", ".join(dict.fromkeys(numbers))
+    if len(findings) > _LINES_LISTED:
+        text += " ..."
+    return text
 
 
 def summary(result: LintResult) -> str:
-    counts = [
-        (result.count_of(severity), severity)
-        for severity in ("error", "warning", "note")
-    ]
-    found = (
-        ", ".join(counted(count, severity) for count, severity in counts if count)
-        or "no findings"
-    )
-    return f"{found} in {counted(len(result.files), 'file')}" + (
-        f"; {result.silenced} silenced" if result.silenced else ""
-    )
+    counts = []
+    for severity in ("error", "warning", "note"):
+        if count := result.count_of(severity):
+            counts.append(counted(count, severity))
+    found = ", ".join(counts) or "no findings"
+    text = f"{found} in {counted(len(result.files), 'file')}"
+    if result.silenced:
+        text += f"; {result.silenced} silenced"
+    return text

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from planproof.cli.cell_options import CAMERAS, add_cell_options
-from planproof.cli.scene_options import add_scene_options
+from planproof.cli.options.cell import CAMERAS, add_cell_options
+from planproof.cli.options.scene import add_scene_options
 from planproof.verifier.rendering import printable
 
 
@@ -57,9 +57,7 @@ def execute(args: Namespace) -> int:
 
     if args.save:
         check_unused(Path(args.save))
-    camera = args.camera or (
-        None if args.cell or args.move or args.robot not in (None, "sim") else "sim"
-    )
+    camera = _camera(args)
     look = observe(
         camera,
         scene=args.scene,
@@ -67,19 +65,14 @@ def execute(args: Namespace) -> int:
         seed=args.seed,
         domain=args.domain,
         detector=args.detector,
-        **{
-            key: getattr(args, key)
-            for key in (
-                "instruction",
-                "find",
-                "cell",
-                "robot",
-                "move",
-                "yes",
-                "device",
-                "given",
-            )
-        },
+        instruction=args.instruction,
+        find=args.find,
+        cell=args.cell,
+        robot=args.robot,
+        move=args.move,
+        yes=args.yes,
+        device=args.device,
+        given=args.given,
     )
     if args.save:
         save_views(look.frames, Path(args.save))
@@ -88,7 +81,8 @@ def execute(args: Namespace) -> int:
             "x and y are measured from the picture's middle, and are not the robot's"
         )
         print(
-            f"warning: the camera's pose is a guess, fitted to the table, as {look.unplaced}; {guess}",
+            "warning: the camera's pose is a guess, fitted to the table, "
+            f"as {look.unplaced}; {guess}",
             file=sys.stderr,
         )
     picture = _unused_name(Path(args.out))
@@ -103,75 +97,114 @@ def execute(args: Namespace) -> int:
     }
     if args.find:
         seen["found"] = {phrase: list(names) for phrase, names in look.found.items()}
-    print(json.dumps(seen) if args.json else "\n".join(map(printable, _lines(seen))))
+    if args.json:
+        print(json.dumps(seen))
+    else:
+        print("\n".join(map(printable, _lines(seen))))
     return 0
+
+
+def _camera(args: Namespace) -> str | None:
+    """None stands for the cell's camera."""
+    if args.camera:
+        return str(args.camera)
+    if args.cell or args.move or args.robot not in (None, "sim"):
+        return None
+    return "sim"
 
 
 def _unused_name(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    names = itertools.chain(
-        ["observation.png"],
-        (f"observation-{number}.png" for number in itertools.count(2)),
-    )
-    return next(folder / name for name in names if not (folder / name).exists())
+    path = folder / "observation.png"
+    number = 1
+    while path.exists():
+        number += 1
+        path = folder / f"observation-{number}.png"
+    return path
 
 
 def _lines(seen: dict[str, Any]) -> list[str]:
-    width = max([len("object"), *(len(thing["name"]) for thing in seen["objects"])])
-    lines = [f"{'object':{width}}  size         x       y       z  where"]
-    for thing in seen["objects"]:
-        places = [
-            f"{word} {thing[key]}"
-            for word, key in (("on", "on"), ("in", "inside"))
-            if thing[key]
-        ]
-        where = ", ".join(places or ["on the table"]) + (
-            " (hidden)" if thing["presence"] == "hidden" else ""
-        )
-        where = "in the hand" if thing["presence"] == "held" else where
-        scores = [
-            f"{name}{'?' * (name in thing['doubtful'])} {score:.2f}"
-            for name, score in (thing["scores"] or {}).items()
-        ]
-        where += f"  [{', '.join(scores)}]" if scores else ""
-        position = " ".join(f"{value:7.3f}" for value in thing["position"])
-        lines.append(
-            f"{thing['name']:{width}}  {thing['size'] or '-':6} {position}  {where}"
-        )
-    by_predicate = itertools.groupby(seen["facts"], key=lambda fact: fact.split()[0])
-    for title, rows in (
-        ("facts", [" ".join(facts) for _, facts in by_predicate]),
-        ("unknown", _briefly(seen["unknown"])),
-    ):
-        lines += ["", f"{title}:", *(f"  {row}" for row in rows)] if rows else []
+    lines = _object_table(seen["objects"])
+    by_predicate = itertools.groupby(seen["facts"], key=_predicate)
+    lines += _section("facts", [" ".join(facts) for _, facts in by_predicate])
+    lines += _section("unknown", _briefly(seen["unknown"]))
     if seen["blind_spots"]:
         spots = " ".join(f"({x:.2f}, {y:.2f})" for x, y in seen["blind_spots"])
         lines += ["", f"no view shows the table at {spots}"]
     if "found" in seen:
         lines += ["", "found:"]
-        lines += [
-            f"  {phrase}: {', '.join(names) or 'none for sure'}"
-            for phrase, names in seen["found"].items()
-        ]
+        for phrase, names in seen["found"].items():
+            lines.append(f"  {phrase}: {', '.join(names) or 'none for sure'}")
     source = "the simulated wrist camera" if seen["camera"] == "sim" else seen["camera"]
-    source += "" if seen["detector"] == "built-in" else f" and {seen['detector']}"
+    if seen["detector"] != "built-in":
+        source += f" and {seen['detector']}"
     return [*lines, "", f"seen through {source}; picture: {seen['picture']}"]
 
 
+def _object_table(objects: list[dict[str, Any]]) -> list[str]:
+    names = [thing["name"] for thing in objects]
+    width = max(map(len, ["object", *names]))
+    lines = [f"{'object':{width}}  size         x       y       z  where"]
+    for thing in objects:
+        size = thing["size"] or "-"
+        position = " ".join(f"{value:7.3f}" for value in thing["position"])
+        line = f"{thing['name']:{width}}  {size:6} {position}  {_where(thing)}"
+        if thing["scores"]:
+            line += f"  [{_scores(thing)}]"
+        lines.append(line)
+    return lines
+
+
+def _where(thing: dict[str, Any]) -> str:
+    if thing["presence"] == "held":
+        return "in the hand"
+    places = []
+    if thing["on"]:
+        places.append(f"on {thing['on']}")
+    if thing["inside"]:
+        places.append(f"in {thing['inside']}")
+    where = ", ".join(places) or "on the table"
+    if thing["presence"] == "hidden":
+        where += " (hidden)"
+    return where
+
+
+def _scores(thing: dict[str, Any]) -> str:
+    scores = []
+    for name, score in thing["scores"].items():
+        mark = "?" if name in thing["doubtful"] else ""
+        scores.append(f"{name}{mark} {score:.2f}")
+    return ", ".join(scores)
+
+
+def _section(title: str, rows: list[str]) -> list[str]:
+    if not rows:
+        return []
+    return ["", f"{title}:", *(f"  {row}" for row in rows)]
+
+
 def _briefly(unknown: list[str]) -> list[str]:
-    """A row for each predicate. Facts that differ only in their last argument are shown as one, with `?`."""
+    """A row for each predicate.
+
+    Facts that differ only in their last argument are shown as one, with `?`.
+    """
     rows = []
-    for _, same_predicate in itertools.groupby(
-        unknown, key=lambda fact: fact.split()[0]
-    ):
-        stems = itertools.groupby(
-            same_predicate, key=lambda fact: fact.rsplit(" ", 1)[0]
-        )
-        groups = [(stem, list(facts)) for stem, facts in stems]
-        rows.append(
-            " ".join(
-                f"{stem} ?)" if len(facts) > 2 and " " in stem else " ".join(facts)
-                for stem, facts in groups
-            )
-        )
+    for _, same_predicate in itertools.groupby(unknown, key=_predicate):
+        shown = []
+        for stem, same_stem in itertools.groupby(same_predicate, key=_stem):
+            facts = list(same_stem)
+            if len(facts) > 2 and " " in stem:
+                shown.append(f"{stem} ?)")
+            else:
+                shown += facts
+        rows.append(" ".join(shown))
     return rows
+
+
+def _predicate(fact: str) -> str:
+    return fact.split()[0]
+
+
+def _stem(fact: str) -> str:
+    """All but the last argument."""
+    return fact.rsplit(" ", 1)[0]

@@ -4,14 +4,14 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, cast
 
-from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
-from planproof.cli.method_options import (
+from planproof.cli.options.cell import CAMERAS, add_cell_options, take_cells_model
+from planproof.cli.options.method import (
     add_method_options,
     credits,
     method_arguments,
     replay_arguments,
 )
-from planproof.cli.scene_options import add_scene_options
+from planproof.cli.options.scene import add_scene_options
 from planproof.verifier import InputError, render, write_problem
 from planproof.verifier.rendering import printable
 
@@ -47,11 +47,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     result = _result(args)
-    print(
-        json.dumps(result.to_json())
-        if args.json
-        else "\n".join(_lines(result, bool(args.replay)))
-    )
+    if args.json:
+        print(json.dumps(result.to_json()))
+    else:
+        print("\n".join(_lines(result, bool(args.replay))))
     return 1 if result.outcome == "abstained" else 0
 
 
@@ -66,23 +65,21 @@ def _result(args: Namespace) -> "PlanResult":
         return cast(
             "PlanResult", replay(args.replay, command="plan", **replay_arguments(args))
         )
-    keys = (
-        "image",
-        "camera",
-        "problem",
-        "domain",
-        "scene",
-        "state",
-        "seed",
-        "rounds",
-        "cell",
-        "robot",
-        "given",
-    )
+
     take_cells_model(args, real=args.camera not in (None, "sim"))
     return plan(
         args.instruction or "",
-        **{key: getattr(args, key) for key in keys},
+        image=args.image,
+        camera=args.camera,
+        problem=args.problem,
+        domain=args.domain,
+        scene=args.scene,
+        state=args.state,
+        seed=args.seed,
+        rounds=args.rounds,
+        cell=args.cell,
+        robot=args.robot,
+        given=args.given,
         **method_arguments(args),
     )
 
@@ -91,17 +88,16 @@ def _lines(result: "PlanResult", replayed: bool) -> list[str]:
     """Beside a plan, all but the PDDL is a comment."""
     remarks = [f"{result.outcome}: {printable(result.reason)}"]
     for finding in result.findings:
-        remarks += (
-            [] if finding.message in result.reason else render(finding).split("\n")
-        )
-    remarks += [f"goal: {printable(result.goal)}"] if result.goal else []
-    remarks += (
-        [f"vouched for by: {result.vouched_by or 'nothing'}"] if result.goal else []
-    )
+        if finding.message not in result.reason:
+            remarks += render(finding).split("\n")
+    if result.goal:
+        remarks.append(f"goal: {printable(result.goal)}")
+        remarks.append(f"vouched for by: {result.vouched_by or 'nothing'}")
     remarks += credits(
         result.method, result.proposer, result.critic, result.usage, replayed
     )
-    remarks += [f"report: {printable(str(result.report))}"] if result.report else []
+    if result.report:
+        remarks.append(f"report: {printable(str(result.report))}")
     if result.problem is None:
         return remarks
     problem = write_problem(result.problem).replace(

@@ -22,23 +22,8 @@ class Progress:
 
     def __call__(self, event: events.Event) -> None:
         match event:
-            case events.Started(
-                instruction, proposer, robot, camera, settings, critic=critic
-            ):
-                self._say("task", instruction or "the problem's goal", BOLD)
-                self._say("proposer", proposer)
-                if critic:
-                    self._say("critic", critic)
-                if robot and "problem" in settings:
-                    self._say("world", robot)
-                elif robot and "scene" not in settings:
-                    self._say("robot", robot)
-                    self._say("camera", camera)
-                elif robot:
-                    self._say(
-                        "robot",
-                        f"{robot}, scene {settings['scene']}, seed {settings['seed']}",
-                    )
+            case events.Started():
+                self._say_start(event)
             case events.Asked(exchange):
                 tokens = exchange.completion_tokens
                 size = "" if tokens is None else f" with {counted(tokens, 'token')}"
@@ -64,27 +49,8 @@ class Progress:
                     )
                 elif vouched_by != PROBLEM_FILE:
                     self._say("", f"the {vouched_by} vouches for it", FAINT)
-            case events.Proposed(_, latest):
-                label = (
-                    "repair" if latest.proposal.is_repair else f"round {latest.number}"
-                )
-                if latest.proposal.is_repair:
-                    self._say(label, " ".join(latest.proposal.notes), YELLOW)
-                for review in latest.reviews:
-                    if review.blocks and review.answer == "cannot-judge":
-                        self._say_findings(
-                            label,
-                            f"not passed by the {review.checker}",
-                            review.findings,
-                        )
-                    elif review.blocks:
-                        self._say_findings(
-                            label, f"sent back by the {review.checker}", review.findings
-                        )
-                    elif review.findings:
-                        self._say_findings(
-                            label, f"noted by the {review.checker}", review.findings
-                        )
+            case events.Proposed():
+                self._say_reviews(event)
             case events.PlanApproved(cycle, plan, is_new=True):
                 plan_of = f"a plan of {counted(len(plan.steps), 'step')}"
                 if isinstance(plan, Approved):
@@ -114,16 +80,54 @@ class Progress:
             case Fault(kind, _, description):
                 self._say(kind, f"injected: {description}", YELLOW)
 
+    def _say_start(self, event: events.Started) -> None:
+        self._say("task", event.instruction or "the problem's goal", BOLD)
+        self._say("proposer", event.proposer)
+        if event.critic:
+            self._say("critic", event.critic)
+        if not event.robot:
+            return
+        settings = event.settings
+        if "problem" in settings:
+            self._say("world", event.robot)
+        elif "scene" in settings:
+            scene = f"scene {settings['scene']}, seed {settings['seed']}"
+            self._say("robot", f"{event.robot}, {scene}")
+        else:
+            self._say("robot", event.robot)
+            self._say("camera", event.camera)
+
+    def _say_reviews(self, event: events.Proposed) -> None:
+        latest = event.round
+        if latest.proposal.is_repair:
+            label = "repair"
+            self._say(label, " ".join(latest.proposal.notes), YELLOW)
+        else:
+            label = f"round {latest.number}"
+        for review in latest.reviews:
+            if review.blocks and review.answer == "cannot-judge":
+                verb = "not passed"
+            elif review.blocks:
+                verb = "sent back"
+            elif review.findings:
+                verb = "noted"
+            else:
+                continue
+            self._say_findings(
+                label, f"{verb} by the {review.checker}", review.findings
+            )
+
     def _say_findings(self, label: str, what: str, findings: Iterable[Finding]) -> None:
-        first = min(
-            findings, key=lambda finding: finding.severity != "error", default=None
-        )
-        why = "" if first is None else ": " + "; ".join(first.message.splitlines()[:4])
-        self._say(label, what + why, YELLOW)
+        errors_first = sorted(findings, key=lambda each: each.severity != "error")
+        if errors_first:
+            what += ": " + "; ".join(errors_first[0].message.splitlines()[:4])
+        self._say(label, what, YELLOW)
 
     def _say(self, label: str, text: str, style: str = "") -> None:
         line = f"{label:>10}  {printable(text)}"
-        line = f"\x1b[{style}m{line}\x1b[0m" if self._colored and style else line
-        # Ctrl-C also ends a `tee` that reads this, and the record still needs its ending.
+        if self._colored and style:
+            line = f"\x1b[{style}m{line}\x1b[0m"
+        # Ctrl-C also ends a `tee` that reads this, and the record still needs its
+        # ending.
         with suppress(OSError):
             print(line, file=self._stream, flush=True)

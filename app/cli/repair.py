@@ -4,7 +4,7 @@ import argparse
 import json
 
 from planproof.cli import YES
-from planproof.cli.planning_options import (
+from planproof.cli.options.planning import (
     HEADLINES,
     STATUS,
     add_planning_options,
@@ -12,7 +12,7 @@ from planproof.cli.planning_options import (
     show,
     size,
 )
-from planproof.cli.task_files import add_task_arguments, load_task
+from planproof.cli.options.task_files import add_task_arguments, load_task
 from planproof.verifier.finding import counted
 from planproof.verifier.planning.repair.repairer import Repair, repair
 
@@ -26,11 +26,9 @@ def execute(args: argparse.Namespace) -> int:
     domain, problem, plan = load_task(args)
     assert plan is not None
     result = repair(domain, problem, plan, time_limit=args.time_limit)
-    lines = (
-        plan_lines(plan)
-        if result.status == "valid" and plan.times
-        else list(map(str, result.steps))
-    )
+    lines = list(map(str, result.steps))
+    if result.status == "valid" and plan.times:
+        lines = plan_lines(plan)
     status = STATUS[result.status]
     if args.json:
         answer = {
@@ -45,10 +43,8 @@ def execute(args: argparse.Namespace) -> int:
         }
         print(json.dumps(answer))
     else:
-        edits, notes = (
-            (f"  {edit}" for edit in result.edits),
-            (f"note: {note}" for note in result.notes),
-        )
+        edits = [f"  {edit}" for edit in result.edits]
+        notes = [f"note: {note}" for note in result.notes]
         show(lines, [_summary(result, len(plan.steps)), *edits, *notes])
     return status
 

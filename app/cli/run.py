@@ -9,14 +9,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from planproof.cli import kinds
-from planproof.cli.cell_options import CAMERAS, add_cell_options, take_cells_model
-from planproof.cli.method_options import (
+from planproof.cli.options.cell import CAMERAS, add_cell_options, take_cells_model
+from planproof.cli.options.method import (
     add_method_options,
     credits,
     method_arguments,
     replay_arguments,
 )
-from planproof.cli.scene_options import add_scene_options
+from planproof.cli.options.scene import add_scene_options
 from planproof.verifier import InputError, render
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
@@ -90,21 +90,21 @@ def execute(args: Namespace) -> int:
 
 
 def _show(result: "RunResult", args: Namespace) -> None:
-    print(
-        json.dumps(result.to_json()) if args.json else "\n".join(_lines(result, args))
-    )
+    if args.json:
+        print(json.dumps(result.to_json()))
+    else:
+        print("\n".join(_lines(result, args)))
 
 
 def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
     for step in result.motions:
         yield f"{step.number}. {printable(str(step.step))}"
-        yield from (f"     {motion}" for motion in step.motions)
+        for motion in step.motions:
+            yield f"     {motion}"
     yield f"{result.outcome}: {printable(result.reason)}"
-    yield from (
-        render(finding)
-        for finding in result.findings
-        if finding.message not in result.reason
-    )
+    for finding in result.findings:
+        if finding.message not in result.reason:
+            yield render(finding)
     if not result.motions:
         counts = (
             f"{counted(result.actions, 'action')} in {counted(result.cycles, 'cycle')}"
@@ -119,7 +119,10 @@ def _lines(result: "RunResult", args: Namespace) -> Iterator[str]:
         result.method, result.proposer, result.critic, result.usage, bool(args.replay)
     )
     if result.repairs:
-        yield f"symbolic repair supplied {counted(result.repairs, 'plan')}, where the proposer's failed"
+        yield (
+            f"symbolic repair supplied {counted(result.repairs, 'plan')}, "
+            "where the proposer's failed"
+        )
     if result.report:
         yield f"report: {printable(str(result.report))}"
 
@@ -156,18 +159,13 @@ def _result(args: Namespace) -> "RunResult":
         domain=args.domain,
         limits=Limits(args.cycles, args.rounds),
         robot=robot,
-        **{
-            key: getattr(args, key)
-            for key in (
-                "camera",
-                "cell",
-                "yes",
-                "dry_run",
-                "problem",
-                "world",
-                "fail_rate",
-                "given",
-            )
-        },
+        camera=args.camera,
+        cell=args.cell,
+        yes=args.yes,
+        dry_run=args.dry_run,
+        problem=args.problem,
+        world=args.world,
+        fail_rate=args.fail_rate,
+        given=args.given,
         **method_arguments(args),
     )

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from planproof.cli.planning_options import (
+from planproof.cli.options.planning import (
     HEADLINES,
     STATUS,
     add_planning_options,
@@ -11,7 +11,7 @@ from planproof.cli.planning_options import (
     show,
     size,
 )
-from planproof.cli.task_files import add_task_arguments, load_task
+from planproof.cli.options.task_files import add_task_arguments, load_task
 from planproof.verifier.planning.portfolio import PLANNERS, Solution, solve
 
 
@@ -43,24 +43,29 @@ def execute(args: argparse.Namespace) -> int:
     )
     lines = None if solution.plan is None else plan_lines(solution.plan)
     if args.json:
-        fields = {
-            name: getattr(solution, name)
-            for name in ("status", "planner", "cost", "optimal", "notes")
+        answer = {
+            "status": solution.status,
+            "planner": solution.planner,
+            "cost": solution.cost,
+            "optimal": solution.optimal,
+            "notes": solution.notes,
+            "plan": lines,
+            "reason": solution.reason or None,
         }
-        print(json.dumps({**fields, "plan": lines, "reason": solution.reason or None}))
+        print(json.dumps(answer))
     else:
-        show(
-            lines or (),
-            [_summary(solution), *(f"note: {note}" for note in solution.notes)],
-        )
+        notes = [f"note: {note}" for note in solution.notes]
+        show(lines or (), [_summary(solution), *notes])
     return STATUS[solution.status]
 
 
 def _summary(solution: Solution) -> str:
-    if solution.status != "solved":
-        who = f"{solution.planner} " if solution.planner else ""
-        if solution.status == "unsupported" and not who:
-            return f"no planner can take this task: {solution.reason}"
-        return f"{who}{HEADLINES[solution.status]}: {solution.reason}"
-    quality = "optimal" if solution.optimal else "not necessarily optimal"
-    return f"solved by {solution.planner}: {size(len(solution.steps), solution.cost)}, {quality}"
+    if solution.status == "solved":
+        length = size(len(solution.steps), solution.cost)
+        quality = "optimal" if solution.optimal else "not necessarily optimal"
+        return f"solved by {solution.planner}: {length}, {quality}"
+    if solution.planner:
+        return f"{solution.planner} {HEADLINES[solution.status]}: {solution.reason}"
+    if solution.status == "unsupported":
+        return f"no planner can take this task: {solution.reason}"
+    return f"{HEADLINES[solution.status]}: {solution.reason}"

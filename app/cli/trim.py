@@ -5,7 +5,7 @@ import json
 import sys
 
 from planproof.cli import NO, UNUSABLE, YES
-from planproof.cli.task_files import add_task_arguments, load_task
+from planproof.cli.options.task_files import add_task_arguments, load_task
 from planproof.verifier import render, write_plan
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
@@ -15,7 +15,10 @@ _STATUS = {"trimmed": YES, "invalid": NO, "unsupported": UNUSABLE}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exit status: 0 a plan is printed, 1 the plan is invalid, 2 an input could not be used."
+    parser.epilog = (
+        "Exit status: 0 a plan is printed, 1 the plan is invalid, "
+        "2 an input could not be used."
+    )
     add_task_arguments(parser, plan=True)
     add = parser.add_argument
     add(
@@ -43,16 +46,13 @@ def execute(args: argparse.Namespace) -> int:
 def _describe(result: Trimmed) -> None:
     lines = [render(finding) for finding in result.findings]
     for verb, steps in (("removed", result.removed), ("kept", result.kept)):
-        lines += [
-            printable(f"{verb} step {n}, {step}: {kind}: {why}")
-            for n, step, kind, why in steps
-        ]
+        for number, step, kind, why in steps:
+            lines.append(printable(f"{verb} step {number}, {step}: {kind}: {why}"))
     if result.status == "trimmed":
         sys.stdout.write(write_plan(result.steps))
         sys.stdout.flush()
-        lines.append(
-            f"{len(result.steps)} of {counted(len(result.steps) + len(result.removed), 'step')} kept"
-        )
+        total = len(result.steps) + len(result.removed)
+        lines.append(f"{len(result.steps)} of {counted(total, 'step')} kept")
     elif result.status == "invalid":
         lines.append("only a valid plan can be trimmed: try `planproof repair` first")
     print(*lines, sep="\n", file=sys.stderr)

@@ -30,7 +30,10 @@ _REMEMBERED = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] DOMAIN PROBLEM PLAN...\n       %(prog)s [options] --batch CASES.jsonl"
+    parser.usage = (
+        "%(prog)s [options] DOMAIN PROBLEM PLAN...\n"
+        "       %(prog)s [options] --batch CASES.jsonl"
+    )
     parser.epilog = (
         "One file may be -, standard input. "
         "Exit status: 0 all valid, 1 a plan is invalid, 2 an input could not be used."
@@ -123,20 +126,22 @@ def execute(args: argparse.Namespace) -> int:
     if summary and (args.trace or args.html):
         raise InputError.of(
             "usage",
-            "a summary shows no single plan, so it goes with neither --trace nor --html",
+            "a summary shows no single plan, "
+            "so it goes with neither --trace nor --html",
         )
     if args.html and (len(args.plans) != 1 or os.path.isdir(args.plans[0])):
         raise InputError.of("usage", "--html takes one plan: give DOMAIN PROBLEM PLAN")
-    # Whoever writes cases to a pipe may wait for each verdict.
-    results = validate_cases(
-        _cases(args), options, args.jobs or (1 if args.batch == "-" else None), args.ray
-    )
-    tally = (
-        _summarise(results, args)
-        if summary
-        else _report(results, args, CachingValidator(options))
-    )
-    return max(_STATUS[verdict] for verdict in tally)
+    jobs = args.jobs
+    if jobs is None and args.batch == "-":
+        # Whoever writes cases to a pipe may wait for each verdict.
+        jobs = 1
+    results = validate_cases(_cases(args), options, jobs, args.ray)
+    if summary:
+        counts = _summarise(results, args)
+    else:
+        validator = CachingValidator(options)
+        counts = _report(results, args, validator)
+    return max(_STATUS[verdict] for verdict in counts)
 
 
 def _report(
@@ -144,17 +149,15 @@ def _report(
     args: argparse.Namespace,
     validator: CachingValidator,
 ) -> Counter[str]:
-    tally: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     shown: set[str] = set()
     for case, verdict in results:
         if verdict.code == UNANSWERED:
             continue
-        tally[verdict.verdict] += 1
-        trace = (
-            _explained(case, verdict, args, validator)
-            if args.trace or args.html
-            else None
-        )
+        counts[verdict.verdict] += 1
+        trace = None
+        if args.trace or args.html:
+            trace = _explained(case, verdict, args, validator)
         if args.json:
             result = case.result(verdict)
             if args.trace:
@@ -164,18 +167,17 @@ def _report(
             _describe(case, verdict, shown)
             if trace is not None:
                 sys.stdout.writelines(f"{printable(line)}\n" for line in trace.lines())
-    if tally.total() > 1 and not args.json:
-        errors = counted(tally["error"], "error")
-        print(
-            f"{tally.total()} plans: {tally['valid']} valid, {tally['invalid']} invalid, {errors}"
-        )
-    return tally
+    if counts.total() > 1 and not args.json:
+        verdicts = f"{counts['valid']} valid, {counts['invalid']} invalid"
+        errors = counted(counts["error"], "error")
+        print(f"{counts.total()} plans: {verdicts}, {errors}")
+    return counts
 
 
 def _explained(
     case: Case, verdict: Verdict, args: argparse.Namespace, validator: CachingValidator
 ) -> "Trace | None":
-    """Writes the page and gives the trace, as far as they are asked for and there is a plan to show."""
+    """Writes the page and gives the trace, if asked for and there is a plan to show."""
     if verdict.plan is None or isinstance(case.inputs, Verdict):
         return None
     task = validator.task(*case.inputs[:2])
@@ -201,7 +203,8 @@ def _summarise(
     shown: set[str] = set()
     for case, verdict in results:
         summary.add(case, verdict)
-        # A bad reply is a result. Anything else that cannot be read is for the user to mend.
+        # A bad reply is a result. Anything else that cannot be read is for the user to
+        # mend.
         if verdict.verdict == "error" and verdict.code not in (*BAD_REPLY, UNANSWERED):
             _remark(verdict.findings[0], shown)
     for key in summary.absent_keys():
@@ -209,11 +212,10 @@ def _summarise(
             Finding("unknown-key", f"no case has the key '{key}'", severity="warning"),
             shown,
         )
-    print(
-        _json(summary.to_json())
-        if args.json
-        else "\n".join(map(printable, summary.lines()))
-    )
+    if args.json:
+        print(_json(summary.to_json()))
+    else:
+        print("\n".join(map(printable, summary.lines())))
     # A problem without a plan is a no, and no fault of the input.
     unanswered = summary.total.errors[UNANSWERED]
     return (
@@ -250,10 +252,8 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
     try:
         domain = _document("-" if args.domain == "-" else domain_file_name(args.domain))
     except InputError as error:
-        return [
-            Case(plan, Verdict("error", findings=(error.finding,), input="domain"))
-            for plan in args.plans
-        ]
+        unusable = Verdict("error", findings=(error.finding,), input="domain")
+        return [Case(plan, unusable) for plan in args.plans]
     problem = _document(args.problem)
     if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
         from planproof.verifier.batch.case_folders import paired
@@ -265,15 +265,16 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
 
 
 def _document(name: str) -> Document:
-    return (
-        Document(STANDARD_INPUT, read_standard_input())
-        if name == "-"
-        else Document(name)
-    )
+    if name == "-":
+        return Document(STANDARD_INPUT, read_standard_input())
+    return Document(name)
 
 
 def _describe(case: Case, verdict: Verdict, shown: set[str]) -> None:
-    """Why a plan is invalid is the answer, so it goes to standard output. Remarks on the input do not."""
+    """Why a plan is invalid is the answer, so it goes to standard output.
+
+    Remarks on the input do not.
+    """
     text = f"{printable(str(case.id))}: {_headline(verdict)}\n"
     for finding in verdict.findings:
         if verdict.verdict == "invalid" and finding.severity == "error":
@@ -298,13 +299,13 @@ def _headline(verdict: Verdict) -> str:
         return f"error: the {verdict.input} could not be used ({verdict.code})"
     steps = counted(verdict.length or 0, "step")
     if verdict.valid:
-        return f"valid: {steps}" + (
-            "" if verdict.cost is None else f", cost {number_text(verdict.cost)}"
-        )
+        if verdict.cost is None:
+            return f"valid: {steps}"
+        return f"valid: {steps}, cost {number_text(verdict.cost)}"
     if verdict.failure == "constraint":
-        return "invalid: a constraint is broken" + f" at step {verdict.step}" * bool(
-            verdict.step
-        )
+        if verdict.step:
+            return f"invalid: a constraint is broken at step {verdict.step}"
+        return "invalid: a constraint is broken"
     if verdict.step is None:
         return f"invalid: the goal does not hold after {steps}"
     return f"invalid: fails at step {verdict.step} of {verdict.length}"

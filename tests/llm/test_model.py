@@ -8,7 +8,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from planproof.cli.model_options import add_model_options, open_models
+from planproof.cli.options.model import add_model_options, open_models
 from planproof.llm.backend import Message, ModelError, Reply, Request
 from planproof.llm.model import Model, Settings, replay_described, replay_model
 from planproof.verifier import InputError

@@ -18,7 +18,7 @@ def add_cell_options(parser: ArgumentParser, robot: str, moves: bool = True) -> 
 
 
 def take_cells_model(args: Namespace, real: bool) -> None:
-    """The simulator takes nothing from a cell's file that merely lies in the current folder."""
+    """The simulator ignores a cell's file that merely lies in the current folder."""
     if args.model is None and (real or args.cell):
         from planproof.environments.arm.cell_file import load_cell
 

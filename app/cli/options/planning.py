@@ -1,4 +1,4 @@
-"""What `solve` and `repair` share: the time limit, the exit status, and how an answer is printed."""
+"""What `solve` and `repair` share: the time limit, exit status and printed answer."""
 
 import argparse
 import math
@@ -24,7 +24,10 @@ HEADLINES = {
     "gave-up": "gave up",
     "unsupported": "cannot take this task",
 }
-EPILOG = "Exit status: 0 a valid plan, 1 proved unsolvable or gave up, 2 the input or set-up could not be used."
+EPILOG = (
+    "Exit status: 0 a valid plan, 1 proved unsolvable or gave up, "
+    "2 the input or set-up could not be used."
+)
 
 
 def add_planning_options(parser: argparse.ArgumentParser) -> None:
@@ -55,22 +58,22 @@ def plan_lines(plan: Plan) -> list[str]:
     """One line a step, with its time and duration if it has them."""
     lines = []
     for index, step in enumerate(plan.steps):
-        time, duration = (
-            numbers[index] if numbers else None
-            for numbers in (plan.times, plan.durations)
-        )
-        start = "" if time is None else f"{number_text(float(time))}: "
-        lines.append(
-            f"{start}{step}"
-            + ("" if duration is None else f" [{number_text(float(duration))}]")
-        )
+        time = plan.times[index] if plan.times else None
+        duration = plan.durations[index] if plan.durations else None
+        line = str(step)
+        if time is not None:
+            line = f"{number_text(float(time))}: {line}"
+        if duration is not None:
+            line += f" [{number_text(float(duration))}]"
+        lines.append(line)
     return lines
 
 
 def size(steps: int, cost: float | None) -> str:
-    return counted(steps, "step") + (
-        "" if cost is None else f", cost {number_text(cost)}"
-    )
+    text = counted(steps, "step")
+    if cost is not None:
+        text += f", cost {number_text(cost)}"
+    return text
 
 
 def show(plan: Iterable[str], remarks: Iterable[str]) -> None:

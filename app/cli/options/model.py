@@ -30,7 +30,8 @@ def add_model_options(
 ) -> None:
     add = parser.add_argument_group("model").add_argument
     parser.set_defaults(**dict.fromkeys(CRITIC))
-    action, more = ("append", "; repeatable") if several else ("store", "")
+    action = "append" if several else "store"
+    more = "; repeatable" if several else ""
     about = "an OpenAI-compatible base URL, or a Hugging Face name or folder"
     add("--model", action=action, metavar="URL|NAME", help=about + more)
     add(
@@ -72,7 +73,8 @@ def add_model_options(
     )
     add(
         "--device",
-        help="for a model in this process: cpu, cuda, cuda:1, mps (default: a GPU if any)",
+        help="for a model in this process: cpu, cuda, cuda:1, mps (default: "
+        "a GPU if any)",
     )
     key = "the variable with the key of the first server (default: PLANPROOF_API_KEY)"
     add("--api-key-env", action=action, metavar="VARIABLE", help=key + more)
@@ -94,23 +96,29 @@ def add_model_options(
 def settings_of(args: argparse.Namespace) -> "Settings":
     from planproof.llm.model import Settings
 
-    given = {setting: getattr(args, option) for option, setting in SETTINGS.items()}
-    return Settings(
-        **{setting: value for setting, value in given.items() if value is not None}
-    )
+    given = {}
+    for option, setting in SETTINGS.items():
+        value = getattr(args, option)
+        if value is not None:
+            given[setting] = value
+    return Settings(**given)
+
+
+def _refuse_options_without_model(args: argparse.Namespace) -> None:
+    for option in (*SETTINGS, *CRITIC):
+        if option == "device" and getattr(args, "detector", None):
+            # A detector runs on the device too.
+            continue
+        if getattr(args, option) is not None:
+            message = f"--{option.replace('_', '-')} needs a model"
+            fix = "add --model with a server's URL or a Hugging Face name"
+            raise InputError.of("no-model", message, fix=fix)
 
 
 def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]":
     """The planner's model, and the critic's if it has one of its own."""
     if args.model is None:
-        # A detector runs on the device too.
-        needless = {"device"} if getattr(args, "detector", None) else set()
-        for option in (*SETTINGS, *CRITIC):
-            if option not in needless and getattr(args, option) is not None:
-                fix = "add --model with a server's URL or a Hugging Face name"
-                raise InputError.of(
-                    "no-model", f"--{option.replace('_', '-')} needs a model", fix=fix
-                )
+        _refuse_options_without_model(args)
         return None, None
 
     from planproof.llm.model import open_model, with_key_for
@@ -120,29 +128,32 @@ def open_models(args: argparse.Namespace) -> "tuple[Model | None, Model | None]"
         return open_model(args.model, settings), None
 
     spec = args.model if args.critic_model is None else args.critic_model
-    name = args.critic_model_name or (settings.name if spec == args.model else None)
+    name = args.critic_model_name or None
+    if name is None and spec == args.model:
+        name = settings.name
     critic = with_key_for(spec, [args.model, spec], replace(settings, name=name))
     if args.critic_api_key_env is not None:
         critic = replace(critic, api_key_env=args.critic_api_key_env)
     planner = open_model(args.model, settings)
-    return planner, None if (spec, critic) == (args.model, settings) else open_model(
-        spec, critic
-    )
+    if spec == args.model and critic == settings:
+        return planner, None
+    return planner, open_model(spec, critic)
 
 
 def open_several(args: argparse.Namespace) -> "list[Model]":
-    """One server may have several names. Otherwise each name and key goes with the `--model` in its place."""
+    """One server may have several names.
+
+    Otherwise each name and key goes with the `--model` in its place.
+    """
     if args.model is None:
-        open_models(args)
+        _refuse_options_without_model(args)
         return []
 
     from planproof.llm.model import open_model, with_key_for
 
-    specs, names, variables = (
-        args.model,
-        args.model_name or [None] * len(args.model),
-        args.api_key_env or [],
-    )
+    specs = args.model
+    names = args.model_name or [None] * len(specs)
+    variables = args.api_key_env or []
     if len(specs) == 1:
         specs = specs * len(names)
     if len(specs) != len(names):
@@ -155,9 +166,8 @@ def open_several(args: argparse.Namespace) -> "list[Model]":
             fix=fix,
         )
     first = variables[0] if variables and variables[0] else None
-    shared = settings_of(
-        argparse.Namespace(**vars(args) | {"model_name": None, "api_key_env": first})
-    )
+    options = vars(args) | {"model_name": None, "api_key_env": first}
+    shared = settings_of(argparse.Namespace(**options))
     models = []
     for index, (spec, name) in enumerate(zip(specs, names, strict=True)):
         settings = with_key_for(spec, specs, replace(shared, name=name))

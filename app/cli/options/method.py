@@ -1,10 +1,10 @@
-"""The options that `run` and `plan` share: who proposes, who checks, and where the record goes."""
+"""Options of `run` and `plan`: who proposes, who checks, and where the record goes."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from planproof.cli.model_options import add_model_options, open_models
+from planproof.cli.options.model import add_model_options, open_models
 from planproof.verifier import InputError, read_text
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
@@ -36,13 +36,15 @@ def add_method_options(parser: ArgumentParser) -> None:
 
 
 def add_method_choice(parser: ArgumentParser, several: bool = False) -> None:
-    action, more = ("append", "; repeatable") if several else ("store", "")
+    action = "append" if several else "store"
+    more = "; repeatable" if several else ""
     add = parser.add_argument_group("method").add_argument
     add(
         "--method",
         action=action,
-        help="hybrid (the default with a model), symbolic (no critic), critic (no validator); or a paper's:"
-        " tiger, judge, radi, code, plain, cot, ccot, replanvlm" + more,
+        help="hybrid (the default with a model), symbolic (no critic), critic (no"
+        " validator); or a paper's: tiger, judge, radi, code, plain, cot, ccot,"
+        f" replanvlm{more}",
     )
     add(
         "--no-validator",
@@ -78,7 +80,8 @@ def add_method_choice(parser: ArgumentParser, several: bool = False) -> None:
         "--checker",
         action="append",
         metavar="NAME",
-        help="a further checker: critic, judge, imagine, rules, or your own as MODULE:CLASS; repeatable",
+        help="a further checker: critic, judge, imagine, rules, "
+        "or your own as MODULE:CLASS; repeatable",
     )
 
 
@@ -99,7 +102,8 @@ def method_arguments(args: Namespace) -> dict[str, Any]:
     """For `run` and `plan`. This connects to the models, or loads them."""
     from planproof.methods.method import build_method
 
-    choice, (planner, critic) = method_choice(args), open_models(args)
+    choice = method_choice(args)
+    planner, critic = open_models(args)
     method = build_method(model=planner, critic=critic, **choice)
     return {
         "method": method,
@@ -112,11 +116,8 @@ def method_arguments(args: Namespace) -> dict[str, Any]:
 def replay_arguments(args: Namespace) -> dict[str, Any]:
     for option, default in args.defaults.items():
         if option not in _WITH_REPLAY and getattr(args, option) != default:
-            what = (
-                "the instruction"
-                if option == "instruction"
-                else f"--{option.replace('_', '-')}"
-            )
+            flag = f"--{option.replace('_', '-')}"
+            what = "the instruction" if option == "instruction" else flag
             raise InputError.of(
                 "usage", f"--replay takes {what} from the record", fix="leave it out"
             )
@@ -126,14 +127,17 @@ def replay_arguments(args: Namespace) -> dict[str, Any]:
 def _record(args: Namespace) -> dict[str, Any]:
     from planproof.cli.progress import Progress
 
-    return {"out": args.out, "listeners": [] if args.quiet else [Progress(sys.stderr)]}
+    listeners = [] if args.quiet else [Progress(sys.stderr)]
+    return {"out": args.out, "listeners": listeners}
 
 
 def credits(
     method: str, proposer: str, critic: str | None, usage: "Usage", replayed: bool
 ) -> list[str]:
     """The lines that say what produced a result."""
-    lines = [f"proposer: {proposer}", *([f"critic: {critic}"] if critic else ())]
+    lines = [f"proposer: {proposer}"]
+    if critic:
+        lines.append(f"critic: {critic}")
     if usage.calls:
         tokens = (
             f"{usage.prompt_tokens:,} tokens in and {usage.completion_tokens:,} out"

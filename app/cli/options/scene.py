@@ -28,13 +28,15 @@ def add_scene_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--detector",
-        help="sam2 (the default for real frames and model objects), sam3, or built-in (the pack's shapes,"
-        " with no model: the default for the simulator's plain scenes); add :WEIGHTS for other weights",
+        help="sam2 (the default for real frames and model objects), sam3, or built-in"
+        " (the pack's shapes, with no model: the default for the simulator's plain"
+        " scenes); add :WEIGHTS for other weights",
     )
     parser.add_argument(
         "--given",
         action="append",
         default=[],
         metavar="FACT|FILE",
-        help='a fact that nothing measures, such as "(fragile red_can_1)", or a file of them; repeatable',
+        help='a fact that nothing measures, such as "(fragile red_can_1)", '
+        "or a file of them; repeatable",
     )

@@ -38,12 +38,20 @@ def add_task_arguments(parser: argparse.ArgumentParser, plan: bool) -> None:
 
 
 def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
-    """Raises `InputError` for a file that cannot be used. The readers' remarks go to standard error."""
+    """Raises `InputError` for a file that cannot be used.
+
+    The readers' remarks go to standard error.
+    """
     path = domain_file_name(args.domain)
     domain = read_domain(read_text(path), path)
     problem = read_problem(read_text(args.problem), domain, args.problem)
-    plan = None if args.plan is None else _plan(args, path, domain, problem)
-    for finding in (*domain.warnings, *problem.warnings, *(plan.notes if plan else ())):
+    remarks = [*domain.warnings, *problem.warnings]
+    plan = None
+    if args.plan is not None:
+        plan = _plan(args, path, domain, problem)
+    if plan:
+        remarks += plan.notes
+    for finding in remarks:
         print(render(finding), file=sys.stderr)
     return domain, problem, plan
 
@@ -51,9 +59,12 @@ def load_task(args: argparse.Namespace) -> tuple[Domain, Problem, Plan | None]:
 def _plan(
     args: argparse.Namespace, domain_path: str, domain: Domain, problem: Problem
 ) -> Plan:
-    path = args.plan
-    name = "<stdin>" if path == "-" else path
-    text = decode(sys.stdin.buffer.read(), name) if path == "-" else read_text(path)
+    if args.plan == "-":
+        name = "<stdin>"
+        text = decode(sys.stdin.buffer.read(), name)
+    else:
+        name = args.plan
+        text = read_text(name)
     objects = {**domain.constants, **problem.objects}
     return read_plan(
         text,

@@ -40,7 +40,10 @@ def add_study_options(parser: ArgumentParser) -> None:
         help="requests to a model's server at once (default: 4)",
     )
     add("--ray", metavar="ADDRESS", help="work on this Ray cluster")
-    parser.epilog = "Exit status: 0 the figures are whole, 2 an input could not be used or a call failed."
+    parser.epilog = (
+        "Exit status: 0 the figures are whole, "
+        "2 an input could not be used or a call failed."
+    )
 
 
 def study_arguments(args: Namespace) -> dict[str, Any]:
@@ -51,5 +54,8 @@ def study_arguments(args: Namespace) -> dict[str, Any]:
 
 
 def show(report: "Report", args: Namespace) -> int:
-    print(json.dumps(report.to_json()) if args.json else report)
+    if args.json:
+        print(json.dumps(report.to_json()))
+    else:
+        print(report)
     return UNUSABLE if report.failed else YES
