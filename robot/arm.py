@@ -11,7 +11,10 @@ from planproof.perception.scene import Vector
 
 @dataclass(frozen=True)
 class Pose:
-    """The grip point, between the fingertips. With all angles 0 the hand points down and closes along y."""
+    """The grip point, between the fingertips.
+
+    With all angles 0 the hand points down and closes along y.
+    """
 
     position: Vector
     yaw: float = 0.0
@@ -36,10 +39,8 @@ class Pose:
 
     def towards(self, target: "Pose", share: float) -> "Pose":
         """So far along the straight line to `target`."""
-        start, end = (
-            np.array([*self.position, *self.angles]),
-            np.array([*target.position, *target.angles]),
-        )
+        start = np.array([*self.position, *self.angles])
+        end = np.array([*target.position, *target.angles])
         x, y, z, *angles = (start + (end - start) * share).tolist()
         return Pose((x, y, z), *angles)
 
@@ -73,7 +74,10 @@ class Halted(Exception):
 
 
 class LinkLost(Halted):
-    """The robot no longer answers. Without commands it stops itself, and its fingers keep their grip."""
+    """The robot no longer answers.
+
+    Without commands it stops itself, and its fingers keep their grip.
+    """
 
 
 class Arm(Protocol):
@@ -81,7 +85,7 @@ class Arm(Protocol):
 
     name: str
     is_simulated: bool
-    """Only an arm that can harm nothing takes a plan that the validator has not passed."""
+    """Only an arm that can harm nothing takes a plan that is not validated."""
 
     def pose(self) -> Pose: ...
 
@@ -89,7 +93,10 @@ class Arm(Protocol):
         """The measured pose of the flange in the base frame, as a 4x4 matrix."""
 
     def move(self, target: Pose, *, gently: bool = False) -> None:
-        """Move the grip point in a straight line. Raises `Reflex` or `MotionRefused`."""
+        """Move the grip point in a straight line.
+
+        Raises `Reflex` or `MotionRefused`.
+        """
 
     def open(self, width: float) -> None: ...
 
@@ -115,8 +122,10 @@ class Motion:
 
     def __str__(self) -> str:
         if self.pose:
-            return f"{self.kind} to {self.pose.where()}, yaw {round(np.degrees(self.pose.yaw))} degrees"
-        return f"{self.kind} {'to' if self.kind == 'open' else 'on'} {(self.width or 0) * 1000:.0f} mm"
+            yaw = round(np.degrees(self.pose.yaw))
+            return f"{self.kind} to {self.pose.where()}, yaw {yaw} degrees"
+        preposition = "to" if self.kind == "open" else "on"
+        return f"{self.kind} {preposition} {(self.width or 0) * 1000:.0f} mm"
 
     def to_json(self) -> dict[str, Any]:
         if self.pose is None:

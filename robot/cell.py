@@ -20,7 +20,10 @@ class Cell:
     clock: Callable[[], float]
     """Seconds, on the arm's own time."""
     looks: tuple[Pose, ...] = (OVERVIEW,)
-    """Where the hand goes for each look, in turn. With a fixed camera, one pose out of its way."""
+    """Where the hand goes for each look, in turn.
+
+    With a fixed camera, one pose out of its way.
+    """
     camera_on_wrist: bool = True
     rules: SafetyRules = field(default_factory=SafetyRules)
     still_views: int = 0
@@ -28,4 +31,7 @@ class Cell:
     primitive: bool = False
     """Whether all that its camera shows are the simulator's plain shapes."""
     is_known: bool = True
-    """False for stored frames with no cell's file. They have to show the table's edge and the hand's load."""
+    """False for stored frames with no cell's file.
+
+    They have to show the table's edge and the hand's load.
+    """

@@ -7,7 +7,10 @@ KINDS = ("slip", "tamper", "collision")
 
 @dataclass(frozen=True)
 class Fault:
-    """A disturbance that happened. Reports and judges read this; the loop never does."""
+    """A disturbance that happened.
+
+    Reports and judges read this; the loop never does.
+    """
 
     kind: str
     time: float

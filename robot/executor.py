@@ -26,7 +26,10 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Unchecked:
-    """A plan that no validator has passed, for comparing methods. Only a simulated arm takes one."""
+    """A plan that no validator has passed, for comparing methods.
+
+    Only a simulated arm takes one.
+    """
 
     domain: Domain
     problem: Problem
@@ -42,16 +45,20 @@ class AttemptLog:
         self.failures: Counter[Step] = Counter()
         """How often each step has failed since it last succeeded."""
         self.latest: Attempt | None = None
-        """While a step runs, its outcome is `stopped`: that stands if the run ends inside it."""
+        """While a step runs, its outcome is `stopped`.
+
+        That stands if the run ends inside the step.
+        """
 
     def begin(self, step: Step, time: float) -> None:
         self.begun += 1
         self.latest = Attempt(step, time, "stopped")
 
     def end(self, attempt: Attempt) -> Attempt:
-        self.failures[attempt.step] = (
-            0 if attempt.outcome == "done" else self.failures[attempt.step] + 1
-        )
+        if attempt.outcome == "done":
+            self.failures[attempt.step] = 0
+        else:
+            self.failures[attempt.step] += 1
         self.latest = attempt
         return attempt
 
@@ -69,25 +76,26 @@ def check_cleared(
 class Executor(AttemptLog):
     def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
         super().__init__()
-        self._cell, self._handler = cell, handler
+        self._cell = cell
+        self._handler = handler
         self._skills = {name: skill_for(name, pack) for name in pack.domain.actions}
 
     def advance(
         self, plan: Approved | Unchecked, problem: Problem, scene: Scene, seen_at: float
     ) -> Iterator[Attempt]:
-        """Run steps until the scene has to be looked at again: the hand is empty, or a step has failed.
+        """Run steps until the scene has to be looked at again.
 
-        `seen_at` is when the scene was seen, on the cell's clock.
+        That is when the hand is empty, or a step has failed. `seen_at` is when the
+        scene was seen, on the cell's clock.
         """
         check_cleared(plan, problem, self._cell.arm.is_simulated)
         situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
         for step in plan.steps:
-            reason = (
-                meaningless(step, plan.domain, problem)
-                if isinstance(plan, Unchecked)
-                else None
-            )
-            if reason := reason or self._unfounded(step, scene, seen_at):
+            reason = None
+            if isinstance(plan, Unchecked):
+                reason = meaningless(step, plan.domain, problem)
+            reason = reason or self._unfounded(step, scene, seen_at)
+            if reason:
                 attempt = Attempt(step, self._cell.clock(), "refused", reason)
             else:
                 attempt = self._attempt(
@@ -100,9 +108,13 @@ class Executor(AttemptLog):
                 return
 
     def _unfounded(self, step: Step, scene: Scene, seen_at: float) -> str | None:
-        age, limit = self._cell.clock() - seen_at, self._cell.rules.oldest_look
+        age = self._cell.clock() - seen_at
+        limit = self._cell.rules.oldest_look
         if age > limit:
-            return f"the look is {age:.0f} s old, and its poses are stale after {limit:g} s"
+            return (
+                f"the look is {age:.0f} s old, "
+                f"and its poses are stale after {limit:g} s"
+            )
         return unfounded(self._skills[step.action].subjects(step, scene), seen=True)
 
     def _attempt(self, step: Step, situation: Situation) -> Attempt:
@@ -120,7 +132,10 @@ class Executor(AttemptLog):
 
 
 def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
-    """Why no motion may rest on these poses. `seen` is whether each has to be in view."""
+    """Why no motion may rest on these poses.
+
+    `seen` is whether each has to be in view.
+    """
     for thing in things:
         if thing.presence != "held" and thing.lacks_depth:
             return (
@@ -132,10 +147,11 @@ def unfounded(things: Iterable[SceneObject], seen: bool) -> str | None:
 
 
 def meaningless(step: Step, domain: Domain, problem: Problem) -> str | None:
-    """Why no skill could even begin the step: it names no action or object, or the wrong kind."""
+    """Why no skill could even begin the step.
+
+    It names no action or object, or the wrong kind.
+    """
     verdict = check_plan(domain, problem, [step])
-    return (
-        verdict.findings[0].message.splitlines()[-1]
-        if verdict.failure == "malformed"
-        else None
-    )
+    if verdict.failure != "malformed":
+        return None
+    return verdict.findings[0].message.splitlines()[-1]

@@ -1,4 +1,7 @@
-"""What no motion may do, whichever skill asks for it. None of this is a certified safety function."""
+"""What no motion may do, whichever skill asks for it.
+
+None of this is a certified safety function.
+"""
 
 import itertools
 import math
@@ -28,12 +31,15 @@ class SafetyRules:
 
 
 def leeway(workspace: Workspace) -> float:
-    """How far beyond the work area the hand may be, so that it can take a thing that stands on its edge."""
+    """How far beyond the work area the hand may be, to take a thing on its edge."""
     return workspace.position_error + GRASP_SHIFT
 
 
 def out_of_bounds(pose: Pose, workspace: Workspace, slack: float = 0.0) -> str | None:
-    """Why the hand may not be there. Whether the arm can reach it, only the arm knows."""
+    """Why the hand may not be there.
+
+    Whether the arm can reach it, only the arm knows.
+    """
     x, y, z = pose.position
     if not all(map(math.isfinite, (x, y, z, *pose.angles))):
         return "the pose is not a number"
@@ -47,20 +53,19 @@ def out_of_bounds(pose: Pose, workspace: Workspace, slack: float = 0.0) -> str |
 
 
 def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
-    """Raises `MotionRefused` unless the hand stays within bounds, or comes back within them."""
+    """Raises `MotionRefused` unless the hand stays in bounds, or comes back in."""
     if reason := out_of_bounds(target, workspace):
         raise MotionRefused(reason)
     if reason := out_of_bounds(start, workspace, ASTRAY):
         raise MotionRefused(
-            f"the arm cannot start from where it is: {reason}; guide it over the work area"
+            f"the arm cannot start from where it is: {reason}; "
+            "guide it over the work area"
         )
     # A hand that turns on its way can dip below both ends.
     floor = min(lowest_point(start, workspace.hand), workspace.table_height)
     for share in np.linspace(0, 1, 12)[1:-1]:
-        if (
-            lowest_point(between := start.towards(target, share), workspace.hand)
-            < floor
-        ):
+        between = start.towards(target, share)
+        if lowest_point(between, workspace.hand) < floor:
             raise MotionRefused(
                 f"on its way, at {between.where()}, the hand would hit the table"
             )
@@ -77,19 +82,16 @@ class GuardedArm:
         *,
         locked: bool = False,
     ) -> None:
-        self._arm, self._workspace, self._rules, self._locked = (
-            arm,
-            workspace,
-            rules,
-            locked,
-        )
-        self.name, self.is_simulated = arm.name, arm.is_simulated
-        self.pose, self.flange, self.opening, self.stop = (
-            arm.pose,
-            arm.flange,
-            arm.opening,
-            arm.stop,
-        )
+        self._arm = arm
+        self._workspace = workspace
+        self._rules = rules
+        self._locked = locked
+        self.name = arm.name
+        self.is_simulated = arm.is_simulated
+        self.pose = arm.pose
+        self.flange = arm.flange
+        self.opening = arm.opening
+        self.stop = arm.stop
         self._recovered = 0
         self._reflex: Reflex | None = None
 
@@ -128,7 +130,10 @@ class GuardedArm:
 
 
 def back_off(arm: Arm) -> None:
-    """After a reflex: recover, and rise from whatever was touched. A guarded arm bounds how often."""
+    """After a reflex: recover, and rise from whatever was touched.
+
+    A guarded arm bounds how often.
+    """
     while True:
         arm.recover()
         pose = arm.pose()
@@ -146,7 +151,10 @@ def lowest_point(pose: Pose, hand: Hand) -> float:
 
 
 def _corners(hand: Hand) -> Floats:
-    """Of the open fingers' tips and of the palm, from the grip point. z runs out along the fingers."""
+    """Of the open fingers' tips and of the palm, from the grip point.
+
+    z runs out along the fingers.
+    """
     tips = (
         hand.finger_width / 2,
         hand.max_opening / 2 + hand.finger_thickness,

@@ -1,4 +1,4 @@
-"""What the examples leave untested: actions, and parts of actions that could go unnoticed."""
+"""What the examples leave untested: actions, and parts that could go unnoticed."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -38,38 +38,33 @@ def untested_parts(
     domain: Domain, examples: Sequence[Example], actions: Sequence[str]
 ) -> list[ActionPart]:
     """The parts of these actions without which every example would still pass."""
-    found, left = [], MOST_PARTS
+    found = []
+    left = MOST_PARTS
     for name in actions:
-        using = [
-            each
-            for each in examples
-            if any(step.action == name for step in each.plan.steps)
-        ]
+        using = [example for example in examples if _uses(example, name)]
         for part, weaker in _weakenings(domain.actions[name]):
-            changed, left = (
-                replace(domain, actions={**domain.actions, name: weaker}),
-                left - 1,
-            )
-            if left >= 0 and not any(
-                example.fault(changed, explain=False) for example in using
-            ):
+            if left <= 0:
+                break
+            left -= 1
+            changed = replace(domain, actions={**domain.actions, name: weaker})
+            if not any(example.fault(changed, explain=False) for example in using):
                 found.append(part)
     return found
+
+
+def _uses(example: Example, action: str) -> bool:
+    return any(step.action == action for step in example.plan.steps)
 
 
 def _weakenings(action: Action) -> Iterator[tuple[ActionPart, Action]]:
     needs = [written(part) for part in conjuncts(action.precondition)]
     for index, need in enumerate(needs):
         rest = And((*needs[:index], *needs[index + 1 :]))
-        yield (
-            ActionPart(action.name, "precondition", str(need)),
-            replace(action, precondition=rest),
-        )
+        part = ActionPart(action.name, "precondition", str(need))
+        yield part, replace(action, precondition=rest)
     for effect, others in _without_one(action.effects):
-        yield (
-            ActionPart(action.name, "effect", str(effect)),
-            replace(action, effects=others),
-        )
+        part = ActionPart(action.name, "effect", str(effect))
+        yield part, replace(action, effects=others)
 
 
 def _without_one(

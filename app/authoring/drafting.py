@@ -1,4 +1,4 @@
-"""Have a model write a pack, and revise it on the findings of lint and of its own examples."""
+"""Have a model write a pack, and revise it on what lint and its own examples find."""
 
 import json
 import os
@@ -17,7 +17,8 @@ from planproof.llm.model import Model, Usage, open_model
 from planproof.verifier import Finding, InputError, Review, Round, read_text, revise
 from planproof.verifier.record import replace
 
-RECORD, FORMAT = "draft.json", 1
+RECORD = "draft.json"
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Draft:
         return {
             "status": "passing" if self.passes else "failing",
             "folder": str(self.folder),
-            **{key: getattr(self, key) for key in ("model", "rounds", "saved_round")},
+            "model": self.model,
+            "rounds": self.rounds,
+            "saved_round": self.saved_round,
             "usage": self.usage.to_json(),
             "findings": [finding.to_json() for finding in self.findings],
         }
@@ -52,13 +55,17 @@ def draft_pack(
     rounds: int = 5,
     on_round: Callable[[Round[PackText]], object] = lambda _: None,
 ) -> Draft:
-    """The best draft is saved, passing or not, also if the model stops answering or the user interrupts."""
+    """The best draft is saved, passing or not.
+
+    That holds also if the model stops answering or the user interrupts.
+    """
     folder = Path(out)
     check_request(description, folder, rounds)
-    model = open_model(model) if isinstance(model, str) else model
+    if isinstance(model, str):
+        model = open_model(model)
     sample = {
-        p.relative_to(TEMPLATE).as_posix(): read_text(p)
-        for p in sorted(TEMPLATE.rglob("*.*"))
+        path.relative_to(TEMPLATE).as_posix(): read_text(path)
+        for path in sorted(TEMPLATE.rglob("*.*"))
     }
     drafter = Drafter(model, description, pddl_name(folder.resolve().name), sample)
     history: list[Round[PackText]] = []
@@ -90,46 +97,41 @@ def check_request(description: str, folder: Path, rounds: int) -> None:
 
 
 class _Tester:
-    """A model gets no benefit of the doubt: warnings count, and so does an action without an example."""
+    """A model gets no benefit of the doubt.
+
+    Warnings count, and so does an action without an example.
+    """
 
     name = "lint and domain test"
 
     def check(self, text: PackText, /) -> Review:
         findings = list(text.faults)
         if DOMAIN_FILE in text.files:
-            with tempfile.TemporaryDirectory(prefix="planproof-") as folder:
-                write_files(Path(folder), text.files)
-                try:
-                    found = _findings(check_pack(folder, coverage=False))
-                except InputError as error:
-                    found = [error.finding]
-                if DESCRIPTION not in text.files:
-                    found.append(
-                        Finding(
-                            "undescribed",
-                            "there is no TOML description",
-                            fix="write one, with invariants",
-                        )
-                    )
-                findings += (_moved(finding, folder + os.sep, "") for finding in found)
+            findings += _test_files(text.files)
         return Review(self.name, "fail" if findings else "pass", tuple(findings))
 
 
+def _test_files(files: Mapping[str, str]) -> list[Finding]:
+    """The findings name the files by their paths within the pack."""
+    with tempfile.TemporaryDirectory(prefix="planproof-") as folder:
+        write_files(Path(folder), files)
+        try:
+            found = _findings(check_pack(folder, coverage=False))
+        except InputError as error:
+            found = [error.finding]
+    if DESCRIPTION not in files:
+        fix = "write one, with invariants"
+        found.append(Finding("undescribed", "there is no TOML description", fix=fix))
+    return [_moved(finding, folder + os.sep, "") for finding in found]
+
+
 def _findings(report: PackReport) -> list[Finding]:
-    findings = [
-        *report.failures,
-        *(each for each in report.lint.findings if each.severity == "warning"),
-    ]
-    if report.was_run and not any(
-        outcome.kind == "plan" for outcome in report.outcomes
-    ):
-        findings.append(
-            Finding(
-                "untested",
-                "the pack has no example plan",
-                fix="add a problem, and cases for it",
-            )
-        )
+    warnings = [each for each in report.lint.findings if each.severity == "warning"]
+    findings = [*report.failures, *warnings]
+    has_plan = any(outcome.kind == "plan" for outcome in report.outcomes)
+    if report.was_run and not has_plan:
+        fix = "add a problem, and cases for it"
+        findings.append(Finding("untested", "the pack has no example plan", fix=fix))
     elif report.uncovered:
         message = f"no example runs {', '.join(report.uncovered)}"
         findings.append(
@@ -142,32 +144,41 @@ def _moved(finding: Finding, old: str, new: str) -> Finding:
     at = finding.position
     if at and at.file:
         at = replace(at, file=new + at.file.removeprefix(old))
-    details: Mapping[str, Any] = {
-        k: v.removeprefix(old) if isinstance(v, str) else v
-        for k, v in finding.details.items()
-    }
+    details = dict(finding.details)
+    for key, value in finding.details.items():
+        if isinstance(value, str):
+            details[key] = value.removeprefix(old)
     return replace(
         finding, position=at, message=finding.message.replace(old, ""), details=details
     )
 
 
+def _badness(attempt: Round[PackText]) -> tuple[bool, bool, int, int]:
+    lacks_domain = DOMAIN_FILE not in attempt.proposal.files
+    # A domain that cannot be read hides its other faults, so their count says nothing
+    # in its favour.
+    is_broken = any(map(_is_error_in_domain, attempt.findings))
+    return lacks_domain, is_broken, len(attempt.findings), -attempt.number
+
+
+def _is_error_in_domain(finding: Finding) -> bool:
+    if finding.severity != "error" or not finding.position:
+        return False
+    return finding.position.file == DOMAIN_FILE
+
+
+def _reply_json(attempt: Round[PackText]) -> dict[str, Any]:
+    return {
+        "round": attempt.number,
+        "reply": attempt.proposal.reply,
+        "findings": [finding.to_json() for finding in attempt.findings],
+    }
+
+
 def _save(
     description: str, model: Model, folder: Path, history: list[Round[PackText]]
 ) -> Draft:
-    def badness(each: Round[PackText]) -> tuple[bool, bool, int, int]:
-        # A domain that cannot be read hides its other faults, so their count says nothing in its favour.
-        is_broken = any(
-            f.severity == "error" and f.position and f.position.file == DOMAIN_FILE
-            for f in each.findings
-        )
-        return (
-            DOMAIN_FILE not in each.proposal.files,
-            is_broken,
-            len(each.findings),
-            -each.number,
-        )
-
-    best = min(history, key=badness)
+    best = min(history, key=_badness)
     findings = tuple(
         _moved(finding, "", f"{folder}{os.sep}") for finding in best.findings
     )
@@ -181,14 +192,7 @@ def _save(
         model.usage,
     )
     record = {"format": FORMAT, "description": description, **draft.to_json()}
-    record["replies"] = [
-        {
-            "round": each.number,
-            "reply": each.proposal.reply,
-            "findings": [f.to_json() for f in each.findings],
-        }
-        for each in history
-    ]
+    record["replies"] = [_reply_json(attempt) for attempt in history]
     write_files(
         folder, {**best.proposal.files, RECORD: json.dumps(record, indent=1) + "\n"}
     )

@@ -51,38 +51,32 @@ class Example:
     watch: Watch
 
     def fault(self, domain: Domain, explain: bool = True) -> Finding | None:
-        """How the example departs from what is expected, under this version of the domain."""
+        """How the example departs from what is expected, under this `domain`."""
         task = PlanningTask(domain, self.problem)
         verdict = judge(task, self.plan, explain=explain)
         if differences := verdict.differences(self.expected):
-            reasons = [
-                line
-                for each in verdict.findings[:1]
-                for line in each.message.split("\n")
-            ]
-            return self._finding(
-                ["; ".join(differences), *reasons], _advice(verdict, self.expected)
-            )
+            lines = ["; ".join(differences)]
+            if verdict.findings:
+                lines += verdict.findings[0].message.split("\n")
+            return self._finding(lines, _advice(verdict, self.expected))
         moves = [] if task.is_temporal else list(self.moves(task))
         if example := next(self.watch.breaches(moves), None):
             return breach_finding(example, self.position)
         state = moves[-1].after if moves else State(task)
         if self.holds is not None and state.truth(self.holds, {}) != TRUE:
             lines = [f"after {len(moves)} of its steps, what it `holds` does not"]
-            return self._finding(
-                [*lines, *map(str, misses(state, self.holds, {}))], "check the effects"
-            )
+            lines += map(str, misses(state, self.holds, {}))
+            return self._finding(lines, "check the effects")
         return None
 
     def moves(self, task: PlanningTask) -> Iterator[Transition]:
         """The steps that run, up to the first that cannot."""
-        steps = tuple(
-            self.plan.steps[index]
-            for index in self.plan.order or range(len(self.plan.steps))
-        )
+        order = self.plan.order or range(len(self.plan.steps))
+        steps = tuple(self.plan.steps[index] for index in order)
         state = State(task)
         for count, step in enumerate(steps, 1):
-            if not try_step(after := state.copy(), step):
+            after = state.copy()
+            if not try_step(after, step):
                 return
             yield Transition(steps[:count], state, after)
             state = after
@@ -103,12 +97,18 @@ def _advice(verdict: Verdict, expected: Mapping[str, Any]) -> str:
         and isinstance(step, int)
         and (verdict.step or step + 1) > step
     ):
-        return f"step {step} ran: its action lacks a precondition, or an earlier one an effect"
+        return (
+            f"step {step} ran: its action lacks a precondition, "
+            "or an earlier one an effect"
+        )
     return "mend the domain, or what the example expects"
 
 
 def read_examples(pack: Pack) -> Iterator[Example | tuple[str, Finding]]:
-    """Each case, or its name and why it cannot be run. Whatever domain a case names, it gets the pack's."""
+    """Each case, or its name and why it cannot be run.
+
+    Whatever domain a case names, it gets the pack's.
+    """
     file = beside(str(pack.domain_path), EXAMPLES, CASES)
     if file is None:
         return
@@ -119,22 +119,18 @@ def read_examples(pack: Pack) -> Iterator[Example | tuple[str, Finding]]:
             try:
                 yield _example(pack, case, position, problems)
             except InputError as error:
-                found = error.finding
-                where = (
-                    found.position
-                    if found.position and os.path.exists(found.position.file or "")
-                    else None
-                )
-                message = f"'{case.id}' cannot be run: {found.message}"
-                yield (
-                    str(case.id),
-                    Finding(
-                        found.kind, message, position=where or position, fix=found.fix
-                    ),
-                )
+                yield str(case.id), _cannot_run(case, position, error.finding)
     except InputError as error:
         if error.finding.kind != "empty-file":
             yield CASES, error.finding
+
+
+def _cannot_run(case: Case, position: Position, cause: Finding) -> Finding:
+    """It points into the file at fault if there is one, and otherwise at the case."""
+    if cause.position and os.path.exists(cause.position.file or ""):
+        position = cause.position
+    message = f"'{case.id}' cannot be run: {cause.message}"
+    return Finding(cause.kind, message, position=position, fix=cause.fix)
 
 
 def _example(
@@ -142,23 +138,20 @@ def _example(
 ) -> Example:
     if isinstance(case.inputs, Verdict):
         raise InputError(case.inputs.findings[0])
-    domain, (_, source, written) = pack.domain, case.inputs
+    domain = pack.domain
+    _, source, written = case.inputs
     expected = _expected(case.fields.get("expected"))
     if source not in problems:
         problem = read_problem(source.read(), domain, source.name)
-        problems[source] = (
-            problem,
-            Watch(pack, PlanningTask(domain, problem), source.name),
-        )
+        watch = Watch(pack, PlanningTask(domain, problem), source.name)
+        problems[source] = (problem, watch)
     problem, watch = problems[source]
     phrases = {name: spec.phrase for name, spec in pack.actions.items()}
     objects = {**domain.constants, **problem.objects}
     plan = read_plan(written.read(), domain, objects, written.name, phrases=phrases)
-    holds = (
-        None
-        if expected.get("holds") is None
-        else read_condition(expected["holds"], domain, problem.objects)
-    )
+    holds = None
+    if expected.get("holds") is not None:
+        holds = read_condition(expected["holds"], domain, problem.objects)
     if holds is not None and PlanningTask(domain, problem).is_temporal:
         raise InputError.of(
             "bad-case",

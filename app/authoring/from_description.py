@@ -1,4 +1,7 @@
-"""Turn a Thing Description into a pack. A model, if there is one, writes what its actions need and do."""
+"""Turn a Thing Description into a pack.
+
+A model, if there is one, writes what its actions need and do.
+"""
 
 import os
 from collections.abc import Callable
@@ -36,15 +39,11 @@ class Translated:
     """What was left out of the description."""
 
     def to_json(self) -> dict[str, Any]:
-        paths = {
+        return vars(self) | {
             "folder": str(self.folder),
             "files": [str(file) for file in self.files],
+            "findings": [finding.to_json() for finding in self.findings],
         }
-        return (
-            vars(self)
-            | paths
-            | {"findings": [finding.to_json() for finding in self.findings]}
-        )
 
 
 def pack_from_description(
@@ -55,34 +54,31 @@ def pack_from_description(
     rounds: int = 3,
     on_action: Callable[[str, bool], object] = lambda *_: None,
 ) -> Translated:
-    """Without `out`, the folder takes the thing's name. What is written is saved even if the model stops."""
+    """Without `out`, the folder takes the thing's name.
+
+    What is written is saved even if the model stops.
+    """
     description, warnings = read_description(file)
     name = pddl_name(description["title"])[:60]
-    Limits(rounds=rounds)
-    folder, translation = (
-        Path(name if out is None else out),
-        Translation(description, name),
-    )
+    Limits(rounds=rounds)  # Refuses a number that cannot be used.
+    folder = Path(name if out is None else out)
+    translation = Translation(description, name)
     check_free(folder, translation.files({}))
     writer = open_model(model) if isinstance(model, str) else model
-    actions = {
-        translation.symbols.actions[each.name]: each
-        for each in translation.thing.operations
-        if not each.writes
-    }
+    actions = {}
+    for operation in translation.thing.operations:
+        if not operation.writes:
+            actions[translation.symbols.actions[operation.name]] = operation
     behaviours: dict[str, Behaviour] = {}
     try:
-        for action, operation in actions.items() if writer else ():
-            assert writer is not None
-            check = _ActionCheck(translation, operation, writer.name)
-            revision = revise(
-                partial(write_behaviour, writer, translation.domain({}), action),
-                [check],
-                rounds,
-            )
-            if revision.accepted:
-                behaviours[operation.name] = check.behaviour(revision.accepted)
-            on_action(action, revision.accepted is not None)
+        if writer:
+            for action, operation in actions.items():
+                check = _ActionCheck(translation, operation, writer.name)
+                write = partial(write_behaviour, writer, translation.domain({}), action)
+                revision = revise(write, [check], rounds)
+                if revision.accepted:
+                    behaviours[operation.name] = check.behaviour(revision.accepted)
+                on_action(action, revision.accepted is not None)
     finally:
         files = write_files(folder, translation.files(behaviours))
     written = tuple(
@@ -107,52 +103,40 @@ class _ActionCheck:
     name = "lint"
 
     def check(self, written: Written, /) -> Review:
+        if written.fault:
+            return Review(self.name, "fail", (written.fault,))
         try:
-            domain = (
-                None
-                if written.fault
-                else self.translation.domain(
-                    {self.operation.name: self.behaviour(written)}
-                )
-            )
+            behaviours = {self.operation.name: self.behaviour(written)}
+            domain = self.translation.domain(behaviours)
         except InputError as error:
             return Review(self.name, "fail", (error.finding,))
-        if domain is None:
-            return Review(self.name, "fail", tuple(filter(None, [written.fault])))
-        known = {
-            (each.kind, each.message)
-            for each in lint(self.translation.domain({})).findings
-        }
-        faults = tuple(
-            replace(each, severity="error")
-            for each in lint(domain).findings
-            if (each.severity == "error" or each.kind in _MISTAKES)
-            and (each.kind, each.message) not in known
-        )
-        return Review(self.name, "fail" if faults else "pass", faults)
+        before = lint(self.translation.domain({})).findings
+        known = {(finding.kind, finding.message) for finding in before}
+        faults = []
+        for finding in lint(domain).findings:
+            is_mistake = finding.severity == "error" or finding.kind in _MISTAKES
+            if is_mistake and (finding.kind, finding.message) not in known:
+                faults.append(replace(finding, severity="error"))
+        return Review(self.name, "fail" if faults else "pass", tuple(faults))
 
     def behaviour(self, written: Written) -> Behaviour:
-        """Each part must be one list, so that it cannot reach beyond its place in the file."""
-        parts = []
-        for what, text in (
-            ("precondition", written.precondition),
-            ("effect", written.effect),
-        ):
-            code = (
-                " ".join(
-                    word
-                    for line in text.splitlines()
-                    for word in line.partition(";")[0].split()
-                )
-                or "(and)"
-            )
-            if len(Source(code, f"<{what}>").parse()) != 1 or not code.startswith("("):
-                raise InputError.of(
-                    "syntax",
-                    f"the {what} must be one list",
-                    fix="join several with (and ...)",
-                )
-            parts.append(code.lower())
-        return Behaviour(
-            "" if parts[0] in ("()", "(and)") else parts[0], parts[1], self.author
-        )
+        precondition = _one_list("precondition", written.precondition)
+        effect = _one_list("effect", written.effect)
+        if precondition in ("()", "(and)"):
+            precondition = ""
+        return Behaviour(precondition, effect, self.author)
+
+
+def _one_list(what: str, text: str) -> str:
+    """The text on one line, without its comments.
+
+    It must be one list, so that it cannot reach beyond its place in the file.
+    """
+    words = []
+    for line in text.splitlines():
+        words += line.partition(";")[0].split()
+    code = " ".join(words) or "(and)"
+    if len(Source(code, f"<{what}>").parse()) != 1 or not code.startswith("("):
+        fix = "join several with (and ...)"
+        raise InputError.of("syntax", f"the {what} must be one list", fix=fix)
+    return code.lower()

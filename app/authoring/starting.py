@@ -22,31 +22,36 @@ def new_pack(
     name: str | None = None,
     like: str | os.PathLike[str] | None = None,
 ) -> list[Path]:
-    """A small working pack, or a copy of the pack `like`. Without a `name` it takes its folder's."""
+    """A small working pack, or a copy of the pack `like`.
+
+    Without a `name` it takes its folder's.
+    """
     folder = Path(folder)
     name = pddl_name(folder.resolve().name if name is None else name)
     origin = TEMPLATE / DOMAIN_FILE if like is None else domain_file(like)
-    sources = {DOMAIN_FILE: origin}
-    if origin.name == DOMAIN_FILE:
-        every = sorted(
-            [*origin.parent.glob("*"), *origin.parent.glob(f"{EXAMPLES}/**/*")]
-        )
-        sources = {
-            p.relative_to(origin.parent).as_posix(): p
-            for p in every
-            if p.suffix in _COPIED and p.is_file()
-        }
-    files = {
-        path: _renamed(path, read_text(source), name)
-        for path, source in sources.items()
-    }
+    files = {}
+    for path, source in _sources(origin).items():
+        files[path] = _renamed(path, read_text(source), name)
     if DESCRIPTION in files:
         files[DESCRIPTION] = _rebased(files[DESCRIPTION], origin.parent, folder)
-    check_free(folder, [PICTURES] if (origin.parent / PICTURES).is_dir() else [])
+    pictures = origin.parent / PICTURES
+    check_free(folder, [PICTURES] if pictures.is_dir() else [])
     written = write_files(folder, files)
-    if origin.name == DOMAIN_FILE and (origin.parent / PICTURES).is_dir():
-        written.append(shutil.copytree(origin.parent / PICTURES, folder / PICTURES))
+    if origin.name == DOMAIN_FILE and pictures.is_dir():
+        written.append(shutil.copytree(pictures, folder / PICTURES))
     return written
+
+
+def _sources(origin: Path) -> dict[str, Path]:
+    """The text files to copy, by their paths within the new pack."""
+    if origin.name != DOMAIN_FILE:
+        return {DOMAIN_FILE: origin}
+    folder = origin.parent
+    sources = {}
+    for path in sorted([*folder.glob("*"), *folder.glob(f"{EXAMPLES}/**/*")]):
+        if path.suffix in _COPIED and path.is_file():
+            sources[path.relative_to(folder).as_posix()] = path
+    return sources
 
 
 def pddl_name(text: str) -> str:
@@ -54,7 +59,9 @@ def pddl_name(text: str) -> str:
         unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     )
     name = "-".join(re.findall(r"[a-z0-9_]+", plain))
-    return name if name[:1].isalpha() else f"pack-{name}".rstrip("-")
+    if name[:1].isalpha():
+        return name
+    return f"pack-{name}".rstrip("-")
 
 
 def _renamed(path: str, text: str, name: str) -> str:
@@ -74,9 +81,8 @@ def _rebased(toml: str, origin: Path, folder: Path) -> str:
     def moved(match: re.Match[str]) -> str:
         if match[2] in built_in_packs():
             return match[0]
-        return (
-            f'{match[1]}"{Path(os.path.relpath(origin / match[2], folder)).as_posix()}"'
-        )
+        relative = Path(os.path.relpath(origin / match[2], folder))
+        return f'{match[1]}"{relative.as_posix()}"'
 
     return re.sub(
         r"""^(extends\s*=\s*)["']([^"'\n]*)["']""", moved, toml, flags=re.MULTILINE

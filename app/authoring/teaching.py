@@ -1,6 +1,8 @@
-"""Teach a pack a thing by example: cut its pictures out of a look, and list them in a category."""
+"""Teach a pack a thing by example.
 
-import itertools
+Its pictures are cut out of a look, and listed in a category.
+"""
+
 import os
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import tomlkit
 
 from planproof.authoring.layout import DESCRIPTION
 from planproof.authoring.starting import PICTURES, new_pack
-from planproof.domains import COLORS, load_pack
+from planproof.domains import COLORS, Pack, load_pack
 from planproof.domains.category import SIZES, safe_words
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs
 from planproof.environments.arm.devices import CellSource
@@ -32,7 +34,8 @@ def teach(
 ) -> list[Path]:
     """The new pictures. A folder that holds no pack yet starts as a copy of `tabletop`.
 
-    `example` is the object's name as `observe` gives it. It may be left out where there is only one object.
+    `example` is the object's name as `observe` gives it. It may be left out where there
+    is only one object.
     """
     folder = Path(folder)
     exists = (folder / DOMAIN_FILE).is_file()
@@ -42,17 +45,9 @@ def teach(
             "a built-in pack cannot be taught",
             fix="name a folder of your own",
         )
-    pack = load_pack(folder if exists else "tabletop")
-    category = safe_words(name)
-    category = next(
-        (each.name for each in pack.categories.values() if category in each.synonyms),
-        category,
-    )
-    if not category or category in (*COLORS, *SIZES, *pack.groups):
-        fix = "use the letters a to z, and no word for a colour, a size or a group"
-        raise InputError.of(
-            "bad-option", f"{name!r} cannot be a category's name", fix=fix
-        )
+    domain = folder if exists else "tabletop"
+    pack = load_pack(domain)
+    category = _category_name(name, pack)
     if category in pack.categories and category not in _categories(folder) and exists:
         raise InputError.of(
             "bad-option",
@@ -60,12 +55,13 @@ def teach(
             fix="teach the pack that defines it",
         )
 
-    look = observe(
-        camera, domain=folder if exists else "tabletop", cell=cell, robot=robot
-    )
+    look = observe(camera, domain=domain, cell=cell, robot=robot)
     thing = _chosen(look.scene, name, example, choose)
     if thing.instance is None:
-        message = "these frames show the simulator's plain shapes, which have no looks to learn"
+        message = (
+            "these frames show the simulator's plain shapes, "
+            "which have no looks to learn"
+        )
         raise InputError.of(
             "bad-option",
             message,
@@ -74,17 +70,35 @@ def teach(
     if not exists:
         new_pack(folder, like="tabletop")
     stem = folder / PICTURES / category.replace(" ", "-")
-    numbered = (
-        stem.with_name(f"{stem.name}-{number}.png") for number in itertools.count(1)
-    )
     paths = []
-    for sighting, path in zip(
-        thing.instance.sightings, (p for p in numbered if not p.exists()), strict=False
-    ):
+    for sighting in thing.instance.sightings:
+        path = _unused_picture(stem)
         save_example(sighting, thing.instance.length, path)
         paths.append(path)
     _list_pictures(folder, category, paths, thing.holds)
     return paths
+
+
+def _category_name(name: str, pack: Pack) -> str:
+    """A synonym stands for the category that lists it."""
+    category = safe_words(name)
+    for known in pack.categories.values():
+        if category in known.synonyms:
+            category = known.name
+            break
+    if not category or category in (*COLORS, *SIZES, *pack.groups):
+        fix = "use the letters a to z, and no word for a colour, a size or a group"
+        raise InputError.of(
+            "bad-option", f"{name!r} cannot be a category's name", fix=fix
+        )
+    return category
+
+
+def _unused_picture(stem: Path) -> Path:
+    number = 1
+    while (path := stem.with_name(f"{stem.name}-{number}.png")).exists():
+        number += 1
+    return path
 
 
 def _chosen(
@@ -98,12 +112,13 @@ def _chosen(
     names = [example] if example else list(choose(name, scene.objects) or ())
     if len(names) == 1 and names[0] in things:
         return things[names[0]]
-    message = (
-        f"no object is called {example!r}"
-        if example
-        else f"it is not clear which object is the {name}"
+    message = f"it is not clear which object is the {name}"
+    if example:
+        message = f"no object is called {example!r}"
+    fix = (
+        f"add --object with one of {', '.join(things)}; "
+        "`planproof observe` shows them in a picture"
     )
-    fix = f"add --object with one of {', '.join(things)}; `planproof observe` shows them in a picture"
     raise InputError.of("bad-option", message, fix=fix)
 
 
@@ -119,13 +134,16 @@ def _categories(folder: Path) -> dict[str, str]:
 
 def _list_pictures(folder: Path, category: str, paths: list[Path], holds: bool) -> None:
     """The file keeps its comments and its order."""
-    document, key = _document(folder), _categories(folder).get(category, category)
+    document = _document(folder)
+    key = _categories(folder).get(category, category)
     categories = document.setdefault("categories", tomlkit.table())
     listed = [path.relative_to(folder).as_posix() for path in paths]
     if key in categories:
         categories[key]["pictures"] = [*categories[key].get("pictures", ()), *listed]
     else:
         entry = tomlkit.inline_table()
-        entry.update({"pictures": listed} | ({"holds": True} if holds else {}))
+        entry["pictures"] = listed
+        if holds:
+            entry["holds"] = True
         categories[key] = entry
     write_whole(folder / DESCRIPTION, tomlkit.dumps(document))

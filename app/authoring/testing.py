@@ -51,20 +51,18 @@ class PackReport:
     uncovered: tuple[str, ...] = ()
     """Actions that run in no example."""
     untested: tuple[ActionPart, ...] = ()
-    """Parts of the other actions that no example would miss. Only looked for once all else passes."""
+    """Parts of the other actions that no example would miss.
+
+    Only looked for once all else passes.
+    """
     was_run: bool = True
     """False if the pack could not be loaded."""
 
     @property
     def failures(self) -> tuple[Finding, ...]:
-        errors = [
-            finding for finding in self.lint.findings if finding.severity == "error"
-        ]
-        return (
-            *errors,
-            *(each.fault for each in self.outcomes if each.fault),
-            *self.breaches,
-        )
+        errors = [each for each in self.lint.findings if each.severity == "error"]
+        faults = [outcome.fault for outcome in self.outcomes if outcome.fault]
+        return (*errors, *faults, *self.breaches)
 
     def __bool__(self) -> bool:
         return not self.failures
@@ -95,7 +93,10 @@ def check_pack(
     time_limit: float = 10.0,
     coverage: bool = True,
 ) -> PackReport:
-    """`walks` start in each example problem. `time_limit` is the planner's, for each problem."""
+    """`walks` start in each example problem.
+
+    `time_limit` is the planner's, for each problem.
+    """
     if walks < 0 or length < 1 or not time_limit > 0:
         raise InputError.of(
             "bad-option", "the walks, their length and the time limit must be positive"
@@ -111,26 +112,14 @@ def check_pack(
         ):
             return PackReport(linted, was_run=False)
         raise
-    read = list(read_examples(pack))
-    examples = [each for each in read if isinstance(each, Example)]
-    outcomes = [
-        ExampleOutcome(each.name, "plan", each.fault(pack.domain))
-        if isinstance(each, Example)
-        else ExampleOutcome(each[0], "plan", each[1])
-        for each in read
-    ]
-    pairs = zip(read, outcomes, strict=True)
-    passed = [
-        each
-        for each, outcome in pairs
-        if isinstance(each, Example) and not outcome.fault
-    ]
+    examples, passed, outcomes = _run_examples(pack)
     problems = dict(_problems(pack))
     outcomes += _claims(pack, problems, passed, time_limit)
-    starts = [
-        *problems.items(),
-        *((e.name, e.problem) for e in examples if not os.path.exists(e.problem_file)),
-    ]
+    starts = list(problems.items())
+    for example in examples:
+        # A problem that is written inside its case has no file of its own.
+        if not os.path.exists(example.problem_file):
+            starts.append((example.name, example.problem))
     walked, breaches = _walk(pack, starts, seed, walks, length)
     # Lint has said which action breaks an invariant, and where it stands.
     told = {each.details["action"] for each in linted.findings if _is_breach(each)}
@@ -145,6 +134,26 @@ def check_pack(
     return replace(
         report, untested=tuple(untested_parts(pack.domain, examples, covered))
     )
+
+
+def _run_examples(
+    pack: Pack,
+) -> tuple[list[Example], list[Example], list[ExampleOutcome]]:
+    """The examples that can be read, those that pass, and the outcome of every case."""
+    examples = []
+    passed = []
+    outcomes = []
+    for case in list(read_examples(pack)):
+        if not isinstance(case, Example):
+            name, unreadable = case
+            outcomes.append(ExampleOutcome(name, "plan", unreadable))
+            continue
+        examples.append(case)
+        fault = case.fault(pack.domain)
+        outcomes.append(ExampleOutcome(case.name, "plan", fault))
+        if not fault:
+            passed.append(case)
+    return examples, passed, outcomes
 
 
 def _is_breach(finding: Finding) -> bool:
@@ -164,37 +173,36 @@ def _claims(
     pack: Pack, problems: dict[str, Problem], passed: Sequence[Example], limit: float
 ) -> Iterator[ExampleOutcome]:
     for file, problem in problems.items():
-        text, name = read_text(file), os.path.basename(file)
+        text = read_text(file)
+        name = os.path.basename(file)
         if (claim := expectation(text)) is None:
             continue
         at = Position(file, text.count("\n", 0, text.lower().index("expect:")) + 1)
         if claim not in _CLAIMS:
             fix = did_you_mean(claim, _CLAIMS, "expectations")
-            yield ExampleOutcome(
-                name,
-                "solvable",
-                Finding("bad-case", f"'{claim}' cannot be expected", None, at, fix),
+            mistake = Finding(
+                "bad-case", f"'{claim}' cannot be expected", None, at, fix
             )
+            yield ExampleOutcome(name, "solvable", mistake)
         elif claim == "unsolvable":
-            yield ExampleOutcome(
-                name, "unsolvable", _planned(pack, problem, "unsolvable", at, limit)
-            )
+            fault = _planned(pack, problem, "unsolvable", at, limit)
+            yield ExampleOutcome(name, "unsolvable", fault)
+        elif any(_solves(example, problem) for example in passed):
+            yield ExampleOutcome(name, "solvable", None)
         else:
-            shown = any(
-                each.problem == problem and each.expected["verdict"] == "valid"
-                for each in passed
-            )
-            yield ExampleOutcome(
-                name,
-                "solvable",
-                None if shown else _planned(pack, problem, "solved", at, limit),
-            )
+            fault = _planned(pack, problem, "solved", at, limit)
+            yield ExampleOutcome(name, "solvable", fault)
+
+
+def _solves(example: Example, problem: Problem) -> bool:
+    return example.problem == problem and example.expected["verdict"] == "valid"
 
 
 def _planned(
     pack: Pack, problem: Problem, wanted: str, at: Position, limit: float
 ) -> Finding | None:
-    # The invariants are what is under test, so a proof that nothing solves it must not rest on them.
+    # The invariants are what is under test, so a proof that nothing solves it must not
+    # rest on them.
     exclusive = exclusive_groups(pack, problem) if wanted == "solved" else ()
     solution = solve(
         pack.domain, problem, time_limit=limit, exclusive=exclusive, planner="auto"
@@ -202,28 +210,17 @@ def _planned(
     if solution.status == wanted:
         return None
     if solution.status == "solved":
-        message = f"it should be unsolvable, but this plan solves it\n{' '.join(map(str, solution.steps))}"
-        return Finding(
-            "failed-example",
-            message,
-            position=at,
-            fix="find the step that should not be able to run",
-        )
+        plan = " ".join(map(str, solution.steps))
+        message = f"it should be unsolvable, but this plan solves it\n{plan}"
+        fix = "find the step that should not be able to run"
+        return Finding("failed-example", message, position=at, fix=fix)
     if solution.status == "unsolvable":
+        message = "it should be solvable, but no plan exists"
         fix = "add the plan that you have in mind as a case, to see where it fails"
-        return Finding(
-            "failed-example",
-            "it should be solvable, but no plan exists",
-            position=at,
-            fix=fix,
-        )
+        return Finding("failed-example", message, position=at, fix=fix)
+    message = f"no planner could decide it: {solution.reason}"
     fix = "make the problem smaller, or raise --time-limit"
-    return Finding(
-        "undecided-example",
-        f"no planner could decide it: {solution.reason}",
-        position=at,
-        fix=fix,
-    )
+    return Finding("undecided-example", message, position=at, fix=fix)
 
 
 def _walk(
@@ -234,18 +231,21 @@ def _walk(
     length: int,
 ) -> tuple[int, list[Finding]]:
     """For each action that breaks an invariant, the shortest walk that shows it."""
-    steps, found = 0, list[Counterexample]()
-    for name, problem in starts if pack.invariants else ():
+    if not pack.invariants:
+        return 0, []
+    steps = 0
+    found: list[Counterexample] = []
+    for name, problem in starts:
         task = PlanningTask(pack.domain, problem)
-        walker, watch = Walker(task), Watch(pack, task, name)
+        walker = Walker(task)
+        watch = Watch(pack, task, name)
         for number in range(walks):
             moves = list(walker.at_random(Random(f"{seed} {number}"), length))
             steps += len(moves)
-            found += filter(None, [next(watch.breaches(moves), None)])
-    shortest = {
-        each.step.action: each
-        for each in sorted(found, key=lambda each: -len(each.plan))
-    }
+            if first := next(watch.breaches(moves), None):
+                found.append(first)
+    longest_first = sorted(found, key=lambda each: -len(each.plan))
+    shortest = {each.step.action: each for each in longest_first}
     if not shortest:
         return steps, []
     source, domain, _ = read_files(Document(str(pack.domain_path)), ())[0]

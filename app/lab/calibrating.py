@@ -1,4 +1,4 @@
-"""Calibrate a cell's camera: take views, fit them, and store the result if it is good."""
+"""Calibrate a cell's camera: take views, fit them, and store a result that is good."""
 
 import sys
 from collections.abc import Iterator
@@ -80,15 +80,20 @@ def calibrate(
     ready: Ready = enter_pressed,
     say: Say = tell,
 ) -> CalibrationResult:
-    """The arm is only read, unless `move` is set. `ask` and `yes` are then those of `run`.
+    """The arm is only read, unless `move` is set.
+
+    `ask` and `yes` are then those of `run`.
 
     Raises `InputError` where the set-up cannot be used.
     """
     described = devices.described(cell, robot, camera)
-    folder = (
-        unused_folder(described.camera.calibration) if add_to is None else Path(add_to)
-    )
-    board = _board(square_mm, [] if add_to is None else _stored(folder))
+    earlier: list[CalibrationView] = []
+    if add_to is None:
+        folder = unused_folder(described.camera.calibration)
+    else:
+        folder = Path(add_to)
+        earlier = _stored(folder)
+    board = _board(square_mm, earlier)
     opencv()
     with Interrupts(), _pointing_to(folder, say):
         try:
@@ -104,7 +109,10 @@ def calibrate(
         except consent.Declined as declined:
             return _stopped(Finding("declined", str(declined)), folder)
         except Reflex as reflex:
-            fix = "clear the space, see that the board and the camera have not shifted, and start again"
+            fix = (
+                "clear the space, see that the board and the camera have not shifted, "
+                "and start again"
+            )
             return _stopped(
                 Finding("reflex", f"the arm stopped itself with a {reflex}", fix=fix),
                 folder,
@@ -118,30 +126,37 @@ def calibrate_from(
     views: Where, cell: devices.CellSource = None, *, square_mm: float | None = None
 ) -> CalibrationResult:
     """From the views that `calibrate` stored, with no device."""
-    described, stored = devices.described(cell, None, None), _stored(Path(views))
+    described = devices.described(cell, None, None)
+    stored = _stored(Path(views))
     wanted = described.camera.serial
     if wanted and (others := {view.serial for view in stored} - {wanted, None}):
-        message = f"these views are from the camera {others.pop()}, but the cell's is {wanted}"
+        message = (
+            f"these views are from the camera {others.pop()}, "
+            f"but the cell's is {wanted}"
+        )
         raise InputError.of("bad-view", message, views)
     return _solved(stored, Path(views), described, _board(square_mm, stored))
 
 
 def _stored(folder: Path) -> list[CalibrationView]:
     if not (views := load_views(folder)):
-        message = (
-            "there are no views here" if folder.is_dir() else "there is no such folder"
+        message = "there is no such folder"
+        if folder.is_dir():
+            message = "there are no views here"
+        fix = (
+            "name the folder that holds view-01, view-02 and so on, "
+            "such as calibration-views-1"
         )
-        fix = "name the folder that holds view-01, view-02 and so on, such as calibration-views-1"
         raise InputError.of("bad-view", message, folder, fix=fix)
     return views
 
 
 def _board(square_mm: float | None, earlier: list[CalibrationView]) -> Board:
-    return Board(
-        (earlier[-1].square_mm if earlier else SQUARE_MM)
-        if square_mm is None
-        else square_mm
-    )
+    if square_mm is not None:
+        return Board(square_mm)
+    if earlier:
+        return Board(earlier[-1].square_mm)
+    return Board(SQUARE_MM)
 
 
 def _if_used(folder: Path) -> Path | None:
@@ -155,7 +170,8 @@ def _pointing_to(folder: Path, say: Say) -> Iterator[None]:
     except BaseException:
         if _if_used(folder):
             say(
-                f"The views so far are kept. To go on: planproof calibrate --add {folder}"
+                "The views so far are kept. To go on: "
+                f"planproof calibrate --add {folder}"
             )
         raise
 
@@ -167,18 +183,18 @@ def _stopped(reason: Finding, folder: Path) -> CalibrationResult:
 def _solved(
     views: list[CalibrationView], folder: Path, cell: CellFile, board: Board
 ) -> CalibrationResult:
-    outcome, file = solve(views, cell.camera.mount, board), cell.camera.calibration
+    outcome = solve(views, cell.camera.mount, board)
+    file = cell.camera.calibration
     if not (found := outcome.calibration):
         return CalibrationResult(outcome, _if_used(folder))
-    height, tilt, table = (
-        outcome.board_height,
-        outcome.board_tilt,
-        cell.workspace.table_height,
-    )
+    height = outcome.board_height
+    tilt = outcome.board_tilt
+    table = cell.workspace.table_height
     if height is not None and abs(height - table) > OFF_THE_TABLE:
         outcome.notes.append(
-            f"the board is at a height of {height:.3f} m, but the table is given as {table:.3f} m: "
-            "if the board lay on the table, correct height under [table] in planproof.toml"
+            f"the board is at a height of {height:.3f} m, but the table is given as "
+            f"{table:.3f} m: if the board lay on the table, correct height under "
+            "[table] in planproof.toml"
         )
     if tilt is not None and tilt > OFF_LEVEL:
         outcome.notes.append(
@@ -188,6 +204,7 @@ def _solved(
         if (before := load_calibration(file)).mount == found.mount:
             millimetres, degrees = apart(before.pose, found.pose)
             outcome.notes.append(
-                f"this is {millimetres:.1f} mm and {degrees:.2f} degrees from the last calibration"
+                f"this is {millimetres:.1f} mm and {degrees:.2f} degrees from the "
+                "last calibration"
             )
     return CalibrationResult(outcome, folder, file, save_calibration(found, file))

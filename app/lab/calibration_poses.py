@@ -13,39 +13,53 @@ from planproof.verifier import InputError
 
 AROUND = 16
 TILTS, SPINS, RISES = (0.38, 0.26), (-0.5, 0.0, 0.5, 0.0), (0.0, 0.06, 0.03)
-"""Radians, radians and metres. Each is gone through in turn, so that the poses differ in every way."""
+"""Radians, radians and metres.
+
+Each is gone through in turn, so that the poses differ in every way.
+"""
 SWAY = 0.04
 CAMERA_BEHIND = 0.04
-"""Roughly how far behind the grip point a wrist camera is. It only keeps the board in the picture."""
+"""Roughly how far behind the grip point a wrist camera is.
+
+It only keeps the board in the picture.
+"""
 CLEARANCE = {"wrist": 0.2, "fixed": 0.35}
-"""Of the grip point over the table. No check knows the camera's bracket, or a board in the hand."""
+"""Of the grip point over the table.
+
+No check knows the camera's bracket, or a board in the hand.
+"""
 
 
 def tour(
     start: Pose, mount: Mount, board_distance: float, workspace: Workspace
 ) -> list[Pose]:
-    """A wrist camera circles the board; a board in the hand is turned where it is. The last is `start`."""
+    """A wrist camera circles the board; a board in the hand is turned where it is.
+
+    The last is `start`.
+    """
     if reason := out_of_bounds(start, workspace):
         fix = "guide the hand over the work area, pointing down"
         raise InputError.of(
             "bad-start", f"the arm cannot start from where it is: {reason}", fix=fix
         )
     if (height := start.position[2] - workspace.table_height) < CLEARANCE[mount]:
-        message = f"the hand is {height:.2f} m above the table, which is too low to turn it safely"
+        message = (
+            f"the hand is {height:.2f} m above the table, "
+            "which is too low to turn it safely"
+        )
         raise InputError.of(
             "bad-start", message, fix=f"guide it up to {CLEARANCE[mount]:.2f} m or more"
         )
     reach = max(board_distance - CAMERA_BEHIND, 0) if mount == "wrist" else 0
-    pivot, area = start.position + reach * start.rotation()[:, 2], workspace.work_area
+    pivot = start.position + reach * start.rotation()[:, 2]
+    area = workspace.work_area
     poses = []
     for number in range(AROUND):
-        tilt, spin, rise = (
-            values[number % len(values)] for values in (TILTS, SPINS, RISES)
-        )
-        forward, left = (
-            math.cos(math.tau * number / AROUND),
-            math.sin(math.tau * number / AROUND),
-        )
+        tilt = TILTS[number % len(TILTS)]
+        spin = SPINS[number % len(SPINS)]
+        rise = RISES[number % len(RISES)]
+        bearing = math.tau * number / AROUND
+        forward, left = math.cos(bearing), math.sin(bearing)
         angles = np.add(start.angles, (spin, tilt * forward, tilt * left))
         turned = Pose(start.position, *angles.tolist())
         place = (

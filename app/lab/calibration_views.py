@@ -50,42 +50,50 @@ class Collector:
             raise InputError.of(
                 "not-live", message, fix="use --camera realsense, or --views DIR"
             )
-        self._arm, self._sensor, self._board, self._folder, self._say = (
-            arm,
-            sensor,
-            board,
-            folder,
-            say,
-        )
-        self._views, self._serial = load_views(folder), serial_of(sensor)
+        self._arm = arm
+        self._sensor = sensor
+        self._board = board
+        self._folder = folder
+        self._say = say
+        self._views = load_views(folder)
+        self._serial = serial_of(sensor)
         if others := {view.serial for view in self._views} - {self._serial, None}:
-            message = f"these views are from the camera {others.pop()}, not from {sensor.name}"
+            message = (
+                f"these views are from the camera {others.pop()}, "
+                f"not from {sensor.name}"
+            )
             raise InputError.of("bad-view", message, folder)
 
     def guided(self, cell: CellFile, ready: Ready) -> None:
         self._say(PLACEMENT[cell.camera.mount])
         self._say(
-            f"Guide the arm to about {ADVISED} poses in which the camera sees the board from 30 to 60 cm."
+            f"Guide the arm to about {ADVISED} poses in which the camera sees the "
+            "board from 30 to 60 cm."
         )
         self._say(
-            "Tilt the hand by about 20 degrees to every side, and turn it. Let go for each view."
+            "Tilt the hand by about 20 degrees to every side, and turn it. "
+            "Let go for each view."
         )
         while ready():
             if self._take() and len(self._views) >= ADVISED:
                 fault = spread_fault([view.flange for view in self._views])
-                self._say(
-                    f"  {fault.fix}" if fault else "  that is enough to calibrate"
-                )
+                if fault:
+                    self._say(f"  {fault.fix}")
+                else:
+                    self._say("  that is enough to calibrate")
 
     def moving(self, cell: CellFile, confirm: Confirm | None) -> None:
-        """Raises `Declined`, `Reflex` and `Halted`. A reflex is not cleared: the board may have shifted."""
-        start, mount = self._arm.pose(), cell.camera.mount
-        poses = tour(start, mount, self._board_distance(), cell.workspace)
+        """Raises `Declined`, `Reflex` and `Halted`.
+
+        A reflex is not cleared: the board may have shifted.
+        """
+        start = self._arm.pose()
+        poses = tour(start, cell.camera.mount, self._board_distance(), cell.workspace)
         farthest = max(math.dist(pose.position, start.position) for pose in poses)
         turn = math.degrees(max(map(start.turn_to, poses)))
         question = (
-            f"The arm will visit {len(poses)} poses, up to {farthest * 100:.0f} cm and {turn:.0f} degrees "
-            f"from where it is now, {start.where()}.\n"
+            f"The arm will visit {len(poses)} poses, up to {farthest * 100:.0f} cm "
+            f"and {turn:.0f} degrees from where it is now, {start.where()}.\n"
             "Nothing looks out for obstacles, the camera's cable or the board.\n"
             "Clear the space, and keep the stop button in your hand. Move the arm?"
         )
@@ -114,7 +122,10 @@ class Collector:
         try:
             seen = sight(self._sensor.grab(), self._board)
         except NotSeen as reason:
-            fix = "guide the arm until the board is in the middle of the picture, about 40 cm from the camera"
+            fix = (
+                "guide the arm until the board is in the middle of the picture, "
+                "about 40 cm from the camera"
+            )
             raise InputError.of(
                 "bad-start", f"the arm was not moved, as {reason}", fix=fix
             ) from None
@@ -130,8 +141,9 @@ class Collector:
                 self._serial,
                 self._board.square_mm,
             )
-            if twin := next(filter(view.repeats, self._views), None):
-                raise NotSeen(f"the arm is where it was for {twin.name}")
+            for earlier in self._views:
+                if view.repeats(earlier):
+                    raise NotSeen(f"the arm is where it was for {earlier.name}")
             seen = sight(frame, self._board)
         except (NotSeen, InputError) as reason:
             if isinstance(reason, InputError) and reason.finding.kind != "arm-moved":

@@ -23,12 +23,10 @@ class Check:
             return check()
         except InputError as error:
             finding = error.finding
-            where = (
-                f"{finding.position.file}: "
-                if finding.position and finding.position.file
-                else ""
-            )
-            return cls(name, "failed", where + finding.message, finding.fix)
+            message = finding.message
+            if finding.position and finding.position.file:
+                message = f"{finding.position.file}: {message}"
+            return cls(name, "failed", message, finding.fix)
         except Halted as error:
             return cls(
                 name,

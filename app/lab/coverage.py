@@ -25,7 +25,7 @@ NEAREST = 0.2
 
 
 def uncovered(views: Sequence[Frame], workspace: Workspace) -> tuple[float, list[Area]]:
-    """The share of the work area that lies outside every view, and a rectangle round each such part."""
+    """The share of the work area in no view, and a rectangle round each such part."""
     return _uncovered(views, workspace.work_area, workspace.table_height, TALL)
 
 
@@ -44,20 +44,21 @@ def blind_areas(
 def _uncovered(
     views: Sequence[Frame], area: Area, height: float, tall: float
 ) -> tuple[float, list[Area]]:
-    xs, ys = (
-        np.linspace(low, high, round((high - low) / STEP) + 1)
-        for low, high in (area.x, area.y)
-    )
+    xs, ys = _grid(*area.x), _grid(*area.y)
     x, y = np.meshgrid(xs, ys, indexing="ij")
     foot = np.stack([x, y, np.full(x.shape, height)], axis=-1)
     shown = np.zeros(x.shape, bool)
     for view in views:
         shown |= _in_view(view, foot) & _in_view(view, foot + np.array([0, 0, tall]))
-    parts = ndimage.find_objects(ndimage.label(~shown)[0])
-    spans = [(xs[along], ys[across]) for along, across in parts]
-    return float(1 - shown.mean()), [
-        Area((a[0], a[-1]), (b[0], b[-1])) for a, b in spans
-    ]
+    parts = []
+    for along, across in ndimage.find_objects(ndimage.label(~shown)[0]):
+        part_x, part_y = xs[along], ys[across]
+        parts.append(Area((part_x[0], part_x[-1]), (part_y[0], part_y[-1])))
+    return float(1 - shown.mean()), parts
+
+
+def _grid(low: float, high: float) -> Floats:
+    return np.linspace(low, high, round((high - low) / STEP) + 1)
 
 
 def _in_view(view: Frame, points: Floats) -> Mask:
@@ -67,8 +68,12 @@ def _in_view(view: Frame, points: Floats) -> Mask:
 def out_of_reach(
     looks: Sequence[Pose], workspace: Workspace
 ) -> tuple[list[Pose], list[Vector]]:
-    """The look poses that the arm cannot take, and where on the work area's edge it cannot grasp."""
-    area, empty = workspace.work_area, Scene((), workspace.table_height)
+    """The look poses that the arm cannot take, and the places where it cannot grasp.
+
+    The places that are tried lie on the work area's edge.
+    """
+    area = workspace.work_area
+    empty = Scene((), workspace.table_height)
 
     def reaches(look: Pose, place: Vector | None = None) -> bool:
         try:
@@ -86,6 +91,6 @@ def out_of_reach(
 
     edge = itertools.product(area.x, (area.y[0], sum(area.y) / 2, area.y[1]))
     places = [(x, y, workspace.table_height + 0.02) for x, y in edge]
-    return [look for look in looks if not reaches(look)], [
-        at for at in places if not reaches(looks[-1], at)
-    ]
+    far_looks = [look for look in looks if not reaches(look)]
+    far_places = [place for place in places if not reaches(looks[-1], place)]
+    return far_looks, far_places

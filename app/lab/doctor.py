@@ -1,6 +1,6 @@
 """Check a real cell part by part. Nothing here moves the arm or the fingers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
@@ -82,72 +82,88 @@ class _Examination:
                 "write one: see docs/real-cell.md",
             )
         if file.arm.grip_force < WEAKEST_GRIP:
-            message = f"grip_force is {file.arm.grip_force:g} N, and the Hand holds with 30 to 70"
+            message = (
+                f"grip_force is {file.arm.grip_force:g} N, "
+                "and the Hand holds with 30 to 70"
+            )
             yield Check(
                 "grip", "warning", message, "take it out of [robot], or raise it"
             )
-        yield (franky := host.franka_extra())
-        yield (
-            realsense := host.realsense_extra()
-            if file.camera.source == "realsense"
-            else self._own_camera()
-        )
+        franky = host.franka_extra()
+        yield franky
+        realsense = self._realsense()
+        yield realsense
         yield host.realtime(file.arm.realtime)
-        yield self._unless(franky.status == "failed" and "franky", "robot", self._robot)
-        yield self._unless(
-            realsense.status == "failed" and "pyrealsense2", "camera", self._camera
-        )
+        if franky.status == "failed":
+            yield _skipped("robot", "franky")
+        else:
+            yield Check.of("robot", self._robot)
+        if realsense.status == "failed":
+            yield _skipped("camera", "pyrealsense2")
+        else:
+            yield Check.of("camera", self._camera)
         yield Check.of("calibration", self._calibrated)
-        unplaced = (self._frame is None and "a camera") or (
-            self._calibration is None and "a calibration"
-        )
-        unmounted = (
-            file.camera.mount == "wrist" and self._flange is None and "the robot"
-        )
-        yield self._unless(unplaced or unmounted, "table", self._table)
-        yield self._unless(unplaced, "view", self._view)
+        yield from self._picture_checks()
         yield self._reach()
 
-    def _unless(
-        self, lacking: str | bool, name: str, check: Callable[[], Check]
-    ) -> Check:
-        return (
-            Check(name, "skipped", f"it needs {lacking}")
-            if lacking
-            else Check.of(name, check)
-        )
+    def _picture_checks(self) -> Iterator[Check]:
+        """Those that need a picture, and to know where it was taken from."""
+        if self._frame is None or self._calibration is None:
+            lacking = "a camera" if self._frame is None else "a calibration"
+            yield _skipped("table", lacking)
+            yield _skipped("view", lacking)
+            return
+        if self._file.camera.mount == "wrist" and self._flange is None:
+            yield _skipped("table", "the robot")
+        else:
+            yield Check.of("table", self._table)
+        yield Check.of("view", self._view)
 
-    def _own_camera(self) -> Check:
-        needed = host.realsense_extra()
-        return needed if needed.status == "ok" else replace(needed, status="warning")
+    def _realsense(self) -> Check:
+        """A cell with another camera can run without the extra."""
+        check = host.realsense_extra()
+        if check.status == "ok" or self._file.camera.source == "realsense":
+            return check
+        return replace(check, status="warning")
 
     def _robot(self) -> Check:
         file = self._file
         arm = FrankaArm(replace(file.arm, realtime=False), file.workspace)
         try:
-            self._flange, pose, reason = arm.flange(), arm.pose(), devices.unready(arm)
+            flange = arm.flange()
+            pose = arm.pose()
+            reason = devices.unready(arm)
+            self._flange = flange
             errors = ", ".join(arm.errors())
         finally:
             arm.disconnect()
         if not reason and (astray := out_of_bounds(pose, file.workspace, ASTRAY)):
-            reason = f"the hand is at {pose.where()}, where {astray}: guide it over the work area"
+            reason = (
+                f"the hand is at {pose.where()}, where {astray}: "
+                "guide it over the work area"
+            )
         if reason:
             what, _, fix = reason.rpartition(": ")
             return Check("robot", "failed", what, fix)
         if errors:
-            fix = "remove its cause; the next run clears it, and rises 4 cm, once you have confirmed"
+            fix = (
+                "remove its cause; the next run clears it, and rises 4 cm, "
+                "once you have confirmed"
+            )
             return Check(
                 "robot", "warning", f"the robot has stopped itself: {errors}", fix
             )
         return Check(
             "robot",
             "ok",
-            f"{arm.name} answers in this franky's version; the hand is at {pose.where()}",
+            f"{arm.name} answers in this franky's version; "
+            f"the hand is at {pose.where()}",
         )
 
     def _camera(self) -> Check:
         with devices.sensor_of(self._file) as sensor:
-            self._sensor, self._frame = sensor, sensor.grab()
+            self._frame = sensor.grab()
+            self._sensor = sensor
         height, width = self._frame.depth.shape
         share = float((self._frame.depth > 0).mean())
         said = f"{sensor.name}: {width}x{height}, {share:.0%} of it with depth"
@@ -191,7 +207,10 @@ class _Examination:
         try:
             _, height = level(self._placed(self._flange), self._file.workspace.table)
         except InputError as error:
-            fix = "guide the camera over the table and try again; if it is there already, calibrate again"
+            fix = (
+                "guide the camera over the table and try again; "
+                "if it is there already, calibrate again"
+            )
             return Check("table", "warning", error.finding.message, fix)
         if reason := misplaced_table(height, self._file.workspace):
             what, _, fix = reason.rpartition(": ")
@@ -201,23 +220,25 @@ class _Examination:
     def _view(self) -> Check:
         file = self._file
         on_wrist = file.camera.mount == "wrist"
-        more = (
-            "teach more looks with `planproof calibrate --teach`"
-            if on_wrist
-            else "move the camera back"
-        )
+        more = "move the camera back"
+        if on_wrist:
+            more = "teach more looks with `planproof calibrate --teach`"
         views = self._views_from(file.looks)
         share, parts = uncovered(views, file.workspace)
         if parts:
-            message = f"{max(share, 0.01):.0%} of the work area is in no view: {'; '.join(map(str, parts))}"
+            message = (
+                f"{max(share, 0.01):.0%} of the work area is in no view: "
+                f"{'; '.join(map(str, parts))}"
+            )
             return Check("view", "warning", message, f"{more}, or shrink [work_area]")
         if on_wrist:
             views += self._views_from(sweep(file.workspace))
         share, parts = blind_areas(views, file.workspace)
         if parts:
             message = (
-                f"the looks leave blind spots on {max(share, 0.01):.0%} of the table, so a task about"
-                f" all of a kind cannot be confirmed: {'; '.join(map(str, parts))}"
+                f"the looks leave blind spots on {max(share, 0.01):.0%} of the table,"
+                " so a task about all of a kind cannot be confirmed:"
+                f" {'; '.join(map(str, parts))}"
             )
             return Check("view", "warning", message, f"{more}, or shrink [table]")
         if not on_wrist and not file.taught_looks:
@@ -236,12 +257,12 @@ class _Examination:
 
     def _views_from(self, poses: Iterable[Pose]) -> list[Frame]:
         """Of those that the arm can reach."""
-        planner, views = PathPlanner(self._file.workspace, self._file.arm.speed), []
+        planner = PathPlanner(self._file.workspace, self._file.arm.speed)
+        views = []
         for pose in poses:
             try:
-                views.append(
-                    self._placed(planner.kinematics.flange(planner.joints_at(pose)))
-                )
+                flange = planner.kinematics.flange(planner.joints_at(pose))
+                views.append(self._placed(flange))
             except MotionRefused:
                 continue
         return views
@@ -269,6 +290,10 @@ class _Examination:
         )
 
 
+def _skipped(name: str, lacking: str) -> Check:
+    return Check(name, "skipped", f"it needs {lacking}")
+
+
 def _model(spec: str | None, settings: Settings) -> Check:
     if spec is None:
         return Check("model", "skipped", "none is named, so the built-in reader plans")
@@ -280,13 +305,18 @@ def _model(spec: str | None, settings: Settings) -> Check:
         )
     open_model(spec, replace(settings, timeout=MODEL_PATIENCE, retries=0))
     model = open_model(spec, replace(settings, retries=0))
-    task = from_look(
-        SAMPLE_INSTRUCTION, load_pack("tabletop"), observe(state="incomplete")
-    ).task
+    pack = load_pack("tabletop")
+    task = from_look(SAMPLE_INSTRUCTION, pack, observe(state="incomplete")).task
     proposal = ModelProposer(model).propose(task)
-    said = f"{model.spec} serves {model.name}, and answers a planner's request in {model.usage.seconds:.0f} s"
+    said = (
+        f"{model.spec} serves {model.name}, "
+        f"and answers a planner's request in {model.usage.seconds:.0f} s"
+    )
     if isinstance(proposal, Proposal) and not proposal.readable:
-        fix = "see whether the server enforces `response_format`, and raise --max-tokens if it was cut off"
+        fix = (
+            "see whether the server enforces `response_format`, "
+            "and raise --max-tokens if it was cut off"
+        )
         return Check(
             "model", "warning", f"{said}, but {proposal.faults[0].message}", fix
         )

@@ -46,7 +46,7 @@ def realtime(insisted: bool) -> Check:
             "ok",
             f"a PREEMPT_RT kernel, and priority {PRIORITY} is allowed",
         )
-    fix = REALTIME_FIX if insisted else REALTIME_FIX.partition("; or")[0]
-    return Check(
-        "real time", "failed" if insisted else "warning", ", and ".join(lacks), fix
-    )
+    message = ", and ".join(lacks)
+    if insisted:
+        return Check("real time", "failed", message, REALTIME_FIX)
+    return Check("real time", "warning", message, REALTIME_FIX.partition("; or")[0])

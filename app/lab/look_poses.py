@@ -13,8 +13,10 @@ from planproof.verifier import InputError
 STEEPEST = 1.0
 """Radians: the most that a look in planproof.toml may lean."""
 PURPOSE = {
-    "wrist": "Guide the arm to each pose from which the camera should look at the table.",
-    "fixed": "Guide the arm to one pose over the work area in which it hides little of the table.",
+    "wrist": "Guide the arm to each pose "
+    "from which the camera should look at the table.",
+    "fixed": "Guide the arm to one pose over the work area "
+    "in which it hides little of the table.",
 }
 
 
@@ -25,19 +27,20 @@ def teach_looks(
     ready: Ready = enter_pressed,
     say: Say = tell,
 ) -> Iterator[Pose]:
-    """Each pose as it is taught, if the cell's file would take it. The arm is only read."""
+    """Each pose as it is taught, if the cell's file would take it.
+
+    The arm is only read.
+    """
     described = devices.described(cell, robot, None)
     try:
         with devices.arm_of(described, moving=False) as arm:
             say(PURPOSE[described.camera.mount])
             while ready():
                 pose = _rounded(arm.pose())
-                too_steep = max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST
-                if (
-                    reason := "the hand leans too far"
-                    if too_steep
-                    else unfit_look(pose, described.workspace)
-                ):
+                if max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST:
+                    say("  not taken: the hand leans too far")
+                    continue
+                if reason := unfit_look(pose, described.workspace):
                     say(f"  not taken: {reason}")
                     continue
                 yield pose

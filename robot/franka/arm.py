@@ -18,16 +18,23 @@ from planproof.robot.motion.path import Leg, PathPlanner
 FINGER_SPEED = 0.05
 FINGER_ERROR = 0.004
 PATH_ERROR = 0.03
-"""Radians. A joint that is further than this from its line is not where the checks assumed."""
+"""Radians.
+
+A joint that is further than this from its line is not where the checks assumed.
+"""
 ARRIVED, AT_REST = 0.002, 0.0005
 TRIES = 3
 SETTLING, RECOVERING = 0.5, 2.0
 JERK = 500.0
-"""A tenth of what the robot allows. With much less, noise in the first acceleration runs away."""
+"""A tenth of what the robot allows.
+
+With much less, noise in the first acceleration runs away.
+"""
 _MODES = {
     "UserStopped": f"the robot is stopped: {USER_STOPPED_FIX}",
     "Guiding": "the arm is being guided: let go of it",
-    "Other": "the robot takes no commands: unlock the joints, and choose Execution in Desk",
+    "Other": "the robot takes no commands: "
+    "unlock the joints, and choose Execution in Desk",
 }
 
 
@@ -38,14 +45,16 @@ class FrankaArm:
 
     def __init__(self, settings: ArmSettings, workspace: Workspace) -> None:
         self.name = f"Franka at {settings.address} (franky)"
-        self._settings, self._hand = settings, workspace.hand
+        self._settings = settings
+        self._hand = workspace.hand
         self._link = Connection(settings)
         self._planner = PathPlanner(workspace, settings.speed)
 
     def joints(self) -> Floats:
         return np.array(self._state().q)
 
-    # Both come from the joints, so that the end effector that is set in Desk cannot shift them.
+    # Both come from the joints, so that the end effector that is set in Desk cannot
+    # shift them.
     def pose(self) -> Pose:
         return self._planner.kinematics.pose(self.joints())
 
@@ -77,38 +86,42 @@ class FrankaArm:
             self._drive(lambda: hand.move(width, FINGER_SPEED))
         if abs((gap := self.opening()) - width) > FINGER_ERROR:
             raise Halted(
-                f"the fingers stop at {gap * 1000:.0f} mm, and do not go to {width * 1000:.0f} mm"
+                f"the fingers stop at {gap * 1000:.0f} mm, "
+                f"and do not go to {width * 1000:.0f} mm"
             )
 
     def close(self) -> None:
         self._check_ready()
         # With any width allowed, the hand keeps squeezing whatever it meets.
-        force, anything = self._settings.grip_force, 2 * self._hand.max_opening
+        force = self._settings.grip_force
+        anything = 2 * self._hand.max_opening
         done = self._drive(
             lambda: self._link.hand.grasp(
                 0.0, FINGER_SPEED, force, epsilon_outer=anything
             )
         )
-        if (
-            not done
-            and (state := self.hand_state()).width > FINGER_ERROR
-            and not state.is_grasped
-        ):
+        if done:
+            return
+        state = self.hand_state()
+        if state.width > FINGER_ERROR and not state.is_grasped:
             raise Halted(
-                f"the hand turns the grasp down, and its fingers stay {state.width * 1000:.0f} mm apart"
+                "the hand turns the grasp down, "
+                f"and its fingers stay {state.width * 1000:.0f} mm apart"
             )
 
     def opening(self) -> float:
         return max(float(self.hand_state().width), 0.0)
 
     def recover(self) -> None:
-        # franky answers from the latest state, which may still be one from before the recovery.
+        # franky answers from the latest state, which may still be one from before the
+        # recovery.
         self._link.call(lambda: self._link.robot.recover_from_errors())
         deadline = time.monotonic() + RECOVERING
         while (errors := self.errors()) or self._state().robot_mode.name == "Reflex":
             if time.monotonic() > deadline:
                 raise Halted(
-                    f"the robot does not recover from {', '.join(errors) or 'its reflex'}: see Desk"
+                    "the robot does not recover from "
+                    f"{', '.join(errors) or 'its reflex'}: see Desk"
                 )
             time.sleep(0.01)
 
@@ -133,7 +146,7 @@ class FrankaArm:
         return self._link.call(lambda: self._link.hand.state)
 
     def _check_ready(self) -> None:
-        """For the fingers too, which take commands of their own while the arm is stopped."""
+        """For the fingers too, which still take commands while the arm is stopped."""
         if self._state().robot_mode.name == "Reflex":
             raise reflex_of(self.errors())
         if reason := self.hindrance():
@@ -160,7 +173,11 @@ class FrankaArm:
             raise Halted(f"a joint stopped {miss:.2f} rad from its target")
 
     def _at_rest(self) -> Any:
-        """The state. franky starts from the commanded velocity, and any rest of it would bend the path."""
+        """The state.
+
+        franky starts from the commanded velocity, and any rest of it would bend the
+        path.
+        """
         deadline = time.monotonic() + ANSWERING
         while np.abs((state := self._state()).dq_d).max() > AT_REST:
             if time.monotonic() > deadline:
@@ -169,8 +186,13 @@ class FrankaArm:
         return state
 
     def _watch(self, start: Floats, end: Floats) -> None:
-        """After lost packets franky plans anew from where it is, and not always along the checked line."""
-        way, gone = end - start, np.array(self._link.robot.state.q) - start
+        """Raises `Reflex` if the joints leave the checked line.
+
+        After lost packets franky plans anew from where it is, and not always along that
+        line.
+        """
+        way = end - start
+        gone = np.array(self._link.robot.state.q) - start
         share = np.clip(gone @ way / max(way @ way, 1e-12), 0, 1)
         if (astray := np.abs(gone - share * way).max()) > PATH_ERROR:
             raise Reflex(
@@ -182,7 +204,8 @@ class FrankaArm:
         robot.joint_velocity_limit.set(leg.velocity)
         robot.joint_acceleration_limit.set(leg.acceleration)
         robot.joint_jerk_limit.set([JERK] * 7)
-        # Each lost packet nudges franky off its target, so that it could go on homing in for ever.
+        # Each lost packet nudges franky off its target, so that it could go on homing
+        # in for ever.
         franky = self._link.franky
         limit = franky.Duration(round(1000 * (1.5 * leg.seconds + 0.5)))
         robot.move(
@@ -192,7 +215,10 @@ class FrankaArm:
         )
 
     def _drive(self, command: Callable[[], bool]) -> bool:
-        """The hand's answer alone is no guide: it may report a grasp of air, or raise on one."""
+        """The hand's answer alone is no guide.
+
+        It may report a grasp of air, or raise on one.
+        """
 
         def answer() -> bool:
             try:

@@ -18,7 +18,7 @@ from planproof.verifier import InputError
 T = TypeVar("T")
 
 CONNECTING = 2.5
-"""Seconds. libfranka itself would wait a minute for an address where nothing answers."""
+"""Seconds. libfranka itself would wait a minute at an address where nothing answers."""
 ANSWERING = 8.0
 WATCHING = 0.02
 WHEELS = "https://timschneider42.github.io/franky/whl/by-robot-server-version/{}/"
@@ -34,7 +34,8 @@ LIBFRANKA = {
 }
 """By robot server version, the libfranka that franky's build for it has."""
 REALTIME_FIX = (
-    "boot a PREEMPT_RT kernel, and allow your user rtprio 99 in /etc/security/limits.conf; or set"
+    "boot a PREEMPT_RT kernel, "
+    "and allow your user rtprio 99 in /etc/security/limits.conf; or set"
     " realtime = false under [robot], and expect communication reflexes"
 )
 
@@ -48,7 +49,10 @@ def import_franky() -> Any:
             "missing-extra", f"a real arm needs franky: {error}", fix=fix
         ) from None
     if not hasattr(franky, "JointMotion"):
-        message = "the installed 'franky' is an unrelated package; the robot's is called franky-control"
+        message = (
+            "the installed 'franky' is an unrelated package; "
+            "the robot's is called franky-control"
+        )
         raise InputError.of(
             "missing-extra", message, fix=f"pip uninstall franky && {fix}"
         )
@@ -58,9 +62,10 @@ def import_franky() -> Any:
 class Connection:
     """Every call runs on one thread of its own.
 
-    libfranka gives real-time priority to the thread that connects, and a motion inherits that of the thread
-    that starts it. On the main thread, perception would run at that priority too, and neither a signal nor a
-    time limit could end a call that hangs.
+    libfranka gives real-time priority to the thread that connects, and a motion
+    inherits that of the thread that starts it. On the main thread, perception would run
+    at that priority too, and neither a signal nor a time limit could end a call that
+    hangs.
     """
 
     def __init__(self, settings: ArmSettings) -> None:
@@ -71,7 +76,8 @@ class Connection:
                 "no robot address is given, and there is no default",
                 fix=fix,
             )
-        self.franky, self._address = import_franky(), settings.address
+        self.franky = import_franky()
+        self._address = settings.address
         self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = (
             SimpleQueue()
         )
@@ -92,11 +98,15 @@ class Connection:
         patience: float = ANSWERING,
         watch: Callable[[], None] | None = None,
     ) -> T:
-        """Whatever ends the wait early, a signal or an error in `watch` too, stops the arm first."""
+        """Whatever ends the wait early stops the arm first.
+
+        That goes for a signal, and for an error in `watch` too.
+        """
         if self._lost:
             raise self._lost
         try:
-            future, deadline = self._submit(function), time.monotonic() + patience
+            future = self._submit(function)
+            deadline = time.monotonic() + patience
             while (
                 watch
                 and time.monotonic() < deadline
@@ -120,12 +130,9 @@ class Connection:
         ) as error:
             self.stop()
             # libfranka lets some of its socket library's errors through as they are.
-            refusal = (
-                Halted(f"the robot refuses: {_said(error)}")
-                if self._answers()
-                else self._lose(error)
-            )
-            raise refusal from None
+            if self._answers():
+                raise Halted(f"the robot refuses: {_said(error)}") from None
+            raise self._lose(error) from None
         except BaseException:
             self.stop()
             raise
@@ -151,7 +158,8 @@ class Connection:
     def close(self) -> None:
         self.stop()
         self._lost = self._lost or LinkLost("the link to the robot is closed")
-        # The robot takes one client at a time, and lets go only when franky's objects are freed.
+        # The robot takes one client at a time, and lets go only when franky's objects
+        # are freed.
         freed = self._submit(lambda: vars(self).update(robot=None, hand=None))
         self._calls.put(None)
         with suppress(TimeoutError):
@@ -185,34 +193,37 @@ class Connection:
                     future.set_exception(error)
 
     def _connect(self, settings: ArmSettings) -> None:
-        franky, address = self.franky, self._address
+        franky = self.franky
+        address = self._address
         if settings.realtime and (lacks := realtime.shortcomings()):
             raise InputError.of("not-realtime", ", and ".join(lacks), fix=REALTIME_FIX)
-        # libfranka would refuse a real-time kernel that lacks its flag. It takes the priority either way.
-        enforced = settings.realtime and realtime.is_flagged()
+        # libfranka would refuse a real-time kernel that lacks its flag. It takes the
+        # priority either way.
+        if settings.realtime and realtime.is_flagged():
+            realtime_config = franky.RealtimeConfig.Enforce
+        else:
+            realtime_config = franky.RealtimeConfig.Ignore
         options = {
-            "realtime_config": franky.RealtimeConfig.Enforce
-            if enforced
-            else franky.RealtimeConfig.Ignore,
+            "realtime_config": realtime_config,
             "default_force_threshold": settings.contact_force,
         }
-        part, fix = (
-            "robot",
-            "check the address and the cable, unlock the joints, and activate FCI in Desk",
+        part = "robot"
+        fix = (
+            "check the address and the cable, unlock the joints, "
+            "and activate FCI in Desk"
         )
         try:
             self.robot = self._submit(lambda: franky.Robot(address, **options)).result(
                 CONNECTING
             )
-            part, fix = (
-                "hand",
-                "select the Franka Hand as the end effector in Desk, and power it on",
-            )
+            part = "hand"
+            fix = "select the Franka Hand as the end effector in Desk, and power it on"
             self.hand = self._submit(lambda: franky.Gripper(address)).result(CONNECTING)
         except franky.IncompatibleVersionException as error:
             raise _other_version(_said(error)) from None
         except franky.CommandException as error:
-            # Connecting sets the collision thresholds, which the robot takes only while it is idle.
+            # Connecting sets the collision thresholds, which the robot takes only while
+            # it is idle.
             fix = f"let go of the arm, and clear any error in Desk; {USER_STOPPED_FIX}"
             message = f"the robot at {address} takes no commands: {_said(error)}"
             raise InputError.of("robot-not-ready", message, fix=fix) from None
@@ -221,10 +232,11 @@ class Connection:
                 "not-realtime", _said(error), fix=REALTIME_FIX
             ) from None
         except (franky.Exception, RuntimeError, TimeoutError) as error:
-            cause = (
-                "the connection is refused" if "refused" in str(error) else _said(error)
-            )
-            message = f"no {part} answers at {address}: {cause or f'nothing came in {CONNECTING:g} s'}"
+            if "refused" in str(error):
+                cause = "the connection is refused"
+            else:
+                cause = _said(error) or f"nothing came in {CONNECTING:g} s"
+            message = f"no {part} answers at {address}: {cause}"
             raise InputError.of(f"no-{part}", message, fix=fix) from None
 
 
@@ -237,12 +249,17 @@ def _other_version(said: str) -> InputError:
     if versions is None:
         return InputError.of("robot-version", said)
     server, ours = map(int, versions.groups())
-    message = f"the robot speaks server version {server}, but the installed franky speaks {ours}"
-    build = f"franky's build for version {server}"
-    build += (
-        f" (libfranka {LIBFRANKA[server]})"
-        if server in LIBFRANKA
-        else ", if there is one yet"
+    message = (
+        f"the robot speaks server version {server}, "
+        f"but the installed franky speaks {ours}"
     )
-    command = f"pip install --force-reinstall --no-deps franky-control --index-url {WHEELS.format(server)}"
+    build = f"franky's build for version {server}"
+    if server in LIBFRANKA:
+        build += f" (libfranka {LIBFRANKA[server]})"
+    else:
+        build += ", if there is one yet"
+    command = (
+        "pip install --force-reinstall --no-deps franky-control --index-url "
+        f"{WHEELS.format(server)}"
+    )
     return InputError.of("robot-version", message, fix=f"install {build}: {command}")

@@ -5,7 +5,10 @@ import sys
 from pathlib import Path
 
 REALTIME_FLAG = Path("/sys/kernel/realtime")
-"""All that libfranka goes by. Mainline kernels, which have had PREEMPT_RT since 6.12, lack it."""
+"""All that libfranka goes by.
+
+Mainline kernels, which have had PREEMPT_RT since 6.12, lack it.
+"""
 PRIORITY = 99
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from planproof.robot.arm import Halted, Reflex
 
 USER_STOPPED_FIX = (
-    "release the user stop and the emergency stop, open the brakes, put an FR3 in Execution mode,"
-    " and see in Desk whether a Watchman rule holds it"
+    "release the user stop and the emergency stop, open the brakes, put an FR3 in"
+    " Execution mode, and see in Desk whether a Watchman rule holds it"
 )
 """The robot reports the mode `UserStopped` for any of these."""
 
@@ -20,17 +20,13 @@ _KINDS = {
 
 
 def reflex_of(errors: Sequence[str]) -> Reflex:
-    """What is of no other kind has broken a limit: on position, speed, torque or power."""
+    """What is of no other kind has broken a position, speed, torque or power limit."""
     names = ", ".join(errors)
-    kind = next(
-        (
-            kind
-            for kind, marks in _KINDS.items()
-            if any(mark in names for mark in marks)
-        ),
-        "limit",
-    )
-    return Reflex(kind, f"the robot reports {names or 'no cause'}")
+    detail = f"the robot reports {names or 'no cause'}"
+    for kind, marks in _KINDS.items():
+        if any(mark in names for mark in marks):
+            return Reflex(kind, detail)
+    return Reflex("limit", detail)
 
 
 def interruption(said: str) -> Reflex | Halted:

@@ -9,7 +9,7 @@ WEAKEST_GRIP = 30.0
 @dataclass(frozen=True)
 class ArmSettings:
     address: str | None = None
-    """There is no default, so that nothing ever connects to a robot that the user did not name."""
+    """No default, so that nothing connects to a robot that the user did not name."""
     speed: float = 0.1
     """The share of the joints' limits on velocity."""
     realtime: bool = True

@@ -66,7 +66,10 @@ ROBOT = {"contype": 2, "conaffinity": 1}
 
 
 def add_arm(spec: Any, hand: Hand) -> None:
-    """Add the arm at the origin. Its joints come first in the state: seven, then the two fingers."""
+    """Add the arm at the origin.
+
+    Its joints come first in the state: seven, then the two fingers.
+    """
     body = spec.worldbody.add_body(name="base")
     body.add_geom(
         type=mujoco.mjtGeom.mjGEOM_CYLINDER,
@@ -134,8 +137,9 @@ def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:
             damping=60,
             solref_limit=(0.005, 1),
         )
-        # A rubber pad stands proud of each finger's inner face. The other faces are plastic, with a
-        # softer contact: MuJoCo makes a sliding box hop, and each landing would be a knock on the wrist.
+        # A rubber pad stands proud of each finger's inner face. The other faces are
+        # plastic, with a softer contact: MuJoCo makes a sliding box hop, and each
+        # landing would be a knock on the wrist.
         for inset, offset, friction, lag in (
             (PAD, 0.0, 1.2, 0.002),
             (0.0, PAD, 0.4, 0.012),

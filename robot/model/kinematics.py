@@ -14,12 +14,15 @@ from planproof.robot.model import fr3
 from planproof.robot.model.fr3 import new_spec
 
 ELBOW = 2
-"""The joint that swings the elbow out: the one motion that the grip's pose leaves free."""
+"""The joint that swings the elbow out: the one motion that a grip pose leaves free."""
 
 
 class Kinematics:
     def __init__(self, hand: Hand, limits: Floats | None = None) -> None:
-        """`limits` has each joint's lowest and highest angle. By default they are an FR3's."""
+        """`limits` has each joint's lowest and highest angle.
+
+        By default they are an FR3's.
+        """
         spec = new_spec()
         fr3.add_arm(spec, hand)
         model = spec.compile()
@@ -35,14 +38,16 @@ class Kinematics:
     def pose(self, joints: Floats) -> Pose:
         grip = self._at(joints).site("grip")
         pose = Pose.of(grip.xpos, grip.xmat.reshape(3, 3))
-        # Past half a turn the yaw must not wrap, or the way back would wind the wrist further.
+        # Past half a turn the yaw must not wrap, or the way back would wind the wrist
+        # further.
         wound = joints[0] + joints[2] - joints[6] + math.pi / 4
         return replace(
             pose, yaw=pose.yaw + math.tau * round((wound - pose.yaw) / math.tau)
         )
 
     def flange(self, joints: Floats) -> Floats:
-        wrist, flange = self._at(joints).body("link7"), np.eye(4)
+        wrist = self._at(joints).body("link7")
+        flange = np.eye(4)
         flange[:3, :3] = wrist.xmat.reshape(3, 3)
         flange[:3, 3] = wrist.xpos + fr3.FLANGE * flange[:3, 2]
         return flange
@@ -53,7 +58,10 @@ class Kinematics:
         return min(float(data.body(f"link{number}").xpos[2]) for number in (4, 5, 7))
 
     def solve(self, pose: Pose, near: Floats, elbow: float = 0.0) -> Floats:
-        """A pose's joints, searched from `near`. With `elbow` 0 it is upright. Raises `MotionRefused`."""
+        """A pose's joints, searched from `near`.
+
+        With `elbow` 0 it is upright. Raises `MotionRefused`.
+        """
         self._at(near)
         rotation = mink.SO3.from_matrix(pose.rotation())
         self._reach.set_target(

@@ -1,8 +1,9 @@
-"""A straight line of the hand, as joint motions that have been checked before any of them starts.
+"""A straight line of the hand, as joint motions that are checked before any starts.
 
-Cartesian motions would leave the joints to the robot, and are known for discontinuity reflexes. Each leg here
-is a straight line in joint space from rest to rest. Passing through waypoints at speed would look smoother,
-but after a lost packet the trajectory generator may turn back for one, on a path that nobody has checked.
+Cartesian motions would leave the joints to the robot, and are known for discontinuity
+reflexes. Each leg here is a straight line in joint space from rest to rest. Passing
+through waypoints at speed would look smoother, but after a lost packet the trajectory
+generator may turn back for one, on a path that nobody has checked.
 """
 
 import itertools
@@ -32,7 +33,10 @@ RANGE = np.array(
 VELOCITY = np.array([2.175, 2.175, 2.175, 2.175, 2.61, 2.61, 2.61])
 READY = np.array([0, -1, 0, -3, 0, 2, 1]) * np.pi / 4
 MARGIN, ACCELERATION = 0.02, 1.5
-"""An FR3's joints must slow down near the ends of their range. These two keep every leg slow enough."""
+"""An FR3's joints must slow down near the ends of their range.
+
+These two keep every leg slow enough.
+"""
 LIMITS = RANGE + np.array([MARGIN, -MARGIN])
 GENTLE_SPEED = 0.05
 
@@ -43,13 +47,16 @@ LONGEST_LEG = 0.9
 MOST_LEGS = 24
 LINK_RADIUS = 0.08
 UPRIGHT_WITHIN = 0.3
-"""An elbow that a person left leaning comes upright over this much of the hand's travel."""
+"""An elbow that a person left leaning comes upright over this much hand travel."""
 SMALLEST_SHARE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Leg:
-    """Each joint's limits are in proportion to its travel, so all keep in step and the path is straight."""
+    """Each joint's limits are in proportion to its travel.
+
+    So all keep in step, and the path is straight.
+    """
 
     joints: Floats
     velocity: Floats
@@ -59,7 +66,8 @@ class Leg:
 
 class PathPlanner:
     def __init__(self, workspace: Workspace, speed: float) -> None:
-        self._workspace, self._speed = workspace, speed
+        self._workspace = workspace
+        self._speed = speed
         self.kinematics = Kinematics(workspace.hand, LIMITS)
 
     def joints_at(self, pose: Pose) -> Floats:
@@ -67,7 +75,7 @@ class PathPlanner:
         return self._solve(self.kinematics.pose(READY), pose, 0, 1, READY, 0)
 
     def legs(self, joints: Floats, target: Pose, gently: bool = False) -> list[Leg]:
-        """Raises `MotionRefused` where the line leaves the arm's reach or the cell's bounds."""
+        """Raises `MotionRefused` for a line beyond reach or the cell's bounds."""
         start = self.kinematics.pose(joints)
         if (
             math.dist(start.position, target.position) < GENTLE_BOW / 2
@@ -75,7 +83,12 @@ class PathPlanner:
         ):
             return []
         upright = math.dist(start.position[:2], target.position[:2]) < 0.01
-        bow = GENTLE_BOW if gently else UPRIGHT_BOW if upright else TRANSIT_BOW
+        if gently:
+            bow = GENTLE_BOW
+        elif upright:
+            bow = UPRIGHT_BOW
+        else:
+            bow = TRANSIT_BOW
         elbow_turn = min(
             math.dist(start.position, target.position) / UPRIGHT_WITHIN, 1.0
         )
@@ -90,11 +103,8 @@ class PathPlanner:
                     )
                 )
             pairs = list(itertools.pairwise(stops))
-            if not (
-                fault := next(
-                    filter(None, (self._fault(*pair, bow) for pair in pairs)), None
-                )
-            ):
+            fault = self._first_fault(pairs, bow)
+            if not fault:
                 return [self._timed(*pair, gently) for pair in pairs]
         raise MotionRefused(f"there is no safe way to {target.where()}: {fault}")
 
@@ -120,6 +130,12 @@ class PathPlanner:
             )
         return near
 
+    def _first_fault(self, legs: list[tuple[Floats, Floats]], bow: float) -> str | None:
+        for start, end in legs:
+            if fault := self._fault(start, end, bow):
+                return fault
+        return None
+
     def _fault(self, start: Floats, end: Floats, bow: float) -> str | None:
         if np.abs(end - start).max() > LONGEST_LEG:
             return "a joint would have to leap"
@@ -128,7 +144,8 @@ class PathPlanner:
         within = not out_of_bounds(first, self._workspace)
         for share in np.linspace(0, 1, 7)[1:]:
             joints = start + (end - start) * share
-            pose, meant = self.kinematics.pose(joints), first.towards(last, share)
+            pose = self.kinematics.pose(joints)
+            meant = first.towards(last, share)
             if (
                 math.dist(pose.position, meant.position) > bow
                 or pose.turn_to(meant) > 10 * bow

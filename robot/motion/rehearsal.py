@@ -16,11 +16,10 @@ class RehearsalArm:
         self, workspace: Workspace, start: Pose, meets: Callable[[], float | None]
     ) -> None:
         """`meets` gives the width that closing fingers would stop at."""
-        self._planner, self._meets = PathPlanner(workspace, speed=1.0), meets
-        self._joints, self._opening = (
-            self._planner.joints_at(start),
-            workspace.hand.max_opening,
-        )
+        self._planner = PathPlanner(workspace, speed=1.0)
+        self._meets = meets
+        self._joints = self._planner.joints_at(start)
+        self._opening = workspace.hand.max_opening
         self.motions: list[Motion] = []
 
     def pose(self) -> Pose:

@@ -16,10 +16,10 @@ OVERVIEW = Pose((0.36, 0.0, 0.69), lean_forward=0.1)
 """From here a D435's colour lens shows the whole of the usual work area."""
 
 CAMERA_AHEAD, CAMERA_BEHIND = 0.068, 0.041
-"""Where the camera sits from the grip point: to the front, and back along the fingers."""
+"""Where the camera sits from the grip point: in front, and back along the fingers."""
 PORTRAIT_DISTANCE, STEEPEST_PORTRAIT = 0.28, 1.0
 STEEPEST_FORWARD = 0.7
-"""Leaning further forward straightens the wrist, from where the arm may find no way on."""
+"""Leaning further forward straightens the wrist, and the arm may find no way on."""
 LEAN = 0.75
 LOWEST_LOOK, LOWEST_OVERVIEW = 0.2, 0.55
 """Above the table."""
@@ -28,8 +28,12 @@ HIGHEST_LOOK = 0.74
 
 
 def overview(workspace: Workspace) -> Pose:
-    """`OVERVIEW` for another cell: as near to its work area's middle, and as high as the arm allows."""
-    area, usual = workspace.work_area, Workspace()
+    """`OVERVIEW` for another cell.
+
+    It is as near to that work area's middle, and as high as the arm allows.
+    """
+    area = workspace.work_area
+    usual = Workspace()
     x, y, z = OVERVIEW.position
     x = max(x + float(np.mean(area.x) - np.mean(usual.work_area.x)), area.x[0])
     z = min(z + workspace.table_height, HIGHEST_LOOK)
@@ -39,7 +43,7 @@ def overview(workspace: Workspace) -> Pose:
 
 
 def sweep(workspace: Workspace) -> list[Pose]:
-    """Two poses that show the table around the work area: its left half, and its right half.
+    """Two poses that show the table around the work area: its left and right halves.
 
     The hand is turned, so that the picture's long side runs away from the robot.
     """
@@ -55,53 +59,49 @@ def sweep(workspace: Workspace) -> list[Pose]:
 
 
 def unfit_look(pose: Pose, workspace: Workspace) -> str | None:
-    """Why a cell cannot have this look pose. The hand may go there before anything has been seen."""
-    too_low = pose.position[2] < workspace.table_height + LOWEST_LOOK
-    return out_of_bounds(pose, workspace) or (
-        f"it is under {LOWEST_LOOK} m above the table" if too_low else None
-    )
+    """Why a cell cannot have this look pose.
+
+    The hand may go there before anything has been seen.
+    """
+    if reason := out_of_bounds(pose, workspace):
+        return reason
+    if pose.position[2] < workspace.table_height + LOWEST_LOOK:
+        return f"it is under {LOWEST_LOOK} m above the table"
+    return None
 
 
 def in_the_way(pose: Pose, scene: Scene, workspace: Workspace) -> SceneObject | None:
-    """A thing that the hand, or what it holds, would not pass over at this pose's height."""
+    """A thing that the hand, or what it holds, would not clear at this height."""
     hanging = scene.held.extent[2] if scene.held else 0.0
     lowest = min(lowest_point(pose, workspace.hand), pose.position[2] - hanging)
-    return next(
-        (
-            each
-            for each in scene.objects
-            if each.presence != "held" and each.top > lowest - 0.01
-        ),
-        None,
-    )
+    for thing in scene.objects:
+        if thing.presence != "held" and thing.top > lowest - 0.01:
+            return thing
+    return None
 
 
 def within(pose: Pose, workspace: Workspace) -> Pose:
     """The nearest pose over the work area."""
-    area, beyond = workspace.work_area, leeway(workspace) - 0.002
+    area = workspace.work_area
+    beyond = leeway(workspace) - 0.002
     x, y, z = pose.position
-    x, y = (
-        min(max(at, low - beyond), high + beyond)
-        for at, (low, high) in ((x, area.x), (y, area.y))
-    )
+    x = min(max(x, area.x[0] - beyond), area.x[1] + beyond)
+    y = min(max(y, area.y[0] - beyond), area.y[1] + beyond)
     return replace(pose, position=(x, y, z))
 
 
 def above(x: float, y: float, scene: Scene) -> Pose:
     """For looking down into a gap."""
-    return Pose(
-        (
-            min(x - CAMERA_AHEAD, 0.62),
-            y,
-            max(scene.table_height + 0.38, _clear_height(scene)),
-        )
-    )
+    height = max(scene.table_height + 0.38, _clear_height(scene))
+    return Pose((min(x - CAMERA_AHEAD, 0.62), y, height))
 
 
 def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
-    """For looking at the sides of what stands at a place, from the table's middle first."""
-    height, forward = _clear_height(scene), min(x - CAMERA_AHEAD, 0.64)
-    for side in (1, -1) if y > 0 else (-1, 1):
+    """For seeing the sides of what stands at a place, from the table's middle first."""
+    height = _clear_height(scene)
+    forward = min(x - CAMERA_AHEAD, 0.64)
+    sides = (1, -1) if y > 0 else (-1, 1)
+    for side in sides:
         if abs(y - side * 0.22) < 0.48:
             yield Pose((forward, y - side * 0.22, height), lean_left=side * LEAN)
     if x > 0.55:
@@ -111,18 +111,19 @@ def around(x: float, y: float, scene: Scene) -> Iterator[Pose]:
 
 
 def portraits(thing: SceneObject, scene: Scene, workspace: Workspace) -> Iterator[Pose]:
-    """For reading its sides, from all round. Those that show most of what has not been seen come first."""
-    height, target = _clear_height(scene) + CAMERA_BEHIND, np.array(thing.position)
+    """For reading its sides, from all round.
+
+    Those that show most of what has not been seen come first.
+    """
+    height = _clear_height(scene) + CAMERA_BEHIND
+    target = np.array(thing.position)
     distance = max(PORTRAIT_DISTANCE, 1.8 * max(thing.extent))
     views = []
     for bearing in np.radians(np.arange(0, 360, 45)):
-        eye = np.array(
-            [
-                *target[:2] + distance * np.array([np.cos(bearing), np.sin(bearing)]),
-                height,
-            ]
-        )
-        # The work area may hold the hand back, and the camera is then aimed anew from there.
+        direction = np.array([np.cos(bearing), np.sin(bearing)])
+        eye = np.array([*target[:2] + distance * direction, height])
+        # The work area may hold the hand back, and the camera is then aimed anew from
+        # there.
         for _ in range(3):
             pose = within(_aimed(eye, target), workspace)
             eye = pose.position + pose.rotation() @ (CAMERA_AHEAD, 0, -CAMERA_BEHIND)
@@ -133,9 +134,9 @@ def portraits(thing: SceneObject, scene: Scene, workspace: Workspace) -> Iterato
             and pose.lean_forward < STEEPEST_FORWARD
         ):
             views.append((offset / np.linalg.norm(offset), pose))
-    seen = (
-        [each.direction for each in thing.instance.sightings] if thing.instance else []
-    )
+    seen = []
+    if thing.instance:
+        seen = [sighting.direction for sighting in thing.instance.sightings]
     views.sort(
         key=lambda view: max((float(view[0] @ each) for each in seen), default=0.0)
     )

@@ -46,9 +46,8 @@ class SimArm:
         if self._stopped:
             raise self._stopped
         start = self.pose()
-        travel = math.dist(start.position, target.position) / (
-            GENTLE_SPEED if gently else SPEED
-        )
+        speed = GENTLE_SPEED if gently else SPEED
+        travel = math.dist(start.position, target.position) / speed
         seconds = max(travel, start.turn_to(target) / TURN_SPEED) + 0.25
         knots = np.linspace(0, 1, int(seconds / KNOT_SPACING) + 2)
         joints = [self._world.data.qpos[:7].copy()]
@@ -68,7 +67,8 @@ class SimArm:
         self._drive_fingers(min(width, self._world.workspace.hand.max_opening))
 
     def close(self) -> None:
-        # Aiming past closed keeps the servo at its force limit, whatever the object's width.
+        # Aiming past closed keeps the servo at its force limit, whatever the object's
+        # width.
         self._drive_fingers(-0.01)
 
     def opening(self) -> float:
@@ -83,9 +83,8 @@ class SimArm:
 
     def _drive_fingers(self, width: float) -> None:
         start = self.opening()
-        for gap in np.linspace(
-            start, width, round(abs(width - start) / FINGER_SPEED / TICK) + 2
-        ):
+        ticks = round(abs(width - start) / FINGER_SPEED / TICK) + 2
+        for gap in np.linspace(start, width, ticks):
             self._world.data.ctrl[7:9] = gap / 2
             self._world.tick()
         self._world.wait(0.1)

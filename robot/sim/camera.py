@@ -1,6 +1,7 @@
 """A wrist RGB-D camera with seeded imperfections.
 
-Among primitive shapes it casts rays, and needs no display and no GL. Textured models are rendered.
+Among primitive shapes it casts rays, and needs no display and no GL. Textured models
+are rendered.
 """
 
 import itertools
@@ -40,7 +41,8 @@ class SimCamera:
     name = "simulated wrist camera"
 
     def __init__(self, world: PhysicsWorld, random: np.random.Generator) -> None:
-        self._world, self._random = world, random
+        self._world = world
+        self._random = random
         self._mount_error = np.eye(4)
         self._mount_error[:3, :3] = Rotation.from_rotvec(
             _unit(random.normal(size=3)) * MOUNT_TURN
@@ -54,26 +56,23 @@ class SimCamera:
         ).astype(np.float32)
         self._falloff = random.uniform(-0.12, 0.12, 2).astype(np.float32)
         rows, columns = np.indices((HEIGHT, WIDTH), dtype=np.float32)
-        right, down = (
-            (columns - (WIDTH - 1) / 2) / FOCAL,
-            (rows - (HEIGHT - 1) / 2) / FOCAL,
-        )
+        right = (columns - (WIDTH - 1) / 2) / FOCAL
+        down = (rows - (HEIGHT - 1) / 2) / FOCAL
         self._rays = np.stack([right, down, np.ones_like(right)], axis=-1)
         phase = random.uniform(0, 2 * np.pi, 2).tolist()
         self._warp = (
             DEPTH_WARP * np.sin(3 * right + phase[0]) * np.sin(4 * down + phase[1])
         )
-        self._renderer = (
-            Renderer(world, (WIDTH, HEIGHT), FOCAL, self._sun)
-            if world.has_scans
-            else None
-        )
+        self._renderer: Renderer | None = None
+        if world.has_scans:
+            self._renderer = Renderer(world, (WIDTH, HEIGHT), FOCAL, self._sun)
 
     def capture(self) -> Frame:
         self._world.wait(0.1)
         hand = self._world.data.body("hand")
         hand_to_base = np.eye(4)
-        hand_to_base[:3, :3], hand_to_base[:3, 3] = hand.xmat.reshape(3, 3), hand.xpos
+        hand_to_base[:3, :3] = hand.xmat.reshape(3, 3)
+        hand_to_base[:3, 3] = hand.xpos
         believed = hand_to_base @ fr3.CAMERA_IN_HAND
         draw = self._renderer.render if self._renderer else self._cast
         color, depth = draw(believed @ self._mount_error)
@@ -105,17 +104,12 @@ class SimCamera:
 
         near = self._near_geoms(pose)
         count = int(near.sum())
-        geoms, distances, normals = (
-            np.empty(count, np.int32),
-            np.empty(count),
-            np.empty(count * 3),
-        )
+        geoms = np.empty(count, np.int32)
+        distances = np.empty(count)
+        normals = np.empty(count * 3)
         groups = np.array([group != BACKDROP for group in range(6)], np.uint8)
-        model, data, cast = (
-            self._world.model,
-            self._world.data,
-            rays[near].astype(float).ravel(),
-        )
+        model, data = self._world.model, self._world.data
+        cast = rays[near].astype(float).ravel()
         mujoco.mj_multiRay(
             model,
             data,
@@ -186,10 +180,8 @@ class SimCamera:
 
     def _measure(self, depth: Floats) -> Floats:
         edge = np.zeros(depth.shape, bool)
-        across, down = (
-            np.abs(np.diff(depth, axis=1)) > 0.008,
-            np.abs(np.diff(depth, axis=0)) > 0.008,
-        )
+        across = np.abs(np.diff(depth, axis=1)) > 0.008
+        down = np.abs(np.diff(depth, axis=0)) > 0.008
         edge[:, 1:] |= across
         edge[:, :-1] |= across
         edge[1:] |= down

@@ -9,7 +9,7 @@ from planproof.domains.words import with_article
 from planproof.robot.disturbance import Fault
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scenes import on_the_table
-from planproof.robot.sim.world import PhysicsWorld
+from planproof.robot.sim.world import PhysicsWorld, TrueObject
 
 LIFTED = 0.08
 """An object whose centre is higher than this is being carried."""
@@ -18,7 +18,7 @@ SLIP_SECONDS = 0.2
 
 
 class Disturbances:
-    """Each kind strikes during one of the first `moves` times that the arm carries something."""
+    """Each kind strikes during one of the arm's first `moves` carries."""
 
     def __init__(
         self,
@@ -29,13 +29,16 @@ class Disturbances:
     ) -> None:
         self.fired: list[Fault] = []
         self.listeners: list[Callable[[Fault], None]] = []
-        self._world, self._random = world, random
+        self._world = world
+        self._random = random
         self._due = {
             kind: (int(random.integers(max(moves, 1))) + 1, random.uniform(0.05, 0.9))
             for kind in kinds
         }
         self._carried: int | None = None
-        self._carries, self._last_carried, self._since = 0, 0, 0.0
+        self._carries = 0
+        self._last_carried = 0
+        self._since = 0.0
         self._undo: list[tuple[float, Callable[[], None]]] = []
         if kinds:
             world.watchers.append(self._watch)
@@ -47,14 +50,15 @@ class Disturbances:
     def _watch(self) -> None:
         now = self._world.time
         while self._undo and self._undo[0][0] <= now:
-            self._undo.pop(0)[1]()
+            _, undo = self._undo.pop(0)
+            undo()
         if not self._due or self._undo or round(now * 100) % 5:
             return
         self._follow_the_hand(now)
         for kind, (carry, delay) in self._due.items():
-            if self._carries >= carry and (
-                description := self._strike(kind, now - self._since, delay)
-            ):
+            if self._carries < carry:
+                continue
+            if description := self._strike(kind, now - self._since, delay):
                 del self._due[kind]
                 self.fired.append(Fault(kind, now, description))
                 for listener in self.listeners:
@@ -64,26 +68,28 @@ class Disturbances:
     def _follow_the_hand(self, now: float) -> None:
         held = self._world.gripped()
         if held is None and self._carried is not None:
-            self._carried, self._since = None, now
+            self._carried = None
+            self._since = now
         elif (
             held is not None
             and self._carried is None
             and self._world.truth()[held].position[2] > LIFTED
         ):
-            self._carried, self._last_carried, self._since = held, held, now
+            self._carried = self._last_carried = held
+            self._since = now
             self._carries += 1
 
     def _strike(self, kind: str, waited: float, delay: float) -> str | None:
         if kind == "tamper":
             # A person reaches in once the hand has let go and is out of the way.
-            return self._tamper() if self._carried is None and waited > 1.0 else None
+            if self._carried is None and waited > 1.0:
+                return self._tamper()
+            return None
+        if self._carried is None or waited < delay:
+            return None
         if kind == "slip":
-            return (
-                self._slip(self._carried)
-                if self._carried is not None and waited >= delay
-                else None
-            )
-        return self._knock() if self._carried is not None and waited >= delay else None
+            return self._slip(self._carried)
+        return self._knock()
 
     def _slip(self, index: int) -> str:
         data = self._world.data
@@ -100,26 +106,16 @@ class Disturbances:
         return "something knocks the hand"
 
     def _tamper(self) -> str | None:
-        world, truth = self._world, self._world.truth()
+        world = self._world
+        truth = world.truth()
         # Round footprints that cover each object however it lies now.
         standing = [_as_it_lies(each.prop, each.position[:2]) for each in truth]
-        covered = {
-            i
-            for i, low in enumerate(truth)
-            for high in truth
-            if _is_on(high.position, low.position)
-        }
-        loose = [
-            i
-            for i, each in enumerate(truth)
-            if not each.prop.category.holds and i not in covered
-        ]
+        loose = _loose(truth)
         choice = int(self._random.integers(3))
-        index = (
-            self._last_carried
-            if choice < 2 and self._last_carried in loose
-            else int(self._random.choice(loose))
-        )
+        if choice < 2 and self._last_carried in loose:
+            index = self._last_carried
+        else:
+            index = int(self._random.choice(loose))
         try:
             prop = on_the_table(
                 truth[index].prop, standing, world.workspace, self._random
@@ -135,6 +131,16 @@ class Disturbances:
 
     def _after(self, seconds: float, undo: Callable[[], None]) -> None:
         self._undo.append((self._world.time + seconds, undo))
+
+
+def _loose(truth: Sequence[TrueObject]) -> list[int]:
+    """The indices of the objects that are no containers, and have nothing on top."""
+    loose = []
+    for index, thing in enumerate(truth):
+        is_covered = any(_is_on(other.position, thing.position) for other in truth)
+        if not thing.prop.category.holds and not is_covered:
+            loose.append(index)
+    return loose
 
 
 def _as_it_lies(prop: Prop, position: tuple[float, float]) -> Prop:

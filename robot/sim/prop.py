@@ -42,7 +42,10 @@ class Prop:
     yaw: float = 0.0
     bottom: float = 0.0
     scan: Scan | None = None
-    """The file that it comes from. Its category is then only the box around it, and it has no colour."""
+    """The file that it comes from.
+
+    Its category is then only the box around it, and it has no colour.
+    """
 
     @classmethod
     def of(cls, scan: Scan, position: tuple[float, float], yaw: float) -> "Prop":
@@ -102,11 +105,9 @@ def add_prop(spec: Any, name: str, prop: Prop, color: Vector) -> None:
             body.add_geom(rgba=(*color, 1), density=CONTAINER_DENSITY, **part)
         return
     # Without rolling friction a nudged ball, or a toppled can, never stops.
-    rolls = (
-        {"condim": 6, "friction": (0.7, 0.003, 0.002)}
-        if prop.category.shape != "box"
-        else {}
-    )
+    rolls: dict[str, Any] = {}
+    if prop.category.shape != "box":
+        rolls = {"condim": 6, "friction": (0.7, 0.003, 0.002)}
     for part in _solid_parts(prop.category.shape, half):
         body.add_geom(rgba=(*color, 1), density=DENSITY, **rolls, **part)
 
@@ -117,14 +118,8 @@ def _solid_parts(shape: str, half: Any) -> list[dict[str, Any]]:
     if shape == "cylinder":
         return [{"type": Geom.mjGEOM_CYLINDER, "size": (half[0], half[2], 0)}]
     if shape == "ellipsoid":
-        return [
-            {
-                "type": Geom.mjGEOM_SPHERE
-                if np.ptp(half) == 0
-                else Geom.mjGEOM_ELLIPSOID,
-                "size": half,
-            }
-        ]
+        kind = Geom.mjGEOM_SPHERE if np.ptp(half) == 0 else Geom.mjGEOM_ELLIPSOID
+        return [{"type": kind, "size": half}]
     radius = min(LOBE * min(half[:2]), 0.99 * half[2])
     x, y, z = half - radius
     corners = [(x, y, 0), (x, -y, 0), (-x, y, 0), (-x, -y, 0)]
@@ -161,5 +156,6 @@ def _container_parts(shape: str, half: Any) -> list[dict[str, Any]]:
         }
         for angle, distance, half_length in sides
     ]
-    # The walls start a little above the table, which spares the solver their contacts with it.
+    # The walls start a little above the table, which spares the solver their contacts
+    # with it.
     return [floor | {"pos": (0, 0, WALL / 2 - z)}, *walls]

@@ -23,7 +23,8 @@ class MotionRecording:
         world.watchers.append(self._sample)
 
     def _sample(self) -> None:
-        now, data = self._world.time, self._world.data
+        now = self._world.time
+        data = self._world.data
         if now < self._next:
             return
         self._next = now + 1 / RATE - 1e-6
@@ -38,11 +39,13 @@ class MotionRecording:
         self._last = poses
 
     def to_json(self) -> dict[str, Any]:
-        """Each body has its shapes, in its own frame, and a track of time, x y z and a w x y z quaternion.
+        """Each body has its shapes, in its own frame, and a track.
 
-        A track has a sample only where the body has moved. A body does not exist before its first sample.
-        Sizes are MuJoCo's: half-sizes, radius first for a capsule or cylinder, whose axis is z.
-        A mesh has `triangles`: nine numbers for each, in millimetres.
+        A track's sample is the time, x y z and a w x y z quaternion. There is one only
+        where the body has moved. A body does not exist before its first sample.
+
+        Sizes are MuJoCo's: half-sizes, radius first for a capsule or cylinder, whose
+        axis is z. A mesh has `triangles`: nine numbers for each, in millimetres.
         """
         model = self._world.model
         bodies = [
@@ -51,38 +54,37 @@ class MotionRecording:
         ]
         for index in range(model.ngeom):
             geom = model.geom(index)
-            kind = (
-                mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
-            )
-            if (
-                kind != "plane"
-                and geom.group[0] < UNDRAWN
-                and geom.bodyid[0] < len(bodies)
-            ):
-                shape = {
-                    "size": geom.size,
-                    "position": geom.pos,
-                    "rotation": geom.quat,
-                    "color": geom.rgba[:3],
-                }
-                numbers = {
-                    key: value.astype(float).round(4).tolist()
-                    for key, value in shape.items()
-                }
-                if kind == "mesh":
-                    numbers |= {
-                        "triangles": _coarse_mesh(model, geom),
-                        "color": _mean_color(model, geom),
-                    }
-                elif geom.name == "table":
-                    numbers["color"] = list(TABLE_COLOR)
-                bodies[geom.bodyid[0]]["shapes"].append({"type": kind, **numbers})
+            kind = mujoco.mjtGeom(int(geom.type[0])).name
+            kind = kind.removeprefix("mjGEOM_").lower()
+            is_drawn = kind != "plane" and geom.group[0] < UNDRAWN
+            if is_drawn and geom.bodyid[0] < len(bodies):
+                bodies[geom.bodyid[0]]["shapes"].append(_shape(model, geom, kind))
         return {
             "format": 1,
             "rate": RATE,
             "duration": round(self._world.time, 2),
             "bodies": bodies,
         }
+
+
+def _shape(model: Any, geom: Any, kind: str) -> dict[str, Any]:
+    shape: dict[str, Any] = {
+        "type": kind,
+        "size": _rounded(geom.size),
+        "position": _rounded(geom.pos),
+        "rotation": _rounded(geom.quat),
+        "color": _rounded(geom.rgba[:3]),
+    }
+    if kind == "mesh":
+        shape["triangles"] = _coarse_mesh(model, geom)
+        shape["color"] = _mean_color(model, geom)
+    elif geom.name == "table":
+        shape["color"] = list(TABLE_COLOR)
+    return shape
+
+
+def _rounded(values: Any) -> list[float]:
+    return list(values.astype(float).round(4).tolist())
 
 
 def _coarse_mesh(model: Any, geom: Any) -> list[int]:
@@ -100,17 +102,13 @@ def _mean_color(model: Any, geom: Any) -> list[float]:
     """Of its texture, where its vertices lie on it."""
     material, mesh = geom.matid[0], geom.dataid[0]
     if material < 0:
-        return list(geom.rgba[:3].astype(float).round(4).tolist())
+        return _rounded(geom.rgba[:3])
     color = model.mat_rgba[material, :3].astype(float)
     texture = model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]
     if texture >= 0 and model.mesh_texcoordnum[mesh]:
         pixels = model.tex(texture).data[..., :3]
-        places = (
-            model.mesh_texcoord[model.mesh_texcoordadr[mesh] :][
-                : model.mesh_texcoordnum[mesh]
-            ]
-            % 1
-        )
+        first = model.mesh_texcoordadr[mesh]
+        places = model.mesh_texcoord[first : first + model.mesh_texcoordnum[mesh]] % 1
         columns, rows = (places * pixels.shape[1::-1]).astype(int).T
         color = color * np.median(pixels[rows, columns], axis=0) / 255
     return list(color.round(4).tolist())

@@ -24,10 +24,8 @@ GRAIN = 512
 def furnish(spec: Any, table_color: tuple[float, float, float]) -> None:
     """Add what only this renderer needs: a lamp, and the table's grain."""
     spec.visual.quality.offsamples, spec.visual.quality.shadowsize = 0, 2048
-    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (
-        (0.42,) * 3,
-        (0.25,) * 3,
-    )
+    spec.visual.headlight.ambient = (0.42,) * 3
+    spec.visual.headlight.diffuse = (0.25,) * 3
     spec.visual.headlight.specular = (0.05,) * 3
     spec.stat.extent = 1.0
     spec.worldbody.add_light(
@@ -45,7 +43,8 @@ def furnish(spec: Any, table_color: tuple[float, float, float]) -> None:
     texture.data = (255 * wood).astype(np.uint8).tobytes()
     material = spec.add_material(name="wood", specular=0.1)
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "wood"
-    spec.geom("table").material, spec.geom("table").rgba = "wood", (1, 1, 1, 1)
+    spec.geom("table").material = "wood"
+    spec.geom("table").rgba = (1, 1, 1, 1)
 
 
 class Renderer:
@@ -53,7 +52,10 @@ class Renderer:
         self, world: "PhysicsWorld", size: tuple[int, int], focal: float, sun: Floats
     ) -> None:
         """Raises `InputError` where there is no OpenGL."""
-        self._world, self._size, self._focal, self._sun = world, size, focal, sun
+        self._world = world
+        self._size = size
+        self._focal = focal
+        self._sun = sun
         self._model: Any = None
         self._drawing: Any = None
         self._scene: Any = None
@@ -65,10 +67,8 @@ class Renderer:
         model, data = self._world.model, self._world.data
         if model is not self._model:
             self._prepare(model)
-        data.light_xdir[0], data.light_xpos[0] = (
-            -self._sun,
-            np.array([0.5, 0, 0]) + 1.5 * self._sun,
-        )
+        data.light_xdir[0] = -self._sun
+        data.light_xpos[0] = np.array([0.5, 0, 0]) + 1.5 * self._sun
         everything = mujoco.mjtCatBit.mjCAT_ALL
         options = mujoco.MjvOption()
         options.sitegroup[:] = 0
@@ -78,10 +78,8 @@ class Renderer:
         self._aim(pose)
         width, height = self._size
         view = mujoco.MjrRect(0, 0, width, height)
-        color, buffer = (
-            np.empty((height, width, 3), np.uint8),
-            np.empty((height, width), np.float32),
-        )
+        color = np.empty((height, width, 3), np.uint8)
+        buffer = np.empty((height, width), np.float32)
         mujoco.mjr_render(view, self._scene, self._drawing)
         mujoco.mjr_readPixels(color, buffer, view, self._drawing)
         depth = NEAR * FAR / (NEAR + buffer[::-1] * np.float32(FAR - NEAR))
@@ -89,7 +87,8 @@ class Renderer:
 
     def _prepare(self, model: Any) -> None:
         model.vis.global_.offwidth, model.vis.global_.offheight = self._size
-        self._model, self._scene = model, mujoco.MjvScene(model, model.ngeom + 100)
+        self._model = model
+        self._scene = mujoco.MjvScene(model, model.ngeom + 100)
         self._drawing = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._drawing.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._drawing)
@@ -98,12 +97,8 @@ class Renderer:
         half_height = NEAR * self._size[1] / 2 / self._focal
         for eye in self._scene.camera:
             eye.pos, eye.forward, eye.up = pose[:3, 3], pose[:3, 2], -pose[:3, 1]
-            eye.frustum_near, eye.frustum_far, eye.frustum_center, eye.frustum_width = (
-                NEAR,
-                FAR,
-                0,
-                0,
-            )
+            eye.frustum_near, eye.frustum_far = NEAR, FAR
+            eye.frustum_center = eye.frustum_width = 0
             eye.frustum_bottom, eye.frustum_top = -half_height, half_height
         headlight = self._scene.lights[0]
         headlight.pos, headlight.dir = pose[:3, 3], pose[:3, 2]
@@ -111,13 +106,15 @@ class Renderer:
 
 @cache
 def gl_context() -> Any:
-    """One for the process. On Linux it is EGL's, which needs no display, unless MUJOCO_GL says otherwise."""
-    backend = (
-        "mujoco.egl"
-        if sys.platform == "linux" and not os.environ.get("MUJOCO_GL")
-        else "mujoco"
-    )
-    # Mesa and torch's triton each bring an LLVM. The process crashes if Mesa's is loaded first.
+    """One for the process.
+
+    On Linux it is EGL's, which needs no display, unless MUJOCO_GL says otherwise.
+    """
+    backend = "mujoco"
+    if sys.platform == "linux" and not os.environ.get("MUJOCO_GL"):
+        backend = "mujoco.egl"
+    # Mesa and torch's triton each bring an LLVM. The process crashes if Mesa's is
+    # loaded first.
     with suppress(ImportError):
         import_module("triton")
     try:
@@ -129,7 +126,9 @@ def gl_context() -> Any:
     ) as error:  # Each back end, and PyOpenGL under it, fails in a way of its own.
         raise InputError.of(
             "no-opengl",
-            f"a scene with model objects is drawn with OpenGL, which does not start here: {error}",
-            fix="on Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri, and leave MUJOCO_GL unset",
+            "a scene with model objects is drawn with OpenGL, "
+            f"which does not start here: {error}",
+            fix="on Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri, "
+            "and leave MUJOCO_GL unset",
         ) from None
     return context

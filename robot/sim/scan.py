@@ -31,7 +31,7 @@ class Scan:
     turn: tuple[float, float, float, float]
     """How the file has it standing, as a quaternion."""
     shell: tuple[Floats, ...] = field(default=(), compare=False, repr=False)
-    """What collides in place of its own pieces, where those fill a hollow that shows."""
+    """What collides in place of its own pieces, where those fill a visible hollow."""
     inertia: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
@@ -50,7 +50,8 @@ def read_scan(path: Path) -> Scan:
         raise BadModel("none of its geoms collides, so it would fall through the table")
     if (model.geom_group[geoms] >= UNDRAWN).all():
         raise BadModel(
-            f"none of its geoms is in a group below {UNDRAWN}, so no camera would see it"
+            f"none of its geoms is in a group below {UNDRAWN}, "
+            "so no camera would see it"
         )
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
@@ -64,7 +65,8 @@ def read_scan(path: Path) -> Scan:
             f"it is {max(high - low):.3g} m long: give its lengths in metres"
         )
     centre = data.xmat[1].reshape(3, 3).T @ (low + high) / 2
-    size, turn = tuple((high - low).tolist()), tuple(data.xquat[1].tolist())
+    size = tuple((high - low).tolist())
+    turn = tuple(data.xquat[1].tolist())
     inertia = {
         key: getattr(model, f"body_{key}")[1].copy()
         for key in ("mass", "inertia", "ipos", "iquat")
@@ -86,7 +88,9 @@ def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
         if model.geom_contype[geom] | model.geom_conaffinity[geom]:
             pieces.append(vertices)
     surface, normals = surface_samples(np.concatenate(shown))
-    return tuple(shell_of(surface)) if is_filled(surface, normals, pieces) else ()
+    if not is_filled(surface, normals, pieces):
+        return ()
+    return tuple(shell_of(surface))
 
 
 def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> None:
@@ -107,7 +111,8 @@ def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> No
 
 
 def _collide_with_shell(source: Any, body: Any, scan: Scan) -> None:
-    body.explicitinertial, body.fullinertia[0] = True, np.nan
+    body.explicitinertial = True
+    body.fullinertia[0] = np.nan
     body.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
     for key, value in scan.inertia.items():
         setattr(body, key, value)

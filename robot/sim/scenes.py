@@ -39,7 +39,8 @@ class SortingTask:
 
 TASKS = {
     "cans": SortingTask(
-        "Put all the red cans into the pink tray, and all the yellow cans into the grey tray",
+        "Put all the red cans into the pink tray, "
+        "and all the yellow cans into the grey tray",
         (
             Bin("tray", ("pink",), (("red", "can"),)),
             Bin("tray", ("grey",), (("yellow", "can"),)),
@@ -63,7 +64,8 @@ TASKS = {
         sizes=("small", "medium", "medium", "large"),
     ),
     "kitchen": SortingTask(
-        "Put all the bell peppers and apples into the tray, and all the lemons and limes into the bowl",
+        "Put all the bell peppers and apples into the tray, "
+        "and all the lemons and limes into the bowl",
         (
             Bin(
                 "tray",
@@ -105,13 +107,15 @@ def built_in_scene(
     random: np.random.Generator,
 ) -> Layout:
     task = TASKS[name]
-    needed = {each.category for each in task.bins} | {
-        c for b in task.bins for _, c in (*b.takes, *task.others)
-    }
+    needed = {category for _, category in task.others}
+    for each in task.bins:
+        needed.add(each.category)
+        needed.update(category for _, category in each.takes)
     if lacking := sorted(needed - categories.keys()):
         raise InputError.of(
             "bad-scene",
-            f"the scene {name!r} needs categories that the pack lacks: {', '.join(lacking)}",
+            f"the scene {name!r} needs categories that the pack lacks: "
+            f"{', '.join(lacking)}",
         )
 
     def make(color: str, category: str) -> Prop:
@@ -129,11 +133,12 @@ def built_in_scene(
                 yaw=random.uniform(-0.2, 0.2),
             )
         )
-    wanted = [
-        (make(*each.takes[number % len(each.takes)]), index)
-        for index, each in enumerate(task.bins)
-        for number in range(random.integers(each.counts[0], each.counts[1] + 1))
-    ]
+    wanted = []
+    for index, each in enumerate(task.bins):
+        fewest, most = each.counts
+        for number in range(random.integers(fewest, most + 1)):
+            wanted.append((make(*each.takes[number % len(each.takes)]), index))
+    # The number is drawn in every state, so that all three take the same draws.
     done = {
         "initial": 0,
         "incomplete": int(random.integers(1, len(wanted))),
@@ -156,7 +161,10 @@ def on_the_table(
     workspace: Workspace,
     random: np.random.Generator,
 ) -> Prop:
-    """The object at a random free place in the work area. Raises LookupError if the table is full."""
+    """The object at a random free place in the work area.
+
+    Raises LookupError if the table is full.
+    """
     area = workspace.work_area
     for _ in range(2000):
         position = (

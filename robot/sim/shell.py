@@ -1,7 +1,8 @@
 """Convex pieces that follow a hollow mesh's walls.
 
-MuJoCo collides with a mesh's convex hull. The few pieces that a scan of a bowl comes with often fill it, so
-that what is put in would float, and no finger could get inside a mug.
+MuJoCo collides with a mesh's convex hull. The few pieces that a scan of a bowl comes
+with often fill it, so that what is put in would float, and no finger could get inside a
+mug.
 """
 
 import itertools
@@ -14,7 +15,10 @@ from planproof.perception.frame import Floats
 
 SAMPLES = 30_000
 AIR, BURIED_SHARE = 0.01, 0.1
-"""Pieces fill a hollow if they take up the air this far off such a share of the visible surface."""
+"""The test of whether pieces fill a hollow.
+
+They do if they take up the air this far off such a share of the visible surface.
+"""
 CELLS_ACROSS, SMALLEST_CELL = 9, 0.018
 SKIN = 0.0005
 
@@ -43,7 +47,7 @@ def is_filled(surface: Floats, normals: Floats, pieces: Sequence[Floats]) -> boo
 
 
 def shell_of(surface: Floats) -> list[Floats]:
-    """The vertices of a piece for each cell of a grid that the surface passes through."""
+    """The vertices of a piece for each grid cell that the surface passes through."""
     low, size = surface.min(axis=0), np.ptp(surface, axis=0)
     counts = np.maximum(
         np.round(size / max(size.max() / CELLS_ACROSS, SMALLEST_CELL)), 1

@@ -26,7 +26,10 @@ SETTLING = 2.0
 
 
 class Simulation:
-    """`cell` is for the loop. `world`, `layout` and `disturbances` are the truth, for judges and reports."""
+    """`cell` is for the loop.
+
+    `world`, `layout` and `disturbances` are the truth, for judges and reports.
+    """
 
     def __init__(
         self,
@@ -43,7 +46,8 @@ class Simulation:
         _check_choice(state, STATES, "state")
         if seed < 0:
             raise InputError.of("bad-option", f"the seed must be 0 or more, not {seed}")
-        # A stream for each part, so that adding a disturbance does not change the scene or the camera.
+        # A stream for each part, so that adding a disturbance does not change the scene
+        # or the camera.
         placing, painting, sensing, disturbing = np.random.default_rng(seed).spawn(4)
         # The simulated table's top is always at 0.
         workspace = replace(workspace or Workspace(), table_height=0.0)
@@ -64,14 +68,14 @@ class Simulation:
         self.disturbances = Disturbances(
             self.world, disturb, self.layout.moves, disturbing
         )
-        camera, primitive = SimCamera(self.world, sensing), not self.world.has_scans
+        camera = SimCamera(self.world, sensing)
         self.cell = Cell(
             arm,
             camera,
             workspace,
             lambda: self.world.time,
             (look,),
-            primitive=primitive,
+            primitive=not self.world.has_scans,
         )
 
 
@@ -79,12 +83,10 @@ def _from_file(
     path: Path, state: str, categories: Mapping[str, Category], workspace: Workspace
 ) -> Layout:
     if not path.exists():
-        near = suggest(str(path), TASKS)
-        fix = (
-            f"did you mean {near!r}?"
-            if near
-            else f"the built-in scenes are {', '.join(TASKS)}"
-        )
+        if near := suggest(str(path), TASKS):
+            fix = f"did you mean {near!r}?"
+        else:
+            fix = f"the built-in scenes are {', '.join(TASKS)}"
         raise InputError.of(
             "bad-scene",
             f"{str(path)!r} is neither a built-in scene nor a file",

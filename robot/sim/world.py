@@ -1,4 +1,7 @@
-"""The simulated cell's physics and true state. Only the simulator and judges read this."""
+"""The simulated cell's physics and true state.
+
+Only the simulator and judges read this.
+"""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -81,8 +84,9 @@ class PhysicsWorld:
         return any(prop.scan for prop in self.props)
 
     def tick(self) -> None:
-        # MuJoCo puts still objects to sleep, which saves most of the work, but it would also freeze one in
-        # mid-air as the fingers let go. A body with any force applied to it stays awake.
+        # MuJoCo puts still objects to sleep, which saves most of the work, but it would
+        # also freeze one in mid-air as the fingers let go. A body with any force
+        # applied to it stays awake.
         props = slice(self.model.nbody - len(self.props), None)
         offsets = self.data.xipos[props] - self.data.site_xpos[0]
         near = np.linalg.norm(offsets, axis=1) < self._awake_within
@@ -101,25 +105,25 @@ class PhysicsWorld:
         for index, prop in enumerate(self.props):
             body = self.data.body(f"prop{index}")
             rotation = body.xmat.reshape(3, 3).copy()
-            centre = body.xpos + rotation @ prop.scan.centre if prop.scan else body.xpos
+            centre = body.xpos
+            if prop.scan:
+                centre = centre + rotation @ prop.scan.centre
             found.append(TrueObject(prop, tuple(centre.tolist()), rotation))
         return found
 
     def gripped(self) -> int | None:
         """The index of the object that both fingers touch."""
         pairs = self.model.geom_bodyid[self.data.contact.geom]
-        left, right = (
-            set(pairs[(pairs == self.model.body(f).id).any(axis=1)].flat)
-            for f in ("left", "right")
-        )
-        return next(
-            (
-                i
-                for i in range(len(self.props))
-                if self.model.body(f"prop{i}").id in left & right
-            ),
-            None,
-        )
+
+        def touching(finger: str) -> set[int]:
+            its_contacts = (pairs == self.model.body(finger).id).any(axis=1)
+            return set(pairs[its_contacts].flat)
+
+        between = touching("left") & touching("right")
+        for index in range(len(self.props)):
+            if self.model.body(f"prop{index}").id in between:
+                return index
+        return None
 
     def overlaps(self) -> dict[tuple[int, int], float]:
         """How deep pairs of objects are in each other, by their indices."""
@@ -154,11 +158,10 @@ class PhysicsWorld:
         self.props.append(prop)
         self._shades.append(shade(prop.color or "white", self._random))
         self.model, self.data = self._build()
-        self.data.time, self.data.ctrl[:] = before.time, before.ctrl
-        self.data.qpos[: before.qpos.size], self.data.qvel[: before.qvel.size] = (
-            before.qpos,
-            before.qvel,
-        )
+        self.data.time = before.time
+        self.data.ctrl[:] = before.ctrl
+        self.data.qpos[: before.qpos.size] = before.qpos
+        self.data.qvel[: before.qvel.size] = before.qvel
         mujoco.mj_forward(self.model, self.data)
 
     def _build(self) -> tuple[Any, Any]:
@@ -166,7 +169,8 @@ class PhysicsWorld:
         spec.option.timestep = TIMESTEP
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
         # With the default friction cone a held object creeps out of the fingers.
-        spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+        spec.option.impratio = 10
         spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
         spec.default.geom.solref = (0.008, 1)
         spec.default.geom.friction = (0.7, 0.003, 0)
@@ -203,4 +207,6 @@ class PhysicsWorld:
 
 def _awake_within(prop: Prop) -> float:
     """A scan may be held far from its middle."""
-    return AWAKE_WITHIN + max(prop.extent) / 2 if prop.scan else AWAKE_WITHIN
+    if prop.scan:
+        return AWAKE_WITHIN + max(prop.extent) / 2
+    return AWAKE_WITHIN

@@ -27,7 +27,10 @@ _BUILT_IN = frozenset(SKILLS)
 
 
 def register_skill(name: str) -> Callable[[Function], Function]:
-    """A decorator that lets packs bind actions to a function by this name. The latest one of a name wins."""
+    """A decorator that lets packs bind actions to a function by this name.
+
+    The latest one of a name wins.
+    """
     if not isinstance(name, str) or not name.strip() or ":" in name:
         fix = 'write @register_skill("name"), with no colon in the name'
         raise InputError.of("bad-skill", f"{name!r} cannot be a skill's name", fix=fix)
@@ -48,11 +51,12 @@ def register_skill(name: str) -> Callable[[Function], Function]:
 
 
 def skill_for(action: str, pack: Pack) -> Skill:
-    """This runs the code that the pack names, so it is only for when an arm is to carry the action out."""
-    spec, gives = (
-        pack.actions.get(action),
-        f"the pack {pack.name!r} gives the action {action!r}",
-    )
+    """This runs the code that the pack names.
+
+    So it is only for when an arm is to carry the action out.
+    """
+    spec = pack.actions.get(action)
+    gives = f"the pack {pack.name!r} gives the action {action!r}"
     if spec is None or not spec.skill:
         raise InputError.of(
             "bad-pack", f"{gives} no skill", fix=f"the skills are {', '.join(SKILLS)}"
@@ -66,11 +70,10 @@ def skill_for(action: str, pack: Pack) -> Skill:
             fix=fix,
         )
     try:
-        skill = (
-            Skill.of(load_callable(spec.skill, "function", spec.folder))
-            if is_code
-            else SKILLS[spec.skill]
-        )
+        if is_code:
+            skill = Skill.of(load_callable(spec.skill, "function", spec.folder))
+        else:
+            skill = SKILLS[spec.skill]
         _check_arguments(skill, action, pack)
     except Unusable as fault:
         message = f"{gives} the skill {spec.skill!r}, which cannot be used: {fault}"
@@ -84,10 +87,10 @@ def _check_arguments(skill: Skill, action: str, pack: Pack) -> None:
         needs = f"it needs {counted(skill.fewest, 'argument')} after the situation"
         raise Unusable(f"{needs}, and the action has {len(parameters)}")
     for index, parameter in enumerate(parameters):
-        seen = (
-            pack.domain.fits(kind, parameter) for kind in pack.object_types.values()
-        )
-        if index in skill.needs_objects and pack.object_types and not any(seen):
+        if index not in skill.needs_objects or not pack.object_types:
+            continue
+        kinds = pack.object_types.values()
+        if not any(pack.domain.fits(kind, parameter) for kind in kinds):
             raise Unusable(
                 f"it needs an object on the table, and {parameter} is never one"
             )

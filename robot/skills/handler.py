@@ -14,13 +14,16 @@ EMPTY = 0.008
 """Fingers closer than this hold nothing."""
 EMPTY_AT_RIM = 0.001
 LET_GO = 0.004
-"""The fingers open by at least this, in case the object is wider than it was measured."""
+"""The fingers open by at least this, in case the object is wider than measured."""
 HEADROOM = 0.04
 LOWEST_TRAVEL = 0.17
 FOLDED, HAND_LENGTH = 0.308, 0.255
-"""Nearer to the base than FOLDED the elbow can bend no further, so the hand leans in, by a degree or two."""
+"""Nearer to the base than FOLDED the elbow can bend no further.
+
+The hand then leans in, by a degree or two.
+"""
 STRETCHED, MOST_LEAN = 0.79, 0.07
-"""Further out than STRETCHED it leans out, which reaches the work area's far corners."""
+"""Further out than STRETCHED it leans out, to reach the work area's far corners."""
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -56,11 +59,15 @@ class Handler:
     """Every motion goes through the cell's arm, and so through whatever guards it."""
 
     def __init__(self, cell: Cell, tracker: Tracker) -> None:
-        self._arm, self._tracker = cell.arm, tracker
+        self._arm = cell.arm
+        self._tracker = tracker
         self.workspace = cell.workspace
         self.grip: Grip | None = None
         self.closing_on: float | None = None
-        """The width that the fingers should meet as they close. None if they close on nothing."""
+        """The width that the fingers should meet as they close.
+
+        None if they close on nothing.
+        """
         self._yaw: float | None = None
         self._tilt = 0.0
         self._became: dict[SceneObject, SceneObject] = {}
@@ -68,8 +75,12 @@ class Handler:
     def travel_to(
         self, position: Vector, scene: Scene, yaw: float = 0.0, tilt: float = 0.0
     ) -> None:
-        """Cross over everything on the table, and stop above a position that the hand could go down to."""
-        self._yaw, self._tilt = facing(yaw, *position[:2]), tilt
+        """Cross over everything on the table, and stop above a position.
+
+        It must be one that the hand could go down to.
+        """
+        self._yaw = facing(yaw, *position[:2])
+        self._tilt = tilt
         pose = self._pose(position, scene)
         if tilt:
             pose = self._pose(standoff(position, self._yaw, tilt), scene)
@@ -80,7 +91,10 @@ class Handler:
         self._still_holding()
 
     def move_to(self, position: Vector, scene: Scene, *, gently: bool = True) -> None:
-        """In a straight line, turned as for the last `travel_to`. Nothing checks what is in the way."""
+        """In a straight line, turned as for the last `travel_to`.
+
+        Nothing checks what is in the way.
+        """
         self._arm.move(self._pose(position, scene), gently=gently)
 
     def open(self, width: float | None = None) -> None:
@@ -90,7 +104,10 @@ class Handler:
             self._lost()
 
     def close(self, on: float | None = None) -> float:
-        """`on` is the width that the fingers should meet. Returns the gap that they stop at."""
+        """`on` is the width that the fingers should meet.
+
+        Returns the gap that they stop at.
+        """
         self.closing_on = on
         self._arm.close()
         return self._arm.opening()
@@ -104,7 +121,8 @@ class Handler:
         try:
             closed_on_it = self.close(grasp.width) > grip.least_gap
         except (Halted, Reflex) as error:
-            self.grip = grip if isinstance(error, LinkLost) else None
+            if not isinstance(error, LinkLost):
+                self.grip = None
             raise
         if closed_on_it:
             self._tracker.picked_up(thing.name)
@@ -120,28 +138,20 @@ class Handler:
         )
 
     def release(self, grip: Grip, at: Grasp, centre: Vector, scene: Scene) -> None:
-        """Open the fingers at a pose, which should leave the object's centre at `centre`."""
+        """Open the fingers at a pose that should centre the object on `centre`."""
         self.travel_to(at.position, scene, at.yaw, at.tilt)
         pose = self.come_down(at.position, scene)
         self._still_holding()
-        self._arm.open(
-            max(
-                at.opening,
-                min(self._arm.opening() + LET_GO, self.workspace.hand.max_opening),
-            )
-        )
+        wider = min(self._arm.opening() + LET_GO, self.workspace.hand.max_opening)
+        self._arm.open(max(at.opening, wider))
         self.grip = None
-        self.moved(
-            replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw),
-            centre,
-            scene,
-        )
+        turned = replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw)
+        self.moved(turned, centre, scene)
         if at.tilt:
             pose = self._pose(standoff(at.position, pose.yaw, at.tilt), scene)
             self._arm.move(pose, gently=True)
-        self._arm.move(
-            pose.at_height(max(self._travel_height(scene, 0.0), at.position[2] + 0.08))
-        )
+        height = max(self._travel_height(scene, 0.0), at.position[2] + 0.08)
+        self._arm.move(pose.at_height(height))
 
     def come_down(self, position: Vector, scene: Scene) -> Pose:
         """From above it, with the last stretch taken gently."""
@@ -156,14 +166,16 @@ class Handler:
     def retreat(self, scene: Scene) -> None:
         """Straight up, out from among the objects."""
         pose = self._arm.pose()
-        height = self._travel_height(
-            scene, self.grip.thing.extent[2] if self.grip else 0.0
-        )
+        hanging = self.grip.thing.extent[2] if self.grip else 0.0
+        height = self._travel_height(scene, hanging)
         if pose.position[2] < height:
             self._arm.move(pose.at_height(height), gently=True)
 
     def moved(self, thing: SceneObject, centre: Vector, scene: Scene) -> None:
-        """Say where an object should now be, so that the next look tells it from its look-alikes."""
+        """Say where an object should now be.
+
+        The next look can then tell it from its look-alikes.
+        """
         self._tracker.picked_up(thing.name)
         self._tracker.let_go(centre)
         if self.grip:
@@ -189,7 +201,8 @@ class Handler:
         self.grip = None
 
     def _expect(self, thing: SceneObject, scene: Scene) -> None:
-        # Keyed by how the object was, so that a later look, which has measured it anew, is left as it is.
+        # Keyed by how the object was, so that a later look, which has measured it anew,
+        # is left as it is.
         for earlier in (*self._became, *scene.objects):
             if earlier.name == thing.name:
                 self._became[earlier] = thing
@@ -198,17 +211,18 @@ class Handler:
         x, y, z = position
         if not self.workspace.work_area.contains(x, y, BOUNDS_SLACK):
             raise MotionRefused(
-                f"({x:.3f}, {y:.3f}) is outside the work area ({self.workspace.work_area})"
+                f"({x:.3f}, "
+                f"{y:.3f}) is outside the work area ({self.workspace.work_area})"
             )
         if z < scene.table_height + self.workspace.hand.tip_below_grip:
             raise MotionRefused(
                 f"at a height of {z:.3f} m the fingers would hit the table"
             )
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
-        turned, reach = yaw - math.atan2(y, x), math.hypot(x, y)
-        inward = max(
-            (min(max(reach, FOLDED), STRETCHED) - reach) / HAND_LENGTH, -MOST_LEAN
-        )
+        turned = yaw - math.atan2(y, x)
+        reach = math.hypot(x, y)
+        upright_reach = min(max(reach, FOLDED), STRETCHED)
+        inward = max((upright_reach - reach) / HAND_LENGTH, -MOST_LEAN)
         return Pose(
             (x, y, z),
             yaw,
@@ -238,19 +252,14 @@ class Handler:
 
 def _resting(thing: SceneObject, scene: Scene) -> SceneObject:
     """With what it then stands on and in."""
-    below = [
-        other
-        for other in scene.objects
-        if other.name != thing.name
-        and other.presence != "held"
-        and Footprint.of(other).distance(thing.position) < 0
-    ]
-    bases = (
-        other.name
-        for other in below
-        if not other.holds and abs(other.top - thing.bottom) < RESTING
-    )
-    containers = (other.name for other in below if other.holds)
-    return replace(
-        thing, presence="seen", on=next(bases, None), inside=next(containers, None)
-    )
+    base: str | None = None
+    container: str | None = None
+    for other in scene.objects:
+        if other.name == thing.name or other.presence == "held":
+            continue
+        if Footprint.of(other).distance(thing.position) < 0:
+            if other.holds:
+                container = container or other.name
+            elif abs(other.top - thing.bottom) < RESTING:
+                base = base or other.name
+    return replace(thing, presence="seen", on=base, inside=container)

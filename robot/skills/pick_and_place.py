@@ -1,4 +1,4 @@
-"""Pick an object up, and set it down in a container, on another object or on the table."""
+"""Pick an object up, and set it down in a container, on another or on the table."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -48,17 +48,18 @@ def pick(situation: Situation, thing: SceneObject) -> None:
             "refused",
             f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}",
         )
-    # A first failure may be chance. After that, each try leaves out the grasps that are like the last.
-    # Points may have been measured wrong, so a grasp that was chosen from them gets no second chance.
-    alike, retries = (
-        (_alike, situation.failures - 1)
-        if thing.body is None
-        else (_near, situation.failures)
-    )
+    # A first failure may be chance. After that, each try leaves out the grasps that are
+    # like the last. Points may have been measured wrong, so a grasp that was chosen
+    # from them gets no second chance.
+    if thing.body is None:
+        alike, retries = _alike, situation.failures - 1
+    else:
+        alike, retries = _near, situation.failures
     for _try in range(retries):
         grasps = [each for each in grasps if not alike(each, grasp)] or grasps
         other, clearance = best_grasp(grasps, obstacles, hand)
-        grasp = other if clearance > BRUSH else grasp
+        if clearance > BRUSH:
+            grasp = other
     situation.handler.take(thing, grasp, situation.scene)
 
 
@@ -93,29 +94,28 @@ def place_on_table(situation: Situation, thing: SceneObject) -> None:
 def _spots_in(
     situation: Situation, thing: SceneObject, container: SceneObject
 ) -> Iterator[Spot]:
-    scene, workspace = _without(thing, situation.scene), situation.handler.workspace
+    scene = _without(thing, situation.scene)
+    workspace = situation.handler.workspace
     own = room.packing_radius(thing)
-    roomiest = [
-        spot
-        for spot in [room.roomiest_spot_in(container, scene, own, workspace)]
-        if spot
-    ]
-    if situation.failures > 1:
-        yield from roomiest
-    # The planned size of slot comes first, so that the room that was counted is still there afterwards.
+    roomiest = room.roomiest_spot_in(container, scene, own, workspace)
+    if roomiest and situation.failures > 1:
+        yield roomiest
+    # The planned size of slot comes first, so that the room that was counted is still
+    # there afterwards.
     for radius in (room.slot_radius(container, situation.scene, situation.wanted), own):
         if radius >= own:
             yield from room.spots_in(container, scene, radius, workspace)
-    yield from roomiest
+    if roomiest:
+        yield roomiest
 
 
 def _spots_on_table(situation: Situation, thing: SceneObject) -> Iterator[Spot]:
     tried: list[Spot] = []
-    while len(tried) < TABLE_SPOTS and (
-        spot := room.spot_on_table(
-            thing, situation.scene, situation.handler.workspace, tried
-        )
-    ):
+    workspace = situation.handler.workspace
+    while len(tried) < TABLE_SPOTS:
+        spot = room.spot_on_table(thing, situation.scene, workspace, tried)
+        if not spot:
+            return
         tried.append(spot)
         yield spot
 
@@ -128,23 +128,22 @@ def _put(
     where: str,
     turns: Sequence[Sequence[float]] = (ANY_YAW,),
 ) -> None:
-    """Set the held object down at the first spot where the hand fits, turned so that both have most room."""
-    handler, grip, hand = (
-        situation.handler,
-        _grip_on(thing, situation),
-        situation.handler.workspace.hand,
-    )
+    """Set the held object down at the first spot where the hand fits.
+
+    It is turned so that both it and the hand have most room.
+    """
+    handler = situation.handler
+    grip = _grip_on(thing, situation)
+    hand = handler.workspace.hand
     reason = ""
     for spot in spots:
         centre = (*spot, ground + grip.thing.extent[2] / 2)
         near = obstacles_to(replace(grip.thing, position=centre), situation.scene)
         obstacles = [other for other in near if other.top > ground + AMPLE]
         for yaws in turns:
-            options = [
-                each
-                for yaw in yaws
-                for each in _releases(grip, spot, ground, yaw, obstacles, hand)
-            ]
+            options: list[Grasp] = []
+            for yaw in yaws:
+                options += _releases(grip, spot, ground, yaw, obstacles, hand)
             if not options:
                 continue
             best, clearance = best_grasp(options, obstacles, hand)
@@ -160,11 +159,9 @@ def _put_in_hollow(
     situation: Situation, thing: SceneObject, container: SceneObject
 ) -> None:
     """Let go as low as the hand fits, at the best place where it does."""
-    handler, grip, scene = (
-        situation.handler,
-        _grip_on(thing, situation),
-        situation.scene,
-    )
+    handler = situation.handler
+    grip = _grip_on(thing, situation)
+    scene = situation.scene
     hand = handler.workspace.hand
     others_follow = any(
         each.name != thing.name
@@ -175,7 +172,8 @@ def _put_in_hollow(
     )
     options: dict[Grasp, Placement] = {}
     for placement in placements:
-        # After a failure it lets go from higher up, in case it met something that does not show.
+        # After a failure it lets go from higher up, in case it met something that does
+        # not show.
         for drop in HOLLOW_DROPS[min(2 * situation.failures, 4) :]:
             pose = _hand_at(
                 grip,
@@ -185,9 +183,8 @@ def _put_in_hollow(
                 hand,
             )
             if pose and _within_reach(pose, situation):
-                options[replace(pose, penalty=0.5 * (placement.cost + drop))] = (
-                    placement
-                )
+                penalty = 0.5 * (placement.cost + drop)
+                options[replace(pose, penalty=penalty)] = placement
     if not options:
         raise SkillFailed(
             "refused", f"there is no free spot for {thing.name} in {container.name}"
@@ -225,12 +222,10 @@ def _within_reach(grasp: Grasp, situation: Situation) -> bool:
 def _hand_at(
     grip: Grip, spot: Spot, yaw: float, underside: float, hand: Hand
 ) -> Grasp | None:
-    """The hand's pose when the object has that place and yaw, allowing for how it hangs."""
+    """The hand's pose when the object has that place and yaw, given how it hangs."""
     turned = yaw - grip.thing.yaw
-    x, y = (
-        spot
-        + turn(np.subtract(grip.grasp.position[:2], grip.thing.position[:2]), turned)
-    ).tolist()
+    off_centre = np.subtract(grip.grasp.position[:2], grip.thing.position[:2])
+    x, y = (spot + turn(off_centre, turned)).tolist()
     # The hand can only take the half of the yaws that face away from the base.
     if np.cos(grip.grasp.yaw + turned - np.arctan2(y, x)) < 0:
         return None
@@ -258,22 +253,25 @@ def _releases(
     obstacles: Sequence[SceneObject],
     hand: Hand,
 ) -> Iterator[Grasp]:
-    """The hand's poses that leave the object at a spot and yaw. None, if the object does not fit so."""
+    """The hand's poses that leave the object at a spot and yaw.
+
+    None, if the object does not fit so.
+    """
     pose = _hand_at(grip, spot, yaw, ground, hand)
     if pose is None:
         return
-    outline, least = replace(Footprint.of(grip.thing), centre=spot, yaw=yaw), AMPLE
+    outline = replace(Footprint.of(grip.thing), centre=spot, yaw=yaw)
+    least = AMPLE
     for other in obstacles:
         theirs = Footprint.of(other)
-        within = other.holds and theirs.distance(spot) < 0
-        gap = (
-            -WALL - float(theirs.distance(outline.border()).max())
-            if within
-            else outline.gap(theirs)
-        )
+        if other.holds and theirs.distance(spot) < 0:
+            gap = -WALL - float(theirs.distance(outline.border()).max())
+        else:
+            gap = outline.gap(theirs)
         # One round side is enough for the two to slide past each other.
         slides = room.gives_way(other) or (other.category and not grip.thing.flat_top)
-        if gap < (-NUDGE if other.inside and slides else BRUSH + flat_margin(other)):
+        needed = -NUDGE if other.inside and slides else BRUSH + flat_margin(other)
+        if gap < needed:
             return
         least = min(least, gap)
     x, y, z = pose.position
@@ -284,7 +282,9 @@ def _releases(
 
 def _collision(grasp: Grasp, obstacles: Sequence[SceneObject], hand: Hand) -> str:
     nearest = obstacles[int(clearances([grasp], obstacles, hand).argmin())]
-    return f"the hand would hit {'the wall of ' * nearest.holds}{nearest.name}"
+    if nearest.holds:
+        return f"the hand would hit the wall of {nearest.name}"
+    return f"the hand would hit {nearest.name}"
 
 
 def _alike(one: Grasp, other: Grasp) -> bool:

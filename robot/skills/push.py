@@ -44,22 +44,24 @@ def push_aside(situation: Situation, thing: SceneObject, item: SceneObject) -> N
 def _followers(situation: Situation, thing: SceneObject, side: str) -> list[str]:
     """The others on this half of which the goal asks the same."""
     asked = {fact[0] for fact in situation.wanted if fact[1:] == (thing.name,)}
-    return [
-        other.name
-        for other in situation.scene.objects
-        if other.name != thing.name
-        and SIDES[side] * other.position[1] < 0
-        and any((predicate, other.name) in situation.wanted for predicate in asked)
-    ]
+    followers = []
+    for other in situation.scene.objects:
+        is_on_this_half = SIDES[side] * other.position[1] < 0
+        if other.name == thing.name or not is_on_this_half:
+            continue
+        if any((predicate, other.name) in situation.wanted for predicate in asked):
+            followers.append(other.name)
+    return followers
 
 
 def _check(situation: Situation, thing: SceneObject) -> None:
     if grip := situation.handler.grip:
         raise SkillFailed("refused", f"the gripper holds {grip.thing.name}")
-    if load := [
-        other.name for other in situation.scene.objects if other.on == thing.name
-    ]:
-        raise SkillFailed("refused", f"{load[0]} stands on {thing.name}, and may fall")
+    for other in situation.scene.objects:
+        if other.on == thing.name:
+            raise SkillFailed(
+                "refused", f"{other.name} stands on {thing.name}, and may fall"
+            )
     if reason := why_unsteady(thing, situation.handler.workspace.hand):
         raise SkillFailed("refused", reason)
 

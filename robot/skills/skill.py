@@ -4,6 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from inspect import Parameter
 
 from planproof.domains.user_code import Unusable
 from planproof.perception.scene import Scene, SceneObject
@@ -12,6 +13,7 @@ from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Fact, InputError, Step
 
 _SHAPE = "write it as `def skill(situation, first_argument, ...)`"
+_POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
 
 @dataclass(frozen=True)
@@ -31,21 +33,12 @@ class Skill:
     most: int | None
     """How many of an action's arguments it takes. None for all of them."""
     needs_objects: tuple[int, ...] = ()
-    """The arguments that are annotated as `SceneObject`, which a constant's name will not do for."""
+    """The arguments annotated as `SceneObject`, for which a constant will not do."""
 
     @classmethod
     def of(cls, function: Callable[..., None]) -> "Skill":
-        """Raises `Unusable` for what could not be called as a skill, or would do nothing when called."""
-        lazy = (
-            inspect.iscoroutinefunction,
-            inspect.isgeneratorfunction,
-            inspect.isasyncgenfunction,
-        )
-        if (
-            not callable(function)
-            or inspect.isclass(function)
-            or any(test(function) for test in lazy)
-        ):
+        """Raises `Unusable` for what is no callable skill, or would do nothing."""
+        if not _is_plain_function(function):
             raise Unusable(
                 "it is not a plain function", f"{_SHAPE}, without `async` or `yield`"
             )
@@ -53,34 +46,26 @@ class Skill:
             parameters = inspect.signature(function).parameters.values()
         except ValueError:
             raise Unusable("its parameters cannot be read", _SHAPE) from None
-        if named := [
-            p.name
-            for p in parameters
-            if p.kind == p.KEYWORD_ONLY and p.default is p.empty
-        ]:
-            raise Unusable(
-                f"nothing would fill its keyword parameter {named[0]!r}",
-                "give it a default",
-            )
-        positional = [
-            p
-            for p in parameters
-            if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
-        ]
-        takes_all = any(p.kind == p.VAR_POSITIONAL for p in parameters)
+        positional = []
+        takes_all = False
+        for parameter in parameters:
+            if parameter.kind in _POSITIONAL:
+                positional.append(parameter)
+            elif parameter.kind == Parameter.VAR_POSITIONAL:
+                takes_all = True
+            elif parameter.kind == Parameter.KEYWORD_ONLY and _is_required(parameter):
+                fault = f"nothing would fill its keyword parameter {parameter.name!r}"
+                raise Unusable(fault, "give it a default")
         if not positional and not takes_all:
             raise Unusable("it has no parameter for the situation", _SHAPE)
         arguments = positional[1:]
-        return cls(
-            function,
-            sum(p.default is p.empty for p in arguments),
-            None if takes_all else len(arguments),
-            tuple(
-                i
-                for i, p in enumerate(arguments)
-                if p.annotation in (SceneObject, SceneObject.__name__)
-            ),
-        )
+        fewest = sum(map(_is_required, arguments))
+        most = None if takes_all else len(arguments)
+        needs_objects = []
+        for index, parameter in enumerate(arguments):
+            if parameter.annotation in (SceneObject, SceneObject.__name__):
+                needs_objects.append(index)
+        return cls(function, fewest, most, tuple(needs_objects))
 
     def subjects(self, step: Step, scene: Scene) -> list[SceneObject]:
         """The objects whose poses its motions rest on."""
@@ -114,3 +99,16 @@ class Skill:
     def _arguments(self, step: Step, scene: Scene) -> list[SceneObject | str]:
         objects = {thing.name: thing for thing in scene.objects}
         return [objects.get(name, name) for name in step.args[: self.most]]
+
+
+def _is_plain_function(function: object) -> bool:
+    return callable(function) and not (
+        inspect.isclass(function)
+        or inspect.iscoroutinefunction(function)
+        or inspect.isgeneratorfunction(function)
+        or inspect.isasyncgenfunction(function)
+    )
+
+
+def _is_required(parameter: Parameter) -> bool:
+    return parameter.default is Parameter.empty

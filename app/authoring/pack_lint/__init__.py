@@ -1,1 +1,4 @@
-"""Lint for a whole pack: its description and invariants, on top of `verifier.lint`. Start at linting.py."""
+"""Lint for a whole pack: its description and invariants, on top of `verifier.lint`.
+
+Start at linting.py.
+"""

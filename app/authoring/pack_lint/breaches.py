@@ -1,11 +1,11 @@
-"""Watch moves for a broken invariant, and say what to change in the action that broke it."""
+"""Watch moves for a broken invariant, and say what to change in the action at fault."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from planproof.authoring.pack_lint.counterexamples import Counterexample
 from planproof.domains.invariants import breach, instances, is_broken
 from planproof.domains.pack import Pack
-from planproof.verifier import Atom, Compare, Fact, Finding, Position
+from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Position, Step
 from planproof.verifier.analysis.walks import Transition
 from planproof.verifier.finding import Severity, counted
 from planproof.verifier.pddl.conditions import form, free_variables, leaves, number_text
@@ -13,11 +13,14 @@ from planproof.verifier.semantics.state import State
 from planproof.verifier.semantics.task import PlanningTask
 
 _STEPS_SHOWN = 12
+_OTHER = "?other"
+"""Stands for an object that the action does not name."""
 
 
 class Watch:
     def __init__(self, pack: Pack, task: PlanningTask, problem: str) -> None:
-        self._instances, self._problem = list(instances(pack, State(task))), problem
+        self._instances = list(instances(pack, State(task)))
+        self._problem = problem
 
     def holds_in(self, state: State) -> bool:
         return not any(is_broken(each, state) for each in self._instances)
@@ -26,7 +29,9 @@ class Watch:
         """Of the moves that start where all invariants hold."""
         for (*plan, step), before, after in moves:
             broken = [each for each in self._instances if is_broken(each, after)]
-            for each in broken if broken and self.holds_in(before) else ():
+            if not broken or not self.holds_in(before):
+                continue
+            for each in broken:
                 yield Counterexample(
                     step, before, after, each, False, tuple(plan), self._problem
                 )
@@ -40,24 +45,10 @@ def breach_finding(
     lines = [f"'{step.action}' breaks the invariant '{instance[0].name}'", rule]
     facts = [form(*fact) for fact in sorted(before.facts)]
     if problem is None:
-        subjects = {*step.args, *instance[1].values()}
-        values = sorted(
-            item for item in before.values.items() if subjects.issuperset(item[0][1:])
-        )
-        facts += [
-            form("=", form(*fluent), number_text(float(value)))
-            for fluent, value in values
-        ]
+        facts += _relevant_values(example)
         lines.append(f"in the state {' '.join(facts) or 'where no fact holds'}")
-    elif len(plan) > _STEPS_SHOWN:
-        last = " ".join(map(str, plan[-4:]))
-        lines.append(
-            f"in {problem}, after {counted(len(plan), 'step')} (--json has them) that end with {last}"
-        )
     else:
-        lines.append(
-            f"in {problem}, {'after ' + ' '.join(map(str, plan)) if plan else 'at the start'}"
-        )
+        lines.append(f"in {problem}, {_way_there(plan)}")
     lines.append(f"{step} can run, and then {reason}")
     fix = _fix(example)
     if severity != "error":
@@ -68,58 +59,76 @@ def breach_finding(
         "step": str(step),
         "state": facts,
     }
-    details |= {"problem": problem, "plan": [*map(str, plan)]} if problem else {}
+    if problem:
+        details |= {"problem": problem, "plan": [*map(str, plan)]}
     return Finding(
         "broken-invariant", "\n".join(lines), None, position, fix, severity, details
     )
 
 
+def _relevant_values(example: Counterexample) -> list[str]:
+    """The numbers, before the step, of the objects that it and the invariant name."""
+    _, binding, _ = example.instance
+    subjects = {*example.step.args, *binding.values()}
+    texts = []
+    for fluent, value in sorted(example.before.values.items()):
+        if subjects.issuperset(fluent[1:]):
+            texts.append(form("=", form(*fluent), number_text(float(value))))
+    return texts
+
+
+def _way_there(plan: Sequence[Step]) -> str:
+    if not plan:
+        return "at the start"
+    if len(plan) <= _STEPS_SHOWN:
+        return "after " + " ".join(map(str, plan))
+    last = " ".join(map(str, plan[-4:]))
+    return f"after {counted(len(plan), 'step')} (--json has them) that end with {last}"
+
+
 def _fix(example: Counterexample) -> str:
-    """A single fact that, had the step changed it too, would have kept the invariant."""
-    step, before, after, instance, *_ = example
-    domain = before.task.domain
-    parameters = domain.actions[step.action].parameters
-    names = {
-        arg: parameter.name
-        for parameter, arg in zip(parameters, step.args, strict=True)
-    }
-    read = [leaf for option in instance[2] for leaf, _ in leaves(option)]
-    atoms = [
-        each for each in read if isinstance(each, Atom) and not free_variables(each)
-    ]
-    mending = []
-    for fact in dict.fromkeys(
-        each.ground({}) for each in atoms if each.predicate not in domain.derived
-    ):
+    _, _, options = example.instance
+    read: list[Condition] = []
+    for option in options:
+        read += [leaf for leaf, _ in leaves(option)]
+    effects = [_as_effect(fact, example) for fact in _mending_facts(example, read)]
+    effects = list(dict.fromkeys(effects))
+    effects = [effect for effect in effects if _OTHER not in effect] or effects
+    if not effects:
+        if any(isinstance(leaf, Compare) for leaf in read):
+            return "bound the value in its precondition"
+        return "check its precondition and its effects"
+    fix = f"add the effect {' or '.join(effects[:3])}"
+    if not example.is_certain:
+        fix += ", or a precondition that rules this out"
+    return fix
+
+
+def _mending_facts(example: Counterexample, read: list[Condition]) -> Iterator[Fact]:
+    """Each fact that, had the step changed it too, would have kept the invariant."""
+    before, after = example.before, example.after
+    for leaf in read:
+        if not isinstance(leaf, Atom) or free_variables(leaf):
+            continue
+        if leaf.predicate in before.task.domain.derived:
+            continue
+        fact = leaf.ground({})
+        if (fact in before.facts) != (fact in after.facts):
+            continue
         trial = after.copy()
         trial.facts ^= {fact}
-        if (fact in before.facts) == (fact in after.facts) and not is_broken(
-            instance, trial
-        ):
-            mending.append(fact)
+        if not is_broken(example.instance, trial):
+            yield fact
 
-    def lifted(fact: Fact, holds: bool) -> str:
-        atom = form(
-            fact[0],
-            *(
-                names.get(arg, arg if arg in domain.constants else "?other")
-                for arg in fact[1:]
-            ),
-        )
-        return atom if holds else form("not", atom)
 
-    texts = list(
-        dict.fromkeys(lifted(fact, fact not in after.facts) for fact in mending)
-    )
-    texts = [text for text in texts if "?other" not in text] or texts
-    if not texts:
-        is_numeric = any(isinstance(leaf, Compare) for leaf in read)
-        return (
-            "bound the value in its precondition"
-            if is_numeric
-            else "check its precondition and its effects"
-        )
-    choice = " or ".join(texts[:3])
-    return f"add the effect {choice}" + (
-        "" if example.is_certain else ", or a precondition that rules this out"
-    )
+def _as_effect(fact: Fact, example: Counterexample) -> str:
+    """The effect that would change the fact, in terms of the action's parameters."""
+    domain = example.before.task.domain
+    parameters = domain.actions[example.step.action].parameters
+    names = {constant: constant for constant in domain.constants}
+    for parameter, arg in zip(parameters, example.step.args, strict=True):
+        names[arg] = parameter.name
+    atom = form(fact[0], *(names.get(arg, _OTHER) for arg in fact[1:]))
+    if fact in example.after.facts:
+        return form("not", atom)
+    return atom

@@ -1,6 +1,7 @@
-"""Search all states of a few objects for one in which the invariants hold, and after a step do not.
+"""Search for a state in which the invariants hold, and after a step do not.
 
-A SAT solver proposes the state. It counts only once the validator's own semantics have confirmed it.
+The search covers all states of a few objects. A SAT solver proposes the state. It
+counts only once the validator's own semantics have confirmed it.
 """
 
 import re
@@ -25,7 +26,10 @@ MOST_STEPS = 300
 _MOST_VALUES = 200
 
 Chance = Literal["ran", "no room", "ruled out"]
-"""Whether an action could be tried; or needs other objects than these; or contradicts the invariants."""
+"""Whether an action could be tried.
+
+If not, it needs other objects than these, or it contradicts the invariants.
+"""
 
 
 class Counterexample(NamedTuple):
@@ -37,7 +41,7 @@ class Counterexample(NamedTuple):
     """Whether the step breaks the invariant in every state that it can run in."""
     plan: tuple[Step, ...] = ()
     problem: str | None = None
-    """The steps that lead to `before`, and the problem that they start in, if that is known."""
+    """The steps that lead to `before`, and the problem that they start in, if known."""
 
 
 class Unsearchable(Exception):
@@ -52,15 +56,14 @@ class _Ground(NamedTuple):
 
 class Search:
     def __init__(self, pack: Pack) -> None:
-        self._pack, self._universe, self._logic = pack, Universe(pack), Logic()
+        self._pack = pack
+        self._universe = Universe(pack)
+        self._logic = Logic()
         task = self._task = self._universe.task
-        if (
-            sum(
-                task.combinations((*each.for_each, *each.over))
-                for each in pack.invariants
-            )
-            > MOST_INSTANCES
-        ):
+        count = 0
+        for invariant in pack.invariants:
+            count += task.combinations((*invariant.for_each, *invariant.over))
+        if count > MOST_INSTANCES:
             raise Unsearchable("they have too many variables")
         self._state = state = AnyState(self._logic, task)
         self._ground: list[_Ground] = []
@@ -76,24 +79,22 @@ class Search:
             raise Unsearchable("they cannot all hold at once among a few objects")
 
     def _formula(self, instance: Instance, state: AnyState) -> tuple[int, int]:
-        """That it holds, and the part of that which more objects could not make true."""
-        logic, (invariant, binding, ground) = self._logic, instance
+        """That it holds, and the part of that which more objects cannot make true."""
+        logic = self._logic
+        invariant, binding, ground = instance
         absent = -state.present(binding.values())
         pairs = [
             (state.present(_terms(option)), state.truth(option, {}))
             for option in ground
         ]
         if invariant.rule == "always":
-            return logic.any_of(
-                (absent, logic.all_of(logic.any_of((-there, t)) for there, t in pairs))
-            ), TRUE
+            every = logic.all_of(logic.any_of((-there, true)) for there, true in pairs)
+            return logic.any_of((absent, every)), TRUE
         options = [logic.all_of(pair) for pair in pairs]
         exclusion = logic.any_of((absent, logic.at_most_one(options)))
-        some = (
-            logic.any_of((absent, *options))
-            if invariant.rule == "exactly-one"
-            else TRUE
-        )
+        some = TRUE
+        if invariant.rule == "exactly-one":
+            some = logic.any_of((absent, *options))
         return logic.all_of((exclusion, some)), exclusion
 
     def examine(self, action: Action) -> tuple[list[Counterexample], Chance]:
@@ -113,39 +114,43 @@ class Search:
             )
             if not logic.can_hold(self._all, needs):
                 if logic.can_hold(needs):
-                    chances.add(
-                        "ruled out"
-                        if logic.can_hold(self._exclusions, needs) is False
-                        else "no room"
-                    )
+                    chances.add(self._why_not(needs))
                 continue
             chances.add("ran")
             after = state.after(action.effects, binding)
-            read, changed = set(state.read), {*after.facts, *after.updated, ()}
+            read = set(state.read)
+            changed = {*after.facts, *after.updated, ()}
             for instance, _, reads in self._ground:
-                if instance[0].name in found or reads.isdisjoint(changed):
+                name = instance[0].name
+                if name in found or reads.isdisjoint(changed):
                     continue
-                holds = self._formula(instance, after)[0]
-                if logic.can_hold(self._all, needs, -holds) and (
-                    example := self._confirmed(
-                        action, args, instance, (needs, -holds), read | reads
-                    )
-                ):
-                    subjects = state.present(instance[1].values())
-                    is_kept = (
-                        logic.can_hold(self._all, needs, subjects, holds) is not False
-                    )
-                    is_plain = len(set(args)) == len(args) and set(args) >= set(
-                        instance[1].values()
-                    )
-                    found[instance[0].name] = example._replace(
-                        is_certain=is_plain and not is_kept
-                    )
-        chances |= {"no room"} if len(choices) == MOST_STEPS else set()
-        order: tuple[Chance, ...] = ("ran", "no room", "ruled out")
-        return list(found.values()), next(
-            (each for each in order if each in chances), "ran"
-        )
+                holds, _ = self._formula(instance, after)
+                if not logic.can_hold(self._all, needs, -holds):
+                    continue
+                example = self._confirmed(
+                    action, args, instance, (needs, -holds), read | reads
+                )
+                if example:
+                    is_certain = self._is_certain(args, instance, needs, holds)
+                    found[name] = example._replace(is_certain=is_certain)
+        if len(choices) == MOST_STEPS:
+            chances.add("no room")
+        return list(found.values()), _best(chances)
+
+    def _why_not(self, needs: int) -> Chance:
+        """For a precondition that can hold, but not together with the invariants."""
+        if self._logic.can_hold(self._exclusions, needs) is False:
+            return "ruled out"
+        return "no room"
+
+    def _is_certain(
+        self, args: tuple[str, ...], instance: Instance, needs: int, holds: int
+    ) -> bool:
+        _, binding, _ = instance
+        subjects = self._state.present(binding.values())
+        is_kept = self._logic.can_hold(self._all, needs, subjects, holds) is not False
+        is_plain = len(set(args)) == len(args) and set(args) >= set(binding.values())
+        return is_plain and not is_kept
 
     def _confirmed(
         self,
@@ -156,7 +161,8 @@ class Search:
         read: set[Fact],
     ) -> Counterexample | None:
         """With the fewest objects, and then the fewest facts."""
-        state, everything = self._state, self._task.problem
+        state = self._state
+        everything = self._task.problem
         presence = {
             name: state.present([name]) for name in reversed(list(everything.objects))
         }
@@ -170,21 +176,15 @@ class Search:
         base = _without(replace(everything, init=facts), absent)
         before = State(PlanningTask(self._pack.domain, base))
         every = list(instances(self._pack, before))
-        instance, step = (
-            next(each for each in every if each[:2] == instance[:2]),
-            Step(action.name, args),
-        )
-        for values in self._values(
-            action, instance, {each for each in read if absent.isdisjoint(each[1:])}
-        ):
-            before = State(
-                PlanningTask(
-                    self._pack.domain, _without(replace(base, values=values), absent)
-                )
-            )
-            is_breach = try_step(after := before.copy(), step) and is_broken(
-                instance, after
-            )
+        # The same instance, but over the objects that are left.
+        instance = next(each for each in every if each[:2] == instance[:2])
+        step = Step(action.name, args)
+        still_read = {each for each in read if absent.isdisjoint(each[1:])}
+        for values in self._values(action, instance, still_read):
+            problem = _without(replace(base, values=values), absent)
+            before = State(PlanningTask(self._pack.domain, problem))
+            after = before.copy()
+            is_breach = try_step(after, step) and is_broken(instance, after)
             if is_breach and not any(is_broken(each, before) for each in every):
                 return Counterexample(step, before, after, instance)
         return None
@@ -193,38 +193,49 @@ class Search:
         self, action: Action, instance: Instance, read: set[Fact]
     ) -> Iterator[dict[Fact, float]]:
         """Numbers at and around those that the action and the invariant mention."""
-        task, functions = self._task, self._task.domain.functions
-        text = (
-            " ".join(map(str, (action.precondition, *action.effects, *instance[2])))
-            if functions
-            else ""
-        )
-        named = sorted(
-            {float(word) for word in re.findall(r"(?<= )-?\d+\.?\d*(?=[ )])", text)}
-            | {0, 1}
-        )
-        numbers = list(
-            dict.fromkeys(
-                [*named, *(n + offset for offset in (1, -1, 0.5) for n in named)]
-            )
-        )
+        functions = self._task.domain.functions
+        text = ""
+        if functions:
+            _, _, options = instance
+            text = " ".join(map(str, (action.precondition, *action.effects, *options)))
+        numbers = _numbers_around(text)
         varied = sorted(fluent for fluent in read if fluent and fluent[0] in functions)
-        every = [
-            (name, *objects)
-            for name, signature in functions.items()
-            if prod(len(task.members(each.types)) for each in signature.parameters)
-            <= MOST_INSTANCES
-            for objects in product(
-                *(task.members(each.types) for each in signature.parameters)
-            )
-        ]
+        every = self._fluents()
         while len(numbers) > 2 and len(numbers) ** len(varied) > _MOST_VALUES:
             numbers.pop()
         for row in islice(product(numbers, repeat=len(varied)), _MOST_VALUES):
             chosen = dict(zip(varied, row, strict=True))
-            # Bystanders take the values of their like, which are the likeliest to keep the invariants.
+            # Bystanders take the values of their like, which are the likeliest to keep
+            # the invariants.
             usual = {fluent[0]: value for fluent, value in chosen.items()}
             yield {fluent: usual.get(fluent[0], 1) for fluent in every} | chosen
+
+    def _fluents(self) -> list[Fact]:
+        """Of the functions that do not have too many."""
+        fluents = []
+        for name, signature in self._task.domain.functions.items():
+            members = [self._task.members(each.types) for each in signature.parameters]
+            if prod(map(len, members)) <= MOST_INSTANCES:
+                fluents += [(name, *objects) for objects in product(*members)]
+        return fluents
+
+
+def _best(chances: set[Chance]) -> Chance:
+    if not chances or "ran" in chances:
+        return "ran"
+    if "no room" in chances:
+        return "no room"
+    return "ruled out"
+
+
+def _numbers_around(text: str) -> list[float]:
+    """0, 1 and the numbers in the text come first, and then their neighbours."""
+    words = re.findall(r"(?<= )-?\d+\.?\d*(?=[ )])", text)
+    named = sorted({float(word) for word in words} | {0, 1})
+    numbers = list(named)
+    for offset in (1, -1, 0.5):
+        numbers += [number + offset for number in named]
+    return list(dict.fromkeys(numbers))
 
 
 def _terms(condition: Condition) -> list[str]:

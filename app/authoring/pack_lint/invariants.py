@@ -1,4 +1,4 @@
-"""Findings about actions that break a pack's invariants, or that those invariants never let run."""
+"""Findings about actions that break a pack's invariants, or are ruled out by them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -13,43 +13,46 @@ from planproof.verifier import Finding, InputError, Problem
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.semantics.task import PlanningTask
 
-_NEAR_MOVES, _WALKS, _WALK_LENGTH = 1500, 10, 60
+_NEAR_MOVES = 1500
+_WALKS = 10
+_WALK_LENGTH = 60
 Problems = Sequence[tuple[Reading, Problem]]
 
 
 def invariant_findings(
     pack: Pack, source: Reading, problems: Problems, are_all: bool
 ) -> Iterator[Finding]:
-    """A breach is an error if a problem leads to it, or if the action cannot run without it.
+    """A breach is an error if a problem leads to it, or every run of the action does.
 
-    Otherwise its state may be one that never occurs. Such a one is left out unless the invariants `are_all`.
+    Otherwise its state may be one that never occurs. Such a one is left out unless the
+    invariants `are_all`.
     """
     try:
         search = Search(pack)
     except (Unsearchable, InputError) as reason:
-        message, fix = (
-            f"the invariants were not checked: {reason}",
-            "`domain test` tries them on the examples",
-        )
+        message = f"the invariants were not checked: {reason}"
+        fix = "`domain test` tries them on the examples"
         yield source.finding("not-checked", message, fix, severity="note")
         return
     examples: list[Counterexample] = []
     for action in pack.domain.actions.values():
-        if source.is_whole(action):
-            found, chance = search.examine(action)
-            examples += found
-            if chance == "no room":
-                message = f"among a few objects, the invariants leave no state in which to try '{action.name}'"
-                yield source.finding(
-                    "not-checked",
-                    message,
-                    "`domain test` walks on larger ones",
-                    action,
-                    severity="note",
-                )
-            elif chance == "ruled out":
-                message = f"'{action.name}' can never run: the invariants rule its precondition out"
-                yield source.finding("never-runs", message, "check both", action)
+        if not source.is_whole(action):
+            continue
+        found, chance = search.examine(action)
+        examples += found
+        if chance == "no room":
+            message = (
+                "among a few objects, the invariants leave no state in which to try "
+                f"'{action.name}'"
+            )
+            fix = "`domain test` walks on larger ones"
+            yield source.finding("not-checked", message, fix, action, severity="note")
+        elif chance == "ruled out":
+            message = (
+                f"'{action.name}' can never run: "
+                "the invariants rule its precondition out"
+            )
+            yield source.finding("never-runs", message, "check both", action)
     for timed in pack.domain.durative_actions.values():
         message = (
             f"'{timed.name}' takes time, so it is not checked against the invariants"
@@ -57,8 +60,17 @@ def invariant_findings(
         yield source.finding(
             "not-checked", message, "check it by hand", timed, severity="note"
         )
-    if not examples:
-        return
+    if examples:
+        yield from _breach_findings(pack, source, problems, examples, are_all)
+
+
+def _breach_findings(
+    pack: Pack,
+    source: Reading,
+    problems: Problems,
+    examples: list[Counterexample],
+    are_all: bool,
+) -> Iterator[Finding]:
     from planproof.authoring.pack_lint.breaches import breach_finding
 
     doubtful = {_key(each) for each in examples if not each.is_certain}
@@ -68,16 +80,13 @@ def invariant_findings(
         examples, key=lambda each: not (each.is_certain or _key(each) in reached)
     ):
         example = reached.get(_key(example), example)
-        is_error, name = (
-            bool(example.is_certain or example.problem),
-            example.step.action,
-        )
+        is_error = bool(example.is_certain or example.problem)
+        name = example.step.action
         where = source.where(pack.domain.actions[name])
         finding = breach_finding(example, where, "error" if is_error else "warning")
         # One forgotten effect often breaks several invariants.
-        if (mistake := (name, (finding.fix or "").split(",")[0])) not in told and (
-            is_error or are_all
-        ):
+        mistake = (name, (finding.fix or "").split(",")[0])
+        if mistake not in told and (is_error or are_all):
             told.add(mistake)
             yield finding
 
@@ -95,18 +104,20 @@ def _reached(
     from planproof.verifier.analysis.walks import Walker
 
     found: dict[tuple[str, str], Counterexample] = {}
-    # One sure breach of an action's is enough to act on, and the search for more would run to its end.
+    # One sure breach of an action's is enough to act on, and the search for more would
+    # run to its end.
     actions = {action for action, _ in wanted}
     for reading, problem in problems:
         task = PlanningTask(pack.domain, problem)
-        walker, watch = Walker(task), Watch(pack, task, reading.name)
+        walker = Walker(task)
+        watch = Watch(pack, task, reading.name)
         walks = (walker.at_random(Random(seed), _WALK_LENGTH) for seed in range(_WALKS))
         for move in chain(islice(walker.breadth_first(), _NEAR_MOVES), *walks):
             if not actions:
                 return found
-            for example in watch.breaches(
-                [move] if move.steps[-1].action in actions else []
-            ):
+            if move.steps[-1].action not in actions:
+                continue
+            for example in watch.breaches([move]):
                 if _key(example) in wanted:
                     found.setdefault(_key(example), example)
                     actions.discard(example.step.action)

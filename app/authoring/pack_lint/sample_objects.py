@@ -25,64 +25,65 @@ class Universe:
 
     def __init__(self, pack: Pack) -> None:
         domain = self._domain = pack.domain
-        stated = [v for each in pack.invariants for v in (*each.for_each, *each.over)]
-        stated += _quantified(
-            option for each in pack.invariants for option in each.options
-        )
-        rules = [rule for some in domain.derived.values() for rule in some]
-        self._shared = _types([*stated, *_quantified(Forall(*rule) for rule in rules)])
-        self._text = " ".join(
-            str(option) for each in pack.invariants for option in each.options
-        )
+        variables: list[Parameter] = []
+        options: list[Condition] = []
+        for invariant in pack.invariants:
+            variables += [*invariant.for_each, *invariant.over]
+            options += invariant.options
+        variables += _quantified(options)
+        for rules in domain.derived.values():
+            variables += _quantified(Forall(*rule) for rule in rules)
+        self._shared = _types(variables)
+        self._text = " ".join(map(str, options))
+
+        needed = self._needed(pack)
+        have = Counter(domain.constants.values())
+        objects = {}
+        for kind in sorted(needed):
+            if kind in domain.types:
+                for name in self._names(kind, needed[kind] - have[kind]):
+                    objects[name] = kind
+        problem = Problem("any", domain.name, objects, frozenset(), {}, And())
+        self.task = PlanningTask(domain, problem)
+
+    def _needed(self, pack: Pack) -> Counter[str]:
+        """For each type, the most objects that any invariant or action calls for."""
         needed = Counter(dict.fromkeys(self._shared, 2))
         for invariant in pack.invariants:
-            needed |= Counter(
-                name for variable in invariant.for_each for name in variable.types
-            )
-        for action in domain.actions.values():
+            needed |= _type_counts(invariant.for_each)
+        for action in pack.domain.actions.values():
+            needed |= _type_counts(action.parameters)
             variables = [*action.parameters, *_quantified([action.precondition])]
-            counts = Counter(name for variable in variables for name in variable.types)
-            needed |= Counter(
-                name for parameter in action.parameters for name in parameter.types
-            )
-            # One more than the action names, so that there is a bystander.
-            needed |= Counter(
-                {
-                    name: min(count, _MOST) + (name in self._shared)
-                    for name, count in counts.items()
-                }
-            )
+            for kind, count in _type_counts(variables).items():
+                wanted = min(count, _MOST)
+                if kind in self._shared:
+                    # One more than the action names, so that there is a bystander.
+                    wanted += 1
+                needed[kind] = max(needed[kind], wanted)
             needed |= Counter(self._told_apart(action))
-        have = Counter(domain.constants.values())
-        objects = {
-            name: kind
-            for kind in sorted(needed)
-            for name in self._names(kind, needed[kind] - have[kind])
-            if kind in domain.types
-        }
-        self.task = PlanningTask(
-            domain, Problem("any", domain.name, objects, frozenset(), {}, And())
-        )
+        return needed
 
     def _names(self, kind: str, count: int) -> list[str]:
-        names = (
-            f"{kind}-{number}"
-            for number in range(1, count + len(self._domain.constants) + 1)
-        )
-        return [name for name in names if name not in self._domain.constants][
-            : max(count, 0)
-        ]
+        names: list[str] = []
+        number = 0
+        while len(names) < count:
+            number += 1
+            name = f"{kind}-{number}"
+            if name not in self._domain.constants:
+                names.append(name)
+        return names
 
     def _told_apart(self, action: Action) -> set[str]:
-        inner = [
-            variable
-            for branch in branches(action.effects)
-            for variable in branch.variables
-        ]
+        inner: list[Parameter] = []
+        for branch in branches(action.effects):
+            inner += branch.variables
         return _types([*action.parameters, *inner, *_quantified(conditions_of(action))])
 
     def arguments(self, action: Action) -> Iterator[tuple[str, ...]]:
-        """Each way to fill the parameters, but for renaming. Those that repeat no object come first."""
+        """Each way to fill the parameters, but for renaming.
+
+        Those that repeat no object come first.
+        """
         kinds = self._shared | self._told_apart(action)
         words = (
             f"{self._text} {action.precondition} {' '.join(map(str, action.effects))}"
@@ -101,27 +102,40 @@ class Universe:
             yield chosen
             return
         parameter = parameters[len(chosen)]
-        members, objects = self.task.members(parameter.types), self.task.objects
-        fresh: dict[str, str] = {}
-        for name in sorted(
+        members = self.task.members(parameter.types)
+        objects = self.task.objects
+        own_type_first = sorted(
             members, key=lambda name: objects[name] not in parameter.types
-        ):
-            if name not in chosen and (name in named or objects[name] in kinds):
-                fresh.setdefault(name if name in named else f"a {objects[name]}", name)
-        for name in (
-            *fresh.values(),
-            *(name for name in dict.fromkeys(chosen) if name in members),
-        ):
+        )
+        # Each constant that is named counts by itself. Of the rest, one of a type does.
+        fresh: dict[str, str] = {}
+        for name in own_type_first:
+            if name in chosen:
+                continue
+            if name in named:
+                fresh.setdefault(name, name)
+            elif objects[name] in kinds:
+                fresh.setdefault(f"a {objects[name]}", name)
+        repeated = [name for name in dict.fromkeys(chosen) if name in members]
+        for name in (*fresh.values(), *repeated):
             yield from self._filled(parameters, (*chosen, name), kinds, named)
 
 
+def _type_counts(variables: Iterable[Parameter]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for variable in variables:
+        counts.update(variable.types)
+    return counts
+
+
 def _types(variables: Iterable[Parameter]) -> set[str]:
-    return {name for variable in variables for name in variable.types}
+    return set(_type_counts(variables))
 
 
 def _quantified(conditions: Iterable[Condition]) -> list[Parameter]:
     found: list[Parameter] = []
     for condition in conditions:
-        found += condition.variables if isinstance(condition, Exists | Forall) else ()
+        if isinstance(condition, Exists | Forall):
+            found += condition.variables
         found += _quantified(part for part, _ in children(condition))
     return found
