@@ -1,4 +1,4 @@
-"""`validate` and `load`, for which a domain may also be a pack's folder or a built-in pack's name."""
+"""`validate` and `load`, for which a domain may also be a pack, by folder or name."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +21,8 @@ from planproof.verifier.validation.inputs import (
     Input,
     Options,
     as_document,
+    is_one_word,
+    is_path,
 )
 from planproof.verifier.validation.stepper import Stepper
 
@@ -37,18 +39,14 @@ def validate(
     tolerance: float = TOLERANCE,
     extract: str | None = None,
 ) -> Verdict:
-    """Judge one plan. Each argument is a parsed object, a path or the text itself; the domain may be a pack.
+    """Judge one plan. Each argument is a parsed object, a path or the text itself.
 
-    Input that cannot be used gives an `error` verdict. With `strict`, so does a warning about the PDDL.
-    `extract`, `last` or `tag:NAME`, picks the plan in a reply that has several.
+    The domain may be a pack. Input that cannot be used gives an `error` verdict. With
+    `strict`, so does a warning about the PDDL. `extract`, `last` or `tag:NAME`, picks
+    the plan in a reply that has several.
     """
     phrases = None
-    is_text = (
-        isinstance(domain, str)
-        and ("(" in domain or not domain)
-        and not os.path.exists(domain)
-    )
-    if not isinstance(domain, Domain) and not is_text:
+    if not isinstance(domain, Domain) and _names_a_domain(domain):
         try:
             domain = domain_file_name(domain)
             phrases = pack_phrases(domain)
@@ -63,6 +61,18 @@ def validate(
         extract=extract,
         phrases=phrases,
     )
+
+
+def domain_document(domain: Input) -> Document:
+    """The PDDL that a path, a pack or a text stands for. Raises `InputError`."""
+    if _names_a_domain(domain):
+        return Document(domain_file_name(domain))
+    return as_document(domain, "domain")
+
+
+def _names_a_domain(given: Input) -> bool:
+    """No PDDL is one word, so that is meant as a pack's name, even if misspelt."""
+    return is_path(given) or is_one_word(str(given))
 
 
 def pack_phrases(file: str) -> Mapping[str, str] | None:
@@ -80,7 +90,7 @@ def pack_phrases(file: str) -> Mapping[str, str] | None:
 
 
 class _Phrases(Mapping[str, str]):
-    """Loads the pack when a phrase is first asked for. For most plans, a built-in pack need not be."""
+    """Loads the pack when a phrase is first asked for, which most plans never do."""
 
     def __init__(self, file: str) -> None:
         self._file = file
@@ -109,7 +119,7 @@ class _Phrases(Mapping[str, str]):
 
 
 def domain_of_case(folder: str, name: str) -> str:
-    """The PDDL file for a case's `domain`: a path from the case file's folder, or else a built-in pack."""
+    """The PDDL file for a case's `domain`: a path from `folder`, or a built-in pack."""
     try:
         return domain_file_name(os.path.join(folder, name))
     except InputError:
@@ -141,13 +151,16 @@ class LoadedTask:
         return self._task.problem
 
     def validate(self, plan: Input | Iterable[Step | str]) -> Verdict:
-        """A string is always the plan's text, so a model's reply is safe here. Pass a file as a `Path`."""
+        """A string is always the plan's text, so a model's reply is safe here.
+
+        Pass a file as a `Path`.
+        """
         if isinstance(plan, os.PathLike):
             document = Document(os.fspath(plan))
+        elif isinstance(plan, str):
+            document = Document("<plan>", plan)
         else:
-            document = Document(
-                "<plan>", plan if isinstance(plan, str) else "\n".join(map(str, plan))
-            )
+            document = Document("<plan>", "\n".join(map(str, plan)))
         return self._validator.check(*self._documents, document)
 
     def start(self) -> Stepper:
@@ -163,13 +176,12 @@ def load(
     tolerance: float = TOLERANCE,
     extract: str | None = None,
 ) -> LoadedTask:
-    """Each is a path or the text itself, and the domain may be a pack. Raises `InputError` on a fault."""
-    is_text = isinstance(domain, str) and "(" in domain and not os.path.exists(domain)
-    named = (
-        as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
-    )
+    """Each is a path or the text itself, and the domain may be a pack.
+
+    Raises `InputError` on a fault.
+    """
     return LoadedTask(
-        named,
+        domain_document(domain),
         as_document(problem, "problem"),
         Options(strict, tolerance, extract, pack_phrases),
     )

@@ -1,4 +1,7 @@
-"""What the user states of facts that nothing measures: `(fragile red_can_1)`, or so for a whole class."""
+"""What the user states of facts that nothing measures.
+
+That may be one fact, such as `(fragile red_can_1)`, or a rule for a whole class.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,28 +27,33 @@ from planproof.verifier.finding import did_you_mean
 from planproof.verifier.pddl.conditions import Binding, named_objects
 from planproof.verifier.semantics.state import TRUE, State
 from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.inputs import is_path
 
 Statements = str | PathLike[str] | Sequence[str | PathLike[str]]
 """Each is PDDL, or a file of it."""
 Values = dict[Fact, bool | float]
-_FORMS = "write (p a), (not (p a)), (= (f a) 2), or (forall (?x - type) (imply CONDITION ...))"
+_FORMS = (
+    "write (p a), (not (p a)), (= (f a) 2), "
+    "or (forall (?x - type) (imply CONDITION ...))"
+)
 
 
 class GivenFacts:
-    """A later statement overrides an earlier one, so that a rule can have exceptions."""
+    """A later statement overrides an earlier one, so a rule can have exceptions."""
 
     def __init__(self, pack: Pack, statements: Statements = ()) -> None:
         self._pack = pack
         self.texts: list[str] = []
         self._statements: list[Condition] = []
-        for each in (
-            [statements] if isinstance(statements, str | PathLike) else statements
-        ):
-            is_text = isinstance(each, str) and each.lstrip().startswith(("(", ";"))
-            text, source = (
-                (str(each), "--given") if is_text else (read_text(each), fspath(each))
-            )
-            self.texts.append(f"(and {text}\n)" if not is_text else text)
+        if isinstance(statements, str | PathLike):
+            statements = [statements]
+        for each in statements:
+            if is_path(each):
+                text, source = read_text(each), fspath(each)
+                self.texts.append(f"(and {text}\n)")
+            else:
+                text, source = str(each), "--given"
+                self.texts.append(text)
             self._statements.append(self._read(text, source))
 
     def _read(self, text: str, source: str) -> Condition:
@@ -69,7 +77,7 @@ class GivenFacts:
         return statement
 
     def check(self, problem: Problem) -> None:
-        """Raises `InputError` if a statement does not fit the objects that were found."""
+        """Raises `InputError` if a statement does not fit the objects found."""
         known = {**self._pack.domain.constants, **problem.objects}
         for statement in self._statements:
             for name in sorted(named_objects(statement) - known.keys()):
@@ -85,7 +93,8 @@ class GivenFacts:
 
     def values(self, problem: Problem) -> Values:
         """A rule says nothing of an object that is not known to meet its condition."""
-        state, found = State(PlanningTask(self._pack.domain, problem)), Values()
+        state = State(PlanningTask(self._pack.domain, problem))
+        found: Values = {}
         for statement in self._statements:
             found.update(_values(statement, {}, state))
         return found

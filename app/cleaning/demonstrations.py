@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from planproof.validation import domain_of_case
 from planproof.verifier import Finding, InputError, read_text
-from planproof.verifier.files.json_files import parse_json
+from planproof.verifier.files.json_files import JsonLine, json_lines, parse_json
 from planproof.verifier.plans.records import ARGUMENT_KEYS
 from planproof.verifier.validation.inputs import Document
 
@@ -35,7 +35,7 @@ _FAILED = re.compile(r"\s*(?:[;#]\s*failed|[(\[]failed[)\]])\s*$", re.IGNORECASE
 class DemonstrationLine(NamedTuple):
     text: str
     origin: int | None = None
-    """Its number in the demonstration as it was read. None for a step that was added."""
+    """Its number in the demonstration as it was read. None for an added step."""
     failed: bool = False
     entry: Any = None
     """As the file has it."""
@@ -57,7 +57,9 @@ class Demonstration:
         self, lines: Sequence[DemonstrationLine], cleaning: Mapping[str, Any]
     ) -> Any:
         if not isinstance(self.record, dict):
-            return self.record if self.fault else [_entry(line) for line in lines]
+            if self.fault:
+                return self.record
+            return [_entry(line) for line in lines]
         if self.fault or tuple(lines) == self.lines:
             return self.record | {"cleaning": cleaning}
         entries = [_entry(line) for line in lines]
@@ -69,13 +71,12 @@ class Demonstration:
         }
         if isinstance(self.record[self.key], list):
             return kept | {self.key: entries, "cleaning": cleaning}
-        if self.key == "plan":
+        key = self.key
+        if key == "plan":
             del kept["plan"]
+            key = "plan_text"
         text = "".join(f"{entry}\n" for entry in entries)
-        return kept | {
-            "plan_text" if self.key == "plan" else self.key: text,
-            "cleaning": cleaning,
-        }
+        return kept | {key: text, "cleaning": cleaning}
 
 
 def _entry(line: DemonstrationLine) -> Any:
@@ -93,63 +94,60 @@ class Demonstrations:
         if self.form == "text":
             return "".join(f"{entry}\n" for entry in records[0])
         if self.form == "lines":
-            rows = [
-                each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)
-                for each in records
-            ]
+            rows = []
+            for record in records:
+                if isinstance(record, str):
+                    rows.append(record)
+                else:
+                    rows.append(json.dumps(record, ensure_ascii=False))
             for place, comment in self.comments.items():
                 rows.insert(place, comment)
             return "".join(f"{row}\n" for row in rows)
-        return (
-            json.dumps(
-                records if self.form == "list" else records[0],
-                indent=2,
-                ensure_ascii=False,
-            )
-            + "\n"
-        )
+        data = records if self.form == "list" else records[0]
+        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
 def read_demonstrations(path: str | os.PathLike[str]) -> Demonstrations:
     """A demonstration that cannot be used spoils only itself."""
-    name, text = os.fspath(path), read_text(path)
-    written = [(n, row) for n, row in enumerate(text.split("\n"), 1) if row.strip()]
-    comments = {
-        place: row for place, (_, row) in enumerate(written) if row.lstrip()[0] in "#/`"
-    }
-    rows = [each for place, each in enumerate(written) if place not in comments]
+    name = os.fspath(path)
+    # The whole text is needed to tell which form it has.
+    text = read_text(path)
+    comments = {}
+    rows = []
+    for place, line in enumerate(json_lines(name, text.split("\n"))):
+        if line.is_comment:
+            comments[place] = line.text
+        else:
+            rows.append(line)
     if not rows:
-        raise InputError.of(
-            "empty-file", "there are no demonstrations in this file", name
-        )
-    if rows[0][1].lstrip()[0] not in "[{" and not name.lower().endswith(
-        (".json", ".jsonl")
-    ):
-        return Demonstrations(
-            "text", (Demonstration(os.path.basename(name), "", _text_lines(text)),)
-        )
+        raise _no_demonstrations(name)
+    starts_like_json = rows[0].text.lstrip()[0] in "[{"
+    if not starts_like_json and not name.lower().endswith((".json", ".jsonl")):
+        only = Demonstration(os.path.basename(name), "", _text_lines(text))
+        return Demonstrations("text", (only,))
     try:
-        data = _json(text, name)
+        data = parse_json(text.rstrip().removesuffix(","), "bad-demonstration", name)
     except InputError:
-        if not (
-            rows[0][1].rstrip(", ").endswith(("}", "]")) and rows[-1][1].strip() != "]"
-        ):
+        if not _look_like_json_lines(rows):
             raise
-        return Demonstrations(
-            "lines", tuple(_row(row, name, number) for number, row in rows), comments
-        )
+        return Demonstrations("lines", tuple(map(_row, rows)), comments)
     if data == []:
-        raise InputError.of(
-            "empty-file", "there are no demonstrations in this file", name
-        )
+        raise _no_demonstrations(name)
     if isinstance(data, list) and any(map(_is_demonstration, data)):
-        return Demonstrations(
-            "list", tuple(_read(each, name, n) for n, each in enumerate(data, 1))
-        )
-    return Demonstrations(
-        "lines" if len(rows) == 1 and isinstance(data, dict) else "object",
-        (_read(data, name, 1),),
-    )
+        items = tuple(_read(each, name, n) for n, each in enumerate(data, 1))
+        return Demonstrations("list", items)
+    if len(rows) == 1 and isinstance(data, dict):
+        return Demonstrations("lines", (_read(data, name, 1),))
+    return Demonstrations("object", (_read(data, name, 1),))
+
+
+def _no_demonstrations(file: str) -> InputError:
+    return InputError.of("empty-file", "there are no demonstrations in this file", file)
+
+
+def _look_like_json_lines(rows: Sequence[JsonLine]) -> bool:
+    first_is_whole = rows[0].text.rstrip(", ").endswith(("}", "]"))
+    return first_is_whole and rows[-1].text.strip() != "]"
 
 
 def _is_demonstration(entry: Any) -> bool:
@@ -159,123 +157,114 @@ def _is_demonstration(entry: Any) -> bool:
     )
 
 
-def _json(text: str, file: str, line: int | None = None) -> Any:
-    return parse_json(text.rstrip().removesuffix(","), "bad-demonstration", file, line)
-
-
-def _row(row: str, file: str, number: int) -> Demonstration:
+def _row(row: JsonLine) -> Demonstration:
     try:
-        return _read(_json(row, file, number), file, number)
+        return _read(row.parse("bad-demonstration"), os.fspath(row.file), row.number)
     except InputError as error:
-        return Demonstration(number, "", (), fault=error.finding, record=row)
+        return Demonstration(row.number, "", (), fault=error.finding, record=row.text)
 
 
 def _read(record: Any, file: str, number: int) -> Demonstration:
-    fields: dict[str, Any] = (
-        record
-        if isinstance(record, dict)
-        else {"actions": record if isinstance(record, list) else None}
-    )
-    given = fields.get("id", fields.get("file"))
-    identity, folder = (
-        given if isinstance(given, str | int) else number,
-        os.path.dirname(file),
-    )
-    key = next(
-        (key for key in _STEP_KEYS if isinstance(fields.get(key), list | str)), None
-    )
+    fields: dict[str, Any] = {}
+    if isinstance(record, dict):
+        fields = record
+    elif isinstance(record, list):
+        fields = {"actions": record}
+    identity = fields.get("id", fields.get("file"))
+    if not isinstance(identity, str | int):
+        identity = number
+    folder = os.path.dirname(file)
     try:
-        if key is None:
-            fix = f"list them under one of {', '.join(_STEP_KEYS)}"
-            raise InputError.of(
-                "bad-demonstration",
-                f"demonstration {number} has no steps",
-                file,
-                fix=fix,
-            )
+        key = _key_of_steps(fields, file, number)
         steps = fields[key]
-        steps = (
-            read_text(os.path.join(folder, steps))
-            if key == "plan" and isinstance(steps, str)
-            else steps
-        )
-        lines = (
-            _text_lines(steps)
-            if isinstance(steps, str)
-            else tuple(_lines(steps, file, number))
-        )
-        domain, problem = (
-            _document(fields, role, folder) for role in ("domain", "problem")
-        )
+        if isinstance(steps, list):
+            lines = tuple(_lines(steps, file, number))
+        elif key == "plan":
+            lines = _text_lines(read_text(os.path.join(folder, steps)))
+        else:
+            lines = _text_lines(steps)
+        domain = _document(fields, "domain", folder)
+        problem = _document(fields, "problem", folder)
     except InputError as error:
         return Demonstration(identity, "", (), fault=error.finding, record=record)
-    wishes = [
-        *map(fields.get, _GOAL_KEYS),
-        *(v[0] for v in [fields.get("instructions")] if isinstance(v, list) and v),
-    ]
-    instruction = next((wish for wish in wishes if isinstance(wish, str)), "")
     return Demonstration(
-        identity, instruction, lines, domain, problem, record=record, key=key
+        identity, _instruction(fields), lines, domain, problem, record=record, key=key
     )
+
+
+def _key_of_steps(fields: Mapping[str, Any], file: str, number: int) -> str:
+    for key in _STEP_KEYS:
+        if isinstance(fields.get(key), list | str):
+            return key
+    message = f"demonstration {number} has no steps"
+    fix = f"list them under one of {', '.join(_STEP_KEYS)}"
+    raise InputError.of("bad-demonstration", message, file, fix=fix)
+
+
+def _instruction(fields: Mapping[str, Any]) -> str:
+    for key in _GOAL_KEYS:
+        if isinstance(instruction := fields.get(key), str):
+            return instruction
+    match fields.get("instructions"):
+        case [str(first), *_]:
+            return first
+    return ""
 
 
 def _document(fields: Mapping[str, Any], role: str, folder: str) -> Document | None:
     if isinstance(text := fields.get(f"{role}_text"), str):
         return Document(f"<{role}_text>", text)
-    if isinstance(path := fields.get(role), str) and path:
-        return Document(
-            domain_of_case(folder, path)
-            if role == "domain"
-            else os.path.join(folder, path)
-        )
-    return None
+    path = fields.get(role)
+    if not path or not isinstance(path, str):
+        return None
+    if role == "domain":
+        return Document(domain_of_case(folder, path))
+    return Document(os.path.join(folder, path))
 
 
 def _text_lines(text: str) -> tuple[DemonstrationLine, ...]:
     rows = [row.strip() for row in text.split("\n") if row.strip()]
-    return tuple(
-        DemonstrationLine(_FAILED.sub("", row), n, bool(_FAILED.search(row)), row)
-        for n, row in enumerate(rows, 1)
-    )
+    return tuple(_text_line(row, origin) for origin, row in enumerate(rows, 1))
 
 
-def _arguments(step: Mapping[str, Any]) -> list[str]:
-    listed = next(
-        (step[key] for key in ARGUMENT_KEYS if isinstance(step.get(key), list | dict)),
-        None,
-    )
-    if listed is None:
-        listed = [value for key, value in step.items() if key not in _NO_ARGUMENTS]
-    return [*map(str, listed.values() if isinstance(listed, dict) else listed)]
+def _text_line(row: str, origin: int) -> DemonstrationLine:
+    failed = bool(_FAILED.search(row))
+    return DemonstrationLine(_FAILED.sub("", row), origin, failed, row)
+
+
+def _arguments(step: Mapping[str, Any]) -> list[Any]:
+    for key in ARGUMENT_KEYS:
+        listed = step.get(key)
+        if isinstance(listed, dict):
+            return list(listed.values())
+        if isinstance(listed, list):
+            return listed
+    return [value for key, value in step.items() if key not in _NO_ARGUMENTS]
+
+
+def _call(verb: str, args: Sequence[Any]) -> str:
+    return f"{verb}({', '.join(map(str, args))})"
 
 
 def _lines(
     entries: Sequence[Any], file: str, number: int
 ) -> Iterator[DemonstrationLine]:
+    """Each entry as text. Where there is a domain, `read_plan` makes steps of those."""
     for origin, entry in enumerate(entries, 1):
         match entry:
             case str():
-                yield DemonstrationLine(
-                    _FAILED.sub("", entry), origin, bool(_FAILED.search(entry)), entry
-                )
+                yield _text_line(entry, origin)
             case {"action": str(text)} | {"step": str(text)}:
                 # A bare verb has its arguments beside it.
-                others = _arguments(entry)
-                text = (
-                    f"{text}({', '.join(others)})"
-                    if others and re.fullmatch(r"[\w.-]+", text)
-                    else text
+                args = _arguments(entry)
+                if args and re.fullmatch(r"[\w.-]+", text):
+                    text = _call(text, args)
+                failed = (
+                    entry.get("success") in (False, 0) or entry.get("failed") is True
                 )
-                yield DemonstrationLine(
-                    text,
-                    origin,
-                    entry.get("success") in (False, 0) or entry.get("failed") is True,
-                    entry,
-                )
+                yield DemonstrationLine(text, origin, failed, entry)
             case [str(verb), *args]:
-                yield DemonstrationLine(
-                    f"{verb}({', '.join(map(str, args))})", origin, False, entry
-                )
+                yield DemonstrationLine(_call(verb, args), origin, False, entry)
             case _:
                 fix = 'write it as text, or as {"action": TEXT, "success": false}'
                 message = f"step {origin} of demonstration {number} cannot be read"

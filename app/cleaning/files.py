@@ -1,13 +1,17 @@
 """Clean a file of demonstrations. The file itself is never changed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from planproof.cleaning.cleaner import ROUNDS, Cleaned, Cleaner
-from planproof.cleaning.demonstrations import Demonstration, read_demonstrations
+from planproof.cleaning.demonstrations import (
+    Demonstration,
+    Demonstrations,
+    read_demonstrations,
+)
 from planproof.cleaning.proof import Proof
 from planproof.domains import domain_file
 from planproof.domains.loader import pack_in
@@ -39,45 +43,35 @@ def clean(
 ) -> list[Cleaned]:
     """`domain`, `problem` and `instruction` stand for those that a demonstration lacks.
 
-    `critic` is the judge. Without a `method` it is `judge` with a model, `symbolic` with a problem, and else
-    `rules`. `out` is a new file. If the model stops answering it is written all the same, with the rest as
-    they were.
+    `critic` is the judge. Without a `method` it is `judge` with a model, `symbolic`
+    with a problem, and else `rules`. `out` is a new file. If the model stops answering
+    it is written all the same, with the rest as they were.
     """
     Limits(rounds=rounds)
     check_method(method, bool(model))
     if out is not None:
         check_new(out)
     read = read_demonstrations(demonstrations)
-    shared = (
-        None if domain is None else Document(os.fspath(domain_file(domain))),
-        None if problem is None else Document(os.fspath(problem)),
-    )
+    shared_domain = shared_problem = None
+    if domain is not None:
+        shared_domain = Document(os.fspath(domain_file(domain)))
+    if problem is not None:
+        shared_problem = Document(os.fspath(problem))
     proof_for = lru_cache(maxsize=32)(_proof)
-    if shared[0]:
-        proof_for(*shared)
+    if shared_domain:
+        proof_for(shared_domain, shared_problem)
     planner, judge = open_together([model, critic])
 
     def cleaned(each: Demonstration) -> Cleaned:
         try:
             if each.fault:
                 raise InputError(each.fault)
-            proof = proof_for(each.domain or shared[0], each.problem or shared[1])
+            proof = proof_for(
+                each.domain or shared_domain, each.problem or shared_problem
+            )
             if proof:
                 proof.need_one_step_a_line(each.lines)
-            chosen = method or (
-                "judge"
-                if planner
-                else "symbolic"
-                if proof and proof.problem
-                else "rules"
-            )
-            if chosen == "symbolic" and not (proof and proof.problem):
-                fix = "give --domain and --problem, or use --method rules"
-                raise InputError.of(
-                    "no-problem",
-                    "the method 'symbolic' needs a domain and a problem",
-                    fix=fix,
-                )
+            chosen = _method_for(method, bool(planner), bool(proof and proof.problem))
         except InputError as error:
             return Cleaned(
                 each.id, "error", each.lines, each.lines, findings=(error.finding,)
@@ -95,31 +89,46 @@ def clean(
     except InputError as error:
         if out is None or not results:
             raise
-        message = f"{error.finding.message}\nthe first {len(results)} are cleaned in {os.fspath(out)}"
+        message = (
+            f"{error.finding.message}\n"
+            f"the first {len(results)} are cleaned in {os.fspath(out)}"
+        )
         raise type(error)(replace(error.finding, message=message)) from None
     finally:
-        stopped = (
-            Finding("not-reached", "the cleaning stopped before this demonstration"),
-        )
-        rest = [
-            Cleaned(e.id, "unjudged", e.lines, e.lines, findings=stopped)
-            for e in read.items[len(results) :]
-        ]
         if out is not None and results:
-            pairs = zip(read.items, (*results, *rest), strict=True)
-            write_whole(
-                Path(out),
-                read.text_of([each.rewritten(r.lines, _note(r)) for each, r in pairs]),
-            )
+            _write(Path(out), read, results)
     return results
 
 
-def _note(result: Cleaned) -> dict[str, object]:
-    return {
-        key: value
-        for key, value in result.to_json().items()
-        if key not in ("id", "steps")
-    }
+def _method_for(asked: str | None, has_model: bool, has_problem: bool) -> str:
+    if asked == "symbolic" and not has_problem:
+        message = "the method 'symbolic' needs a domain and a problem"
+        fix = "give --domain and --problem, or use --method rules"
+        raise InputError.of("no-problem", message, fix=fix)
+    if asked:
+        return asked
+    if has_model:
+        return "judge"
+    if has_problem:
+        return "symbolic"
+    return "rules"
+
+
+def _write(out: Path, read: Demonstrations, results: Sequence[Cleaned]) -> None:
+    """Those beyond the `results` are written as they were."""
+    stopped = Finding("not-reached", "the cleaning stopped before this demonstration")
+    records = []
+    for index, each in enumerate(read.items):
+        if index < len(results):
+            result = results[index]
+        else:
+            result = Cleaned(
+                each.id, "unjudged", each.lines, each.lines, findings=(stopped,)
+            )
+        note = result.to_json()
+        del note["id"], note["steps"]
+        records.append(each.rewritten(result.lines, note))
+    write_whole(out, read.text_of(records))
 
 
 def check_method(method: str | None, has_model: bool) -> None:
@@ -129,17 +138,12 @@ def check_method(method: str | None, has_model: bool) -> None:
             f"there is no method {method!r}",
             fix=did_you_mean(method, METHODS, "methods"),
         )
-    if method and has_model != (method == "judge"):
-        what, fix = (
-            ("asks no", "leave out --model")
-            if has_model
-            else ("needs a", "add --model")
-        )
-        raise InputError.of(
-            "bad-option" if has_model else "no-model",
-            f"the method {method!r} {what} model",
-            fix=fix,
-        )
+    if method == "judge" and not has_model:
+        message = f"the method {method!r} needs a model"
+        raise InputError.of("no-model", message, fix="add --model")
+    if method and method != "judge" and has_model:
+        message = f"the method {method!r} asks no model"
+        raise InputError.of("bad-option", message, fix="leave out --model")
 
 
 def _proof(domain: Document | None, problem: Document | None) -> Proof | None:

@@ -1,4 +1,4 @@
-"""What cleaning must leave in: speech, failed attempts, and the steps that recover from a mistake."""
+"""What cleaning must leave in: speech, failed attempts, recoveries from mistakes."""
 
 import re
 from collections.abc import Container, Sequence
@@ -28,28 +28,18 @@ def recoveries(lines: Sequence[DemonstrationLine]) -> dict[int, str]:
     found: dict[int, str] = {}
     for number, (line, gesture) in enumerate(zip(lines, gestures, strict=True), 1):
         if line.failed:
-            retry = next(
-                (
-                    n
-                    for n in range(number + 1, len(lines) + 1)
-                    if gestures[n - 1] == gesture
-                ),
-                number,
-            )
-            found |= dict.fromkeys(
-                range(number + 1, retry + 1),
-                f"it recovers from the failure of step {number}",
-            )
+            retry = number
+            if gesture in gestures[number:]:
+                retry = gestures.index(gesture, number) + 1
+            for later in range(number + 1, retry + 1):
+                found[later] = f"it recovers from the failure of step {number}"
             found[number] = "it is a failed attempt"
         elif gesture.kind == "say" and _CORRECTION.search(" ".join(gesture.things)):
-            before, after = (
-                [n for n in acts if n < number][-1:],
-                [n for n in acts if n > number][:1],
-            )
+            before = [act for act in acts if act < number]
+            after = [act for act in acts if act > number]
             if before and after:
-                found |= dict.fromkeys(
-                    (*before, *after), f"it is part of the correction at step {number}"
-                )
+                for act in (before[-1], after[0]):
+                    found[act] = f"it is part of the correction at step {number}"
     return found
 
 
@@ -58,15 +48,14 @@ def restored(
     original: Sequence[DemonstrationLine],
     kept: Container[int | None],
 ) -> tuple[DemonstrationLine, ...]:
-    """With each line that had to stay and did not, after the nearest earlier one that is there."""
+    """With each missing line that had to stay, after the nearest earlier one."""
     lines = list(draft)
     for line in original:
         origins = [each.origin for each in lines]
         if line.origin and line.origin in kept and line.origin not in origins:
-            earlier = [
-                index
-                for index, origin in enumerate(origins)
-                if origin and origin < line.origin
-            ]
-            lines.insert(earlier[-1] + 1 if earlier else 0, line)
+            place = 0
+            for number, origin in enumerate(origins, 1):
+                if origin and origin < line.origin:
+                    place = number
+            lines.insert(place, line)
     return tuple(lines)

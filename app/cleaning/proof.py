@@ -1,4 +1,4 @@
-"""A demonstration's lines as a plan in a domain. Speech and failed attempts are passed over."""
+"""A demonstration's lines as a plan, passing over speech and failed attempts."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -26,12 +26,13 @@ from planproof.verifier.trim import trim
 
 
 class Proof:
-    """Without a problem, only each step's action and its number of arguments can be checked."""
+    """Without a problem, only a step's action and number of arguments are checked."""
 
     name = "validator"
 
     def __init__(self, pack: Pack, problem: Problem | None) -> None:
-        self.pack, self.problem = pack, problem
+        self.pack = pack
+        self.problem = problem
 
     def state(self, instruction: str) -> dict[str, Any] | None:
         """For prompts."""
@@ -42,9 +43,14 @@ class Proof:
         )
 
     def need_one_step_a_line(self, lines: Sequence[DemonstrationLine]) -> None:
-        """In the order of running, too. Any other plan would be misread, and then rewritten for no reason."""
+        """In the order of running, too.
+
+        Any other plan would be misread, and then rewritten for no reason.
+        """
         for number, line in enumerate(lines, 1):
-            plan = None if is_speech(line) else self._read(line.text)
+            if is_speech(line):
+                continue
+            plan = self._read(line.text)
             if plan and len(plan.steps) > 1 and not plan.garbled:
                 message = f"step {number} holds {len(plan.steps)} steps"
                 raise InputError.of(
@@ -62,12 +68,10 @@ class Proof:
     def check(self, lines: Sequence[DemonstrationLine], /) -> Review:
         plan = self._plan(lines)
         if self.problem is None:
-            faults = tuple(self._misfits(plan))
+            faults = tuple(self._malformed(plan))
             return Review(self.name, "fail" if faults else "pass", faults)
-        verdict, numbers = (
-            check_plan(self.pack.domain, self.problem, plan.values()),
-            [None, *plan],
-        )
+        verdict = check_plan(self.pack.domain, self.problem, plan.values())
+        numbers = [None, *plan]
         findings = tuple(
             replace(each, step=numbers[each.step or 0]) for each in verdict.findings
         )
@@ -79,7 +83,7 @@ class Proof:
         return Review(self.name, "pass" if verdict.valid else "fail", findings)
 
     def is_tight(self, lines: Sequence[DemonstrationLine]) -> bool:
-        """Whether it is proved that the plan is valid, and that `trim` finds nothing to remove."""
+        """Whether the plan is proved valid, and `trim` finds nothing to remove."""
         trimmed = self.problem and trim(
             self.pack.domain, self.problem, self._plan(lines).values()
         )
@@ -90,33 +94,32 @@ class Proof:
         trimmed = self.problem and trim(
             self.pack.domain, self.problem, plan.values(), keep_recoveries=True
         )
-        return (
-            {[*plan][each.number - 1]: each.reason for each in trimmed.kept}
-            if trimmed
-            else {}
-        )
+        if not trimmed:
+            return {}
+        numbers = list(plan)
+        return {numbers[each.number - 1]: each.reason for each in trimmed.kept}
 
     def mended(
         self, lines: Sequence[DemonstrationLine], keep_recoveries: bool
     ) -> tuple[DemonstrationLine, ...] | Finding:
         """Repaired, and then trimmed."""
         assert self.problem is not None
-        plan, domain = self._plan(lines), self.pack.domain
+        plan = self._plan(lines)
+        domain = self.pack.domain
         repaired = repair(domain, self.problem, plan.values())
         if not repaired:
             return Finding("not-repaired", repaired.reason)
         mended = [DemonstrationLine(str(step)) for step in repaired.steps]
         old = [lines[number - 1] for number in plan]
-        for start, at, size in SequenceMatcher(
+        matcher = SequenceMatcher(
             None, [*plan.values()], repaired.steps, autojunk=False
-        ).get_matching_blocks():
+        )
+        for start, at, size in matcher.get_matching_blocks():
             mended[at : at + size] = old[start : start + size]
-        gone = {
-            each.number
-            for each in trim(
-                domain, self.problem, repaired.steps, keep_recoveries=keep_recoveries
-            ).removed
-        }
+        trimmed = trim(
+            domain, self.problem, repaired.steps, keep_recoveries=keep_recoveries
+        )
+        gone = {each.number for each in trimmed.removed}
         return tuple(
             line for number, line in enumerate(mended, 1) if number not in gone
         )
@@ -124,22 +127,19 @@ class Proof:
     def _plan(self, lines: Sequence[DemonstrationLine]) -> dict[int, Step]:
         """By line number."""
         actions = self.pack.domain.all_actions
-        steps = {
-            number: self._step(line.text)
-            for number, line in enumerate(lines, 1)
-            if not line.failed
-        }
-        return {
-            n: step
-            for n, step in steps.items()
-            if step.action in actions or not is_speech(lines[n - 1])
-        }
+        plan = {}
+        for number, line in enumerate(lines, 1):
+            if line.failed:
+                continue
+            step = self._step(line.text)
+            if step.action in actions or not is_speech(line):
+                plan[number] = step
+        return plan
 
     def _read(self, text: str) -> Plan | None:
-        objects = {
-            **self.pack.domain.constants,
-            **(self.problem.objects if self.problem else {}),
-        }
+        objects = dict(self.pack.domain.constants)
+        if self.problem:
+            objects.update(self.problem.objects)
         phrases = {name: action.phrase for name, action in self.pack.actions.items()}
         try:
             return read_plan(text, self.pack.domain, objects, phrases=phrases)
@@ -152,7 +152,7 @@ class Proof:
             return plan.steps[0]
         return Step(briefing.one_line(text).strip("()")[:100])
 
-    def _misfits(self, plan: dict[int, Step]) -> Iterator[Finding]:
+    def _malformed(self, plan: dict[int, Step]) -> Iterator[Finding]:
         actions = self.pack.domain.all_actions
         for number, step in plan.items():
             if step.action not in actions:
@@ -164,5 +164,6 @@ class Proof:
                     fix=fix,
                 )
             elif len(step.args) != (count := len(actions[step.action].parameters)):
-                message = f"step {number}, {step}: '{step.action}' takes {counted(count, 'argument')}"
+                wanted = counted(count, "argument")
+                message = f"step {number}, {step}: '{step.action}' takes {wanted}"
                 yield Finding("wrong-arity", message, number)

@@ -1,4 +1,7 @@
-"""A study's folder: its settings, and its results as they come. A kill loses only the work in progress."""
+"""A study's folder: its settings, and its results as they come.
+
+A kill loses only the work in progress.
+"""
 
 import json
 import os
@@ -23,17 +26,22 @@ SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".planproof.lock"
 _LOCK_SECONDS = 3
 """The workers of a run that was killed hold its lock for a moment longer."""
 _DRAFT = re.compile(
-    rf"\.(settings\.json|summary\.json|report\.html|results\.csv)\.\d+{re.escape(PARTIAL)}"
+    rf"\.(settings\.json|summary\.json|report\.html|results\.csv)"
+    rf"\.\d+{re.escape(PARTIAL)}"
 )
 """What a killed run leaves of the files that it was writing."""
 _FIRST_PROMPTS = "9577b715fa0e28cd"
-"""Version 0.1.0 kept one digest of the built-in prompts and the user's. This is it for the built-in alone."""
+"""Version 0.1.0 kept one digest of the built-in prompts and the user's.
+
+This is it for the built-in alone.
+"""
 
 
 class Store:
-    """A context manager. Each piece of work has a `key` from 0; a later row for a key replaces a failed one.
+    """A context manager. Each piece of work has a `key` from 0.
 
-    Without a folder, the results are kept in a temporary one.
+    A later row for a key replaces a failed one. Without a folder, the results are kept
+    in a temporary one.
     """
 
     def __init__(
@@ -42,11 +50,13 @@ class Store:
         settings: Mapping[str, Any],
         total: int,
     ) -> None:
-        self.out, self.total = None if out is None else Path(out), total
+        self.out = None if out is None else Path(out)
+        self.total = total
         self._settings = json.loads(
             json.dumps({"format": FORMAT, "version": __version__, **settings})
         )
-        self._offsets, self._done = array("q", [-1]) * total, bytearray(total)
+        self._offsets = array("q", [-1]) * total
+        self._done = bytearray(total)
         self.notes: list[str] = []
         """What a reader should know of the results that were there."""
 
@@ -80,7 +90,8 @@ class Store:
         """Each is a key, whether its work is done, and its row as a line."""
         data = bytearray()
         for key, is_done, line in rows:
-            self._offsets[key], self._done[key] = self._end + len(data), is_done
+            self._offsets[key] = self._end + len(data)
+            self._done[key] = is_done
             data += line
         self._end += len(data)
         while data:
@@ -105,9 +116,8 @@ class Store:
                 fix="name a new folder",
             )
         if file.is_file():
-            self._check_settings(
-                folder
-            )  # A folder that is refused is left as it was, with no lock.
+            # A folder that is refused is left as it was, with no lock.
+            self._check_settings(folder)
         folder.mkdir(parents=True, exist_ok=True)
         try:
             opened.enter_context(FileLock(folder / _LOCK, timeout=_LOCK_SECONDS))
@@ -120,13 +130,13 @@ class Store:
         self._check_settings(folder)
 
     def _check_settings(self, folder: Path) -> None:
-        """Another version, and its other prompts, are no reason to shut anyone out of their results."""
+        """Another version, with its other prompts, shuts nobody out of results."""
         stored = _migrated(read_json(folder / SETTINGS, "bad-study"), self._settings)
         then, now = _chosen(stored), _chosen(self._settings)
-        if stored.get("version") != __version__ and str(now.get("command")).startswith(
-            "bench"
-        ):
-            # A suite's digest is of its cases as that version held them. Each row is checked by its id.
+        is_suite = str(now.get("command")).startswith("bench")
+        if is_suite and stored.get("version") != __version__:
+            # A suite's digest is of its cases as that version held them. Each row is
+            # checked by its id.
             then["cases"] = now.get("cases")
         for key in {**now, **then}:
             if then.get(key) != now.get(key):
@@ -140,17 +150,19 @@ class Store:
                 )
         self.notes = []
         if stored != self._settings:
-            prompts = (
-                " and other prompts"
-                if stored.get("models") != self._settings.get("models")
-                else ""
-            )
+            prompts = ""
+            if stored.get("models") != self._settings.get("models"):
+                prompts = " and other prompts"
             begun = (
                 f"This study was begun with planproof {stored.get('version')}{prompts}."
             )
             self.notes = [f"{begun} The results from then are kept as they were."]
 
     def _scan(self) -> None:
+        """Not by `json_lines`, which gives text: this needs offsets in bytes.
+
+        They let a row be read again without being kept, and a torn line be cut off.
+        """
         self._end = 0
         with self._path.open("rb") as file:
             for number, line in enumerate(file, 1):
@@ -158,10 +170,8 @@ class Store:
                     break
                 try:
                     row = json.loads(line)
-                    self._offsets[row["key"]], self._done[row["key"]] = (
-                        self._end,
-                        "failed" not in row,
-                    )
+                    self._offsets[row["key"]] = self._end
+                    self._done[row["key"]] = "failed" not in row
                 except (ValueError, LookupError, TypeError):
                     fix = "remove the line, and its work is done again"
                     raise InputError.of(
@@ -173,15 +183,13 @@ class Store:
 
 def _models(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
     models = settings.get("models")
-    return (
-        [each for each in models if isinstance(each, dict)]
-        if isinstance(models, list)
-        else []
-    )
+    if not isinstance(models, list):
+        return []
+    return [each for each in models if isinstance(each, dict)]
 
 
 def _migrated(stored: dict[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
-    """Version 0.1.0 kept no digest of a user's checkers, and none of a user's prompts alone."""
+    """Version 0.1.0 kept no digest of a user's checkers, nor of their prompts alone."""
     if "code" in current:
         stored.setdefault("code", current["code"])
     for then, now in zip(_models(stored), _models(current), strict=False):
@@ -205,14 +213,12 @@ def _difference(key: str, then: Any, now: Any) -> str:
         and len(then) == len(now)
         and isinstance(then[0], dict)
     ):
-        then, now = next(
-            pair for pair in zip(then, now, strict=True) if pair[0] != pair[1]
-        )
+        for old, new in zip(then, now, strict=True):
+            if old != new:
+                then, now = old, new
+                break
     if isinstance(then, dict) and isinstance(now, dict):
-        inner = next(
-            name
-            for name in {**now, **then}
-            if then.get(name, ...) != now.get(name, ...)
-        )
-        return _difference(f"{key}.{inner}", then.get(inner), now.get(inner))
+        for name in {**now, **then}:
+            if then.get(name, ...) != now.get(name, ...):
+                return _difference(f"{key}.{name}", then.get(name), now.get(name))
     return f"{key} was {str(then)[:80]}, and is now {str(now)[:80]}"

@@ -1,12 +1,11 @@
 """Read a run folder, also one that was cut short."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from planproof.verifier import InputError
-from planproof.verifier.files.text import unreadable
+from planproof.verifier.files.json_files import json_lines, parse_json
 
 FORMAT = 1
 """The newest format of events.jsonl and motion.json that the report understands."""
@@ -48,58 +47,63 @@ class RunRecord:
         return [event for event in self.events if event["event"] == kind]
 
     def last(self, kind: str) -> Event | None:
-        return next(reversed(self.all(kind)), None)
+        events = self.all(kind)
+        return events[-1] if events else None
 
     def file(self, name: object) -> Path | None:
-        """A file that an event names. Reports get passed on, so nothing outside the folder goes into one."""
+        """A file that an event names.
+
+        Reports get passed on, so nothing outside the folder goes into one.
+        """
         if not isinstance(name, str):
             return None
         try:
             path = (self.folder / name).resolve()
-            return (
-                path
-                if path.is_relative_to(self.folder.resolve()) and path.is_file()
-                else None
-            )
+            if path.is_relative_to(self.folder.resolve()) and path.is_file():
+                return path
         except (OSError, ValueError):
-            return None
+            pass
+        return None
 
     def text(self, name: object) -> str | None:
         path = self.file(name)
-        return path.read_text(encoding="utf-8", errors="replace") if path else None
+        if path is None:
+            return None
+        return path.read_text(encoding="utf-8", errors="replace")
 
     def motion(self) -> dict[str, Any] | None:
-        """None where there is nothing to replay. A damaged recording should not cost the whole report."""
+        """None where there is nothing to replay.
+
+        A damaged recording should not cost the whole report.
+        """
+        path = self.folder / "motion.json"
         try:
-            motion = json.loads(self.text("motion.json") or "")
-        except ValueError:
+            motion = parse_json(self.text(path.name) or "", "bad-run-folder", path)
+        except InputError:
             return None
         if not isinstance(motion, dict):
             return None
-        _refuse_newer(motion, self.folder / "motion.json")
-        return motion if {"rate", "duration", "bodies"} <= motion.keys() else None
+        _refuse_newer(motion, path)
+        if {"rate", "duration", "bodies"} <= motion.keys():
+            return motion
+        return None
 
 
 def read_record(folder: Path) -> RunRecord:
     path = folder / "events.jsonl"
-    try:
-        *lines, tail = path.read_text(encoding="utf-8", errors="replace").split("\n")
-    except OSError as error:
-        raise unreadable(str(path), error) from None
-    events, torn = [], False
-    for number, line in enumerate([*lines, tail], 1):
-        if not line.strip():
-            continue
+    events = []
+    torn = False
+    for line in json_lines(path):
         try:
-            event = json.loads(line)
-        except ValueError:
-            if number <= len(lines):
+            event = line.parse("bad-run-folder")
+        except InputError:
+            if line.is_ended:
                 raise InputError.of(
-                    "bad-run-folder", "this line is not JSON", path, number
+                    "bad-run-folder", "this line is not JSON", path, line.number
                 ) from None
             torn = True
         else:
-            events.append(_checked(event, path, number))
+            events.append(_checked(event, path, line.number))
     if not events or events[0]["event"] != "started":
         raise InputError.of(
             "bad-run-folder", "the record does not begin with a 'started' event", path

@@ -1,4 +1,4 @@
-"""Write a run's record as it happens, so that a run that is cut short still leaves one."""
+"""Write a run's record as it happens, so that a run cut short still leaves one."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -49,7 +49,9 @@ class RunFolder:
                 fix="name a new or empty folder for the run",
             )
         path.mkdir(parents=True, exist_ok=True)
-        self.path, self._pack, self._clock = path, pack, clock
+        self.path = path
+        self._pack = pack
+        self._clock = clock
         self._look = 0
         self._photograph: Image | None = None
         self.write("domain.pddl", read_text(pack.domain_path))
@@ -60,7 +62,7 @@ class RunFolder:
         return name
 
     def __call__(self, event: events.Event) -> None:
-        """An event's files are written before its line, so a line never points to a missing file."""
+        """An event's files come before its line, so no line names a missing file."""
         kind, fields = self._store(event)
         self._append(
             "events.jsonl", {"event": kind, "time": round(self._clock(), 2), **fields}
@@ -138,7 +140,8 @@ class RunFolder:
                 }
 
     def _store_round(self, cycle: int, latest: Round[Proposal]) -> dict[str, Any]:
-        proposal, stem = latest.proposal, f"cycles/{cycle:02}/round{latest.number}"
+        proposal = latest.proposal
+        stem = f"cycles/{cycle:02}/round{latest.number}"
         fields = round_json(latest, self._pack)
         if proposal.stated and proposal.readable:
             stated = replace(
@@ -158,7 +161,8 @@ class RunFolder:
         return fields
 
     def _store_look(self, look: Look) -> dict[str, Any]:
-        self._look, folder = look.number, f"looks/{look.number:02}"
+        self._look = look.number
+        folder = f"looks/{look.number:02}"
         if not look.frames:
             return {
                 "number": look.number,

@@ -1,7 +1,8 @@
-"""A proposer of domain packs. A reply is a few fenced blocks, each known by what it holds.
+"""A proposer of domain packs.
 
-The model names no file and no code: paths are ours, and anything that could make a pack run or read
-something else is taken out.
+A reply is a few fenced blocks, each known by what it holds. The model names no file and
+no code: paths are ours, and anything that could make a pack run or read something else
+is taken out.
 """
 
 import json
@@ -9,10 +10,13 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from planproof.llm.backend import Message, Request
 from planproof.llm.model import Model
 from planproof.verifier import Finding, Round, render
+from planproof.verifier.files.json_files import json_lines
+from planproof.verifier.plans.loose_json import UnreadableJson, bracket_end, parse_typed
 
 DOMAIN, DESCRIPTION, CASES = "domain.pddl", "domain.toml", "examples/cases.jsonl"
 _MOST_FINDINGS, _MOST_PROBLEMS = 20, 20
@@ -35,7 +39,8 @@ class Drafter:
         self, model: Model, description: str, name: str, sample: Mapping[str, str]
     ) -> None:
         """`sample` is a pack that shows the form."""
-        self._model, self._values = model, {"description": description, "name": name}
+        self._model = model
+        self._values = {"description": description, "name": name}
         self._sample = {
             path: _shown(path, text, sample)
             for path, text in sample.items()
@@ -43,14 +48,15 @@ class Drafter:
         }
 
     def propose(self, history: Sequence[Round[PackText]]) -> PackText:
-        """Only the latest draft is shown again, so the prompt does not grow with the rounds."""
+        """Only the latest draft is shown again, so that the prompt does not grow."""
         messages = [
             Message(
                 "user", self._model.prompt("draft", sample=self._sample, **self._values)
             )
         ]
-        files = dict(history[-1].proposal.files) if history else {}
+        files: dict[str, str] = {}
         if history:
+            files.update(history[-1].proposal.files)
             errors_first = sorted(
                 history[-1].findings, key=lambda finding: finding.severity != "error"
             )
@@ -66,65 +72,69 @@ class Drafter:
         faults = [answer.fault] if answer.fault else []
         read = dict(_files(answer.text, faults))
         if not read and not faults:
-            faults.append(
-                Finding(
-                    "no-domain",
-                    "the reply holds no file",
-                    fix="put each file in a fenced block",
-                )
-            )
-        # New problems with new cases stand for all the examples, which is how one is taken back.
-        if CASES in read and any(
-            path.startswith("examples/") and path != CASES for path in read
-        ):
-            named = read[CASES]
-            files = {
-                p: text
-                for p, text in files.items()
-                if "/" not in p or f'"{p.partition("/")[2]}"' in named
-            }
-        files |= read
-        for path in [
-            path for path in files if path.startswith("examples/") and path != CASES
-        ][:-_MOST_PROBLEMS]:
-            del files[path]
+            fix = "put each file in a fenced block"
+            faults.append(Finding("no-domain", "the reply holds no file", fix=fix))
+        files = _updated(files, read)
         if read and DOMAIN not in files:
-            faults.append(
-                Finding(
-                    "no-domain",
-                    "there is no (define (domain ...)) yet",
-                    fix="write the domain",
-                )
-            )
+            message = "there is no (define (domain ...)) yet"
+            faults.append(Finding("no-domain", message, fix="write the domain"))
         return PackText(files, answer.text, tuple(faults))
 
 
+def _updated(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
+    files = dict(old)
+    # New problems with new cases stand for all the examples, which is how one is taken
+    # back.
+    if CASES in new and any(map(_is_problem, new)):
+        for path in old:
+            _, slash, name = path.partition("/")
+            if slash and f'"{name}"' not in new[CASES]:
+                del files[path]
+    files.update(new)
+    problems = list(filter(_is_problem, files))
+    for path in problems[:-_MOST_PROBLEMS]:
+        del files[path]
+    return files
+
+
+def _is_problem(path: str) -> bool:
+    return path.startswith("examples/") and path != CASES
+
+
 def _shown(path: str, text: str, sample: Mapping[str, str]) -> str:
-    """A sample's file as a model should write it: no tutorial comments, and plans inside their cases."""
-    if path != CASES:
-        lines = [
-            line
-            for line in text.split("\n")
-            if "expect:" in line or not line.lstrip().startswith((";", "#"))
-        ]
-        return re.sub(r"\n{2,}", "\n", "\n".join(lines)).strip()
-    cases = [json.loads(line) for line in text.split("\n") if line.startswith("{")][:3]
-    for case in cases:
-        plan = case.pop("plan_text", None) or sample[f"examples/{case.pop('plan')}"]
-        case |= {
+    """A sample's file as a model should write it, without the tutorial's comments."""
+    if path == CASES:
+        return _shown_cases(text, sample)
+    lines = []
+    for line in text.split("\n"):
+        if "expect:" in line or not line.lstrip().startswith((";", "#")):
+            lines.append(line)
+    return re.sub(r"\n{2,}", "\n", "\n".join(lines)).strip()
+
+
+def _shown_cases(text: str, sample: Mapping[str, str]) -> str:
+    """The first few, with their plans inside them."""
+    lines = [
+        line for line in json_lines(CASES, text.split("\n")) if not line.is_comment
+    ]
+    shown = []
+    for line in lines[:3]:
+        case = line.parse("bad-case")
+        plan = case.get("plan_text") or sample[f"examples/{case['plan']}"]
+        fields = {
+            "id": case["id"],
             "problem": case["problem"].removesuffix(".pddl"),
             "plan": re.findall(r"\(.*?\)", plan),
+            "expected": case["expected"],
         }
-    return "\n".join(
-        json.dumps({key: c[key] for key in ("id", "problem", "plan", "expected")})
-        for c in cases
-    )
+        shown.append(json.dumps(fields))
+    return "\n".join(shown)
 
 
 def _files(reply: str, faults: list[Finding]) -> Iterator[tuple[str, str]]:
-    blocks = [(match[1].lower(), match[2]) for match in _FENCE.finditer(reply)] or [
-        ("", _bare(reply))
-    ]
+    blocks = [(match[1].lower(), match[2]) for match in _FENCE.finditer(reply)]
+    if not blocks:
+        blocks = [("", _bare(reply))]
     cases: list[str] = []
     for language, block in blocks:
         # A draft may not silence its own findings.
@@ -149,7 +159,9 @@ def _files(reply: str, faults: list[Finding]) -> Iterator[tuple[str, str]]:
 def _bare(reply: str) -> str:
     """Without fences, from the first definition to the last parenthesis."""
     first = _DEFINE.search(reply)
-    return reply[first.start() : reply.rfind(")") + 1] if first else ""
+    if first is None:
+        return ""
+    return reply[first.start() : reply.rfind(")") + 1]
 
 
 def _definitions(block: str) -> Iterator[tuple[str, str]]:
@@ -163,15 +175,13 @@ def _definitions(block: str) -> Iterator[tuple[str, str]]:
             re.MULTILINE,
         )
         starts.append(match.start() - len(above[0] if above else ""))
-    for match, start, end in zip(
-        matches, starts, [*starts[1:], len(block)], strict=True
-    ):
-        path = (
-            DOMAIN
-            if match[1].lower() == "domain"
-            else f"examples/{_stem(match[2])}.pddl"
-        )
-        yield path, block[start:end].strip() + "\n"
+    ends = [*starts[1:], len(block)]
+    for match, start, end in zip(matches, starts, ends, strict=True):
+        definition = block[start:end].strip() + "\n"
+        if match[1].lower() == "domain":
+            yield DOMAIN, definition
+        else:
+            yield f"examples/{_stem(match[2])}.pddl", definition
 
 
 def _stem(name: str) -> str:
@@ -180,52 +190,70 @@ def _stem(name: str) -> str:
 
 
 def _cases(block: str, faults: list[Finding]) -> Iterator[str]:
-    decoder, rest = json.JSONDecoder(), block
+    """Not read as JSON Lines: a model may spread a case over lines, or list them."""
+    rest = block
     while rest := rest.lstrip(" \t\r\n,[]"):
-        try:
-            case, end = decoder.raw_decode(rest)
-        except (ValueError, RecursionError):
-            case, end = None, len(rest.partition("\n")[0])
+        case, end = _first_object(rest)
         if isinstance(case, dict) and isinstance(case.get("problem"), str):
-            plan = case.get("plan", case.get("plan_text", ""))
-            fields = {
-                "id": str(case.get("id", "case")),
-                "domain": f"../{DOMAIN}",
-                "problem": f"{_stem(case['problem'])}.pddl",
-                "plan_text": "\n".join(map(str, plan))
-                if isinstance(plan, list)
-                else str(plan),
-                "expected": case.get("expected"),
-            }
-            yield json.dumps(fields) + "\n"
+            yield _case_line(case)
         else:
-            fix = 'write one JSON object a line, with "id", "problem", "plan" and "expected"'
-            faults.append(
-                Finding("bad-case", f"this is not a case: {rest[:end][:200]}", fix=fix)
+            message = f"this is not a case: {rest[:end][:200]}"
+            fix = (
+                "write one JSON object a line, "
+                'with "id", "problem", "plan" and "expected"'
             )
+            faults.append(Finding("bad-case", message, fix=fix))
         rest = rest[end:]
 
 
+def _first_object(text: str) -> tuple[Any, int]:
+    """The object that the text starts with, and its end. Else None, and the line's."""
+    if text.startswith("{"):
+        end, _ = bracket_end(text, 0)
+        try:
+            return parse_typed(text[:end]), end
+        except UnreadableJson:
+            pass
+    return None, len(text.partition("\n")[0])
+
+
+def _case_line(case: Mapping[str, Any]) -> str:
+    plan = case.get("plan", case.get("plan_text", ""))
+    if isinstance(plan, list):
+        plan = "\n".join(map(str, plan))
+    fields = {
+        "id": str(case.get("id", "case")),
+        "domain": f"../{DOMAIN}",
+        "problem": f"{_stem(case['problem'])}.pddl",
+        "plan_text": str(plan),
+        "expected": case.get("expected"),
+    }
+    return json.dumps(fields) + "\n"
+
+
 def _overreach(toml: str) -> Finding | None:
+    if not _reaches_outside(toml):
+        return None
+    message = (
+        "a draft's domain.toml may name no skill or code and extend no pack, "
+        "so this one was left out"
+    )
+    fix = "write it again without `skill`, `measure` and `extends`"
+    return Finding("bad-value", message, fix=fix)
+
+
+def _reaches_outside(toml: str) -> bool:
     try:
         root = tomllib.loads(toml)
-        sections = [section for section in root.values() if isinstance(section, dict)]
-        entries = [entry for section in sections for entry in section.values()]
-        found = "extends" in root or any(
+        entries: list[object] = []
+        for section in root.values():
+            if isinstance(section, dict):
+                entries += section.values()
+        return "extends" in root or any(
             isinstance(entry, dict) and _names_code(entry) for entry in entries
         )
     except (ValueError, RecursionError):
-        found = bool(re.search(r"\b(extends|skill|measure)\b", toml))
-    message = "a draft's domain.toml may name no skill or code and extend no pack, so this one was left out"
-    return (
-        Finding(
-            "bad-value",
-            message,
-            fix="write it again without `skill`, `measure` and `extends`",
-        )
-        if found
-        else None
-    )
+        return bool(re.search(r"\b(extends|skill|measure)\b", toml))
 
 
 def _names_code(entry: dict[str, object]) -> bool:

@@ -10,12 +10,15 @@ from planproof.verifier import Fact, Problem, Signature
 
 @dataclass(frozen=True)
 class Form:
-    """The prompt, the schema and the reading of the reply all follow this, so that they cannot disagree."""
+    """The prompt, the schema and the reply's reader follow this, so they agree."""
 
     task: Task
     asks_plan: bool = True
     chosen: frozenset[str] | None = None
-    """On a measured scene, the objects that a reply says matter. The others are taken as measured."""
+    """On a measured scene, the objects that a reply says matter.
+
+    The others are taken as measured.
+    """
 
     @property
     def asks_problem(self) -> bool:
@@ -38,9 +41,9 @@ class Form:
     @cached_property
     def shown(self) -> Mapping[str, str]:
         """The objects that are marked in the picture."""
-        boxes = (
-            self.task.picture.boxes if self.task.picture and self.asks_problem else {}
-        )
+        if not self.task.picture or not self.asks_problem:
+            return {}
+        boxes = self.task.picture.boxes
         return {
             name: kind
             for name, kind in self.task.problem.objects.items()
@@ -50,30 +53,27 @@ class Form:
     @cached_property
     def asked(self) -> Mapping[str, Signature]:
         """The predicates and functions whose facts the model writes."""
+        if not self.asks_problem:
+            return {}
         pack = self.task.pack
         specs = {**pack.predicates, **pack.functions}
-        return {
-            name: signature
-            for name, signature in {
-                **pack.domain.predicates,
-                **pack.domain.functions,
-            }.items()
-            if self.asks_problem
-            and name not in pack.domain.derived
-            and (
-                self.names_freely
-                or (specs[name].visible and specs[name].source == "measured")
-            )
-        }
+        signatures = {**pack.domain.predicates, **pack.domain.functions}
+        asked = {}
+        for name, signature in signatures.items():
+            if name in pack.domain.derived:
+                continue
+            if self.names_freely or (
+                specs[name].visible and specs[name].source == "measured"
+            ):
+                asked[name] = signature
+        return asked
 
     @cached_property
     def described(self) -> Set[str]:
         """The objects whose facts the model writes."""
-        return (
-            self.shown.keys()
-            if self.chosen is None
-            else self.shown.keys() & self.chosen
-        )
+        if self.chosen is None:
+            return self.shown.keys()
+        return self.shown.keys() & self.chosen
 
     def is_asked(self, fact: Fact) -> bool:
         scene = self.task.scene

@@ -28,14 +28,10 @@ def read_goal(
     parts = []
     for number, entry in enumerate(entries, 1):
         try:
-            if isinstance(entry, str) or "pddl" in entry:
-                parts.append(
-                    read_condition(
-                        entry if isinstance(entry, str) else entry["pddl"],
-                        domain,
-                        objects,
-                    )
-                )
+            if isinstance(entry, str):
+                parts.append(read_condition(entry, domain, objects))
+            elif "pddl" in entry:
+                parts.append(read_condition(entry["pddl"], domain, objects))
             else:
                 parts.append(_class(entry, domain, objects))
         except InputError as error:
@@ -56,24 +52,20 @@ def _class(
             f"{kind!r} is no type",
             fix=did_you_mean(kind, domain.types, "types"),
         )
-    which, must = (
-        [_about(text, kind, domain, objects) for text in entry[key]]
-        for key in ("which", "must")
-    )
+    which = [_about(text, kind, domain, objects) for text in entry["which"]]
+    must = [_about(text, kind, domain, objects) for text in entry["must"]]
     if entry["how_many"] == "all":
-        return Forall(
-            (Parameter(VARIABLE, (kind,)),),
-            Imply(_all(which), _all(must)) if which else _all(must),
-        )
+        body = _all(must)
+        if which:
+            body = Imply(_all(which), body)
+        return Forall((Parameter(VARIABLE, (kind,)),), body)
     variables = [f"{VARIABLE}{index}" for index in range(1, int(entry["how_many"]) + 1)]
     # Nested, so that evaluation drops a wrong choice before it makes the next.
     inner: list[Condition] = []
     while variables:
         variable = variables.pop()
-        traits, claims = (
-            [substitute(part, {VARIABLE: variable}) for part in parts]
-            for parts in (which, must)
-        )
+        traits = [substitute(part, {VARIABLE: variable}) for part in which]
+        claims = [substitute(part, {VARIABLE: variable}) for part in must]
         distinct = [Not(Equals(variable, earlier)) for earlier in variables]
         inner = [
             Exists(
@@ -87,7 +79,7 @@ def _class(
 def _about(
     text: str, kind: str, domain: Domain, objects: Mapping[str, str]
 ) -> Condition:
-    """The reader takes closed conditions only, so the variable is declared around the text."""
+    """The reader takes closed conditions only, so a `forall` goes around the text."""
     closed = read_condition(f"(forall ({VARIABLE} - {kind}) {text}\n)", domain, objects)
     assert isinstance(closed, Forall)
     return closed.body

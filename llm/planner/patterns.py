@@ -1,6 +1,7 @@
-"""Regular expressions for the well-typed facts and steps of a task, for constrained decoding.
+"""Regular expressions for a task's well-typed facts and steps, to constrain decoding.
 
-They keep to what vLLM, llama.cpp and llguidance all accept: groups, alternatives, classes and counts.
+They keep to what vLLM, llama.cpp and llguidance all accept: groups, alternatives,
+classes and counts.
 """
 
 import re
@@ -34,7 +35,9 @@ def matching(options: Iterable[str]) -> Schema:
 def list_matching(
     options: Sequence[str], least: int = 0, most: int | None = None
 ) -> Schema:
-    return array(matching(options), least, most) if options else array(text(), most=0)
+    if not options:
+        return array(text(), most=0)
+    return array(matching(options), least, most)
 
 
 def names_for(form: Form, parameter: Parameter) -> list[str]:
@@ -44,11 +47,11 @@ def names_for(form: Form, parameter: Parameter) -> list[str]:
 
 def calls(form: Form, signatures: Iterable[Signature]) -> list[str]:
     """`(name argument ...)`, for each signature that some objects fit."""
-    return [
-        call
-        for each in signatures
-        if (call := _call(each.name, _slots(form, each.parameters)))
-    ]
+    found = []
+    for name, parameters in signatures:
+        if call := _call(name, _slots(form, parameters)):
+            found.append(call)
+    return found
 
 
 def calls_about(
@@ -58,30 +61,36 @@ def calls_about(
     for name, parameters in signatures:
         slots = _slots(form, parameters)
         for index, parameter in enumerate(parameters):
-            if form.task.pack.domain.fits(kind, parameter) and (
-                call := _call(
-                    name, [*slots[:index], escaped(VARIABLE), *slots[index + 1 :]]
-                )
-            ):
+            if not form.task.pack.domain.fits(kind, parameter):
+                continue
+            with_variable = list(slots)
+            with_variable[index] = escaped(VARIABLE)
+            if call := _call(name, with_variable):
                 yield call
 
 
 def signed(options: Iterable[str]) -> list[str]:
     atoms = list(options)
-    return [either(atoms), rf"\(not {either(atoms)}\)"] if atoms else []
+    if not atoms:
+        return []
+    return [either(atoms), rf"\(not {either(atoms)}\)"]
 
 
 def _slots(form: Form, parameters: Sequence[Parameter]) -> list[str]:
-    choices = [names_for(form, parameter) for parameter in parameters]
-    return [
-        NAME
-        if form.names_freely or len(names) > _MOST_NAMES
-        else either(map(escaped, names))
-        if names
-        else ""
-        for names in choices
-    ]
+    return [_slot(form, parameter) for parameter in parameters]
+
+
+def _slot(form: Form, parameter: Parameter) -> str:
+    """Empty if no object fits."""
+    names = names_for(form, parameter)
+    if form.names_freely or len(names) > _MOST_NAMES:
+        return NAME
+    if not names:
+        return ""
+    return either(map(escaped, names))
 
 
 def _call(name: str, slots: Sequence[str]) -> str | None:
-    return rf"\({' '.join([escaped(name), *slots])}\)" if all(slots) else None
+    if not all(slots):
+        return None
+    return rf"\({' '.join([escaped(name), *slots])}\)"

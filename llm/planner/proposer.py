@@ -15,7 +15,7 @@ from planproof.llm.task import Proposal, Task, unreadable
 from planproof.verifier import Abstention, Round
 
 _CUT_OFF_SHOWN = 600
-"""Of a reply that ran out of tokens. The whole of it would only invite the same again."""
+"""Of a reply that ran out of tokens. All of it would invite the same again."""
 _UNSHOWN_TEMPLATES = ("at-rest", "find", "go-to")
 
 
@@ -35,11 +35,9 @@ class ModelProposer:
         return self.after((), task, history)
 
     def opening(self, task: Task) -> tuple[Message, Message]:
-        """What is the same for every scene comes first, where a server can reuse its work on it."""
-        values, images = (
-            _values(Form(task, self._asks_plan)),
-            (task.picture.image,) if task.picture else (),
-        )
+        """What is the same for every scene comes first, where a server can cache it."""
+        values = _values(Form(task, self._asks_plan))
+        images = (task.picture.image,) if task.picture else ()
         return (
             Message("system", self.model.prompt("planner_rules", **values)),
             Message("user", self.model.prompt("planner", **values), images),
@@ -72,12 +70,16 @@ class ModelProposer:
 def feedback(
     model: Model, history: Sequence[Round[Proposal]], reply: str | None = None
 ) -> list[Message]:
-    """The last reply and what was found against it. Only that round, so that prompts do not grow."""
+    """The last reply and what was found against it.
+
+    Only that round, so that prompts do not grow.
+    """
     if not history:
         return []
     latest = history[-1]
-    cut_off = any(fault.kind == "cut-off" for fault in latest.proposal.faults)
-    said = (reply or latest.proposal.reply or "")[: _CUT_OFF_SHOWN if cut_off else None]
+    said = reply or latest.proposal.reply or ""
+    if any(fault.kind == "cut-off" for fault in latest.proposal.faults):
+        said = said[:_CUT_OFF_SHOWN]
     text = model.prompt(
         "feedback",
         findings=briefing.feedback_lines(latest.findings),
@@ -89,7 +91,12 @@ def feedback(
 def _values(form: Form) -> dict[str, Any]:
     task, pack = form.task, form.task.pack
     domain = pack.domain
-    told = form.told(task.problem if task.goal is None else task.problem_for(task.goal))
+    problem = task.problem
+    goal = None
+    if task.goal is not None:
+        problem = task.problem_for(task.goal)
+        goal = {"pddl": str(task.goal), "english": read_back(pack, task.goal)}
+    told = form.told(problem)
     signatures = {**domain.predicates, **domain.functions}
     boxes = task.picture.boxes if task.picture else {}
     return {
@@ -115,9 +122,7 @@ def _values(form: Form) -> dict[str, Any]:
         "told": briefing.fact_lines(told),
         "constraints": briefing.constraint_lines(pack, told),
         "unknown": briefing.grouped(told.unknown),
-        "goal": None
-        if task.goal is None
-        else {"pddl": str(task.goal), "english": read_back(pack, task.goal)},
+        "goal": goal,
         "templates": {
             name.replace("-", " "): str(goal)
             for name, goal in pack.goals.items()

@@ -1,4 +1,4 @@
-"""Read a planner's reply into a proposal. Whether it is right is for the checkers to say."""
+"""Read a planner's reply into a proposal. The checkers say whether it is right."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,20 +12,23 @@ from planproof.llm.task import Proposal
 from planproof.perception.scene import Box
 from planproof.verifier import And, Fact, Finding, InputError, Problem, Step
 from planproof.verifier.finding import counted, did_you_mean
+from planproof.verifier.plans.steps import read_step
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
-_CALL = r"\(?\s*([\w-]+)((?:\s+[\w-]+)*)\s*\)?"
-_STEP = re.compile(rf"{_CALL}|([\w-]+)\(([\w\s,-]*)\)")
-_VALUE = re.compile(rf"\(\s*=\s*{_CALL}\s+(-?\d{{1,15}}(?:\.\d+)?)\s*\)")
+_WORD = re.compile(r"[\w-]+")
+_FLUENT = r"\(?\s*[\w-]+(?:\s+[\w-]+)*\s*\)?"
+_VALUE = re.compile(rf"\(\s*=\s*({_FLUENT})\s+(-?\d{{1,15}}(?:\.\d+)?)\s*\)")
 _DENIAL = re.compile(r"\(\s*not\s*(\([^()]*\))\s*\)")
 
 
 def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     """`reply` has the shape of `reply_shape`."""
-    task, faults = form.task, list[Finding]()
-    objects, boxes = (
-        _objects(reply["objects"], form, faults) if form.asks_problem else ({}, {})
-    )
+    task = form.task
+    faults: list[Finding] = []
+    objects: dict[str, str] = {}
+    boxes: dict[str, Box] = {}
+    if form.asks_problem:
+        objects, boxes = _objects(reply["objects"], form, faults)
     if not form.names_freely:
         form = replace(form, chosen=frozenset(objects))
     goal = task.goal
@@ -38,28 +41,26 @@ def read_reply(reply: Mapping[str, Any], form: Form, proposer: str) -> Proposal:
     stated = None
     if form.asks_problem:
         told = form.told(task.problem if goal is None else task.problem_for(goal))
-        stated = _problem(
-            reply["facts"],
-            replace(told, objects={**told.objects, **objects}),
-            form,
-            faults,
-        )
-    steps = list(
-        _steps(
-            reply["plan"] if form.asks_plan else (), boxes, form.names_freely, faults
-        )
-    )
+        told = replace(told, objects={**told.objects, **objects})
+        stated = _problem(reply["facts"], told, form, faults)
+    steps = []
+    step_boxes = []
+    if form.asks_plan:
+        for step, where in _steps(reply["plan"], boxes, form.names_freely, faults):
+            steps.append(step)
+            step_boxes.append(where)
+    if not any(step_boxes):
+        step_boxes = []
+    remark = (reply.get("remark") or "").strip()
     return Proposal(
         And() if goal is None else goal,
-        tuple(step for step, _ in steps),
+        tuple(steps),
         form.asks_plan and reply["is_complete"],
         proposer,
-        notes=(remark,) if (remark := (reply.get("remark") or "").strip()) else (),
+        notes=(remark,) if remark else (),
         stated=stated,
         boxes=boxes,
-        step_boxes=tuple(where for _, where in steps)
-        if any(where for _, where in steps)
-        else (),
+        step_boxes=tuple(step_boxes),
         faults=tuple(dict.fromkeys(faults)),
         readable=goal is not None,
     )
@@ -88,20 +89,12 @@ def _objects(
             )
         elif kind not in (*domain.types, "object"):
             fix = did_you_mean(kind, domain.types, "types")
-            faults.append(
-                Finding(
-                    "unknown-type",
-                    f"{name} has the type {kind!r}, which is none",
-                    fix=fix,
-                )
-            )
+            message = f"{name} has the type {kind!r}, which is none"
+            faults.append(Finding("unknown-type", message, fix=fix))
         elif name in objects and form.names_freely:
+            fix = "list each object once"
             faults.append(
-                Finding(
-                    "repeated-object",
-                    f"{name} is listed twice",
-                    fix="list each object once",
-                )
+                Finding("repeated-object", f"{name} is listed twice", fix=fix)
             )
         elif name in domain.constants and domain.constants[name] != kind:
             message = (
@@ -117,13 +110,8 @@ def _objects(
                     Finding("missing-box", f"{name} has no box", fix="give its bbox_2d")
                 )
     if objects and not boxes and form.names_freely and not form.shown:
-        faults.append(
-            Finding(
-                "missing-box",
-                "no object has a box",
-                fix="give the bbox_2d of each that shows",
-            )
-        )
+        fix = "give the bbox_2d of each that shows"
+        faults.append(Finding("missing-box", "no object has a box", fix=fix))
     return objects, boxes
 
 
@@ -136,29 +124,28 @@ def _problem(
     texts: Sequence[str], told: Problem, form: Form, faults: list[Finding]
 ) -> Problem:
     domain = form.task.pack.domain
-    facts, values = set(told.init), dict(told.values)
+    facts = set(told.init)
+    values = dict(told.values)
     denied: list[Fact | None] = []
-    for text in (each.strip().lower() for each in texts):
+    for given in texts:
+        text = given.strip().lower()
         if denial := _DENIAL.fullmatch(text):
             denied.append(_words(denial[1]))
             continue
         valued = _VALUE.fullmatch(text)
-        words = (valued[1], *valued[2].split()) if valued else _words(text)
-        if fault := _misfit(text, words, bool(valued), told, form):
+        words = _words(valued[1] if valued else text)
+        if fault := _fact_fault(text, words, bool(valued), told, form):
             faults.append(fault)
         elif words and valued:
-            values[words] = float(valued[3])
+            values[words] = float(valued[2])
         elif words and words[0] not in domain.derived:
             facts.add(words)
-    for text in (f"({' '.join(fact)})" for fact in denied if fact and fact in facts):
-        faults.append(
-            Finding(
-                "bad-fact",
-                f"{text} is both true and false",
-                fix="list only what is true",
-            )
-        )
-    # An object that the model left out is one fault, and not one more for each fact about it.
+    for fact in denied:
+        if fact and fact in facts:
+            message = f"({' '.join(fact)}) is both true and false"
+            faults.append(Finding("bad-fact", message, fix="list only what is true"))
+    # An object that the model left out is one fault, and not one more for each fact
+    # about it.
     declared = (told.objects.keys() | domain.constants.keys()).issuperset
     return replace(
         told,
@@ -171,44 +158,44 @@ def _problem(
 
 
 def _words(text: str) -> Fact | None:
-    match = _STEP.fullmatch(text)
-    return match and (
-        match[1] or match[3],
-        *(match[2] or match[4] or "").replace(",", " ").split(),
-    )
+    """None also for a sentence, or anything else with punctuation in its names."""
+    step = read_step(text)
+    if step is None:
+        return None
+    words = (step.action, *step.args)
+    if not all(map(_WORD.fullmatch, words)):
+        return None
+    return words
 
 
-def _misfit(
+def _fact_fault(
     text: str, words: Fact | None, valued: bool, problem: Problem, form: Form
 ) -> Finding | None:
-    domain = form.task.pack.domain
-    signatures, what = (
-        (domain.functions, "function") if valued else (domain.predicates, "predicate")
-    )
-    known = {**form.objects, **problem.objects}
+    def fault(reason: str, fix: str | None) -> Finding:
+        message = f"{text[:200]!r} cannot be read: {reason}"
+        return Finding("bad-fact", message, fix=fix, details={"text": text[:200]})
+
     if words is None:
-        reason, fix = "it is not a fact", "write it as (predicate object ...)"
-    elif words[0] not in signatures:
-        reason, fix = (
-            f"there is no {what} '{words[0]}'",
-            did_you_mean(words[0], signatures, f"{what}s"),
-        )
-    elif len(words) - 1 != len(parameters := signatures[words[0]].parameters):
-        reason = f"'{words[0]}' takes {counted(len(parameters), 'argument')}"
-        fix = f"write it as {signatures[words[0]]}"
-    elif stranger := next((name for name in words[1:] if name not in known), None):
-        reason, fix = (
-            f"'{stranger}' is not among the objects",
-            did_you_mean(stranger, known, "objects"),
-        )
+        return fault("it is not a fact", "write it as (predicate object ...)")
+    domain = form.task.pack.domain
+    if valued:
+        signatures, what = domain.functions, "function"
     else:
-        return None
-    return Finding(
-        "bad-fact",
-        f"{text[:200]!r} cannot be read: {reason}",
-        fix=fix,
-        details={"text": text[:200]},
-    )
+        signatures, what = domain.predicates, "predicate"
+    name, *args = words
+    if name not in signatures:
+        fix = did_you_mean(name, signatures, f"{what}s")
+        return fault(f"there is no {what} '{name}'", fix)
+    signature = signatures[name]
+    if len(args) != len(signature.parameters):
+        wanted = counted(len(signature.parameters), "argument")
+        return fault(f"'{name}' takes {wanted}", f"write it as {signature}")
+    known = {**form.objects, **problem.objects}
+    for arg in args:
+        if arg not in known:
+            fix = did_you_mean(arg, known, "objects")
+            return fault(f"'{arg}' is not among the objects", fix)
+    return None
 
 
 def _steps(
@@ -218,38 +205,35 @@ def _steps(
     faults: list[Finding],
 ) -> Iterator[tuple[Step, dict[str, Box]]]:
     for number, entry in enumerate(entries, 1):
-        text, given = (
-            (entry, [])
-            if isinstance(entry, str)
-            else (entry["step"], entry.get("bbox_2d", []))
-        )
-        words = _words(text.strip().lower())
+        if isinstance(entry, str):
+            text, given = entry, []
+        else:
+            text, given = entry["step"], entry.get("bbox_2d", [])
+        words = _words(text.lower())
         if words is None:
-            message, fix = (
-                f"step {number} cannot be read: {text[:200]!r}",
-                "write it as (action object ...)",
-            )
+            message = f"step {number} cannot be read: {text[:200]!r}"
+            fix = "write it as (action object ...)"
             faults.append(Finding("garbled-step", message, number, fix=fix))
             # It keeps its place, so that the later steps keep their numbers.
             yield Step("-".join(_NAME.findall(text.lower()))[:60] or "blank"), {}
             continue
         step = Step(words[0], words[1:])
         shown = [name for name in step.args if name in boxed]
-        names = (
-            step.args
-            if len(given) == len(step.args)
-            else shown
-            if len(given) == len(shown)
-            else ()
-        )
-        boxes = {
-            name: _box(box) for name, box in zip(names, given, strict=False) if box
-        }
-        if needs_boxes and (lacking := [name for name in shown if name not in boxes]):
+        boxes = _step_boxes(step, shown, given)
+        lacking = [name for name in shown if name not in boxes]
+        if needs_boxes and lacking:
             message = f"step {number}, {step}, has no box for {lacking[0]}"
-            faults.append(
-                Finding(
-                    "missing-box", message, number, fix="give one box for each argument"
-                )
-            )
+            fix = "give one box for each argument"
+            faults.append(Finding("missing-box", message, number, fix=fix))
         yield step, boxes
+
+
+def _step_boxes(
+    step: Step, shown: Sequence[str], given: Sequence[Sequence[float]]
+) -> dict[str, Box]:
+    """A model gives a box for each argument, or only for those in the picture."""
+    for names in (step.args, shown):
+        if len(names) == len(given):
+            pairs = zip(names, given, strict=True)
+            return {name: _box(box) for name, box in pairs if box}
+    return {}

@@ -1,4 +1,4 @@
-"""The JSON schema of a planner's reply, derived from the pack and the objects in view."""
+"""The JSON schema of a planner's reply, from the pack and the objects in view."""
 
 from typing import Any
 
@@ -14,30 +14,36 @@ _BOX = array({"type": "integer", "minimum": 0, "maximum": BOX_SCALE}, 4, 4)
 
 
 def reply_schema(form: Form) -> Schema:
-    """For decoding. Its fields are in the order of thought: what is there, what is wanted, what to do."""
+    """For decoding.
+
+    Its fields are in the order of thought: what is there, what is wanted, what to do.
+    """
     fields: dict[str, Schema] = {}
     if form.asks_problem:
         fields |= {"objects": _objects(form), "facts": _facts(form)}
-    # A small model repeats an entry until its tokens run out, so the lists are bounded where a scene allows.
-    scene, actions = form.task.scene, form.task.pack.domain.actions
+    # A small model repeats an entry until its tokens run out, so the lists are bounded
+    # where a scene allows.
+    most_goals = most_steps = None
+    if scene := form.task.scene:
+        most_goals = len(scene.objects) + 1
+        items = sum(not thing.holds for thing in scene.objects)
+        most_steps = len(form.task.pack.domain.actions) * max(2, items)
     if form.asks_goal:
-        fields["goal"] = array(
-            any_of(_goal_entries(form)), most=len(scene.objects) + 1 if scene else None
-        )
-    if not form.asks_plan:
-        return record(**fields, remark=text(200))
-    most = (
-        len(actions) * max(2, sum(not thing.holds for thing in scene.objects))
-        if scene
-        else None
-    )
-    steps = _steps(form)
-    plan = array(any_of(steps), most=most) if steps else array(text(), most=0)
-    return record(**fields, is_complete=BOOLEAN, plan=plan, remark=text(200))
+        fields["goal"] = array(any_of(_goal_entries(form)), most=most_goals)
+    if form.asks_plan:
+        fields["is_complete"] = BOOLEAN
+        if steps := _steps(form):
+            fields["plan"] = array(any_of(steps), most=most_steps)
+        else:
+            fields["plan"] = array(text(), most=0)
+    return record(**fields, remark=text(200))
 
 
 def reply_shape(form: Form) -> Schema:
-    """For checking on our side. It leaves the names open, because the audit explains a wrong one better."""
+    """For checking on our side.
+
+    It leaves the names open, because the audit explains a wrong one better.
+    """
     box = {
         "type": ["array", "null"],
         "items": {"type": "number"},
@@ -78,7 +84,8 @@ def reply_shape(form: Form) -> Schema:
     return {
         "type": "object",
         "properties": fields | {"remark": {"type": ["string", "null"]}},
-    } | {"required": list(fields)}
+        "required": list(fields),
+    }
 
 
 def _objects(form: Form) -> Schema:
@@ -99,47 +106,41 @@ def _objects(form: Form) -> Schema:
 def _types(form: Form) -> list[str]:
     """The types that objects have: where the model names them, any."""
     if form.names_freely:
-        return [kind for kind in form.task.pack.domain.types if kind != "object"] or [
-            "object"
-        ]
+        types = [kind for kind in form.task.pack.domain.types if kind != "object"]
+        return types or ["object"]
     return list(dict.fromkeys(form.objects.values()))
 
 
 def _facts(form: Form) -> Schema:
     functions = form.task.pack.domain.functions
-    facts = patterns.calls(
-        form, (each for each in form.asked.values() if each.name not in functions)
-    )
-    fluents = patterns.calls(
-        form, (each for each in form.asked.values() if each.name in functions)
-    )
+    predicates = [each for each in form.asked.values() if each.name not in functions]
+    fluents = [each for each in form.asked.values() if each.name in functions]
+    options = patterns.calls(form, predicates)
+    for fluent in patterns.calls(form, fluents):
+        options.append(rf"\(= {fluent} {patterns.NUMBER}\)")
+    if form.names_freely:
+        return patterns.list_matching(options)
     problem = form.task.problem
     measured = sum(map(form.is_asked, [*problem.init, *problem.values]))
-    options = [*facts, *(rf"\(= {fluent} {patterns.NUMBER}\)" for fluent in fluents)]
-    return patterns.list_matching(
-        options, most=None if form.names_freely else measured + len(form.shown)
-    )
+    return patterns.list_matching(options, most=measured + len(form.shown))
 
 
 def _goal_entries(form: Form) -> list[Schema]:
     domain = form.task.pack.domain
-    lasting = [
-        each
-        for each in domain.predicates.values()
-        if each.name in domain.static_predicates
-    ]
-    changing = [each for each in domain.predicates.values() if each not in lasting]
-    entries = (
-        [patterns.matching(facts)]
-        if (facts := patterns.signed(patterns.calls(form, changing)))
-        else []
-    )
+    static = []
+    changing = []
+    for predicate in domain.predicates.values():
+        if predicate.name in domain.static_predicates:
+            static.append(predicate)
+        else:
+            changing.append(predicate)
+    entries = []
+    if facts := patterns.signed(patterns.calls(form, changing)):
+        entries.append(patterns.matching(facts))
     count = {"enum": ["all", *range(1, LARGEST_COUNT + 1)]}
     for kind in _types(form):
-        which, must = (
-            patterns.signed(patterns.calls_about(form, s, kind))
-            for s in (lasting, changing)
-        )
+        which = patterns.signed(patterns.calls_about(form, static, kind))
+        must = patterns.signed(patterns.calls_about(form, changing, kind))
         if must:
             lists = {
                 "which": patterns.list_matching(which, most=4),
@@ -152,9 +153,8 @@ def _goal_entries(form: Form) -> list[Schema]:
 def _steps(form: Form) -> list[Schema]:
     steps = []
     for action in form.task.pack.domain.actions.values():
-        if not (
-            call := patterns.calls(form, [Signature(action.name, action.parameters)])
-        ):
+        call = patterns.calls(form, [Signature(action.name, action.parameters)])
+        if not call:
             continue
         if form.asks_problem and form.names_freely:
             count = len(action.parameters)

@@ -16,7 +16,9 @@ SHOWN = 5
 
 def schema_fault(value: Any, schema: Schema) -> Finding | None:
     errors = islice(Draft202012Validator(dict(schema)).iter_errors(value), 50)
-    causes = [cause for error in errors for cause in _causes(error)]
+    causes: list[ValidationError] = []
+    for error in errors:
+        causes += _causes(error)
     if not causes:
         return None
     first, *more = dict.fromkeys(
@@ -30,7 +32,7 @@ def schema_fault(value: Any, schema: Schema) -> Finding | None:
 
 
 def _causes(error: ValidationError) -> Iterator[ValidationError]:
-    """Of a choice of forms, the faults against the form that was most likely meant."""
+    """Of a choice of forms, the faults against the one most likely meant."""
     forms: dict[Any, list[ValidationError]] = {}
     for inner in error.context or ():
         forms.setdefault(inner.relative_schema_path[0], []).append(inner)
@@ -69,7 +71,9 @@ def _complaint(error: ValidationError) -> str:
                 json.dumps(key) for key in wanted if key not in found
             )
         case "type":
-            return f"must be of type {wanted if isinstance(wanted, str) else ' or '.join(wanted)}, not {shown}"
+            if not isinstance(wanted, str):
+                wanted = " or ".join(wanted)
+            return f"must be of type {wanted}, not {shown}"
         case "const":
             return f"must be {json.dumps(wanted)}, not {shown}"
         case "enum":
@@ -79,11 +83,19 @@ def _complaint(error: ValidationError) -> str:
             return f"cannot be {shown}: {did_you_mean(str(found), names, 'choices')}"
         case "pattern":
             return f"is {shown}, which does not match {_short(wanted, 200)}"
-        case "minItems" | "maxItems" | "minLength" | "maxLength" as rule:
-            size = counted(wanted, "item" if rule.endswith("Items") else "character")
-            return f"must have at {'least' if rule.startswith('min') else 'most'} {size}, not {len(found)}"
-        case "minimum" | "maximum" as rule:
-            return f"must be at {'least' if rule == 'minimum' else 'most'} {wanted}, not {shown}"
+        case "minItems":
+            return f"must have at least {counted(wanted, 'item')}, not {len(found)}"
+        case "maxItems":
+            return f"must have at most {counted(wanted, 'item')}, not {len(found)}"
+        case "minLength":
+            size = counted(wanted, "character")
+            return f"must have at least {size}, not {len(found)}"
+        case "maxLength":
+            return f"must have at most {counted(wanted, 'character')}, not {len(found)}"
+        case "minimum":
+            return f"must be at least {wanted}, not {shown}"
+        case "maximum":
+            return f"must be at most {wanted}, not {shown}"
         case "anyOf" | "oneOf":
             return f"is {shown}, which has none of the allowed forms"
     return f"is wrong: {_short(error.message, 200)}"

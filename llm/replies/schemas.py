@@ -1,4 +1,4 @@
-"""Building blocks of JSON schemas, in the subset that every server's grammar engine takes."""
+"""Building blocks of JSON schemas, in the subset that every grammar engine takes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,14 +10,18 @@ NULL: Schema = {"type": "null"}
 
 
 def text(longest: int | None = None) -> Schema:
-    return {"type": "string"} | ({} if longest is None else {"maxLength": longest})
+    if longest is None:
+        return {"type": "string"}
+    return {"type": "string", "maxLength": longest}
 
 
 def array(items: Schema, least: int = 0, most: int | None = None) -> Schema:
-    bounds = ({"minItems": least} if least else {}) | (
-        {} if most is None else {"maxItems": most}
-    )
-    return {"type": "array", "items": items, **bounds}
+    schema: dict[str, Any] = {"type": "array", "items": items}
+    if least:
+        schema["minItems"] = least
+    if most is not None:
+        schema["maxItems"] = most
+    return schema
 
 
 def record(**fields: Schema) -> Schema:
@@ -31,11 +35,13 @@ def record(**fields: Schema) -> Schema:
 
 
 def any_of(options: Sequence[Schema]) -> Schema:
-    return options[0] if len(options) == 1 else {"anyOf": list(options)}
+    if len(options) == 1:
+        return options[0]
+    return {"anyOf": list(options)}
 
 
 def unbounded(schema: Any) -> Any:
-    """Limits on length keep decoding short. A reply that exceeds them is none the worse."""
+    """Limits on length keep decoding short. A longer reply is none the worse."""
     if not isinstance(schema, dict):
         return schema
     return {

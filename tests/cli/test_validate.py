@@ -105,7 +105,7 @@ def test_a_batch_goes_on_past_errors_and_exits_with_the_worst(as_json, encoding)
     status, results = as_json("--batch", "cases/all.jsonl")
     assert status == 2
     assert [(result["id"], result["code"] or result["verdict"]) for result in results] == [
-        ("café", "valid"),
+        ("caf\udce9" if encoding == "cp1252" else "café", "valid"),
         ("line 2", "bad-case"),
         (7, "no-plan"),
         ("no plan", "bad-case"),

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from planproof.llm.backend import Reply
 from planproof.llm.replies.reading import read_reply
+from planproof.verifier import Step, read_domain, read_plan
 
 OBJECT = {"type": "object"}
 
@@ -33,6 +34,8 @@ PLAN = {
         '{"a": 2}, or rather not</think>\n{"a": 1}',
         '{"a": 1}\n```json\n{ "a" : 1 }\n```',
         '{"a": 1, "a": 1}',
+        '{"a": 1,\n}',
+        'No [analysis] is needed for {"a": 2}</think>{"a": 1}',
     ],
 )
 def test_the_value_is_found(text):
@@ -47,7 +50,8 @@ def test_the_value_is_found(text):
         ('<think>{"a": 1}', "empty-reply", "empty"),
         ("I cannot.", "not-json", "no JSON"),
         ('{"a": {"b": 1}', "not-json", "ends before"),
-        ('{"a": {"b": 1},}', "not-json", "near"),
+        ('{"a": {"b": 1} "c": 2}', "not-json", "near"),
+        ('<thinking>{"a": 1}', "empty-reply", "empty"),
         ("{'a': {}}", "not-json", "double quotes"),
         ('{"a": NaN}', "not-json", "finite"),
         ('{"a": 1e999}', "not-json", "finite"),
@@ -89,6 +93,19 @@ def test_a_cut_off_reply_is_not_used_even_if_it_parses():
 def test_strings_stay_as_they_are_but_for_half_pairs():
     answer = read_reply(Reply(r'{"a": "</think> ``` }", "b": "\ud83d"}'), OBJECT)
     assert answer.value == {"a": "</think> ``` }", "b": "\ufffd"}
+
+
+@pytest.mark.parametrize("tag", ["think", "thinking", "Thought", "reasoning", "scratchpad", "analysis"])
+def test_a_plan_and_a_schema_reply_are_read_alike(tag):
+    text = f'<{tag}>{{"plan": ["(go b)"]}}</{tag}>\n{{"plan": ["(go a)",],}}'
+    domain = read_domain("(define (domain d) (:predicates (at ?x)) (:action go :parameters (?x) :effect (at ?x)))")
+    assert list(read_plan(text, domain, ["a", "b"]).steps) == [Step("go", ("a",))]
+    assert read_reply(Reply(text), OBJECT).value == {"plan": ["(go a)"]}
+
+
+def test_commas_and_tags_in_strings_are_data():
+    answer = read_reply(Reply('<think>Hm.</think>{"a": ",] </thinking>",}'), OBJECT)
+    assert answer.value == {"a": ",] </thinking>"}
 
 
 def test_plain_text_loses_only_its_thinking():

@@ -1,6 +1,5 @@
 """Case files: JSON Lines, each line a domain, a problem and a plan."""
 
-import io
 import json
 import os
 import re
@@ -9,14 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from planproof.verifier.batch.cases import Case
-from planproof.verifier.files.syntax_hints import syntax_hint
-from planproof.verifier.files.text import (
-    STANDARD_INPUT,
-    decode,
-    standard_input,
-    unreadable,
-    wide_encoding,
-)
+from planproof.verifier.files.json_files import JsonLine, json_lines
+from planproof.verifier.files.text import STANDARD_INPUT
 from planproof.verifier.finding import InputError
 from planproof.verifier.validation.inputs import Document
 from planproof.verifier.validation.verdict import Verdict
@@ -24,132 +17,88 @@ from planproof.verifier.validation.verdict import Verdict
 Locator = Callable[[str, str], str]
 """From a case file's folder and a case's `domain` to the path of the PDDL file."""
 
-# Python writes NaN, but a result that passes it on would not be JSON.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
-
 
 def read_cases(
     path: str | os.PathLike[str], locate: Locator = os.path.join
 ) -> Iterator[Case]:
-    """One case for each line that is not blank or a comment, read as they are asked for.
+    """A case for each line that is not blank or a comment, as they are asked for.
 
     A bad line spoils only itself. The path `-` is standard input.
     """
     name = STANDARD_INPUT if path == "-" else os.fspath(path)
     locate = lru_cache(maxsize=256)(locate)
     empty = True
-    for number, line in _lines(name):
-        if line.startswith(("#", "//", "```")):
+    for line in json_lines(name):
+        if line.is_comment:
             continue
-        if empty and (line in ("{", "[") or re.match(r"\[\s*\{", line)):
-            fix = "write each case as one JSON object on a line of its own"
-            raise InputError.of(
-                "bad-case", "this is JSON, but not JSON Lines", name, number, fix=fix
-            )
+        if empty:
+            _refuse_plain_json(line)
         empty = False
-        yield _case(line, name, number, locate)
+        yield _case(line, locate)
     if empty:
         raise InputError.of("empty-file", "there are no cases in this file", name)
 
 
-def _lines(name: str) -> Iterator[tuple[int, str]]:
-    try:
-        piped = name == STANDARD_INPUT
-        with open(
-            standard_input().fileno() if piped else name, "rb", closefd=not piped
-        ) as file:
-            head = file.peek(64)[:64]
-            wide = wide_encoding(head)
-            if not wide and b"\0" in head:
-                decode(head, name)
-            # Latin-1 passes bytes through, so that each line can be decoded by itself.
-            for number, line in enumerate(
-                io.TextIOWrapper(file, wide or "latin-1", errors="replace"), 1
-            ):
-                if not wide and not line.isascii():
-                    line = decode(line.encode("latin-1").replace(b"\0", b"?"), name)
-                if line := line.strip().strip("\x1a\ufeff"):
-                    yield number, line
-    except (OSError, ValueError) as error:
-        raise unreadable(name, error) from None
+def _refuse_plain_json(first: JsonLine) -> None:
+    text = first.text.strip()
+    if text in ("{", "[") or re.match(r"\[\s*\{", text):
+        message = "this is JSON, but not JSON Lines"
+        fix = "write each case as one JSON object on a line of its own"
+        raise InputError.of("bad-case", message, first.file, first.number, fix=fix)
 
 
-def _case(line: str, file: str, number: int, locate: Locator) -> Case:
-    identity: str | int = f"line {number}"
+def _case(line: JsonLine, locate: Locator) -> Case:
+    identity: str | int = f"line {line.number}"
     fields: dict[str, Any] = {}
     try:
-        fields = _fields(line, file, number)
-        if (given := fields.get("id")) is not None:
-            identity = given if isinstance(given, str | int) else json.dumps(given)
-        domain, problem, plan = (
-            _document(fields, key, file, number)
-            for key in ("domain", "problem", "plan")
-        )
+        fields = _fields(line)
+        given = fields.get("id")
+        if isinstance(given, str | int):
+            identity = given
+        elif given is not None:
+            identity = json.dumps(given)
+        domain = _document(fields, "domain", line)
+        problem = _document(fields, "problem", line)
+        plan = _document(fields, "plan", line)
     except InputError as error:
-        return Case(
-            identity,
-            Verdict("error", findings=(error.finding,), input="case"),
-            fields,
-            number,
-        )
-    folder = os.path.dirname(file)
+        verdict = Verdict("error", findings=(error.finding,), input="case")
+        return Case(identity, verdict, fields, line.number)
+    folder = os.path.dirname(line.file)
     try:
         if domain.text is None:
             domain = Document(locate(folder, domain.name))
     except InputError as error:
-        return Case(
-            identity,
-            Verdict("error", findings=(error.finding,), input="domain"),
-            fields,
-            number,
-        )
-    problem, plan = (
-        Document(os.path.join(folder, d.name)) if d.text is None else d
-        for d in (problem, plan)
-    )
-    return Case(identity, (domain, problem, plan), fields, number)
+        verdict = Verdict("error", findings=(error.finding,), input="domain")
+        return Case(identity, verdict, fields, line.number)
+    if problem.text is None:
+        problem = Document(os.path.join(folder, problem.name))
+    if plan.text is None:
+        plan = Document(os.path.join(folder, plan.name))
+    return Case(identity, (domain, problem, plan), fields, line.number)
 
 
-def _fields(line: str, file: str, number: int) -> dict[str, Any]:
-    try:
-        fields = _DECODER.decode(line.removesuffix(","))
-    except json.JSONDecodeError as error:
-        message, fix = (
-            f"this is not JSON: {error.msg}",
-            syntax_hint(line, 1, error.colno),
-        )
-        raise InputError.of(
-            "bad-case", message, file, number, error.colno, fix=fix
-        ) from None
-    except (ValueError, RecursionError):
-        raise InputError.of(
-            "bad-case", "this JSON is too large or too deep", file, number
-        ) from None
+def _fields(line: JsonLine) -> dict[str, Any]:
+    # Python writes NaN, but a result that passes it on would not be JSON.
+    fields = line.parse("bad-case", nan_as_null=True)
     if not isinstance(fields, dict):
-        raise InputError.of("bad-case", "a case must be a JSON object", file, number)
+        message = "a case must be a JSON object"
+        raise InputError.of("bad-case", message, line.file, line.number)
     return fields
 
 
-def _document(fields: Mapping[str, Any], key: str, file: str, number: int) -> Document:
-    path, text = fields.get(key), fields.get(f"{key}_text")
-    if text is not None and not path and isinstance(text, str):
+def _document(fields: Mapping[str, Any], key: str, line: JsonLine) -> Document:
+    path = fields.get(key)
+    text = fields.get(f"{key}_text")
+    if isinstance(text, str) and not path:
         return Document(f"<{key}_text>", text)
-    if (
-        key == "plan"
-        and (text is None) != (path is None)
-        and isinstance(path if text is None else text, list | dict)
-    ):
-        return Document(
-            "<plan>", json.dumps(path if text is None else text, ensure_ascii=False)
-        )
-    if (
-        text is None
-        and path
-        and isinstance(path, str)
-        and "\n" not in path
-        and path[0] != "("
-    ):
-        return Document(path)
+    if key == "plan" and (text is None or path is None):
+        steps = path if text is None else text
+        if isinstance(steps, list | dict):
+            return Document("<plan>", json.dumps(steps, ensure_ascii=False))
+    if text is None and path and isinstance(path, str):
+        is_misplaced_text = "\n" in path or path[0] == "("
+        if not is_misplaced_text:
+            return Document(path)
     if text is not None and path:
         message = f"the case has both '{key}' and '{key}_text'"
     elif text is not None:
@@ -158,5 +107,8 @@ def _document(fields: Mapping[str, Any], key: str, file: str, number: int) -> Do
         message = f"'{key}' must be a path"
     else:
         message = f"the case has no {key}"
-    fix = f"give either '{key}', a path from this file's folder, or '{key}_text', the text itself"
-    raise InputError.of("bad-case", message, file, number, fix=fix)
+    fix = (
+        f"give either '{key}', a path from this file's folder, "
+        f"or '{key}_text', the text itself"
+    )
+    raise InputError.of("bad-case", message, line.file, line.number, fix=fix)

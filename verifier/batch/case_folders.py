@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from planproof.verifier.batch.cases import Case
@@ -11,14 +11,14 @@ from planproof.verifier.finding import Finding, InputError, Position, counted
 from planproof.verifier.validation.inputs import Document
 from planproof.verifier.validation.verdict import UNANSWERED, Verdict
 
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
 _NO_REPLY_ENDING = re.compile(
-    r"\.(?:sas|groups|err|stderr|png|jpe?g|gif|svg|pdf|mp4|py[co]?|ipynb|sh|bat|toml|ini|cfg|lock|[ct]sv|xlsx?"
-    r"|docx?|tex|zip|gz|tar|xz|pkl|np[yz]|pt|db|bak|tmp|swp)$"
+    r"\.(?:sas|groups|err|stderr|png|jpe?g|gif|svg|pdf|mp4|py[co]?|ipynb|sh|bat|toml"
+    r"|ini|cfg|lock|[ct]sv|xlsx?|docx?|tex|zip|gz|tar|xz|pkl|np[yz]|pt|db|bak|tmp|swp)$"
 )
 _NO_REPLY_NAME = re.compile(
-    r"[\W\d_]*(?:readme|licen[sc]e|changelog|makefile|notes?|todo|prompts?|config|settings|meta(?:data)?"
-    r"|stats|metrics|summary)(?![a-z])"
+    r"[\W\d_]*(?:readme|licen[sc]e|changelog|makefile|notes?|todo|prompts?|config"
+    r"|settings|meta(?:data)?|stats|metrics|summary)(?![a-z])"
 )
 
 
@@ -28,56 +28,54 @@ def paired(
     plans: Iterable[str],
     warn: Callable[[Finding], object],
 ) -> Iterator[Case]:
-    """Each of `plans` is a file, or a folder of them. If `problem` is a folder, each plan names its problem.
+    """Each of `plans` is a file, or a folder of them.
 
-    A case has the keys `folder` and `task`, for summaries. A problem that a folder has no plan for gives an
+    If `problem` is a folder, each plan names its problem. A case has the keys `folder`
+    and `task`, for summaries. A problem that a folder has no plan for gives an
     `UNANSWERED` case. `warn` hears of those, and of the files that are passed over.
     """
-    problems = None
+    problems: dict[str, str] = {}
     if problem.text is None and os.path.isdir(problem.name):
         problems = _problems(problem.name, domain)
     for given in plans:
-        files = (
-            _replies(given, problems or {}, warn) if os.path.isdir(given) else [given]
-        )
+        is_folder = os.path.isdir(given)
+        files = _replies(given, problems, warn) if is_folder else [given]
         answered: dict[str, set[str]] = {}
         for file in files:
-            folder = _group(file, problems or {})
+            folder = _group(file, problems)
             fields = {"folder": _label(folder, given)}
+            own = problem
             try:
-                own = (
-                    problem
-                    if problems is None
-                    else Document(_named(file, problems, problem.name))
-                )
+                if problems:
+                    own = Document(_named(file, problems, problem.name))
             except InputError as error:
-                yield Case(
-                    file,
-                    Verdict("error", findings=(error.finding,), input="case"),
-                    fields,
-                )
+                verdict = Verdict("error", findings=(error.finding,), input="case")
+                yield Case(file, verdict, fields)
                 continue
             answered.setdefault(folder, set()).add(own.name)
-            yield Case(
-                file, (domain, own, Document(file)), fields | {"task": _stem(own.name)}
-            )
-        if problems and os.path.isdir(given):
-            for folder, left in _unanswered(
-                answered, problems, given, problem.name
-            ).items():
-                names = ", ".join(map(_stem, left[:5])) + ", ..." * (len(left) > 5)
-                message = f"there is no plan here for {len(left)} of {len(problems)} problems: {names}"
-                finding = Finding(
-                    UNANSWERED, message, position=Position(folder), severity="warning"
-                )
+            fields["task"] = _stem(own.name)
+            yield Case(file, (domain, own, Document(file)), fields)
+        if problems and is_folder:
+            unanswered = _unanswered(answered, problems, given, problem.name)
+            for folder, left in unanswered.items():
+                finding = _no_plans(folder, left, len(problems))
                 warn(finding)
+                verdict = Verdict("error", findings=(finding,), input="plan")
                 for path in left:
                     fields = {"folder": _label(folder, given), "task": _stem(path)}
-                    yield Case(
-                        path,
-                        Verdict("error", findings=(finding,), input="plan"),
-                        fields,
-                    )
+                    yield Case(path, verdict, fields)
+
+
+def _no_plans(folder: str, left: Sequence[str], total: int) -> Finding:
+    names = _first_few(list(map(_stem, left)))
+    message = f"there is no plan here for {len(left)} of {total} problems: {names}"
+    return Finding(UNANSWERED, message, position=Position(folder), severity="warning")
+
+
+def _first_few(names: Sequence[str]) -> str:
+    if len(names) > 5:
+        names = [*names[:5], "..."]
+    return ", ".join(names)
 
 
 def _unanswered(
@@ -86,12 +84,12 @@ def _unanswered(
     given: str,
     root: str,
 ) -> dict[str, list[str]]:
-    """By folder. One that is named like a folder of problems, as `hard` may be, owes only those."""
-    left, owed_by_none = {}, dict.fromkeys(problems.values())
+    """By folder. One named like a folder of problems, say `hard`, owes only those."""
+    left = {}
+    owed_by_none = dict.fromkeys(problems.values())
     for folder, paths in answered.items():
-        names = set(os.path.relpath(folder, given).split(os.sep)) | {
-            os.path.basename(os.path.abspath(given))
-        }
+        names = set(os.path.relpath(folder, given).split(os.sep))
+        names.add(os.path.basename(os.path.abspath(given)))
         alike = [
             path
             for path in problems.values()
@@ -108,7 +106,8 @@ def _unanswered(
 def _replies(
     folder: str, problems: Mapping[str, str], warn: Callable[[Finding], object]
 ) -> list[str]:
-    replies, others = [], []
+    replies = []
+    others = []
     for file in _files(folder):
         if _may_be_a_reply(file, problems):
             replies.append(file)
@@ -117,14 +116,14 @@ def _replies(
     if not replies:
         raise InputError.of("empty-file", "there are no plans in this folder", folder)
     if others:
-        names = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
+        names = _first_few(others)
         message = f"passed over {counted(len(others), 'file')} with no reply: {names}"
         warn(Finding("no-reply", message, position=Position(folder), severity="note"))
     return replies
 
 
 def _may_be_a_reply(file: str, problems: Mapping[str, str]) -> bool:
-    """A reply without a plan is a failure, so a file named for a problem is not judged by its text."""
+    """A file named for a problem is not judged by its text: no plan is a failure."""
     name = os.path.basename(file).lower()
     problem = _leading_problem(name, problems)
     if _NO_REPLY_ENDING.search(name) or _NO_REPLY_NAME.match(
@@ -153,25 +152,22 @@ def _may_be_a_reply(file: str, problems: Mapping[str, str]) -> bool:
 def _group(file: str, problems: Container[str]) -> str:
     """The file's folder or, if that is one problem's, the folder above."""
     folder = os.path.dirname(file)
-    return (
-        os.path.dirname(folder)
-        if os.path.basename(folder).lower() in problems
-        else folder
-    ) or os.curdir
+    if os.path.basename(folder).lower() in problems:
+        folder = os.path.dirname(folder)
+    return folder or os.curdir
 
 
 def _label(folder: str, given: str) -> str:
     inner = os.path.relpath(folder, given)
-    is_inside = os.path.isdir(given) and inner.split(os.sep)[0] not in (
-        os.curdir,
-        os.pardir,
-    )
-    return inner if is_inside else os.path.basename(os.path.abspath(folder))
+    top = inner.split(os.sep)[0]
+    if os.path.isdir(given) and top not in (os.curdir, os.pardir):
+        return inner
+    return os.path.basename(os.path.abspath(folder))
 
 
 def _files(folder: str) -> Iterator[str]:
     def is_shown(name: str) -> bool:
-        return name[0] != "." and name[-1] != "~" and name.lower() not in _LITTER
+        return name[0] != "." and name[-1] != "~" and name.lower() not in _SYSTEM_FILES
 
     def by_number(name: str) -> list[str]:
         return [
@@ -181,10 +177,8 @@ def _files(folder: str) -> Iterator[str]:
 
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(filter(is_shown, folders), key=by_number)
-        yield from (
-            os.path.join(root, name)
-            for name in sorted(filter(is_shown, files), key=by_number)
-        )
+        for name in sorted(filter(is_shown, files), key=by_number):
+            yield os.path.join(root, name)
 
 
 def _stem(path: str) -> str:
@@ -192,9 +186,9 @@ def _stem(path: str) -> str:
 
 
 def _may_be_a_problem(file: str, domain: Document) -> bool:
-    if not file.lower().endswith(".pddl") or os.path.realpath(file) == os.path.realpath(
-        domain.name
-    ):
+    if not file.lower().endswith(".pddl"):
+        return False
+    if os.path.realpath(file) == os.path.realpath(domain.name):
         return False
     with suppress(InputError):
         return not re.search(
@@ -206,16 +200,13 @@ def _may_be_a_problem(file: str, domain: Document) -> bool:
 def _problems(folder: str, domain: Document) -> dict[str, str]:
     found: dict[str, str] = {}
     for file in _files(folder):
-        if (
-            _may_be_a_problem(file, domain)
-            and (other := found.setdefault(_stem(file).lower(), file)) != file
-        ):
-            raise InputError.of(
-                "ambiguous",
-                f"{other} has the same name",
-                file,
-                fix="give one folder at a time",
-            )
+        if not _may_be_a_problem(file, domain):
+            continue
+        other = found.setdefault(_stem(file).lower(), file)
+        if other != file:
+            message = f"{other} has the same name"
+            fix = "give one folder at a time"
+            raise InputError.of("ambiguous", message, file, fix=fix)
     if not found:
         raise InputError.of(
             "empty-file", "there is no .pddl problem in this folder", folder
@@ -226,7 +217,10 @@ def _problems(folder: str, domain: Document) -> dict[str, str]:
 def _leading_problem(name: str, problems: Container[str]) -> str | None:
     """The longest problem's name that this one starts with, up to a break."""
     starts = [name[: found.start()] for found in re.finditer(r"[\W_]|$", name)]
-    return next((each for each in reversed(starts) if each in problems), None)
+    for start in reversed(starts):
+        if start in problems:
+            return start
+    return None
 
 
 def _named(file: str, problems: Mapping[str, str], place: str) -> str:

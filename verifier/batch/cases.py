@@ -7,14 +7,12 @@ from planproof.verifier.validation.inputs import Document
 from planproof.verifier.validation.verdict import Verdict
 
 _INPUTS = frozenset(
-    f"{key}{ending}"
-    for key in ("domain", "problem", "plan")
-    for ending in ("", "_text")
+    ("domain", "domain_text", "problem", "problem_text", "plan", "plan_text")
 )
 
 
 class Case(NamedTuple):
-    """`inputs` are the domain, the problem and the plan, or else the verdict on a line that lacks them."""
+    """`inputs` are domain, problem and plan, or the verdict on a line without them."""
 
     id: str | int
     inputs: tuple[Document, Document, Document] | Verdict
@@ -23,7 +21,7 @@ class Case(NamedTuple):
     line: int | None = None
 
     def result(self, verdict: Verdict) -> dict[str, Any]:
-        """The verdict as JSON, followed by the case's other keys. These never replace a verdict's field."""
+        """The verdict as JSON, then the case's other keys, which replace none of it."""
         result = {"id": self.id, **verdict.to_json()}
         for key, value in self.fields.items():
             if key not in _INPUTS:

@@ -16,22 +16,31 @@ _USUAL_K = (1, 2, 5, 10, 20, 50, 100)
 
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% score interval, which stays honest for few trials and for rates near 0 or 1."""
+    """The 95% score interval, which holds for few trials and rates near 0 or 1."""
     if not trials:
         return 0.0, 1.0
     centre = successes + _Z**2 / 2
     spread = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
-    low, high = ((centre + sign * spread) / (trials + _Z**2) for sign in (-1, 1))
-    return low if successes else 0.0, high if successes < trials else 1.0
+    low = (centre - spread) / (trials + _Z**2)
+    high = (centre + spread) / (trials + _Z**2)
+    # Rounding must not keep the ends from being exact.
+    if not successes:
+        low = 0.0
+    if successes >= trials:
+        high = 1.0
+    return low, high
 
 
 def pass_at(k: int, samples: int, valid: int) -> float:
-    """The chance that k of the samples, drawn without replacement, include a valid one. It is unbiased."""
+    """The chance that k of the samples, drawn without replacement, include a valid one.
+
+    It is unbiased.
+    """
     return 1 - math.comb(samples - valid, k) / math.comb(samples, k)
 
 
 class VerdictCounts:
-    """The counts for one group of cases. Every case is in the denominator, read or not."""
+    """For one group of cases. Every case is in the denominator, read or not."""
 
     def __init__(self) -> None:
         self.verdicts: Counter[str] = Counter()
@@ -54,20 +63,22 @@ class VerdictCounts:
             self.errors[verdict.code or "error"] += 1
 
     def to_json(self, ks: Sequence[int] = ()) -> dict[str, Any]:
-        """Without `ks`, pass@k is given for the usual k that every problem has enough samples for."""
-        cases, valid = self.verdicts.total(), self.verdicts["valid"]
+        """`ks` defaults to the usual k for which every problem has enough samples."""
+        cases = self.verdicts.total()
+        valid = self.verdicts["valid"]
         fewest = min((self._samples[problem] for problem in self._answered), default=1)
+        if not ks:
+            ks = [k for k in _USUAL_K if k <= fewest]
         return {
             "cases": cases,
-            **{name: self.verdicts[name] for name in ("valid", "invalid", "error")},
+            "valid": valid,
+            "invalid": self.verdicts["invalid"],
+            "error": self.verdicts["error"],
             "validity": valid / cases if cases else None,
             "interval": list(wilson(valid, cases)),
             "problems": len(self._samples),
             "unanswered": self.errors[UNANSWERED],
-            "pass_at_k": {
-                str(k): self._pass_at(k)
-                for k in ks or (k for k in _USUAL_K if k <= fewest)
-            },
+            "pass_at_k": {str(k): self._pass_at(k) for k in ks},
             "failures": dict(self.failures.most_common()),
             "errors": dict(self.errors.most_common()),
         }
@@ -86,16 +97,19 @@ class VerdictCounts:
 
 
 class Summary:
-    """Tallies for all cases, and for each combination of values of the keys in `by`."""
+    """Counts for all cases, and for each combination of values of the keys in `by`."""
 
     def __init__(self, by: Sequence[str] = (), ks: Sequence[int] = ()) -> None:
-        self._by = [key.strip() for keys in by for key in keys.split(",")]
+        self._by: list[str] = []
+        for keys in by:
+            self._by += map(str.strip, keys.split(","))
         self._ks = sorted(set(ks))
         self.total = VerdictCounts()
         self._groups: dict[str, tuple[list[Any], VerdictCounts]] = {}
 
     def add(self, case: Case, verdict: Verdict) -> None:
-        # Samples of one problem share its inputs. Only a hash is kept, since these may be whole texts.
+        # Samples of one problem share its inputs. Only a hash is kept, since these may
+        # be whole texts.
         given = [
             case.fields.get(key)
             for key in ("domain", "domain_text", "problem", "problem_text")
@@ -114,20 +128,22 @@ class Summary:
             self._groups[name][1].add(problem, verdict)
 
     def absent_keys(self) -> list[str]:
-        groups = self._groups.values()
-        return [
-            key
-            for at, key in enumerate(self._by)
-            if all(values[at] is None for values, _ in groups)
-        ]
+        absent = []
+        for at, key in enumerate(self._by):
+            if all(values[at] is None for values, _ in self._groups.values()):
+                absent.append(key)
+        return absent
 
     def to_json(self) -> dict[str, Any]:
         ordered = sorted(
             self._groups.values(), key=lambda group: list(map(_rank, group[0]))
         )
         groups = [
-            {"key": dict(zip(self._by, values, strict=True)), **tally.to_json(self._ks)}
-            for values, tally in ordered
+            {
+                "key": dict(zip(self._by, values, strict=True)),
+                **counts.to_json(self._ks),
+            }
+            for values, counts in ordered
         ]
         return {**self.total.to_json(self._ks), "by": self._by, "groups": groups}
 
@@ -135,76 +151,86 @@ class Summary:
         """A table with a row for each group, and one for all cases."""
         total = self.to_json()
         rows = [*total["groups"], total]
-        ks = sorted({k for row in rows for k in row["pass_at_k"]}, key=int)
-        kinds = [
-            (table, kind) for table in ("failures", "errors") for kind in total[table]
-        ]
-        header = [" / ".join(self._by), "cases", "valid", "validity", "95% interval"]
-        cells = [header + [f"pass@{k}" for k in ks] + [kind for _, kind in kinds]]
+        used_ks: set[str] = set()
+        leaves_out = False
         for row in rows:
-            name = (
-                " / ".join(map(_label, row["key"].values())) if "key" in row else "all"
-            )
-            interval = "-".join(f"{100 * bound:.1f}" for bound in row["interval"]) + "%"
-            cells.append(
-                [
-                    name,
-                    str(row["cases"]),
-                    str(row["valid"]),
-                    _percent(row["validity"]),
-                    interval,
-                ]
-            )
-            cells[-1] += [
-                _percent(row["pass_at_k"].get(k, {}).get("estimate")) for k in ks
-            ]
-            cells[-1] += [str(row[table].get(kind, 0)) for table, kind in kinds]
-        first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-        lines = [
-            "  ".join([name.ljust(first), *map(str.rjust, rest, widths)])
-            for name, *rest in cells
-        ]
-        if any(
-            figure["problems"] < row["problems"]
-            for row in rows
-            for figure in row["pass_at_k"].values()
-        ):
+            for k, figure in row["pass_at_k"].items():
+                used_ks.add(k)
+                if figure["problems"] < row["problems"]:
+                    leaves_out = True
+        ks = sorted(used_ks, key=int)
+        header = [" / ".join(self._by), "cases", "valid", "validity", "95% interval"]
+        header += [f"pass@{k}" for k in ks]
+        header += [*total["failures"], *total["errors"]]
+        lines = _aligned([header, *(_cells(row, ks, total) for row in rows)])
+        if leaves_out:
             lines.append(
                 "pass@k leaves out the problems that have fewer than k samples"
             )
         if total["unanswered"]:
-            lines.append(
-                f"unanswered: {counted(total['unanswered'], 'problem')} with no plan, counted as unsolved"
-            )
+            problems = counted(total["unanswered"], "problem")
+            lines.append(f"unanswered: {problems} with no plan, counted as unsolved")
         return lines
+
+
+def _cells(row: dict[str, Any], ks: Sequence[str], total: dict[str, Any]) -> list[str]:
+    name = "all"
+    if "key" in row:
+        name = " / ".join(map(_label, row["key"].values()))
+    low, high = row["interval"]
+    cells = [
+        name,
+        str(row["cases"]),
+        str(row["valid"]),
+        _percent(row["validity"]),
+        f"{100 * low:.1f}-{100 * high:.1f}%",
+    ]
+    for k in ks:
+        cells.append(_percent(row["pass_at_k"].get(k, {}).get("estimate")))
+    for table in ("failures", "errors"):
+        for kind in total[table]:
+            cells.append(str(row[table].get(kind, 0)))
+    return cells
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = []
+    for name, *figures in rows:
+        lines.append("  ".join([name.ljust(first), *map(str.rjust, figures, widths)]))
+    return lines
 
 
 def _value(case: Case, key: str) -> Any:
     """A key with dots reaches into objects: `meta.model`."""
     if key in case.fields:
         return case.fields[key]
+    if key == "id":
+        return case.id
     value: Any = case.fields
     for part in key.split("."):
-        value = value.get(part) if isinstance(value, dict) else None
-    return case.id if key == "id" else value
+        if not isinstance(value, dict):
+            return None
+        value = value.get(part)
+    return value
 
 
 def _rank(value: Any) -> tuple[int, float, str]:
-    return (
-        (0, value, "")
-        if isinstance(value, int | float)
-        else (1 + (value is None), 0, _label(value))
-    )
+    """Numbers come first, then texts, and last the group without a value."""
+    if isinstance(value, int | float):
+        return 0, value, ""
+    if value is None:
+        return 2, 0, _label(value)
+    return 1, 0, _label(value)
 
 
 def _label(value: Any) -> str:
-    return (
-        value
-        if isinstance(value, str)
-        else "(none)"
-        if value is None
-        else json.dumps(value)
-    )
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return "(none)"
+    return json.dumps(value)
 
 
 def _percent(share: float | None) -> str:

@@ -1,4 +1,7 @@
-"""Many cases, in input order, on one core or several. Memory does not grow with their number."""
+"""Many cases, in input order, on one core or several.
+
+Memory does not grow with their number.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -22,44 +25,48 @@ def validate_cases(
     jobs: int | None = 1,
     ray: str | None = None,
 ) -> Iterator[tuple[Case, Verdict]]:
-    """With None for `jobs`, a long batch goes on to every core. `ray` is a cluster's address."""
-    options, rest = options or Options(), iter(cases)
+    """With None for `jobs`, a long batch goes on to every core.
+
+    `ray` is a cluster's address.
+    """
+    options = options or Options()
+    rest = iter(cases)
     validator = CachingValidator(options)
     if ray is None and jobs in (1, None):
-        yield from (
-            (case, verdict_on(case, validator))
-            for case in islice(rest, None if jobs else _ALONE)
-        )
+        for case in islice(rest, None if jobs else _ALONE):
+            yield case, verdict_on(case, validator)
     if (first := next(rest, None)) is None:
         return
     from planproof.verifier.batch.workers import Workers, in_chunks, spread
 
-    chunks = in_chunks(
-        map(packed, chain([first], rest)) if ray else chain([first], rest), _CHUNK
-    )
+    rest = chain([first], rest)
+    if ray:
+        rest = map(packed, rest)
+    chunks = in_chunks(rest, _CHUNK)
     for chunk, verdicts in spread(partial(_work, options), chunks, Workers(jobs, ray)):
         yield from zip(chunk, verdicts, strict=True)
 
 
 def verdict_on(case: Case, validator: CachingValidator) -> Verdict:
-    return (
-        case.inputs
-        if isinstance(case.inputs, Verdict)
-        else validator.check(*case.inputs)
-    )
+    if isinstance(case.inputs, Verdict):
+        return case.inputs
+    return validator.check(*case.inputs)
 
 
 def packed(case: Case) -> Case:
-    """With its files' texts, for another machine. A pack is more than one file, and stays a path."""
+    """With its files' texts, for another machine.
+
+    A pack is more than one file, and stays a path.
+    """
     if isinstance(case.inputs, Verdict):
         return case
-    domain, problem, plan = (
-        each if each.text is not None else _opened(each) for each in case.inputs
-    )
+    domain, problem, plan = map(_opened, case.inputs)
     return case._replace(inputs=(domain, problem, plan))
 
 
 def _opened(document: Document) -> Document:
+    if document.text is not None:
+        return document
     folder, name = os.path.split(document.name)
     if name != "domain.pddl" or not os.path.exists(os.path.join(folder, "domain.toml")):
         with suppress(InputError):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -25,7 +25,10 @@ _CONNECTING_SECONDS = 5
 
 
 class Workers(NamedTuple):
-    """`jobs` is how many pieces run at once: by default one for each core, here or in the cluster."""
+    """`jobs` is how many pieces run at once.
+
+    By default it is one for each core, here or in the cluster.
+    """
 
     jobs: int | None = None
     ray: str | None = None
@@ -35,11 +38,9 @@ class Workers(NamedTuple):
 
 
 def cores() -> int:
-    return (
-        len(os.sched_getaffinity(0))
-        if hasattr(os, "sched_getaffinity")
-        else os.cpu_count() or 1
-    )
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def in_chunks(items: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
@@ -58,34 +59,37 @@ def spread(
     Both must pickle, and so must `work`.
     """
     if workers.ray is None and (workers.jobs or cores()) == 1:
-        yield from ((piece, work(piece)) for piece in pieces)
+        for piece in pieces:
+            yield piece, work(piece)
         return
     from concurrent.futures import FIRST_COMPLETED, wait
 
     rest = iter(pieces)
-    with (_cluster if workers.ray else _threads if workers.threads else _processes)(
-        workers
-    ) as (
-        submit,
-        window,
-    ):
+    with _pool(workers) as (submit, window):
         running = {submit(work, piece): piece for piece in islice(rest, window)}
         while running:
-            first = next(
-                iter(
-                    running
-                    if ordered
-                    else wait(running, return_when=FIRST_COMPLETED).done
-                )
-            )
+            ready: Iterable[Future[Any]] = running
+            if not ordered:
+                ready = wait(running, return_when=FIRST_COMPLETED).done
+            first = next(iter(ready))
             yield running[first], first.result()
             del running[first]
-            running |= {submit(work, piece): piece for piece in islice(rest, 1)}
+            for piece in islice(rest, 1):
+                running[submit(work, piece)] = piece
+
+
+def _pool(workers: Workers) -> AbstractContextManager[tuple[Submit, int]]:
+    """Gives a way to submit work, and how many pieces to keep under way."""
+    if workers.ray:
+        return _cluster(workers)
+    if workers.threads:
+        return _threads(workers)
+    return _processes(workers)
 
 
 @contextmanager
 def _threads(workers: Workers) -> Iterator[tuple[Submit, int]]:
-    """Unlike a pool's, these threads do not hold up Ctrl-C until a slow model has answered."""
+    """Unlike a pool's, these threads do not hold up Ctrl-C for a slow model."""
     from concurrent.futures import Future
     from threading import Thread
 
@@ -122,7 +126,7 @@ def _processes(workers: Workers) -> Iterator[tuple[Submit, int]]:
 
 
 def _follow_the_parent() -> None:
-    """A worker ends at once and in silence on Ctrl-C, and when its parent is killed."""
+    """A worker ends at once and in silence on Ctrl-C, or if its parent is killed."""
     import multiprocessing
     import signal
     from threading import Thread
@@ -133,7 +137,8 @@ def _follow_the_parent() -> None:
             os._exit(1)
 
     if torch := sys.modules.get("torch"):
-        # A fork has none of its parent's threads, and a user's checker would wait for them for ever.
+        # A fork has none of its parent's threads, and a user's checker would wait for
+        # them for ever.
         torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=watch, daemon=True).start()
@@ -151,7 +156,8 @@ def _cluster(workers: Workers) -> Iterator[tuple[Submit, int]]:
     if not was_connected:
         _connect(ray, str(workers.ray))
     # Ray runs a task again if its worker or its node is lost, and not if it raises.
-    task, folder = ray.remote(max_retries=_RAY_RETRIES)(_in_folder), os.getcwd()
+    task = ray.remote(max_retries=_RAY_RETRIES)(_in_folder)
+    folder = os.getcwd()
     try:
         yield (
             lambda work, piece: task.remote(folder, work, piece).future(),
@@ -160,7 +166,8 @@ def _cluster(workers: Workers) -> Iterator[tuple[Submit, int]]:
     except ray.exceptions.RayError as error:
         if isinstance(cause := getattr(error, "cause", None), InputError):
             raise InputError(cause.finding) from None
-        message = f"the cluster could not do the work: {str(cause or error).strip().splitlines()[-1]}"
+        reason = str(cause or error).strip().splitlines()[-1]
+        message = f"the cluster could not do the work: {reason}"
         raise InputError.of(
             "worker-lost", message, fix="every node needs this version of planproof"
         ) from None

@@ -1,4 +1,4 @@
-"""The usual slips behind a JSON or TOML parser's terse complaint."""
+"""The usual mistakes behind a JSON or TOML parser's terse complaint."""
 
 import re
 import unicodedata
@@ -7,11 +7,9 @@ import unicodedata
 def syntax_hint(text: str, line: int, column: int) -> str | None:
     """A fix for what stands where the parser stopped. Both numbers count from 1."""
     lines = text.split("\n")
-    before = (
-        "\n".join([*lines[: line - 1], lines[line - 1][: column - 1]])
-        if line <= len(lines)
-        else text
-    )
+    before = text
+    if line <= len(lines):
+        before = "\n".join([*lines[: line - 1], lines[line - 1][: column - 1]])
     rest = text[len(before) :]
     if not rest:
         return None
@@ -22,9 +20,8 @@ def syntax_hint(text: str, line: int, column: int) -> str | None:
         return f"replace this {name} (U+{ord(rest[0]):04X}) with its plain form"
     if "\\" in before[-2:] + rest[0]:
         return "write a backslash twice, or use / in a path"
-    if (before.rstrip().endswith(",") and rest[0] in "]}") or re.match(
-        r",\s*[\]}]", rest
-    ):
+    is_after_comma = before.rstrip().endswith(",") and rest[0] in "]}"
+    if is_after_comma or re.match(r",\s*[\]}]", rest):
         return "remove the comma after the last entry"
     if rest.startswith(("//", "/*", "#")):
         return "remove the comment"

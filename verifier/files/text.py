@@ -1,10 +1,10 @@
 """Files as text, whichever editor or system saved them."""
 
-import codecs
+import io
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from planproof.verifier import limits
@@ -13,22 +13,19 @@ from planproof.verifier.finding import InputError
 STANDARD_INPUT = "<stdin>"
 
 _CHUNK = 2**16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A byte that is not UTF-8, such as a Windows-1252 accent, does no harm in a comment.
+# Replacing it would make one name of two that differ only in their accents.
+_ERRORS = "surrogateescape"
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    """The file's text with plain line ends. Reads UTF-8, UTF-16, UTF-32 and Windows-1252."""
+    """The file's text with plain line ends. Reads UTF-8, UTF-16 and UTF-32."""
     name = os.fspath(path)
     try:
         # A file object costs more than a short plan takes to check.
         descriptor = os.open(name, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
-            data = _drained(os.read, descriptor, name)
+            data = _read_all(os.read, descriptor, name)
         finally:
             os.close(descriptor)
     except (OSError, ValueError) as error:
@@ -36,9 +33,29 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return decode(data, name)
 
 
+def read_lines(path: str | os.PathLike[str]) -> Iterator[str]:
+    """Each line with its end, as it is asked for, so the file may be of any size.
+
+    The path may be `STANDARD_INPUT`.
+    """
+    name = os.fspath(path)
+    piped = name == STANDARD_INPUT
+    try:
+        source = standard_input().fileno() if piped else name
+        with open(source, "rb", closefd=not piped) as file:
+            head = file.peek(64)[:64]
+            encoding = _encoding(head)
+            if "\0" in head.decode(encoding, "ignore"):
+                raise _not_text(name)
+            for line in io.TextIOWrapper(file, encoding, _ERRORS):
+                yield line.replace("\ufeff", "").removesuffix("\x1a")
+    except (OSError, ValueError) as error:
+        raise unreadable(name, error) from None
+
+
 def read_standard_input() -> str:
     try:
-        data = _drained(lambda _, size: standard_input().read(size), 0, STANDARD_INPUT)
+        data = _read_all(lambda _, size: standard_input().read(size), 0, STANDARD_INPUT)
     except (OSError, ValueError) as error:
         raise unreadable(STANDARD_INPUT, error) from None
     return decode(data, STANDARD_INPUT)
@@ -52,7 +69,7 @@ def standard_input() -> BinaryIO:
     return sys.stdin.buffer
 
 
-def _drained(read: Callable[[int, int], bytes], descriptor: int, name: str) -> bytes:
+def _read_all(read: Callable[[int, int], bytes], descriptor: int, name: str) -> bytes:
     chunks, size = [], 0
     while chunk := read(descriptor, _CHUNK):
         chunks.append(chunk)
@@ -73,38 +90,32 @@ def unreadable(name: str, error: Exception) -> InputError:
     return InputError.of("unreadable-file", f"the file cannot be read: {reason}", name)
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """The encoding, if a file that starts with these bytes takes more than one byte for a letter."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero in every other byte.
-    even, odd = head[0:64:2], head[1:64:2]
-    if 0 not in even and odd.count(0) > len(odd) / 2:
-        return "utf-16-le"
-    if 0 not in odd and even.count(0) > len(even) / 2:
-        return "utf-16-be"
-    return None
-
-
 def decode(data: bytes, name: str) -> str:
-    if data.isascii() and b"\0" not in data:
-        return normalised(data.decode())
-    wide = wide_encoding(data[:64])
-    for encoding in (wide,) if wide else ("utf-8", "cp1252", "latin-1"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return normalised(text)
-    raise InputError.of(
-        "not-text", "this is not a text file", name, fix="save it as plain UTF-8 text"
-    )
+    try:
+        text = data.decode(_encoding(data), _ERRORS)
+    except UnicodeDecodeError:
+        raise _not_text(name) from None
+    if "\0" in text:
+        raise _not_text(name)
+    return normalised(text)
+
+
+def _not_text(name: str) -> InputError:
+    fix = "save it as plain UTF-8 text"
+    return InputError.of("not-text", "this is not a text file", name, fix=fix)
+
+
+def _encoding(data: bytes) -> str:
+    head = data[:4]
+    if head.isascii() and b"\0" not in head:
+        return "utf-8"  # The usual file does not wait for json to be imported.
+    import json
+
+    return json.detect_encoding(head)
 
 
 def normalised(text: str) -> str:
-    """With plain line ends, and without byte-order marks, a terminal's colour codes or DOS's end mark."""
+    """With plain line ends, and no byte-order mark, colour code or DOS end mark."""
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[\d;]*[mK]", "", text)
     if "\r" in text:

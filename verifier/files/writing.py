@@ -60,15 +60,17 @@ def encoded(text: str) -> bytes:
 
 @contextmanager
 def written_whole(path: File, durable: bool = False) -> Iterator[BinaryIO]:
-    """A link and the file's permissions are kept. A `durable` file also outlasts a power cut."""
+    """A link and the file's permissions are kept.
+
+    A `durable` file also outlasts a power cut.
+    """
     # A device or a pipe, such as /dev/stdout, must not be replaced.
     is_special = os.path.exists(path) and not os.path.isfile(path)
-    target = Path(path if is_special else os.path.realpath(path))
-    draft = (
-        target
-        if is_special
-        else target.with_name(f".{target.name[:100]}.{os.getpid()}{PARTIAL}")
-    )
+    if is_special:
+        target = draft = Path(path)
+    else:
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{target.name[:100]}.{os.getpid()}{PARTIAL}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:

@@ -1,19 +1,22 @@
 """A model's reply as trainers and clients hand it over: text, or chat messages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from planproof.verifier.finding import InputError
 
 
 def reply_text(reply: object) -> str | None:
-    """Of the last turn of the assistant. None if that is blank, as a message's content may be."""
+    """Of the assistant's last turn. None if that is blank, as a content may be."""
     if isinstance(reply, str | None):
         return reply
     messages: list[Any] = list(reply) if isinstance(reply, list | tuple) else [reply]
     if not messages or not all(map(_is_message, messages)):
-        fix = 'pass one reply: its text, or its messages as [{"role": "assistant", "content": ...}]'
+        fix = (
+            "pass one reply: its text, or its messages as "
+            '[{"role": "assistant", "content": ...}]'
+        )
         raise InputError.of(
             "bad-reply",
             f"the reply is {_described(reply)}, not text or chat messages",
@@ -32,18 +35,25 @@ def reply_text(reply: object) -> str | None:
         )
     content = answers[-1].get("content")
     if isinstance(content, list | tuple):
-        parts = [
-            part
-            for part in content
-            if isinstance(part, Mapping) and "text" in str(part.get("type"))
-        ]
-        content = "".join(str(part.get("text") or "") for part in parts)
+        content = _text_of_parts(content)
     # An agent may give its steps as tool calls, over several turns.
-    calls = [call for message in answers for call in message.get("tool_calls") or ()]
-    texts = [json.dumps(calls, default=str)] if calls else []
+    calls: list[object] = []
+    for message in answers:
+        calls += message.get("tool_calls") or ()
+    texts = []
+    if calls:
+        texts.append(json.dumps(calls, default=str))
     if content:
         texts.append(content)
     return "\n".join(texts) or None
+
+
+def _text_of_parts(parts: Iterable[object]) -> str:
+    texts = []
+    for part in parts:
+        if isinstance(part, Mapping) and "text" in str(part.get("type")):
+            texts.append(str(part.get("text") or ""))
+    return "".join(texts)
 
 
 def _is_message(given: object) -> bool:
@@ -55,7 +65,8 @@ def _is_message(given: object) -> bool:
 
 
 def _described(given: object) -> str:
-    if isinstance(given, list | tuple) and given:
-        odd = next(each for each in given if not _is_message(each))
-        return f"a {type(given).__name__} with {type(odd).__name__} in it"
+    if isinstance(given, list | tuple):
+        for item in given:
+            if not _is_message(item):
+                return f"a {type(given).__name__} with {type(item).__name__} in it"
     return type(given).__name__

@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from planproof.verifier.finding import InputError, suggest
+from planproof.verifier.pddl.problem import Step
 from planproof.verifier.plans.blocks import Block
 from planproof.verifier.plans.commands import commanded
 from planproof.verifier.plans.commentary import ANEW, without_commentary
 from planproof.verifier.plans.grammar import ENGLISH, mentioned
-from planproof.verifier.plans.lines import Line
+from planproof.verifier.plans.lines import Line, steps_in
 from planproof.verifier.plans.strays import first_stray
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
@@ -18,7 +19,8 @@ _GOES_ON = re.compile(
     r"(?:and|then|now|next|after(?:wards)?|finally|lastly|also|second(?:ly)?|first)\b"
 )
 _ONE_MORE = re.compile(
-    r"(?:and )?(?:then|next|finally|lastly|after that),? (?!the|both|all|we|it|every|you)"
+    r"(?:and )?(?:then|next|finally|lastly|after that),? "
+    r"(?!the|both|all|we|it|every|you)"
 )
 _ANNOUNCES = re.compile(r"\b(?:plan|answer|solution|steps|actions|sequence)\b")
 _FRAME = (
@@ -36,80 +38,97 @@ _FRAME = (
 )
 _SIGNS_OFF = re.compile(
     r"(?:(?:all|the) )?(?:goals?|task|problem|plan|mission)(?: state)? "
-    r"(?:reached|achieved|satisfied|met|solved|completed?|accomplished|finished|done)|all done|finished"
+    r"(?:reached|achieved|satisfied|met|solved|completed?|accomplished|finished|done)"
+    r"|all done|finished"
 )
 _APART = "is apart from the plan, but may be a step"
+_BETWEEN = "lies between steps, and may be one, or start another plan"
 _FIX = "give the plan by itself, or pick one with --extract last or --extract tag:NAME"
 
 
 def answer(
     blocks: Sequence[Block], words: PlanVocabulary, source: str, last: bool
 ) -> Block | None:
-    """The one plan, or None if there is none. Several blocks may hold the same one."""
+    """The one plan, or None if there is none. Several blocks may hold the same."""
     found = candidates(blocks, words)
     if blocks and (fault := blocks[-1].fault):
-        ending = blocks[-1].lines[-1].number if blocks[-1].lines else blocks[-1].number
-        raise InputError.of(*fault, source, ending)
+        raise InputError.of(*fault, source, _last_number(blocks[-1]))
     if not found:
         return None
-    chosen = (
-        found[-1]
-        if last
-        else next((block for block in found if block.marked), found[0])
-    )
+    if last:
+        chosen = found[-1]
+        rivals = [chosen]
+    else:
+        marked = [block for block in found if block.marked]
+        chosen = (marked or found)[0]
+        rivals = found
     content = _content(chosen)
-    for block in [chosen] if last else found:
+    for block in rivals:
         if block.fault:
             raise InputError.of(*block.fault, source, block.number)
         if _content(block) != content and not _explains(block, chosen, words):
             first, second = sorted((chosen.number, block.number))
-            message = f"there are different plans here, from line {first} and from line {second}"
+            message = (
+                "there are different plans here, "
+                f"from line {first} and from line {second}"
+            )
             raise InputError.of("ambiguous", message, source, fix=_FIX)
     _refuse_strays(blocks, found, chosen, words, source, last)
     return chosen
 
 
 def candidates(blocks: Sequence[Block], words: PlanVocabulary) -> list[Block]:
-    runs = [
-        run
-        for block in blocks
-        for run in ([block] if block.whole else _runs(block, words))
-    ]
-    likely = [
-        run
-        for run in runs
-        if (run.whole and run.marked and (run.lines or run.fault))
-        or any(_is_likely(line, run.marked, words) for line in run.lines)
-    ]
+    runs = []
+    for block in blocks:
+        if block.whole:
+            runs.append(block)
+        else:
+            runs += _runs(block, words)
+    if likely := [run for run in runs if _is_likely_plan(run, words)]:
+        return likely
     # With nothing better, steps of unknown actions are a plan, and so is an empty list.
-    return likely or [run for run in runs if run.marked or not run.whole][:1]
+    for run in runs:
+        if run.marked or not run.whole:
+            return [run]
+    return []
+
+
+def _last_number(block: Block) -> int:
+    if block.lines:
+        return block.lines[-1].number
+    return block.number
 
 
 def _content(block: Block) -> list[object]:
-    steps: list[object] = []
+    content: list[object] = []
     for line in block.lines:
-        steps += [*line.steps, line.rest] if line.kind else line.steps
-    return steps
+        content += line.steps
+        if line.kind:
+            content.append(line.rest)
+    return content
 
 
 def _explains(block: Block, plan: Block, words: PlanVocabulary) -> bool:
-    """Whether loose text only goes through a marked plan in sentences that quote its steps."""
-    if (
-        not plan.marked
-        or block.marked
-        or any(line.steps and not line.remarked for line in block.lines)
-    ):
+    """Whether loose text only goes through a marked plan, quoting its steps."""
+    if not plan.marked or block.marked:
         return False
-    quoted = [
-        step
-        for line in block.lines
-        for step in (*line.steps, *mentioned(line.rest, words))
-    ]
-    remaining = (step for line in plan.lines for step in line.steps)
+    quoted: list[Step] = []
+    for line in block.lines:
+        if line.steps and not line.remarked:
+            return False
+        quoted += [*line.steps, *mentioned(line.rest, words)]
+    # Each search goes on from the last, so the quotes have to be in the plan's order.
+    remaining = iter(steps_in(plan.lines))
     return bool(quoted) and all(step in remaining for step in quoted)
 
 
-def _is_likely(line: Line, marked: bool, words: PlanVocabulary) -> bool:
+def _is_likely_plan(run: Block, words: PlanVocabulary) -> bool:
+    if run.whole and run.marked and (run.lines or run.fault):
+        return True
+    return any(_is_likely_step(line, run.marked, words) for line in run.lines)
+
+
+def _is_likely_step(line: Line, marked: bool, words: PlanVocabulary) -> bool:
     """Whether the line is a step, and not a fact or a phrase that looks like one."""
     if not line.steps:
         first = re.split(r"[\s(]", line.rest.lstrip("( "), maxsplit=1)[0]
@@ -119,20 +138,18 @@ def _is_likely(line: Line, marked: bool, words: PlanVocabulary) -> bool:
         return False
     if action in words.actions:
         return words.are_objects(args) or not line.bare
-    return (
-        not line.bare
-        and action not in words.predicates
-        and (marked or words.are_objects(args))
-    )
+    if line.bare or action in words.predicates:
+        return False
+    return marked or words.are_objects(args)
 
 
 def _runs(block: Block, words: PlanVocabulary) -> list[Block]:
-    """The stretches of steps in a block. Prose ends one, and so does a list that starts again."""
+    """The stretches of steps in a block. Prose ends one, as does a new numbering."""
     lines = without_commentary(block.lines, words)
     steps = [at for at, line in enumerate(lines) if line.is_step]
     spans = [[at, at] for at in steps[:1]]
     for before, at in pairwise(steps):
-        if _parts(lines[before], lines[before + 1 : at], lines[at]):
+        if _are_apart(lines[before], lines[before + 1 : at], lines[at]):
             spans.append([at, at])
         spans[-1][1] = at
     runs = []
@@ -158,34 +175,32 @@ def _runs(block: Block, words: PlanVocabulary) -> list[Block]:
     return runs
 
 
-def _parts(before: Line, between: Sequence[Line], after: Line) -> bool:
+def _are_apart(before: Line, between: Sequence[Line], after: Line) -> bool:
     counted = (
         before.place is not None and after.place is not None and after.time is None
     )
     if counted and (after.place or 0) <= 1 < (before.place or 0):
         return True
-    return any(
-        (line.kind == "prose" and not line.listed and not _is_caption(line))
-        or (line.kind != "doubtful" and not line.listed and ANEW.search(line.rest))
-        or (
-            line.kind == "doubtful"
-            and not line.listed
-            and line.rest.endswith((".", ":", "?", "!"))
-        )
-        for line in between
-    )
+    return any(map(_ends_a_run, between))
+
+
+def _ends_a_run(line: Line) -> bool:
+    if line.listed:
+        return False
+    if line.kind == "doubtful":
+        return line.rest.endswith((".", ":", "?", "!"))
+    if line.kind == "prose" and not _is_caption(line):
+        return True
+    return bool(ANEW.search(line.rest))
 
 
 def _is_caption(line: Line) -> bool:
     """`Now the pen:` only announces the steps below it."""
-    title = re.fullmatch(
-        r"(?:move|for|handle|put|bring) [\w -]{1,40}:", line.rest
-    ) and not ANEW.search(line.rest)
-    return (
-        line.kind == "prose"
-        and line.rest.endswith(":")
-        and (_goes_on(line) or bool(title))
-    )
+    if line.kind != "prose" or not line.rest.endswith(":"):
+        return False
+    if re.fullmatch(r"(?:move|for|handle|put|bring) [\w -]{1,40}:", line.rest):
+        return not ANEW.search(line.rest)
+    return _goes_on(line)
 
 
 def _goes_on(line: Line) -> bool:
@@ -198,9 +213,8 @@ def _adjoins(line: Line, neighbour: Line, marked: bool, words: PlanVocabulary) -
     if line.kind == "aside" or (line.rest.endswith(":") and not line.listed):
         return False
     if line.listed and neighbour.listed:
-        return (line.place is None) == (
-            neighbour.place is None
-        ) or line.number > neighbour.number
+        same_kind_of_list = (line.place is None) == (neighbour.place is None)
+        return same_kind_of_list or line.number > neighbour.number
     if line.kind == "prose":
         return touching and neighbour.phrased and not _ANNOUNCES.search(line.rest)
     if line.kind == "doubtful":
@@ -230,101 +244,108 @@ def _refuse_strays(
     last: bool,
 ) -> None:
     """Text outside the plan that may yet be a step of it makes the reply ambiguous."""
-    steps = {step for line in plan.lines for step in line.steps}
-    taken = {line.number for block in found for line in block.lines}
-    ending = plan.lines[-1].number if plan.lines else plan.number
-    loose = [
-        line
-        for block in blocks
-        if not block.whole
-        and (
-            not block.marked
-            or block.lines[0].number <= plan.number <= block.lines[-1].number
-        )
-        for line in without_commentary(block.lines, words)
-    ]
+    texts = [block for block in blocks if not block.whole]
+    loose = []
+    for block in texts:
+        if not block.marked or _spans(block, plan.number):
+            loose += without_commentary(block.lines, words)
     above = [line for line in loose if line.number < plan.number]
-    before = [
-        block for block in found if block.number < plan.number and not block.marked
-    ]
-    if before and not plan.marked and plan.lines:
-        gap = [line for line in above if line.number > before[-1].lines[-1].number]
-        anew = any(ANEW.search(line.rest) for line in gap) or plan.lines[0].place in (
-            0,
-            1,
-        )
-        if gap and not anew and (not last or any(map(_goes_on, gap))):
-            _refuse(
-                "lies between steps, and may be one, or start another plan",
-                gap[0],
-                source,
-            )
+    if not plan.marked:
+        unmarked = [block for block in found if not block.marked]
+        _refuse_gap_above(plan, unmarked, above, source, last)
+        if not last:
+            _refuse_gaps_between(unmarked, loose, source)
+
+    # What comes before `The plan:` is reasoning.
+    announced = last or any(map(_announces, above[-2:]))
+    steps = set(steps_in(plan.lines))
+    taken = _line_numbers(found)
+    for line in loose:
+        is_reasoning = line.number < plan.number and (announced or plan.marked)
+        if line.number in taken or is_reasoning:
+            continue
+        if _is_stray(line, plan, steps, words):
+            _refuse(_APART, line, source)
+
+    headings = [line.number for line in above if _announces(line)]
+    start = plan.number if last else max(headings, default=0)
+    lines = []
+    for block in texts:
+        for line in without_commentary(block.lines, words):
+            if line.number >= start:
+                lines.append(line)
+    # JSON may share its line with the text around it.
+    taken = _line_numbers(block for block in found if not block.whole)
+    if other := first_stray(lines, plan.lines, taken, words):
+        _refuse(_APART, other, source)
+
+
+def _spans(block: Block, number: int) -> bool:
+    return block.lines[0].number <= number <= block.lines[-1].number
+
+
+def _announces(line: Line) -> bool:
+    return not line.is_step and bool(_ANNOUNCES.search(line.rest))
+
+
+def _line_numbers(blocks: Iterable[Block]) -> set[int]:
+    numbers: set[int] = set()
+    for block in blocks:
+        numbers.update(line.number for line in block.lines)
+    return numbers
+
+
+def _refuse_gap_above(
+    plan: Block, runs: Sequence[Block], above: Sequence[Line], source: str, last: bool
+) -> None:
+    """Text between the plan and the steps before it has to start a new plan."""
+    before = [run for run in runs if run.number < plan.number]
+    if not before or not plan.lines:
+        return
+    gap = [line for line in above if line.number > before[-1].lines[-1].number]
+    if not gap or plan.lines[0].place in (0, 1):
+        return
+    if any(ANEW.search(line.rest) for line in gap):
+        return
+    if not last or any(map(_goes_on, gap)):
+        _refuse(_BETWEEN, gap[0], source)
+
+
+def _refuse_gaps_between(
+    runs: Sequence[Block], loose: Sequence[Line], source: str
+) -> None:
+    """Text between two runs of steps has to announce a plan or an explanation."""
     numbers = [line.number for line in loose]
-    loosely = [block for block in found if not block.marked]
-    for first, second in pairwise(loosely if not last and not plan.marked else ()):
-        gap = loose[
-            bisect(numbers, first.lines[-1].number) : bisect(numbers, second.number - 1)
-        ]
+    for first, second in pairwise(runs):
+        start = bisect(numbers, first.lines[-1].number)
+        end = bisect(numbers, second.number - 1)
+        gap = loose[start:end]
         if gap and not any(
             _ANNOUNCES.search(line.rest) or "expla" in line.rest for line in gap
         ):
-            _refuse(
-                "lies between steps, and may be one, or start another plan",
-                gap[0],
-                source,
-            )
-    # What comes before `The plan:` is reasoning.
-    announced = last or any(
-        not line.is_step and _ANNOUNCES.search(line.rest) for line in above[-2:]
-    )
-    for line in loose:
-        if line.number in taken or (
-            line.number < plan.number and (announced or plan.marked)
-        ):
-            continue
-        quoted = mentioned(line.rest, words)
-        if plan.marked:
-            stray = (
-                line.number > ending and _goes_on(line) and not steps.issuperset(quoted)
-            )
-        elif line.steps:
-            action, args = line.steps[0]
-            stray = action not in words.predicates and (
-                not line.bare or words.are_objects(args)
-            )
-        elif line.kind == "prose":
-            stray = line.number == ending + 1 and bool(_ONE_MORE.match(line.rest))
-        elif (
-            line.listed
-            and line.number > ending
-            and "(" not in line.rest
-            and commanded(line.rest, words)
-        ):
-            # Whether this is an explanation depends on its heading, which `first_stray` knows.
-            stray = False
-        else:
-            stray = line.kind == "doubtful" and not (
-                quoted and steps.issuperset(quoted) and not _goes_on(line)
-            )
-        if stray:
-            _refuse(_APART, line, source)
-    lines = [
-        line
-        for block in blocks
-        if not block.whole
-        for line in without_commentary(block.lines, words)
-    ]
-    heads = [
-        line.number
-        for line in above
-        if not line.is_step and _ANNOUNCES.search(line.rest)
-    ]
-    start = plan.number if last else max(heads, default=0)
-    lines = [line for line in lines if line.number >= start]
-    # JSON may share its line with the text around it.
-    taken = {line.number for block in found if not block.whole for line in block.lines}
-    if other := first_stray(lines, plan.lines, taken, words):
-        _refuse(_APART, other, source)
+            _refuse(_BETWEEN, gap[0], source)
+
+
+def _is_stray(line: Line, plan: Block, steps: set[Step], words: PlanVocabulary) -> bool:
+    """`steps` are the plan's."""
+    ending = _last_number(plan)
+    below = line.number > ending
+    quoted = mentioned(line.rest, words)
+    if plan.marked:
+        return below and _goes_on(line) and not steps.issuperset(quoted)
+    if line.steps:
+        action, args = line.steps[0]
+        if action in words.predicates:
+            return False
+        return not line.bare or words.are_objects(args)
+    if line.kind == "prose":
+        return line.number == ending + 1 and bool(_ONE_MORE.match(line.rest))
+    if line.listed and below and "(" not in line.rest and commanded(line.rest, words):
+        # Whether this is an explanation depends on its heading, which `first_stray`
+        # knows.
+        return False
+    only_quotes = quoted and steps.issuperset(quoted) and not _goes_on(line)
+    return line.kind == "doubtful" and not only_quotes
 
 
 def _refuse(reason: str, line: Line, source: str) -> None:

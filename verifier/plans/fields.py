@@ -1,4 +1,4 @@
-"""The fields of a record that are not its step: whatever in them could change what is done."""
+"""A record's fields beside its step: whatever in them could change what is done."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,24 +17,30 @@ from planproof.verifier.plans.markup import without_markup
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 REMARK_KEY = re.compile(
-    r"|n|no|id|index|order|(?:step)?(?:num(?:ber)?|id|no)|duration|end(?:time)?|cost|why|status|confidence"
-    r"|\w*?(?:descr|expla|reason|rationale|justif|comment|note|thought|think|analysis|purpose|condition|effect"
+    r"|n|no|id|index|order|(?:step)?(?:num(?:ber)?|id|no)|duration|end(?:time)?|cost"
+    r"|why|status|confidence"
+    r"|\w*?(?:descr|expla|reason|rationale|justif|comment|note"
+    r"|thought|think|analysis|purpose|condition|effect"
     r"|state|result|outcome)\w*"
 )
 LATER_KEY = re.compile(
-    r"then|next|after|before|final|last|extra|addition|more|clean|remaining|follow|also|and"
+    r"then|next|after|before|final|last|extra|addition|more|clean"
+    r"|remaining|follow|also|and"
 )
 _ORDINAL_KEY = re.compile(
-    r"|i|n|nr|id|idx|index|order|position|seq(?:uence)?|step|(?:step)?(?:num(?:ber)?|id|no|index)"
+    r"|i|n|nr|id|idx|index|order|position|seq(?:uence)?|step"
+    r"|(?:step)?(?:num(?:ber)?|id|no|index)"
 )
 _COUNT_KEY = re.compile(
     r"\w*?(?:repeat|repetition|reps|times$|count$|loop|iteration)\w*"
 )
 _SWITCH_KEY = re.compile(
-    r"if|when|unless|until|while|else|not|(?:is)?(?:skip|disabl|optional|omit|ignor|exclu|cancel|undo|revers|negat)\w*"
+    r"if|when|unless|until|while|else|not"
+    r"|(?:is)?(?:skip|disabl|optional|omit|ignor|exclu|cancel|undo|revers|negat)\w*"
 )
 _MEASURE_KEY = re.compile(
-    r"t|\w*?(?:time|timestamp|start|duration|cost|score|confidence|prob|reward|box|valid|success|feasible|ok)\w*"
+    r"t|\w*?(?:time|timestamp|start|duration|cost|score|confidence|prob|reward"
+    r"|box|valid|success|feasible|ok)\w*"
 )
 _EARLIER_KEY = re.compile(r"after|requires|prev(?:ious)?|depend\w*")
 _NOTHING = (
@@ -50,25 +56,24 @@ _NOTHING = (
     "\u2013",
     "\u2014",
 )
+_NO_PUNCTUATION = str.maketrans("", "", " _-?#.*`()")
 
 
 def key_of(text: str) -> str:
-    return re.sub(r"\(s\)", "s", text).translate(dict.fromkeys(map(ord, " _-?#.*`()")))[
-        :60
-    ]
+    return text.translate(_NO_PUNCTUATION)[:60]
 
 
 def with_other_fields(
     line: Line, fields: Mapping[str, Value], words: PlanVocabulary
 ) -> Line:
-    """The line with its number, the steps that its fields quote, and any doubt that they raise."""
-    ordinals = [
-        _number(value)
-        for name, value in fields.items()
-        if _ORDINAL_KEY.fullmatch(key_of(name))
-    ]
-    ordinal = next((each for each in ordinals if each is not None), line.ordinal)
-    quotes, doubt = list(line.quotes), line.doubt
+    """The line with its number, the steps that its fields quote, and any doubt."""
+    ordinal = line.ordinal
+    for name, value in fields.items():
+        if _ORDINAL_KEY.fullmatch(key_of(name)) and _number(value) is not None:
+            ordinal = _number(value)
+            break
+    quotes = list(line.quotes)
+    doubt = line.doubt
     for name, value in fields.items():
         if _may_change_the_step(key_of(name), value, line, ordinal, words):
             doubt = doubt or f"{name}: {value}"
@@ -78,45 +83,57 @@ def with_other_fields(
 
 
 def texts_in(value: Value) -> Iterator[str]:
-    """Each key and string at any depth, and each list or object of strings as one text."""
+    """Each key and string at any depth, and each list or object as one text."""
     content = value.content
     if isinstance(content, str):
         yield content
-    elif content is not None:
-        parts = list(content.values()) if isinstance(content, dict) else content
-        if isinstance(content, dict):
-            yield from content
-            yield from (f"{key} {_flat(part)}" for key, part in content.items())
-        if len(parts) > 1:
-            yield _flat(Value(value.line, parts))
-        for part in parts:
-            yield from texts_in(part)
+        return
+    if isinstance(content, dict):
+        yield from content
+        for key, part in content.items():
+            yield f"{key} {_flat(part)}"
+    parts = _parts(value)
+    if len(parts) > 1:
+        yield _flat(value)
+    for part in parts:
+        yield from texts_in(part)
 
 
 def steps_named(text: str, words: PlanVocabulary) -> list[Step]:
-    """Whole steps of the domain's actions. A predicate may share an action's name, and is then a fact."""
+    """Whole steps of the domain's actions.
+
+    A predicate may share an action's name, and is then a fact.
+    """
     text = without_markup(text)
     found = []
     for step in (*mentioned(text, words), *bare_mentions(text, words)):
-        is_whole = len(step.args) == len(
-            words.actions.get(step.action, ())
-        ) and words.are_objects(step.args)
-        if (
-            step.action in words.actions
-            and step.action not in words.predicates
-            and is_whole
-        ):
+        if step.action not in words.actions or step.action in words.predicates:
+            continue
+        parameters = words.actions[step.action]
+        if len(step.args) == len(parameters) and words.are_objects(step.args):
             found.append(step)
     return found
 
 
+def _parts(value: Value) -> list[Value]:
+    if isinstance(value.content, dict):
+        return list(value.content.values())
+    if isinstance(value.content, list):
+        return value.content
+    return []
+
+
 def _flat(value: Value) -> str:
-    content = value.content
-    if isinstance(content, dict | list):
-        return " ".join(
-            map(_flat, content.values() if isinstance(content, dict) else content)
-        )
-    return content or ""
+    if isinstance(value.content, str):
+        return value.content
+    return " ".join(map(_flat, _parts(value)))
+
+
+def _arguments(line: Line) -> list[str]:
+    names: list[str] = []
+    for step in line.steps:
+        names += step.args
+    return names
 
 
 def _number(value: Value) -> float | None:
@@ -150,7 +167,7 @@ def _may_change_the_step(
         return True
     # Objects by themselves are arguments, and have to be the step's own.
     names = re.findall(r"[^\s,()]+", _flat(value))
-    own = [name for step in line.steps for name in step.args]
+    own = _arguments(line)
     if not names or not words.are_objects(names):
         return False
     is_reordered = (
@@ -160,7 +177,7 @@ def _may_change_the_step(
 
 
 def _is_another_step(key: str, text: str, line: Line, words: PlanVocabulary) -> bool:
-    """A sentence may describe the step, unless it or its key says that something comes on top."""
+    """A sentence may describe the step, unless it or its key says that it is more."""
     text = " ".join(text.split())
     if CHANGES_A_STEP.search(text):
         return True
@@ -187,9 +204,7 @@ def _is_another_step(key: str, text: str, line: Line, words: PlanVocabulary) -> 
             )
     if command is None:
         return comes_on_top and bool(steps_named(text, words))
-    is_elsewhere = not set(command.args) <= {
-        name for step in line.steps for name in step.args
-    }
+    is_elsewhere = not set(command.args) <= set(_arguments(line))
     return comes_on_top or (
         is_terse(text, command) and is_elsewhere and not REMARK_KEY.fullmatch(key)
     )

@@ -6,6 +6,7 @@ from planproof.verifier.pddl.problem import Step
 from planproof.verifier.plans.commands import CHANGES_A_STEP, is_further_step
 from planproof.verifier.plans.lines import NUMBER, Line, read_stamped
 from planproof.verifier.plans.markup import without_markup
+from planproof.verifier.plans.steps import step_of
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 _NAME = r"""[^\s();,:`*"'\[\]{}]++"""
@@ -13,33 +14,39 @@ _NAMES = rf"\s*+{_NAME}(?:[\s,]++{_NAME})*+[\s,]*+"
 _STEP = re.compile(rf"\(({_NAMES})\)|(?<![\w-])([\w-]++)\(({_NAMES}|\s*+)\)")
 # After a step: its duration, its cost, and whatever leads to the next.
 _AFTER = re.compile(
-    rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
+    rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?"
+    rf"(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
 )
 _LINK = re.compile(
     r"(?:\\n|-+>|=>|\u2192|(?:and\s++)?then\b|and\b|\d{1,9}+[.)]\s)[\s,]*+"
 )
 _BULLET = re.compile(
-    r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?|[a-z][.)]\s++(?=\())?"
+    r"(?:>\s*+)*+(?:[-+*\u2022\u2013\u25e6\u25aa](?:\s++|(?=\()|$)(?:\[[ x]\]\s++)?"
+    r"|[a-z][.)]\s++(?=\())?"
 )
 _MARKER = re.compile(
     rf"(?:(?P<time>{NUMBER})\s*+:"
     r"|(?:step|action)[\s_#]*+(?P<named>\d{1,9}+)(?:\.\d++)?\s*+[-:.)\u2013\u2014]?"
-    r"|[(\[#]?(?P<plain>\d{1,9}+)(?:[.)\],](?!\d)|\s++[-\u2013\u2014]\s|\t|(?P<loose>\s)))\s*+"
+    r"|[(\[#]?(?P<plain>\d{1,9}+)"
+    r"(?:[.)\],](?!\d)|\s++[-\u2013\u2014]\s|\t|(?P<loose>\s)))\s*+"
 )
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*")
 _REMARK = re.compile(
-    r"[-:\u2013\u2014\u2192]|=>|<-|(?:to|so|because|since|which|this|[a-z]{2,20}s)\s\S++\s\S"
+    r"[-:\u2013\u2014\u2192]|=>|<-"
+    r"|(?:to|so|because|since|which|this|[a-z]{2,20}s)\s\S++\s\S"
 )
 _ASIDE = re.compile(r"\([^()]*+\)\.?")
 ENGLISH = frozenset(
     ("the", "is", "are", "as", "it", "now", "this", "that", "of", "we", "you", "steps")
 )
 _LEAD = re.compile(
-    r"(?:(?:first|second|then|next|finally|lastly|and|after that),?\s)++|[\w ]{0,30}plan is\s"
+    r"(?:(?:first|second|then|next|finally|lastly|and|after that),?\s)++"
+    r"|[\w ]{0,30}plan is\s"
 )
 _COMMENTARY = re.compile(
     r"(?:(?:new|current|resulting|initial|final|goal)\s)?"
-    r"(?:state|pre-?conditions?|effects?|result|reason(?:ing)?|why|thought|observation|note|explanation"
+    r"(?:state|pre-?conditions?|effects?|result|reason(?:ing)?|why|thought"
+    r"|observation|note|explanation"
     r"|cost|total cost|plan (?:cost|length)|makespan)\b[\w ]{0,20}:"
 )
 _FIRST_WORD = re.compile(r"\(*+\s*+([\w-]*+)")
@@ -47,65 +54,71 @@ _MENTION = re.compile(r"\(\s*+([\w-]++)|(?<![\w-])([\w-]++)\(")
 
 
 def read_line(number: int, text: str, words: PlanVocabulary) -> Line:
-    """`text` is in lower case, and stripped. A comment gives a line with neither steps nor a kind."""
+    """`text` is in lower case, and stripped.
+
+    A comment gives a line with neither steps nor a kind.
+    """
     if stamped := read_stamped(number, text):
         return stamped
     bold = text.startswith("**") and text.endswith("**") and text.count("**") == 2
     text = without_markup(_without_comment(text, words))
     heading = text.startswith(("#", "//")) and not text[1:2].isdecimal()
-    line, body = _without_marker(
-        number, text.lstrip("#/ ") if heading else _COMMENT.sub("", text), words
-    )
+    text = text.lstrip("#/ ") if heading else _COMMENT.sub("", text)
+    line, body = _without_marker(number, text, words)
     if not body and not line.listed:
         return line
     if heading:
         if line.place is not None and (read := _read_body(line, body, words)).steps:
             return read
-        return line._replace(
-            rest=body, kind="doubtful" if mentions(body, words) else "aside"
-        )
+        return _as_aside(line, body, words)
     if (
         _COMMENTARY.match(body)
         and line.place is None
         and not _opens_with_action(body, words)
     ):
-        return line._replace(
-            rest=body, kind="doubtful" if mentions(body, words) else "aside"
-        )
+        return _as_aside(line, body, words)
     read = _read_body(line, body, words)
-    read = read if read.is_step else _labelled(line, body, words) or read
-    return (
-        read._replace(kind="aside")
-        if bold and read.kind == "words" and not read.listed
-        else read
-    )
+    if not read.is_step:
+        read = _labelled(line, body, words) or read
+    if bold and read.kind == "words" and not read.listed:
+        return read._replace(kind="aside")
+    return read
+
+
+def _as_aside(line: Line, body: str, words: PlanVocabulary) -> Line:
+    if mentions(body, words):
+        return line._replace(rest=body, kind="doubtful")
+    return line._replace(rest=body, kind="aside")
 
 
 def mentions(text: str, words: PlanVocabulary) -> bool:
-    """Whether something inside the text looks like a step: an action, or a new name applied to objects."""
-    named = any(
-        (before or after) in words.actions for before, after in _MENTION.findall(text)
-    )
-    return named or bool(mentioned(text, words))
+    """Whether something inside the text looks like a step.
+
+    That is an action, or a new name applied to objects.
+    """
+    for in_parentheses, called in _MENTION.findall(text):
+        if (in_parentheses or called) in words.actions:
+            return True
+    return bool(mentioned(text, words))
 
 
 def mentioned(text: str, words: PlanVocabulary) -> list[Step]:
-    steps = (_step(" ".join(groups)) for groups in _STEP.findall(text))
-    return [
-        step
-        for step in steps
-        if step.action in words.actions
-        or (
-            step.args
-            and step.action not in words.predicates
-            and words.are_objects(step.args)
-        )
-        if step.action in words.actions or step.action not in words.objects
-    ]
+    steps = []
+    for groups in _STEP.findall(text):
+        step = _step(" ".join(groups))
+        if step.action in words.actions or _is_new_name_on_objects(step, words):
+            steps.append(step)
+    return steps
+
+
+def _is_new_name_on_objects(step: Step, words: PlanVocabulary) -> bool:
+    if step.action in words.predicates or step.action in words.objects:
+        return False
+    return bool(step.args) and words.are_objects(step.args)
 
 
 def _without_comment(text: str, words: PlanVocabulary) -> str:
-    """A semicolon starts a comment, unless it directly follows one step and leads to another."""
+    """A semicolon starts a comment, unless it stands directly between two steps."""
     kept, *others = text.split(";")
     parts = [kept]
     for part in others:
@@ -150,34 +163,33 @@ def _labelled(line: Line, body: str, words: PlanVocabulary) -> Line | None:
         if read.steps and not read.kind and not read.remarked:
             return read
     split = re.search(r":\s*+|\s(?:[-=\u2013\u2014\u2192]|-+>|=>)\s++", body)
-    if split and not mentions(body[: split.start()], words):
-        # `pick-up: mug, desk` has its action for a label.
-        whole = body[: split.start()] in words.actions and "(" not in body
-        before = _read_body(line, body[: split.start()], words)
-        if (
-            before.steps
-            and before.steps[0].args
-            and not mentions(body[split.end() :], words)
-        ):
-            after = body[split.end() :]
-            if is_further_step(
+    if split and not mentions(label := body[: split.start()], words):
+        after = body[split.end() :]
+        before = _read_body(line, label, words)
+        if before.steps and before.steps[0].args and not mentions(after, words):
+            is_followed = is_further_step(
                 body[split.start() :], before.steps[-1], words
-            ) or CHANGES_A_STEP.search(after):
-                return before._replace(rest=body[split.end() :], kind="garbled")
-            return (
-                before._replace(remarked=True)
-                if before.steps[0].action in words.actions
-                else None
             )
-        read = _read_body(
-            line, body.replace(":", " ", 1) if whole else body[split.end() :], words
-        )
+            if is_followed or CHANGES_A_STEP.search(after):
+                return before._replace(rest=after, kind="garbled")
+            if before.steps[0].action in words.actions:
+                return before._replace(remarked=True)
+            return None
+        if label in words.actions and "(" not in body:
+            # `pick-up: mug, desk` has its action for a label.
+            after = body.replace(":", " ", 1)
+        read = _read_body(line, after, words)
         if read.steps and (
             read.steps[0].action in words.actions or body.startswith("action:")
         ):
             return read
         if read.steps and not read.bare and mentions(body, words):
             return read
+    return _in_numbered_sentence(line, body, words)
+
+
+def _in_numbered_sentence(line: Line, body: str, words: PlanVocabulary) -> Line | None:
+    """`3. Now we do (pick-up mug desk).`"""
     if (
         line.place is not None
         and (found := _STEP.search(body))
@@ -191,7 +203,8 @@ def _labelled(line: Line, body: str, words: PlanVocabulary) -> Line | None:
     return None
 
 
-def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
+def _unwrapped(body: str, words: PlanVocabulary) -> str:
+    """`[a b]` and `<a b>` become `a b`, and `a (b)` becomes `a(b)`."""
     if body[:1] + body[-1:] in ("[]", "<>"):
         args = body[1:-1].split()[1:]
         if _opens_with_action(body[1:].lstrip(), words) or (
@@ -200,7 +213,13 @@ def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
             body = body[1:-1].strip()
     if (call := re.match(r"([\w-]++)\s++(?=\()", body)) and call[1] in words.actions:
         inner = body[call.end() :]
-        body = body if _opens_with_action(inner, words) else call[1] + inner
+        if not _opens_with_action(inner, words):
+            return call[1] + inner
+    return body
+
+
+def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
+    body = _unwrapped(body, words)
     steps: list[Step] = []
     start = end = position = 0
     while match := _STEP.match(body, position):
@@ -209,17 +228,21 @@ def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
             break
         after = _AFTER.match(body, match.end())
         steps.append(step)
-        start, end = match.start(), after.end() if after else match.end()
+        start = match.start()
+        end = (after or match).end()
         if after and after[1]:
             line = line._replace(duration=after[1])
-        position = link.end() if (link := _LINK.match(body, end)) else end
+        position = end
+        if link := _LINK.match(body, end):
+            position = link.end()
     rest = body[end:]
     if not steps:
         return _without_parentheses(line, body, words)
     remark = (_REMARK.match(rest) or _ASIDE.fullmatch(rest)) and not re.match(
         r"\W*+(?:and )?then\b", rest
     )
-    # In a chain of steps, whatever the last arrow leads to is one too, unless it is a sentence.
+    # In a chain of steps, whatever the last arrow leads to is one too, unless it is a
+    # sentence.
     chained = position > end and len(steps) > 1 and ENGLISH.isdisjoint(rest.split())
     if rest and (
         chained
@@ -244,12 +267,14 @@ def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
 
 
 def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
-    """A line that does not start with a well-formed `(action ...)` or `action(...)`."""
+    """A line that starts with no well-formed `(action ...)` or `action(...)`."""
     sentence = text.endswith((".", "!", "?", ":"))
     acts = _opens_with_action(text, words)
-    names, duration = text.rstrip(".,"), None
+    names = text.rstrip(".,")
+    duration = None
     if acts and (tail := re.search(rf"\[({NUMBER})\]$|\({NUMBER}\)$", names)):
-        names, duration = names[: tail.start()].rstrip(), tail[1]
+        names = names[: tail.start()].rstrip()
+        duration = tail[1]
     steps = _bare_steps(names, words)
     on_objects = (
         bool(steps)
@@ -295,11 +320,9 @@ def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
         and not any(p in words.objects for p in parts)
     )
     markup = not text or text[0] in "[<(" or (chat and len(parts) > 2)
-    return line._replace(
-        kind="prose"
-        if markup or (sentence and any(map(str.isalpha, text)))
-        else "words"
-    )
+    if markup or (sentence and any(map(str.isalpha, text))):
+        return line._replace(kind="prose")
+    return line._replace(kind="words")
 
 
 def _bare_steps(text: str, words: PlanVocabulary) -> tuple[Step, ...]:
@@ -339,9 +362,10 @@ def _opens_with_action(text: str, words: PlanVocabulary) -> bool:
 
 
 def _step(text: str, words: PlanVocabulary | None = None) -> Step:
-    action, *args = text.replace(",", " ").split()
-    if words and args and all("=" in arg for arg in args):
-        named = dict(arg.split("=", 1) for arg in args)
-        if len(named) == len(args):
-            return Step(action, words.arranged(action, named))
-    return Step(action, tuple(args))
+    """Names with commas between them, where arguments may also be `name=value`."""
+    step = step_of(text.replace(",", " "))
+    if words and step.args and all("=" in arg for arg in step.args):
+        named = dict(arg.split("=", 1) for arg in step.args)
+        if len(named) == len(step.args):
+            return Step(step.action, words.arranged(step.action, named))
+    return step

@@ -1,10 +1,12 @@
 """A line of a plan once it is read, and the lines that planners write."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from planproof.verifier.pddl.problem import Step
+from planproof.verifier.plans.steps import step_of
 
 NUMBER = r"(?:\d{1,30}+(?:\.\d{0,30}+)?|\.\d{1,30}+)(?:e[-+]?\d{1,2}+)?"
 _STAMPED = re.compile(
@@ -14,13 +16,18 @@ _STAMPED = re.compile(
 
 
 class Line(NamedTuple):
-    """`steps` are those understood. `rest` is what follows them, and `kind` says what that is:
+    """`steps` are those understood. `rest` follows them, and `kind` says what it is:
 
-    "garbled" is surely meant as a step, "doubtful" names an action, "words" could be a step of an unknown
-    action, "prose" is a sentence or markup, and "aside" is a heading, a comment or a labelled remark.
-    `place` is the line's number in a numbered list. `bare` steps have no parentheses, and
-    `remarked` ones have a description beside them. Of a record's other fields, `ordinal` is its number,
-    `quotes` are the steps that they name, and `doubt` is one that could change what is done.
+    - "garbled" is surely meant as a step;
+    - "doubtful" names an action;
+    - "words" could be a step of an unknown action;
+    - "prose" is a sentence or markup;
+    - "aside" is a heading, a comment or a labelled remark.
+
+    `place` is the line's number in a numbered list. `bare` steps have no parentheses,
+    and `remarked` ones have a description beside them. Of a record's other fields,
+    `ordinal` is its number, `quotes` are the steps that they name, and `doubt` is one
+    that could change what is done.
     """
 
     number: int
@@ -43,8 +50,15 @@ class Line(NamedTuple):
         return bool(self.steps) or self.kind == "garbled"
 
 
+def steps_in(lines: Iterable[Line]) -> list[Step]:
+    steps: list[Step] = []
+    for line in lines:
+        steps += line.steps
+    return steps
+
+
 def read_stamped(number: int, text: str) -> Line | None:
-    """`0.5: (a b) [2.0]` or `1. (a b)`. Long plans are made of these, so they get a short cut."""
+    """`0.5: (a b) [2.0]` or `1. (a b)`. A short cut, as long plans are of these."""
     match = _STAMPED.fullmatch(text)
     if match is None:
         return None
@@ -57,7 +71,7 @@ def read_stamped(number: int, text: str) -> Line | None:
 
 
 def read_all_stamped(text: str) -> list[Line]:
-    """No lines, unless the text has nothing else but comments, and its numbering never starts again."""
+    """No lines if there is other text than comments, or the numbering starts again."""
     lines: list[Line] = []
     for number, row in enumerate(map(str.strip, text.split("\n")), 1):
         if row and row[0] != ";":
@@ -70,5 +84,4 @@ def read_all_stamped(text: str) -> list[Line]:
 
 @lru_cache(maxsize=4096)
 def _steps(names: str) -> tuple[Step]:
-    action, *args = names.split()
-    return (Step(action, tuple(args)),)
+    return (step_of(names),)

@@ -6,21 +6,27 @@ from planproof.verifier.finding import InputError
 from planproof.verifier.plans.grammar import read_line
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
-# These planners print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.
+# These print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.
 _IMPROVING = (
-    r"(?:\[t=[^\]]*+\] )?actual search time:.*|; plan found with metric.*|;;;; solution found"
+    r"(?:\[t=[^\]]*+\] )?actual search time:.*|; plan found with metric.*"
+    r"|;;;; solution found"
     r"|time: \(action\) \[.*|found new plan:|rescheduled plan:"
 )
 # FF and its kin, PDDL4J, ENHSP, Madagascar.
-_ONCE = r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved|plan found: \d++ steps"
+_ONCE = (
+    r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved"
+    r"|plan found: \d++ steps"
+)
 _EMPTY = "goal can be simplified to true"
 _START = re.compile(rf"({_IMPROVING})|{_ONCE}")
 _END = re.compile(
-    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time|\d++ actions in the plan"
+    r"\[t=|plan[ -](?:length|cost)|time spent|solution number|total time"
+    r"|\d++ actions in the plan"
     r"|metric ?(?:value|\()|solution with original|makespan|search time|\* all goal"
     r"|b \(|; plan found|[`~]{3}"
 )
-# FF writes "step" before the first number only. Fast Downward's cost, in "rest  (1)", is no argument.
+# FF writes "step" before the first number only. Fast Downward's cost, in "rest  (1)",
+# is no argument.
 _TRIMMINGS = re.compile(r"^step\s++(?=\d++:)|(?<= )\(\d++\)$")
 _SIGNS = (
     "search time",
@@ -53,7 +59,10 @@ _PLANLESS = {
 def plan_in_log(
     text: str, words: PlanVocabulary, source: str
 ) -> tuple[str, int] | None:
-    """The text with all but the plan's lines left empty, and how many plans it had. None if it is no log."""
+    """The text with all but the plan's lines left empty, and how many plans it had.
+
+    None if it is no log.
+    """
     if not any(sign in text for sign in _SIGNS):
         return None
     lines = [line.strip() for line in text.split("\n")]
@@ -61,7 +70,8 @@ def plan_in_log(
     inside = improving = False
     for at, line in enumerate(lines):
         if start := _START.fullmatch(line):
-            inside, improving = True, improving or bool(start[1])
+            inside = True
+            improving = improving or bool(start[1])
             sections.append([])
         elif inside and not _END.match(line):
             if (
@@ -75,24 +85,27 @@ def plan_in_log(
             inside = False
             if words.names_action(line) and read_line(at, line, words).steps:
                 return None
-    plans = [
-        section
-        for section in sections
-        if any(words.names_action(lines[at]) for at in section)
-    ]
+    plans = []
+    for section in sections:
+        if any(words.names_action(lines[at]) for at in section):
+            plans.append(section)
     if not plans:
-        return ("", 1) if _is_empty_plan("\n".join(lines).strip(), source) else None
+        if _is_empty_plan("\n".join(lines).strip(), source):
+            return "", 1
+        return None
     if len(plans) > 1 and not improving:
         return None
-    kept = set(plans[-1])
-    steps = (
-        _TRIMMINGS.sub("", line) if at in kept else "" for at, line in enumerate(lines)
-    )
+    steps = [""] * len(lines)
+    for at in plans[-1]:
+        steps[at] = _TRIMMINGS.sub("", lines[at])
     return "\n".join(steps), len(plans)
 
 
 def _is_empty_plan(log: str, source: str) -> bool:
-    """Whether a log without steps says that none is needed. Raises `InputError` if it has no plan."""
+    """Whether a log without steps says that none is needed.
+
+    Raises `InputError` if it has no plan.
+    """
     if _EMPTY in log or "plan length: 0 step" in log or _NO_STEPS.search(log):
         return True
     for pattern, (message, fix) in _PLANLESS.items():

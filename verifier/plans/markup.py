@@ -4,7 +4,8 @@ import re
 
 _TAG = re.compile(r"</?\w++(?:\s++\w++=\"[^\"<>]*+\")*+\s*+/?>")
 _QUOTED = re.compile(
-    r"""(?<![\w])["'\u2018\u201c]([^"'\u2018\u2019\u201c\u201d]*+)["'\u2019\u201d](?!\w)"""
+    r"""(?<![\w])["'\u2018\u201c]"""
+    r"""([^"'\u2018\u2019\u201c\u201d]*+)["'\u2019\u201d](?!\w)"""
 )
 _HYPHENS = {
     0x2010: "-",
@@ -18,7 +19,7 @@ _HYPHENS = {
 
 
 def without_markup(text: str) -> str:
-    """A line without Markdown's emphasis and escapes, LaTeX, HTML tags, quotes and typographic signs."""
+    """A line without Markdown, LaTeX, HTML tags, quotes and typographic signs."""
     if not text.isascii():
         text = " ".join(text.translate(_HYPHENS).split())
     text = re.sub(

@@ -1,4 +1,7 @@
-"""Names such as `x'` or `a:b`. PDDL files may have them, though in a reply their signs are markup."""
+"""Names such as `x'` or `a:b`.
+
+PDDL files may have them, though in a reply their signs are markup.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from planproof.verifier.pddl.problem import Step
 from planproof.verifier.record import replace
 
 _SIGNS = "\"'`*,:[]{}|$\\<>#/=!&"
-# While the reply is read, a letter of the Yi script stands for each sign in such a name.
+# While the reply is read, a letter of the Yi script stands for each sign in a name.
 _AS_LETTERS = {ord(sign): 0xA000 + ord(sign) for sign in _SIGNS}
 _AS_SIGNS = {letter: sign for sign, letter in _AS_LETTERS.items()}
 _SIGN = re.compile(f"[{re.escape(_SIGNS)}]")

@@ -1,4 +1,7 @@
-"""Reading a plan. Text that might be a step is never dropped: it is kept as garbled, or refused."""
+"""Reading a plan.
+
+Text that might be a step is never dropped: it is kept as garbled, or refused.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -9,23 +12,23 @@ from planproof.verifier.finding import InputError
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
+from planproof.verifier.plans.steps import step_of
 
 _PLAIN = re.compile(r"\s*+(?:\(\s*+([\w-][\w \t-]*+)\)\s*+)?(?:;.*)?")
 _REMEMBERED_LINES, _REMEMBERED_WIDTH = 20_000, 200
 
 
 class _PlainLines(dict[str, Step | None]):
-    """What lines of the usual kind mean, which no domain changes. Plans repeat their lines, and each other's.
+    """What lines of the usual kind mean, which no domain changes.
 
-    Any other line is a `KeyError`.
+    Plans repeat their lines, and each other's. Any other line is a `KeyError`.
     """
 
     def __missing__(self, line: str) -> Step | None:
         match = _PLAIN.fullmatch(line)
         if match is None:
             raise KeyError(line)
-        words = (match[1] or "").lower().split()
-        step = Step(words[0], tuple(words[1:])) if words else None
+        step = step_of(match[1].lower()) if match[1] else None
         if len(self) >= _REMEMBERED_LINES:
             self.clear()
         if len(line) <= _REMEMBERED_WIDTH:
@@ -45,11 +48,11 @@ def read_plan(
     extract: str | None = None,
     phrases: Mapping[str, str] | None = None,
 ) -> Plan:
-    """Raises `InputError` (`no-plan`, `cut-off`, `ambiguous`) if the text does not hold exactly one plan.
+    """Raises `InputError` (`no-plan`, `cut-off`, `ambiguous`) unless there is one plan.
 
-    `extract` is `last` or `tag:NAME`, and picks one of several. `phrases` gives actions in English, such as
-    `place {item} in {container}`. The domain and the objects only serve to tell steps from prose: whether a
-    step fits is not checked here.
+    `extract` is `last` or `tag:NAME`, and picks one of several. `phrases` gives actions
+    in English, such as `place {item} in {container}`. The domain and the objects only
+    serve to tell steps from prose: whether a step fits is not checked here.
     """
     text = normalised(text)
     tag = extracted_tag(extract)
@@ -59,7 +62,8 @@ def read_plan(
     from planproof.verifier.plans.reply import read_reply
     from planproof.verifier.plans.vocabulary import PlanVocabulary
 
-    text, last = text.lower(), extract == "last"
+    text = text.lower()
+    last = extract == "last"
     unusual = plan_names.names_with_signs(
         (*objects, *domain.actions, *domain.durative_actions)
     )
@@ -80,7 +84,7 @@ def read_plan(
 
 
 def extracted_tag(extract: str | None) -> str | None:
-    """The NAME in `tag:NAME`. Raises `InputError` if `extract` is not that, `last` or None."""
+    """The NAME in `tag:NAME`. Raises `InputError` for all but that, `last` or None."""
     if extract is None or extract == "last":
         return None
     if match := re.fullmatch(r"tag:<?([\w:.-]+)>?", extract):
@@ -102,9 +106,6 @@ def _read_plain(text: str, source: str) -> Plan | None:
     if len(steps) == 1 and ");" in text:
         # The semicolons may separate steps on one line.
         return None
-    unbroken = not steps or all(meanings[: len(steps)])
-    return Plan(
-        steps,
-        source,
-        range(1, len(steps) + 1) if unbroken else list(compress(count(1), meanings)),
-    )
+    if not steps or all(meanings[: len(steps)]):
+        return Plan(steps, source, range(1, len(steps) + 1))
+    return Plan(steps, source, list(compress(count(1), meanings)))

@@ -1,4 +1,7 @@
-"""A plan in anything but the usual form: a list, JSON, Markdown, a planner's log, a model's whole reply."""
+"""A plan in anything but the usual form.
+
+It may be a list, JSON, Markdown, a planner's log or a model's whole reply.
+"""
 
 from __future__ import annotations
 
@@ -9,22 +12,27 @@ from typing import TYPE_CHECKING
 from planproof.verifier.finding import Finding, InputError, Position, counted
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.plans.lines import Line, read_all_stamped
+from planproof.verifier.plans.lines import Line, read_all_stamped, steps_in
+from planproof.verifier.plans.thinking import (
+    find_thinking,
+    is_thinking_tag,
+    without_thinking,
+)
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
-_THOUGHT = re.compile(
-    r"[<\[](/?)(think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]"
-)
 _END_OF_TURN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
 
 
 def read_reply(
     text: str, words: PlanVocabulary, source: str, tag: str | None, last: bool
 ) -> Plan:
-    """`text` is in lower case. What is cut from it leaves its line ends, so that positions stay right."""
+    """`text` is in lower case.
+
+    What is cut from it leaves its line ends, so that positions stay right.
+    """
     if tag is None and (stamped := read_all_stamped(text)):
         return _plan(stamped, source, [])
     # Imported here, so that a planner's timed plan does not wait for them.
@@ -35,7 +43,7 @@ def read_reply(
 
     whole = text = _END_OF_TURN.sub("", text)
     notes = []
-    if not _THOUGHT.fullmatch(f"<{tag}>"):
+    if tag is None or not is_thinking_tag(tag):
         text = _without_thoughts(text, source)
     if tag is not None:
         text = _inside(tag, text, source)
@@ -43,14 +51,10 @@ def read_reply(
     if tag is None and (log := plan_in_log(text, words, source)):
         text, plans = log
         if plans > 1:
-            notes.append(
-                _note(
-                    "last-plan",
-                    f"the planner printed {plans} plans: this is the last",
-                    source,
-                )
-            )
-        whole = whole if text else ""
+            message = f"the planner printed {plans} plans: this is the last"
+            notes.append(_note("last-plan", message, source))
+        if not text:
+            whole = ""
     blocks = read_blocks(text, words)
     chosen = answer(blocks, words, source, last)
     if chosen is None and (blocks or (tag is None and whole.strip() != text.strip())):
@@ -59,17 +63,26 @@ def read_reply(
     lines = chosen.lines if chosen else []
     if chosen and lines and not chosen.whole:
         check_nothing_unread(said, lines, words, source)
-    taken = {line.number for line in lines}
-    skipped = {line.number for block in blocks for line in block.lines}
-    if whole != text:
-        rows = enumerate(zip(whole.split("\n"), text.split("\n"), strict=False), 1)
-        skipped.update(
-            number for number, (was, now) in rows if was.strip() and not now.strip()
-        )
-    if skipped := skipped - taken:
-        message = f"skipped text that is no part of the plan, on {counted(len(skipped), 'line')}"
+    skipped = _lines_cut(whole, text)
+    for block in blocks:
+        skipped.update(line.number for line in block.lines)
+    skipped -= {line.number for line in lines}
+    if skipped:
+        amount = counted(len(skipped), "line")
+        message = f"skipped text that is no part of the plan, on {amount}"
         notes.append(_note("skipped-text", message, source, min(skipped)))
     return _plan(lines, source, notes)
+
+
+def _lines_cut(whole: str, kept: str) -> set[int]:
+    if whole == kept:
+        return set()
+    numbers = set()
+    rows = zip(whole.split("\n"), kept.split("\n"), strict=False)
+    for number, (was, now) in enumerate(rows, 1):
+        if was.strip() and not now.strip():
+            numbers.add(number)
+    return numbers
 
 
 def _blank(text: str) -> str:
@@ -77,26 +90,15 @@ def _blank(text: str) -> str:
 
 
 def _without_thoughts(text: str, source: str) -> str:
-    """A chat template may hold the opening tag, so a closing one alone ends a thought too."""
-    kept: list[str] = []
-    start, thought, opened = 0, 0, None
-    for mark in _THOUGHT.finditer(text):
-        if not mark[1] and opened is None:
-            kept.append(text[start : mark.start()])
-            start, opened = mark.start(), mark[2]
-        elif mark[1] and opened in (None, mark[2]):
-            kept.append(_blank(text[start : mark.end()]))
-            thought = thought if opened else len(kept)
-            start, opened = mark.end(), None
-    if opened and text[start] == "<":
-        raise InputError.of(
-            "cut-off", f"the text ends before its '</{opened}>'", source
-        )
-    return _blank("".join(kept[:thought])) + "".join(kept[thought:]) + text[start:]
+    thinking = find_thinking(text)
+    if thinking.unclosed:
+        message = f"the text ends before its '</{thinking.unclosed}>'"
+        raise InputError.of("cut-off", message, source)
+    return without_thinking(text, thinking)
 
 
 def _inside(tag: str, text: str, source: str) -> str:
-    """The last such element, since a reply may first repeat its instructions or give a draft."""
+    """The last such element: a reply may first repeat the prompt, or give a draft."""
     name = re.escape(tag)
     openings = list(re.finditer(rf"<{name}(?:\s[^<>]*+)?>(?!`? tags?\b)", text))
     if not openings:
@@ -108,8 +110,9 @@ def _inside(tag: str, text: str, source: str) -> str:
     closing = re.compile(rf"</{name}\s*+>").search(text, start)
     if closing is None:
         raise InputError.of("cut-off", f"the text ends before its '</{tag}>'", source)
+    end = closing.start()
     # The last tag keeps a garbled last step from passing for the end of the text.
-    return f"{_blank(text[:start])}{text[start : closing.start()]}</plan>{_blank(text[closing.start() :])}"
+    return f"{_blank(text[:start])}{text[start:end]}</plan>{_blank(text[end:])}"
 
 
 def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
@@ -128,14 +131,8 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
     order = None
     if len(known) == len(steps) and known != sorted(known):
         order = sorted(range(len(steps)), key=known.__getitem__)
-        notes.append(
-            _note(
-                "time-order",
-                "the steps run in the order of their times",
-                source,
-                lines[0].number,
-            )
-        )
+        message = "the steps run in the order of their times"
+        notes.append(_note("time-order", message, source, lines[0].number))
     durations = _numbers([line.duration for line in origins])
     return Plan(
         steps,
@@ -150,30 +147,50 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
 
 
 def _check_certain(lines: Sequence[Line], source: str) -> None:
-    """Raises `InputError` if anything beside the steps could change which are done, or their order."""
-    steps = (
-        {step for line in lines for step in line.steps}
-        if any(line.quotes for line in lines)
-        else set()
-    )
+    """Raises `InputError` if anything leaves the steps or their order in doubt."""
+    steps: set[Step] = set()
+    if any(line.quotes for line in lines):
+        steps.update(steps_in(lines))
     is_timed = all(line.time for line in lines)
     latest = None
     for line in lines:
-        if doubt := line.doubt or next(
-            (str(step) for step in line.quotes if step not in steps), None
-        ):
-            message = f"this could change what is done, and is no step of the plan: {doubt[:200]}"
+        if doubt := line.doubt or _first_unplanned(line.quotes, steps):
+            message = (
+                "this could change what is done, and is no step of the plan: "
+                f"{doubt[:200]}"
+            )
             fix = "give each step by itself, as often as it is done"
             raise InputError.of("ambiguous", message, source, line.number, fix=fix)
-        number = line.place if line.ordinal is None else line.ordinal
-        if is_timed or (number is None and not line.time):
+        if is_timed:
             continue
-        number = float(line.time or 0) if number is None else number
+        number = _step_number(line)
+        if number is None:
+            continue
         if latest is not None and number < latest:
-            message = f"step {number:g} stands after step {latest:g}, so their order is not clear"
+            message = (
+                f"step {number:g} stands after step {latest:g}, "
+                "so their order is not clear"
+            )
             fix = "write the steps in the order of their numbers"
             raise InputError.of("ambiguous", message, source, line.number, fix=fix)
         latest = number
+
+
+def _first_unplanned(quotes: Sequence[Step], steps: set[Step]) -> str | None:
+    for step in quotes:
+        if step not in steps:
+            return str(step)
+    return None
+
+
+def _step_number(line: Line) -> float | None:
+    if line.ordinal is not None:
+        return line.ordinal
+    if line.place is not None:
+        return line.place
+    if line.time:
+        return float(line.time)
+    return None
 
 
 def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:
@@ -184,11 +201,10 @@ def _numbers(texts: Sequence[str | None]) -> Sequence[int | Fraction | None]:
     values: dict[str, int | Fraction] = {}
     for text in filter(None, set(texts)):
         whole, _, decimals = text.partition(".")
-        values[text] = (
-            int(whole)
-            if whole.isdecimal() and not decimals.strip("0")
-            else Fraction(text)
-        )
+        if whole.isdecimal() and not decimals.strip("0"):
+            values[text] = int(whole)
+        else:
+            values[text] = Fraction(text)
     return [values[text] if text else None for text in texts]
 
 

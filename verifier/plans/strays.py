@@ -1,4 +1,4 @@
-"""Lines outside the plan that are no plan themselves, but may be one more step of it."""
+"""Lines outside the plan that are no plan themselves, but may be one more step."""
 
 import re
 from collections.abc import Container, Sequence
@@ -13,11 +13,12 @@ from planproof.verifier.plans.commands import (
 )
 from planproof.verifier.plans.fields import steps_named
 from planproof.verifier.plans.grammar import mentioned
-from planproof.verifier.plans.lines import Line
+from planproof.verifier.plans.lines import Line, steps_in
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 _EXPLAINS = re.compile(
-    r"\b(?:expla|why|how|reason|rationale|break|walk-?through|summar|notes?\b|work|detail|descri|words|english"
+    r"\b(?:expla|why|how|reason|rationale|break|walk-?through|summar|notes?\b|work"
+    r"|detail|descri|words|english"
     r"|verif|check|analy|logic|mean|step.by.step|plan\b|steps\b|solution)"
 )
 _ADDS = re.compile(
@@ -26,8 +27,10 @@ _ADDS = re.compile(
 _CLAUSE_END = re.compile(r"[.!;]\s")
 _COMMENT = re.compile(r";.*|(?:^|\s)(?:#|//).*")
 _EDITS_THE_PLAN = re.compile(
-    r"\W*+(?:(?:and|then|now|finally|but),? )*+(repeat|redo|skip|omit|swap|reverse|undo|ignore|do)\b"
-    r"[^.]{0,40}?\b(?:steps? \d|(?:last|first|previous|above) (?:\w++ )?(?:steps?|actions?)"
+    r"\W*+(?:(?:and|then|now|finally|but),? )*+"
+    r"(repeat|redo|skip|omit|swap|reverse|undo|ignore|do)\b"
+    r"[^.]{0,40}?\b(?:steps? \d"
+    r"|(?:last|first|previous|above) (?:\w++ )?(?:steps?|actions?)"
     r"|twice|\w++ times|again)"
 )
 
@@ -35,11 +38,12 @@ _EDITS_THE_PLAN = re.compile(
 def check_nothing_unread(
     text: str, plan: Sequence[Line], words: PlanVocabulary, source: str
 ) -> None:
-    """Raises `InputError` if, from the plan's first line on, the text names a step that the plan lacks.
+    """Raises `InputError` if the text names a step that the plan lacks.
 
-    Labels, remarks and a planner's statistics are passed over by their form, so this reads them once more.
+    Labels, remarks and a planner's statistics are passed over by their form, so this
+    reads them once more, from the plan's first line on.
     """
-    steps = {step for line in plan for step in line.steps}
+    steps = set(steps_in(plan))
     read = {line.number: len(line.steps) for line in plan}
     garbled = {line.number for line in plan if line.kind}
     rows = text.split("\n")
@@ -47,14 +51,16 @@ def check_nothing_unread(
         row = _COMMENT.sub("", rows[number - 1]).strip()
         if number in garbled:
             continue
-        edit = None if number in read else _EDITS_THE_PLAN.match(row)
-        is_unread = edit is not None and edit[1] not in words.actions
-        if sum(word in words.actions for word in re.findall(r"[\w-]+", row)) > read.get(
-            number, 0
-        ):
-            is_unread = is_unread or not steps.issuperset(steps_named(row, words))
+        edit = number not in read and _EDITS_THE_PLAN.match(row)
+        is_unread = edit and edit[1] not in words.actions
+        actions = sum(word in words.actions for word in re.findall(r"[\w-]+", row))
+        if not is_unread and actions > read.get(number, 0):
+            is_unread = not steps.issuperset(steps_named(row, words))
         if is_unread:
-            message = f"this could change what is done, and is no step of the plan: {row[:200]}"
+            message = (
+                "this could change what is done, and is no step of the plan: "
+                f"{row[:200]}"
+            )
             fix = "give each step by itself, as often as it is done"
             raise InputError.of("ambiguous", message, source, number, fix=fix)
 
@@ -65,9 +71,9 @@ def first_stray(
     taken: Container[int],
     words: PlanVocabulary,
 ) -> Line | None:
-    """`lines` are in the reply's order. Those whose numbers are `taken` belong to a plan."""
-    steps = {step for line in plan for step in line.steps}
-    following = sum(len(line.steps) for line in plan) + 1
+    """`lines` are in the reply's order. The numbers `taken` belong to a plan."""
+    steps = set(steps_in(plan))
+    following = len(steps_in(plan)) + 1
     start = plan[0].number if plan else 0
     explaining = False
     place = None
@@ -77,10 +83,11 @@ def first_stray(
             place = line.place
             continue
         below = line.number > start
-        # Item 5 after a plan of four steps, unless it follows an item 4 of another list.
+        # Item 5 after a plan of four steps, unless it follows another list's item 4.
         if below and line.place == following and place != following - 1 and line.rest:
             return line
-        place = place if line.place is None else line.place
+        if line.place is not None:
+            place = line.place
         if _may_be_step(line, steps, explaining, below, words):
             return line
         if not line.listed and (line.kind == "aside" or line.rest.endswith(":")):
@@ -111,18 +118,19 @@ def _may_be_step(
         return False
     if is_labelled_step(text, words) and not (explaining and line.listed):
         return True
-    for clause in _CLAUSE_END.split(text)[: None if below else 1]:
+    clauses = _CLAUSE_END.split(text)
+    if not below:
+        clauses = clauses[:1]
+    # Sentences under a heading of their own are an explanation.
+    is_explanation = explaining and (below or line.listed)
+    for clause in clauses:
         head, *tail = re.split(r",? (?:and )?then\b", clause)
         command = commanded(head, words)
-        if command is None:
+        is_caption = clause.endswith(":") and not tail  # `Move the mug:`
+        if command is None or is_caption:
             continue
-        if is_terse(head, command) and not (explaining and command in steps):
-            if tail or not clause.endswith(":"):
-                return True
-        # `Move the mug:` is a caption, and sentences under a heading of their own are an explanation.
-        elif (tail or not clause.endswith(":")) and not (
-            explaining and (below or line.listed)
-        ):
+        is_repeated = explaining and command in steps
+        if not is_explanation or (is_terse(head, command) and not is_repeated):
             return True
     return False
 

@@ -1,4 +1,4 @@
-"""The names by which a step is told from prose, and steps in a pack's English phrases."""
+"""The names by which a step is told from prose, and a pack's English phrases."""
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -18,13 +18,10 @@ class PlanVocabulary:
     def __init__(
         self, domain: Domain, objects: Container[str], phrases: Mapping[str, str] | None
     ) -> None:
-        self.actions: dict[str, Sequence[Parameter]] = {
-            **{name: action.parameters for name, action in domain.actions.items()},
-            **{
-                name: action.parameters
-                for name, action in domain.durative_actions.items()
-            },
-        }
+        self.actions: dict[str, Sequence[Parameter]] = {}
+        for actions in (domain.actions, domain.durative_actions):
+            for name, action in actions.items():
+                self.actions[name] = action.parameters
         self.predicates = domain.predicates
         self.objects = objects
         self._phrases = phrases
@@ -36,7 +33,10 @@ class PlanVocabulary:
         return not self.actions.keys().isdisjoint(re.findall(r"[\w-]+", text))
 
     def arranged(self, action: str, named: Mapping[str, str]) -> tuple[str, ...]:
-        """Arguments given by name, in the action's order if the names are its parameters or their types."""
+        """Arguments given by name.
+
+        They are put in the action's order if those are its parameters or their types.
+        """
         parameters = self.actions.get(action, ())
         given = {name.lstrip("?"): value for name, value in named.items()}
         for names in (
@@ -51,16 +51,17 @@ class PlanVocabulary:
         """The steps that these sentences say, if each has exactly one reading."""
         if self._phrases is None or not self._patterns:
             return ()
-        sentences = [part for part in re.split(_SENTENCE_END, text) if part.strip()]
         steps = []
-        for sentence in sentences:
-            clauses = (
-                [sentence]
-                if self._step(sentence)
-                else re.split(r",\s|\sand\s", sentence)
-            )
-            steps += [self._step(clause) for clause in clauses if self._words(clause)]
-        return tuple(filter(None, steps)) if all(steps) else ()
+        for sentence in re.split(_SENTENCE_END, text):
+            clauses = [sentence]
+            if not self._step(sentence):
+                clauses = re.split(r",\s|\sand\s", sentence)
+            for clause in filter(self._words, clauses):
+                step = self._step(clause)
+                if step is None:
+                    return ()
+                steps.append(step)
+        return tuple(steps)
 
     @cached_property
     def _patterns(self) -> list[tuple[str, list[str]]]:
@@ -72,34 +73,33 @@ class PlanVocabulary:
         ]
 
     def _words(self, text: str) -> list[str]:
-        words = re.findall(r"\{[^{}]*+\}|[\w-]++", text)
-        words = [
-            word
-            for word in words
-            if word not in ("the", "a", "an") or word in self.objects
-        ]
-        start = next(
-            (at for at, word in enumerate(words) if word not in _FILLERS), len(words)
-        )
-        return words[start:]
+        """Without articles, and without the fillers that it starts with."""
+        words: list[str] = []
+        for word in re.findall(r"\{[^{}]*+\}|[\w-]++", text):
+            is_article = word in ("the", "a", "an") and word not in self.objects
+            is_filler = not words and word in _FILLERS
+            if not is_article and not is_filler:
+                words.append(word)
+        return words
 
     def _step(self, sentence: str) -> Step | None:
         words = self._words(sentence)
+        if len(words) > _SENTENCE_WORDS:
+            return None
         readings = set()
-        for action, pattern in self._patterns if len(words) <= _SENTENCE_WORDS else ():
-            names = [
-                f"{{{parameter.name.lstrip('?')}}}"
-                for parameter in self.actions[action]
-            ]
+        for action, pattern in self._patterns:
+            names = ["{" + each.name.lstrip("?") + "}" for each in self.actions[action]]
             for binding in self._bindings(pattern, words):
                 if binding.keys() >= set(names):
                     readings.add(Step(action, tuple(binding[name] for name in names)))
-        return readings.pop() if len(readings) == 1 else None
+        if len(readings) != 1:
+            return None
+        return readings.pop()
 
     def _bindings(
         self, pattern: list[str], words: list[str]
     ) -> Iterator[dict[str, str]]:
-        """A placeholder takes an object's name, which may be written with spaces: `red can 1`."""
+        """A placeholder takes an object's name, perhaps with spaces: `red can 1`."""
         if not pattern or not words:
             if not pattern and not words:
                 yield {}

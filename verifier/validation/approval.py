@@ -13,7 +13,7 @@ from planproof.verifier.validation.verdict import Verdict
 
 @final
 class Approved:
-    """Steps that the validator found to reach the goal from exactly the state in `problem`.
+    """Steps that the validator found to reach the goal from just `problem`'s state.
 
     Only `approve` makes one, and it cannot be changed afterwards.
     """
@@ -38,14 +38,14 @@ class Approved:
         raise AttributeError("an approved plan cannot be changed")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy, or a pickle from another process, goes through the validator again."""
+        """A copy, or a pickle from another process, is validated again."""
         return approve, (self.domain, self.problem, self.steps)
 
     def __repr__(self) -> str:
         return f"<Approved for {self.problem.name}: {' '.join(map(str, self.steps))}>"
 
     def applies_to(self, problem: Problem) -> bool:
-        """Whether this is the state and goal that the steps were checked on. The name does not matter."""
+        """Whether the steps were checked on this state and goal, under any name."""
         return replace(problem, name=self.problem.name) == self.problem
 
 
@@ -53,7 +53,7 @@ def approve(
     domain: Domain, problem: Problem, steps: Iterable[Step]
 ) -> Approved | Verdict:
     """The approved plan, or the verdict that says why not."""
-    # Copies, so that later changes to the caller's collections cannot alter what was checked.
+    # Copies, so that the caller cannot later alter what was checked.
     plan = tuple(Step(step.action, tuple(step.args)) for step in steps)
     snapshot = replace(
         problem,

@@ -26,15 +26,20 @@ TOLERANCE = 0.0001
 def holds(
     domain: Domain, problem: Problem, condition: Condition | None = None
 ) -> bool | None:
-    """The truth of a condition (by default, the goal) in the initial state. None means unknown."""
-    truth = State(PlanningTask(domain, problem)).truth(
-        problem.goal if condition is None else condition, {}
-    )
-    return None if truth == UNKNOWN else truth == TRUE
+    """The truth of a condition (by default, the goal) in the initial state.
+
+    None means unknown.
+    """
+    if condition is None:
+        condition = problem.goal
+    truth = State(PlanningTask(domain, problem)).truth(condition, {})
+    if truth == UNKNOWN:
+        return None
+    return truth == TRUE
 
 
 def unmet(domain: Domain, problem: Problem) -> tuple[Finding, ...]:
-    """One finding for each ground part of the goal that is false or unknown in the initial state."""
+    """A finding for each ground part of the goal that is false or unknown at first."""
     found = misses(State(PlanningTask(domain, problem)), problem.goal, {})
     return tuple(
         Finding("goal", f"goal not met: {miss}", details=miss.to_json())
@@ -49,16 +54,15 @@ def check_plan(
     tolerance: float = TOLERANCE,
 ) -> Verdict:
     """Steps that have times and durations come as a `Plan`."""
-    return judge(
-        PlanningTask(domain, problem),
-        plan if isinstance(plan, Plan) else Plan(tuple(plan)),
-        tolerance,
-    )
+    if not isinstance(plan, Plan):
+        plan = Plan(tuple(plan))
+    return judge(PlanningTask(domain, problem), plan, tolerance)
 
 
 def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Problem:
-    """The problem that is left after the steps. Raises `InputError` if one of them cannot run."""
-    task, plan = PlanningTask(domain, problem), Plan(tuple(steps))
+    """The problem left after the steps. Raises `InputError` if one cannot run."""
+    task = PlanningTask(domain, problem)
+    plan = Plan(tuple(steps))
     if any(step.action in domain.durative_actions for step in plan.steps):
         raise InputError.of(
             "unsupported", "the state after durative steps depends on their times"
@@ -83,18 +87,20 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
 def judge(
     task: PlanningTask, plan: Plan, tolerance: float = TOLERANCE, explain: bool = True
 ) -> Verdict:
-    """The whole plan is grounded before any of it runs, so a malformed step is found wherever it is.
+    """The whole plan is grounded first, so a malformed step is found wherever it is.
 
-    Explaining a failure takes longer than finding it. Without `explain`, a verdict may lack its findings.
+    Explaining a failure takes longer than finding it. Without `explain`, a verdict may
+    lack its findings.
     """
     if task.is_temporal or _has_parallel_steps(plan):
         return _judge_in_time(task, plan, tolerance)
     length = len(plan.steps)
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...] = ()
     grounded = task.ground_all(plan.steps)
     if not all(grounded):
         index = grounded.index(None)
-        findings = (diagnosis.malformed(task, plan, index),) if explain else ()
+        if explain:
+            findings = (diagnosis.malformed(task, plan, index),)
         return Verdict("invalid", "malformed", index + 1, None, findings, length)
     ground = cast("list[GroundStep]", grounded)
     order = plan.order or range(length)
@@ -102,14 +108,13 @@ def judge(
     stuck = run(state, [ground[index] for index in order] if plan.order else ground)
     if stuck is not None:
         index = order[stuck]
-        findings = (
-            (diagnosis.inapplicable(state, plan, ground, order[:stuck], index),)
-            if explain
-            else ()
-        )
+        if explain:
+            done = order[:stuck]
+            findings = (diagnosis.inapplicable(state, plan, ground, done, index),)
         return Verdict("invalid", "precondition", index + 1, None, findings, length)
     if not state.at_goal():
-        findings = diagnosis.unreached(state, plan, ground, order) if explain else ()
+        if explain:
+            findings = diagnosis.unreached(state, plan, ground, order)
         return Verdict("invalid", "goal", None, None, findings, length)
     if task.is_constrained:
         return _judge_in_time(task, plan, 0)

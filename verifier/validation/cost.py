@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 def scored(
     state: State, length: int, total_time: Number
 ) -> tuple[float | None, tuple[Finding, ...]]:
-    """The metric's value in the final state, or else the plan's length; or a warning that says why not."""
+    """The metric's value in the final state, or else the plan's length.
+
+    If there is no such value, a warning says why not.
+    """
     metric = state.task.problem.metric
     if metric is None:
         return length, ()
@@ -28,10 +31,5 @@ def scored(
         reason = "it rests on an unknown value"
     except Undefined as undefined:
         reason = str(undefined)
-    return None, (
-        Finding(
-            "undefined-metric",
-            f"the cost cannot be worked out: {reason}",
-            severity="warning",
-        ),
-    )
+    message = f"the cost cannot be worked out: {reason}"
+    return None, (Finding("undefined-metric", message, severity="warning"),)

@@ -1,4 +1,7 @@
-"""From files or texts to a verdict. Input that cannot be used gives an `error` verdict, not an exception."""
+"""From files or texts to a verdict.
+
+Input that cannot be used gives an `error` verdict, not an exception.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -35,7 +38,7 @@ class Document(NamedTuple):
 
 
 class Options(NamedTuple):
-    """`phrases` gives the English phrases, if any, of the actions in the domain file of that name."""
+    """`phrases` gives, for a domain file's name, its actions in English, if any."""
 
     strict: bool = False
     tolerance: float = TOLERANCE
@@ -45,7 +48,7 @@ class Options(NamedTuple):
 
 
 class CachingValidator:
-    """Checks many plans, and keeps the latest domains and problems so that each is read once."""
+    """Checks many plans. The latest domains and problems are kept, and read once."""
 
     def __init__(self, options: Options | None = None) -> None:
         self._options = options = options or Options()
@@ -102,32 +105,34 @@ def validate(
     extract: str | None = None,
     phrases: Mapping[str, str] | None = None,
 ) -> Verdict:
-    """Judge one plan. Each argument is a parsed object, a path, or the text itself (see `as_document`).
+    """Judge one plan. Each argument is a parsed object, a path, or the text itself.
 
-    With `strict`, a warning about the domain or the problem is an error. `extract` and `phrases` are those of
-    `read_plan`.
+    `is_path` tells the last two apart. With `strict`, a warning about the domain or the
+    problem is an error. `extract` and `phrases` are those of `read_plan`.
     """
     extracted_tag(extract)
-    task = _load_task(
-        _load_domain(
-            domain if isinstance(domain, Domain) else as_document(domain, "domain"),
-            strict,
-        ),
-        problem if isinstance(problem, Problem) else as_document(problem, "problem"),
-        strict,
-    )
+    loaded = _load_domain(_as_domain(domain), strict)
+    task = _load_task(loaded, _as_problem(problem), strict)
     if isinstance(task, Verdict):
         return task
-    return _check(
-        task,
-        plan if isinstance(plan, Plan) else _as_plan(plan),
-        tolerance,
-        extract,
-        phrases,
-    )
+    return _check(task, _as_plan(plan), tolerance, extract, phrases)
 
 
-def _as_plan(given: Iterable[Step] | Input) -> Plan | Document:
+def _as_domain(given: Domain | Input) -> Domain | Document:
+    if isinstance(given, Domain):
+        return given
+    return as_document(given, "domain")
+
+
+def _as_problem(given: Problem | Input) -> Problem | Document:
+    if isinstance(given, Problem):
+        return given
+    return as_document(given, "problem")
+
+
+def _as_plan(given: Plan | Iterable[Step] | Input) -> Plan | Document:
+    if isinstance(given, Plan):
+        return given
     if isinstance(given, str | os.PathLike):
         return as_document(given, "plan")
     steps = tuple(given)
@@ -136,77 +141,75 @@ def _as_plan(given: Iterable[Step] | Input) -> Plan | Document:
     return Document("<plan>", "\n".join(map(str, steps)))
 
 
-def as_document(given: Input, role: Role) -> Document:
-    """A string is a path if it names something on disk, or is one word with a dot or a slash inside."""
+def is_path(given: Input) -> bool:
+    """Whether it stands for a file, and is not the text itself.
+
+    A string does if it names something on disk, or is one word with a dot or a slash
+    inside.
+    """
     if not isinstance(given, str):
+        return True
+    if is_one_word(given) and not set("./\\").isdisjoint(given[:-1]):
+        return True
+    return os.path.exists(given)
+
+
+def is_one_word(text: str) -> bool:
+    return "(" not in text and text.split() == [text]
+
+
+def as_document(given: Input, role: Role) -> Document:
+    if is_path(given):
         return Document(os.fspath(given))
-    like_path = (
-        given.split() == [given]
-        and "(" not in given
-        and not set("./\\").isdisjoint(given[:-1])
-    )
-    return (
-        Document(given)
-        if like_path or os.path.exists(given)
-        else Document(f"<{role}>", given)
-    )
+    return Document(f"<{role}>", str(given))
 
 
-def _load_domain(given: Domain | Document, strict: bool) -> Domain | Verdict:
-    try:
-        domain = (
-            given
-            if isinstance(given, Domain)
-            else read_domain(given.read(), given.name)
-        )
-    except InputError as error:
-        return _error("domain", [error.finding])
-    return _error("domain", domain.warnings) if strict and domain.warnings else domain
+def _load_domain(domain: Domain | Document, strict: bool) -> Domain | Verdict:
+    if not isinstance(domain, Domain):
+        try:
+            domain = read_domain(domain.read(), domain.name)
+        except InputError as error:
+            return _error("domain", [error.finding])
+    if strict and domain.warnings:
+        return _error("domain", domain.warnings)
+    return domain
 
 
 def _load_task(
-    domain: Domain | Verdict, given: Problem | Document, strict: bool
+    domain: Domain | Verdict, problem: Problem | Document, strict: bool
 ) -> PlanningTask | Verdict:
     if isinstance(domain, Verdict):
         return domain
-    try:
-        problem = (
-            given
-            if isinstance(given, Problem)
-            else read_problem(given.read(), domain, given.name)
-        )
-    except InputError as error:
-        return _error("problem", [error.finding])
-    return (
-        _error("problem", problem.warnings)
-        if strict and problem.warnings
-        else PlanningTask(domain, problem)
-    )
+    if not isinstance(problem, Problem):
+        try:
+            problem = read_problem(problem.read(), domain, problem.name)
+        except InputError as error:
+            return _error("problem", [error.finding])
+    if strict and problem.warnings:
+        return _error("problem", problem.warnings)
+    return PlanningTask(domain, problem)
 
 
 def _check(
     task: PlanningTask,
-    given: Plan | Document,
+    plan: Plan | Document,
     tolerance: float = TOLERANCE,
     extract: str | None = None,
     phrases: Mapping[str, str] | None = None,
     explain: bool = True,
 ) -> Verdict:
-    try:
-        plan = (
-            given
-            if isinstance(given, Plan)
-            else read_plan(
-                given.read(),
+    if not isinstance(plan, Plan):
+        try:
+            plan = read_plan(
+                plan.read(),
                 task.domain,
                 task.objects,
-                given.name,
+                plan.name,
                 extract=extract,
                 phrases=phrases,
             )
-        )
-    except InputError as error:
-        return _error("plan", [error.finding])
+        except InputError as error:
+            return _error("plan", [error.finding])
     try:
         verdict = judge(task, plan, tolerance, explain)
     except InputError as error:
@@ -221,7 +224,8 @@ def _check(
         from planproof.verifier.explanation.phrases import in_english
 
         reasons = in_english(reasons, phrases)
-    # Nobody else has seen this verdict, and making another takes as long as running a short plan.
+    # Nobody else has seen this verdict, and making another takes as long as running a
+    # short plan.
     vars(verdict).update(
         findings=reasons + plan.notes + task.domain.warnings + task.problem.warnings,
         plan=plan,

@@ -40,9 +40,15 @@ class Score:
     steps: int
     """As read from the reply."""
     steps_run: int
-    """Before the first that is malformed or cannot run. In time, those that had ended by then."""
+    """Before the first that is malformed or cannot run.
+
+    In time, those that had ended by then.
+    """
     goals: int
-    """The parts of the goal's conjunction. A `forall` counts once for each object that it concerns."""
+    """The parts of the goal's conjunction.
+
+    A `forall` counts once for each object that it concerns.
+    """
     goals_met: int
     """In the last state reached; 0 if the reply holds no plan."""
 
@@ -66,10 +72,10 @@ def reward(
     tolerance: float = TOLERANCE,
     explain: bool = False,
 ) -> Score:
-    """All three are texts, never paths. The reply may also be a chat message, or a list of them.
+    """All three are texts, never paths. The reply may also be chat messages, or one.
 
-    No reply makes this raise. A broken task does, and so does what is no reply: either would otherwise
-    score 0 every time, and spoil a training run in silence.
+    No reply makes this raise. A broken task does, and so does what is no reply: either
+    would otherwise score 0 every time, and spoil a training run in silence.
     """
     task, goals = _task(domain, problem)
     # A mistyped `extract` is the caller's fault, and must not count against the reply.
@@ -84,22 +90,16 @@ def reward(
             return Score(
                 verdict, len(plan.steps), len(plan.steps), len(goals), len(goals)
             )
-        count, state = (
-            _in_time(task, plan, verdict, tolerance)
-            if task.is_temporal
-            else _in_turn(task, plan, verdict)
-        )
+        if task.is_temporal:
+            count, state = _in_time(task, plan, verdict, tolerance)
+        else:
+            count, state = _in_turn(task, plan, verdict)
         met = sum(state.truth(*goal) == TRUE for goal in goals)
     except InputError as error:
         return _unread(error.finding, goals)
     except RecursionError:
-        return _unread(
-            Finding(
-                "too-deep",
-                "the reply, or a condition that it leads to, nests too deeply",
-            ),
-            goals,
-        )
+        message = "the reply, or a condition that it leads to, nests too deeply"
+        return _unread(Finding("too-deep", message), goals)
     return Score(verdict, len(plan.steps), count, len(goals), met)
 
 
@@ -146,15 +146,18 @@ def _asks_nothing(start: State, part: Condition, binding: Binding) -> bool:
 
 def _in_turn(task: PlanningTask, plan: Plan, verdict: Verdict) -> tuple[int, State]:
     order = plan.order or range(len(plan.steps))
-    fault = verdict.step if verdict.failure in ("malformed", "precondition") else None
-    steps = task.ground_all(
-        plan.steps[index]
-        for index in takewhile(lambda index: index + 1 != fault, order)
-    )
-    runnable = [step for step in takewhile(bool, steps) if step]
+    steps = []
+    stops_early = verdict.failure in ("malformed", "precondition")
+    for index in order:
+        if stops_early and index + 1 == verdict.step:
+            break
+        steps.append(plan.steps[index])
+    runnable = [step for step in takewhile(bool, task.ground_all(steps)) if step]
     state = State(task)
     stuck = run(state, runnable)
-    return len(runnable) if stuck is None else stuck, state
+    if stuck is None:
+        return len(runnable), state
+    return stuck, state
 
 
 def _in_time(
@@ -165,10 +168,9 @@ def _in_time(
     timeline = Timeline(task, plan, exact(tolerance))
     with suppress(TimedFailure):
         timeline.run()
-    ended = {
-        event.step
-        for group in timeline.past
-        for event in group
-        if event.moment != START
-    }
-    return len(ended - {None}), timeline.state
+    ended = set()
+    for group in timeline.past:
+        for event in group:
+            if event.moment != START and event.step is not None:
+                ended.add(event.step)
+    return len(ended), timeline.state

@@ -20,13 +20,20 @@ from planproof.verifier.validation.verdict import Verdict
 
 
 class Stepper:
-    """A state that steps move forward. Each thread needs its own; `copy` branches a search."""
+    """A state that steps move forward.
+
+    Each thread needs its own; `copy` branches a search.
+    """
 
     def __init__(self, task: PlanningTask) -> None:
         if task.is_temporal:
-            message = "a task with durative actions or timed literals cannot be run one step at a time"
+            message = (
+                "a task with durative actions or timed literals "
+                "cannot be run one step at a time"
+            )
             raise InputError.of("unsupported", message, fix="validate the whole plan")
-        self._task, self._state = task, State(task)
+        self._task = task
+        self._state = State(task)
         self._steps: list[Step] = []
 
     @property
@@ -52,11 +59,15 @@ class Stepper:
         domain, problem = self._task.domain, self._task.problem
         if isinstance(condition, str):
             condition = read_condition(condition, domain, problem.objects)
-        truth = self._state.truth(problem.goal if condition is None else condition, {})
-        return None if truth == UNKNOWN else truth == TRUE
+        if condition is None:
+            condition = problem.goal
+        truth = self._state.truth(condition, {})
+        if truth == UNKNOWN:
+            return None
+        return truth == TRUE
 
     def apply(self, step: Step | str) -> Finding | None:
-        """Run the step. If it cannot run, the state stays as it was, and the finding says why."""
+        """Run the step. If it cannot run, the state stays, and the finding says why."""
         if isinstance(step, str):
             try:
                 written = read_plan(
@@ -71,7 +82,8 @@ class Stepper:
                     len(self._steps) + 1,
                 )
             step = written.steps[0]
-        ground, index = self._task.ground(step), len(self._steps)
+        ground = self._task.ground(step)
+        index = len(self._steps)
         if ground is None:
             return diagnosis.malformed(self._task, Plan([*self._steps, step]), index)
         if run(self._state, [ground]) is not None:
@@ -85,5 +97,6 @@ class Stepper:
 
     def copy(self) -> Stepper:
         twin = Stepper(self._task)
-        twin._state, twin._steps = self._state.copy(), [*self._steps]
+        twin._state = self._state.copy()
+        twin._steps = list(self._steps)
         return twin

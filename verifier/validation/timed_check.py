@@ -1,14 +1,18 @@
-"""The verdict on a plan where time, constraints or preferences matter. Other plans never load this."""
+"""The verdict on a plan where time, constraints or preferences matter.
+
+Other plans never load this.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from planproof.verifier.explanation import diagnosis, timed_findings
 from planproof.verifier.finding import Finding
-from planproof.verifier.pddl.conditions import And
+from planproof.verifier.pddl.conditions import And, Parameter
 from planproof.verifier.pddl.domain import Action
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.semantics.arithmetic import exact
@@ -68,12 +72,12 @@ def judge_in_time(task: PlanningTask, plan: Plan, tolerance: float) -> Verdict:
 def _violated(counts: dict[str, int]) -> tuple[Finding, ...]:
     if not counts:
         return ()
-    listed = [
-        name if count == 1 else f"{name} ({count} times)"
-        for name, count in sorted(counts.items())
-    ]
-    more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
-    message = f"preferences not met: {', '.join(listed[:_LISTED])}{more}"
+    listed = []
+    for name, count in sorted(counts.items()):
+        listed.append(name if count == 1 else f"{name} ({count} times)")
+    message = f"preferences not met: {', '.join(listed[:_LISTED])}"
+    if len(listed) > _LISTED:
+        message += f" and {len(listed) - _LISTED} more"
     return (
         Finding("preference", message, severity="note", details={"violations": counts}),
     )
@@ -83,15 +87,7 @@ def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
     actions = task.domain.all_actions
     stamped = any(time is not None for time in plan.times)
     for index, (name, args) in enumerate(plan.steps):
-        parameters = actions[name].parameters if name in actions else None
-        if (
-            parameters is None
-            or len(args) != len(parameters)
-            or not all(
-                arg in task.members(p.types)
-                for arg, p in zip(args, parameters, strict=True)
-            )
-        ):
+        if name not in actions or not _fit(task, args, actions[name].parameters):
             # Whether a step is well formed depends on its action's parameters alone.
             outlines = {
                 name: Action(name, each.parameters, And(), ())
@@ -114,6 +110,17 @@ def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
             continue
         step = plan.steps[index]
         message = f"step {index + 1} is malformed: {step}\n{reason}"
-        fix = f"write it as TIME: {step}" + " [DURATION]" * durative
+        fix = f"write it as TIME: {step}"
+        if durative:
+            fix += " [DURATION]"
         return Finding(kind, message, index + 1, plan.position(index), fix)
     return None
+
+
+def _fit(
+    task: PlanningTask, args: Sequence[str], parameters: Sequence[Parameter]
+) -> bool:
+    if len(args) != len(parameters):
+        return False
+    pairs = zip(args, parameters, strict=True)
+    return all(arg in task.members(parameter.types) for arg, parameter in pairs)

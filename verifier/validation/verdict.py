@@ -16,10 +16,10 @@ UNANSWERED = "unanswered"
 
 
 class Verdict(Record, uncompared=("plan",)):
-    """`step` counts from 1 in file order. `findings` starts with what decided the verdict.
+    """`step` counts from 1 in file order. `findings` starts with the deciding one.
 
-    An `error` says nothing about the plan's merit: `input` names what could not be used.
-    `plan` is the plan as it was read.
+    An `error` says nothing about the plan's merit: `input` names what could not be
+    used. `plan` is the plan as it was read.
     """
 
     verdict: Literal["valid", "invalid", "error"]
@@ -48,30 +48,30 @@ class Verdict(Record, uncompared=("plan",)):
         """The verdict on the same text under another name."""
         if self.plan is None or self.plan.source == name:
             return self
-        findings = self.findings and tuple(
-            replace(finding, position=replace(finding.position, file=name))
-            if finding.position and finding.position.file == self.plan.source
-            else finding
-            for finding in self.findings
-        )
-        return replace(self, findings=findings, plan=replace(self.plan, source=name))
+        findings = []
+        for finding in self.findings:
+            at = finding.position
+            if at and at.file == self.plan.source:
+                findings.append(replace(finding, position=replace(at, file=name)))
+            else:
+                findings.append(finding)
+        plan = replace(self.plan, source=name)
+        return replace(self, findings=tuple(findings), plan=plan)
 
     def differences(self, expected: Mapping[str, Any]) -> list[str]:
         """Where this departs from a case's `expected`, in which null means not known.
 
-        Costs are usually published rounded, so they need agree only to about six digits.
+        Costs are usually published rounded, so about six digits need agree.
         """
         found = []
         for name in ("verdict", "failure", "step", "cost"):
             ours, theirs = getattr(self, name), expected.get(name)
-            numbers = (
+            if theirs is None or ours == theirs:
+                continue
+            are_costs = (
                 name == "cost" and ours is not None and isinstance(theirs, int | float)
             )
-            if not (
-                theirs is None
-                or ours == theirs
-                or (numbers and math.isclose(ours, theirs, rel_tol=5e-6))
-            ):
+            if not (are_costs and math.isclose(ours, theirs, rel_tol=5e-6)):
                 found.append(f"{name} is {ours}, expected {theirs}")
         return found
 

@@ -16,7 +16,7 @@ from planproof.authoring.layout import (
     expectation,
     problems_beside,
 )
-from planproof.domains.locate import domain_file_name
+from planproof.validation import domain_document
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import did_you_mean
@@ -65,11 +65,13 @@ def lint(
     portability: bool = False,
     ignore: Collection[str] = (),
 ) -> LintResult:
-    """Each is a path or the text itself, and the domain may be a pack, whose example problems count too.
+    """Each is a path or the text itself.
 
-    Without `problems`, a folder stands for the problems beside its domain as well.
+    The domain may be a pack, whose example problems count too. Without `problems`, a
+    folder stands for the problems beside its domain as well.
 
-    Raises `InputError` only for a file that cannot be opened, or a code to `ignore` that does not exist.
+    Raises `InputError` only for a file that cannot be opened, or a code to `ignore`
+    that does not exist.
     """
     for code in ignore:
         if code not in SILENCEABLE:
@@ -77,41 +79,55 @@ def lint(
             raise InputError.of(
                 "bad-option", f"'{code}' is not a code that can be ignored", fix=fix
             )
-    is_text = isinstance(domain, str) and "(" in domain and not os.path.exists(domain)
-    main = _opened(
-        as_document(domain, "domain") if is_text else Document(domain_file_name(domain))
-    )
-    listed = [problems] if isinstance(problems, str | os.PathLike) else problems
-    given = [
-        _opened(each if isinstance(each, Document) else as_document(each, "problem"))
-        for each in listed
-    ]
-    if not is_text and not given and os.path.isdir(domain):
-        given = [
-            _opened(Document(path)) for path in problems_beside(main.name, main.read())
-        ]
-    known = {os.path.realpath(each.name) for each in given}
-    paths = () if is_text else example_problems(main.name)
-    examples = [
-        _opened(Document(path)) for path in paths if os.path.realpath(path) not in known
-    ]
+    document = domain_document(domain)
+    main = _opened(document)
+    given = _given_problems(problems)
+    examples = []
+    description = None
+    if document.text is None:
+        if not given and os.path.isdir(domain):
+            paths = problems_beside(main.name, main.read())
+            given = [_opened(Document(path)) for path in paths]
+        examples = _other_examples(main, given)
+        description = beside(main.name, DESCRIPTION) or None
     texts = {each.name: each.read() for each in (main, *given, *examples)}
-    if described := not is_text and beside(main.name, DESCRIPTION):
-        texts[described] = read_text(described)
+    if description:
+        texts[description] = read_text(description)
 
-    found = _findings(main, given, examples, texts, described or None, portability)
+    found = _findings(main, given, examples, texts, description, portability)
     allowed: list[Allowance] = []
     for name, text in texts.items():
         some, faults = allowances(name, text)
         allowed += some
         found += faults
     found = _completed(found, texts)
-    kept = [
-        f
-        for f in found
-        if not (is_silenced(f, allowed) or (f.kind in ignore and can_be_silenced(f)))
-    ]
+    kept = []
+    for finding in found:
+        is_ignored = finding.kind in ignore and can_be_silenced(finding)
+        if not is_ignored and not is_silenced(finding, allowed):
+            kept.append(finding)
     return LintResult(tuple(kept), len(found) - len(kept), tuple(texts))
+
+
+def _given_problems(problems: Input | Iterable[Input | Document]) -> list[Document]:
+    if isinstance(problems, str | os.PathLike):
+        problems = [problems]
+    documents = []
+    for problem in problems:
+        if isinstance(problem, Document):
+            documents.append(_opened(problem))
+        else:
+            documents.append(_opened(as_document(problem, "problem")))
+    return documents
+
+
+def _other_examples(domain: Document, given: Sequence[Document]) -> list[Document]:
+    known = {os.path.realpath(each.name) for each in given}
+    examples = []
+    for path in example_problems(domain.name):
+        if os.path.realpath(path) not in known:
+            examples.append(_opened(Document(path)))
+    return examples
 
 
 def _opened(document: Document) -> Document:
@@ -131,7 +147,8 @@ def _findings(
     if domain is None:
         return findings
     asked = linted._replace(problems=list(linted.problems))
-    of_examples, of_pack = read_problems(linted, examples), list[Finding]()
+    of_examples = read_problems(linted, examples)
+    of_pack: list[Finding] = []
     unsolvable = [
         name for name, text in texts.items() if expectation(text) == "unsolvable"
     ]
@@ -140,25 +157,22 @@ def _findings(
         from planproof.authoring.pack_lint.description import pack_findings
 
         of_pack, used = pack_findings(linted, unsolvable)
-    others = [
-        each for each in (*findings, *of_examples, *of_pack) if each.severity == "error"
-    ]
-    others = [
-        each for each in others if each.position and each.position.file != main.name
-    ]
-    blamed = (
-        [*blame_findings(source, domain, others, _votes(main.name, texts))]
-        if others or source.errors
-        else []
-    )
+    elsewhere = []
+    for each in (*findings, *of_examples, *of_pack):
+        in_other_file = each.position and each.position.file != main.name
+        if each.severity == "error" and in_other_file:
+            elsewhere.append(each)
+    blamed: list[Finding] = []
+    if elsewhere or source.errors:
+        blamed += blame_findings(source, domain, elsewhere, _votes(main.name, texts))
+    findings += [*blamed, *of_pack]
     # The examples of a domain with errors would only repeat them.
-    findings += [*blamed, *of_pack, *(() if source.errors or blamed else of_examples)]
-    spots = {each.position for each in blamed}
-    findings += (
-        each
-        for each in modelling_findings(linted, used, unsolvable)
-        if each.position not in spots
-    )
+    if not source.errors and not blamed:
+        findings += of_examples
+    blamed_positions = {each.position for each in blamed}
+    for each in modelling_findings(linted, used, unsolvable):
+        if each.position not in blamed_positions:
+            findings.append(each)
     if portability and not source.errors:
         from planproof.verifier.lint.portability import portability_findings
 
@@ -167,29 +181,25 @@ def _findings(
 
 
 def _votes(domain_file: str, texts: dict[str, str]) -> set[str]:
-    """The words of the problems and the cases. The description is left out: it has had its say."""
+    """The words of the problems and the cases. The description has had its say."""
     voters = [
         text
         for name, text in texts.items()
         if name != domain_file and not name.endswith(DESCRIPTION)
     ]
-    voters += (
-        [read_text(cases)] if (cases := beside(domain_file, EXAMPLES, CASES)) else []
-    )
+    if cases := beside(domain_file, EXAMPLES, CASES):
+        voters.append(read_text(cases))
     return set(re.findall(r"[\w-]+", re.sub(";.*", "", "\n".join(voters).lower())))
 
 
 def _completed(findings: Iterable[Finding], texts: dict[str, str]) -> list[Finding]:
-    """In order and without repeats, each with a line, a column, the line's text and a fix."""
-    files, unique = list(texts), {}
+    """In order and without repeats, each with a line, a column, its text and a fix."""
+    files = list(texts)
+    unique = {}
     for finding in findings:
         at = finding.position or Position(files[0])
         if at.text is None and finding.kind != "portable":
-            lines = texts.get(at.file or "") or _text_of(at.file)
-            text = "".join(lines.split("\n")[(at.line or 1) - 1 :][:1])
-            column = at.column or len(text) - len(text.lstrip()) + 1
-            width = 1 if at.column else len(text.partition("=")[0].strip())
-            at = Position(at.file, at.line or 1, column, text, width)
+            at = _with_text(at, texts.get(at.file or "") or _text_of(at.file))
         fix = (
             finding.fix
             or UNREADABLE.get(finding.kind)
@@ -202,14 +212,22 @@ def _completed(findings: Iterable[Finding], texts: dict[str, str]) -> list[Findi
 
     def order(key: tuple[Position, str, str]) -> tuple[int, str, int, int]:
         at = key[0]
-        return (
-            files.index(at.file) if at.file in files else len(files),
-            at.file or "",
-            at.line or 0,
-            at.column or 0,
-        )
+        rank = files.index(at.file) if at.file in files else len(files)
+        return rank, at.file or "", at.line or 0, at.column or 0
 
     return [unique[key] for key in sorted(unique, key=order)]
+
+
+def _with_text(at: Position, file_text: str) -> Position:
+    """Without a column, it marks the line's key, or else the whole line."""
+    number = at.line or 1
+    lines = file_text.split("\n")
+    text = lines[number - 1] if number <= len(lines) else ""
+    if at.column:
+        return Position(at.file, number, at.column, text, 1)
+    indent = len(text) - len(text.lstrip())
+    key = text.partition("=")[0].strip()
+    return Position(at.file, number, indent + 1, text, len(key))
 
 
 def _text_of(file: str | None) -> str:

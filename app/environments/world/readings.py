@@ -1,7 +1,7 @@
-"""Turn what a state reader returns into facts, and join them with those that it does not read."""
+"""Turn what a state reader returns into facts, and join those it does not read."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 
@@ -10,10 +10,11 @@ from planproof.environments.world.users_world import Readings
 from planproof.verifier import Fact, InputError, Problem
 from planproof.verifier.finding import counted, did_you_mean
 from planproof.verifier.pddl.conditions import form
+from planproof.verifier.plans.steps import read_step
 
 
 def with_sources(pack: Pack) -> Pack:
-    """A pack that calls nothing measured has all that can change read from the world, but for its cost."""
+    """If the pack calls nothing measured, all that can change is, but for the cost."""
     domain = pack.domain
     if measured_names(pack):
         return pack
@@ -23,13 +24,11 @@ def with_sources(pack: Pack) -> Pack:
         *domain.static_functions,
         "total-cost",
     }
-    predicates, functions = (
-        {
-            name: spec if name in fixed else replace(spec, source="measured")
-            for name, spec in specs.items()
-        }
-        for specs in (pack.predicates, pack.functions)
-    )
+    predicates = dict(pack.predicates)
+    functions = dict(pack.functions)
+    for specs in (predicates, functions):
+        for name in specs.keys() - fixed:
+            specs[name] = replace(specs[name], source="measured")
     return replace(pack, predicates=predicates, functions=functions)
 
 
@@ -39,7 +38,7 @@ def measured_names(pack: Pack) -> set[str]:
 
 
 def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
-    """A measured fact that is not reported is false, and a measured fluent that is not has no value."""
+    """What is measured but not reported is false or, if a fluent, has no value."""
     measured = measured_names(pack)
     true = {fact for fact in remembered.init if fact[0] not in measured}
     values = {
@@ -48,18 +47,16 @@ def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
         if fluent[0] not in measured
     }
     unknown = {fact for fact in remembered.unknown if fact[0] not in measured}
-    for key, value in (
-        readings.items()
-        if isinstance(readings, Mapping)
-        else ((each, True) for each in readings)
-    ):
+    for key, value in _pairs(readings):
         fact = _fact(pack, remembered, key)
         is_fluent = fact[0] not in pack.domain.predicates
         if fact[0] not in measured:
-            # Repeating what is known does no harm, but a contradiction would be dropped unheard.
-            if value is None or value == (
+            # Repeating what is known does no harm, but a contradiction would be dropped
+            # unheard.
+            known = (
                 remembered.values.get(fact) if is_fluent else fact in remembered.init
-            ):
+            )
+            if value is None or value == known:
                 continue
             raise _refusal(
                 key,
@@ -76,7 +73,8 @@ def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
         ):
             values[fact] = float(value)
         elif not is_fluent and value in (True, False):
-            true |= {fact} if value else set()
+            if value:
+                true.add(fact)
         else:
             wanted = "a number" if is_fluent else "True or False"
             raise _refusal(
@@ -89,20 +87,23 @@ def joined(pack: Pack, remembered: Problem, readings: Readings) -> Problem:
     )
 
 
+def _pairs(readings: Readings) -> Iterable[tuple[object, object]]:
+    if isinstance(readings, Mapping):
+        return readings.items()
+    return ((fact, True) for fact in readings)
+
+
+def _names(key: object) -> Sequence[str]:
+    if isinstance(key, str) and (step := read_step(key)):
+        return (step.action, *step.args)
+    if isinstance(key, tuple | list) and key and all(isinstance(n, str) for n in key):
+        return key
+    raise _refusal(key, "this is no fact", 'write "(on a b)" or ("on", "a", "b")')
+
+
 def _fact(pack: Pack, problem: Problem, key: object) -> Fact:
     domain = pack.domain
-    words = (
-        key.strip().removeprefix("(").removesuffix(")").split()
-        if isinstance(key, str)
-        else key
-    )
-    if not (
-        isinstance(words, tuple | list)
-        and words
-        and all(isinstance(word, str) for word in words)
-    ):
-        raise _refusal(key, "this is no fact", 'write "(on a b)" or ("on", "a", "b")')
-    name, *args = (word.lower() for word in words)
+    name, *args = map(str.lower, _names(key))
     signature = domain.predicates.get(name) or domain.functions.get(name)
     if signature is None:
         fix = did_you_mean(name, [*domain.predicates, *domain.functions], "predicates")
