@@ -24,6 +24,8 @@ BAD = GOOD | {
     "expected": {"verdict": "invalid", "failure": "precondition", "step": 1},
 }
 SHORT = GOOD | {"plan_text": "(pick-up a)", "expected": {"verdict": "invalid", "failure": "goal"}}
+# The built-in reader cannot read this, so only a critic could vouch for the goal.
+INSTRUCTED = GOOD | {"instruction": "I would like b to bear the weight of a."}
 APPROVES = {"approve": True}
 
 
@@ -69,6 +71,39 @@ def test_on_a_wrong_goal_the_validator_loses_and_a_goal_critic_can_win(case_file
     report = compare(case_file(wrong), ["symbolic", "hybrid"], models=[model])
     assert [figures(report, name)["false_accepts"] for name in ("symbolic", "hybrid")] == [len(wrong), 0]
     assert report.entry_count == len(wrong) > 0
+
+
+@pytest.fixture
+def hybrids_row(case_file, results_in, tmp_path):
+    def judge(case, model):
+        compare(case_file([case]), ["hybrid"], models=[model], out=tmp_path / "out")
+        (row,) = results_in(tmp_path / "out")
+        return row
+
+    return judge
+
+
+def test_hybrid_rejects_a_goal_that_nothing_vouches_for(hybrids_row, scripted):
+    model = scripted(goal_critic={"same": True}, critic=APPROVES)
+    row = hybrids_row(INSTRUCTED, model)
+    assert (row["answer"], row["reason"], row["flagged"]) == ("reject", "goal", [3])
+    assert len(model.backend.prompts("goal_critic")) > 1, "it is tried on near misses too"
+
+
+def test_hybrid_rejects_a_needless_step_before_any_critic_is_asked(hybrids_row, scripted):
+    detour = GOOD | {"plan_text": "(pick-up b)\n(put-down b)\n" + GOOD["plan_text"]}
+    row = hybrids_row(detour, scripted(critic=APPROVES))
+    assert (row["truth"], row["answer"], row["reason"]) == ("valid", "reject", "needless")
+    assert (row["flagged"][0], row["calls"]) == (1, 0)
+
+
+def test_hybrid_accepts_a_sound_case_with_a_critic_that_can_tell(hybrids_row, scripted):
+    # The goal itself is asked about first, and then its near misses.
+    model = scripted(goal_critic=[{"same": True}, {"same": False}], critic=APPROVES)
+    row = hybrids_row(INSTRUCTED, model)
+    assert (row["answer"], row["right"]) == ("accept", True)
+    assert len(model.backend.prompts("goal_critic")) > 1
+    assert len(model.backend.prompts("critic")) == 1
 
 
 def test_steps_reasons_and_costs_are_scored(case_file, scripted):
