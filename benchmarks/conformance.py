@@ -20,24 +20,24 @@ from planproof.verifier.batch.validating import validate_cases
 
 def report(path: Path) -> int:
     """Print one file's agreement, and return the number of disagreements."""
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     start = time.process_time()
     for case, verdict in validate_cases(read_cases(path, domain_of_case)):
-        tally = tallies[case.fields.get("family", "all")]
+        counts = totals[case.fields.get("family", "all")]
         if not case.fields.get("expected"):
-            tally["unlabelled"] += 1
+            counts["unlabelled"] += 1
         elif not (differences := verdict.differences(case.fields["expected"])):
-            tally["agree"] += 1
+            counts["agree"] += 1
         elif verdict.code == "unsupported":
-            tally["unsupported"] += 1
+            counts["unsupported"] += 1
         else:
-            tally["disagree"] += 1
+            counts["disagree"] += 1
             print(f"{case.id}: {'; '.join(differences)}", *map(render, verdict.findings[:1]), sep="\n")
     print(f"{path} ({time.process_time() - start:.1f} s of CPU)")
-    for family, tally in tallies.items():
-        counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(tally.items()))
-        print(f"  {family}: {tally.total()} cases, {counts}")
-    return sum(tally["disagree"] for tally in tallies.values())
+    for family, counts in totals.items():
+        outcomes = ", ".join(f"{count} {outcome}" for outcome, count in sorted(counts.items()))
+        print(f"  {family}: {counts.total()} cases, {outcomes}")
+    return sum(counts["disagree"] for counts in totals.values())
 
 
 def main() -> int:

@@ -43,7 +43,7 @@ def common(old: Sequence[Step], new: Sequence[Step]) -> int:
 
 
 def measure(path: Path, every: int) -> dict[str, Counter[str]]:
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     for number, case in enumerate(read_cases(path, domain_of_case)):
         if number % every or not isinstance(case.inputs, tuple):
             continue
@@ -55,17 +55,17 @@ def measure(path: Path, every: int) -> dict[str, Counter[str]]:
         plan = read_plan(texts[2], domain, {**domain.constants, **problem.objects})
         start = time.process_time()
         repaired = repair(domain, problem, plan)
-        tally = Counter(plans=1, steps=len(plan.steps), ms=round(1000 * (time.process_time() - start)))
+        counts = Counter(plans=1, steps=len(plan.steps), ms=round(1000 * (time.process_time() - start)))
         for method, result in (("repair", repaired), ("scratch", _from_scratch(*texts[:2]))):
             if validate(domain, problem, [write_plan(result.steps)]).valid:
-                tally[f"{method} valid"] = 1
-                tally[f"{method} kept"] = common(plan.steps, result.steps)
-                tally[f"{method} length"] = len(result.steps)
+                counts[f"{method} valid"] = 1
+                counts[f"{method} kept"] = common(plan.steps, result.steps)
+                counts[f"{method} length"] = len(result.steps)
             else:
                 print(f"{case.id}: {method}: {result.status}: {result.reason}", flush=True)
         for group in (Path(case.inputs[0].name).stem, "all"):
-            tallies[group].update(tally)
-    return tallies
+            totals[group].update(counts)
+    return totals
 
 
 def main() -> int:
@@ -74,19 +74,19 @@ def main() -> int:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth case")
     args = parser.parse_args()
     try:
-        tallies = measure(args.cases, max(1, args.every))
+        totals = measure(args.cases, max(1, args.every))
     except InputError as error:
         print(render(error.finding), file=sys.stderr)
         return 2
-    for group, tally in sorted(tallies.items()):
-        plans, steps = tally["plans"], tally["steps"]
+    for group, counts in sorted(totals.items()):
+        plans, steps = counts["plans"], counts["steps"]
         print(f"{group}: {plans} invalid plans, of {steps / plans:.1f} steps on average")
         for method in ("repair", "scratch"):
-            valid, kept, length = (tally[f"{method} {name}"] for name in ("valid", "kept", "length"))
+            valid, kept, length = (counts[f"{method} {name}"] for name in ("valid", "kept", "length"))
             share = f"keeps {kept} of {steps} steps ({kept / max(1, steps):.1%})"
             print(f"  {method}: {valid} valid, {share}, mean length {length / max(1, valid):.1f}")
-        print(f"  repair takes {tally['ms'] / plans:.0f} ms of CPU a plan")
-    return 0 if tallies["all"]["repair valid"] >= 0.99 * tallies["all"]["plans"] else 1
+        print(f"  repair takes {counts['ms'] / plans:.0f} ms of CPU a plan")
+    return 0 if totals["all"]["repair valid"] >= 0.99 * totals["all"]["plans"] else 1
 
 
 if __name__ == "__main__":

@@ -75,19 +75,19 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=20, help="of each kind")
     args = parser.parse_args()
     for episode in (tower, hidden):
-        tally = Counter({"solved": 0, "not called complete": 0, "falsely complete": 0})
+        counts = Counter({"solved": 0, "not called complete": 0, "falsely complete": 0})
         for seed in range(args.first_seed, args.first_seed + args.episodes):
             result, done = episode(seed)
             if result.outcome != "complete" or not done:
                 print(f"  {episode.__name__}, seed {seed}: {result.outcome}: {result.reason}")
-            tally[
+            counts[
                 "not called complete"
                 if result.outcome != "complete"
                 else "solved"
                 if done
                 else "falsely complete"
             ] += 1
-        print(episode.__name__, ", ".join(f"{name} {count}" for name, count in tally.items()))
+        print(episode.__name__, ", ".join(f"{name} {count}" for name, count in counts.items()))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ FINGERS = ("left", "right")
 
 
 class ContactJudge:
-    """In each trip, the fingers may touch one object, and no other part of the robot any."""
+    """In each trip, the fingers may touch one object, and no other part of the robot
+    any."""
 
     def __init__(self, world: PhysicsWorld) -> None:
         self._world = world
@@ -17,40 +18,32 @@ class ContactJudge:
         world.watchers.append(self._watch)
 
     def end_trip(self) -> None:
-        """The object that the fingers touched for longest is taken to be the one that they were meant to."""
-        handled = next(
-            (
-                body
-                for (part, body), _ in self._ticks.most_common()
-                if part == "a finger"
-            ),
-            "",
-        )
+        handled = self._handled()
         for part, body in self._ticks:
-            prop = (
-                self._world.props[int(body.removeprefix("prop"))]
-                if body.startswith("prop")
-                else None
-            )
-            if (
-                (part, body) != ("a finger", handled)
-                or prop is None
-                or prop.category.holds
-            ):
-                self.faults.append(
-                    f"{part} touched {f'a {prop}' if prop else 'the table'}"
-                )
+            if not body.startswith("prop"):
+                self.faults.append(f"{part} touched the table")
+                continue
+            prop = self._world.props[int(body.removeprefix("prop"))]
+            if (part, body) != ("a finger", handled) or prop.category.holds:
+                self.faults.append(f"{part} touched a {prop}")
         self._ticks.clear()
+
+    def _handled(self) -> str | None:
+        """What the fingers touched for longest is taken to be what they meant to."""
+        for (part, body), _ in self._ticks.most_common():
+            if part == "a finger":
+                return body
+        return None
 
     def _watch(self) -> None:
         model = self._world.model
         pairs = self._world.data.contact.geom
         is_robot = model.geom_contype[pairs] != 1
         touching = is_robot.any(axis=1)
-        for mine, theirs in set(
-            zip(pairs[is_robot], pairs[touching][~is_robot[touching]], strict=True)
-        ):
-            part, body = (
-                model.body(model.geom_bodyid[geom]).name for geom in (mine, theirs)
-            )
-            self._ticks["a finger" if part in FINGERS else f"the {part}", body] += 1
+        robot_geoms = pairs[is_robot]
+        other_geoms = pairs[touching][~is_robot[touching]]
+        for mine, theirs in set(zip(robot_geoms, other_geoms, strict=True)):
+            link = model.body(model.geom_bodyid[mine]).name
+            body = model.body(model.geom_bodyid[theirs]).name
+            part = "a finger" if link in FINGERS else f"the {link}"
+            self._ticks[part, body] += 1

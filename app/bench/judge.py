@@ -23,13 +23,14 @@ def is_inside(item: TrueObject, container: TrueObject) -> bool:
 
 
 def misplaced(task: SortingTask, world: Sequence[TrueObject]) -> list[str]:
-    """What is wrong: objects that are not in their bin, and objects that are in a bin that is not theirs."""
+    """What is wrong: objects outside their bin, or in a bin that is not theirs."""
     faults = []
     for rule, container in zip(task.bins, world, strict=False):
         for item in world[len(task.bins) :]:
             belongs = (item.prop.color, item.prop.category.name) in rule.takes
-            if belongs != is_inside(item, container):
-                faults.append(
-                    f"a {item.prop} is {'not ' if belongs else ''}in the {container.prop}"
-                )
+            is_in = is_inside(item, container)
+            if belongs and not is_in:
+                faults.append(f"a {item.prop} is not in the {container.prop}")
+            elif is_in and not belongs:
+                faults.append(f"a {item.prop} is in the {container.prop}")
     return faults

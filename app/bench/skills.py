@@ -1,4 +1,5 @@
-"""Sorting and pushing in the simulator, with either hand, judged by its true state and its contacts.
+"""Sorting and pushing in the simulator, with either hand, judged by its true state and
+its contacts.
 
 python -m planproof.bench.skills sort --hand stock --first-seed 0 --episodes 30
 """
@@ -40,30 +41,35 @@ class Episode:
 
     @property
     def verdict(self) -> str:
-        if self.finished.outcome == "complete":
+        outcome = self.finished.outcome
+        if outcome == "complete":
             return "falsely complete" if self.undone else "complete"
-        return f"{self.finished.outcome} {'part-way' if self.finished.actions else 'before any action'}"
+        if self.finished.actions:
+            return f"{outcome} part-way"
+        return f"{outcome} before any action"
 
 
 def play(
     instruction: str, pack: Pack, simulation: Simulation
 ) -> tuple[events.Finished, list[str]]:
     """How the run ends, and what the robot wrongly touched."""
-    cell, judge = simulation.cell, ContactJudge(simulation.world)
+    cell = simulation.cell
+    judge = ContactJudge(simulation.world)
 
     def listen(event: events.Event) -> None:
         if isinstance(event, events.Looked | events.Finished):
             judge.end_trip()
 
     settings = RunSettings(instruction, pack, build_method())
-    return Loop(
-        settings, ArmEnvironment(cell, settings, listen), listen
-    ).run(), judge.faults
+    environment = ArmEnvironment(cell, settings, listen)
+    finished = Loop(settings, environment, listen).run()
+    return finished, judge.faults
 
 
 def sorting(seed: int, hand: Hand) -> Episode:
     """The built-in scenes, in turn."""
-    pack, (name, task) = load_pack("tabletop"), list(TASKS.items())[seed % len(TASKS)]
+    pack = load_pack("tabletop")
+    name, task = list(TASKS.items())[seed % len(TASKS)]
     simulation = Simulation(
         name, pack.categories, seed=seed, workspace=Workspace(hand=hand)
     )
@@ -72,71 +78,59 @@ def sorting(seed: int, hand: Hand) -> Episode:
 
 
 def pushing(seed: int, hand: Hand) -> Episode:
-    """One to three red cubes, cans or cartons have to cross the middle, among three other objects."""
-    pack, workspace, random = (
-        load_pack("pushing"),
-        Workspace(hand=hand),
-        np.random.default_rng(seed),
-    )
-    noun, (side, sign) = (
-        ("cube", "carton", "can")[seed % 3],
-        (("left", 1), ("right", -1))[seed % 2],
-    )
-    half = sorted((-0.02 * sign, -0.28 * sign))
-    start = replace(
-        workspace,
-        work_area=replace(workspace.work_area, x=(0.34, 0.66), y=(half[0], half[1])),
-    )
-    count, props = int(random.integers(1, 3 if noun == "carton" else 4)), list[Prop]()
+    """One to three red cubes, cans or cartons cross the middle, among three others."""
+    pack = load_pack("pushing")
+    workspace = Workspace(hand=hand)
+    random = np.random.default_rng(seed)
+    noun = ("cube", "carton", "can")[seed % 3]
+    side, sign = (("left", 1), ("right", -1))[seed % 2]
+    low, high = sorted((-0.02 * sign, -0.28 * sign))
+    other_half = replace(workspace.work_area, x=(0.34, 0.66), y=(low, high))
+    start = replace(workspace, work_area=other_half)
+
+    most = 2 if noun == "carton" else 3
+    count = int(random.integers(1, most + 1))
+    props: list[Prop] = []
     for _ in range(count):
-        props.append(
-            on_the_table(
-                Prop(pack.categories[noun], "red", (0, 0)), props, start, random
-            )
-        )
-    for color, other in zip(
-        ("blue", "green", "yellow"),
-        random.choice(["cube", "can", "ball"], 3),
-        strict=True,
-    ):
-        props.append(
-            on_the_table(
-                Prop(pack.categories[other], color, (0, 0)), props, workspace, random
-            )
-        )
-    objects = [
-        {
-            "category": p.category.name,
-            "color": p.color,
-            "position": p.position,
-            "yaw": p.yaw,
-        }
-        for p in props
-    ]
-    with TemporaryDirectory() as folder:
-        Path(folder, "scene.json").write_text(json.dumps({"objects": objects}))
-        simulation = Simulation(
-            Path(folder, "scene.json"), pack.categories, seed=seed, workspace=workspace
-        )
+        prop = Prop(pack.categories[noun], "red", (0, 0))
+        props.append(on_the_table(prop, props, start, random))
+    others = random.choice(["cube", "can", "ball"], 3)
+    for color, other in zip(("blue", "green", "yellow"), others, strict=True):
+        prop = Prop(pack.categories[other], color, (0, 0))
+        props.append(on_the_table(prop, props, workspace, random))
+
+    simulation = _simulation_of(props, pack, seed, workspace)
     finished, harm = play(f"Push all the red {noun}s to the {side}", pack, simulation)
     world = simulation.world.truth()
-    for index, each in enumerate(world):
-        if (
-            index >= count
-            and math.dist(each.position[:2], each.prop.position) > UNMOVED
-        ):
-            harm.append(f"a {each.prop} was moved")
-        if index < count and (
-            each.rotation[2, 2] < 0.99
-            or not workspace.work_area.contains(*each.position[:2])
-        ):
-            harm.append(f"a {each.prop} toppled or left the work area")
-    undone = [
-        f"a {each.prop} is not on the {side}"
-        for each in world[:count]
-        if sign * each.position[1] <= 0
-    ]
+    undone = []
+    for pushed in world[:count]:
+        is_toppled = pushed.rotation[2, 2] < 0.99
+        if is_toppled or not workspace.work_area.contains(*pushed.position[:2]):
+            harm.append(f"a {pushed.prop} toppled or left the work area")
+        if sign * pushed.position[1] <= 0:
+            undone.append(f"a {pushed.prop} is not on the {side}")
+    for bystander in world[count:]:
+        if math.dist(bystander.position[:2], bystander.prop.position) > UNMOVED:
+            harm.append(f"a {bystander.prop} was moved")
     return Episode(finished, undone, harm)
+
+
+def _simulation_of(
+    props: list[Prop], pack: Pack, seed: int, workspace: Workspace
+) -> Simulation:
+    objects = [
+        {
+            "category": prop.category.name,
+            "color": prop.color,
+            "position": prop.position,
+            "yaw": prop.yaw,
+        }
+        for prop in props
+    ]
+    with TemporaryDirectory() as folder:
+        scene = Path(folder, "scene.json")
+        scene.write_text(json.dumps({"objects": objects}))
+        return Simulation(scene, pack.categories, seed=seed, workspace=workspace)
 
 
 def main() -> None:
@@ -147,12 +141,14 @@ def main() -> None:
     parser.add_argument("--hand", choices=HANDS, default="stock")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--episodes", type=int, default=30)
-    args, tally = parser.parse_args(), Counter[str]()
+    args = parser.parse_args()
+    episode_of = sorting if args.task == "sort" else pushing
+    counts: Counter[str] = Counter()
     for seed in range(args.first_seed, args.first_seed + args.episodes):
-        episode = (sorting if args.task == "sort" else pushing)(seed, HANDS[args.hand])
-        tally.update(
-            [episode.verdict, *["with a wrong touch or move"] * bool(episode.harm)]
-        )
+        episode = episode_of(seed, HANDS[args.hand])
+        counts[episode.verdict] += 1
+        if episode.harm:
+            counts["with a wrong touch or move"] += 1
         if episode.verdict != "complete" or episode.harm:
             print(
                 f"seed {seed}: {episode.verdict}: {episode.finished.reason}",
@@ -160,7 +156,7 @@ def main() -> None:
                 sep="\n  ",
                 flush=True,
             )
-    for verdict, count in tally.most_common():
+    for verdict, count in counts.most_common():
         print(f"{count} of {args.episodes} {verdict}")
 
 

@@ -1,8 +1,9 @@
-"""Do a study's pieces of work that are not done yet, and store each result as it comes."""
+"""Do a study's remaining pieces of work, and store each result as it comes."""
 
 import hashlib
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -19,7 +20,8 @@ from planproof.verifier.batch.workers import Workers, in_chunks, spread
 
 Unit = TypeVar("Unit")
 REQUESTS = 4
-_MOST_FAILURES, _LOG_SECONDS = 8, 30
+_MOST_FAILURES = 8
+_LOG_SECONDS = 30
 _OF_THE_SERVER = (
     "unreachable",
     "timeout",
@@ -28,7 +30,10 @@ _OF_THE_SERVER = (
     "server-error",
     "text-only",
 )
-"""Failures that say nothing of one case. After so many in a row for one model, the study stops."""
+"""Failures that say nothing of one case.
+
+After so many in a row for one model, the study stops.
+"""
 _SAMPLING = ("temperature", "top_p", "seed", "max_tokens")
 _USUAL = {"temperature": 0.0, "top_p": 1.0}
 
@@ -40,33 +45,40 @@ class Pace:
     jobs: int | None = None
     """Processes, for work without a model. By default one for each core."""
     requests: int | None = None
-    """Requests to models at once. By default `REQUESTS` for servers, and one for a model in this process."""
+    """Requests to models at once.
+
+    By default `REQUESTS` for servers, and one for a model in this process.
+    """
     ray: str | None = None
     progress: bool = False
     """Whether to show a bar on standard error."""
 
     def workers(self, models: Sequence[Model]) -> Workers:
-        for name in ("jobs", "requests"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise InputError.of(
-                    "bad-option", f"{name} must be 1 or more, not {value}"
-                )
+        for name, value in (("jobs", self.jobs), ("requests", self.requests)):
+            if value is not None and value < 1:
+                message = f"{name} must be 1 or more, not {value}"
+                raise InputError.of("bad-option", message)
         if not models:
             return Workers(self.jobs, self.ray)
-        are_served = all(model.spec and is_address(model.spec) for model in models)
-        usual = REQUESTS if are_served else 1
-        return Workers(
-            (self.requests or usual) if are_served or self.ray else 1,
-            self.ray,
-            threads=True,
-        )
+        if all(model.spec and is_address(model.spec) for model in models):
+            requests = self.requests or REQUESTS
+        elif self.ray:
+            requests = self.requests or 1
+        else:
+            requests = 1
+        return Workers(requests, self.ray, threads=True)
 
 
 def identity(model: Model) -> dict[str, Any]:
-    """All of a model that bears on its answers. Its address and its time limits do not."""
+    """All of a model that bears on its answers.
+
+    Its address and its time limits do not.
+    """
     described = model.describe()
     sampling = {key: described["settings"][key] for key in _SAMPLING}
-    sampling |= {key: usual for key, usual in _USUAL.items() if sampling[key] is None}
+    for key, usual in _USUAL.items():
+        if sampling[key] is None:
+            sampling[key] = usual
     built_in = {
         file.name: file.read_text(encoding="utf-8")
         for file in sorted(BUILT_IN.glob("*.txt"))
@@ -95,31 +107,33 @@ def run_study(
 ) -> Iterator[Row]:
     """Every unit's row, old or new, in their order. They come while the workers go on.
 
-    A unit's key is its place. `label` gives the part of its row that is known before any work. If a model
-    gives no answer, the row has `failed`, and the unit is tried again on resuming.
+    A unit's key is its place. `label` gives the part of its row that is known before
+    any work. If a model gives no answer, the row has `failed`, and the unit is tried
+    again on resuming.
     """
-    pending = in_chunks(
-        ((key, unit) for key, unit in enumerate(units) if not store.is_done(key)), chunk
-    )
-    failures: dict[str, int] = {}
+    undone = ((key, unit) for key, unit in enumerate(units) if not store.is_done(key))
+    pending = in_chunks(undone, chunk)
+    work_on_chunk = partial(_rows, work, label)
+    failures: Counter[str] = Counter()
     failed: set[int] = set()
     with (
         _bar(store, progress) as bar,
-        closing(
-            spread(partial(_rows, work, label), pending, workers, False)
-        ) as results,
+        closing(spread(work_on_chunk, pending, workers, False)) as results,
     ):
         for wanted in range(store.total):
             while not (store.is_done(wanted) or wanted in failed):
-                if (result := next(results, None)) is None:
+                result = next(results, None)
+                if result is None:
                     raise InputError.of("changed", "the cases changed during the run")
-                store.add(row[:3] for row in result[1])
-                bar.update(len(result[1]))
-                for key, is_done, _, asker in result[1]:
-                    failed.update(() if is_done else (key,))
-                    failures[asker] = (
-                        0 if is_done else _counted(store, key, failures.get(asker, 0))
-                    )
+                rows = result[1]
+                store.add((key, is_done, line) for key, is_done, line, _ in rows)
+                bar.update(len(rows))
+                for key, is_done, _, asker in rows:
+                    if is_done:
+                        failures[asker] = 0
+                    else:
+                        failed.add(key)
+                        failures[asker] = _counted(store, key, failures[asker])
             yield store.row(wanted)
 
 
@@ -149,19 +163,16 @@ def _bar(store: Store, progress: bool) -> Any:
 def _counted(store: Store, key: int, before: int) -> int:
     """The server's failures in a row, with this one."""
     failure = store.row(key)["failed"]
-    count = before + 1 if failure["code"] in _OF_THE_SERVER else 0
-    if count >= _MOST_FAILURES:
-        fix = (
-            "the same command goes on from here"
-            if store.out
-            else "add --out DIR to keep what is done"
-        )
-        raise ModelError.of(
-            failure["code"],
-            f"{count} calls in a row failed: {failure['message']}",
-            fix=fix,
-        )
-    return count
+    if failure["code"] not in _OF_THE_SERVER:
+        return 0
+    count = before + 1
+    if count < _MOST_FAILURES:
+        return count
+    fix = "add --out DIR to keep what is done"
+    if store.out:
+        fix = "the same command goes on from here"
+    message = f"{count} calls in a row failed: {failure['message']}"
+    raise ModelError.of(failure["code"], message, fix=fix)
 
 
 def _rows(
@@ -169,6 +180,7 @@ def _rows(
     label: Callable[[Unit], Row],
     units: list[tuple[int, Unit]],
 ) -> list[tuple[int, bool, bytes, str]]:
+    """For each unit: its key, whether it is done, its line, and who asked the model."""
     rows = []
     for key, unit in units:
         row = {"key": key, **label(unit)}
@@ -179,6 +191,7 @@ def _rows(
                 "code": error.finding.kind,
                 "message": error.finding.message,
             }
-        by = str(row.get("checker") or row.get("method"))
-        rows.append((key, "failed" not in row, json.dumps(row).encode() + b"\n", by))
+        asker = str(row.get("checker") or row.get("method"))
+        line = json.dumps(row).encode() + b"\n"
+        rows.append((key, "failed" not in row, line, asker))
     return rows

@@ -10,8 +10,6 @@ def sampled(count: int, sample: int | None, seed: int) -> Collection[int]:
     """The places, from 0, of those that are taken."""
     if sample is not None and sample < 1:
         raise InputError.of("bad-option", f"a sample must be 1 or more, not {sample}")
-    return (
-        range(count)
-        if sample is None or sample >= count
-        else frozenset(Random(seed).sample(range(count), sample))
-    )
+    if sample is None or sample >= count:
+        return range(count)
+    return frozenset(Random(seed).sample(range(count), sample))

@@ -10,7 +10,10 @@ from planproof.verifier.rendering import printable
 
 
 def templates_of(page: str) -> jinja2.Environment:
-    """`page` is a folder here. Whatever is filled in is escaped, so that text stays text."""
+    """`page` is a folder here.
+
+    Whatever is filled in is escaped, so that text stays text.
+    """
     loader = jinja2.PackageLoader(f"planproof.report.{page}")
     templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True

@@ -120,7 +120,7 @@ def test_the_household_pack_runs_its_example():
     assert task.validate("pick up bread from counter").failure == "goal"
 
 
-def test_the_graph_shows_types_and_feeding(tmp_path, capsys):
+def test_the_graph_shows_types_and_enabling(tmp_path, capsys):
     status, graph = answer(capsys, "graph", "tabletop", "--out", tmp_path)
     assert (status, graph["types"]["item"]) == (0, ["thing"])
     assert graph["feeds"]["put-down"] == {"grasp": ["hand-empty"]}
@@ -129,7 +129,7 @@ def test_the_graph_shows_types_and_feeding(tmp_path, capsys):
     assert {"container", "put-down", "not on", "free-slots"} <= labels
 
 
-def test_feeding_respects_types_and_names_stay_text(tmp_path, capsys):
+def test_enabling_respects_types_and_names_stay_text(tmp_path, capsys):
     (tmp_path / "d.pddl").write_text(
         """(define (domain </title><script>) (:types a b) (:predicates (p ?x) (<b>&\x01))
         (:action make-a :parameters (?x - a) :effect (and (p ?x) (<b>&\x01)))

@@ -4,7 +4,7 @@ import pytest
 
 from planproof import plan, run
 from planproof.domains import load_pack
-from planproof.evaluation.suites.alfred_problems import KINDS, read_chores
+from planproof.evaluation.suites.alfred_problems import KINDS, read_alfred_tasks
 from planproof.llm.papers.tiger.examples import EXAMPLES
 from planproof.llm.papers.tiger.legs import goal_of, plan_in_turn, targets
 from planproof.llm.papers.tiger.subgoals import grounded, lasts, read_subgoal
@@ -110,14 +110,14 @@ def test_only_what_is_not_undone_lasts(written, lasting):
 
 
 def test_every_alfred_task_is_planned_and_validated_from_its_true_subgoals(shared):
-    pack, chores = load_pack("household"), read_chores(shared / "alfred")
-    assert len(chores) == 251
-    for chore in chores:
-        problem = chore.problem(pack)
-        wanted = targets(pack, problem, grounded(chore.subgoals, chore.members))
+    pack, alfred_tasks = load_pack("household"), read_alfred_tasks(shared / "alfred")
+    assert len(alfred_tasks) == 251
+    for each in alfred_tasks:
+        problem = each.problem(pack)
+        wanted = targets(pack, problem, grounded(each.subgoals, each.members))
         legs = plan_in_turn(pack, replace(problem, goal=goal_of(wanted)), wanted)
         assert not check_plan(pack.domain, problem, []).valid
-        assert check_plan(pack.domain, problem, [step for leg in legs for step in leg.steps]).valid, chore
+        assert check_plan(pack.domain, problem, [step for leg in legs for step in leg.steps]).valid, each
 
 
 def test_a_subgoal_is_not_passed_over_because_a_later_one_holds(scripted, kitchen):

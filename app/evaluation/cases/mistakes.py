@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -49,13 +50,18 @@ class Sound:
             try_step(states[-1], step)
         return states
 
+    def applicable(self, index: int) -> list[Step]:
+        """What could be done in place of that step, in order."""
+        groups = self._walker.applicable(self.states[index]).values()
+        return sorted(chain.from_iterable(groups))
+
+    @cached_property
+    def _walker(self) -> Walker:
+        return Walker(self.task)
+
     def options(self, index: int, random: Random) -> list[Step]:
-        """What could be done in place of that step, shuffled."""
-        steps = sorted(
-            step
-            for some in Walker(self.task).applicable(self.states[index]).values()
-            for step in some
-        )
+        """The applicable steps, shuffled."""
+        steps = self.applicable(index)
         return random.sample(steps, len(steps))
 
     def verdict(self, steps: Sequence[Step]) -> Verdict:
@@ -65,15 +71,11 @@ class Sound:
         """None if this plan has no room for that mistake."""
         planter, must_break = MISTAKES[kind]
         places = random.sample(range(len(self.steps)), min(_TRIES, len(self.steps)))
-        attempts = (each for index in places for each in planter(self, index, random))
-        return next(
-            (
-                each
-                for each in attempts
-                if not (must_break and self.verdict(each.steps).valid)
-            ),
-            None,
-        )
+        for index in places:
+            for attempt in planter(self, index, random):
+                if not must_break or not self.verdict(attempt.steps).valid:
+                    return attempt
+        return None
 
 
 def _missing(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
@@ -100,46 +102,43 @@ def _redundant(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
 
 
 def _irrelevant(sound: Sound, index: int, random: Random) -> Iterator[Planted]:
-    """A step that can run: if possible a harmless one, on an object that the plan has no use for."""
-    used = {name for step in sound.steps for name in step.args}
+    """A step that can run: if possible a harmless one, on an object that is unused."""
+    used = set(chain.from_iterable(step.args for step in sound.steps))
     options = [step for step in sound.options(index, random) if step not in sound.steps]
     options.sort(key=lambda step: used.issuperset(step.args))
     plans = [_with(sound, index, step) for step in options[:_TRIES]]
-    yield from sorted(plans, key=lambda each: not sound.verdict(each.steps).valid)[:1]
+    for plan in plans:
+        if sound.verdict(plan.steps).valid:
+            yield plan
+            return
+    if plans:
+        yield plans[0]
 
 
 def _contradictory(sound: Sound, index: int, random: Random) -> Iterator[Planted]:
     """A step is undone at once. Half of the time it is then done again."""
-    before = sound.states[index].facts
+    before, after = sound.states[index], sound.states[index + 1]
     for step in sound.options(index + 1, random)[:200]:
-        if (
-            try_step(after := sound.states[index + 1].copy(), step)
-            and after.facts == before != sound.states[index + 1].facts
-        ):
-            yield _with(
-                sound, index + 1, step, *[sound.steps[index]] * random.randrange(2)
-            )
+        undone = after.copy()
+        if try_step(undone, step) and undone.facts == before.facts != after.facts:
+            added = [step]
+            if random.randrange(2):
+                added.append(sound.steps[index])
+            yield _with(sound, index + 1, *added)
 
 
 def _wrong_object(sound: Sound, index: int, random: Random) -> Iterator[Planted]:
-    step, types = (
-        sound.steps[index],
-        {**sound.domain.constants, **sound.problem.objects},
-    )
+    step = sound.steps[index]
+    types = {**sound.domain.constants, **sound.problem.objects}
     for place in random.sample(range(len(step.args)), len(step.args)):
-        others = sorted(
-            name
-            for name, kind in types.items()
-            if kind == types[step.args[place]] and name not in step.args
-        )
+        kind = types[step.args[place]]
+        others = [name for name in types.keys() - step.args if types[name] == kind]
         if others:
-            wrong = Step(
-                step.action,
-                (*step.args[:place], random.choice(others), *step.args[place + 1 :]),
-            )
-            yield Planted(
-                (*sound.steps[:index], wrong, *sound.steps[index + 1 :]), (index + 1,)
-            )
+            args = list(step.args)
+            args[place] = random.choice(sorted(others))
+            steps = list(sound.steps)
+            steps[index] = Step(step.action, tuple(args))
+            yield Planted(tuple(steps), (index + 1,))
 
 
 def _early_stop(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
@@ -148,20 +147,21 @@ def _early_stop(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
 
 
 def _wrong_goal(sound: Sound, index: int, _: Random) -> Iterator[Planted]:
-    """The plan stops early, and the PDDL asks for no more: a part of the true goal, or a step to it."""
+    """The plan stops early, and the PDDL asks for no more: a part of the true goal, or
+    a step to it."""
     if not index:
         return
     start, before, end = sound.states[0], sound.states[index - 1], sound.states[index]
-    parts = [
-        part if positive else Not(part)
-        for part, positive in conjuncts(sound.problem.goal)
-    ]
-    met: list[Condition] = [part for part in parts if end.truth(part, {}) == TRUE]
-    if all(before.truth(part, {}) == TRUE for part in met):
-        met += [
-            Atom(fact[0], fact[1:])
-            for fact in sorted(end.facts - before.facts - start.facts)[:1]
-        ]
+    met: list[Condition] = []
+    for part, positive in conjuncts(sound.problem.goal):
+        literal = part if positive else Not(part)
+        if end.truth(literal, {}) == TRUE:
+            met.append(literal)
+    new_facts = end.facts - before.facts - start.facts
+    # Otherwise the last step would be needless for the stated goal.
+    if new_facts and all(before.truth(part, {}) == TRUE for part in met):
+        fact = min(new_facts)
+        met.append(Atom(fact[0], fact[1:]))
     if any(start.truth(part, {}) != TRUE for part in met):
         yield Planted(sound.steps[:index], (index + 1,), And(tuple(met)))
 

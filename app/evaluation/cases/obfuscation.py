@@ -26,7 +26,10 @@ _NAME = re.compile(r"(?<![^\s(])\??[^\s()?:;][^\s()]*")
 def obfuscated(
     domain: Domain, problem: Problem, steps: Sequence[Step], seed: int
 ) -> tuple[str, str, list[Step]]:
-    """The domain's text, the problem's, and the steps. With one seed, a name always gets the same word."""
+    """The domain's text, the problem's, and the steps.
+
+    With one seed, a name always gets the same word.
+    """
     tables = (
         domain.types,
         domain.constants,
@@ -35,19 +38,19 @@ def obfuscated(
         domain.actions,
         problem.objects,
     )
-    names = {domain.name, problem.name, problem.domain_name}.union(*tables).difference(
-        _KEPT
-    )
+    names = {domain.name, problem.name, problem.domain_name}.union(*tables)
+    names.difference_update(_KEPT)
+
+    def new_name(found: re.Match[str]) -> str:
+        name = found[0]
+        if name.startswith("?"):
+            return "?" + _word(name, seed)
+        if name in names:
+            return _word(name, seed)
+        return name
 
     def renamed(text: str) -> str:
-        return _NAME.sub(
-            lambda found: (
-                _word(found[0], seed)
-                if found[0] in names or found[0][0] == "?"
-                else found[0]
-            ),
-            text,
-        )
+        return _NAME.sub(new_name, text)
 
     plan = [
         Step(renamed(step.action), tuple(map(renamed, step.args))) for step in steps
@@ -58,6 +61,6 @@ def obfuscated(
 def _word(name: str, seed: int) -> str:
     """Of four syllables, so that two names are all but sure to differ."""
     digest = hashlib.sha256(f"{seed} {name}".encode(errors="replace")).digest()
-    return "?" * (name[0] == "?") + "".join(
+    return "".join(
         _CONSONANTS[byte % 14] + _VOWELS[byte // 14 % 5] for byte in digest[:4]
     )

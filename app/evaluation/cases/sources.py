@@ -1,9 +1,12 @@
-"""Valid plans to plant mistakes in: those that are given, a planner's, and more from random walks."""
+"""Valid plans to plant mistakes in.
+
+They are those that are given, a planner's, and more from random walks.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, cycle
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -41,7 +44,10 @@ from planproof.verifier.validation.inputs import CachingValidator, Document, Opt
 File = str | os.PathLike[str]
 _PATIENCE = 40
 """Walks in a row that give no new task."""
-_SHORTEST, _LONGEST, _WALK, _GOAL_FACTS = 2, 200, 30, 3
+_SHORTEST, _LONGEST = 2, 200
+"""Steps in a plan."""
+_WALK = 30
+_GOAL_FACTS = 3
 
 
 class SourcePlan(NamedTuple):
@@ -66,45 +72,27 @@ def sources(
             fix="give CASES.jsonl, or DOMAIN PROBLEM...",
         )
     starts = list(_of_cases(given) if is_cases else _of_problems(given, problems))
-    starts = [
-        each
-        for each in random.sample(starts, len(starts))
-        if _is_plain(each.pack, each.sound.problem)
-    ]
+    starts = random.sample(starts, len(starts))
+    starts = [each for each in starts if _is_plain(each.pack, each.sound.problem)]
     found: dict[object, SourcePlan] = {}
-    walks, stale = (
-        (
-            more(each, random)
-            for each in cycle(starts)
-            for more in (_walked, _walked, _later)
-        ),
-        0,
-    )
-    for source in chain(starts, walks):
-        domain, problem, steps = (
-            source.pack.domain,
-            source.sound.problem,
-            source.sound.steps,
-        )
-        key, stale = (
-            (
-                source.file,
-                problem.init,
-                frozenset(problem.values.items()),
-                problem.goal,
-            ),
-            stale + 1,
-        )
-        if (
-            key not in found
-            and len(steps) <= _LONGEST
-            and len(steps := _tightened(domain, problem, steps)) >= _SHORTEST
-        ):
-            found[key], stale = source._replace(sound=Sound(domain, problem, steps)), 0
+    stale = 0
+    for source in _candidates(starts, random):
+        domain, problem = source.pack.domain, source.sound.problem
+        values = frozenset(problem.values.items())
+        key = (source.file, problem.init, values, problem.goal)
+        stale += 1
+        if key not in found and len(source.sound.steps) <= _LONGEST:
+            steps = _tightened(domain, problem, source.sound.steps)
+            if len(steps) >= _SHORTEST:
+                found[key] = source._replace(sound=Sound(domain, problem, steps))
+                stale = 0
         if len(found) >= count or stale > len(starts) + _PATIENCE:
             break
     if not found:
-        fix = "give problems in which steps can run, without times, constraints or preferences"
+        fix = (
+            "give problems in which steps can run, without times, constraints or"
+            " preferences"
+        )
         raise InputError.of(
             "no-plan",
             "there is no valid plan of two steps or more to start from",
@@ -114,32 +102,37 @@ def sources(
     return list(found.values())
 
 
+def _candidates(starts: Sequence[SourcePlan], random: Random) -> Iterator[SourcePlan]:
+    """The given plans, and then new ones from each in turn, without end."""
+    yield from starts
+    for start in cycle(starts):
+        yield _walked(start, random)
+        yield _walked(start, random)
+        yield _later(start, random)
+
+
 def _tightened(
     domain: Domain, problem: Problem, steps: Sequence[Step]
 ) -> tuple[Step, ...]:
-    """Without needless steps, and with one step wherever that does the work of several in a row."""
+    """Without needless steps, and with one step wherever it does for several."""
     sound = Sound(domain, problem, drop_needless(domain, problem, steps))
-    places, walker = (
-        {state_key(state): index for index, state in enumerate(sound.states)},
-        Walker(sound.task),
-    )
+    places = {state_key(state): index for index, state in enumerate(sound.states)}
     for index, state in enumerate(sound.states[:-2]):
-        for step in sorted(
-            step for some in walker.applicable(state).values() for step in some
-        ):
-            if (
-                try_step(after := state.copy(), step)
-                and (place := places.get(state_key(after), 0)) > index + 1
-            ):
-                return _tightened(
-                    domain, problem, [*sound.steps[:index], step, *sound.steps[place:]]
-                )
+        for step in sound.applicable(index):
+            after = state.copy()
+            if not try_step(after, step):
+                continue
+            place = places.get(state_key(after), 0)
+            if place > index + 1:
+                shorter = [*sound.steps[:index], step, *sound.steps[place:]]
+                return _tightened(domain, problem, shorter)
     return sound.steps
 
 
 def _later(start: SourcePlan, random: Random) -> SourcePlan:
     """The same goal, from some way along the plan."""
-    sound, done = start.sound, random.randrange(len(start.sound.steps) or 1)
+    sound = start.sound
+    done = random.randrange(len(sound.steps) or 1)
     problem = state_after(sound.domain, sound.problem, sound.steps[:done])
     return start._replace(sound=Sound(sound.domain, problem, sound.steps[done:]))
 
@@ -151,35 +144,27 @@ def _is_plain(pack: Pack, problem: Problem) -> bool:
 
 
 def _of_cases(path: File) -> Iterator[SourcePlan]:
-    validator, packs = (
-        CachingValidator(Options(phrases=pack_phrases, explain=False)),
-        lru_cache(maxsize=None)(pack_in),
-    )
+    validator = CachingValidator(Options(phrases=pack_phrases, explain=False))
+    pack_of = lru_cache(maxsize=None)(pack_in)
     for case in read_cases(path, domain_of_case):
         if isinstance(case.inputs, Verdict):
             raise InputError(case.inputs.findings[0])
-        verdict, task = validator.check(*case.inputs), validator.task(*case.inputs[:2])
-        expected, instruction = (
-            case.fields.get("expected"),
-            case.fields.get("instruction"),
-        )
-        is_denied = isinstance(expected, dict) and expected.get("verdict") == "invalid"
-        if (
-            verdict.valid
-            and verdict.plan
-            and not (isinstance(task, Verdict) or is_denied)
-        ):
-            steps: list[Step] = [
-                verdict.plan.steps[i]
-                for i in verdict.plan.order or range(len(verdict.plan.steps))
-            ]
-            pack = packs(case.inputs[0])
-            yield SourcePlan(
-                pack,
-                case.inputs[0],
-                Sound(pack.domain, task.problem, steps),
-                instruction if isinstance(instruction, str) else "",
-            )
+        verdict = validator.check(*case.inputs)
+        task = validator.task(*case.inputs[:2])
+        plan = verdict.plan
+        if not (verdict.valid and plan) or isinstance(task, Verdict):
+            continue
+        expected = case.fields.get("expected")
+        if isinstance(expected, dict) and expected.get("verdict") == "invalid":
+            continue
+        instruction = case.fields.get("instruction")
+        if not isinstance(instruction, str):
+            instruction = ""
+        steps = [plan.steps[index] for index in plan.order or range(len(plan.steps))]
+        domain_document = case.inputs[0]
+        pack = pack_of(domain_document)
+        sound = Sound(pack.domain, task.problem, steps)
+        yield SourcePlan(pack, domain_document, sound, instruction)
 
 
 def _of_problems(domain: File, problems: Sequence[File]) -> Iterator[SourcePlan]:
@@ -188,43 +173,34 @@ def _of_problems(domain: File, problems: Sequence[File]) -> Iterator[SourcePlan]
     One without still starts walks.
     """
     file = Document(os.fspath(domain_file(domain)))
-    pack, validator = (
-        pack_in(file),
-        CachingValidator(Options(phrases=pack_phrases, explain=False)),
-    )
+    pack = pack_in(file)
+    validator = CachingValidator(Options(phrases=pack_phrases, explain=False))
     for path in problems or example_problems(file.name):
-        problem, beside = problem_for(pack, path), Path(path).with_suffix(".plan")
-        verdict = validator.check(
-            file, Document(os.fspath(path)), Document(str(beside))
-        )
+        problem = problem_for(pack, path)
+        plan_file = Document(str(Path(path).with_suffix(".plan")))
+        verdict = validator.check(file, Document(os.fspath(path)), plan_file)
+        steps: Sequence[Step] = ()
         if verdict.valid and verdict.plan:
             steps = verdict.plan.steps
-        else:
-            steps = (
-                solve(pack.domain, problem, time_limit=10).steps
-                if _is_plain(pack, problem)
-                else ()
-            )
+        elif _is_plain(pack, problem):
+            steps = solve(pack.domain, problem, time_limit=10).steps
         yield SourcePlan(pack, file, Sound(pack.domain, problem, steps))
 
 
 def _walked(start: SourcePlan, random: Random) -> SourcePlan:
-    """A new task: from some way along a random walk, to a few facts that the rest of it brings about."""
+    """A new task, from some way along a random walk.
+
+    Its goal is a few facts that the rest of the walk brings about.
+    """
     domain, problem = start.pack.domain, start.sound.problem
     moves = list(Walker(PlanningTask(domain, problem)).at_random(random, _WALK))
     if not moves:
         return start._replace(sound=Sound(domain, problem, ()))
+    last = moves[-1]
     skipped = random.randrange(len(moves) // 3 + 1)
-    problem = state_after(domain, problem, moves[-1].steps[:skipped])
-    new = sorted(moves[-1].after.facts - problem.init)
-    goal = And(
-        tuple(
-            Atom(fact[0], fact[1:])
-            for fact in sorted(random.sample(new, min(_GOAL_FACTS, len(new))))
-        )
-    )
-    return SourcePlan(
-        start.pack,
-        start.file,
-        Sound(domain, replace(problem, goal=goal), moves[-1].steps[skipped:]),
-    )
+    problem = state_after(domain, problem, last.steps[:skipped])
+    new = sorted(last.after.facts - problem.init)
+    wanted = sorted(random.sample(new, min(_GOAL_FACTS, len(new))))
+    goal = And(tuple(Atom(fact[0], fact[1:]) for fact in wanted))
+    sound = Sound(domain, replace(problem, goal=goal), last.steps[skipped:])
+    return SourcePlan(start.pack, start.file, sound)

@@ -1,12 +1,12 @@
 """Each checker's answer about a case, in one form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from planproof.evaluation.compare.truth import verdict_word
 from planproof.llm.model import Model
-from planproof.llm.task import Proposal, Task
+from planproof.llm.task import Proposal, Task, TaskChecker
 from planproof.methods.catalogue import CHECKERS, checker_named
 from planproof.methods.evaluator import judged
 from planproof.methods.guards import GuardedChecker
@@ -27,14 +27,16 @@ NAMES = (
 )
 WITH_A_MODEL = ("critic", "judge", "imagine", "hybrid", "goal-critic")
 _REASONS = {
-    **dict.fromkeys(("critic-precondition", "critic-physical"), "precondition"),
-    **dict.fromkeys(
-        ("critic-unfinished", "critic-completion", "goal-mismatch", "unvouched-goal"),
-        "goal",
-    ),
-    **dict.fromkeys(
-        ("critic-unneeded", "remove", "needless-step", "detour"), "needless"
-    ),
+    "critic-precondition": "precondition",
+    "critic-physical": "precondition",
+    "critic-unfinished": "goal",
+    "critic-completion": "goal",
+    "goal-mismatch": "goal",
+    "unvouched-goal": "goal",
+    "critic-unneeded": "needless",
+    "remove": "needless",
+    "needless-step": "needless",
+    "detour": "needless",
 }
 
 
@@ -51,13 +53,10 @@ class CheckerAnswer(NamedTuple):
 def symbolic(verdict: Verdict) -> CheckerAnswer:
     if verdict.verdict == "error":
         return CheckerAnswer("unreadable", proof(verdict))
-    flagged = () if verdict.valid else (verdict.step or (verdict.length or 0) + 1,)
-    return CheckerAnswer(
-        "accept" if verdict.valid else "reject",
-        proof(verdict),
-        flagged,
-        verdict.failure,
-    )
+    if verdict.valid:
+        return CheckerAnswer("accept", proof(verdict), (), verdict.failure)
+    step = verdict.step or (verdict.length or 0) + 1
+    return CheckerAnswer("reject", proof(verdict), (step,), verdict.failure)
 
 
 def proof(verdict: Verdict) -> str:
@@ -72,22 +71,26 @@ def recorded(fields: Mapping[str, Any], length: int) -> CheckerAnswer:
     stored = fields.get("recorded")
     if not isinstance(stored, dict):
         return CheckerAnswer("skipped", "the case has no recorded verdict")
-    answer: Any = {"valid": "accept", "invalid": "reject"}.get(
-        verdict_word(stored.get("verdict")), "unreadable"
-    )
-    step, failure = str(stored.get("step")), stored.get("failure")
-    named = (
-        (int(step),) if step.isdecimal() else (length + 1,) if failure == "goal" else ()
-    )
-    flagged = named if named or "step" in stored else None
-    reason = failure if isinstance(failure, str) else None
+    answers: dict[str, Any] = {"valid": "accept", "invalid": "reject"}
+    failure = stored.get("failure")
     return CheckerAnswer(
-        answer,
-        str(stored.get("reply") or ""),
-        flagged,
-        reason,
-        str(stored.get("model") or "unnamed"),
+        answers.get(verdict_word(stored.get("verdict")), "unreadable"),
+        said=str(stored.get("reply") or ""),
+        flagged=_recorded_steps(stored, length),
+        reason=failure if isinstance(failure, str) else None,
+        model=str(stored.get("model") or "unnamed"),
     )
+
+
+def _recorded_steps(stored: Mapping[str, Any], length: int) -> tuple[int, ...] | None:
+    step = str(stored.get("step"))
+    if step.isdecimal():
+        return (int(step),)
+    if stored.get("failure") == "goal":
+        return (length + 1,)
+    if "step" in stored:
+        return ()
+    return None
 
 
 def asked(
@@ -95,30 +98,35 @@ def asked(
 ) -> CheckerAnswer:
     """`name` is a built-in checker's, `hybrid`, or `module:Class`."""
     replies: list[str] = []
+    model_name = None
     if model:
+        model_name = model.name
         model.listeners.append(lambda exchange: replies.append(exchange.reply.strip()))
     if name == "hybrid" and not verdict.valid:
-        return symbolic(verdict)._replace(model=model.name if model else None)
+        return symbolic(verdict)._replace(model=model_name)
     if name == "hybrid" and model:
         reviews = _as_in_a_run(model, task, proposal)
     else:
-        checker = (
-            checker_named(name, model)
-            if name in CHECKERS
-            else GuardedChecker(load_plug_in(name, model))
-        )
-        if lacking := [need for need in checker.needs if not task.has(need)]:
-            return CheckerAnswer("skipped", f"a case has no {lacking[0]}")
+        checker = _checker(name, model)
+        for need in checker.needs:
+            if not task.has(need):
+                return CheckerAnswer("skipped", f"a case has no {need}")
         reviews = [checker.check(task, proposal)]
-    findings = [finding for review in reviews for finding in review.findings]
-    said = "\n\n".join(replies) or "\n".join(finding.message for finding in findings)
-    return _of_reviews(reviews, len(proposal.steps))._replace(
-        said=said, model=model.name if model else None
-    )
+    messages = [finding.message for finding in _findings(reviews)]
+    said = "\n\n".join(replies) or "\n".join(messages)
+    answer = _of_reviews(reviews, len(proposal.steps))
+    return answer._replace(said=said, model=model_name)
+
+
+def _checker(name: str, model: Model | None) -> TaskChecker:
+    if name in CHECKERS:
+        return checker_named(name, model)
+    return GuardedChecker(load_plug_in(name, model))
 
 
 def _as_in_a_run(model: Model, task: Task, proposal: Proposal) -> list[Review]:
-    """With an instruction the goal is the proposer's, and a run would abstain unless it is vouched for."""
+    """With an instruction the goal is the proposer's, and a run would abstain unless it
+    is vouched for."""
     if task.instruction:
         task = replace(task, goal=None)
     reviews = judged(build_method("hybrid", model), task, proposal).reviews
@@ -131,29 +139,34 @@ def _as_in_a_run(model: Model, task: Task, proposal: Proposal) -> list[Review]:
     return deciding
 
 
+def _findings(reviews: Sequence[Review]) -> Iterator[Finding]:
+    for review in reviews:
+        yield from review.findings
+
+
 def _of_reviews(reviews: Sequence[Review], length: int) -> CheckerAnswer:
     answers = {review.answer for review in reviews}
+    if answers == {"pass"}:
+        return CheckerAnswer("accept", flagged=())
     if "fail" not in answers:
-        return (
-            CheckerAnswer("accept", flagged=())
-            if answers == {"pass"}
-            else CheckerAnswer("unreadable")
-        )
-    errors = [
-        each
-        for review in reviews
-        for each in review.findings
-        if each.severity == "error"
-    ]
-    places = [
-        (each.step or (length + 1 if _reason(each) == "goal" else 0), _reason(each))
-        for each in errors
-    ]
-    places.sort(key=lambda place: place[0] or length + 2)
-    flagged = tuple(dict.fromkeys(step for step, _ in places if step))
-    return CheckerAnswer(
-        "reject", flagged=flagged, reason=places[0][1] if places else None
-    )
+        return CheckerAnswer("unreadable")
+    errors = [each for each in _findings(reviews) if each.severity == "error"]
+    if not errors:
+        return CheckerAnswer("reject", flagged=())
+    # An error that has no step comes last.
+    errors.sort(key=lambda error: _step_of(error, length) or length + 2)
+    steps = [_step_of(error, length) for error in errors]
+    flagged = tuple(dict.fromkeys(filter(None, steps)))
+    return CheckerAnswer("reject", flagged=flagged, reason=_reason(errors[0]))
+
+
+def _step_of(finding: Finding, length: int) -> int | None:
+    """What is wrong with the goal counts as the step after the last."""
+    if finding.step:
+        return finding.step
+    if _reason(finding) == "goal":
+        return length + 1
+    return None
 
 
 def _reason(finding: Finding) -> str | None:

@@ -19,11 +19,13 @@ LENGTHS = {
     "over 64": float("inf"),
 }
 _MOST_GROUPS = 100
+_STEP_COUNTS = ("hits", "flagged", "found", "faulty")
 _SUMMED = ("calls", "prompt_tokens", "completion_tokens", "seconds")
 
 
 class Counts:
-    """A rejection is the positive: precision and recall are those of catching an invalid plan."""
+    """A rejection is the positive: precision and recall are those of catching an
+    invalid plan."""
 
     def __init__(self) -> None:
         self.of: Counter[tuple[str, bool]] = Counter()
@@ -72,7 +74,8 @@ class CheckerCounts:
     """Of one checker."""
 
     def __init__(self) -> None:
-        self.all, self.sums = Counts(), defaultdict[str, Any](int)
+        self.all = Counts()
+        self.sums: defaultdict[str, Any] = defaultdict(int)
         self.why_skipped = ""
         self.goals = GoalRecord()
         self.groups = {
@@ -80,74 +83,79 @@ class CheckerCounts:
         }
 
     def add(self, row: Row) -> None:
-        sums, right = self.sums, row.get("right")
-        sums["timed"] += row.get("seconds") is not None
+        if row.get("seconds") is not None:
+            self.sums["timed"] += 1
         for key in _SUMMED:
-            sums[key] += row.get(key) or 0
+            self.sums[key] += row.get(key) or 0
         if "goal_trial" in row:
             self.goals.add(row)
-            return
-        if right is None:
-            answer = row.get("answer", "failed")
-            sums["unscored" if answer in ("accept", "reject") else answer] += 1
-            if answer == "skipped":
-                self.why_skipped = self.why_skipped or row["said"]
-            return
-        self.all.of[outcome := (row["truth"], right)] += 1
-        length = next(
-            name for name, most in LENGTHS.items() if (row["length"] or 0) <= most
-        )
-        model = row["model"]
-        values = (
-            row["mistake"],
-            length,
-            row["domain"],
-            model,
-            model and f"{row['domain']}, {model}",
-        )
-        for groups, value in zip(self.groups.values(), values, strict=True):
-            if value:
-                groups[
-                    value if value in groups or len(groups) < _MOST_GROUPS else "others"
-                ].of[outcome] += 1
-        for key, count in zip(
-            ("hits", "flagged", "found", "faulty"), row.get("steps", ()), strict=False
-        ):
-            sums[key] += count
-        for key in row.keys() & ("right_step", "right_reason"):
-            sums[key] += row[key]
-            sums[f"of {key}"] += 1
+        elif row.get("right") is None:
+            self._add_unscored(row)
+        else:
+            self._add_scored(row)
+
+    def _add_unscored(self, row: Row) -> None:
+        answer = row.get("answer", "failed")
+        if answer in ("accept", "reject"):
+            answer = "unscored"
+        self.sums[answer] += 1
+        if answer == "skipped" and not self.why_skipped:
+            self.why_skipped = row["said"]
+
+    def _add_scored(self, row: Row) -> None:
+        outcome = (row["truth"], row["right"])
+        self.all.of[outcome] += 1
+        for grouping, group in _groups_of(row).items():
+            if not group:
+                continue
+            groups = self.groups[grouping]
+            if group not in groups and len(groups) >= _MOST_GROUPS:
+                group = "others"
+            groups[group].of[outcome] += 1
+        for key, count in zip(_STEP_COUNTS, row.get("steps", ()), strict=False):
+            self.sums[key] += count
+        for key in ("right_step", "right_reason"):
+            if key in row:
+                self.sums[key] += row[key]
+                self.sums[f"of {key}"] += 1
 
     @property
     def steps(self) -> dict[str, Share]:
         sums = self.sums
         return {
-            **{
-                key: Share(sums[key], sums[f"of {key}"])
-                for key in ("right_step", "right_reason")
-            },
+            "right_step": Share(sums["right_step"], sums["of right_step"]),
+            "right_reason": Share(sums["right_reason"], sums["of right_reason"]),
             "step_precision": Share(sums["hits"], sums["flagged"]),
             "step_recall": Share(sums["found"], sums["faulty"]),
         }
 
     def to_json(self) -> dict[str, Any]:
+        figures = self.all.to_json()
+        if self.goals:
+            figures |= self.goals.to_json()
+        for key in ("unreadable", "failed", "skipped", "unscored", *_SUMMED):
+            figures[key] = self.sums[key]
         steps = self.steps
-        return {
-            **self.all.to_json(),
-            **(self.goals.to_json() if self.goals else {}),
-            **{
-                key: self.sums[key]
-                for key in ("unreadable", "failed", "skipped", "unscored", *_SUMMED)
-            },
-            **{key: share.to_json() for key, share in steps.items()},
-            "step_f_score": f_score(steps["step_precision"], steps["step_recall"]),
-            **{
-                f"by_{grouping.replace(' ', '_')}": {
-                    value: counts.to_json() for value, counts in groups.items()
-                }
-                for grouping, groups in self.groups.items()
-            },
-        }
+        for key, share in steps.items():
+            figures[key] = share.to_json()
+        figures["step_f_score"] = f_score(steps["step_precision"], steps["step_recall"])
+        for grouping, groups in self.groups.items():
+            key = f"by_{grouping.replace(' ', '_')}"
+            figures[key] = {group: each.to_json() for group, each in groups.items()}
+        return figures
+
+
+def _groups_of(row: Row) -> dict[str, str | None]:
+    """The row's group in each of the `GROUPINGS`."""
+    length = row["length"] or 0
+    model = row["model"]
+    return {
+        "mistake": row["mistake"],
+        "length": next(name for name, most in LENGTHS.items() if length <= most),
+        "domain": row["domain"],
+        "model": model,
+        "domain and model": model and f"{row['domain']}, {model}",
+    }
 
 
 class ComparisonCounts:
@@ -166,31 +174,37 @@ class ComparisonCounts:
             self._add(list(run))
 
     def _add(self, rows: Sequence[Row]) -> None:
-        known = next((row for row in rows if "answer" in row), {})
+        known = _first_answered(rows)
         if known.get("answer") == "unusable":
             self.cases["unusable"] += 1
             self.broken += known["is_broken"]
-            self.first_unusable = (
-                self.first_unusable or f"{known['id']}: {known['said'].splitlines()[0]}"
-            )
+            if not self.first_unusable:
+                self.first_unusable = f"{known['id']}: {known['said'].splitlines()[0]}"
             return
         self.cases[known.get("truth_from", "unknown")] += 1
-        self.generated += "is_generated" in known
+        if "is_generated" in known:
+            self.generated += 1
         rights = {row["checker"]: row.get("right") for row in rows}
         for (first, second), counts in self.pairs.items():
-            if (one := rights.get(first)) is not None and (
-                other := rights.get(second)
-            ) is not None:
+            one, other = rights.get(first), rights.get(second)
+            if one is not None and other is not None:
                 counts[one, other] += 1
         for row in rows:
             self.records[row["checker"]].add(row)
-            self.first_failure = self.first_failure or row.get("failed", {}).get(
-                "message", ""
-            )
+            if "failed" in row and not self.first_failure:
+                self.first_failure = row["failed"].get("message", "")
             if entry := _entry(row):
                 self.entry_count += 1
                 if len(self.entries) < MOST_ENTRIES:
                     self.entries.append(entry)
+
+
+def _first_answered(rows: Sequence[Row]) -> Row:
+    """The row of a failed call says nothing about its case."""
+    for row in rows:
+        if "answer" in row:
+            return row
+    return {}
 
 
 def _entry(row: Row) -> ListedCase | None:
@@ -205,14 +219,12 @@ def _entry(row: Row) -> ListedCase | None:
         "mistake": row["mistake"],
         "domain": row["domain"],
     }
+    if row["model"]:
+        tags["model"] = row["model"]
     panes = {
         "Task": row["task"],
         "Plan": row["plan"],
         f"What {row['model'] or 'the checker'} said": row["said"] or "(nothing)",
+        f"The validator (the case is {row['truth']})": row["proof"],
     }
-    proof = f"The validator (the case is {row['truth']})"
-    return ListedCase(
-        str(row["id"]),
-        tags | ({"model": row["model"]} if row["model"] else {}),
-        panes | {proof: row["proof"]},
-    )
+    return ListedCase(str(row["id"]), tags, panes)

@@ -1,4 +1,7 @@
-"""What a study's results depend on, in a few bytes, so that a folder of other results is not resumed."""
+"""What a study's results depend on, in a few bytes.
+
+With this, a folder of other results is not resumed.
+"""
 
 import hashlib
 import os
@@ -33,7 +36,10 @@ _BUILT_IN_PACKS = {
         "5b2a18cdfd6a6e0b7676009af0a7440d366fc429e6388167bae5a2ca9e64a2ed"
     ),
 }
-"""A built-in pack comes with the version, which shuts nobody out of a study. So it keeps its first digest."""
+"""A built-in pack comes with the version, which shuts nobody out of a study.
+
+So it keeps its first digest.
+"""
 
 
 def file_digest(name: str) -> bytes:

@@ -1,4 +1,7 @@
-"""How well a goal critic tells a case's goal from its near misses, which is what lets it vouch in a run."""
+"""How well a goal critic tells a case's goal from its near misses.
+
+That is what lets it vouch in a run.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,19 +21,17 @@ def tried(model: Model, task: Task | None, is_right: bool) -> Row:
     """`is_right` says whether the case's goal is what its instruction asks for."""
     if task is None or not task.instruction:
         return {"answer": "skipped", "said": "the case has no instruction"}
-    critic, goal = GoalCritic(model), read_back(task.pack, task.problem.goal)
+    critic = GoalCritic(model)
+    goal = read_back(task.pack, task.problem.goal)
     (review,) = critic.reviews(task, task.problem, [goal])
-    # A near miss of a wrong goal may be the right one, so it is asked only if a run would ask it.
-    misses = (
-        trials(critic, task, task.problem)
-        if is_right or review.answer == "pass"
-        else []
-    )
-    is_vouched = (
-        review.answer == "pass"
-        and bool(misses)
-        and all(m.review.answer == "fail" for m in misses)
-    )
+    is_approved = review.answer == "pass"
+    misses = []
+    # A near miss of a wrong goal may be the right one, so it is asked only if a run
+    # would ask it.
+    if is_right or is_approved:
+        misses = trials(critic, task, task.problem)
+    on_misses = {miss.review.answer for miss in misses}
+    is_vouched = is_approved and on_misses == {"fail"}
     trial = {
         "instruction": task.instruction,
         "goal": goal,
@@ -70,22 +71,17 @@ class GoalRecord:
         return {name: _share(self._counts, name) for name in _COLUMNS}
 
     def by_kind(self) -> dict[str, Share]:
-        return {
-            kind: _share(self._kinds, kind)
-            for kind in sorted({kind for kind, _ in self._kinds})
-        }
+        kinds = sorted({kind for kind, _ in self._kinds})
+        return {kind: _share(self._kinds, kind) for kind in kinds}
 
     def to_json(self) -> dict[str, object]:
-        figures = {
-            name.replace(" ", "_"): share.to_json()
-            for name, share in self.shares().items()
+        figures: dict[str, object] = {}
+        for name, share in self.shares().items():
+            figures[name.replace(" ", "_")] = share.to_json()
+        figures["by_near_miss"] = {
+            kind: share.to_json() for kind, share in self.by_kind().items()
         }
-        return {
-            **figures,
-            "by_near_miss": {
-                kind: share.to_json() for kind, share in self.by_kind().items()
-            },
-        }
+        return figures
 
 
 _COLUMNS = (
@@ -105,15 +101,15 @@ def goal_tables(records: Mapping[str, GoalRecord]) -> Iterator[Table]:
         "Goal critics",
         ("checker", *_COLUMNS),
         [(label, *record.shares().values()) for label, record in records.items()],
-        "A critic vouches for a goal if it approves it and refuses each of its near misses. Where it"
-        " does not vouch for a right goal, a run asks the user or abstains.",
+        "A critic vouches for a goal if it approves it and refuses each of its near"
+        " misses. Where it does not vouch for a right goal, a run asks the user or"
+        " abstains.",
         _COLUMNS[2:],
     )
-    rows = [
-        (label, *pair)
-        for label, record in records.items()
-        for pair in record.by_kind().items()
-    ]
+    rows = []
+    for label, record in records.items():
+        for kind, share in record.by_kind().items():
+            rows.append((label, kind, share))
     yield Table(
         "By near miss",
         ("checker", "near miss", "not refused"),
@@ -132,9 +128,9 @@ def goal_entry(row: Row) -> ListedCase | None:
         f"{said[each['answer']]} ({each['kind']}): {each['goal']}"
         for each in trial["near_misses"]
     ]
-    error = (
-        "right goal not vouched for" if trial["is_right"] else "wrong goal vouched for"
-    )
+    error = "wrong goal vouched for"
+    if trial["is_right"]:
+        error = "right goal not vouched for"
     panes = {
         "Instruction": trial["instruction"],
         "Goal": f"{said[trial['answer']]}: {trial['goal']}",

@@ -1,8 +1,14 @@
 """A comparison's counts as a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from planproof.evaluation.compare.counts import GROUPINGS, LENGTHS, ComparisonCounts
+from planproof.evaluation.compare.counts import (
+    GROUPINGS,
+    LENGTHS,
+    CheckerCounts,
+    ComparisonCounts,
+)
 from planproof.evaluation.compare.goal_trials import goal_tables
 from planproof.report.study.statistics import f_score, mcnemar
 from planproof.report.study.tables import Cell, Report, Table
@@ -11,184 +17,178 @@ from planproof.verifier.finding import counted
 _ERRORS = ("false accepts", "false rejects")
 
 
-def report_of(tally: ComparisonCounts, name: str) -> Report:
-    pairs = [
-        {
-            "first": a,
-            "second": b,
-            "cases": n.total(),
-            "only_first": n[True, False],
-            "only_second": n[False, True],
-        }
-        | {"p": mcnemar(n[True, False], n[False, True])}
-        for (a, b), n in tally.pairs.items()
-        if n
+def report_of(counts: ComparisonCounts, name: str) -> Report:
+    plan_checkers = {}
+    goal_critics = {}
+    for label, record in counts.records.items():
+        if record.goals:
+            goal_critics[label] = record.goals
+        else:
+            plan_checkers[label] = record
+    pairs = list(_pairs(counts))
+    sources = ("expected", "validator", "unusable")
+    figures = {
+        "cases": counts.cases.total(),
+        "truth": {source: counts.cases[source] for source in sources},
+        "checkers": {label: each.to_json() for label, each in counts.records.items()},
+        "pairs": pairs,
+    }
+    tables = [
+        _errors(plan_checkers),
+        _catching(plan_checkers),
+        _where_and_why(plan_checkers),
+        _paired_test(pairs),
+        *_groups(counts),
+        *goal_tables(goal_critics),
+        _cost(counts),
     ]
-    paired = Table(
+    failed_calls = sum(record.sums["failed"] for record in counts.records.values())
+    return Report(
+        f"Plan checkers on {counted(counts.cases.total(), 'case')} of {name}",
+        list(_notes(counts)),
+        tables,
+        figures,
+        failed=failed_calls + counts.broken,
+        listing="Disagreements",
+        entries=counts.entries,
+        entry_count=counts.entry_count,
+    )
+
+
+def _pairs(counts: ComparisonCounts) -> Iterator[dict[str, Any]]:
+    for (first, second), rights in counts.pairs.items():
+        if rights:
+            yield {
+                "first": first,
+                "second": second,
+                "cases": rights.total(),
+                "only_first": rights[True, False],
+                "only_second": rights[False, True],
+                "p": mcnemar(rights[True, False], rights[False, True]),
+            }
+
+
+def _paired_test(pairs: list[dict[str, Any]]) -> Table:
+    return Table(
         "Paired test",
         ("first", "second", "cases", "only the first is right", "only the second", "p"),
-        [list(pair.values()) for pair in pairs],  # type: ignore[arg-type]
+        [list(pair.values()) for pair in pairs],
         "McNemar's exact test, on the cases where both gave a verdict. It is"
         " not corrected for several pairs.",
     )
-    figures = {
-        "cases": tally.cases.total(),
-        "truth": {
-            key: tally.cases[key] for key in ("expected", "validator", "unusable")
-        },
-        "checkers": {
-            label: record.to_json() for label, record in tally.records.items()
-        },
-        "pairs": pairs,
-    }
-    goal_critics = {
-        label: record.goals for label, record in tally.records.items() if record.goals
-    }
-    return Report(
-        f"Plan checkers on {counted(tally.cases.total(), 'case')} of {name}",
-        list(_notes(tally)),
-        [
-            *_verdicts(tally),
-            paired,
-            *_groups(tally),
-            *goal_tables(goal_critics),
-            _cost(tally),
-        ],
-        figures,
-        sum(record.sums["failed"] for record in tally.records.values()) + tally.broken,
-        "Disagreements",
-        tally.entries,
-        tally.entry_count,
-    )
 
 
-def _verdicts(tally: ComparisonCounts) -> Iterator[Table]:
-    records = [
-        (label, record) for label, record in tally.records.items() if not record.goals
-    ]
-    yield Table(
+def _errors(records: Mapping[str, CheckerCounts]) -> Table:
+    rows = []
+    for label, record in records.items():
+        errors = (record.all.false_accepts, record.all.false_rejects)
+        rows.append((label, *errors, record.sums["unreadable"], record.sums["failed"]))
+    return Table(
         "Errors",
         ("checker", *_ERRORS, "unreadable", "failed calls"),
-        [
-            (
-                label,
-                r.all.false_accepts,
-                r.all.false_rejects,
-                r.sums["unreadable"],
-                r.sums["failed"],
-            )
-            for label, r in records
-        ],
+        rows,
         "False accepts are of the invalid plans, and false rejects of the valid ones."
         " An unreadable reply or a failed call is neither.",
         _ERRORS,
     )
-    yield Table(
-        "Catching invalid plans",
-        ("checker", "precision", "recall", "F"),
-        [
-            (
-                label,
-                r.all.precision,
-                r.all.recall,
-                f_score(r.all.precision, r.all.recall),
-            )
-            for label, r in records
-            if r.all.of
-        ],
-    )
-    steps = {label: [*record.steps.values()] for label, record in records}
-    yield Table(
+
+
+def _catching(records: Mapping[str, CheckerCounts]) -> Table:
+    rows = []
+    for label, record in records.items():
+        if record.all.of:
+            precision, recall = record.all.precision, record.all.recall
+            rows.append((label, precision, recall, f_score(precision, recall)))
+    columns = ("checker", "precision", "recall", "F")
+    return Table("Catching invalid plans", columns, rows)
+
+
+def _where_and_why(records: Mapping[str, CheckerCounts]) -> Table:
+    rows: list[list[Cell]] = []
+    for label, record in records.items():
+        steps = record.steps
+        precision, recall = steps["step_precision"], steps["step_recall"]
+        if recall.whole:
+            rows.append([label, *steps.values(), f_score(precision, recall)])
+    return Table(
         "Where and why",
         ("checker", "right step", "right reason", "step precision", "step recall", "F"),
-        [
-            (label, *shares, f_score(*shares[2:]))
-            for label, shares in steps.items()
-            if shares[3].whole
-        ],
-        "The right step and reason are of the invalid plans that were rejected. Precision is of all flagged"
-        " steps, and recall is of the plans with a step at fault.",
+        rows,
+        "The right step and reason are of the invalid plans that were rejected."
+        " Precision is of all flagged steps, and recall is of the plans with a step at"
+        " fault.",
     )
 
 
-def _groups(tally: ComparisonCounts) -> Iterator[Table]:
+def _groups(counts: ComparisonCounts) -> Iterator[Table]:
     """A grouping that divides nothing is left out."""
     for grouping in GROUPINGS:
-        rows: list[tuple[Cell, ...]] = []
-        for label, record in tally.records.items():
+        rows = []
+        for label, record in counts.records.items():
+            if any(len(record.groups[part]) < 2 for part in grouping.split(" and ")):
+                continue
             groups = record.groups[grouping]
-            values = (
-                [each for each in LENGTHS if each in groups]
-                if grouping == "length"
-                else sorted(groups)
-            )
-            if all(len(record.groups[part]) > 1 for part in grouping.split(" and ")):
-                rows += [
-                    (
-                        label,
-                        value,
-                        groups[value].false_accepts,
-                        groups[value].false_rejects,
-                    )
-                    for value in values
-                ]
-        yield Table(
-            f"By {grouping}", ("checker", grouping, *_ERRORS), rows, plotted=_ERRORS
-        )
+            names = sorted(groups)
+            if grouping == "length":
+                names = [each for each in LENGTHS if each in groups]
+            for name in names:
+                group = groups[name]
+                rows.append((label, name, group.false_accepts, group.false_rejects))
+        columns = ("checker", grouping, *_ERRORS)
+        yield Table(f"By {grouping}", columns, rows, plotted=_ERRORS)
 
 
-def _cost(tally: ComparisonCounts) -> Table:
-    keys = ("seconds", "calls", "prompt_tokens", "completion_tokens")
-    rows = [
-        (
-            label,
-            *(r.sums[key] / r.sums["timed"] if r.sums[key] else None for key in keys),
-        )
-        for label, r in tally.records.items()
-        if r.sums["timed"]
-    ]
+def _cost(counts: ComparisonCounts) -> Table:
+    rows = []
+    for label, record in counts.records.items():
+        timed = record.sums["timed"]
+        if not timed:
+            continue
+        row: list[Cell] = [label]
+        for key in ("seconds", "calls", "prompt_tokens", "completion_tokens"):
+            row.append(record.sums[key] / timed or None)
+        rows.append(row)
+    columns = ("checker", "seconds", "calls", "tokens in", "tokens out")
     note = "Wall time, which requests that run at once make longer."
-    return Table(
-        "Cost of a case",
-        ("checker", "seconds", "calls", "tokens in", "tokens out"),
-        rows,
-        note,
-    )
+    return Table("Cost of a case", columns, rows, note)
 
 
-def _notes(tally: ComparisonCounts) -> Iterator[str]:
-    cases = tally.cases
+def _notes(counts: ComparisonCounts) -> Iterator[str]:
+    cases = counts.cases
     if cases["expected"]:
-        yield f"The truth of {counted(cases['expected'], 'case')} is their own `expected`."
-    if tally.generated:
+        labelled = counted(cases["expected"], "case")
+        yield f"The truth of {labelled} is their own `expected`."
+    if counts.generated:
         yield (
-            f"Of those, {tally.generated} were generated: their truth is the validator's"
-            f" verdict on the true goal, so it"
-            " can be wrong only where the PDDL goal departs from the instruction (wrong-goal)."
-            " A generated instruction is worded as the goal is read back, which makes those cases"
+            f"Of those, {counts.generated} were generated: their truth is the"
+            " validator's verdict on the true goal, so it can be wrong only where the"
+            " PDDL goal departs from the instruction (wrong-goal). A generated"
+            " instruction is worded as the goal is read back, which makes those cases"
             " easier for a goal critic than people's instructions would."
         )
     if cases["validator"]:
         yield (
             f"The truth of {counted(cases['validator'], 'case')} without `expected` is"
-            f" the validator's verdict. There"
-            " `symbolic` gets no score, and `hybrid`, which has its veto, cannot accept falsely."
+            " the validator's verdict. There `symbolic` gets no score, and `hybrid`,"
+            " which has its veto, cannot accept falsely."
         )
     if cases["unusable"]:
         yield (
-            f"{counted(cases['unusable'], 'case')} had no truth, and no part in the figures."
-            f" The first is {tally.first_unusable}"
+            f"{counted(cases['unusable'], 'case')} had no truth, and no part in the"
+            f" figures. The first is {counts.first_unusable}"
         )
-    for label, record in tally.records.items():
+    for label, record in counts.records.items():
         if record.sums["skipped"]:
+            skipped = counted(record.sums["skipped"], "case")
             yield (
-                f"`{label}` could not be put to"
-                f" {counted(record.sums['skipped'], 'case')}. For the first, {record.why_skipped}."
+                f"`{label}` could not be put to {skipped}."
+                f" For the first, {record.why_skipped}."
             )
-        if len(models := record.groups["model"]) == 1 and "@" not in label:
-            yield f"`{label}` is {next(iter(models))}."
-    if tally.first_failure:
+        models = list(record.groups["model"])
+        if len(models) == 1 and "@" not in label:
+            yield f"`{label}` is {models[0]}."
+    if counts.first_failure:
         yield (
-            f"The same command tries failed calls again, once their cause is mended."
-            f" The first: {tally.first_failure}"
+            "The same command tries failed calls again, once their cause is mended."
+            f" The first: {counts.first_failure}"
         )

@@ -18,11 +18,13 @@ class Truth(NamedTuple):
     steps: tuple[int, ...]
     """Those at fault.
 
-    A step that is missing is the one after it, which at the end is one more than the last.
+    A step that is missing is the one after it, which at the end is one more than the
+    last.
     """
     failing: int | None
     is_located: bool
-    """Whether the case itself says where and why, so that the validator can be scored on that."""
+    """Whether the case itself says where and why, so that the validator can be scored
+    on that."""
 
 
 def verdict_word(given: object) -> str:
@@ -32,48 +34,50 @@ def verdict_word(given: object) -> str:
 
 def truth_of(fields: Mapping[str, Any], verdict: Verdict) -> Truth | None:
     """None where there is no verdict on the plan to go by."""
-    expected = (
-        part if isinstance(part := fields.get("expected"), dict) else {"verdict": part}
-    )
-    mistake = (
-        part if isinstance(part := fields.get("mistake"), dict) else {"kind": part}
-    )
-    is_given = expected.get("verdict") is not None
-    said = verdict_word(expected["verdict"]) if is_given else verdict.verdict
-    if said not in ("valid", "invalid") or verdict.input in (
-        "case",
-        "domain",
-        "problem",
-    ):
+    expected = _as_table(fields.get("expected"), "verdict")
+    mistake = _as_table(fields.get("mistake"), "kind")
+    said: str = verdict.verdict
+    source = "validator"
+    if expected.get("verdict") is not None:
+        said = verdict_word(expected["verdict"])
+        source = "expected"
+    if said not in ("valid", "invalid"):
         return None
-    failure, step = expected.get("failure"), expected.get("step")
-    is_located = failure == "goal" or (
-        isinstance(failure, str) and isinstance(step, int)
-    )
+    if verdict.input in ("case", "domain", "problem"):
+        return None
+
+    failure = expected.get("failure")
+    step = expected.get("step")
+    names_a_step = isinstance(failure, str) and isinstance(step, int)
+    is_located = failure == "goal" or names_a_step
     if not is_located:
-        failure, step = (
-            (verdict.failure, verdict.step) if verdict.verdict == said else (None, None)
-        )
-    failing = (
-        None
-        if said == "valid"
-        else (verdict.length or 0) + 1
-        if failure == "goal"
-        else step
-    )
+        failure = step = None
+        if verdict.verdict == said:
+            failure, step = verdict.failure, verdict.step
+
+    is_valid = said == "valid"
+    failing = step
+    if is_valid:
+        failing = None
+    elif failure == "goal":
+        failing = (verdict.length or 0) + 1
+    steps = _planted_steps(mistake)
+    if not steps and failing:
+        steps = (failing,)
+    usual_kind = "none" if is_valid else failure or "unknown"
+    kind = str(mistake.get("kind") or usual_kind)
+    return Truth(is_valid, source, failure, kind, steps, failing, is_located)
+
+
+def _as_table(given: object, key: str) -> Mapping[str, Any]:
+    """A bare value is short for a table with that one key."""
+    if isinstance(given, dict):
+        return given
+    return {key: given}
+
+
+def _planted_steps(mistake: Mapping[str, Any]) -> tuple[int, ...]:
     listed = mistake.get("steps")
-    planted = (
-        tuple(each for each in listed if isinstance(each, int))
-        if isinstance(listed, list)
-        else ()
-    )
-    kind = mistake.get("kind") or ("none" if said == "valid" else failure or "unknown")
-    return Truth(
-        said == "valid",
-        "expected" if is_given else "validator",
-        failure,
-        str(kind),
-        planted or ((failing,) if failing else ()),
-        failing,
-        is_located,
-    )
+    if not isinstance(listed, list):
+        return ()
+    return tuple(each for each in listed if isinstance(each, int))

@@ -1,6 +1,7 @@
-"""ALFRED's tasks as problems of the `household` pack. This is symbolic, and not the THOR simulator.
+"""ALFRED's tasks as problems of the `household` pack.
 
-The data says which things a scene has and not where they are, so each task's things are dealt out by its id.
+This is symbolic, and not the THOR simulator. The data says which things a scene has and
+not where they are, so each task's things are dealt out by its id.
 """
 
 import os
@@ -42,7 +43,7 @@ _TREATMENTS = {
 
 
 @dataclass(frozen=True)
-class Chore:
+class AlfredTask:
     id: str
     kind: str
     instructions: tuple[str, ...]
@@ -58,120 +59,122 @@ class Chore:
     def subgoals(self) -> list[Subgoal]:
         """The true ones, from the task's type and parameters."""
         item, place, vessel = self.item, self.place, self.vessel
-        calls = [("Find", item), *[("Slice", item)] * self.is_sliced, ("Pick", item)]
-        calls += [(self.kind.title(), item)] * (self.kind in _TREATMENTS)
-        carrying = (
-            [("Find", vessel), ("Put", item, vessel), ("Pick", vessel)]
-            if vessel
-            else []
-        )
-        last = (
-            ("Toggle", place)
-            if self.kind == "examine"
-            else ("Put", vessel or item, place)
-        )
-        return [
-            Subgoal(verb, tuple(args))
-            for verb, *args in (*calls, *carrying, ("Find", place), last)
-        ]
+        subgoals = [Subgoal("Find", (item,))]
+        if self.is_sliced:
+            subgoals.append(Subgoal("Slice", (item,)))
+        subgoals.append(Subgoal("Pick", (item,)))
+        if self.kind in _TREATMENTS:
+            subgoals.append(Subgoal(self.kind.title(), (item,)))
+        if vessel:
+            subgoals.append(Subgoal("Find", (vessel,)))
+            subgoals.append(Subgoal("Put", (item, vessel)))
+            subgoals.append(Subgoal("Pick", (vessel,)))
+        subgoals.append(Subgoal("Find", (place,)))
+        if self.kind == "examine":
+            subgoals.append(Subgoal("Toggle", (place,)))
+        else:
+            subgoals.append(Subgoal("Put", (vessel or item, place)))
+        return subgoals
 
     @property
     def members(self) -> dict[str, list[str]]:
         """The objects that the keywords of the true subgoals stand for."""
-        return {self.place: [self.place]} | {
-            name: self._names(name) for name in (self.item, self.vessel) if name
-        }
+        members = {self.place: [self.place]}
+        for thing in (self.item, self.vessel):
+            if thing:
+                members[thing] = self._names(thing)
+        return members
 
     def _names(self, thing: str) -> list[str]:
-        return (
-            [f"{thing}_1", f"{thing}_2"]
-            if (thing, self.kind) == (self.item, "place-two")
-            else [thing]
-        )
+        if self.kind == "place-two" and thing == self.item:
+            return [f"{thing}_1", f"{thing}_2"]
+        return [thing]
+
+    def _places(self) -> list[str]:
+        places = [*self.visited, self.place]
+        if self.kind in _TREATMENTS:
+            appliance, _ = _TREATMENTS[self.kind]
+            places.append(appliance)
+        places += ["countertop", "shelf"]
+        return [
+            each for each in dict.fromkeys(places) if each and each not in self.things
+        ]
 
     def problem(self, pack: Pack) -> Problem:
         """Its goal is ALFRED's, written apart from the subgoals."""
         dealer = random.Random(self.id)
-        appliance = _TREATMENTS.get(self.kind, ("",))[:1]
-        places = [
-            *dict.fromkeys(
-                filter(
-                    None, [*self.visited, self.place, *appliance, "countertop", "shelf"]
-                )
-            )
-        ]
-        places = [place for place in places if place not in self.things]
-        surfaces = [
-            place
-            for place in places
-            if place != self.place and _TYPES.get(place) != "lamp"
-        ]
-        items = {name: thing for thing in self.things for name in self._names(thing)}
-        objects = [f"{place} - {_TYPES.get(place, 'place')}" for place in places]
-        objects += [
-            f"{name} - {_TYPES.get(thing, 'item')}" for name, thing in items.items()
-        ]
+        places = self._places()
+        objects = []
+        surfaces = []
         facts = ["(hand-empty)", f"(robot-at {dealer.choice(places)})"]
-        facts += [
-            f"(has-door {place}) (closed {place})"
-            for place in places
-            if place in _DOORS
-        ]
+        for place in places:
+            place_type = _TYPES.get(place, "place")
+            objects.append(f"{place} - {place_type}")
+            if place != self.place and place_type != "lamp":
+                surfaces.append(place)
+            if place in _DOORS:
+                facts.append(f"(has-door {place}) (closed {place})")
+
+        items = {}
+        for thing in self.things:
+            for name in self._names(thing):
+                items[name] = thing
         for name, thing in items.items():
-            facts += [
-                f"(at {name} {dealer.choice(surfaces)})",
-                *[f"(sliceable {name})"] * (thing in _SLICEABLE),
-            ]
-        parts = f"(:objects {' '.join(objects)}) (:init {' '.join(facts)}) (:goal (and {' '.join(self._goal())}))"
-        return read_problem(
-            f"(define (problem alfred) (:domain {pack.domain.name}) {parts})",
-            pack.domain,
-            self.id,
+            objects.append(f"{name} - {_TYPES.get(thing, 'item')}")
+            facts.append(f"(at {name} {dealer.choice(surfaces)})")
+            if thing in _SLICEABLE:
+                facts.append(f"(sliceable {name})")
+
+        text = (
+            f"(define (problem alfred) (:domain {pack.domain.name})"
+            f" (:objects {' '.join(objects)}) (:init {' '.join(facts)})"
+            f" (:goal (and {' '.join(self._goal())})))"
         )
+        return read_problem(text, pack.domain, self.id)
 
     def _goal(self) -> Iterator[str]:
         for name in self._names(self.item):
-            yield from [f"(sliced {name})"] * self.is_sliced
-            yield from (
-                [f"({_TREATMENTS[self.kind][1]} {name})"]
-                if self.kind in _TREATMENTS
-                else ()
-            )
+            if self.is_sliced:
+                yield f"(sliced {name})"
+            if self.kind in _TREATMENTS:
+                _, predicate = _TREATMENTS[self.kind]
+                yield f"({predicate} {name})"
             if self.kind == "examine":
                 yield f"(holding {name}) (lit {self.place}) (robot-at {self.place})"
+            elif self.vessel:
+                yield f"(inside {name} {self.vessel}) (at {self.vessel} {self.place})"
             else:
-                yield (
-                    f"(inside {name} {self.vessel}) (at {self.vessel} {self.place})"
-                    if self.vessel
-                    else f"(at {name} {self.place})"
-                )
+                yield f"(at {name} {self.place})"
 
 
-def read_chores(path: str | os.PathLike[str]) -> list[Chore]:
+def read_alfred_tasks(path: str | os.PathLike[str]) -> list[AlfredTask]:
     """From a JSON Lines file, or the folder that holds `valid_seen.jsonl`."""
     file = os.path.join(path, "valid_seen.jsonl") if os.path.isdir(path) else path
-    chores = []
+    tasks = []
     for number, row in read_json_lines(file, "bad-data"):
         try:
-            chores.append(_chore(row))
+            tasks.append(_task_of(row))
         except (KeyError, TypeError, AttributeError, ValueError, IndexError):
-            fix = "each needs id, a known task_type, params, some instructions, objects and plan"
+            fix = (
+                "each needs id, a known task_type, params, some instructions, objects"
+                " and plan"
+            )
             raise InputError.of(
                 "bad-data", "this is not an ALFRED task", file, number, fix=fix
             ) from None
-    return chores
+    return tasks
 
 
-def _chore(row: Mapping[str, Any]) -> Chore:
+def _task_of(row: Mapping[str, Any]) -> AlfredTask:
     given = {key: str(value).lower() for key, value in row["params"].items()}
-    return Chore(
-        str(row["id"]),
-        KINDS[row["task_type"]],
-        (str(row["instructions"][0]), *map(str, row["instructions"][1:])),
-        given["object_target"],
-        given["toggle_target"] or given["parent_target"],
-        given["mrecep_target"],
-        bool(row["params"]["object_sliced"]),
-        tuple(thing.lower() for thing in row["objects"]),
-        tuple(step[1] for step in row["plan"] if step[0] == "GotoLocation"),
+    return AlfredTask(
+        id=str(row["id"]),
+        kind=KINDS[row["task_type"]],
+        instructions=(str(row["instructions"][0]), *map(str, row["instructions"][1:])),
+        item=given["object_target"],
+        place=given["toggle_target"] or given["parent_target"],
+        vessel=given["mrecep_target"],
+        is_sliced=bool(row["params"]["object_sliced"]),
+        things=tuple(thing.lower() for thing in row["objects"]),
+        visited=tuple(step[1] for step in row["plan"] if step[0] == "GotoLocation"),
     )

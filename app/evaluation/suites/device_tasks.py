@@ -8,7 +8,7 @@ from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.devices import DEVICES
 from planproof.evaluation.suites.devices.device import Outcome
 from planproof.evaluation.suites.suite import (
-    Contender,
+    MethodSpec,
     SuiteCase,
     SuiteOptions,
     numbered,
@@ -35,15 +35,15 @@ class DeviceTasks:
         papers.DEVICES,
     )
 
-    def __init__(self, wishes: SuiteOptions) -> None:
-        wishes.refuse("trials", "robot", "cell", "data", "rounds")
+    def __init__(self, options: SuiteOptions) -> None:
+        options.refuse("trials", "robot", "cell", "data", "rounds")
         self._classes: dict[str, str] = {}
 
-    def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]:
+    def method_specs(self, options: SuiteOptions) -> Sequence[MethodSpec]:
         if (
-            set(wishes.methods) - {"code"}
-            or wishes.choice.get("proposer")
-            or wishes.choice.get("checkers")
+            set(options.methods) - {"code"}
+            or options.choice.get("proposer")
+            or options.choice.get("checkers")
         ):
             fix = "choose among its forms with --variant"
             raise InputError.of(
@@ -51,39 +51,37 @@ class DeviceTasks:
                 "a device has no PDDL, so this suite takes only the method 'code'",
                 fix=fix,
             )
-        if wishes.choice.get("given_class"):
+        if options.choice.get("given_class"):
             raise InputError.of(
                 "bad-option",
                 "each device has its own class",
                 fix="use --variant given-class",
             )
-        if wishes.model is None and not (wishes.methods or wishes.variants):
-            return [Contender(_REFERENCE)]
-        for variant in wishes.variants or ["class"]:
+        if options.model is None and not (options.methods or options.variants):
+            return [MethodSpec(_REFERENCE)]
+        for variant in options.variants or ["class"]:
+            # Any text will do here, since each device brings its own class.
+            given_class = "-" if variant == "given-class" else ""
             METHODS["code"].check_options(
-                "code",
-                bool(wishes.model),
-                False,
-                False,
-                True,
-                variant,
-                "-" * (variant == "given-class"),
+                "code", bool(options.model), False, False, True, variant, given_class
             )
         return [
-            Contender(variant, wishes.model)
-            for variant in dict.fromkeys(wishes.variants or VARIANTS)
+            MethodSpec(variant, options.model)
+            for variant in dict.fromkeys(options.variants or VARIANTS)
         ]
 
     def items(self) -> Sequence[SuiteCase]:
-        return [
-            SuiteCase(f"{device.name} {n + 1}", (d, n, task.instruction))
-            for d, device in enumerate(DEVICES)
-            for n, task in enumerate(device.tasks)
-        ]
+        items = []
+        for device_index, device in enumerate(DEVICES):
+            for task_index, task in enumerate(device.tasks):
+                case = (device_index, task_index, task.instruction)
+                items.append(SuiteCase(f"{device.name} {task_index + 1}", case))
+        return items
 
-    def work(self, case: tuple[int, int, str], contender: Contender) -> Row:
-        device = DEVICES[case[0]]
-        task = device.tasks[case[1]]
+    def work(self, case: tuple[int, int, str], spec: MethodSpec) -> Row:
+        device_index, task_index, _ = case
+        device = DEVICES[device_index]
+        task = device.tasks[task_index]
         solution = trace_class(
             thing_of(device.description),
             device.correct_class,
@@ -91,23 +89,22 @@ class DeviceTasks:
             Caps(),
         )
         traced = Traced(tuple(solution), task.solution)
-        if contender.model:
-            given = device.correct_class if contender.label == "given-class" else None
+        if spec.model:
+            given = device.correct_class if spec.label == "given-class" else None
             programmer = Programmer(
-                contender.model,
-                contender.label,
+                spec.model,
+                spec.label,
                 given_class=given,
                 classes=self._classes,
             )
             traced = programmer.trace(
                 device.description, device.state, task.instruction
             )
-        stop = traced.stopped
-        outcome, why = (
-            (stop.outcome, f"{stop.cause}: {stop}")
-            if stop
-            else device.judge(task, traced.calls)
-        )
+        outcome: str
+        if stop := traced.stopped:
+            outcome, why = stop.outcome, f"{stop.cause}: {stop}"
+        else:
+            outcome, why = device.judge(task, traced.calls)
         return {
             "outcome": outcome,
             "success": outcome == "success",
@@ -120,37 +117,28 @@ class DeviceTasks:
         }
 
     def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
-        outcomes = get_args(Outcome)
-        for title, labels in (
-            (
-                "Outcomes",
-                [each for each in rows if each in (_REFERENCE, "class", *_BASELINES)],
-            ),
-            (
-                "Ablations",
-                [
-                    each
-                    for each in rows
-                    if each not in (_REFERENCE, *_BASELINES)
-                    and {*rows} - {"class", *_BASELINES}
-                ],
-            ),
-        ):
-            counts: list[Sequence[Cell]] = [
-                (
-                    each,
-                    share(rows[each]),
-                    *(share(rows[each], outcome=o).whole for o in outcomes[1:]),
-                )
-                for each in labels
-            ]
-            yield Table(title, ("variant", *outcomes), counts, plotted=["success"])
+        main = [each for each in rows if each in (_REFERENCE, "class", *_BASELINES)]
+        yield _outcomes("Outcomes", main, rows)
+        ablations = []
+        if set(rows) - {"class", *_BASELINES}:
+            ablations = [each for each in rows if each not in (_REFERENCE, *_BASELINES)]
+        yield _outcomes("Ablations", ablations, rows)
         hard = [
-            (label, share(r, hidden=True), share(r, long=True))
-            for label, r in rows.items()
+            (label, share(own, hidden=True), share(own, long=True))
+            for label, own in rows.items()
         ]
-        yield Table(
-            "Success on the hard tasks",
-            ("variant", "with hidden state", f"over {_LONG} steps"),
-            hard,
-        )
+        columns = ("variant", "with hidden state", f"over {_LONG} steps")
+        yield Table("Success on the hard tasks", columns, hard)
+
+
+def _outcomes(
+    title: str, labels: Sequence[str], rows: Mapping[str, Sequence[Row]]
+) -> Table:
+    outcomes = get_args(Outcome)
+    lines = []
+    for label in labels:
+        line: list[Cell] = [label, share(rows[label])]
+        for outcome in outcomes[1:]:
+            line.append(share(rows[label], outcome=outcome).whole)
+        lines.append(line)
+    return Table(title, ("variant", *outcomes), lines, plotted=["success"])

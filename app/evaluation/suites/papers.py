@@ -11,17 +11,17 @@ _METHODS = ("plain", "CoT", "CCoT", "theirs")
 
 
 def _by_size(title: str, note: str, *sizes: tuple[tuple[float, ...], ...]) -> Table:
-    rows: list[list[Cell]] = [
-        [f"Qwen3-VL-{size}", method, *figures]
-        for size, methods in zip(("4B", "8B", "32B"), sizes, strict=True)
-        for method, figures in zip(_METHODS, methods, strict=True)
-    ]
+    rows: list[list[Cell]] = []
+    for size, methods in zip(("4B", "8B", "32B"), sizes, strict=True):
+        for method, figures in zip(_METHODS, methods, strict=True):
+            rows.append([f"Qwen3-VL-{size}", method, *figures])
     return Table(f"{title} ({_OTHER})", ("model", "method", *_STATES), rows, note)
 
 
 SEMANTIC = _by_size(
     "The paper's Table I",
-    "Completeness-Aware Task Planning and Execution, on 150 photographs of a real table.",
+    "Completeness-Aware Task Planning and Execution, on 150 photographs of a real"
+    " table.",
     (
         (0.56, 0.08, 0.14, 0.26),
         (0.62, 0.10, 0.14, 0.29),
@@ -96,13 +96,12 @@ CLEANING = Table(
 )
 VIRTUALHOME = (
     "The RADI paper (GPT-4, in the VirtualHome simulator, on other tasks) gives its"
-    " figures only as a plot: as K grows,"
-    " abstention falls to 0 and overall success rises."
+    " figures only as a plot: as K grows, abstention falls to 0 and overall success"
+    " rises."
 )
 DEVICES = (
     "Kinder and Käfer have 123 tasks on 29 other devices. We could not read their"
-    " tables' numbers, and quote none. They"
-    " find the class best for every model but GPT-4, a given class better"
-    " still, and that either descriptions or"
-    " meaningful names are enough."
+    " tables' numbers, and quote none. They find the class best for every model but"
+    " GPT-4, a given class better still, and that either descriptions or meaningful"
+    " names are enough."
 )

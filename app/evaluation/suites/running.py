@@ -6,16 +6,24 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import chain, product
 from typing import Any
 
 from planproof.evaluation.runner import Pace, identity, run_study
 from planproof.evaluation.sampling import sampled
 from planproof.evaluation.store import Store
-from planproof.evaluation.suites.suite import Contender, Suite, SuiteCase, SuiteOptions
+from planproof.evaluation.suites.suite import MethodSpec, Suite, SuiteCase, SuiteOptions
 from planproof.llm.model import Model, open_together
 from planproof.report.study.csv_files import copied
 from planproof.report.study.page import written
-from planproof.report.study.tables import MOST_ENTRIES, ListedCase, Report, Row, Table
+from planproof.report.study.tables import (
+    MOST_ENTRIES,
+    Cell,
+    ListedCase,
+    Report,
+    Row,
+    Table,
+)
 from planproof.settings import Limits
 from planproof.user.consent import Confirm, confirm
 from planproof.verifier import InputError
@@ -31,6 +39,13 @@ SUITES = {
 }
 _PANES = {"task": "Task", "plan": "Plan", "said": "What was said", "why": "Why"}
 _COSTS = ("seconds", "calls", "prompt_tokens", "completion_tokens")
+_STORED_NAMES = {
+    "SuiteCase(id=": "Item(id=",
+    "AlfredTask(id=": "Chore(id=",
+    "FaultyPlan(domain=": "Spoilt(domain=",
+    "TrueTable(name=": "Truth(name=",
+}
+"""A study's digest is of its cases' `repr`, with the class names that studies store."""
 File = str | os.PathLike[str]
 
 
@@ -55,177 +70,205 @@ def run_bench(
 ) -> Report:
     """`choice` is the other arguments of `build_method`, such as `validator=False`.
 
-    `sample` takes so many cases, by the `seed`. With `out`, the same call goes on where it was stopped.
+    `sample` takes so many cases, by the `seed`. With `out`, the same call goes on where
+    it was stopped.
     """
     if suite not in SUITES:
-        raise InputError.of(
-            "bad-option",
-            f"there is no suite {suite!r}",
-            fix=did_you_mean(suite, SUITES, "suites"),
-        )
-    pace, on_hardware = pace or Pace(), robot not in (None, "sim")
+        fix = did_you_mean(suite, SUITES, "suites")
+        raise InputError.of("bad-option", f"there is no suite {suite!r}", fix=fix)
+    pace = pace or Pace()
+    on_hardware = robot not in (None, "sim")
     if on_hardware and (out is None or pace.ray):
-        fix = "add --out DIR, and leave out --ray"
         raise InputError.of(
             "usage",
             "trials on a robot are run from here, and their verdicts must be kept",
-            fix=fix,
+            fix="add --out DIR, and leave out --ray",
         )
     planner, judge = open_together([model, critic])
-    data_path, cell_path = (
-        None if each is None else os.fspath(each) for each in (data, cell)
+    models = [each for each in (planner, judge) if each]
+    options = SuiteOptions(
+        methods=list(dict.fromkeys(methods)),
+        variants=variants,
+        model=planner,
+        critic=judge,
+        choice=choice,
+        rounds=Limits(rounds=rounds).rounds,
+        data=_path_text(data),
+        seed=seed,
+        trials=trials,
+        robot=robot,
+        cell=_path_text(cell),
+        ask=ask,
     )
-    wishes = SuiteOptions(
-        [*dict.fromkeys(methods)],
-        variants,
-        planner,
-        judge,
-        choice,
-        Limits(rounds=rounds).rounds,
-        data_path,
-        seed,
-        trials,
-        robot,
-        cell_path,
-        ask,
-    )
-    module, name = SUITES[suite].split(".")
-    make: Callable[[SuiteOptions], Suite] = getattr(
-        import_module(f"planproof.evaluation.suites.{module}"), name
-    )
-    chosen, models = make(wishes), [each for each in (planner, judge) if each]
-    contenders, every = chosen.contenders(wishes), chosen.items()
-    pool = [item for item in every if item.is_sampled]
-    items = [
-        *(pool[index] for index in sorted(sampled(len(pool), sample, seed))),
-        *(i for i in every if not i.is_sampled),
-    ]
-    if not items:
-        raise InputError.of("usage", "there is nothing to run")
+    chosen = _suite_class(suite)(options)
+    specs = chosen.method_specs(options)
+    items, sample_notes = _sample_of(chosen.items(), sample, seed)
+    notes = [*_model_notes(models), *sample_notes]
     settings = {
         "command": f"bench {suite}",
-        "methods": [each.label for each in contenders],
+        "methods": [each.label for each in specs],
         "rounds": rounds,
         "robot": robot,
-        "options": _options(choice),
+        "options": {key: _by_name(choice[key]) for key in sorted(choice)},
         "models": [*map(identity, models)],
         "seed": seed,
         "sample": sample,
         "trials": trials,
-        "cases": hashlib.sha256(ascii(items).encode()).hexdigest()[:16],
+        "cases": _digest(items),
     }
-    job, units = _Job(chosen), [(item, each) for item in items for each in contenders]
+    job = _Job(chosen)
+    units = list(product(items, specs))
     with Store(out, settings, len(units)) as store:
-        for key, (item, _) in enumerate(units):
-            if store.is_done(key) and (stored := store.row(key)["id"]) != item.id:
-                message = f"the results here are of other cases: one was {stored}, and is now {item.id}"
-                raise InputError.of(
-                    "other-settings", message, out, fix="name a new folder with --out"
-                )
+        _check_same_cases(store, units, out)
         workers = Workers(1) if on_hardware else pace.workers(models)
         if suite == "devices":
-            # The interpreter has processes of its own, and hangs in a fork of a program that has used it.
+            # The interpreter has processes of its own, and hangs in a fork of a program
+            # that has used it.
             workers = workers._replace(threads=True)
-        rows = list(
-            run_study(
-                job, units, job.label, store, workers, pace.progress and not on_hardware
-            )
-        )
-        notes = [
-            f"The model is {' with the critic '.join(each.name for each in models)}."
-        ] * bool(models)
-        notes += [
-            f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."
-        ] * (len(items) < len(every))
-        columns = [*dict.fromkeys(key for row in rows for key in row if key != "key")]
-        return written(
-            _report(chosen, contenders, list(copied(rows, store.out, columns)), notes),
-            store.out,
-            store.notes,
-        )
+        progress = pace.progress and not on_hardware
+        rows = list(run_study(job, units, job.label, store, workers, progress))
+        rows = list(copied(rows, store.out, _columns(rows)))
+        return written(_report(chosen, specs, rows, notes), store.out, store.notes)
 
 
-def _options(choice: Mapping[str, Any]) -> dict[str, Any]:
+def _path_text(path: File | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _suite_class(suite: str) -> Callable[[SuiteOptions], Suite]:
+    """Imported late, so that no suite waits for another's libraries."""
+    module_name, class_name = SUITES[suite].split(".")
+    module = import_module(f"planproof.evaluation.suites.{module_name}")
+    found: Callable[[SuiteOptions], Suite] = getattr(module, class_name)
+    return found
+
+
+def _sample_of(
+    every: Sequence[SuiteCase], sample: int | None, seed: int
+) -> tuple[list[SuiteCase], list[str]]:
+    """The cases to run, and what the report must say of them."""
+    pool = [item for item in every if item.is_sampled]
+    items = [pool[index] for index in sorted(sampled(len(pool), sample, seed))]
+    items += [item for item in every if not item.is_sampled]
+    if not items:
+        raise InputError.of("usage", "there is nothing to run")
+    if len(items) == len(every):
+        return items, []
+    note = f"This is a sample: {sample} of {len(pool)} cases, drawn with seed {seed}."
+    return items, [note]
+
+
+def _model_notes(models: Sequence[Model]) -> list[str]:
+    if not models:
+        return []
+    names = " with the critic ".join(each.name for each in models)
+    return [f"The model is {names}."]
+
+
+def _by_name(option: Any) -> Any:
     """A plug-in that is an object stands by its name."""
+    if isinstance(option, list | tuple):
+        return [*map(_by_name, option)]
+    return getattr(option, "name", option)
 
-    def named(value: Any) -> Any:
-        return (
-            [*map(named, value)]
-            if isinstance(value, list | tuple)
-            else getattr(value, "name", value)
-        )
 
-    return {key: named(value) for key, value in sorted(choice.items())}
+def _digest(items: list[SuiteCase]) -> str:
+    text = ascii(items)
+    for name, stored_name in _STORED_NAMES.items():
+        text = text.replace(name, stored_name)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _check_same_cases(
+    store: Store, units: Sequence[tuple[SuiteCase, MethodSpec]], out: File | None
+) -> None:
+    for key, (item, _) in enumerate(units):
+        if not store.is_done(key):
+            continue
+        stored = store.row(key)["id"]
+        if stored != item.id:
+            message = (
+                f"the results here are of other cases: one was {stored},"
+                f" and is now {item.id}"
+            )
+            fix = "name a new folder with --out"
+            raise InputError.of("other-settings", message, out, fix=fix)
+
+
+def _columns(rows: Sequence[Row]) -> list[str]:
+    """Every field of any row, in the order in which they first appear."""
+    fields = dict.fromkeys(chain.from_iterable(rows))
+    return [field for field in fields if field != "key"]
 
 
 @dataclass(frozen=True)
 class _Job:
     suite: Suite
 
-    def label(self, unit: tuple[SuiteCase, Contender]) -> Row:
-        return {"id": unit[0].id, "method": unit[1].label}
+    def label(self, unit: tuple[SuiteCase, MethodSpec]) -> Row:
+        item, spec = unit
+        return {"id": item.id, "method": spec.label}
 
-    def __call__(self, unit: tuple[SuiteCase, Contender]) -> Row:
-        contender, began = unit[1].twin(), time.perf_counter()
-        row = self.suite.work(unit[0].case, contender)
-        usages = [each.usage for each in (contender.model, contender.critic) if each]
-        costs = {key: sum(getattr(usage, key) for usage in usages) for key in _COSTS}
-        return row | costs | {"seconds": round(time.perf_counter() - began, 3)}
+    def __call__(self, unit: tuple[SuiteCase, MethodSpec]) -> Row:
+        item, spec = unit
+        spec = spec.twin()
+        began = time.perf_counter()
+        row = self.suite.work(item.case, spec)
+        usages = [each.usage for each in (spec.model, spec.critic) if each]
+        costs = {}
+        for key in _COSTS:
+            costs[key] = sum(getattr(usage, key) for usage in usages)
+        costs["seconds"] = round(time.perf_counter() - began, 3)
+        return row | costs
 
 
 def _report(
-    suite: Suite,
-    contenders: Sequence[Contender],
-    rows: Sequence[Row],
-    notes: Sequence[str],
+    suite: Suite, specs: Sequence[MethodSpec], rows: Sequence[Row], notes: Sequence[str]
 ) -> Report:
-    failed, done = (
-        [row for row in rows if "failed" in row],
-        [row for row in rows if "failed" not in row],
-    )
-    by_label = {
-        each.label: [row for row in done if row["method"] == each.label]
-        for each in contenders
-    }
-    means = [
-        (label, *(sum(row[key] for row in r) / len(r) or None for key in _COSTS))
-        for label, r in by_label.items()
-        if r
-    ]
-    cost = Table(
-        "Cost of a case",
-        ("method", "seconds", "calls", "tokens in", "tokens out"),
-        means,
-    )
-    entries = [
-        ListedCase(
-            row["id"],
-            {key: row[key] for key in ("method", "outcome")},
-            {title: row.get(key, "") for key, title in _PANES.items()},
-        )
-        for row in done
-        if not row["success"]
-    ]
+    failed = [row for row in rows if "failed" in row]
+    done = [row for row in rows if "failed" not in row]
+    by_method = {}
+    figures = {}
+    for spec in specs:
+        own = [row for row in done if row["method"] == spec.label]
+        by_method[spec.label] = own
+        successes = sum(row["success"] for row in own)
+        figures[spec.label] = {"cases": len(own), "successes": successes}
+    entries = [_entry(row) for row in done if not row["success"]]
     notes = [*notes, *suite.notes]
     if failed:
-        left_out = f"{counted(len(failed), 'case')} had a failed call, and no part in the figures."
         notes.append(
-            f"{left_out} The same command tries them again. The first: {failed[0]['failed']['message']}"
+            f"{counted(len(failed), 'case')} had a failed call, and no part in the"
+            " figures. The same command tries them again."
+            f" The first: {failed[0]['failed']['message']}"
         )
-    figures = {
-        "methods": {
-            label: {"cases": len(r), "successes": sum(row["success"] for row in r)}
-            for label, r in by_label.items()
-        }
-    }
-    tables = [*suite.tables(by_label), cost]
     return Report(
         suite.title,
         notes,
-        tables,
-        figures,
-        len(failed),
-        "Failures",
-        entries[:MOST_ENTRIES],
-        len(entries),
+        [*suite.tables(by_method), _cost(by_method)],
+        {"methods": figures},
+        failed=len(failed),
+        listing="Failures",
+        entries=entries[:MOST_ENTRIES],
+        entry_count=len(entries),
     )
+
+
+def _entry(row: Row) -> ListedCase:
+    tags = {"method": row["method"], "outcome": row["outcome"]}
+    panes = {title: row.get(key, "") for key, title in _PANES.items()}
+    return ListedCase(row["id"], tags, panes)
+
+
+def _cost(by_method: Mapping[str, Sequence[Row]]) -> Table:
+    lines = []
+    for label, rows in by_method.items():
+        if not rows:
+            continue
+        line: list[Cell] = [label]
+        for key in _COSTS:
+            mean = sum(row[key] for row in rows) / len(rows)
+            line.append(mean or None)
+        lines.append(line)
+    columns = ("method", "seconds", "calls", "tokens in", "tokens out")
+    return Table("Cost of a case", columns, lines)

@@ -1,7 +1,8 @@
-"""What a suite is: cases, a way to put one to a contender, and tables of the results."""
+"""What a suite is: cases, a way to put one to a method, and tables of the results."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 from planproof.llm.model import Model
@@ -13,8 +14,11 @@ from planproof.verifier import InputError, Revision
 
 
 @dataclass(frozen=True)
-class Contender:
-    """A method as it is asked for. It is built anew for each case, so that cases can run side by side."""
+class MethodSpec:
+    """A method as it is asked for.
+
+    It is built anew for each case, so that cases can run side by side.
+    """
 
     label: str
     model: Model | None = None
@@ -22,9 +26,10 @@ class Contender:
     choice: Mapping[str, Any] = field(default_factory=dict)
     """The other arguments of `build_method`."""
 
-    def twin(self) -> "Contender":
-        model, critic = (each and each.twin() for each in (self.model, self.critic))
-        return Contender(self.label, model, critic, self.choice)
+    def twin(self) -> "MethodSpec":
+        model = self.model and self.model.twin()
+        critic = self.critic and self.critic.twin()
+        return MethodSpec(self.label, model, critic, self.choice)
 
     def method(self) -> Method:
         return build_method(model=self.model, critic=self.critic, **self.choice)
@@ -47,32 +52,29 @@ class SuiteOptions:
     cell: str | None = None
     ask: Confirm = confirm
 
-    def contenders(self, usual: str | None, **fixed: Any) -> list[Contender]:
+    def method_specs(self, usual: str | None, **fixed: Any) -> list[MethodSpec]:
         """`usual` is the suite's method where there is a model and none is named."""
-        found = []
-        names: list[str | None] = [*self.methods] or [usual if self.model else None]
+        names: Sequence[str | None] = self.methods
+        if not names:
+            names = [usual if self.model else None]
+        specs = []
         for name in names:
-            variants: Sequence[str | None] = (
-                self.variants if name == "code" or len(names) == 1 else ()
-            )
-            for variant in variants or [None]:
+            variants: Sequence[str | None] = [None]
+            if self.variants and (name == "code" or len(names) == 1):
+                variants = self.variants
+            for variant in variants:
                 choice = {**self.choice, "name": name, "variant": variant, **fixed}
                 # So that ours can stand beside the baselines as they were published.
-                choice |= (
-                    {"validator": True}
-                    if name in ("hybrid", "symbolic") and len(self.methods) > 1
-                    else {}
-                )
-                label = Contender("", self.model, self.critic, choice).method().label
-                found.append(
-                    Contender(
-                        label if self.model else f"{label}, no model",
-                        self.model,
-                        self.critic,
-                        choice,
-                    )
-                )
-        return found
+                if name in ("hybrid", "symbolic") and len(self.methods) > 1:
+                    choice["validator"] = True
+                specs.append(self._labelled(choice))
+        return specs
+
+    def _labelled(self, choice: Mapping[str, Any]) -> MethodSpec:
+        label = build_method(model=self.model, critic=self.critic, **choice).label
+        if not self.model:
+            label += ", no model"
+        return MethodSpec(label, self.model, self.critic, choice)
 
     def need_data(self, what: str) -> str:
         if self.data is None:
@@ -86,10 +88,9 @@ class SuiteOptions:
     def refuse(self, *names: str) -> None:
         for name in names:
             if getattr(self, name) not in (None, (), []):
-                raise InputError.of(
-                    "bad-option",
-                    f"this suite has no use for --{name.replace('variants', 'variant')}",
-                )
+                option = name.replace("variants", "variant")
+                message = f"this suite has no use for --{option}"
+                raise InputError.of("bad-option", message)
 
 
 class SuiteCase(NamedTuple):
@@ -108,48 +109,45 @@ class Suite(Protocol):
     @property
     def notes(self) -> Sequence[str]: ...
 
-    def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]: ...
+    def method_specs(self, options: SuiteOptions) -> Sequence[MethodSpec]: ...
 
     def items(self) -> Sequence[SuiteCase]: ...
 
-    def work(self, case: Any, contender: Contender) -> Row:
+    def work(self, case: Any, spec: MethodSpec) -> Row:
         """The row has `success`.
 
         Its `outcome`, `task`, `plan`, `why` and `said` show a failure in the report.
         """
 
     def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
-        """`rows` is by contender."""
+        """`rows` is by method."""
 
 
 def share(
     rows: Iterable[Row], key: str | Callable[[Row], object] = "success", **where: object
 ) -> Share:
-    chosen = [
-        row
-        for row in rows
-        if all(row.get(name) == value for name, value in where.items())
-    ]
-    return Share(
-        sum(bool(row[key] if isinstance(key, str) else key(row)) for row in chosen),
-        len(chosen),
-    )
+    """Of the rows that have the values in `where`, those of which `key` is true."""
+    is_true = itemgetter(key) if isinstance(key, str) else key
+    part = whole = 0
+    for row in rows:
+        if all(row.get(name) == value for name, value in where.items()):
+            whole += 1
+            if is_true(row):
+                part += 1
+    return Share(part, whole)
 
 
 def last_words(revision: Revision[Any]) -> Row:
     """The last proposal's plan and reply, and the reason for an abstention."""
-    last = revision.rounds[-1].proposal if revision.rounds else None
-    refusal = revision.abstention
-    reasons = (
-        [refusal.reason, *(each.message for each in refusal.findings[:5])]
-        if refusal
-        else []
-    )
-    return {
-        "plan": numbered(last.steps if last else ()),
-        "said": (last and last.reply) or "",
-        "why": "\n".join(reasons),
-    }
+    row = {"plan": "", "said": "", "why": ""}
+    if revision.rounds:
+        last = revision.rounds[-1].proposal
+        row["plan"] = numbered(last.steps)
+        row["said"] = last.reply or ""
+    if refusal := revision.abstention:
+        messages = [each.message for each in refusal.findings[:5]]
+        row["why"] = "\n".join([refusal.reason, *messages])
+    return row
 
 
 def numbered(steps: Iterable[object]) -> str:

@@ -1,4 +1,7 @@
-"""The main paper's tables: one plan for each of 150 samples, and the closed loop under disturbance."""
+"""The main paper's tables.
+
+They are of one plan for each of 150 samples, and of the closed loop under disturbance.
+"""
 
 import gc
 import os
@@ -7,11 +10,17 @@ from typing import Any, NamedTuple
 
 from planproof import events
 from planproof.bench.judge import misplaced
+from planproof.domains import Pack
 from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.samples import Sample, read_samples
-from planproof.evaluation.suites.sorting import judge_plan, matched, truths_of
+from planproof.evaluation.suites.sorting import (
+    TrueTable,
+    judge_plan,
+    matched,
+    truths_of,
+)
 from planproof.evaluation.suites.suite import (
-    Contender,
+    MethodSpec,
     SuiteCase,
     SuiteOptions,
     last_words,
@@ -43,249 +52,230 @@ class Trial(NamedTuple):
 
 
 class Tabletop:
-    def __init__(self, wishes: SuiteOptions) -> None:
-        self._rounds, self._data, self._seed = (
-            wishes.rounds,
-            wishes.data,
-            _FIRST_SEED + 1000 * abs(wishes.seed),
-        )
-        self._robot, self._cell, self._ask = (
-            None if wishes.robot == "sim" else wishes.robot,
-            wishes.cell,
-            wishes.ask,
-        )
-        self._trials = (
-            wishes.trials
-            if wishes.trials is not None
-            else 0
-            if self._data and not self._robot
-            else _TRIALS
-        )
+    title = "Sorting on a table"
+
+    def __init__(self, options: SuiteOptions) -> None:
+        self._rounds = options.rounds
+        self._data = options.data
+        self._seed = _FIRST_SEED + 1000 * abs(options.seed)
+        self._robot = None if options.robot == "sim" else options.robot
+        self._cell = options.cell
+        self._ask = options.ask
+        if options.trials is not None:
+            self._trials = options.trials
+        elif self._data and not self._robot:
+            self._trials = 0
+        else:
+            self._trials = _TRIALS
         if self._trials < 0:
-            raise InputError.of(
-                "bad-option",
-                f"the number of trials must be 0 or more, not {self._trials}",
-            )
-        self.title = "Sorting on a table"
-        samples = "The samples are the lab's own frames, judged by their labels."
-        simulated = "are in planproof's simulator, not on hardware, and are judged by its true state."
-        self.notes = (
-            [samples]
-            if self._data
-            else []
-            if self._robot
-            else [f"The samples {simulated}"]
+            message = f"the number of trials must be 0 or more, not {self._trials}"
+            raise InputError.of("bad-option", message)
+
+    @property
+    def notes(self) -> list[str]:
+        simulated = (
+            "are in planproof's simulator, not on hardware, and are judged by its true"
+            " state."
         )
-        if self._trials:
-            trials = (
-                f"are on the robot at '{self._robot}', and are judged by its operator."
-                if self._robot
-                else simulated
-            )
-            self.notes.append(f"The trials {trials}")
-        self.notes.append("An abstention counts as a failure.")
-
-    def contenders(self, wishes: SuiteOptions) -> Sequence[Contender]:
-        return wishes.contenders(None)
-
-    def items(self) -> Sequence[SuiteCase]:
-        scenes, items = list(TASKS), list[SuiteCase]()
+        notes = []
         if self._data:
-            items += (
-                SuiteCase(os.path.relpath(each.folder, self._data), each)
-                for each in read_samples(self._data)
+            notes.append(
+                "The samples are the lab's own frames, judged by their labels."
             )
         elif not self._robot:
-            staged = (
-                Staged(scenes[n % 3], STATES[(n // 3 + n) % 3], self._seed + n)
-                for n in range(_SAMPLES)
+            notes.append(f"The samples {simulated}")
+        if self._trials and self._robot:
+            notes.append(
+                f"The trials are on the robot at '{self._robot}', and are judged by its"
+                " operator."
             )
-            items += (SuiteCase("{} {} seed {}".format(*each), each) for each in staged)
+        elif self._trials:
+            notes.append(f"The trials {simulated}")
+        notes.append("An abstention counts as a failure.")
+        return notes
+
+    def method_specs(self, options: SuiteOptions) -> Sequence[MethodSpec]:
+        return options.method_specs(None)
+
+    def items(self) -> Sequence[SuiteCase]:
+        scenes = list(TASKS)
+        items = []
+        if self._data:
+            for sample in read_samples(self._data):
+                name = os.path.relpath(sample.folder, self._data)
+                items.append(SuiteCase(name, sample))
+        elif not self._robot:
+            for number in range(_SAMPLES):
+                state = STATES[(number // 3 + number) % 3]
+                staged = Staged(scenes[number % 3], state, self._seed + number)
+                name = f"{staged.scene} {state} seed {staged.seed}"
+                items.append(SuiteCase(name, staged))
         for number in range(3 * self._trials):
-            trial = Trial(
-                scenes[number % 3],
-                self._seed + _SAMPLES + number,
-                KINDS[number // 3 % len(KINDS)],
-            )
-            items.append(
-                SuiteCase(
-                    "trial: {} seed {} {}".format(*trial), trial, is_sampled=False
-                )
-            )
+            disturb = KINDS[number // 3 % len(KINDS)]
+            trial = Trial(scenes[number % 3], self._seed + _SAMPLES + number, disturb)
+            name = f"trial: {trial.scene} seed {trial.seed} {disturb}"
+            items.append(SuiteCase(name, trial, is_sampled=False))
         return items
 
-    def work(self, case: Staged | Sample | Trial, contender: Contender) -> Row:
+    def work(self, case: Staged | Sample | Trial, spec: MethodSpec) -> Row:
         # A finished simulation holds much memory, which the collector does not see.
         gc.collect()
         if isinstance(case, Trial):
-            return {"part": "trial", "scene": case.scene} | self._trial(case, contender)
+            return {"part": "trial", "scene": case.scene} | self._trial(case, spec)
+        row = {"part": "sample", "scene": case.scene, "state": case.state}
+        return row | self._sample(case, spec)
+
+    def _sample(self, case: Staged | Sample, spec: MethodSpec) -> Row:
+        given: dict[str, Any]
+        if isinstance(case, Sample):
+            instruction = case.instruction
+            given = {"camera": case.folder}
+        else:
+            instruction = TASKS[case.scene].instruction
+            given = {"camera": "sim", **case._asdict()}
         heard: list[events.Event] = []
-        given: dict[str, Any] = (
-            {"camera": case.folder}
-            if isinstance(case, Sample)
-            else {"camera": "sim", **case._asdict()}
-        )
-        instruction = (
-            case.instruction
-            if isinstance(case, Sample)
-            else TASKS[case.scene].instruction
-        )
         result = plan(
             instruction,
-            method=contender.method(),
+            method=spec.method(),
             rounds=self._rounds,
             listeners=[heard.append],
             **given,
         )
-        row = {
-            "part": "sample",
-            "scene": case.scene,
-            "state": case.state,
-            "task": instruction,
-        }
         if result.outcome == "abstained":
-            words = last_words(
-                Revision(
-                    None, result.rounds, Abstention(result.reason, result.findings)
-                )
-            )
-            return (
-                row
-                | words
-                | {
-                    "outcome": "abstained",
-                    "semantic": False,
-                    "complete": False,
-                    "success": False,
-                }
-            )
-        if isinstance(case, Sample):
-            truths = list(case.truths)
-        else:
-            simulation = Simulation(
-                case.scene, result.pack.categories, state=case.state, seed=case.seed
-            )
-            truths = truths_of(TASKS[case.scene], simulation.world.truth())
+            abstention = Abstention(result.reason, result.findings)
+            return {
+                "task": instruction,
+                **last_words(Revision(None, result.rounds, abstention)),
+                "outcome": "abstained",
+                "semantic": False,
+                "complete": False,
+                "success": False,
+            }
+        truths = _truths(case, result.pack)
         look = next(event.look for event in heard if isinstance(event, events.Looked))
-        judged = judge_plan(
-            result.pack, result.steps, matched(look.scene.objects, truths), truths
-        )
-        row |= last_words(Revision(None, result.rounds)) | judged._asdict()
-        return row | {
+        named = matched(look.scene.objects, truths)
+        judged = judge_plan(result.pack, result.steps, named, truths)
+        return {
+            "task": instruction,
+            **last_words(Revision(None, result.rounds)),
+            **judged._asdict(),
             "outcome": result.outcome,
             "success": judged.semantic and judged.complete,
             "repaired": result.rounds[-1].proposal.is_repair,
         }
 
-    def _trial(self, trial: Trial, contender: Contender) -> Row:
-        task, heard = TASKS[trial.scene], list[events.Event]()
-        given: dict[str, Any] = {
-            "scene": trial.scene,
-            "seed": trial.seed,
-            "disturb": [trial.disturb],
-        }
+    def _trial(self, trial: Trial, spec: MethodSpec) -> Row:
+        task = TASKS[trial.scene]
+        given: dict[str, Any]
         if self._robot:
-            setting = (
-                f"Next trial, by {contender.label}: {task.instruction}.\nSet the table, and"
-                f" disturb the run ({trial.disturb})."
-            )
-            if not self._ask(f"{setting}\nIs the table ready?"):
-                raise InputError.of(
-                    "not-confirmed",
-                    "the trials are paused",
-                    fix="the same command goes on from here",
-                )
+            self._wait_for_the_table(trial, spec)
             given = {"robot": self._robot, "cell": self._cell, "ask": self._ask}
-        given["vouch"] = None  # A method is measured with nobody to ask.
-        limits = Limits(rounds=self._rounds)
+        else:
+            given = {
+                "scene": trial.scene,
+                "seed": trial.seed,
+                "disturb": [trial.disturb],
+            }
+        heard: list[events.Event] = []
         result = run(
             task.instruction,
-            method=contender.method(),
-            limits=limits,
+            method=spec.method(),
+            limits=Limits(rounds=self._rounds),
             listeners=[heard.append],
+            vouch=None,  # A method is measured with nobody to ask.
             **given,
         )
-        if self._robot:
-            # The operator is not told what the run claims.
-            wrong = (
-                []
-                if self._ask("Look at the table. Is the task done?")
-                else ["the operator says that it is not done"]
-            )
-        else:
+        wrong = []
+        if not self._robot:
             wrong = misplaced(task, result.world)
+        # The operator is not told what the run claims.
+        elif not self._ask("Look at the table. Is the task done?"):
+            wrong = ["the operator says that it is not done"]
         is_claimed = result.outcome == "complete"
+        steps = [each.attempt.step for each in heard if isinstance(each, events.Acted)]
         return {
             "outcome": result.outcome,
             "success": is_claimed and not wrong,
             "false": is_claimed and bool(wrong),
             "disturbed": bool(result.disturbances) if result.simulated else None,
             "task": task.instruction,
-            "plan": numbered(
-                event.attempt.step for event in heard if isinstance(event, events.Acted)
-            ),
+            "plan": numbered(steps),
             "why": "\n".join([result.reason, *wrong]),
         }
 
-    def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
-        samples, trials = (
-            {
-                label: chosen
-                for label, some in rows.items()
-                if (chosen := [r for r in some if r["part"] == part])
-            }
-            for part in ("sample", "trial")
+    def _wait_for_the_table(self, trial: Trial, spec: MethodSpec) -> None:
+        question = (
+            f"Next trial, by {spec.label}: {TASKS[trial.scene].instruction}.\n"
+            f"Set the table, and disturb the run ({trial.disturb}).\n"
+            "Is the table ready?"
         )
-        for key, title, note, paper in (
-            (
-                (
-                    "semantic",
-                    "Semantic correctness",
-                    "Every step can be done, and takes a right thing to its right place.",
-                    papers.SEMANTIC,
-                ),
-                (
-                    "complete",
-                    "Completeness",
-                    "After the plan all is in place; if it was so before, the plan is empty.",
-                    papers.COMPLETENESS,
-                ),
+        if not self._ask(question):
+            fix = "the same command goes on from here"
+            raise InputError.of("not-confirmed", "the trials are paused", fix=fix)
+
+    def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
+        if samples := _of_part(rows, "sample"):
+            yield _by_state(
+                samples,
+                "semantic",
+                "Semantic correctness",
+                "Every step can be done, and takes a right thing to its right place.",
             )
-            if samples
-            else ()
-        ):
-            figures: list[Sequence[Cell]] = [
-                (label, *(share(some, key, state=s) for s in STATES), share(some, key))
-                for label, some in samples.items()
-            ]
-            repaired = sum(
-                bool(row.get("repaired")) for some in samples.values() for row in some
+            yield papers.SEMANTIC
+            yield _by_state(
+                samples,
+                "complete",
+                "Completeness",
+                "After the plan all is in place; if it was so before, the plan is"
+                " empty.",
             )
-            more = (
-                f" Symbolic repair supplied {repaired} of the plans."
-                if repaired
-                else ""
-            )
-            yield from (
-                Table(title, ("method", *STATES, "all"), figures, note + more, STATES),
-                paper,
-            )
-        if trials:
-            counts: list[Sequence[Cell]] = [
-                (
-                    label,
-                    *(share(some, scene=s) for s in TASKS),
-                    share(some),
-                    share(some, "false").part,
-                    None if self._robot else share(some, "disturbed").part,
-                )
-                for label, some in trials.items()
-            ]
-            columns = ("method", *TASKS, "all", "falsely complete", "disturbed")
-            note = "A success says that it is complete, and is. A run can end before its disturbance comes."
-            yield from (
-                Table(
-                    "Closed loop under disturbance", columns, counts, note, list(TASKS)
-                ),
-                papers.CLOSED_LOOP,
-            )
+            yield papers.COMPLETENESS
+        if trials := _of_part(rows, "trial"):
+            yield self._closed_loop(trials)
+            yield papers.CLOSED_LOOP
+
+    def _closed_loop(self, trials: Mapping[str, Sequence[Row]]) -> Table:
+        lines: list[list[Cell]] = []
+        for label, rows in trials.items():
+            by_scene = [share(rows, scene=scene) for scene in TASKS]
+            falsely_complete = share(rows, "false").part
+            disturbed = None if self._robot else share(rows, "disturbed").part
+            lines.append([label, *by_scene, share(rows), falsely_complete, disturbed])
+        columns = ("method", *TASKS, "all", "falsely complete", "disturbed")
+        note = (
+            "A success says that it is complete, and is. A run can end before its"
+            " disturbance comes."
+        )
+        return Table("Closed loop under disturbance", columns, lines, note, list(TASKS))
+
+
+def _truths(case: Staged | Sample, pack: Pack) -> list[TrueTable]:
+    if isinstance(case, Sample):
+        return list(case.truths)
+    simulation = Simulation(
+        case.scene, pack.categories, state=case.state, seed=case.seed
+    )
+    return truths_of(TASKS[case.scene], simulation.world.truth())
+
+
+def _of_part(rows: Mapping[str, Sequence[Row]], part: str) -> dict[str, list[Row]]:
+    """By method, less the methods that have no such row."""
+    found = {}
+    for label, own in rows.items():
+        if chosen := [row for row in own if row["part"] == part]:
+            found[label] = chosen
+    return found
+
+
+def _by_state(
+    samples: Mapping[str, Sequence[Row]], key: str, title: str, note: str
+) -> Table:
+    lines: list[list[Cell]] = []
+    repaired = 0
+    for label, rows in samples.items():
+        by_state = [share(rows, key, state=state) for state in STATES]
+        lines.append([label, *by_state, share(rows, key)])
+        repaired += sum(bool(row.get("repaired")) for row in rows)
+    if repaired:
+        note += f" Symbolic repair supplied {repaired} of the plans."
+    return Table(title, ("method", *STATES, "all"), lines, note, STATES)

@@ -1,6 +1,9 @@
-"""Lay a domain out: its types as a tree, and its actions on both sides of the facts that link them."""
+"""Lay a domain out.
 
-from collections.abc import Iterable, Mapping, Sequence
+Its types form a tree, and its actions stand on both sides of the facts that link them.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -32,14 +35,11 @@ class Curve:
 
     @property
     def path(self) -> str:
-        x1, y1, x2, y2 = (
-            self.start.x + self.start.width,
-            self.start.y,
-            self.end.x,
-            self.end.y,
-        )
+        x1, y1 = self.start.x + self.start.width, self.start.y
+        x2, y2 = self.end.x, self.end.y
         middle = (x1 + x2) / 2
-        return f"M{x1:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
+        controls = f"{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f}"
+        return f"M{x1:.0f} {y1:.0f}C{controls} {x2:.0f} {y2:.0f}"
 
 
 @dataclass
@@ -59,76 +59,87 @@ class Panel:
 
     def lit_by(self, box: Box) -> list[str]:
         """The boxes and curves downstream and upstream of one."""
-        keys = [box.key]
-        for near, far in (("start", "end"), ("end", "start")):
-            edge = [box]
-            while edge:
-                numbered = enumerate(self.curves)
-                onward = [
-                    (n, getattr(c, far))
-                    for n, c in numbered
-                    if any(getattr(c, near) is b for b in edge)
-                ]
-                edge = [each for _, each in onward]
-                keys += [f"c{number}" for number, _ in onward] + [
-                    each.key for each in edge
-                ]
+        forward = [(curve.start, curve.end) for curve in self.curves]
+        backward = [(curve.end, curve.start) for curve in self.curves]
+        keys = [box.key, *_reached(box, forward), *_reached(box, backward)]
         return list(dict.fromkeys(keys))
+
+
+def _reached(box: Box, curves: Sequence[tuple[Box, Box]]) -> Iterator[str]:
+    """The keys of the curves and boxes that one box leads to, breadth first."""
+    frontier = [box.key]
+    while frontier:
+        onward = []
+        for number, (near, far) in enumerate(curves):
+            if near.key in frontier:
+                yield f"c{number}"
+                onward.append(far.key)
+        yield from onward
+        frontier = onward
 
 
 def type_tree(domain: Domain) -> Panel:
     """A type with several parents stands under the first."""
     below: dict[str, list[str]] = {name: [] for name in domain.types}
     for name, parents in domain.types.items():
-        for parent in parents[:1]:
-            below[parent].append(name)
-    order, pending = [], [("object", 0)]
-    while pending:
-        order.append(pending.pop())
-        pending += [(name, order[-1][1] + 1) for name in reversed(below[order[-1][0]])]
+        if parents:
+            below[parents[0]].append(name)
+    depths = _depths(below)
     starts = [0.0]
-    for depth in range(max(depth for _, depth in order)):
-        starts.append(
-            starts[-1] + _width(name for name, at in order if at == depth) + _TYPE_GAP
-        )
-    leaves = [name for name, _ in order if not below[name]]
+    for depth in range(max(depths.values())):
+        width = _width(name for name in depths if depths[name] == depth)
+        starts.append(starts[-1] + width + _TYPE_GAP)
+    leaves = [name for name in depths if not below[name]]
     rows = {name: ROW * row + BOX / 2 for row, name in enumerate(leaves)}
+
     boxes: dict[str, Box] = {}
-    for number, (name, depth) in enumerate(reversed(order)):
-        y = (
-            rows[name]
-            if name in rows
-            else (boxes[below[name][0]].y + boxes[below[name][-1]].y) / 2
-        )
-        constants = [
-            constant for constant, kind in domain.constants.items() if kind == name
-        ]
-        title = name + (
-            f", with the constants {', '.join(constants)}" if constants else ""
-        )
+    for number, name in enumerate(reversed(depths)):
+        if children := below[name]:
+            first, last = boxes[children[0]], boxes[children[-1]]
+            y = (first.y + last.y) / 2
+        else:
+            y = rows[name]
+        x = starts[depths[name]]
+        title = _type_title(domain, name)
         boxes[name] = Box(
-            f"t{number}",
-            _clipped(name),
-            "type",
-            starts[depth],
-            y,
-            _width([name]),
-            title,
+            f"t{number}", _clipped(name), "type", x, y, _width([name]), title
         )
-    curves = [
-        Curve(boxes[parent], boxes[name], "further" if rank else "parent")
-        for name, parents in domain.types.items()
-        for rank, parent in enumerate(parents)
-    ]
+    curves = []
+    for name, parents in domain.types.items():
+        for rank, parent in enumerate(parents):
+            kind = "further" if rank else "parent"
+            curves.append(Curve(boxes[parent], boxes[name], kind))
     return Panel(list(boxes.values()), curves)
 
 
-def flow(domain: Domain, feeding: EnablingGraph) -> Panel:
-    """Every action stands on both sides, in the file's order. A fact stands level with its actions."""
+def _depths(below: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Of each type, in depth-first order."""
+    depths = {}
+    pending = [("object", 0)]
+    while pending:
+        name, depth = pending.pop()
+        depths[name] = depth
+        for child in reversed(below[name]):
+            pending.append((child, depth + 1))
+    return depths
+
+
+def _type_title(domain: Domain, name: str) -> str:
+    constants = [each for each, kind in domain.constants.items() if kind == name]
+    if not constants:
+        return name
+    return f"{name}, with the constants {', '.join(constants)}"
+
+
+def flow(domain: Domain, graph: EnablingGraph) -> Panel:
+    """Every action stands on both sides, in the file's order.
+
+    A fact stands level with its actions.
+    """
     actions = list(domain.all_actions)
     rank = {name: row for row, name in enumerate(actions)}
     users: dict[str, list[int]] = {}
-    for link in (*feeding.made, *feeding.needed):
+    for link in (*graph.made, *graph.needed):
         users.setdefault(link.fact, []).append(rank[link.action])
     facts = sorted(users, key=lambda fact: fmean(users[fact]))
     height = ROW * max(len(actions), len(facts)) * 1.15
@@ -137,32 +148,33 @@ def flow(domain: Domain, feeding: EnablingGraph) -> Panel:
     between = _column("f", facts, middle, height)
     right = _column("n", actions, middle + _width(facts) + _GAP, height)
     for fact, box in between.items():
-        box.kind = (
-            "absence"
-            if " " in fact
-            else "number"
-            if fact in domain.functions
-            else "fact"
-        )
-    curves = [
-        Curve(left[a], between[f], between[f].kind) for a, f in _pairs(feeding.made)
-    ]
-    curves += [
-        Curve(
-            between[f], right[a], between[f].kind + (" derived" if is_derived else "")
-        )
-        for (a, f), is_derived in _pairs(feeding.needed).items()
-    ]
+        box.kind = _fact_kind(domain, fact)
+
+    curves = []
+    for action, fact in _pairs(graph.made):
+        curves.append(Curve(left[action], between[fact], between[fact].kind))
+    for (action, fact), is_derived in _pairs(graph.needed).items():
+        kind = between[fact].kind
+        if is_derived:
+            kind += " derived"
+        curves.append(Curve(between[fact], right[action], kind))
     return Panel([*left.values(), *between.values(), *right.values()], curves)
+
+
+def _fact_kind(domain: Domain, fact: str) -> str:
+    if " " in fact:
+        return "absence"
+    if fact in domain.functions:
+        return "number"
+    return "fact"
 
 
 def _pairs(links: Iterable[EnablingLink]) -> Mapping[tuple[str, str], bool]:
     """Each action and fact once, with whether only derived predicates link them."""
     found: dict[tuple[str, str], bool] = {}
     for link in links:
-        found[link.action, link.fact] = found.get(
-            (link.action, link.fact), True
-        ) and bool(link.through)
+        pair = (link.action, link.fact)
+        found[pair] = found.get(pair, True) and bool(link.through)
     return found
 
 
@@ -170,18 +182,11 @@ def _column(
     prefix: str, names: Sequence[str], x: float, height: float
 ) -> dict[str, Box]:
     width = _width(names)
-    return {
-        name: Box(
-            f"{prefix}{row}",
-            _clipped(name),
-            "action",
-            x,
-            (row + 0.5) * height / len(names),
-            width,
-            name,
-        )
-        for row, name in enumerate(names)
-    }
+    boxes = {}
+    for row, name in enumerate(names):
+        y = (row + 0.5) * height / len(names)
+        boxes[name] = Box(f"{prefix}{row}", _clipped(name), "action", x, y, width, name)
+    return boxes
 
 
 def _clipped(name: str) -> str:

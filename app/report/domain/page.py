@@ -1,4 +1,4 @@
-"""A domain's types, and which of its actions enable which, as an SVG picture or an HTML page."""
+"""A domain's types, and which of its actions enable which, as SVG or HTML."""
 
 import textwrap
 
@@ -11,24 +11,28 @@ from planproof.verifier.rendering import printable
 
 MARK = "Drawn by planproof"
 _MOST_LIT = 400
-"""With more curves, nothing lights up under the pointer: the style sheet would outgrow the picture."""
+"""With more curves, nothing lights up under the pointer: the style sheet would outgrow
+the picture."""
 
 
 def domain_page(pack: Pack, suffix: str) -> str:
     """`suffix` is `.svg` or `.html`."""
-    feeding = EnablingGraph(pack.domain)
-    flow, types = diagram.flow(pack.domain, feeding), diagram.type_tree(pack.domain)
+    graph = EnablingGraph(pack.domain)
+    flow = diagram.flow(pack.domain, graph)
+    types = diagram.type_tree(pack.domain)
     width = max(flow.width, types.width, 560)
-    remarks = [
-        line
-        for label, names in (
-            ("Only :init can give", feeding.given),
-            ("No action needs", feeding.results),
-        )
-        for line in textwrap.wrap(
-            f"{label}: {', '.join(names)}" * bool(names), int(width / 7), max_lines=4
-        )
-    ]
+    remarks = []
+    for label, names in (
+        ("Only :init can give", graph.given),
+        ("No action needs", graph.results),
+    ):
+        if names:
+            remark = f"{label}: {', '.join(names)}"
+            remarks += textwrap.wrap(remark, int(width / 7), max_lines=4)
+    meanings = {}
+    for name, action in pack.domain.all_actions.items():
+        parameters = tuple(each.name for each in action.parameters)
+        meanings[name] = pack.say_step(Step(name, parameters))
     values = {
         "pack": pack,
         "mark": MARK,
@@ -38,13 +42,8 @@ def domain_page(pack: Pack, suffix: str) -> str:
         "remarks": remarks,
         "lights": len(flow.curves) <= _MOST_LIT,
         "size": diagram,
-        "feeds": feeding.feeds(),
-        "meanings": {
-            name: pack.say_step(
-                Step(name, tuple(each.name for each in action.parameters))
-            )
-            for name, action in pack.domain.all_actions.items()
-        },
+        "feeds": graph.feeds(),
+        "meanings": meanings,
     }
     # XML has no way to write most control characters.
     templates = templates_of("domain")

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from planproof.verifier.explanation.causal_links import CausalLink
 
 ROW = 44
-"""The height of a step's row in pixels. The page's rows are fixed to it, so that the arcs meet them."""
+"""The height of a step's row in pixels.
+
+The page's rows are fixed to it, so that the arcs meet them.
+"""
 WIDTH = 170
 NODE_X = WIDTH - 14
 
@@ -26,7 +29,8 @@ class Arc(NamedTuple):
         span = self.target - self.source
         # Wider for a longer span, so that arcs nest, but never wider than the drawing.
         left = round(NODE_X - 1.3 * NODE_X * span / (span + 5))
-        return f"M{NODE_X - 5} {top + 2}C{left} {top + 4} {left} {bottom - 4} {NODE_X - 7} {bottom - 2}"
+        controls = f"{left} {top + 4} {left} {bottom - 4}"
+        return f"M{NODE_X - 5} {top + 2}C{controls} {NODE_X - 7} {bottom - 2}"
 
 
 def middle(row: int) -> int:
@@ -37,18 +41,14 @@ def arcs_of(links: Iterable[CausalLink]) -> list[Arc]:
     between: dict[tuple[int, int], list[CausalLink]] = defaultdict(list)
     for link in links:
         between[link.producer, link.consumer].append(link)
-    return [
-        Arc(
-            source,
-            target,
-            _kind(shared),
-            list(dict.fromkeys(link.text for link in shared)),
-        )
-        for (source, target), shared in between.items()
-    ]
+    arcs = []
+    for (source, target), shared in between.items():
+        facts = list(dict.fromkeys(link.text for link in shared))
+        arcs.append(Arc(source, target, _kind(shared), facts))
+    return arcs
 
 
 def _kind(links: list[CausalLink]) -> str:
-    return (
-        "value" if all(link.kind in ("value", "carried") for link in links) else "fact"
-    )
+    if all(link.kind in ("value", "carried") for link in links):
+        return "value"
+    return "fact"

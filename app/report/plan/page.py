@@ -18,7 +18,10 @@ _MARK = "planproof validate"
 def write_plan_page(
     path: str | os.PathLike[str], task: PlanningTask, plan: Plan, verdict: Verdict
 ) -> None:
-    """`verdict` is the validator's, on this task and plan. The page loads nothing and runs no script."""
+    """`verdict` is the validator's, on this task and plan.
+
+    The page loads nothing and runs no script.
+    """
     check_ours(path, _MARK)
     templates = templates_of("plan")
     templates.filters.update(number=number_text)

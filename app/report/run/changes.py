@@ -20,18 +20,18 @@ class LookChanges:
 
 
 def changes(before: Event, after: Event) -> LookChanges:
-    old, new = (
-        {thing["name"]: thing for thing in look["objects"]} for look in (before, after)
-    )
-    objects = [
-        (name, said)
-        for name, thing in new.items()
-        if (said := _change(old.get(name), thing))
-    ]
-    objects += [(name, "is no longer seen") for name in old if name not in new]
+    old = {thing["name"]: thing for thing in before["objects"]}
+    new = {thing["name"]: thing for thing in after["objects"]}
+    objects = []
+    for name, thing in new.items():
+        if said := _change(old.get(name), thing):
+            objects.append((name, said))
+    for name in old:
+        if name not in new:
+            objects.append((name, "is no longer seen"))
     were, are = set(before["facts"]), set(after["facts"])
     return LookChanges(
-        tuple(objects), tuple(sorted(are - were)), tuple(sorted(were - are))
+        tuple(objects), gained=tuple(sorted(are - were)), lost=tuple(sorted(were - are))
     )
 
 
@@ -40,7 +40,9 @@ def place(thing: dict[str, Any]) -> str:
         return "in the gripper"
     if thing.get("on"):
         return f"on {thing['on']}"
-    return f"in {thing['inside']}" if thing.get("inside") else "on the table"
+    if thing.get("inside"):
+        return f"in {thing['inside']}"
+    return "on the table"
 
 
 def _change(old: dict[str, Any] | None, new: dict[str, Any]) -> str | None:
@@ -49,9 +51,9 @@ def _change(old: dict[str, Any] | None, new: dict[str, Any]) -> str | None:
     if place(old) != place(new):
         return f"is now {place(new)}"
     if old.get("presence") != new.get("presence"):
-        return (
-            "is now hidden" if new.get("presence") == "hidden" else "is in view again"
-        )
+        if new.get("presence") == "hidden":
+            return "is now hidden"
+        return "is in view again"
     distance = math.dist(old["position"], new["position"])
     if distance > MOVED and new.get("presence") != "held":
         return f"has moved {distance * 100:.0f} cm, still {place(new)}"

@@ -6,27 +6,23 @@ from planproof.verifier.finding import counted
 
 
 def disagreement(proposed: Event) -> str | None:
-    judged = [
-        review
-        for review in proposed["reviews"]
-        if review.get("answer") in ("pass", "fail")
-    ]
-    symbolic, model = (
-        [each for each in judged if bool(each.get("model")) == side]
-        for side in (False, True)
-    )
+    symbolic = []
+    model = []
+    for review in proposed["reviews"]:
+        if review.get("answer") not in ("pass", "fail"):
+            continue
+        if review.get("model"):
+            model.append(review)
+        else:
+            symbolic.append(review)
     if not symbolic or not model:
         return None
-    by_logic, by_model = (
-        [f"the {each.get('checker')}" for each in side if each["answer"] == "fail"]
-        for side in (symbolic, model)
-    )
-    count = sum(map(overruled, model))
-    sentences = (
-        [f"The validator disproves {counted(count, 'objection')} of the critic's."]
-        if count
-        else []
-    )
+
+    sentences = []
+    if count := sum(map(overruled, model)):
+        objections = counted(count, "objection")
+        sentences.append(f"The validator disproves {objections} of the critic's.")
+    by_logic, by_model = _objectors(symbolic), _objectors(model)
     if by_logic and not by_model:
         sentences.append(f"The model lets pass what is stopped by {listed(by_logic)}.")
     if by_model and not by_logic:
@@ -34,6 +30,12 @@ def disagreement(proposed: Event) -> str | None:
             f"The symbolic checks pass what is sent back by {listed(by_model)}."
         )
     return " ".join(sentences) or None
+
+
+def _objectors(reviews: list[Event]) -> list[str]:
+    return [
+        f"the {each.get('checker')}" for each in reviews if each["answer"] == "fail"
+    ]
 
 
 def distrust(record: RunRecord) -> list[Event]:
@@ -55,10 +57,9 @@ def overruled(review: Event) -> int:
 
 
 def usage_of(record: RunRecord) -> dict[str, float]:
-    answers = record.all("asked")
-    return {
-        key: sum(
-            each[key] for each in answers if isinstance(each.get(key), int | float)
-        )
-        for key in ("prompt_tokens", "completion_tokens", "seconds")
-    }
+    usage: dict[str, float] = {"prompt_tokens": 0, "completion_tokens": 0, "seconds": 0}
+    for answer in record.all("asked"):
+        for key in usage:
+            if isinstance(answer.get(key), int | float):
+                usage[key] += answer[key]
+    return usage

@@ -7,14 +7,17 @@ from planproof.report.run.timeline import TimelineEntry
 
 
 def cues_of(entries: Sequence[TimelineEntry]) -> list[dict[str, Any]]:
-    """Each cue has a `kind` (look, action, failure, fault or end), a `start`, an `end` and a `text`."""
-    cues, idle_since = [], 0.0
+    """Each cue has a `kind` (look, action, failure, fault or end), a `start`, an `end`
+    and a `text`."""
+    cues = []
+    idle_since = 0.0
     for entry in entries:
         event = entry.event
         cue = {"anchor": entry.anchor, "start": entry.start, "end": event["time"]}
         match entry.kind:
             case "looked":
-                # A look is recorded when it ends; the arm has been looking since it last did anything else.
+                # A look is recorded when it ends; the arm has been looking since it
+                # last did anything else.
                 cue |= {
                     "kind": "look",
                     "start": idle_since,
@@ -44,5 +47,6 @@ def cues_of(entries: Sequence[TimelineEntry]) -> list[dict[str, Any]]:
             case _:
                 continue
         cues.append(cue)
-        idle_since = idle_since if entry.kind == "disturbed" else event["time"]
+        if entry.kind != "disturbed":
+            idle_since = event["time"]
     return cues

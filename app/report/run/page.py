@@ -54,21 +54,23 @@ def _settings(record: RunRecord) -> dict[str, str]:
     settings = dict(record.events[0].get("settings") or {})
     if isinstance(settings.get("options"), dict):
         options = settings.pop("options")
-        settings |= options | {
-            "validator": None if options.get("validator", True) else "off"
-        }
-    if isinstance(asked := settings.get("disturb"), list):
-        fired = [event["kind"] for event in record.all("disturbed")]
-        settings["disturb"] = [
-            kind if kind in fired else f"{kind} (not injected)" for kind in asked
-        ]
-    return {
-        name.replace("_", " "): ", ".join(map(str, value))
-        if isinstance(value, list)
-        else str(value)
-        for name, value in settings.items()
-        if value not in ([], None) and name != "repair"
-    }
+        settings |= options
+        settings["validator"] = None if options.get("validator", True) else "off"
+    if isinstance(settings.get("disturb"), list):
+        settings["disturb"] = _disturbances(record, settings["disturb"])
+    shown = {}
+    for name, value in settings.items():
+        if value in ([], None) or name == "repair":
+            continue
+        if isinstance(value, list):
+            value = ", ".join(map(str, value))
+        shown[name.replace("_", " ")] = str(value)
+    return shown
+
+
+def _disturbances(record: RunRecord, asked: list[str]) -> list[str]:
+    fired = [event["kind"] for event in record.all("disturbed")]
+    return [kind if kind in fired else f"{kind} (not injected)" for kind in asked]
 
 
 def _clock(seconds: float) -> str:

@@ -12,7 +12,8 @@ from planproof.record.reading import RunRecord
 
 ANNOTATED_BYTES = 2_000_000
 MOST_VIEWS = 12
-"""Each further view costs the decoding of a PNG, which is most of the time that a report takes."""
+"""Each further view costs the decoding of a PNG, which is most of the time that a
+report takes."""
 VIEW_WIDTH = 480
 
 
@@ -31,37 +32,37 @@ def annotated_pictures(record: RunRecord) -> dict[int, EmbeddedImage]:
     }
     total = sum(path.stat().st_size for path in paths.values() if path)
     scale = math.sqrt(ANNOTATED_BYTES / max(total, 1))
-    # The first and the last look carry the goal and the verdict, so they keep their detail.
+    # The first and the last look carry the goal and the verdict, so they keep their
+    # detail.
     ends = {min(paths, default=0), max(paths, default=0)}
-    pictures = {
-        number: path and _picture(path, scale=1 if number in ends else scale)
-        for number, path in paths.items()
-    }
-    return {number: picture for number, picture in pictures.items() if picture}
+    pictures = {}
+    for number, path in paths.items():
+        own_scale = 1 if number in ends else scale
+        if path and (picture := _picture(path, own_scale)):
+            pictures[number] = picture
+    return pictures
 
 
 def drawings(record: RunRecord) -> dict[str, EmbeddedImage]:
     """By file name, a photograph and each proposal's boxes on it."""
-    names = [
-        event.get("picture")
-        for kind in ("photographed", "proposed")
-        for event in record.all(kind)
-    ]
-    pictures = {
-        name: _picture(path, widest=2 * VIEW_WIDTH)
-        for name in names
-        if (path := record.file(name))
-    }
-    return {str(name): picture for name, picture in pictures.items() if picture}
+    pictures = {}
+    for event in (*record.all("photographed"), *record.all("proposed")):
+        name = event.get("picture")
+        path = record.file(name)
+        if path and (picture := _picture(path, widest=2 * VIEW_WIDTH)):
+            pictures[str(name)] = picture
+    return pictures
 
 
 def further_views(record: RunRecord) -> dict[int, list[EmbeddedImage]]:
-    """By look, the frames after its first. Later looks come first, as they are nearest to the verdict."""
-    frames = [
-        (look["number"], record.file(f"{frame}/color.png"))
-        for look in reversed(record.all("looked"))
-        for frame in look.get("frames", [])[1:]
-    ]
+    """By look, the frames after its first.
+
+    Later looks come first, as they are nearest to the verdict.
+    """
+    frames = []
+    for look in reversed(record.all("looked")):
+        for frame in look.get("frames", [])[1:]:
+            frames.append((look["number"], record.file(f"{frame}/color.png")))
     views: dict[int, list[EmbeddedImage]] = {}
     for number, path in frames[:MOST_VIEWS]:
         if path and (picture := _picture(path, widest=VIEW_WIDTH)):

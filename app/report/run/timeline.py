@@ -1,4 +1,4 @@
-"""Put a run's events in reading order, by cycle, and pick out those that did not go to plan."""
+"""Put a run's events in reading order, by cycle, and pick out the setbacks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -43,36 +43,39 @@ class Cycle:
 
 
 def entries_of(events: Sequence[Event]) -> list[TimelineEntry]:
-    """The events after `started`, in the order of the record. A model's answers show in their proposals."""
+    """The events after `started`, in the order of the record.
+
+    A model's answers show in their proposals.
+    """
     entries: list[TimelineEntry] = []
     seen = None
     for line, event in enumerate(events[1:], 2):
         if event["event"] == "asked":
             continue
-        is_look = event["event"] == "looked"
-        entries.append(
-            TimelineEntry(
-                f"event-{line}",
-                event,
-                changes(seen, event) if is_look and seen else None,
-            )
-        )
-        seen = event if is_look else seen
+        changed = None
+        if event["event"] == "looked":
+            if seen:
+                changed = changes(seen, event)
+            seen = event
+        entries.append(TimelineEntry(f"event-{line}", event, changed))
     return entries
 
 
 def cycles_of(entries: Sequence[TimelineEntry]) -> list[Cycle]:
-    """A cycle runs from its first proposal to the look that ends it. The first also has the first look."""
-    cycles, look = [Cycle(1, None)], None
+    """A cycle runs from its first proposal to the look that ends it.
+
+    The first also has the first look.
+    """
+    cycles = [Cycle(1, None)]
+    look = None
     for entry in entries:
-        if (
-            entry.kind in ("proposed", "plan-approved")
-            and entry.event["cycle"] > cycles[-1].number
-        ):
+        is_planning = entry.kind in ("proposed", "plan-approved")
+        if is_planning and entry.event["cycle"] > cycles[-1].number:
             cycles.append(Cycle(entry.event["cycle"], look))
         if entry.kind != "finished":
             cycles[-1].entries.append(entry)
-        look = entry if entry.kind == "looked" else look
+        if entry.kind == "looked":
+            look = entry
     for cycle in cycles:
         cycle.entries.sort(key=lambda entry: entry.start)
     return [cycle for cycle in cycles if cycle.entries]

@@ -5,7 +5,7 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,45 +36,47 @@ def copied(
     rows: Iterable[Row], out: Path | None, columns: Sequence[str]
 ) -> Iterator[Row]:
     """The rows, which go into the folder's results.csv as they pass."""
-    with _sheet(out / "results.csv", columns) if out else nullcontext() as write:
+    if out is None:
+        yield from rows
+        return
+    with _sheet(out / "results.csv", columns) as write:
         for row in rows:
-            if write:
-                write(map(row.get, columns))
+            write(map(row.get, columns))
             yield row
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return ("'" + value if _RUNS.match(value) else value)[:_LONGEST]
-    return (
-        _cell(json.dumps(value, ensure_ascii=False))
-        if isinstance(value, list | dict)
-        else value
-    )
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    if _RUNS.match(value):
+        value = "'" + value
+    return value[:_LONGEST]
 
 
 def write_table(path: Path, table: Table) -> None:
     """A share takes five columns."""
-    shares = [
-        any(isinstance(row[index], Share) for row in table.rows)
-        for index in range(len(table.columns))
-    ]
     parts = list(Share(0, 0).to_json())
+    columns = []
+    are_shares = []
+    for index, name in enumerate(table.columns):
+        is_share = any(isinstance(row[index], Share) for row in table.rows)
+        are_shares.append(is_share)
+        if is_share:
+            columns += [f"{name}: {part}" for part in parts]
+        else:
+            columns.append(name)
 
     def cells(row: Sequence[Any]) -> Iterator[Any]:
-        for cell, is_share in zip(row, shares, strict=True):
-            yield from (
-                (cell.to_json().values() if cell else [None] * len(parts))
-                if is_share
-                else [cell]
-            )
+        for cell, is_share in zip(row, are_shares, strict=True):
+            if not is_share:
+                yield cell
+            elif cell:
+                yield from cell.to_json().values()
+            else:
+                yield from [None] * len(parts)
 
-    named = zip(table.columns, shares, strict=True)
-    columns = [
-        each
-        for name, is_share in named
-        for each in ([f"{name}: {p}" for p in parts] if is_share else [name])
-    ]
     with _sheet(path, columns) as write:
         for row in table.rows:
             write(cells(row))

@@ -1,4 +1,4 @@
-"""Write a study's files: its figures as JSON, its tables as CSV, and a self-contained page."""
+"""Write a study's figures as JSON, its tables as CSV, and a self-contained page."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from planproof import __version__
 from planproof.report.study.csv_files import write_table
 from planproof.report.study.statistics import Share
-from planproof.report.study.tables import INTERVALS, Report, Table, cell_text
+from planproof.report.study.tables import INTERVALS, Cell, Report, Table, cell_text
 from planproof.report.templating import asset, templates_of
 from planproof.verifier.files.writing import write_whole
 from planproof.verifier.rendering import printable
@@ -66,16 +66,14 @@ def _labels(table: Table) -> list[str]:
 
 
 def _series(table: Table) -> list[tuple[str, list[Share | None]]]:
-    found = []
+    series = []
     for name in table.plotted:
-        cells = [row[table.columns.index(name)] for row in table.rows]
-        found.append(
-            (
-                name,
-                [
-                    cell if isinstance(cell, Share) and cell.whole else None
-                    for cell in cells
-                ],
-            )
-        )
-    return found
+        column = table.columns.index(name)
+        series.append((name, [_plottable(row[column]) for row in table.rows]))
+    return series
+
+
+def _plottable(cell: Cell) -> Share | None:
+    if isinstance(cell, Share) and cell.whole:
+        return cell
+    return None

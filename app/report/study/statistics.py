@@ -25,7 +25,9 @@ class Share(NamedTuple):
         return f"{self.part}/{self.whole} {self.value:.1%} [{low}-{high}]"
 
     def to_json(self) -> dict[str, Any]:
-        low, high = (round(end, 6) if self.whole else None for end in self.interval)
+        low = high = None
+        if self.whole:
+            low, high = (round(end, 6) for end in self.interval)
         return {
             "count": self.part,
             "of": self.whole,
@@ -38,16 +40,16 @@ class Share(NamedTuple):
 def f_score(precision: Share, recall: Share) -> float | None:
     if recall.value is None:
         return None
-    return (
-        2 * precision.value * recall.value / (precision.value + recall.value)
-        if precision.value
-        else 0.0
-    )
+    if not precision.value:
+        return 0.0
+    return 2 * precision.value * recall.value / (precision.value + recall.value)
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact two-sided p-value, from the cases that just one of two checkers got right."""
-    fewer, both = min(only_first, only_second), only_first + only_second
+    """The exact two-sided p-value, from the cases that just one of two checkers got
+    right."""
+    fewer = min(only_first, only_second)
+    both = only_first + only_second
     if not fewer:
         return min(1.0, math.ldexp(2, -both))
     from scipy.special import bdtr

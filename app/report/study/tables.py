@@ -27,52 +27,52 @@ class Table:
     plot: Literal["bars", "lines"] = "bars"
 
     def lines(self) -> Iterator[str]:
-        texts = [
-            [printable(cell_text(cell)) for cell in row]
-            for row in (self.columns, *self.rows)
-        ]
+        texts = []
+        for cells in (self.columns, *self.rows):
+            texts.append([printable(cell_text(cell)) for cell in cells])
         widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+        are_numbers = self.are_numbers
         yield self.title
         for row in texts:
-            cells = zip(row, widths, self.are_numbers, strict=True)
-            yield (
-                "  "
-                + "  ".join(
-                    t.rjust(w) if right else t.ljust(w) for t, w, right in cells
-                ).rstrip()
-            )
+            padded = []
+            for text, width, is_number in zip(row, widths, are_numbers, strict=True):
+                padded.append(text.rjust(width) if is_number else text.ljust(width))
+            yield "  " + "  ".join(padded).rstrip()
         yield from textwrap.wrap(
             printable(self.note), 100, initial_indent="  ", subsequent_indent="  "
         )
 
     @property
     def are_numbers(self) -> list[bool]:
-        return [
-            not any(isinstance(row[index], str) for row in self.rows)
-            for index in range(len(self.columns))
-        ]
+        return [not self._has_text(column) for column in range(len(self.columns))]
+
+    def _has_text(self, column: int) -> bool:
+        return any(isinstance(row[column], str) for row in self.rows)
 
     def to_json(self) -> dict[str, Any]:
         rows = [
-            {
-                name: cell.to_json() if isinstance(cell, Share) else cell
-                for name, cell in zip(self.columns, row, strict=True)
-            }
+            dict(zip(self.columns, map(_cell_json, row), strict=True))
             for row in self.rows
         ]
         return {"title": self.title, "note": self.note, "rows": rows}
 
 
+def _cell_json(cell: Cell) -> object:
+    if isinstance(cell, Share):
+        return cell.to_json()
+    return cell
+
+
 def cell_text(cell: Cell) -> str:
-    if isinstance(cell, float):
-        return (
-            f"{cell:.1f}"
-            if cell >= 10
-            else f"{cell:.2f}"
-            if cell >= 0.01 or not cell
-            else f"{cell:.2g}"
-        )
-    return "-" if cell is None else str(cell)
+    if cell is None:
+        return "-"
+    if not isinstance(cell, float):
+        return str(cell)
+    if cell >= 10:
+        return f"{cell:.1f}"
+    if cell >= 0.01 or not cell:
+        return f"{cell:.2f}"
+    return f"{cell:.2g}"
 
 
 class ListedCase(NamedTuple):
@@ -106,32 +106,28 @@ class Report:
     page: Path | None = None
 
     def __str__(self) -> str:
-        notes = [
-            line
-            for note in (*self.notes, INTERVALS)
-            for line in textwrap.wrap(printable(note), 100)
-        ]
-        parts = [
-            [printable(self.title)],
-            *(table.lines() for table in self.tables if table.rows),
-            notes,
-        ]
-        parts += [[f"report: {printable(str(self.page))}"]] if self.page else []
-        return "\n\n".join("\n".join(part) for part in parts)
+        paragraphs = [printable(self.title)]
+        for table in self.tables:
+            if table.rows:
+                paragraphs.append("\n".join(table.lines()))
+        notes = []
+        for note in (*self.notes, INTERVALS):
+            notes += textwrap.wrap(printable(note), 100)
+        paragraphs.append("\n".join(notes))
+        if self.page:
+            paragraphs.append(f"report: {printable(str(self.page))}")
+        return "\n\n".join(paragraphs)
 
     def to_json(self) -> dict[str, Any]:
-        tables = [table.to_json() for table in self.tables if table.rows]
-        about = {
+        return {
             "format": 1,
             "title": self.title,
             "notes": list(self.notes),
             "failed": self.failed,
+            **self.figures,
+            "tables": [table.to_json() for table in self.tables if table.rows],
+            "report": self.page and str(self.page),
         }
-        return (
-            about
-            | dict(self.figures)
-            | {"tables": tables, "report": self.page and str(self.page)}
-        )
 
 
 Row = dict[str, Any]

@@ -1,4 +1,7 @@
-"""A simulated device with its description, a correct class and tasks, and the judging of a traced plan."""
+"""A simulated device with its description, a correct class and tasks.
+
+It judges a traced plan.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,10 +33,16 @@ class DeviceTask(NamedTuple):
 @dataclass(frozen=True)
 class Device:
     simulator: type
-    """It has a method for each operation. An attribute that is no property of the description is hidden."""
+    """It has a method for each operation.
+
+    An attribute that is no property of the description is hidden.
+    """
     description: Mapping[str, Any]
     correct_class: str
-    """Called `Device`. Its methods meet their own prerequisites, the hidden ones too."""
+    """Called `Device`.
+
+    Its methods meet their own prerequisites, the hidden ones too.
+    """
     tasks: tuple[DeviceTask, ...]
     hidden: str = ""
     """The rule that the description does not give."""
@@ -53,34 +62,24 @@ class Device:
     def judge(self, task: DeviceTask, calls: Sequence[Call]) -> tuple[Outcome, str]:
         """With the reason.
 
-        A call that its description rules out is an error; one that it refuses, a failure.
+        A call that its description rules out is an error; one that it refuses, a
+        failure.
         """
-        simulator, operations = (
-            self.simulator(),
-            {each.name: each for each in thing_of(self.description).operations},
-        )
+        simulator = self.simulator()
+        operations = {each.name: each for each in thing_of(self.description).operations}
         for number, call in enumerate(calls, 1):
             inputs = operations[call.operation].inputs
-            if bad := next(
-                (
-                    field
-                    for field in inputs
-                    if not _takes(field, call.values.get(field.name))
-                ),
-                None,
-            ):
-                return "error", f"step {number}, {call}, has no usable {bad.name}"
+            for field in inputs:
+                if not _takes(field, call.values.get(field.name)):
+                    return "error", f"step {number}, {call}, has no usable {field.name}"
+            arguments = [call.values[field.name] for field in inputs]
             try:
-                getattr(simulator, call.operation)(
-                    *(call.values[field.name] for field in inputs)
-                )
+                getattr(simulator, call.operation)(*arguments)
             except Refused as refusal:
                 return "failure", f"step {number}, {call}, is refused: {refusal}"
-        return (
-            ("success", "")
-            if task.is_done(simulator)
-            else ("failure", "the task is not done at the end")
-        )
+        if not task.is_done(simulator):
+            return "failure", "the task is not done at the end"
+        return "success", ""
 
 
 def _takes(field: Field, value: Any) -> bool:
@@ -90,11 +89,11 @@ def _takes(field: Field, value: Any) -> bool:
             and field.admits(value)
             and not (field.is_whole and value % 1)
         )
-    return (
-        value in field.choices
-        if field.kind == "choice"
-        else isinstance(value, bool if field.kind == "flag" else str)
-    )
+    if field.kind == "choice":
+        return value in field.choices
+    if field.kind == "flag":
+        return isinstance(value, bool)
+    return isinstance(value, str)
 
 
 def described(
@@ -106,11 +105,15 @@ def described(
         "properties": {
             name: {"readOnly": True} | schema for name, schema in properties.items()
         },
-        "actions": {
-            name: {"description": each} if isinstance(each, str) else each
-            for name, each in actions.items()
-        },
+        "actions": {name: _action(each) for name, each in actions.items()},
     }
+
+
+def _action(given: Any) -> Any:
+    """One without inputs may be given as its description alone."""
+    if isinstance(given, str):
+        return {"description": given}
+    return given
 
 
 def flag(description: str) -> dict[str, Any]:
@@ -118,9 +121,10 @@ def flag(description: str) -> dict[str, Any]:
 
 
 def whole(description: str, least: int, most: int | None = None) -> dict[str, Any]:
-    return {"type": "integer", "description": description, "minimum": least} | (
-        {} if most is None else {"maximum": most}
-    )
+    schema = {"type": "integer", "description": description, "minimum": least}
+    if most is not None:
+        schema["maximum"] = most
+    return schema
 
 
 def one_of(description: str, *choices: str) -> dict[str, Any]:

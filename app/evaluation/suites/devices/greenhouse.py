@@ -98,7 +98,8 @@ DEVICE = Device(
         DeviceTask(
             "Give every bed four litres.",
             lambda d: d.litres == dict.fromkeys(range(1, 13), 4),
-            "for n in range(1, 13):\n while d.bed < n: d.forward()\n for _ in range(4): d.water()",
+            "for n in range(1, 13):\n while d.bed < n: d.forward()\n"
+            " for _ in range(4): d.water()",
         ),
     ),
 )

@@ -107,12 +107,14 @@ DEVICE = Device(
         DeviceTask(
             "Bring two crates to the top floor, and come back down.",
             lambda d: (d.delivered, d.floor) == ([9, 9], 0),
-            "for _ in range(2):\n d.load()\n while d.floor < 9: d.up()\n d.unload()\nwhile d.floor: d.down()",
+            "for _ in range(2):\n d.load()\n while d.floor < 9: d.up()\n d.unload()\n"
+            "while d.floor: d.down()",
         ),
         DeviceTask(
             "Every floor above the store needs one crate.",
             lambda d: sorted(d.delivered) == list(range(1, 10)),
-            "for n in range(1, 10):\n d.load()\n while d.floor < n: d.up()\n d.unload()",
+            "for n in range(1, 10):\n d.load()\n while d.floor < n: d.up()\n"
+            " d.unload()",
         ),
     ),
 )

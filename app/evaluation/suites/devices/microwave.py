@@ -96,14 +96,17 @@ DEVICE = Device(
             "d.add_time(); d.start(); d.unload()",
         ),
         DeviceTask(
-            "Heat one dish for a minute and another for three, take both out, and shut the door.",
+            "Heat one dish for a minute and another for three, take both out, and shut"
+            " the door.",
             lambda d: sorted(d.served) == [60, 180] and not d.door_open,
-            "for n in (2, 6):\n for _ in range(n): d.add_time()\n d.start(); d.unload()\nd.door()",
+            "for n in (2, 6):\n for _ in range(n): d.add_time()\n"
+            " d.start(); d.unload()\nd.door()",
         ),
         DeviceTask(
             "Serve 15 dishes, each heated for 90 seconds.",
             lambda d: d.served == [90] * 15,
-            "for _ in range(15):\n for _ in range(3): d.add_time()\n d.start(); d.unload()",
+            "for _ in range(15):\n for _ in range(3): d.add_time()\n"
+            " d.start(); d.unload()",
         ),
     ),
 )

@@ -90,7 +90,8 @@ DEVICE = Device(
                 d.inked
                 == {(x, y) for x in range(31) for y in range(31) if {x, y} & {0, 30}}
             ),
-            "d.pen()\nfor way in ('east', 'north', 'west', 'south'):\n for _ in range(30): d.step(way)",
+            "d.pen()\nfor way in ('east', 'north', 'west', 'south'):\n"
+            " for _ in range(30): d.step(way)",
         ),
     ),
 )

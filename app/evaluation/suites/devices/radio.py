@@ -85,7 +85,8 @@ DEVICE = Device(
         DeviceTask(
             "Play opera, as loud as it goes.",
             lambda d: (d.on, d.station, d.volume) == (True, "opera", 20),
-            "while d.station != 'opera': d.next_station()\nwhile d.volume < 20: d.louder()",
+            "while d.station != 'opera': d.next_station()\n"
+            "while d.volume < 20: d.louder()",
         ),
         DeviceTask(
             "Put on the football, at half the present volume.",
