@@ -40,9 +40,23 @@ _HOMES = {
 }
 
 __all__ = [
-    "COLORS", "SIZES", "ActionSpec", "Category", "FactSpec", "GoalClass", "Group", "Invariant", "Pack",
-    "Term", "broken_invariants", "built_in_packs", "domain_file", "goal_classes", "load_pack", "read_back",
-]  # fmt: skip
+    "COLORS",
+    "SIZES",
+    "ActionSpec",
+    "Category",
+    "FactSpec",
+    "GoalClass",
+    "Group",
+    "Invariant",
+    "Pack",
+    "Term",
+    "broken_invariants",
+    "built_in_packs",
+    "domain_file",
+    "goal_classes",
+    "load_pack",
+    "read_back",
+]
 
 if not TYPE_CHECKING:
 

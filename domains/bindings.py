@@ -1,4 +1,5 @@
-"""The names that a pack can bind to, for checking it without loading perception or the robot.
+"""The names that a pack can bind to, for checking it without loading perception or the
+robot.
 
 A test holds these tables equal to what those two implement.
 """
@@ -7,7 +8,8 @@ MEASURED_PREDICATES = {
     "color": 2, "category": 2, "size": 2, "flat-top": 1,
     "rests-on-table": 1, "rests-on": 2, "rests-on-item": 1, "inside": 2,
     "left-side": 1, "right-side": 1, "further-left": 2,
-    "in-work-area": 1, "narrow-enough": 1, "in-the-way": 2, "held": 1, "nothing-held": 0,
+    "in-work-area": 1, "narrow-enough": 1, "in-the-way": 2, "held": 1,
+    "nothing-held": 0,
     "slides": 1, "way-to-side": 2, "bars-way": 3, "way-aside": 2,
 }  # fmt: skip
 """Each with the number of its arguments."""

@@ -30,17 +30,25 @@ class Mention:
     phrase: str
     """In the user's own words, which may be a synonym."""
     is_moved: bool = False
-    """Whether it is only ever a thing to move. A cup is then an item, though it could hold things."""
+    """Whether it is only ever a thing to move.
+
+    A cup is then an item, though it could hold things.
+    """
 
 
 @dataclass(frozen=True)
 class Category:
-    """A kind of object: what the simulator builds, perception looks for and instructions name."""
+    """A kind of object: what the simulator builds, perception looks for and
+    instructions name.
+    """
 
     name: str
     """As people write it: `bell pepper`."""
     shape: Shape | Literal["unknown"]
-    """Unknown for a thing that is known only by its name or its pictures. `size` then means nothing."""
+    """Unknown for a thing that is known only by its name or its pictures.
+
+    `size` then means nothing.
+    """
     size: tuple[float, float, float]
     """Length, width and height in metres, of a medium one standing upright."""
     holds: bool = False
@@ -53,7 +61,8 @@ class Category:
     pictures: tuple[Path, ...] = ()
     """Examples, for a thing that has no common name."""
     mention: Mention | None = None
-    """How the instruction at hand speaks of it, where things are named by their looks."""
+    """How the instruction at hand speaks of it, where things are named by their looks.
+    """
 
     @property
     def symbol(self) -> str:
@@ -71,7 +80,10 @@ class Category:
 
 
 def safe_words(text: str) -> str:
-    """The text as a category's name, whose symbol is a PDDL name. Empty if it has no Latin letters."""
+    """The text as a category's name, whose symbol is a PDDL name.
+
+    Empty if it has no Latin letters.
+    """
     plain = (
         unicodedata.normalize("NFKD", text.casefold())
         .encode("ascii", "ignore")
@@ -85,4 +97,7 @@ WALL = 0.004
 """The thickness of a container's walls and floor."""
 
 LOBE = 0.64
-"""A lobed shape is four upright capsules. Their radius is this share of its half-width."""
+"""A lobed shape is four upright capsules.
+
+Their radius is this share of its half-width.
+"""

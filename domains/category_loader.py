@@ -17,19 +17,21 @@ _WORDS = re.compile(r"[a-z][a-z0-9]*( [a-z0-9]+)*")
 
 def read_nouns(root: TomlTable) -> tuple[dict[str, Category], dict[str, Group]]:
     owners = dict.fromkeys(COLORS, "a colour") | dict.fromkeys(SIZES, "a size")
-    table = root.table("categories")
-    read = table.each(
-        table.entries,
-        lambda key: _claim(table.table(key), _category(key, table.table(key)), owners),
-    )
+    category_table = root.table("categories")
+
+    def read_category(key: str) -> Category:
+        entry = category_table.table(key)
+        return _claim(entry, _category(key, entry), owners)
+
+    read = category_table.each(category_table.entries, read_category)
     categories = {category.name: category for category in read.values()}
-    others = root.table("groups")
-    groups = others.each(
-        others.entries,
-        lambda key: _claim(
-            others.table(key), _group(key, others.table(key), categories), owners
-        ),
-    )
+    group_table = root.table("groups")
+
+    def read_group(key: str) -> Group:
+        entry = group_table.table(key)
+        return _claim(entry, _group(key, entry, categories), owners)
+
+    groups = group_table.each(group_table.entries, read_group)
     return categories, {group.name: group for group in groups.values()}
 
 

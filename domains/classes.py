@@ -1,10 +1,14 @@
-"""Who a goal is about. A goal over a class also holds once the class has vanished, so the loop counts."""
+"""Who a goal is about.
+
+A goal over a class also holds once the class has vanished, so the loop counts.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from planproof.domains.english.read_back.conditions import ConditionPhraser
 from planproof.domains.english.read_back.quantifiers import (
+    Description,
     condition_of,
     describe,
     first_variable,
@@ -29,16 +33,22 @@ class GoalClass:
     members: frozenset[str]
     """The objects that are known to belong."""
     required: bool = True
-    """Whether the task cannot be complete while this class is empty. Of the alternatives in one universal
-    (`red cubes and balls`, `fruit`), one with no members is not required as long as another has some."""
+    """Whether the task cannot be complete while this class is empty.
+
+    Of the alternatives in one universal (`red cubes and balls`, `fruit`), one with no
+    members is not required as long as another has some.
+    """
 
 
 def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
-    """Each class that the problem's goal speaks for as a whole, one for each alternative."""
+    """Each class that the problem's goal speaks for as a whole, one for each
+    alternative.
+    """
     state = State(PlanningTask(pack.domain, problem))
     found: dict[str, GoalClass] = {}
     for variable, guard, options in _universals(pack, problem.goal, True):
-        # What a plan can change does not define a class: its members would leave it by design.
+        # What a plan can change does not define a class: its members would leave it by
+        # design.
         lasting = [
             p
             for p in guard
@@ -50,15 +60,7 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
             alternative.has_attributes for alternative in alternatives
         ):
             continue  # "Nothing is in the tray" needs nothing to exist.
-        members = [
-            frozenset(
-                name
-                for name in state.task.members(variable.types)
-                if state.truth(condition_of(alternative.parts), {variable.name: name})
-                == TRUE
-            )
-            for alternative in alternatives
-        ]
+        members = [_members(each, variable, state) for each in alternatives]
         for alternative, names in zip(alternatives, members, strict=True):
             description = ConditionPhraser(pack).noun_phrase(variable, [alternative])
             required = (
@@ -68,6 +70,17 @@ def goal_classes(pack: Pack, problem: Problem) -> tuple[GoalClass, ...]:
             )
             found[description] = GoalClass(description, names, required)
     return tuple(found.values())
+
+
+def _members(
+    alternative: Description, variable: Parameter, state: State
+) -> frozenset[str]:
+    condition = condition_of(alternative.parts)
+    return frozenset(
+        name
+        for name in state.task.members(variable.types)
+        if state.truth(condition, {variable.name: name}) == TRUE
+    )
 
 
 def _universals(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from planproof.domains.pack import Invariant, Pack
 from planproof.domains.words import fill, listed
-from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Problem
+from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Fluent, Problem
 from planproof.verifier.pddl.conditions import (
     Binding,
     Forall,
@@ -20,17 +20,23 @@ from planproof.verifier.semantics.task import PlanningTask
 
 Instance = tuple[Invariant, Binding, list[Condition]]
 """An invariant for one binding of its `for_each`, with its ground options."""
+_Matches = tuple[list[str], dict[Fact, list[Condition]]]
+"""An option's `for_each` variables, and its ground atoms by those variables' values."""
 _OPTIONS_SHOWN = 12
 
 
 def broken_invariants(pack: Pack, problem: Problem) -> tuple[Finding, ...]:
-    """Only what is known can break one: an unknown fact may be whichever way the invariant needs."""
+    """Only what is known can break one: an unknown fact may be whichever way the
+    invariant needs.
+    """
     state = State(PlanningTask(pack.domain, problem))
     return tuple(breach(each, state) for each in broken_instances(pack, state))
 
 
 def broken_instances(pack: Pack, state: State) -> Iterator[Instance]:
-    """It takes time in proportion to the facts, and not to the facts that there could be."""
+    """It takes time in proportion to the facts, and not to the facts that there could
+    be.
+    """
     for invariant in pack.invariants:
         variables = (*invariant.for_each, *invariant.over)
         if invariant.rule == "always" and all(
@@ -46,30 +52,14 @@ def broken_instances(pack: Pack, state: State) -> Iterator[Instance]:
 def instances_among(
     invariant: Invariant, state: State, facts: Iterable[Fact]
 ) -> Iterator[Instance]:
-    """The invariant's instances, without the options that count facts other than these."""
+    """The invariant's instances, without options that count any other fact."""
     indexed = Facts(facts)
-    matched: dict[Condition, tuple[list[str], dict[Fact, list[Condition]]]] = {}
-    for option in invariant.options if invariant.rule != "always" else ():
-        if (
-            isinstance(option, Atom)
-            and option.predicate not in state.task.domain.derived
-        ):
-            variables = [
-                each
-                for each in (*invariant.for_each, *invariant.over)
-                if each.name in option.args
-            ]
-            outer = [
-                each.name for each in invariant.for_each if each.name in option.args
-            ]
-            found: dict[Fact, list[Condition]] = defaultdict(list)
-            for match in Pattern(state.task, variables, [option], ()).matches(
-                indexed, lambda *_: True
-            ):
-                found[tuple(match[name] for name in outer)].append(
-                    substitute(option, match)
-                )
-            matched[option] = outer, found
+    matched: dict[Condition, _Matches] = {}
+    if invariant.rule != "always":
+        derived = state.task.domain.derived
+        for option in invariant.options:
+            if isinstance(option, Atom) and option.predicate not in derived:
+                matched[option] = _matches(invariant, option, state, indexed)
     for binding in state.bindings(invariant.for_each, {}):
         options: list[Condition] = []
         for option in invariant.options:
@@ -81,8 +71,21 @@ def instances_among(
         yield invariant, binding, list(dict.fromkeys(options))
 
 
+def _matches(invariant: Invariant, atom: Atom, state: State, facts: Facts) -> _Matches:
+    declared = (*invariant.for_each, *invariant.over)
+    variables = [each for each in declared if each.name in atom.args]
+    outer = [each.name for each in invariant.for_each if each.name in atom.args]
+    pattern = Pattern(state.task, variables, [atom], ())
+    found: dict[Fact, list[Condition]] = defaultdict(list)
+    for match in pattern.matches(facts, lambda *_: True):
+        found[tuple(match[name] for name in outer)].append(substitute(atom, match))
+    return outer, found
+
+
 def is_broken(instance: Instance, state: State) -> bool:
-    rule, truths = instance[0].rule, [state.truth(option, {}) for option in instance[2]]
+    invariant, _, options = instance
+    rule = invariant.rule
+    truths = [state.truth(option, {}) for option in options]
     if rule == "always":
         return FALSE in truths
     return truths.count(TRUE) > 1 or (rule == "exactly-one" and not any(truths))
@@ -98,17 +101,14 @@ def breach(instance: Instance, state: State) -> Finding:
     if len(false) > _OPTIONS_SHOWN:
         others += f", and {len(false) - _OPTIONS_SHOWN} more"
     if invariant.rule == "always":
-        reason, fix = (
-            f"{false[0]} is false{_numbers(state, false[0])}",
-            _mending(state, false[0]),
-        )
+        reason = f"{false[0]} is false{_numbers(state, false[0])}"
+        fix = _mending(state, false[0])
     elif true:
-        reason, fix = (
-            f"{listed(true)} hold together",
-            f"keep only one of {listed(true)}",
-        )
+        reason = f"{listed(true)} hold together"
+        fix = f"keep only one of {listed(true)}"
     else:
-        reason, fix = f"none of these holds: {others}", f"add one of {others}"
+        reason = f"none of these holds: {others}"
+        fix = f"add one of {others}"
     details = {
         "invariant": invariant.name,
         "objects": list(binding.values()),
@@ -126,20 +126,21 @@ def say_invariant(invariant: Invariant, binding: Binding) -> str:
 
 
 def _numbers(state: State, condition: Condition) -> str:
-    tests = [
-        leaf
-        for leaf, _ in leaves(condition)
-        if isinstance(leaf, Compare) and not free_variables(leaf)
-    ]
-    fluents = dict.fromkeys(
-        fluent for test in tests for fluent in fluents_in(test.left, test.right)
-    )
-    values = {fluent: state.values.get(fluent.ground({})) for fluent in fluents}
-    said = [
-        f"{f} {'has no value' if v is None else f'is {float(v):g}'}"
-        for f, v in values.items()
-    ]
-    return f", as {listed(said)}" if said else ""
+    """`, as (load) is 3`: the values that the condition compares."""
+    fluents: list[Fluent] = []
+    for leaf, _ in leaves(condition):
+        if isinstance(leaf, Compare) and not free_variables(leaf):
+            fluents += fluents_in(leaf.left, leaf.right)
+    if not fluents:
+        return ""
+    said = []
+    for fluent in dict.fromkeys(fluents):
+        value = state.values.get(fluent.ground({}))
+        if value is None:
+            said.append(f"{fluent} has no value")
+        else:
+            said.append(f"{fluent} is {float(value):g}")
+    return f", as {listed(said)}"
 
 
 def _mending(state: State, condition: Condition) -> str:
@@ -159,15 +160,18 @@ def _mending(state: State, condition: Condition) -> str:
 
 
 def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...]:
-    """Ground facts of which at most one holds at a time, as `solve(exclusive=)` takes them."""
-    groups = (
-        frozenset(option.ground({}) for option in options if isinstance(option, Atom))
-        for invariant, _, options in instances(
-            pack, State(PlanningTask(pack.domain, problem))
-        )
-        if invariant.rule != "always"
-    )
-    return tuple(group for group in dict.fromkeys(groups) if len(group) > 1)
+    """Ground facts of which at most one holds at a time, as `solve(exclusive=)` takes
+    them.
+    """
+    state = State(PlanningTask(pack.domain, problem))
+    groups = []
+    for invariant, _, options in instances(pack, state):
+        if invariant.rule == "always":
+            continue
+        group = frozenset(each.ground({}) for each in options if isinstance(each, Atom))
+        if len(group) > 1:
+            groups.append(group)
+    return tuple(dict.fromkeys(groups))
 
 
 def instances(pack: Pack, state: State) -> Iterator[Instance]:
@@ -177,11 +181,9 @@ def instances(pack: Pack, state: State) -> Iterator[Instance]:
 
 
 def _instance(invariant: Invariant, binding: Binding, state: State) -> Instance:
-    options = (
-        each
-        for option in invariant.options
-        for each in _ground(invariant, option, binding, state)
-    )
+    options = []
+    for option in invariant.options:
+        options += _ground(invariant, option, binding, state)
     return invariant, binding, list(dict.fromkeys(options))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 from planproof.domains.category_loader import read_nouns
 from planproof.domains.locate import DOMAIN_FILE, built_in_packs, domain_file
@@ -50,7 +50,10 @@ _RULES: tuple[Literal["exactly-one", "at-most-one", "always"], ...] = (
 
 
 def load_pack(name_or_path: str | PathLike[str]) -> Pack:
-    """From a pack's folder, a built-in pack's name or a PDDL file. Raises InputError."""
+    """From a pack's folder, a built-in pack's name or a PDDL file.
+
+    Raises InputError.
+    """
     path = domain_file(name_or_path)
     return pack_of(read_domain(read_text(path), str(path)), path, description_of(path))
 
@@ -66,22 +69,24 @@ def pack_in(document: Document) -> Pack:
 def description_of(
     path: Path, report: Callable[[InputError], None] = raise_it
 ) -> TomlTable:
-    """The domain.toml that belongs to a PDDL file, with all that it inherits. Empty if there is none."""
+    """The domain.toml that belongs to a PDDL file, with all that it inherits.
+
+    Empty if there is none.
+    """
     toml = path.with_name("domain.toml")
-    # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie beside it.
-    return (
-        _read_toml(toml, report)
-        if path.name == DOMAIN_FILE and toml.exists()
-        else TomlTable({}, toml)
-    )
+    # A folder's domain.toml describes its domain.pddl, not other PDDL files that lie
+    # beside it.
+    if path.name == DOMAIN_FILE and toml.exists():
+        return _read_toml(toml, report)
+    return TomlTable({}, toml)
 
 
 def pack_of(domain: Domain, path: Path, root: TomlTable) -> Pack:
-    """Where the table reports errors instead of raising them, the entries at fault are missing."""
-    objects, invariants = (
-        root.table("objects").allow(("item", "container")),
-        root.table("invariants"),
-    )
+    """Where the table reports errors instead of raising them, the entries at fault are
+    missing.
+    """
+    objects = root.table("objects").allow(("item", "container"))
+    invariants = root.table("invariants")
     categories, groups = read_nouns(root)
     rules = invariants.each(
         invariants.entries,
@@ -140,10 +145,10 @@ def _phrase(entry: TomlTable, parameters: Sequence[Parameter], default: str) -> 
     phrase = PLACEHOLDER.sub(
         lambda match: f"{{{match[1].strip().lstrip('?').lower()}}}", phrase.strip()
     )
-    if not phrase or {"{", "}"} & set(PLACEHOLDER.sub("", phrase)):
-        raise entry.error(
-            "phrase", "a brace has no partner" if phrase else "the phrase is empty"
-        )
+    if not phrase:
+        raise entry.error("phrase", "the phrase is empty")
+    if {"{", "}"} & set(PLACEHOLDER.sub("", phrase)):
+        raise entry.error("phrase", "a brace has no partner")
     for name in PLACEHOLDER.findall(phrase):
         if name not in names:
             fix = did_you_mean(name, names, "parameters")
@@ -158,18 +163,19 @@ def _placeholders(parameters: Sequence[Parameter]) -> list[str]:
 
 
 def _plain_phrase(signature: Signature, is_function: bool) -> str:
-    words, terms = (
-        signature.name.replace("-", " ").replace("_", " "),
-        _placeholders(signature.parameters),
-    )
+    words = signature.name.replace("-", " ").replace("_", " ")
+    terms = _placeholders(signature.parameters)
+    if is_function and terms:
+        return f"the {words} of {' and '.join(terms)}"
     if is_function:
-        return f"the {words} of {' and '.join(terms)}" if terms else f"the {words}"
-    if len(terms) not in (1, 2):
-        return f"'{signature.name}' holds" + (
-            f" for {', '.join(terms)}" if terms else ""
-        )
-    verb = "" if words.partition(" ")[0] in ("is", "has", "can") else "is "
-    return " ".join([terms[0], verb + words, *terms[1:]])
+        return f"the {words}"
+    if not terms:
+        return f"'{signature.name}' holds"
+    if len(terms) > 2:
+        return f"'{signature.name}' holds for {', '.join(terms)}"
+    if words.partition(" ")[0] not in ("is", "has", "can"):
+        words = f"is {words}"
+    return " ".join([terms[0], words, *terms[1:]])
 
 
 def _facts(
@@ -186,31 +192,32 @@ def _facts(
 
 def _fact(entry: TomlTable, signature: Signature, domain: Domain) -> FactSpec:
     entry.allow(("phrase", "measure", "source", "visible", "meaning"))
-    measure, is_derived = entry.get("measure", str), signature.name in domain.derived
-    declared = entry.choice(
-        "source", ("measured", "given", "tracked", "derived"), "sources"
-    )
+    measure = entry.get("measure", str)
+    source = _source(entry, measure, is_derived=signature.name in domain.derived)
+    default = _plain_phrase(signature, is_function=entry.path[0] == "functions")
+    phrase = _phrase(entry, signature.parameters, default)
+    visible = entry.get("visible", bool) is not False
+    folder = entry.source().file.parent.absolute()
+    return FactSpec(phrase, measure, source, visible, entry.get("meaning", str), folder)
+
+
+def _source(entry: TomlTable, measure: str | None, is_derived: bool) -> Source:
+    declared = entry.choice("source", get_args(Source), "sources")
     if is_derived and measure:
         raise entry.error(
             "measure", "a derived predicate follows from others, and cannot be measured"
         )
-    implied = "derived" if is_derived else "measured" if measure else None
+    implied = None
+    if is_derived:
+        implied = "derived"
+    elif measure:
+        implied = "measured"
     if declared and declared != implied and (implied or declared == "derived"):
         reason = f"it is {implied}" if implied else f"nothing says how it is {declared}"
         raise entry.error(
             "source", f"it cannot be '{declared}': {reason}", "leave `source` out"
         )
-    phrase = _phrase(
-        entry,
-        signature.parameters,
-        _plain_phrase(signature, entry.path[0] == "functions"),
-    )
-    source = cast(Source, implied or declared or "tracked")
-    visible, folder = (
-        entry.get("visible", bool) is not False,
-        entry.source().file.parent.absolute(),
-    )
-    return FactSpec(phrase, measure, source, visible, entry.get("meaning", str), folder)
+    return cast(Source, implied or declared or "tracked")
 
 
 def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
@@ -245,28 +252,28 @@ def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
 def _open_condition(
     entry: TomlTable, key: str, variables: str, text: str, domain: Domain
 ) -> Forall:
-    """The reader takes closed conditions only, so the variables are declared around it."""
+    """The reader takes closed conditions only, so the variables are put around it."""
+    has_variables = bool(variables.strip())
+    if has_variables:
+        text = f"(forall ({variables}\n) {text}\n)"
     try:
-        closed = read_condition(
-            f"(forall ({variables}\n) {text}\n)" if variables.strip() else text,
-            domain,
-            {},
-        )
+        closed = read_condition(text, domain, {})
     except InputError as error:
         finding = error.finding
         raise entry.error(key, finding.message, finding.fix, finding.kind) from None
-    return (
-        closed
-        if isinstance(closed, Forall) and variables.strip()
-        else Forall((), closed)
-    )
+    if has_variables and isinstance(closed, Forall):
+        return closed
+    return Forall((), closed)
+
+
+def _variables(entry: TomlTable, key: str, domain: Domain) -> tuple[Parameter, ...]:
+    declared = entry.get(key, str) or ""
+    return _open_condition(entry, key, declared, "(and)", domain).variables
 
 
 def _goals(root: TomlTable, domain: Domain) -> dict[str, Condition]:
-    table, types = (
-        root.table("goals").allow(GOAL_TEMPLATES, "goal templates"),
-        root.table("objects").entries,
-    )
+    table = root.table("goals").allow(GOAL_TEMPLATES, "goal templates")
+    types = root.table("objects").entries
 
     def goal(name: str) -> Condition:
         roles = {
@@ -292,23 +299,15 @@ def _invariant(name: str, entry: TomlTable, domain: Domain) -> Invariant:
     texts = (entry.need(rule, str),) if rule == "always" else entry.texts(rule)
     if not texts:
         raise entry.error(rule, "the list is empty")
-    for_each, over = (
-        _open_condition(
-            entry, key, entry.get(key, str) or "", "(and)", domain
-        ).variables
-        for key in ("for-each", "over")
-    )
+    for_each = _variables(entry, "for-each", domain)
+    over = _variables(entry, "over", domain)
     variables = " ".join(map(str, (*for_each, *over)))
     options = tuple(
         _open_condition(entry, rule, variables, text, domain).body for text in texts
     )
-    default = " ".join(
-        [
-            f"'{name}'",
-            *(["holds for"] if for_each else ["holds"]),
-            *_placeholders(for_each),
-        ]
-    )
+    default = f"'{name}' holds"
+    if for_each:
+        default += f" for {' '.join(_placeholders(for_each))}"
     return Invariant(
         name, _phrase(entry, for_each, default), rule, for_each, over, options
     )

@@ -1,4 +1,7 @@
-"""Find a domain's file. `validate` imports this on every run, so it does without pathlib."""
+"""Find a domain's file.
+
+`validate` imports this on every run, so it does without pathlib.
+"""
 
 import os
 from typing import TYPE_CHECKING
@@ -26,9 +29,11 @@ def built_in_folder(name: str) -> str:
 
 
 def domain_file(name_or_path: str | os.PathLike[str]) -> "Path":
-    """The PDDL file that a file's path, a pack's folder or a built-in pack's name stands for.
+    """The PDDL file that a file's path, a pack's folder or a built-in pack's name
+    stands for.
 
-    A file or pack on disk wins over a built-in pack of the same name. A folder that is no pack does not.
+    A file or pack on disk wins over a built-in pack of the same name. A folder that is
+    no pack does not.
     """
     from pathlib import Path
 
@@ -57,6 +62,7 @@ def domain_file_name(name_or_path: str | os.PathLike[str]) -> str:
     nearest = suggest(name, built_in)
     raise InputError.of(
         "unknown-domain",
-        f"'{name}' is not a file, a pack's folder or a built-in pack (built in: {', '.join(built_in)})",
+        f"'{name}' is not a file, a pack's folder or a built-in pack (built in: "
+        f"{', '.join(built_in)})",
         fix=f"did you mean '{nearest}'?" if nearest else None,
     )

@@ -1,4 +1,6 @@
-"""A domain pack: a PDDL domain, and what binds it to English, to measurements and to skills."""
+"""A domain pack: a PDDL domain, and what binds it to English, to measurements and to
+skills.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,13 +33,19 @@ GOAL_TEMPLATES: dict[str, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class FactSpec:
-    """A predicate or a function. The phrase's placeholders are its parameters' names."""
+    """A predicate or a function.
+
+    The phrase's placeholders are its parameters' names.
+    """
 
     phrase: str
     measure: str | None
     source: Source
     visible: bool = True
-    """Whether a picture shows it. A model is told the others where they are known, and not asked."""
+    """Whether a picture shows it.
+
+    A model is told the others where they are known, and not asked.
+    """
     meaning: str | None = None
     """For a model that reads it from a picture: what the phrase leaves unsaid."""
     folder: Path = field(default=Path(), compare=False)
@@ -51,7 +59,9 @@ class ActionSpec:
     folder: Path = Path()
     """Of the domain.toml that names the skill. A skill's file is found from there."""
     proves: tuple[str, ...] = ()
-    """The unmeasured predicates and functions whose change the action's success is proof of."""
+    """The unmeasured predicates and functions whose change the action's success is
+    proof of.
+    """
 
 
 @dataclass(frozen=True)
@@ -78,7 +88,9 @@ class Term:
 
 @dataclass(frozen=True)
 class Invariant:
-    """For each binding of `for_each`: how many options hold, counting each once per binding of `over`."""
+    """For each binding of `for_each`: how many options hold, counting each once per
+    binding of `over`.
+    """
 
     name: str
     phrase: str
@@ -90,7 +102,9 @@ class Invariant:
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    """Every predicate, function and action of the domain has a spec, whether or not domain.toml lists it."""
+    """Every predicate, function and action of the domain has a spec, whether or not
+    domain.toml lists it.
+    """
 
     name: str
     description: str
@@ -132,20 +146,19 @@ class Pack:
         spoken = {
             category.symbol: category.name for category in self.categories.values()
         }
-        return fill(
-            phrase,
-            {
-                p.name[1:]: spoken.get(a, a)
-                for p, a in zip(parameters, args, strict=True)
-            },
-        )
+        values = {
+            parameter.name[1:]: spoken.get(arg, arg)
+            for parameter, arg in zip(parameters, args, strict=True)
+        }
+        return fill(phrase, values)
 
     def measured_by(self, measure: str) -> str | None:
         """The predicate or function that is bound to a measurement."""
         specs = {**self.predicates, **self.functions}
-        return next(
-            (name for name, spec in specs.items() if spec.measure == measure), None
-        )
+        for name, spec in specs.items():
+            if spec.measure == measure:
+                return name
+        return None
 
     def carried_out_by(self, skill: str) -> tuple[str, ...]:
         """The actions that are bound to a skill."""

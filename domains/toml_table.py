@@ -1,4 +1,9 @@
-"""Typed access to a TOML file, with errors that point at the line."""
+"""Typed access to a TOML file, with errors that point at the line.
+
+A file can be held to a schema with `check`. domain.toml is read key by key instead:
+`lint` and `validate` read it, and importing jsonschema would add 0.1 s to each. Also,
+most of its keys are the domain's own names, and `lint` reads on past a bad entry.
+"""
 
 import re
 import tomllib
@@ -7,24 +12,28 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from planproof.domains.schema import TYPE_NAMES, Schema, first_violation
 from planproof.verifier import InputError, read_text
 from planproof.verifier.files.syntax_hints import syntax_hint
 from planproof.verifier.finding import did_you_mean
 
 T = TypeVar("T")
 
-_KINDS: dict[type, str] = {
-    str: "text in quotes",
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    list: "a list",
-    dict: "a table",
-}
-
 
 def raise_it(error: InputError) -> None:
     raise error
+
+
+def _syntax_error(error: tomllib.TOMLDecodeError, file: Path, text: str) -> InputError:
+    reason = str(error)
+    line = column = hint = None
+    if where := re.search(r" \(at line (\d+), column (\d+)\)$", reason):
+        line, column = int(where[1]), int(where[2])
+        reason = reason[: where.start()]
+        hint = syntax_hint(text, line, column)
+    message = f"this is not valid TOML: {reason}"
+    fix = hint or "check the quotes and brackets here"
+    return InputError.of("syntax", message, file, line, column, fix=fix)
 
 
 @dataclass(frozen=True)
@@ -48,16 +57,7 @@ class TomlTable:
         try:
             return cls(tomllib.loads(text), file, text, report=report)
         except tomllib.TOMLDecodeError as error:
-            where = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
-            line, column = (int(where[1]), int(where[2])) if where else (None, None)
-            reason = str(error)[: where.start() if where else None]
-            fix = (
-                line and column and syntax_hint(text, line, column)
-            ) or "check the quotes and brackets here"
-            message = f"this is not valid TOML: {reason}"
-            raise InputError.of(
-                "syntax", message, file, line, column, fix=fix
-            ) from None
+            raise _syntax_error(error, file, text) from None
         except (RecursionError, ValueError):
             raise InputError.of(
                 "syntax", "a value is nested too deeply or is too long", file
@@ -83,7 +83,7 @@ class TomlTable:
         )
 
     def over(self, base: "TomlTable", sections: Collection[str]) -> "TomlTable":
-        """This root, with each entry of the base's sections that it does not give itself."""
+        """This root, with each entry of the base's sections that it lacks."""
         entries = dict(self.entries)
         inherited: dict[tuple[str, ...], TomlTable] = {}
         for name in sections:
@@ -100,7 +100,7 @@ class TomlTable:
         return replace(self, entries=entries, inherited=inherited)
 
     def _line(self, path: tuple[str, ...]) -> int | None:
-        """tomllib keeps no positions, so look for each key in turn, after the one before."""
+        """tomllib keeps no positions, so look for each key after the one before."""
         start = None
         for key in path:
             pattern = (
@@ -112,7 +112,9 @@ class TomlTable:
             if match is None:
                 break
             start = match.end(1)
-        return None if start is None else self.text.count("\n", 0, start) + 1
+        if start is None:
+            return None
+        return self.text.count("\n", 0, start) + 1
 
     def allow(
         self, keys: Collection[str], plural: str = "keys", kind: str = "unknown-key"
@@ -143,40 +145,37 @@ class TomlTable:
         value = self.entries.get(key)
         if value is None or type(value) is kind:
             return value
-        found = _KINDS.get(type(value), "a date or time")
+        found = TYPE_NAMES.get(type(value), "a date or time")
         raise self.error(
-            key, f"expected {_KINDS[kind]}, found {found}", kind="wrong-type"
+            key, f"expected {TYPE_NAMES[kind]}, found {found}", kind="wrong-type"
         )
 
-    def number(self, key: str, low: float, high: float) -> float | None:
-        value = self.entries.get(key)
-        value = value if type(value) is int else self.get(key, float)
-        if value is not None and not low <= value <= high:
-            raise self.error(
-                key, f"expected a number from {low:g} to {high:g}, found {value}"
-            )
-        return None if value is None else float(value)
-
-    def numbers(
-        self, key: str, count: int, low: float, high: float
-    ) -> tuple[float, ...] | None:
-        values = self.get(key, list)
-        if values is None:
-            return None
-        if len(values) != count or not all(
-            type(v) in (int, float) and low <= v <= high for v in values
-        ):
-            raise self.error(
-                key,
-                f"expected {count} numbers from {low:g} to {high:g}, found {values}",
-            )
-        return tuple(map(float, values))
+    def check(self, schema: Schema) -> None:
+        """Raises for the first thing in this root that the schema does not allow."""
+        violation = first_violation(self.entries, schema)
+        if violation is None:
+            return
+        table, key = self, ""
+        for step in violation.path:
+            if isinstance(step, int):
+                table, key = list(table.repeated(key))[step], ""
+            elif key:
+                table, key = table.table(key), step
+            else:
+                key = step
+        error = table.error(key, violation.message, violation.fix, violation.kind)
+        if violation.kind == "unknown-key":
+            raise InputError(replace(error.finding, details={"name": key}))
+        raise error
 
     def need(self, key: str, kind: type[T]) -> T:
         value = self.get(key, kind)
         if value is None:
             raise self.error(
-                "", f"'{key}' is missing", f"add it, as {_KINDS[kind]}", "missing-key"
+                "",
+                f"'{key}' is missing",
+                f"add it, as {TYPE_NAMES[kind]}",
+                "missing-key",
             )
         return value
 

@@ -1,4 +1,6 @@
-"""The facts that no camera measures: those that the user gives, and those that steps should have left."""
+"""The facts that no camera measures: those that the user gives, and those that steps
+should have left.
+"""
 
 from dataclasses import replace
 
@@ -8,7 +10,10 @@ from planproof.verifier import Fact, Problem
 
 
 class UnmeasuredFacts:
-    """A given fact is unknown until the user states it. A tracked one is assumed to start false."""
+    """A given fact is unknown until the user states it.
+
+    A tracked one is assumed to start false.
+    """
 
     def __init__(self, pack: Pack, given: GivenFacts | None = None) -> None:
         self._pack, self._given = pack, given or GivenFacts(pack)
@@ -44,7 +49,9 @@ class UnmeasuredFacts:
         )
 
     def settle(self, problem: Problem) -> None:
-        """The objects have their lasting names, so what was said of them holds wherever they go."""
+        """The objects have their lasting names, so what was said of them holds wherever
+        they go.
+        """
         if not self._is_checked:
             self._given.check(problem)
             self._is_checked = True
@@ -60,7 +67,9 @@ class UnmeasuredFacts:
 
 
 def changes(pack: Pack, before: Problem, after: Problem) -> Values:
-    """The facts and fluents that have another value afterwards, or have one that was unknown."""
+    """The facts and fluents that have another value afterwards, or have one that was
+    unknown.
+    """
     changed = Values()
     for fact in (before.init ^ after.init) | (before.unknown - after.unknown):
         if fact[0] in pack.domain.predicates:
@@ -98,7 +107,9 @@ def with_values(pack: Pack, problem: Problem, values: Values) -> Problem:
 
 
 def with_given(pack: Pack, given: GivenFacts, stated: Problem) -> Problem:
-    """For a model's own facts: a given one that it leaves out is unknown, and the user's word wins."""
+    """For a model's own facts: a given one that it leaves out is unknown, and the
+    user's word wins.
+    """
     names = [
         name
         for name, spec in {**pack.predicates, **pack.functions}.items()

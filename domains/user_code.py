@@ -29,22 +29,21 @@ def load_callable(
 ) -> Callable[..., Any]:
     """A file's path is taken from `folder`. Raises `Unusable`."""
     where, _, name = spec.rpartition(":")
-    plural, example = (
-        ("classes", "Class") if kind == "class" else ("functions", "function")
-    )
+    is_one: Callable[[object], bool]
+    if kind == "class":
+        plural, example, is_one = "classes", "Class", inspect.isclass
+    else:
+        plural, example, is_one = "functions", "function", inspect.isfunction
     if not where or not name.isidentifier():
         raise Unusable(
             f"it names no {kind}", f"write module:{example} or file.py:{example}"
         )
     try:
-        module = (
-            _from_file(folder / where) if where.endswith(".py") else _by_name(where)
-        )
+        module = _module(where, folder)
     except (Exception, SystemExit) as error:
         raise Unusable(f"{type(error).__name__}: {error}") from error
     found: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(found):
-        is_one = inspect.isclass if kind == "class" else inspect.isfunction
         names = [key for key, value in vars(module).items() if is_one(value)]
         raise Unusable(
             f"{where} has no {kind} {name!r}", did_you_mean(name, names, plural)
@@ -52,8 +51,15 @@ def load_callable(
     return found
 
 
+def _module(where: str, folder: Path) -> ModuleType:
+    if where.endswith(".py"):
+        return _from_file(folder / where)
+    return _by_name(where)
+
+
 def _by_name(name: str) -> ModuleType:
-    # A console script does not search the current folder. Last, so that it shadows nothing.
+    # A console script does not search the current folder. Last, so that it shadows
+    # nothing.
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     return import_module(name)
@@ -66,7 +72,8 @@ def _from_file(path: Path) -> ModuleType:
         spec = spec_from_file_location(name, path)
         assert spec, "a .py file always has a loader"
         module = sys.modules[name] = module_from_spec(spec)
-        # Compiled here, since cached bytecode misses a change made within the same second.
+        # Compiled here, since cached bytecode misses a change made within the same
+        # second.
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         _LOADED[path, source] = module
     return _LOADED[path, source]

@@ -1,22 +1,46 @@
-"""The little English grammar that phrases need."""
+"""The little English grammar that phrases need.
+
+Plurals and singulars come from `inflection`. `inflect` knows more, articles too, but
+takes over a second to import, and `validate` says "is a can" of ordinary input.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import inflection
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 NUMBER_WORDS = (
-    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "one", "two", "three", "four", "five", "six",
+    "seven", "eight", "nine", "ten", "eleven", "twelve",
 )  # fmt: skip
 
 _VARIABLE = re.compile(r"\?[^\s,()]+")
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were"}
-_SINGULARS = {
-    "knives": "knife", "loaves": "loaf", "leaves": "leaf", "shelves": "shelf", "halves": "half",
-    "scarves": "scarf", "mice": "mouse", "lenses": "lens", "buses": "bus", "cacti": "cactus", "kiwis": "kiwi",
-    "lens": "lens", "canvas": "canvas",
-}  # fmt: skip
+
+# The library's rules go by endings, and misread these things of a kitchen or a desk.
+_PLURALS = {
+    "loaf": "loaves",
+    "leaf": "leaves",
+    "lens": "lenses",
+    "canvas": "canvases",
+    "cactus": "cacti",
+    "mouse": "mice",
+}
+_SINGULARS = {many: one for one, many in _PLURALS.items()}
 _NO_SINGULAR = ("scissors", "pliers", "tongs", "tweezers", "goggles", "sunglasses")
-_ENDING_IN_E = ("cookie", "brownie", "smoothie", "beanie", "axe", "quiche", "brioche")
+_ENDINGS_THAT_TAKE_S = (
+    "ave", "eve", "ove", "live", "dive", "rive", "valve", "urve", "erve", "give",
+    "cookie", "brownie", "smoothie", "beanie", "quiche", "brioche",
+    "axe", "base", "slice", "blouse", "canoe", "aloe", "oboe",
+    "afe", "golf", "kiwi", "ta", "ia", "ium", "ottoman",
+)  # fmt: skip
+
+# The article goes by the first sound, which the library does not know.
+_VOWEL_SOUND = re.compile(
+    r"hour|honest|honou?r|heir|(?!eu|ewe|one\b|u[bfklrstv][aeiou]|uni(?![dmn]))[aeiou]"
+)
 
 
 def fill(phrase: str, values: Mapping[str, str]) -> str:
@@ -38,40 +62,58 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
 def with_article(noun: str) -> str:
     if noun.startswith("one of "):
         return noun
-    return f"{'an' if noun[:1] in tuple('aeiou') else 'a'} {noun}"
+    article = "an" if _VOWEL_SOUND.match(noun) else "a"
+    return f"{article} {noun}"
 
 
 def plural(noun: str) -> str:
+    """`can of soup` has its number on the word before `of`."""
     head, of, tail = noun.partition(" of ")
-    if head.rpartition(" ")[2] in _NO_SINGULAR:
-        return noun
-    if head.endswith(("s", "x", "z", "ch", "sh")):
-        return f"{head}es{of}{tail}"
-    return re.sub(r"(?<=[^aeiou])y$", "ie", head) + f"s{of}{tail}"
+    modifiers, space, word = head.rpartition(" ")
+    return modifiers + space + _plural_word(word) + of + tail
 
 
+@lru_cache(maxsize=1024)
+def _plural_word(word: str) -> str:
+    if word in _NO_SINGULAR:
+        return word
+    if word in _PLURALS:
+        return _PLURALS[word]
+    if word.endswith(_ENDINGS_THAT_TAKE_S):
+        return f"{word}s"
+    if word.endswith(("s", "z")) and singular(word) == word:
+        return f"{word}es"
+    return inflection.pluralize(word)
+
+
+@lru_cache(maxsize=1024)
 def singular(word: str) -> str:
     """The word itself where it is no plural, or has no singular."""
     if word in _SINGULARS:
         return _SINGULARS[word]
-    if len(word) < 4 or word in _NO_SINGULAR or word.endswith(("ss", "us", "is")):
+    if len(word) < 4 or word in _NO_SINGULAR or word in _PLURALS:
         return word
-    if word[:-1] in _ENDING_IN_E:
+    # Any word of an instruction comes here, and the library takes each for a plural.
+    if not word.endswith(("s", "feet", "teeth", "geese", "children", "people")):
+        return word
+    if word[:-1].endswith(_ENDINGS_THAT_TAKE_S) or re.fullmatch(".ies|[th]oes", word):
         return word[:-1]
-    return re.sub(
-        r"(?<=ss|ch|sh|zz|to|go)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..)ies$", "y", word)
-    )
+    if word.endswith(("us", "is")):
+        return word
+    return inflection.singularize(word)
 
 
 def number_word(number: int) -> str:
-    return NUMBER_WORDS[number - 1] if 1 <= number <= len(NUMBER_WORDS) else str(number)
+    if 1 <= number <= len(NUMBER_WORDS):
+        return NUMBER_WORDS[number - 1]
+    return str(number)
 
 
 def base_form(verb: str) -> str:
     """`fits` as `fit`, and `is` as `are`: the form that goes with a plural subject."""
-    return _IRREGULAR_VERBS.get(verb) or re.sub(
-        r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb
-    )
+    if verb in _IRREGULAR_VERBS:
+        return _IRREGULAR_VERBS[verb]
+    return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb)
 
 
 def agreeing(predicate: str, many: bool) -> str:
@@ -96,7 +138,10 @@ def is_about(clause: str, variable: str) -> bool:
 
 
 def mentions_once(clause: str, variable: str) -> bool:
-    """Whether `every` or `a` can take the variable's place, with no negation or later variable to confuse."""
+    """Whether `every` or `a` can take the variable's place.
+
+    A negation or a later variable would confuse its scope.
+    """
     found = _VARIABLE.findall(clause)
     return (
         found.count(variable) == 1

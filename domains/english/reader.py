@@ -1,4 +1,7 @@
-"""From an instruction and a scene to what it demands. Each reading is tried against the scene."""
+"""From an instruction and a scene to what it demands.
+
+Each reading is tried against the scene.
+"""
 
 from planproof.domains.english.grammar.parser import readings
 from planproof.domains.english.grammar.syntax import ADVICE, Refusal, Unclear
@@ -11,7 +14,10 @@ from planproof.domains.pack import Pack
 
 
 def left_alone(instruction: str, pack: Pack, scene: SceneDescription) -> frozenset[str]:
-    """What the instruction says not to touch. A goal can only say where such a thing must end up."""
+    """What the instruction says not to touch.
+
+    A goal can only say where such a thing must end up.
+    """
     try:
         demands = demands_of(instruction, pack, scene)
     except Refusal:

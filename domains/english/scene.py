@@ -1,4 +1,7 @@
-"""What the reader needs to know of a scene. Perception's `Scene` and `SceneObject` have all of it."""
+"""What the reader needs to know of a scene.
+
+Perception's `Scene` and `SceneObject` have all of it.
+"""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -18,7 +21,10 @@ class Names(Protocol):
 
 
 class Referent(Protocol):
-    """An object that words can refer to. An attribute is None where it could not be measured."""
+    """An object that words can refer to.
+
+    An attribute is None where it could not be measured.
+    """
 
     @property
     def name(self) -> str: ...

@@ -1,4 +1,6 @@
-"""PDDL has no numbers or texts as arguments, so a pack made from a description has an object for each."""
+"""PDDL has no numbers or texts as arguments, so a pack made from a description has an
+object for each.
+"""
 
 import re
 from collections.abc import Iterable

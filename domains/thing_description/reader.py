@@ -1,6 +1,7 @@
 """Read a Thing Description or Thing Model, and keep what says how the device behaves.
 
-Forms, links and security are dropped unread, so no address in a description is ever contacted or stored.
+Forms, links and security are dropped unread, so no address in a description is ever
+contacted or stored.
 """
 
 import json
@@ -11,17 +12,11 @@ from typing import Any
 from planproof.verifier import Finding, InputError, Position, read_text
 from planproof.verifier.files.json_files import is_number, parse_json
 
-_TEXTS = ("title", "description", "type", "unit")
-_VALUES = (
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "enum",
-    "const",
-    "default",
-    "required",
-)
+_TELLTALE_KEYS = {"properties", "actions", "events", "@context"}
+_LABELS = ("title", "description")
+_TEXTS = (*_LABELS, "type", "unit")
+_LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+_VALUES = (*_LIMITS, "enum", "const", "default", "required")
 _TYPES = ("boolean", "integer", "number", "string", "object", "array", "null")
 _DEEPEST = 6
 
@@ -29,16 +24,12 @@ _DEEPEST = 6
 def read_description(
     path: str | os.PathLike[str],
 ) -> tuple[dict[str, Any], list[Finding]]:
-    """The description cut down, with a warning for each part that had to be left out."""
+    """The description cut down, with a warning for each part that was left out."""
     name = os.fspath(path)
     data = parse_json(read_text(path), "bad-thing", name)
-    data = data[0] if isinstance(data, list) and len(data) == 1 else data
-    if not isinstance(data, dict) or not data.keys() & {
-        "properties",
-        "actions",
-        "events",
-        "@context",
-    }:
+    if isinstance(data, list) and len(data) == 1:
+        data = data[0]
+    if not isinstance(data, dict) or not data.keys() & _TELLTALE_KEYS:
         fix = "give one JSON object with a title, and properties or actions"
         raise InputError.of(
             "bad-thing", "this is not a Thing Description", name, fix=fix
@@ -49,46 +40,55 @@ def read_description(
 
 class _Reader:
     def __init__(self, root: Mapping[str, Any], file: str) -> None:
-        self._root, self._file = root, file
+        self._root = root
+        self._file = file
         self.warnings: list[Finding] = []
 
     def thing(self) -> dict[str, Any]:
-        root = self._root
-        for link in root["links"] if isinstance(root.get("links"), list) else ():
+        self._warn_of_links()
+        description = self._root.get("description")
+        if not isinstance(description, str):
+            description = ""
+        properties = {
+            key: self._schema(each, key)
+            for key, each in self._members(self._root, "properties", "")
+        }
+        actions = {
+            key: self._action(each, key)
+            for key, each in self._members(self._root, "actions", "")
+        }
+        return {
+            "title": self._title(),
+            "description": description,
+            "properties": properties,
+            "actions": actions,
+        }
+
+    def _warn_of_links(self) -> None:
+        links = self._root.get("links")
+        if not isinstance(links, list):
+            return
+        for link in links:
             if isinstance(link, dict) and link.get("rel") in (
                 "tm:extends",
                 "tm:submodel",
             ):
                 self._warn(
-                    f"it takes parts from another model ({link['rel']}), and no link is followed"
+                    f"it takes parts from another model ({link['rel']}), "
+                    "and no link is followed"
                 )
-        titles = (
-            root.get("title"),
-            root.get("name"),
-            os.path.basename(self._file).partition(".")[0],
-            "thing",
-        )
-        return {
-            "title": next(
-                title for title in titles if isinstance(title, str) and title.strip()
-            ),
-            "description": root["description"]
-            if isinstance(root.get("description"), str)
-            else "",
-            "properties": {
-                key: self._schema(each, key)
-                for key, each in self._members(root, "properties", "")
-            },
-            "actions": {
-                key: self._action(each, key)
-                for key, each in self._members(root, "actions", "")
-            },
-        }
+
+    def _title(self) -> str:
+        stem = os.path.basename(self._file).partition(".")[0]
+        for title in (self._root.get("title"), self._root.get("name"), stem):
+            if isinstance(title, str) and title.strip():
+                return title
+        return "thing"
 
     def _action(self, given: Any, where: str) -> dict[str, Any]:
         action = self._resolved(given, where)
         kept: dict[str, Any] = {
-            key: action[key] for key in _TEXTS[:2] if isinstance(action.get(key), str)
+            key: action[key] for key in _LABELS if isinstance(action.get(key), str)
         }
         if action.get("input") is not None:
             kept["input"] = self._schema(action["input"], where)
@@ -116,13 +116,14 @@ class _Reader:
         return kept
 
     def _plainer(self, schema: Mapping[str, Any], where: str) -> dict[str, Any]:
-        """The type and the range, where they are put in a roundabout way. What is lost draws a warning."""
+        """The type and the range, where they are put in a roundabout way.
+
+        What is lost draws a warning.
+        """
         found: dict[str, Any] = {}
         listed = schema.get("type", [])
-        types = [
-            str(each).lower()
-            for each in (listed if isinstance(listed, list) else [listed])
-        ]
+        written = listed if isinstance(listed, list) else [listed]
+        types = [str(each).lower() for each in written]
         types = [each for each in types if each != "null"] or types
         if len(types) == 1 and types[0] in _TYPES:
             found["type"] = types[0]
@@ -133,14 +134,10 @@ class _Reader:
             isinstance(each, dict) and "const" in each for each in options
         ):
             found["enum"] = [each["const"] for each in options]
-        lost = [
-            key for key in _VALUES[:4] if key in schema and not is_number(schema[key])
-        ]
-        lost += [
-            key
-            for key in ("multipleOf", "pattern", *["oneOf"] * ("enum" not in found))
-            if key in schema
-        ]
+        lost = [key for key in _LIMITS if key in schema and not is_number(schema[key])]
+        lost += [key for key in ("multipleOf", "pattern") if key in schema]
+        if "oneOf" in schema and "enum" not in found:
+            lost.append("oneOf")
         for key in lost:
             self._warn(
                 f"the '{key}' of '{where}' is left out: {json.dumps(schema[key])[:60]}"
@@ -170,19 +167,25 @@ class _Reader:
             return {}
         if not isinstance(reference := given.get("tm:ref"), str):
             return given
-        target: Any = self._root if reference.startswith("#/") else None
-        for key in reference.split("/")[1:]:
-            target = (
-                target.get(key.replace("~1", "/").replace("~0", "~"))
-                if isinstance(target, dict)
-                else None
-            )
+        target = self._pointed_at(reference)
         if not isinstance(target, dict) or depth > _DEEPEST:
             self._warn(
-                f"'{where}' refers to a part that is not in this file, and no link is followed"
+                f"'{where}' refers to a part that is not in this file, "
+                "and no link is followed"
             )
             return given
         return {**self._resolved(target, where, depth + 1), **given}
+
+    def _pointed_at(self, reference: str) -> Any:
+        """What a JSON Pointer such as `#/properties/on` names, or None."""
+        if not reference.startswith("#/"):
+            return None
+        target: Any = self._root
+        for key in reference.split("/")[1:]:
+            if not isinstance(target, dict):
+                return None
+            target = target.get(key.replace("~1", "/").replace("~0", "~"))
+        return target
 
     def _warn(self, message: str) -> None:
         self.warnings.append(

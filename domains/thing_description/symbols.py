@@ -26,32 +26,11 @@ from planproof.verifier.files.json_files import is_number
 
 FLAG, YES, NO = "flag", "yes", "no"
 _RESERVED = (
-    *(
-        "and",
-        "or",
-        "not",
-        "imply",
-        "exists",
-        "forall",
-        "when",
-        "either",
-        "preference",
-        "object",
-        "number",
-    ),
-    *(
-        "assign",
-        "increase",
-        "decrease",
-        "scale-up",
-        "scale-down",
-        "at",
-        "over",
-        "duration",
-        "undefined",
-    ),
-    *("define", "domain", "problem", "total-cost", "total-time"),
-)
+    "and", "or", "not", "imply", "exists", "forall", "when", "either", "preference",
+    "object", "number", "assign", "increase", "decrease", "scale-up", "scale-down",
+    "at", "over", "duration", "undefined",
+    "define", "domain", "problem", "total-cost", "total-time",
+)  # fmt: skip
 _OWN = (
     AMOUNT,
     VALUE,
@@ -66,25 +45,25 @@ _OWN = (
 
 def pddl_name(text: str) -> str:
     name = "-".join(words(text))[:80]
-    return (
-        name
-        if name[:1].isalpha() and not LITERAL.fullmatch(name)
-        else f"x-{name}".rstrip("-")
-    )
+    if name[:1].isalpha() and not LITERAL.fullmatch(name):
+        return name
+    return f"x-{name}".rstrip("-")
 
 
-def _spelt(value: Scalar) -> str:
-    return re.sub("^-", "minus ", str(value)).replace("+", " plus ")
+def _constant_for(value: Scalar, field: Field, name: NameGenerator) -> str:
+    """A text may go by its own name. A number always comes after its field's."""
+    spelt = re.sub("^-", "minus ", str(value)).replace("+", " plus ")
+    if isinstance(value, str):
+        return name(spelt, f"{field.name} {spelt}")
+    return name(f"{field.name} {spelt}")
 
 
 class Symbols:
     """The same thing always gets the same names."""
 
     def __init__(self, thing: Thing) -> None:
-        name, action = (
-            NameGenerator(pddl_name, (*_RESERVED, *_OWN)),
-            NameGenerator(pddl_name, _RESERVED),
-        )
+        name = NameGenerator(pddl_name, (*_RESERVED, *_OWN))
+        action = NameGenerator(pddl_name, _RESERVED)
         self.state = {
             each.name: name(each.name, f"current {each.name}") for each in thing.state
         }
@@ -95,15 +74,14 @@ class Symbols:
         self._types: dict[tuple[Scalar, ...], str] = {}
         self.choices: dict[str, dict[Scalar, str]] = {}
         """For each type that lists its values: the constant for each."""
-        inputs = [field for each in thing.operations for field in each.inputs]
+        inputs: list[Field] = []
+        for operation in thing.operations:
+            inputs += operation.inputs
         for field in (*thing.state, *inputs):
             if field.kind == "choice" and field.choices not in self._types:
                 kind = self._types[field.choices] = name(f"{field.name} choice")
                 self.choices[kind] = {
-                    v: name(
-                        *[_spelt(v)] * isinstance(v, str), f"{field.name} {_spelt(v)}"
-                    )
-                    for v in field.choices
+                    value: _constant_for(value, field, name) for value in field.choices
                 }
         kinds = dict.fromkeys(
             self.type_of(field) for field in inputs if not field.is_required
@@ -112,12 +90,14 @@ class Symbols:
             kind: name(f"no {kind}") if kind in self.choices else f"no-{kind}"
             for kind in kinds
         }
-        """For each type of an optional input: the constant that stands for leaving it out."""
+        """For each type of an optional input: the constant that stands for leaving it
+        out.
+        """
 
     def type_of(self, field: Field) -> str:
-        return {"flag": FLAG, "number": AMOUNT, "text": TEXT}.get(
-            field.kind
-        ) or self._types[field.choices]
+        if field.kind == "choice":
+            return self._types[field.choices]
+        return {"flag": FLAG, "number": AMOUNT, "text": TEXT}[field.kind]
 
     def variables(self, operation: Operation) -> list[str]:
         name = NameGenerator(pddl_name, ("duration", "old"))
@@ -126,7 +106,9 @@ class Symbols:
         ]
 
     def step(self, call: Call) -> Step:
-        """A value that does not fit its input gets another type, which the validator refuses."""
+        """A value that does not fit its input gets another type, which the validator
+        refuses.
+        """
         inputs = self._operations[call.operation].inputs
         return Step(
             self.actions[call.operation],
@@ -134,13 +116,12 @@ class Symbols:
         )
 
     def _argument(self, field: Field, values: Mapping[str, Any]) -> str:
-        if values.get(field.name) is None:
-            return (
-                self.absent.get(self.type_of(field), "nothing")
-                if not field.is_required
-                else "nothing"
-            )
-        return self.constant(field, values[field.name])
+        value = values.get(field.name)
+        if value is not None:
+            return self.constant(field, value)
+        if field.is_required:
+            return "nothing"
+        return self.absent.get(self.type_of(field), "nothing")
 
     def constant(self, field: Field, value: Any) -> str:
         if (

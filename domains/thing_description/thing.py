@@ -1,16 +1,25 @@
-"""A device as its description has it: values that can be read, and operations that can be called."""
+"""A device as its description has it: values that can be read, and operations that can
+be called.
+"""
 
 import keyword
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from planproof.verifier.files.json_files import is_number
 
 Scalar = str | int | float | bool
+
+_KINDS = {"boolean": "flag", "number": "number", "integer": "number"}
+_LIMITS = {
+    ">=": "minimum",
+    "<=": "maximum",
+    ">": "exclusiveMinimum",
+    "<": "exclusiveMaximum",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,10 @@ class Call(NamedTuple):
     """By the names of the inputs. One that was not given is missing."""
 
     def __str__(self) -> str:
-        return f"{self.operation}({', '.join(f'{name}={value!r}' for name, value in self.values.items())})"
+        arguments = ", ".join(
+            f"{name}={value!r}" for name, value in self.values.items()
+        )
+        return f"{self.operation}({arguments})"
 
 
 @dataclass(frozen=True)
@@ -72,21 +84,24 @@ class NameGenerator:
     """Gives each name once."""
 
     def __init__(self, spell: Callable[[str], str], taken: Iterable[str] = ()) -> None:
-        self._spell, self._taken = spell, set(taken)
+        self._spell = spell
+        self._taken = set(taken)
 
-    def __call__(self, *wishes: str) -> str:
-        """The first wish that is free, or else the last with a number."""
-        names = [self._spell(wish) for wish in wishes]
+    def __call__(self, *candidates: str) -> str:
+        """The first candidate that is free, or else the last with a number."""
+        name = self._first_free([self._spell(each) for each in candidates])
+        self._taken.add(name)
+        return name
+
+    def _first_free(self, names: list[str]) -> str:
+        for name in names:
+            if name not in self._taken:
+                return name
         # Spelling cuts a long name short, and must not cut off the number.
         stem = names[-1][:_STEM]
-        numbered = (self._spell(f"{stem} {number}") for number in count(2))
-        name = next(
-            name
-            for options in (names, numbered)
-            for name in options
-            if name not in self._taken
-        )
-        self._taken.add(name)
+        number = 2
+        while (name := self._spell(f"{stem} {number}")) in self._taken:
+            number += 1
         return name
 
 
@@ -103,8 +118,11 @@ def words(text: str) -> list[str]:
 
 def python_name(text: str) -> str:
     name = "_".join(words(text))[:80]
-    name = name if name[:1].isalpha() else f"x_{name}".rstrip("_")
-    return f"{name}_" if keyword.iskeyword(name) or name == "self" else name
+    if not name[:1].isalpha():
+        name = f"x_{name}".rstrip("_")
+    if keyword.iskeyword(name) or name == "self":
+        return f"{name}_"
+    return name
 
 
 def thing_of(description: Mapping[str, Any]) -> Thing:
@@ -114,9 +132,9 @@ def thing_of(description: Mapping[str, Any]) -> Thing:
     field_name, operation_name = NameGenerator(python_name), NameGenerator(python_name)
     for key, action in description.get("actions", {}).items():
         name = NameGenerator(python_name)
-        inputs = (
-            [*_fields(action["input"], (), name, True)] if "input" in action else []
-        )
+        inputs: list[Field] = []
+        if "input" in action:
+            inputs += _fields(action["input"], (), name, True)
         for variable, schema in action.get("uriVariables", {}).items():
             inputs += _fields(schema, (variable,), name, False)
         operations.append(
@@ -147,9 +165,16 @@ def thing_of(description: Mapping[str, Any]) -> Thing:
 def _about(schema: Mapping[str, Any], key: str) -> str:
     """With the key, if a name would not show it."""
     about = str(schema.get("description") or schema.get("title") or "")
-    return " ".join(
-        (about if key.isascii() else f"{key}: {about}").removesuffix(": ").split()
-    )
+    if not key.isascii():
+        about = f"{key}: {about}"
+    return " ".join(about.removesuffix(": ").split())
+
+
+def _choices(schema: Mapping[str, Any]) -> tuple[Scalar, ...]:
+    listed = [schema["const"]] if "const" in schema else schema.get("enum")
+    if not isinstance(listed, list):
+        return ()
+    return tuple(dict.fromkeys(each for each in listed if isinstance(each, Scalar)))
 
 
 def _fields(
@@ -167,33 +192,23 @@ def _fields(
         yield from _fields(member, (*path, key), name, required and is_listed, writable)
     if "properties" in schema or schema.get("type") == "null":
         return
-    listed = [schema["const"]] if "const" in schema else schema.get("enum")
-    choices = (
-        tuple(dict.fromkeys(e for e in listed if isinstance(e, Scalar)))
-        if isinstance(listed, list)
-        else ()
+    choices = _choices(schema)
+    kind: Any = _KINDS.get(schema.get("type", ""), "text")
+    if choices and kind != "flag":
+        kind = "choice"
+    bounds = tuple(
+        (test, schema[key])
+        for test, key in _LIMITS.items()
+        if is_number(schema.get(key))
     )
-    kind: Any = {"boolean": "flag", "number": "number", "integer": "number"}.get(
-        schema.get("type", ""), "text"
-    )
-    limits = {
-        ">=": "minimum",
-        "<=": "maximum",
-        ">": "exclusiveMinimum",
-        "<": "exclusiveMaximum",
-    }
     yield Field(
-        name(" ".join(path) or "value"),
-        "choice" if choices and kind != "flag" else kind,
-        _about(schema, " ".join(path)),
-        tuple(
-            (test, schema[key])
-            for test, key in limits.items()
-            if is_number(schema.get(key))
-        ),
-        schema.get("type") == "integer",
-        choices,
-        schema.get("default"),
-        required is not False,
-        writable,
+        name=name(" ".join(path) or "value"),
+        kind=kind,
+        description=_about(schema, " ".join(path)),
+        bounds=bounds,
+        is_whole=schema.get("type") == "integer",
+        choices=choices,
+        default=schema.get("default"),
+        is_required=required is not False,
+        is_writable=writable,
     )

@@ -35,12 +35,13 @@ class Behaviour(NamedTuple):
 
 class Translation:
     def __init__(self, description: Mapping[str, Any], name: str) -> None:
-        self._description, self._name = description, name
+        self._description = description
+        self._name = name
         self.thing = thing_of(description)
         self.symbols = Symbols(self.thing)
-        self._inputs = [
-            field for each in self.thing.operations for field in each.inputs
-        ]
+        self._inputs: list[Field] = []
+        for operation in self.thing.operations:
+            self._inputs += operation.inputs
         self._needs_whole = any(
             field.kind == "number" and field.is_whole for field in self._inputs
         )
@@ -60,7 +61,10 @@ class Translation:
         }
 
     def domain(self, behaviours: Mapping[str, Behaviour]) -> str:
-        """`behaviours` is by operation. An action without one is marked as unwritten."""
+        """`behaviours` is by operation.
+
+        An action without one is marked as unwritten.
+        """
         thing = self.thing
         lines = [
             *_comment(f"{thing.title}. {thing.description}"),
@@ -72,52 +76,44 @@ class Translation:
         return "\n".join([*lines, ")", ""])
 
     def declarations(self) -> Iterator[str]:
-        symbols = self.symbols
-        constants = {
-            kind: [*symbols.choices.get(kind, {}).values()] for kind in self._types
-        }
-        for kind, names in constants.items():
-            names += [
-                *([YES, NO] if kind == FLAG else ()),
-                *filter(None, [symbols.absent.get(kind)]),
-            ]
-        predicates = [f"({WHOLE} ?n - {AMOUNT})"] * self._needs_whole
-        functions = [
-            f"({VALUE} ?n - {AMOUNT}) ; The number that an object such as n12 stands for."
-        ] * (AMOUNT in self._types)
+        predicates, functions = self._predicates_and_functions()
+        yield from _section("types", self._types)
+        yield from _section("constants", self._constants())
+        yield from _section("predicates ; lint: allow unused-predicate", predicates)
+        yield from _section("functions ; lint: allow unused-function", functions)
+
+    def _constants(self) -> list[str]:
+        lines = []
+        for kind in self._types:
+            names = list(self.symbols.choices.get(kind, {}).values())
+            if kind == FLAG:
+                names += [YES, NO]
+            if absent := self.symbols.absent.get(kind):
+                names.append(absent)
+            if names:
+                lines.append(f"{' '.join(names)} - {kind}{self._legend(kind)}")
+        return lines
+
+    def _predicates_and_functions(self) -> tuple[list[str], list[str]]:
+        predicates = []
+        functions = []
+        if self._needs_whole:
+            predicates.append(f"({WHOLE} ?n - {AMOUNT})")
+        if AMOUNT in self._types:
+            functions.append(
+                f"({VALUE} ?n - {AMOUNT}) "
+                "; The number that an object such as n12 stands for."
+            )
         for field in self.thing.state:
-            argument = (
-                f" ?v - {symbols.type_of(field)}"
-                if field.kind in ("choice", "text")
-                else ""
-            )
+            signature = self.symbols.state[field.name]
+            if field.kind in ("choice", "text"):
+                signature += f" ?v - {self.symbols.type_of(field)}"
             remark = "".join(_comment(field.description, " ")[:1])
-            (functions if field.kind == "number" else predicates).append(
-                f"({symbols.state[field.name]}{argument}){remark}"
-            )
-        sections = {
-            "types": self._types,
-            "constants": [
-                f"{' '.join(names)} - {kind}{self._legend(kind)}"
-                for kind, names in constants.items()
-                if names
-            ],
-            "predicates": predicates,
-            "functions": functions,
-        }
-        for section, entries in sections.items():
-            if entries:
-                allowed = (
-                    f" ; lint: allow unused-{section[:-1]}"
-                    if section in ("predicates", "functions")
-                    else ""
-                )
-                yield from (
-                    "",
-                    f"  (:{section}{allowed}",
-                    *(f"    {entry}" for entry in entries),
-                    "  )",
-                )
+            if field.kind == "number":
+                functions.append(f"({signature}){remark}")
+            else:
+                predicates.append(f"({signature}){remark}")
+        return predicates, functions
 
     def _legend(self, kind: str) -> str:
         """The values as the description has them, where the constants differ."""
@@ -129,30 +125,29 @@ class Translation:
     def action(
         self, operation: Operation, behaviour: Behaviour | None
     ) -> Iterator[str]:
-        pairs = list(
-            zip(self.symbols.variables(operation), operation.inputs, strict=True)
-        )
-        needs = [
-            test for variable, field in pairs for test in self._range(variable, field)
-        ]
-        does = [
-            each
-            for (variable, _), field in zip(pairs, operation.writes, strict=False)
-            for each in self._writing(variable, field)
-        ]
+        variables = list(self.symbols.variables(operation))
+        parameters = []
+        needs = []
+        for variable, field in zip(variables, operation.inputs, strict=True):
+            parameters.append(f"{variable} - {self.symbols.type_of(field)}")
+            needs += self._range(variable, field)
+        does = []
+        for variable, field in zip(variables, operation.writes, strict=False):
+            does += self._writing(variable, field)
         yield from _comment(operation.description, "  ")
         if behaviour:
-            yield from _comment(
-                f"What it needs and does was written by {behaviour.author}.", "  "
-            )
-            needs, does = (
-                [*needs, *filter(None, [behaviour.precondition])],
-                [behaviour.effect],
-            )
+            credit = f"What it needs and does was written by {behaviour.author}."
+            yield from _comment(credit, "  ")
+            if behaviour.precondition:
+                needs.append(behaviour.precondition)
+            does = [behaviour.effect]
         elif not operation.writes:
-            yield "  ; lint: unwritten -- say what it needs and does, and remove this line"
+            yield (
+                "  ; lint: unwritten -- "
+                "say what it needs and does, and remove this line"
+            )
         yield f"  (:action {self.symbols.actions[operation.name]}"
-        yield f"    :parameters ({' '.join(f'{v} - {self.symbols.type_of(field)}' for v, field in pairs)})"
+        yield f"    :parameters ({' '.join(parameters)})"
         yield f"    :precondition {_joined(needs, 18)}"
         yield f"    :effect {_joined(does, 12)})"
 
@@ -163,16 +158,17 @@ class Translation:
                 f"({test} ({VALUE} {variable}) {number_text(limit)})"
                 for test, limit in field.bounds
             ]
-            tests += [f"({WHOLE} {variable})"] * field.is_whole
+            if field.is_whole:
+                tests.append(f"({WHOLE} {variable})")
         elif field.kind == "flag" and len(field.choices) == 1:
             tests.append(f"(= {variable} {YES if field.choices[0] else NO})")
         if (absent := self.symbols.absent.get(self.symbols.type_of(field))) is None:
             return tests
         if field.is_required:
             return [f"(not (= {variable} {absent}))", *tests]
-        return (
-            [f"(or (= {variable} {absent}) (and {' '.join(tests)}))"] if tests else []
-        )
+        if not tests:
+            return []
+        return [f"(or (= {variable} {absent}) (and {' '.join(tests)}))"]
 
     def _writing(self, variable: str, field: Field) -> list[str]:
         name = self.symbols.state[field.name]
@@ -213,46 +209,53 @@ class Translation:
                 )
 
     def _start(self) -> Iterator[str]:
-        numbers = sorted(
-            {
-                number
-                for field in self._inputs
-                if field.kind == "number"
-                for number in _samples(field)
-            }
+        samples: set[float] = set()
+        for field in self._inputs:
+            if field.kind == "number":
+                samples.update(_samples(field))
+        numbers = sorted(samples)
+        objects = []
+        if numbers:
+            objects.append(f"{' '.join(map(amount, numbers))} - {AMOUNT}")
+        if TEXT in self._types:
+            objects.append(f"t- - {TEXT}")
+        yield (
+            "; A description does not say what state the device is in: "
+            "these are its defaults, or a guess."
         )
-        facts = [
-            f"(= ({VALUE} {amount(n)}) {number_text(n)})"
-            + f" ({WHOLE} {amount(n)})" * (self._needs_whole and n % 1 == 0)
-            for n in numbers
-        ]
-        objects = [f"{' '.join(map(amount, numbers))} - {AMOUNT}"] * bool(numbers) + [
-            f"t- - {TEXT}"
-        ] * (TEXT in self._types)
-        yield "; A description does not say what state the device is in: these are its defaults, or a guess."
         yield f"(define (problem start)\n  (:domain {self._name})"
-        yield from [f"  (:objects {' '.join(objects)})"] * bool(objects)
+        if objects:
+            yield f"  (:objects {' '.join(objects)})"
         yield "  (:init"
-        yield from (
-            f"    {fact}"
-            for fact in (*filter(None, map(self._initial, self.thing.state)), *facts)
-        )
+        for field in self.thing.state:
+            if fact := self._initial(field):
+                yield f"    {fact}"
+        for number in numbers:
+            line = f"    (= ({VALUE} {amount(number)}) {number_text(number)})"
+            if self._needs_whole and number % 1 == 0:
+                line += f" ({WHOLE} {amount(number)})"
+            yield line
         yield "  )\n  (:goal (and)))"
 
     def _initial(self, field: Field) -> str | None:
         name = self.symbols.state[field.name]
         if field.kind == "number":
-            options = [field.default, 0, *_samples(field)]
-            return (
-                f"(= ({name})"
-                f" {number_text(next((n for n in options if is_number(n) and field.admits(n)), 0))})"
-            )
+            return f"(= ({name}) {number_text(_initial_number(field))})"
         if field.kind == "choice":
             first = (
                 field.default if field.default in field.choices else field.choices[0]
             )
             return f"({name} {self.symbols.constant(field, first)})"
-        return f"({name})" if field.kind == "flag" and field.default is True else None
+        if field.kind == "flag" and field.default is True:
+            return f"({name})"
+        return None
+
+
+def _initial_number(field: Field) -> float:
+    for option in (field.default, 0, *_samples(field)):
+        if is_number(option) and field.admits(option):
+            return option
+    return 0
 
 
 def _samples(field: Field) -> list[float]:
@@ -260,16 +263,26 @@ def _samples(field: Field) -> list[float]:
     limits = sorted(limit for _, limit in field.bounds) or [1]
     low, high = limits[0], limits[-1]
     options = [low, (low + high) // 2, high] if high > low else [low - 1, low, low + 1]
-    options += range(int(low), int(high) + 1) if high - low <= _MOST_LISTED else ()
+    if high - low <= _MOST_LISTED:
+        options += range(int(low), int(high) + 1)
     return [n for n in options if field.admits(n)] or [(low + high) / 2]
 
 
+def _section(heading: str, entries: list[str]) -> Iterator[str]:
+    if not entries:
+        return
+    yield ""
+    yield f"  (:{heading}"
+    for entry in entries:
+        yield f"    {entry}"
+    yield "  )"
+
+
 def _joined(parts: list[str], indent: int) -> str:
-    return (
-        parts[0]
-        if len(parts) == 1
-        else " ".join(["(and", f"\n{' ' * (indent + 5)}".join(parts)]).strip() + ")"
-    )
+    if len(parts) == 1:
+        return parts[0]
+    separator = "\n" + " " * (indent + len("(and "))
+    return f"(and {separator.join(parts)}".strip() + ")"
 
 
 def _comment(text: str, indent: str = "") -> list[str]:

@@ -7,21 +7,51 @@ from pathlib import Path
 from typing import Any
 
 from planproof.domains.category import COLORS, SIZES, WALL, Category
+from planproof.domains.schema import first_violation, in_json, record
 from planproof.perception.workspace import Workspace
 from planproof.robot.sim.prop import Prop
 from planproof.robot.sim.scan import BadModel, read_scan
 from planproof.robot.sim.world import PhysicsWorld
 from planproof.verifier import InputError, read_text
-from planproof.verifier.files.json_files import is_number, parse_json
+from planproof.verifier.files.json_files import parse_json
 from planproof.verifier.finding import suggest
 
-KEYS = ("model", "category", "color", "position", "size", "on", "yaw")
 NOTES = ("name", "id", "description", "comment")
 """Keys that are allowed anywhere, and ignored."""
 FORMAT = 1
 TOUCHING = 0.0005
 TALLEST = 0.3
 MOST_OBJECTS = 60
+
+_EXAMPLE = '{"objects": [{"category": "can", "color": "red", "position": [0.45, 0.1]}]}'
+_MOVE_OR_STACK = 'move one of them, or use "on" to stack them'
+# Categories, colours and sizes are free text here: they may be spelt in many ways, and
+# the categories are the pack's. Which keys an object needs depends on its others.
+_OBJECT = record(
+    {
+        "model": {"type": "string", "description": "an MJCF file's path"},
+        "category": {},
+        "color": {},
+        "position": {
+            "type": "array",
+            "minItems": 2,
+            "maxItems": 2,
+            "items": {"type": "number"},
+            "description": "[x, y] in metres",
+        },
+        "size": {},
+        "on": {"type": "number", "description": "another object's number"},
+        "yaw": {"type": "number", "description": "a number, in radians"},
+        **{note: {} for note in NOTES},
+    }
+)
+SCHEMA = record(
+    {
+        "format": {"const": FORMAT},
+        "objects": {"type": "array", "items": _OBJECT},
+        **{note: {} for note in NOTES},
+    }
+)
 
 
 class _Fault(Exception):
@@ -53,40 +83,45 @@ def read_scene(
 
 def _entries(scene: Any) -> list[dict[str, Any]]:
     if not isinstance(scene, dict) or not isinstance(scene.get("objects"), list):
+        raise _Fault('a scene needs a list of "objects"', _EXAMPLE)
+    count = len(scene["objects"])
+    if count > MOST_OBJECTS:
         raise _Fault(
-            'a scene needs a list of "objects"',
-            '{"objects": [{"category": "can", "color": "red", "position": [0.45, 0.1]}]}',
+            f"the scene has {count} objects; the simulator takes {MOST_OBJECTS}"
         )
-    for key in scene:
-        _one_of(key, ("objects", "format", *NOTES), "the scene: the key")
-    if scene.get("format", FORMAT) != FORMAT:
-        raise _Fault(
-            f"the scene's format is {scene['format']!r}; this version reads format {FORMAT}"
-        )
-    if len(scene["objects"]) > MOST_OBJECTS:
-        raise _Fault(
-            f"the scene has {len(scene['objects'])} objects; the simulator takes {MOST_OBJECTS}"
-        )
-    entries = []
-    for index, entry in enumerate(scene["objects"]):
-        if not isinstance(entry, dict):
-            raise _Fault(
-                f"object {index} must be a JSON object, not {json.dumps(entry)}"
-            )
-        keys = (*KEYS, *NOTES)
-        entries.append(
-            {
-                _one_of(k, keys, f"object {index}: the key"): v
-                for k, v in entry.items()
-                if v is not None
-            }
-        )
+    entries = [_respelt(index, entry) for index, entry in enumerate(scene["objects"])]
+    checked = {"objects": entries}
+    for key, value in scene.items():
+        # A known key in another spelling, such as "Comment", is let pass.
+        if key == "format" or _plain(key) not in SCHEMA["properties"]:
+            checked[key] = value
+    if violation := first_violation(checked, SCHEMA):
+        raise _Fault(in_json(violation, first_number=0), violation.fix)
     return entries
 
 
-def _one_of(value: Any, known: Collection[str], what: str) -> str:
+def _respelt(index: int, entry: Any) -> dict[str, Any]:
+    """With its keys as the schema spells them, and without those that are null."""
+    if not isinstance(entry, dict):
+        raise _Fault(f"object {index} must be a JSON object, not {json.dumps(entry)}")
+    respelt = {}
+    for key, value in entry.items():
+        if value is None:
+            continue
+        if _plain(key) in _OBJECT["properties"]:
+            key = _plain(key)
+        respelt[key] = value
+    return respelt
+
+
+def _plain(value: Any) -> str:
+    """`Bell_Pepper` as `bell pepper`, and `Gray` as `grey`."""
     word = " ".join(str(value).lower().replace("_", " ").replace("-", " ").split())
-    word = {"gray": "grey", "colour": "color"}.get(word, word)
+    return {"gray": "grey", "colour": "color"}.get(word, word)
+
+
+def _one_of(value: Any, known: Collection[str], what: str) -> str:
+    word = _plain(value)
     for name in known:
         if word == name.replace("-", " ").replace("_", " "):
             return name
@@ -107,13 +142,9 @@ def _object(
         )
     if not entry.keys() & {"position", "on"}:
         raise _Fault(f'object {index} has no "position"')
-    if not isinstance(entry["model"], str):
-        raise _Fault(
-            f"object {index}: the model must be an MJCF file's path, not {json.dumps(entry['model'])}"
-        )
     path = folder / Path(entry["model"]).expanduser()
     try:
-        return Prop.of(read_scan(path), *_placement(index, entry))
+        return Prop.of(read_scan(path), *_placement(entry))
     except BadModel as error:
         fix = "name an MJCF file with one body, by its path from the scene file"
         raise _Fault(
@@ -145,32 +176,23 @@ def _prop(
             f"object {index}: a {category.name} comes in one size only",
             'remove its "size"',
         )
-    position, yaw = _placement(index, entry)
+    position, yaw = _placement(entry)
     return Prop(category, color, position, size, yaw)
 
 
-def _placement(index: int, entry: dict[str, Any]) -> tuple[tuple[float, float], float]:
-    position = entry.get("position", [0, 0])
-    if not (
-        isinstance(position, list)
-        and len(position) == 2
-        and all(map(is_number, position))
-    ):
-        raise _Fault(
-            f"object {index}: the position must be [x, y] in metres, not {json.dumps(position)}"
-        )
-    if not is_number(entry.get("yaw", 0)):
-        raise _Fault(f"object {index}: the yaw must be a number, in radians")
-    return (float(position[0]), float(position[1])), float(entry.get("yaw", 0))
+def _placement(entry: dict[str, Any]) -> tuple[tuple[float, float], float]:
+    x, y = entry.get("position", [0, 0])
+    return (float(x), float(y)), float(entry.get("yaw", 0))
 
 
 def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
     base = entry.get("on")
     if base is None:
         return None
-    if not is_number(base) or base not in range(len(props)) or base == index:
+    if base not in range(len(props)) or base == index:
         raise _Fault(
-            f'object {index}: "on" must be another object\'s number, 0 to {len(props) - 1}, not {base!r}'
+            f'object {index}: "on" must be another object\'s number, '
+            f"0 to {len(props) - 1}, not {base!r}"
         )
     under = props[int(base)]
     if props[index].category.holds:
@@ -179,7 +201,8 @@ def _base(index: int, entry: dict[str, Any], props: list[Prop]) -> int | None:
         )
     if not under.category.holds and under.category.shape not in ("box", "cylinder"):
         raise _Fault(
-            f"{_called(index, props)} cannot stand on {_called(int(base), props)}, which has no flat top"
+            f"{_called(index, props)} cannot stand on {_called(int(base), props)}, "
+            "which has no flat top"
         )
     return int(base)
 
@@ -202,9 +225,9 @@ def _resting(
             each.category.holds and each.footprint.distance(prop.position) < 0
             for each in props
         )
-        return (
-            replace(prop, bottom=WALL) if inside and not prop.category.holds else prop
-        )
+        if inside and not prop.category.holds:
+            return replace(prop, bottom=WALL)
+        return prop
     under = _resting(base, entries, props, bases, depth + 1)
     position = prop.position if "position" in entries[index] else under.position
     if under.footprint.distance(position) > -0.004:
@@ -213,44 +236,39 @@ def _resting(
             f'{_called(index, props)} is "on" {_called(base, props)}, but not above it',
             fix,
         )
-    return replace(
-        prop,
-        position=position,
-        bottom=WALL if under.category.holds else under.bottom + under.extent[2],
-    )
+    bottom = WALL if under.category.holds else under.bottom + under.extent[2]
+    return replace(prop, position=position, bottom=bottom)
 
 
 def _check_layout(props: list[Prop], workspace: Workspace) -> None:
     for index, prop in enumerate(props):
+        called = _called(index, props)
         if not workspace.table.contains(*prop.position):
-            where = f"{_called(index, props)} at {list(prop.position)} is off the table"
             raise _Fault(
-                where,
+                f"{called} at {list(prop.position)} is off the table",
                 f"the table is at {workspace.table}, in metres from the robot's base",
             )
         if prop.bottom + prop.extent[2] > TALLEST:
             raise _Fault(
-                f"{_called(index, props)} reaches higher than {TALLEST} m, into the arm's way"
+                f"{called} reaches higher than {TALLEST} m, into the arm's way"
             )
-        for earlier, other in enumerate(props[:index]):
-            if prop.scan or other.scan:
-                continue
-            if (depth := overlap(prop, other)) > TOUCHING:
-                wall = (
-                    "the wall of "
-                    if other.category.holds != prop.category.holds
-                    else ""
-                )
-                first, second = (
-                    (earlier, index) if prop.category.holds else (index, earlier)
-                )
-                message = (
-                    f"{_called(first, props)} overlaps {wall}{_called(second, props)}"
-                )
-                raise _Fault(
-                    f"{message} by {depth * 1000:.0f} mm",
-                    'move one of them, or use "on" to stack them',
-                )
+        for earlier in range(index):
+            _check_apart(index, earlier, props)
+
+
+def _check_apart(index: int, earlier: int, props: list[Prop]) -> None:
+    prop, other = props[index], props[earlier]
+    if prop.scan or other.scan:
+        return
+    depth = overlap(prop, other)
+    if depth <= TOUCHING:
+        return
+    first, second = _called(index, props), _called(earlier, props)
+    if prop.category.holds:
+        first, second = second, first
+    if other.category.holds != prop.category.holds:
+        second = f"the wall of {second}"
+    raise _Fault(f"{first} overlaps {second} by {depth * 1000:.0f} mm", _MOVE_OR_STACK)
 
 
 def check_scans_apart(world: PhysicsWorld, path: Path) -> None:
@@ -260,12 +278,11 @@ def check_scans_apart(world: PhysicsWorld, path: Path) -> None:
             message = (
                 f"{_called(other, world.props)} overlaps {_called(one, world.props)}"
             )
-            fix = 'move one of them, or use "on" to stack them'
             raise InputError.of(
                 "bad-scene",
                 f"{message} by {depth * 1000:.0f} mm",
                 file=str(path),
-                fix=fix,
+                fix=_MOVE_OR_STACK,
             )
 
 

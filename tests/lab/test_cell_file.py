@@ -75,3 +75,22 @@ def test_a_slip_is_an_error_at_its_line(cell, text, line, said):
 def test_what_is_no_address_is_not_looked_up(cell, robot):
     with pytest.raises(InputError, match="not sim, franka or an address"):
         described(cell(""), robot)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "kind"),
+    [
+        ('[robot]\nadress = "x"', 2, "unknown-key"),
+        ("[[looks]]\nposition = [0.4, 0, 0.5]\n[[looks]]\nyaw = 0", 3, "missing-key"),
+        ("[camera]\nfps = 30.0", 2, "wrong-type"),
+        ("robot = 3", 1, "wrong-type"),
+        ("looks = [1]", 1, "wrong-type"),
+        ("[robot]\nspeed = inf", 2, "bad-value"),
+        ('[table]\nx = [0, "1"]', 2, "bad-value"),
+        ("novel = 1\nformat = 2", 2, "bad-value"),
+    ],
+)
+def test_a_mistake_has_its_code(cell, text, line, kind):
+    with pytest.raises(InputError) as caught:
+        cell(text)
+    assert (caught.value.finding.position.line, caught.value.finding.kind) == (line, kind)

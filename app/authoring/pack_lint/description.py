@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from planproof.domains.bindings import (
@@ -18,7 +18,7 @@ from planproof.domains.invariants import (
     say_invariant,
 )
 from planproof.domains.loader import description_of, pack_of
-from planproof.domains.pack import FactSpec, Pack
+from planproof.domains.pack import ActionSpec, FactSpec, Pack
 from planproof.domains.toml_table import TomlTable
 from planproof.verifier import Atom, Compare, Finding, InputError, Problem, Signature
 from planproof.verifier.finding import counted, did_you_mean, suggest
@@ -43,20 +43,15 @@ def pack_findings(
         root = description_of(Path(source.name), errors.append)
         pack = pack_of(domain, Path(source.name), root)
     except InputError as error:
-        return [each.finding for each in (*errors, error)], {
-            *domain.predicates,
-            *domain.functions,
-        }
+        declared = {*domain.predicates, *domain.functions}
+        return [each.finding for each in (*errors, error)], declared
     findings = [*(error.finding for error in errors), *_bindings(pack, root)]
     sound = []
     for reading, problem in linted.sound_problems:
         found = list(_of_problem(pack, reading, problem, reading.name in unsolvable))
         findings += found
-        sound += (
-            []
-            if any(each.kind == "impossible-init" for each in found)
-            else [(reading, problem)]
-        )
+        if not any(each.kind == "impossible-init" for each in found):
+            sound.append((reading, problem))
     specs = {**pack.predicates, **pack.functions}
     if (
         not source.errors
@@ -79,22 +74,15 @@ def pack_findings(
 
 
 def _used(pack: Pack) -> set[str]:
-    used = {
-        name
-        for name, spec in {**pack.predicates, **pack.functions}.items()
-        if spec.measure
-    }
+    specs = {**pack.predicates, **pack.functions}
+    used = {name for name, spec in specs.items() if spec.measure}
     used.update(pack.object_types.values())
+    conditions = list(pack.goals.values())
     for invariant in pack.invariants:
-        used.update(
-            name
-            for variable in (*invariant.for_each, *invariant.over)
-            for name in variable.types
-        )
-    for condition in (
-        *pack.goals.values(),
-        *(option for each in pack.invariants for option in each.options),
-    ):
+        conditions += invariant.options
+        for variable in (*invariant.for_each, *invariant.over):
+            used.update(variable.types)
+    for condition in conditions:
         for leaf, _ in leaves(condition):
             if isinstance(leaf, Atom):
                 used.add(leaf.predicate)
@@ -119,27 +107,26 @@ def _bindings(pack: Pack, root: TomlTable) -> Iterator[Finding]:
                     root.table(section).table(name), spec, signatures[name], known
                 )
     for name, action in pack.actions.items():
-        skill, entry = action.skill or "", root.table("actions").table(name)
-        file = skill.rpartition(":")[0]
-        if file.endswith(".py") and not (action.folder / file).is_file():
-            fix = "its path is taken from the folder of domain.toml"
-            yield entry.error(
-                "skill", f"there is no file '{file}'", fix, "unknown-skill"
-            ).finding
-        # A program may register a skill of any name, so only a near miss is taken for a slip.
-        elif (
-            not file
-            and skill not in BUILT_IN_SKILLS
-            and pack.categories
-            and (meant := suggest(skill, BUILT_IN_SKILLS))
-        ):
-            error = entry.error(
-                "skill",
-                f"'{skill}' is not built in",
-                f"did you mean '{meant}'?",
-                "unknown-skill",
-            )
-            yield replace(error.finding, severity="warning")
+        yield from _skill_faults(root.table("actions").table(name), action, pack)
+
+
+def _skill_faults(
+    entry: TomlTable, action: ActionSpec, pack: Pack
+) -> Iterator[Finding]:
+    skill = action.skill or ""
+    file = skill.rpartition(":")[0]
+    if file.endswith(".py") and not (action.folder / file).is_file():
+        fix = "its path is taken from the folder of domain.toml"
+        message = f"there is no file '{file}'"
+        yield entry.error("skill", message, fix, "unknown-skill").finding
+    if file or skill in BUILT_IN_SKILLS or not pack.categories:
+        return
+    # A program may register a skill of any name, so only a near miss is taken for a
+    # typo.
+    if meant := suggest(skill, BUILT_IN_SKILLS):
+        fix = f"did you mean '{meant}'?"
+        error = entry.error("skill", f"'{skill}' is not built in", fix, "unknown-skill")
+        yield replace(error.finding, severity="warning")
 
 
 def _measure_faults(
@@ -161,10 +148,11 @@ def _measure_faults(
         finding = entry.error(
             "measure", f"there is no measurement '{measure}'", fix, "unknown-measure"
         ).finding
-        # A program may register a measure of any name, so only a near miss is surely a slip.
-        yield (
-            finding if suggest(measure, known) else replace(finding, severity="warning")
-        )
+        # A program may register a measure of any name, so only a near miss is surely a
+        # typo.
+        if not suggest(measure, known):
+            finding = replace(finding, severity="warning")
+        yield finding
 
 
 def _of_problem(
@@ -173,27 +161,30 @@ def _of_problem(
     state = State(PlanningTask(pack.domain, problem))
     for instance in islice(broken_instances(pack, state), _BREACHES_SHOWN):
         found = breach(instance, state)
-        message = f"the initial state breaks the invariant '{instance[0].name}'\n{found.message}"
+        name = instance[0].name
+        message = f"the initial state breaks the invariant '{name}'\n{found.message}"
         yield reading.finding(
             "impossible-init", message, found.fix or "", ":init", severity="error"
         )
-    wanted = [
-        part
-        for part, positive in conjuncts(problem.goal)
-        if positive and not unsolvable
-    ]
+    if not unsolvable:
+        yield from _goal_contradictions(pack, reading, problem, state)
+
+
+def _goal_contradictions(
+    pack: Pack, reading: Reading, problem: Problem, state: State
+) -> Iterator[Finding]:
+    """Where the goal asks for two facts of which an invariant allows only one."""
+    wanted = [part for part, positive in conjuncts(problem.goal) if positive]
     among = set(wanted)
     facts = [part.ground({}) for part in wanted if isinstance(part, Atom)]
-    exclusive = [
-        invariant for invariant in pack.invariants if invariant.rule != "always"
-    ]
-    for invariant, binding, options in chain(
-        *(instances_among(each, state, facts) for each in exclusive)
-    ):
-        if len(among.intersection(options)) > 1:
-            first, second, *_ = (
-                part for part in dict.fromkeys(wanted) if part in options
-            )
+    for invariant in pack.invariants:
+        if invariant.rule == "always":
+            continue
+        for _, binding, options in instances_among(invariant, state, facts):
+            if len(among.intersection(options)) < 2:
+                continue
+            rivals = [part for part in dict.fromkeys(wanted) if part in options]
+            first, second = rivals[:2]
             why = f"it must be that {say_invariant(invariant, binding)}"
             message = f"the goal can never hold: {second} excludes {first}\n{why}"
             yield reading.finding(

@@ -1,11 +1,13 @@
 """Read planproof.toml, which describes one real cell."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
+from planproof.domains.schema import Schema, record
 from planproof.domains.toml_table import TomlTable
 from planproof.perception.cameras.settings import CameraSettings, Mount
 from planproof.perception.workspace import STOCK_HAND, Area, Hand, Workspace
@@ -19,7 +21,79 @@ FORMAT = 1
 FARTHEST = 3.0
 """Metres. A larger number is most likely in millimetres or centimetres."""
 
-T = TypeVar("T", ArmSettings, CameraSettings, Hand, SafetyRules, Pose, Area, Workspace)
+
+def _number(low: float, high: float) -> Schema:
+    return {"type": "number", "minimum": low, "maximum": high}
+
+
+def _count(low: int, high: int) -> Schema:
+    return {"type": "integer", "minimum": low, "maximum": high}
+
+
+def _numbers(count: int, low: float, high: float) -> Schema:
+    return {
+        "type": "array",
+        "minItems": count,
+        "maxItems": count,
+        "items": _number(low, high),
+        "description": f"{count} numbers from {low:g} to {high:g}",
+    }
+
+
+_TEXT = {"type": "string"}
+_SPAN = _numbers(2, -FARTHEST, FARTHEST)
+_HAND_LENGTHS = [each.name for each in fields(Hand) if each.name != "palm"]
+_ROBOT: dict[str, Schema] = {
+    "address": _TEXT,
+    "speed": _number(0.01, 0.5),
+    "realtime": {"type": "boolean"},
+    "grip_force": _number(1, 70),
+    "contact_force": _number(5, 100),
+}
+_HAND = {
+    "palm": _numbers(2, 0.01, 0.4),
+    **dict.fromkeys(_HAND_LENGTHS, _number(0.001, 0.25)),
+}
+_CAMERA: dict[str, Schema] = {
+    "source": _TEXT,
+    "serial": _TEXT,
+    "mount": {"type": "string", "enum": get_args(Mount), "title": "mounts"},
+    "calibration": _TEXT,
+    "width": _count(160, 4096),
+    "height": _count(120, 4096),
+    "fps": _count(1, 300),
+    "warm_up": _count(0, 300),
+    "frames": _count(1, 60),
+}
+_SAFETY = {"recoveries": _count(0, 10), "oldest_look": _number(1, 600)}
+_POSE = {
+    "position": _numbers(3, -FARTHEST, FARTHEST),
+    "yaw": _number(-math.pi, math.pi),
+    "lean_forward": _number(-1, 1),
+    "lean_left": _number(-1, 1),
+}
+_LOOKS_FIX = "begin each with [[looks]]"
+_LOOKS = {
+    "type": "array",
+    "items": record(_POSE, required=["position"], description="a pose", fix=_LOOKS_FIX),
+    "description": "a list of poses",
+    "fix": _LOOKS_FIX,
+}
+# Checked first: a file of another format may well have other keys.
+_VERSION = {"properties": {"format": {"type": "integer", "const": FORMAT}}}
+SCHEMA = record(
+    {
+        "format": {},
+        "robot": record(_ROBOT),
+        "hand": record(_HAND),
+        "camera": record(_CAMERA),
+        "table": record({"x": _SPAN, "y": _SPAN, "height": _number(-0.4, 0.6)}),
+        "work_area": record({"x": _SPAN, "y": _SPAN}),
+        "safety": record(_SAFETY),
+        "looks": _LOOKS,
+        "model": record({"url": _TEXT}),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -39,52 +113,39 @@ class CellFile:
 
 
 def load_cell(path: str | PathLike[str] | None = None) -> CellFile:
-    """The named file, or the one in the named or the current folder. Raises `InputError`."""
+    """The named file, or the one in the named or the current folder.
+
+    Raises `InputError`.
+    """
     if path is None and not Path(NAME).exists():
         return CellFile()
     file = Path(path or NAME)
     root = TomlTable.read(file / NAME if file.is_dir() else file)
-    if root.get("format", int) not in (None, FORMAT):
-        raise root.error("format", f"this version of planproof reads format {FORMAT}")
-    root.allow(
-        (
-            "format",
-            "robot",
-            "hand",
-            "camera",
-            "table",
-            "work_area",
-            "safety",
-            "looks",
-            "model",
-        )
-    )
-    workspace, camera = _workspace(root), _camera(root.table("camera"))
+    root.check(_VERSION)
+    root.check(SCHEMA)
+    workspace = _workspace(root)
+    camera = _camera(root.table("camera"))
     looks = _looks(root, workspace)
     if camera.mount == "fixed" and len(looks) > 1:
         raise root.error(
             "looks",
             "a fixed camera takes one look pose: where the arm is out of its way",
         )
-    model = root.table("model").allow(("url",)).get("url", str)
-    arm, rules = _arm(root.table("robot")), _rules(root.table("safety"))
+    model = root.table("model").get("url", str)
+    arm = _arm(root.table("robot"))
+    rules = SafetyRules(**_values(root.table("safety"), _SAFETY))
     return CellFile(root.file, arm, camera, workspace, rules, looks, model)
 
 
-def _with(defaults: T, **values: Any) -> T:
-    return replace(
-        defaults, **{key: value for key, value in values.items() if value is not None}
-    )
-
-
-def _keys(kind: type[T]) -> list[str]:
-    return [each.name for each in fields(kind)]
-
-
-def _count(table: TomlTable, key: str, low: int, high: int) -> int | None:
-    value = table.get(key, int)
-    table.number(key, low, high)
-    return value
+def _values(table: TomlTable, schemas: Mapping[str, Schema]) -> dict[str, Any]:
+    """The entries as settings hold them: a measure is a float, even if written `1`."""
+    values = dict(table.entries)
+    for key, value in table.entries.items():
+        if schemas[key]["type"] == "number":
+            values[key] = float(value)
+        elif schemas[key]["type"] == "array":
+            values[key] = tuple(map(float, value))
+    return values
 
 
 def _text(table: TomlTable, key: str) -> str | None:
@@ -97,104 +158,68 @@ def _text(table: TomlTable, key: str) -> str | None:
 
 
 def _arm(table: TomlTable) -> ArmSettings:
-    table.allow(_keys(ArmSettings))
-    return _with(
-        ArmSettings(),
-        address=_text(table, "address"),
-        speed=table.number("speed", 0.01, 0.5),
-        realtime=table.get("realtime", bool),
-        grip_force=table.number("grip_force", 1, 70),
-        contact_force=table.number("contact_force", 5, 100),
-    )
+    values = _values(table, _ROBOT)
+    if address := _text(table, "address"):
+        values["address"] = address
+    return ArmSettings(**values)
 
 
 def _camera(table: TomlTable) -> CameraSettings:
     """Its paths are relative to the file."""
-    table.allow(_keys(CameraSettings))
-    folder, source = table.file.parent, _text(table, "source")
-    is_path = (
-        source and source != "realsense" and (":" not in source or ".py:" in source)
-    )
-    return _with(
-        CameraSettings(),
-        source=str(folder / Path(source).expanduser())
-        if source and is_path
-        else source,
-        serial=_text(table, "serial"),
-        mount=table.choice("mount", get_args(Mount), "mounts"),
-        calibration=folder
-        / Path(_text(table, "calibration") or CameraSettings.calibration).expanduser(),
-        width=_count(table, "width", 160, 4096),
-        height=_count(table, "height", 120, 4096),
-        fps=_count(table, "fps", 1, 300),
-        warm_up=_count(table, "warm_up", 0, 300),
-        frames=_count(table, "frames", 1, 60),
-    )
+    folder = table.file.parent
+    values = _values(table, _CAMERA)
+    if source := _text(table, "source"):
+        if _is_path(source):
+            source = str(folder / Path(source).expanduser())
+        values["source"] = source
+    if serial := _text(table, "serial"):
+        values["serial"] = serial
+    calibration = _text(table, "calibration") or CameraSettings.calibration
+    values["calibration"] = folder / Path(calibration).expanduser()
+    return CameraSettings(**values)
 
 
-def _rules(table: TomlTable) -> SafetyRules:
-    table.allow(_keys(SafetyRules))
-    return _with(
-        SafetyRules(),
-        recoveries=_count(table, "recoveries", 0, 10),
-        oldest_look=table.number("oldest_look", 1, 600),
-    )
+def _is_path(source: str) -> bool:
+    """A recording or `file.py:name` is one. `module:name` is not."""
+    return source != "realsense" and (":" not in source or ".py:" in source)
 
 
 def _workspace(root: TomlTable) -> Workspace:
-    table, hand = (
-        root.table("table").allow(("x", "y", "height")),
-        root.table("hand").allow(_keys(Hand)),
-    )
-    lengths = {
-        key: hand.number(key, 0.001, 0.25) for key in _keys(Hand) if key != "palm"
-    }
-    workspace = _with(
-        Workspace(),
+    table = root.table("table")
+    workspace = Workspace(
         table=_area(table, Workspace.table),
-        work_area=_area(root.table("work_area").allow(("x", "y")), Workspace.work_area),
-        hand=_with(STOCK_HAND, palm=hand.numbers("palm", 2, 0.01, 0.4), **lengths),
-        table_height=table.number("height", -0.4, 0.6),
+        work_area=_area(root.table("work_area"), Workspace.work_area),
+        hand=replace(STOCK_HAND, **_values(root.table("hand"), _HAND)),
     )
+    if "height" in table.entries:
+        workspace = replace(workspace, table_height=float(table.entries["height"]))
     if not workspace.table.contains(workspace.work_area.x, workspace.work_area.y).all():
-        message = f"the work area ({workspace.work_area}) must lie on the table ({workspace.table})"
-        raise root.error(
-            "work_area" if "work_area" in root.entries else "table", message
+        message = (
+            f"the work area ({workspace.work_area}) "
+            f"must lie on the table ({workspace.table})"
         )
+        key = "work_area" if "work_area" in root.entries else "table"
+        raise root.error(key, message)
     return workspace
 
 
 def _area(table: TomlTable, default: Area) -> Area:
-    spans = {axis: table.numbers(axis, 2, -FARTHEST, FARTHEST) for axis in "xy"}
-    for axis, span in spans.items():
-        if span and span[0] >= span[1]:
-            raise table.error(
-                axis, f"the smaller number comes first, but this is {list(span)}"
-            )
-    return _with(default, **spans)
+    spans: dict[str, Any] = {}
+    for axis in "xy":
+        if axis not in table.entries:
+            continue
+        low, high = map(float, table.entries[axis])
+        if low >= high:
+            message = f"the smaller number comes first, but this is {[low, high]}"
+            raise table.error(axis, message)
+        spans[axis] = (low, high)
+    return replace(default, **spans)
 
 
 def _looks(root: TomlTable, workspace: Workspace) -> tuple[Pose, ...]:
-    entries = root.entries.get("looks", [])
-    if not isinstance(entries, list) or not all(
-        isinstance(entry, dict) for entry in entries
-    ):
-        raise root.error(
-            "looks",
-            "expected a list of poses",
-            "begin each with [[looks]]",
-            "wrong-type",
-        )
     poses = []
     for number, table in enumerate(root.repeated("looks"), 1):
-        table.allow(_keys(Pose)).need("position", list)
-        pose = _with(
-            Pose((0, 0, 0)),
-            position=table.numbers("position", 3, -FARTHEST, FARTHEST),
-            yaw=table.number("yaw", -math.pi, math.pi),
-            lean_forward=table.number("lean_forward", -1, 1),
-            lean_left=table.number("lean_left", -1, 1),
-        )
+        pose = Pose(**_values(table, _POSE))
         if reason := unfit_look(pose, workspace):
             raise table.error("position", f"look {number} cannot be used: {reason}")
         poses.append(pose)

@@ -1,13 +1,47 @@
-"""A lab's own samples: frame folders, each with a `sample.json` that says what belongs where."""
+"""A lab's own samples: frame folders, each with a `sample.json` of what goes where."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planproof.domains.schema import first_violation, in_json, record
 from planproof.evaluation.suites.sorting import TrueTable
 from planproof.verifier import InputError
-from planproof.verifier.files.json_files import is_number, read_json
+from planproof.verifier.files.json_files import read_json
 
-FILE, FORMAT = "sample.json", 1
+FILE = "sample.json"
+FORMAT = 1
+
+_OTHER_OBJECT = {"type": ["string", "null"], "description": "another object's name"}
+_OBJECT = record(
+    {
+        "name": {"type": "string"},
+        "in": _OTHER_OBJECT,
+        "belongs": _OTHER_OBJECT,
+        "position": {
+            "type": ["array", "null"],
+            "minItems": 2,
+            "prefixItems": [{"type": "number"}, {"type": "number"}],
+            "description": "[x, y] in metres",
+        },
+        "box": {
+            "type": ["array", "null"],
+            "minItems": 4,
+            "maxItems": 4,
+            "items": {"type": "number"},
+            "description": "[x1, y1, x2, y2] in pixels",
+        },
+    },
+    required=["name"],
+    description="a JSON object with a name and a place",
+)
+SCHEMA = {
+    "properties": {
+        "format": {"const": FORMAT},
+        "instruction": {"type": "string"},
+        "objects": {"type": "array", "items": _OBJECT},
+    },
+    "required": ["instruction", "objects"],
+}
 
 
 class Sample(NamedTuple):
@@ -21,7 +55,11 @@ class Sample(NamedTuple):
     @property
     def state(self) -> str:
         done = [each.inside == each.belongs for each in self.truths if each.belongs]
-        return "complete" if all(done) else "incomplete" if any(done) else "initial"
+        if all(done):
+            return "complete"
+        if any(done):
+            return "incomplete"
+        return "initial"
 
 
 def read_samples(data: str) -> list[Sample]:
@@ -36,64 +74,36 @@ def read_samples(data: str) -> list[Sample]:
 
 def _sample(file: Path) -> Sample:
     data = read_json(file, "bad-data")
-    match data:
-        case {"format": version} if version != FORMAT:
-            raise InputError.of(
-                "bad-data", f"this version of planproof reads format {FORMAT}", file
-            )
-        case {"instruction": str(instruction), "objects": [*entries]}:
-            truths = tuple(
-                _truth(entry, number, file) for number, entry in enumerate(entries, 1)
-            )
-        case _:
-            raise InputError.of(
-                "bad-data",
-                "a sample needs an 'instruction' and a list of 'objects'",
-                file,
-            )
+    if violation := first_violation(data, SCHEMA):
+        message = in_json(violation, first_number=1)
+        raise InputError.of("bad-data", message, file, fix=violation.fix)
+    truths = tuple(
+        _truth(entry, number, file) for number, entry in enumerate(data["objects"], 1)
+    )
+    _check_names(truths, file)
+    size = sum(image.stat().st_size for image in file.parent.glob("*.png"))
+    scene = str(data.get("scene", ""))
+    return Sample(str(file.parent), data["instruction"], scene, truths, size)
+
+
+def _check_names(truths: tuple[TrueTable, ...], file: Path) -> None:
     names = [each.name for each in truths]
     for each in truths:
         if names.count(each.name) > 1:
-            raise InputError.of(
-                "bad-data", f"two objects are called {each.name!r}", file
-            )
-        if strangers := [
-            name
-            for name in (each.inside, each.belongs)
-            if name is not None and name not in names
-        ]:
-            raise InputError.of(
-                "bad-data",
-                f"{each.name!r} names {strangers[0]!r}, which is no object here",
-                file,
-            )
-    size = sum(image.stat().st_size for image in file.parent.glob("*.png"))
-    return Sample(
-        str(file.parent), instruction, str(data.get("scene", "")), truths, size
-    )
+            message = f"two objects are called {each.name!r}"
+            raise InputError.of("bad-data", message, file)
+        for name in (each.inside, each.belongs):
+            if name is not None and name not in names:
+                message = f"{each.name!r} names {name!r}, which is no object here"
+                raise InputError.of("bad-data", message, file)
 
 
-def _truth(entry: Any, number: int, file: Path) -> TrueTable:
-    if isinstance(entry, dict) and (
-        unknown := entry.keys() - {"name", "in", "belongs", "position", "box"}
-    ):
-        fix = "the keys are name, in, belongs, and position or box"
-        raise InputError.of(
-            "bad-data", f"object {number} has the key {min(unknown)!r}", file, fix=fix
-        )
-    match entry:
-        case {"name": str(name), "position": [x, y, *_]} if is_number(x) and is_number(
-            y
-        ):
-            return TrueTable(
-                name, entry.get("in"), entry.get("belongs"), position=(x, y)
-            )
-        case {"name": str(name), "box": [_, _, _, _] as box} if all(
-            map(is_number, box)
-        ):
-            return TrueTable(
-                name, entry.get("in"), entry.get("belongs"), box=tuple(box)
-            )
+def _truth(entry: dict[str, Any], number: int, file: Path) -> TrueTable:
+    name, inside, belongs = entry["name"], entry.get("in"), entry.get("belongs")
+    if position := entry.get("position"):
+        return TrueTable(name, inside, belongs, position=(position[0], position[1]))
+    if box := entry.get("box"):
+        return TrueTable(name, inside, belongs, box=tuple(box))
     fix = 'give "position": [x, y] in metres, or "box": [x1, y1, x2, y2] in pixels'
     raise InputError.of(
         "bad-data", f"object {number} needs a name and a place", file, fix=fix

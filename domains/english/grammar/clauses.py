@@ -1,4 +1,6 @@
-"""The grammar of whole instructions, with the clauses that take out, empty, unstack, push and leave alone."""
+"""The grammar of whole instructions, with the clauses that take out, empty, unstack,
+push and leave alone.
+"""
 
 from dataclasses import replace
 
@@ -29,11 +31,15 @@ from planproof.domains.english.grammar.towers import tower_clause
 from planproof.domains.pack import Pack
 
 _STAY = (
-    "alone | be | put | untouched | in place | as (is|it is|they are) | in (its|their) (place|places)"
+    "alone | be | put | untouched | in place | as (is|it is|they are)"
+    " | in (its|their) (place|places)"
     " | [exactly|right] where (it is|they are) | there"
 )
 _SIDES = ("left", "right")
-_PICK = "pick | pick (up|out) | grab | grasp | lift up | fetch | find | collect | gather | gather up | select"
+_PICK = (
+    "pick | pick (up|out) | grab | grasp | lift up | fetch | find | collect"
+    " | gather | gather up | select"
+)
 
 
 class Grammar:
@@ -51,7 +57,8 @@ class Grammar:
             | self._push()
             | (single | tower_clause(places)).map(lambda one: (one,))
         )
-        # A clause with no verb may only open a sentence: "don't touch A and B in the tray" has just one.
+        # A clause with no verb may only open a sentence: "don't touch A and B in the
+        # tray" has just one.
         first = places.opening >> (clause | moves.verbless) << places.closing
         further = places.joiner >> clause | say("[,]") >> self._aside().map(
             lambda keep: (keep,)
@@ -103,7 +110,8 @@ class Grammar:
         say, everything = self.say, Things((Phrase((Kind((), ANYTHING),), "all"),))
         tower = "the (tower|stack|towers|stacks)"
         whole = say(
-            f"(unstack|dismantle|disassemble|take apart|take down) {tower} | take {tower} (apart|down)"
+            f"(unstack|dismantle|disassemble|take apart|take down) {tower}"
+            f" | take {tower} (apart|down)"
         )
         return (
             say("unstack") >> self.nouns.things.otherwise(everything)
@@ -168,7 +176,10 @@ class Grammar:
 
 
 def _has_source(things: Things) -> bool:
-    """Whether it says `out of the tray`. `From the table` leaves open where they should go."""
+    """Whether it says `out of the tray`.
+
+    `From the table` leaves open where they should go.
+    """
     return bool(things.phrases) and all(
         any(
             r.source and isinstance(r.test, Place) and r.test.relation != "table"

@@ -1,4 +1,6 @@
-"""Parser combinators that return every way to read the words, so that ambiguity can be seen."""
+"""Parser combinators that return every way to read the words, so that ambiguity can be
+seen.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -17,14 +19,18 @@ MOST_WORK = 400_000
 
 
 class TooAmbiguous(Exception):
-    """One stretch of words has more than MOST_PARSES readings, or the whole takes over MOST_WORK."""
+    """One stretch of words has more than MOST_PARSES readings, or the whole takes over
+    MOST_WORK.
+    """
 
 
 class Parse(NamedTuple, Generic[T_co]):
     value: T_co
     end: int
     strained: bool = False
-    """Whether it leans on a construction that people only mean when nothing plainer fits."""
+    """Whether it leans on a construction that people only mean when nothing plainer
+    fits.
+    """
 
 
 @dataclass
@@ -37,7 +43,9 @@ class Input:
 
 
 class Parser(Generic[T_co]):
-    """`a | b` is either; `a + b` both, as a pair; `a >> b` and `a << b` both, keeping the one pointed at."""
+    """`a | b` is either; `a + b` both, as a pair; `a >> b` and `a << b` both, keeping
+    the one pointed at.
+    """
 
     def __init__(self, run: Callable[[Input, int], Iterable[Parse[T_co]]]) -> None:
         self._run = run
@@ -63,27 +71,23 @@ class Parser(Generic[T_co]):
         return self.then(other, lambda first, _: first)
 
     def then(self, other: "Parser[U]", join: Callable[[T_co, U], V]) -> "Parser[V]":
-        return Parser(
-            lambda text, start: (
-                Parse(
-                    join(first.value, second.value),
-                    second.end,
-                    first.strained or second.strained,
-                )
-                for first in self(text, start)
-                for second in other(text, first.end)
-            )
-        )
+        def run(text: Input, start: int) -> Iterable[Parse[V]]:
+            for first in self(text, start):
+                for second in other(text, first.end):
+                    strained = first.strained or second.strained
+                    yield Parse(join(first.value, second.value), second.end, strained)
+
+        return Parser(run)
 
     def expand(self, readings: Callable[[T_co], Iterable[U]]) -> "Parser[U]":
         """Turns each value into none, one or several."""
-        return Parser(
-            lambda text, start: (
-                Parse(value, parse.end, parse.strained)
-                for parse in self(text, start)
-                for value in readings(parse.value)
-            )
-        )
+
+        def run(text: Input, start: int) -> Iterable[Parse[U]]:
+            for parse in self(text, start):
+                for value in readings(parse.value):
+                    yield Parse(value, parse.end, parse.strained)
+
+        return Parser(run)
 
     def map(self, change: Callable[[T_co], U]) -> "Parser[U]":
         return self.expand(lambda value: [change(value)])
@@ -144,21 +148,25 @@ def _plainest(parses: Iterable[Parse[T]]) -> list[Parse[T]]:
 
 
 class Lexicon:
-    """Makes the parsers that match words, and so knows every word that a grammar can account for."""
+    """Makes the parsers that match words, and so knows every word that a grammar can
+    account for.
+    """
 
     def __init__(self) -> None:
         self.words: set[str] = set()
 
     def __call__(self, pattern: str) -> Parser[None]:
-        """Matches a pattern such as `[please] (can|could) you | kindly`. Brackets do not nest."""
+        """Matches a pattern such as `[please] (can|could) you | kindly`.
+
+        Brackets do not nest.
+        """
         return self.table({pattern: None})
 
     def table(self, meanings: dict[str, T]) -> Parser[T]:
-        return self.phrases(
-            (p, meaning)
-            for pattern, meaning in meanings.items()
-            for p in _phrases(pattern)
-        )
+        entries = []
+        for pattern, meaning in meanings.items():
+            entries += [(phrase, meaning) for phrase in _phrases(pattern)]
+        return self.phrases(entries)
 
     def phrases(self, meanings: Iterable[tuple[tuple[str, ...], T]]) -> Parser[T]:
         entries: dict[tuple[str, ...], list[T]] = {}
@@ -168,11 +176,10 @@ class Lexicon:
         lengths = sorted({len(phrase) for phrase in entries})
 
         def run(text: Input, start: int) -> Iterable[Parse[T]]:
-            for end in (
-                start + length
-                for length in lengths
-                if start + length <= len(text.words)
-            ):
+            for length in lengths:
+                end = start + length
+                if end > len(text.words):
+                    break
                 for meaning in entries.get(tuple(text.words[start:end]), ()):
                     text.furthest = max(text.furthest, end)
                     yield Parse(meaning, end)
@@ -182,11 +189,15 @@ class Lexicon:
 
 def _phrases(pattern: str) -> Iterable[tuple[str, ...]]:
     for alternative in re.split(r"\|(?![^(\[]*[)\]])", pattern):
-        slots = [
-            part[1:-1].split("|") + [""] * (part[0] == "[")
-            if part[0] in "(["
-            else [part]
-            for part in re.findall(r"\([^)]*\)|\[[^]]*\]|\S+", alternative)
-        ]
-        for choice in product(*slots):
+        slots = re.findall(r"\([^)]*\)|\[[^]]*\]|\S+", alternative)
+        for choice in product(*map(_options, slots)):
             yield tuple(" ".join(choice).split())
+
+
+def _options(slot: str) -> list[str]:
+    """`(a|b)` is one of them, and `[a|b]` may also be nothing."""
+    if slot.startswith("("):
+        return slot[1:-1].split("|")
+    if slot.startswith("["):
+        return [*slot[1:-1].split("|"), ""]
+    return [slot]

@@ -1,4 +1,6 @@
-"""How far a word reaches in a list: `red cubes and balls`, `red and blue cubes`, `X and Y from the tray`."""
+"""How far a word reaches in a list: `red cubes and balls`, `red and blue cubes`,
+`X and Y from the tray`.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,10 +23,13 @@ class ListItem:
 def share_adjectives(
     items: tuple[ListItem, ...], pack: Pack
 ) -> Iterable[tuple[Kind, ...]]:
-    """Each way to spell the list out in full: none if it makes no sense, two if it could go either way."""
+    """Each way to spell the list out in full: none if it makes no sense, two if it
+    could go either way.
+    """
     if any(_clashes(item.adjectives) for item in items):
         return
-    # Each run pairs all its adjective lists with all its nouns: "red and blue cubes and balls".
+    # Each run pairs all its adjective lists with all its nouns: "red and blue cubes and
+    # balls".
     runs: list[tuple[list[tuple[Adjective, ...]], list[Noun]]] = []
     for item in items:
         if runs and item.noun is None and item is items[-1] and runs[-1][0] == [()]:
@@ -39,12 +44,10 @@ def share_adjectives(
             runs.append(([item.adjectives], []))
         if item.noun:
             runs[-1][1].append(item.noun)
-    if any(
-        len({a.kind for a in run[0][0]} & {a.kind for a in other}) == 0
-        for run in runs
-        for other in run[0][1:]
-    ):
-        return
+    for (first, *others), _ in runs:
+        # Alternatives are of one kind: "red and blue", but not "red and small".
+        if any(_sorts(first).isdisjoint(_sorts(other)) for other in others):
+            return
 
     for leading_is_shared in (True, False):
         yield _spell_out(runs, leading_is_shared)
@@ -66,7 +69,7 @@ def _spell_out(
         for adjectives in alternatives:
             if leading_is_shared:
                 # "Small red and blue cubes" may or may not mean small blue ones.
-                own = {adjective.kind for adjective in adjectives}
+                own = _sorts(adjectives)
                 adjectives = (
                     tuple(a for a in alternatives[0] if a.kind not in own) + adjectives
                 )
@@ -79,8 +82,13 @@ def _spell_out(
     return tuple(kinds)
 
 
+def _sorts(adjectives: tuple[Adjective, ...]) -> set[str]:
+    """`color`, `size` and so on."""
+    return {adjective.kind for adjective in adjectives}
+
+
 def _clashes(adjectives: tuple[Adjective, ...]) -> bool:
-    return len({adjective.kind for adjective in adjectives}) < len(adjectives)
+    return len(_sorts(adjectives)) < len(adjectives)
 
 
 def _can_share(
@@ -89,19 +97,20 @@ def _can_share(
     """`Red apples and lemons` does not ask for red lemons."""
     if noun is None or noun.name:
         return False
-    colors = {
-        a.value for adjectives in alternatives for a in adjectives if a.kind == "color"
-    }
+    colors: set[str] = set()
+    for adjectives in alternatives:
+        colors.update(each.value for each in adjectives if each.kind == "color")
     usual = [pack.categories[name].usual_colors for name in noun.categories]
-    return not (colors and usual) or any(
-        not known or colors & set(known) for known in usual
-    )
+    if not colors or not usual:
+        return True
+    return any(not known or colors & set(known) for known in usual)
 
 
 def scopes(phrases: tuple[Phrase, ...]) -> Iterable[tuple[Phrase, ...]]:
     """Each way to read a list of phrases whose last member has words after its noun."""
     for before, after in pairwise(phrases):
-        # Without an article of its own, it belongs to the list inside the phrase before.
+        # Without an article of its own, it belongs to the list inside the phrase
+        # before.
         if (
             after.determiner == "none"
             and not before.restrictions
@@ -136,15 +145,16 @@ def _takes_a_list(phrase: Phrase) -> bool:
 
 
 def _borrow_nouns(phrases: tuple[Phrase, ...]) -> tuple[Phrase, ...]:
-    """In `the red and the blue cubes`, and `two red and three blue cubes`, the first noun is the second."""
+    """In `the red and the blue cubes`, and `two red and three blue cubes`, the first
+    noun is the second.
+    """
     filled = list(phrases)
     for index in reversed(range(len(filled) - 1)):
         if all(kind.noun == NO_NOUN for kind in filled[index].kinds):
             nouns = dict.fromkeys(kind.noun for kind in filled[index + 1].kinds)
-            kinds = tuple(
-                Kind(kind.adjectives, noun, number if len(nouns) > 1 else None)
-                for number, kind in enumerate(filled[index].kinds)
-                for noun in nouns
-            )
-            filled[index] = replace(filled[index], kinds=kinds)
+            kinds = []
+            for number, kind in enumerate(filled[index].kinds):
+                shared = number if len(nouns) > 1 else None
+                kinds += [Kind(kind.adjectives, noun, shared) for noun in nouns]
+            filled[index] = replace(filled[index], kinds=tuple(kinds))
     return tuple(filled)

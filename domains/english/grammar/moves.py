@@ -25,10 +25,14 @@ from planproof.domains.english.grammar.syntax import (
 )
 
 _CARRY = (
-    "move | transfer | bring | carry | take | shift | relocate | send | return | deliver | clear | transport"
+    "move | transfer | bring | carry | take | shift | relocate | send | return"
+    " | deliver | clear | transport"
     " | get | collect | gather | gather up | (move|bring) (over|back)"
 )
-_SORT = "sort | sort out | organize | organise | separate | arrange | split | split up | tidy | tidy up"
+_SORT = (
+    "sort | sort out | organize | organise | separate | arrange | split | split up"
+    " | tidy | tidy up"
+)
 _ALL_ON_THE_TABLE = Things(
     (Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("table")),)),)
 )
@@ -36,7 +40,9 @@ _ALL_ON_THE_TABLE = Things(
 
 class MoveGrammar:
     def __init__(self, places: PlaceGrammar) -> None:
-        self.places, self.nouns, self.joiner = places, places.nouns, places.joiner
+        self.places = places
+        self.nouns = places.nouns
+        self.joiner = places.joiner
         self.say = say = places.nouns.say
         self.by_color = say("[,] (by|according to|based on) [their|its] (color|colors)")
         done = "[put|placed|moved|sorted|dropped|transferred]"
@@ -84,7 +90,8 @@ class MoveGrammar:
         )
         elsewhere = say("[,] which") >> self.goes >> self.places.place
         company = say(
-            "[,] (along|together) with | [,] and (do the same|the same goes|likewise) (for|with)"
+            "[,] (along|together) with"
+            " | [,] and (do the same|the same goes|likewise) (for|with)"
         )
         likewise = company >> things | say("[,] and") >> things << say("too | as well")
         return (
@@ -117,12 +124,12 @@ class MoveGrammar:
         )
         excepting = self.nouns.exceptions << say(",") << self.places.opening
         whole = self.nouns.things.where(lambda things: not things.exceptions)
-        wished = self._pairs(say("[to be|to go|to end up]") >> place)
+        wanted = self._pairs(say("[to be|to go|to end up]") >> place)
         return (
             say(PUT) >> say("[:]") >> pairs
             | say(_CARRY) >> self._pairs(self.places.destination)
             | say("add") >> pairs.map(lambda reading: _counting(reading, "more"))
-            | say("(i|we) (want|need|would like)") >> wished.map(_in_all)
+            | say("(i|we) (want|need|would like)") >> wanted.map(_in_all)
             | say("would you mind (putting|placing|moving|sorting)") >> pairs
             | fronted
             | (say("clear | clear off") >> say(TABLE) >> self.places.destination)
@@ -144,7 +151,8 @@ class MoveGrammar:
             | stacked
         )
         is_there |= say("(is|are) stacked") >> self.places.on_item
-        # A bare "X is in Y" describes the table. It asks for something only after words such as these.
+        # A bare "X is in Y" describes the table. It asks for something only after words
+        # such as these.
         more = self.joiner >> say("[that]") >> self._pairs(is_there | place)
         self.outcome = (
             self._move(is_there).then(more.otherwise(()), chained).map(_in_all)
@@ -203,7 +211,8 @@ class MoveGrammar:
         by_color = (say("sort") >> self.nouns.things << self.by_color).map(
             lambda things: (_matching(MoveClause(things, anywhere)),)
         )
-        # In "sort the cans: red into ...", what follows says it all, and the heading only lends it a noun.
+        # In "sort the cans: red into ...", what follows says it all, and the heading
+        # only lends it a noun.
         topic = say("[the|all the|all|these]") >> self.nouns.noun.where(
             lambda noun: noun.number != "one" and not self.nouns.holds(noun)
         )
@@ -260,7 +269,9 @@ def _one_on_the_next(phrases: tuple[Phrase, ...]) -> Reading:
 
 
 def _as_a_rule(reading: Reading) -> Reading:
-    """`Any red can goes in the tray` is about all of them; `put any red can in the tray`, about one."""
+    """`Any red can goes in the tray` is about all of them;
+    `put any red can in the tray`, about one.
+    """
     move, *sequel = reading
     assert isinstance(move, MoveClause)
     phrases = (
@@ -283,18 +294,14 @@ def _excepted_first(exceptions: tuple[Phrase, ...], move: MoveClause) -> Reading
 def _matching(move: MoveClause) -> MoveClause:
     """`By colour`: each thing goes to the container of its own colour."""
     matching = Adjective("matching")
-    phrases = tuple(
-        replace(
-            p,
-            kinds=tuple(
-                replace(k, adjectives=(*k.adjectives, matching)) for k in p.kinds
-            ),
+    if not move.place.things:
+        anything = Phrase((Kind((matching,), ANYTHING),))
+        return replace(move, place=Place("on", (anything,)))
+    phrases = []
+    for phrase in move.place.things:
+        kinds = tuple(
+            replace(kind, adjectives=(*kind.adjectives, matching))
+            for kind in phrase.kinds
         )
-        for p in move.place.things
-    )
-    place = (
-        Place(move.place.relation, phrases)
-        if phrases
-        else Place("on", (Phrase((Kind((matching,), ANYTHING),)),))
-    )
-    return replace(move, place=place)
+        phrases.append(replace(phrase, kinds=kinds))
+    return replace(move, place=Place(move.place.relation, tuple(phrases)))

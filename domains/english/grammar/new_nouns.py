@@ -1,6 +1,8 @@
-"""Pick out an instruction's nouns, by where they stand among the words that the reader knows.
+"""Pick out an instruction's nouns, by where they stand among the words that the reader
+knows.
 
-An unknown word before a noun stays with it: `wooden cubes` must not come to mean all cubes.
+An unknown word before a noun stays with it: `wooden cubes` must not come to mean all
+cubes.
 """
 
 import re
@@ -21,23 +23,32 @@ def _words(text: str) -> frozenset[str]:
 
 
 _DETERMINERS = _words(
-    "the a an all any each every both some another this these those my your our its their"
+    "the a an all any each every both some another this "
+    "these those my your our its their"
 )
 _OBJECT_STARTS = _DETERMINERS | _words("it them everything anything me us")
 _QUALITIES = _words(
-    "small little tiny medium big large huge smallest biggest largest smaller bigger larger left right"
-    " leftmost rightmost middle other remaining empty matching same colored nearest closest farthest furthest"
-    " tallest shortest one two three four five six seven eight nine ten several few many more of"
+    "small little tiny medium big large huge smallest biggest "
+    "largest smaller bigger larger left right"
+    " leftmost rightmost middle other remaining empty matching same"
+    " colored nearest closest farthest furthest"
+    " tallest shortest one two three four five six seven eight"
+    " nine ten several few many more of"
 ) | set(COLORS)
 _PLACES = _words(
-    "front rear corner corners edge edges row rows line lines circle sides area spot half floor ground"
-    " surface counter scene picture image photo view way reach turn colors sizes shape shapes type types"
+    "front rear corner corners edge edges row rows line lines "
+    "circle sides area spot half floor ground"
+    " surface counter scene picture image photo view way reach"
+    " turn colors sizes shape shapes type types"
     " kinds category categories arm gripper piles groups pairs"
 )
 _OTHERS = _words(
-    "near beside behind around across against toward towards through outside until unless before because when"
-    " once than how why who whose here was were been being am had does did may might cannot no none nothing"
-    " something somewhere anywhere elsewhere very quite really always instead either per via"
+    "near beside behind around across against toward towards through "
+    "outside until unless before because when"
+    " once than how why who whose here was were been being am had"
+    " does did may might cannot no none nothing"
+    " something somewhere anywhere elsewhere very quite"
+    " really always instead either per via"
     " give push slide wipe hand pass grip hide show look tell put"
 )
 _NOUNS_TOO = _words(
@@ -45,8 +56,11 @@ _NOUNS_TOO = _words(
 )
 _INTO = _words("in into inside within fill empty")
 _TOWARDS = _words("to from on onto out")
+_AFTER_A_NAME = _INTO | _TOWARDS | {"and", ","}
+_NOUNS_IN_LY = _words("jelly lolly dolly butterfly fly")
 _VESSELS = _words(
-    "box bin basket crate bucket tub pot pan dish plate drawer bag carton container caddy tote"
+    "box bin basket crate bucket tub pot pan dish plate "
+    "drawer bag carton container caddy tote"
 )
 _BESIDE = _words("top atop upon under beneath below")
 _RECEIVES = _words("contain contains hold holds gets takes")
@@ -66,38 +80,37 @@ class SaidNoun:
 def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
     """The pack's own and new ones, in the order of their first mention."""
     words = tokenize(instruction)[:MOST_WORDS]
-    singulars = {
-        form: term.singular
-        for term in pack.nouns()
-        for form in (term.plural, term.singular)
-    }
+    singulars = {}
+    for term in pack.nouns():
+        singulars[term.plural] = singulars[term.singular] = term.singular
+    runs = _runs(
+        words, known_words(pack), set(singulars), _hyphenated(instruction, pack)
+    )
     nouns: dict[str, SaidNoun] = {}
     holder_ended = place_ended = -1
-    for start, end in _runs(
-        words, known_words(pack), set(singulars), _hyphenated(instruction, pack)
-    ):
+    for start, end in runs:
         phrase = words[max(start, end - LONGEST) : end]
         said = " ".join(phrase)
         one = singulars.get(said) or _singular_of(phrase)
-        lead = start - 1
-        while (
-            lead >= 0
-            and words[lead] in _DETERMINERS | _QUALITIES
-            and words[lead] not in _INTO
-        ):
-            lead -= 1
-        before, after = (
-            words[lead] if lead >= 0 else ".",
-            words[end] if end < len(words) else ".",
-        )
-        # "In the box and the bin" lists containers; "in the box and the mugs in the bin" does not.
+        lead = _before_modifiers(words, start)
+        before, after = _word_at(words, lead), _word_at(words, end)
+        # "In the box and the bin" lists containers; "in the box and the mugs in the
+        # bin" does not.
         is_listed = before in ("and", "or") and after not in _INTO | _TOWARDS
-        holds = before in _INTO or (before in _TOWARDS and one.split()[-1] in _VESSELS)
-        holds = holds or (is_listed and lead == holder_ended)
-        is_place = holds or before in _TOWARDS | _BESIDE or after in _RECEIVES
-        is_place = is_place or (is_listed and lead == place_ended)
-        holder_ended, place_ended = end if holds else -1, end if is_place else -1
-        earlier = nouns.get(one, SaidNoun(one, _plural_of(one), False, True))
+        holds = (
+            before in _INTO
+            or (before in _TOWARDS and one.split()[-1] in _VESSELS)
+            or (is_listed and lead == holder_ended)
+        )
+        is_place = (
+            holds
+            or before in _TOWARDS | _BESIDE
+            or after in _RECEIVES
+            or (is_listed and lead == place_ended)
+        )
+        holder_ended = end if holds else -1
+        place_ended = end if is_place else -1
+        earlier = nouns.get(one, SaidNoun(one, plural(one), False, True))
         many = earlier.plural if said == one else said
         nouns[one] = SaidNoun(
             one, many, holds or earlier.holds, earlier.is_moved and not is_place
@@ -105,15 +118,26 @@ def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
     return [*nouns.values()]
 
 
+def _before_modifiers(words: Sequence[str], start: int) -> int:
+    """Where the word before a noun's determiners and adjectives is, or else -1."""
+    modifiers = (_DETERMINERS | _QUALITIES) - _INTO
+    index = start - 1
+    while index >= 0 and words[index] in modifiers:
+        index -= 1
+    return index
+
+
+def _word_at(words: Sequence[str], index: int) -> str:
+    """A full stop, beyond either end."""
+    if 0 <= index < len(words):
+        return words[index]
+    return "."
+
+
 def _singular_of(phrase: Sequence[str]) -> str:
     """`boxes of crackers` has its number on the word before `of`."""
     head = phrase.index("of") - 1 if "of" in phrase else len(phrase) - 1
     return " ".join([*phrase[:head], singular(phrase[head]), *phrase[head + 1 :]])
-
-
-def _plural_of(noun: str) -> str:
-    head, of, rest = noun.partition(" of ")
-    return plural(head) + of + rest
 
 
 def _hyphenated(instruction: str, pack: Pack) -> frozenset[tuple[str, str]]:
@@ -135,20 +159,11 @@ def _runs(
 
     def could_name(index: int) -> bool:
         word = padded[index]
-        if (word, padded[index + 1]) in hyphenated or (
-            padded[index - 1],
-            word,
-        ) in hyphenated:
+        if {(padded[index - 1], word), (word, padded[index + 1])} & hyphenated:
             return True
         if word == "orange":
             return _is_an_orange(padded, index, could_name(index + 1))
-        adverb = word.endswith("ly") and word not in (
-            "jelly",
-            "lolly",
-            "dolly",
-            "butterfly",
-            "fly",
-        )
+        adverb = word.endswith("ly") and word not in _NOUNS_IN_LY
         plain = word.isalnum() and not word.isdigit() and len(word) <= 30 and not adverb
         # What stands right before "the" is a verb or a preposition.
         return plain and word not in closed and padded[index + 1] not in _OBJECT_STARTS
@@ -170,11 +185,7 @@ def _runs(
             while could_name(end):
                 end += 1
         opens = start == 0 or padded[start - 1] in (".", "then", "please", "you", "not")
-        alone = end == start + 1 and padded[end] in _INTO | _TOWARDS | {
-            "and",
-            ",",
-            "->",
-        }
+        alone = end == start + 1 and padded[end] in _AFTER_A_NAME | {"->"}
         if opens and not alone and padded[end] not in _PREDICATES:
             start += 1  # An instruction opens with its verb.
         if start < end:
@@ -182,19 +193,19 @@ def _runs(
 
 
 def _ends_a_name(word: str, following: str, after_that: str, is_object: bool) -> bool:
-    """A plural does, unless a singular follows that ends the phrase: `the sports ball in`."""
+    """A plural does, unless a singular follows that ends the phrase:
+    `the sports ball in`.
+    """
     if singular(word) == word:
         return False
-    goes_on = singular(following) == following and after_that in _INTO | _TOWARDS | {
-        "and",
-        ",",
-        ".",
-    }
+    goes_on = singular(following) == following and after_that in _AFTER_A_NAME | {"."}
     return not (is_object and goes_on)
 
 
 def _is_an_orange(words: Sequence[str], index: int, noun_follows: bool) -> bool:
-    """And not the colour, as in `the orange cup`, `the orange one` and `the orange and red cups`."""
+    """And not the colour, as in `the orange cup`, `the orange one` and
+    `the orange and red cups`.
+    """
     after = words[index + 1]
     if noun_follows:
         return after in ("juice", "peel", "slice")

@@ -1,8 +1,11 @@
-"""The grammar of the phrases that name things: `all the small red cubes and balls in the left tray`."""
+"""The grammar of the phrases that name things:
+`all the small red cubes and balls in the left tray`.
+"""
 
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 from planproof.domains.category import COLORS
 from planproof.domains.english.grammar.combinators import (
@@ -25,8 +28,8 @@ from planproof.domains.english.grammar.syntax import (
 )
 from planproof.domains.english.grammar.tokens import tokenize
 from planproof.domains.pack import Pack
+from planproof.domains.words import NUMBER_WORDS
 
-NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 IN = "in | inside [of] | within"
 ON = "on | on [the] top of | atop | upon"
 TABLE = "[the] (table|tabletop|desk|table top|workbench)"
@@ -48,9 +51,8 @@ _ADJECTIVES = {
     "right [hand] [side]": Adjective("side", "right"),
     "other | remaining | leftover": Adjective("other"),
     "empty": Adjective("empty"),
-    "matching | (matching|same) (color|colored) | color (matched|matching) | corresponding": Adjective(
-        "matching"
-    ),
+    "matching | (matching|same) (color|colored) | color (matched|matching)"
+    " | corresponding": Adjective("matching"),
 }
 _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
@@ -68,9 +70,8 @@ _AFTER_NOUN = {
     "in the (middle|center)": Adjective("extreme", "middle"),
     "(of|with) (the same|its|their|its own|their own) color"
     " | (of|with) [the|a] (matching|corresponding) color"
-    " | (that matches|that match|which matches|matching) (its|their|in) (color|colors)": Adjective(
-        "matching"
-    ),
+    " | (that matches|that match|which matches|matching)"
+    " (its|their|in) (color|colors)": Adjective("matching"),
 }
 ANYTHING = Noun(word="things")
 
@@ -79,19 +80,20 @@ class NounGrammar:
     """Its nouns come from the pack."""
 
     def __init__(self, pack: Pack, say: Lexicon) -> None:
-        self.pack, self.say = pack, say
+        self.pack = pack
+        self.say = say
         self.conjunction = say(
             "[,] (and|and also|as well as|along with|together with|plus) | ,"
         )
-        self.number = say.table({f"{word} | {n}": n for n, word in enumerate(NUMBERS, 1)} | {
-            str(n): n for n in range(13, 100)
-        })  # fmt: skip
+        numbers = {f"{word} | {n}": n for n, word in enumerate(NUMBER_WORDS, 1)}
+        numbers |= {str(n): n for n in range(13, 100)}
+        self.number = say.table(numbers)
         self.color = say.table(
             {f"{c} [colored]": Adjective("color", c) for c in COLORS}
         )
         self.adjective = (
             self.color
-            # "All the reds cans" is a common slip.
+            # "All the reds cans" is a common typo.
             | say.table(
                 {f"{c}s": Adjective("color", c) for c in COLORS if c != "orange"}
             )
@@ -112,7 +114,8 @@ class NounGrammar:
         )
         self.exceptions = (
             say(
-                "[,] (except|except for|but|but not|and not|not|other than|apart from|aside from|excluding"
+                "[,] (except|except for|but|but not|and not|not|other "
+                "than|apart from|aside from|excluding"
                 "|with the exception of|save for|minus)"
             )
             >> negated_phrases
@@ -142,7 +145,8 @@ class NounGrammar:
         pronoun = self.say.table(
             {
                 "it": it,
-                "(them|they) [all|both] | (all|both|each) of them | those | these": them,
+                "(them|they) [all|both] | (all|both|each) of them"
+                " | those | these": them,
                 "(the|its|their) contents": them,
             }
         )
@@ -170,14 +174,13 @@ class NounGrammar:
         holders = tuple(
             name for name, category in self.pack.categories.items() if category.holds
         )
-        words = [Noun((), "one", word=w) for w in ("thing", "object", "item")]
-        words += [
-            Noun((), "many", word=w) for w in ("things", "objects", "items", "stuff")
-        ]
-        words += [
-            Noun((), "one", True, word="one"),
-            Noun((), "many", True, word="ones"),
-        ]
+        words = []
+        for word in ("thing", "object", "item"):
+            words.append(Noun(number="one", word=word))
+        for word in ("things", "objects", "items", "stuff"):
+            words.append(Noun(number="many", word=word))
+        words.append(Noun(number="one", stands_in=True, word="one"))
+        words.append(Noun(number="many", stands_in=True, word="ones"))
         if holders:
             words += [
                 Noun(holders, "one", word="container"),
@@ -190,13 +193,13 @@ class NounGrammar:
             one = Noun(term.categories, "one", word=term.singular, overlaps=overlaps)
             words.append(replace(one, number="mass") if term.uncountable else one)
             words.append(replace(one, number="many", word=term.plural))
-        return self.say.phrases((tokenize(noun.word), noun) for noun in words) | Parser(
-            names
-        )
+        common_nouns = self.say.phrases((tokenize(noun.word), noun) for noun in words)
+        return common_nouns | Parser(names)
 
     def _kinds(self, conjunction: Parser[object]) -> Parser[tuple[Kind, ...]]:
         adjectives = self.adjective.list_of(NOTHING)
-        # In "the small, red cube" the comma joins; in "the red, green and blue cubes" it lists.
+        # In "the small, red cube" the comma joins; in "the red, green and blue cubes"
+        # it lists.
         sized = self.adjective.where(lambda a: a.kind == "size") << self.say(",")
         adjectives |= sized.then(self.color, lambda size, color: (size, color))
         item = adjectives.otherwise(()).then(self.noun, ListItem)
@@ -215,35 +218,48 @@ class NounGrammar:
     def holds(self, noun: Noun) -> bool:
         return any(self.pack.categories[name].holds for name in noun.categories)
 
-    def _phrase(self, kinds: Parser[tuple[Kind, ...]]) -> Parser[Phrase]:
+    def _counts(self) -> Parser[Phrase]:
+        """`two`, `at least two` and `two more`, still without a noun."""
         say, number = self.say, self.number
-        start = say.table({
-            "the | (its|their) [own]": Phrase((), "the"),
-            "[absolutely] all [the|of the|these|of these|those|of those] | these | those": Phrase((), "all"),
-            "(each|every|each and every) [single] one of the | each of the": Phrase((), "each"),
-            "each | (every|each and every) [single]": Phrase((), "each"),
-            "any": Phrase((), "any"),
-            "both [the|of the]": Phrase((), "the", 2),
-            "a | an | a single": Phrase((), "count", 1),
-            "another": Phrase((), "count", 1, another=True),
-            "a (pair|couple) of": Phrase((), "count", 2),
-        })  # fmt: skip
-        start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
-            lambda n: Phrase((), "the", n)
-        )
         some = (say("[any]") >> number).map(lambda n: Phrase((), "count", n))
         some |= (say("at least") >> number).map(
             lambda n: Phrase((), "count", n, sense="in all")
         )
-        more = (
-            number << say("more | further | additional | extra")
-            | say("another") >> number
-        )
+        more = number << say("more | further | additional | extra")
+        more |= say("another") >> number
         more |= say("(a|an) (further|additional|extra)").means(1)
-        some |= more.map(lambda n: Phrase((), "count", n, sense="more"))
+        return some | more.map(lambda n: Phrase((), "count", n, sense="more"))
+
+    def _determiner(self, some: Parser[Phrase]) -> Parser[Phrase]:
+        say, number = self.say, self.number
+        start = say.table(
+            {
+                "the | (its|their) [own]": Phrase((), "the"),
+                "[absolutely] all [the|of the|these|of these|those|of those]"
+                " | these | those": Phrase((), "all"),
+                "(each|every|each and every) [single] one of the | each of the": Phrase(
+                    (), "each"
+                ),
+                "each | (every|each and every) [single]": Phrase((), "each"),
+                "any": Phrase((), "any"),
+                "both [the|of the]": Phrase((), "the", 2),
+                "a | an | a single": Phrase((), "count", 1),
+                "another": Phrase((), "count", 1, another=True),
+                "a (pair|couple) of": Phrase((), "count", 2),
+            }
+        )
+        start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
+            lambda n: Phrase((), "the", n)
+        )
         either = say("either").means(Phrase((), "count", 1, partitive=True))
         part = (some | either) << say("of the")
-        start |= some | either | part.map(lambda p: replace(p, partitive=True))
+        partitive = part.map(lambda p: replace(p, partitive=True))
+        return start | (some | either | partitive)
+
+    def _phrase(self, kinds: Parser[tuple[Kind, ...]]) -> Parser[Phrase]:
+        say = self.say
+        some = self._counts()
+        start = self._determiner(some)
         phrase = start.otherwise(Phrase((), "none")).then(
             kinds, lambda p, k: replace(p, kinds=k)
         )
@@ -258,17 +274,28 @@ class NounGrammar:
             lambda p: replace(p, per_color=True)
         )
 
-        other, ones = (Adjective("other"),), Noun(stands_in=True, word="ones")
+        other = (Adjective("other"),)
+        ones = Noun(stands_in=True, word="ones")
         rest = Phrase((Kind(other, Noun(word="rest")),), "all")
-        phrase |= say.table({
-            "everything | all | anything | it all | whatever is": Phrase((Kind((), ANYTHING),), "all"),
-            "(everything|anything|all) else": Phrase((Kind(other, ANYTHING),), "all"),
-            "[all|all of] the (rest|remainder)": rest,
-            "(whatever|what|everything that) (is left|remains) [over]": rest,
-            "[all|all of] the (others|rest of them) | (all|any) others": Phrase((Kind(other, ones),), "all"),
-            "[all] those": Phrase((Kind((), ones),), "all"),
-            "another": Phrase((Kind((), replace(ones, number="one")),), "count", 1, another=True),
-        })  # fmt: skip
+        phrase |= say.table(
+            {
+                "everything | all | anything | it all | whatever is": Phrase(
+                    (Kind((), ANYTHING),), "all"
+                ),
+                "(everything|anything|all) else": Phrase(
+                    (Kind(other, ANYTHING),), "all"
+                ),
+                "[all|all of] the (rest|remainder)": rest,
+                "(whatever|what|everything that) (is left|remains) [over]": rest,
+                "[all|all of] the (others|rest of them) | (all|any) others": Phrase(
+                    (Kind(other, ones),), "all"
+                ),
+                "[all] those": Phrase((Kind((), ones),), "all"),
+                "another": Phrase(
+                    (Kind((), replace(ones, number="one")),), "count", 1, another=True
+                ),
+            }
+        )
         phrase |= (say("[all|all of] the (rest|remainder) of the") >> kinds).map(
             lambda ks: Phrase(
                 tuple(replace(k, adjectives=other + k.adjectives) for k in ks), "all"
@@ -318,11 +345,9 @@ class NounGrammar:
         sources = later(lambda: self.places).where(
             lambda phrases: not any(map(_is_direction, phrases))
         )
-        origin = (
-            say("from [inside|within] | out (of|from) | off [of]") >> sources
-        ).map(lambda p: Place("in", p)) | (say("from | off [of]") >> say(TABLE)).means(
-            Place("table")
-        )
+        out_of = say("from [inside|within] | out (of|from) | off [of]")
+        origin = (out_of >> sources).map(lambda p: Place("in", p))
+        origin |= (say("from | off [of]") >> say(TABLE)).means(Place("table"))
         origin |= (say("from [on|the] top of | off the top of") >> phrase).map(
             lambda p: Place("on", (p,))
         )
@@ -349,7 +374,8 @@ class NounGrammar:
             | (say("(left|remaining|still) on") >> say(TABLE)).means(
                 Restriction(Place("table"))
             )
-            # "The cans in the tray" far more often names where they should go than where they are.
+            # "The cans in the tray" far more often names where they should go than
+            # where they are.
             | place.map(Restriction).strained()
             | origin.map(lambda p: Restriction(p, source=True))
             | (that_is >> now >> test).map(Restriction)
@@ -360,9 +386,17 @@ class NounGrammar:
         )
 
 
+def _kinds_in(phrases: Iterable[Phrase]) -> list[Kind]:
+    return list(chain.from_iterable(phrase.kinds for phrase in phrases))
+
+
+def _categories(nouns: Iterable[Noun]) -> set[str]:
+    return set(chain.from_iterable(noun.categories for noun in nouns))
+
+
 def _all_but(exceptions: tuple[Phrase, ...]) -> Iterable[Things]:
     """`All but the red cubes` may also mean all the other cubes."""
-    kinds = [kind for phrase in exceptions for kind in phrase.kinds]
+    kinds = _kinds_in(exceptions)
     counted = all(phrase.determiner == "count" for phrase in exceptions)
     if all((kind.adjectives or counted) and kind.noun.categories for kind in kinds):
         wholes = dict.fromkeys(Kind((), kind.noun) for kind in kinds)
@@ -370,15 +404,14 @@ def _all_but(exceptions: tuple[Phrase, ...]) -> Iterable[Things]:
 
 
 def _resumes(things: Things) -> bool:
-    """Whether what follows the exceptions cannot be one of them, as a ball is no exception to cubes."""
-    before, after = (
-        [k.noun for p in part for k in p.kinds]
-        for part in (things.phrases, things.also)
-    )
+    """Whether what follows the exceptions cannot be one of them, as a ball is no
+    exception to cubes.
+    """
+    before = [kind.noun for kind in _kinds_in(things.phrases)]
+    after = [kind.noun for kind in _kinds_in(things.also)]
     return (
         all(noun.categories for noun in before + after)
-        and not {c for noun in before for c in noun.categories}
-        & {c for n in after for c in n.categories}
+        and _categories(before).isdisjoint(_categories(after))
         and things.also[0].determiner != "none"
         and bool(things.exceptions[-1].kinds[-1].noun.word)
     )
@@ -392,8 +425,12 @@ def _is_direction(phrase: Phrase) -> bool:
 
 
 def _agrees(phrase: Phrase) -> bool:
-    """A count must match its noun: in `two cubes and a ball` the list under `two` ends at `cubes`."""
+    """A count must match its noun: in `two cubes and a ball` the list under `two` ends
+    at `cubes`.
+    """
     numbers = {kind.noun.number for kind in phrase.kinds if kind.noun.word}
     if phrase.partitive or phrase.count is None:
         return True
-    return "many" not in numbers if phrase.count == 1 else "one" not in numbers
+    if phrase.count == 1:
+        return "many" not in numbers
+    return "one" not in numbers

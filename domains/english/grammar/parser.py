@@ -25,30 +25,21 @@ def known_words(pack: Pack) -> frozenset[str]:
 @lru_cache(maxsize=16)
 def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     """Every way to account for all of the words. Raises Refusal if there is none."""
-    words, grammar = tokenize(instruction), _grammar(pack)
+    words = tokenize(instruction)
+    grammar = _grammar(pack)
     if not words:
         raise Refusal("The instruction is empty.")
     if len(words) > MOST_WORDS:
         raise Refusal(
-            f"The instruction is longer than the built-in reader's {MOST_WORDS} words. {ADVICE}"
+            f"The instruction is longer than the built-in reader's {MOST_WORDS} words. "
+            f"{ADVICE}"
         )
-    known = grammar.say.words
-    if unknown := [
-        w
-        for w in dict.fromkeys(words)
-        if w not in known and not grammar.nouns.is_object_name(w)
-    ]:
-        listed = ", ".join(map(repr, unknown))
-        nouns = {
-            word
-            for term in pack.nouns()
-            for word in f"{term.singular} {term.plural}".split()
-        }
-        slips = get_close_matches(
-            unknown[0][:40], sorted(nouns | set(COLORS)), n=1, cutoff=0.8
-        )
-        guess = f" (did you mean '{slips[0]}'?)" if slips and len(unknown) == 1 else ""
-        raise Refusal(f"The built-in reader does not know {listed}{guess}. {ADVICE}")
+    unknown = []
+    for word in dict.fromkeys(words):
+        if word not in grammar.say.words and not grammar.nouns.is_object_name(word):
+            unknown.append(word)
+    if unknown:
+        raise _unknown_words(unknown, pack)
 
     try:
         return _parse(words, grammar)
@@ -57,6 +48,18 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
             raise
     # A line break that is not just wrapped text ends a sentence.
     return _parse(tokenize(" .\n".join(lines)), grammar)
+
+
+def _unknown_words(unknown: list[str], pack: Pack) -> Refusal:
+    message = f"The built-in reader does not know {', '.join(map(repr, unknown))}"
+    if len(unknown) == 1:
+        vocabulary: set[str] = set(COLORS)
+        for term in pack.nouns():
+            vocabulary.update(term.singular.split(), term.plural.split())
+        near = get_close_matches(unknown[0][:40], sorted(vocabulary), n=1, cutoff=0.8)
+        if near:
+            message += f" (did you mean '{near[0]}'?)"
+    return Refusal(f"{message}. {ADVICE}")
 
 
 def _parse(words: tuple[str, ...], grammar: Grammar) -> tuple[Reading, ...]:
@@ -73,12 +76,12 @@ def _parse(words: tuple[str, ...], grammar: Grammar) -> tuple[Reading, ...]:
         ) from None
     if found:
         return found
-    if text.furthest >= len(words):
-        problem = (
-            f"cannot make a whole request of the words up to {untokenize(words[-4:])!r}"
-        )
+    stuck = text.furthest
+    if stuck >= len(words):
+        ending = untokenize(words[-4:])
+        problem = f"cannot make a whole request of the words up to {ending!r}"
     else:
-        problem = f"cannot account for {untokenize(words[text.furthest : text.furthest + 6])!r}"
-        if text.furthest:
-            problem += f" after {untokenize(words[max(0, text.furthest - 3) : text.furthest])!r}"
+        problem = f"cannot account for {untokenize(words[stuck : stuck + 6])!r}"
+        if stuck:
+            problem += f" after {untokenize(words[max(0, stuck - 3) : stuck])!r}"
     raise Refusal(f"The built-in reader {problem}. {ADVICE}")

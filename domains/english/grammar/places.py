@@ -11,22 +11,31 @@ ORDER_WORDS = frozenset(
 )
 
 PUT = (
-    "put | place | drop | set | lay | sort | deposit | store | stow | load | pack | group | arrange"
-    " | position | toss | throw | chuck | dump | stick | pop | insert | tidy | organize | organise | separate"
-    " | (put|tidy|pack|stow) away | (put|set|lay) down | put back | (tidy|pack) up | pick and place"
+    "put | place | drop | set | lay | sort | deposit | store | stow | load | pack"
+    " | group | arrange"
+    " | position | toss | throw | chuck | dump | stick | pop | insert | tidy"
+    " | organize | organise | separate"
+    " | (put|tidy|pack|stow) away | (put|set|lay) down | put back | (tidy|pack) up"
+    " | pick and place"
 )
 MUST = "should | must | shall | (has|have|need|needs|ought|is|are) to"
 
 _OPENING = (
-    "please | kindly | now | also | just | first | firstly | first of all | then | next | finally | lastly"
-    " | afterwards | after that | (hey|hi|hello|ok|okay|alright) [robot] | robot | let us | go ahead and"
-    " | (can|could|would|will) you | (i|we) (want|need|would like) you to | you (should|must|need to|have to)"
-    " | (i|we) need to | try to | (your|the) (task|job|goal) is to | task : | help me [to] | remember to"
-    " | (be|make) sure to | make sure you | do not forget to | would you be so kind as to | carefully"
+    "please | kindly | now | also | just | first | firstly | first of all | then"
+    " | next | finally | lastly"
+    " | afterwards | after that | (hey|hi|hello|ok|okay|alright) [robot] | robot"
+    " | let us | go ahead and"
+    " | (can|could|would|will) you | (i|we) (want|need|would like) you to"
+    " | you (should|must|need to|have to)"
+    " | (i|we) need to | try to | (your|the) (task|job|goal) is to | task :"
+    " | help me [to] | remember to"
+    " | (be|make) sure to | make sure you | do not forget to"
+    " | would you be so kind as to | carefully"
     " | gently | simply | likewise | similarly | meanwhile"
 )
 _CLOSING = (
-    "please | for me | thanks | thank you | now | too | as well | also | again | if you would | carefully"
+    "please | for me | thanks | thank you | now | too | as well | also | again"
+    " | if you would | carefully"
     " | gently | one (by one|at a time)"
 )
 

@@ -11,15 +11,22 @@ class Refusal(Exception):
 
 
 class Unclear(Refusal):
-    """The speaker may well have meant this reading, so no other reading is taken in its place."""
+    """The user may well have meant this reading, so no other reading is taken in its
+    place.
+    """
 
 
 class AlreadyThere(Unclear):
-    """A count may or may not include what is in place. No reader can tell, so only the speaker can."""
+    """A count may or may not include what is in place.
+
+    No reader can tell, so only the user can.
+    """
 
 
 CountSense = Literal["in all", "more", "each"]
-"""So many in the end; so many besides those in place; or so many for each colour or container."""
+"""So many in the end; so many besides those in place; or so many for each colour or
+container.
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,8 @@ class Noun:
     """An object's own name, such as `red_can_1`."""
     word: str = field(default="", compare=False)
     overlaps: bool = field(default=False, compare=False)
-    """Whether a thing of its categories may be of others too, as mustard is a bottle."""
+    """Whether a thing of its categories may be of others too, as mustard is a bottle.
+    """
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,9 @@ class Kind:
     adjectives: tuple[Adjective, ...]
     noun: Noun
     shared: int | None = None
-    """Kinds with the same number share adjectives, as in `red cubes and balls`, so one may be absent."""
+    """Kinds with the same number share adjectives, as in `red cubes and balls`, so one
+    may be absent.
+    """
 
     @property
     def is_bare_rest(self) -> bool:
@@ -93,7 +103,9 @@ class Phrase:
     kinds: tuple[Kind, ...]
     determiner: Literal["the", "all", "each", "any", "count", "none"] = "the"
     count: int | None = None
-    """With `count`, any so many; otherwise how many the speaker says there are (`the three cubes`)."""
+    """With `count`, any so many; otherwise how many the user says there are
+    (`the three cubes`).
+    """
     restrictions: tuple[Restriction, ...] = ()
     partitive: bool = False
     """`two of the cubes`."""
@@ -135,7 +147,9 @@ class Things:
     pronoun: Literal["it", "them", "which", "base"] | None = None
     """`base` is what the clause before stacked on, as in `A on B on C`."""
     also: tuple[Phrase, ...] = ()
-    """Named after the exceptions, and untouched by them: `the cubes except the red one, and the ball`."""
+    """Named after the exceptions, and untouched by them:
+    `the cubes except the red one, and the ball`.
+    """
 
 
 @dataclass(frozen=True)
@@ -176,7 +190,9 @@ class TowerLevel:
     phrase: Phrase
     position: Position
     ends_list: bool = False
-    """The last of an order that names every level: `from bottom to top: red, green, blue`."""
+    """The last of an order that names every level:
+    `from bottom to top: red, green, blue`.
+    """
 
 
 @dataclass(frozen=True)

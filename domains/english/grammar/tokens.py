@@ -1,4 +1,7 @@
-"""Split an instruction into words. Only quotation marks and list markers are left out."""
+"""Split an instruction into words.
+
+Only quotation marks and list markers are left out.
+"""
 
 import re
 import unicodedata
@@ -34,7 +37,10 @@ SPELLINGS = {
 
 
 def tokenize(instruction: str) -> tuple[str, ...]:
-    """Lower-case words and punctuation. A symbol that means nothing to the reader stays, to be reported."""
+    """Lower-case words and punctuation.
+
+    A symbol that means nothing to the reader stays, to be reported.
+    """
     text = unicodedata.normalize("NFKC", instruction).lower()
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)

@@ -20,7 +20,8 @@ from planproof.domains.english.grammar.syntax import (
 _TOWER = "(a|one|a single) (tower|stack|pile|column)"
 _BUILD = "build | make | create | form | construct | assemble | stack"
 _SHAPE = (
-    "(on|on top of|onto|upon|atop) (each other|one another) | one on [top of] (the other|another)"
+    "(on|on top of|onto|upon|atop) (each other|one another)"
+    " | one on [top of] (the other|another)"
     f" | (in|into|as) {_TOWER} | to (make|form|build) {_TOWER}"
 )
 _POSITIONS: dict[str, Position] = {
@@ -52,12 +53,12 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
 
     towers = one.map(Tower) | stack.map(lambda t: Tower(t, said_to_be_one=False))
     towers |= (say(_BUILD) >> say(_TOWER)).means(Tower(None))
-    site = places.place.where(lambda place: place.relation in ("in", "on", "table"))
-    sited = towers.then(site, lambda tower, place: replace(tower, place=place))
+    location = places.place.where(lambda place: place.relation in ("in", "on", "table"))
+    placed = towers.then(location, lambda tower, place: replace(tower, place=place))
     # "A tower of the cubes in the tray" may as well say where the cubes are.
-    sited = (
-        sited.where(lambda tower: not _is_doubtful(tower))
-        | sited.where(_is_doubtful).strained()
+    placed = (
+        placed.where(lambda tower: not _is_doubtful(tower))
+        | placed.where(_is_doubtful).strained()
     )
     towers |= towers.then(
         say("[,] [in order]") >> say.table(_UPWARDS), _in_listed_order
@@ -70,21 +71,21 @@ def tower_clause(places: PlaceGrammar) -> Parser[Tower]:
     )
     towers |= _in_sequence(nouns)
     graded = (
-        (towers | sited)
+        (towers | placed)
         .where(lambda tower: not tower.levels)
         .then(_size_order(nouns), lambda tower, lowest: replace(tower, by_size=lowest))
     )
     graded |= graded.where(lambda tower: not tower.place).then(
-        site, lambda tower, place: replace(tower, place=place)
+        location, lambda tower, place: replace(tower, place=place)
     )
     # A plain "stack A on B" is a move, and has a rule there.
-    plain = sited.where(
+    plain = placed.where(
         lambda tower: (
             tower.said_to_be_one or not (tower.place and places.is_on_item(tower.place))
         )
     )
     levels = _levels(nouns)
-    unordered = (towers | sited).where(lambda tower: not tower.levels)
+    unordered = (towers | placed).where(lambda tower: not tower.levels)
     return (
         towers
         | plain
@@ -107,13 +108,15 @@ def _in_sequence(nouns: NounGrammar) -> Parser[Tower]:
 
 
 def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
-    """Which goes at the bottom. `From smallest to largest` alone does not say from which end it counts."""
+    """Which goes at the bottom.
+
+    `From smallest to largest` alone does not say from which end it counts.
+    """
     say = nouns.say
-    large, small = say("[the] (largest|biggest) [one]"), say("[the] smallest [one]")
-    low, high = (
-        say("(at|on) [the] bottom | first"),
-        say("on top | (at|on) the top | last"),
-    )
+    large = say("[the] (largest|biggest) [one]")
+    small = say("[the] smallest [one]")
+    low = say("(at|on) [the] bottom | first")
+    high = say("on top | (at|on) the top | last")
     by_size = say("[,] (by|according to|in order of|ordered by|sorted by) [their] size")
     lead, gap = say("[,|:] [with]"), say(", | [,] and")
 
@@ -123,11 +126,11 @@ def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
         ranged = (
             say("[,|:] [in order] [from]") >> bottom >> say("[at the bottom] to") >> top
         )
-        ranged = (
-            ranged >> (high | lead >> (one_end | both))
-            if bottom is small
-            else (ranged << (high | lead >> (one_end | both)).otherwise(None))
-        )
+        which_end = high | lead >> (one_end | both)
+        # The largest usually goes at the bottom, so only then may the end go unsaid.
+        if bottom is large:
+            which_end = which_end.otherwise(None)
+        ranged = ranged >> which_end
         return by_size.otherwise(None) >> ranged | by_size >> lead >> (one_end | both)
 
     largest: Parser[Literal["largest", "smallest"]] = (
@@ -140,7 +143,9 @@ def _size_order(nouns: NounGrammar) -> Parser[Literal["largest", "smallest"]]:
 
 
 def _levels(nouns: NounGrammar) -> Parser[tuple[TowerLevel, ...]]:
-    """`red at the bottom, then green, and blue on top`, or `red, green, blue from bottom to top`."""
+    """`red at the bottom, then green, and blue on top`, or
+    `red, green, blue from bottom to top`.
+    """
     say, one = nouns.say, nouns.phrase.where(lambda phrase: len(phrase.kinds) == 1)
     gap = say("[,] (and|then|and then|followed by|and finally|finally) | ,")
     position = say("[is|goes]") >> say.table(_POSITIONS)
@@ -162,7 +167,8 @@ def _levels(nouns: NounGrammar) -> Parser[tuple[TowerLevel, ...]]:
     )
     listed |= plain.then(upwards, lambda phrases, up: _whole(up, phrases))
     listed |= chain.map(lambda phrases: _from_bottom(reversed(phrases)))
-    # Unless words of its own lead into the order, something must part it from the things before.
+    # Unless words of its own lead into the order, something must part it from the
+    # things before.
     led_in = upwards.then(plain, _whole) | (
         say("starting (with|from)") >> one.list_of(gap)
     ).map(_from_bottom)
@@ -197,22 +203,13 @@ def _in_listed_order(tower: Tower, upwards: bool) -> Tower:
     """`The red, green and blue cubes from bottom to top`."""
     if tower.things is None or tower.things.exceptions or not tower.things.phrases:
         return tower
-    each = tuple(
-        replace(phrase, kinds=(kind,))
-        for phrase in tower.things.phrases
-        for kind in phrase.kinds
-    )
-    return Tower(None, _whole(upwards, each))
+    each = []
+    for phrase in tower.things.phrases:
+        each += [replace(phrase, kinds=(kind,)) for kind in phrase.kinds]
+    return Tower(None, _whole(upwards, tuple(each)))
 
 
 def _made_of(number: int | None, noun: Noun) -> Things:
     """`A three-cube tower`, or `a cube tower`."""
-    return Things(
-        (
-            Phrase(
-                (Kind((), replace(noun, number="many")),),
-                "count" if number else "all",
-                number,
-            ),
-        )
-    )
+    kinds = (Kind((), replace(noun, number="many")),)
+    return Things((Phrase(kinds, "count" if number else "all", number),))

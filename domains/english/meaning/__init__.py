@@ -1,1 +1,4 @@
-"""From a reading to demands on one scene, and from those to a goal. Start at binding.py."""
+"""From a reading to demands on one scene, and from those to a goal.
+
+Start at binding.py.
+"""

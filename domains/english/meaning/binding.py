@@ -42,12 +42,16 @@ from planproof.domains.english.meaning.exclusions import (
 )
 from planproof.domains.english.meaning.precedence import reconciled
 from planproof.domains.english.meaning.reference import Referents
-from planproof.domains.english.meaning.selection import Selection, is_plural
+from planproof.domains.english.meaning.selection import Selection, is_plural, members_of
 from planproof.domains.english.meaning.subjects import Subjects
-from planproof.domains.english.meaning.targets import Destination, Targets, only_site
-from planproof.domains.english.meaning.towers import merged, tower
+from planproof.domains.english.meaning.targets import (
+    Destination,
+    Targets,
+    only_destination,
+)
+from planproof.domains.english.meaning.towers import merged, set_down, tower
 from planproof.domains.english.meaning.traits import Every, fits
-from planproof.domains.english.scene import SceneDescription
+from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
 from planproof.domains.words import listed
 
@@ -56,24 +60,33 @@ def bind(reading: Reading, scene: SceneDescription, pack: Pack) -> tuple[Demand,
     """Raises Refusal where the scene does not bear the reading out."""
     binder = _Binder(Referents(scene, pack))
     for clause, following in zip(reading, [*reading[1:], None], strict=True):
-        sequel = (
-            following.things
-            if isinstance(following, MoveClause | Tower | PushClause)
-            else None
-        )
-        binder.add(
-            clause, goes_on=sequel is not None and sequel.pronoun in ("it", "them")
-        )
+        binder.add(clause, goes_on=_refers_back(following))
     check_kept(binder.limited, binder.demands)
     demands = reconciled(binder.demands)
     check_consistent(demands)
     return demands
 
 
+def _refers_back(clause: Clause | None) -> bool:
+    """Whether it says what to do with `it` or `them`."""
+    if not isinstance(clause, MoveClause | Tower | PushClause):
+        return False
+    return clause.things is not None and clause.things.pronoun in ("it", "them")
+
+
+def _filled_by(demands: Sequence[Demand]) -> list[Referent]:
+    containers: list[Referent] = []
+    for demand in demands:
+        if isinstance(demand, PutIn):
+            containers += demand.containers
+    return containers
+
+
 class _Binder:
     def __init__(self, referents: Referents) -> None:
         self.referents = referents
-        self.subjects, self.targets = Subjects(referents), Targets(referents)
+        self.subjects = Subjects(referents)
+        self.targets = Targets(referents)
         self.demands: list[Demand] = []
         self.limited: list[Vacate] = []
         """What `only`, `exactly` and `all but` keep out."""
@@ -118,23 +131,21 @@ class _Binder:
             self._check_sources(earlier, self.demands[len(earlier) :])
         self.referents.sources.clear()
         self.referents.origins = set()
-        filled = [
-            c
-            for d in self.demands[len(earlier) :]
-            if isinstance(d, PutIn)
-            for c in d.containers
-        ]
-        if again := [
-            limit.container.name for limit in limited if limit.container in filled
-        ]:
-            raise Refusal(
-                f"The instruction limits what goes in {again[0]}, and then adds to it. {ADVICE}"
-            )
+        filled = _filled_by(self.demands[len(earlier) :])
+        for limit in limited:
+            if limit.container in filled:
+                raise Refusal(
+                    f"The instruction limits what goes in {limit.container.name}, "
+                    f"and then adds to it. {ADVICE}"
+                )
 
     def _check_sources(
         self, earlier: Sequence[Demand], added: Sequence[Demand]
     ) -> None:
-        """`The things in the tray` are those of the first look. Were those put there since meant too?"""
+        """`The things in the tray` are those of the first look.
+
+        Were those put there since meant too?
+        """
         for source, trait in self.referents.sources:
             for demand in earlier:
                 for thing in demand.things.members:
@@ -149,11 +160,48 @@ class _Binder:
                         now & places(other, thing) for other in added
                     ):
                         raise Refusal(
-                            f"It is not clear whether {thing.name} is to be moved twice."
+                            f"It is not clear whether {thing.name} "
+                            "is to be moved twice."
                         )
 
     def _move(self, move: MoveClause) -> None:
         previous = self.subjects.latest
+        things = self._things_to_move(move)
+        is_limited = bool(spared(move) or move.limit)
+        if move.place.relation == "under" and not is_limited:
+            self._put_under(things, move.place, previous)
+            return
+        destinations = self.targets.resolve(move.place, previous)
+        if is_limited:
+            self._limit(move, things, destinations)
+        is_for_each = move.place.things and move.place.things[0].determiner == "each"
+        if move.respectively:
+            if len(things) != len(destinations):
+                raise Refusal(
+                    f"'Respectively' pairs {len(things)} kinds of thing "
+                    f"with {len(destinations)} places."
+                )
+            for selection, destination in zip(things, destinations, strict=True):
+                self._put([selection], destination)
+        elif is_for_each and _are_counts(move.things):
+            self._put(things, destinations[0])
+            for destination in destinations[1:]:
+                self._put(self.subjects.resolve(move.things), destination)
+        else:
+            destination = only_destination(destinations)
+            base = destination.base
+            says_each = any(
+                phrase.determiner == "each" for phrase in move.things.phrases
+            )
+            if base and base.variables and says_each:
+                # In "each can on a cube", every can has a cube of its own.
+                bases = replace(base, variables=(), quantified=True)
+                self.referents.mentioned[-1] = bases
+                self.demands.append(PutOn(merged(things), bases))
+            else:
+                self._put(things, destination)
+
+    def _things_to_move(self, move: MoveClause) -> list[Selection]:
         self.referents.destination = self.targets.foreseen(move.place)
         if spare := spared(move):
             (whole,) = self.subjects.resolve(replace(move.things, exceptions=()))
@@ -162,75 +210,45 @@ class _Binder:
         else:
             things = self.subjects.resolve(move.things)
         self.referents.destination = ()
-        self.referents.origins = {
-            thing.inside for selection in things for thing in selection.members
-        }
+        self.referents.origins = {thing.inside for thing in members_of(things)}
         if move.exceptions_trail and not any(selection.is_rest for selection in things):
             self._check_reach_of_exceptions(move)
-        if move.place.relation == "under" and not (spare or move.limit):
-            top = only_site(
-                self.targets.resolve(Place("on", move.place.things), previous)
-            ).base
-            if top is None or is_plural([top]) or is_plural(things):
-                raise Refusal("Only one item can be directly under another.")
-            self.demands.append(PutOn(top, things[0]))
-            return
-        sites = self.targets.resolve(move.place, previous)
-        if spare or move.limit:
-            limit = kept_out(
-                self.referents,
-                move,
-                things,
-                [] if move.place.relation == "under" else sites,
+        return things
+
+    def _put_under(
+        self, things: list[Selection], place: Place, previous: list[Selection]
+    ) -> None:
+        destinations = self.targets.resolve(Place("on", place.things), previous)
+        top = only_destination(destinations).base
+        if top is None or is_plural([top]) or is_plural(things):
+            raise Refusal("Only one item can be directly under another.")
+        self.demands.append(PutOn(top, things[0]))
+
+    def _limit(
+        self, move: MoveClause, things: list[Selection], destinations: list[Destination]
+    ) -> None:
+        """Keep all else out of the container."""
+        if move.place.relation == "under":
+            destinations = []
+        limit = kept_out(self.referents, move, things, destinations)
+        if limit.container in _filled_by(self.demands):
+            raise Refusal(
+                f"The instruction fills {limit.container.name}, "
+                f"and then limits it. {ADVICE}"
             )
-            if any(
-                isinstance(d, PutIn) and limit.container in d.containers
-                for d in self.demands
-            ):
-                raise Refusal(
-                    f"The instruction fills {limit.container.name}, and then limits it. {ADVICE}"
-                )
-            self.demands.append(limit)
-            self.limited.append(limit)
-        if move.respectively:
-            if len(things) != len(sites):
-                raise Refusal(
-                    f"'Respectively' pairs {len(things)} kinds of thing with {len(sites)} places."
-                )
-            for selection, site in zip(things, sites, strict=True):
-                self._put([selection], site)
-        elif (
-            move.place.things
-            and move.place.things[0].determiner == "each"
-            and _are_counts(move.things)
-        ):
-            self._put(things, sites[0])
-            for site in sites[1:]:
-                self._put(self.subjects.resolve(move.things), site)
-        else:
-            site = only_site(sites)
-            if (
-                site.base
-                and site.base.variables
-                and any(p.determiner == "each" for p in move.things.phrases)
-            ):
-                # In "each can on a cube", every can has a cube of its own.
-                self.referents.mentioned[-1] = bases = replace(
-                    site.base, variables=(), quantified=True
-                )
-                self.demands.append(PutOn(merged(things), bases))
-            else:
-                self._put(things, site)
+        self.demands.append(limit)
+        self.limited.append(limit)
 
     def _check_reach_of_exceptions(self, move: MoveClause) -> None:
-        """In `cubes in A and balls in B, except the red ones`, red cubes may or may not be meant."""
-        among = [
-            thing
-            for d in self.demands
-            if isinstance(d, PutIn)
-            for thing in d.things.members
-        ]
-        for phrase in move.things.exceptions if among else ():
+        """In `cubes in A and balls in B, except the red ones`, red cubes may or may not
+        be meant.
+        """
+        among = members_of(
+            demand.things for demand in self.demands if isinstance(demand, PutIn)
+        )
+        if not among:
+            return
+        for phrase in move.things.exceptions:
             try:
                 also = sorted(self.referents.select(phrase, among=among)[0].names)
             except Refusal:
@@ -239,65 +257,66 @@ class _Binder:
                 f"It is not clear whether the exception also covers {listed(also)}."
             )
 
-    def _put(self, things: list[Selection], site: Destination) -> None:
-        if site.base is not None:
+    def _put(self, things: list[Selection], destination: Destination) -> None:
+        if destination.base is not None:
             if not is_plural(things):
                 self.demands.append(
-                    PutOn(replace(things[0], quantified=False), site.base)
+                    PutOn(replace(things[0], quantified=False), destination.base)
                 )
-            elif is_plural([site.base]):
-                self.demands.append(PutOn(merged(things), site.base))
+            elif is_plural([destination.base]):
+                self.demands.append(PutOn(merged(things), destination.base))
             else:
-                self.demands += tower(self.referents, things, (), site)
+                self.demands += tower(self.referents, things, (), destination)
             return
-        if site.unspecified and is_plural(things):
-            names = listed([container.name for container in site.containers], "or")
+        if destination.unspecified and is_plural(things):
+            names = listed(
+                [container.name for container in destination.containers], "or"
+            )
             raise Refusal(f"It is not clear which of them goes into {names}.")
+        colors = {container.color for container in destination.containers}
         for selection in things:
-            colors = {container.color for container in site.containers}
-            if site.matching and (
-                odd := [t.name for t in selection.members if t.color not in colors]
-            ):
-                raise Refusal(
-                    f"No container has the same colour as {listed(odd, 'or')}."
-                )
-            inside = PutIn(selection, site.containers, site.matching)
-            self.demands.append(inside if site.containers else PutDown(selection))
+            if destination.matching:
+                odd = [
+                    each.name for each in selection.members if each.color not in colors
+                ]
+                if odd:
+                    raise Refusal(
+                        f"No container has the same colour as {listed(odd, 'or')}."
+                    )
+            self.demands.append(set_down(selection, destination))
 
     def _tower(self, clause: Tower) -> None:
         previous = self.subjects.latest
-        pool = self.subjects.resolve(clause.things) if clause.things else []
-        if (
-            not clause.said_to_be_one
-            and len(pool) > 1
-            and all(len(s.terms) > 1 for s in pool)
-        ):
+        pool: list[Selection] = []
+        if clause.things:
+            pool = self.subjects.resolve(clause.things)
+        could_be_several = len(pool) > 1 and all(len(each.terms) > 1 for each in pool)
+        if could_be_several and not clause.said_to_be_one:
             raise Refusal(
                 "It is not clear whether they make one stack, or one for each kind."
             )
-        site = (
-            only_site(self.targets.resolve(clause.place, previous))
-            if clause.place
-            else None
-        )
-        if site and site.base and is_plural([site.base]):
-            raise Refusal("A tower can stand on only one thing.")
+        destination = None
+        if clause.place:
+            destination = only_destination(self.targets.resolve(clause.place, previous))
+            if destination.base and is_plural([destination.base]):
+                raise Refusal("A tower can stand on only one thing.")
         if len(pool) == 1 and _lists_its_members(clause):
-            among = pool[0].members
-            named = [
-                s
-                for level in clause.levels
-                for s in self.referents.select(level.phrase, among=among)
-            ]
-            members = [
-                thing for thing in among if any(thing.name in s.names for s in named)
-            ]
-            if len(members) < len(among):
-                self.referents.mentioned[:] = [
-                    s for s in self.referents.mentioned if s is not pool[0]
-                ]
-                pool = self.subjects.latest = [pool[0].only(members)]
-        self.demands += tower(self.referents, pool, clause.levels, site, clause.by_size)
+            (whole,) = pool
+            members = self._listed_members(clause, whole)
+            if len(members) < len(whole.members):
+                mentioned = self.referents.mentioned
+                mentioned[:] = [each for each in mentioned if each is not whole]
+                pool = self.subjects.latest = [whole.only(members)]
+        self.demands += tower(
+            self.referents, pool, clause.levels, destination, clause.by_size
+        )
+
+    def _listed_members(self, clause: Tower, whole: Selection) -> list[Referent]:
+        names: set[str] = set()
+        for level in clause.levels:
+            for selection in self.referents.select(level.phrase, among=whole.members):
+                names |= selection.names
+        return [thing for thing in whole.members if thing.name in names]
 
     def _take_out(self, taken: list[Selection], out: bool) -> None:
         if not out:
@@ -308,7 +327,8 @@ class _Binder:
             lifted = [thing for thing in selection.members if thing.inside or thing.on]
             if len(lifted) < max(1, len(selection.variables)):
                 raise Refusal(
-                    f"No {selection.label} is in or on anything that it could be taken from."
+                    f"No {selection.label} is in or on anything "
+                    "that it could be taken from."
                 )
             bound = Selection.of(selection.label, lifted)
             self.demands.append(PutDown(replace(bound, variables=selection.variables)))
@@ -339,17 +359,13 @@ class _Binder:
         self.demands += map(Stay, kept)
 
     def _empty(self, clause: Empty, goes_on: bool) -> None:
-        containers = [
-            t
-            for p in clause.containers
-            for s in self.referents.select(p, True)
-            for t in s.members
-        ]
-        names = listed([container.name for container in containers], "or")
+        containers: list[Referent] = []
+        for phrase in clause.containers:
+            containers += members_of(self.referents.select(phrase, holds=True))
+        container_names = [container.name for container in containers]
+        names = listed(container_names, "or")
         inside = [
-            item
-            for item in self.referents.items
-            if any(item.inside == c.name for c in containers)
+            item for item in self.referents.items if item.inside in container_names
         ]
         if goes_on and not inside:
             raise Refusal(f"There is nothing in {names}.")
@@ -359,7 +375,9 @@ class _Binder:
         )
         self.referents.mentioned += contents
         if clause.place:
-            self._put(contents, only_site(self.targets.resolve(clause.place, [])))
+            self._put(
+                contents, only_destination(self.targets.resolve(clause.place, []))
+            )
         anything = Selection("thing", Every(()), self.referents.items, quantified=True)
         for exception in self.subjects.excepted:
             anything = anything.minus(Selection.of(exception.label, exception.members))
@@ -379,7 +397,10 @@ def _count_sense(clause: MoveClause | PushClause) -> CountSense | None:
 
 
 def _lists_its_members(clause: Tower) -> bool:
-    """In `the cubes from bottom to top: red, green, blue`, the list says which cubes. Not so with `all`."""
+    """In `the cubes from bottom to top: red, green, blue`, the list says which cubes.
+
+    Not so with `all`.
+    """
     phrases = clause.things.phrases if clause.things else ()
     loose = bool(phrases) and all(
         p.determiner in ("the", "none") and not p.count for p in phrases

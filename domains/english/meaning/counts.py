@@ -1,4 +1,6 @@
-"""A count, where some such things are in place already: so many in the end, or so many more?"""
+"""A count, where some such things are in place already: so many in the end, or so many
+more?
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,13 +22,14 @@ from planproof.domains.words import listed
 def with_counts_settled(
     demands: Sequence[Demand], earlier: Sequence[Demand], sense: CountSense | None
 ) -> list[Demand]:
-    """The demands of one clause. `sense` is what its verb says of them; a phrase may say so too."""
-    spoken_for = {
-        name
-        for each in earlier
-        if not each.things.variables
-        for name in each.things.names
-    }
+    """The demands of one clause.
+
+    `sense` is what its verb says of them; a phrase may say so too.
+    """
+    spoken_for: set[str] = set()
+    for demand in earlier:
+        if not demand.things.variables:
+            spoken_for |= demand.things.names
     counts = [demand for demand in demands if demand.things.variables]
     is_met = all(
         len(_in_place(demand, spoken_for)) >= len(demand.things.variables)
@@ -34,7 +37,8 @@ def with_counts_settled(
     )
     settled = []
     for demand in demands:
-        things, there = demand.things, _in_place(demand, spoken_for)
+        things = demand.things
+        there = _in_place(demand, spoken_for)
         meant = things.sense or sense
         if not (things.variables and there) or meant == "in all":
             settled.append(demand)
@@ -52,9 +56,9 @@ def with_counts_settled(
 def _in_place(demand: Demand, spoken_for: set[str]) -> list[Referent]:
     found = []
     for thing in demand.things.members:
-        if thing.name not in spoken_for and _places_now(thing, demand) & places(
-            demand, thing
-        ):
+        if thing.name in spoken_for:
+            continue
+        if _places_now(thing, demand) & places(demand, thing):
             found.append(thing)
     return found
 
@@ -71,7 +75,8 @@ def _so_many_more(demand: Demand, there: Sequence[Referent]) -> list[Demand]:
     things = demand.things
     if isinstance(demand, PutOn):
         raise Refusal(
-            f"{there[0].name} is on it already. Say what the next {things.label} is to stand on."
+            f"{there[0].name} is on it already. "
+            f"Say what the next {things.label} is to stand on."
         )
     others = [thing for thing in things.members if thing not in there]
     if len(others) < len(things.variables):
@@ -89,6 +94,7 @@ def _already_there(demand: Demand, there: Sequence[Referent]) -> AlreadyThere:
     verb = "is" if len(there) == 1 else "are"
     more = "'another'" if count == 1 else f"'{count} more'"
     return AlreadyThere(
-        f"{listed([thing.name for thing in there])} {verb} {where} already, so it is not clear whether"
+        f"{listed([thing.name for thing in there])} {verb} {where} already, "
+        "so it is not clear whether"
         f" {count} in all or {count} more are meant. Say 'at least {count}', or {more}."
     )

@@ -59,7 +59,10 @@ class Vacate:
 
 @dataclass(frozen=True)
 class Pile:
-    """All the things make one tower, in any order. Only `foot`, one of them, stands on none of the others."""
+    """All the things make one tower, in any order.
+
+    Only `foot`, one of them, stands on none of the others.
+    """
 
     things: Selection
     foot: Selection
@@ -71,7 +74,10 @@ _TABLE = "on the table"
 
 
 def places(demand: Demand, thing: Referent) -> frozenset[str]:
-    """Where the demand lets the thing end up. Empty if it only says where it may not."""
+    """Where the demand lets the thing end up.
+
+    Empty if it only says where it may not.
+    """
     match demand:
         case PutIn(_, containers, matching):
             return frozenset(
@@ -85,16 +91,12 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
             return frozenset({_TABLE})
         case ToSide(_, side):
             return frozenset({f"on the {side}"})
+        case Stay() if thing.on:
+            return frozenset({f"on {thing.on}"})
+        case Stay() if thing.inside:
+            return frozenset({f"in {thing.inside}"})
         case Stay():
-            return frozenset(
-                {
-                    f"on {thing.on}"
-                    if thing.on
-                    else f"in {thing.inside}"
-                    if thing.inside
-                    else _TABLE
-                }
-            )
+            return frozenset({_TABLE})
     return frozenset()
 
 
@@ -108,15 +110,12 @@ def _clash(first: Demand, second: Demand, thing: Referent) -> bool:
 
 def meaning(demands: Sequence[Demand]) -> frozenset[object]:
     """Equal for two readings that come to the same thing on this scene."""
-    return frozenset(
-        (
-            thing.name,
-            places(d, thing) or (type(d), d.things.names),
-            len(d.things.variables),
-        )
-        for d in demands
-        for thing in d.things.members
-    )
+    outcomes = set()
+    for demand in demands:
+        for thing in demand.things.members:
+            where = places(demand, thing) or (type(demand), demand.things.names)
+            outcomes.add((thing.name, where, len(demand.things.variables)))
+    return frozenset(outcomes)
 
 
 def check_consistent(demands: Sequence[Demand]) -> None:
@@ -129,7 +128,8 @@ def check_consistent(demands: Sequence[Demand]) -> None:
                     for demand in (first, second)
                 ]
                 raise Refusal(
-                    f"The instruction sends {thing.name} to two places: {where[0]} and {where[1]}."
+                    f"The instruction sends {thing.name} to two places: "
+                    f"{where[0]} and {where[1]}."
                 )
     _check_stacks(definite)
     _check_counts(demands)
@@ -155,27 +155,38 @@ def _check_stacks(definite: Sequence[Demand]) -> None:
             below = base_of.get(below, "")
 
 
+def _free_members(demand: Demand, demands: Sequence[Demand]) -> list[str]:
+    # What "the rest" stands for gives way to a count.
+    others = [d for d in demands if not d.things.variables and not d.things.is_rest]
+    free = []
+    for thing in demand.things.members:
+        is_sent_elsewhere = any(
+            thing.name in other.things.names and _clash(demand, other, thing)
+            for other in others
+        )
+        if not is_sent_elsewhere:
+            free.append(thing.name)
+    return free
+
+
 def _check_counts(demands: Sequence[Demand]) -> None:
-    """Each counted thing needs an object of its own, and one that no other clause sends elsewhere."""
+    """Each counted thing needs an object of its own, and one that no other clause sends
+    elsewhere.
+    """
     options: dict[str, list[str]] = {}
     labels: dict[str, str] = {}
     for demand in demands:
-        # What "the rest" stands for gives way to a count.
-        others = [d for d in demands if not d.things.variables and not d.things.is_rest]
-        free = [
-            thing.name
-            for thing in demand.things.members
-            if not any(
-                thing.name in d.things.names and _clash(demand, d, thing)
-                for d in others
-            )
-        ]
-        placed = any(places(demand, thing) for thing in demand.things.members[:1])
-        for variable in demand.things.variables if placed else ():
-            options[variable], labels[variable] = free, demand.things.label
+        things = demand.things
+        if not things.members or not places(demand, things.members[0]):
+            continue
+        free = _free_members(demand, demands)
+        for variable in things.variables:
+            options[variable] = free
+            labels[variable] = things.label
     owner: dict[str, str] = {}
 
     def assign(variable: str, tried: set[str]) -> bool:
+        """One augmenting path of a bipartite matching."""
         for name in options[variable]:
             if name not in tried:
                 tried.add(name)
@@ -187,5 +198,6 @@ def _check_counts(demands: Sequence[Demand]) -> None:
     for variable in options:
         if not assign(variable, set()):
             raise Refusal(
-                f"No {labels[variable]} is left over: the instruction asks for more than there are."
+                f"No {labels[variable]} is left over: "
+                "the instruction asks for more than there are."
             )

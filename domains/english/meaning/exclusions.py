@@ -1,4 +1,6 @@
-"""What must stay out of a container: `only the red cans`, `exactly two cans`, `all cans but one`."""
+"""What must stay out of a container: `only the red cans`, `exactly two cans`,
+`all cans but one`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +8,7 @@ from dataclasses import replace
 from planproof.domains.english.grammar.syntax import ADVICE, MoveClause, Refusal
 from planproof.domains.english.meaning.demands import Demand, Stay, Vacate
 from planproof.domains.english.meaning.reference import Referents
-from planproof.domains.english.meaning.selection import Selection
+from planproof.domains.english.meaning.selection import Selection, members_of
 from planproof.domains.english.meaning.targets import Destination
 from planproof.domains.english.meaning.traits import Every
 
@@ -28,11 +30,9 @@ def spared(move: MoveClause) -> int | None:
         return None
     noun = but.kinds[0].noun
     same = noun.stands_in or noun.categories == whole.kinds[0].noun.categories
-    return (
-        but.count
-        if same and not but.kinds[0].adjectives and whole.determiner != "count"
-        else None
-    )
+    if same and not but.kinds[0].adjectives and whole.determiner != "count":
+        return but.count
+    return None
 
 
 def all_but(referents: Referents, whole: Selection, number: int) -> Selection:
@@ -48,14 +48,16 @@ def kept_out(
     referents: Referents,
     move: MoveClause,
     things: Sequence[Selection],
-    sites: Sequence[Destination],
+    destinations: Sequence[Destination],
 ) -> Vacate:
-    """It covers the things themselves too, and gives way to the demand that puts them in."""
-    if len(sites) != 1 or len(sites[0].containers) != 1:
+    """It covers the things themselves too, and gives way to the demand that puts them
+    in.
+    """
+    if len(destinations) != 1 or len(destinations[0].containers) != 1:
         raise Refusal(
             f"'Only', 'exactly' and 'all but' need one container to be named. {ADVICE}"
         )
-    (container,) = sites[0].containers
+    (container,) = destinations[0].containers
     if any(selection.variables for selection in things):
         if len(things) != 1:
             raise Refusal(f"It is not clear what '{move.limit}' covers. {ADVICE}")
@@ -68,13 +70,8 @@ def kept_out(
 
 
 def check_kept(limits: Sequence[Vacate], demands: Sequence[Demand]) -> None:
-    """A thing that is to stay in the container may or may not count towards the limit."""
-    kept = [
-        thing
-        for demand in demands
-        if isinstance(demand, Stay)
-        for thing in demand.things.members
-    ]
+    """A thing that is to stay in the container may or may not count to the limit."""
+    kept = members_of(demand.things for demand in demands if isinstance(demand, Stay))
     for limit in limits:
         for thing in kept:
             if (
@@ -82,5 +79,6 @@ def check_kept(limits: Sequence[Vacate], demands: Sequence[Demand]) -> None:
                 and thing.name in limit.things.names
             ):
                 raise Refusal(
-                    f"It is not clear whether {thing.name}, which is to stay, counts. {ADVICE}"
+                    f"It is not clear whether {thing.name}, which is to stay, counts. "
+                    f"{ADVICE}"
                 )

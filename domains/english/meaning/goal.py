@@ -46,12 +46,14 @@ class _Choice:
 
 
 def goal_of(demands: Sequence[Demand], pack: Pack) -> Condition:
-    writer, choices = _Writer(pack), _choices(demands)
-    conditions = [
-        condition for demand in demands for condition in writer.conditions(demand)
-    ]
+    writer = _Writer(pack)
+    choices = _choices(demands)
+    conditions = []
+    for demand in demands:
+        conditions += writer.conditions(demand)
     if any(isinstance(demand, Vacate | TakeOff) for demand in demands):
-        # A thing in the gripper is in no container and on nothing, yet the job is not done.
+        # A thing in the gripper is in no container and on nothing, yet the job is not
+        # done.
         conditions.append(writer.goal("at-rest"))
     guards = {}
     for index, choice in enumerate(choices):
@@ -67,22 +69,19 @@ def goal_of(demands: Sequence[Demand], pack: Pack) -> Condition:
 def _choices(demands: Sequence[Demand]) -> list[_Choice]:
     choices: dict[str, _Choice] = {}
     for demand in demands:
-        below = (
-            [demand.bases]
-            if isinstance(demand, PutOn)
-            else [demand.foot]
-            if isinstance(demand, Pile)
-            else []
-        )
-        containers = (
-            frozenset(c.name for c in demand.containers)
-            if isinstance(demand, PutIn)
-            else frozenset()
-        )
-        for selection in (*below, demand.things):
+        selections = [demand.things]
+        containers: frozenset[str] = frozenset()
+        if isinstance(demand, PutOn):
+            selections.insert(0, demand.bases)
+        elif isinstance(demand, Pile):
+            selections.insert(0, demand.foot)
+        elif isinstance(demand, PutIn):
+            containers = frozenset(each.name for each in demand.containers)
+        for selection in selections:
             for variable in selection.variables:
                 choices.setdefault(variable, _Choice(variable, selection, containers))
-    # A variable's class may name an earlier variable, so they are declared in the order they were made.
+    # A variable's class may name an earlier variable, so they are declared in the order
+    # they were made.
     return sorted(
         choices.values(),
         key=lambda choice: (len(choice.variable), choice.variable[2:], choice.variable),
@@ -117,13 +116,16 @@ class _Writer:
         self.types = (pack.object_types.get("item", "object"),)
 
     def goal(self, template: str, *terms: str) -> Condition:
-        if template not in self.pack.goals:
-            lack = f"The pack '{self.pack.name}' has no '{template}' under [goals], which this needs."
-            able = [
-                name for name in built_in_packs() if template in load_pack(name).goals
-            ]
-            raise Refusal(f"{lack} Try --domain {able[-1]}." if able else lack)
-        return self.pack.goal(template, *terms)
+        if template in self.pack.goals:
+            return self.pack.goal(template, *terms)
+        message = (
+            f"The pack '{self.pack.name}' has no '{template}' under [goals], "
+            "which this needs."
+        )
+        able = [name for name in built_in_packs() if template in load_pack(name).goals]
+        if able:
+            message += f" Try --domain {able[-1]}."
+        raise Refusal(message)
 
     def conditions(self, demand: Demand) -> list[Condition]:
         things, goal = demand.things, self.goal
@@ -133,17 +135,7 @@ class _Writer:
                     things, joined(Or, [goal("put-in", X, c.name) for c in containers])
                 )
             case PutIn(_, containers):
-                options = [
-                    And(
-                        (
-                            written(Has("color", c.color), X, self.pack),
-                            goal("put-in", X, c.name),
-                        )
-                    )
-                    for c in containers
-                    if c.color
-                ]
-                return self._each(things, joined(Or, options))
+                return self._each(things, self._in_own_color(containers))
             case PutOn(_, bases) if len(bases.terms) == 1 or bases.variables:
                 return self._each(
                     things,
@@ -167,17 +159,29 @@ class _Writer:
             case _:
                 assert_never(demand)
 
+    def _in_own_color(self, containers: Sequence[Referent]) -> Condition:
+        options = []
+        for container in containers:
+            if container.color:
+                has_color = written(Has("color", container.color), X, self.pack)
+                options.append(And((has_color, self.goal("put-in", X, container.name))))
+        return joined(Or, options)
+
     def _stay(self, thing: Referent, trait: Trait) -> Condition:
-        if host := thing.on or thing.inside:
-            place = self.goal("put-on" if thing.on else "put-in", thing.name, host)
+        if thing.on:
+            place = self.goal("put-on", thing.name, thing.on)
+        elif thing.inside:
+            place = self.goal("put-in", thing.name, thing.inside)
         else:
             place = self.goal("put-down", thing.name)
         # Whether it is one of "the rest" can depend on which things a count takes.
-        parts = conjuncts(written(trait, thing.name, self.pack))
-        open_parts = [
-            part if sign else Not(part) for part, sign in parts if free_variables(part)
-        ]
-        return Imply(joined(And, open_parts), place) if open_parts else place
+        open_parts = []
+        for part, sign in conjuncts(written(trait, thing.name, self.pack)):
+            if free_variables(part):
+                open_parts.append(part if sign else Not(part))
+        if not open_parts:
+            return place
+        return Imply(joined(And, open_parts), place)
 
     def _on_one_of(self, bases: Trait) -> Condition:
         on = joined(And, [written(bases, Y, self.pack), self.goal("put-on", X, Y)])
@@ -190,15 +194,16 @@ class _Writer:
 
     def _forall(self, trait: Trait, condition: Condition) -> Condition:
         guard = written(trait, X, self.pack)
-        return Forall(
-            (Parameter(X, self.types),),
-            condition if guard == And() else Imply(guard, condition),
-        )
+        if guard != And():
+            condition = Imply(guard, condition)
+        return Forall((Parameter(X, self.types),), condition)
 
     def nested(
         self, guards: dict[str, Condition], conditions: list[Condition]
     ) -> list[Condition]:
-        """Each condition goes right inside the last variable that it needs, so that evaluation prunes."""
+        """Each condition goes right inside the last variable that it needs, so that
+        evaluation prunes.
+        """
         for variable in reversed(guards):
             inner = [
                 condition

@@ -18,7 +18,9 @@ from planproof.domains.english.meaning.demands import (
 
 
 def reconciled(demands: Sequence[Demand]) -> tuple[Demand, ...]:
-    """A clause gives way to what is to stay; `the rest`, emptying and unstacking, to later clauses."""
+    """A clause gives way to what is to stay; `the rest`, emptying and unstacking, to
+    later clauses.
+    """
     if not demands:
         raise Refusal("The instruction asks for nothing to be moved.")
     result: list[Demand] = []
@@ -29,13 +31,11 @@ def reconciled(demands: Sequence[Demand]) -> tuple[Demand, ...]:
                 demand, other, other_index > index
             ):
                 reduced = things.minus(other.things)
-                # If nothing is left, the clauses contradict each other, which is reported as such.
+                # If nothing is left, the clauses contradict each other, which is
+                # reported as such.
                 undone = isinstance(demand, Vacate) or isinstance(other, PutOn | Pile)
-                things = (
-                    reduced
-                    if reduced.members or (undone and not things.is_rest)
-                    else things
-                )
+                if reduced.members or (undone and not things.is_rest):
+                    things = reduced
         if things.is_rest and all(other.things is demand.things for other in demands):
             raise Refusal("The instruction speaks of the rest, but names nothing else.")
         if things.members or isinstance(demand, Vacate):

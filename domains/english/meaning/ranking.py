@@ -22,16 +22,15 @@ def narrowed(
     scene: SceneDescription,
     pack: Pack,
 ) -> Sequence[Referent]:
-    """`count` is how many the speaker has in mind: None for a plural such as `the largest cubes`."""
+    """`count` is how many the user has in mind: None for a plural such as
+    `the largest cubes`.
+    """
     for adjective in sorted(
         adjectives, key=lambda adjective: adjective.kind == "extreme"
     ):
         if adjective.kind == "empty":
-            things = [
-                t
-                for t in things
-                if t.holds and all(item.inside != t.name for item in scene.objects)
-            ]
+            filled = {item.inside for item in scene.objects}
+            things = [each for each in things if each.holds and each.name not in filled]
         elif adjective.kind == "side":
             single = count == 1 and all(other.kind != "extreme" for other in adjectives)
             things = _on_side(things, adjective.value, single)
@@ -41,14 +40,16 @@ def narrowed(
 
 
 def _on_side(things: Sequence[Referent], side: str, single: bool) -> list[Referent]:
-    """`The left cube` of two or three is the leftmost; `the cubes on the left` are left of the robot."""
+    """`The left cube` of two or three is the leftmost; `the cubes on the left` are left
+    of the robot.
+    """
     if single and len(things) in (2, 3):
         return _extreme_by_position(things, side, 1)
-    if astride := [
-        thing.name for thing in things if abs(thing.position[1]) < MARGIN / 3
-    ]:
+    astride = [thing.name for thing in things if abs(thing.position[1]) < MARGIN / 3]
+    if astride:
         raise Refusal(
-            f"It is not clear whether {listed(astride)} counts as on the {side}: it is dead ahead."
+            f"It is not clear whether {listed(astride)} counts as on the {side}: "
+            "it is dead ahead."
         )
     return [thing for thing in things if _SIGN[side] * thing.position[1] > 0]
 
@@ -85,7 +86,8 @@ def _extreme_by_position(
         last, following = ranked[count - 1], ranked[count]
         if abs(last.position[1] - following.position[1]) < MARGIN:
             raise Refusal(
-                f"{last.name} and {following.name} are about equally far {side.removesuffix('most')}."
+                f"{last.name} and {following.name} are about equally "
+                f"far {side.removesuffix('most')}."
             )
     return ranked[:count]
 
@@ -104,7 +106,8 @@ def _extreme_by_size(
             or (thing.size is None and not thing.holds)
         ):
             raise Refusal(
-                f"The size of {thing.name} could not be measured, so the {word} is not known."
+                f"The size of {thing.name} could not be measured, "
+                f"so the {word} is not known."
             )
         sides = [side * SIZES[thing.size or "medium"] for side in category.size]
         filled = {"box": 1.0, "cylinder": 0.785}.get(category.shape, 0.524)
@@ -113,7 +116,8 @@ def _extreme_by_size(
     if count is None:
         if word.endswith("er") and len(set(bulk.values())) != 2:
             raise Refusal(
-                f"It is not clear which are the {word} ones: they do not come in two sizes."
+                f"It is not clear which are the {word} ones: "
+                "they do not come in two sizes."
             )
         count = sum(measure == bulk[ranked[0].name] for measure in bulk.values())
     for winner in ranked[:count]:

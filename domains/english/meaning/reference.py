@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import chain, count, groupby
 
 from planproof.domains.english.grammar.syntax import (
     ADVICE,
@@ -21,6 +21,7 @@ from planproof.domains.english.meaning.selection import (
     close_call,
     inventory,
     label_of,
+    members_of,
 )
 from planproof.domains.english.meaning.traits import (
     Lacks,
@@ -41,7 +42,8 @@ Pool = Sequence[Referent]
 
 class Referents:
     def __init__(self, scene: SceneDescription, pack: Pack) -> None:
-        self.scene, self.pack = scene, pack
+        self.scene = scene
+        self.pack = pack
         self.items = tuple(thing for thing in scene.objects if not thing.holds)
         self.containers = tuple(thing for thing in scene.objects if thing.holds)
         self.variables = (
@@ -61,7 +63,8 @@ class Referents:
         self.destination: tuple[str, ...] = ()
         """The containers that this clause fills, or `TABLE`."""
         self.origins: set[str | None] = set()
-        """The containers that this clause's things are in now, with None for the table."""
+        """The containers that this clause's things are in now, with None for the table.
+        """
         self.container_words: set[str] = set()
         """How containers were named so far: `noun`, and the kinds of adjective."""
 
@@ -71,7 +74,8 @@ class Referents:
         if noun.name:
             return any(thing.name == noun.name for thing in self.containers)
         if noun.categories:
-            # A real dish holds things if it is hollow, whatever the words around its name suggest.
+            # A real dish holds things if it is hollow, whatever the words around its
+            # name suggest.
             real = [
                 thing
                 for thing in self.scene.objects
@@ -80,27 +84,24 @@ class Referents:
             if len({thing.holds for thing in real}) == 1:
                 return real[0].holds
             return self.pack.categories[noun.categories[0]].holds
-        return None if noun.stands_in else False
+        if noun.stands_in:
+            return None
+        return False
 
     def select(
         self, phrase: Phrase, holds: bool = False, among: Pool | None = None
     ) -> list[Selection]:
         """One selection for each part of the phrase that must have a member."""
         if phrase.per_color:
-            return [
-                s
-                for part in self._per_color(phrase)
-                for s in self.select(part, holds, among)
-            ]
+            selections = []
+            for colored in self._per_color(phrase):
+                selections += self.select(colored, holds, among)
+            return selections
         if holds:
             self._check_names_container(phrase)
-        kinds = [
-            self._with_noun(kind, holds) if among is None else kind
-            for kind in phrase.kinds
-        ]
-        parts = [
-            list(run) for _, run in groupby(kinds, lambda kind: _part_key(phrase, kind))
-        ]
+        kinds = list(phrase.kinds)
+        if among is None:
+            kinds = [self._with_noun(kind, holds) for kind in kinds]
         is_count = phrase.determiner == "count"
         if is_count and phrase.count != 1 and len(kinds) > 1 and not phrase.partitive:
             raise Refusal(
@@ -108,26 +109,31 @@ class Referents:
             )
         if phrase.another and not self._has_antecedent(kinds, holds):
             raise Refusal("It is not clear what 'another' is in addition to.")
-        total = phrase.count if not is_count and len(parts) > 1 else None
-        chosen = [
-            self._part(
-                replace(phrase, count=None) if total else phrase, p, holds, among
-            )
-            for p in parts
-        ]
-        found = [thing.name for selection in chosen for thing in selection.members]
-        if total and len(found) != total:
-            raise Refusal(
-                f"The instruction speaks of {total}, but there are {len(found)}: {listed(found)}."
-            )
+        chosen = self._parts(phrase, kinds, holds, among)
         if among is None:
-            self.last_categories[holds] = tuple(
-                dict.fromkeys(c for k in kinds for c in k.noun.categories)
-            )
+            categories = chain.from_iterable(kind.noun.categories for kind in kinds)
+            self.last_categories[holds] = tuple(dict.fromkeys(categories))
         if holds:
-            self.named_containers += [
-                thing for selection in chosen for thing in selection.members
-            ]
+            self.named_containers += members_of(chosen)
+        return chosen
+
+    def _parts(
+        self, phrase: Phrase, kinds: list[Kind], holds: bool, among: Pool | None
+    ) -> list[Selection]:
+        runs = groupby(kinds, lambda kind: _part_key(phrase, kind))
+        parts = [list(run) for _, run in runs]
+        total = phrase.count
+        if not total or phrase.determiner == "count" or len(parts) <= 1:
+            return [self._part(phrase, part, holds, among) for part in parts]
+        # The number is of all the parts together, and not of each.
+        uncounted = replace(phrase, count=None)
+        chosen = [self._part(uncounted, part, holds, among) for part in parts]
+        found = [thing.name for thing in members_of(chosen)]
+        if len(found) != total:
+            raise Refusal(
+                f"The instruction speaks of {total}, "
+                f"but there are {len(found)}: {listed(found)}."
+            )
         return chosen
 
     def _has_antecedent(self, kinds: Sequence[Kind], holds: bool) -> bool:
@@ -138,11 +144,12 @@ class Referents:
         in_place = [
             thing for thing in self.items if (thing.inside or TABLE) in self.destination
         ]
-        return any(
-            kind.noun.word and fits(trait_of(kind), thing)
-            for kind in kinds
-            for thing in in_place
-        )
+        for kind in kinds:
+            if kind.noun.word and any(
+                fits(trait_of(kind), thing) for thing in in_place
+            ):
+                return True
+        return False
 
     def _per_color(self, phrase: Phrase) -> list[Phrase]:
         """One phrase for each colour that such things come in here."""
@@ -163,17 +170,19 @@ class Referents:
         colors = dict.fromkeys(
             Adjective("color", thing.color) for thing in found if thing.color
         )
-        kinds = (
-            replace(kind, adjectives=(*kind.adjectives, color)) for color in colors
-        )
         sense = phrase.sense or "each"
-        return [
-            replace(phrase, kinds=(colored,), per_color=False, sense=sense)
-            for colored in kinds
-        ]
+        phrases = []
+        for color in colors:
+            colored = replace(kind, adjectives=(*kind.adjectives, color))
+            phrases.append(
+                replace(phrase, kinds=(colored,), per_color=False, sense=sense)
+            )
+        return phrases
 
     def _check_names_container(self, phrase: Phrase) -> None:
-        """`The left` is a tray only after `the right tray`, and `the largest` after `the smallest tray`."""
+        """`The left` is a tray only after `the right tray`, and `the largest` after
+        `the smallest tray`.
+        """
         for kind in phrase.kinds:
             said = {
                 adjective.kind
@@ -209,11 +218,9 @@ class Referents:
             and Adjective("color", "orange") in kind.adjectives
         ):
             raise absent("category called orange", self.scene, self.pack)
-        return (
-            replace(kind, noun=replace(noun, categories=earlier))
-            if noun.stands_in
-            else kind
-        )
+        if noun.stands_in:
+            return replace(kind, noun=replace(noun, categories=earlier))
+        return kind
 
     def _part(
         self, phrase: Phrase, kinds: list[Kind], holds: bool, among: Pool | None
@@ -221,46 +228,31 @@ class Referents:
         adjectives = [*kinds[0].adjectives, *phrase.trailing_adjectives]
         label = label_of(kinds, self.pack, phrase.trailing_adjectives)
         trait = some(map(trait_of, kinds))
-        pool = among if among is not None else self.containers if holds else self.items
-        selection = Selection(
-            label, trait, tuple(thing for thing in pool if fits(trait, thing)), True
-        )
-        if (
-            phrase.determiner == "count"
-            and kinds[0].noun.stands_in
-            and not (adjectives or holds)
-        ):
+        pool = self._pool(holds, among)
+        members = tuple(thing for thing in pool if fits(trait, thing))
+        selection = Selection(label, trait, members, quantified=True)
+        is_bare_count = phrase.determiner == "count" and kinds[0].noun.stands_in
+        if is_bare_count and not (adjectives or holds):
             # After "two red cans", "one" and "another" are red cans too.
             selection = self._counted_class() or selection
-        restrictions = [
-            restriction
-            for restriction in phrase.restrictions
-            if not restriction.is_adjective
-        ]
-        for restriction in restrictions:
-            selection = self._restricted(
-                selection, restriction, whole_class=phrase.is_universal(kinds[0])
-            )
-        if Adjective("other") in adjectives:
-            selection = (
-                self._other_containers(selection)
-                if holds
-                else self._others(selection, kinds[0])
-            )
+        whole_class = phrase.is_universal(kinds[0])
+        for restriction in phrase.restrictions:
+            if not restriction.is_adjective:
+                selection = self._restricted(selection, restriction, whole_class)
+        is_other = Adjective("other") in adjectives
+        if is_other and holds:
+            selection = self._other_containers(selection)
+        elif is_other:
+            selection = self._others(selection, kinds[0])
 
-        # "Two leftmost cubes" are as definite as "the two leftmost cubes".
-        ranked = any(a.kind == "extreme" for a in adjectives) and not phrase.partitive
-        exact = phrase.count if phrase.determiner != "count" or ranked else None
-        if phrase.is_single(kinds[0]) and phrase.determiner not in ("count", "any"):
-            exact = 1
-        scored = [thing for thing in pool if thing.naming and not thing.naming.is_blank]
-        doubtful = [thing for thing in scored if fits(trait, thing) is None]
-        if not selection.members and among is None:
-            doubtful = [
-                thing
-                for thing in self.scene.objects
-                if thing.naming and fits(trait, thing) is None
+        exact = _exact_number(phrase, kinds[0], adjectives)
+        if selection.members or among is not None:
+            scored = [
+                thing for thing in pool if thing.naming and not thing.naming.is_blank
             ]
+        else:
+            scored = [thing for thing in self.scene.objects if thing.naming]
+        doubtful = [thing for thing in scored if fits(trait, thing) is None]
         if doubtful and (exact is not None or not selection.members):
             raise close_call(selection.label, [*selection.members, *doubtful])
         if any(adjective.kind in _BY_POSITION for adjective in adjectives):
@@ -269,14 +261,27 @@ class Referents:
             )
         if not selection.members:
             if among is not None and any(fits(trait, thing) for thing in self.items):
-                raise Refusal(
-                    f"There is no {selection.label} among {listed([t.name for t in among])}."
-                )
+                names = listed([thing.name for thing in among])
+                raise Refusal(f"There is no {selection.label} among {names}.")
             raise absent(selection.label, self.scene, self.pack)
         if exact is not None:
             return self._exactly(selection, exact)
-        if phrase.determiner == "any" and phrase.is_single(kinds[0]):
-            if restrictions and len(selection.members) > 1:
+        return self._indefinite(phrase, kinds[0], selection)
+
+    def _pool(self, holds: bool, among: Pool | None) -> Pool:
+        if among is not None:
+            return among
+        if holds:
+            return self.containers
+        return self.items
+
+    def _indefinite(
+        self, phrase: Phrase, kind: Kind, selection: Selection
+    ) -> Selection:
+        """Any one of the members, so many of them, or else them all."""
+        if phrase.determiner == "any" and phrase.is_single(kind):
+            is_restricted = any(not each.is_adjective for each in phrase.restrictions)
+            if is_restricted and len(selection.members) > 1:
                 raise Refusal(
                     f"'Any {selection.label}' could mean one of them or all of them."
                 )
@@ -287,7 +292,7 @@ class Referents:
         return selection
 
     def _sense(self, phrase: Phrase, selection: Selection) -> CountSense | None:
-        """`Another` is besides one that was spoken of, or else besides those in place."""
+        """`Another` is besides one spoken of, or else besides those in place."""
         if phrase.another and not any(
             earlier.names & selection.names for earlier in self.mentioned
         ):
@@ -323,44 +328,46 @@ class Referents:
             members = tuple(thing for thing in selection.members if fits(trait, thing))
             selection = replace(selection, trait=trait, members=members)
             said = label_of(test, self.pack).replace(" thing", "")
-        return replace(
-            selection, label=f"{selection.label} that is {'not ' * negated}{said}"
-        )
+        if negated:
+            said = f"not {said}"
+        return replace(selection, label=f"{selection.label} that is {said}")
 
     def _at(self, place: Place, source: bool) -> tuple[set[str], list[str]]:
         """The things that are there now, and the places by name."""
         if place.relation == "table":
-            return {thing.name for thing in self.scene.objects if not thing.inside}, [
-                "on the table"
-            ]
-        hosts = self.named_containers[-1:] if place.relation == "in-last" else []
-        remembered = self.last_categories[False]
-        for phrase in place.things:
-            holds = self.is_container(phrase)
-            holds = place.relation == "in" if holds is None else holds
-            if place.relation == "in" and not holds and not source:
-                raise Refusal(
-                    f"A {label_of(phrase.kinds, self.pack)} is not a container."
-                )
-            hosts += [
-                thing
-                for selection in self.select(phrase, holds)
-                for thing in selection.members
-            ]
-        self.last_categories[False] = remembered
-        if not hosts:
-            raise Refusal("It is not clear what 'it' stands for.")
+            there = {thing.name for thing in self.scene.objects if not thing.inside}
+            return there, ["on the table"]
+        hosts = self._hosts(place, source)
         names = [host.name for host in hosts]
         if place.relation == "under":
-            return {host.on for host in hosts if host.on}, [
-                f"under {name}" for name in names
-            ]
+            there = {host.on for host in hosts if host.on}
+            return there, [f"under {name}" for name in names]
         there = {
             thing.name
             for thing in self.items
             if thing.inside in names or thing.on in names
         }
         return there, [f"{'in' if host.holds else 'on'} {host.name}" for host in hosts]
+
+    def _hosts(self, place: Place, source: bool) -> list[Referent]:
+        """The things that the place is in, on or under."""
+        hosts: list[Referent] = []
+        if place.relation == "in-last":
+            hosts += self.named_containers[-1:]
+        remembered = self.last_categories[False]
+        for phrase in place.things:
+            holds = self.is_container(phrase)
+            if holds is None:
+                holds = place.relation == "in"
+            if place.relation == "in" and not holds and not source:
+                raise Refusal(
+                    f"A {label_of(phrase.kinds, self.pack)} is not a container."
+                )
+            hosts += members_of(self.select(phrase, holds))
+        self.last_categories[False] = remembered
+        if not hosts:
+            raise Refusal("It is not clear what 'it' stands for.")
+        return hosts
 
     def _counted_class(self) -> Selection | None:
         """What the latest phrase chose from, if it was a count."""
@@ -387,7 +394,8 @@ class Referents:
         counted = self._counted_class()
         if counted is None or not kind.is_bare_rest or kind.noun.word == "things":
             return rest_of(selection)
-        # After "two of the red cans", the rest are red cans. After "two red cans", they may be.
+        # After "two of the red cans", the rest are red cans. After "two red cans", they
+        # may be.
         narrow = rest_of(replace(counted, label=f"other {counted.label}"))
         if (
             not counted.partitive
@@ -411,15 +419,17 @@ class Referents:
         if number == 1:
             raise Refusal(f"'The {selection.label}' could be {listed(names, 'or')}.")
         raise Refusal(
-            f"The instruction speaks of {number}, but there are {len(names)}: {listed(names)}."
+            f"The instruction speaks of {number}, but there are {len(names)}: "
+            f"{listed(names)}."
         )
 
     def _any(self, selection: Selection, number: int, partitive: bool) -> Selection:
-        if number > len(selection.members):
+        available = len(selection.members)
+        if number > available:
+            verb = "is" if available == 1 else "are"
             raise Refusal(
                 f"The instruction asks for {number} of '{selection.label}', but there "
-                f"{'is' if len(selection.members) == 1 else 'are'} only {len(selection.members)}. "
-                + inventory(self.scene, self.pack)
+                f"{verb} only {available}. {inventory(self.scene, self.pack)}"
             )
         variables = tuple(next(self.variables) for _ in range(number))
         return replace(
@@ -431,8 +441,23 @@ class Referents:
         )
 
 
+def _exact_number(
+    phrase: Phrase, kind: Kind, adjectives: Sequence[Adjective]
+) -> int | None:
+    """How many things must fit, where the phrase is definite."""
+    if phrase.is_single(kind) and phrase.determiner not in ("count", "any"):
+        return 1
+    # "Two leftmost cubes" are as definite as "the two leftmost cubes".
+    is_ranked = any(adjective.kind == "extreme" for adjective in adjectives)
+    if phrase.determiner != "count" or (is_ranked and not phrase.partitive):
+        return phrase.count
+    return None
+
+
 def _part_key(phrase: Phrase, kind: Kind) -> object:
     """Equal for neighbours in a list that need only one member between them."""
     if phrase.partitive:
         return None
-    return kind if kind.shared is None or phrase.is_single(kind) else kind.shared
+    if kind.shared is None or phrase.is_single(kind):
+        return kind
+    return kind.shared

@@ -14,7 +14,7 @@ from planproof.domains.english.grammar.syntax import (
 from planproof.domains.english.meaning.traits import Is, Trait, fits, some, without
 from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
-from planproof.domains.words import listed
+from planproof.domains.words import listed, plural
 
 
 @dataclass(frozen=True)
@@ -46,21 +46,37 @@ class Selection:
     @property
     def taken(self) -> Trait:
         """Tells the things that it ends up standing for from all others."""
-        return self.trait if self.quantified else some(map(Is, self.terms))
+        if self.quantified:
+            return self.trait
+        return some(map(Is, self.terms))
 
     def only(self, members: Iterable[Referent]) -> "Selection":
-        """These members by name: where a thing stands may change, so it defines no class."""
+        """These members by name: where a thing stands may change, so it defines no
+        class.
+        """
         return replace(Selection.of(self.label, members), is_rest=self.is_rest)
 
     def minus(self, other: "Selection") -> "Selection":
-        """Without `other`. A class that has no member in common with it now may still have one later."""
+        """Without `other`.
+
+        A class that has no member in common with it now may still have one later.
+        """
         if not (self.names & other.names or (self.quantified and other.quantified)):
             return self
         trait = without(self.trait, other.taken)
         members = tuple(thing for thing in self.members if fits(trait, thing))
-        # Which members are left depends on which ones a count takes, so they cannot be named.
+        # Which members are left depends on which ones a count takes, so they cannot be
+        # named.
         quantified = self.quantified or (bool(other.variables) and not self.variables)
         return replace(self, trait=trait, members=members, quantified=quantified)
+
+
+def members_of(selections: Iterable[Selection]) -> list[Referent]:
+    """In order. A thing that is in two of them comes twice."""
+    members: list[Referent] = []
+    for selection in selections:
+        members += selection.members
+    return members
 
 
 def is_plural(selections: Iterable[Selection]) -> bool:
@@ -87,9 +103,10 @@ def label_of(kinds: Sequence[Kind], pack: Pack, also: Sequence[Adjective] = ()) 
 
 
 def _said(adjective: Adjective) -> str:
-    return ("non-" if adjective.kind.startswith("not-") else "") + (
-        adjective.value or adjective.kind
-    )
+    word = adjective.value or adjective.kind
+    if adjective.kind.startswith("not-"):
+        return f"non-{word}"
+    return word
 
 
 def absent(label: str, scene: SceneDescription, pack: Pack) -> Refusal:
@@ -109,19 +126,15 @@ def close_call(label: str, candidates: Sequence[Referent]) -> Refusal:
 def inventory(scene: SceneDescription, pack: Pack) -> str:
     if not scene.objects:
         return "The table is empty."
-    tally = Counter(
-        (None if thing.size == "medium" else thing.size, thing.color, thing.category)
-        for thing in scene.objects
-    )
+    counts: Counter[tuple[str | None, str | None, str | None]] = Counter()
+    for thing in scene.objects:
+        size = None if thing.size == "medium" else thing.size
+        counts[size, thing.color, thing.category] += 1
     plurals = {term.singular: term.plural for term in pack.nouns()}
     entries = []
-    for (size, color, category), count in tally.items():
+    for (size, color, category), count in counts.items():
         noun = (category or "unidentified object").replace("_", " ")
-        words = [
-            str(count),
-            size,
-            color,
-            plurals.get(noun, f"{noun}s") if count > 1 else noun,
-        ]
-        entries.append(" ".join(word for word in words if word))
+        if count > 1:
+            noun = plurals.get(noun) or plural(noun)
+        entries.append(" ".join(filter(None, [str(count), size, color, noun])))
     return f"On the table: {listed(entries)}."

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.domains.english.grammar.syntax import Phrase, Refusal, Things
-from planproof.domains.english.meaning.reference import Referents
-from planproof.domains.english.meaning.selection import Selection, is_plural, label_of
+from planproof.domains.english.meaning.reference import Pool, Referents
+from planproof.domains.english.meaning.selection import (
+    Selection,
+    is_plural,
+    label_of,
+    members_of,
+)
 from planproof.domains.english.meaning.traits import every, some
 
 
@@ -32,23 +37,20 @@ class Subjects:
             self.latest = self.without(found, things.exceptions)
             return self.latest
         before = len(mentioned)
-        for phrase in things.phrases:
-            if self.referents.is_container(phrase):
-                raise Refusal(
-                    f"The arm does not move a {label_of(phrase.kinds, self.referents.pack)}."
-                )
-            mentioned += self.referents.select(phrase)
+        self._mention(things.phrases)
         mentioned[before:] = self.without(mentioned[before:], things.exceptions)
-        for phrase in things.also:
-            if self.referents.is_container(phrase):
-                raise Refusal(
-                    f"The arm does not move a {label_of(phrase.kinds, self.referents.pack)}."
-                )
-            mentioned += self.referents.select(phrase)
+        self._mention(things.also)
         self.latest = mentioned[before:]
         self.one_at_a_time = all(map(_is_singular_in_form, things.phrases))
         self.one_at_a_time &= len(things.phrases + things.also) == 1
         return self.latest
+
+    def _mention(self, phrases: Sequence[Phrase]) -> None:
+        for phrase in phrases:
+            if self.referents.is_container(phrase):
+                label = label_of(phrase.kinds, self.referents.pack)
+                raise Refusal(f"The arm does not move a {label}.")
+            self.referents.mentioned.extend(self.referents.select(phrase))
 
     def without(
         self, found: list[Selection], exceptions: Sequence[Phrase]
@@ -70,31 +72,26 @@ class Subjects:
     def _exceptions(
         self, found: list[Selection], phrases: Sequence[Phrase]
     ) -> list[Selection]:
-        among = list(
-            {
-                thing.name: thing for selection in found for thing in selection.members
-            }.values()
-        )
+        among = list({thing.name: thing for thing in members_of(found)}.values())
         if any(map(self.referents.is_container, phrases)):
             raise Refusal("A container cannot be an exception to what is moved.")
         try:
-            return [
-                selection
-                for phrase in phrases
-                for selection in self.referents.select(phrase, among=among)
-            ]
+            return self._select_all(phrases, among)
         except Refusal:
-            # "The red cans, but not the yellow ones" takes nothing away, and is still clear.
-            apart = [
-                selection
-                for phrase in phrases
-                for selection in self.referents.select(phrase)
-            ]
-            if any(
-                thing in among for selection in apart for thing in selection.members
-            ):
+            # "The red cans, but not the yellow ones" takes nothing away, and is still
+            # clear.
+            apart = self._select_all(phrases, among=None)
+            if any(thing in among for thing in members_of(apart)):
                 raise
             return []
+
+    def _select_all(
+        self, phrases: Sequence[Phrase], among: Pool | None
+    ) -> list[Selection]:
+        selections = []
+        for phrase in phrases:
+            selections += self.referents.select(phrase, among=among)
+        return selections
 
 
 def _is_singular_in_form(phrase: Phrase) -> bool:

@@ -16,6 +16,7 @@ from planproof.domains.english.meaning.selection import (
     absent,
     is_plural,
     label_of,
+    members_of,
 )
 from planproof.domains.english.meaning.traits import fits, trait_of
 from planproof.domains.english.scene import Referent
@@ -35,12 +36,12 @@ class Destination:
     """Any of several will do: `a tray`."""
 
 
-def only_site(sites: Sequence[Destination]) -> Destination:
-    if len(sites) > 1:
+def only_destination(destinations: Sequence[Destination]) -> Destination:
+    if len(destinations) > 1:
         raise Refusal(
             "The instruction names several places, but not which thing goes to which."
         )
-    return sites[0]
+    return destinations[0]
 
 
 class Targets:
@@ -53,62 +54,69 @@ class Targets:
         """`previous` is what the clause before was about."""
         match place.relation:
             case "table":
-                sites = [Destination()]
+                destinations = [Destination()]
             case "in-last" | "there":
-                sites = [self._same_place(place)]
+                destinations = [self._same_place(place)]
             case "on-last":
                 if not previous or is_plural(previous):
                     raise Refusal("It is not clear what it should go on top of.")
-                sites = [Destination(base=replace(previous[0], quantified=False))]
-            case _:
-                sites = [
-                    site
-                    for phrase in place.things
-                    for site in self._sites(phrase, place.relation)
+                destinations = [
+                    Destination(base=replace(previous[0], quantified=False))
                 ]
+            case _:
+                destinations = []
+                for phrase in place.things:
+                    destinations += self._destinations(phrase, place.relation)
                 self.last_by_side = any(map(_has_side, place.things))
-        self.last = sites[-1]
-        return sites
+        self.last = destinations[-1]
+        return destinations
 
     def foreseen(self, place: Place) -> tuple[str, ...]:
-        """The containers that a place names outright, without their counting as mentioned."""
+        """The containers that a place names outright, without their counting as
+        mentioned.
+        """
         if place.relation == "table":
             return (TABLE,)
         apart = Targets(Referents(self.referents.scene, self.referents.pack))
         try:
-            return tuple(
-                container.name
-                for container in only_site(apart.resolve(place, [])).containers
-            )
+            destination = only_destination(apart.resolve(place, []))
         except Refusal:
             return ()
+        return tuple(container.name for container in destination.containers)
 
     def _same_place(self, place: Place) -> Destination:
-        site = self.last or Destination(tuple(self.referents.named_containers[-1:]))
-        if place.relation == "in-last" and self.last and not self.last.containers:
-            site = Destination(tuple(self.referents.named_containers[-1:]))
-        is_table = self.last == Destination() and place.relation == "there"
-        said = [trait_of(kind) for phrase in place.things for kind in phrase.kinds]
-        fitting = all(
-            fits(trait, container) for trait in said for container in site.containers
+        destination = self.last or Destination(
+            tuple(self.referents.named_containers[-1:])
         )
-        if is_table or (site.containers and fitting and not site.unspecified):
-            return site
+        if place.relation == "in-last" and self.last and not self.last.containers:
+            destination = Destination(tuple(self.referents.named_containers[-1:]))
+        is_table = self.last == Destination() and place.relation == "there"
+        fitting = True
+        for phrase in place.things:
+            for trait in map(trait_of, phrase.kinds):
+                if not all(fits(trait, each) for each in destination.containers):
+                    fitting = False
+        if is_table or (
+            destination.containers and fitting and not destination.unspecified
+        ):
+            return destination
         raise Refusal(
             "It is not clear which place is meant by 'it', 'there' or 'the same'."
         )
 
-    def _sites(self, phrase: Phrase, relation: str) -> list[Destination]:
+    def _destinations(self, phrase: Phrase, relation: str) -> list[Destination]:
         referents = self.referents
         if _MATCHING in _adjectives(phrase):
             return [self._matching(phrase, relation)]
         if not phrase.kinds[0].noun.word:
-            # "To the left tray, and the others to the right" names a tray; "to the right" alone does not.
+            # "To the left tray, and the others to the right" names a tray; "to the
+            # right" alone does not.
             if _has_side(phrase) and not (
                 self.last and self.last.containers and self.last_by_side
             ):
                 raise Unclear(
-                    "A side of the table is not a place to put things. Name a container."
+                    "A side of the table is not a place to put things. "
+                    "Name a container."
                 )
             kinds = (
                 replace(kind, noun=replace(kind.noun, number="one"))
@@ -142,7 +150,8 @@ class Targets:
     def _containers(self, phrase: Phrase) -> list[Destination]:
         if _has_side(phrase) and phrase.kinds[0].noun.number == "many":
             raise Refusal(
-                "Name each container: in the plural, 'the right ones' may mean the correct ones."
+                "Name each container: in the plural, "
+                "'the right ones' may mean the correct ones."
             )
         is_other = phrase.another or Adjective("other") in _adjectives(phrase)
         if is_other and self.last and self.last.unspecified:
@@ -153,19 +162,22 @@ class Targets:
                 for k in phrase.kinds
             )
             phrase = replace(phrase, kinds=kinds)
-        sites = []
+        destinations = []
         for found in self.referents.select(phrase, holds=True):
             if len(found.variables) > 1:
                 raise Refusal(
-                    f"Say which {len(found.variables)} of {listed(sorted(found.names))} are meant."
+                    f"Say which {len(found.variables)} of "
+                    f"{listed(sorted(found.names))} are meant."
                 )
             if found.variables:
-                sites.append(
+                destinations.append(
                     Destination(found.members, unspecified=len(found.members) > 1)
                 )
             else:
-                sites += [Destination((container,)) for container in found.members]
-        return sites
+                destinations += [
+                    Destination((container,)) for container in found.members
+                ]
+        return destinations
 
     def _could_be_an_item(self, phrase: Phrase) -> bool:
         traits = [trait_of(kind) for kind in phrase.kinds]
@@ -184,16 +196,14 @@ class Targets:
         found = referents.select(
             Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True
         )
-        return Destination(
-            tuple(thing for selection in found for thing in selection.members),
-            matching=True,
-        )
+        return Destination(tuple(members_of(found)), matching=True)
 
 
 def _adjectives(phrase: Phrase) -> list[Adjective]:
-    return [
-        adjective for kind in phrase.kinds for adjective in kind.adjectives
-    ] + phrase.trailing_adjectives
+    adjectives: list[Adjective] = []
+    for kind in phrase.kinds:
+        adjectives += kind.adjectives
+    return adjectives + phrase.trailing_adjectives
 
 
 def _has_side(phrase: Phrase) -> bool:

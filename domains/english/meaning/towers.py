@@ -19,7 +19,7 @@ from planproof.domains.english.meaning.demands import (
 )
 from planproof.domains.english.meaning.ranking import narrowed
 from planproof.domains.english.meaning.reference import Referents
-from planproof.domains.english.meaning.selection import Selection
+from planproof.domains.english.meaning.selection import Selection, members_of
 from planproof.domains.english.meaning.targets import Destination
 from planproof.domains.english.meaning.traits import Has, some
 from planproof.domains.words import listed
@@ -32,9 +32,7 @@ def merged(selections: Sequence[Selection]) -> Selection:
         raise Refusal(
             "Say which things go into the stack, or give one count for all of them."
         )
-    members = tuple(
-        {thing.name: thing for s in selections for thing in s.members}.values()
-    )
+    members = tuple({thing.name: thing for thing in members_of(selections)}.values())
     label = " or ".join(selection.label for selection in selections)
     return Selection(
         label,
@@ -48,20 +46,20 @@ def tower(
     referents: Referents,
     pool: Sequence[Selection],
     levels: Sequence[TowerLevel],
-    site: Destination | None,
+    destination: Destination | None,
     by_size: str | None = None,
 ) -> list[Demand]:
     """`by_size` is `largest` or `smallest`: the one at the bottom."""
     things = merged(pool) if pool else None
     if things is None and not levels:
         things = _all_there_is(referents)
-    if things and site and site.base and not site.base.variables:
-        things = things.minus(site.base)
+    if things and destination and destination.base and not destination.base.variables:
+        things = things.minus(destination.base)
         if len(things.members) < max(1, len(things.variables)):
             raise Refusal(
-                f"There are too few things to stack on the {site.base.label}."
+                f"There are too few things to stack on the {destination.base.label}."
             )
-    if things and len(things.terms) < 2 and not (site and site.base):
+    if things and len(things.terms) < 2 and not (destination and destination.base):
         raise Refusal(
             f"A stack takes at least two things, and there is only one {things.label}."
         )
@@ -75,23 +73,24 @@ def tower(
         foot = _one_of(things, next(referents.variables))
         demands = [Pile(things, foot)]
     else:
-        order = (
-            _graded(referents, things, by_size)
-            if things and by_size
-            else _order(referents, things, levels)
-        )
+        if things and by_size:
+            order = _graded(referents, things, by_size)
+        else:
+            order = _order(referents, things, levels)
         foot = order[0]
         demands = [PutOn(upper, lower) for lower, upper in pairwise(order)]
-    if site is None:
+    if destination is None:
         return demands
-    if site.base:
-        return [PutOn(foot, site.base), *demands]
-    return [
-        PutIn(foot, site.containers, site.matching)
-        if site.containers
-        else PutDown(foot),
-        *demands,
-    ]
+    if destination.base:
+        return [PutOn(foot, destination.base), *demands]
+    return [set_down(foot, destination), *demands]
+
+
+def set_down(things: Selection, destination: Destination) -> Demand:
+    """In the destination's containers, or else on the table."""
+    if destination.containers:
+        return PutIn(things, destination.containers, destination.matching)
+    return PutDown(things)
 
 
 def _all_there_is(referents: Referents) -> Selection:
@@ -128,7 +127,10 @@ def _graded(referents: Referents, things: Selection, lowest: str) -> list[Select
 
 
 def _is_complete(levels: Sequence[TowerLevel]) -> bool:
-    """`Red at the bottom and blue on top` leaves room between them. A fuller order does not."""
+    """`Red at the bottom and blue on top` leaves room between them.
+
+    A fuller order does not.
+    """
     ends = {"bottom", "top"} <= {level.position for level in levels}
     return ends and (len(levels) > 2 or levels[-1].ends_list)
 
@@ -143,6 +145,23 @@ def _order(
             f"The order names {len(levels)} levels, but the tower is to have {height}, "
             f"from {listed(sorted(things.names))}. {ADVICE}"
         )
+    slots = _named_slots(referents, things, levels, height)
+    if things:
+        _fill_open_slots(referents, things, slots, height)
+    elif height < 2:
+        raise Refusal("The instruction does not say what else goes into the tower.")
+    return [slots[position] for position in range(height)]
+
+
+def _named_slots(
+    referents: Referents,
+    things: Selection | None,
+    levels: Sequence[TowerLevel],
+    height: int,
+) -> dict[int, Selection]:
+    """What the instruction puts at each height, counted from 0 at the bottom."""
+    among = things.members if things else None
+    fixed = {"bottom": 0, "top": height - 1, "middle": height // 2}
     slots: dict[int, Selection] = {}
     index, step = 0, 1
     for number, level in enumerate(levels):
@@ -150,48 +169,40 @@ def _order(
             raise Refusal(f"A tower of {height} has no middle.")
         if number == 0 and level.position == "top":
             step = -1
-        index = {"bottom": 0, "top": height - 1, "middle": height // 2}.get(
-            level.position, index + step
-        )
-        if (
-            index in slots
-            or not 0 <= index < height
-            or (step < 0 and level.position == "above")
-        ):
+        index = fixed.get(level.position, index + step)
+        turns_back = step < 0 and level.position == "above"
+        if index in slots or not 0 <= index < height or turns_back:
             raise Refusal(
-                f"The order that the instruction gives does not fit a tower of {height}."
+                "The order that the instruction gives does "
+                f"not fit a tower of {height}."
             )
         if level.phrase.per_color:
             raise Refusal(f"One level cannot be 'of each colour'. {ADVICE}")
-        (slots[index],) = referents.select(
-            level.phrase, among=things.members if things else None
-        )
-        if len(slots[index].terms) != 1:
-            raise Refusal(
-                f"The {slots[index].label} could be {listed(sorted(slots[index].names), 'or')}."
-            )
-        slots[index] = replace(slots[index], quantified=False)
+        (selection,) = referents.select(level.phrase, among=among)
+        if len(selection.terms) != 1:
+            names = listed(sorted(selection.names), "or")
+            raise Refusal(f"The {selection.label} could be {names}.")
+        slots[index] = replace(selection, quantified=False)
         referents.mentioned.append(slots[index])
-    if things is None:
-        if height < 2:
-            raise Refusal("The instruction does not say what else goes into the tower.")
-        return [slots[position] for position in range(height)]
+    return slots
 
+
+def _fill_open_slots(
+    referents: Referents, things: Selection, slots: dict[int, Selection], height: int
+) -> None:
     spare = things
     for placed in slots.values():
-        spare = spare if placed.variables else spare.minus(placed)
+        if not placed.variables:
+            spare = spare.minus(placed)
     variables = iter(things.variables or referents.variables)
     for position in range(height):
-        if position not in slots:
-            only = len(spare.members) == 1
-            slots[position] = (
-                Selection.of(spare.label, spare.members)
-                if only
-                else _one_of(spare, next(variables))
-            )
+        if position in slots:
+            continue
+        if len(spare.members) == 1:
+            slots[position] = Selection.of(spare.label, spare.members)
+        else:
+            slots[position] = _one_of(spare, next(variables))
     # "The rest" leaves out exactly what went into the tower.
     if things.variables:
-        referents.mentioned[:] = [
-            s for s in referents.mentioned if s is not things
-        ] + list(slots.values())
-    return [slots[position] for position in range(height)]
+        others = [each for each in referents.mentioned if each is not things]
+        referents.mentioned[:] = [*others, *slots.values()]

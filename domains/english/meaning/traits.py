@@ -21,7 +21,8 @@ class Has:
 @dataclass(frozen=True)
 class Is:
     term: str
-    """An object's name, or a variable that stands for one that is still to be chosen."""
+    """An object's name, or a variable that stands for one that is still to be chosen.
+    """
 
 
 @dataclass(frozen=True)
@@ -43,28 +44,38 @@ Trait = Has | Is | Lacks | Every | Some
 
 
 def every(traits: Iterable[Trait]) -> Trait:
-    flat = dict.fromkeys(
-        t
-        for trait in traits
-        for t in (trait.traits if isinstance(trait, Every) else [trait])
-    )
-    return next(iter(flat)) if len(flat) == 1 else Every(tuple(flat))
+    return _combined(Every, traits)
 
 
 def some(traits: Iterable[Trait]) -> Trait:
-    flat = dict.fromkeys(
-        t
-        for trait in traits
-        for t in (trait.traits if isinstance(trait, Some) else [trait])
-    )
-    return next(iter(flat)) if len(flat) == 1 else Some(tuple(flat))
+    return _combined(Some, traits)
+
+
+def _combined(connective: type[Every | Some], traits: Iterable[Trait]) -> Trait:
+    """Flat, and with each trait once."""
+    flat: list[Trait] = []
+    for trait in traits:
+        flat += _operands(connective, trait)
+    distinct = tuple(dict.fromkeys(flat))
+    if len(distinct) == 1:
+        return distinct[0]
+    return connective(distinct)
+
+
+def _operands(connective: type[Every | Some], trait: Trait) -> tuple[Trait, ...]:
+    if isinstance(trait, connective):
+        return trait.traits
+    return (trait,)
 
 
 def without(trait: Trait, unwanted: Trait) -> Trait:
-    """What both share is said once: cubes without red cubes are cubes that are not red."""
-    kept = list(trait.traits if isinstance(trait, Every) else (trait,))
-    for option in unwanted.traits if isinstance(unwanted, Some) else (unwanted,):
-        parts = option.traits if isinstance(option, Every) else (option,)
+    """What both share is said once.
+
+    Cubes without red cubes are cubes that are not red.
+    """
+    kept = list(_operands(Every, trait))
+    for option in _operands(Some, unwanted):
+        parts = _operands(Every, option)
         if any(_exclude_each_other(a, b) for a in kept for b in parts):
             continue
         difference = every(part for part in parts if part not in kept)
@@ -134,24 +145,25 @@ def fits(trait: Trait, thing: Referent) -> bool | None:
         case Has("color", value):
             return thing.has_color(value)
         case Has(_, value):
-            return None if thing.size is None else thing.size == value
+            if thing.size is None:
+                return None
+            return thing.size == value
         case Is(term):
             return thing.name == term
         case Lacks(inner):
             answer = fits(inner, thing)
-            return None if answer is None else not answer
+            if answer is None:
+                return None
+            return not answer
         case Every(traits) | Some(traits):
-            answers, decisive = (
-                {fits(t, thing) for t in traits},
-                isinstance(trait, Some),
-            )
-            return (
-                decisive
-                if decisive in answers
-                else None
-                if None in answers
-                else not decisive
-            )
+            answers = {fits(part, thing) for part in traits}
+            # One true part settles `Some`, and one false part settles `Every`.
+            decisive = isinstance(trait, Some)
+            if decisive in answers:
+                return decisive
+            if None in answers:
+                return None
+            return not decisive
 
 
 def written(trait: Trait, term: str, pack: Pack) -> Condition:
@@ -167,15 +179,20 @@ def written(trait: Trait, term: str, pack: Pack) -> Condition:
             return Equals(term, other)
         case Lacks(inner):
             return Not(written(inner, term, pack))
-        case Every(traits) | Some(traits):
-            return joined(
-                And if isinstance(trait, Every) else Or,
-                [written(t, term, pack) for t in traits],
-            )
+        case Every(traits):
+            return joined(And, [written(part, term, pack) for part in traits])
+        case Some(traits):
+            return joined(Or, [written(part, term, pack) for part in traits])
 
 
 def joined(connective: type[And | Or], conditions: Iterable[Condition]) -> Condition:
-    parts = dict.fromkeys(
-        p for c in conditions for p in (c.parts if isinstance(c, connective) else [c])
-    )
-    return next(iter(parts)) if len(parts) == 1 else connective(tuple(parts))
+    flat: list[Condition] = []
+    for condition in conditions:
+        if isinstance(condition, connective):
+            flat += condition.parts
+        else:
+            flat.append(condition)
+    parts = tuple(dict.fromkeys(flat))
+    if len(parts) == 1:
+        return parts[0]
+    return connective(parts)

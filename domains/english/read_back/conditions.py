@@ -1,7 +1,9 @@
 """Say a condition in English.
 
-A variable stays in the text as it is, until its quantifier replaces it with words. So `?x is in the tray`
-becomes `every red can is in the tray`, and what cannot be said that way gets a letter for its variable.
+A variable stays in the text as it is, until its quantifier replaces it with words. So
+`?x is in the tray`
+becomes `every red can is in the tray`, and what cannot be said that way gets a letter
+for its variable.
 """
 
 import re
@@ -67,11 +69,14 @@ class ConditionPhraser:
             case Atom(predicate, args):
                 return self.pack.say_fact((predicate, *args), positive)
             case Equals(left, right):
-                return f"{left} is {'' if positive else 'not '}{right}"
+                verb = "is" if positive else "is not"
+                return f"{left} {verb} {right}"
             case Compare(operator, left, right):
-                return f"{self._amount(left)} is {_COMPARISONS[operator][not positive]} {self._amount(right)}"
+                relation = _COMPARISONS[operator][not positive]
+                return f"{self._amount(left)} is {relation} {self._amount(right)}"
             case Imply(antecedent, consequent) if positive:
-                return f"if {self._inner(antecedent, True)}, then {self._inner(consequent, True)}"
+                premise = self._inner(antecedent, True)
+                return f"if {premise}, then {self._inner(consequent, True)}"
             case Exists(variables, body) | Forall(variables, body):
                 if not variables:
                     return self.say(body, positive)
@@ -94,29 +99,25 @@ class ConditionPhraser:
             return self.pack.say_fact((expression.function, *expression.args))
         if not isinstance(expression, Arithmetic):
             return number_text(expression)
-        word, operands = (
-            _OPERATORS[expression.operator],
-            [self._amount(e, True) for e in expression.operands],
-        )
-        text = (
-            f" {word} ".join(operands) if len(operands) > 1 else f"{word} {operands[0]}"
-        )
+        word = _OPERATORS[expression.operator]
+        operands = [self._amount(each, nested=True) for each in expression.operands]
+        text = f" {word} ".join(operands)
+        if len(operands) == 1:
+            text = f"{word} {text}"
         return f"({text})" if nested else text
 
     def _inner(self, condition: Condition, positive: bool) -> str:
         """In brackets where it would otherwise run into the words around it."""
         text = self.say(condition, positive)
-        return (
-            f"({text})"
-            if re.search(r"\b(if|such that|for every|either) ", text)
-            else text
-        )
+        if re.search(r"\b(if|such that|for every|either) ", text):
+            return f"({text})"
+        return text
 
     def joined(self, parts: Sequence[Signed], conjunction: str) -> str:
+        if not parts and conjunction == "and":
+            return "anything will do"
         if not parts:
-            return (
-                "anything will do" if conjunction == "and" else "the impossible holds"
-            )
+            return "the impossible holds"
         if len(parts) == 1:
             return self.say(*parts[0])
         clauses = [self._inner(*part) for part in parts]
@@ -131,89 +132,92 @@ class ConditionPhraser:
     def noun_phrase(
         self, variable: Parameter, options: Sequence[Description], many: bool = False
     ) -> str:
-        """Without its article. A class given by its members' names is `one of a, b and c`."""
-        shared = [
-            part
-            for part in options[0].others
-            if all(part in option.others for option in options)
-        ]
-        is_other = (Equals(variable.name, CHOSEN), False)
-        nouns = [
-            option.noun(self.pack, variable, many)
-            + self._relative(
-                variable, [part for part in option.others if part not in shared], many
-            )
-            for option in options
-        ]
+        """Without its article.
+
+        A class given by its members' names is `one of a, b and c`.
+        """
+        shared = []
+        for part in options[0].others:
+            if all(part in option.others for option in options):
+                shared.append(part)
+        nouns = []
+        for option in options:
+            own = [part for part in option.others if part not in shared]
+            noun = option.noun(self.pack, variable, many)
+            nouns.append(noun + self._relative(variable, own, many))
         text = listed(nouns, "or")
         if len(options) == 1 and not options[0].has_attributes:
-            for part in shared:
-                if part[1] and (names := names_in(part[0], variable.name)):
-                    text, shared = (
-                        f"{'' if many else 'one '}of {listed(names)}",
-                        [p for p in shared if p != part],
-                    )
+            for condition, sign in shared:
+                if sign and (names := names_in(condition, variable.name)):
+                    text = f"of {listed(names)}" if many else f"one of {listed(names)}"
+                    shared = [part for part in shared if part != (condition, sign)]
                     break
-        text += self._relative(
-            variable, [part for part in shared if part != is_other], many
-        )
-        return f"other {text}" if is_other in shared else text
+        is_other = (Equals(variable.name, CHOSEN), False)
+        remaining = [part for part in shared if part != is_other]
+        text += self._relative(variable, remaining, many)
+        if is_other in shared:
+            return f"other {text}"
+        return text
 
     def _relative(
         self, variable: Parameter, parts: Sequence[Signed], many: bool
     ) -> str:
         """` that is not red`, or nothing."""
-        name, clauses, denied = variable.name, [], []
+        name = variable.name
+        clauses = []
+        denied = []
         for part, sign in parts:
             if not sign and (kind := self._complement(variable, part)):
                 denied.append(kind)
             else:
                 clauses.append(self._inner(part, sign))
-        if denied:
-            clauses.append(
-                f"{name} is {'not' if len(denied) == 1 else 'neither'} {listed(denied, 'nor')}"
-            )
+        if len(denied) == 1:
+            clauses.append(f"{name} is not {denied[0]}")
+        elif denied:
+            clauses.append(f"{name} is neither {listed(denied, 'nor')}")
         if not clauses:
             return ""
         if all(is_about(clause, name) for clause in clauses):
-            return f" that {' and '.join(agreeing(clause.partition(' ')[2], many) for clause in clauses)}"
+            predicates = [
+                agreeing(clause.partition(" ")[2], many) for clause in clauses
+            ]
+            return f" that {' and '.join(predicates)}"
         return named(f" (where {' and '.join(clauses)})", {name: "it"})
 
     def _complement(self, variable: Parameter, condition: Condition) -> str | None:
         """What follows `is`: `red`, `a red can`, `red_can_1`."""
-        if isinstance(condition, Equals) and variable.name in (
-            condition.left,
-            condition.right,
-        ):
-            return (
-                condition.right if condition.left == variable.name else condition.left
-            )
+        if isinstance(condition, Equals):
+            if condition.left == variable.name:
+                return condition.right
+            if condition.right == variable.name:
+                return condition.left
         options = describe(self.pack, variable.name, [(condition, True)])
-        if not says_what_it_is(self.pack, condition, variable.name) or options[
-            0
-        ].others == ((condition, True),):
+        if not says_what_it_is(self.pack, condition, variable.name):
             return None
-        if len(options) == 1 and not (options[0].category or options[0].others):
-            return " and ".join(
-                word for word in (options[0].size, options[0].color) if word
-            )
+        first = options[0]
+        if first.others == ((condition, True),):
+            return None
+        if len(options) == 1 and not (first.category or first.others):
+            return " and ".join(word for word in (first.size, first.color) if word)
         text = with_article(self.noun_phrase(variable, options))
-        return f"({text})" if " that " in text else text
+        if " that " in text:
+            return f"({text})"
+        return text
 
     def universal(self, variable: Parameter, body: Condition, positive: bool) -> str:
         guard, options = split_universal(self.pack, variable, body, positive)
-        classes, name = describe(self.pack, variable.name, guard), variable.name
+        name = variable.name
+        classes = describe(self.pack, name, guard)
         noun = self.noun_phrase(variable, classes)
         every = f"every {noun}"
         if len(classes) > 1 and not any(option.others for option in classes):
             every = listed(
                 [f"every {self.noun_phrase(variable, [option])}" for option in classes]
             )
-        fact, sign = (
-            options[0]
-            if len(options) == 1 and isinstance(options[0][0], Atom)
-            else (None, True)
-        )
+        fact: Condition | None = None
+        sign = True
+        if len(options) == 1 and isinstance(options[0][0], Atom):
+            fact, sign = options[0]
         if fact and not sign and is_about(text := self.say(fact), name):
             return named(text, {name: f"no {noun}"})
         text = self.joined(options, "or")
@@ -233,7 +237,9 @@ def _is_a_count(existential: Exists) -> bool:
 
 
 def _shared_start(clauses: Sequence[str]) -> str:
-    """`?x is ` of `?x is red` and `?x is in the tray`; just `?x ` if a `not` could seem to cover both."""
+    """`?x is ` of `?x is red` and `?x is in the tray`; just `?x ` if a `not` could seem
+    to cover both.
+    """
     subject = clauses[0].partition(" ")[0]
     if not subject.startswith("?") or not all(
         is_about(clause, subject) for clause in clauses

@@ -43,55 +43,81 @@ if TYPE_CHECKING:
     from planproof.domains.english.read_back.conditions import ConditionPhraser
 
 CHOSEN = "?chosen"
-"""Stands for any of the things that a count has just picked out. What differs from it is `other`."""
+"""Stands for any of the things that a count has just picked out.
+
+What differs from it is `other`.
+"""
 
 Guards = Mapping[str, list[Signed]]
 
 
 def say_existential(
-    speaker: "ConditionPhraser", variables: list[Parameter], parts: list[Signed]
+    phraser: "ConditionPhraser", variables: list[Parameter], parts: list[Signed]
 ) -> str:
     variables, parts = _flattened(variables, parts)
     names = [variable.name for variable in variables]
-    ways = [
-        ((Equals(a, b), False), (Equals(b, a), False))
-        for a, b in combinations(names, 2)
-    ]
-    all_differ = all(one in parts or other in parts for one, other in ways)
+    inequalities = [_inequality(a, b) for a, b in combinations(names, 2)]
+    all_differ = all(not ways.isdisjoint(parts) for ways in inequalities)
     if all_differ:
-        parts = [part for part in parts if not any(part in pair for pair in ways)]
+        implied = set().union(*inequalities)
+        parts = [part for part in parts if part not in implied]
+    guards, claims = _guards_and_claims(phraser, names, parts)
+    if all_differ:
+        if text := _tower(phraser, variables, guards, claims):
+            return text
+        if text := _counts(phraser, variables, guards, claims):
+            return text
+
+    labels = {name: next(phraser.letters) for name in names}
+    things = _introduced(phraser, variables, guards, labels, all_differ)
+    verb = "is" if len(names) == 1 else "are"
+    text = f"there {verb} {things}"
+    if not claims:
+        return named(text.rstrip(","), labels)
+    return named(f"{text} such that {phraser.joined(claims, 'and')}", labels)
+
+
+def _inequality(one: str, other: str) -> set[Signed]:
+    """Both ways to write that they differ."""
+    return {(Equals(one, other), False), (Equals(other, one), False)}
+
+
+def _guards_and_claims(
+    phraser: "ConditionPhraser", names: list[str], parts: list[Signed]
+) -> tuple[Guards, list[Signed]]:
+    """What each variable is, and all else that is said of them."""
     guards: dict[str, list[Signed]] = {name: [] for name in names}
     claims: list[Signed] = []
     for part in parts:
         about = list(free_variables(part[0]) & set(names))
-        is_guard = len(about) == 1 and says_what_it_is(speaker.pack, part[0], about[0])
-        (guards[about[0]] if is_guard else claims).append(part)
-    if all_differ and (
-        text := _tower(speaker, variables, guards, claims)
-        or _counts(speaker, variables, guards, claims)
-    ):
-        return text
+        if len(about) == 1 and says_what_it_is(phraser.pack, part[0], about[0]):
+            guards[about[0]].append(part)
+        else:
+            claims.append(part)
+    return guards, claims
 
-    labels = {name: next(speaker.letters) for name in names}
-    nouns = [_noun(speaker, variable, guards[variable.name]) for variable in variables]
-    if all_differ and len(names) > 1 and len(set(nouns)) == 1:
-        many = _noun(speaker, variables[0], guards[names[0]], many=True)
-        things = f"{number_word(len(names))} {many} (call them {listed(list(labels.values()))})"
-    else:
-        things = listed(
-            [
-                f"{with_article(n)} (call it {labels[v]})"
-                for v, n in zip(names, nouns, strict=True)
-            ]
-        )
-        things += ", all different," * (all_differ and len(names) > 1)
-    text = f"there {'is' if len(names) == 1 else 'are'} {things}"
-    return named(
-        f"{text} such that {speaker.joined(claims, 'and')}"
-        if claims
-        else text.rstrip(","),
-        labels,
-    )
+
+def _introduced(
+    phraser: "ConditionPhraser",
+    variables: list[Parameter],
+    guards: Guards,
+    labels: Mapping[str, str],
+    all_differ: bool,
+) -> str:
+    """`two cans (call them A and B)`, or `a can (call it A) and a cube (call it B)`."""
+    nouns = [_noun(phraser, variable, guards[variable.name]) for variable in variables]
+    are_several = all_differ and len(variables) > 1
+    if are_several and len(set(nouns)) == 1:
+        many = _noun(phraser, variables[0], guards[variables[0].name], many=True)
+        letters = listed(list(labels.values()))
+        return f"{number_word(len(variables))} {many} (call them {letters})"
+    things = [
+        f"{with_article(noun)} (call it {labels[variable.name]})"
+        for variable, noun in zip(variables, nouns, strict=True)
+    ]
+    if are_several:
+        return f"{listed(things)}, all different,"
+    return listed(things)
 
 
 def _flattened(
@@ -110,13 +136,13 @@ def _flattened(
 
 
 def _noun(
-    speaker: "ConditionPhraser",
+    phraser: "ConditionPhraser",
     variable: Parameter,
     guard: list[Signed],
     many: bool = False,
 ) -> str:
-    return speaker.noun_phrase(
-        variable, describe(speaker.pack, variable.name, guard), many
+    return phraser.noun_phrase(
+        variable, describe(phraser.pack, variable.name, guard), many
     )
 
 
@@ -125,13 +151,16 @@ def _renamed(parts: list[Signed], old: str, new: str) -> list[Signed]:
 
 
 def _tower(
-    speaker: "ConditionPhraser",
+    phraser: "ConditionPhraser",
     variables: list[Parameter],
     guards: Guards,
     claims: list[Signed],
 ) -> str | None:
-    """All of a class but one rest on one of the class. Since only one thing fits on each, that is a tower."""
-    pack, foot = speaker.pack, variables[0]
+    """All of a class but one rest on one of the class.
+
+    Since only one thing fits on each, that is a tower.
+    """
+    pack, foot = phraser.pack, variables[0]
     match claims:
         case [*about_foot, (Forall((upper,), body), True)] if len(variables) == 1:
             guard, options = split_universal(pack, upper, body, True)
@@ -155,45 +184,44 @@ def _tower(
         return None
     if set(conjuncts(resting)) != {*_renamed(members, foot.name, lower.name), rests}:
         return None
-    noun = _noun(speaker, foot, members, many=True)
-    noun = noun if " that " in noun else noun.replace(" or ", " and ")
-    text = (
-        f"{noun.removeprefix('of ')} form"
-        if noun.startswith("of ")
-        else f"all the {noun} form"
-    )
+    noun = _noun(phraser, foot, members, many=True)
+    if " that " not in noun:
+        noun = noun.replace(" or ", " and ")
+    subject = noun.removeprefix("of ") if noun.startswith("of ") else f"all the {noun}"
     if not about_foot:
-        return f"{text} one tower"
-    return f"{text} one tower in which {named(speaker.joined(about_foot, 'and'), {foot.name: 'the lowest'})}"
+        return f"{subject} form one tower"
+    condition = named(phraser.joined(about_foot, "and"), {foot.name: "the lowest"})
+    return f"{subject} form one tower in which {condition}"
 
 
 def _counts(
-    speaker: "ConditionPhraser",
+    phraser: "ConditionPhraser",
     variables: list[Parameter],
     guards: Guards,
     parts: list[Signed],
 ) -> str | None:
-    """`At least two cubes are in the tray`, if what is said of each variable involves no other."""
+    """`At least two cubes are in the tray`, if what is said of each variable involves
+    no other.
+    """
     names = [variable.name for variable in variables]
     sequels = {
-        part: text for part in parts if (text := _of_the_others(speaker, part, names))
+        part: text for part in parts if (text := _of_the_others(phraser, part, names))
     }
     claims = [part for part in parts if part not in sequels]
     if any(len(free_variables(part) & set(names)) != 1 for part, _ in claims):
         return None
-    tally: Counter[tuple[Parameter, Condition, Condition]] = Counter()
+    counts: Counter[tuple[Parameter, Condition, Condition]] = Counter()
     for name, types in variables:
         own = [part for part in claims if name in free_variables(part[0])]
-        guard, claim = (
-            condition_of(_renamed(said, name, names[0])) for said in (guards[name], own)
-        )
-        tally[Parameter(names[0], types), guard, claim] += 1
+        guard = condition_of(_renamed(guards[name], name, names[0]))
+        claim = condition_of(_renamed(own, name, names[0]))
+        counts[Parameter(names[0], types), guard, claim] += 1
     clauses: list[str] = []
-    for (variable, guard, claim), number in tally.items():
-        noun = "other " * bool(clauses) + _noun(
-            speaker, variable, [(guard, True)], many=number > 1
-        )
-        clause = _count(speaker, variable.name, noun, number, claim)
+    for (variable, guard, claim), number in counts.items():
+        noun = _noun(phraser, variable, [(guard, True)], many=number > 1)
+        if clauses:
+            noun = f"other {noun}"
+        clause = _count(phraser, variable.name, noun, number, claim)
         if clause is None:
             return None
         clauses.append(clause)
@@ -201,12 +229,12 @@ def _counts(
 
 
 def _count(
-    speaker: "ConditionPhraser", name: str, noun: str, number: int, claim: Condition
+    phraser: "ConditionPhraser", name: str, noun: str, number: int, claim: Condition
 ) -> str | None:
     subject = f"at least {number_word(number)} {noun.removeprefix('one ')}"
     if claim == And():
         return f"there {'is' if number == 1 else 'are'} {subject}"
-    text = speaker.say(claim)
+    text = phraser.say(claim)
     if is_about(text, name):
         if number > 1 and " either " in text:
             return named(text, {name: f"each of {subject}"})
@@ -217,26 +245,26 @@ def _count(
 
 
 def _of_the_others(
-    speaker: "ConditionPhraser", part: Signed, chosen: list[str]
+    phraser: "ConditionPhraser", part: Signed, chosen: list[str]
 ) -> str | None:
-    """For a universal that leaves out all the chosen things, and says nothing else of them."""
+    """For a universal that leaves out all the chosen things, and says nothing else of
+    them.
+    """
     universal, sign = part
     if not (sign and isinstance(universal, Forall) and universal.variables):
         return None
     variable, body = first_variable(universal.variables, universal.body, Forall)
-    guard, options = split_universal(speaker.pack, variable, body, True)
-    excluded = {
-        (Equals(a, b), False)
-        for n in chosen
-        for a, b in ((variable.name, n), (n, variable.name))
-    }
+    guard, options = split_universal(phraser.pack, variable, body, True)
+    excluded: set[Signed] = set()
+    for name in chosen:
+        excluded |= _inequality(variable.name, name)
+    left_out: set[str] = set()
+    for test, _ in excluded.intersection(guard):
+        left_out.update(free_variables(test))
+    if not left_out >= set(chosen):
+        return None
     others = [part for part in guard if part not in excluded]
-    left_out = set().union(
-        *(free_variables(test) for test, _ in excluded.intersection(guard))
-    )
-    if not left_out >= set(chosen) or any(
-        free_variables(p) & set(chosen) for p, _ in others + options
-    ):
+    if any(free_variables(test) & set(chosen) for test, _ in others + options):
         return None
     premise = condition_of([*others, (Equals(variable.name, CHOSEN), False)])
-    return speaker.universal(variable, Imply(premise, condition_of(options, Or)), True)
+    return phraser.universal(variable, Imply(premise, condition_of(options, Or)), True)

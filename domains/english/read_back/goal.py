@@ -1,4 +1,6 @@
-"""Read a goal back in English, from its PDDL alone, so that a person or a critic can check it."""
+"""Read a goal back in English, from its PDDL alone, so that a person or a critic can
+check it.
+"""
 
 from itertools import groupby
 
@@ -11,20 +13,29 @@ from planproof.verifier.pddl.conditions import Signed, conjuncts, leaves, named_
 
 
 def read_back(pack: Pack, goal: Condition) -> str:
-    """Objects keep their names exactly, so that the sentence can be matched against the picture."""
-    speaker = ConditionPhraser(pack)
+    """Objects keep their names exactly, so that the sentence can be matched against the
+    picture.
+    """
+    phraser = ConditionPhraser(pack)
     runs = groupby(conjuncts(goal), lambda part: _predicate(pack, part) or part)
-    clauses = [_together(speaker, list(dict.fromkeys(run))) for _, run in runs]
+    clauses = [_together(phraser, list(dict.fromkeys(run))) for _, run in runs]
     if not clauses:
         return "Nothing is required."
     comma = "; " if any(", " in clause for clause in clauses) else ", "
-    text = comma.join([*clauses[:-1], "and " * (len(clauses) > 1) + clauses[-1]])
+    if len(clauses) > 1:
+        clauses[-1] = f"and {clauses[-1]}"
+    text = comma.join(clauses)
     starts_with_name = text.split()[0].rstrip(",") in named_objects(goal)
-    return (text if starts_with_name else text[0].upper() + text[1:]) + "."
+    if not starts_with_name:
+        text = text[0].upper() + text[1:]
+    return f"{text}."
 
 
 def _predicate(pack: Pack, part: Signed) -> object:
-    """What a part says of its subject. Neighbours that say the same share one clause."""
+    """What a part says of its subject.
+
+    Neighbours that say the same share one clause.
+    """
     match part:
         case Atom(predicate, (_, *objects)), True:
             if is_about(pack.say_fact((predicate, "?x", *objects)), "?x"):
@@ -37,21 +48,17 @@ def _predicate(pack: Pack, part: Signed) -> object:
     return None
 
 
-def _together(speaker: ConditionPhraser, parts: list[Signed]) -> str:
+def _together(phraser: ConditionPhraser, parts: list[Signed]) -> str:
     conditions = [condition for condition, _ in parts]
     match conditions:
         case [Atom(predicate, (_, *objects)), _, *_]:
             subjects = [atom.args[0] for atom in conditions if isinstance(atom, Atom)]
-            said = speaker.say(Atom(predicate, ("?x", *objects))).removeprefix("?x ")
+            said = phraser.say(Atom(predicate, ("?x", *objects))).removeprefix("?x ")
             return f"{listed(subjects)} {agreeing(said, many=True)}"
         case [Forall(variables, Imply(_, claim)), _, *_]:
-            bodies = [
-                universal.body
-                for universal in conditions
-                if isinstance(universal, Forall)
-            ]
-            guards = tuple(
-                body.antecedent for body in bodies if isinstance(body, Imply)
-            )
-            return speaker.say(Forall(variables, Imply(Or(guards), claim)))
-    return speaker.say(*parts[0])
+            guards = []
+            for universal in conditions:
+                if isinstance(universal, Forall) and isinstance(universal.body, Imply):
+                    guards.append(universal.body.antecedent)
+            return phraser.say(Forall(variables, Imply(Or(tuple(guards)), claim)))
+    return phraser.say(*parts[0])

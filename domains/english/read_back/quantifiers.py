@@ -1,7 +1,10 @@
-"""Take a quantified condition apart into the class that it is about and what it says of that class."""
+"""Take a quantified condition apart into the class that it is about and what it says of
+that class.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from planproof.domains.pack import Pack
 from planproof.domains.words import plural
@@ -32,7 +35,9 @@ _MOST_ALTERNATIVES = 40
 
 @dataclass(frozen=True)
 class Description:
-    """One alternative of a class: `small red can`, and whatever does not fit before the noun."""
+    """One alternative of a class: `small red can`, and whatever does not fit before the
+    noun.
+    """
 
     size: str = ""
     color: str = ""
@@ -47,16 +52,17 @@ class Description:
 
     def noun(self, pack: Pack, variable: Parameter, many: bool = False) -> str:
         """Without `others`."""
-        noun = self.category or (
-            "thing" if variable.type == "object" else " or ".join(variable.types)
-        )
+        if self.category:
+            noun = self.category
+        elif variable.type == "object":
+            noun = "thing"
+        else:
+            noun = " or ".join(variable.types)
         noun = noun.replace("_", " ")
-        if many:
-            noun = (
-                pack.categories[noun].plural
-                if noun in pack.categories
-                else plural(noun)
-            )
+        if many and noun in pack.categories:
+            noun = pack.categories[noun].plural
+        elif many:
+            noun = plural(noun)
         return " ".join(word for word in (self.size, self.color, noun) if word)
 
 
@@ -90,20 +96,25 @@ def says_what_it_is(pack: Pack, condition: Condition, variable: str) -> bool:
 
 
 def names_in(condition: Condition, variable: str) -> list[str]:
-    """The objects, if the condition only says that the variable is one of two or more."""
-    options = condition.parts if isinstance(condition, Or) else ()
-    names = [
-        o.right
-        for o in options
-        if isinstance(o, Equals) and o.left == variable and o.right[0] != "?"
-    ]
-    return names if len(names) == len(options) > 1 else []
+    """The objects, if the condition only says that the variable is one of several."""
+    if not isinstance(condition, Or) or len(condition.parts) < 2:
+        return []
+    names = []
+    for option in condition.parts:
+        if not isinstance(option, Equals) or option.left != variable:
+            return []
+        if option.right.startswith("?"):
+            return []
+        names.append(option.right)
+    return names
 
 
 def split_universal(
     pack: Pack, variable: Parameter, body: Condition, positive: bool
 ) -> tuple[list[Signed], list[Signed]]:
-    """The body, or its negation, as a guard on the variable and options of which one must then hold."""
+    """The body, or its negation, as a guard on the variable and options of which one
+    must then hold.
+    """
     if isinstance(body, Imply) and positive:
         guard, options = split_universal(pack, variable, body.consequent, True)
         premises = list(conjuncts(body.antecedent))
@@ -121,9 +132,11 @@ def split_universal(
 def first_variable(
     variables: Sequence[Parameter], body: Condition, quantifier: type[Exists | Forall]
 ) -> tuple[Parameter, Condition]:
-    return variables[0], quantifier(tuple(variables[1:]), body) if len(
-        variables
-    ) > 1 else body
+    """With the body, under a quantifier for the other variables if there are any."""
+    first, *others = variables
+    if others:
+        return first, quantifier(tuple(others), body)
+    return first, body
 
 
 def describe(pack: Pack, variable: str, guard: Iterable[Signed]) -> list[Description]:
@@ -140,22 +153,17 @@ def _narrowed(
     for part, sign in conjuncts(*signed):
         options = children(part, sign) if isinstance(part, And | Or | Imply) else []
         about_attributes = any(
-            s and attribute(pack, leaf, variable) for leaf, s in leaves(part, sign)
+            positive and attribute(pack, leaf, variable)
+            for leaf, positive in leaves(part, sign)
         )
-        if (
-            options
-            and about_attributes
-            and len(options) * len(found) <= _MOST_ALTERNATIVES
-        ):
-            found = [
-                d
-                for option in options
-                for d in _narrowed(pack, variable, found, option)
-            ]
+        are_few = len(options) * len(found) <= _MOST_ALTERNATIVES
+        if options and about_attributes and are_few:
+            alternatives = []
+            for option in options:
+                alternatives += _narrowed(pack, variable, found, option)
+            found = alternatives
         else:
-            found = [
-                _with(pack, variable, description, part, sign) for description in found
-            ]
+            found = [_with(pack, variable, each, part, sign) for each in found]
     return found
 
 
@@ -167,8 +175,6 @@ def _with(
     description = replace(description, parts=(*description.parts, (part, sign)))
     name = attribute(pack, part, variable)
     if sign and name and isinstance(part, Atom) and not getattr(description, name):
-        size, color, category = (
-            part.args[1] if a == name else getattr(description, a) for a in ATTRIBUTES
-        )
-        return replace(description, size=size, color=color, category=category)
+        fixed: dict[str, Any] = {name: part.args[1]}
+        return replace(description, **fixed)
     return replace(description, others=(*description.others, (part, sign)))
