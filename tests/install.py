@@ -77,7 +77,7 @@ def check(way, folder):
             [folder / "venv/bin/planproof", *words], cwd=folder, capture_output=True, text=True
         )
         said = done.stdout + done.stderr
-        is_right = f"planproof[{EXTRAS[command]}]" in said if command in EXTRAS else done.returncode == 0
+        is_right = f".[{EXTRAS[command]}]" in said if command in EXTRAS else done.returncode == 0
         assert is_right and "Traceback" not in said, f"planproof {command}\n{said}"
     print(f"{way}: {len(WORK)} commands work, and {len(EXTRAS)} name their extra")
 

@@ -56,7 +56,9 @@ FILES = {
 def commands(page):
     """Each with the lines of output that the page shows for it."""
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    for found in re.finditer(r"^ {4}(\$ )?(planproof .*)((?:\n+ {4}(?!\$ |planproof ).*)*)", text, re.MULTILINE):
+    for found in re.finditer(
+        r"^ {4}(\$ )?(planproof .*)((?:\n+ {4}(?!\$ |planproof ).*)*)", text, re.MULTILINE
+    ):
         shown = [line[4:] for line in found[3].split("\n") if found[1] and line.strip(" …")]
         for command in found[2].split(" && "):
             yield re.sub(r"\s+(#|>).*", "", command.removeprefix("planproof ")), shown
@@ -83,7 +85,11 @@ def test_the_commands_work(page, tmp_path, chat_server, capsys):
         command = command.replace("cases DOMAIN [PROBLEM...]", "cases blocks tower.pddl").replace(
             "cases CASES", "cases cases"
         )
-        shorter = "" if shown else next((options for start, options in SHORTER.items() if command.startswith(start)), "")
+        shorter = (
+            ""
+            if shown
+            else next((options for start, options in SHORTER.items() if command.startswith(start)), "")
+        )
         words = shlex.split(f"{command.replace('http://127.0.0.1:8000/v1', url)} {shorter}")
         words = [STAND_INS.get(word.strip("[].") if word.isupper() else word, word) for word in words]
         words = [f"out{number}" if word.startswith("/tmp/") else word for word in words]
@@ -99,7 +105,9 @@ def test_the_commands_work(page, tmp_path, chat_server, capsys):
             assert status in ((0, 1) if may_say_no else (0,)), (command, printed)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if ">>> " in page.read_text("utf-8")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if ">>> " in page.read_text("utf-8")], ids=lambda page: page.name
+)
 def test_python_gives_what_is_shown(page):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 

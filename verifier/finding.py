@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from planproof.verifier.record import Record
+from planproof.verifier.frozen import Record
 
 Severity = Literal["error", "warning", "note"]
 

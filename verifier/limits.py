@@ -1,4 +1,4 @@
-"""How much the verifier takes on before it refuses. docs/pddl.md lists these."""
+"""How much the verifier takes on before it refuses. docs/reference/pddl.md lists these."""
 
 FILE_BYTES = 256 * 2**20
 NESTING = 150

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from planproof.authoring.examples import Example
 from planproof.verifier import Action, And, Domain
+from planproof.verifier.frozen import replace
 from planproof.verifier.lint.contradictions import written
 from planproof.verifier.pddl.conditions import conjuncts
 from planproof.verifier.pddl.effects import Effect, ForEach, When
-from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.check import judge
 

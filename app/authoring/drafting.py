@@ -15,7 +15,7 @@ from planproof.domains.locate import DOMAIN_FILE
 from planproof.llm.drafting.pack import Drafter, PackText
 from planproof.llm.model import Model, Usage, open_model
 from planproof.verifier import Finding, InputError, Review, Round, read_text, revise
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 
 RECORD = "draft.json"
 FORMAT = 1

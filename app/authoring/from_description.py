@@ -19,8 +19,8 @@ from planproof.llm.drafting.device_action import Written, write_behaviour
 from planproof.llm.model import Model, open_model
 from planproof.settings import Limits
 from planproof.verifier import Finding, InputError, Review, revise
+from planproof.verifier.frozen import replace
 from planproof.verifier.reader.syntax import Source
-from planproof.verifier.record import replace
 
 _MISTAKES = ("ill-typed", "contradictory-precondition", "contradictory-condition")
 """Warnings that no description would call for."""

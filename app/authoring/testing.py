@@ -27,8 +27,8 @@ from planproof.verifier import (
 )
 from planproof.verifier.analysis.walks import Walker
 from planproof.verifier.finding import did_you_mean
-from planproof.verifier.lint.checks import read_files
 from planproof.verifier.lint.codes import UNREADABLE
+from planproof.verifier.lint.linter import read_files
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.inputs import Document
 

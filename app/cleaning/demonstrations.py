@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from planproof.validation import domain_of_case
 from planproof.verifier import Finding, InputError, read_text
 from planproof.verifier.files.json_files import JsonLine, json_lines, parse_json
-from planproof.verifier.plans.records import ARGUMENT_KEYS
+from planproof.verifier.plans.json_steps import ARGUMENT_KEYS
 from planproof.verifier.validation.inputs import Document
 
 _STEP_KEYS = ("actions", "steps", "plan", "plan_text")

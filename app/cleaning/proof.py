@@ -21,7 +21,7 @@ from planproof.verifier import (
     repair,
 )
 from planproof.verifier.finding import counted, did_you_mean
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 from planproof.verifier.trim import trim
 
 

@@ -79,7 +79,7 @@ class _Examination:
                 "cell",
                 "warning",
                 f"there is no {NAME} here",
-                "write one: see docs/real-cell.md",
+                "write one: see docs/robot/real-cell.md",
             )
         if file.arm.grip_force < WEAKEST_GRIP:
             message = (

@@ -21,9 +21,7 @@ from planproof.verifier import Abstention, InputError
 
 
 def cycle(state: LoopState) -> Ending:
-    """The first proposal that passes freezes the goal, and only a fresh look can show
-    it reached.
-    """
+    """The first proposal to pass freezes the goal. Only a look shows it reached."""
     if refusal := endings.by_wording(state):
         return refusal
     look = state.observe()
@@ -66,9 +64,7 @@ def _revise(state: LoopState, look: Look) -> Proposal | Abstention:
 
 
 class Loop:
-    """However the cycle ends, the arm is stopped with its grip kept, and the ending is
-    told.
-    """
+    """However the cycle ends, this stops the arm, keeps its grip, and tells why."""
 
     def __init__(
         self, settings: RunSettings, environment: Environment, tell: events.Listener

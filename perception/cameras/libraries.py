@@ -33,5 +33,5 @@ def librealsense() -> Any:
 
 
 def _missing(name: str, error: Exception) -> InputError:
-    fix = "pip install 'planproof[realsense]'"
+    fix = "run `pip install '.[realsense]'` in planproof's source folder"
     return InputError.of("missing-extra", f"{name} cannot be loaded: {error}", fix=fix)

@@ -12,7 +12,7 @@ from planproof.domains.category import NO_SIZE, Mention, safe_words
 from planproof.domains.english.grammar.new_nouns import SaidNoun, said_nouns
 from planproof.perception.detectors import Detector, finds_objects
 from planproof.verifier import write_domain
-from planproof.verifier.record import replace as changed
+from planproof.verifier.frozen import replace as changed
 
 MOST_NOUNS = 24
 """Each costs a model some time."""

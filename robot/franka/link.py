@@ -41,7 +41,7 @@ REALTIME_FIX = (
 
 
 def import_franky() -> Any:
-    fix = "pip install 'planproof[franka]'"
+    fix = "run `pip install '.[franka]'` in planproof's source folder"
     try:
         import franky
     except ImportError as error:

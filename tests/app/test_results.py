@@ -7,7 +7,7 @@ import pytest
 from planproof import InputError, compare, load, make_cases, plan, reward, run
 from planproof.domains import domain_file
 from planproof.verifier import Atom, Step, repair, solve
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 from planproof.verifier.trim import trim
 
 DOMAIN = domain_file("blocks")

@@ -1,4 +1,4 @@
-"""Follow docs/author/tutorial.md: make each change, run each command, and find each line of output that it shows."""
+"""Follow the tutorial: make each change, run each command, and find each line of output that it shows."""
 
 import re
 import shlex

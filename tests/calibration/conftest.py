@@ -8,7 +8,7 @@ import pytest
 
 def _module(name):
     if not find_spec("cv2"):
-        pytest.skip("OpenCV is not installed: pip install 'planproof[realsense]'")
+        pytest.skip("OpenCV is not installed: pip install '.[realsense]'")
     return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name(name))))
 
 

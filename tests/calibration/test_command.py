@@ -176,7 +176,7 @@ def test_a_missing_extra_is_named_before_the_robot_is_called(lab, monkeypatch):
     cell = lab()
     monkeypatch.setitem(sys.modules, "cv2", None)
     run = cell.run("--move", "--yes")
-    assert run.status == 2 and "planproof[realsense]" in run.err and not cell.opened
+    assert run.status == 2 and ".[realsense]" in run.err and not cell.opened
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_an_unknown_source_is_refused(source, words):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyrealsense2", None)
-    with pytest.raises(InputError, match=r"pip install 'planproof\[realsense\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[realsense\]'"):
         open_sensor(CameraSettings())
 
 

@@ -98,7 +98,9 @@ def test_strings_stay_as_they_are_but_for_half_pairs():
 @pytest.mark.parametrize("tag", ["think", "thinking", "Thought", "reasoning", "scratchpad", "analysis"])
 def test_a_plan_and_a_schema_reply_are_read_alike(tag):
     text = f'<{tag}>{{"plan": ["(go b)"]}}</{tag}>\n{{"plan": ["(go a)",],}}'
-    domain = read_domain("(define (domain d) (:predicates (at ?x)) (:action go :parameters (?x) :effect (at ?x)))")
+    domain = read_domain(
+        "(define (domain d) (:predicates (at ?x)) (:action go :parameters (?x) :effect (at ?x)))"
+    )
     assert list(read_plan(text, domain, ["a", "b"]).steps) == [Step("go", ("a",))]
     assert read_reply(Reply(text), OBJECT).value == {"plan": ["(go a)"]}
 

@@ -9,7 +9,7 @@ from planproof.llm.papers.tiger.examples import EXAMPLES
 from planproof.llm.papers.tiger.legs import goal_of, plan_in_turn, targets
 from planproof.llm.papers.tiger.subgoals import grounded, lasts, read_subgoal
 from planproof.verifier import check_plan
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 
 KITCHEN = """(define (problem kitchen) (:domain household)
   (:objects table - place oven - heater fridge - cooler basin - sink egg_1 egg_2 spoon - item)

@@ -93,5 +93,5 @@ def test_a_wrong_name_lists_the_right_ones(spec, advice):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(InputError, match=r"pip install 'planproof\[transformers\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[transformers\]'"):
         open_detector("sam2")

@@ -90,7 +90,7 @@ def test_a_step_that_only_a_constraint_needs_is_not_dropped():
 
 def test_what_is_missing_is_named(monkeypatch):
     monkeypatch.setattr(external, "find_spec", lambda name: None)
-    assert "planproof[planners]" in solve(*FAR, planner="tamer").reason
+    assert ".[planners]" in solve(*FAR, planner="tamer").reason
     monkeypatch.setattr(external, "find_spec", lambda name: True)
     monkeypatch.setenv("PATH", "")
     assert "needs Java" in solve(*FAR, planner="enhsp").reason

@@ -6,7 +6,7 @@ import pytest
 
 from planproof.verifier import Finding, Step
 from planproof.verifier.finding import Position
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 
 FINDING = Finding("typo", "a message", position=Position("plan.txt", 3), details={"name": "x"})
 

@@ -150,7 +150,9 @@ def _cluster(workers: Workers) -> Iterator[tuple[Submit, int]]:
         import ray
     except ImportError:
         raise InputError.of(
-            "missing-extra", "--ray needs Ray", fix="pip install 'planproof[ray]'"
+            "missing-extra",
+            "--ray needs Ray",
+            fix="run `pip install '.[ray]'` in planproof's source folder",
         ) from None
     was_connected = ray.is_initialized()
     if not was_connected:

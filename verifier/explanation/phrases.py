@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
 from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.conditions import Fact
-from planproof.verifier.record import replace
 
 Say = Callable[[Fact], str]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from planproof.verifier.frozen import Record
 from planproof.verifier.pddl.conditions import (
     Atom,
     Binding,
@@ -21,7 +22,6 @@ from planproof.verifier.pddl.conditions import (
     number_text,
     substitute,
 )
-from planproof.verifier.record import Record
 from planproof.verifier.semantics.arithmetic import Undefined, calculate
 from planproof.verifier.semantics.state import FALSE, TRUE, UNKNOWN, State
 

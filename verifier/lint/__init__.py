@@ -1,1 +1,1 @@
-"""What is wrong or doubtful in a domain and its problems. Start at `checks.py`."""
+"""What is wrong or doubtful in a domain and its problems. Start at `linter.py`."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from planproof.verifier.finding import Finding, Position
 from planproof.verifier.grounding.budget import Deadline, GaveUp
-from planproof.verifier.lint.checks import Linted
+from planproof.verifier.lint.linter import Linted
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.planning.external.planners import last_line, run_group
 
@@ -52,7 +52,7 @@ def portability_findings(linted: Linted) -> Iterator[Finding]:
     sources = [linted.source, *(reading for reading, _ in linted.problems)]
     for reader, module in READERS.items():
         if find_spec(module) is None:
-            fix = "pip install 'planproof[planners]'"
+            fix = "run `pip install '.[planners]'` in planproof's source folder"
             yield sources[0].finding(
                 "not-checked", f"{reader} is not installed", fix, severity="note"
             )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from planproof.verifier.analysis.action_parts import moments, precondition
 from planproof.verifier.analysis.relaxation import Relaxation, TooLarge
 from planproof.verifier.finding import Finding, suggest
+from planproof.verifier.frozen import replace
 from planproof.verifier.lint.contradictions import contradiction, written
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.pddl.conditions import (
@@ -20,7 +21,6 @@ from planproof.verifier.pddl.conditions import (
 from planproof.verifier.pddl.domain import Action, Domain
 from planproof.verifier.pddl.effects import Change, simple_effects
 from planproof.verifier.pddl.problem import Problem
-from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import PlanningTask
 
 if TYPE_CHECKING:

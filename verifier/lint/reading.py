@@ -9,9 +9,9 @@ import re
 from functools import cached_property
 
 from planproof.verifier.finding import Finding, InputError, Position, Severity
+from planproof.verifier.frozen import replace
 from planproof.verifier.reader.syntax import Node, Source
 from planproof.verifier.reader.tokens import Tokens
-from planproof.verifier.record import replace
 
 _SYNTAX = ("syntax", "unknown-section")
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from planproof.verifier.record import Record
+from planproof.verifier.frozen import Record
 
 Fact = tuple[str, ...]
 """A predicate or function and its objects: ("in", "red_can_1", "pink_tray")."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from planproof.verifier.finding import Finding
+from planproof.verifier.frozen import Record
 from planproof.verifier.pddl.conditions import (
     Atom,
     Compare,
@@ -18,7 +19,6 @@ from planproof.verifier.pddl.conditions import (
 )
 from planproof.verifier.pddl.effects import Change, Effect, Update, simple_effects
 from planproof.verifier.pddl.template import Template
-from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Constraint, Preference, Trajectory

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from planproof.verifier.frozen import Record
 from planproof.verifier.pddl.conditions import (
     Atom,
     Condition,
@@ -13,7 +14,6 @@ from planproof.verifier.pddl.conditions import (
     expression_text,
     form,
 )
-from planproof.verifier.record import Record
 
 
 class Change(Record):

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from planproof.verifier.finding import Finding, Position
+from planproof.verifier.frozen import Record
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
     from fractions import Fraction

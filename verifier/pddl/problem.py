@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planproof.verifier.finding import Finding
+from planproof.verifier.frozen import Record
 from planproof.verifier.pddl.conditions import (
     Condition,
     Expression,
@@ -13,7 +14,6 @@ from planproof.verifier.pddl.conditions import (
     expression_text,
     form,
 )
-from planproof.verifier.record import Record
 
 if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Constraint, Preference, Trajectory

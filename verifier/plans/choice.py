@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from planproof.verifier.finding import InputError, suggest
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.plans.blocks import Block
 from planproof.verifier.plans.commands import commanded
 from planproof.verifier.plans.commentary import ANEW, without_commentary
 from planproof.verifier.plans.grammar import ENGLISH, mentioned
 from planproof.verifier.plans.lines import Line, steps_in
+from planproof.verifier.plans.sections import Block
 from planproof.verifier.plans.strays import first_stray
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 
 from planproof.verifier.finding import Finding
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.record import replace
 
 _SIGNS = "\"'`*,:[]{}|$\\<>#/=!&"
 # While the reply is read, a letter of the Yi script stands for each sign in a name.

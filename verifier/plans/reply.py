@@ -36,9 +36,9 @@ def read_reply(
     if tag is None and (stamped := read_all_stamped(text)):
         return _plan(stamped, source, [])
     # Imported here, so that a planner's timed plan does not wait for them.
-    from planproof.verifier.plans.blocks import read_blocks
     from planproof.verifier.plans.choice import answer
     from planproof.verifier.plans.logs import plan_in_log
+    from planproof.verifier.plans.sections import read_blocks
     from planproof.verifier.plans.strays import check_nothing_unread
 
     whole = text = _END_OF_TURN.sub("", text)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from planproof.verifier.plans.fields import with_other_fields
+from planproof.verifier.plans.json_steps import has_known_step, is_known, read_record
 from planproof.verifier.plans.lines import Line
 from planproof.verifier.plans.loose_json import Value
-from planproof.verifier.plans.records import has_known_step, is_known, read_record
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 _FIELD = re.compile(r"(-\s++)?([\w?-]++):(?:\s++(.*)|$)")

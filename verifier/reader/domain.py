@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from planproof.verifier.finding import InputError, counted, did_you_mean, suggest
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.conditions import And, Atom, Condition, Parameter, leaves
 from planproof.verifier.pddl.domain import Action, Domain, Rule, Signature, reachable
 from planproof.verifier.pddl.effects import Effect
@@ -12,7 +13,6 @@ from planproof.verifier.reader import outline
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.scope import Scope
 from planproof.verifier.reader.syntax import Node, Part, Source
-from planproof.verifier.record import replace
 
 if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Preference

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from planproof.verifier.finding import InputError
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.conditions import And, Condition, Fact, form, number_text
 from planproof.verifier.pddl.domain import Domain, Signature
 from planproof.verifier.pddl.problem import Metric, Problem
@@ -14,7 +15,6 @@ from planproof.verifier.reader.bulk import Bulk
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.scope import Scope
 from planproof.verifier.reader.syntax import Node, Part, Source
-from planproof.verifier.record import replace
 
 if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import TimedLiteral

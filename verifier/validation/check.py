@@ -8,11 +8,11 @@ from typing import cast
 from planproof.verifier.explanation import diagnosis
 from planproof.verifier.explanation.unmet import misses, plain
 from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.conditions import Condition
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
-from planproof.verifier.record import replace
 from planproof.verifier.semantics.state import TRUE, UNKNOWN, State
 from planproof.verifier.semantics.task import GroundStep, PlanningTask
 from planproof.verifier.semantics.transition import run

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import Finding, InputError
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.plans.reader import extracted_tag, read_plan
 from planproof.verifier.reader.domain import read_domain
 from planproof.verifier.reader.problem import read_problem
-from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.check import TOLERANCE, judge
 from planproof.verifier.validation.verdict import Verdict

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from planproof.verifier.finding import Finding
+from planproof.verifier.frozen import Record, replace
 from planproof.verifier.pddl.plan import Plan
-from planproof.verifier.record import Record, replace
 
 Failure = Literal["malformed", "precondition", "goal", "constraint"]
 BAD_REPLY = ("no-plan", "cut-off", "ambiguous")

@@ -15,7 +15,7 @@ from planproof.domains.invariants import Instance, instances, is_broken
 from planproof.domains.pack import Pack
 from planproof.verifier import Action, Condition, Fact, Problem, Step
 from planproof.verifier.analysis.sat import TRUE, AnyState, Logic
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 from planproof.verifier.semantics.state import State
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step

@@ -22,7 +22,7 @@ from planproof.domains.pack import ActionSpec, FactSpec, Pack
 from planproof.domains.toml_table import TomlTable
 from planproof.verifier import Atom, Compare, Finding, InputError, Problem, Signature
 from planproof.verifier.finding import counted, did_you_mean, suggest
-from planproof.verifier.lint.checks import Linted
+from planproof.verifier.lint.linter import Linted
 from planproof.verifier.lint.reachability import never_true
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.pddl.conditions import conjuncts, fluents_in, leaves

@@ -20,16 +20,16 @@ from planproof.validation import domain_document
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import did_you_mean
+from planproof.verifier.frozen import replace
 from planproof.verifier.lint.blame import blame_findings
-from planproof.verifier.lint.checks import modelling_findings, read_files, read_problems
 from planproof.verifier.lint.codes import SILENCEABLE, UNREADABLE
+from planproof.verifier.lint.linter import modelling_findings, read_files, read_problems
 from planproof.verifier.lint.silence import (
     Allowance,
     allowances,
     can_be_silenced,
     is_silenced,
 )
-from planproof.verifier.record import replace
 from planproof.verifier.validation.inputs import Document, Input, as_document
 
 

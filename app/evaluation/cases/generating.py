@@ -22,7 +22,7 @@ from planproof.verifier import (
     write_problem,
 )
 from planproof.verifier.finding import did_you_mean
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 from planproof.verifier.validation.inputs import Document
 
 FORMAT = 1

@@ -30,13 +30,13 @@ from planproof.verifier import (
 )
 from planproof.verifier.analysis.walks import Walker, state_key
 from planproof.verifier.batch.case_files import read_cases
+from planproof.verifier.frozen import replace
 from planproof.verifier.planning.features import (
     has_constraints,
     has_preferences,
     timing,
 )
 from planproof.verifier.planning.shorten import drop_needless
-from planproof.verifier.record import replace
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
 from planproof.verifier.validation.inputs import CachingValidator, Document, Options

@@ -23,8 +23,8 @@ from planproof.llm.task import Task
 from planproof.methods.evaluator import decide
 from planproof.report.study.tables import Row, Table
 from planproof.verifier import And, Finding, Step, check_plan
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.conditions import conjuncts
-from planproof.verifier.record import replace
 
 _TRUE = "the true subgoals, no model"
 

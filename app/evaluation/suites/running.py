@@ -39,13 +39,6 @@ SUITES = {
 }
 _PANES = {"task": "Task", "plan": "Plan", "said": "What was said", "why": "Why"}
 _COSTS = ("seconds", "calls", "prompt_tokens", "completion_tokens")
-_STORED_NAMES = {
-    "SuiteCase(id=": "Item(id=",
-    "AlfredTask(id=": "Chore(id=",
-    "FaultyPlan(domain=": "Spoilt(domain=",
-    "TrueTable(name=": "Truth(name=",
-}
-"""A study's digest is of its cases' `repr`, with the class names that studies store."""
 File = str | os.PathLike[str]
 
 
@@ -173,10 +166,7 @@ def _by_name(option: Any) -> Any:
 
 
 def _digest(items: list[SuiteCase]) -> str:
-    text = ascii(items)
-    for name, stored_name in _STORED_NAMES.items():
-        text = text.replace(name, stored_name)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii(items).encode()).hexdigest()[:16]
 
 
 def _check_same_cases(

@@ -65,7 +65,7 @@ class Sample(NamedTuple):
 def read_samples(data: str) -> list[Sample]:
     files = sorted(Path(data).rglob(FILE))
     if not files:
-        fix = f"put a {FILE} into each frame folder, as docs/bench.md shows"
+        fix = f"put a {FILE} into each frame folder, as docs/compare/bench.md shows"
         raise InputError.of(
             "bad-data", "there is no labelled frame folder here", data, fix=fix
         )

@@ -81,7 +81,7 @@ class SuiteOptions:
             raise InputError.of(
                 "usage",
                 f"this suite needs {what}",
-                fix="add --data; docs/bench.md says where to get it",
+                fix="add --data; docs/compare/bench.md says where to get it",
             )
         return self.data
 

@@ -15,7 +15,7 @@ from planproof.llm import briefing
 from planproof.llm.papers.coding.programmer import Programmer
 from planproof.llm.task import Proposal, Task, unreadable
 from planproof.verifier import Finding, Problem, Round, Step
-from planproof.verifier.record import replace
+from planproof.verifier.frozen import replace
 
 
 class CodeProposer:

@@ -74,7 +74,7 @@ def candidates(domain: Domain, problem: Problem) -> list[str]:
 def lacking(planner: str) -> str | None:
     """What has to be installed before the planner can run."""
     if not (find_spec("unified_planning") and find_spec(EXTERNAL[planner])):
-        return "it needs the planners extra: pip install 'planproof[planners]'"
+        return "it needs pip install '.[planners]', run in planproof's source folder"
     if planner == "enhsp" and not shutil.which("java"):
         return "it needs Java, and there is no 'java' on the PATH"
     return None

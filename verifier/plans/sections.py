@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from planproof.verifier.plans.grammar import read_line
-from planproof.verifier.plans.lines import Line
-from planproof.verifier.plans.loose_json import BrokenData, Value, read_data
-from planproof.verifier.plans.records import (
+from planproof.verifier.plans.json_steps import (
     has_known_step,
     is_known,
     plans_in,
     read_record,
 )
+from planproof.verifier.plans.lines import Line
+from planproof.verifier.plans.loose_json import BrokenData, Value, read_data
 from planproof.verifier.plans.tables import read_fields, read_table
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
