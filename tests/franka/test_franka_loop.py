@@ -248,7 +248,9 @@ def test_in_a_browser_the_page_of_a_run_is_a_slide_show_of_its_looks(franka, in_
     _, result, _ = rig.planproof(*RUN, "--yes")
     script = """
     const part = (selector) => document.querySelector(`#player ${selector}`);
-    await part(".slide").decode();
+    // Chromium's virtual time waits for a picture to load, but not for decode().
+    if (!part(".slide").complete) await new Promise((loaded) => (part(".slide").onload = loaded));
+    if (!part(".slide").naturalWidth) throw new Error("the first slide is no picture");
     const first = part(".slide").src;
     document.querySelector(".ending [data-seek]").click();
     const below = part(".buttons").getBoundingClientRect().bottom - innerHeight;

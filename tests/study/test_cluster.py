@@ -13,9 +13,9 @@ pytestmark = pytest.mark.cluster
 
 FRAIL = """
 import os, pathlib, signal, time
-from planproof.llm.judge import Rules
+from planproof.llm.papers.judge.rules import RuleChecker
 
-class Frail(Rules):
+class Frail(RuleChecker):
     def check(self, task, proposal):
         if node := os.environ.get("NODE"):
             pathlib.Path(node).touch()
