@@ -27,11 +27,13 @@ if TYPE_CHECKING:
     from planproof.observing import observe
     from planproof.perception.look import Look
     from planproof.perception.own_measures import Observation, register_measure
+    from planproof.perception.workspace import Area, Hand, KeepOut, Workspace
     from planproof.plan_result import PlanResult
     from planproof.planning import plan
     from planproof.replaying import replay
     from planproof.report.study.tables import Report
-    from planproof.robot.arm import Halted
+    from planproof.robot.arm import Halted, Pose, Reflex
+    from planproof.robot.own.interface import Robot, RobotCamera, Trajectory
     from planproof.robot.skills import Situation, SkillFailed, register_skill
     from planproof.run_result import RunResult
     from planproof.running import run
@@ -84,7 +86,16 @@ _HOMES = {
     "plan": "planproof.planning",
     "replay": "planproof.replaying",
     "Report": "planproof.report.study.tables",
+    "Area": "planproof.perception.workspace",
+    "Hand": "planproof.perception.workspace",
+    "KeepOut": "planproof.perception.workspace",
+    "Workspace": "planproof.perception.workspace",
     "Halted": "planproof.robot.arm",
+    "Pose": "planproof.robot.arm",
+    "Reflex": "planproof.robot.arm",
+    "Robot": "planproof.robot.own.interface",
+    "RobotCamera": "planproof.robot.own.interface",
+    "Trajectory": "planproof.robot.own.interface",
     "Situation": "planproof.robot.skills",
     "SkillFailed": "planproof.robot.skills",
     "register_skill": "planproof.robot.skills",
@@ -104,15 +115,16 @@ _HOMES = {
 }
 
 __all__ = [
-    "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding", "Halted",
-    "InputError", "Interrupted", "Limits", "LintResult", "LoadedTask", "Look", "Method",
-    "Model", "Observation", "Pace", "PackReport", "PlanResult", "Report", "RunResult",
-    "Score", "Settings", "Situation", "SkillFailed", "Step", "Translated", "Verdict",
-    "build_method", "calibrate", "calibrate_from", "check_pack", "clean", "compare",
-    "doctor", "draft_pack", "draw_domain", "lint", "load", "load_cell", "make_cases",
-    "new_pack", "observe", "open_model", "pack_from_description", "plan",
-    "register_measure", "register_skill", "replay", "reward", "run", "run_bench",
-    "teach", "teach_looks", "validate",
+    "Area", "CalibrationResult", "CellFile", "Check", "Cleaned", "Draft", "Finding",
+    "Halted", "Hand", "InputError", "Interrupted", "KeepOut", "Limits", "LintResult",
+    "LoadedTask", "Look", "Method", "Model", "Observation", "Pace", "PackReport",
+    "PlanResult", "Pose", "Reflex", "Report", "Robot", "RobotCamera", "RunResult",
+    "Score", "Settings", "Situation", "SkillFailed", "Step", "Trajectory", "Translated",
+    "Verdict", "Workspace", "build_method", "calibrate", "calibrate_from", "check_pack",
+    "clean", "compare", "doctor", "draft_pack", "draw_domain", "lint", "load",
+    "load_cell", "make_cases", "new_pack", "observe", "open_model",
+    "pack_from_description", "plan", "register_measure", "register_skill", "replay",
+    "reward", "run", "run_bench", "teach", "teach_looks", "validate",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

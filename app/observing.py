@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from os import PathLike
 
 from planproof.domains import Pack, load_pack
+from planproof.domains.english.default_pack import default_pack
 from planproof.domains.given import GivenFacts, Statements
 from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.environments.arm import devices
 from planproof.environments.arm.cell_file import CellFile
 from planproof.environments.arm.cells import SimOptions, real_cell, simulated_cell
-from planproof.environments.arm.devices import FRANKA, SIM, CellSource
+from planproof.environments.arm.devices import FRANKA, SIM, CellSource, RobotSource
 from planproof.environments.arm.looking import Observer, measured_look
 from planproof.environments.arm.stills import Stills, knows_table, stills_of
 from planproof.perception.detectors import Detector, finds_objects, open_detector
@@ -24,7 +25,6 @@ from planproof.perception.perceiver import Perceiver
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
-from planproof.robot.safety import GuardedArm
 from planproof.robot.skills.handler import Handler
 from planproof.user.consent import Confirm, Consent, Declined, confirm
 from planproof.user.interrupts import Interrupts
@@ -37,12 +37,12 @@ def observe(
     scene: str | PathLike[str] = "cans",
     state: str = "initial",
     seed: int = 0,
-    domain: str | PathLike[str] = "tabletop",
+    domain: str | PathLike[str] | None = None,
     detector: str | Detector | None = None,
     instruction: str = "",
     find: Sequence[str] = (),
     cell: CellSource = None,
-    robot: str | None = None,
+    robot: RobotSource | None = None,
     move: bool = False,
     ask: Confirm = confirm,
     yes: bool = False,
@@ -58,7 +58,7 @@ def observe(
     look's `found` answers each phrase in `find`. `given` states facts that nothing
     measures, in PDDL or in files.
     """
-    pack = load_pack(domain)
+    pack = load_pack(default_pack(instruction) if domain is None else domain)
     sim = SimOptions(scene, state, seed)
     check_measurable(pack)
     phrases = [find] if isinstance(find, str) else find
@@ -77,13 +77,16 @@ def observe(
         simulated, _ = simulated_cell(pack, sim, described)
         return request.look_around(simulated, Consent())
     sim.refuse()
+    if camera == SIM and devices.is_own(robot):
+        camera = None
     try:
         if move:
             with (
                 Interrupts(),
                 real_cell(cell, robot or FRANKA, camera, dry_run=False) as (real, _),
             ):
-                return request.look_around(real, Consent(None if yes else ask))
+                is_unasked = yes or real.arm.is_simulated
+                return request.look_around(real, Consent(None if is_unasked else ask))
         file = devices.described(cell, robot, camera)
         return request.look_at(_stills(file, robot), file)
     except Declined as refusal:
@@ -106,7 +109,7 @@ class _Request:
 
     def look_around(self, cell: Cell, consent: Consent) -> Look:
         pack, detector = self._prepared(cell.primitive)
-        cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
+        cell = cell.guarded()
         tracker = Tracker()
         handler = Handler(cell, tracker)
         given = GivenFacts(pack, self.given)
@@ -156,8 +159,13 @@ class _Request:
         return replace(look, pack=pack, detector=detector, found=found)
 
 
-def _stills(file: CellFile, robot: str | None) -> Stills:
+def _stills(file: CellFile, robot: RobotSource | None) -> Stills:
     """The robot is asked for its pose only where that places the camera."""
+    if file.has_own_cameras:
+        from planproof.environments.arm.own_cell import own_frames
+
+        with devices.arm_of(file, moving=False) as own:
+            return Stills(own_frames(file, own))
     with ExitStack() as opened:
         sensor = opened.enter_context(devices.sensor_of(file))
         carried = (

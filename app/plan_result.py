@@ -129,7 +129,7 @@ def result_of(
         reason=f"{_claim(proposal)}, {_grounds(task, method)}",
         findings=_warnings(task, revision.rounds[-1]),
         proposer=proposal.proposer,
-        goal=read_back(task.pack, problem.goal),
+        goal=read_back(task.pack, problem.goal, problem.constraints),
         problem=problem,
         steps=proposal.steps,
         boxes=_boxes(proposal, snapshot),

@@ -10,6 +10,7 @@ from typing import Any
 
 from planproof import events
 from planproof.domains import Pack, load_pack
+from planproof.domains.english.default_pack import default_pack
 from planproof.domains.given import GivenFacts, Statements
 from planproof.domains.unmeasured import with_given
 from planproof.environments.arm.devices import CellSource
@@ -56,7 +57,7 @@ def plan(
     image: Path | None = None,
     camera: Path | None = None,
     problem: Path | None = None,
-    domain: Path = "tabletop",
+    domain: Path | None = None,
     scene: Path = "cans",
     state: str = "initial",
     seed: int = 0,
@@ -81,6 +82,8 @@ def plan(
     model stops answering.
     """
     _check_sources(image, camera, problem, given)
+    if domain is None:
+        domain = default_pack(instruction if camera is not None else "")
     pack = load_pack(domain)
     limits = Limits(rounds=rounds)
     finder = open_detector(detector, device)

@@ -9,9 +9,10 @@ from typing import Any
 
 from planproof import events
 from planproof.domains import load_pack
+from planproof.domains.english.default_pack import default_pack
 from planproof.domains.given import GivenFacts, Statements
 from planproof.environments.arm.cells import SimOptions
-from planproof.environments.arm.devices import SIM, CellSource
+from planproof.environments.arm.devices import SIM, CellSource, RobotSource
 from planproof.environments.choice import EnvironmentOptions, Opened, open_environment
 from planproof.llm.model import Model
 from planproof.llm.task import Proposer
@@ -34,7 +35,7 @@ def run(
     state: str = "initial",
     seed: int = 0,
     disturb: Sequence[str] = (),
-    domain: str | PathLike[str] = "tabletop",
+    domain: str | PathLike[str] | None = None,
     model: Model | str | None = None,
     method: Method | str | None = None,
     proposer: Proposer | str | None = None,
@@ -42,7 +43,7 @@ def run(
     limits: Limits | None = None,
     out: str | PathLike[str] | None = None,
     listeners: Sequence[events.Listener] = (),
-    robot: str = SIM,
+    robot: RobotSource = SIM,
     camera: str | PathLike[str] | None = None,
     cell: CellSource = None,
     ask: Confirm = confirm,
@@ -62,8 +63,9 @@ def run(
 
     `scene` is a built-in scene's name or a scene file. `out` is a new or empty folder
     for the run's record. `model`, `method` and `proposer` are those of `build_method`.
-    A model that stops answering raises too. `robot` is `sim`, `franka` or an address,
-    and `cell` a planproof.toml. A real arm moves only once `ask` has returned True for
+    A model that stops answering raises too. `robot` is `sim`, `franka`, an address,
+    or a `Robot` of your own, as an object, a class or `file.py:Class`. `cell` is a
+    planproof.toml. A real arm moves only once `ask` has returned True for
     the question that it is given, or with `yes`. A signal raises `Interrupted`.
     `choose` is asked where it is a close call which objects a noun means. The detector
     runs on the `device`. `vouch` is asked where only you can say that a model's goal is
@@ -74,6 +76,8 @@ def run(
     an object, a class or `file.py:Class`, or else in a symbolic one, where each step
     fails at the `fail_rate`.
     """
+    if domain is None:
+        domain = default_pack(instruction if problem is None else "")
     faults = (disturb,) if isinstance(disturb, str) else tuple(disturb)
     sim = SimOptions(scene, state, seed, faults)
     options = EnvironmentOptions(robot, camera, cell, sim, problem, world, fail_rate)

@@ -11,6 +11,8 @@ MEASURED_PREDICATES = {
     "in-work-area": 1, "narrow-enough": 1, "in-the-way": 2, "held": 1,
     "nothing-held": 0,
     "slides": 1, "way-to-side": 2, "bars-way": 3, "way-aside": 2,
+    "wide-top": 1, "stands": 3, "between": 3, "in-place-of": 2, "in-row": 1,
+    "room-by": 3, "room-between": 3, "room-in-place-of": 2, "room-in-row": 1,
 }  # fmt: skip
 """Each with the number of its arguments."""
 MEASURED_FUNCTIONS = {"room": 1}
@@ -21,6 +23,10 @@ BUILT_IN_SKILLS = (
     "place-in",
     "place-on",
     "place-on-table",
+    "place-by",
+    "place-between",
+    "place-in-place-of",
+    "place-in-row",
     "push",
     "push-aside",
 )

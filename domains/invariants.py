@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator
 
 from planproof.domains.pack import Invariant, Pack
 from planproof.domains.words import fill, listed
-from planproof.verifier import Atom, Compare, Condition, Fact, Finding, Fluent, Problem
+from planproof.verifier import (
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Fact,
+    Finding,
+    Fluent,
+    Problem,
+)
 from planproof.verifier.pddl.conditions import (
     Binding,
     Forall,
@@ -168,10 +177,21 @@ def exclusive_groups(pack: Pack, problem: Problem) -> tuple[frozenset[Fact], ...
     for invariant, _, options in instances(pack, state):
         if invariant.rule == "always":
             continue
-        group = frozenset(each.ground({}) for each in options if isinstance(each, Atom))
+        atoms = [_as_atom(each, pack, state) for each in options]
+        group = frozenset(atom.ground({}) for atom in atoms if atom)
         if len(group) > 1:
             groups.append(group)
     return tuple(dict.fromkeys(groups))
+
+
+def _as_atom(option: Condition, pack: Pack, state: State) -> Atom | None:
+    """The one fact that it comes to, once what never changes is filled in."""
+    if isinstance(option, And):
+        fixed = [part for part in option.parts if pack.domain.is_static(part)]
+        others = [part for part in option.parts if part not in fixed]
+        if len(others) == 1 and all(state.truth(part, {}) == TRUE for part in fixed):
+            option = others[0]
+    return option if isinstance(option, Atom) else None
 
 
 def instances(pack: Pack, state: State) -> Iterator[Instance]:

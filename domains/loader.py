@@ -281,7 +281,8 @@ def _goals(root: TomlTable, domain: Domain) -> dict[str, Condition]:
             "?target": "container" if name == "put-in" else "item",
         }
         variables = " ".join(
-            f"{v} - {types.get(roles[v], 'object')}" for v in GOAL_TEMPLATES[name]
+            f"{v} - {types.get(roles.get(v, 'item'), 'object')}"
+            for v in GOAL_TEMPLATES[name]
         )
         return _open_condition(
             table, name, variables, table.need(name, str), domain

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from planproof.domains.category import Category
+from planproof.domains.spatial import RELATIONS
 from planproof.domains.words import fill, negated, plural
 from planproof.verifier import Condition, Domain, Fact, InputError, Parameter, Step
 from planproof.verifier.pddl.conditions import substitute
@@ -21,6 +22,13 @@ GOAL_TEMPLATES: dict[str, tuple[str, ...]] = {
     "take-off": ("?item",),
     "to-left": ("?item",),
     "to-right": ("?item",),
+    **dict.fromkeys(
+        ("put-next-to", "put-left-of", "put-right-of", "put-in-front-of", "put-behind"),
+        ("?item", "?landmark"),
+    ),
+    "put-between": ("?item", "?landmark", "?other"),
+    "put-in-place-of": ("?item", "?target"),
+    "line-up": ("?item",),
     "at-rest": (),
     "put-at": ("?item", "?target"),
     **dict.fromkeys(
@@ -146,6 +154,8 @@ class Pack:
         spoken = {
             category.symbol: category.name for category in self.categories.values()
         }
+        if self.measured_by("stands"):
+            spoken |= {relation: relation.replace("_", " ") for relation in RELATIONS}
         values = {
             parameter.name[1:]: spoken.get(arg, arg)
             for parameter, arg in zip(parameters, args, strict=True)

@@ -1,6 +1,6 @@
 """Turn a scene into a PDDL problem, through the measurements that a pack names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +9,12 @@ from planproof.domains.bindings import BY_MODEL
 from planproof.domains.given import groundings
 from planproof.domains.user_code import Unusable
 from planproof.perception.frame import Frame
-from planproof.perception.measurements import FUNCTIONS, PREDICATES, Subject
+from planproof.perception.measurements import FOR_THE_GOAL, FUNCTIONS, PREDICATES
 from planproof.perception.own_measures import Observation, is_own, own_measure, reading
 from planproof.perception.scene import Scene
+from planproof.perception.subject import Asked, Subject
 from planproof.perception.workspace import Workspace
-from planproof.verifier import And, Condition, Fact, InputError, Problem, Signature
+from planproof.verifier import And, Condition, Fact, InputError, Or, Problem, Signature
 from planproof.verifier.finding import suggest
 from planproof.verifier.grounding.grounder import goal_facts
 
@@ -157,13 +158,43 @@ def _with_own_measures(
 def with_goal(
     problem: Problem, goal: Condition, scene: Scene, pack: Pack, workspace: Workspace
 ) -> Problem:
-    """The problem with a goal, and with its room measured again for the items that the
-    goal is about."""
+    """The problem with a goal, and with what is measured for that goal.
+
+    That is its relations, and the room for the items that it is about.
+    """
     problem = replace(problem, goal=goal)
+    wanted = wanted_facts(pack, problem)
     subject = Subject(
-        scene, workspace, pack.categories, goal_facts(pack.domain, problem)
+        scene, workspace, pack.categories, wanted, by_measure(pack, wanted)
     )
-    return replace(problem, values={**problem.values, **dict(_values(subject, pack))})
+    true = set(problem.init)
+    for name, spec in pack.predicates.items():
+        if spec.measure in FOR_THE_GOAL:
+            readings = FOR_THE_GOAL[spec.measure][1](subject)
+            true.update((name, *arguments) for arguments, truth in readings if truth)
+    values = {**problem.values, **dict(_values(subject, pack))}
+    return replace(problem, init=frozenset(true), values=values)
+
+
+def wanted_facts(pack: Pack, problem: Problem) -> frozenset[Fact]:
+    """Those that the goal is about, or that have to hold on the way to it."""
+    on_the_way = [
+        constraint.conditions[0]
+        for constraint in problem.constraints
+        if constraint.operator == "sometime" and not constraint.variables
+    ]
+    if on_the_way:
+        problem = replace(problem, goal=Or((problem.goal, *on_the_way)))
+    return goal_facts(pack.domain, problem)
+
+
+def by_measure(pack: Pack, facts: Iterable[Fact]) -> Asked:
+    asked: dict[str, list[tuple[str, ...]]] = {}
+    for fact in sorted(facts):
+        spec = pack.predicates.get(fact[0])
+        if spec and spec.measure:
+            asked.setdefault(spec.measure, []).append(fact[1:])
+    return asked
 
 
 def _values(subject: Subject, pack: Pack) -> Iterator[tuple[Fact, float]]:

@@ -44,6 +44,8 @@ class Frame:
     be recognised."""
     is_placed: bool = True
     """False where `camera_to_base` was not measured against a robot."""
+    robot: Mask | None = None
+    """Where it shows the robot or its load, if that is known from the joints."""
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The column, row and depth at which each base-frame point would show."""
@@ -107,7 +109,10 @@ def save_frame(frame: Frame, folder: Path) -> None:
     millimetres = np.rint(frame.depth / MILLIMETRE)
     storable = (millimetres > 0) & (millimetres <= 65535)
     millimetres = np.where(storable, millimetres, 0).astype(np.uint16)
-    for name, pixels in (("color.png", frame.color), ("depth.png", millimetres)):
+    pictures: dict[str, Any] = {"color.png": frame.color, "depth.png": millimetres}
+    if frame.robot is not None:
+        pictures["robot.png"] = frame.robot
+    for name, pixels in pictures.items():
         with written_whole(folder / name) as file:
             Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     camera: dict[str, Any] = {
@@ -157,7 +162,17 @@ def load_frame(folder: Path) -> Frame:
         camera.get("primitive") is True or (fx, fy, cx, cy) == FIRST_SIMULATED_LENS
     )
     metres = depth.astype(np.float32) * np.float32(scale)
-    return Frame(color, metres, fx, fy, cx, cy, pose, primitive, is_placed)
+    robot = _robot(folder / "robot.png", depth.shape)
+    return Frame(color, metres, fx, fy, cx, cy, pose, primitive, is_placed, robot)
+
+
+def _robot(path: Path, shape: tuple[int, ...]) -> Mask | None:
+    if not path.exists():
+        return None
+    mask = np.asarray(_open_image(path).convert("L")) > 0
+    if mask.shape != shape:
+        raise _bad_frame(path, "it must have the size of color.png")
+    return mask
 
 
 def _number(camera: dict[str, Any], key: str, path: Path) -> float:

@@ -3,60 +3,18 @@
 A pack binds its predicates and functions to these by name.
 """
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
 
 from planproof.domains.category import COLORS, SIZES
-from planproof.perception.affordances.grasps import obstructions, possible_grasps
-from planproof.perception.affordances.push_routes import SIDES, barriers, push_away
+from planproof.perception import relations
+from planproof.perception.affordances.grasps import possible_grasps
+from planproof.perception.affordances.push_routes import push_away
 from planproof.perception.affordances.pushes import why_unsteady
 from planproof.perception.affordances.room import free_slots
-from planproof.perception.scene import Scene, SceneObject
-from planproof.perception.workspace import Workspace
-from planproof.verifier import Fact
+from planproof.perception.affordances.tops import has_wide_top
+from planproof.perception.subject import Measurement, Reading, Subject
 
 SIDE_MARGIN = 0.01
-
-
-@dataclass(frozen=True)
-class Subject:
-    scene: Scene
-    workspace: Workspace
-    categories: Collection[str]
-    wanted: Collection[Fact] = ()
-    """The facts that the goal is about. They say which items a container's slots are
-    for."""
-
-    @property
-    def items(self) -> list[SceneObject]:
-        return [thing for thing in self.scene.objects if not thing.holds]
-
-    @property
-    def standing(self) -> list[SceneObject]:
-        return [thing for thing in self.scene.objects if thing.presence != "held"]
-
-    @cached_property
-    def obstructions(self) -> set[tuple[str, str]]:
-        return obstructions(self.scene, self.workspace.hand)
-
-    @cached_property
-    def ways(self) -> dict[tuple[str, str], frozenset[str]]:
-        """For each item and a side that it can be pushed to, the items that must go
-        first."""
-        ways = {}
-        for thing in self.items:
-            for side in SIDES:
-                names = barriers(thing, side, self.scene, self.workspace)
-                if names is not None:
-                    ways[thing.name, side] = names
-        return ways
-
-
-Reading = tuple[tuple[str, ...], bool | None]
-"""Arguments, and whether the fact is true, false or unknown. A fact that has no reading
-is false."""
-Measurement = Callable[[Subject], Iterator[Reading]]
 
 
 def _color(subject: Subject) -> Iterator[Reading]:
@@ -84,7 +42,12 @@ def _size(subject: Subject) -> Iterator[Reading]:
 
 def _flat_top(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        yield (thing.name,), thing.flat_top
+        yield (thing.name,), thing.flat_top or has_wide_top(thing)
+
+
+def _wide_top(subject: Subject) -> Iterator[Reading]:
+    for thing in subject.items:
+        yield (thing.name,), has_wide_top(thing)
 
 
 def _rests_on_table(subject: Subject) -> Iterator[Reading]:
@@ -131,12 +94,13 @@ def _in_work_area(subject: Subject) -> Iterator[Reading]:
     workspace = subject.workspace
     for thing in subject.scene.objects:
         slack = workspace.position_error
-        if thing.holds:
-            # It is enough that a container's near part can be reached; its room counts
-            # only that part.
+        if thing.holds or has_wide_top(thing):
+            # It is enough that its near part can be reached; its room counts only that
+            # part.
             slack = min(thing.extent[:2]) / 2 - 0.04
         is_within = workspace.work_area.contains(*thing.position[:2], slack)
-        yield (thing.name,), bool(is_within)
+        is_barred = any(box.contains(thing.position) for box in workspace.keep_out)
+        yield (thing.name,), bool(is_within) and not is_barred
 
 
 def _narrow_enough(subject: Subject) -> Iterator[Reading]:
@@ -213,5 +177,18 @@ PREDICATES: dict[str, tuple[int, Measurement]] = {
     "way-aside": (2, _way_aside),
     "held": (1, _held),
     "nothing-held": (0, _nothing_held),
+    "wide-top": (1, _wide_top),
 }
+FOR_THE_GOAL: dict[str, tuple[int, Measurement]] = {
+    "stands": (3, relations.stands),
+    "between": (3, relations.between),
+    "in-place-of": (2, relations.in_place_of),
+    "in-row": (1, relations.in_row),
+    "room-by": (3, relations.room_by),
+    "room-between": (3, relations.room_between),
+    "room-in-place-of": (2, relations.room_in_place_of),
+    "room-in-row": (1, relations.room_in_row),
+}
+"""These have readings only once there is a goal."""
+PREDICATES |= FOR_THE_GOAL
 FUNCTIONS = {"room": (1, _room)}

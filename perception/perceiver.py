@@ -2,6 +2,7 @@
 table."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from planproof.domains.category import Category
 from planproof.perception.detectors import Detector, finds_objects
@@ -62,7 +63,10 @@ class Perceiver:
 
     def scene(self) -> Scene:
         """What this look's frames show."""
-        return self._tracker.scene(self._survey)
+        scene = self._tracker.scene(self._survey)
+        if self._table is None:
+            return scene
+        return replace(scene, centre=(sum(self._table.x) / 2, sum(self._table.y) / 2))
 
     def clarified(self, scene: Scene, choose: Choose) -> Scene:
         """With each close call about the instruction's nouns put to a person."""

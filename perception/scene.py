@@ -144,6 +144,15 @@ class Scene:
     table_height: float = 0.0
     blind_spots: tuple[tuple[float, float], ...] = ()
     """Places that no frame showed, and that are large enough to hide an object."""
+    centre: tuple[float, float] = (0.56, 0.0)
+    """Of the table."""
+    first_places: Mapping[str, tuple[float, float]] = field(
+        default_factory=dict, compare=False
+    )
+    """Where earlier looks first showed each object."""
+
+    def first_place(self, thing: SceneObject) -> tuple[float, float]:
+        return self.first_places.get(thing.name, thing.position[:2])
 
     def __getitem__(self, name: str) -> SceneObject:
         for thing in self.objects:

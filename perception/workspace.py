@@ -27,6 +27,32 @@ class Area:
 
 
 @dataclass(frozen=True)
+class KeepOut:
+    """A box in the base frame that no part of the arm may enter, nor what it holds."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    z: tuple[float, float]
+    name: str = ""
+
+    @property
+    def label(self) -> str:
+        if self.name:
+            return f"the keep-out box {self.name!r}"
+        return f"the keep-out box at {Area(self.x, self.y)}"
+
+    def contains(self, point: tuple[float, float, float]) -> bool:
+        spans = self.x, self.y, self.z
+        return all(
+            low <= at <= high for at, (low, high) in zip(point, spans, strict=True)
+        )
+
+    @property
+    def corners(self) -> tuple[tuple[float, float, float], tuple[float, float, float]]:
+        return (self.x[0], self.y[0], self.z[0]), (self.x[1], self.y[1], self.z[1])
+
+
+@dataclass(frozen=True)
 class Hand:
     """By default, a Franka Hand as it is delivered."""
 
@@ -38,6 +64,8 @@ class Hand:
     palm_above_grip: float = 0.0374
     palm: tuple[float, float] = (0.064, 0.204)
     """Across and along the direction in which the fingers close."""
+    camera_reach: float = 0.08
+    """How far a wrist camera sticks out in front of the palm, from the grip point."""
 
 
 STOCK_HAND = Hand()
@@ -62,3 +90,4 @@ class Workspace:
     inside it."""
     table_height: float = 0.0
     """As the user gave it. No motion goes lower, whatever a camera measures."""
+    keep_out: tuple[KeepOut, ...] = ()

@@ -1,11 +1,12 @@
 """An arm, its camera and the space that they work in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from planproof.perception.frame import Camera
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Arm, Pose
+from planproof.robot.guarded_arm import guarded
 from planproof.robot.motion.viewpoints import OVERVIEW
 from planproof.robot.safety import SafetyRules
 
@@ -35,3 +36,8 @@ class Cell:
 
     They have to show the table's edge and the hand's load.
     """
+    other_cameras: tuple[Camera, ...] = ()
+    """They are fixed, and each adds a frame to every look."""
+
+    def guarded(self) -> "Cell":
+        return replace(self, arm=guarded(self.arm, self.workspace, self.rules))

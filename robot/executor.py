@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from planproof.domains import Pack
+from planproof.perception.facts import by_measure, wanted_facts
 from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
@@ -12,7 +13,6 @@ from planproof.robot.safety import back_off
 from planproof.robot.skills import Situation, skill_for
 from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Approved, Domain, Problem, Step, check_plan
-from planproof.verifier.grounding.grounder import goal_facts
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ class Executor(AttemptLog):
     def __init__(self, cell: Cell, pack: Pack, handler: Handler) -> None:
         super().__init__()
         self._cell = cell
+        self._pack = pack
         self._handler = handler
         self._skills = {name: skill_for(name, pack) for name in pack.domain.actions}
 
@@ -89,7 +90,9 @@ class Executor(AttemptLog):
         scene was seen, on the cell's clock.
         """
         check_cleared(plan, problem, self._cell.arm.is_simulated)
-        situation = Situation(self._handler, scene, goal_facts(plan.domain, problem))
+        wanted = wanted_facts(self._pack, problem)
+        asked = by_measure(self._pack, wanted)
+        situation = Situation(self._handler, scene, wanted, asked=asked)
         for step in plan.steps:
             reason = None
             if isinstance(plan, Unchecked):

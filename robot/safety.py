@@ -12,7 +12,7 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Hand, Workspace
-from planproof.robot.arm import Arm, Halted, MotionRefused, Pose, Reflex
+from planproof.robot.arm import Arm, MotionRefused, Pose, Reflex
 
 GRASP_SHIFT = 0.004
 """How far from an object's measured centre a grasp may be."""
@@ -52,8 +52,7 @@ def out_of_bounds(pose: Pose, workspace: Workspace, slack: float = 0.0) -> str |
     return None
 
 
-def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
-    """Raises `MotionRefused` unless the hand stays in bounds, or comes back in."""
+def check_ends(start: Pose, target: Pose, workspace: Workspace) -> None:
     if reason := out_of_bounds(target, workspace):
         raise MotionRefused(reason)
     if reason := out_of_bounds(start, workspace, ASTRAY):
@@ -61,6 +60,11 @@ def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
             f"the arm cannot start from where it is: {reason}; "
             "guide it over the work area"
         )
+
+
+def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
+    """Raises `MotionRefused` unless the hand stays in bounds, or comes back in."""
+    check_ends(start, target, workspace)
     # A hand that turns on its way can dip below both ends.
     floor = min(lowest_point(start, workspace.hand), workspace.table_height)
     for share in np.linspace(0, 1, 12)[1:-1]:
@@ -69,64 +73,6 @@ def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
             raise MotionRefused(
                 f"on its way, at {between.where()}, the hand would hit the table"
             )
-
-
-class GuardedArm:
-    """Any arm, held to a cell's bounds and rules. A `locked` one can only be read."""
-
-    def __init__(
-        self,
-        arm: Arm,
-        workspace: Workspace,
-        rules: SafetyRules,
-        *,
-        locked: bool = False,
-    ) -> None:
-        self._arm = arm
-        self._workspace = workspace
-        self._rules = rules
-        self._locked = locked
-        self.name = arm.name
-        self.is_simulated = arm.is_simulated
-        self.pose = arm.pose
-        self.flange = arm.flange
-        self.opening = arm.opening
-        self.stop = arm.stop
-        self._recovered = 0
-        self._reflex: Reflex | None = None
-
-    def move(self, target: Pose, *, gently: bool = False) -> None:
-        self._check_unlocked()
-        check_line(self._arm.pose(), target, self._workspace)
-        try:
-            self._arm.move(target, gently=gently)
-        except Reflex as reflex:
-            self._reflex = reflex
-            raise
-
-    def open(self, width: float) -> None:
-        self._check_unlocked()
-        if not 0 <= width < math.inf:
-            raise MotionRefused(f"the fingers cannot open to {width} m")
-        self._arm.open(width)
-
-    def close(self) -> None:
-        self._check_unlocked()
-        self._arm.close()
-
-    def recover(self) -> None:
-        self._check_unlocked()
-        if self._recovered >= self._rules.recoveries:
-            limit = f"the cell allows no more than {self._rules.recoveries} in a run"
-            raise Halted(
-                f"{self._reflex or 'a reflex'}; no recovery was tried, as {limit}"
-            )
-        self._recovered += 1
-        self._arm.recover()
-
-    def _check_unlocked(self) -> None:
-        if self._locked:
-            raise MotionRefused("the arm was opened only to be read")
 
 
 def back_off(arm: Arm) -> None:

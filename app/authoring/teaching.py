@@ -45,7 +45,7 @@ def teach(
             "a built-in pack cannot be taught",
             fix="name a folder of your own",
         )
-    domain = folder if exists else "tabletop"
+    domain = folder if exists else "arranging"
     pack = load_pack(domain)
     category = _category_name(name, pack)
     if category in pack.categories and category not in _categories(folder) and exists:
@@ -68,7 +68,7 @@ def teach(
             fix="use a real frame, or one of a scene with model objects",
         )
     if not exists:
-        new_pack(folder, like="tabletop")
+        new_pack(folder, like="arranging")
     stem = folder / PICTURES / category.replace(" ", "-")
     paths = []
     for sighting in thing.instance.sightings:

@@ -1,4 +1,4 @@
-"""`planproof bench`: rebuild one of the papers' tables."""
+"""`planproof bench`: rebuild one of the papers' tables, or run LIBERO."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "suite",
         metavar="SUITE",
-        help="tabletop, alfred, virtualhome, cleaning or devices",
+        help="tabletop, alfred, virtualhome, cleaning, devices or libero",
     )
     add(
         "--data",
@@ -26,6 +26,13 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="for tabletop: closed-loop trials for each scene (default: 10)",
     )
+    add = parser.add_argument_group("for libero").add_argument
+    add("--suite", dest="libero_suite", metavar="NAME", help="such as libero_object")
+    add("--python", metavar="PATH", help="an interpreter that has LIBERO")
+    add("--starts", metavar="N[-M]", help="which of each task's starts (default: 0)")
+    add("--tasks", metavar="N[-M]", help="which of the tasks (default: all)")
+    add("--domain", help="a pack, such as one with example pictures")
+    add("--detector", help="as for `run` (default: sam2)")
     add_study_options(parser)
     add_cell_options(
         parser,
@@ -52,6 +59,12 @@ def execute(args: Namespace) -> int:
         trials=args.trials,
         robot=args.robot,
         cell=args.cell,
+        libero_suite=args.libero_suite,
+        python=args.python,
+        starts=args.starts,
+        tasks=args.tasks,
+        domain=args.domain,
+        detector=args.detector,
         methods=methods,
         variants=variants,
         **choice,

@@ -1,4 +1,4 @@
-"""`planproof doctor`: check a real cell, without moving anything."""
+"""`planproof doctor`: check a real cell, or a robot class of your own."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -15,7 +15,16 @@ if TYPE_CHECKING:
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_cell_options(parser, "the Franka's address (default: the cell's)", moves=False)
+    add_cell_options(
+        parser,
+        "the Franka's address (default: the cell's), or an arm of your own as "
+        "FILE.py:CLASS",
+    )
+    parser.add_argument(
+        "--move",
+        action="store_true",
+        help="for an arm of your own: also try its motions and its fingers",
+    )
     parser.add_argument("--camera", help="the camera to check (default: the cell's)")
     parser.add_argument("--json", action="store_true", help="print the checks as JSON")
     add_model_options(parser, critic=False)
@@ -31,6 +40,8 @@ def execute(args: Namespace) -> int:
         camera=args.camera,
         model=args.model,
         settings=settings,
+        move=args.move,
+        yes=args.yes,
     )
     failed = sum(check.status == "failed" for check in checks)
     if args.json:

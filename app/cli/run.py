@@ -42,7 +42,9 @@ def configure(parser: ArgumentParser) -> None:
         help="print the motions instead of making them",
     )
     add_cell_options(
-        parser, "sim (the default), franka (the cell's robot) or a Franka's address"
+        parser,
+        "sim (the default), franka (the cell's robot), a Franka's address, "
+        "or an arm of your own as FILE.py:CLASS",
     )
     add = parser.add_argument_group("any domain, with no arm or camera").add_argument
     add(

@@ -1,5 +1,5 @@
-"""Open the environment that a run's options name: the simulator, a real cell, or a
-world with no arm.
+"""Open the environment that a run's options name: the simulator, a cell with a
+Franka or the user's own robot, or a world with no arm.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from planproof.environments.arm.cells import (
     real_cell,
     simulated_cell,
 )
-from planproof.environments.arm.devices import SIM, CellSource, described
+from planproof.environments.arm.devices import SIM, CellSource, RobotSource, described
 from planproof.environments.arm.environment import ArmEnvironment
 from planproof.environments.environment import Environment
 from planproof.environments.snapshots import problem_for
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 class EnvironmentOptions:
     """They are those of `run`, by the same names."""
 
-    robot: str = SIM
+    robot: RobotSource = SIM
     camera: str | PathLike[str] | None = None
     cell: CellSource = None
     sim: SimOptions = field(default_factory=SimOptions)
@@ -78,6 +78,10 @@ def open_environment(
             recorded: dict[str, Any] = {"speed": file.arm.speed}
             if file.path:
                 recorded["cell"] = str(file.path)
+            if file.robot:
+                recorded["robot"] = file.robot.label
+            if file.robot and file.robot.is_simulated:
+                settings = replace(settings, ask=None)
             yield Opened(ArmEnvironment(cell, settings, tell), recorded)
 
 

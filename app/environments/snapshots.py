@@ -7,15 +7,14 @@ from os import PathLike, fspath
 
 from planproof import events
 from planproof.domains import Pack
+from planproof.environments.arm.constraints import OpenConstraints
 from planproof.llm.task import Task
 from planproof.perception.cameras.photograph import load_photograph, shrunk
 from planproof.perception.detectors import Detector, named
-from planproof.perception.facts import with_goal
 from planproof.perception.look import Look
 from planproof.pictures import Size, picture_of, picture_of_look
 from planproof.verifier import (
     And,
-    Condition,
     InputError,
     Problem,
     read_problem,
@@ -39,16 +38,12 @@ class Snapshot:
 
 
 def from_look(instruction: str, pack: Pack, look: Look) -> Snapshot:
-    measure = cache(partial(_measured, look, pack))
+    measure = cache(partial(OpenConstraints(instruction, pack, look).problem, look))
     picture = picture_of_look(look)
     task = Task(
         instruction, pack, look.problem, look.scene, measure=measure, picture=picture
     )
     return Snapshot(task, events.Looked(look), picture.plain.size)
-
-
-def _measured(look: Look, pack: Pack, goal: Condition) -> Problem:
-    return with_goal(look.problem, goal, look.scene, pack, look.workspace)
 
 
 def from_photograph(

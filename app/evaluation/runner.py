@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from planproof.evaluation.store import Store
 from planproof.llm.backend import ModelError
@@ -126,9 +126,11 @@ def run_study(
                 if result is None:
                     raise InputError.of("changed", "the cases changed during the run")
                 rows = result[1]
-                store.add((key, is_done, line) for key, is_done, line, _ in rows)
+                for done in rows:
+                    store.keep(done.files)
+                store.add((key, is_done, line) for key, is_done, line, *_ in rows)
                 bar.update(len(rows))
-                for key, is_done, _, asker in rows:
+                for key, is_done, _, asker, _ in rows:
                     if is_done:
                         failures[asker] = 0
                     else:
@@ -175,12 +177,20 @@ def _counted(store: Store, key: int, before: int) -> int:
     raise ModelError.of(failure["code"], message, fix=fix)
 
 
+class _Result(NamedTuple):
+    key: int
+    is_done: bool
+    line: bytes
+    asker: str
+    """Who asked the model."""
+    files: Mapping[str, bytes]
+
+
 def _rows(
     work: Callable[[Unit], Row],
     label: Callable[[Unit], Row],
     units: list[tuple[int, Unit]],
-) -> list[tuple[int, bool, bytes, str]]:
-    """For each unit: its key, whether it is done, its line, and who asked the model."""
+) -> list[_Result]:
     rows = []
     for key, unit in units:
         row = {"key": key, **label(unit)}
@@ -192,6 +202,7 @@ def _rows(
                 "message": error.finding.message,
             }
         asker = str(row.get("checker") or row.get("method"))
+        files = row.pop("files", {})
         line = json.dumps(row).encode() + b"\n"
-        rows.append((key, "failed" not in row, line, asker))
+        rows.append(_Result(key, "failed" not in row, line, asker, files))
     return rows

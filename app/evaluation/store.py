@@ -19,7 +19,7 @@ from planproof import __version__
 from planproof.report.study.tables import Row
 from planproof.verifier import InputError
 from planproof.verifier.files.json_files import read_json
-from planproof.verifier.files.writing import PARTIAL, write_whole
+from planproof.verifier.files.writing import PARTIAL, write_whole, written_whole
 
 FORMAT = 1
 SETTINGS, RESULTS, _LOCK = "settings.json", "results.jsonl", ".planproof.lock"
@@ -96,6 +96,14 @@ class Store:
         self._end += len(data)
         while data:
             del data[: self._file.write(data)]
+
+    def keep(self, files: Mapping[str, bytes]) -> None:
+        """By their paths in the folder. They come before the row that names them."""
+        if self.out is None:
+            return
+        for name, content in files.items():
+            with written_whole(self.out / name) as file:
+                file.write(content)
 
     def row(self, key: int) -> Row:
         self._reader.seek(self._offsets[key])

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
+from planproof.environments.arm.cell_file import CellFile
 from planproof.environments.arm.stills import StillCamera
+from planproof.lab.checks import Check
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.scene import Scene, Vector
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.cell import Cell
+from planproof.robot.model.arm_model import ArmModel
 from planproof.robot.motion.rehearsal import RehearsalArm
 from planproof.robot.skills.handler import Handler
 
@@ -65,8 +68,22 @@ def _in_view(view: Frame, points: Floats) -> Mask:
     return np.asarray(view.in_view(points) & (view.project(points)[2] > NEAREST))
 
 
+def reach_check(file: CellFile) -> Check:
+    looks, grasps = out_of_reach(file.looks, file.workspace, file.arm_model)
+    if looks:
+        message = f"the arm cannot reach the look pose at {looks[0].where()}"
+        fix = "teach one with `planproof calibrate --teach`"
+        return Check("reach", "failed", message, fix)
+    if grasps:
+        places = ", ".join("({:.2f}, {:.2f})".format(*place) for place in grasps)
+        message = f"the arm cannot grasp at {places}"
+        return Check("reach", "warning", message, "shrink [work_area]")
+    message = "the look poses and the work area's edges are within reach"
+    return Check("reach", "ok", message)
+
+
 def out_of_reach(
-    looks: Sequence[Pose], workspace: Workspace
+    looks: Sequence[Pose], workspace: Workspace, model: ArmModel | None = None
 ) -> tuple[list[Pose], list[Vector]]:
     """The look poses that the arm cannot take, and the places where it cannot grasp.
 
@@ -77,7 +94,7 @@ def out_of_reach(
 
     def reaches(look: Pose, place: Vector | None = None) -> bool:
         try:
-            arm = RehearsalArm(workspace, look, lambda: None)
+            arm = RehearsalArm(workspace, look, lambda: None, model)
             if place:
                 handler = Handler(
                     Cell(arm, StillCamera("none", ()), workspace, lambda: 0.0),

@@ -1,4 +1,4 @@
-"""Check a real cell part by part. Nothing here moves the arm or the fingers."""
+"""Check a real cell part by part. A Franka's arm and fingers are never moved."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,8 @@ from planproof.environments.arm.looking import misplaced_table
 from planproof.environments.snapshots import from_look
 from planproof.lab import host
 from planproof.lab.checks import Check
-from planproof.lab.coverage import blind_areas, out_of_reach, uncovered
+from planproof.lab.coverage import blind_areas, reach_check, uncovered
+from planproof.lab.own_robot import OwnRobotExamination
 from planproof.llm.model import Settings, is_address, open_model
 from planproof.llm.planner import ModelProposer
 from planproof.llm.task import Proposal
@@ -28,6 +29,7 @@ from planproof.robot.franka.settings import WEAKEST_GRIP
 from planproof.robot.motion.path import PathPlanner
 from planproof.robot.motion.viewpoints import sweep
 from planproof.robot.safety import ASTRAY, out_of_bounds
+from planproof.user.consent import Confirm, Consent, confirm
 from planproof.verifier import InputError
 
 LEAST_DEPTH = 0.5
@@ -41,13 +43,30 @@ SAMPLE_INSTRUCTION = "Put all the red cans into the pink tray"
 def doctor(
     cell: devices.CellSource = None,
     *,
-    robot: str | None = None,
+    robot: devices.RobotSource | None = None,
     camera: str | PathLike[str] | None = None,
     model: str | None = None,
     settings: Settings | None = None,
+    move: bool = False,
+    ask: Confirm = confirm,
+    yes: bool = False,
 ) -> list[Check]:
-    """Raises `InputError` only for a cell's file or an option that cannot be read."""
-    file = devices.described(cell, robot, camera)
+    """Raises `InputError` only for a cell's file or an option that cannot be read.
+
+    With `move`, a robot of your own is also moved. `ask` and `yes` are those of `run`.
+    """
+    if move and not devices.is_own(robot):
+        raise InputError.of("bad-option", "--move is for --robot FILE.py:CLASS")
+    try:
+        file = devices.described(cell, robot, camera)
+    except InputError as error:
+        if error.finding.kind != "bad-robot":
+            raise
+        return [Check("class", "failed", error.finding.message, error.finding.fix)]
+    examination: _Examination | OwnRobotExamination = _Examination(file)
+    if file.robot:
+        consent = Consent(None if yes or file.robot.is_simulated else ask)
+        examination = OwnRobotExamination(file, consent if move else None)
     with ThreadPoolExecutor(1) as beside:
         # A server that is silent takes as long to tell as a robot that is.
         served = beside.submit(
@@ -55,7 +74,7 @@ def doctor(
             "model",
             lambda: _model(model or file.model, settings or Settings()),
         )
-        return [*_Examination(file).checks(), served.result()]
+        return [*examination.checks(), served.result()]
 
 
 class _Examination:
@@ -104,7 +123,7 @@ class _Examination:
             yield Check.of("camera", self._camera)
         yield Check.of("calibration", self._calibrated)
         yield from self._picture_checks()
-        yield self._reach()
+        yield reach_check(file)
 
     def _picture_checks(self) -> Iterator[Check]:
         """Those that need a picture, and to know where it was taken from."""
@@ -261,33 +280,11 @@ class _Examination:
         views = []
         for pose in poses:
             try:
-                flange = planner.kinematics.flange(planner.joints_at(pose))
+                flange = planner.kinematics.flange(planner.kinematics.joints_at(pose))
                 views.append(self._placed(flange))
             except MotionRefused:
                 continue
         return views
-
-    def _reach(self) -> Check:
-        looks, grasps = out_of_reach(self._file.looks, self._file.workspace)
-        if looks:
-            message = f"the arm cannot reach the look pose at {looks[0].where()}"
-            return Check(
-                "reach",
-                "failed",
-                message,
-                "teach one with `planproof calibrate --teach`",
-            )
-        if grasps:
-            places = ", ".join("({:.2f}, {:.2f})".format(*place) for place in grasps)
-            return Check(
-                "reach",
-                "warning",
-                f"the arm cannot grasp at {places}",
-                "shrink [work_area]",
-            )
-        return Check(
-            "reach", "ok", "the look poses and the work area's edges are within reach"
-        )
 
 
 def _skipped(name: str, lacking: str) -> Check:

@@ -74,6 +74,9 @@ def _look_again(
 
     def is_enough(glance: Look) -> bool:
         nonlocal at_a_glance
+        if not steps and not has_failed and state.approval.has_veto:
+            problem = state.environment.problem(glance, state.frozen_goal.condition)
+            return state.frozen_goal.is_plainly_met(glance, problem)
         if may_go_on and not state.frozen_goal.has_new_members(glance):
             verdict = state.approve(steps, glance)
             if not isinstance(verdict, Rejected):

@@ -60,6 +60,9 @@ def _by_observation(state: LoopState, look: Look) -> Ending | None:
         problem = environment.problem(look, goal.condition)
         if not holds(environment.pack.domain, problem):
             return None
+        is_unfinished = any(each.operator == "sometime" for each in problem.constraints)
+        if is_unfinished and not environment.objects_are_given:
+            return None
         doubts = goal.doubts(look)
     if doubts:
         return Ending("abstained", f"unconfirmed: {doubts[0].message}", tuple(doubts))

@@ -21,6 +21,7 @@ from planproof.verifier import (
 from planproof.verifier.finding import counted
 from planproof.verifier.grounding.grounder import goal_facts
 from planproof.verifier.pddl.conditions import form, named_objects
+from planproof.verifier.pddl.constraints import Constraint
 
 PROBLEM_FILE = "problem file"
 GIVEN_GOAL = Finding(
@@ -43,6 +44,7 @@ class FrozenGoal:
         look: Look,
         objects_are_given: bool = False,
         believed: Sequence[Step] = (),
+        constraints: Sequence[Constraint] = (),
     ) -> None:
         """Given objects need no counting.
 
@@ -52,7 +54,7 @@ class FrozenGoal:
         self._pack = pack
         self._counts = not objects_are_given
         self._believed = believed
-        self.english = read_back(pack, condition)
+        self.english = read_back(pack, condition, constraints)
         self._named = named_objects(condition) & look.problem.objects.keys()
         self._most_seen: dict[str, int] = {}
         self._unproved: dict[Fact, Step] = {}
@@ -110,6 +112,19 @@ class FrozenGoal:
             len(each.members) > self._most_seen.get(each.description, 0)
             for each in classes
         )
+
+    def is_plainly_met(self, look: Look, problem: Problem) -> bool:
+        """Whether it is about named things only, and holds with each in full view.
+
+        No further view could then change that.
+        """
+        if self._classes(look) or self.missing(look) or self.doubts(look):
+            return False
+        for thing in look.scene.objects:
+            is_plain = thing.presence != "hidden" and not thing.doubtful
+            if thing.name in self._named and (not is_plain or thing.lacks_depth):
+                return False
+        return bool(self._named) and holds(self._pack.domain, problem) is True
 
     def doubts(self, look: Look) -> list[Finding]:
         """Why a goal that holds on this look's facts still cannot be called reached."""

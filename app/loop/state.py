@@ -51,6 +51,7 @@ class LoopState:
             look,
             environment.objects_are_given,
             environment.believed,
+            environment.problem(look, goal).constraints,
         )
         self.vouched_by = vouched_by
         self.tell(events.GoalFrozen(goal, self.goal.english, vouched_by))

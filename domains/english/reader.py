@@ -6,11 +6,13 @@ Each reading is tried against the scene.
 from planproof.domains.english.grammar.parser import readings
 from planproof.domains.english.grammar.syntax import ADVICE, Refusal, Unclear
 from planproof.domains.english.meaning.binding import bind
+from planproof.domains.english.meaning.constraints import Meaning, constraints_of
 from planproof.domains.english.meaning.demands import Demand, Stay, meaning
 from planproof.domains.english.meaning.goal import goal_of
 from planproof.domains.english.read_back.goal import read_back
 from planproof.domains.english.scene import SceneDescription
 from planproof.domains.pack import Pack
+from planproof.verifier.pddl.constraints import Constraint
 
 
 def left_alone(instruction: str, pack: Pack, scene: SceneDescription) -> frozenset[str]:
@@ -30,13 +32,28 @@ def left_alone(instruction: str, pack: Pack, scene: SceneDescription) -> frozens
 def demands_of(
     instruction: str, pack: Pack, scene: SceneDescription
 ) -> tuple[Demand, ...]:
+    return meaning_of(instruction, pack, scene).demands
+
+
+def constraints_in(
+    instruction: str, pack: Pack, scene: SceneDescription
+) -> list[Constraint]:
+    """Its prohibitions and its order. None, if the reader cannot read it."""
+    try:
+        return constraints_of(meaning_of(instruction, pack, scene), pack)
+    except Refusal:
+        return []
+
+
+def meaning_of(instruction: str, pack: Pack, scene: SceneDescription) -> Meaning:
     """The one meaning that the scene bears out."""
-    meanings: dict[object, tuple[Demand, ...]] = {}
+    meanings: dict[object, Meaning] = {}
     refusals: list[Refusal] = []
     for reading in readings(instruction, pack):
         try:
-            demands = bind(reading, scene, pack)
-            meanings.setdefault(meaning(demands), demands)
+            meant = bind(reading, scene, pack)
+            key = meaning(meant.demands), meaning(meant.forbidden)
+            meanings.setdefault(key, meant)
         except Unclear:
             raise
         except Refusal as refusal:
@@ -46,7 +63,7 @@ def demands_of(
     first, *others = meanings.values()
     if others:
         one, other = (
-            read_back(pack, goal_of(demands, pack)) for demands in (first, others[0])
+            read_back(pack, goal_of(each.demands, pack)) for each in (first, others[0])
         )
         raise Refusal(f'The instruction can mean "{one}" or "{other}" {ADVICE}')
     return first

@@ -42,6 +42,15 @@ class Referent(Protocol):
     def position(self) -> tuple[float, float, float]: ...
 
     @property
+    def extent(self) -> tuple[float, float, float]: ...
+
+    @property
+    def yaw(self) -> float: ...
+
+    @property
+    def outline(self) -> str: ...
+
+    @property
     def holds(self) -> bool: ...
 
     @property
@@ -61,5 +70,9 @@ class Referent(Protocol):
 class SceneDescription(Protocol):
     @property
     def objects(self) -> Sequence[Referent]: ...
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        """Of the table."""
 
     def __getitem__(self, name: str) -> Referent: ...

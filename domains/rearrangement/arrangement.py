@@ -45,6 +45,12 @@ class Arranger:
         for number, group in enumerate(exclusive):
             for fact in group:
                 self._groups.setdefault(fact, set()).add(number)
+        self._kept: set[Formula] = set()
+        """What a constraint says must always hold."""
+        for constraint in moves.problem.constraints:
+            if constraint.operator == "always" and not constraint.variables:
+                always = self._grounder.formula(constraint.conditions[0], {}, True)
+                self._kept.update(conjuncts_of(always))
         self._best: dict[Literal, int] | None = None
         self._best_cost = inf
         self._work_left = _WORK_TO_FIND
@@ -127,7 +133,8 @@ class Arranger:
         return _Partial(chosen, (*choices, *partial.choices))
 
     def _conflicts(self, literal: Literal, chosen: Collection[Literal]) -> bool:
-        if Literal(literal.fact, not literal.positive) in chosen:
+        opposite = Literal(literal.fact, not literal.positive)
+        if opposite in chosen or opposite in self._kept:
             return True
         if literal in chosen or not literal.positive:
             return False

@@ -17,7 +17,15 @@ from planproof.verifier.semantics.state import FALSE, TRUE, State
 from planproof.verifier.semantics.task import PlanningTask
 
 PICK, TO_TABLE = "pick", "place-on-table"
-PLACING = {"inside": "place-in", "rests-on": "place-on", "rests-on-table": TO_TABLE}
+PLACING = {
+    "inside": "place-in",
+    "rests-on": "place-on",
+    "rests-on-table": TO_TABLE,
+    "stands": "place-by",
+    "between": "place-between",
+    "in-place-of": "place-in-place-of",
+    "in-row": "place-in-row",
+}
 """The skill that brings about each measurement."""
 PUSH, PUSH_ASIDE = "push", "push-aside"
 DISPLACING = (PICK, PUSH, PUSH_ASIDE)
@@ -114,19 +122,34 @@ class Moves:
     ) -> list[str]:
         """The items to pick up: those out of place, and those that must make way."""
         movers = [*self.held, *also]
+        followers: dict[str, list[str]] = {}
         for literal in literals:
+            measure = self.measure(literal.fact)
+            if literal.positive and measure in ("stands", "between"):
+                for landmark in literal.fact[2:]:
+                    followers.setdefault(landmark, []).append(literal.fact[1])
+            elif literal.positive and measure == "in-place-of":
+                there = self.facts(measure)
+                movers += [
+                    f[1] for f in there if f[2] == literal.fact[2] and f != literal.fact
+                ]
             if self.pushes([literal]):
                 movers += self._load(literal.fact[1])
             elif len(literal.fact) > 1 and not self.is_met(literal):
                 movers.append(literal.fact[1])
-                if literal.positive and self.measure(literal.fact) == "rests-on":
+                is_stacking = literal.positive and measure == "rests-on"
+                if is_stacking and not self.has_wide_top(literal.fact[2]):
                     movers += self._load(literal.fact[2])
         movers = list(dict.fromkeys(movers))
         for name in movers:
-            movers += [
-                fact[1] for fact in self.blocks.get(name, ()) if fact[1] not in movers
-            ]
+            blockers = [fact[1] for fact in self.blocks.get(name, ())]
+            for other in (*blockers, *followers.get(name, ())):
+                if other not in movers:
+                    movers.append(other)
         return movers
+
+    def has_wide_top(self, name: str) -> bool:
+        return (self.pack.measured_by("wide-top"), name) in self.state.facts
 
     def _load(self, name: str) -> list[str]:
         return [

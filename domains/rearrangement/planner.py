@@ -32,7 +32,8 @@ from planproof.verifier import (
     solve,
     unmet,
 )
-from planproof.verifier.pddl.conditions import leaves
+from planproof.verifier.grounding.formula import Literal
+from planproof.verifier.pddl.conditions import conjuncts, leaves
 
 TIME_LIMIT = 10.0
 """Seconds, for each call to the planner."""
@@ -78,8 +79,10 @@ def _plan(moves: Moves) -> Planned | Abstention:
         return _no_plan(moves, causes)
 
     evicted = _evictions(moves, arrangement)
-    movers = moves.movers(arrangement, evicted)
-    causes = moves.obstacles(arrangement, movers)
+    on_the_way = _on_the_way(problem)
+    movers = moves.movers((*arrangement, *on_the_way), evicted)
+    causes = moves.obstacles(arrangement, movers) + moves.obstacles(on_the_way, movers)
+    causes = list(dict.fromkeys(causes))
     causes += _lack_of_room(moves, arrangement, movers)
     if causes:
         return _no_plan(moves, causes + _reasons_to_move(moves, arrangement, movers))
@@ -88,7 +91,7 @@ def _plan(moves: Moves) -> Planned | Abstention:
     if evicted:
         notes = (f"To make room, {listed(evicted)} must go to the table.",)
     settled = replace(problem, goal=_as_goal(arrangement))
-    for allow in _filters(moves, arrangement, movers):
+    for allow in _filters(moves, (*arrangement, *on_the_way), movers):
         solution = solve(
             pack.domain,
             settled,
@@ -103,6 +106,17 @@ def _plan(moves: Moves) -> Planned | Abstention:
             in_order = trips.follow(items)
             return Planned(trips.steps, notes, in_order)
     return _no_plan(moves, [solution.reason])
+
+
+def _on_the_way(problem: Problem) -> Arrangement:
+    """The facts that have to hold at some time, though not at the end."""
+    literals = []
+    for constraint in problem.constraints:
+        if constraint.operator == "sometime":
+            for part, sign in conjuncts(constraint.conditions[0]):
+                if isinstance(part, Atom) and not constraint.variables:
+                    literals.append(Literal(part.ground({}), sign))
+    return tuple(literals)
 
 
 def _as_goal(arrangement: Arrangement) -> And:

@@ -5,7 +5,7 @@ finds the plan.
 from collections.abc import Sequence
 
 from planproof.domains import Pack
-from planproof.domains.english.grammar.places import ORDER_WORDS
+from planproof.domains.english.grammar.sentences import ORDER_WORDS
 from planproof.domains.english.grammar.tokens import tokenize
 from planproof.domains.english.reader import left_alone
 from planproof.domains.rearrangement.planner import find_plan
@@ -54,9 +54,8 @@ class EmbeddedProposer:
         if isinstance(planned, Abstention):
             return planned
         notes = planned.notes
-        if not planned.in_goal_order and ORDER_WORDS.intersection(
-            tokenize(task.instruction)
-        ):
+        is_ordered = not ORDER_WORDS.isdisjoint(tokenize(task.instruction))
+        if is_ordered and not (planned.in_goal_order or problem.constraints):
             notes += (
                 "The steps are not in the instruction's order, "
                 "which would not reach the goal.",

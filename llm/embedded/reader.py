@@ -2,7 +2,7 @@
 
 from planproof.domains import Pack
 from planproof.domains.english.grammar.parser import readings
-from planproof.domains.english.grammar.syntax import AlreadyThere, Refusal
+from planproof.domains.english.grammar.syntax import AlreadyThere, NoSkill, Refusal
 from planproof.domains.english.meaning.goal import goal_of
 from planproof.domains.english.reader import demands_of
 from planproof.perception.scene import Scene
@@ -19,6 +19,8 @@ def check_wording(instruction: str, pack: Pack) -> Abstention | None:
     """
     try:
         readings(instruction, pack)
+    except NoSkill as refusal:
+        return _abstention("no-skill", refusal)
     except Refusal as refusal:
         return _abstention("wording", refusal)
     return None
@@ -29,6 +31,8 @@ def read_goal(instruction: str, pack: Pack, scene: Scene) -> Condition | Abstent
         return abstention
     try:
         return goal_of(demands_of(instruction, pack, scene), pack)
+    except NoSkill as refusal:
+        return _abstention("no-skill", refusal)
     except AlreadyThere as refusal:
         return _abstention(ALREADY_THERE, refusal)
     except Refusal as refusal:

@@ -7,7 +7,6 @@ import numpy as np
 
 from planproof.perception.affordances.grasp import (
     CAMERA_ABOVE_PALM,
-    CAMERA_REACH,
     CAMERA_WIDTH,
     STANDOFF,
     Grasp,
@@ -48,7 +47,7 @@ def point_clearances(
 def _swept(points: Floats, grips: Floats, openings: Floats, hand: Hand) -> Floats:
     """In the hand's axes. Each part of the hand sweeps all that lies behind it."""
     behind = (hand.palm[0] / 2 + 0.015, hand.palm[1] / 2 + 0.015, np.inf)
-    in_front = np.array([CAMERA_REACH, hand.palm[1] / 2, hand.tip_below_grip])
+    in_front = np.array([hand.camera_reach, hand.palm[1] / 2, hand.tip_below_grip])
     low = grips.min(axis=0) - behind
     high = grips.max(axis=0) + in_front + 0.015
     points = points[((points > low) & (points < high)).all(axis=1)]
@@ -74,7 +73,7 @@ def _swept(points: Floats, grips: Floats, openings: Floats, hand: Hand) -> Float
         along + hand.palm_above_grip,
     )
     camera = outside(
-        np.abs(ahead - CAMERA_REACH / 2) - CAMERA_REACH / 2,
+        np.abs(ahead - hand.camera_reach / 2) - hand.camera_reach / 2,
         across - CAMERA_WIDTH / 2,
         along + hand.palm_above_grip + CAMERA_ABOVE_PALM,
     )

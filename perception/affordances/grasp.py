@@ -8,8 +8,7 @@ import numpy as np
 from planproof.perception.frame import Floats
 from planproof.perception.scene import Vector
 
-CAMERA_REACH, CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.08, 0.09, 0.006
-"""The wrist camera sticks out in front of the palm, this far from the grip point."""
+CAMERA_WIDTH, CAMERA_ABOVE_PALM = 0.09, 0.006
 SKIM = 0.004
 """The least space between the fingertips and what the object stands on. A leaning hand
 uses it up."""

@@ -1,7 +1,7 @@
 """Where the fingers fit around an object, and which neighbours are in their way."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from planproof.domains.category import WALL
 from planproof.perception.affordances.collisions import point_clearances
 from planproof.perception.affordances.grasp import (
     CAMERA_ABOVE_PALM,
-    CAMERA_REACH,
     CAMERA_WIDTH,
     SKIM,
     Grasp,
@@ -132,14 +131,21 @@ def best_grasp(
     grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand
 ) -> tuple[Grasp, float]:
     """The surest grasp among those with room, and its clearance."""
+    return next(ranked_grasps(grasps, obstacles, hand))
+
+
+def ranked_grasps(
+    grasps: Sequence[Grasp], obstacles: Sequence[SceneObject], hand: Hand
+) -> Iterator[tuple[Grasp, float]]:
+    """Each with its clearance. Those with room come first, and of those the surest."""
     clearance = clearances(grasps, obstacles, hand).min(axis=1, initial=1.0)
     merit = (
         np.minimum(clearance, AMPLE)
         - [grasp.penalty for grasp in grasps]
         + (clearance > BRUSH)
     )
-    best = int(merit.argmax())
-    return grasps[best], float(clearance[best])
+    for index in np.argsort(-merit, kind="stable"):
+        yield grasps[index], float(clearance[index])
 
 
 def clearances(
@@ -161,7 +167,7 @@ def clearances(
     fingers = finger_points(np.array([grasp.opening for grasp in grasps]), hand)
     palm = _grid(np.linspace(-0.5, 0.5, 4), np.linspace(-0.5, 0.5, 11)) * hand.palm
     camera = _grid(
-        np.linspace(hand.palm[0] / 2, CAMERA_REACH, 4),
+        np.linspace(hand.palm[0] / 2, hand.camera_reach, 4),
         np.linspace(-0.5, 0.5, 6) * CAMERA_WIDTH,
     )
 

@@ -11,7 +11,6 @@ import numpy as np
 from planproof.domains.category import WALL
 from planproof.perception.affordances.grasp import (
     CAMERA_ABOVE_PALM,
-    CAMERA_REACH,
     SKIM,
     Grasp,
     facing,
@@ -128,7 +127,8 @@ def _deepest(
     it stands on."""
     ahead = local[:, 0] - shift
     under_palm = local[
-        (ahead > -hand.palm[0] / 2 - PALM_GAP) & (ahead < CAMERA_REACH + PALM_GAP), 2
+        (ahead > -hand.palm[0] / 2 - PALM_GAP) & (ahead < hand.camera_reach + PALM_GAP),
+        2,
     ]
     limit = float(under_palm.min()) + hand.palm_above_grip - PALM_GAP
     corners = [
@@ -136,7 +136,7 @@ def _deepest(
         (-hand.finger_width / 2, hand.tip_below_grip),
         (hand.palm[0] / 2, -hand.palm_above_grip),
         (-hand.palm[0] / 2, -hand.palm_above_grip),
-        (CAMERA_REACH, -hand.palm_above_grip - CAMERA_ABOVE_PALM),
+        (hand.camera_reach, -hand.palm_above_grip - CAMERA_ABOVE_PALM),
     ]
     rise, fall = axes[0, 2], -axes[2, 2]
     lowest = min((shift + forward) * rise - along * fall for forward, along in corners)

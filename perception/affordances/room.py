@@ -34,6 +34,8 @@ DROPS = (0.003, 0.013, 0.023)
 """From how high an object may be let go. The greater ones are for where the hand does
 not fit lower down."""
 STEP = 0.002
+UNDER_THE_HAND = 0.35
+"""Under what is lower than this, the hand and the wrist have no room."""
 BLIND_SPOT = (0.05, 0.05, 0.07)
 """The size of what is taken to stand where no frame shows the table."""
 
@@ -243,16 +245,13 @@ def spot_on_table(
 ) -> Spot | None:
     """A place with room for the object and the fingers, as near as can be to where it
     was."""
-    area = workspace.work_area
-    axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
-    points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-    room = np.full(len(points), 0.04)
+    points = table_grid(workspace)
     crowding = np.zeros(len(points))
     hand = workspace.hand
     radius = Footprint.of(thing).radius
+    room = np.minimum(room_at(points, scene, workspace, [thing.name]) - radius, 0.04)
     for other in _standing(scene):
         if other.name != thing.name:
-            room = np.minimum(room, Footprint.of(other).distance(points) - radius)
             # Beside something much lower, it would be in the way of the palm.
             palm = other.position[2] + hand.palm_above_grip - AMPLE
             if not other.holds and scene.table_height + thing.extent[2] > palm:
@@ -271,6 +270,30 @@ def spot_on_table(
     if room[best] > SPACING:
         return float(points[best, 0]), float(points[best, 1])
     return None
+
+
+def table_grid(workspace: Workspace) -> Floats:
+    area = workspace.work_area
+    axes = [np.arange(low + 0.01, high - 0.005, 0.01) for low, high in (area.x, area.y)]
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+
+
+def room_at(
+    points: Floats, scene: Scene, workspace: Workspace, without: Collection[str]
+) -> Floats:
+    """From each x, y to the nearest thing, blind spot or low keep-out box."""
+    room = np.ones(len(points))
+    for other in _standing(scene):
+        if other.name not in without:
+            room = np.minimum(room, Footprint.of(other).distance(points))
+    for box in workspace.keep_out:
+        if box.z[0] < scene.table_height + UNDER_THE_HAND:
+            centre = sum(box.x) / 2, sum(box.y) / 2
+            outline = Footprint(centre, np.ptp(box.x), np.ptp(box.y), 0.0, "square")
+            room = np.minimum(
+                room, outline.distance(points) - workspace.hand.palm[0] / 2
+            )
+    return room
 
 
 def _standing(scene: Scene) -> list[SceneObject]:

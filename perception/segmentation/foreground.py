@@ -4,6 +4,7 @@ around."""
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.geometry.cloud import (
@@ -43,6 +44,12 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
     With `find_edge`, the table ends where it is seen to, and not at its area.
     """
     cloud = raised_points(frame, top.lowest)
+    pixels = np.zeros(frame.depth.shape, bool)
+    beside_robot = np.ones(frame.depth.shape, bool)
+    if frame.robot is not None:
+        cloud = cloud[~frame.robot[cloud.rows, cloud.columns]]
+        pixels = frame.robot.copy()
+        beside_robot = ndimage.maximum_filter(frame.robot, 5)
     x, y, z = cloud.points.T
     bump = z < 5 * top.roughness
     bump[bump] = top.could_be(cloud.colors[bump])
@@ -58,7 +65,9 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
     for label in np.unique(labels[suspect & cloud.firm]):
         own = np.flatnonzero(labels == label)
         points = cloud.points[own]
-        if _is_arm(points, frame):
+        # The model may lack a cable or a cover.
+        could_be_arm = beside_robot[cloud.rows[own], cloud.columns[own]].any()
+        if could_be_arm and _is_arm(points, frame):
             # Where the hand is down at the table, what it touches must not vanish with
             # it.
             away = radius[own] > BASE_REACH
@@ -69,8 +78,9 @@ def foreground(frame: Frame, top: TableTop, find_edge: bool) -> Foreground:
                 arm[own] = True
         elif find_edge:
             keep[own] &= _on_the_table(points, top, frame)
-    pixels = np.zeros(frame.depth.shape, bool)
     pixels[cloud.rows[arm], cloud.columns[arm]] = True
+    if frame.robot is not None:
+        return Foreground(cloud[keep & ~arm], None, pixels)
     load = _load(cloud[arm], frame)
     if load is not None and load.points[:, 2].min() < FOOT / 2:
         return Foreground(joined([cloud[keep & ~arm], load]), None, pixels)

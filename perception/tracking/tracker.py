@@ -39,6 +39,7 @@ class Tracker:
     def __init__(self) -> None:
         self._known: dict[str, SceneObject] = {}
         self._held: str | None = None
+        self._first_places: dict[str, tuple[float, float]] = {}
         self._fell_from: dict[str, Vector] = {}
 
     def scene(self, survey: Survey) -> Scene:
@@ -58,7 +59,12 @@ class Tracker:
             held = self._known[self._held]
             seen.append(replace(held, presence="held", box=None, on=None, inside=None))
         ordered = sorted(seen, key=lambda thing: (not thing.holds, thing.name))
-        return Scene(tuple(ordered), survey.table_height, survey.blind_spots(things))
+        return Scene(
+            tuple(ordered),
+            survey.table_height,
+            survey.blind_spots(things),
+            first_places=dict(self._first_places),
+        )
 
     def on_the_table(self) -> list[SceneObject]:
         """Every object that has been named, but for the one in the hand."""
@@ -67,6 +73,8 @@ class Tracker:
     def remember(self, scene: Scene) -> None:
         self._known |= {thing.name: thing for thing in scene.objects}
         self._fell_from.clear()
+        for thing in scene.objects:
+            self._first_places.setdefault(thing.name, thing.position[:2])
 
     def picked_up(self, name: str) -> None:
         self._held = name

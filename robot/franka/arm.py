@@ -9,7 +9,7 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Halted, Pose, Reflex
+from planproof.robot.arm import Arm, Halted, Pose, Reflex
 from planproof.robot.franka.link import ANSWERING, Connection
 from planproof.robot.franka.reflexes import USER_STOPPED_FIX, reflex_of
 from planproof.robot.franka.settings import ArmSettings
@@ -38,7 +38,7 @@ _MODES = {
 }
 
 
-class FrankaArm:
+class FrankaArm(Arm):
     """Connecting moves nothing. Raises `InputError` if no robot answers."""
 
     is_simulated = False
@@ -48,22 +48,18 @@ class FrankaArm:
         self._settings = settings
         self._hand = workspace.hand
         self._link = Connection(settings)
-        self._planner = PathPlanner(workspace, settings.speed)
+        self.planner = PathPlanner(workspace, settings.speed)
 
     def joints(self) -> Floats:
         return np.array(self._state().q)
 
-    # Both come from the joints, so that the end effector that is set in Desk cannot
-    # shift them.
-    def pose(self) -> Pose:
-        return self._planner.kinematics.pose(self.joints())
-
-    def flange(self) -> Floats:
-        return self._planner.kinematics.flange(self.joints())
-
-    def move(self, target: Pose, *, gently: bool = False) -> None:
+    def line(self, joints: Floats, target: Pose, gently: bool = False) -> list[Floats]:
         self._check_ready()
-        for leg in self._planner.legs(np.array(self._at_rest().q_d), target, gently):
+        return super().line(joints, target, gently)
+
+    def follow(self, stops: list[Floats], gently: bool = False) -> None:
+        self._check_ready()
+        for leg in self.planner.legs(np.array(self._at_rest().q_d), stops, gently):
             self._take(leg)
         # The joints lag their command, and a grasp or a picture may come next.
         deadline = time.monotonic() + SETTLING

@@ -70,6 +70,11 @@ def add_arm(spec: Any, hand: Hand) -> None:
 
     Its joints come first in the state: seven, then the two fingers.
     """
+    _add_hand(spec, add_links(spec), hand)
+
+
+def add_links(spec: Any) -> Any:
+    """Returns the last."""
     body = spec.worldbody.add_body(name="base")
     body.add_geom(
         type=mujoco.mjtGeom.mjGEOM_CYLINDER,
@@ -99,7 +104,7 @@ def add_arm(spec: Any, hand: Hand) -> None:
                 **(ROBOT if index else {"contype": 0, "conaffinity": 0}),
             )
         _add_servo(spec, name, STIFFNESS[index], STIFFNESS[index] * SERVO_LAG, torque)
-    _add_hand(spec, body, hand)
+    return body
 
 
 def _add_hand(spec: Any, wrist: Any, hand: Hand) -> None:

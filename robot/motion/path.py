@@ -15,29 +15,15 @@ import numpy as np
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import MotionRefused, Pose
-from planproof.robot.model.kinematics import ELBOW, Kinematics
+from planproof.robot.model.arm_model import ArmModel, franka_model
+from planproof.robot.model.kinematics import Kinematics
 from planproof.robot.safety import out_of_bounds
 
-# What both an FR3 and a Panda allow.
-RANGE = np.array(
-    [
-        (-2.7437, 2.7437),
-        (-1.7628, 1.7628),
-        (-2.8973, 2.8973),
-        (-3.0421, -0.1518),
-        (-2.8065, 2.8065),
-        (0.5445, 3.7525),
-        (-2.8973, 2.8973),
-    ]
-)
-VELOCITY = np.array([2.175, 2.175, 2.175, 2.175, 2.61, 2.61, 2.61])
-READY = np.array([0, -1, 0, -3, 0, 2, 1]) * np.pi / 4
-MARGIN, ACCELERATION = 0.02, 1.5
+ACCELERATION = 1.5
 """An FR3's joints must slow down near the ends of their range.
 
-These two keep every leg slow enough.
+With the margin that its limits have, this keeps every leg slow enough.
 """
-LIMITS = RANGE + np.array([MARGIN, -MARGIN])
 GENTLE_SPEED = 0.05
 
 GENTLE_BOW, UPRIGHT_BOW, TRANSIT_BOW = 0.001, 0.002, 0.01
@@ -45,7 +31,6 @@ GENTLE_BOW, UPRIGHT_BOW, TRANSIT_BOW = 0.001, 0.002, 0.01
 LONGEST_LEG = 0.9
 """Radians of any joint. A leap shows that the line passes close to a singularity."""
 MOST_LEGS = 24
-LINK_RADIUS = 0.08
 UPRIGHT_WITHIN = 0.3
 """An elbow that a person left leaning comes upright over this much hand travel."""
 SMALLEST_SHARE = 0.03
@@ -65,17 +50,19 @@ class Leg:
 
 
 class PathPlanner:
-    def __init__(self, workspace: Workspace, speed: float) -> None:
+    def __init__(
+        self, workspace: Workspace, speed: float, arm: ArmModel | None = None
+    ) -> None:
+        """The arm is a Franka, unless another is given."""
         self._workspace = workspace
         self._speed = speed
-        self.kinematics = Kinematics(workspace.hand, LIMITS)
+        self.kinematics = Kinematics(arm or franka_model(workspace.hand))
 
-    def joints_at(self, pose: Pose) -> Floats:
-        """As the arm would come there from its ready pose. Raises `MotionRefused`."""
-        return self._solve(self.kinematics.pose(READY), pose, 0, 1, READY, 0)
+    def stops(self, joints: Floats, target: Pose, gently: bool = False) -> list[Floats]:
+        """Where the legs end.
 
-    def legs(self, joints: Floats, target: Pose, gently: bool = False) -> list[Leg]:
-        """Raises `MotionRefused` for a line beyond reach or the cell's bounds."""
+        Raises `MotionRefused` for a line beyond reach or the cell's bounds.
+        """
         start = self.kinematics.pose(joints)
         if (
             math.dist(start.position, target.position) < GENTLE_BOW / 2
@@ -89,46 +76,32 @@ class PathPlanner:
             bow = UPRIGHT_BOW
         else:
             bow = TRANSIT_BOW
-        elbow_turn = min(
-            math.dist(start.position, target.position) / UPRIGHT_WITHIN, 1.0
-        )
         for count in range(1, MOST_LEGS + 1):
-            shares = np.linspace(0, 1, count + 1)
-            stops = [joints]
-            for share in shares[1:]:
-                elbow = float(joints[ELBOW] * (1 - elbow_turn * share))
-                stops.append(
-                    self._solve(
-                        start, target, share - 1 / count, share, stops[-1], elbow
-                    )
-                )
-            pairs = list(itertools.pairwise(stops))
-            fault = self._first_fault(pairs, bow)
+            stops = self._along(joints, start, target, count)
+            fault = self._first_fault(list(itertools.pairwise([joints, *stops])), bow)
             if not fault:
-                return [self._timed(*pair, gently) for pair in pairs]
+                return stops
         raise MotionRefused(f"there is no safe way to {target.where()}: {fault}")
 
-    def _solve(
-        self,
-        start: Pose,
-        target: Pose,
-        since: float,
-        until: float,
-        near: Floats,
-        elbow: float,
-    ) -> Floats:
-        """In small steps, so that the solver stays on the branch that the arm is on."""
-        size = max(
-            math.dist(start.position, target.position) / 0.1,
-            start.turn_to(target) / 0.4,
-        )
-        first = float(near[ELBOW])
-        for part in np.linspace(0, 1, math.ceil(size * (until - since)) + 2)[1:]:
-            pose = start.towards(target, since + part * (until - since))
-            near = self.kinematics.solve(
-                pose, np.clip(near, *LIMITS.T), first + part * (elbow - first)
-            )
-        return near
+    def legs(self, joints: Floats, stops: list[Floats], gently: bool) -> list[Leg]:
+        pairs = itertools.pairwise([joints, *stops])
+        return [self._timed(*pair, gently) for pair in pairs]
+
+    def _along(
+        self, joints: Floats, start: Pose, target: Pose, count: int
+    ) -> list[Floats]:
+        arm = self.kinematics.arm
+        way = math.dist(start.position, target.position)
+        stops = [joints]
+        for since, until in itertools.pairwise(np.linspace(0, 1, count + 1)):
+            elbow = None
+            if arm.elbow is not None:
+                swung = joints[arm.elbow] - arm.ready[arm.elbow]
+                righted = min(way / UPRIGHT_WITHIN, 1.0) * until
+                elbow = float(joints[arm.elbow] - swung * righted)
+            leg = start.towards(target, since), start.towards(target, until)
+            stops.append(self.kinematics.follow(stops[-1], *leg, elbow))
+        return stops[1:]
 
     def _first_fault(self, legs: list[tuple[Floats, Floats]], bow: float) -> str | None:
         for start, end in legs:
@@ -153,18 +126,13 @@ class PathPlanner:
                 return "the hand would leave the straight line"
             if within and (reason := out_of_bounds(pose, self._workspace, GENTLE_BOW)):
                 return reason
-            if (
-                self.kinematics.lowest_joint(joints)
-                < self._workspace.table_height + LINK_RADIUS
-            ):
-                return "the arm would touch the table"
         return None
 
     def _timed(self, start: Floats, end: Floats, gently: bool) -> Leg:
         travel = np.abs(end - start)
         longest = max(float(travel.max()), 1e-6)
         shares = np.maximum(travel / longest, SMALLEST_SHARE)
-        velocity = float((self._speed * VELOCITY / shares).min())
+        velocity = float((self._speed * self.kinematics.arm.velocity / shares).min())
         if gently:
             way = math.dist(
                 self.kinematics.pose(start).position, self.kinematics.pose(end).position

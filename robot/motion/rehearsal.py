@@ -4,34 +4,38 @@ from collections.abc import Callable
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Motion, Pose
+from planproof.robot.arm import Arm, Motion, Pose
+from planproof.robot.model.arm_model import ArmModel
 from planproof.robot.motion.path import PathPlanner
 
 
-class RehearsalArm:
+class RehearsalArm(Arm):
     name = "no arm (dry run)"
     is_simulated = True
 
     def __init__(
-        self, workspace: Workspace, start: Pose, meets: Callable[[], float | None]
+        self,
+        workspace: Workspace,
+        start: Pose,
+        meets: Callable[[], float | None],
+        model: ArmModel | None = None,
     ) -> None:
         """`meets` gives the width that closing fingers would stop at."""
-        self._planner = PathPlanner(workspace, speed=1.0)
+        self.planner = PathPlanner(workspace, 1.0, model)
         self._meets = meets
-        self._joints = self._planner.joints_at(start)
+        self._joints = self.planner.kinematics.joints_at(start)
         self._opening = workspace.hand.max_opening
         self.motions: list[Motion] = []
 
-    def pose(self) -> Pose:
-        return self._planner.kinematics.pose(self._joints)
+    def joints(self) -> Floats:
+        return self._joints
 
-    def flange(self) -> Floats:
-        return self._planner.kinematics.flange(self._joints)
-
-    def move(self, target: Pose, *, gently: bool = False) -> None:
-        if legs := self._planner.legs(self._joints, target, gently):
-            self._joints = legs[-1].joints
-            self.motions.append(Motion("move gently" if gently else "move", target))
+    def follow(self, stops: list[Floats], gently: bool = False) -> None:
+        if stops:
+            self._joints = stops[-1]
+            self.motions.append(
+                Motion("move gently" if gently else "move", self.pose())
+            )
 
     def open(self, width: float) -> None:
         self._opening = width

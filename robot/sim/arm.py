@@ -6,9 +6,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from planproof.perception.frame import Floats
-from planproof.robot.arm import Pose, Reflex
+from planproof.robot.arm import Arm, Pose, Reflex
 from planproof.robot.model import fr3
-from planproof.robot.model.kinematics import Kinematics
+from planproof.robot.model.arm_model import franka_model
+from planproof.robot.motion.path import PathPlanner
 from planproof.robot.sim.world import TICK, PhysicsWorld
 
 SPEED, GENTLE_SPEED, TURN_SPEED = 0.35, 0.12, 1.1
@@ -20,14 +21,16 @@ KNOT_SPACING = 0.2
 """Seconds between the poses that are solved for joints."""
 
 
-class SimArm:
+class SimArm(Arm):
     name = "simulated FR3 (MuJoCo)"
     is_simulated = True
 
     def __init__(self, world: PhysicsWorld) -> None:
         self._world = world
         self._stopped: Reflex | None = None
-        self._kinematics = Kinematics(world.workspace.hand)
+        model = franka_model(world.workspace.hand, any_franka=False)
+        self.planner = PathPlanner(world.workspace, 1.0, model)
+        self._kinematics = self.planner.kinematics
 
     def start_at(self, pose: Pose) -> None:
         """Set the arm up at a pose, before anything else happens."""
@@ -35,26 +38,28 @@ class SimArm:
         data.qpos[:7] = data.ctrl[:7] = self._kinematics.solve(pose, data.qpos[:7])
         self._world.wait(0.3)
 
-    def pose(self) -> Pose:
-        grip = self._world.data.site("grip")
-        return Pose.of(grip.xpos, grip.xmat.reshape(3, 3))
+    def joints(self) -> Floats:
+        return np.array(self._world.data.qpos[:7])
 
-    def flange(self) -> Floats:
-        return self._kinematics.flange(self._world.data.qpos[:7])
-
-    def move(self, target: Pose, *, gently: bool = False) -> None:
+    def line(self, joints: Floats, target: Pose, gently: bool = False) -> list[Floats]:
+        """Evenly spaced, for a smooth motion through them."""
         if self._stopped:
             raise self._stopped
-        start = self.pose()
-        speed = GENTLE_SPEED if gently else SPEED
-        travel = math.dist(start.position, target.position) / speed
-        seconds = max(travel, start.turn_to(target) / TURN_SPEED) + 0.25
-        knots = np.linspace(0, 1, int(seconds / KNOT_SPACING) + 2)
-        joints = [self._world.data.qpos[:7].copy()]
-        for knot in knots[1:]:
-            joints.append(
-                self._kinematics.solve(start.towards(target, knot), joints[-1])
+        start = self._kinematics.pose(joints)
+        count = int(_seconds(start, target, gently) / KNOT_SPACING) + 2
+        stops = [joints]
+        for share in np.linspace(0, 1, count)[1:]:
+            stops.append(
+                self._kinematics.solve(start.towards(target, share), stops[-1])
             )
+        return stops[1:]
+
+    def follow(self, stops: list[Floats], gently: bool = False) -> None:
+        if self._stopped:
+            raise self._stopped
+        seconds = _seconds(self.pose(), self._kinematics.pose(stops[-1]), gently)
+        joints = [self.joints(), *stops]
+        knots = np.linspace(0, 1, len(joints))
         phase = np.linspace(0, 1, round(seconds / TICK))
         path = CubicSpline(knots, joints)(phase**3 * (10 - 15 * phase + 6 * phase**2))
         commands = path + fr3.SERVO_LAG * np.gradient(path, TICK, axis=0)
@@ -96,3 +101,9 @@ class SimArm:
             data.ctrl[:7] = data.qpos[:7]
             self._stopped = Reflex("contact", f"{force:.0f} N at the wrist")
             raise self._stopped
+
+
+def _seconds(start: Pose, end: Pose, gently: bool) -> float:
+    speed = GENTLE_SPEED if gently else SPEED
+    travel = math.dist(start.position, end.position) / speed
+    return max(travel, start.turn_to(end) / TURN_SPEED) + 0.25

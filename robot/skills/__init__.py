@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from planproof.domains import Pack
 from planproof.domains.user_code import Unusable, load_callable
-from planproof.robot.skills import pick_and_place, push
+from planproof.robot.skills import arranging, pick_and_place, push
 from planproof.robot.skills.handler import SkillFailed
 from planproof.robot.skills.skill import Situation, Skill
 from planproof.verifier import InputError
@@ -20,6 +20,10 @@ SKILLS = {
     "place-in": Skill.of(pick_and_place.place_in),
     "place-on": Skill.of(pick_and_place.place_on),
     "place-on-table": Skill.of(pick_and_place.place_on_table),
+    "place-by": Skill.of(arranging.place_by),
+    "place-between": Skill.of(arranging.place_between),
+    "place-in-place-of": Skill.of(arranging.place_in_place_of),
+    "place-in-row": Skill.of(arranging.place_in_row),
     "push": Skill.of(push.push),
     "push-aside": Skill.of(push.push_aside),
 }

@@ -1,14 +1,18 @@
 """The motions that skills are made of, and the knowledge of what is in the hand."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from planproof.perception.affordances.grasp import CAMERA_REACH, Grasp, facing, standoff
+from planproof.perception.affordances.grasp import Grasp, facing, standoff
+from planproof.perception.frame import Frame
+from planproof.perception.geometry.blocks import Block, Surroundings, blocks_of
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, LinkLost, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
+from planproof.robot.guarded_arm import guarded
 
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
@@ -17,13 +21,9 @@ LET_GO = 0.004
 """The fingers open by at least this, in case the object is wider than measured."""
 HEADROOM = 0.04
 LOWEST_TRAVEL = 0.17
-FOLDED, HAND_LENGTH = 0.308, 0.255
-"""Nearer to the base than FOLDED the elbow can bend no further.
-
-The hand then leans in, by a degree or two.
-"""
-STRETCHED, MOST_LEAN = 0.79, 0.07
-"""Further out than STRETCHED it leans out, to reach the work area's far corners."""
+HAND_LENGTH, MOST_LEAN = 0.255, 0.07
+"""Where the arm can fold or stretch no further, the hand leans by a few degrees."""
+HEIGHT_STEP = 0.04
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -56,10 +56,10 @@ class Grip:
 
 
 class Handler:
-    """Every motion goes through the cell's arm, and so through whatever guards it."""
+    """Every motion passes the guards, which are told of the scene that it is given."""
 
     def __init__(self, cell: Cell, tracker: Tracker) -> None:
-        self._arm = cell.arm
+        self._arm = guarded(cell.arm, cell.workspace, cell.rules)
         self._tracker = tracker
         self.workspace = cell.workspace
         self.grip: Grip | None = None
@@ -75,27 +75,54 @@ class Handler:
     def travel_to(
         self, position: Vector, scene: Scene, yaw: float = 0.0, tilt: float = 0.0
     ) -> None:
-        """Cross over everything on the table, and stop above a position.
+        """Stop above a position, which must be one that the hand could go down to.
 
-        It must be one that the hand could go down to.
+        It crosses over everything on the table, or where it cannot, goes round.
         """
         self._yaw = facing(yaw, *position[:2])
         self._tilt = tilt
+        self._avoid(scene)
         pose = self._pose(position, scene)
         if tilt:
             pose = self._pose(standoff(position, self._yaw, tilt), scene)
         height = self._travel_height(scene, self.grip.hanging if self.grip else 0.0)
-        if (now := self._arm.pose()).position[2] < height - RESTING:
-            self._arm.move(now.at_height(height), gently=True)
-        self._arm.move(pose.at_height(max(height, position[2] + APPROACH)))
+        hover = self._hover(pose, max(height, position[2] + APPROACH))
+        if self._arm.pose().position[2] < height - RESTING:
+            self._rise(self._arm.pose(), height, gently=True)
+        self._arm.travel(hover)
         self._still_holding()
+
+    def go_to_look(self, pose: Pose, scene: Scene) -> None:
+        self.retreat(scene)
+        self._arm.travel(pose)
+
+    def obstacle_to(self, grasp: Grasp, scene: Scene) -> str | None:
+        """Why the whole arm cannot bring the hand down to that pose."""
+        self._avoid(scene)
+        yaw = facing(grasp.yaw, *grasp.position[:2])
+        x, y, z = grasp.position
+        before = (x, y, z + APPROACH)
+        if grasp.tilt:
+            before = standoff(grasp.position, yaw, grasp.tilt)
+        for position in (grasp.position, before):
+            if reason := self._arm.obstacle_at(
+                self._leaning(position, yaw, grasp.tilt)
+            ):
+                return reason
+        return None
 
     def move_to(self, position: Vector, scene: Scene, *, gently: bool = True) -> None:
         """In a straight line, turned as for the last `travel_to`.
 
-        Nothing checks what is in the way.
+        The hand may touch things on its way. The rest of the arm keeps clear.
         """
+        self._avoid(scene)
         self._arm.move(self._pose(position, scene), gently=gently)
+
+    def without_robot(self, frame: Frame, scene: Scene) -> Frame:
+        """A frame that was just taken, with the robot and its load marked."""
+        self._avoid(scene)
+        return replace(frame, robot=self._arm.pixels_in(frame))
 
     def open(self, width: float | None = None) -> None:
         """All the way, unless a width is given. Whatever is held falls."""
@@ -128,7 +155,8 @@ class Handler:
             self._tracker.picked_up(thing.name)
         else:
             self.grip = None
-        self._arm.move(pose.at_height(self._travel_height(scene, grip.hanging)))
+        self._avoid(scene)
+        self._rise(pose, self._travel_height(scene, grip.hanging))
         if not self.check_grip():
             raise SkillFailed(
                 "empty-grasp", f"the gripper is empty after grasping {thing.name}"
@@ -147,14 +175,16 @@ class Handler:
         self.grip = None
         turned = replace(grip.thing, yaw=grip.thing.yaw + at.yaw - grip.grasp.yaw)
         self.moved(turned, centre, scene)
+        self._avoid(scene)
         if at.tilt:
             pose = self._pose(standoff(at.position, pose.yaw, at.tilt), scene)
             self._arm.move(pose, gently=True)
         height = max(self._travel_height(scene, 0.0), at.position[2] + 0.08)
-        self._arm.move(pose.at_height(height))
+        self._rise(pose, height)
 
     def come_down(self, position: Vector, scene: Scene) -> Pose:
         """From above it, with the last stretch taken gently."""
+        self._avoid(scene)
         pose = self._pose(position, scene)
         if self._tilt:
             self._arm.move(self._pose(standoff(position, pose.yaw, self._tilt), scene))
@@ -168,8 +198,9 @@ class Handler:
         pose = self._arm.pose()
         hanging = self.grip.thing.extent[2] if self.grip else 0.0
         height = self._travel_height(scene, hanging)
+        self._avoid(scene)
         if pose.position[2] < height:
-            self._arm.move(pose.at_height(height), gently=True)
+            self._rise(pose, height, gently=True)
 
     def moved(self, thing: SceneObject, centre: Vector, scene: Scene) -> None:
         """Say where an object should now be.
@@ -219,16 +250,49 @@ class Handler:
                 f"at a height of {z:.3f} m the fingers would hit the table"
             )
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
+        return self._leaning(position, yaw, self._tilt)
+
+    def _leaning(self, position: Vector, yaw: float, tilt: float) -> Pose:
+        x, y, _ = position
         turned = yaw - math.atan2(y, x)
         reach = math.hypot(x, y)
-        upright_reach = min(max(reach, FOLDED), STRETCHED)
+        folded, stretched = self._arm.planner.kinematics.upright_reach
+        upright_reach = min(max(reach, folded), stretched)
         inward = max((upright_reach - reach) / HAND_LENGTH, -MOST_LEAN)
         return Pose(
-            (x, y, z),
-            yaw,
-            self._tilt - inward * math.cos(turned),
-            inward * math.sin(turned),
+            position, yaw, tilt - inward * math.cos(turned), inward * math.sin(turned)
         )
+
+    def _avoid(self, scene: Scene) -> None:
+        load = None
+        if grip := self.grip:
+            grasp = grip.grasp
+            yaw = facing(grasp.yaw, *grasp.position[:2])
+            taken_at = self._leaning(grasp.position, yaw, grasp.tilt)
+            load = Block.around(grip.thing).seen_from(
+                grasp.position, taken_at.rotation()
+            )
+        seen: list[Block] = []
+        for thing in self.expected(scene).objects:
+            if thing.presence != "held" and not (load and load.name == thing.name):
+                seen += blocks_of(thing)
+        self._arm.avoid(Surroundings(tuple(seen), load))
+
+    def _hover(self, pose: Pose, height: float) -> Pose:
+        """As near to that height as the arm can be, and come straight down from."""
+        hover = None
+        for z in _heights(pose.position[2], height):
+            if self._arm.obstacle_at(pose.at_height(z)):
+                break
+            hover = pose.at_height(z)
+        return hover or pose.at_height(height)
+
+    def _rise(self, pose: Pose, height: float, gently: bool = False) -> None:
+        """Straight up, and less far where the arm cannot go so high."""
+        for z in reversed(_heights(pose.position[2], height)):
+            with suppress(MotionRefused):
+                self._arm.move(pose.at_height(z), gently=gently)
+                return
 
     def _still_holding(self) -> None:
         if (grip := self.grip) and not self.check_grip():
@@ -240,7 +304,7 @@ class Handler:
         below_grip = max(
             hanging,
             self.workspace.hand.tip_below_grip,
-            CAMERA_REACH * abs(math.sin(self._tilt)),
+            self.workspace.hand.camera_reach * abs(math.sin(self._tilt)),
         )
         tops = [
             thing.top + below_grip + HEADROOM
@@ -248,6 +312,12 @@ class Handler:
             if thing.presence != "held"
         ]
         return max([scene.table_height + LOWEST_TRAVEL, *tops])
+
+
+def _heights(low: float, high: float) -> list[float]:
+    """In even steps from above `low`, up to `high`."""
+    count = max(int((high - low) / HEIGHT_STEP), 1)
+    return [low + (high - low) * step / count for step in range(1, count + 1)]
 
 
 def _resting(thing: SceneObject, scene: Scene) -> SceneObject:

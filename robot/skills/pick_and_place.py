@@ -1,7 +1,7 @@
 """Pick an object up, and set it down in a container, on another or on the table."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,14 +12,15 @@ from planproof.perception.affordances.grasp import Grasp, standoff, suits_wrist
 from planproof.perception.affordances.grasps import (
     AMPLE,
     BRUSH,
-    best_grasp,
     clearances,
     flat_margin,
     grasps_among,
     obstacles_to,
+    ranked_grasps,
 )
 from planproof.perception.affordances.placements import Placement, placements_in
 from planproof.perception.affordances.room import DROPS, NUDGE, Spot
+from planproof.perception.affordances.tops import spots_on, top_of
 from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand
@@ -31,6 +32,7 @@ ANY_YAW = tuple(np.radians(np.arange(0, 360, 10)).tolist())
 HOLLOW_DROPS = (*DROPS, 0.035, 0.05)
 TABLE_SPOTS = 8
 """How many are tried."""
+MOST_REFUSALS = 40
 
 
 def pick(situation: Situation, thing: SceneObject) -> None:
@@ -42,12 +44,9 @@ def pick(situation: Situation, thing: SceneObject) -> None:
     if not grasps:
         raise SkillFailed("refused", f"{thing.name} is too wide for the gripper")
     grasps = [each for each in grasps if _within_reach(each, situation)] or grasps
-    grasp, clearance = best_grasp(grasps, obstacles, hand)
-    if clearance <= BRUSH:
-        raise SkillFailed(
-            "refused",
-            f"no grasp of {thing.name} fits: {_collision(grasp, obstacles, hand)}",
-        )
+    grasp = _surest(grasps, obstacles, situation)
+    if isinstance(grasp, str):
+        raise SkillFailed("refused", f"no grasp of {thing.name} fits: {grasp}")
     # A first failure may be chance. After that, each try leaves out the grasps that are
     # like the last. Points may have been measured wrong, so a grasp that was chosen
     # from them gets no second chance.
@@ -57,8 +56,8 @@ def pick(situation: Situation, thing: SceneObject) -> None:
         alike, retries = _near, situation.failures
     for _try in range(retries):
         grasps = [each for each in grasps if not alike(each, grasp)] or grasps
-        other, clearance = best_grasp(grasps, obstacles, hand)
-        if clearance > BRUSH:
+        other = _surest(grasps, obstacles, situation)
+        if isinstance(other, Grasp):
             grasp = other
     situation.handler.take(thing, grasp, situation.scene)
 
@@ -68,7 +67,7 @@ def place_in(situation: Situation, thing: SceneObject, container: SceneObject) -
         _put_in_hollow(situation, thing, container)
     else:
         spots = _spots_in(situation, thing, container)
-        _put(situation, thing, spots, container.bottom + WALL, f"in {container.name}")
+        put(situation, thing, spots, container.bottom + WALL, f"in {container.name}")
 
 
 def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> None:
@@ -76,13 +75,14 @@ def place_on(situation: Situation, thing: SceneObject, base: SceneObject) -> Non
         raise SkillFailed("refused", f"{thing.name} cannot go on itself")
     square = (base.yaw + np.arange(4) * np.pi / 2).tolist()
     turns = (square, ANY_YAW) if base.outline == "square" else (ANY_YAW,)
-    _put(
-        situation, thing, iter([base.position[:2]]), base.top, f"on {base.name}", turns
+    spots = spots_on(thing, base, situation.scene, situation.handler.workspace)
+    put(
+        situation, thing, iter(spots), top_of(base), f"on {base.name}", turns, base=base
     )
 
 
 def place_on_table(situation: Situation, thing: SceneObject) -> None:
-    _put(
+    put(
         situation,
         thing,
         _spots_on_table(situation, thing),
@@ -110,27 +110,38 @@ def _spots_in(
 
 
 def _spots_on_table(situation: Situation, thing: SceneObject) -> Iterator[Spot]:
-    tried: list[Spot] = []
+    scene = situation.scene
     workspace = situation.handler.workspace
+    # A place that something is to take is kept free.
+    others = {other for _, other in situation.asked.get("in-place-of", ())}
+    reserved = [
+        replace(each, name="a place", position=(*scene.first_place(each), 0.0))
+        for each in scene.objects
+        if each.name in others
+    ]
+    scene = replace(scene, objects=(*scene.objects, *reserved))
+    tried: list[Spot] = []
     while len(tried) < TABLE_SPOTS:
-        spot = room.spot_on_table(thing, situation.scene, workspace, tried)
+        spot = room.spot_on_table(thing, scene, workspace, tried)
         if not spot:
             return
         tried.append(spot)
         yield spot
 
 
-def _put(
+def put(
     situation: Situation,
     thing: SceneObject,
     spots: Iterator[Spot],
     ground: float,
     where: str,
     turns: Sequence[Sequence[float]] = (ANY_YAW,),
+    suits: Callable[[Spot, float], bool] = lambda spot, yaw: True,
+    base: SceneObject | None = None,
 ) -> None:
     """Set the held object down at the first spot where the hand fits.
 
-    It is turned so that both it and the hand have most room.
+    It is turned so that both it and the hand have most room, to a yaw that `suits`.
     """
     handler = situation.handler
     grip = _grip_on(thing, situation)
@@ -140,16 +151,18 @@ def _put(
         centre = (*spot, ground + grip.thing.extent[2] / 2)
         near = obstacles_to(replace(grip.thing, position=centre), situation.scene)
         obstacles = [other for other in near if other.top > ground + AMPLE]
+        beside = [other for other in obstacles if other != base]
         for yaws in turns:
             options: list[Grasp] = []
             for yaw in yaws:
-                options += _releases(grip, spot, ground, yaw, obstacles, hand)
+                if suits(spot, yaw):
+                    options += _releases(grip, spot, ground, yaw, beside, hand)
             if not options:
                 continue
-            best, clearance = best_grasp(options, obstacles, hand)
-            if clearance > BRUSH:
+            best = _surest(options, obstacles, situation)
+            if isinstance(best, Grasp):
                 return handler.release(grip, best, centre, situation.scene)
-            reason = reason or f": {_collision(best, obstacles, hand)}"
+            reason = reason or f": {best}"
     raise SkillFailed(
         "refused", f"there is no free spot for {thing.name} {where}{reason}"
     )
@@ -190,17 +203,42 @@ def _put_in_hollow(
             "refused", f"there is no free spot for {thing.name} in {container.name}"
         )
     obstacles = obstacles_to(replace(grip.thing, position=container.position), scene)
-    best, clearance = best_grasp(list(options), obstacles, hand)
-    if clearance <= BRUSH:
-        why = _collision(best, obstacles, hand)
+    best = _surest(list(options), obstacles, situation)
+    if isinstance(best, str):
         raise SkillFailed(
             "refused",
-            f"there is no free spot for {thing.name} in {container.name}: {why}",
+            f"there is no free spot for {thing.name} in {container.name}: {best}",
         )
     at = options[best]
     handler.release(
         grip, best, (at.x, at.y, at.bottom + grip.thing.extent[2] / 2), scene
     )
+
+
+def _surest(
+    poses: Sequence[Grasp], obstacles: Sequence[SceneObject], situation: Situation
+) -> Grasp | str:
+    """The best of the hand's poses that the whole arm has room for, or why none is."""
+    handler = situation.handler
+    hand = handler.workspace.hand
+    reason = ""
+    refused: list[Grasp] = []
+    for pose, clearance in ranked_grasps(poses, obstacles, hand):
+        if clearance <= BRUSH or len(refused) >= MOST_REFUSALS:
+            return reason or _collision(pose, obstacles, hand)
+        if any(_is_same_for_the_arm(pose, other) for other in refused):
+            continue
+        obstacle = handler.obstacle_to(pose, situation.scene)
+        if obstacle is None:
+            return pose
+        reason = reason or obstacle
+        refused.append(pose)
+    return reason
+
+
+def _is_same_for_the_arm(one: Grasp, other: Grasp) -> bool:
+    is_near = math.dist(one.position, other.position) < 0.015
+    return is_near and one.tilt == other.tilt and abs(one.yaw - other.yaw) < 0.2
 
 
 def _grip_on(thing: SceneObject, situation: Situation) -> Grip:

@@ -3,11 +3,12 @@
 import inspect
 import traceback
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import Parameter
 
 from planproof.domains.user_code import Unusable
 from planproof.perception.scene import Scene, SceneObject
+from planproof.perception.subject import Asked
 from planproof.robot.arm import Halted, MotionRefused, Reflex
 from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Fact, InputError, Step
@@ -24,6 +25,8 @@ class Situation:
     """The facts that the goal is about."""
     failures: int = 0
     """How often this step has failed before. A skill then tries another way."""
+    asked: Asked = field(default_factory=dict)
+    """The arguments of the `wanted` facts, by the names of their measurements."""
 
 
 @dataclass(frozen=True)

@@ -136,6 +136,8 @@ def _follow_the_parent() -> None:
             parent.join()
             os._exit(1)
 
+    # Each worker has one core, also for the libraries that it has yet to load.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     if torch := sys.modules.get("torch"):
         # A fork has none of its parent's threads, and a user's checker would wait for
         # them for ever.

@@ -12,7 +12,7 @@ def add_cell_options(parser: ArgumentParser, robot: str, moves: bool = True) -> 
         metavar="FILE",
         help="the cell's description (default: planproof.toml, if there is one)",
     )
-    add("--robot", metavar="ADDRESS", help=robot)
+    add("--robot", metavar="ROBOT", help=robot)
     if moves:
         add("--yes", action="store_true", help="move a real arm without asking first")
 

@@ -6,8 +6,8 @@ from argparse import ArgumentParser
 def add_scene_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--domain",
-        default="tabletop",
-        help="a built-in pack or a pack's folder (default: tabletop)",
+        help="a built-in pack or a pack's folder (default: tabletop, or arranging "
+        "for an instruction with a relation or a new noun)",
     )
     parser.add_argument(
         "--scene",

@@ -5,16 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from planproof.domains.schema import Schema, record
 from planproof.domains.toml_table import TomlTable
 from planproof.perception.cameras.settings import CameraSettings, Mount
-from planproof.perception.workspace import STOCK_HAND, Area, Hand, Workspace
+from planproof.perception.workspace import Hand, KeepOut, Workspace
 from planproof.robot.arm import Pose
 from planproof.robot.franka.settings import ArmSettings
 from planproof.robot.motion.viewpoints import overview, unfit_look
 from planproof.robot.safety import SafetyRules
+
+if TYPE_CHECKING:
+    from planproof.robot.model.arm_model import ArmModel
+    from planproof.robot.own.robot import OwnRobot
 
 NAME = "planproof.toml"
 FORMAT = 1
@@ -79,6 +83,14 @@ _LOOKS = {
     "description": "a list of poses",
     "fix": _LOOKS_FIX,
 }
+_BOX_FIX = "begin each with [[keep_out]]"
+_BOX = {"name": _TEXT, "x": _SPAN, "y": _SPAN, "z": _SPAN}
+_KEEP_OUT = {
+    "type": "array",
+    "items": record(_BOX, required=["x", "y", "z"], description="a box", fix=_BOX_FIX),
+    "description": "a list of boxes",
+    "fix": _BOX_FIX,
+}
 # Checked first: a file of another format may well have other keys.
 _VERSION = {"properties": {"format": {"type": "integer", "const": FORMAT}}}
 SCHEMA = record(
@@ -91,6 +103,7 @@ SCHEMA = record(
         "work_area": record({"x": _SPAN, "y": _SPAN}),
         "safety": record(_SAFETY),
         "looks": _LOOKS,
+        "keep_out": _KEEP_OUT,
         "model": record({"url": _TEXT}),
     }
 )
@@ -106,33 +119,45 @@ class CellFile:
     rules: SafetyRules = field(default_factory=SafetyRules)
     taught_looks: tuple[Pose, ...] = ()
     model: str | None = None
+    robot: "OwnRobot | None" = None
+    arm_model: "ArmModel | None" = None
+    """This and the robot are None for a Franka."""
+
+    @property
+    def has_own_cameras(self) -> bool:
+        """Whether the robot's class gives the frames."""
+        return not self.camera.source
 
     @property
     def looks(self) -> tuple[Pose, ...]:
         return self.taught_looks or (overview(self.workspace),)
 
 
-def load_cell(path: str | PathLike[str] | None = None) -> CellFile:
+def load_cell(
+    path: str | PathLike[str] | None = None, defaults: CellFile | None = None
+) -> CellFile:
     """The named file, or the one in the named or the current folder.
 
-    Raises `InputError`.
+    What it does not say of the arm and the workspace is as in `defaults`. Raises
+    `InputError`.
     """
+    defaults = defaults or CellFile()
     if path is None and not Path(NAME).exists():
-        return CellFile()
+        return defaults
     file = Path(path or NAME)
     root = TomlTable.read(file / NAME if file.is_dir() else file)
     root.check(_VERSION)
     root.check(SCHEMA)
-    workspace = _workspace(root)
+    workspace = _workspace(root, defaults.workspace)
     camera = _camera(root.table("camera"))
-    looks = _looks(root, workspace)
+    looks = _looks(root, workspace) or defaults.taught_looks
     if camera.mount == "fixed" and len(looks) > 1:
         raise root.error(
             "looks",
             "a fixed camera takes one look pose: where the arm is out of its way",
         )
     model = root.table("model").get("url", str)
-    arm = _arm(root.table("robot"))
+    arm = _arm(root.table("robot"), defaults.arm)
     rules = SafetyRules(**_values(root.table("safety"), _SAFETY))
     return CellFile(root.file, arm, camera, workspace, rules, looks, model)
 
@@ -157,11 +182,11 @@ def _text(table: TomlTable, key: str) -> str | None:
     return value and value.strip()
 
 
-def _arm(table: TomlTable) -> ArmSettings:
+def _arm(table: TomlTable, default: ArmSettings) -> ArmSettings:
     values = _values(table, _ROBOT)
     if address := _text(table, "address"):
         values["address"] = address
-    return ArmSettings(**values)
+    return replace(default, **values)
 
 
 def _camera(table: TomlTable) -> CameraSettings:
@@ -184,12 +209,15 @@ def _is_path(source: str) -> bool:
     return source != "realsense" and (":" not in source or ".py:" in source)
 
 
-def _workspace(root: TomlTable) -> Workspace:
+def _workspace(root: TomlTable, default: Workspace) -> Workspace:
     table = root.table("table")
-    workspace = Workspace(
-        table=_area(table, Workspace.table),
-        work_area=_area(root.table("work_area"), Workspace.work_area),
-        hand=replace(STOCK_HAND, **_values(root.table("hand"), _HAND)),
+    boxes = [_keep_out(box) for box in root.repeated("keep_out")]
+    workspace = replace(
+        default,
+        table=replace(default.table, **_spans(table)),
+        work_area=replace(default.work_area, **_spans(root.table("work_area"))),
+        hand=replace(default.hand, **_values(root.table("hand"), _HAND)),
+        keep_out=(*default.keep_out, *boxes),
     )
     if "height" in table.entries:
         workspace = replace(workspace, table_height=float(table.entries["height"]))
@@ -203,9 +231,13 @@ def _workspace(root: TomlTable) -> Workspace:
     return workspace
 
 
-def _area(table: TomlTable, default: Area) -> Area:
+def _keep_out(table: TomlTable) -> KeepOut:
+    return KeepOut(**_spans(table), name=_text(table, "name") or "")
+
+
+def _spans(table: TomlTable) -> dict[str, Any]:
     spans: dict[str, Any] = {}
-    for axis in "xy":
+    for axis in "xyz":
         if axis not in table.entries:
             continue
         low, high = map(float, table.entries[axis])
@@ -213,7 +245,7 @@ def _area(table: TomlTable, default: Area) -> Area:
             message = f"the smaller number comes first, but this is {[low, high]}"
             raise table.error(axis, message)
         spans[axis] = (low, high)
-    return replace(default, **spans)
+    return spans
 
 
 def _looks(root: TomlTable, workspace: Workspace) -> tuple[Pose, ...]:

@@ -1,7 +1,7 @@
 """Put a cell together: the simulator's, a real one, or a camera for a dry run."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from planproof.domains import Pack
 from planproof.environments.arm import devices
 from planproof.environments.arm.cell_file import CellFile
-from planproof.environments.arm.devices import SIM, CellSource
+from planproof.environments.arm.devices import SIM, CellSource, RobotSource
 from planproof.environments.arm.stills import StillCamera, knows_table, stills_of
 from planproof.perception.frame import Frame
 from planproof.robot.arm import Halted, MotionRefused
 from planproof.robot.cell import Cell
+from planproof.robot.guarded_arm import GuardedArm
 from planproof.verifier import InputError
 
 # This loads MuJoCo, which `observe` on a stored frame should not wait for.
@@ -40,7 +41,7 @@ class SimOptions:
                 )
 
 
-def is_simulated(robot: str, camera: str | PathLike[str] | None) -> bool:
+def is_simulated(robot: RobotSource, camera: str | PathLike[str] | None) -> bool:
     return robot == SIM and camera in (None, SIM)
 
 
@@ -68,7 +69,10 @@ def simulated_cell(
 
 @contextmanager
 def real_cell(
-    source: CellSource, robot: str, camera: str | PathLike[str] | None, dry_run: bool
+    source: CellSource,
+    robot: RobotSource,
+    camera: str | PathLike[str] | None,
+    dry_run: bool,
 ) -> Iterator[tuple[Cell, CellFile]]:
     """A dry run never moves: it plans on what the camera shows from where it is, and
     needs no robot.
@@ -97,6 +101,8 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
     arm = None
     if has_arm:
         arm = opened.enter_context(devices.arm_of(file, moving=not dry_run))
+    if arm and file.has_own_cameras:
+        return _with_own_cameras(file, arm, dry_run, lambda: time.monotonic() - began)
     sensor = opened.enter_context(devices.sensor_of(file))
     still_camera = None
     frames: tuple[Frame, ...] = ()
@@ -129,4 +135,21 @@ def _assembled(file: CellFile, opened: ExitStack, has_arm: bool, dry_run: bool) 
         still_views=len(frames),
         primitive=primitive,
         is_known=has_arm or knows_table(file, frames),
+    )
+
+
+def _with_own_cameras(
+    file: CellFile, arm: GuardedArm, dry_run: bool, clock: Callable[[], float]
+) -> Cell:
+    from planproof.environments.arm.own_cell import own_cameras, own_frames
+
+    first, *others = own_cameras(file, arm)
+    cell = Cell(
+        arm, first, file.workspace, clock, file.looks, first.on_hand, file.rules
+    )
+    if not dry_run:
+        return replace(cell, other_cameras=tuple(others))
+    frames = own_frames(file, arm)
+    return replace(
+        cell, camera=StillCamera(first.name, frames), still_views=len(frames)
     )

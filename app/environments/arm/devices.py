@@ -15,7 +15,8 @@ from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Camera, Frame
 from planproof.robot.arm import Arm
-from planproof.robot.safety import GuardedArm
+from planproof.robot.guarded_arm import GuardedArm
+from planproof.robot.own.interface import Robot
 from planproof.robot.skills.handler import EMPTY_AT_RIM
 from planproof.user.plugins import load_plug_in
 from planproof.verifier import InputError
@@ -27,28 +28,46 @@ if TYPE_CHECKING:
 SIM, FRANKA = "sim", "franka"
 
 CellSource = str | PathLike[str] | CellFile | None
+RobotSource = str | Robot | type[Robot]
 
 
 def described(
     cell: CellSource = None,
-    robot: str | None = None,
+    robot: RobotSource | None = None,
     camera: str | PathLike[str] | None = None,
 ) -> CellFile:
     """A cell's file, with what the options change.
 
-    `robot` is `franka` or an address.
+    `robot` is `franka`, an address, or a robot of the user's own.
     """
-    file = cell if isinstance(cell, CellFile) else load_cell(cell)
     if SIM in (robot, camera):
         what = "robot" if robot == SIM else "camera"
         raise InputError.of(
             "bad-option", f"the simulator's {what} cannot be part of a real cell"
         )
-    if robot is not None and robot != FRANKA:
-        file = replace(file, arm=replace(file.arm, address=_address(robot)))
+    if is_own(robot):
+        from planproof.environments.arm.own_cell import own_cell_file
+
+        file = own_cell_file(cell, robot)
+        if camera is not None and file.has_own_cameras:
+            raise InputError.of(
+                "bad-option", "this robot has cameras of its own", fix="drop --camera"
+            )
+    else:
+        file = cell if isinstance(cell, CellFile) else load_cell(cell)
+        if isinstance(robot, str) and robot != FRANKA:
+            file = replace(file, arm=replace(file.arm, address=_address(robot)))
     if camera is not None:
         file = replace(file, camera=replace(file.camera, source=fspath(camera)))
     return file
+
+
+def is_own(robot: RobotSource | None) -> bool:
+    """`file.py:Class` and `module:Class` are, and `franka:HOST` is not."""
+    if not isinstance(robot, str):
+        return robot is not None
+    where, _, name = robot.rpartition(":")
+    return robot.endswith(".py") or (where not in ("", FRANKA) and name.isidentifier())
 
 
 def _address(robot: str) -> str:
@@ -63,15 +82,30 @@ def _address(robot: str) -> str:
         return address
     else:
         fix = "give it with no port or scheme"
-    message = f"the robot {robot!r} is not sim, franka or an address"
+    message = f"the robot {robot!r} is not sim, franka, an address or file.py:Class"
     raise InputError.of("bad-option", message, fix=fix)
 
 
 @contextmanager
-def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
+def arm_of(file: CellFile, moving: bool) -> Iterator[GuardedArm]:
     """An arm that is not for `moving` refuses every motion, and so needs no real-time
     kernel.
     """
+    with _own_arm(file) if file.robot else _franka(file, moving) as arm:
+        yield GuardedArm(arm, file.workspace, file.rules, locked=not moving)
+
+
+@contextmanager
+def _own_arm(file: CellFile) -> Iterator[Arm]:
+    from planproof.robot.own.arm import OwnArm
+
+    assert file.robot and file.arm_model, "it is a user's robot"
+    with file.robot.connected():
+        yield OwnArm(file.robot, file.arm_model, file.workspace, file.arm.speed)
+
+
+@contextmanager
+def _franka(file: CellFile, moving: bool) -> Iterator[Arm]:
     from planproof.robot.franka.arm import FrankaArm
 
     arm = FrankaArm(
@@ -80,7 +114,7 @@ def arm_of(file: CellFile, moving: bool) -> Iterator[Arm]:
     try:
         if moving and (reason := unready(arm)):
             raise InputError.of("robot-not-ready", reason)
-        yield GuardedArm(arm, file.workspace, file.rules, locked=not moving)
+        yield arm
     finally:
         arm.disconnect()
 
@@ -98,6 +132,9 @@ def unready(arm: "FrankaArm") -> str | None:
 @contextmanager
 def sensor_of(file: CellFile) -> Iterator[Sensor]:
     source = file.camera.source
+    if file.has_own_cameras:
+        message = "this robot's class has its cameras, and says where they are"
+        raise InputError.of("bad-option", message)
     is_code = ":" in source and source.rpartition(":")[2].isidentifier()
     sensor = _OwnSensor(source) if is_code else open_sensor(file.camera)
     try:

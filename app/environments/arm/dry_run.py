@@ -6,17 +6,16 @@ from dataclasses import replace
 
 from planproof import events
 from planproof.domains import Pack
+from planproof.perception.facts import by_measure, wanted_facts
 from planproof.perception.scene import Scene
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import MotionRefused
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Unchecked, unfounded
 from planproof.robot.motion.rehearsal import RehearsalArm
-from planproof.robot.safety import GuardedArm
 from planproof.robot.skills import Situation, skill_for
 from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Approved
-from planproof.verifier.grounding.grounder import goal_facts
 
 
 def rehearse(
@@ -27,10 +26,11 @@ def rehearse(
     The way back to the look pose is part of a step.
     """
     look = cell.looks[-1]
-    rehearsal = RehearsalArm(cell.workspace, look, lambda: handler.closing_on)
-    arm = GuardedArm(rehearsal, cell.workspace, cell.rules)
-    handler = Handler(replace(cell, arm=arm), deepcopy(tracker))
-    wanted = goal_facts(plan.domain, plan.problem)
+    model = cell.arm.planner.kinematics.arm
+    rehearsal = RehearsalArm(cell.workspace, look, lambda: handler.closing_on, model)
+    handler = Handler(replace(cell, arm=rehearsal), deepcopy(tracker))
+    wanted = wanted_facts(pack, plan.problem)
+    asked = by_measure(pack, wanted)
     for number, step in enumerate(plan.steps, 1):
         skill = skill_for(step.action, pack)
         expected = handler.expected(scene)
@@ -38,10 +38,9 @@ def rehearse(
         try:
             if refusal := unfounded(skill.subjects(step, expected), seen=False):
                 raise MotionRefused(refusal)
-            skill.carry_out(step, Situation(handler, expected, wanted))
+            skill.carry_out(step, Situation(handler, expected, wanted, asked=asked))
             if handler.grip is None:
-                handler.retreat(handler.expected(scene))
-                arm.move(look)
+                handler.go_to_look(look, scene)
         except (SkillFailed, MotionRefused) as error:
             yield events.Rehearsed(number, step, tuple(rehearsal.motions), str(error))
             return

@@ -9,20 +9,19 @@ from functools import cache, partial
 
 from planproof import events
 from planproof.domains.given import GivenFacts
+from planproof.environments.arm.constraints import OpenConstraints
 from planproof.environments.arm.dry_run import rehearse
 from planproof.environments.arm.looking import Observer
 from planproof.environments.arm.model_facts import ModelFacts
 from planproof.environments.environment import Environment
 from planproof.llm.task import Picture, Task
 from planproof.perception.detectors import open_detector
-from planproof.perception.facts import with_goal
 from planproof.perception.look import Look
 from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.tracking.tracker import Tracker
 from planproof.pictures import picture_of_look
 from planproof.robot.cell import Cell
 from planproof.robot.executor import Attempt, Executor, Unchecked
-from planproof.robot.safety import GuardedArm
 from planproof.robot.skills.handler import Handler
 from planproof.settings import RunSettings
 from planproof.user.consent import Consent
@@ -47,7 +46,9 @@ class ArmEnvironment(Environment):
             settings.pack, settings.instruction, self.detector, cell.primitive
         )
 
-        self._cell = replace(cell, arm=GuardedArm(cell.arm, cell.workspace, cell.rules))
+        self._cell = cell.guarded()
+        self._instruction = settings.instruction
+        self._constraints: OpenConstraints | None = None
         self._tracker = Tracker()
         self._handler = Handler(self._cell, self._tracker)
         self._observer = Observer(
@@ -77,6 +78,7 @@ class ArmEnvironment(Environment):
         if not is_enough(look):
             look = self._observer.look_closer()
         self._observer.settle(look)
+        self._constraints_at(look).update(look)
         return look
 
     def stop(self) -> None:
@@ -88,9 +90,7 @@ class ArmEnvironment(Environment):
         return rehearse(plan, look.scene, self._cell, self.pack, self._tracker)
 
     def problem(self, look: Look, goal: Condition) -> Problem:
-        problem = with_goal(
-            look.problem, goal, look.scene, self.pack, self._cell.workspace
-        )
+        problem = self._constraints_at(look).problem(look, goal)
         return replace(problem, name=f"look-{look.number}")
 
     def task(self, instruction: str, look: Look, goal: Condition | None) -> Task:
@@ -99,6 +99,12 @@ class ArmEnvironment(Environment):
 
     def picture(self, look: Look) -> Picture:
         return picture_of_look(look)
+
+    def _constraints_at(self, look: Look) -> OpenConstraints:
+        """The first look is the one that the instruction speaks of."""
+        if self._constraints is None:
+            self._constraints = OpenConstraints(self._instruction, self.pack, look)
+        return self._constraints
 
     def _attempt(
         self, plan: Approved | Unchecked, problem: Problem, look: Look

@@ -11,7 +11,7 @@ from planproof.domains.given import GivenFacts
 from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
-from planproof.perception.frame import Frame
+from planproof.perception.frame import Camera, Frame
 from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose
 from planproof.perception.perceiver import Perceiver
@@ -73,11 +73,13 @@ class Observer:
         self._perceiver.begin_look()
         if self._cell.still_views:
             for _ in range(self._cell.still_views):
-                self._capture()
+                self._capture(self._cell.camera)
         else:
             for pose in self._cell.looks:
                 self._go_to(pose)
-                self._capture()
+                self._capture(self._cell.camera)
+            for camera in self._cell.other_cameras:
+                self._capture(camera)
         return self._look()
 
     def look_closer(self) -> Look:
@@ -144,7 +146,7 @@ class Observer:
             self._go_to(pose)
         except MotionRefused:
             return
-        self._capture()
+        self._capture(self._cell.camera)
 
     def _go_to(self, pose: Pose) -> None:
         arm, workspace = self._cell.arm, self._cell.workspace
@@ -162,16 +164,18 @@ class Observer:
                 has_seen_nothing = self._number == 1 and not self._perceiver.frames
                 if has_seen_nothing and now.position[2] < clear:
                     arm.move(now.at_height(clear), gently=True)
-                self._handler.retreat(self._scene)
-                arm.move(pose)
+                self._handler.go_to_look(pose, self._scene)
                 return
             except Reflex as reflex:
                 self._interrupted(reflex)
                 back_off(arm)
 
-    def _capture(self) -> None:
+    def _capture(self, camera: Camera) -> None:
         self._handler.check_grip()
-        self._perceiver.add(self._cell.camera.capture())
+        frame = camera.capture()
+        if not self._cell.still_views:
+            frame = self._handler.without_robot(frame, self._scene)
+        self._perceiver.add(frame)
         self._time = self._cell.clock()
         self._scene = self._perceiver.scene()
         if reason := misplaced_table(self._scene.table_height, self._cell.workspace):

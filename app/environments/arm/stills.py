@@ -89,7 +89,7 @@ def knows_table(file: CellFile, frames: Sequence[Frame]) -> bool:
     """Whether the cell's `[table]` is the one that those frames show."""
     if not all(frame.is_placed for frame in frames):
         return False
-    is_stored = Path(file.camera.source).is_dir()
+    is_stored = not file.has_own_cameras and Path(file.camera.source).is_dir()
     return file.path is not None or not is_stored or frames[0].primitive
 
 

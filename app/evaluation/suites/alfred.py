@@ -11,6 +11,7 @@ from planproof.evaluation.suites.alfred_problems import (
 )
 from planproof.evaluation.suites.suite import (
     MethodSpec,
+    Suite,
     SuiteCase,
     SuiteOptions,
     last_words,
@@ -29,7 +30,7 @@ from planproof.verifier.pddl.conditions import conjuncts
 _TRUE = "the true subgoals, no model"
 
 
-class Alfred:
+class Alfred(Suite):
     title = "ALFRED's tasks in the household pack"
     notes = (
         "This is symbolic, and not the THOR simulator: every object is known, and no"

@@ -17,6 +17,7 @@ from planproof.evaluation.compare.truth import NEEDLESS
 from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.suite import (
     MethodSpec,
+    Suite,
     SuiteCase,
     SuiteOptions,
     numbered,
@@ -40,7 +41,7 @@ class FaultyPlan(NamedTuple):
     true: tuple[str, ...]
 
 
-class Cleaning:
+class Cleaning(Suite):
     title = "Cleaning plans with planted errors"
 
     def __init__(self, options: SuiteOptions) -> None:

@@ -9,6 +9,7 @@ from planproof.evaluation.suites.devices import DEVICES
 from planproof.evaluation.suites.devices.device import Outcome
 from planproof.evaluation.suites.suite import (
     MethodSpec,
+    Suite,
     SuiteCase,
     SuiteOptions,
     numbered,
@@ -27,7 +28,7 @@ _BASELINES = ("steps", "program", "program-loops")
 _LONG = 100
 
 
-class DeviceTasks:
+class DeviceTasks(Suite):
     title = "Tasks on simulated devices"
     notes = (
         "A device's simulator judges each traced plan. The code method runs as"

@@ -36,8 +36,16 @@ SUITES = {
     "virtualhome": "virtualhome.VirtualHome",
     "cleaning": "cleaning.Cleaning",
     "devices": "device_tasks.DeviceTasks",
+    "libero": "libero.suite.LiberoSuite",
 }
-_PANES = {"task": "Task", "plan": "Plan", "said": "What was said", "why": "Why"}
+_FOR_LIBERO = ("libero_suite", "python", "starts", "tasks", "domain", "detector")
+_PANES = {
+    "task": "Task",
+    "instruction": "Instruction",
+    "plan": "Plan",
+    "said": "What was said",
+    "why": "Why",
+}
 _COSTS = ("seconds", "calls", "prompt_tokens", "completion_tokens")
 File = str | os.PathLike[str]
 
@@ -59,12 +67,18 @@ def run_bench(
     seed: int = 0,
     out: File | None = None,
     pace: Pace | None = None,
+    libero_suite: str | None = None,
+    python: File | None = None,
+    starts: str | int | None = None,
+    tasks: str | int | None = None,
+    domain: File | None = None,
+    detector: str | None = None,
     **choice: Any,
 ) -> Report:
     """`choice` is the other arguments of `build_method`, such as `validator=False`.
 
     `sample` takes so many cases, by the `seed`. With `out`, the same call goes on where
-    it was stopped.
+    it was stopped. The arguments from `libero_suite` on are for the suite `libero`.
     """
     if suite not in SUITES:
         fix = did_you_mean(suite, SUITES, "suites")
@@ -92,7 +106,15 @@ def run_bench(
         robot=robot,
         cell=_path_text(cell),
         ask=ask,
+        libero_suite=libero_suite,
+        python=_path_text(python),
+        starts=None if starts is None else str(starts),
+        tasks=None if tasks is None else str(tasks),
+        domain=_path_text(domain),
+        detector=detector,
     )
+    if suite != "libero":
+        options.refuse(*_FOR_LIBERO)
     chosen = _suite_class(suite)(options)
     specs = chosen.method_specs(options)
     items, sample_notes = _sample_of(chosen.items(), sample, seed)
@@ -109,6 +131,12 @@ def run_bench(
         "trials": trials,
         "cases": _digest(items),
     }
+    if suite == "libero":
+        settings |= {
+            "suite": libero_suite,
+            "domain": options.domain,
+            "detector": detector,
+        }
     job = _Job(chosen)
     units = list(product(items, specs))
     with Store(out, settings, len(units)) as store:
@@ -130,7 +158,7 @@ def _path_text(path: File | None) -> str | None:
 
 def _suite_class(suite: str) -> Callable[[SuiteOptions], Suite]:
     """Imported late, so that no suite waits for another's libraries."""
-    module_name, class_name = SUITES[suite].split(".")
+    module_name, class_name = SUITES[suite].rsplit(".", 1)
     module = import_module(f"planproof.evaluation.suites.{module_name}")
     found: Callable[[SuiteOptions], Suite] = getattr(module, class_name)
     return found
@@ -224,7 +252,9 @@ def _report(
         by_method[spec.label] = own
         successes = sum(row["success"] for row in own)
         figures[spec.label] = {"cases": len(own), "successes": successes}
-    entries = [_entry(row) for row in done if not row["success"]]
+    # Where each case has a page of its own, the successes are worth a look too.
+    has_pages = any("report" in row for row in done)
+    entries = [_entry(row) for row in done if has_pages or not row["success"]]
     notes = [*notes, *suite.notes]
     if failed:
         notes.append(
@@ -236,9 +266,9 @@ def _report(
         suite.title,
         notes,
         [*suite.tables(by_method), _cost(by_method)],
-        {"methods": figures},
+        {"methods": figures, **suite.figures(done)},
         failed=len(failed),
-        listing="Failures",
+        listing="Episodes" if has_pages else "Failures",
         entries=entries[:MOST_ENTRIES],
         entry_count=len(entries),
     )
@@ -246,8 +276,10 @@ def _report(
 
 def _entry(row: Row) -> ListedCase:
     tags = {"method": row["method"], "outcome": row["outcome"]}
-    panes = {title: row.get(key, "") for key, title in _PANES.items()}
-    return ListedCase(row["id"], tags, panes)
+    if "cause" in row:
+        tags["result"] = row["cause"] or "success"
+    panes = {title: str(row.get(key, "")) for key, title in _PANES.items()}
+    return ListedCase(row["id"], tags, panes, row.get("report"))
 
 
 def _cost(by_method: Mapping[str, Sequence[Row]]) -> Table:

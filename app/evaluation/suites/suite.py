@@ -1,9 +1,10 @@
 """What a suite is: cases, a way to put one to a method, and tables of the results."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from planproof.llm.model import Model
 from planproof.methods.method import Method, build_method
@@ -51,6 +52,12 @@ class SuiteOptions:
     robot: str | None = None
     cell: str | None = None
     ask: Confirm = confirm
+    libero_suite: str | None = None
+    python: str | None = None
+    starts: str | None = None
+    tasks: str | None = None
+    domain: str | None = None
+    detector: str | None = None
 
     def method_specs(self, usual: str | None, **fixed: Any) -> list[MethodSpec]:
         """`usual` is the suite's method where there is a model and none is named."""
@@ -88,7 +95,7 @@ class SuiteOptions:
     def refuse(self, *names: str) -> None:
         for name in names:
             if getattr(self, name) not in (None, (), []):
-                option = name.replace("variants", "variant")
+                option = name.replace("variants", "variant").removeprefix("libero_")
                 message = f"this suite has no use for --{option}"
                 raise InputError.of("bad-option", message)
 
@@ -100,27 +107,33 @@ class SuiteCase(NamedTuple):
     is_sampled: bool = True
 
 
-class Suite(Protocol):
+class Suite(ABC):
     """It is made from `SuiteOptions`, and must pickle."""
 
-    @property
-    def title(self) -> str: ...
+    title: str
+    notes: Sequence[str] = ()
 
-    @property
-    def notes(self) -> Sequence[str]: ...
-
+    @abstractmethod
     def method_specs(self, options: SuiteOptions) -> Sequence[MethodSpec]: ...
 
+    @abstractmethod
     def items(self) -> Sequence[SuiteCase]: ...
 
+    @abstractmethod
     def work(self, case: Any, spec: MethodSpec) -> Row:
         """The row has `success`.
 
         Its `outcome`, `task`, `plan`, `why` and `said` show a failure in the report.
+        Its `files`, by their paths, go into the study's folder, and `report` names one.
         """
 
+    @abstractmethod
     def tables(self, rows: Mapping[str, Sequence[Row]]) -> Iterable[Table]:
         """`rows` is by method."""
+
+    def figures(self, rows: Sequence[Row]) -> dict[str, Any]:
+        """What it adds to the JSON."""
+        return {}
 
 
 def share(

@@ -21,6 +21,7 @@ from planproof.evaluation.suites.sorting import (
 )
 from planproof.evaluation.suites.suite import (
     MethodSpec,
+    Suite,
     SuiteCase,
     SuiteOptions,
     last_words,
@@ -51,7 +52,7 @@ class Trial(NamedTuple):
     disturb: str
 
 
-class Tabletop:
+class Tabletop(Suite):
     title = "Sorting on a table"
 
     def __init__(self, options: SuiteOptions) -> None:
@@ -70,9 +71,9 @@ class Tabletop:
         if self._trials < 0:
             message = f"the number of trials must be 0 or more, not {self._trials}"
             raise InputError.of("bad-option", message)
+        self.notes = self._notes()
 
-    @property
-    def notes(self) -> list[str]:
+    def _notes(self) -> list[str]:
         simulated = (
             "are in planproof's simulator, not on hardware, and are judged by its true"
             " state."

@@ -12,6 +12,7 @@ from planproof.domains.loader import pack_in
 from planproof.evaluation.suites import papers
 from planproof.evaluation.suites.suite import (
     MethodSpec,
+    Suite,
     SuiteCase,
     SuiteOptions,
     last_words,
@@ -35,7 +36,7 @@ class Household(NamedTuple):
     problem: Document
 
 
-class VirtualHome:
+class VirtualHome(Suite):
     title = "VirtualHome's tasks, as K grows"
     notes = (
         "This is symbolic, and not the VirtualHome simulator: a plan succeeds if"

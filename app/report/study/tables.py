@@ -82,6 +82,8 @@ class ListedCase(NamedTuple):
     tags: Mapping[str, str]
     """What it can be filtered by."""
     panes: Mapping[str, str]
+    page: str | None = None
+    """Its own report, from the study's folder."""
 
 
 @dataclass(frozen=True)

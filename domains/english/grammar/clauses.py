@@ -4,6 +4,7 @@ push and leave alone.
 
 from dataclasses import replace
 
+from planproof.domains.english.grammar.arranging import arranging_clause
 from planproof.domains.english.grammar.combinators import NOTHING, Lexicon, Parser
 from planproof.domains.english.grammar.moves import MoveGrammar
 from planproof.domains.english.grammar.nouns import ANYTHING, NounGrammar
@@ -13,12 +14,19 @@ from planproof.domains.english.grammar.places import (
     chained,
     flattened,
 )
+from planproof.domains.english.grammar.prohibitions import (
+    alternative_ruled_out,
+    prohibition,
+)
+from planproof.domains.english.grammar.sentences import FIRST, RESUME, THEN
 from planproof.domains.english.grammar.syntax import (
     Clause,
     Empty,
+    Forbid,
     Keep,
     Kind,
     MoveClause,
+    Order,
     Phrase,
     Place,
     PushClause,
@@ -37,8 +45,12 @@ _STAY = (
 )
 _SIDES = ("left", "right")
 _PICK = (
-    "pick | pick (up|out) | grab | grasp | lift up | fetch | find | collect"
-    " | gather | gather up | select"
+    "pick (up|out) | grab | grasp | grip | lift up | raise | snag"
+    " | (take|get|grab) hold of"
+)
+_POINT_OUT = (
+    "find | fetch | collect | gather | gather up | select | locate | look (at|for)"
+    " | [do you|you] see | (start|begin) with"
 )
 
 
@@ -49,45 +61,83 @@ class Grammar:
         self.places = places = PlaceGrammar(self.nouns)
         moves = MoveGrammar(places)
 
+        sentences = places.sentences
         single: Parser[Clause] = (
             self._take() | self._empty() | self._unstack() | self._keep()
         )
-        clause = (
-            moves.clause
-            | self._push()
-            | (single | tower_clause(places)).map(lambda one: (one,))
-        )
+        single |= tower_clause(places) | arranging_clause(places) | prohibition(places)
+        clause = moves.clause | self._push()
+        clause |= sentences.in_turn(single.map(lambda one: (one,)))
+        clause |= self._in_order(clause, moves.outcome)
         # A clause with no verb may only open a sentence: "don't touch A and B in the
         # tray" has just one.
-        first = places.opening >> (clause | moves.verbless) << places.closing
-        further = places.joiner >> clause | say("[,]") >> self._aside().map(
-            lambda keep: (keep,)
+        first = places.opening.then(clause | moves.verbless, chained)
+        first |= self._topic().then(places.opening >> clause.where(_speaks_of_it), chained)
+        aside: Parser[Clause] = say("[,]") >> self._aside() | alternative_ruled_out(
+            places
         )
-        more = (further << places.closing).list_of(NOTHING).map(flattened).otherwise(())
-        sentence = say("[and|but]") >> first.then(more, chained)
-        sentence |= say("thanks | thank you | please | (hi|hello|hey) [robot]").means(
-            ()
+        aside |= say("[,] without [ever] (putting|placing|dropping|stacking)") >> (
+            self.nouns.negated_things.then(places.place, Forbid)
         )
+        further = places.joiner.then(clause, chained) | aside.map(lambda one: (one,))
+        more = (further << sentences.closing).list_of(NOTHING).map(flattened)
+        sentence = say("[and|but]") >> (first << sentences.closing).then(
+            more.otherwise(()), _sentence
+        )
+        sentence |= sentences.thanks.means(())
         self.instruction: Parser[Reading] = (
-            sentence.list_of(say(".")).map(flattened).where(bool)
+            sentence.list_of(say(".")).map(flattened).where(_asks_something)
         )
+
+    def _in_order(self, clause: Parser[Reading], state: Parser[Reading]) -> Parser[Reading]:
+        """`A before you B`, and `after B, A`."""
+        say, opening = self.say, self.places.opening
+        before = say("before [you]") >> clause
+        after = say("[only] (after|once) [you|you have]") >> clause
+        after |= say("[only] (after|once|when)") >> state
+        main = say("[,]") >> opening >> clause
+        return (
+            clause.then(say("[,]") >> before, lambda a, b: (*a, THEN, *b))
+            | clause.then(
+                say("[,] [but]") >> after, lambda a, b: (*a, FIRST, *b, RESUME)
+            )
+            | before.then(main, lambda b, a: (*b, FIRST, *a, RESUME))
+            | after.then(main, lambda b, a: (*b, THEN, *a))
+        )
+
+    def _topic(self) -> Parser[Reading]:
+        """`The cube by the tray: put it in the bowl`."""
+        say = self.say
+        things = self.nouns.things.where(lambda said: said.phrases)
+        topic = self.places.opening >> things << say(", | : | .")
+        return topic.map(lambda said: (Take(said, is_pointed_out=True),)).strained()
 
     def _take(self) -> Parser[Take]:
         say, things = self.say, self.nouns.things
-        take = say("take | lift | get | pull")
-        takes = ((say(_PICK) | take) >> things << say("[up]")).map(Take)
-        takes |= (
-            say("for")
-            >> things.where(lambda t: t.phrases and t.phrases[0].determiner == "each")
-        ).map(Take)
+        take = say("take | lift | get | pull | pick")
+        aloft = say(
+            "[up] | up (off|from) the table | [up] (in|with) (your|the) (gripper|hand)"
+        )
+        takes = (say(_PICK) >> things << aloft).map(Take)
+        # With no sequel, "take it out of the tray" is about where it ends.
+        takes |= (take >> things << aloft).map(
+            lambda said: Take(said, is_pointed_out=_has_source(said))
+        )
+        pointed = say(_POINT_OUT) >> things << say("[there|over there]")
+        pointed |= say("there (is|are)") >> things.map(_definite)
+        each = things.where(lambda t: t.phrases and t.phrases[0].determiner == "each")
+        pointed |= say("for") >> each
+        takes |= pointed.map(lambda said: Take(said, is_pointed_out=True))
         out = (say("remove") | take >> say("out")) >> things | take >> things << say(
             "out | off"
         )
-        out |= (take | say("move | clear | pick")) >> things.where(_has_source)
+        out |= (take | say("move | clear")) >> things.where(_has_source)
         takes |= out.map(lambda taken: Take(taken, out=True))
         return takes | takes.where(lambda taken: not taken.things.exceptions).then(
             self.nouns.exceptions,
-            lambda taken, but: Take(replace(taken.things, exceptions=but), taken.out),
+            lambda taken, but: replace(
+                taken, things=replace(taken.things, exceptions=but)
+            ),
         )
 
     def _empty(self) -> Parser[Empty]:
@@ -142,7 +192,7 @@ class Grammar:
             << (say(MUST) | say("[can]"))
             << say("stay | stays | remain | remains")
         )
-        forbidden = say("(do not|never) (touch|move|disturb) | ignore")
+        forbidden = say("(do not|never) (touch|move|disturb|pick up) | ignore")
         kept = (
             (say("leave | keep") >> things | stays)
             << say(_STAY)
@@ -173,6 +223,33 @@ class Grammar:
             leaving
             | say("without (touching|moving|disturbing)") >> self.nouns.negated_things
         ).map(Keep)
+
+
+def _sentence(first: Reading, more: Reading) -> Reading:
+    """`First` reaches no further than its sentence."""
+    clauses = (*first, *more)
+    if FIRST in clauses:
+        return (*clauses, RESUME)
+    return clauses
+
+
+def _speaks_of_it(reading: Reading) -> bool:
+    clause = reading[0]
+    return isinstance(clause, MoveClause | Take) and bool(clause.things.pronoun)
+
+
+def _asks_something(reading: Reading) -> bool:
+    return not all(isinstance(clause, Order) for clause in reading)
+
+
+def _definite(things: Things) -> Things:
+    """`There is a cube by the bowl` speaks of one that is there, and not of any."""
+    phrases = []
+    for phrase in things.phrases:
+        if phrase.determiner == "count":
+            phrase = replace(phrase, determiner="the")
+        phrases.append(phrase)
+    return replace(things, phrases=tuple(phrases))
 
 
 def _has_source(things: Things) -> bool:

@@ -127,6 +127,14 @@ class Parser(Generic[T_co]):
 
         return Parser(run)
 
+    def series(
+        self: "Parser[tuple[T, ...]]", separator: "Parser[tuple[T, ...]]"
+    ) -> "Parser[tuple[T, ...]]":
+        """One or more in a row, with what the separators say between them."""
+        more = separator.then(self, lambda between, following: between + following)
+        rest = more.list_of(NOTHING).map(lambda parts: sum(parts, ())).otherwise(())
+        return self.then(rest, lambda first, others: first + others)
+
 
 NOTHING: Parser[None] = Parser(lambda _, start: [Parse(None, start)])
 

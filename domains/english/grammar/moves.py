@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from planproof.domains.english.grammar.combinators import Parser
+from planproof.domains.english.grammar.arranging import ALL_ON_THE_TABLE
+from planproof.domains.english.grammar.combinators import NOTHING, Parser
 from planproof.domains.english.grammar.nouns import ANYTHING, ON, TABLE
 from planproof.domains.english.grammar.places import (
     MUST,
     PUT,
-    PlaceGrammar,
-    chained,
-    flattened,
+    PlaceGrammar, chained, flattened,
 )
+from planproof.domains.english.grammar.sentences import FIRST, RESUME, THEN
 from planproof.domains.english.grammar.syntax import (
     Adjective,
     CountSense,
@@ -19,7 +19,6 @@ from planproof.domains.english.grammar.syntax import (
     Phrase,
     Place,
     Reading,
-    Restriction,
     Things,
     Topic,
 )
@@ -27,14 +26,13 @@ from planproof.domains.english.grammar.syntax import (
 _CARRY = (
     "move | transfer | bring | carry | take | shift | relocate | send | return"
     " | deliver | clear | transport"
-    " | get | collect | gather | gather up | (move|bring) (over|back)"
+    " | get | collect | gather | gather up | (move|bring) (over|back) | moving"
+    " | scoot | reposition"
 )
+_SHIFT = "move | moving | shift | scoot | bring | relocate | reposition | (move|bring) over"
 _SORT = (
     "sort | sort out | organize | organise | separate | arrange | split | split up"
     " | tidy | tidy up"
-)
-_ALL_ON_THE_TABLE = Things(
-    (Phrase((Kind((), ANYTHING),), "all", restrictions=(Restriction(Place("table")),)),)
 )
 
 
@@ -47,10 +45,10 @@ class MoveGrammar:
         self.by_color = say("[,] (by|according to|based on) [their|its] (color|colors)")
         done = "[put|placed|moved|sorted|dropped|transferred]"
         self.goes = say("[all|both] (go|goes|belong|belongs|end up|ends up)")
-        self.goes |= say(MUST) >> say(f"[all|both] (go|end up|sit|be) {done}")
+        self.goes |= say(MUST) >> say(f"[all|both] (go|end up|sit|stand|be) {done}")
         self.verbless = self._pairs(say("[:|->]") >> places.place | places.arrow)
         labelled = self.nouns.containers.then(say(":") >> self.nouns.things, _fill)
-        self.verbless |= labelled.list_of(self.joiner).map(flattened)
+        self.verbless |= labelled.series(self.joiner)
         self.commands = self._commands()
         self.statements = self._statements()
         self.clause = (
@@ -108,7 +106,16 @@ class MoveGrammar:
 
     def _pairs(self, place: Parser[Place]) -> Parser[Reading]:
         """`A in B, and C in D`: the verb is said once."""
-        return self._move(place).list_of(self.joiner).map(flattened)
+        say = self.say
+        pairs = self.places.sentences.in_turn(self._move(place)).series(self.joiner)
+        # "The cans in the tray, and then the cubes" go there too.
+        named = self.nouns.things.where(_is_plainly_named)
+        also = named.map(lambda things: MoveClause(things, Place("there")))
+        later = self.joiner.where(lambda order: order == (THEN,)) | say("[,] before")
+        sequel = (later >> also << say("[after|after that|last]")).map(lambda m: (THEN, m))
+        sequel |= (say("[,] [but] [only] after") >> also).map(lambda m: (FIRST, m, RESUME))
+        sequels = sequel.list_of(NOTHING).map(flattened)
+        return pairs | pairs.then(sequels.strained(), chained)
 
     def _commands(self) -> Parser[Reading]:
         say, place = self.say, self.places.place
@@ -124,17 +131,33 @@ class MoveGrammar:
         )
         excepting = self.nouns.exceptions << say(",") << self.places.opening
         whole = self.nouns.things.where(lambda things: not things.exceptions)
-        wanted = self._pairs(say("[to be|to go|to end up]") >> place)
+        wanted = self._pairs(
+            say("[to be|to go|to end up|to sit] [put|placed|moved|sitting]") >> place
+        )
+        # "Take the cube behind the can" says where it is, and "move" where it goes.
+        shifted = self.places.by_something | self.places.destination
+        by_something = shifted.where(lambda p: p.relation == "by")
         return (
             say(PUT) >> say("[:]") >> pairs
             | say(_CARRY) >> self._pairs(self.places.destination)
             | say("add") >> pairs.map(lambda reading: _counting(reading, "more"))
             | say("(i|we) (want|need|would like)") >> wanted.map(_in_all)
-            | say("would you mind (putting|placing|moving|sorting)") >> pairs
+            | say("[would you|do you] mind")
+            >> say(
+                "putting | placing | moving | sorting | dropping | setting | popping"
+            )
+            >> pairs
+            | say("have") >> self._pairs(say("sit | stand | go | end up") >> place)
+            | say(_SHIFT) >> self._pairs(shifted).where(_goes_by_something)
+            | say("slide | nudge") >> self._pairs(by_something)
             | fronted
-            | (say("clear | clear off") >> say(TABLE) >> self.places.destination)
+            | (
+                say("(clear|clean|tidy) [off|up]")
+                >> say(TABLE)
+                >> self.places.destination
+            )
             .where(lambda where: where.relation == "in")
-            .map(lambda where: (MoveClause(_ALL_ON_THE_TABLE, where),))
+            .map(lambda where: (MoveClause(ALL_ON_THE_TABLE, where),))
             | excepting.then(
                 say(f"{PUT} | move") >> whole.then(place, MoveClause), _excepted_first
             )
@@ -144,7 +167,8 @@ class MoveGrammar:
         say, place = self.say, self.places.place
         stacked = say(MUST) >> say("be stacked") >> self.places.on_item
         rule = self._move(self.goes >> place | stacked).map(_as_a_rule)
-        rule |= rule.then(self.joiner >> self._pairs(place), chained)
+        rule = self.places.sentences.in_turn(rule)
+        rule |= rule.then(self.joiner.then(self._pairs(place), chained), chained)
         is_there = (
             say("(is|are) [all|both] [put|placed]") >> place
             | self.goes >> place
@@ -166,8 +190,8 @@ class MoveGrammar:
     def _stacking(self) -> Parser[Reading]:
         """`Stack the cubes in the tray` is not here: it asks for a tower."""
         say, nouns = self.say, self.nouns
-        stack = say("stack | pile | balance")
-        more = (self.joiner >> self._pairs(self.places.place)).otherwise(())
+        stack = say("stack | pile | balance | stacking")
+        more = self.joiner.then(self._pairs(self.places.place), chained).otherwise(())
         item = nouns.phrase.where(
             lambda p: len(p.kinds) == 1 and not nouns.holds(p.kinds[0].noun)
         )
@@ -193,11 +217,7 @@ class MoveGrammar:
     def _filling(self) -> Parser[Reading]:
         say, containers, things = self.say, self.nouns.containers, self.nouns.things
 
-        filled = (
-            containers.then(say("with") >> things, _fill)
-            .list_of(self.joiner)
-            .map(flattened)
-        )
+        filled = containers.then(say("with") >> things, _fill).series(self.joiner)
         holds = say(MUST) >> say("contain | hold | get | have") | say(
             "gets | takes | is for"
         )
@@ -242,6 +262,20 @@ class MoveGrammar:
             lambda noun: Topic(noun, names_containers=True)
         )
         return by_color | topics.then(detail, lambda first, reading: (first, *reading))
+
+
+def _goes_by_something(reading: Reading) -> bool:
+    moves = [each for each in reading if isinstance(each, MoveClause)]
+    return any(move.place.relation == "by" for move in moves)
+
+
+def _is_plainly_named(things: Things) -> bool:
+    """With nothing after its noun that could be where it goes."""
+    return bool(things.phrases) and not any(
+        isinstance(restriction.test, Place)
+        for phrase in things.phrases
+        for restriction in phrase.restrictions
+    )
 
 
 def _fill(containers: tuple[Phrase, ...], contents: Things) -> Reading:

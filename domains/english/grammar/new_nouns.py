@@ -7,7 +7,7 @@ cubes.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planproof.domains.category import COLORS
 from planproof.domains.english.grammar.parser import MOST_WORDS, known_words
@@ -52,17 +52,27 @@ _OTHERS = _words(
     " give push slide wipe hand pass grip hide show look tell put"
 )
 _NOUNS_TOO = _words(
-    "stick sticks pack packs container containers piece pieces top tops"
+    "stick sticks pack packs container containers piece pieces top tops stand"
 )
+_ALSO_THINGS = _words("drawer shelf compartment")
+"""The grammar has them in `the top drawer of the cabinet`."""
 _INTO = _words("in into inside within fill empty")
 _TOWARDS = _words("to from on onto out")
 _AFTER_A_NAME = _INTO | _TOWARDS | {"and", ","}
 _NOUNS_IN_LY = _words("jelly lolly dolly butterfly fly")
+_NOUNS_IN_ING = _words(
+    "pudding dressing seasoning topping frosting stuffing dumpling"
+    " bearing bushing coupling housing fitting earring"
+)
 _VESSELS = _words(
     "box bin basket crate bucket tub pot pan dish plate "
     "drawer bag carton container caddy tote"
 )
 _BESIDE = _words("top atop upon under beneath below")
+_BY = _words(
+    "beside near by behind between alongside against front where layer drawer shelf"
+)
+_BEFORE_TO = _words("next close closest nearest closer nearer farthest away adjacent")
 _RECEIVES = _words("contain contains hold holds gets takes")
 _PREDICATES = _words("go goes belong belongs should must need needs are is")
 
@@ -87,7 +97,8 @@ def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
         words, known_words(pack), set(singulars), _hyphenated(instruction, pack)
     )
     nouns: dict[str, SaidNoun] = {}
-    holder_ended = place_ended = -1
+    holder_ended = place_ended = landmark_ended = -1
+    subjects: set[str] = set()
     for start, end in runs:
         phrase = words[max(start, end - LONGEST) : end]
         said = " ".join(phrase)
@@ -108,6 +119,14 @@ def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
             or after in _RECEIVES
             or (is_listed and lead == place_ended)
         )
+        is_landmark = _is_landmark(words, lead) or (
+            before == "and" and lead == landmark_ended
+        )
+        landmark_ended = end if is_landmark and before == "between" else -1
+        if is_landmark:
+            holds = is_place = False
+        else:
+            subjects.add(one)
         holder_ended = end if holds else -1
         place_ended = end if is_place else -1
         earlier = nouns.get(one, SaidNoun(one, plural(one), False, True))
@@ -115,7 +134,21 @@ def said_nouns(instruction: str, pack: Pack) -> list[SaidNoun]:
         nouns[one] = SaidNoun(
             one, many, holds or earlier.holds, earlier.is_moved and not is_place
         )
-    return [*nouns.values()]
+    # What is only ever a landmark may be a container or an item, as its shape has it.
+    return [
+        replace(noun, is_moved=noun.is_moved and one in subjects)
+        for one, noun in nouns.items()
+    ]
+
+
+def _is_landmark(words: Sequence[str], lead: int) -> bool:
+    """`lead` is where the word before the noun and its adjectives is."""
+    before = _word_at(words, lead)
+    following = words[lead + 1 : lead + 3]
+    if before in ("to", "from"):
+        is_to_a_side = following[:1] == ("the",) and following[-1] in ("left", "right")
+        return _word_at(words, lead - 1) in _BEFORE_TO or is_to_a_side
+    return before in _BY
 
 
 def _before_modifiers(words: Sequence[str], start: int) -> int:
@@ -154,13 +187,21 @@ def _runs(
 ) -> Iterator[tuple[int, int]]:
     """Where each run of words that could name a thing starts and ends."""
     in_terms = {word for term in terms for word in term.split()}
-    closed = (known - in_terms) | _OBJECT_STARTS | _QUALITIES | _PLACES | _OTHERS
+    closed = (
+        (known - in_terms - _ALSO_THINGS)
+        | _OBJECT_STARTS
+        | _QUALITIES
+        | _PLACES
+        | _OTHERS
+    )
     padded = [*words, ".", "."]
 
     def could_name(index: int) -> bool:
         word = padded[index]
         if {(padded[index - 1], word), (word, padded[index + 1])} & hyphenated:
             return True
+        if word in _ALSO_THINGS and padded[index + 1] == "of":
+            return False
         if word == "orange":
             return _is_an_orange(padded, index, could_name(index + 1))
         adverb = word.endswith("ly") and word not in _NOUNS_IN_LY
@@ -176,8 +217,14 @@ def _runs(
         while not _ends_a_name(
             padded[end - 1], padded[end], padded[end + 1], start > 0
         ):
+            # "The cups standing in …" have a verb, and "the pudding and …" has none.
             participle = len(padded[end]) > 6 and padded[end].endswith(("ing", "ed"))
-            if participle or not (could_name(end) or padded[end] in _NOUNS_TOO):
+            participle &= _could_be_a_verb(padded[end], padded[end + 1], known)
+            # A colour amid a name is part of it: `the sakura pink bowl`.
+            is_amid = padded[end] in COLORS and could_name(end + 1)
+            if participle or not (
+                could_name(end) or is_amid or padded[end] in _NOUNS_TOO
+            ):
                 break
             end += 1
         if padded[end] == "of" and could_name(end + 1):
@@ -190,6 +237,12 @@ def _runs(
             start += 1  # An instruction opens with its verb.
         if start < end:
             yield start, end
+
+
+def _could_be_a_verb(word: str, following: str, known: frozenset[str]) -> bool:
+    if word in _NOUNS_IN_ING:
+        return False
+    return word in known or following not in ("and", ",", ".")
 
 
 def _ends_a_name(word: str, following: str, after_that: str, is_object: bool) -> bool:

@@ -45,6 +45,10 @@ _ADJECTIVES = {
     "leftmost | left most | far left": Adjective("extreme", "leftmost"),
     "rightmost | right most | far right": Adjective("extreme", "rightmost"),
     "middle | center | central": Adjective("extreme", "middle"),
+    "closest | nearest | closer | nearer | near": Adjective("extreme", "closest"),
+    "farthest | farther | far | most distant": Adjective("extreme", "farthest"),
+    "front | frontmost": Adjective("extreme", "front"),
+    "rear | backmost": Adjective("extreme", "back"),
     "top | topmost": Adjective("extreme", "top"),
     "bottom": Adjective("extreme", "bottom"),
     "left [hand] [side]": Adjective("side", "left"),
@@ -58,21 +62,42 @@ _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
     _SIDE.format("left"): Adjective("side", "left"),
     _SIDE.format("right"): Adjective("side", "right"),
-    "(on|at) the far left | (furthest|farthest) [to the|on the] left": Adjective(
+    "(on|at) the far left | farthest [to the|on the] left": Adjective(
         "extreme", "leftmost"
     ),
-    "(on|at) the far right | (furthest|farthest) [to the|on the] right": Adjective(
+    "(on|at) the far right | farthest [to the|on the] right": Adjective(
         "extreme", "rightmost"
     ),
     "(that|which) (is|are) left [over] | left over | that (remain|remains)": Adjective(
         "other"
     ),
     "in the (middle|center)": Adjective("extreme", "middle"),
+    "(in|at|from) the (middle|center) of the table"
+    " | (in|at|from) [the] table (center|middle)": Adjective("extreme", "center"),
+    "(in|at) the (front|very front) [of the table]": Adjective("extreme", "front"),
+    "(in|at) the (back|rear|very back) [of the table] | farthest back": Adjective(
+        "extreme", "back"
+    ),
+    "[the] (closest|nearest|closer|nearer) [to] (you|the robot|the arm|the base|your base)"
+    " | [the] (closest|nearest)": Adjective("extreme", "closest"),
+    "[the] (farthest|farther|further) [away] from (you|the robot|the arm|the base|your base)"
+    " | [the] farthest [away|out]": Adjective("extreme", "farthest"),
     "(of|with) (the same|its|their|its own|their own) color"
     " | (of|with) [the|a] (matching|corresponding) color"
     " | (that matches|that match|which matches|matching)"
     " (its|their|in) (color|colors)": Adjective("matching"),
 }
+_TO_THE = "[on|to|at] [the] [immediate] {} [hand] [side] of"
+WAYS = {
+    "next to | beside | besides | near [to] | by | close (to|by) | alongside | adjacent to"
+    " | [up] against": "next_to",
+    _TO_THE.format("left"): "left_of",
+    _TO_THE.format("right"): "right_of",
+    "in front of | infront of": "in_front_of",
+    "behind | in back of": "behind",
+}
+_COMPARTMENT = "(the|a) [top|upper|open] (layer|drawer|shelf|compartment) of"
+PRECISELY = "[right|just|directly|immediately|somewhere|exactly|halfway|midway]"
 ANYTHING = Noun(word="things")
 
 
@@ -107,6 +132,7 @@ class NounGrammar:
         self.containers = self.phrases.where(
             lambda ps: all(self.holds(p.kinds[0].noun) for p in ps)
         )
+        self.by_landmark = self._by_landmark()
         self.places = self.phrase.map(lambda p: (p,)) | self.containers
         either = self.conjunction | say("[,] (or|nor)")
         negated_phrases = (
@@ -114,7 +140,7 @@ class NounGrammar:
         )
         self.exceptions = (
             say(
-                "[,] (except|except for|but|but not|and not|not|other "
+                "[,] (except|except for|but|but not|and not|not|just not|other "
                 "than|apart from|aside from|excluding"
                 "|with the exception of|save for|minus)"
             )
@@ -140,11 +166,37 @@ class NounGrammar:
         )
         self.negated_things = self._things(negated_phrases)
 
+    def _by_landmark(self) -> Parser[Place]:
+        """`next to the bowl`, and `between the two trays`."""
+        say = self.say
+        # "Each other" is no landmark.
+        phrase = self.phrase.where(lambda p: p.kinds[0].noun.word or p.determiner == "the")
+        way = say(PRECISELY) >> say.table(WAYS)
+        one = way.then(phrase, lambda way, p: Place("by", (p,), way))
+        one |= (way << say("it | that")).map(
+            lambda way: Place("by", way=way, points_back=True)
+        )
+        side = say.table({f"(to|on) its {s}": f"{s}_of" for s in ("left", "right")})
+        one |= side.map(lambda way: Place("by", way=way, points_back=True))
+        hand = say.table({f"s {s} [hand] [side]": f"{s}_of" for s in ("left", "right")})
+        one |= (say(PRECISELY) >> say("to | on | at") >> phrase).then(
+            hand, lambda p, way: Place("by", (p,), way)
+        )
+        between = say(PRECISELY) >> say(
+            "[in] between | inbetween | in the (middle|gap|space) between | in the middle of"
+        )
+        ends = phrase.map(lambda p: (p,)) | (phrase + (say("and") >> phrase))
+        two = between >> ends.expand(scopes).where(_could_be_two)
+        one |= (between >> say("them | those")).means(
+            Place("by", way="between", points_back=True)
+        )
+        return one | two.map(lambda phrases: Place("by", phrases, "between"))
+
     def _things(self, phrases: Parser[tuple[Phrase, ...]]) -> Parser[Things]:
         it, them = Things(pronoun="it"), Things(pronoun="them")
         pronoun = self.say.table(
             {
-                "it": it,
+                "it | that": it,
                 "(them|they) [all|both] | (all|both|each) of them"
                 " | those | these": them,
                 "(the|its|their) contents": them,
@@ -205,7 +257,9 @@ class NounGrammar:
         item = adjectives.otherwise(()).then(self.noun, ListItem)
         # "The top" and "the middle" are places, not things with their noun left out.
         alone = adjectives.where(
-            lambda said: not {"top", "bottom", "middle"} & {a.value for a in said}
+            lambda said: (
+                not {"top", "bottom", "middle", "front", "back", "closest", "farthest"} & {a.value for a in said}
+            )
         )
         item |= alone.map(lambda said: ListItem(said, None))
         lists = item.list_of(conjunction).expand(
@@ -234,8 +288,9 @@ class NounGrammar:
         say, number = self.say, self.number
         start = say.table(
             {
-                "the | (its|their) [own]": Phrase((), "the"),
+                "the | that | this | my | our | (its|their) [own]": Phrase((), "the"),
                 "[absolutely] all [the|of the|these|of these|those|of those]"
+                " | all [of] (this|that|my)"
                 " | these | those": Phrase((), "all"),
                 "(each|every|each and every) [single] one of the | each of the": Phrase(
                     (), "each"
@@ -248,9 +303,9 @@ class NounGrammar:
                 "a (pair|couple) of": Phrase((), "count", 2),
             }
         )
-        start |= (say("the | all [the|of the]") >> number << say("[of the]")).map(
-            lambda n: Phrase((), "the", n)
-        )
+        start |= (
+            say("the | those | these | all [the|of the]") >> number << say("[of the]")
+        ).map(lambda n: Phrase((), "the", n))
         either = say("either").means(Phrase((), "count", 1, partitive=True))
         part = (some | either) << say("of the")
         partitive = part.map(lambda p: replace(p, partitive=True))
@@ -274,6 +329,12 @@ class NounGrammar:
             lambda p: replace(p, per_color=True)
         )
 
+        which = say("whichever | whatever") >> kinds.map(Phrase)
+        which = which.then(
+            say("is | are") >> later(lambda: self._test),
+            lambda p, test: replace(p, restrictions=(Restriction(test),)),
+        )
+        phrase |= which
         other = (Adjective("other"),)
         ones = Noun(stands_in=True, word="ones")
         rest = Phrase((Kind(other, Noun(word="rest")),), "all")
@@ -341,7 +402,19 @@ class NounGrammar:
                 lambda p: Place("under", (p,))
             )
             | (say("on") >> say(TABLE)).means(Place("table"))
+            | later(lambda: self.by_landmark)
+            | (say(IN) >> say(_COMPARTMENT) >> phrase).map(
+                lambda p: Place("by", (p,), "within")
+            )
         )
+        rank = say("[the]") >> say.table(
+            {
+                "(closest|nearest|closer|nearer) [to]": "closest",
+                "(farthest|farther|further) [away] from": "farthest",
+            }
+        )
+        ranked = rank.then(phrase, lambda way, p: Place("by", (p,), way))
+        ranked |= (rank << say("it")).map(lambda way: Place("by", (), way, True))
         sources = later(lambda: self.places).where(
             lambda phrases: not any(map(_is_direction, phrases))
         )
@@ -363,13 +436,18 @@ class NounGrammar:
         options = (quality.map(lambda q: Kind(q, ANYTHING)) | named).list_of(
             say("[,] (or|nor) | ,")
         )
-        test = options | after_noun | place
+        posture = say("[sitting|lying|standing|resting|located]")
+        test = self._test = options | posture >> (after_noun | place | ranked)
         that_is = say("(that|which) (is|are)")
         now = say("[currently|now|still|already]")
         return (
             (
                 after_noun
-                | (say("currently | [currently] (sitting|lying|standing)") >> place)
+                | ranked
+                | say(
+                    "currently | [currently] (sitting|lying|standing|resting|located)"
+                )
+                >> (place | ranked | after_noun)
             ).map(Restriction)
             | (say("(left|remaining|still) on") >> say(TABLE)).means(
                 Restriction(Place("table"))
@@ -384,6 +462,11 @@ class NounGrammar:
             )
             | (say("not [already|yet]") >> place).map(lambda p: Restriction(p, True))
         )
+
+
+def _could_be_two(phrases: tuple[Phrase, ...]) -> bool:
+    kinds = _kinds_in(phrases)
+    return len(kinds) == 2 or (len(kinds) == 1 and kinds[0].noun.number != "one")
 
 
 def _kinds_in(phrases: Iterable[Phrase]) -> list[Kind]:

@@ -6,11 +6,15 @@ from functools import lru_cache
 from planproof.domains.category import COLORS
 from planproof.domains.english.grammar.clauses import Grammar
 from planproof.domains.english.grammar.combinators import Input, TooAmbiguous
-from planproof.domains.english.grammar.syntax import ADVICE, Reading, Refusal
+from planproof.domains.english.grammar.syntax import ADVICE, NoSkill, Reading, Refusal
 from planproof.domains.english.grammar.tokens import tokenize, untokenize
 from planproof.domains.pack import Pack
 
 MOST_WORDS = 300
+_NO_SKILL_TO = frozenset(
+    {"open", "close", "shut", "turn", "rotate", "flip", "pour", "press", "wipe", "cut"}
+)
+_BEFORE_A_VERB = frozenset({".", ",", "and", "then", "please", "you", "first", "to"})
 
 
 @lru_cache(maxsize=4)
@@ -38,6 +42,7 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     for word in dict.fromkeys(words):
         if word not in grammar.say.words and not grammar.nouns.is_object_name(word):
             unknown.append(word)
+    _check_skills(words, pack)
     if unknown:
         raise _unknown_words(unknown, pack)
 
@@ -50,16 +55,40 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
     return _parse(tokenize(" .\n".join(lines)), grammar)
 
 
+def _check_skills(words: tuple[str, ...], pack: Pack) -> None:
+    """A verb that no wording would help with is refused by its name."""
+    for before, word in zip((".", *words), words, strict=False):
+        if word in _NO_SKILL_TO and before in _BEFORE_A_VERB:
+            raise NoSkill(f"The pack '{pack.name}' has no skill to {word} things.")
+
+
+def likely_meant(word: str, pack: Pack) -> str | None:
+    """For a typing mistake. Names of things come before other words."""
+    names: set[str] = set(COLORS)
+    for term in pack.nouns():
+        names.update(term.singular.split(), term.plural.split())
+    for vocabulary, cutoff in ((names, 0.8), (known_words(pack), 0.83)):
+        swapped = [each for each in sorted(vocabulary) if _has_swap(word, each)]
+        near = swapped or get_close_matches(word[:40], sorted(vocabulary), 1, cutoff)
+        if near and near[0] != word:
+            return near[0]
+    return None
+
+
+def _has_swap(word: str, meant: str) -> bool:
+    """Two neighbouring letters in each other's place, which difflib thinks far off."""
+    for index in range(len(word) - 1):
+        if word[:index] + word[index + 1] + word[index] + word[index + 2 :] == meant:
+            return True
+    return False
+
+
 def _unknown_words(unknown: list[str], pack: Pack) -> Refusal:
-    message = f"The built-in reader does not know {', '.join(map(repr, unknown))}"
-    if len(unknown) == 1:
-        vocabulary: set[str] = set(COLORS)
-        for term in pack.nouns():
-            vocabulary.update(term.singular.split(), term.plural.split())
-        near = get_close_matches(unknown[0][:40], sorted(vocabulary), n=1, cutoff=0.8)
-        if near:
-            message += f" (did you mean '{near[0]}'?)"
-    return Refusal(f"{message}. {ADVICE}")
+    said = []
+    for word in unknown:
+        near = likely_meant(word, pack)
+        said.append(f"{word!r} (did you mean '{near}'?)" if near else repr(word))
+    return Refusal(f"The built-in reader does not know {', '.join(said)}. {ADVICE}")
 
 
 def _parse(words: tuple[str, ...], grammar: Grammar) -> tuple[Reading, ...]:

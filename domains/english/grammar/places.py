@@ -1,62 +1,44 @@
-"""The grammar of where things go, and of the words that join clauses."""
+"""The grammar of where things go."""
 
 from collections.abc import Iterable
 
-from planproof.domains.english.grammar.combinators import NOTHING, Parser
+from planproof.domains.english.grammar.combinators import Parser
 from planproof.domains.english.grammar.nouns import IN, ON, TABLE, NounGrammar
+from planproof.domains.english.grammar.sentences import SentenceGrammar
 from planproof.domains.english.grammar.syntax import Kind, Phrase, Place, Reading
-
-ORDER_WORDS = frozenset(
-    {"first", "then", "next", "after", "afterwards", "finally", "lastly"}
-)
 
 PUT = (
     "put | place | drop | set | lay | sort | deposit | store | stow | load | pack"
     " | group | arrange"
     " | position | toss | throw | chuck | dump | stick | pop | insert | tidy"
-    " | organize | organise | separate"
+    " | organize | organise | separate | plop | plonk | bung | park | sit | stand | rest"
+    " | stash | tuck | slot | slip | putting | placing | dropping | setting"
     " | (put|tidy|pack|stow) away | (put|set|lay) down | put back | (tidy|pack) up"
     " | pick and place"
 )
 MUST = "should | must | shall | (has|have|need|needs|ought|is|are) to"
-
-_OPENING = (
-    "please | kindly | now | also | just | first | firstly | first of all | then"
-    " | next | finally | lastly"
-    " | afterwards | after that | (hey|hi|hello|ok|okay|alright) [robot] | robot"
-    " | let us | go ahead and"
-    " | (can|could|would|will) you | (i|we) (want|need|would like) you to"
-    " | you (should|must|need to|have to)"
-    " | (i|we) need to | try to | (your|the) (task|job|goal) is to | task :"
-    " | help me [to] | remember to"
-    " | (be|make) sure to | make sure you | do not forget to"
-    " | would you be so kind as to | carefully"
-    " | gently | simply | likewise | similarly | meanwhile"
-)
-_CLOSING = (
-    "please | for me | thanks | thank you | now | too | as well | also | again"
-    " | if you would | carefully"
-    " | gently | one (by one|at a time)"
-)
 
 
 class PlaceGrammar:
     def __init__(self, nouns: NounGrammar) -> None:
         self.nouns = nouns
         say = nouns.say
-        self.opening = (say(_OPENING) << say("[,|:]")).list_of(NOTHING).otherwise(())
-        self.closing = (say("[,]") >> say(_CLOSING)).list_of(NOTHING).otherwise(())
-        joiner = (
-            say("[,] (and|while|whereas|but|then) | , | first [,] [and] then")
-            << self.opening
-        )
-        self.joiner = say("[please]") >> joiner
+        self.sentences = SentenceGrammar(say)
+        self.opening = self.sentences.opening
+        self.joiner = self.sentences.joiner
 
         at, onto = (
             self._places(IN, f"{ON} | above"),
             self._places("into | in to | to | over to", "onto | on to"),
         )
-        self.place = say("[back|away|down|over|together]") >> (at | onto)
+        by = nouns.by_landmark | self._where_it_is()
+        self.place = say("[back|away|down|over|together]") >> (at | onto | by)
+        so_that = say("to | so [that] it (is|is sitting|sits|stands|ends up) | until it is")
+        onto |= so_that >> by
+        nearer = say("(closer|nearer) to") >> nouns.phrase
+        onto |= nearer.map(lambda p: Place("by", (p,), "next_to")).strained()
+        self.place |= say("[back|down|over]") >> so_that >> by
+        self.by_something = say("[back|down|over]") >> by
         # After "move", "in the tray" more likely says where a thing is now.
         self.destination = say("[back|away|down|over]") >> (at.strained() | onto)
         self.on_item = self.place.where(self.is_on_item)
@@ -79,8 +61,25 @@ class PlaceGrammar:
                 lambda noun: Place("in-last", (Phrase((Kind((), noun),)),))
             )
             | (say(on_top) >> say("it | that")).means(Place("on-last"))
-            | say.table({"on top": Place("on-last"), "there": Place("there")})
+            | say.table(
+                {
+                    "on top": Place("on-last"),
+                    "there": Place("there"),
+                    "inside | in": Place("in-last"),
+                }
+            )
         )
+
+    def _where_it_is(self) -> Parser[Place]:
+        say, phrase = self.nouns.say, self.nouns.phrase
+        where = (
+            say("where")
+            >> phrase
+            << say("is | was | is now | currently is | used to be")
+        )
+        where |= say("in [the] place of") >> phrase
+        where |= say("in | into") >> phrase << say("s (place|spot)")
+        return where.map(lambda p: Place("by", (p,), "in_place_of"))
 
     def is_on_item(self, place: Place) -> bool:
         holds = any(self.nouns.holds(phrase.kinds[0].noun) for phrase in place.things)

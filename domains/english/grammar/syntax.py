@@ -16,6 +16,10 @@ class Unclear(Refusal):
     """
 
 
+class NoSkill(Refusal):
+    """The words are clear, and ask for something that the pack cannot do."""
+
+
 class AlreadyThere(Unclear):
     """A count may or may not include what is in place.
 
@@ -73,9 +77,18 @@ class Kind:
 
 @dataclass(frozen=True)
 class Place:
-    relation: Literal["in", "on", "under", "table", "on-last", "in-last", "there"]
-    """The last three point back: `on top of it`, `in it`, `there`."""
+    relation: Literal[
+        "in", "on", "under", "table", "by", "away", "on-last", "in-last", "there"
+    ]
+    """`away` is in the only container.
+
+    The last three point back: `on top of it`, `in it`, `there`.
+    """
     things: "tuple[Phrase, ...]" = ()
+    way: str = ""
+    """How it is `by` its things: `next_to`, `between`, `closest`, and so on."""
+    points_back: bool = False
+    """Whether it is `by` what was spoken of before: `next to it`."""
 
 
 @dataclass(frozen=True)
@@ -164,10 +177,39 @@ class MoveClause:
 
 @dataclass(frozen=True)
 class Take:
-    """`Pick up X`, which needs a sequel, or `take X out`, which does not."""
+    """`Pick up X`, which with no sequel ends in the hand, or `take X out`."""
 
     things: Things
     out: bool = False
+    is_pointed_out: bool = False
+    """Said with `find` or `there is`, which ask for nothing by themselves."""
+
+
+@dataclass(frozen=True)
+class Swap:
+    things: tuple[Things, ...]
+
+
+@dataclass(frozen=True)
+class LineUp:
+    things: Things
+    direction: str | None = None
+    """From each to the next, where they are named in order."""
+    is_pair: bool = False
+    """`Next to each other`."""
+
+
+@dataclass(frozen=True)
+class Forbid:
+    things: Things
+    place: Place
+
+
+@dataclass(frozen=True)
+class Order:
+    """When the clauses from here on are to be done. `resume` ends `first` and `last`."""
+
+    when: str
 
 
 @dataclass(frozen=True)
@@ -225,5 +267,18 @@ class Topic:
     """`Sort the cans into the trays:`."""
 
 
-Clause = Topic | MoveClause | Take | Keep | Empty | Tower | Unstack | PushClause
+Clause = (
+    Topic
+    | MoveClause
+    | Take
+    | Keep
+    | Empty
+    | Tower
+    | Unstack
+    | PushClause
+    | Swap
+    | LineUp
+    | Forbid
+    | Order
+)
 Reading = tuple[Clause, ...]

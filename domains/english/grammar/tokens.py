@@ -16,8 +16,13 @@ _REWRITES = (
     (r"\s-+\s|[\u2013\u2014()]", " , "),
     (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " "),
     (r"\b(do|are|is|should|must|does)n'?t\b", r"\1 not"),
-    (r"\b(i|we)'d\b", r"\1 would"),
-    (r"\b(that|it|what)'s\b", r"\1 is"),
+    (r"\b(i|we|it|that)'d\b", r"\1 would"),
+    (r"\b(you|i|we)'ve\b", r"\1 have"),
+    (r"\b(you)'re\b", r"\1 are"),
+    (r"\bcan'?t\b", "cannot"),
+    (r"\b(that|there)s\b", r"\1 is"),
+    (r"\b(that|it|what|there|whatever)'s\b", r"\1 is"),
+    (r"\b(?!robot|let)(\w+)'s (?=left|right|place|spot)", r"\1 s "),
     (r"\bthey're\b", "they are"),
     (r"\blet'?s\b", "let us"),
     (r"(?<!\w)'|'(?!\w)|[\"\u201c\u201d\ufeff]", " "),
@@ -33,6 +38,10 @@ SPELLINGS = {
     "centre": "center",
     "pls": "please",
     "plz": "please",
+    "thx": "thanks",
+    "ty": "thanks",
+    "favour": "favor",
+    "furthest": "farthest",
 }
 
 

@@ -2,28 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from typing import assert_never
 
+from planproof.domains.english.grammar.arranging import EVERYTHING, is_everything
 from planproof.domains.english.grammar.syntax import (
     ADVICE,
     Clause,
     CountSense,
     Empty,
+    Forbid,
     Keep,
+    LineUp,
     MoveClause,
+    Order,
+    Phrase,
     Place,
     PushClause,
     Reading,
     Refusal,
+    Swap,
     Take,
     Things,
     Topic,
     Tower,
+    Unclear,
     Unstack,
+)
+from planproof.domains.english.meaning.arranging import (
+    in_place_of,
+    lined_up,
+    put_by,
+    swapped,
+    together,
+)
+from planproof.domains.english.meaning.constraints import (
+    Meaning,
+    Stage,
+    sparing,
+    undone,
 )
 from planproof.domains.english.meaning.counts import with_counts_settled
 from planproof.domains.english.meaning.demands import (
     Demand,
+    Hold,
+    InRow,
     PutDown,
     PutIn,
     PutOn,
@@ -56,22 +79,84 @@ from planproof.domains.pack import Pack
 from planproof.domains.words import listed
 
 
-def bind(reading: Reading, scene: SceneDescription, pack: Pack) -> tuple[Demand, ...]:
+def bind(reading: Reading, scene: SceneDescription, pack: Pack) -> Meaning:
     """Raises Refusal where the scene does not bear the reading out."""
     binder = _Binder(Referents(scene, pack))
-    for clause, following in zip(reading, [*reading[1:], None], strict=True):
+    turns = _turns(reading)
+    clauses = [clause for clause in reading if not isinstance(clause, Order)]
+    turn_of: list[float] = []
+    for clause, following, turn in zip(
+        clauses, [*clauses[1:], None], turns, strict=True
+    ):
+        if _is_a_heading(clause, following):
+            continue
         binder.add(clause, goes_on=_refers_back(following))
+        turn_of += [turn] * (len(binder.demands) - len(turn_of))
     check_kept(binder.limited, binder.demands)
-    demands = reconciled(binder.demands)
+    said = sparing(binder.demands, binder.forbidden)
+    stages = tuple(
+        tuple(demand for demand, own in zip(said, turn_of, strict=True) if own == turn)
+        for turn in sorted(set(turn_of))
+    )
+    on_the_way = undone(stages)
+    demands = reconciled([demand for demand in said if demand not in on_the_way])
     check_consistent(demands)
-    return demands
+    return Meaning(
+        demands,
+        tuple(binder.forbidden),
+        _as_reconciled(stages, demands),
+        tuple(on_the_way),
+    )
+
+
+def _turns(reading: Reading) -> list[float]:
+    """For each clause but the words of order, a number that is less for an earlier one."""
+    turns = []
+    count = 0
+    turn = 0.0
+    for clause in reading:
+        if not isinstance(clause, Order):
+            turns.append(turn)
+            continue
+        count += clause.when == "then"
+        turn = {"first": -inf, "last": inf}.get(clause.when, count)
+    return turns
+
+
+def _as_reconciled(
+    stages: Sequence[Stage], demands: Sequence[Demand]
+) -> tuple[Stage, ...]:
+    """Without the things that a demand has given up to another."""
+    result = []
+    for stage in stages:
+        result.append(tuple(_reconciled_form(demand, demands) for demand in stage))
+    return tuple(result)
+
+
+def _reconciled_form(demand: Demand, demands: Sequence[Demand]) -> Demand:
+    for other in demands:
+        is_same = replace(other, things=demand.things) == demand
+        if is_same and other.things.label == demand.things.label:
+            return other
+    return demand
+
+
+def _is_a_heading(clause: Clause, following: Clause | None) -> bool:
+    """In `tidy up: put everything in the tray`, what follows says how."""
+    is_vague = isinstance(clause, MoveClause) and clause.place.relation == "away"
+    if not is_vague or not isinstance(following, MoveClause):
+        return False
+    return is_everything(following.things) and is_everything(clause.things)
 
 
 def _refers_back(clause: Clause | None) -> bool:
     """Whether it says what to do with `it` or `them`."""
-    if not isinstance(clause, MoveClause | Tower | PushClause):
-        return False
-    return clause.things is not None and clause.things.pronoun in ("it", "them")
+    said: Sequence[Things | None] = ()
+    if isinstance(clause, MoveClause | Tower | PushClause | LineUp | Take):
+        said = [clause.things]
+    elif isinstance(clause, Swap):
+        said = clause.things
+    return any(things and things.pronoun in ("it", "them") for things in said)
 
 
 def _filled_by(demands: Sequence[Demand]) -> list[Referent]:
@@ -90,6 +175,7 @@ class _Binder:
         self.demands: list[Demand] = []
         self.limited: list[Vacate] = []
         """What `only`, `exactly` and `all but` keep out."""
+        self.forbidden: list[Demand] = []
 
     def add(self, clause: Clause, goes_on: bool) -> None:
         """`goes_on` if the next clause says what to do with `it` or `them`."""
@@ -103,11 +189,22 @@ class _Binder:
                     self.referents.container_words.add("noun")
             case MoveClause():
                 self._move(clause)
-            case Take(things, out):
+            case Take(things):
                 taken = self.subjects.resolve(things)
                 if goes_on:
                     return
-                self._take_out(taken, out)
+                self._take(taken, clause)
+            case Swap(both):
+                pair = [
+                    each for things in both for each in self.subjects.resolve(things)
+                ]
+                self.demands += swapped(pair, self.referents.scene)
+            case LineUp():
+                self._line_up(clause)
+            case Forbid():
+                self._forbid(clause)
+            case Order():
+                pass
             case Keep(things):
                 self._keep(things)
             case Empty():
@@ -127,7 +224,7 @@ class _Binder:
             self.demands[len(earlier) :] = with_counts_settled(
                 added, earlier, _count_sense(clause)
             )
-        if not isinstance(clause, Keep):
+        if not isinstance(clause, Keep | Forbid):
             self._check_sources(earlier, self.demands[len(earlier) :])
         self.referents.sources.clear()
         self.referents.origins = set()
@@ -170,6 +267,11 @@ class _Binder:
         is_limited = bool(spared(move) or move.limit)
         if move.place.relation == "under" and not is_limited:
             self._put_under(things, move.place, previous)
+            return
+        if move.place.relation == "by":
+            if is_limited or move.respectively:
+                raise Refusal(f"It is not clear which things go there. {ADVICE}")
+            self._put_by(things, move.place, previous)
             return
         destinations = self.targets.resolve(move.place, previous)
         if is_limited:
@@ -214,6 +316,53 @@ class _Binder:
         if move.exceptions_trail and not any(selection.is_rest for selection in things):
             self._check_reach_of_exceptions(move)
         return things
+
+    def _put_by(
+        self, things: list[Selection], place: Place, previous: list[Selection]
+    ) -> None:
+        if place.points_back and self.targets.last and self.targets.last.containers:
+            raise Unclear("It is not clear what 'it' stands for. Name it.")
+        landmarks = self.referents.landmarks(place, members_of(previous))
+        if place.way != "in_place_of":
+            self.demands += put_by(things, place.way, landmarks)
+            return
+        members = members_of(things)
+        if len(members) != 1 or landmarks[0].holds or members[0] == landmarks[0]:
+            raise Refusal(f"That cannot go where {landmarks[0].name} is.")
+        self.demands.append(in_place_of(members[0], landmarks[0], self.referents.scene))
+
+    def _line_up(self, clause: LineUp) -> None:
+        if any(isinstance(demand, InRow) for demand in self.demands):
+            raise Refusal("The built-in reader can ask for only one row.")
+        said = clause.things
+        if said.pronoun == "them" and not self.subjects.latest:
+            said = replace(EVERYTHING, exceptions=said.exceptions)
+        things = self.subjects.resolve(said)
+        if clause.is_pair:
+            self.demands += together(things)
+        else:
+            self.demands += lined_up(things, clause.direction)
+
+    def _forbid(self, clause: Forbid) -> None:
+        """What it names is not thereby spoken for."""
+        if clause.place.relation not in ("in", "on", "in-last", "there", "table"):
+            raise Refusal(f"Say where it should go, rather than where not. {ADVICE}")
+        latest, mentioned = self.subjects.latest, list(self.referents.mentioned)
+        last = self.targets.last
+        phrases = tuple(map(_as_a_class, clause.things.phrases))
+        things = self.subjects.resolve(replace(clause.things, phrases=phrases))
+        place = replace(
+            clause.place, things=tuple(map(_as_a_class, clause.place.things))
+        )
+        for destination in self.targets.resolve(place, latest):
+            for selection in things:
+                selection = replace(selection, variables=())
+                if destination.base is None:
+                    self.forbidden.append(set_down(selection, destination))
+                else:
+                    self.forbidden.append(PutOn(selection, destination.base))
+        self.referents.mentioned[:] = mentioned
+        self.targets.last = last
 
     def _put_under(
         self, things: list[Selection], place: Place, previous: list[Selection]
@@ -318,11 +467,14 @@ class _Binder:
                 names |= selection.names
         return [thing for thing in whole.members if thing.name in names]
 
-    def _take_out(self, taken: list[Selection], out: bool) -> None:
-        if not out:
-            raise Refusal(
-                f"The instruction does not say where to put the {taken[0].label}."
-            )
+    def _take(self, taken: list[Selection], clause: Take) -> None:
+        if not clause.out:
+            if clause.is_pointed_out or is_plural(taken):
+                raise Refusal(
+                    f"The instruction does not say where to put the {taken[0].label}."
+                )
+            self.demands.append(Hold(taken[0]))
+            return
         for selection in taken:
             lifted = [thing for thing in selection.members if thing.inside or thing.on]
             if len(lifted) < max(1, len(selection.variables)):
@@ -382,6 +534,17 @@ class _Binder:
         for exception in self.subjects.excepted:
             anything = anything.minus(Selection.of(exception.label, exception.members))
         self.demands += [Vacate(anything, container) for container in containers]
+
+
+def _as_a_class(phrase: Phrase) -> Phrase:
+    """After `not`, `a cube` and `any cube` are every cube."""
+    if phrase.determiner == "any" or (
+        phrase.determiner == "count" and phrase.count == 1
+    ):
+        return replace(phrase, determiner="all", count=None)
+    if phrase.determiner == "count":
+        raise Refusal(f"A prohibition cannot have a count. {ADVICE}")
+    return phrase
 
 
 def _count_sense(clause: MoveClause | PushClause) -> CountSense | None:

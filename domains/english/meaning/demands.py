@@ -16,6 +16,7 @@ class PutIn:
     containers: tuple[Referent, ...]
     """Any of them will do, unless the colours have to match."""
     matching: bool = False
+    is_unsaid: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,38 @@ class Pile:
     foot: Selection
 
 
-Demand = PutIn | PutOn | PutDown | TakeOff | ToSide | Stay | Vacate | Pile
+@dataclass(frozen=True)
+class PutBy:
+    """Each thing stands on the table, in that relation to the landmarks."""
+
+    things: Selection
+    relation: str
+    landmarks: tuple[Referent, ...]
+
+
+@dataclass(frozen=True)
+class InRow:
+    things: Selection
+
+
+@dataclass(frozen=True)
+class Hold:
+    things: Selection
+
+
+Demand = (
+    PutIn
+    | PutOn
+    | PutDown
+    | TakeOff
+    | ToSide
+    | Stay
+    | Vacate
+    | Pile
+    | PutBy
+    | InRow
+    | Hold
+)
 
 _TABLE = "on the table"
 
@@ -91,6 +123,13 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
             return frozenset({_TABLE})
         case ToSide(_, side):
             return frozenset({f"on the {side}"})
+        case PutBy(_, relation, landmarks):
+            names = listed([each.name for each in landmarks])
+            return frozenset({f"{relation.replace('_', ' ')} {names}"})
+        case InRow():
+            return frozenset({"in the row"})
+        case Hold():
+            return frozenset({"in the gripper"})
         case Stay() if thing.on:
             return frozenset({f"on {thing.on}"})
         case Stay() if thing.inside:
@@ -100,12 +139,13 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
     return frozenset()
 
 
-def _clash(first: Demand, second: Demand, thing: Referent) -> bool:
+def clash(first: Demand, second: Demand, thing: Referent) -> bool:
     one, other = places(first, thing), places(second, thing)
     if not one or not other or one & other:
         return False
-    # A stack may stand in a container.
-    return {type(first), type(second)} != {PutIn, PutOn}
+    # A stack may stand in a container, and a row stands on the table.
+    kinds = {type(first), type(second)}
+    return kinds not in ({PutIn, PutOn}, {PutDown, PutBy}, {PutDown, InRow})
 
 
 def meaning(demands: Sequence[Demand]) -> frozenset[object]:
@@ -122,7 +162,7 @@ def check_consistent(demands: Sequence[Demand]) -> None:
     definite = [d for d in demands if not d.things.variables]
     for first, second in combinations(definite, 2):
         for thing in first.things.members:
-            if thing.name in second.things.names and _clash(first, second, thing):
+            if thing.name in second.things.names and clash(first, second, thing):
                 where = [
                     listed(sorted(places(demand, thing)), "or")
                     for demand in (first, second)
@@ -131,6 +171,9 @@ def check_consistent(demands: Sequence[Demand]) -> None:
                     f"The instruction sends {thing.name} to two places: "
                     f"{where[0]} and {where[1]}."
                 )
+    held = [d for d in demands if isinstance(d, Hold)]
+    if sum(len(demand.things.terms) for demand in held) > 1:
+        raise Refusal("The gripper holds one thing at a time. Say where each is to go.")
     _check_stacks(definite)
     _check_counts(demands)
 
@@ -161,7 +204,7 @@ def _free_members(demand: Demand, demands: Sequence[Demand]) -> list[str]:
     free = []
     for thing in demand.things.members:
         is_sent_elsewhere = any(
-            thing.name in other.things.names and _clash(demand, other, thing)
+            thing.name in other.things.names and clash(demand, other, thing)
             for other in others
         )
         if not is_sent_elsewhere:

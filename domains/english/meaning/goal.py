@@ -1,13 +1,16 @@
 """Write demands as a PDDL goal, through the pack's goal templates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
-from planproof.domains.english.grammar.syntax import Refusal
+from planproof.domains.english.grammar.syntax import NoSkill
 from planproof.domains.english.meaning.demands import (
     Demand,
+    Hold,
+    InRow,
     Pile,
+    PutBy,
     PutDown,
     PutIn,
     PutOn,
@@ -45,13 +48,15 @@ class _Choice:
     containers: frozenset[str]
 
 
-def goal_of(demands: Sequence[Demand], pack: Pack) -> Condition:
+def goal_of(demands: Sequence[Demand], pack: Pack, at_rest: bool = True) -> Condition:
     writer = _Writer(pack)
     choices = _choices(demands)
     conditions = []
     for demand in demands:
         conditions += writer.conditions(demand)
-    if any(isinstance(demand, Vacate | TakeOff) for demand in demands):
+    is_holding = any(isinstance(demand, Hold) for demand in demands)
+    empties = any(isinstance(demand, Vacate | TakeOff) for demand in demands)
+    if at_rest and empties and not is_holding:
         # A thing in the gripper is in no container and on nothing, yet the job is not
         # done.
         conditions.append(writer.goal("at-rest"))
@@ -64,6 +69,16 @@ def goal_of(demands: Sequence[Demand], pack: Pack) -> Condition:
             every([choice.among.trait, *distinct]), choice.variable, pack
         )
     return joined(And, writer.nested(guards, conditions))
+
+
+def conditions_of(demand: Demand, pack: Pack) -> list[Condition]:
+    """One for each thing that it is about now, where it is about definite things."""
+    things = demand.things
+    has_choice = isinstance(demand, PutOn) and bool(demand.bases.variables)
+    if things.variables or has_choice or isinstance(demand, Pile):
+        return [goal_of([demand], pack, at_rest=False)]
+    named = replace(demand, things=things.only(things.members))
+    return _Writer(pack).conditions(named)
 
 
 def _choices(demands: Sequence[Demand]) -> list[_Choice]:
@@ -125,7 +140,7 @@ class _Writer:
         able = [name for name in built_in_packs() if template in load_pack(name).goals]
         if able:
             message += f" Try --domain {able[-1]}."
-        raise Refusal(message)
+        raise NoSkill(message)
 
     def conditions(self, demand: Demand) -> list[Condition]:
         things, goal = demand.things, self.goal
@@ -149,6 +164,14 @@ class _Writer:
                 return self._each(things, goal("take-off", X))
             case ToSide(_, side):
                 return self._each(things, goal(f"to-{side}", X))
+            case PutBy(_, relation, landmarks):
+                template = f"put-{relation.replace('_', '-')}"
+                names = [landmark.name for landmark in landmarks]
+                return self._each(things, goal(template, X, *names))
+            case InRow():
+                return self._each(things, goal("line-up", X))
+            case Hold():
+                return self._each(replace(things, quantified=False), goal("hold", X))
             case Vacate(_, container):
                 return self._each(things, Not(goal("put-in", X, container.name)))
             case Pile(_, foot):

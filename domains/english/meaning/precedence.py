@@ -6,7 +6,9 @@ from dataclasses import replace
 from planproof.domains.english.grammar.syntax import Refusal
 from planproof.domains.english.meaning.demands import (
     Demand,
+    InRow,
     Pile,
+    PutBy,
     PutDown,
     PutIn,
     PutOn,
@@ -60,5 +62,5 @@ def _gives_way(demand: Demand, other: Demand, other_is_later: bool) -> bool:
     if demand.things.is_rest:
         return other_is_later
     return isinstance(other, Stay) and isinstance(
-        demand, PutIn | PutDown | TakeOff | ToSide
+        demand, PutIn | PutDown | TakeOff | ToSide | PutBy | InRow
     )

@@ -5,12 +5,11 @@ from math import prod
 
 from planproof.domains.category import SIZES
 from planproof.domains.english.grammar.syntax import Adjective, Refusal
+from planproof.domains.english.meaning import locating
+from planproof.domains.english.meaning.locating import MARGIN, THE_ROBOT
 from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
 from planproof.domains.words import listed
-
-MARGIN = 0.015
-"""Metres. A smaller difference is not one that a person would have meant."""
 
 _SIGN = {"left": 1, "leftmost": 1, "right": -1, "rightmost": -1}
 
@@ -34,6 +33,8 @@ def narrowed(
         elif adjective.kind == "side":
             single = count == 1 and all(other.kind != "extreme" for other in adjectives)
             things = _on_side(things, adjective.value, single)
+        elif adjective == Adjective("extreme", "center"):
+            things = locating.at_centre(things, scene.centre, count)
         elif adjective.kind == "extreme":
             things = _extreme(things, adjective.value, count, pack)
     return things
@@ -64,6 +65,12 @@ def _extreme(
         if word == "top":
             return [thing for thing in things if thing.on and thing.name not in bases]
         return [thing for thing in things if not thing.on and thing.name in bases]
+    if word in ("closest", "farthest"):
+        return locating.by_distance(things, THE_ROBOT, word, count)
+    if word in ("front", "back"):
+        # From far enough behind the robot, only x counts.
+        rank = "closest" if word == "front" else "farthest"
+        return locating.by_distance(things, THE_ROBOT._replace(x=-1e3), rank, count)
     if word not in ("leftmost", "rightmost", "middle"):
         return _extreme_by_size(things, word, count, pack)
     if count is None:

@@ -14,6 +14,7 @@ from planproof.domains.english.grammar.syntax import (
     Refusal,
     Restriction,
 )
+from planproof.domains.english.meaning import locating
 from planproof.domains.english.meaning.ranking import narrowed
 from planproof.domains.english.meaning.selection import (
     Selection,
@@ -34,6 +35,7 @@ from planproof.domains.english.meaning.traits import (
 from planproof.domains.english.scene import Referent, SceneDescription
 from planproof.domains.pack import Pack
 from planproof.domains.words import listed
+from planproof.verifier.finding import counted
 
 _BY_POSITION = ("side", "extreme", "empty")
 TABLE = "the table"
@@ -237,7 +239,7 @@ class Referents:
             selection = self._counted_class() or selection
         whole_class = phrase.is_universal(kinds[0])
         for restriction in phrase.restrictions:
-            if not restriction.is_adjective:
+            if not (restriction.is_adjective or _is_by_landmark(restriction)):
                 selection = self._restricted(selection, restriction, whole_class)
         is_other = Adjective("other") in adjectives
         if is_other and holds:
@@ -253,6 +255,11 @@ class Referents:
         else:
             scored = [thing for thing in self.scene.objects if thing.naming]
         doubtful = [thing for thing in scored if fits(trait, thing) is None]
+        doubtful = self._also_there(doubtful, phrase)
+        for restriction in filter(_is_by_landmark, phrase.restrictions):
+            selection, doubtful = self._by_landmark(
+                selection, doubtful, restriction, exact
+            )
         if doubtful and (exact is not None or not selection.members):
             raise close_call(selection.label, [*selection.members, *doubtful])
         if any(adjective.kind in _BY_POSITION for adjective in adjectives):
@@ -267,6 +274,71 @@ class Referents:
         if exact is not None:
             return self._exactly(selection, exact)
         return self._indefinite(phrase, kinds[0], selection)
+
+    def landmarks(self, place: Place, previous: Pool = ()) -> list[Referent]:
+        """The things that a place is `by`. They do not count as spoken for."""
+        found = list(previous) if place.points_back else []
+        remembered = self.last_categories[False]
+        for phrase in place.things:
+            for kind in phrase.kinds:
+                alone = replace(phrase, kinds=(kind,))
+                if len(phrase.kinds) > 1 and phrase.determiner != "count":
+                    alone = replace(alone, count=None)
+                (selection,) = self.select(alone, self._holds_things(alone))
+                if len(selection.variables) not in (0, len(selection.members)):
+                    raise Refusal(f"Say which {selection.label} is meant.")
+                found += selection.members
+        self.last_categories[False] = remembered or self.last_categories[False]
+        wanted = 2 if place.way == "between" else 1
+        if len({thing.name for thing in found}) != wanted:
+            names = listed([thing.name for thing in found] or ["nothing"])
+            way = place.way.replace("_", " ")
+            raise Refusal(
+                f"'{way.capitalize()}' needs {counted(wanted, 'thing')}, and has {names}."
+            )
+        return found
+
+    def _holds_things(self, phrase: Phrase) -> bool:
+        holds = self.is_container(phrase)
+        if holds is None and not self.last_categories[False]:
+            return bool(self.last_categories[True])
+        return bool(holds)
+
+    def _also_there(self, doubtful: list[Referent], phrase: Phrase) -> list[Referent]:
+        """A doubt about a thing that is somewhere else is of no account."""
+        for restriction in phrase.restrictions:
+            place = restriction.test
+            if doubtful and isinstance(place, Place) and place.relation in ("in", "on"):
+                there, _ = self._at(place, restriction.source)
+                doubtful = [
+                    t for t in doubtful if (t.name in there) != restriction.negated
+                ]
+        return doubtful
+
+    def _by_landmark(
+        self,
+        selection: Selection,
+        doubtful: list[Referent],
+        restriction: Restriction,
+        count: int | None,
+    ) -> tuple[Selection, list[Referent]]:
+        """Those of each that are there. A doubtful thing competes with the sure ones."""
+        place = restriction.test
+        assert isinstance(place, Place), "it is by a landmark"
+        landmarks = self.landmarks(place, members_of(self.mentioned[-1:]))
+        candidates = [*selection.members, *doubtful]
+        if restriction.negated:
+            count = 1 if place.way in ("closest", "farthest") else None
+        there = locating.located(candidates, place.way, landmarks, count)
+        said = locating.said(place.way, landmarks)
+        if restriction.negated:
+            there = [each for each in candidates if each not in (*there, *landmarks)]
+            said = f"not {said}"
+        chosen = selection.only(each for each in selection.members if each in there)
+        label = f"{selection.label} that is {said}"
+        return replace(chosen, label=label), [
+            each for each in doubtful if each in there
+        ]
 
     def _pool(self, holds: bool, among: Pool | None) -> Pool:
         if among is not None:
@@ -409,10 +481,10 @@ class Referents:
 
     def _exactly(self, selection: Selection, number: int) -> Selection:
         names = [thing.name for thing in selection.members]
-        counted = sum(
+        taken = sum(
             len(s.variables) for s in self.mentioned if s.names & selection.names
         )
-        if selection.is_rest and counted and len(names) - counted == number:
+        if selection.is_rest and taken and len(names) - taken == number:
             return selection
         if len(names) == number:
             return replace(selection, quantified=False)
@@ -439,6 +511,10 @@ class Referents:
             partitive=partitive,
             is_rest=False,
         )
+
+
+def _is_by_landmark(restriction: Restriction) -> bool:
+    return isinstance(restriction.test, Place) and restriction.test.relation == "by"
 
 
 def _exact_number(

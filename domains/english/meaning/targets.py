@@ -34,6 +34,8 @@ class Destination:
     matching: bool = False
     unspecified: bool = False
     """Any of several will do: `a tray`."""
+    is_unsaid: bool = False
+    """No container was named, so there must be only one that is not forbidden."""
 
 
 def only_destination(destinations: Sequence[Destination]) -> Destination:
@@ -55,6 +57,8 @@ class Targets:
         match place.relation:
             case "table":
                 destinations = [Destination()]
+            case "away":
+                destinations = [self._away()]
             case "in-last" | "there":
                 destinations = [self._same_place(place)]
             case "on-last":
@@ -75,7 +79,7 @@ class Targets:
         """The containers that a place names outright, without their counting as
         mentioned.
         """
-        if place.relation == "table":
+        if place.relation in ("table", "by"):
             return (TABLE,)
         apart = Targets(Referents(self.referents.scene, self.referents.pack))
         try:
@@ -83,6 +87,13 @@ class Targets:
         except Refusal:
             return ()
         return tuple(container.name for container in destination.containers)
+
+    def _away(self) -> Destination:
+        containers = self.referents.containers
+        if not containers:
+            raise absent("container", self.referents.scene, self.referents.pack)
+        self.referents.named_containers += containers
+        return Destination(containers, is_unsaid=True)
 
     def _same_place(self, place: Place) -> Destination:
         destination = self.last or Destination(
@@ -126,15 +137,13 @@ class Targets:
         holds = referents.is_container(phrase)
         if holds is None:
             holds = relation == "in" or bool(self.last and self.last.containers)
-            if (
-                holds
-                and relation == "on"
-                and not _has_side(phrase)
-                and self._could_be_an_item(phrase)
-            ):
-                raise Refusal(
-                    "'On the ... one' could mean a container or an item. Name it."
-                )
+            is_on = holds and relation == "on" and not _has_side(phrase)
+            if is_on and _any_fits(phrase, referents.items):
+                if _any_fits(phrase, referents.containers):
+                    raise Refusal(
+                        "'On the ... one' could mean a container or an item. Name it."
+                    )
+                holds = False
         if holds:
             return self._containers(phrase)
         if relation == "in":
@@ -179,12 +188,6 @@ class Targets:
                 ]
         return destinations
 
-    def _could_be_an_item(self, phrase: Phrase) -> bool:
-        traits = [trait_of(kind) for kind in phrase.kinds]
-        return any(
-            fits(trait, thing) for trait in traits for thing in self.referents.items
-        )
-
     def _matching(self, phrase: Phrase, relation: str) -> Destination:
         referents = self.referents
         if not referents.is_container(phrase):
@@ -197,6 +200,11 @@ class Targets:
             Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True
         )
         return Destination(tuple(members_of(found)), matching=True)
+
+
+def _any_fits(phrase: Phrase, things: Sequence[Referent]) -> bool:
+    traits = [trait_of(kind) for kind in phrase.kinds]
+    return any(fits(trait, thing) for trait in traits for thing in things)
 
 
 def _adjectives(phrase: Phrase) -> list[Adjective]:

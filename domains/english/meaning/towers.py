@@ -89,7 +89,9 @@ def tower(
 def set_down(things: Selection, destination: Destination) -> Demand:
     """In the destination's containers, or else on the table."""
     if destination.containers:
-        return PutIn(things, destination.containers, destination.matching)
+        return PutIn(
+            things, destination.containers, destination.matching, destination.is_unsaid
+        )
     return PutDown(things)
 
 

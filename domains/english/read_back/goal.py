@@ -2,20 +2,49 @@
 check it.
 """
 
+from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from planproof.domains.english.read_back.conditions import ConditionPhraser
 from planproof.domains.english.read_back.quantifiers import says_what_it_is
 from planproof.domains.pack import Pack
 from planproof.domains.words import agreeing, is_about, listed
-from planproof.verifier import Atom, Condition, Forall, Imply, Or
+from planproof.verifier import And, Atom, Condition, Forall, Imply, Or
 from planproof.verifier.pddl.conditions import Signed, conjuncts, leaves, named_objects
 
+if TYPE_CHECKING:
+    from planproof.verifier.pddl.constraints import Constraint
 
-def read_back(pack: Pack, goal: Condition) -> str:
+
+def read_back(
+    pack: Pack, goal: Condition, constraints: "Sequence[Constraint]" = ()
+) -> str:
     """Objects keep their names exactly, so that the sentence can be matched against the
     picture.
     """
+    sentences = [_sentence(pack, goal)]
+    always: list[Condition] = []
+    after: dict[Condition, list[Condition]] = {}
+    for constraint in constraints:
+        first, last = constraint.conditions[0], constraint.conditions[-1]
+        if constraint.variables:
+            continue
+        if constraint.operator == "always":
+            always.append(first)
+        elif constraint.operator == "sometime":
+            sentences.append(f"On the way: {_sentence(pack, first)}")
+        elif constraint.operator == "sometime-before":
+            after.setdefault(last, []).append(first)
+    for earlier, later in after.items():
+        sentences.append(f"First: {_sentence(pack, earlier)}")
+        sentences.append(f"Only then: {_sentence(pack, And(tuple(later)))}")
+    if always:
+        sentences.append(f"At all times: {_sentence(pack, And(tuple(always)))}")
+    return " ".join(sentences)
+
+
+def _sentence(pack: Pack, goal: Condition) -> str:
     phraser = ConditionPhraser(pack)
     runs = groupby(conjuncts(goal), lambda part: _predicate(pack, part) or part)
     clauses = [_together(phraser, list(dict.fromkeys(run))) for _, run in runs]

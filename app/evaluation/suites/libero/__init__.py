@@ -1,0 +1,1 @@
+"""LIBERO as the judge: its simulator runs in another interpreter, as a user's robot."""

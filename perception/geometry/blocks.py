@@ -1,0 +1,81 @@
+"""Objects as a few solid blocks, for checking the whole arm's motions against."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from planproof.perception.frame import Floats
+from planproof.perception.geometry.body import to_base
+from planproof.perception.scene import SceneObject, Vector
+
+COLUMN = 0.04
+SMALL = 0.12
+"""A thing that is no longer than this is one block."""
+THINNEST = 0.004
+
+Rotation = tuple[Vector, Vector, Vector]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A box, or an upright cylinder."""
+
+    name: str
+    centre: Vector
+    sides: Vector
+    rotation: Rotation = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    is_round: bool = False
+
+    @classmethod
+    def between(cls, name: str, low: Vector, high: Vector) -> "Block":
+        centre = _vector(np.add(low, high) / 2)
+        return cls(name, centre, _vector(np.subtract(high, low)))
+
+    @classmethod
+    def around(cls, thing: SceneObject) -> "Block":
+        length, width, _ = thing.extent
+        is_round = thing.outline == "round" and abs(length - width) < THINNEST
+        cos, sin = float(np.cos(thing.yaw)), float(np.sin(thing.yaw))
+        rotation = ((cos, -sin, 0.0), (sin, cos, 0.0), (0.0, 0.0, 1.0))
+        return cls(thing.name, thing.position, thing.extent, rotation, is_round)
+
+    def seen_from(self, origin: Vector, axes: Floats) -> "Block":
+        """In the frame with that origin, whose axes are the columns."""
+        centre = _vector(np.subtract(self.centre, origin) @ axes)
+        first, second, third = map(_vector, axes.T @ np.array(self.rotation))
+        return replace(self, centre=centre, rotation=(first, second, third))
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    seen: tuple[Block, ...] = ()
+    load: Block | None = None
+    """What the hand holds, in the frame of the grip point."""
+
+
+@lru_cache(maxsize=256)
+def blocks_of(thing: SceneObject) -> tuple[Block, ...]:
+    """A large thing of any shape is columns, each as high as it is there."""
+    whole = Block.around(thing)
+    if thing.body is None or max(thing.extent[:2]) < SMALL:
+        return (whole,)
+    points = thing.body.surface
+    cells = np.floor(points[:, :2] / COLUMN).astype(int)
+    labels = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+    blocks = []
+    for label in range(labels.max() + 1):
+        own = points[labels == label]
+        low, high = own.min(axis=0), own.max(axis=0)
+        low[2] = -thing.extent[2] / 2
+        centre = to_base((low + high) / 2, thing)
+        sides = np.maximum(high - low, THINNEST)
+        blocks.append(
+            replace(whole, centre=_vector(centre), sides=_vector(sides), is_round=False)
+        )
+    return tuple(blocks)
+
+
+def _vector(values: Floats) -> Vector:
+    x, y, z = values.tolist()
+    return x, y, z
