@@ -122,6 +122,7 @@ class _Request:
             consent.to_look,
             choose=self.choose,
             given=given,
+            instruction="" if self.queries else self.instruction,
         )
         observer.glance()
         look = observer.look_closer()

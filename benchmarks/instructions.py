@@ -12,6 +12,7 @@ order. A typing mistake is read rightly if the reader abstains and suggests the 
 import argparse
 import itertools
 import json
+import math
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +27,10 @@ from planproof.perception.look import Look
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
 from planproof.verifier import Abstention
-
-from planproof.verifier.grounding.grounder import goal_facts
+from planproof.verifier.grounding.budget import Deadline
+from planproof.verifier.grounding.formula import leaves_of
+from planproof.verifier.grounding.grounder import Grounder
+from planproof.verifier.semantics.task import PlanningTask
 
 HELD_OUT = Path(__file__).with_name("held_out_instructions.json")
 TABLETOP = load_pack("tabletop")
@@ -91,8 +94,10 @@ def judged(case: dict, scene: Scene) -> tuple[str, str]:
     look = Look(1, (), scene, measure(scene, pack, Workspace()))
     problem = OpenConstraints(instruction, pack, look).problem(look, goal)
 
-    def about(condition) -> set[tuple[str, ...]]:
-        return set(map(canonical, goal_facts(pack.domain, replace(problem, goal=condition))))
+    def about(condition, positive: bool = True) -> set[tuple[str, ...]]:
+        task = PlanningTask(pack.domain, replace(problem, goal=condition))
+        leaves = leaves_of(Grounder(task, Deadline(math.inf), one_way=False).goal())
+        return {canonical(leaf.fact) for leaf in leaves if leaf.positive == positive}
 
     def labelled(labels: list) -> set[tuple[str, ...]]:
         return set().union(*(facts_of(label, scene) for label in labels))
@@ -101,7 +106,7 @@ def judged(case: dict, scene: Scene) -> tuple[str, str]:
     never, order = set(), set()
     for constraint in problem.constraints:
         if constraint.operator == "always":
-            never |= about(constraint.conditions[0])
+            never |= about(constraint.conditions[0], positive=False)
         elif constraint.operator == "sometime-before":
             order |= set(itertools.product(*map(about, reversed(constraint.conditions))))
     wanted_order = set()
@@ -111,13 +116,16 @@ def judged(case: dict, scene: Scene) -> tuple[str, str]:
         about(goal) - now == labelled(case["goal"]) - now
         and labelled(case.get("never", ())) - now <= never
         and wanted_order <= order
-        and {name for name in case.get("still", ()) if not scene[name].holds} <= left_alone(instruction, pack, scene)
+        and {name for name in case.get("still", ()) if not scene[name].holds}
+        <= left_alone(instruction, pack, scene)
     )
     return "right" if is_right else "wrong", f"{goal} {' '.join(map(str, problem.constraints))}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("file", nargs="?", type=Path, default=HELD_OUT)
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()

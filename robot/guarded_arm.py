@@ -57,6 +57,13 @@ class GuardedArm(Arm):
         for stops in lines:
             self.follow(stops)
 
+    def reaches(self, pose: Pose) -> bool:
+        try:
+            self.planner.kinematics.joints_at(pose)
+        except MotionRefused:
+            return False
+        return True
+
     def obstacle_at(self, pose: Pose, with_hand: bool = False) -> str | None:
         """Why the arm cannot be there, however it comes."""
         if reason := out_of_bounds(pose, self._workspace):
@@ -73,6 +80,12 @@ class GuardedArm(Arm):
 
     def joints(self) -> Floats:
         return self._arm.joints()
+
+    def pose(self) -> Pose:
+        return self._arm.pose()
+
+    def flange(self) -> Floats:
+        return self._arm.flange()
 
     def line(self, joints: Floats, target: Pose, gently: bool = False) -> list[Floats]:
         self._check_unlocked()

@@ -7,7 +7,14 @@ from planproof.domains.english.grammar.parser import readings
 from planproof.domains.english.grammar.syntax import ADVICE, Refusal, Unclear
 from planproof.domains.english.meaning.binding import bind
 from planproof.domains.english.meaning.constraints import Meaning, constraints_of
-from planproof.domains.english.meaning.demands import Demand, Stay, meaning
+from planproof.domains.english.meaning.demands import (
+    Demand,
+    Hold,
+    PutIn,
+    PutOn,
+    Stay,
+    meaning,
+)
 from planproof.domains.english.meaning.goal import goal_of
 from planproof.domains.english.read_back.goal import read_back
 from planproof.domains.english.scene import SceneDescription
@@ -33,6 +40,34 @@ def demands_of(
     instruction: str, pack: Pack, scene: SceneDescription
 ) -> tuple[Demand, ...]:
     return meaning_of(instruction, pack, scene).demands
+
+
+def all_spoken_of(
+    instruction: str, pack: Pack, scene: SceneDescription
+) -> set[str] | None:
+    """The things that are to be moved, and those that they go in or on.
+
+    None if the rest of the table matters too: for a class, a count or a free spot, or
+    because the instruction cannot be read on this scene.
+    """
+    try:
+        demands = demands_of(instruction, pack, scene)
+    except Refusal:
+        return None
+    names: set[str] = set()
+    for demand in demands:
+        selections = [demand.things]
+        if isinstance(demand, PutOn):
+            selections.append(demand.bases)
+        elif isinstance(demand, PutIn):
+            names.update(each.name for each in demand.containers)
+        elif not isinstance(demand, Hold):
+            return None
+        for selection in selections:
+            if selection.quantified or len(selection.members) > 1:
+                return None
+            names |= selection.names
+    return names
 
 
 def constraints_in(

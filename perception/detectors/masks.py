@@ -27,6 +27,26 @@ def box_of(mask: Mask) -> Box | None:
     return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
 
 
+def around(mask: Mask, margin: int) -> tuple[slice, slice]:
+    """The part of the picture with its pixels, and so many more on each side."""
+    x1, y1, x2, y2 = box_of(mask) or (0, 0, 0, 0)
+    return np.s_[max(y1 - margin, 0) : y2 + margin, max(x1 - margin, 0) : x2 + margin]
+
+
+def dilated(mask: Mask, pixels: int) -> Mask:
+    part = around(mask, pixels)
+    result = np.zeros(mask.shape, bool)
+    result[part] = ndimage.maximum_filter(mask[part], 2 * pixels + 1)
+    return result
+
+
+def eroded(mask: Mask, pixels: int) -> Mask:
+    part = around(mask, pixels)
+    result = np.zeros(mask.shape, bool)
+    result[part] = ndimage.minimum_filter(mask[part], 2 * pixels + 1)
+    return result
+
+
 def clipped(box: Box, size: tuple[int, int]) -> Box | None:
     """The part within a picture of that width and height, if there is one."""
     x1, y1 = max(box[0], 0), max(box[1], 0)

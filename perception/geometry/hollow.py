@@ -7,10 +7,13 @@ import numpy as np
 from planproof.perception.frame import Floats, Mask
 
 SECTORS = 24
+MOST_POINTS = 8000
 SHALLOWEST = 0.009
 NARROWEST = 0.035
 RIM_BAND = 0.008
 """Points this near the top, or a quarter of the height, are the rim."""
+PLATE, PLATE_BAND = 0.2, 0.003
+"""A thing whose height is less than this share of its width may be a plate."""
 SEEN_ROUND = 0.62
 """The share of the rim that has to show."""
 BASE = 0.005
@@ -62,8 +65,20 @@ class Hollow:
 
 
 def hollow_of(points: Floats, bottom: float) -> Hollow | None:
+    points = points[:: len(points) // MOST_POINTS + 1]
     rim = float(np.quantile(points[:, 2], 0.98))
     band = max(RIM_BAND, 0.25 * (rim - bottom))
+    hollow = _hollow_below(points, bottom, rim, band)
+    is_low = rim - bottom < PLATE * np.ptp(points[:, :2], axis=0).min()
+    if hollow is None and is_low:
+        # A plate's rim slopes so gently that the usual band takes in most of it.
+        return _hollow_below(points, bottom, rim, PLATE_BAND)
+    return hollow
+
+
+def _hollow_below(
+    points: Floats, bottom: float, rim: float, band: float
+) -> Hollow | None:
     edge = points[points[:, 2] > rim - band, :2]
     centre = np.asarray(np.quantile(edge, [0.02, 0.98], axis=0).mean(axis=0))
     # A handle pulls the first guess aside.
@@ -101,9 +116,11 @@ def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
     seen = np.unique(sectors)
     if len(seen) < SEEN_ROUND * SECTORS:
         return None
-    radii = np.array(
-        [np.quantile(distances[sectors == sector], 0.15) for sector in seen]
-    )
+    # The 15th percentile of each sector's distances.
+    ordered = distances[np.lexsort((distances, sectors))]
+    counts = np.bincount(sectors)[seen]
+    ranks = np.cumsum(counts) - counts + 0.15 * (counts - 1)
+    radii = np.interp(ranks, np.arange(len(ordered)), ordered)
     radii = np.median([np.roll(radii, step) for step in (-1, 0, 1)], axis=0)
     radii = np.interp(np.arange(SECTORS), seen, radii, period=SECTORS)
     angles = np.arange(SECTORS) * 2 * np.pi / SECTORS

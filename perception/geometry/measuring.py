@@ -43,8 +43,13 @@ def measured(clouds: Sequence[Floats], frames: Sequence[Frame]) -> list[Measured
     """One for each cloud. The levelled frames say where there is nothing."""
     shapes = [_shape(points, frames) for points in clouds]
     results = []
-    for shape in shapes:
+    for shape, points in zip(shapes, clouds, strict=True):
         base, bottom, is_inside = _support(shape, shapes)
+        if base is not None and not is_inside:
+            # Around its foot, some of the base's top may have been taken for it.
+            above = points[points[:, 2] > shapes[base].top + FLAT / 2]
+            if 0.5 * len(points) < len(above) < len(points):
+                shape = _shape(above, frames)
         results.append(Measured(_described(shape, bottom), base, is_inside))
     return results
 

@@ -3,7 +3,7 @@ does."""
 
 import tomllib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ phrase."""
 OUTRIGHT = 0.5
 """A phrase may be a synonym of the best everyday name. Another everyday name is not,
 and has to win."""
+WHITE, MOST_GAIN = 235, 2.5
 FADE = 0.6
 """How far what surrounds an object is faded to white. A little of it shows how the
 object stands."""
@@ -66,7 +67,7 @@ def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> fl
         own.append(form.format(phrase))
     best = float(suits(own).max())
     # That it is a soup can goes half the way to its being a tomato soup can.
-    broader = [name for name in kinds if name not in own and _is_one(phrase, name)]
+    broader = [name for name in kinds if name not in own and _is_broader(name, phrase)]
     best = max([best, *((best + everyday[name]) / 2 for name in broader)])
     rivals = [score for name, score in everyday.items() if name not in (*own, *broader)]
     lead = best - max(*rivals, FAINTEST)
@@ -75,6 +76,7 @@ def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> fl
     return lead
 
 
+@lru_cache(maxsize=65536)
 def _is_one(name: str, phrase: str) -> bool:
     """Whether a thing of that name is what the phrase says: a `tennis ball` is a
     `ball`."""
@@ -83,6 +85,13 @@ def _is_one(name: str, phrase: str) -> bool:
     said = _words(phrase)
     head = singular(name.partition(" of ")[0].split()[-1])
     return said <= _words(name) and (head in said or " of " in name)
+
+
+def _is_broader(name: str, phrase: str) -> bool:
+    """A `wooden cabinet` is a `cabinet`, and so may well be a `cupboard`."""
+    kind = _kinds()[name]
+    has_synonyms = kind in _kinds()
+    return _is_one(phrase, name) or (has_synonyms and _is_one(phrase, kind))
 
 
 def _words(text: str) -> set[str]:
@@ -103,6 +112,13 @@ def set_off(picture: Image.Image, fade: float | None = None) -> Image.Image:
     if fade is None:
         fade = FADE
     veil = picture.getchannel("A").point(lambda alpha: round(fade * (255 - alpha)))
-    return Image.composite(
-        Image.new("RGB", picture.size, "white"), picture.convert("RGB"), veil
-    )
+    return Image.composite(Image.new("RGB", picture.size, "white"), _lit(picture), veil)
+
+
+def _lit(picture: Image.Image) -> Image.Image:
+    """Brightened as a photographer would for this object, which may stand in shade."""
+    pixels = np.asarray(picture)
+    own = pixels[pixels[..., 3] > 127][:, :3].max(axis=1, initial=0)
+    brightest = np.quantile(own, 0.99) if len(own) else WHITE
+    gain = np.clip(WHITE / max(brightest, 1), 1, MOST_GAIN)
+    return Image.fromarray(np.minimum(pixels[..., :3] * gain, 255).astype(np.uint8))

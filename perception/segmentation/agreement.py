@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from planproof.perception.color.histogram import histogram
 from planproof.perception.color.names import same_color
+from planproof.perception.detectors.masks import dilated, eroded
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.hollow import Hollow, hollow_of
 from planproof.perception.segmentation.prompts import CloseUp
@@ -48,10 +49,10 @@ class Surfaces:
         self.sizes = np.bincount(self.labels.ravel())
 
     def shrunk(self, mask: Mask) -> Mask:
-        return np.asarray(ndimage.minimum_filter(mask, 2 * self.slack + 1))
+        return eroded(mask, self.slack)
 
     def grown(self, mask: Mask) -> Mask:
-        return np.asarray(ndimage.maximum_filter(mask, 2 * self.slack + 1))
+        return dilated(mask, self.slack)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from planproof.perception.color.histogram import likeness
 from planproof.perception.segmentation.agreement import Region
 
 SURE = 0.8
@@ -35,6 +36,8 @@ def is_group(whole: Region, regions: Sequence[Region]) -> bool:
     firsts = [each for each in inside if each.score >= SURE][:4]
     if any(_lies_in_the_rest(first, whole) for first in firsts):
         return True
+    if any(_is_a_vessel_on_it(each, whole) for each in inside if each.score >= SURE):
+        return True
     return any(_outweigh(_divided(whole, [first, *inside]), whole) for first in firsts)
 
 
@@ -52,6 +55,14 @@ def _lies_in_the_rest(part: Region, whole: Region) -> bool:
         rest.hollow is not None
         and float(np.median(rest.hollow.inset(part.points))) > SAME_RIM
     )
+
+
+def _is_a_vessel_on_it(part: Region, whole: Region) -> bool:
+    """With a rim of its own and other colours, on something far larger."""
+    is_small = part.area < 0.25 * whole.area and part.length > KNOB
+    if not is_small or likeness(part.colors, whole.colors) > 0.35:
+        return False
+    return part.hollow is not None and part.is_hollow
 
 
 def _divided(whole: Region, inside: Sequence[Region]) -> list[Region]:

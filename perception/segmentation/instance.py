@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import KDTree
 
 from planproof.perception.color.histogram import histogram
+from planproof.perception.detectors.masks import around, eroded
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.body import one_in_each_cell
 from planproof.perception.geometry.cloud import clusters
@@ -57,7 +57,10 @@ class Instance:
         if lacks_depth or np.count_nonzero(solid) < 10:
             points, colors = relief.on_the_table(mask), relief.exposed(mask)
             return cls(*_thinned(points, colors), lacks_depth=True)
-        solid[solid] = _is_dense(relief.points[solid], relief.pixel)
+        part = around(solid, 1)
+        solid[part][solid[part]] = _is_dense(
+            relief.points[part], solid[part], relief.pixel
+        )
         points, colors = relief.points[solid], relief.exposed(solid)
         holes = mask & relief.missing_depth
         if holes.any():
@@ -128,18 +131,30 @@ class Instance:
         return replace(self, sightings=tuple(views[:MOST_SIGHTINGS]))
 
 
-def _is_dense(points: Floats, pixel: float) -> Mask:
+def _is_dense(grid: Floats, solid: Mask, pixel: float) -> Mask:
     """At an edge, a depth camera trails points off towards what is behind.
 
     They lie far apart.
     """
     reach = DENSE * pixel
-    to_sixth = KDTree(points).query(points, [7], distance_upper_bound=reach)[0][:, 0]
-    is_core = np.isfinite(to_sixth)
+    points = grid[solid]
+    # Most have enough neighbours among the pixels around them, which is quick to tell.
+    padded = np.pad(np.where(solid[..., None], grid, np.nan), [(1, 1), (1, 1), (0, 0)])
+    rows, columns = np.nonzero(solid)
+    near = np.zeros(len(points), int)
+    for down, right in np.ndindex(3, 3):
+        offsets = padded[rows + down, columns + right] - points
+        near += np.einsum("ij,ij->i", offsets, offsets) < reach**2
+    is_core = near >= 7
+    tree = KDTree(points, balanced_tree=False)
+    gaps, neighbours = tree.query(points[~is_core], 7, distance_upper_bound=reach)
+    doubtful = np.flatnonzero(~is_core)
+    is_core[doubtful] = np.isfinite(gaps[:, -1])
     if np.count_nonzero(is_core) < 0.3 * len(points):
         return np.ones(len(points), bool)
-    to_core = KDTree(points[is_core]).query(points, distance_upper_bound=reach)[0]
-    return np.asarray(np.isfinite(to_core))
+    is_dense = is_core.copy()
+    is_dense[doubtful] = np.append(is_core, False)[neighbours].any(axis=1)
+    return is_dense
 
 
 def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:
@@ -150,9 +165,7 @@ def _behind(holes: Mask, solid: Mask, relief: Relief) -> Floats:
 
 
 def _edge(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(
-        ~ndimage.minimum_filter(mask, 2 * round(0.012 / relief.pixel) + 1)
-    )
+    return ~eroded(mask, round(0.012 / relief.pixel))
 
 
 def _thinned(points: Floats, colors: Floats) -> tuple[Floats, Floats]:

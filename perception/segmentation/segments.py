@@ -1,17 +1,18 @@
 """Cut what stands on the table into objects, with a detector's masks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from planproof.perception.detectors import Detector
-from planproof.perception.detectors.masks import box_of, without_specks
+from planproof.perception.detectors.masks import box_of, dilated, eroded, without_specks
 from planproof.perception.frame import Mask
 from planproof.perception.segmentation.agreement import MISALIGNED, Region, Surfaces
 from planproof.perception.segmentation.choice import choose
+from planproof.perception.segmentation.edges import with_edges_returned
 from planproof.perception.segmentation.prompts import (
     SMALLEST,
     CloseUp,
@@ -55,7 +56,8 @@ def segments(
         mask = _trimmed(_with_rim(segment, unclaimed, relief).mask, relief)
         if _stands_out(mask, relief):
             kept.append(Segment(mask, segment.score, segment.phrase))
-    return kept
+    masks = with_edges_returned([segment.mask for segment in kept], relief)
+    return [replace(each, mask=mask) for each, mask in zip(kept, masks, strict=True)]
 
 
 def at_the_hand(relief: Relief, detector: Detector) -> list[Segment]:
@@ -93,15 +95,11 @@ def _regions(
 
 
 def grown(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(
-        ndimage.maximum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1)
-    )
+    return dilated(mask, round(MISALIGNED / relief.pixel))
 
 
 def shrunk(mask: Mask, relief: Relief) -> Mask:
-    return np.asarray(
-        ndimage.minimum_filter(mask, 2 * round(MISALIGNED / relief.pixel) + 1)
-    )
+    return eroded(mask, round(MISALIGNED / relief.pixel))
 
 
 def _by_phrase(

@@ -10,6 +10,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from planproof.perception.color.histogram import histogram, likeness
+from planproof.perception.detectors.masks import eroded
 from planproof.perception.frame import Frame, Mask
 from planproof.perception.segmentation.instance import Instance
 from planproof.perception.segmentation.prompts import SMALLEST, pieces_of
@@ -22,6 +23,7 @@ CARVED = 0.008
 MOVED = 0.15
 """An object has moved if the camera sees through this share of its points."""
 SLIVER = 0.018
+TALLER = 0.002
 
 Verdict = Literal["there", "gone", "hidden", "out of view"]
 Owners = NDArray[np.integer]
@@ -129,6 +131,22 @@ def has_appeared(piece: Mask, relief: Relief, earlier: Sequence[Frame]) -> bool:
     return bool(was_free.mean() > 0.5)
 
 
+def above_its_top(
+    instance: Instance, mask: Mask, relief: Relief, earlier: Sequence[Frame]
+) -> Mask:
+    """Those of its pixels that lie over it, where an earlier frame saw nothing.
+
+    A thing grows no taller, so they are of whatever has been put on it.
+    """
+    above = mask & (relief.points[..., 2] > instance.points[:, 2].max() + TALLER)
+    points = relief.points[above]
+    was_free = np.zeros(len(points), bool)
+    for frame in earlier:
+        was_free |= frame.depth_beyond(points) > SAME_SURFACE / 2
+    above[above] = was_free
+    return above
+
+
 def share_out(
     owners: Owners,
     pixels: Mask,
@@ -167,7 +185,7 @@ def _extend(
     if np.count_nonzero(piece) * relief.pixel**2 < SMALLEST:
         share_out(owners, piece, neighbours, instances, relief)
         return
-    is_sliver = not ndimage.minimum_filter(piece, round(SLIVER / relief.pixel)).any()
+    is_sliver = not eroded(piece, round(SLIVER / relief.pixel / 2)).any()
     colors = histogram(relief.exposed(piece))
     is_alike = any(
         likeness(colors, instances[index].histogram) > 0.4 for index in neighbours

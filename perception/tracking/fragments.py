@@ -5,20 +5,83 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from planproof.perception.color.histogram import likeness
-from planproof.perception.geometry.body import column_tops
+from planproof.perception.frame import Mask
+from planproof.perception.geometry.body import COLUMN, column_tops
+from planproof.perception.geometry.hollow import hollow_of
 from planproof.perception.segmentation.instance import Instance
+from planproof.perception.segmentation.relief import Relief
 
 BESIDE = 0.014
 OVERLAP = 0.02
 HANDLE = 0.03
+FLUSH = 0.012
+THICKEST_FOOT, FLOOR = 0.018, 0.003
+LEAST_TOP = 0.025**2
 
 
 def is_fragment(piece: Instance, whole: Instance) -> bool:
     if piece.name or piece.lacks_depth or whole.lacks_depth:
         return False
-    return (
-        _is_side(piece, whole) or _is_handle(piece, whole) or _is_bottom(piece, whole)
+    one, other = piece.points[:, :2], whole.points[:, :2]
+    apart = np.maximum(
+        one.min(axis=0) - other.max(axis=0), other.min(axis=0) - one.max(axis=0)
     )
+    if apart.max() > BESIDE:
+        return False
+    if _lies_under(piece, whole):
+        return False
+    tests = _is_side, _is_handle, _is_bottom, is_inlay
+    return any(test(piece, whole) for test in tests)
+
+
+def _lies_under(piece: Instance, whole: Instance) -> bool:
+    """In other colours, and wholly below it."""
+    is_below = np.quantile(piece.points[:, 2], 0.95) < np.quantile(
+        whole.points[:, 2], 0.02
+    )
+    return bool(is_below) and likeness(piece.histogram, whole.histogram) < 0.4
+
+
+def is_inlay(piece: Instance, whole: Instance) -> bool:
+    """It is all but flush with a raised top that surrounds it, as a hotplate is."""
+    if piece.name or piece.lacks_depth or len(piece.points) > len(whole.points):
+        return False
+    around = whole.points[whole.points[:, 2] > OVERLAP / 2]
+    near = KDTree(piece.points[:, :2]).query(
+        around[:, :2], distance_upper_bound=OVERLAP
+    )
+    around = around[np.isfinite(near[0])]
+    if len(around) < 30:
+        return False
+    offsets = around[:, :2] - piece.points[:, :2].mean(axis=0)
+    sectors = np.rint(np.arctan2(offsets[:, 1], offsets[:, 0]) / (np.pi / 6)) % 12
+    low, high = np.quantile(piece.points[:, 2], [0.05, 0.95]) - np.median(around[:, 2])
+    is_level = np.ptp(np.quantile(around[:, 2], [0.2, 0.9])) < FLUSH
+    return bool(
+        len(np.unique(sectors)) == 12 and is_level and -FLUSH < low <= high < FLUSH
+    )
+
+
+def parted_from_base(
+    instance: Instance, mask: Mask, relief: Relief
+) -> list[tuple[Instance, Mask]]:
+    """A vessel, and apart from it a flat thing that it hides from above.
+
+    That lies below its floor, has a level top of its own, and other colours.
+    """
+    hollow = None if instance.name else hollow_of(instance.points, 0.0)
+    if hollow is None or hollow.floor < THICKEST_FOOT:
+        return [(instance, mask)]
+    is_below = instance.points[:, 2] < hollow.floor - FLOOR
+    if np.count_nonzero(is_below) < 40:
+        return [(instance, mask)]
+    vessel, base = instance.only(~is_below), instance.only(is_below)
+    tops = column_tops(base.points)[:, 2]
+    level = np.count_nonzero(tops > np.quantile(tops, 0.9) - FLOOR) * COLUMN**2
+    if level < LEAST_TOP or likeness(base.histogram, vessel.histogram) > 0.4:
+        return [(instance, mask)]
+    below = mask & (relief.points[..., 2] < hollow.floor - FLOOR)
+    return [(vessel, mask & ~below), (Instance(base.points, base.colors), below)]
 
 
 def _is_bottom(piece: Instance, whole: Instance) -> bool:

@@ -15,6 +15,7 @@ from planproof.perception.segmentation.segments import Segment, grown, segments,
 from planproof.perception.segmentation.sighting import sighting_of
 from planproof.perception.tracking.explaining import (
     Owners,
+    above_its_top,
     carved,
     has_appeared,
     is_seen_through,
@@ -22,7 +23,14 @@ from planproof.perception.tracking.explaining import (
     share_out,
     verdict,
 )
-from planproof.perception.tracking.fragments import is_fragment
+from planproof.perception.tracking.fragments import (
+    is_fragment,
+    is_inlay,
+    parted_from_base,
+)
+
+Shown = tuple[Instance, Mask]
+"""An object, and where the latest frame shows it."""
 
 
 class Inventory:
@@ -52,17 +60,24 @@ class Inventory:
                     new.append(segment)
         for segment in new:
             owners[segment.mask] = -1
+        shown: list[Shown] = []
         for index, instance in enumerate(self.seen):
             mask = owners == index
+            mask &= ~above_its_top(instance, mask, relief, self._earlier)
             if np.count_nonzero(mask & relief.occupied) * relief.pixel**2 > SMALLEST:
-                joined = instance.joined(Instance.of(mask, relief))
-                self.seen[index] = self._shown(joined, mask, relief)
+                instance = instance.joined(Instance.of(mask, relief))
+            else:
+                mask[:] = False
+            shown.append((instance, mask))
         for segment in new:
             called = {segment.phrase: segment.score} if segment.phrase else {}
             instance = replace(Instance.of(segment.mask, relief), phrases=called)
-            self.seen.append(self._shown(instance, segment.mask, relief))
-        if self._earlier:
-            self._join_fragments()
+            shown.append((instance, segment.mask))
+        shown = _with_fragments_joined(shown, bool(self._earlier))
+        self.seen = []
+        for whole in shown:
+            for instance, mask in parted_from_base(*whole, relief):
+                self.seen.append(self._shown(instance, mask, relief))
         self._earlier.append(relief.frame)
         self._is_first = False
 
@@ -124,25 +139,28 @@ class Inventory:
             self.seen[index] = replace(self.seen[index], phrases=phrases)
         return True
 
-    def _join_fragments(self) -> None:
-        """From one side, a new object may have been taken for two."""
-        for piece in sorted(self.seen, key=lambda each: len(each.points)):
-            if piece not in self.seen:
-                continue
-            others = [each for each in self.seen if each is not piece]
-            for index, whole in enumerate(others):
-                if is_fragment(piece, whole):
-                    others[index] = _with_fragment(whole, piece)
-                    self.seen = others
-                    break
-
     def _shown(self, instance: Instance, mask: Mask, relief: Relief) -> Instance:
+        if not mask.any():
+            return instance
         if self._is_first:
             instance = replace(instance, mask=mask)
         # An object that has a name from an earlier look needs no more pictures.
         if instance.name:
             return instance
         return instance.with_sighting(sighting_of(mask, relief))
+
+
+def _with_fragments_joined(shown: list[Shown], has_other_views: bool) -> list[Shown]:
+    """From one side, a new object may have been taken for two."""
+    test = is_fragment if has_other_views else is_inlay
+    kept = dict(shown)
+    for piece in sorted(kept, key=lambda each: len(each.points)):
+        for whole in kept if piece in kept else ():
+            if whole is not piece and test(piece, whole):
+                mask = kept.pop(whole) | kept.pop(piece)
+                kept[_with_fragment(whole, piece)] = mask
+                break
+    return list(kept.items())
 
 
 def _with_fragment(whole: Instance, piece: Instance) -> Instance:

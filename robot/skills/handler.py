@@ -24,6 +24,7 @@ LOWEST_TRAVEL = 0.17
 HAND_LENGTH, MOST_LEAN = 0.255, 0.07
 """Where the arm can fold or stretch no further, the hand leans by a few degrees."""
 HEIGHT_STEP = 0.04
+REACH_TO_SPARE = 0.005
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -104,6 +105,11 @@ class Handler:
         before = (x, y, z + APPROACH)
         if grasp.tilt:
             before = standoff(grasp.position, yaw, grasp.tilt)
+        # At the very edge of its reach, the arm may not get there on a straight line.
+        outward = 1 + REACH_TO_SPARE / math.hypot(x, y)
+        beyond = (before[0] * outward, before[1] * outward, before[2] + REACH_TO_SPARE)
+        if not self._arm.reaches(self._leaning(beyond, yaw, grasp.tilt)):
+            return f"the arm can hardly reach ({x:.3f}, {y:.3f}, {z:.3f})"
         for position in (grasp.position, before):
             if reason := self._arm.obstacle_at(
                 self._leaning(position, yaw, grasp.tilt)

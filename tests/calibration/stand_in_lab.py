@@ -13,8 +13,8 @@ from planproof.environments.arm import devices
 from planproof.environments.arm.cell_file import load_cell
 from planproof.perception.calibration.stored import load_calibration
 from planproof.robot.arm import Pose
+from planproof.robot.guarded_arm import GuardedArm
 from planproof.robot.motion.path import PathPlanner
-from planproof.robot.safety import GuardedArm
 
 STARTS = {"wrist": Pose((0.48, 0, 0.38)), "fixed": Pose((0.5, 0, 0.45))}
 
@@ -32,19 +32,26 @@ class JointsOnly:
         """To a `Pose`, or to a flange's matrix whether or not it is within reach."""
         self._flange = None if isinstance(place, Pose) else place
         if self._flange is None:
-            self.joints = self.planner.joints_at(place)
+            self._joints = self.planner.kinematics.joints_at(place)
+
+    def joints(self):
+        return self._joints
 
     def pose(self):
-        return self.planner.kinematics.pose(self.joints)
+        return self.planner.kinematics.pose(self._joints)
 
     def flange(self):
-        return self.planner.kinematics.flange(self.joints) if self._flange is None else self._flange
+        return self.planner.kinematics.flange(self._joints) if self._flange is None else self._flange
 
-    def move(self, target, *, gently=False):
+    def line(self, joints, target, gently=False):
         if fault := self.faults.pop(len(self.visited), None):
             fault()
-        self.joints = self.planner.legs(self.joints, target, gently)[-1].joints
-        self.visited.append(target)
+        self._target = target
+        return self.planner.stops(joints, target, gently)
+
+    def follow(self, stops, gently=False):
+        self._joints = stops[-1]
+        self.visited.append(self._target)
 
     def stop(self):
         self.stops += 1

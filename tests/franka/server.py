@@ -26,8 +26,8 @@ from franky_sim.mujoco_simulator import MujocoSimulator
 
 from planproof.domains import load_pack
 from planproof.perception.workspace import Workspace
+from planproof.robot.model.arm_model import FRANKA_READY as READY
 from planproof.robot.model.fr3 import new_spec
-from planproof.robot.motion.path import READY
 from planproof.robot.sim.prop import add_prop
 from planproof.robot.sim.scene_file import read_scene
 

@@ -9,7 +9,8 @@ import pytest
 from planproof.environments.arm import devices
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.arm import MotionRefused, Pose, Reflex
-from planproof.robot.safety import GuardedArm, SafetyRules
+from planproof.robot.guarded_arm import GuardedArm
+from planproof.robot.safety import SafetyRules
 from planproof.robot.sim.simulation import Simulation
 from planproof.robot.skills.handler import EMPTY
 

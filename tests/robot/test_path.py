@@ -8,7 +8,9 @@ import pytest
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.arm import Halted, MotionRefused, Pose
 from planproof.robot.franka.reflexes import interruption
-from planproof.robot.motion.path import RANGE, VELOCITY, PathPlanner
+from planproof.robot.model.arm_model import FRANKA_RANGE as RANGE
+from planproof.robot.model.arm_model import FRANKA_VELOCITY as VELOCITY
+from planproof.robot.motion.path import PathPlanner
 from planproof.robot.safety import out_of_bounds
 
 WORKSPACE = Workspace(hand=STOCK_HAND)
@@ -22,11 +24,11 @@ HIGH = np.array([2.7501, 1.7918, 2.9065, -0.1458, 2.8101, 4.5205, 3.0196])
 def tour(speed, count=25):
     """Legs between random poses, as (start, leg)."""
     planner, random = PathPlanner(WORKSPACE, speed), np.random.default_rng(1)
-    joints = planner.joints_at(Pose((0.4, 0, 0.4)))
+    joints = planner.kinematics.joints_at(Pose((0.4, 0, 0.4)))
     for _ in range(count):
         position = random.uniform((0.33, -0.36, 0.02), (0.66, 0.36, 0.3))
         target = Pose(tuple(position), math.atan2(position[1], position[0]) + random.uniform(-1.2, 1.2))
-        for leg in planner.legs(joints, target):
+        for leg in planner.legs(joints, planner.stops(joints, target), False):
             yield planner, joints, leg
             joints = leg.joints
         assert math.dist(planner.kinematics.pose(joints).position, target.position) < 0.001
@@ -59,14 +61,14 @@ def test_the_joints_keep_in_step():
 @pytest.mark.parametrize("wrist", [-2.8, -2.5, 2.8])
 def test_a_wrist_that_was_left_wound_unwinds(wrist):
     joints = np.array([0, -0.785, 0, -2.356, 0, 1.571, wrist])
-    *_, last = PathPlanner(WORKSPACE, 0.1).legs(joints, Pose((0.41, 0, 0.6)))
-    assert last.joints[6] == pytest.approx(math.pi / 4, abs=0.02)
+    *_, last = PathPlanner(WORKSPACE, 0.1).stops(joints, Pose((0.41, 0, 0.6)))
+    assert last[6] == pytest.approx(math.pi / 4, abs=0.02)
 
 
 def test_a_line_that_leaves_the_reach_is_refused_whole():
     planner = PathPlanner(Workspace(), 0.1)
     with pytest.raises(MotionRefused, match="cannot reach"):
-        planner.legs(planner.joints_at(Pose((0.4, 0, 0.4))), Pose((0.7, 0.38, 0.9)))
+        planner.stops(planner.kinematics.joints_at(Pose((0.4, 0, 0.4))), Pose((0.7, 0.38, 0.9)))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from planproof import events
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import STOCK_HAND, Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
-from planproof.robot.safety import GuardedArm, SafetyRules, check_line, out_of_bounds
+from planproof.robot.guarded_arm import GuardedArm
+from planproof.robot.safety import SafetyRules, check_line, out_of_bounds
 from planproof.robot.sim.simulation import Simulation
 
 RAISED = Workspace(hand=STOCK_HAND, table_height=0.1)

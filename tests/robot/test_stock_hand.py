@@ -1,7 +1,6 @@
 """The hand that a Franka comes with: short, thick fingers under a low palm."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,10 +16,10 @@ from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Workspace
 from planproof.robot.arm import Pose
-from planproof.robot.model import fr3
+from planproof.robot.cell import Cell
 from planproof.robot.motion.path import PathPlanner
+from planproof.robot.motion.rehearsal import RehearsalArm
 from planproof.robot.motion.viewpoints import overview
-from planproof.robot.safety import check_line
 from planproof.robot.sim.simulation import Simulation
 from planproof.robot.skills import Situation, pick_and_place, push
 from planproof.robot.skills.handler import Handler
@@ -83,27 +82,12 @@ def test_nothing_is_set_down_in_a_blind_spot():
         assert np.hypot(*np.subtract(find(Scene((BOWL, held), blind_spots=(first,))), first)) > 0.045
 
 
-class JointArm:
-    """Only the checks that a real arm's motions have to pass. Its fingers always meet a cube."""
-
-    def __init__(self):
-        self.planner = PathPlanner(STOCK, 0.1)
-        self.joints = self.planner.kinematics.solve(overview(STOCK), np.array(fr3.READY))
-        self.open = self.close = lambda *_: None
-        self.opening = lambda: 0.04
-
-    def pose(self):
-        return self.planner.kinematics.pose(self.joints)
-
-    def move(self, target, gently=False):
-        check_line(self.pose(), target, STOCK)
-        self.joints = self.planner.legs(self.joints, target, gently)[-1].joints
-
-
 def situation_with(thing):
     scene, tracker = Scene((thing,)), Tracker()
     tracker.remember(scene)
-    return Situation(Handler(SimpleNamespace(arm=JointArm(), workspace=STOCK), tracker), scene)
+    # It makes only the checks that a real arm's motions have to pass, and its fingers always meet a cube.
+    arm = RehearsalArm(STOCK, overview(STOCK), lambda: 0.04)
+    return Situation(Handler(Cell(arm, None, STOCK, lambda: 0.0), tracker), scene)
 
 
 @pytest.mark.parametrize("place", [(0.3, 0), (0.293, 0.02), (0.3, -0.38), (0.705, 0.385), (0.705, -0.385)])
@@ -128,7 +112,8 @@ def test_the_real_joint_limits_allow_a_long_push(x, y, yaw):
 
 @pytest.mark.parametrize("place", [(0.4, 0.0), (0.45, -0.3), (0.55, 0.1), (0.62, 0.25)])
 def test_the_real_joint_limits_allow_every_tilt_that_suits_the_wrist(place):
-    planner, start = PathPlanner(STOCK, 0.1), JointArm().joints
+    planner = PathPlanner(STOCK, 0.1)
+    start = planner.kinematics.joints_at(overview(STOCK))
     poses = [
         Pose((*place, 0.08), facing(yaw, *place), tilt)
         for yaw in np.radians(range(0, 180, 30))
@@ -139,5 +124,5 @@ def test_the_real_joint_limits_allow_every_tilt_that_suits_the_wrist(place):
     for pose in poses:
         joints = start
         for stop in (pose.at_height(0.3), pose, pose.at_height(0.3), overview(STOCK)):
-            joints = planner.legs(joints, stop)[-1].joints
+            joints = planner.stops(joints, stop)[-1]
         assert joints == pytest.approx(start, abs=0.05), pose

@@ -62,6 +62,7 @@ class ArmEnvironment(Environment):
             choose=settings.choose,
             given=GivenFacts(self.pack, settings.given),
             model_facts=ModelFacts(self.pack, settings.method.judge),
+            instruction=settings.instruction,
         )
         self.attempts = self._executor = Executor(self._cell, self.pack, self._handler)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from planproof.domains import Pack
+from planproof.domains.english.reader import all_spoken_of
 from planproof.domains.given import GivenFacts
 from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
@@ -30,6 +31,8 @@ SAME_VIEW = 0.05
 FIRST_RISE = 0.35
 """Before anything has been seen, the hand goes straight up this far above the table."""
 TABLE_ERROR = 0.02
+STILL_IN_QUESTION = 0.25
+"""A name's score from which it is worth a view, though all has been found."""
 
 
 class Observer:
@@ -45,6 +48,7 @@ class Observer:
         choose: Choose | None = None,
         given: GivenFacts | None = None,
         model_facts: Callable[[Look], Look] = lambda look: look,
+        instruction: str = "",
     ) -> None:
         """`announce` is told of each motion before it begins, and may raise to forbid
         it.
@@ -66,6 +70,7 @@ class Observer:
         self._number = 0
         self._unmeasured = UnmeasuredFacts(pack, given)
         self._model_facts = model_facts
+        self._instruction = instruction
 
     def glance(self) -> Look:
         """Begin a new look, with a frame from each of the cell's look poses."""
@@ -95,7 +100,7 @@ class Observer:
     def _add_views(self) -> None:
         workspace = self._cell.workspace
         for half in viewpoints.sweep(workspace):
-            if self._is_out_of_view(side=half.yaw):
+            if self._has_more_to_find() and self._is_out_of_view(side=half.yaw):
                 self._look_from(half)
         if self._scene.held and self._scene.held.body:
             # Leaning would swing it, and only a fitted shape is known to be small.
@@ -111,11 +116,29 @@ class Observer:
 
     def _next_view(self, tried: list[Pose]) -> Pose | None:
         workspace = self._cell.workspace
-        for view in _helpful_views(self._scene, self._pack, workspace):
+        views = _helpful_views(self._scene, self._pack, workspace)
+        if not self._has_more_to_find():
+            views = _naming_views(self._scene, workspace, least=STILL_IN_QUESTION)
+        for view in views:
             pose = viewpoints.within(view, workspace)
             if not any(_alike(pose, earlier) for earlier in tried):
                 return pose
         return None
+
+    def _has_more_to_find(self) -> bool:
+        """Not once all that the instruction is about has been found for sure.
+
+        Among real things, each further view takes the models several seconds.
+        """
+        scene = self._scene
+        names = all_spoken_of(self._instruction, self._pack, scene)
+        if names is None or self._cell.primitive:
+            return True
+        things = [scene[name] for name in names]
+        return any(
+            each.body is None or each.lacks_depth or each.presence == "hidden"
+            for each in things
+        )
 
     def track(self, before: Problem, after: Problem) -> None:
         """Keep what no camera sees, from the state that the successful actions should
@@ -259,12 +282,14 @@ def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[P
         yield from viewpoints.around(x, y, scene)
 
 
-def _naming_views(scene: Scene, workspace: Workspace) -> Iterator[Pose]:
+def _naming_views(
+    scene: Scene, workspace: Workspace, least: float = 0.0
+) -> Iterator[Pose]:
     """Of the sides of what the instruction may mean, the likeliest first."""
     unsettled = []
     for thing in scene.objects:
         is_nameless = thing.instance and not thing.instance.name
-        if thing.naming and thing.naming.unsettled and is_nameless:
+        if thing.naming and thing.naming.unsettled > least and is_nameless:
             unsettled.append((thing.naming.unsettled, thing))
     unsettled.sort(key=lambda pair: pair[0], reverse=True)
     for _, thing in unsettled:

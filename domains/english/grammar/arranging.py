@@ -61,6 +61,9 @@ def _swap(places: PlaceGrammar) -> Parser[Swap]:
     swaps |= (things << say(MUST) << trade).then(
         say("with") >> things, lambda one, other: Swap((one, other))
     )
+    swaps |= (
+        say("(i|we) (want|need|would like)") >> things << say("to") << trade
+    ).then(say("with") >> things, lambda one, other: Swap((one, other)))
     where = say("where") >> things << say("is | was | is now | currently is")
     return swaps | (say(f"{PUT} | move") >> things).then(
         where << say("[,] and (vice versa|the other way round|the other way around)"),
@@ -93,7 +96,9 @@ def _line_up(places: PlaceGrammar) -> Parser[LineUp]:
     direction = say("[,]") >> say.table(
         {"[from] left to right": "right_of", "[from] right to left": "left_of"}
     )
-    rows = (lined << (say("[,]") >> say(_EACH_OTHER)).otherwise(None) << on_the_table).then(direction.otherwise(None), LineUp)
+    rows = (
+        lined << (say("[,]") >> say(_EACH_OTHER)).otherwise(None) << on_the_table
+    ).then(direction.otherwise(None), LineUp)
     together = say(f"{PUT} | move | bring") >> things << say(_EACH_OTHER)
     return rows | together.map(lambda said: LineUp(said, is_pair=True))
 
@@ -110,7 +115,9 @@ def _hold(places: PlaceGrammar) -> Parser[Take]:
     )
     held = hold >> things << aloft
     held |= say("keep") >> things << say("in (your|the) (gripper|hand) | in the air")
-    not_down = say("do not (put|set) | without (putting|setting)") >> things << say("down")
+    not_down = (
+        say("do not (put|set) | without (putting|setting)") >> things << say("down")
+    )
     held |= (not_down << say("[anywhere]")).where(lambda said: said.pronoun == "it")
     return held.map(Take)
 
@@ -137,6 +144,8 @@ def is_everything(things: Things) -> bool:
     (phrase,) = things.phrases
     noun = phrase.kinds[0].noun
     is_any = noun.number == "many" and not (noun.categories or noun.stands_in)
-    is_plain = len(phrase.kinds) == 1 and not (phrase.kinds[0].adjectives or phrase.count)
+    is_plain = len(phrase.kinds) == 1 and not (
+        phrase.kinds[0].adjectives or phrase.count
+    )
     is_anywhere = all(each.test == Place("table") for each in phrase.restrictions)
     return is_any and is_plain and is_anywhere

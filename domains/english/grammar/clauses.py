@@ -18,19 +18,21 @@ from planproof.domains.english.grammar.prohibitions import (
     alternative_ruled_out,
     prohibition,
 )
-from planproof.domains.english.grammar.sentences import FIRST, RESUME, THEN
+from planproof.domains.english.grammar.sentences import AS_LISTED, FIRST, RESUME, THEN
 from planproof.domains.english.grammar.syntax import (
     Clause,
     Empty,
     Forbid,
     Keep,
     Kind,
+    LineUp,
     MoveClause,
     Order,
     Phrase,
     Place,
     PushClause,
     Reading,
+    Swap,
     Take,
     Things,
     Unstack,
@@ -66,13 +68,19 @@ class Grammar:
             self._take() | self._empty() | self._unstack() | self._keep()
         )
         single |= tower_clause(places) | arranging_clause(places) | prohibition(places)
-        clause = moves.clause | self._push()
+        listed = moves.clause << say("[,] in (that|this) order")
+        listed = listed.where(lambda said: not any(map(_stacks, said)))
+        clause = (
+            moves.clause | listed.map(lambda said: (*said, AS_LISTED)) | self._push()
+        )
         clause |= sentences.in_turn(single.map(lambda one: (one,)))
         clause |= self._in_order(clause, moves.outcome)
         # A clause with no verb may only open a sentence: "don't touch A and B in the
         # tray" has just one.
         first = places.opening.then(clause | moves.verbless, chained)
-        first |= self._topic().then(places.opening >> clause.where(_speaks_of_it), chained)
+        first |= self._topic().then(
+            places.opening >> clause.where(_speaks_of_it), chained
+        )
         aside: Parser[Clause] = say("[,]") >> self._aside() | alternative_ruled_out(
             places
         )
@@ -89,7 +97,9 @@ class Grammar:
             sentence.list_of(say(".")).map(flattened).where(_asks_something)
         )
 
-    def _in_order(self, clause: Parser[Reading], state: Parser[Reading]) -> Parser[Reading]:
+    def _in_order(
+        self, clause: Parser[Reading], state: Parser[Reading]
+    ) -> Parser[Reading]:
         """`A before you B`, and `after B, A`."""
         say, opening = self.say, self.places.opening
         before = say("before [you]") >> clause
@@ -114,7 +124,7 @@ class Grammar:
 
     def _take(self) -> Parser[Take]:
         say, things = self.say, self.nouns.things
-        take = say("take | lift | get | pull | pick")
+        take = say("take | lift | get | pull | pick | fish")
         aloft = say(
             "[up] | up (off|from) the table | [up] (in|with) (your|the) (gripper|hand)"
         )
@@ -192,7 +202,9 @@ class Grammar:
             << (say(MUST) | say("[can]"))
             << say("stay | stays | remain | remains")
         )
-        forbidden = say("(do not|never) (touch|move|disturb|pick up) | ignore")
+        forbidden = say(
+            "(do not|never) (touch|move|disturb|pick up) | ignore | hands off"
+        )
         kept = (
             (say("leave | keep") >> things | stays)
             << say(_STAY)
@@ -233,9 +245,18 @@ def _sentence(first: Reading, more: Reading) -> Reading:
     return clauses
 
 
+def _stacks(clause: Clause) -> bool:
+    """`In that order` then says which is at the bottom."""
+    return isinstance(clause, MoveClause) and clause.place.relation == "on"
+
+
 def _speaks_of_it(reading: Reading) -> bool:
     clause = reading[0]
-    return isinstance(clause, MoveClause | Take) and bool(clause.things.pronoun)
+    if isinstance(clause, Swap):
+        return bool(clause.things[0].pronoun)
+    return isinstance(clause, MoveClause | Take | LineUp) and bool(
+        clause.things.pronoun
+    )
 
 
 def _asks_something(reading: Reading) -> bool:

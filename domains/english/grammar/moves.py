@@ -8,12 +8,15 @@ from planproof.domains.english.grammar.nouns import ANYTHING, ON, TABLE
 from planproof.domains.english.grammar.places import (
     MUST,
     PUT,
-    PlaceGrammar, chained, flattened,
+    PlaceGrammar,
+    chained,
+    flattened,
 )
 from planproof.domains.english.grammar.sentences import FIRST, RESUME, THEN
 from planproof.domains.english.grammar.syntax import (
     Adjective,
     CountSense,
+    Forbid,
     Kind,
     MoveClause,
     Phrase,
@@ -29,7 +32,9 @@ _CARRY = (
     " | get | collect | gather | gather up | (move|bring) (over|back) | moving"
     " | scoot | reposition"
 )
-_SHIFT = "move | moving | shift | scoot | bring | relocate | reposition | (move|bring) over"
+_SHIFT = (
+    "move | moving | shift | scoot | bring | relocate | reposition | (move|bring) over"
+)
 _SORT = (
     "sort | sort out | organize | organise | separate | arrange | split | split up"
     " | tidy | tidy up"
@@ -47,6 +52,11 @@ class MoveGrammar:
         self.goes = say("[all|both] (go|goes|belong|belongs|end up|ends up)")
         self.goes |= say(MUST) >> say(f"[all|both] (go|end up|sit|stand|be) {done}")
         self.verbless = self._pairs(say("[:|->]") >> places.place | places.arrow)
+        # "The apple beside the lemon, …" more likely goes on to say what to do with it.
+        self.verbless = (
+            self.verbless.where(lambda said: not _goes_by_something(said))
+            | self.verbless.where(_goes_by_something).strained()
+        )
         labelled = self.nouns.containers.then(say(":") >> self.nouns.things, _fill)
         self.verbless |= labelled.series(self.joiner)
         self.commands = self._commands()
@@ -91,9 +101,17 @@ class MoveGrammar:
             "[,] (along|together) with"
             " | [,] and (do the same|the same goes|likewise) (for|with)"
         )
+        company |= say("[,] and so (does|do|should)")
+        anywhere = moves.where(
+            lambda m: [p.determiner for p in m.place.things] in (["count"], ["any"])
+        )
+        barred = say("[,] (but|just) not") >> self.nouns.phrase.map(
+            lambda phrase: Forbid(Things(pronoun="them"), Place("in", (phrase,)))
+        )
         likewise = company >> things | say("[,] and") >> things << say("too | as well")
         return (
             moves.map(lambda move: (move,))
+            | anywhere + barred
             | moves.where(lambda move: move.things.exceptions).then(
                 elsewhere,
                 lambda move, where: (move, MoveClause(Things(pronoun="which"), where)),
@@ -112,8 +130,12 @@ class MoveGrammar:
         named = self.nouns.things.where(_is_plainly_named)
         also = named.map(lambda things: MoveClause(things, Place("there")))
         later = self.joiner.where(lambda order: order == (THEN,)) | say("[,] before")
-        sequel = (later >> also << say("[after|after that|last]")).map(lambda m: (THEN, m))
-        sequel |= (say("[,] [but] [only] after") >> also).map(lambda m: (FIRST, m, RESUME))
+        sequel = (later >> also << say("[after|after that|last]")).map(
+            lambda m: (THEN, m)
+        )
+        sequel |= (say("[,] [but] [only] after") >> also).map(
+            lambda m: (FIRST, m, RESUME)
+        )
         sequels = sequel.list_of(NOTHING).map(flattened)
         return pairs | pairs.then(sequels.strained(), chained)
 
@@ -144,7 +166,7 @@ class MoveGrammar:
             | say("(i|we) (want|need|would like)") >> wanted.map(_in_all)
             | say("[would you|do you] mind")
             >> say(
-                "putting | placing | moving | sorting | dropping | setting | popping"
+                "putting | placing | moving | sorting | dropping | setting | popping | standing | stacking"
             )
             >> pairs
             | say("have") >> self._pairs(say("sit | stand | go | end up") >> place)
@@ -236,7 +258,7 @@ class MoveGrammar:
         topic = say("[the|all the|all|these]") >> self.nouns.noun.where(
             lambda noun: noun.number != "one" and not self.nouns.holds(noun)
         )
-        topic = topic | say("[everything|the table]").means(ANYTHING)
+        topic = topic | say("[everything|the table|these|them]").means(ANYTHING)
         heading = (
             say(_SORT)
             >> topic

@@ -97,7 +97,7 @@ WAYS = {
     "behind | in back of": "behind",
 }
 _COMPARTMENT = "(the|a) [top|upper|open] (layer|drawer|shelf|compartment) of"
-PRECISELY = "[right|just|directly|immediately|somewhere|exactly|halfway|midway]"
+PRECISELY = "[somewhere|exactly|halfway|midway]"
 ANYTHING = Noun(word="things")
 
 
@@ -170,19 +170,25 @@ class NounGrammar:
         """`next to the bowl`, and `between the two trays`."""
         say = self.say
         # "Each other" is no landmark.
-        phrase = self.phrase.where(lambda p: p.kinds[0].noun.word or p.determiner == "the")
+        phrase = self.phrase.where(
+            lambda p: p.kinds[0].noun.word or p.determiner == "the"
+        )
         way = say(PRECISELY) >> say.table(WAYS)
+        nearest = say("right | just | directly | immediately") >> say.table(WAYS)
         one = way.then(phrase, lambda way, p: Place("by", (p,), way))
-        one |= (way << say("it | that")).map(
+        one |= nearest.then(
+            phrase, lambda way, p: Place("by", (p,), way, is_nearest=True)
+        )
+        one |= ((way | nearest) << say("it | that")).map(
             lambda way: Place("by", way=way, points_back=True)
         )
         side = say.table({f"(to|on) its {s}": f"{s}_of" for s in ("left", "right")})
         one |= side.map(lambda way: Place("by", way=way, points_back=True))
         hand = say.table({f"s {s} [hand] [side]": f"{s}_of" for s in ("left", "right")})
-        one |= (say(PRECISELY) >> say("to | on | at") >> phrase).then(
+        one |= (say("[just|directly]") >> say("to | on | at") >> phrase).then(
             hand, lambda p, way: Place("by", (p,), way)
         )
-        between = say(PRECISELY) >> say(
+        between = say(f"{PRECISELY} | right | directly") >> say(
             "[in] between | inbetween | in the (middle|gap|space) between | in the middle of"
         )
         ends = phrase.map(lambda p: (p,)) | (phrase + (say("and") >> phrase))
@@ -197,7 +203,7 @@ class NounGrammar:
         pronoun = self.say.table(
             {
                 "it | that": it,
-                "(them|they) [all|both] | (all|both|each) of them"
+                "(them|they) [all|both] | (all|both|each|either|any) of them"
                 " | those | these": them,
                 "(the|its|their) contents": them,
             }
@@ -258,7 +264,8 @@ class NounGrammar:
         # "The top" and "the middle" are places, not things with their noun left out.
         alone = adjectives.where(
             lambda said: (
-                not {"top", "bottom", "middle", "front", "back", "closest", "farthest"} & {a.value for a in said}
+                not {"top", "bottom", "middle", "front", "back", "closest", "farthest"}
+                & {a.value for a in said}
             )
         )
         item |= alone.map(lambda said: ListItem(said, None))

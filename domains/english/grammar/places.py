@@ -12,7 +12,7 @@ PUT = (
     " | group | arrange"
     " | position | toss | throw | chuck | dump | stick | pop | insert | tidy"
     " | organize | organise | separate | plop | plonk | bung | park | sit | stand | rest"
-    " | stash | tuck | slot | slip | putting | placing | dropping | setting"
+    " | tidy away | stash | tuck | slot | slip | putting | placing | dropping | setting"
     " | (put|tidy|pack|stow) away | (put|set|lay) down | put back | (tidy|pack) up"
     " | pick and place"
 )
@@ -33,7 +33,9 @@ class PlaceGrammar:
         )
         by = nouns.by_landmark | self._where_it_is()
         self.place = say("[back|away|down|over|together]") >> (at | onto | by)
-        so_that = say("to | so [that] it (is|is sitting|sits|stands|ends up) | until it is")
+        so_that = say(
+            "to | so [that] it (is|is sitting|sits|stands|ends up) | until it is"
+        )
         onto |= so_that >> by
         nearer = say("(closer|nearer) to") >> nouns.phrase
         onto |= nearer.map(lambda p: Place("by", (p,), "next_to")).strained()

@@ -5,7 +5,10 @@ from planproof.domains.english.grammar.combinators import Parser
 from planproof.domains.english.grammar.places import PUT, PlaceGrammar
 from planproof.domains.english.grammar.syntax import Forbid, Place, Things
 
-_NOT = "do not [ever] | never | (be|make) sure (not to|you do not|to not) | be careful not to | under no circumstances"
+_NOT = (
+    "do not [ever] | never | (be|make) sure (not to|you do not|to not) | be careful not to | under no circumstances"
+    " | you (are not allowed to|must not|should not|may not|cannot)"
+)
 _MAY_NOT = (
     "(must|should|may|can|does|do|shall) (not|never) | cannot | (is|are) not (to|allowed to)"
     " | never"

@@ -7,6 +7,7 @@ ORDER_WORDS = frozenset(
     {"first", "then", "next", "after", "afterwards", "finally", "lastly"}
 )
 THEN, FIRST, LAST, RESUME = map(Order, ("then", "first", "last", "resume"))
+AS_LISTED = Order("as listed")
 
 _OPENING = (
     "please | kindly | now | also | just | robot | let us | go ahead and | go and"
@@ -22,14 +23,14 @@ _OPENING = (
     " | i (was wondering|wonder) if you could | i would (love|like|appreciate) it if you"
     " [could] | when you (get|have) a (chance|moment|second|sec|minute)"
     " | if you (do not mind|could|can|would) | whatever you do | how about you"
-    " | [the] order (matters|is important) | why do not you | carefully | gently | simply | likewise | similarly | meanwhile"
+    " | [the] order (matters|is important) | why do not you | let us see you | we are (done|finished) | carefully | gently | simply | likewise | similarly | meanwhile"
 )
 _CLOSING = (
     "please | for (me|us) | thanks [a lot|so much] | thank you [very much|so much] | cheers"
     " | ta | now | too | as well | also | again | though | ok | okay | real quick"
     " | if you (would|could|can|do not mind) | (would|will|could|can) (you|ya)"
     " | when you (get|have) a (chance|moment|second|sec|minute) | quickly | carefully"
-    " | gently | neatly | one (by one|at a time) | in (that|this) order | whatever you do"
+    " | gently | neatly | one (by one|at a time) | whatever you do | instead | along the way | in the process"
 )
 _THEN = (
     "[only] then | next | finally | lastly | last of all | [only] (afterwards|afterward)"
@@ -62,7 +63,8 @@ class SentenceGrammar:
             }
         )
         self.thanks = (
-            say(_CLOSING) | say("(hi|hello|hey) [robot|there] | that is (all|it)")
+            say(_CLOSING)
+            | say("(hi|hello|hey) [robot|there] | that is (all|it) | what a mess")
         ).list_of(say("[,]"))
 
     def in_turn(self, clause: Parser[Reading]) -> Parser[Reading]:

@@ -89,6 +89,8 @@ class Place:
     """How it is `by` its things: `next_to`, `between`, `closest`, and so on."""
     points_back: bool = False
     """Whether it is `by` what was spoken of before: `next to it`."""
+    is_nearest: bool = False
+    """`Just left of`: of several that are there, the nearest."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ _REWRITES = (
     (r"\b(do|are|is|should|must|does)n'?t\b", r"\1 not"),
     (r"\b(i|we|it|that)'d\b", r"\1 would"),
     (r"\b(you|i|we)'ve\b", r"\1 have"),
-    (r"\b(you)'re\b", r"\1 are"),
+    (r"\b(you|we)'re\b", r"\1 are"),
     (r"\bcan'?t\b", "cannot"),
     (r"\b(that|there)s\b", r"\1 is"),
     (r"\b(that|it|what|there|whatever)'s\b", r"\1 is"),

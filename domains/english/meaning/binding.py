@@ -6,6 +6,7 @@ from math import inf
 from typing import assert_never
 
 from planproof.domains.english.grammar.arranging import EVERYTHING, is_everything
+from planproof.domains.english.grammar.sentences import AS_LISTED
 from planproof.domains.english.grammar.syntax import (
     ADVICE,
     Clause,
@@ -92,6 +93,8 @@ def bind(reading: Reading, scene: SceneDescription, pack: Pack) -> Meaning:
             continue
         binder.add(clause, goes_on=_refers_back(following))
         turn_of += [turn] * (len(binder.demands) - len(turn_of))
+    if AS_LISTED in reading:
+        turn_of = list(range(len(binder.demands)))
     check_kept(binder.limited, binder.demands)
     said = sparing(binder.demands, binder.forbidden)
     stages = tuple(

@@ -330,6 +330,8 @@ class Referents:
         if restriction.negated:
             count = 1 if place.way in ("closest", "farthest") else None
         there = locating.located(candidates, place.way, landmarks, count)
+        if place.is_nearest and count and not restriction.negated:
+            there = locating.located(there, "closest", landmarks, count)
         said = locating.said(place.way, landmarks)
         if restriction.negated:
             there = [each for each in candidates if each not in (*there, *landmarks)]
@@ -431,6 +433,10 @@ class Referents:
             holds = self.is_container(phrase)
             if holds is None:
                 holds = place.relation == "in"
+                if source and not any(
+                    fits(trait_of(phrase.kinds[0]), each) for each in self.containers
+                ):
+                    holds = False
             if place.relation == "in" and not holds and not source:
                 raise Refusal(
                     f"A {label_of(phrase.kinds, self.pack)} is not a container."
