@@ -5,8 +5,8 @@
 The default set was written by a model that had not seen the grammar, and is model-labelled. It is kept aside:
 `--show` prints the cases that are not read rightly, so use it on other sets only.
 
-A reading is right if its goal has just the labelled facts and its constraints hold the labelled prohibitions and
-order. A typing mistake is read rightly if the reader abstains and suggests the word that was meant.
+A reading is right if its goal has just the labelled facts and its constraints hold the labelled
+prohibitions and order. A typing mistake is read rightly if the reader suggests the word that was meant.
 """
 
 import argparse

@@ -150,6 +150,10 @@ class Scene:
         default_factory=dict, compare=False
     )
     """Where earlier looks first showed each object."""
+    clutter: tuple[Vector, ...] = field(default=(), compare=False)
+    """x, y and the top of each column in which something tall may stand that is none of
+    the objects.
+    """
 
     def first_place(self, thing: SceneObject) -> tuple[float, float]:
         return self.first_places.get(thing.name, thing.position[:2])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from planproof.perception.affordances.grasps import obstructions
-from planproof.perception.affordances.landmarks import Row, row_for
+from planproof.perception.affordances.landmarks import RowOfItems, row_for
 from planproof.perception.affordances.push_routes import SIDES, barriers
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Workspace
@@ -34,7 +34,7 @@ class Subject:
         return [thing for thing in self.scene.objects if thing.presence != "held"]
 
     @cached_property
-    def row(self) -> Row | None:
+    def row(self) -> RowOfItems | None:
         names = {arguments[0] for arguments in self.asked.get("in-row", ())}
         members = [thing for thing in self.items if thing.name in names]
         if len(members) < 2:

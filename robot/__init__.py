@@ -1,1 +1,1 @@
-"""The arm interface, skills, and the simulated cell."""
+"""Arms, the guards on their motions, skills, and the simulated cell."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from planproof.perception.frame import Camera
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, Pose
+from planproof.robot.arm import Pose
 from planproof.robot.guarded_arm import guarded
+from planproof.robot.motion.arm import Arm
 from planproof.robot.motion.viewpoints import OVERVIEW
 from planproof.robot.safety import SafetyRules
 

@@ -9,7 +9,7 @@ from planproof.perception.facts import by_measure, wanted_facts
 from planproof.perception.scene import Scene, SceneObject
 from planproof.robot.arm import MotionRefused, Reflex
 from planproof.robot.cell import Cell
-from planproof.robot.safety import back_off
+from planproof.robot.guarded_arm import back_off
 from planproof.robot.skills import Situation, skill_for
 from planproof.robot.skills.handler import Handler, SkillFailed
 from planproof.verifier import Approved, Domain, Problem, Step, check_plan

@@ -1,17 +1,21 @@
 """The one way to an arm: every motion is checked before it starts."""
 
 import math
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.geometry.blocks import Surroundings
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, Halted, MotionRefused, Pose, Reflex
+from planproof.robot.arm import Halted, MotionRefused, Pose, Reflex
+from planproof.robot.motion.arm import Arm
 from planproof.robot.safety import SafetyRules, check_ends, check_line, out_of_bounds
 
 # This loads MuJoCo, which `observe` on a stored frame should not wait for.
 if TYPE_CHECKING:
     from planproof.robot.motion.collisions import CollisionChecker
+
+BACK_OFF = 0.04
 
 
 class GuardedArm(Arm):
@@ -183,3 +187,20 @@ def guarded(arm: Arm, workspace: Workspace, rules: SafetyRules) -> GuardedArm:
     if isinstance(arm, GuardedArm):
         return arm
     return GuardedArm(arm, workspace, rules)
+
+
+def back_off(arm: Arm) -> None:
+    """After a reflex: recover, and rise from whatever was touched.
+
+    A guarded arm bounds how often.
+    """
+    while True:
+        arm.recover()
+        pose = arm.pose()
+        try:
+            # At the edge of its reach the arm may not be able to rise.
+            with suppress(MotionRefused):
+                arm.move(pose.at_height(pose.position[2] + BACK_OFF), gently=True)
+            return
+        except Reflex:
+            continue

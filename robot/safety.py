@@ -5,21 +5,19 @@ None of this is a certified safety function.
 
 import itertools
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Hand, Workspace
-from planproof.robot.arm import Arm, MotionRefused, Pose, Reflex
+from planproof.robot.arm import MotionRefused, Pose
 
 GRASP_SHIFT = 0.004
 """How far from an object's measured centre a grasp may be."""
 ASTRAY = 0.03
 """From this far out of bounds, the hand may still be brought back."""
 STEEPEST_LEAN = 1.2
-BACK_OFF = 0.04
 
 
 @dataclass(frozen=True)
@@ -73,23 +71,6 @@ def check_line(start: Pose, target: Pose, workspace: Workspace) -> None:
             raise MotionRefused(
                 f"on its way, at {between.where()}, the hand would hit the table"
             )
-
-
-def back_off(arm: Arm) -> None:
-    """After a reflex: recover, and rise from whatever was touched.
-
-    A guarded arm bounds how often.
-    """
-    while True:
-        arm.recover()
-        pose = arm.pose()
-        try:
-            # At the edge of its reach the arm may not be able to rise.
-            with suppress(MotionRefused):
-                arm.move(pose.at_height(pose.position[2] + BACK_OFF), gently=True)
-            return
-        except Reflex:
-            continue
 
 
 def lowest_point(pose: Pose, hand: Hand) -> float:

@@ -21,7 +21,8 @@ from planproof.perception.calibration.views import (
 )
 from planproof.perception.cameras.sensor import Sensor, serial_of
 from planproof.perception.transforms import moved
-from planproof.robot.arm import Arm, MotionRefused
+from planproof.robot.arm import MotionRefused
+from planproof.robot.motion.arm import Arm
 from planproof.user.consent import Confirm, Declined
 from planproof.verifier import InputError
 

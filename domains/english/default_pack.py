@@ -9,7 +9,8 @@ from planproof.domains.loader import load_pack
 PLAIN, WITH_RELATIONS = "tabletop", "arranging"
 _RELATION = re.compile(
     r"\b(next to|besides?|near|by(?! (color|size|their|its|one))|close (to|by)|alongside"
-    r"|adjacent|against|(left|right)( hand)?( side)? of(?! the table)|(its|s) (left|right|place|spot)|(closer|nearer) to"
+    r"|adjacent|against|(left|right)( hand)?( side)? of(?! the table)"
+    r"|(its|s) (left|right|place|spot)|(closer|nearer) to"
     r"|front of|infront|behind|back of|between|inbetween|middle of|swo?a?p\w*|switch\w*"
     r"|exchange\w*|trades?|interchange|places|place of|where(?! (it|they))|lines?|lined"
     r"|rows?|align)\b"

@@ -95,7 +95,7 @@ def spots_for(
 
 
 @dataclass(frozen=True)
-class Row:
+class RowOfItems:
     """It runs from the robot's right to its left."""
 
     in_place: frozenset[str]
@@ -104,14 +104,14 @@ class Row:
 
 def row_for(
     members: Sequence[SceneObject], scene: Scene, workspace: Workspace
-) -> Row | None:
+) -> RowOfItems | None:
     """The one with room for all that has most of them in it already."""
     radius = max(Footprint.of(each).radius for each in members)
     # In whole centimetres, so that it is the same at the next look.
     pitch = round(2 * radius + ROW_GAP, 2)
     loose = [each for each in members if stands_on_table(each)]
     if len(loose) == len(members) and _is_a_row(members, pitch):
-        return Row(frozenset(each.name for each in members), ())
+        return RowOfItems(frozenset(each.name for each in members), ())
     steps = np.outer(np.arange(len(members)), (0, pitch))
     starts = [table_grid(workspace)]
     starts += [np.array(each.position[:2]) - steps for each in loose]
@@ -128,7 +128,7 @@ def row_for(
     merit = is_taken.sum(axis=1) - _row_cost(slots, apart, is_taken, room, radius)
     best = int(np.where(is_usable, merit, -np.inf).argmax())
     is_in = (apart[best] < IN_ROW).any(axis=0)
-    return Row(
+    return RowOfItems(
         frozenset(each.name for each, there in zip(loose, is_in, strict=True) if there),
         tuple((x, y) for x, y in slots[best][~is_taken[best]].tolist()),
     )

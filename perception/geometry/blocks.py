@@ -7,7 +7,8 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.body import to_base
-from planproof.perception.scene import SceneObject, Vector
+from planproof.perception.geometry.clutter import CELL
+from planproof.perception.scene import Scene, SceneObject, Vector
 
 COLUMN = 0.04
 SMALL = 0.12
@@ -18,7 +19,7 @@ Rotation = tuple[Vector, Vector, Vector]
 
 
 @dataclass(frozen=True)
-class Block:
+class Obstacle:
     """A box, or an upright cylinder."""
 
     name: str
@@ -28,19 +29,19 @@ class Block:
     is_round: bool = False
 
     @classmethod
-    def between(cls, name: str, low: Vector, high: Vector) -> "Block":
+    def between(cls, name: str, low: Vector, high: Vector) -> "Obstacle":
         centre = _vector(np.add(low, high) / 2)
         return cls(name, centre, _vector(np.subtract(high, low)))
 
     @classmethod
-    def around(cls, thing: SceneObject) -> "Block":
+    def around(cls, thing: SceneObject) -> "Obstacle":
         length, width, _ = thing.extent
         is_round = thing.outline == "round" and abs(length - width) < THINNEST
         cos, sin = float(np.cos(thing.yaw)), float(np.sin(thing.yaw))
         rotation = ((cos, -sin, 0.0), (sin, cos, 0.0), (0.0, 0.0, 1.0))
         return cls(thing.name, thing.position, thing.extent, rotation, is_round)
 
-    def seen_from(self, origin: Vector, axes: Floats) -> "Block":
+    def seen_from(self, origin: Vector, axes: Floats) -> "Obstacle":
         """In the frame with that origin, whose axes are the columns."""
         centre = _vector(np.subtract(self.centre, origin) @ axes)
         first, second, third = map(_vector, axes.T @ np.array(self.rotation))
@@ -49,15 +50,29 @@ class Block:
 
 @dataclass(frozen=True)
 class Surroundings:
-    seen: tuple[Block, ...] = ()
-    load: Block | None = None
+    seen: tuple[Obstacle, ...] = ()
+    load: Obstacle | None = None
     """What the hand holds, in the frame of the grip point."""
+    clutter: tuple[Obstacle, ...] = ()
+    """No grasp has been planned against these, so the hand always keeps clear of them."""
+
+
+def clutter_of(scene: Scene) -> tuple[Obstacle, ...]:
+    half = CELL / 2
+    return tuple(
+        Obstacle.between(
+            f"something tall at ({x:.2f}, {y:.2f})",
+            (x - half, y - half, scene.table_height),
+            (x + half, y + half, top),
+        )
+        for x, y, top in scene.clutter
+    )
 
 
 @lru_cache(maxsize=256)
-def blocks_of(thing: SceneObject) -> tuple[Block, ...]:
+def blocks_of(thing: SceneObject) -> tuple[Obstacle, ...]:
     """A large thing of any shape is columns, each as high as it is there."""
-    whole = Block.around(thing)
+    whole = Obstacle.around(thing)
     if thing.body is None or max(thing.extent[:2]) < SMALL:
         return (whole,)
     points = thing.body.surface

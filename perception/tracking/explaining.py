@@ -144,7 +144,7 @@ def above_its_top(
     for frame in earlier:
         was_free |= frame.depth_beyond(points) > SAME_SURFACE / 2
     above[above] = was_free
-    return above
+    return np.asarray(above)
 
 
 def share_out(

@@ -29,7 +29,7 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
     if apart.max() > BESIDE:
         return False
     if _lies_under(piece, whole):
-        return False
+        return _is_bottom(piece, whole)
     tests = _is_side, _is_handle, _is_bottom, is_inlay
     return any(test(piece, whole) for test in tests)
 

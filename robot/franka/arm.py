@@ -9,10 +9,11 @@ import numpy as np
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, Halted, Pose, Reflex
+from planproof.robot.arm import Halted, Pose, Reflex
 from planproof.robot.franka.link import ANSWERING, Connection
 from planproof.robot.franka.reflexes import USER_STOPPED_FIX, reflex_of
 from planproof.robot.franka.settings import ArmSettings
+from planproof.robot.motion.arm import Arm
 from planproof.robot.motion.path import Leg, PathPlanner
 
 FINGER_SPEED = 0.05

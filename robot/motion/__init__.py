@@ -1,1 +1,1 @@
-"""Where the hand goes: viewpoints, checked paths, and their rehearsal in a dry run."""
+"""Where the hand goes: the arm interface, viewpoints, paths, collisions and detours."""

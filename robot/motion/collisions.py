@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from planproof.perception.frame import Floats, Frame, Mask
-from planproof.perception.geometry.blocks import Block, Surroundings
+from planproof.perception.geometry.blocks import Obstacle, Surroundings
 from planproof.perception.workspace import Workspace
 from planproof.robot.model.arm_model import FLANGE, GRIP, ArmModel
 
@@ -38,11 +38,12 @@ class CollisionChecker:
     ) -> None:
         self._addresses = arm.addresses
         keep_out = [
-            Block.between(each.label, *each.corners) for each in workspace.keep_out
+            Obstacle.between(each.label, *each.corners) for each in workspace.keep_out
         ]
+        keep_out += surroundings.clutter
         (x1, x2), (y1, y2) = workspace.table.x, workspace.table.y
         top = workspace.table_height
-        table = Block.between(TABLE, (x1, y1, top - 0.04), (x2, y2, top))
+        table = Obstacle.between(TABLE, (x1, y1, top - 0.04), (x2, y2, top))
         blocks = [table, *keep_out, *surroundings.seen]
 
         spec = arm.spec.copy()
@@ -179,7 +180,7 @@ def _make_solid(spec: Any) -> None:
             geom.margin = geom.gap = 0
 
 
-def _add(body: Any, block: Block, **settings: Any) -> None:
+def _add(body: Any, block: Obstacle, **settings: Any) -> None:
     shape, size = mujoco.mjtGeom.mjGEOM_BOX, np.divide(block.sides, 2)
     if block.is_round:
         shape, size = mujoco.mjtGeom.mjGEOM_CYLINDER, size[[0, 2, 2]]

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from planproof.perception.frame import Floats
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, Motion, Pose
+from planproof.robot.arm import Motion, Pose
 from planproof.robot.model.arm_model import ArmModel
+from planproof.robot.motion.arm import Arm
 from planproof.robot.motion.path import PathPlanner
 
 

@@ -155,4 +155,5 @@ def _aimed(eye: Floats, target: Floats) -> Pose:
 
 def _clear_height(scene: Scene) -> float:
     tops = [thing.top + 0.09 for thing in scene.objects if thing.presence != "held"]
+    tops += [top + 0.09 for _, _, top in scene.clutter]
     return max([scene.table_height + 0.18, *tops])

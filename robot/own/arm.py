@@ -8,10 +8,11 @@ import numpy as np
 
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, Reflex
+from planproof.robot.arm import Reflex
 from planproof.robot.model.arm_model import ArmModel
+from planproof.robot.motion.arm import Arm
 from planproof.robot.motion.path import GENTLE_SPEED, PathPlanner
-from planproof.robot.own.interface import RobotCamera, Trajectory
+from planproof.robot.own.interface import JointTrajectory, RobotCamera
 from planproof.robot.own.robot import OwnRobot
 from planproof.verifier import InputError
 
@@ -45,7 +46,7 @@ class OwnArm(Arm):
         if not stops:
             return
         waypoints = np.array([self.joints(), *stops])
-        trajectory = Trajectory(waypoints, self._leg_seconds(waypoints, gently))
+        trajectory = JointTrajectory(waypoints, self._leg_seconds(waypoints, gently))
         self._robot.call(self._driver.follow, trajectory)
         # Many arms have no reflex of their own, and merely stay behind.
         now, target = self.pose(), self.planner.kinematics.pose(stops[-1])

@@ -37,7 +37,7 @@ class RobotCamera:
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory:
+class JointTrajectory:
     """Straight lines in joint space, from rest to rest. All of it has been checked."""
 
     waypoints: Floats
@@ -99,7 +99,7 @@ class Robot(ABC):
         """As measured, from the base to the flange."""
 
     @abstractmethod
-    def follow(self, trajectory: Trajectory) -> None:
+    def follow(self, trajectory: JointTrajectory) -> None:
         """Servo to `trajectory.at(t)`, or make a joint move to each waypoint."""
 
     @abstractmethod

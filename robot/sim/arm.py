@@ -6,9 +6,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from planproof.perception.frame import Floats
-from planproof.robot.arm import Arm, Pose, Reflex
+from planproof.robot.arm import Pose, Reflex
 from planproof.robot.model import fr3
 from planproof.robot.model.arm_model import franka_model
+from planproof.robot.motion.arm import Arm
 from planproof.robot.motion.path import PathPlanner
 from planproof.robot.sim.world import TICK, PhysicsWorld
 

@@ -20,7 +20,7 @@ NOTES = ("name", "id", "description", "comment")
 """Keys that are allowed anywhere, and ignored."""
 FORMAT = 1
 TOUCHING = 0.0005
-TALLEST = 0.3
+TALLEST = 0.45
 MOST_OBJECTS = 60
 
 _EXAMPLE = '{"objects": [{"category": "can", "color": "red", "position": [0.45, 0.1]}]}'

@@ -11,6 +11,8 @@ from planproof.domains.category import Category
 from planproof.perception.workspace import Workspace
 from planproof.robot.cell import Cell
 from planproof.robot.disturbance import KINDS
+from planproof.robot.guarded_arm import GuardedArm
+from planproof.robot.safety import SafetyRules
 from planproof.robot.motion.viewpoints import overview
 from planproof.robot.sim.arm import SimArm
 from planproof.robot.sim.camera import SimCamera
@@ -62,6 +64,9 @@ class Simulation:
             check_scans_apart(self.world, Path(scene))
         arm = SimArm(self.world)
         look = overview(workspace)
+        if reason := GuardedArm(arm, workspace, SafetyRules()).obstacle_at(look):
+            message = f"the arm cannot start at its look pose, {look.where()}: {reason}"
+            raise InputError.of("bad-cell", message)
         arm.start_at(look)
         if self.world.has_scans:
             self.world.wait(SETTLING)

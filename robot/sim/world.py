@@ -201,6 +201,7 @@ class PhysicsWorld:
         if self.has_scans:
             furnish(spec, TABLE_COLOR)
         self._awake_within = np.array([_awake_within(prop) for prop in self.props])
+        self.spec = spec
         model = spec.compile()
         return model, mujoco.MjData(model)
 

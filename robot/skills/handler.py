@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planproof.perception.affordances.grasp import Grasp, facing, standoff
 from planproof.perception.frame import Frame
-from planproof.perception.geometry.blocks import Block, Surroundings, blocks_of
+from planproof.perception.geometry.blocks import Obstacle, Surroundings, blocks_of, clutter_of
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracking.tracker import Tracker
@@ -275,14 +275,14 @@ class Handler:
             grasp = grip.grasp
             yaw = facing(grasp.yaw, *grasp.position[:2])
             taken_at = self._leaning(grasp.position, yaw, grasp.tilt)
-            load = Block.around(grip.thing).seen_from(
+            load = Obstacle.around(grip.thing).seen_from(
                 grasp.position, taken_at.rotation()
             )
-        seen: list[Block] = []
+        seen: list[Obstacle] = []
         for thing in self.expected(scene).objects:
             if thing.presence != "held" and not (load and load.name == thing.name):
                 seen += blocks_of(thing)
-        self._arm.avoid(Surroundings(tuple(seen), load))
+        self._arm.avoid(Surroundings(tuple(seen), load, clutter_of(scene)))
 
     def _hover(self, pose: Pose, height: float) -> Pose:
         """As near to that height as the arm can be, and come straight down from."""
@@ -317,6 +317,7 @@ class Handler:
             for thing in scene.objects
             if thing.presence != "held"
         ]
+        tops += [top + below_grip + HEADROOM for _, _, top in scene.clutter]
         return max([scene.table_height + LOWEST_TRAVEL, *tops])
 
 

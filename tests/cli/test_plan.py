@@ -242,7 +242,7 @@ def test_what_cannot_be_used_says_why(plan, arguments, words):
 def test_a_photograph_is_complete_only_if_it_shows_the_goal(plan, serve, goal, fact, answer, outcome):
     claim = FROM_A_PHOTOGRAPH | {"goal": [goal], "is_complete": True, "plan": []}
     server = serve(claim, fact_check=lambda prompt: {"answer": answer if fact in prompt else "yes"})
-    assert plan("Tidy up", "--image", "photo.jpg", "--model", server.url)[1]["outcome"] == outcome
+    assert plan("Make it nice", "--image", "photo.jpg", "--model", server.url)[1]["outcome"] == outcome
 
 
 def test_a_replay_needs_its_checkers_and_finds_its_files(plan, monkeypatch, tmp_path):

@@ -73,7 +73,7 @@ def test_a_slip_is_an_error_at_its_line(cell, text, line, said):
 
 @pytest.mark.parametrize("robot", ["simm", "Franka", "simulator", "", "http://127.0.0.1", "127.0.0.1:1337"])
 def test_what_is_no_address_is_not_looked_up(cell, robot):
-    with pytest.raises(InputError, match="not sim, franka or an address"):
+    with pytest.raises(InputError, match="not sim, franka, an address or file"):
         described(cell(""), robot)
 
 

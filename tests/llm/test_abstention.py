@@ -29,7 +29,7 @@ def with_inserted(draw, word):
 
 
 UNKNOWN = st.from_regex(r"[a-z]{0,4}(zq|qx)[a-z0-9]{0,4}", fullmatch=True)
-UNKNOWN |= st.sampled_from(["almost", "half", "unless", "before", "no", "twice", "0", "2.5", "%", "не", "🙂"])
+UNKNOWN |= st.sampled_from(["almost", "half", "unless", "despite", "twice", "0", "2.5", "%", "не", "🙂"])
 
 
 @given(with_inserted(UNKNOWN))
@@ -59,13 +59,8 @@ def test_any_text_gives_a_goal_or_a_reason(table, pack, text):
 @pytest.mark.parametrize(
     ("instruction", "words"),
     [
-        ("don't put the cubes in the bowl", "'do not put"),
-        ("the cubes should not be in the bowl", "'not be"),
         ("put the cubes or the balls in the bowl", "'or the balls"),
         ("put the cubes in the bowl or the pink tray", "'or the pink tray'"),
-        ("put the cubes next to the bowl", "'next to"),
-        ("put the red cube left of the blue cube", "'left of"),
-        ("put the cubes in the bowl after the balls", "'after the balls'"),
         ("put the cubes in the bowl if they are red", "'if they"),
         ("are the cubes in the bowl?", "'are the cubes"),
         ("the cubes are in the bowl", "'are in the bowl'"),
@@ -100,7 +95,8 @@ def test_wording_is_refused_without_a_scene(pack, instruction, words):
         ("put two cans in the bowl and two cans in the grey tray", "more than there are"),
         ("put the red cube in the bowl and two cubes in the pink tray", "more than there are"),
         ("put the cans in the bowl and the red things in the pink tray", "red_can_1 to two places"),
-        ("put the lemon in the bowl, then move it to the pink tray", "two places"),
+        ("put the lemon in the bowl, and move it to the pink tray", "two places"),
+        ("don't put the cubes in the bowl", "nothing to be moved"),
         ("put the lemon in the bowl and don't touch the lemon", "two places"),
         ("put the cubes in the bowl, then empty the bowl", "then empties it"),
         (
@@ -109,7 +105,7 @@ def test_wording_is_refused_without_a_scene(pack, instruction, words):
         ),
         ("stack the red cube on the blue cube and the blue cube on the red cube", "above itself"),
         ("put the lemon on the red cube and the blue ball on the red cube", "both"),
-        ("pick up the lemon", "where to put"),
+        ("pick up the cubes", "where to put"),
         ("put the bowl in the pink tray", "does not move a bowl"),
         ("put the lemon in the red cube", "not a container"),
         ("put it in the bowl", "'it'"),

@@ -38,7 +38,7 @@ def test_a_push_is_a_goal_about_a_side(table, instruction, goal):
     ("instruction", "cause"),
     [
         ("Push the red cube", "cannot make a whole request"),
-        ("Push the red cube to the left of the tray", "cannot account for"),
+        ("Push the red cube to the left of the tray", "cannot make a whole request"),
         ("Push the red cube into the tray", "cannot account for"),
         ("Push the tray to the left", "does not move a tray"),
         ("Push the cubes to the left and the red cube to the right", "two places"),

@@ -14,8 +14,8 @@ from planproof.perception.calibration.stored import Calibration, load_calibratio
 from planproof.perception.cameras.choice import open_sensor
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Camera, Frame
-from planproof.robot.arm import Arm
 from planproof.robot.guarded_arm import GuardedArm
+from planproof.robot.motion.arm import Arm
 from planproof.robot.own.interface import Robot
 from planproof.robot.skills.handler import EMPTY_AT_RIM
 from planproof.user.plugins import load_plug_in

@@ -13,6 +13,7 @@ from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
 from planproof.perception.frame import Camera, Frame
+from planproof.perception.geometry.clutter import clutter
 from planproof.perception.look import Look
 from planproof.perception.naming.asking import Choose
 from planproof.perception.perceiver import Perceiver
@@ -21,8 +22,8 @@ from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import Workspace
 from planproof.robot.arm import Halted, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
+from planproof.robot.guarded_arm import back_off
 from planproof.robot.motion import viewpoints
-from planproof.robot.safety import back_off
 from planproof.robot.skills.handler import Handler
 from planproof.verifier import Problem
 
@@ -94,7 +95,7 @@ class Observer:
         if self._cell.camera_on_wrist and not self._cell.still_views:
             self._add_views()
         if self._choose and self._number == 1:
-            self._scene = self._perceiver.clarified(self._scene, self._choose)
+            self._note(self._perceiver.clarified(self._scene, self._choose))
         return self._look()
 
     def _add_views(self) -> None:
@@ -200,9 +201,13 @@ class Observer:
             frame = self._handler.without_robot(frame, self._scene)
         self._perceiver.add(frame)
         self._time = self._cell.clock()
-        self._scene = self._perceiver.scene()
+        self._note(self._perceiver.scene())
         if reason := misplaced_table(self._scene.table_height, self._cell.workspace):
             raise Halted(reason)
+
+    def _note(self, scene: Scene) -> None:
+        columns = clutter(self._perceiver.frames, scene, self._cell.workspace.table)
+        self._scene = replace(scene, clutter=columns)
 
     def _look(self) -> Look:
         look = measured_look(

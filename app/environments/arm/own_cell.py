@@ -9,12 +9,13 @@ from planproof.environments.arm.cell_file import CellFile, load_cell
 from planproof.perception.cameras.settings import CameraSettings
 from planproof.perception.frame import Frame
 from planproof.perception.workspace import Workspace
-from planproof.robot.arm import Arm, MotionRefused, Pose
+from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.franka.settings import ArmSettings
 from planproof.robot.guarded_arm import GuardedArm
 from planproof.robot.model.arm_model import ArmModel
 from planproof.robot.model.kinematics import Kinematics
 from planproof.robot.motion import viewpoints
+from planproof.robot.motion.arm import Arm
 from planproof.robot.own.arm import OwnCamera
 from planproof.robot.own.robot import OwnRobot
 

@@ -11,7 +11,7 @@ from planproof.environments.arm.levelling import guessed_pose
 from planproof.perception.cameras.folder import FolderSensor
 from planproof.perception.cameras.sensor import Sensor
 from planproof.perception.frame import Frame, load_frame, save_frame
-from planproof.robot.arm import Arm
+from planproof.robot.motion.arm import Arm
 from planproof.verifier import Finding, InputError
 
 

@@ -130,7 +130,7 @@ class MoveGrammar:
         named = self.nouns.things.where(_is_plainly_named)
         also = named.map(lambda things: MoveClause(things, Place("there")))
         later = self.joiner.where(lambda order: order == (THEN,)) | say("[,] before")
-        sequel = (later >> also << say("[after|after that|last]")).map(
+        sequel: Parser[Reading] = (later >> also << say("[after|after that|last]")).map(
             lambda m: (THEN, m)
         )
         sequel |= (say("[,] [but] [only] after") >> also).map(

@@ -6,14 +6,15 @@ from planproof.domains.english.grammar.places import PUT, PlaceGrammar
 from planproof.domains.english.grammar.syntax import Forbid, Place, Things
 
 _NOT = (
-    "do not [ever] | never | (be|make) sure (not to|you do not|to not) | be careful not to | under no circumstances"
+    "do not [ever] | never | (be|make) sure (not to|you do not|to not)"
+    " | be careful not to | under no circumstances"
     " | you (are not allowed to|must not|should not|may not|cannot)"
 )
 _MAY_NOT = (
     "(must|should|may|can|does|do|shall) (not|never) | cannot | (is|are) not (to|allowed to)"
     " | never"
 )
-_GO = "go | goes | be | end up | ends up | belong | get | be (put|placed|stacked)"
+_GO = "go | goes | end up | ends up | belong | get | be (put|placed|stacked)"
 
 
 def prohibition(places: PlaceGrammar) -> Parser[Forbid]:

@@ -23,7 +23,9 @@ _OPENING = (
     " | i (was wondering|wonder) if you could | i would (love|like|appreciate) it if you"
     " [could] | when you (get|have) a (chance|moment|second|sec|minute)"
     " | if you (do not mind|could|can|would) | whatever you do | how about you"
-    " | [the] order (matters|is important) | why do not you | let us see you | we are (done|finished) | carefully | gently | simply | likewise | similarly | meanwhile"
+    " | [the] order (matters|is important) | why do not you"
+    " | let us see you | we are (done|finished) | carefully"
+    " | gently | simply | likewise | similarly | meanwhile"
 )
 _CLOSING = (
     "please | for (me|us) | thanks [a lot|so much] | thank you [very much|so much] | cheers"

@@ -146,10 +146,10 @@ def _reconciled_form(demand: Demand, demands: Sequence[Demand]) -> Demand:
 
 def _is_a_heading(clause: Clause, following: Clause | None) -> bool:
     """In `tidy up: put everything in the tray`, what follows says how."""
-    is_vague = isinstance(clause, MoveClause) and clause.place.relation == "away"
-    if not is_vague or not isinstance(following, MoveClause):
+    if not (isinstance(clause, MoveClause) and isinstance(following, MoveClause)):
         return False
-    return is_everything(following.things) and is_everything(clause.things)
+    is_vague = clause.place.relation == "away"
+    return is_vague and is_everything(following.things) and is_everything(clause.things)
 
 
 def _refers_back(clause: Clause | None) -> bool:

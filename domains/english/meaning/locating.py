@@ -32,6 +32,8 @@ def located(
     count: int | None,
 ) -> list[Referent]:
     """`count` is how many the user has in mind, or None for a plural."""
+    if any(not any(each.extent) for each in (*things, *landmarks)):
+        raise Unclear("Nothing has measured where the things stand.")
     things = [thing for thing in things if thing not in landmarks]
     outlines = [Silhouette.of(each) for each in landmarks]
     if relation == "between":

@@ -13,7 +13,7 @@ from planproof.perception.geometry.table import level
 from planproof.perception.workspace import Area, Hand, Workspace
 from planproof.robot.model import fr3
 from planproof.robot.model.arm_model import FRANKA_READY, FRANKA_VELOCITY
-from planproof.robot.own.interface import Robot, RobotCamera, Trajectory
+from planproof.robot.own.interface import JointTrajectory, Robot, RobotCamera
 
 WIDTH, HEIGHT = 1280, 960
 PANDA_RANGE = (
@@ -60,7 +60,7 @@ class LiberoPanda(Robot):
     def joints(self) -> ArrayLike:
         return np.array(self._call("joints"))
 
-    def follow(self, trajectory: Trajectory) -> None:
+    def follow(self, trajectory: JointTrajectory) -> None:
         times = np.arange(1, trajectory.seconds * RATE + 1) / RATE
         self._call("follow", [trajectory.at(time).tolist() for time in times])
 
