@@ -3,9 +3,9 @@
     python benchmarks/arranging.py relations --first-seed 0 --episodes 60
     python benchmarks/arranging.py obstacles --first-seed 0 --episodes 100
 
-`relations` scatters a tray and five things, and asks in turn for each kind of relation. `obstacles` sends things to a
-tray among two or three pillars, of 24 to 40 cm, and two keep-out boxes: a post that no camera sees, and a slab overhead.
-At every 10 ms of it, MuJoCo is asked whether any link, or what the hand holds, touches one of those.
+`relations` scatters a tray and five things, and asks in turn for each kind of relation. `obstacles` sends two
+things to a tray among two or three pillars, of 24 to 40 cm, and two keep-out boxes: a post that no camera
+sees, and a slab overhead. Every 10 ms, MuJoCo is asked whether any link, or the load, touches one.
 
 The judges use plain geometry on true positions, and nothing of perception or of the goal that was read.
 """
@@ -37,7 +37,17 @@ from planproof.robot.sim.simulation import Simulation
 
 COLORS = ("red", "blue", "yellow", "green", "purple")
 DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "in front of": (-1, 0), "behind": (1, 0)}
-KINDS = ("next to", *DIRECTIONS, "between", "swap", "line up", "pick: next to", "pick: between", "closest", "order")
+KINDS = (
+    "next to",
+    *DIRECTIONS,
+    "between",
+    "swap",
+    "line up",
+    "pick: next to",
+    "pick: between",
+    "closest",
+    "order",
+)
 
 
 def scattered(random: np.random.Generator, radii: list[float], fixed: list = ()) -> list[np.ndarray]:
@@ -66,7 +76,11 @@ def is_fair(kind: str, places: list[np.ndarray]) -> bool:
 
     def is_free(spot, moved=1) -> bool:
         within = 0.32 < spot[0] < 0.68 and abs(spot[1]) < 0.36
-        others = [(at, radius) for index, (at, radius) in enumerate(zip(places, radii, strict=True)) if index != moved]
+        others = [
+            (at, radius)
+            for index, (at, radius) in enumerate(zip(places, radii, strict=True))
+            if index != moved
+        ]
         return within and all(math.dist(spot, at) > radius + 0.035 for at, radius in others)
 
     if kind in DIRECTIONS:
@@ -163,7 +177,9 @@ def obstacles(seed: int) -> dict:
     x, y = random.uniform((0.5, -0.3), (0.7, 0.3))
     low = random.uniform(0.5, 0.6)
     boxes = (
-        KeepOut((post[0] - 0.02, post[0] + 0.02), (post[1] - 0.02, post[1] + 0.02), (0, random.uniform(0.25, 0.5))),
+        KeepOut(
+            (post[0] - 0.02, post[0] + 0.02), (post[1] - 0.02, post[1] + 0.02), (0, random.uniform(0.25, 0.5))
+        ),
         KeepOut((x, x + 0.15), (y - 0.06, y + 0.06), (low, low + 0.05)),
     )
     objects = [thing("tray", "pink", tray, random)]
@@ -203,7 +219,9 @@ def ending(result) -> dict:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("task", choices=("relations", "obstacles"))
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--episodes", type=int, default=60)

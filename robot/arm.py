@@ -20,6 +20,8 @@ class Pose:
     yaw: float = 0.0
     lean_forward: float = 0.0
     lean_left: float = 0.0
+    elbow: float = 0.0
+    """How far an arm with a spare joint swings its elbow out of the upright."""
 
     @classmethod
     def of(cls, position: Floats, rotation: Floats) -> "Pose":
@@ -39,13 +41,14 @@ class Pose:
 
     def towards(self, target: "Pose", share: float) -> "Pose":
         """So far along the straight line to `target`."""
-        start = np.array([*self.position, *self.angles])
-        end = np.array([*target.position, *target.angles])
+        start = np.array([*self.position, *self.angles, self.elbow])
+        end = np.array([*target.position, *target.angles, target.elbow])
         x, y, z, *angles = (start + (end - start) * share).tolist()
         return Pose((x, y, z), *angles)
 
     def turn_to(self, target: "Pose") -> float:
-        return float(np.abs(np.subtract(target.angles, self.angles)).max())
+        turns = np.subtract(target.angles, self.angles)
+        return float(max(*np.abs(turns), abs(target.elbow - self.elbow)))
 
     def at_height(self, z: float) -> "Pose":
         return replace(self, position=(self.position[0], self.position[1], z))
@@ -97,7 +100,10 @@ class Motion:
     def to_json(self) -> dict[str, Any]:
         if self.pose is None:
             return {"kind": self.kind, "width": round(self.width or 0, 4)}
+        fields = dict(vars(self.pose))
+        if abs(self.pose.elbow) < 0.05:
+            del fields["elbow"]
         return {
             "kind": self.kind,
-            **{key: np.round(at, 4).tolist() for key, at in vars(self.pose).items()},
+            **{key: np.round(at, 4).tolist() for key, at in fields.items()},
         }

@@ -18,6 +18,8 @@ GRASP_SHIFT = 0.004
 ASTRAY = 0.03
 """From this far out of bounds, the hand may still be brought back."""
 STEEPEST_LEAN = 1.2
+A_LINK = "the arm's"
+"""How a refusal begins that is about a link, and not about the hand."""
 
 
 @dataclass(frozen=True)

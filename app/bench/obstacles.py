@@ -1,13 +1,11 @@
 """Judge by MuJoCo's contacts whether the simulated arm touches what it must avoid."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from planproof.perception.workspace import KeepOut
 from planproof.robot.sim.world import PhysicsWorld
 
 

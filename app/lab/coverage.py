@@ -16,9 +16,9 @@ from planproof.perception.workspace import Area, Workspace
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.cell import Cell
 from planproof.robot.guarded_arm import GuardedArm
-from planproof.robot.safety import SafetyRules
 from planproof.robot.model.arm_model import ArmModel
 from planproof.robot.motion.rehearsal import RehearsalArm
+from planproof.robot.safety import SafetyRules
 from planproof.robot.skills.handler import Handler
 
 STEP = 0.01
@@ -97,7 +97,9 @@ def out_of_reach(
     def reaches(look: Pose, place: Vector | None = None) -> bool:
         try:
             arm = RehearsalArm(workspace, look, lambda: None, model)
-            if not place and GuardedArm(arm, workspace, SafetyRules()).obstacle_at(look):
+            if not place and GuardedArm(arm, workspace, SafetyRules()).obstacle_at(
+                look
+            ):
                 return False
             if place:
                 handler = Handler(

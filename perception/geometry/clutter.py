@@ -34,7 +34,9 @@ def clutter(frames: Sequence[Frame], scene: Scene, table: Area) -> tuple[Vector,
     if not len(points):
         return ()
     cells = np.floor(points[:, :2] / CELL)
-    _, labels, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    _, labels, counts = np.unique(
+        cells, axis=0, return_inverse=True, return_counts=True
+    )
     points = points[counts[labels.ravel()] >= FEWEST_POINTS]
     if not len(points):
         return ()
@@ -82,7 +84,7 @@ def _free_from(places: Floats, frames: Sequence[Frame], floor: float) -> Floats:
     ladders = np.empty((len(places), len(rungs), 3))
     ladders[..., :2] = places[:, None]
     ladders[..., 2] = rungs
-    return np.where(_is_free(ladders, frames), rungs, rungs[-1]).min(axis=1)
+    return np.asarray(np.where(_is_free(ladders, frames), rungs, rungs[-1]).min(axis=1))
 
 
 def _is_known(points: Floats, scene: Scene) -> Mask:

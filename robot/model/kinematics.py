@@ -49,7 +49,10 @@ class Kinematics:
         # further.
         wound = self._ready_yaw + self._yaw_rates @ (joints - self.arm.ready)
         turns = round(float(wound - pose.yaw) / math.tau)
-        return replace(pose, yaw=pose.yaw + math.tau * turns)
+        elbow = 0.0
+        if self.arm.elbow is not None:
+            elbow = float((joints - self.arm.ready)[self.arm.elbow])
+        return replace(pose, yaw=pose.yaw + math.tau * turns, elbow=elbow)
 
     def flange(self, joints: Floats) -> Floats:
         site = self._at(joints).site(FLANGE)
@@ -58,19 +61,16 @@ class Kinematics:
         flange[:3, 3] = site.xpos
         return flange
 
-    def solve(self, pose: Pose, near: Floats, elbow: float | None = None) -> Floats:
-        """A pose's joints, searched from `near`. Raises `MotionRefused`.
-
-        A spare joint is at `elbow`, or else as it is in the ready pose.
-        """
+    def solve(self, pose: Pose, near: Floats) -> Floats:
+        """A pose's joints, searched from `near`. Raises `MotionRefused`."""
         self._joints.update(self._positions(np.clip(near, *self.arm.limits.T)))
         rotation = mink.SO3.from_matrix(pose.rotation())
         self._reach.set_target(
             mink.SE3.from_rotation_and_translation(rotation, np.array(pose.position))
         )
         posture = self.arm.ready.copy()
-        if elbow is not None:
-            posture[self.arm.elbow] = elbow
+        if self.arm.elbow is not None:
+            posture[self.arm.elbow] += pose.elbow
         self._posture.set_target(self._positions(posture))
         for _ in range(30):
             tasks = [self._reach, self._posture]
@@ -82,9 +82,7 @@ class Kinematics:
                 return np.array(self._joints.q[self.arm.addresses])
         raise MotionRefused(f"the arm cannot reach {pose.where()}")
 
-    def follow(
-        self, near: Floats, start: Pose, end: Pose, elbow: float | None = None
-    ) -> Floats:
+    def follow(self, near: Floats, start: Pose, end: Pose) -> Floats:
         """The joints at the end of a line, from those at its start.
 
         It goes in small steps, so that the solver stays on the arm's own branch.
@@ -92,14 +90,8 @@ class Kinematics:
         size = max(
             math.dist(start.position, end.position) / 0.1, start.turn_to(end) / 0.4
         )
-        first = None
-        if elbow is not None:
-            first = float(near[self.arm.elbow])
         for share in np.linspace(0, 1, math.ceil(size) + 2)[1:]:
-            swung = None
-            if first is not None and elbow is not None:
-                swung = first + share * (elbow - first)
-            near = self.solve(start.towards(end, share), near, swung)
+            near = self.solve(start.towards(end, share), near)
         return near
 
     def joints_at(self, pose: Pose) -> Floats:

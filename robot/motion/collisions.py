@@ -13,6 +13,7 @@ from planproof.perception.frame import Floats, Frame, Mask
 from planproof.perception.geometry.blocks import Obstacle, Surroundings
 from planproof.perception.workspace import Workspace
 from planproof.robot.model.arm_model import FLANGE, GRIP, ArmModel
+from planproof.robot.safety import A_LINK
 
 MARGIN = 0.01
 """What a motion keeps from a keep-out box, and from a thing that it is not about."""
@@ -71,7 +72,7 @@ class CollisionChecker:
             elif self._is_hand[geom]:
                 self._names.append(THE_HAND)
             else:
-                self._names.append(f"the arm's {body}")
+                self._names.append(f"{A_LINK} {body}")
         self._overlap_at_rest = {
             (one, other) for one, other, _ in self._near(arm.ready)
         }

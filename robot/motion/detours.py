@@ -1,6 +1,6 @@
 """A way round, where the straight way is blocked. OMPL's RRT-Connect finds it.
 
-The search is among poses of the hand, and each is judged by the whole arm that it
+The search is among poses of the hand and swings of the elbow, and each is judged by the whole arm that it
 takes. So the hand leans no more on its way than at its ends, and the result is a few
 straight lines, which pass the same guards as any other.
 """
@@ -24,8 +24,8 @@ MARGINS = (2.5 * MARGIN, 1.3 * MARGIN)
 """A wide berth is tried first. The arm may leave a line by a little."""
 MOST_CHECKS = 2500
 """A count and not a time, so that the same scene always gets the same way."""
-HEADROOM, SPARE_TURN = 0.2, 1.6
-_SCALE = np.array([1, 1, 1, ARM_PER_RADIAN, ARM_PER_RADIAN, ARM_PER_RADIAN])
+HEADROOM, SPARE_TURN, SPARE_SWING = 0.2, 1.6, 0.8
+_SCALE = np.array([1, 1, 1, *[ARM_PER_RADIAN] * 4])
 
 
 def detour(
@@ -54,7 +54,8 @@ def detour(
             return there is not None and not checker.hit(there, True, margin, at_ends)
 
         ends = _point(start), _point(target)
-        points = _searched(*ends, _bounds(*ends, workspace), is_free)
+        swing = 0.0 if kinematics.arm.elbow is None else SPARE_SWING
+        points = _searched(*ends, _bounds(*ends, workspace, swing), is_free)
         if points:
             poses = [*map(_pose, points[1:-1]), target]
             if is_sound(poses):
@@ -89,15 +90,18 @@ class _Solved:
         return joints
 
 
-def _bounds(start: Floats, end: Floats, workspace: Workspace) -> tuple[Floats, Floats]:
+def _bounds(
+    start: Floats, end: Floats, workspace: Workspace, swing: float
+) -> tuple[Floats, Floats]:
     low, high = np.minimum(start, end) - 1e-4, np.maximum(start, end) + 1e-4
     area = np.array([workspace.work_area.x, workspace.work_area.y])
     low[:2] = np.minimum(low[:2], area[:, 0] - leeway(workspace) / 2)
     high[:2] = np.maximum(high[:2], area[:, 1] + leeway(workspace) / 2)
     low[2] = min(low[2], workspace.table_height + 0.06)
     high[2] += HEADROOM
-    low[3] = min(low[3], -SPARE_TURN * ARM_PER_RADIAN)
-    high[3] = max(high[3], SPARE_TURN * ARM_PER_RADIAN)
+    for axis, angle in ((3, SPARE_TURN), (6, swing)):
+        low[axis] = min(low[axis], -angle * ARM_PER_RADIAN)
+        high[axis] = max(high[axis], angle * ARM_PER_RADIAN)
     return low, high
 
 
@@ -159,7 +163,7 @@ def _searched(
 
 
 def _point(pose: Pose) -> Floats:
-    return np.asarray(np.array([*pose.position, *pose.angles]) * _SCALE)
+    return np.asarray(np.array([*pose.position, *pose.angles, pose.elbow]) * _SCALE)
 
 
 def _pose(point: Floats) -> Pose:

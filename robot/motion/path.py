@@ -31,8 +31,6 @@ GENTLE_BOW, UPRIGHT_BOW, TRANSIT_BOW = 0.001, 0.002, 0.01
 LONGEST_LEG = 0.9
 """Radians of any joint. A leap shows that the line passes close to a singularity."""
 MOST_LEGS = 24
-UPRIGHT_WITHIN = 0.3
-"""An elbow that a person left leaning comes upright over this much hand travel."""
 SMALLEST_SHARE = 0.03
 
 
@@ -90,17 +88,10 @@ class PathPlanner:
     def _along(
         self, joints: Floats, start: Pose, target: Pose, count: int
     ) -> list[Floats]:
-        arm = self.kinematics.arm
-        way = math.dist(start.position, target.position)
         stops = [joints]
         for since, until in itertools.pairwise(np.linspace(0, 1, count + 1)):
-            elbow = None
-            if arm.elbow is not None:
-                swung = joints[arm.elbow] - arm.ready[arm.elbow]
-                righted = min(way / UPRIGHT_WITHIN, 1.0) * until
-                elbow = float(joints[arm.elbow] - swung * righted)
             leg = start.towards(target, since), start.towards(target, until)
-            stops.append(self.kinematics.follow(stops[-1], *leg, elbow))
+            stops.append(self.kinematics.follow(stops[-1], *leg))
         return stops[1:]
 
     def _first_fault(self, legs: list[tuple[Floats, Floats]], bow: float) -> str | None:

@@ -12,8 +12,8 @@ from planproof.perception.workspace import Workspace
 from planproof.robot.cell import Cell
 from planproof.robot.disturbance import KINDS
 from planproof.robot.guarded_arm import GuardedArm
-from planproof.robot.safety import SafetyRules
 from planproof.robot.motion.viewpoints import overview
+from planproof.robot.safety import SafetyRules
 from planproof.robot.sim.arm import SimArm
 from planproof.robot.sim.camera import SimCamera
 from planproof.robot.sim.faults import Disturbances

@@ -6,13 +6,19 @@ from dataclasses import dataclass, replace
 
 from planproof.perception.affordances.grasp import Grasp, facing, standoff
 from planproof.perception.frame import Frame
-from planproof.perception.geometry.blocks import Obstacle, Surroundings, blocks_of, clutter_of
+from planproof.perception.geometry.blocks import (
+    Obstacle,
+    Surroundings,
+    blocks_of,
+    clutter_of,
+)
 from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.scene import Scene, SceneObject, Vector
 from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, LinkLost, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.guarded_arm import guarded
+from planproof.robot.safety import A_LINK
 
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
@@ -25,6 +31,8 @@ HAND_LENGTH, MOST_LEAN = 0.255, 0.07
 """Where the arm can fold or stretch no further, the hand leans by a few degrees."""
 HEIGHT_STEP = 0.04
 REACH_TO_SPARE = 0.005
+SWINGS = (0.0, 0.4, -0.4, 0.8, -0.8, 1.2, -1.2)
+"""Of the elbow, to take the forearm past something tall."""
 APPROACH = 0.04
 """The last stretch of a descent, which is taken gently."""
 BOUNDS_SLACK = 0.02
@@ -71,6 +79,7 @@ class Handler:
         """
         self._yaw: float | None = None
         self._tilt = 0.0
+        self._elbow = 0.0
         self._became: dict[SceneObject, SceneObject] = {}
 
     def travel_to(
@@ -83,6 +92,7 @@ class Handler:
         self._yaw = facing(yaw, *position[:2])
         self._tilt = tilt
         self._avoid(scene)
+        self._elbow = self._elbow_for(position, self._yaw, tilt)[0]
         pose = self._pose(position, scene)
         if tilt:
             pose = self._pose(standoff(position, self._yaw, tilt), scene)
@@ -101,21 +111,7 @@ class Handler:
         """Why the whole arm cannot bring the hand down to that pose."""
         self._avoid(scene)
         yaw = facing(grasp.yaw, *grasp.position[:2])
-        x, y, z = grasp.position
-        before = (x, y, z + APPROACH)
-        if grasp.tilt:
-            before = standoff(grasp.position, yaw, grasp.tilt)
-        # At the very edge of its reach, the arm may not get there on a straight line.
-        outward = 1 + REACH_TO_SPARE / math.hypot(x, y)
-        beyond = (before[0] * outward, before[1] * outward, before[2] + REACH_TO_SPARE)
-        if not self._arm.reaches(self._leaning(beyond, yaw, grasp.tilt)):
-            return f"the arm can hardly reach ({x:.3f}, {y:.3f}, {z:.3f})"
-        for position in (grasp.position, before):
-            if reason := self._arm.obstacle_at(
-                self._leaning(position, yaw, grasp.tilt)
-            ):
-                return reason
-        return None
+        return self._elbow_for(grasp.position, yaw, grasp.tilt)[1]
 
     def move_to(self, position: Vector, scene: Scene, *, gently: bool = True) -> None:
         """In a straight line, turned as for the last `travel_to`.
@@ -256,7 +252,33 @@ class Handler:
                 f"at a height of {z:.3f} m the fingers would hit the table"
             )
         yaw = self._arm.pose().yaw if self._yaw is None else self._yaw
-        return self._leaning(position, yaw, self._tilt)
+        return replace(self._leaning(position, yaw, self._tilt), elbow=self._elbow)
+
+    def _elbow_for(
+        self, position: Vector, yaw: float, tilt: float
+    ) -> tuple[float, str | None]:
+        """The least swing that lets the hand down there, or else why none does."""
+        x, y, z = position
+        before = (x, y, z + APPROACH)
+        if tilt:
+            before = standoff(position, yaw, tilt)
+        # At the very edge of its reach, the arm may not get there on a straight line.
+        outward = 1 + REACH_TO_SPARE / max(math.hypot(x, y), 0.1)
+        beyond = (before[0] * outward, before[1] * outward, before[2] + REACH_TO_SPARE)
+        if not self._arm.reaches(self._leaning(beyond, yaw, tilt)):
+            return 0.0, f"the arm cannot reach ({x:.3f}, {y:.3f}, {z:.3f})"
+        poses = [self._leaning(each, yaw, tilt) for each in (position, before)]
+        reasons = []
+        for elbow in SWINGS:
+            found = (self._arm.obstacle_at(replace(p, elbow=elbow)) for p in poses)
+            reason = next(filter(None, found), None)
+            if reason is None:
+                return elbow, None
+            reasons.append(reason)
+            has_elbow = self._arm.planner.kinematics.arm.elbow is not None
+            if not has_elbow or not reasons[0].startswith(A_LINK):
+                break
+        return 0.0, reasons[0]
 
     def _leaning(self, position: Vector, yaw: float, tilt: float) -> Pose:
         x, y, _ = position

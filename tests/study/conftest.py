@@ -1,4 +1,6 @@
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -31,3 +33,14 @@ def results_in():
         return sorted(rows, key=lambda row: row["key"])
 
     return read
+
+
+@pytest.fixture(scope="session")
+def stand_in_python(tmp_path_factory):
+    """An interpreter that, whatever it is asked to run, serves planproof's simulator in LIBERO's place."""
+    script = tmp_path_factory.mktemp("libero") / "python"
+    script.write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).with_name("stand_in_libero.py")}"\n'
+    )
+    script.chmod(0o755)
+    return str(script)

@@ -114,3 +114,13 @@ def test_an_address_with_no_cluster_is_named(cluster, case_file, generated, caps
             == 2
         )
     assert "there is no Ray cluster at" in capsys.readouterr().err
+
+
+def test_libero_episodes_bring_their_reports_back(cluster, stand_in_python, tmp_path):
+    options = ["--suite", "stand_in", "--python", stand_in_python, "--detector", "built-in", "--tasks", "2"]
+    printed = output(
+        "bench", "libero", *options, "--ray", cluster.address, "--out", "out", "--json", cwd=tmp_path
+    )
+    (episode,) = json.loads(printed)["episodes"]
+    assert (episode["outcome"], episode["cause"]) == ("abstained", "skill")
+    assert (tmp_path / "out" / episode["report"]).is_file()

@@ -34,9 +34,10 @@ class PlaceGrammar:
         by = nouns.by_landmark | self._where_it_is()
         self.place = say("[back|away|down|over|together]") >> (at | onto | by)
         so_that = say(
-            "to | so [that] it (is|is sitting|sits|stands|ends up) | until it is"
+            "so [that] it (is|is sitting|sits|stands|ends up) | until it is"
         )
         onto |= so_that >> by
+        onto |= say("to") >> by.where(lambda p: p.way not in ("left_of", "right_of"))
         nearer = say("(closer|nearer) to") >> nouns.phrase
         onto |= nearer.map(lambda p: Place("by", (p,), "next_to")).strained()
         self.place |= say("[back|down|over]") >> so_that >> by

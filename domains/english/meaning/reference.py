@@ -327,8 +327,8 @@ class Referents:
         assert isinstance(place, Place), "it is by a landmark"
         landmarks = self.landmarks(place, members_of(self.mentioned[-1:]))
         candidates = [*selection.members, *doubtful]
-        if restriction.negated:
-            count = 1 if place.way in ("closest", "farthest") else None
+        if restriction.negated and place.way in ("closest", "farthest"):
+            count = 1
         there = locating.located(candidates, place.way, landmarks, count)
         if place.is_nearest and count and not restriction.negated:
             there = locating.located(there, "closest", landmarks, count)

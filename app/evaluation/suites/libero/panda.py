@@ -15,7 +15,6 @@ from planproof.robot.model import fr3
 from planproof.robot.model.arm_model import FRANKA_READY, FRANKA_VELOCITY
 from planproof.robot.own.interface import JointTrajectory, Robot, RobotCamera
 
-WIDTH, HEIGHT = 1280, 960
 PANDA_RANGE = (
     (-2.8973, 2.8973),
     (-1.7628, 1.7628),
@@ -48,11 +47,13 @@ class LiberoPanda(Robot):
         self._call = process.call
         self.description = _description()
         cameras = []
-        for name, found in self._call("calibration", WIDTH, HEIGHT).items():
+        self._calibration = self._call("calibration")
+        for name, found in self._calibration.items():
+            width, height = found["size"]
             pose = np.array(found["pose"])
             if name == "wrist":
                 pose[2, 3] -= fr3.FLANGE
-            lens = found["focal"], found["focal"], (WIDTH - 1) / 2, (HEIGHT - 1) / 2
+            lens = found["focal"], found["focal"], (width - 1) / 2, (height - 1) / 2
             cameras.append(RobotCamera(name, *lens, pose, on_hand=name == "wrist"))
         self.cameras = cameras
         self.workspace = replace(WORKSPACE, table_height=self._table_height())
@@ -77,10 +78,11 @@ class LiberoPanda(Robot):
         self._call("hold")
 
     def capture(self, camera: str) -> tuple[Any, Any]:
-        color, depth = self._call("capture", camera, WIDTH, HEIGHT)
+        color, depth = self._call("capture", camera)
+        width, height = self._calibration[camera]["size"]
         return (
-            np.frombuffer(color, np.uint8).reshape(HEIGHT, WIDTH, 3),
-            np.frombuffer(depth, np.float32).reshape(HEIGHT, WIDTH),
+            np.frombuffer(color, np.uint8).reshape(height, width, 3),
+            np.frombuffer(depth, np.float32).reshape(height, width),
         )
 
     def _table_height(self) -> float:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 CAMERAS = {"front": "agentview", "wrist": "robot0_eye_in_hand"}
+WIDTH, HEIGHT = 1280, 960
 STIFFNESS = 300.0
 """Of robosuite's joint controller. At its default of 50 a joint moves 0.2 rad/s."""
 LAG = 2 / STIFFNESS**0.5
@@ -115,8 +116,8 @@ class Libero:
             if abs(self.opening() - before) < 0.0004:
                 return
 
-    def calibration(self, width: int, height: int) -> dict[str, Any]:
-        """Each camera's lens, and its pose from the base or from the last link."""
+    def calibration(self) -> dict[str, Any]:
+        """Each camera's size and lens, and its pose from the base or from the last link."""
         from robosuite.utils import camera_utils
 
         sim = self._env.sim
@@ -124,17 +125,21 @@ class Libero:
         for name, camera in CAMERAS.items():
             mount = "robot0_link7" if name == "wrist" else "robot0_base"
             pose = camera_utils.get_camera_extrinsic_matrix(sim, camera)
-            lens = camera_utils.get_camera_intrinsic_matrix(sim, camera, height, width)
+            lens = camera_utils.get_camera_intrinsic_matrix(sim, camera, HEIGHT, WIDTH)
             relative = np.linalg.inv(self._pose_of(mount)) @ pose
-            found[name] = {"focal": float(lens[0, 0]), "pose": relative.tolist()}
+            found[name] = {
+                "size": (WIDTH, HEIGHT),
+                "focal": float(lens[0, 0]),
+                "pose": relative.tolist(),
+            }
         return found
 
-    def capture(self, name: str, width: int, height: int) -> tuple[bytes, bytes]:
+    def capture(self, name: str) -> tuple[bytes, bytes]:
         from robosuite.utils import camera_utils
 
         sim = self._env.sim
         color, depth = sim.render(
-            camera_name=CAMERAS[name], width=width, height=height, depth=True
+            camera_name=CAMERAS[name], width=WIDTH, height=HEIGHT, depth=True
         )
         metres = camera_utils.get_real_depth_map(sim, depth.clip(0, 1))
         return color[::-1].tobytes(), metres[::-1].astype(np.float32).tobytes()
