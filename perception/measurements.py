@@ -47,7 +47,8 @@ def _flat_top(subject: Subject) -> Iterator[Reading]:
 
 def _wide_top(subject: Subject) -> Iterator[Reading]:
     for thing in subject.items:
-        yield (thing.name,), has_wide_top(thing)
+        bears_several = sum(other.on == thing.name for other in subject.items) > 1
+        yield (thing.name,), bears_several or has_wide_top(thing)
 
 
 def _rests_on_table(subject: Subject) -> Iterator[Reading]:

@@ -30,16 +30,27 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
         return False
     if _lies_under(piece, whole):
         return _is_bottom(piece, whole)
-    tests = _is_side, _is_handle, _is_bottom, is_inlay
+    tests = _is_side, _is_handle, _is_bottom, is_inlay, _shares_top
     return any(test(piece, whole) for test in tests)
 
 
 def _lies_under(piece: Instance, whole: Instance) -> bool:
-    """In other colours, and wholly below it."""
-    is_below = np.quantile(piece.points[:, 2], 0.95) < np.quantile(
-        whole.points[:, 2], 0.02
-    )
-    return bool(is_below) and likeness(piece.histogram, whole.histogram) < 0.4
+    """Wholly below it, in other colours, and with a level top, which a foot has not."""
+    if np.quantile(piece.points[:, 2], 0.95) > np.quantile(whole.points[:, 2], 0.02):
+        return False
+    tops = column_tops(piece.points)[:, 2]
+    level = np.count_nonzero(tops > np.quantile(tops, 0.9) - FLOOR) * COLUMN**2
+    return bool(level > LEAST_TOP) and likeness(piece.histogram, whole.histogram) < 0.4
+
+
+def _shares_top(piece: Instance, whole: Instance) -> bool:
+    """They are the near and the far side of one thing."""
+    crowns = []
+    for points in (piece.points, whole.points):
+        crown = points[points[:, 2] > np.quantile(points[:, 2], 0.98) - BESIDE]
+        crowns.append((crown.min(axis=0) + crown.max(axis=0)) / 2)
+    is_same_place = np.linalg.norm(crowns[0] - crowns[1]) < BESIDE
+    return bool(is_same_place) and likeness(piece.histogram, whole.histogram) > 0.5
 
 
 def is_inlay(piece: Instance, whole: Instance) -> bool:
@@ -76,9 +87,7 @@ def parted_from_base(
     if np.count_nonzero(is_below) < 40:
         return [(instance, mask)]
     vessel, base = instance.only(~is_below), instance.only(is_below)
-    tops = column_tops(base.points)[:, 2]
-    level = np.count_nonzero(tops > np.quantile(tops, 0.9) - FLOOR) * COLUMN**2
-    if level < LEAST_TOP or likeness(base.histogram, vessel.histogram) > 0.4:
+    if not _lies_under(base, vessel):
         return [(instance, mask)]
     below = mask & (relief.points[..., 2] < hollow.floor - FLOOR)
     return [(vessel, mask & ~below), (Instance(base.points, base.colors), below)]

@@ -126,3 +126,17 @@ def test_a_mugs_dark_bottom_is_no_second_vessel_but_what_stands_under_a_bowl_is_
     assert is_fragment(bottom, upper)
     assert not is_fragment(instance(BALL, (120.0, 10, 10)), instance(bowl(), (120.0, 10, 10)))
     assert not is_fragment(instance(PLATE, (120.0, 10, 10)), instance(bowl(), (120.0, 10, 10)))
+
+
+def test_a_plate_holds_things():
+    (plate,) = things(turned((0, 0.004), (0.04, 0.004), (0.066, 0.018)))
+    assert plate.holds
+
+
+def test_the_two_sides_of_a_bottle_are_one_thing_and_two_bottles_are_not():
+    bottle = turned((0.02, 0.0), (0.02, 0.1), (0.007, 0.12), (0.007, 0.16))
+    black = np.tile((20.0, 20, 20), (len(bottle), 1))
+    is_near = bottle[:, 0] < 0.5
+    near, far = (Instance(bottle[side], black[side]) for side in (is_near, ~is_near))
+    assert is_fragment(near, far)
+    assert not is_fragment(Instance(bottle + np.array([0.045, 0, 0]), black), Instance(bottle, black))

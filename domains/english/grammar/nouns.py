@@ -93,7 +93,7 @@ WAYS = {
     " | [up] against": "next_to",
     _TO_THE.format("left"): "left_of",
     _TO_THE.format("right"): "right_of",
-    "in front of | infront of": "in_front_of",
+    "in front of | infront of | (to|at) the front of": "in_front_of",
     "behind | in back of": "behind",
 }
 _COMPARTMENT = "(the|a) [top|upper|open] (layer|drawer|shelf|compartment) of"

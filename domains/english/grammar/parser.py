@@ -60,6 +60,11 @@ def _check_skills(words: tuple[str, ...], pack: Pack) -> None:
     for before, word in zip((".", *words), words, strict=False):
         if word in _NO_SKILL_TO and before in _BEFORE_A_VERB:
             raise NoSkill(f"The pack '{pack.name}' has no skill to {word} things.")
+    pushes = not {"push", "shove"}.isdisjoint(words)
+    if pushes and not {"front", "behind", "between", "beside"}.isdisjoint(words):
+        raise NoSkill(
+            f"The pack '{pack.name}' has no skill to push things up to others."
+        )
 
 
 def likely_meant(word: str, pack: Pack) -> str | None:

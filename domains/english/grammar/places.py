@@ -33,9 +33,7 @@ class PlaceGrammar:
         )
         by = nouns.by_landmark | self._where_it_is()
         self.place = say("[back|away|down|over|together]") >> (at | onto | by)
-        so_that = say(
-            "so [that] it (is|is sitting|sits|stands|ends up) | until it is"
-        )
+        so_that = say("so [that] it (is|is sitting|sits|stands|ends up) | until it is")
         onto |= so_that >> by
         onto |= say("to") >> by.where(lambda p: p.way not in ("left_of", "right_of"))
         nearer = say("(closer|nearer) to") >> nouns.phrase
