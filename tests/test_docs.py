@@ -24,8 +24,8 @@ from planproof.evaluation.suites.devices import DEVICES
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ONLY_PARSED = re.compile(
-    r"doctor|calibrate|franka|realsense|HuggingFace|sam3|…|rinsing| DIR/|runs/kitchen/looks"
-    r"|bench/frame0|household\.json"
+    r"doctor(?! --robot arm)|calibrate|libero|franka|realsense|HuggingFace|sam3|…|rinsing| DIR/"
+    r"|runs/kitchen/looks|bench/frame0|household\.json"
 )
 """These need a cell, weights, or what the page has the reader make."""
 SHORTER = {"bench tabletop": "--sample 1 --trials 0", "compare": "--sample 2"}
@@ -78,6 +78,12 @@ def test_the_commands_work(page, tmp_path, chat_server, capsys):
     shutil.copy(ROOT / "domains/tabletop/domain.pddl", "domain.pddl")
     if page.name == "worlds.md":
         shutil.copytree(ROOT / "docs/examples/plates", tmp_path, dirs_exist_ok=True)
+    if page.name == "own-arm.md":
+        shutil.copytree(ROOT / "docs/examples/six-joints", tmp_path, dirs_exist_ok=True)
+    if page.name == "motion.md":
+        Path("planproof.toml").write_text(
+            re.search(r"```toml(.*?)```", page.read_text("utf-8"), re.DOTALL)[1]
+        )
     if page.name == "lint.md":
         main(["domain", "new", "my-pack"])
     url = chat_server(lambda _: "I cannot say.").url

@@ -32,7 +32,7 @@ def teach(
     robot: str | None = None,
     choose: Choose = in_terminal,
 ) -> list[Path]:
-    """The new pictures. A folder that holds no pack yet starts as a copy of `tabletop`.
+    """The new pictures. A folder that holds no pack yet starts as a copy of `arranging`.
 
     `example` is the object's name as `observe` gives it. It may be left out where there
     is only one object.

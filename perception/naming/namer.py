@@ -24,6 +24,8 @@ OUTCLASSED = 2.0
 more."""
 WORTH_A_VIEW, SETTLED = -6.0, 0.0
 """Between these, another view may change what an object is called."""
+ANOTHER_VIEW = 6.0
+"""By so much a thing may fall short of its own example picture."""
 SIZE_ERROR = 0.06
 
 Margins = dict[str, float]
@@ -106,15 +108,28 @@ class Namer:
             if instance.phrases:
                 return -BEYOND_DOUBT
             return DOUBTFUL
-        if category.name in self._examples:
-            return self._examples[category.name].margin(
-                instance.sightings, instance.length
-            )
         own = margin(category.phrase, instance.sightings, self._embedder)
+        if category.name in self._examples:
+            return self._by_example(instance, category.name, own)
         if is_called:
             # Two models that agree settle a close call.
             return own + (SURE - DOUBTFUL)
         return own
+
+    def _by_example(self, instance: Instance, name: str, by_words: float) -> float:
+        """Words that suit make up for a picture from another side or distance, but not
+        where it is more like another taught thing."""
+
+        def by_picture(taught: str) -> float:
+            return self._examples[taught].margin(instance.sightings, instance.length)
+
+        own = by_picture(name)
+        with_words = min(by_words, own + ANOTHER_VIEW)
+        if with_words <= max(own, WORTH_A_VIEW):
+            return own
+        if max(map(by_picture, self._examples)) > own + OUTCLASSED / 2:
+            return own
+        return with_words
 
     def _with_names(self, thing: SceneObject, margins: Margins) -> SceneObject:
         assert thing.instance is not None, "it comes from masks"

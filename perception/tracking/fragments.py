@@ -45,12 +45,15 @@ def _lies_under(piece: Instance, whole: Instance) -> bool:
 
 def _shares_top(piece: Instance, whole: Instance) -> bool:
     """They are the near and the far side of one thing."""
-    crowns = []
+    middles, widths = [], []
     for points in (piece.points, whole.points):
         crown = points[points[:, 2] > np.quantile(points[:, 2], 0.98) - BESIDE]
-        crowns.append((crown.min(axis=0) + crown.max(axis=0)) / 2)
-    is_same_place = np.linalg.norm(crowns[0] - crowns[1]) < BESIDE
-    return bool(is_same_place) and likeness(piece.histogram, whole.histogram) > 0.5
+        middles.append((crown.min(axis=0) + crown.max(axis=0)) / 2)
+        widths.append(np.ptp(crown[:, :2], axis=0).max())
+    # A rim is much wider than the top of what lies within it.
+    if np.linalg.norm(middles[0] - middles[1]) > BESIDE or np.ptp(widths) > BESIDE:
+        return False
+    return likeness(piece.histogram, whole.histogram) > 0.5
 
 
 def is_inlay(piece: Instance, whole: Instance) -> bool:

@@ -136,7 +136,7 @@ def _searched(
     def is_valid(state: Any) -> bool:
         nonlocal checks
         checks += 1
-        return is_free(point_of(state))
+        return bool(is_free(point_of(state)))
 
     setup = geometric.SimpleSetup(space)
     setup.setStateValidityChecker(is_valid)

@@ -53,6 +53,8 @@ class Grip:
 
     thing: SceneObject
     grasp: Grasp
+    gap: float = 0.0
+    """Between the fingers, where that is more than the grasp's width."""
 
     @property
     def least_gap(self) -> float:
@@ -148,13 +150,16 @@ class Handler:
         # Noted first, since the fingers go on closing if the run ends meanwhile.
         grip = self.grip = Grip(thing, grasp)
         try:
-            closed_on_it = self.close(grasp.width) > grip.least_gap
+            gap = self.close(grasp.width)
         except (Halted, Reflex) as error:
             if not isinstance(error, LinkLost):
                 self.grip = None
             raise
-        if closed_on_it:
+        if gap > grip.least_gap:
             self._tracker.picked_up(thing.name)
+            if thing.body and gap > grasp.width:
+                # It is thicker than it looked, and the fingers will have to clear that.
+                self.grip = replace(grip, gap=gap)
         else:
             self.grip = None
         self._avoid(scene)

@@ -269,7 +269,7 @@ def _hand_at(
         return None
     if not suits_wrist(x, y, grip.grasp.yaw + turned, grip.grasp.tilt):
         return None
-    opening = min(grip.grasp.width + LET_GO_WIDTH, hand.max_opening)
+    opening = min(max(grip.grasp.width, grip.gap) + LET_GO_WIDTH, hand.max_opening)
     if grip.thing.body:
         # Its width is known less well than a fitted shape's.
         opening = max(opening, min(grip.grasp.opening, opening + 2 * LET_GO_WIDTH))

@@ -15,6 +15,8 @@ from planproof.perception.scene import Scene
 from planproof.perception.segmentation.instance import Instance
 from planproof.perception.tracking.fragments import is_fragment
 from planproof.perception.workspace import STOCK_HAND, Workspace
+from planproof.robot.skills.handler import Grip
+from planproof.robot.skills.pick_and_place import _hand_at
 
 BLIND = Frame(np.zeros((2, 2, 3), np.uint8), np.zeros((2, 2)), 1, 1, 0, 0, np.eye(4))
 STEP = 0.002
@@ -140,3 +142,11 @@ def test_the_two_sides_of_a_bottle_are_one_thing_and_two_bottles_are_not():
     near, far = (Instance(bottle[side], black[side]) for side in (is_near, ~is_near))
     assert is_fragment(near, far)
     assert not is_fragment(Instance(bottle + np.array([0.045, 0, 0]), black), Instance(bottle, black))
+
+
+def test_the_fingers_open_past_what_they_closed_on_and_not_only_past_what_was_seen():
+    (box,) = things(block(0.06, 0.03, 0.08))
+    grasp, _ = best_grasp(possible_grasps(box, STOCK_HAND), [], STOCK_HAND)
+    assert grasp.width < 0.035
+    release = _hand_at(Grip(box, grasp, gap=0.045), (0.5, 0.0), box.yaw, 0.0, STOCK_HAND)
+    assert release.opening >= 0.05

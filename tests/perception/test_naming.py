@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from planproof import observe, plan
 from planproof.cli import main
@@ -157,3 +158,36 @@ def test_a_simulated_frame_that_version_0_1_0_stored_still_needs_no_model():
     look = observe(Path(__file__).with_name("released") / "frame0")
     assert look.detector is None
     assert [thing.name for thing in look.scene.objects] == ["pink_tray", "red_cube_1"]
+
+
+@pytest.mark.parametrize(
+    ("by_words", "by_picture", "by_other_picture", "is_found"),
+    [
+        (-9, 1, -9, True),
+        (3, -4, -9, True),
+        (-9, -4, -9, False),
+        (3, -12, -20, False),
+        (3, -4, 1, False),
+    ],
+)
+def test_words_make_up_for_an_example_from_another_view(
+    table, monkeypatch, tmp_path, by_words, by_picture, by_other_picture, is_found
+):
+    class Examples:
+        def __init__(self, paths, embedder):
+            self._margin = {"soap": by_picture, "wax": by_other_picture}[paths[0].stem]
+
+        def margin(self, sightings, length):
+            pixels = np.asarray(sightings[0].picture)
+            return self._margin if main_color(pixels[pixels[..., 3] == 255][:, :3])[0] == "yellow" else -20
+
+    monkeypatch.setattr("planproof.perception.naming.namer.Examples", Examples)
+    pack = tmp_path / "lab"
+    pack.mkdir()
+    (pack / "domain.pddl").write_text(load_pack("tabletop").domain_path.read_text())
+    listed = "".join(f'{name} = {{ pictures = ["{name}.png"] }}\n' for name in ("soap", "wax"))
+    (pack / "domain.toml").write_text(f'extends = "tabletop"\n[categories]\n{listed}')
+    for name in ("soap", "wax"):
+        Image.new("RGB", (8, 8)).save(pack / f"{name}.png")
+    look = observe(**table({"soap": {"yellow": by_words}}), domain=pack, find=["soap"])
+    assert bool(look.found["soap"]) == is_found

@@ -66,3 +66,12 @@ def test_a_server_that_dies_is_reported_with_its_last_words(tmp_path):
     script.chmod(0o755)
     with pytest.raises(InputError, match="has ended: no display"):
         LiberoProcess(str(script)).call("suite", "any")
+
+
+def test_the_server_imports_nothing_from_the_shared_temporary_folder(tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit('a stray file was imported')")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    process = LiberoProcess(sys.executable)
+    with pytest.raises(InputError, match="No module named 'libero'"):
+        process.call("suite", "any")
+    process.close()

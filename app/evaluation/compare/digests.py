@@ -11,6 +11,10 @@ from pathlib import Path
 from planproof.domains.locate import built_in_folder
 
 _BUILT_IN_PACKS = {
+    "arranging": (
+        "563aece3c202be4b9339c4c5f465976b31ee7ea35d3ed47586f44f935be37195"
+        "f4c1b7747ecdcc772029aa016da01cbdbf33017a5e9f92cb82ea8cce4ef0cdb7"
+    ),
     "blocks": (
         "de964073fbe94e933353e40368dc80a1f6b81eb8d51c3f03fa11d1ceb254d6e7"
         "303773fa55951c442d1e1b2894d62b47d23c01f926adc881052b8e332d9fb0b7"

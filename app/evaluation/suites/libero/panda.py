@@ -56,7 +56,9 @@ class LiberoPanda(Robot):
             lens = found["focal"], found["focal"], (width - 1) / 2, (height - 1) / 2
             cameras.append(RobotCamera(name, *lens, pose, on_hand=name == "wrist"))
         self.cameras = cameras
-        self.workspace = replace(WORKSPACE, table_height=self._table_height())
+        # It differs from one kind of scene to another.
+        _, table_height = level(self.fixed_frame(), WORKSPACE.table)
+        self.workspace = replace(WORKSPACE, table_height=round(table_height, 3))
 
     def joints(self) -> ArrayLike:
         return np.array(self._call("joints"))
@@ -85,12 +87,10 @@ class LiberoPanda(Robot):
             np.frombuffer(depth, np.float32).reshape(height, width),
         )
 
-    def _table_height(self) -> float:
-        """As the fixed camera sees it. It differs from one kind of scene to another."""
+    def fixed_frame(self) -> Frame:
         fixed = next(camera for camera in self.cameras if not camera.on_hand)
         lens = fixed.fx, fixed.fy, fixed.cx, fixed.cy
-        frame = Frame(*self.capture(fixed.name), *lens, np.asarray(fixed.pose))
-        return round(level(frame, WORKSPACE.table)[1], 3)
+        return Frame(*self.capture(fixed.name), *lens, np.asarray(fixed.pose))
 
 
 def _description() -> Any:

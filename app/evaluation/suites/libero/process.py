@@ -21,8 +21,11 @@ class LiberoProcess:
     def __init__(self, python: str) -> None:
         self._python = python
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        # Run as a script, it would find its neighbours in place of other modules.
-        start = f"import runpy; runpy.run_path({str(SERVER)!r}, run_name='__main__')"
+        # Neither the server's folder nor the current one may stand in for a module.
+        start = (
+            "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
+            f"runpy.run_path({str(SERVER)!r}, run_name='__main__')"
+        )
         try:
             self._process = subprocess.Popen(
                 [python, "-c", start],
