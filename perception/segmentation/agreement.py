@@ -20,6 +20,8 @@ MISALIGNED = 0.004
 """Metres by which a depth camera's edges may lie beside the picture's."""
 TOUCHING = 0.015
 DARK = 45
+RAISED = 0.1
+"""A vessel that shows only above this stands on something, and is measured from there."""
 HOLLOW = 0.002
 """A surface whose middle lies this far behind its edge is the inside of something."""
 
@@ -199,7 +201,11 @@ class Region:
         points = self.surfaces.points[self.mask & self.surfaces.solid]
         if len(points) <= 30:
             return None
-        return hollow_of(points, 0.0)
+        hollow = hollow_of(points, 0.0)
+        lowest = float(np.quantile(points[:, 2], 0.02))
+        if hollow is None and lowest > RAISED:
+            return hollow_of(points, lowest)
+        return hollow
 
     @property
     def is_dark(self) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from planproof.perception.affordances.placements import placements_in, room_in
 from planproof.perception.frame import Frame
 from planproof.perception.geometry.measuring import measured
 from planproof.perception.scene import Scene
+from planproof.perception.segmentation.agreement import Region
 from planproof.perception.segmentation.instance import Instance
 from planproof.perception.tracking.fragments import is_fragment
 from planproof.perception.workspace import STOCK_HAND, Workspace
@@ -150,3 +152,15 @@ def test_the_fingers_open_past_what_they_closed_on_and_not_only_past_what_was_se
     assert grasp.width < 0.035
     release = _hand_at(Grip(box, grasp, gap=0.045), (0.5, 0.0), box.yaw, 0.0, STOCK_HAND)
     assert release.opening >= 0.05
+
+
+@pytest.mark.parametrize("height", [0.0, 0.25])
+def test_a_mask_shows_a_vessel_however_high_it_stands(height):
+    def region(points):
+        everywhere = np.ones(len(points), bool)
+        return Region(
+            everywhere, 1.0, SimpleNamespace(points=np.add(points, (0, 0, height)), solid=everywhere)
+        )
+
+    assert region(bowl()).hollow.floor == pytest.approx(height + 0.004, abs=0.003)
+    assert region(block(0.1, 0.1, 0.05)).hollow is None

@@ -104,6 +104,9 @@ def test_keep_out_boxes_come_from_the_cells_file(tmp_path):
     file = tmp_path / "planproof.toml"
     file.write_text('[[keep_out]]\nname = "wall"\nx = [0.45, 0.75]\ny = [-0.02, 0.02]\nz = [0, 0.3]\n')
     assert load_cell(file).workspace == replace(Workspace(), keep_out=(WALL,))
+    pasted = tmp_path / "pasted.toml"
+    pasted.write_text(file.read_text().replace("wall", "the\xa0wall"), encoding="utf-8")
+    assert load_cell(pasted).workspace.keep_out[0].name == "the wall"
     for old, new, message in (("[0, 0.3]", "[0.3, 0]", "smaller number"), ("z = [0, 0.3]", "", "'z'")):
         broken = tmp_path / "broken.toml"
         broken.write_text(file.read_text().replace(old, new))

@@ -232,7 +232,8 @@ def _workspace(root: TomlTable, default: Workspace) -> Workspace:
 
 
 def _keep_out(table: TomlTable) -> KeepOut:
-    return KeepOut(**_spans(table), name=_text(table, "name") or "")
+    words = (table.get("name", str) or "").split()
+    return KeepOut(**_spans(table), name=" ".join(words))
 
 
 def _spans(table: TomlTable) -> dict[str, Any]:

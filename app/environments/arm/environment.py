@@ -36,7 +36,8 @@ class ArmEnvironment(Environment):
         self, cell: Cell, settings: RunSettings, tell: events.Listener
     ) -> None:
         self.name = cell.arm.name
-        self.camera_name = cell.camera.name
+        cameras = (cell.camera, *cell.other_cameras)
+        self.camera_name = "; ".join(camera.name for camera in cameras)
         self.is_simulated = cell.arm.is_simulated
         self.consent = Consent(settings.ask, "Move the arm?")
         self.detector = open_detector(

@@ -17,23 +17,29 @@ from planproof.robot.model.kinematics import Kinematics
 from planproof.robot.motion import viewpoints
 from planproof.robot.motion.arm import Arm
 from planproof.robot.own.arm import OwnCamera
+from planproof.robot.own.interface import Robot
 from planproof.robot.own.robot import OwnRobot
 
 STEEPEST_READY = 0.6
 LOWER_BY = 0.04
 
 
-def own_cell_file(
-    cell: str | PathLike[str] | CellFile | None, source: object
-) -> CellFile:
-    robot = OwnRobot(source)
-    driver = robot.driver
-    defaults = CellFile(
+def cell_of(driver: Robot) -> CellFile:
+    """As the class alone describes it."""
+    return CellFile(
         arm=ArmSettings(speed=driver.speed),
         workspace=driver.workspace,
         taught_looks=tuple(driver.looks),
     )
-    file = cell if isinstance(cell, CellFile) else load_cell(cell, defaults)
+
+
+def own_cell_file(
+    cell: str | PathLike[str] | CellFile | None, source: object
+) -> CellFile:
+    robot = OwnRobot(source)
+    file = cell
+    if not isinstance(file, CellFile):
+        file = load_cell(file, cell_of(robot.driver))
     model = robot.model(file.workspace.hand)
     _check_ready(robot, model)
     if robot.cameras:

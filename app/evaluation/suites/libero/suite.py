@@ -102,6 +102,7 @@ class LiberoSuite(Suite):
         return items
 
     def work(self, case: LiberoEpisode, spec: MethodSpec) -> Row:
+        from planproof.environments.arm.own_cell import cell_of
         from planproof.evaluation.suites.libero.panda import LiberoPanda
         from planproof.running import run
         from planproof.settings import Limits
@@ -109,15 +110,14 @@ class LiberoSuite(Suite):
         process = _process(self._python)
         instruction = process.call("begin", *case)
         history: list[events.Event] = []
+        robot = LiberoPanda(process)
         with tempfile.TemporaryDirectory() as scratch:
-            # A cell's file in the current folder is about some other robot.
-            cell = Path(scratch, "planproof.toml")
-            cell.touch()
             out = Path(scratch, "run")
             result = run(
                 instruction,
-                robot=LiberoPanda(process),
-                cell=cell,
+                robot=robot,
+                # A cell's file in the current folder is about some other robot.
+                cell=cell_of(robot),
                 domain=self._domain,
                 method=spec.method(),
                 detector=_detector(self._detector),
@@ -174,7 +174,7 @@ class LiberoSuite(Suite):
             "Failures by cause",
             ("method", "outcome", *CAUSES),
             by_cause,
-            note="The first stage that went wrong. `skill` is one that the pack lacks.",
+            note="The first stage that went wrong. A skill is one that the pack lacks.",
         )
         yield Table("By task", ("task", *columns), by_task)
 
