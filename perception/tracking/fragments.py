@@ -5,7 +5,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from planproof.perception.color.histogram import likeness
-from planproof.perception.frame import Mask
+from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.body import COLUMN, column_tops
 from planproof.perception.geometry.hollow import hollow_of
 from planproof.perception.segmentation.instance import Instance
@@ -16,6 +16,7 @@ OVERLAP = 0.02
 HANDLE = 0.03
 FLUSH = 0.012
 THICKEST_FOOT, FLOOR = 0.018, 0.003
+SLIM = 0.04
 LEAST_TOP = 0.025**2
 
 
@@ -30,7 +31,7 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
         return False
     if _lies_under(piece, whole):
         return _is_bottom(piece, whole)
-    tests = _is_side, _is_handle, _is_bottom, is_inlay, _shares_top
+    tests = _is_side, _is_handle, _is_bottom, is_inlay, _shares_top, _is_far_side
     return any(test(piece, whole) for test in tests)
 
 
@@ -47,13 +48,35 @@ def _shares_top(piece: Instance, whole: Instance) -> bool:
     """They are the near and the far side of one thing."""
     middles, widths = [], []
     for points in (piece.points, whole.points):
-        crown = points[points[:, 2] > np.quantile(points[:, 2], 0.98) - BESIDE]
+        crown = _crown(points)
         middles.append((crown.min(axis=0) + crown.max(axis=0)) / 2)
         widths.append(np.ptp(crown[:, :2], axis=0).max())
     # A rim is much wider than the top of what lies within it.
     if np.linalg.norm(middles[0] - middles[1]) > BESIDE or np.ptp(widths) > BESIDE:
         return False
     return likeness(piece.histogram, whole.histogram) > 0.5
+
+
+def _is_far_side(piece: Instance, whole: Instance) -> bool:
+    """It lies where a slim thing with a closed top would, if turned round that top."""
+    crown = _crown(whole.points)[:, :2]
+    axis = (crown.min(axis=0) + crown.max(axis=0)) / 2
+
+    def profile(points: Floats) -> Floats:
+        radii = np.linalg.norm(points[:, :2] - axis, axis=1)
+        return np.column_stack([radii, points[:, 2]])
+
+    own = profile(whole.points)
+    is_closed = np.linalg.norm(crown - axis, axis=1).min() < BESIDE / 2
+    if not is_closed or own[:, 0].max() > SLIM:
+        return False
+    gaps, _ = KDTree(own).query(profile(piece.points[::3]))
+    is_there = np.mean(gaps < FLOOR) > 0.85
+    return bool(is_there) and likeness(piece.histogram, whole.histogram) > 0.4
+
+
+def _crown(points: Floats) -> Floats:
+    return points[points[:, 2] > np.quantile(points[:, 2], 0.98) - BESIDE]
 
 
 def is_inlay(piece: Instance, whole: Instance) -> bool:

@@ -143,6 +143,11 @@ def test_the_two_sides_of_a_bottle_are_one_thing_and_two_bottles_are_not():
     is_near = bottle[:, 0] < 0.5
     near, far = (Instance(bottle[side], black[side]) for side in (is_near, ~is_near))
     assert is_fragment(near, far)
+    flask = turned((0.035, 0.0), (0.03, 0.1), (0.007, 0.12), (0.007, 0.16), (0, 0.16))
+    shows = (flask[:, 0] < 0.5) | (flask[:, 2] > 0.13)
+    front, back = (Instance(flask[side], np.full((side.sum(), 3), 20.0)) for side in (shows, ~shows))
+    assert is_fragment(back, front)
+    assert not is_fragment(Instance(back.points + np.array([0.03, 0, 0]), back.colors), front)
     assert not is_fragment(Instance(bottle + np.array([0.045, 0, 0]), black), Instance(bottle, black))
 
 
