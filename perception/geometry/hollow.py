@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planproof.perception.frame import Floats, Mask
 
@@ -105,13 +106,21 @@ def _hollow_below(
     if len(middle) > 20:
         floor = float(np.quantile(middle, 0.3))
     if rim - floor > SHALLOWEST:
+        rim = min(rim, _height_all_round(points[points[:, 2] > rim - band], centre))
         return Hollow(centre, opening, rim, max(floor, bottom))
     return None
 
 
+def _height_all_round(edge: Floats, centre: Floats) -> float:
+    """A handle that sticks up on one side does not make the vessel deeper."""
+    sectors = _sectors(edge[:, :2] - centre)
+    tops = [edge[sectors == each, 2].max() for each in np.unique(sectors)]
+    return float(np.median(tops))
+
+
 def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
     offsets = edge - centre
-    sectors = np.rint(_bearing(offsets) / (2 * np.pi) * SECTORS).astype(int) % SECTORS
+    sectors = _sectors(offsets)
     distances = np.linalg.norm(offsets, axis=1)
     seen = np.unique(sectors)
     if len(seen) < SEEN_ROUND * SECTORS:
@@ -127,6 +136,11 @@ def _inner_edge(edge: Floats, centre: Floats) -> Floats | None:
     return np.asarray(
         centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     )
+
+
+def _sectors(offsets: Floats) -> NDArray[np.intp]:
+    nearest = np.rint(_bearing(offsets) / (2 * np.pi) * SECTORS).astype(np.intp)
+    return nearest % SECTORS
 
 
 def _bearing(offsets: Floats) -> Floats:

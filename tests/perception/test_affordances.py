@@ -169,3 +169,10 @@ def test_a_mask_shows_a_vessel_however_high_it_stands(height):
 
     assert region(bowl()).hollow.floor == pytest.approx(height + 0.004, abs=0.003)
     assert region(block(0.1, 0.1, 0.05)).hollow is None
+
+
+def test_what_lies_above_the_rim_is_not_in_a_bowl_from_which_something_sticks_up():
+    shaft = block(0.06, 0.01, 0.071, at=(0.4, 0.0), bottom=0.062)
+    bar = block(0.16, 0.03, 0.095, at=(0.5, 0.03), yaw=math.pi / 2, bottom=0.069)
+    vessel, above = measured([np.vstack([bowl(), shaft]), bar], [BLIND])
+    assert vessel.thing.holds and not above.is_inside
