@@ -43,7 +43,8 @@ def cause_of(
     if seen.name not in said or (seen_target and seen_target.name not in said):
         return _misunderstood(result)
     if truth["highest"].get(item, -1) < truth["at_start"][item][2] + LIFTED:
-        return "placing" if "room" in result.reason else "grasp"
+        has_no_place = "room" in result.reason and "fingers" not in result.reason
+        return "placing" if has_no_place else "grasp"
     return "placing"
 
 
