@@ -34,6 +34,8 @@ class Mention:
 
     A cup is then an item, though it could hold things.
     """
+    bears: bool = False
+    """Whether something is said to be on it or in it now: `the cup on the book`."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from planproof.perception.segmentation.sighting import sighting_of
 from planproof.perception.tracking.inventory import Inventory
 from planproof.perception.tracking.matching import matches
 from planproof.perception.workspace import Area
+from planproof.verifier import InputError
 
 SMALLEST_RADIUS = 0.015
 """Of the thing that a blind spot could hide."""
@@ -57,15 +58,22 @@ class MaskSurvey:
         self._top: TableTop | None = None
         self._carried: list[Instance] = []
         self._bases: dict[Instance, Instance] = {}
+        self._on_rims: set[Instance] = set()
         self.frames: list[Frame] = []
         self.table_height = 0.0
 
     def add(self, frame: Frame) -> None:
         """Each frame may show any part of the table, in any order."""
-        levelled, height = level(frame, self._table)
-        # What stands on the table counts, also beyond the part of it that the cell
-        # names.
-        relief = relief_of(levelled, table_top(levelled, None))
+        expected = self.table_height if self.frames else None
+        try:
+            levelled, height = level(frame, self._table, expected)
+            # What stands on the table counts, also beyond the part of it that the cell
+            # names.
+            relief = relief_of(levelled, table_top(levelled, None))
+        except InputError:
+            if self.frames and frame.depth.any():
+                return  # Something tall fills this view.
+            raise
         if self._top is None:
             if self._is_first:
                 check_aligned(relief)
@@ -101,14 +109,18 @@ class MaskSurvey:
             things.append(thing)
         things = self._with_earlier_names(things, missing, fell_from)
         self._bases = {}
+        self._on_rims = set()
         for thing, measure in zip(things, measures, strict=True):
             if measure.base is not None:
                 self._bases[_instance(thing)] = _instance(things[measure.base])
+                if not measure.is_inside and things[measure.base].holds:
+                    self._on_rims.add(_instance(thing))
         if may_hold:
             for instance in self._carried:
                 held = hanging(instance.points, self._levelled)
                 things.append(_with_instance(held, instance))
-        return self._namer.named(things)
+        bases = {each.base for each in measures if each.base is not None}
+        return self._namer.named(things, bases)
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
         """The named things in the base frame, with what each is on and in."""
@@ -117,6 +129,8 @@ class MaskSurvey:
         def base_of(thing: SceneObject) -> SceneObject | None:
             base = self._bases.get(_instance(thing))
             if base is None:
+                return None
+            if thing.instance in self._on_rims and by_instance[base].holds:
                 return None
             return by_instance[base]
 

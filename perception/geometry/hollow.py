@@ -61,6 +61,11 @@ class Hollow:
         return float(widths.min()), float(widths.max())
 
     @property
+    def is_shallow(self) -> bool:
+        """Like a plate or a tray: what is on it is in it."""
+        return self.rim - self.floor < PLATE * self.spans[0]
+
+    @property
     def area(self) -> float:
         return float(np.pi * np.mean(np.sum((self.opening - self.centre) ** 2, axis=1)))
 

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, KDTree
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.body import body_of, column_tops
 from planproof.perception.geometry.footprint import turn
-from planproof.perception.geometry.hollow import Hollow, hollow_of
+from planproof.perception.geometry.hollow import BASE, Hollow, hollow_of
 from planproof.perception.scene import SceneObject
 
 FREE = 0.008
@@ -28,6 +28,7 @@ class Measured:
     base: int | None
     """The index of the object that it stands on or lies in."""
     is_inside: bool
+    """Not where it only lies across the base's rim."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ def measured(clouds: Sequence[Floats], frames: Sequence[Frame]) -> list[Measured
     for shape, points in zip(shapes, clouds, strict=True):
         base, bottom, is_inside = _support(shape, shapes)
         if base is not None and not is_inside:
+            is_inside = _is_seated_in(shape, shapes[base])
             # Around its foot, some of the base's top may have been taken for it.
             above = points[points[:, 2] > shapes[base].top + FLAT / 2]
             if 0.5 * len(points) < len(above) < len(points):
@@ -96,6 +98,9 @@ def _support(shape: _Shape, shapes: Sequence[_Shape]) -> tuple[int | None, float
         if other is shape:
             continue
         if other.hollow and _lies_in(shape, other, other.hollow):
+            if _is_wedged_at_the_rim(shape, other, shapes):
+                found.append((shape.lowest, index, False))
+                continue
             found.append((min(other.hollow.floor, shape.lowest), index, True))
         elif _stands_on(shape, other):
             found.append((min(other.top, shape.lowest), index, False))
@@ -118,6 +123,35 @@ def _lies_in(shape: _Shape, container: _Shape, hollow: Hollow) -> bool:
     is_within = share > 0.95 and not lies_across
     on_the_floor = shape.lowest > min(hollow.floor, container.lowest) - CONTACT
     return on_the_floor and (is_within or (share > 0.55 and bool(dips_in)))
+
+
+def _is_wedged_at_the_rim(
+    shape: _Shape, container: _Shape, shapes: Sequence[_Shape]
+) -> bool:
+    """Alone, what is over the opening drops in. Between the rim and something else it
+    may stay up, so then it has to be seen to reach below the rim."""
+    hollow = container.hollow
+    if hollow is None or hollow.is_shallow or shape.points[:, 2].min() < hollow.rim:
+        return False
+    if hollow.inset(shape.tops).min() > -FLAT:
+        return False
+    own = KDTree(shape.tops[:, :2])
+    for other in shapes:
+        if other is not shape and other is not container:
+            within = other.tops[hollow.inset(other.tops) > 0, :2]
+            if own.query(within)[0].min(initial=np.inf) < CONTACT:
+                return True
+    return False
+
+
+def _is_seated_in(shape: _Shape, base: _Shape) -> bool:
+    """Of what rests on a rim: all that a plate bears, and a vessel whose foot is in the
+    opening."""
+    if base.hollow is None:
+        return False
+    if base.hollow.is_shallow:
+        return True
+    return shape.hollow is not None and shape.lowest < base.hollow.rim + BASE
 
 
 def _stands_on(shape: _Shape, other: _Shape) -> bool:

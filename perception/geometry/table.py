@@ -16,17 +16,26 @@ FARTHEST = 2.5
 NEAR_THE_BASE = 0.3
 """A level surface this near the height of the robot's base is the table, however much
 floor shows."""
+SAME_TABLE = 0.04
 
 
-def level(frame: Frame, table: Area | None) -> tuple[Frame, float]:
+def level(
+    frame: Frame, table: Area | None, height: float | None = None
+) -> tuple[Frame, float]:
     """The frame with z measured from the table's plane, and the plane's height amid
-    what shows of it."""
+    what shows of it.
+
+    With the `height` that another frame showed, a close view of a box's top is not
+    taken for the table.
+    """
     step = max(round((frame.depth.size / 6000) ** 0.5), 1)
     rows, columns = (axis * step for axis in np.nonzero(frame.depth[::step, ::step]))
     depth = frame.depth[rows, columns]
     points = frame.unproject(columns, rows, depth).astype(float)
     within = table.contains(points[:, 0], points[:, 1]) if table else depth < FARTHEST
     points = points[within]
+    if height is not None:
+        points = points[np.abs(points[:, 2] - height) < SAME_TABLE]
     for among in (points[np.abs(points[:, 2]) < NEAR_THE_BASE], points):
         plane = _largest_plane(among)
         if plane is None:

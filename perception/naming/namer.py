@@ -1,16 +1,17 @@
 """Say which categories each object belongs to: surely, perhaps, or not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from planproof.domains.category import SIZES, Category
-from planproof.perception.color.histogram import is_plain
+from planproof.perception.color.histogram import is_plain, likeness
 from planproof.perception.color.main_color import main_color
 from planproof.perception.detectors.siglip import Embedder
+from planproof.perception.geometry.footprint import Footprint
 from planproof.perception.naming.examples import Examples
-from planproof.perception.naming.phrases import margin
+from planproof.perception.naming.phrases import is_recognised, margin
 from planproof.perception.scene import Naming, SceneObject
 from planproof.perception.segmentation.instance import Instance
 
@@ -49,9 +50,17 @@ class Namer:
     def phrases(self) -> list[str]:
         return [category.phrase for category in self._categories.values()]
 
-    def named(self, things: Sequence[SceneObject]) -> list[SceneObject]:
+    def named(
+        self, things: Sequence[SceneObject], bases: Collection[int] = ()
+    ) -> list[SceneObject]:
+        """`bases` are the indices of those that have something on them or in them."""
         margins = [self._margins(thing) for thing in things]
-        for name in self._categories:
+        for name, category in self._categories.items():
+            if self._embedder and category.mention and category.mention.bears:
+                own = [each[name] for each in margins]
+                index = _by_elimination(things, own, bases, self._embedder)
+                if index is not None:
+                    margins[index][name] = SURE
             best = max((each[name] for each in margins), default=0.0)
             for each in margins:
                 is_outclassed = best >= SURE and each[name] < min(0, best - OUTCLASSED)
@@ -160,6 +169,43 @@ class Namer:
         return replace(
             named, category=sure[0], size=size, holds=thing.holds and not is_moved
         )
+
+
+def _by_elimination(
+    things: Sequence[SceneObject],
+    margins: Sequence[float],
+    bases: Collection[int],
+    embedder: Embedder,
+) -> int | None:
+    """Which is the book of `the cup on the book`, if none looks enough like one.
+
+    A thing with something on it shows too little of itself. Among those that are not
+    plainly something else, it will do that the name suits it best, and clearly better
+    than it does any other that bears something.
+    """
+    if max(margins, default=SURE) >= SURE:
+        return None
+    possible = {}
+    for index, thing in enumerate(things):
+        assert thing.instance is not None, "it comes from masks"
+        is_close = margins[index] >= DOUBTFUL
+        if is_close or not is_recognised(thing.instance.sightings, embedder):
+            possible[index] = margins[index]
+    best = max(possible, key=possible.__getitem__, default=None)
+    if best is None or best not in bases or margins[best] <= WORTH_A_VIEW:
+        return None
+    for other in possible.keys() & bases:
+        is_rival = other != best and not _are_parts(things[best], things[other])
+        if is_rival and margins[other] > margins[best] - OUTCLASSED / 2:
+            return None
+    return best
+
+
+def _are_parts(one: SceneObject, other: SceneObject) -> bool:
+    """Of one thing, as an open drawer and its cabinet are: they touch, in one paint."""
+    assert one.instance and other.instance, "they come from masks"
+    is_alike = likeness(one.instance.histogram, other.instance.histogram) > 0.5
+    return is_alike and Footprint.of(one).gap(Footprint.of(other)) < 0
 
 
 def _unsettled(margins: list[float]) -> float:

@@ -26,6 +26,7 @@ FORMS = {
 FAINTEST = -4.0
 """Log-odds. An object that nothing suits better than this is not named by the least bad
 phrase."""
+PLAIN = -3.0
 OUTRIGHT = 0.5
 """A phrase may be a synonym of the best everyday name. Another everyday name is not,
 and has to win."""
@@ -48,24 +49,14 @@ def _kinds() -> dict[str, str]:
 def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> float:
     """In log-odds: how much better it suits than any everyday name that rules it
     out."""
-    pictures = embedded(sightings, embedder)
-    worth = np.array([each.worth for each in sightings])
-
-    def suits(names: Sequence[str]) -> Floats:
-        """The one view that shows a label says more than all those of the back."""
-        logits = embedder.logits(
-            pictures, embedder.of_texts([CAPTION.format(name) for name in names])
-        )
-        return np.asarray(np.log(np.average(np.exp(logits), axis=0, weights=worth)))
-
     kinds = _kinds()
-    everyday = dict(zip(kinds, suits(list(kinds)).tolist(), strict=True))
+    everyday = _suits(list(kinds), sightings, embedder)
     listed = [name for name in kinds if kinds[name] == phrase or _is_one(name, phrase)]
     own = [phrase, *listed]
     form = FORMS.get(kinds[max(everyday, key=lambda name: everyday[name])])
     if form and not listed and phrase.rpartition(" ")[2] not in kinds.values():
         own.append(form.format(phrase))
-    best = float(suits(own).max())
+    best = max(_suits(own, sightings, embedder).values())
     # That it is a soup can goes half the way to its being a tomato soup can.
     broader = [name for name in kinds if name not in own and _is_broader(name, phrase)]
     best = max([best, *((best + everyday[name]) / 2 for name in broader)])
@@ -74,6 +65,21 @@ def margin(phrase: str, sightings: Sequence[Sighting], embedder: Embedder) -> fl
     if listed:
         return lead - OUTRIGHT
     return lead
+
+
+def is_recognised(sightings: Sequence[Sighting], embedder: Embedder) -> bool:
+    """Whether some everyday name plainly suits it."""
+    return max(_suits(list(_kinds()), sightings, embedder).values()) > PLAIN
+
+
+def _suits(
+    names: Sequence[str], sightings: Sequence[Sighting], embedder: Embedder
+) -> dict[str, float]:
+    """The one view that shows a label says more than all those of the back."""
+    texts = embedder.of_texts([CAPTION.format(name) for name in names])
+    odds = np.exp(embedder.logits(embedded(sightings, embedder), texts))
+    mean = np.average(odds, axis=0, weights=[each.worth for each in sightings])
+    return dict(zip(names, np.log(mean).tolist(), strict=True))
 
 
 @lru_cache(maxsize=65536)

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from planproof.domains import COLORS, Category, Pack
 from planproof.domains.category import NO_SIZE, Mention, safe_words
 from planproof.domains.english.grammar.new_nouns import SaidNoun, said_nouns
+from planproof.domains.english.grammar.supports import said_supports
 from planproof.perception.detectors import Detector, finds_objects
 from planproof.verifier import write_domain
 from planproof.verifier.frozen import replace as changed
@@ -56,7 +57,13 @@ def for_instruction(
                 )
         elif name := category_name(noun.singular, pack):
             added[name] = _category(name, noun)
-    return with_categories(pack, added)
+    pack = with_categories(pack, added)
+    for name in said_supports(instruction, pack):
+        category = pack.categories[name]
+        if category.mention:
+            bearing = replace(category, mention=replace(category.mention, bears=True))
+            pack = with_categories(pack, {name: bearing})
+    return pack
 
 
 def with_categories(pack: Pack, added: Mapping[str, Category]) -> Pack:

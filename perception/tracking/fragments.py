@@ -31,8 +31,15 @@ def is_fragment(piece: Instance, whole: Instance) -> bool:
         return False
     if _lies_under(piece, whole):
         return _is_bottom(piece, whole)
-    tests = _is_side, _is_handle, _is_bottom, is_inlay, _shares_top, _is_far_side
+    tests = _is_side, _is_handle, _is_bottom, is_flush, _shares_top, _is_far_side
     return any(test(piece, whole) for test in tests)
+
+
+def is_flush(piece: Instance, whole: Instance) -> bool:
+    """It has no thickness of its own, which a single view is enough to show."""
+    if piece.name or piece.lacks_depth or len(piece.points) > len(whole.points):
+        return False
+    return _is_inlay(piece, whole) or _is_lining(piece, whole)
 
 
 def _lies_under(piece: Instance, whole: Instance) -> bool:
@@ -79,10 +86,25 @@ def _crown(points: Floats) -> Floats:
     return points[points[:, 2] > np.quantile(points[:, 2], 0.98) - BESIDE]
 
 
-def is_inlay(piece: Instance, whole: Instance) -> bool:
-    """It is all but flush with a raised top that surrounds it, as a hotplate is."""
-    if piece.name or piece.lacks_depth or len(piece.points) > len(whole.points):
+def _is_lining(piece: Instance, whole: Instance) -> bool:
+    """In a vessel and in its colours, it is no higher than the vessel's own inside is
+    at that distance from the rim."""
+    low, high = whole.points.min(axis=0), whole.points.max(axis=0)
+    is_within = np.all((low < piece.points) & (piece.points < high), axis=0)[:2].all()
+    if not is_within or likeness(piece.histogram, whole.histogram) < 0.4:
         return False
+    hollow = hollow_of(np.vstack([whole.points, piece.points]), 0.0)
+    if hollow is None:
+        return False
+    inside = column_tops(whole.points)
+    inside = inside[np.argsort(hollow.inset(inside))]
+    tops = column_tops(piece.points)
+    expected = np.interp(hollow.inset(tops), hollow.inset(inside), inside[:, 2])
+    return bool(np.mean(tops[:, 2] < expected + FLOOR) > 0.85)
+
+
+def _is_inlay(piece: Instance, whole: Instance) -> bool:
+    """It is all but flush with a raised top that surrounds it, as a hotplate is."""
     around = whole.points[whole.points[:, 2] > OVERLAP / 2]
     near = KDTree(piece.points[:, :2]).query(
         around[:, :2], distance_upper_bound=OVERLAP

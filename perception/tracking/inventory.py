@@ -24,8 +24,8 @@ from planproof.perception.tracking.explaining import (
     verdict,
 )
 from planproof.perception.tracking.fragments import (
+    is_flush,
     is_fragment,
-    is_inlay,
     parted_from_base,
 )
 
@@ -57,7 +57,7 @@ class Inventory:
         if wanted.any():
             for segment in segments(relief, wanted, detector, phrases):
                 if not self._is_more_of_a_known(segment, owners, relief):
-                    new.append(segment)
+                    new.append(_without_the_known(segment, owners, relief))
         for segment in new:
             owners[segment.mask] = -1
         shown: list[Shown] = []
@@ -150,9 +150,22 @@ class Inventory:
         return instance.with_sighting(sighting_of(mask, relief))
 
 
+def _without_the_known(segment: Segment, owners: Owners, relief: Relief) -> Segment:
+    """A mask of a new thing may take in all that shows of what it was set down on."""
+    mask = segment.mask
+    for index in np.unique(owners[mask & (owners >= 0)]):
+        own = owners == index
+        if np.count_nonzero(own & mask) > 0.6 * np.count_nonzero(own):
+            mask = mask & ~own
+    pieces = pieces_of(mask & relief.occupied, SMALLEST / relief.pixel**2)
+    if mask is segment.mask or not pieces:
+        return segment
+    return replace(segment, mask=max(pieces, key=np.count_nonzero))
+
+
 def _with_fragments_joined(shown: list[Shown], has_other_views: bool) -> list[Shown]:
     """From one side, a new object may have been taken for two."""
-    test = is_fragment if has_other_views else is_inlay
+    test = is_fragment if has_other_views else is_flush
     kept = dict(shown)
     for piece in sorted(kept, key=lambda each: len(each.points)):
         for whole in kept if piece in kept else ():

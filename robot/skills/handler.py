@@ -101,8 +101,9 @@ class Handler:
         height = self._travel_height(scene, self.grip.hanging if self.grip else 0.0)
         hover = self._hover(pose, max(height, position[2] + APPROACH))
         if self._arm.pose().position[2] < height - RESTING:
-            self._rise(self._arm.pose(), height, gently=True)
-        self._arm.travel(hover)
+            self._make_for(height)
+        # What is held by its rim hangs from one side, and a jolt levers it out.
+        self._arm.travel(hover, gently=bool(self.grip and self.grip.grasp.at_rim))
         self._still_holding()
 
     def go_to_look(self, pose: Pose, scene: Scene) -> None:
@@ -202,12 +203,11 @@ class Handler:
 
     def retreat(self, scene: Scene) -> None:
         """Straight up, out from among the objects."""
-        pose = self._arm.pose()
         hanging = self.grip.thing.extent[2] if self.grip else 0.0
         height = self._travel_height(scene, hanging)
         self._avoid(scene)
-        if pose.position[2] < height:
-            self._rise(pose, height, gently=True)
+        if self._arm.pose().position[2] < height:
+            self._make_for(height)
 
     def moved(self, thing: SceneObject, centre: Vector, scene: Scene) -> None:
         """Say where an object should now be.
@@ -322,10 +322,17 @@ class Handler:
 
     def _rise(self, pose: Pose, height: float, gently: bool = False) -> None:
         """Straight up, and less far where the arm cannot go so high."""
-        for z in reversed(_heights(pose.position[2], height)):
+        lowest, *higher = _heights(pose.position[2], height)
+        for z in reversed(higher):
             with suppress(MotionRefused):
                 self._arm.move(pose.at_height(z), gently=gently)
                 return
+        self._arm.move(pose.at_height(lowest), gently=gently)
+
+    def _make_for(self, height: float) -> None:
+        """Before a transit, which finds its own way if the hand cannot rise."""
+        with suppress(MotionRefused):
+            self._rise(self._arm.pose(), height, gently=True)
 
     def _still_holding(self) -> None:
         if (grip := self.grip) and not self.check_grip():

@@ -96,3 +96,13 @@ def test_any_proposer_is_held_to_the_order_and_the_prohibition(scene_file, steps
     reviews = {review.checker: review for review in result.rounds[0].reviews}
     assert reviews["validator"].answer == ("fail" if broken else "pass")
     assert not broken or broken in str([each.to_json() for each in reviews["validator"].findings])
+
+
+def test_what_is_forbidden_but_so_at_first_may_stay_and_not_go_back(scene_file):
+    scene = scene_file(("pink tray", 0.5, 0.26), ("red cube", 0.4, -0.25), ("green cube", 0.5, 0.26))
+    instruction = "Put the red cube in the tray. Never put the green cube in the tray."
+    out_and_back = ("grasp green_cube_1", "put-down green_cube_1", *GREEN[:2])
+    for steps, answer in ((CUBE, "pass"), (out_and_back + CUBE, "fail")):
+        result = plan(instruction, camera="sim", scene=scene, proposer=Fixed(*steps), rounds=1)
+        assert {each.checker: each.answer for each in result.rounds[0].reviews}["validator"] == answer
+    assert run(instruction, scene=scene).outcome == "complete"

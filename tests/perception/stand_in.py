@@ -16,6 +16,7 @@ HOUSEHOLD = (
     Category("puck", "cylinder", (0.055, 0.055, 0.025)),
     Category("egg", "ellipsoid", (0.058, 0.044, 0.044)),
     Category("box", "box", (0.26, 0.2, 0.05), holds=True),
+    Category("cup", "cylinder", (0.1, 0.1, 0.06), holds=True),
     Category("basin", "cylinder", (0.22, 0.22, 0.05), holds=True),
 )
 

@@ -15,7 +15,7 @@ from planproof.perception.geometry.measuring import measured
 from planproof.perception.scene import Scene
 from planproof.perception.segmentation.agreement import Region
 from planproof.perception.segmentation.instance import Instance
-from planproof.perception.tracking.fragments import is_fragment
+from planproof.perception.tracking.fragments import is_flush, is_fragment
 from planproof.perception.workspace import STOCK_HAND, Workspace
 from planproof.robot.skills.handler import Grip
 from planproof.robot.skills.pick_and_place import _hand_at
@@ -176,3 +176,32 @@ def test_what_lies_above_the_rim_is_not_in_a_bowl_from_which_something_sticks_up
     bar = block(0.16, 0.03, 0.095, at=(0.5, 0.03), yaw=math.pi / 2, bottom=0.069)
     vessel, above = measured([np.vstack([bowl(), shaft]), bar], [BLIND])
     assert vessel.thing.holds and not above.is_inside
+
+
+def test_a_patch_of_a_bowl_s_floor_is_the_bowl_and_a_coin_stack_in_it_is_not():
+    points = bowl()
+    is_patch = (points[:, 2] < 0.012) & (points[:, 0] > 0.5)
+
+    def grey(own):
+        return Instance(own, np.full((len(own), 3), 120.0))
+
+    assert is_flush(grey(points[is_patch]), grey(points[~is_patch]))
+    coins = turned((0, 0.011), (0.015, 0.011), (0.015, 0.005), at=(0.52, 0))
+    assert not is_flush(grey(coins), grey(points))
+
+
+def test_what_is_wedged_between_a_rim_and_another_thing_is_not_in():
+    can = turned((0, 0.1), (0.03, 0.1), (0.03, 0.06))
+    box = block(0.05, 0.04, 0.2, at=(0.563, 0.0), bottom=0.058)
+    assert measured([bowl(), box], [BLIND])[1].is_inside
+    assert [each.is_inside for each in measured([bowl(), can, box], [BLIND])] == [False, True, False]
+    deeper = block(0.05, 0.04, 0.2, at=(0.563, 0.0), bottom=0.04)
+    assert measured([bowl(), can, deeper], [BLIND])[2].is_inside
+
+
+def test_a_bowl_with_its_foot_in_a_cup_is_in_it_and_a_board_across_a_cup_is_not():
+    cup = turned((0, 0.004), (0.04, 0.004), (0.04, 0.06), (0.043, 0.06))
+    seated = turned((0, 0.056), (0.03, 0.056), (0.06, 0.1), (0.063, 0.1))
+    board = block(0.16, 0.05, 0.075, bottom=0.06)
+    assert measured([cup, seated], [BLIND])[1].is_inside
+    assert not measured([cup, board], [BLIND])[1].is_inside

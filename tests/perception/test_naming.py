@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,12 +13,15 @@ from PIL import Image
 from planproof import observe, plan
 from planproof.cli import main
 from planproof.domains import load_pack
+from planproof.domains.category import NO_SIZE, Category, Mention
 from planproof.llm.embedded import read_goal
 from planproof.perception.color.main_color import main_color
 from planproof.perception.frame import save_frame
+from planproof.perception.naming import namer
 from planproof.perception.naming.asking import in_terminal
 from planproof.perception.naming.vocabulary import for_instruction
 from planproof.perception.scene import Naming, Scene, SceneObject
+from planproof.perception.segmentation.instance import Instance
 from planproof.verifier import InputError
 
 COLORS = {"anything": ["yellow", "green", "blue"]}
@@ -191,3 +195,42 @@ def test_words_make_up_for_an_example_from_another_view(
         Image.new("RGB", (8, 8)).save(pack / f"{name}.png")
     look = observe(**table({"soap": {"yellow": by_words}}), domain=pack, find=["soap"])
     assert bool(look.found["soap"]) == is_found
+
+
+@pytest.mark.parametrize(
+    ("instruction", "supports"),
+    [
+        ("pick the cup on the book and place it on the plate", {"book"}),
+        ("take the cup out of the crate and put it on the plate", {"crate"}),
+        ("put the cup in the top drawer of the cabinet on the plate", {"cabinet"}),
+        ("put the cup on the book", set()),
+        ("put the cup next to the book on the plate", set()),
+    ],
+)
+def test_which_nouns_are_said_to_bear_something(stand_in, instruction, supports):
+    pack = for_instruction(load_pack("arranging"), instruction, stand_in({}), primitive=False)
+    assert {name for name, each in pack.categories.items() if each.mention and each.mention.bears} == supports
+
+
+@pytest.mark.parametrize(
+    ("margins", "bases", "recognised", "book"),
+    [
+        ((-4, -7, -9), {0, 1}, (), 0),
+        ((-4, -4.5, -9), {0, 1}, (), None),
+        ((-4, -3.5, -9), {0, 1}, (1,), 0),
+        ((-4, -7, -3), {0, 1}, (), None),
+        ((-7, -9, -9), {0}, (), None),
+        ((-4, -9, -9), set(), (), None),
+    ],
+)
+def test_a_covered_thing_is_named_by_elimination(monkeypatch, margins, bases, recognised, book):
+    things = []
+    for index in range(3):
+        sighting = SimpleNamespace(picture=Image.new("RGBA", (4, 4), "grey"), area=0.01, index=index)
+        instance = Instance(np.zeros((9, 3)), np.full((9, 3), 100.0), sightings=(sighting,))
+        things.append(SceneObject("", None, None, None, (0.5, 0.2 * index, 0), (0.1,) * 3, instance=instance))
+    monkeypatch.setattr(namer, "margin", lambda phrase, sightings, _: margins[sightings[0].index])
+    monkeypatch.setattr(namer, "is_recognised", lambda sightings, _: sightings[0].index in recognised)
+    category = Category("book", "unknown", NO_SIZE, mention=Mention("book", bears=True))
+    named = namer.Namer([category], object()).named(things, bases)
+    assert [each.category == "book" for each in named] == [index == book for index in range(3)]

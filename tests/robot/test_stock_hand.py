@@ -15,7 +15,7 @@ from planproof.perception.affordances.room import free_slots, spot_on_table, spo
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.tracking.tracker import Tracker
 from planproof.perception.workspace import SLIM_HAND, STOCK_HAND, Workspace
-from planproof.robot.arm import Pose
+from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.cell import Cell
 from planproof.robot.motion.path import PathPlanner
 from planproof.robot.motion.rehearsal import RehearsalArm
@@ -126,3 +126,16 @@ def test_the_real_joint_limits_allow_every_tilt_that_suits_the_wrist(place):
         for stop in (pose.at_height(0.3), pose, pose.at_height(0.3), overview(STOCK)):
             joints = planner.stops(joints, stop)[-1]
         assert joints == pytest.approx(start, abs=0.05), pose
+
+
+def test_a_grasp_that_cannot_be_lifted_is_refused_and_not_done():
+    class Pinned(RehearsalArm):
+        def line(self, joints, target, gently=False):
+            if handler.grip:
+                raise MotionRefused("something is above")
+            return super().line(joints, target, gently)
+
+    arm = Pinned(STOCK, overview(STOCK), lambda: 0.04)
+    handler = Handler(Cell(arm, None, STOCK, lambda: 0.0), Tracker())
+    with pytest.raises(MotionRefused, match="something is above"):
+        pick_and_place.pick(Situation(handler, Scene((CUBE,))), CUBE)

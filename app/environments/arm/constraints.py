@@ -9,19 +9,29 @@ from planproof.domains import Pack
 from planproof.domains.english.reader import constraints_in
 from planproof.perception.facts import with_goal
 from planproof.perception.look import Look
-from planproof.verifier import Condition, Problem, holds
+from planproof.verifier import Condition, Not, Problem, holds
 from planproof.verifier.pddl.constraints import Constraint
 
 
 class OpenConstraints:
     def __init__(self, instruction: str, pack: Pack, look: Look) -> None:
         self._pack = pack
-        self._left = constraints_in(instruction, pack, look.scene)
+        self._left = []
         # What is so already was not the arm's doing.
-        self._left = [each for each in self._left if not self._is_moot(each, look)]
+        for constraint in constraints_in(instruction, pack, look.scene):
+            first = constraint.conditions[0]
+            if constraint.operator == "always" and not self._holds(first, look):
+                self._left.append(Constraint("at-most-once", (), (_negated(first),)))
+            elif constraint.operator != "sometime-before" or not self._holds(
+                first, look
+            ):
+                self._left.append(constraint)
 
     def update(self, look: Look) -> None:
-        """Drop those that this look shows to be met for good."""
+        """Drop those that this look shows to be met for good.
+
+        What was forbidden but so at first is forbidden outright once it is undone.
+        """
         self._left = self._left_at(look)
 
     def problem(self, look: Look, goal: Condition) -> Problem:
@@ -29,20 +39,26 @@ class OpenConstraints:
         return with_goal(problem, goal, look.scene, self._pack, look.workspace)
 
     def _left_at(self, look: Look) -> list[Constraint]:
-        return [each for each in self._left if not self._is_met(each, look)]
-
-    def _is_moot(self, constraint: Constraint, look: Look) -> bool:
-        first = self._holds(constraint.conditions[0], look)
-        if constraint.operator == "always":
-            return not first
-        return constraint.operator == "sometime-before" and first
-
-    def _is_met(self, constraint: Constraint, look: Look) -> bool:
-        if constraint.operator == "always":
-            return False
-        return self._holds(constraint.conditions[-1], look)
+        left = []
+        for constraint in self._left:
+            last = constraint.conditions[-1]
+            if constraint.operator == "always":
+                left.append(constraint)
+            elif constraint.operator == "at-most-once":
+                if not self._holds(last, look):
+                    constraint = Constraint("always", (), (_negated(last),))
+                left.append(constraint)
+            elif not self._holds(last, look):
+                left.append(constraint)
+        return left
 
     def _holds(self, condition: Condition, look: Look) -> bool:
         pack = self._pack
         problem = with_goal(look.problem, condition, look.scene, pack, look.workspace)
         return holds(pack.domain, problem) is True
+
+
+def _negated(condition: Condition) -> Condition:
+    if isinstance(condition, Not):
+        return condition.part
+    return Not(condition)

@@ -34,6 +34,8 @@ def read_back(
             always.append(first)
         elif constraint.operator == "sometime":
             sentences.append(f"On the way: {_sentence(pack, first)}")
+        elif constraint.operator == "at-most-once":
+            sentences.append(f"Not again once it is undone: {_sentence(pack, first)}")
         elif constraint.operator == "sometime-before":
             after.setdefault(last, []).append(first)
     for earlier, later in after.items():
