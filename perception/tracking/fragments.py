@@ -87,7 +87,7 @@ def _crown(points: Floats) -> Floats:
 
 
 def _is_lining(piece: Instance, whole: Instance) -> bool:
-    """In a vessel and in its colours, it is no higher than the vessel's own inside is
+    """In a vessel and in its colours, it is as high as the vessel's own inside is
     at that distance from the rim."""
     low, high = whole.points.min(axis=0), whole.points.max(axis=0)
     is_within = np.all((low < piece.points) & (piece.points < high), axis=0)[:2].all()
@@ -100,7 +100,8 @@ def _is_lining(piece: Instance, whole: Instance) -> bool:
     inside = inside[np.argsort(hollow.inset(inside))]
     tops = column_tops(piece.points)
     expected = np.interp(hollow.inset(tops), hollow.inset(inside), inside[:, 2])
-    return bool(np.mean(tops[:, 2] < expected + FLOOR) > 0.85)
+    above = tops[:, 2] - expected
+    return bool(np.mean((above > -FLUSH) & (above < FLOOR)) > 0.85)
 
 
 def _is_inlay(piece: Instance, whole: Instance) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from planproof.perception.detectors import Detector
 from planproof.perception.frame import Frame, Mask
@@ -160,7 +161,9 @@ def _without_the_known(segment: Segment, owners: Owners, relief: Relief) -> Segm
     pieces = pieces_of(mask & relief.occupied, SMALLEST / relief.pixel**2)
     if mask is segment.mask or not pieces:
         return segment
-    return replace(segment, mask=max(pieces, key=np.count_nonzero))
+    # A vessel's floor lies so near what it stands on that it may be taken for that.
+    whole = ndimage.binary_fill_holes(max(pieces, key=np.count_nonzero))
+    return replace(segment, mask=whole & segment.mask)
 
 
 def _with_fragments_joined(shown: list[Shown], has_other_views: bool) -> list[Shown]:

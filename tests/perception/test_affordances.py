@@ -188,6 +188,9 @@ def test_a_patch_of_a_bowl_s_floor_is_the_bowl_and_a_coin_stack_in_it_is_not():
     assert is_flush(grey(points[is_patch]), grey(points[~is_patch]))
     coins = turned((0, 0.011), (0.015, 0.011), (0.015, 0.005), at=(0.52, 0))
     assert not is_flush(grey(coins), grey(points))
+    under = block(0.11, 0.1, 0.02)
+    under = under[np.hypot(under[:, 0] - 0.5, under[:, 1]) > 0.06]
+    assert not is_flush(grey(under), grey(np.add(points, (0, 0, 0.02))))
 
 
 def test_what_is_wedged_between_a_rim_and_another_thing_is_not_in():
