@@ -135,7 +135,12 @@ class _Request:
         pack, detector = self._prepared(primitive)
         table = workspace.table if knows_table(file, stills.frames) else None
         perceiver = Perceiver(
-            pack.categories.values(), table, Tracker(), detector, primitive
+            pack.categories.values(),
+            table,
+            Tracker(),
+            detector,
+            primitive,
+            pack.has_fixtures,
         )
         for frame in stills.frames:
             perceiver.add(frame)

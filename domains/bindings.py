@@ -4,6 +4,10 @@ robot.
 A test holds these tables equal to what those two implement.
 """
 
+OF_FIXTURES = {
+    "open": 1, "closed": 1, "higher-drawer": 2, "handle-in-reach": 1,
+    "blocks-drawer": 2, "knob-in-reach": 1, "knob-on": 1, "knob-off": 1,
+}  # fmt: skip
 MEASURED_PREDICATES = {
     "color": 2, "category": 2, "size": 2, "flat-top": 1,
     "rests-on-table": 1, "rests-on": 2, "rests-on-item": 1, "inside": 2,
@@ -13,6 +17,7 @@ MEASURED_PREDICATES = {
     "slides": 1, "way-to-side": 2, "bars-way": 3, "way-aside": 2,
     "wide-top": 1, "stands": 3, "between": 3, "in-place-of": 2, "in-row": 1,
     "room-by": 3, "room-between": 3, "room-in-place-of": 2, "room-in-row": 1,
+    **OF_FIXTURES,
 }  # fmt: skip
 """Each with the number of its arguments."""
 MEASURED_FUNCTIONS = {"room": 1}
@@ -29,4 +34,8 @@ BUILT_IN_SKILLS = (
     "place-in-row",
     "push",
     "push-aside",
+    "open-drawer",
+    "close-drawer",
+    "turn-on",
+    "turn-off",
 )

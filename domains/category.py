@@ -22,6 +22,8 @@ COLORS = (
 )
 NO_SIZE = (0.0, 0.0, 0.0)
 """Of a category that has no shape."""
+DRAWER, CABINET = "drawer", "cabinet"
+"""In a pack with drawers, things of these categories are found by their handles."""
 SIZES = {"small": 0.75, "medium": 1.0, "large": 1.25}
 
 

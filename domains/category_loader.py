@@ -75,7 +75,10 @@ def _category(key: str, entry: TomlTable) -> Category:
         ("shape", "size", "holds", "plural", "synonyms", "usual_colors", "pictures")
     )
     pictures = _pictures(entry)
-    if pictures and not entry.entries.keys() & {"shape", "size"}:
+    is_shapeless = (
+        entry.entries.get("shape") == "unknown" and "size" not in entry.entries
+    )
+    if is_shapeless or (pictures and not entry.entries.keys() & {"shape", "size"}):
         name, many, synonyms = _names(key, entry)
         holds = bool(entry.get("holds", bool))
         return Category(

@@ -278,6 +278,7 @@ def _goals(root: TomlTable, domain: Domain) -> dict[str, Condition]:
     def goal(name: str) -> Condition:
         roles = {
             "?item": "item",
+            "?container": "container",
             "?target": "container" if name == "put-in" else "item",
         }
         variables = " ".join(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from planproof.domains.bindings import OF_FIXTURES
 from planproof.domains.category import Category
 from planproof.domains.spatial import RELATIONS
 from planproof.domains.words import fill, negated, plural
@@ -29,6 +30,9 @@ GOAL_TEMPLATES: dict[str, tuple[str, ...]] = {
     "put-between": ("?item", "?landmark", "?other"),
     "put-in-place-of": ("?item", "?target"),
     "line-up": ("?item",),
+    "open": ("?container",),
+    "close": ("?container",),
+    "switch-off": ("?item",),
     "at-rest": (),
     "put-at": ("?item", "?target"),
     **dict.fromkeys(
@@ -161,6 +165,11 @@ class Pack:
             for parameter, arg in zip(parameters, args, strict=True)
         }
         return fill(phrase, values)
+
+    @property
+    def has_fixtures(self) -> bool:
+        """Whether it measures drawers or knobs, which are looked for only then."""
+        return any(spec.measure in OF_FIXTURES for spec in self.predicates.values())
 
     def measured_by(self, measure: str) -> str | None:
         """The predicate or function that is bound to a measurement."""

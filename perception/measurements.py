@@ -12,6 +12,7 @@ from planproof.perception.affordances.push_routes import push_away
 from planproof.perception.affordances.pushes import why_unsteady
 from planproof.perception.affordances.room import free_slots
 from planproof.perception.affordances.tops import has_wide_top
+from planproof.perception.fixtures.measurements import OF_FIXTURES, blocks_drawer
 from planproof.perception.subject import Measurement, Reading, Subject
 
 SIDE_MARGIN = 0.01
@@ -95,7 +96,7 @@ def _in_work_area(subject: Subject) -> Iterator[Reading]:
     workspace = subject.workspace
     for thing in subject.scene.objects:
         slack = workspace.position_error
-        if thing.holds or has_wide_top(thing):
+        if (thing.holds and not thing.drawer) or has_wide_top(thing):
             # It is enough that its near part can be reached; its room counts only that
             # part.
             slack = min(thing.extent[:2]) / 2 - 0.04
@@ -189,7 +190,8 @@ FOR_THE_GOAL: dict[str, tuple[int, Measurement]] = {
     "room-between": (3, relations.room_between),
     "room-in-place-of": (2, relations.room_in_place_of),
     "room-in-row": (1, relations.room_in_row),
+    "blocks-drawer": (2, blocks_drawer),
 }
-"""These have readings only once there is a goal."""
-PREDICATES |= FOR_THE_GOAL
+"""These have readings, or more of them, once there is a goal."""
+PREDICATES |= FOR_THE_GOAL | OF_FIXTURES
 FUNCTIONS = {"room": (1, _room)}

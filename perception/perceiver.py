@@ -25,15 +25,17 @@ class Perceiver:
         tracker: Tracker,
         detector: Detector | None = None,
         primitive: bool = False,
+        has_fixtures: bool = False,
     ) -> None:
         """Every model is loaded now, so that nothing fails after a motion.
 
         `table` is None for frames from an unknown cell. `primitive` is whether they
-        show only plain shapes.
+        show only plain shapes. With `has_fixtures`, drawers and knobs are looked for.
         """
         self._categories = list(categories)
         self._table = table
         self._tracker = tracker
+        self._has_fixtures = has_fixtures
         self._survey: ShapeSurvey | MaskSurvey = ShapeSurvey(self._categories, table)
         if detector and finds_objects(detector, primitive):
             is_taught = any(category.pictures for category in self._categories)
@@ -42,7 +44,9 @@ class Perceiver:
                 embedder = open_embedder(detector.device)
             self._detector = detector
             self._namer = Namer(self._categories, embedder)
-            self._survey = MaskSurvey(detector, self._namer, table)
+            self._survey = MaskSurvey(
+                detector, self._namer, table, has_fixtures=has_fixtures
+            )
 
     @property
     def frames(self) -> tuple[Frame, ...]:
@@ -53,7 +57,12 @@ class Perceiver:
         if isinstance(self._survey, MaskSurvey):
             known = self._tracker.on_the_table()
             self._survey = MaskSurvey(
-                self._detector, self._namer, self._table, known, self._survey
+                self._detector,
+                self._namer,
+                self._table,
+                known,
+                self._survey,
+                self._has_fixtures,
             )
         else:
             self._survey = ShapeSurvey(self._categories, self._table)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from planproof.perception.fixtures.joints import Drawer, Knob
     from planproof.perception.geometry.body import Body
     from planproof.perception.segmentation.instance import Instance
 
@@ -86,6 +87,16 @@ class SceneObject:
     pack's shapes."""
     body: "Body | None" = field(default=None, repr=False)
     instance: "Instance | None" = field(default=None, repr=False, compare=False)
+    drawer: "Drawer | None" = field(default=None, repr=False)
+    """If it is one. Its position and extent are of the part that is out of the cabinet."""
+    knob: "Knob | None" = field(default=None, repr=False)
+    """If it has one."""
+
+    @property
+    def seen_as(self) -> "Instance":
+        """Its `instance`, where it is known to have one."""
+        assert self.instance is not None, "it comes from masks"
+        return self.instance
 
     def is_a(self, category: str) -> bool | None:
         category = category.replace("_", " ")
@@ -115,6 +126,11 @@ class SceneObject:
     def to_json(self) -> dict[str, Any]:
         naming = self.naming or Naming()
         scores = {name: round(score, 2) for name, score in naming.scores.items()}
+        joint = {}
+        if self.drawer:
+            joint["extension"] = round(self.drawer.extension, 4)
+        if self.knob:
+            joint["knob_angle"] = round(self.knob.angle, 3)
         return {
             "name": self.name,
             "category": self.category or "unknown",
@@ -133,6 +149,7 @@ class SceneObject:
             "flat_top": self.flat_top,
             "scores": scores if self.naming else None,
             "doubtful": list(naming.doubtful),
+            **joint,
         }
 
 

@@ -4,10 +4,15 @@ looks name them."""
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from planproof.perception.detectors import Detector
 from planproof.perception.detectors.masks import box_of
-from planproof.perception.frame import Frame
+from planproof.perception.fixtures.cabinets import with_drawers
+from planproof.perception.fixtures.knobs import with_knobs
+from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.blind_spots import Spot, blind_spots
+from planproof.perception.geometry.body import voxels
 from planproof.perception.geometry.measuring import hanging, measured
 from planproof.perception.geometry.table import level
 from planproof.perception.geometry.table_top import TableTop, table_top
@@ -25,6 +30,8 @@ from planproof.verifier import InputError
 
 SMALLEST_RADIUS = 0.015
 """Of the thing that a blind spot could hide."""
+POINT_SPACING = 0.002
+FEWEST_POINTS = 3
 
 
 class MaskSurvey:
@@ -37,20 +44,23 @@ class MaskSurvey:
         table: Area | None,
         known: Iterable[SceneObject] = (),
         last: "MaskSurvey | None" = None,
+        has_fixtures: bool = False,
     ) -> None:
         """`table` is None for a frame from an unknown cell, which then has to show what
         the hand holds.
 
         `known` are the objects of earlier looks, as they were last seen, and `last` is
-        the look before.
+        the look before. With `has_fixtures`, drawers and knobs are looked for.
         """
         self._detector = detector
         self._namer = namer
         self._table = table
+        self._has_fixtures = has_fixtures
+        self._points: Floats = np.empty((0, 3))
         instances = [
             replace(thing.instance, name=thing.name)
             for thing in known
-            if thing.instance
+            if thing.instance and len(thing.instance.points) > FEWEST_POINTS
         ]
         self._inventory = Inventory(instances, last._levelled if last else ())
         self._is_first = last is None or not last.frames
@@ -82,6 +92,9 @@ class MaskSurvey:
             if self._table is None:
                 self._carried = self._in_the_hand(relief)
         self._inventory.add(relief, self._detector, self._namer.phrases)
+        if self._has_fixtures:
+            points = relief.points[relief.standing & relief.firm]
+            self._points = voxels(np.vstack([self._points, points]), POINT_SPACING)
         self._levelled.append(levelled)
         self.frames.append(frame)
 
@@ -112,27 +125,35 @@ class MaskSurvey:
         self._on_rims = set()
         for thing, measure in zip(things, measures, strict=True):
             if measure.base is not None:
-                self._bases[_instance(thing)] = _instance(things[measure.base])
+                self._bases[thing.seen_as] = things[measure.base].seen_as
                 if not measure.is_inside and things[measure.base].holds:
-                    self._on_rims.add(_instance(thing))
+                    self._on_rims.add(thing.seen_as)
         if may_hold:
             for instance in self._carried:
                 held = hanging(instance.points, self._levelled)
                 things.append(_with_instance(held, instance))
         bases = {each.base for each in measures if each.base is not None}
-        return self._namer.named(things, bases)
+        things = self._namer.named(things, bases)
+        if not self._has_fixtures:
+            return things
+        furnished = with_drawers(
+            things, self._points, self._levelled, missing, self._namer.categories
+        )
+        for instance, base in self._bases.items():
+            self._bases[instance] = furnished.cabinets.get(base, base)
+        self._bases |= furnished.contents
+        self._on_rims -= furnished.contents.keys()
+        return with_knobs(furnished.things, self._points)
 
     def placed(self, things: Sequence[SceneObject]) -> list[SceneObject]:
         """The named things in the base frame, with what each is on and in."""
         by_instance = {thing.instance: thing for thing in things}
 
         def base_of(thing: SceneObject) -> SceneObject | None:
-            base = self._bases.get(_instance(thing))
-            if base is None:
+            base = by_instance.get(self._bases.get(thing.seen_as))
+            if base and base.holds and thing.instance in self._on_rims:
                 return None
-            if thing.instance in self._on_rims and by_instance[base].holds:
-                return None
-            return by_instance[base]
+            return base
 
         placed = []
         for thing in things:
@@ -165,7 +186,7 @@ class MaskSurvey:
 
     def tell(self, thing: SceneObject, category: str, is_one: bool) -> None:
         """Note what a person has said that an object is."""
-        told = _instance(thing)
+        told = thing.seen_as
         for instances in (self._inventory.seen, self._carried):
             for index, each in enumerate(instances):
                 if each.points is told.points:
@@ -192,15 +213,16 @@ class MaskSurvey:
         asked again."""
         stayed = {thing.name for thing in things}
         left = [thing for name, thing in missing.items() if name not in stayed]
+        left = [thing for thing in left if thing.drawer is None]
         new = [index for index, thing in enumerate(things) if not thing.name]
-        pairs = [(_instance(things[index]), things[index]) for index in new]
+        pairs = [(things[index].seen_as, things[index]) for index in new]
         named = list(things)
         for index, thing in enumerate(things):
             if thing.name in missing:
                 named[index] = replace(thing, mistakable=missing[thing.name].mistakable)
         for row, match in matches(pairs, left, fell_from, self._namer.could_be).items():
             now, thing = pairs[row]
-            then = _instance(match.earlier)
+            then = match.earlier.seen_as
             instance = replace(
                 now,
                 sightings=then.sightings,
@@ -235,8 +257,3 @@ def _with_instance(thing: SceneObject, instance: Instance) -> SceneObject:
     if instance.lacks_depth:
         return replace(thing, holds=False, flat_top=False)
     return thing
-
-
-def _instance(thing: SceneObject) -> Instance:
-    assert thing.instance is not None, "it comes from masks"
-    return thing.instance

@@ -20,7 +20,7 @@ class Attempt:
     step: Step
     began: float
     outcome: str = "done"
-    """Or what went wrong: empty-grasp, dropped, reflex, refused, stopped."""
+    """Or what went wrong: empty-grasp, dropped, stuck, reflex, refused, stopped."""
     detail: str = ""
 
 

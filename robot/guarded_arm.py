@@ -50,7 +50,7 @@ class GuardedArm(Arm):
             self._surroundings = surroundings
             self._checker = None
 
-    def travel(self, target: Pose, *, gently: bool = False) -> None:
+    def travel(self, target: Pose) -> None:
         """With the hand and its load clear of everything, straight if that is free."""
         self._check_unlocked()
         joints = self.joints()
@@ -59,7 +59,7 @@ class GuardedArm(Arm):
         except MotionRefused as refusal:
             lines = self._detour(joints, target, refusal)
         for stops in lines:
-            self.follow(stops, gently)
+            self.follow(stops)
 
     def reaches(self, pose: Pose) -> bool:
         try:

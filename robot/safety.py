@@ -17,7 +17,8 @@ GRASP_SHIFT = 0.004
 """How far from an object's measured centre a grasp may be."""
 ASTRAY = 0.03
 """From this far out of bounds, the hand may still be brought back."""
-STEEPEST_LEAN = 1.2
+STEEPEST_LEAN, STEEPEST_ROLL = 1.2, 1.5
+"""Forward, and to the side, as for a drawer's handle."""
 A_LINK = "the arm's"
 """How a refusal begins that is about a link, and not about the hand."""
 
@@ -47,7 +48,7 @@ def out_of_bounds(pose: Pose, workspace: Workspace, slack: float = 0.0) -> str |
         return f"({x:.3f}, {y:.3f}) is outside the work area ({workspace.work_area})"
     if lowest_point(pose, workspace.hand) < workspace.table_height - slack:
         return f"at a height of {z:.3f} m the hand would hit the table"
-    if max(abs(pose.lean_forward), abs(pose.lean_left)) > STEEPEST_LEAN:
+    if abs(pose.lean_forward) > STEEPEST_LEAN or abs(pose.lean_left) > STEEPEST_ROLL:
         return "the hand does not point down"
     return None
 

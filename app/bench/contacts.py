@@ -23,7 +23,7 @@ class ContactJudge:
             if not body.startswith("prop"):
                 self.faults.append(f"{part} touched the table")
                 continue
-            prop = self._world.props[int(body.removeprefix("prop"))]
+            prop = self._world.props[int(body.removeprefix("prop").partition("/")[0])]
             if (part, body) != ("a finger", handled) or prop.category.holds:
                 self.faults.append(f"{part} touched a {prop}")
         self._ticks.clear()

@@ -6,7 +6,13 @@ from planproof.domains.english.grammar.new_nouns import said_nouns
 from planproof.domains.english.grammar.tokens import tokenize
 from planproof.domains.loader import load_pack
 
-PLAIN, WITH_RELATIONS = "tabletop", "arranging"
+PLAIN, WITH_RELATIONS, WITH_FIXTURES = "tabletop", "arranging", "furniture"
+_FIXTURE = re.compile(
+    r"(^|[.,] |\b(and|then|please|you|first|to) )(open|shut|close(?! (to|by)))\b"
+    r"|\b(turn|switch)\w* ((on|off)\b|.* (on|off)($| [.,]| and| then| please))"
+    r"|\b(in|into|inside|top of|out of|from|pull|push|slide|out) (the|a|all|every)( \w+){0,2} drawers?\b"
+    r"|\bdrawers? .*\b(open|closed|shut)\b"
+)
 _RELATION = re.compile(
     r"\b(next to|besides?|near|by(?! (color|size|their|its|one))|close (to|by)|alongside"
     r"|adjacent|against|(left|right)( hand)?( side)? of(?! the table)"
@@ -18,11 +24,14 @@ _RELATION = re.compile(
 
 
 def default_pack(instruction: str) -> str:
-    """The smaller one if it will do, since a model is shown all of a pack's actions.
+    """The smallest that will do, since a model is shown all of a pack's actions.
 
-    It will not for a relation, nor for a thing of unknown shape, whose top may be wide.
+    The plain one will not for a relation, nor for a thing of unknown shape, whose top may be wide.
     """
-    if _RELATION.search(" ".join(tokenize(instruction))):
+    words = " ".join(tokenize(instruction))
+    if _FIXTURE.search(words):
+        return WITH_FIXTURES
+    if _RELATION.search(words):
         return WITH_RELATIONS
     pack = load_pack(PLAIN)
     known = {term.singular for term in pack.nouns()}

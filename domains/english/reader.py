@@ -10,6 +10,7 @@ from planproof.domains.english.meaning.constraints import Meaning, constraints_o
 from planproof.domains.english.meaning.demands import (
     Demand,
     Hold,
+    Operated,
     PutIn,
     PutOn,
     Stay,
@@ -61,7 +62,7 @@ def all_spoken_of(
             selections.append(demand.bases)
         elif isinstance(demand, PutIn):
             names.update(each.name for each in demand.containers)
-        elif not isinstance(demand, Hold):
+        elif not isinstance(demand, Hold | Operated):
             return None
         for selection in selections:
             if selection.quantified or len(selection.members) > 1:

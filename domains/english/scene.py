@@ -3,8 +3,10 @@
 Perception's `Scene` and `SceneObject` have all of it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Protocol
+
+from planproof.domains.spatial import Located
 
 
 class Names(Protocol):
@@ -20,7 +22,13 @@ class Names(Protocol):
     def is_blank(self) -> bool: ...
 
 
-class Referent(Protocol):
+class Slide(Protocol):
+    @property
+    def front(self) -> Hashable:
+        """Equal for the drawers of one cabinet."""
+
+
+class Referent(Located, Protocol):
     """An object that words can refer to.
 
     An attribute is None where it could not be measured.
@@ -39,18 +47,6 @@ class Referent(Protocol):
     def size(self) -> str | None: ...
 
     @property
-    def position(self) -> tuple[float, float, float]: ...
-
-    @property
-    def extent(self) -> tuple[float, float, float]: ...
-
-    @property
-    def yaw(self) -> float: ...
-
-    @property
-    def outline(self) -> str: ...
-
-    @property
     def holds(self) -> bool: ...
 
     @property
@@ -61,6 +57,12 @@ class Referent(Protocol):
 
     @property
     def naming(self) -> Names | None: ...
+
+    @property
+    def drawer(self) -> Slide | None: ...
+
+    @property
+    def knob(self) -> object | None: ...
 
     def is_a(self, category: str) -> bool | None: ...
 

@@ -30,6 +30,13 @@ PLACING = {
 PUSH, PUSH_ASIDE = "push", "push-aside"
 DISPLACING = (PICK, PUSH, PUSH_ASIDE)
 """The skills that take an item from where it is."""
+OPERATING = {
+    "open": "open-drawer",
+    "closed": "close-drawer",
+    "knob-on": "turn-on",
+    "knob-off": "turn-off",
+}
+"""The skill that brings about each measurement of a thing that stays where it is."""
 _SIDES = {"left-side": "left", "right-side": "right"}
 
 
@@ -117,11 +124,40 @@ class Moves:
                 found.append((PUSH, literal.fact[1], side))
         return found
 
+    def operations(self, literals: Iterable[Literal]) -> list[tuple[str, ...]]:
+        """Those that the literals ask for, and the opening of a drawer that is used."""
+        found: list[tuple[str, ...]] = []
+        inside = {fact[1]: fact[2] for fact in self.facts("inside")}
+        is_open = {fact[1] for fact in self.facts("open")}
+        for literal in literals:
+            if self.is_met(literal) or not self.pack.has_fixtures:
+                continue
+            measure = self.measure(literal.fact) or ""
+            if measure in OPERATING and literal.positive:
+                found.append((OPERATING[measure], literal.fact[1]))
+            used = [inside.get(name) for name in literal.fact[1:2]]
+            if measure == "inside":
+                used.append(literal.fact[2])
+            found += [(OPERATING["open"], n) for n in used if n and n not in is_open]
+        return list(dict.fromkeys(found))
+
+    def in_the_way_of(self, operations: Collection[tuple[str, ...]]) -> list[Fact]:
+        facts = self.facts("blocks-drawer")
+        return [fact for fact in facts if (OPERATING["open"], fact[2]) in operations]
+
+    def is_item(self, name: str) -> bool:
+        return self.problem.objects.get(name) == self.pack.object_types.get("item")
+
     def movers(
-        self, literals: Iterable[Literal], also: Iterable[str] = ()
+        self, literals: Sequence[Literal], also: Iterable[str] = ()
     ) -> list[str]:
         """The items to pick up: those out of place, and those that must make way."""
         movers = [*self.held, *also]
+        fixed = {
+            each.fact[1] for each in literals if self.measure(each.fact) in OPERATING
+        }
+        blocking = self.in_the_way_of(self.operations(literals))
+        movers += [fact[1] for fact in blocking if self.is_item(fact[1])]
         followers: dict[str, list[str]] = {}
         for literal in literals:
             measure = self.measure(literal.fact)
@@ -133,6 +169,8 @@ class Moves:
                 movers += [
                     f[1] for f in there if f[2] == literal.fact[2] and f != literal.fact
                 ]
+            if len(literal.fact) == 2 and literal.fact[1] in fixed:
+                continue
             if self.pushes([literal]):
                 movers += self._load(literal.fact[1])
             elif len(literal.fact) > 1 and not self.is_met(literal):
@@ -167,6 +205,12 @@ class Moves:
             found += self.why_stuck(name)
         for placing in self.placings(literals, movers):
             found += self._static_faults(placing)
+        operations = self.operations(literals)
+        for operation in operations:
+            found += self._static_faults(operation)
+        for fact in self.in_the_way_of(operations):
+            if not self.is_item(fact[1]) or self.why_stuck(fact[1]):
+                found.append(self.pack.say_fact(fact))
         pushes = self.pushes(literals)
         for push in pushes:
             found += self._push_faults(push)

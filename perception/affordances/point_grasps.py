@@ -29,7 +29,8 @@ table."""
 SHIFTS = (0.0, 0.012, -0.012, 0.028, -0.028, 0.05, -0.05, 0.075, -0.075)
 """From the centre of mass, along the object."""
 PALM_GAP = 0.006
-SHALLOW = 0.022
+SHALLOW, ON_A_WALL = 0.022, 0.03
+"""How far the fingertips go down. With less on its wall, a bowl pivots and slips out."""
 LEAST_HOLD = 0.007
 """How much of the fingers has to lie on the object."""
 STEEPEST = 0.5
@@ -77,8 +78,9 @@ def _along(
         first = float(between[:, 2].min())
         deepest = _deepest(local, shift, axes, balance[2] - thing.bottom, hand)
         depths = [min(deepest, first + hand.palm_above_grip)]
+        shallow = ON_A_WALL if is_hollow else SHALLOW
         if depths[0] > first + SHALLOW:
-            depths.append(first + SHALLOW - hand.tip_below_grip)
+            depths.append(first + shallow - hand.tip_below_grip)
         for depth in depths:
             tip = depth + hand.tip_below_grip
             across = between[between[:, 2] < tip, 1]

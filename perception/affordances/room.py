@@ -16,6 +16,7 @@ from planproof.perception.affordances.grasps import (
     usual_height,
 )
 from planproof.perception.affordances.placements import room_in
+from planproof.perception.fixtures.joints import FRONT, SIDE, Drawer
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.footprint import Footprint, turn
 from planproof.perception.scene import Scene, SceneObject
@@ -36,6 +37,7 @@ not fit lower down."""
 STEP = 0.002
 UNDER_THE_HAND = 0.35
 """Under what is lower than this, the hand and the wrist have no room."""
+BEFORE_A_DRAWER = 0.2
 BLIND_SPOT = (0.05, 0.05, 0.07)
 """The size of what is taken to stand where no frame shows the table."""
 
@@ -89,6 +91,8 @@ def free_slots(
     of the items."""
     hand = workspace.hand
     coming = bound_for(container, scene, wanted)
+    if container.drawer and not container.drawer.is_open:
+        return _room_once_open(container.drawer, coming)
     if container.body:
         return room_in(container, coming, scene)
     spots = spots_in(container, scene, slot_radius(container, scene, wanted), workspace)
@@ -106,6 +110,14 @@ def free_slots(
         if clearances(poses, tall, hand).min(axis=1).max() > BRUSH:
             count += 1
     return count
+
+
+def _room_once_open(drawer: Drawer, coming: Sequence[SceneObject]) -> int:
+    """If it is empty. The look that follows its opening counts again."""
+    narrowest = min(drawer.travel - FRONT, drawer.front.width - 2 * SIDE)
+    if any(min(thing.extent[:2]) > narrowest for thing in coming):
+        return 0
+    return max(len(coming), 1)
 
 
 def bound_for(
@@ -286,6 +298,11 @@ def room_at(
     for other in _standing(scene):
         if other.name not in without:
             room = np.minimum(room, Footprint.of(other).distance(points))
+        if drawer := other.drawer:
+            # It is to open, with the hand before it.
+            far = drawer.outermost(drawer.travel) + BEFORE_A_DRAWER
+            for outline in (drawer.front.strip(0.0, far), drawer.surroundings()):
+                room = np.minimum(room, outline.distance(points))
     for box in workspace.keep_out:
         if box.z[0] < scene.table_height + UNDER_THE_HAND:
             centre = sum(box.x) / 2, sum(box.y) / 2

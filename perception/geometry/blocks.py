@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from planproof.perception.fixtures.joints import Drawer
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.body import to_base
 from planproof.perception.geometry.clutter import CELL
@@ -73,6 +74,8 @@ def clutter_of(scene: Scene) -> tuple[Obstacle, ...]:
 def blocks_of(thing: SceneObject) -> tuple[Obstacle, ...]:
     """A large thing of any shape is columns, each as high as it is there."""
     whole = Obstacle.around(thing)
+    if thing.drawer:
+        return _of_a_drawer(thing.drawer, whole)
     if thing.body is None or max(thing.extent[:2]) < SMALL:
         return (whole,)
     points = thing.body.surface
@@ -89,6 +92,26 @@ def blocks_of(thing: SceneObject) -> tuple[Obstacle, ...]:
             replace(whole, centre=_vector(centre), sides=_vector(sides), is_round=False)
         )
     return tuple(blocks)
+
+
+def _of_a_drawer(drawer: Drawer, whole: Obstacle) -> tuple[Obstacle, ...]:
+    """Its box and its handle."""
+    handle = drawer.handle
+    table_height = whole.centre[2] - (drawer.low + drawer.high) / 2
+    box = drawer.front.strip(0.0, max(drawer.closed_at + drawer.extension, THINNEST))
+    middle = drawer.handle_at(drawer.extension) + np.array([0, 0, table_height])
+    return (
+        replace(
+            whole,
+            centre=(*box.centre, whole.centre[2]),
+            sides=(box.length, *whole.sides[1:]),
+        ),
+        replace(
+            whole,
+            centre=_vector(middle),
+            sides=(handle.thickness, handle.length, handle.thickness),
+        ),
+    )
 
 
 def _vector(values: Floats) -> Vector:

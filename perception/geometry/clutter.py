@@ -47,6 +47,7 @@ def clutter(frames: Sequence[Frame], scene: Scene, table: Area) -> tuple[Vector,
     )
     hangs = free_from < tops[:, 2] - TALL
     seeds = tops[(is_cut | ~_is_known(tops, scene)) & ~hangs]
+    seeds = seeds[~_is_furniture(seeds, scene)]
 
     steps = np.indices((2 * BEHIND + 1,) * 2).reshape(2, -1).T - BEHIND
     own = np.floor(seeds[:, :2] / CELL)
@@ -93,4 +94,16 @@ def _is_known(points: Floats, scene: Scene) -> Mask:
         if thing.presence != "held":
             is_over = Footprint.of(thing).distance(points) < KNOWN
             known |= is_over & (points[:, 2] < thing.top + KNOWN)
+    return known
+
+
+def _is_furniture(points: Floats, scene: Scene) -> Mask:
+    """A cabinet with drawers has been measured whole, however little of it shows now."""
+    known = np.zeros(len(points), bool)
+    for thing in scene.objects:
+        if drawer := thing.drawer:
+            front = drawer.front
+            outline = front.strip(-front.depth, drawer.outermost(drawer.extension))
+            is_low = points[:, 2] < scene.table_height + front.top + KNOWN
+            known |= is_low & (outline.distance(points) < KNOWN)
     return known

@@ -86,3 +86,15 @@ def turn(points: Floats, angle: ArrayLike) -> Floats:
     cos, sin = np.cos(angle), np.sin(angle)
     x, y = points[..., 0], points[..., 1]
     return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
+
+
+def tightest_yaw(flat: Floats, step: float = 2.0) -> float:
+    """Along the longer side of the smallest rectangle round the points, to within
+    `step` degrees."""
+    yaws = np.radians(np.arange(-44, 46, step))
+    turned = turn(flat[:: len(flat) // 600 + 1], -yaws[:, None])
+    sides = np.ptp(np.quantile(turned, [0.01, 0.99], axis=1), axis=0)
+    best = int(sides.prod(axis=1).argmin())
+    if sides[best, 0] >= sides[best, 1]:
+        return float(yaws[best])
+    return float(yaws[best] - np.copysign(np.pi / 2, yaws[best]))

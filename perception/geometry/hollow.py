@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planproof.perception.frame import Floats, Mask
+from planproof.perception.geometry.footprint import Footprint, turn
 
 SECTORS = 24
 MOST_POINTS = 8000
@@ -28,6 +29,14 @@ class Hollow:
     """x and y of the rim's inner edge, at even angles round the centre."""
     rim: float
     floor: float
+
+    @classmethod
+    def rectangular(cls, inside: Footprint, rim: float, floor: float) -> "Hollow":
+        angles = np.arange(SECTORS) * 2 * np.pi / SECTORS
+        rays = np.column_stack([np.cos(angles), np.sin(angles)])
+        shares = np.abs(turn(rays, -inside.yaw)) / (inside.length / 2, inside.width / 2)
+        centre = np.array(inside.centre)
+        return cls(centre, centre + rays / shares.max(axis=1)[:, None], rim, floor)
 
     def inset(self, points: Floats) -> Floats:
         """How far inside the rim each x, y is, along the line from the centre: negative

@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull, KDTree
 
 from planproof.perception.frame import Floats, Frame
 from planproof.perception.geometry.body import body_of, column_tops
-from planproof.perception.geometry.footprint import turn
+from planproof.perception.geometry.footprint import tightest_yaw, turn
 from planproof.perception.geometry.hollow import BASE, Hollow, hollow_of
 from planproof.perception.scene import SceneObject
 
@@ -62,6 +62,11 @@ def hanging(points: Floats, frames: Sequence[Frame]) -> SceneObject:
     return replace(_described(shape, shape.lowest), presence="held")
 
 
+def standing_at(points: Floats, frames: Sequence[Frame], bottom: float) -> SceneObject:
+    """Of an object on a surface whose height is known."""
+    return _described(_shape(points, frames), bottom)
+
+
 def _shape(seen: Floats, frames: Sequence[Frame]) -> _Shape:
     lowest, top = np.quantile(seen[:, 2], [0.02, 0.99]).tolist()
     points = _completed(seen, top, frames)
@@ -76,7 +81,7 @@ def _completed(points: Floats, top: float, frames: Sequence[Frame]) -> Floats:
     That fills in the far side, if no frame objects.
     """
     crown = points[points[:, 2] > top - TOP_SLICE, :2]
-    yaw = _tightest_yaw(crown)
+    yaw = tightest_yaw(crown)
     axis = turn(np.quantile(turn(crown, -yaw), [0.02, 0.98], axis=0).mean(axis=0), yaw)
     mirrored = np.column_stack([2 * axis - points[:, :2], points[:, 2]])
     gaps = KDTree(points).query(mirrored, distance_upper_bound=FREE)[0]
@@ -177,7 +182,7 @@ def _inside_hull(outline: Floats, points: Floats) -> np.ndarray:
 
 def _described(shape: _Shape, bottom: float) -> SceneObject:
     flat = shape.points[:, :2].astype(float)
-    yaw = _tightest_yaw(flat)
+    yaw = tightest_yaw(flat)
     low, high = np.quantile(turn(flat, -yaw), [0.002, 0.998], axis=0)
     x, y = turn((low + high) / 2, yaw).tolist()
     length, width = np.maximum(high - low, FLAT).tolist()
@@ -210,7 +215,7 @@ def _has_flat_top(shape: _Shape) -> bool:
     # A squat apple is nearly as level, but falls away towards its edge.
     upper = shape.tops[off_level < 5 * FLAT]
     offsets = turn(
-        upper[:, :2] - upper[:, :2].mean(axis=0), -_tightest_yaw(upper[:, :2])
+        upper[:, :2] - upper[:, :2].mean(axis=0), -tightest_yaw(upper[:, :2])
     )
     outward = np.linalg.norm(offsets / np.maximum(offsets.std(axis=0), 1e-6), axis=1)
     droop = level - np.median(upper[outward >= np.quantile(outward, 0.7), 2])
@@ -219,14 +224,3 @@ def _has_flat_top(shape: _Shape) -> bool:
         and shape.top - level < 2 * FLAT
         and droop < FLAT
     )
-
-
-def _tightest_yaw(flat: Floats) -> float:
-    """Along the longer side of the smallest rectangle round the points."""
-    yaws = np.radians(np.arange(-44, 46, 2))
-    turned = turn(flat[:: len(flat) // 600 + 1], -yaws[:, None])
-    sides = np.ptp(np.quantile(turned, [0.01, 0.99], axis=1), axis=0)
-    best = int(sides.prod(axis=1).argmin())
-    if sides[best, 0] >= sides[best, 1]:
-        return float(yaws[best])
-    return float(yaws[best] - np.copysign(np.pi / 2, yaws[best]))

@@ -47,6 +47,10 @@ class Namer:
         }
 
     @property
+    def categories(self) -> Collection[Category]:
+        return self._categories.values()
+
+    @property
     def phrases(self) -> list[str]:
         return [category.phrase for category in self._categories.values()]
 
@@ -96,8 +100,7 @@ class Namer:
         return best > -CERTAIN
 
     def _margins(self, thing: SceneObject) -> Margins:
-        instance = thing.instance
-        assert instance is not None, "it comes from masks"
+        instance = thing.seen_as
         margins = {}
         for name, category in self._categories.items():
             margins[name] = self._by_looks(instance, category)
@@ -141,7 +144,6 @@ class Namer:
         return with_words
 
     def _with_names(self, thing: SceneObject, margins: Margins) -> SceneObject:
-        assert thing.instance is not None, "it comes from masks"
         mentioned = {
             name for name, category in self._categories.items() if category.mention
         }
@@ -154,7 +156,7 @@ class Namer:
         unsettled = 0.0
         if self._embedder:
             unsettled = _unsettled([margins[name] for name in mentioned])
-        color, colors = main_color(thing.instance.pixels)
+        color, colors = main_color(thing.seen_as.pixels)
         is_blank = self._embedder is None and not sure
         named = replace(
             thing,
@@ -187,9 +189,8 @@ def _by_elimination(
         return None
     possible = {}
     for index, thing in enumerate(things):
-        assert thing.instance is not None, "it comes from masks"
         is_close = margins[index] >= DOUBTFUL
-        if is_close or not is_recognised(thing.instance.sightings, embedder):
+        if is_close or not is_recognised(thing.seen_as.sightings, embedder):
             possible[index] = margins[index]
     best = max(possible, key=possible.__getitem__, default=None)
     if best is None or best not in bases or margins[best] <= WORTH_A_VIEW:
@@ -203,8 +204,7 @@ def _by_elimination(
 
 def _are_parts(one: SceneObject, other: SceneObject) -> bool:
     """Of one thing, as an open drawer and its cabinet are: they touch, in one paint."""
-    assert one.instance and other.instance, "they come from masks"
-    is_alike = likeness(one.instance.histogram, other.instance.histogram) > 0.5
+    is_alike = likeness(one.seen_as.histogram, other.seen_as.histogram) > 0.5
     return is_alike and Footprint.of(one).gap(Footprint.of(other)) < 0
 
 
@@ -231,14 +231,13 @@ def _size_as(thing: SceneObject, category: Category) -> str | None:
     Such a thing has no looks to go by. A round shape says too little: a plum has a
     ball's.
     """
-    assert thing.instance is not None, "it comes from masks"
     outline = {"box": "square", "cylinder": "round"}.get(category.shape)
     is_hollow = thing.body is not None and thing.body.hollow is not None
     is_alike = is_hollow if category.holds else thing.flat_top
     if (
         thing.outline != outline
         or not is_alike
-        or not is_plain(thing.instance.histogram)
+        or not is_plain(thing.seen_as.histogram)
     ):
         return None
     wanted = np.array([*sorted(category.size[:2], reverse=True), category.size[2]])

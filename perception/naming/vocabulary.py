@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from planproof.domains import COLORS, Category, Pack
-from planproof.domains.category import NO_SIZE, Mention, safe_words
+from planproof.domains.category import DRAWER, NO_SIZE, Mention, safe_words
 from planproof.domains.english.grammar.new_nouns import SaidNoun, said_nouns
 from planproof.domains.english.grammar.supports import said_supports
 from planproof.perception.detectors import Detector, finds_objects
@@ -52,9 +52,9 @@ def for_instruction(
                 said = mention
                 if group or detector.names_alone:
                     said = replace(mention, phrase=name)
-                added[name] = replace(
-                    own, holds=own.holds and not noun.is_moved, mention=said
-                )
+                is_fixed = name == DRAWER and pack.has_fixtures
+                holds = own.holds and (is_fixed or not noun.is_moved)
+                added[name] = replace(own, holds=holds, mention=said)
         elif name := category_name(noun.singular, pack):
             added[name] = _category(name, noun)
     pack = with_categories(pack, added)

@@ -111,6 +111,8 @@ class Disturbances:
         # Round footprints that cover each object however it lies now.
         standing = [_as_it_lies(each.prop, each.position[:2]) for each in truth]
         loose = _loose(truth)
+        if not loose:
+            return None
         choice = int(self._random.integers(3))
         if choice < 2 and self._last_carried in loose:
             index = self._last_carried
@@ -134,11 +136,11 @@ class Disturbances:
 
 
 def _loose(truth: Sequence[TrueObject]) -> list[int]:
-    """The indices of the objects that are no containers, and have nothing on top."""
+    """The indices of the objects that are no containers or fixtures, and have nothing on top."""
     loose = []
     for index, thing in enumerate(truth):
         is_covered = any(_is_on(other.position, thing.position) for other in truth)
-        if not thing.prop.category.holds and not is_covered:
+        if not (thing.prop.category.holds or thing.joints or is_covered):
             loose.append(index)
     return loose
 

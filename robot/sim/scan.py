@@ -1,4 +1,5 @@
-"""An object from a user's MJCF file: one rigid body, such as a textured scan."""
+"""An object from a user's MJCF file: one rigid body, such as a textured scan, or a
+fixture with parts that slide or turn."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +34,8 @@ class Scan:
     shell: tuple[Floats, ...] = field(default=(), compare=False, repr=False)
     """What collides in place of its own pieces, where those fill a visible hollow."""
     inertia: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    joints: tuple[str, ...] = ()
+    """Of its parts. What has any is fixed to the table."""
 
 
 def read_scan(path: Path) -> Scan:
@@ -41,11 +44,8 @@ def read_scan(path: Path) -> Scan:
         model = spec.compile()
     except ValueError as error:
         raise BadModel(_said(error)) from None
-    if model.nbody != 2:
-        raise BadModel(f"it has {model.nbody - 1} bodies, and an object is one")
-    if (model.jnt_type != mujoco.mjtJoint.mjJNT_FREE).any():
-        raise BadModel("it has a joint that is not free, and an object is rigid")
-    geoms = np.flatnonzero(model.geom_bodyid == 1)
+    joints = _joints_of_parts(model)
+    geoms = np.flatnonzero(model.geom_bodyid > 0)
     if not (model.geom_contype[geoms] | model.geom_conaffinity[geoms]).any():
         raise BadModel("none of its geoms collides, so it would fall through the table")
     if (model.geom_group[geoms] >= UNDRAWN).all():
@@ -67,11 +67,30 @@ def read_scan(path: Path) -> Scan:
     centre = data.xmat[1].reshape(3, 3).T @ (low + high) / 2
     size = tuple((high - low).tolist())
     turn = tuple(data.xquat[1].tolist())
+    if joints:
+        return Scan(path, tuple(centre.tolist()), size, turn, joints=joints)
     inertia = {
         key: getattr(model, f"body_{key}")[1].copy()
         for key in ("mass", "inertia", "ipos", "iquat")
     }
     return Scan(path, tuple(centre.tolist()), size, turn, _shell(model, data), inertia)
+
+
+def _joints_of_parts(model: Any) -> tuple[str, ...]:
+    """None for a rigid object."""
+    outermost = np.count_nonzero(model.body_parentid[1:] == 0)
+    of_parts = np.flatnonzero(model.jnt_bodyid > 1)
+    if outermost != 1 or (model.nbody > 2 and not len(of_parts)):
+        raise BadModel(f"it has {model.nbody - 1} bodies, and an object is one")
+    own = model.jnt_type[model.jnt_bodyid == 1]
+    if (own != mujoco.mjtJoint.mjJNT_FREE).any():
+        raise BadModel("it has a joint that is not free, and an object is rigid")
+    if len(own) and len(of_parts):
+        raise BadModel("it has parts that move, so it is fixed: remove its free joint")
+    names = tuple(model.joint(joint).name for joint in of_parts)
+    if not all(names) or (model.jnt_type[of_parts] == mujoco.mjtJoint.mjJNT_BALL).any():
+        raise BadModel("each joint of its parts has to be a named slide or hinge")
+    return names
 
 
 def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
@@ -96,7 +115,7 @@ def _shell(model: Any, data: Any) -> tuple[Floats, ...]:
 def add_scan(spec: Any, name: str, scan: Scan, centre: Vector, yaw: float) -> None:
     source = _spec_of(scan.path)
     body = source.worldbody.first_body()
-    if not body.joints:
+    if not (body.joints or scan.joints):
         body.add_freejoint()
     if scan.shell:
         _collide_with_shell(source, body, scan)

@@ -5,7 +5,7 @@ Only the simulator and judges read this.
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import mujoco
@@ -46,6 +46,8 @@ class TrueObject:
     prop: Prop
     position: Vector
     rotation: Floats
+    joints: dict[str, float] = field(default_factory=dict)
+    """Of a fixture's parts, in metres or radians."""
 
     def to_json(self) -> dict[str, object]:
         position = [round(value, 4) for value in self.position]
@@ -56,11 +58,14 @@ class TrueObject:
         }
         if self.prop.scan is None:
             return dict(where)
-        return {
+        found = {
             "model": str(self.prop.scan.path),
             **where,
             "rotation": self.rotation.round(4).tolist(),
         }
+        if self.joints:
+            found["joints"] = {name: round(at, 4) for name, at in self.joints.items()}
+        return dict(found)
 
 
 class PhysicsWorld:
@@ -87,9 +92,9 @@ class PhysicsWorld:
         # MuJoCo puts still objects to sleep, which saves most of the work, but it would
         # also freeze one in mid-air as the fingers let go. A body with any force
         # applied to it stays awake.
-        props = slice(self.model.nbody - len(self.props), None)
+        props = slice(self.model.nbody - len(self._prop_of), None)
         offsets = self.data.xipos[props] - self.data.site_xpos[0]
-        near = np.linalg.norm(offsets, axis=1) < self._awake_within
+        near = np.linalg.norm(offsets, axis=1) < self._awake_within[self._prop_of]
         self.data.xfrc_applied[props, 2] = 1e-12 * near
         mujoco.mj_step(self.model, self.data, round(TICK / TIMESTEP))
         for watcher in self.watchers:
@@ -106,9 +111,12 @@ class PhysicsWorld:
             body = self.data.body(f"prop{index}")
             rotation = body.xmat.reshape(3, 3).copy()
             centre = body.xpos
+            joints = {}
             if prop.scan:
                 centre = centre + rotation @ prop.scan.centre
-            found.append(TrueObject(prop, tuple(centre.tolist()), rotation))
+                for name in prop.scan.joints:
+                    joints[name] = float(self.data.joint(f"prop{index}/{name}").qpos[0])
+            found.append(TrueObject(prop, tuple(centre.tolist()), rotation, joints))
         return found
 
     def gripped(self) -> int | None:
@@ -128,13 +136,14 @@ class PhysicsWorld:
     def overlaps(self) -> dict[tuple[int, int], float]:
         """How deep pairs of objects are in each other, by their indices."""
         mujoco.mj_forward(self.model, self.data)
-        first = self.model.nbody - len(self.props)
+        first = self.model.nbody - len(self._prop_of)
         depths: dict[tuple[int, int], float] = {}
         for contact in self.data.contact:
-            one, other = sorted(
-                int(body) - first for body in self.model.geom_bodyid[contact.geom]
-            )
-            if one >= 0:
+            bodies = self.model.geom_bodyid[contact.geom] - first
+            if bodies.min() < 0:
+                continue
+            one, other = sorted(self._prop_of[bodies].tolist())
+            if one != other:
                 depths[one, other] = max(
                     depths.get((one, other), 0.0), -float(contact.dist)
                 )
@@ -203,6 +212,9 @@ class PhysicsWorld:
         self._awake_within = np.array([_awake_within(prop) for prop in self.props])
         self.spec = spec
         model = spec.compile()
+        # The last bodies are the props', and a fixture has several.
+        roots = [model.body(f"prop{index}").id for index in range(len(self.props))]
+        self._prop_of = np.repeat(np.arange(len(roots)), np.diff([*roots, model.nbody]))
         return model, mujoco.MjData(model)
 
 

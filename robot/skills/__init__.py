@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from planproof.domains import Pack
 from planproof.domains.user_code import Unusable, load_callable
-from planproof.robot.skills import arranging, pick_and_place, push
+from planproof.robot.skills import arranging, fixtures, pick_and_place, push
 from planproof.robot.skills.handler import SkillFailed
 from planproof.robot.skills.skill import Situation, Skill
 from planproof.verifier import InputError
@@ -26,6 +26,10 @@ SKILLS = {
     "place-in-row": Skill.of(arranging.place_in_row),
     "push": Skill.of(push.push),
     "push-aside": Skill.of(push.push_aside),
+    "open-drawer": Skill.of(fixtures.open_drawer),
+    "close-drawer": Skill.of(fixtures.close_drawer),
+    "turn-on": Skill.of(fixtures.turn_on),
+    "turn-off": Skill.of(fixtures.turn_off),
 }
 _BUILT_IN = frozenset(SKILLS)
 

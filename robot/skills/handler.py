@@ -1,6 +1,7 @@
 """The motions that skills are made of, and the knowledge of what is in the hand."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from planproof.perception.tracking.tracker import Tracker
 from planproof.robot.arm import Halted, LinkLost, MotionRefused, Pose, Reflex
 from planproof.robot.cell import Cell
 from planproof.robot.guarded_arm import guarded
-from planproof.robot.safety import A_LINK
+from planproof.robot.safety import A_LINK, lowest_point
 
 EMPTY = 0.008
 """Fingers closer than this hold nothing."""
@@ -102,8 +103,7 @@ class Handler:
         hover = self._hover(pose, max(height, position[2] + APPROACH))
         if self._arm.pose().position[2] < height - RESTING:
             self._make_for(height)
-        # What is held by its rim hangs from one side, and a jolt levers it out.
-        self._arm.travel(hover, gently=bool(self.grip and self.grip.grasp.at_rim))
+        self._arm.travel(hover)
         self._still_holding()
 
     def go_to_look(self, pose: Pose, scene: Scene) -> None:
@@ -123,6 +123,39 @@ class Handler:
         """
         self._avoid(scene)
         self._arm.move(self._pose(position, scene), gently=gently)
+
+    def pose(self) -> Pose:
+        return self._arm.pose()
+
+    def pointing_down(self, position: Vector, yaw: float) -> Pose:
+        """As nearly as the arm can there."""
+        return self._leaning(position, yaw, 0.0)
+
+    def with_elbow_for(self, poses: Sequence[Pose], scene: Scene) -> list[Pose] | str:
+        """With one swing of the elbow that suits them all, or else why none does."""
+        self._avoid(scene)
+        elbow, reason = self._least_swing(poses, for_reach=True)
+        return reason or [replace(pose, elbow=elbow) for pose in poses]
+
+    def go_to(self, pose: Pose, scene: Scene) -> None:
+        """For any way of holding the hand: over what is on the table, and then down."""
+        self.retreat(scene)
+        hanging = pose.position[2] - lowest_point(pose, self.workspace.hand)
+        above = pose.at_height(self._travel_height(scene, hanging))
+        if above.position[2] > pose.position[2] and not self._arm.obstacle_at(
+            above, True
+        ):
+            self._arm.travel(above)
+        self._arm.travel(pose)
+
+    def move_straight(self, pose: Pose, scene: Scene) -> None:
+        """Gently. The hand may touch things, and the rest of the arm keeps clear."""
+        self._avoid(scene)
+        self._arm.move(pose, gently=True)
+
+    def recover(self) -> None:
+        """From a reflex, without moving."""
+        self._arm.recover()
 
     def without_robot(self, frame: Frame, scene: Scene) -> Frame:
         """A frame that was just taken, with the robot and its load marked."""
@@ -169,7 +202,7 @@ class Handler:
             raise SkillFailed(
                 "empty-grasp", f"the gripper is empty after grasping {thing.name}"
             )
-        self._expect(
+        self.expect(
             replace(thing, presence="held", box=None, on=None, inside=None), scene
         )
 
@@ -218,7 +251,7 @@ class Handler:
         self._tracker.let_go(centre)
         if self.grip:
             self._tracker.picked_up(self.grip.thing.name)
-        self._expect(_resting(replace(thing, position=centre, box=None), scene), scene)
+        self.expect(_resting(replace(thing, position=centre, box=None), scene), scene)
 
     def expected(self, scene: Scene) -> Scene:
         """The scene as it should be after what the hand has done since it was seen."""
@@ -238,7 +271,8 @@ class Handler:
         self._tracker.dropped(x, y)
         self.grip = None
 
-    def _expect(self, thing: SceneObject, scene: Scene) -> None:
+    def expect(self, thing: SceneObject, scene: Scene) -> None:
+        """Say how an object should now be, until the next look."""
         # Keyed by how the object was, so that a later look, which has measured it anew,
         # is left as it is.
         for earlier in (*self._became, *scene.objects):
@@ -273,6 +307,12 @@ class Handler:
         if not self._arm.reaches(self._leaning(beyond, yaw, tilt)):
             return 0.0, f"the arm cannot reach ({x:.3f}, {y:.3f}, {z:.3f})"
         poses = [self._leaning(each, yaw, tilt) for each in (position, before)]
+        return self._least_swing(poses)
+
+    def _least_swing(
+        self, poses: Sequence[Pose], for_reach: bool = False
+    ) -> tuple[float, str | None]:
+        """A swing takes a link past something. It adds reach only to a level hand."""
         reasons = []
         for elbow in SWINGS:
             found = (self._arm.obstacle_at(replace(p, elbow=elbow)) for p in poses)
@@ -281,7 +321,7 @@ class Handler:
                 return elbow, None
             reasons.append(reason)
             has_elbow = self._arm.planner.kinematics.arm.elbow is not None
-            if not has_elbow or not reasons[0].startswith(A_LINK):
+            if not has_elbow or not (for_reach or reasons[0].startswith(A_LINK)):
                 break
         return 0.0, reasons[0]
 

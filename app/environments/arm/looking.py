@@ -12,6 +12,7 @@ from planproof.domains.given import GivenFacts
 from planproof.domains.unmeasured import UnmeasuredFacts
 from planproof.perception.detectors import Detector
 from planproof.perception.facts import check_measurable, measure
+from planproof.perception.fixtures.handles import sides_of
 from planproof.perception.frame import Camera, Frame
 from planproof.perception.geometry.clutter import clutter
 from planproof.perception.look import Look
@@ -64,7 +65,12 @@ class Observer:
         self._time = 0.0
         table = cell.workspace.table if cell.is_known else None
         self._perceiver = Perceiver(
-            pack.categories.values(), table, tracker, detector, cell.primitive
+            pack.categories.values(),
+            table,
+            tracker,
+            detector,
+            cell.primitive,
+            pack.has_fixtures,
         )
         self._choose = choose
         self._scene = Scene((), cell.workspace.table_height)
@@ -263,6 +269,11 @@ def _helpful_views(scene: Scene, pack: Pack, workspace: Workspace) -> Iterator[P
         for name, kind in pack.categories.items()
         if kind.has_shape and not kind.holds
     }
+    if pack.has_fixtures and not any(thing.drawer for thing in scene.objects):
+        # Drawers count only once the whole of their cabinet's front has been seen.
+        for thing in scene.objects:
+            if thing.instance and sides_of(thing.instance.points):
+                yield from viewpoints.portraits(thing, scene, workspace)
     yield from _naming_views(scene, workspace)
     for thing in scene.objects:
         x, y, _ = thing.position

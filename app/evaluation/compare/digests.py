@@ -23,6 +23,10 @@ _BUILT_IN_PACKS = {
         "560d4d4a051bf393d1148a4bc61fc14b3034163afaa11cb9a893a5f162f8fa95"
         "f64464f03ac2f2abd142ac116e9441fbd6daf5afdf6508b00905c19ca76296f4"
     ),
+    "furniture": (
+        "ca685c4bedd0013419a40bd71f6c3c31d9dbe7cdff39ba0f088eb53c2ebfd030"
+        "39383dab3c5ae2fe0d7fe79cc8f39a0adfcab9bd013d7fc8591aceede709b5f5"
+    ),
     "hanoi": (
         "1aae88c6c5b4c90e95df3574b0bae691a7194322d379b377ad5e0741771bfbb1"
         "8b9e59605e0563e43cf4f30dde0a36cc24ed13bbe537f390444cfe58d75a10e6"

@@ -8,6 +8,7 @@ from planproof.domains.english.grammar.arranging import arranging_clause
 from planproof.domains.english.grammar.combinators import NOTHING, Lexicon, Parser
 from planproof.domains.english.grammar.moves import MoveGrammar
 from planproof.domains.english.grammar.nouns import ANYTHING, NounGrammar
+from planproof.domains.english.grammar.operating import operating_clause
 from planproof.domains.english.grammar.places import (
     MUST,
     PlaceGrammar,
@@ -68,6 +69,8 @@ class Grammar:
             self._take() | self._empty() | self._unstack() | self._keep()
         )
         single |= tower_clause(places) | arranging_clause(places) | prohibition(places)
+        if pack.has_fixtures:
+            single |= operating_clause(places)
         listed = moves.clause << say("[,] in (that|this) order")
         listed = listed.where(lambda said: not any(map(_stacks, said)))
         clause = (

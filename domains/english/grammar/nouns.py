@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
-from planproof.domains.category import COLORS
+from planproof.domains.category import COLORS, DRAWER
 from planproof.domains.english.grammar.combinators import (
     NOTHING,
     Input,
@@ -57,6 +57,10 @@ _ADJECTIVES = {
     "empty": Adjective("empty"),
     "matching | (matching|same) (color|colored) | color (matched|matching)"
     " | corresponding": Adjective("matching"),
+}
+_OF_DRAWERS = {
+    "upper | uppermost | highest": Adjective("extreme", "top"),
+    "lower | lowest | bottommost": Adjective("extreme", "bottom"),
 }
 _SIDE = "(on|at) (the|your|the robot's) {} [hand] [side] [of the table]"
 _AFTER_NOUN = {
@@ -125,6 +129,8 @@ class NounGrammar:
             | say.table({f"non {c}": Adjective("not-color", c) for c in COLORS})
             | say.table(_ADJECTIVES)
         )
+        if pack.has_fixtures:
+            self.adjective |= say.table(_OF_DRAWERS)
         self.noun = self._nouns()
         self.kinds = self._kinds(self.conjunction)
         self.phrase: Parser[Phrase] = self._phrase(self.kinds)
@@ -393,11 +399,28 @@ class NounGrammar:
                 p, restrictions=(Restriction((Kind((side,), ANYTHING),)),)
             ),
         )
+        if self.pack.has_fixtures:
+            phrase |= self._of_a_cabinet(phrase)
         phrase <<= say("[you see|that you see|you can see|you can find|you find]")
         restrictions = self._restriction().list_of(NOTHING).otherwise(())
         return phrase.then(
             restrictions, lambda p, r: replace(p, restrictions=p.restrictions + r)
         )
+
+    def _of_a_cabinet(self, phrase: Parser[Phrase]) -> Parser[Phrase]:
+        """`the top drawer of the cabinet`. People call a whole chest of them a drawer
+        too."""
+
+        def is_a_drawer(said: Phrase) -> bool:
+            return said.kinds[0].noun.categories == (DRAWER,)
+
+        def owned(drawer: Phrase, owner: Phrase) -> Phrase:
+            if is_a_drawer(owner):
+                return drawer
+            within = Restriction(Place("by", (owner,), "within"))
+            return replace(drawer, restrictions=(within,))
+
+        return phrase.where(is_a_drawer).then(self.say("of") >> phrase, owned)
 
     def _restriction(self) -> Parser[Restriction]:
         say, phrase = self.say, later(lambda: self.phrase)

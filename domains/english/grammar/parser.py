@@ -11,9 +11,8 @@ from planproof.domains.english.grammar.tokens import tokenize, untokenize
 from planproof.domains.pack import Pack
 
 MOST_WORDS = 300
-_NO_SKILL_TO = frozenset(
-    {"open", "close", "shut", "turn", "rotate", "flip", "pour", "press", "wipe", "cut"}
-)
+_FOR_FIXTURES = frozenset({"open", "close", "shut"})
+_NO_SKILL_TO = frozenset({"turn", "rotate", "flip", "pour", "press", "wipe", "cut"})
 _BEFORE_A_VERB = frozenset({".", ",", "and", "then", "please", "you", "first", "to"})
 
 
@@ -58,8 +57,15 @@ def readings(instruction: str, pack: Pack) -> tuple[Reading, ...]:
 def _check_skills(words: tuple[str, ...], pack: Pack) -> None:
     """A verb that no wording would help with is refused by its name."""
     for before, word in zip((".", *words), words, strict=False):
-        if word in _NO_SKILL_TO and before in _BEFORE_A_VERB:
-            raise NoSkill(f"The pack '{pack.name}' has no skill to {word} things.")
+        if before not in _BEFORE_A_VERB:
+            continue
+        message = f"The pack '{pack.name}' has no skill to {word} things."
+        is_switching = word == "turn" and not {"on", "off"}.isdisjoint(words)
+        if word in _FOR_FIXTURES or is_switching:
+            if not pack.has_fixtures:
+                raise NoSkill(f"{message} Try --domain furniture.")
+        elif word in _NO_SKILL_TO:
+            raise NoSkill(message)
     pushes = not {"push", "shove"}.isdisjoint(words)
     if pushes and not {"front", "behind", "between", "beside"}.isdisjoint(words):
         raise NoSkill(

@@ -202,6 +202,15 @@ class LineUp:
 
 
 @dataclass(frozen=True)
+class Operate:
+    """`Open the top drawer`, `turn it off`."""
+
+    things: Things
+    how: str
+    """The name of a goal template."""
+
+
+@dataclass(frozen=True)
 class Forbid:
     things: Things
     place: Place
@@ -280,6 +289,7 @@ Clause = (
     | PushClause
     | Swap
     | LineUp
+    | Operate
     | Forbid
     | Order
 )

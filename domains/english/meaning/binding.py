@@ -16,6 +16,7 @@ from planproof.domains.english.grammar.syntax import (
     Keep,
     LineUp,
     MoveClause,
+    Operate,
     Order,
     Phrase,
     Place,
@@ -64,6 +65,7 @@ from planproof.domains.english.meaning.exclusions import (
     kept_out,
     spared,
 )
+from planproof.domains.english.meaning.operating import operated
 from planproof.domains.english.meaning.precedence import reconciled
 from planproof.domains.english.meaning.reference import Referents
 from planproof.domains.english.meaning.selection import Selection, is_plural, members_of
@@ -117,8 +119,14 @@ def _turns(reading: Reading) -> list[float]:
     turns = []
     count = 0
     turn = 0.0
+    is_operated = False
     for clause in reading:
         if not isinstance(clause, Order):
+            # "Open it, put that in, and close it" has an order that no word gives.
+            if isinstance(clause, Operate):
+                if is_operated and abs(turn) < inf:
+                    turn = count = count + 1
+                is_operated = True
             turns.append(turn)
             continue
         count += clause.when == "then"
@@ -204,6 +212,8 @@ class _Binder:
                 self.demands += swapped(pair, self.referents.scene)
             case LineUp():
                 self._line_up(clause)
+            case Operate():
+                self.demands += operated(clause, self.subjects)
             case Forbid():
                 self._forbid(clause)
             case Order():

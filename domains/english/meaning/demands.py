@@ -88,6 +88,14 @@ class Hold:
     things: Selection
 
 
+@dataclass(frozen=True)
+class Operated:
+    """Each is open or closed, on or off."""
+
+    things: Selection
+    how: str
+
+
 Demand = (
     PutIn
     | PutOn
@@ -100,9 +108,11 @@ Demand = (
     | PutBy
     | InRow
     | Hold
+    | Operated
 )
 
 _TABLE = "on the table"
+_STATES = {"open": "open", "close": "closed", "switch-on": "on", "switch-off": "off"}
 
 
 def places(demand: Demand, thing: Referent) -> frozenset[str]:
@@ -130,6 +140,8 @@ def places(demand: Demand, thing: Referent) -> frozenset[str]:
             return frozenset({"in the row"})
         case Hold():
             return frozenset({"in the gripper"})
+        case Operated(_, how):
+            return frozenset({_STATES[how]})
         case Stay() if thing.on:
             return frozenset({f"on {thing.on}"})
         case Stay() if thing.inside:
@@ -145,6 +157,8 @@ def clash(first: Demand, second: Demand, thing: Referent) -> bool:
         return False
     # A stack may stand in a container, and a row stands on the table.
     kinds = {type(first), type(second)}
+    if Operated in kinds:
+        return len(kinds) == 1
     return kinds not in ({PutIn, PutOn}, {PutDown, PutBy}, {PutDown, InRow})
 
 

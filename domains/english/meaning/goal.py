@@ -9,6 +9,7 @@ from planproof.domains.english.meaning.demands import (
     Demand,
     Hold,
     InRow,
+    Operated,
     Pile,
     PutBy,
     PutDown,
@@ -172,6 +173,8 @@ class _Writer:
                 return self._each(things, goal("line-up", X))
             case Hold():
                 return self._each(replace(things, quantified=False), goal("hold", X))
+            case Operated(_, how):
+                return self._each(things, goal(how, X))
             case Vacate(_, container):
                 return self._each(things, Not(goal("put-in", X, container.name)))
             case Pile(_, foot):

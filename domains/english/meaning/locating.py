@@ -144,6 +144,7 @@ def _is_within(thing: Referent, furniture: Referent) -> bool:
     bottom = thing.position[2] - thing.extent[2] / 2
     floor = furniture.position[2] - furniture.extent[2] / 2
     is_between = floor + RAISED < bottom < floor + furniture.extent[2] - RAISED
+    is_between |= thing.drawer is not None
     gap = spatial.gap(Silhouette.of(thing), Silhouette.of(furniture))
     return is_between and gap < BESIDE
 

@@ -60,6 +60,8 @@ def _extreme(
 ) -> list[Referent]:
     if not things or (count or 0) > len(things):
         return list(things)
+    if word in ("top", "middle", "bottom") and all(each.drawer for each in things):
+        return _by_height(things, word, count or 1)
     if word in ("top", "bottom"):
         bases = {thing.on for thing in things}
         if word == "top":
@@ -83,6 +85,18 @@ def _extreme(
         )
     left_half = _extreme_by_position(things, "left", len(things) // 2 + 1)
     return _extreme_by_position(left_half, "right", 1)
+
+
+def _by_height(drawers: Sequence[Referent], word: str, count: int) -> list[Referent]:
+    names = listed([each.name for each in drawers])
+    if len({each.drawer.front for each in drawers if each.drawer}) > 1:
+        raise Refusal(f"{names} are not of one cabinet. Say which cabinet is meant.")
+    ranked = sorted(drawers, key=lambda each: each.position[2], reverse=word == "top")
+    if word != "middle":
+        return ranked[:count]
+    if count != 1 or len(ranked) % 2 == 0 or len(ranked) == 1:
+        raise Refusal(f"There is no one middle among {names}.")
+    return [ranked[len(ranked) // 2]]
 
 
 def _extreme_by_position(

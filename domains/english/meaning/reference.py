@@ -262,6 +262,10 @@ class Referents:
             )
         if doubtful and (exact is not None or not selection.members):
             raise close_call(selection.label, [*selection.members, *doubtful])
+        if exact == 1 and not adjectives and any(t.drawer for t in selection.members):
+            # After "open the top drawer", "the drawer" is that one.
+            named = [t for t in self.named_containers if t in selection.members]
+            selection = selection.only(named[-1:] or selection.members)
         if any(adjective.kind in _BY_POSITION for adjective in adjectives):
             selection = selection.only(
                 narrowed(selection.members, adjectives, exact, self.scene, self.pack)

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from planproof.domains.category import CABINET, DRAWER
 from planproof.domains.english.grammar.syntax import (
     Adjective,
+    Kind,
+    Noun,
     Phrase,
     Place,
     Refusal,
@@ -134,6 +137,8 @@ class Targets:
                 for kind in phrase.kinds
             )
             phrase = replace(phrase, kinds=tuple(kinds))
+        if relation == "on" and any(each.drawer for each in referents.containers):
+            phrase = _drawer_as_cabinet(phrase)
         holds = referents.is_container(phrase)
         if holds is None:
             holds = relation == "in" or bool(self.last and self.last.containers)
@@ -200,6 +205,14 @@ class Targets:
             Phrase(phrase.kinds, "all", restrictions=phrase.restrictions), holds=True
         )
         return Destination(tuple(members_of(found)), matching=True)
+
+
+def _drawer_as_cabinet(phrase: Phrase) -> Phrase:
+    """What goes `on top of the drawer` goes on the whole chest of them."""
+    kind = phrase.kinds[0]
+    if kind.noun.categories != (DRAWER,) or _adjectives(phrase):
+        return phrase
+    return replace(phrase, kinds=(Kind((), Noun((CABINET,), "one", word=CABINET)),))
 
 
 def _any_fits(phrase: Phrase, things: Sequence[Referent]) -> bool:

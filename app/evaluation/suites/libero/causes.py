@@ -27,7 +27,7 @@ def cause_of(
         return "reading"
     moves = [fact for fact in truth["goal"] if fact[0].lower() in _MOVES]
     if len(moves) < len(truth["goal"]):
-        return "skill"
+        return _of_a_fixture(result, history)
     looks = [event.look for event in history if isinstance(event, events.Looked)]
     if not looks:
         return "perception"
@@ -46,6 +46,16 @@ def cause_of(
         has_no_place = "room" in result.reason and "fingers" not in result.reason
         return "placing" if has_no_place else "grasp"
     return "placing"
+
+
+def _of_a_fixture(result: RunResult, history: Sequence[events.Event]) -> str:
+    """For a drawer or a knob, `grasp` covers moving it too."""
+    is_understood = any(isinstance(each, events.GoalFrozen) for each in history)
+    if is_understood or _planned_for(history):
+        return "grasp"
+    if result.reason.startswith("There is no drawer"):
+        return "perception"
+    return _misunderstood(result)
 
 
 def _planned_for(history: Sequence[events.Event]) -> str:
