@@ -130,9 +130,11 @@ class Moves:
         inside = {fact[1]: fact[2] for fact in self.facts("inside")}
         is_open = {fact[1] for fact in self.facts("open")}
         for literal in literals:
-            if self.is_met(literal) or not self.pack.has_fixtures:
-                continue
             measure = self.measure(literal.fact) or ""
+            # A knob that looks off is turned back all the same.
+            is_done = self.is_met(literal) and measure != "knob-off"
+            if is_done or not self.pack.has_fixtures:
+                continue
             if measure in OPERATING and literal.positive:
                 found.append((OPERATING[measure], literal.fact[1]))
             used = [inside.get(name) for name in literal.fact[1:2]]

@@ -37,6 +37,8 @@ STEEPEST = 0.5
 """The tangent of the greatest angle between a finger and a surface at which friction
 still holds."""
 PLAY = 0.001
+BULKY = 2.0
+"""A solid thing that is so many openings thick every way is not lifted by an edge."""
 SAG = 0.1
 """Of the lever from the grip point to the centre of mass."""
 
@@ -46,6 +48,8 @@ def point_grasps(
     thing: SceneObject, hand: Hand, tilts: tuple[float, ...] = UPRIGHT
 ) -> tuple[Grasp, ...]:
     assert thing.body is not None, "it was measured from points"
+    if thing.body.hollow is None and min(thing.extent) > BULKY * hand.max_opening:
+        return ()
     balance = np.append(to_base(thing.body.balance, thing), thing.position[2])
     points = to_base(thing.body.solid, thing) - balance
     grasps: list[Grasp] = []
@@ -78,9 +82,9 @@ def _along(
         first = float(between[:, 2].min())
         deepest = _deepest(local, shift, axes, balance[2] - thing.bottom, hand)
         depths = [min(deepest, first + hand.palm_above_grip)]
-        shallow = ON_A_WALL if is_hollow else SHALLOW
         if depths[0] > first + SHALLOW:
-            depths.append(first + shallow - hand.tip_below_grip)
+            reaches = (ON_A_WALL, SHALLOW) if is_hollow else (SHALLOW,)
+            depths += [first + each - hand.tip_below_grip for each in reaches]
         for depth in depths:
             tip = depth + hand.tip_below_grip
             across = between[between[:, 2] < tip, 1]
@@ -99,8 +103,7 @@ def _along(
                 )
                 # Deep is sure, except on a wall, which the fingers would lever against
                 # the table.
-                is_shallow = depth < depths[0]
-                if is_shallow != is_rim:
+                if depth != (depths[:2][-1] if is_rim else depths[0]):
                     penalty += 0.003
                 # Closing on a sloping wall stands it upright, which tips the far side
                 # of a bowl down.

@@ -146,7 +146,7 @@ def _object(
     try:
         return Prop.of(read_scan(path), *_placement(entry))
     except BadModel as error:
-        fix = "name an MJCF file with one body, by its path from the scene file"
+        fix = "name an MJCF file, by its path from the scene file"
         raise _Fault(
             f"object {index}: the model {str(path)!r} cannot be used: {error}", fix
         ) from None

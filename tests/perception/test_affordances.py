@@ -132,6 +132,11 @@ def test_a_mugs_dark_bottom_is_no_second_vessel_but_what_stands_under_a_bowl_is_
     assert not is_fragment(instance(PLATE, (120.0, 10, 10)), instance(bowl(), (120.0, 10, 10)))
 
 
+def test_a_cabinet_is_not_lifted_by_its_corner():
+    (cabinet,) = things(np.vstack([block(0.25, 0.2, 0.22), block(0.09, 0.03, 0.2, at=(0.5, 0.115))]))
+    assert possible_grasps(cabinet, STOCK_HAND) == []
+
+
 def test_a_plate_holds_things():
     (plate,) = things(turned((0, 0.004), (0.04, 0.004), (0.066, 0.018)))
     assert plate.holds

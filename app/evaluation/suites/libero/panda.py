@@ -28,7 +28,7 @@ HAND = Hand(palm_above_grip=0.0305, camera_reach=0.032)
 """robosuite's fingers are 7 mm shorter than real ones, and its camera has no body."""
 WORKSPACE = Workspace(
     table=Area((0.18, 0.92), (-0.5, 0.5)),
-    work_area=Area((0.25, 0.82), (-0.42, 0.42)),
+    work_area=Area((0.22, 0.85), (-0.42, 0.42)),
     hand=HAND,
 )
 
