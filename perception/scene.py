@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from planproof.perception.fixtures.joints import Drawer, Knob
     from planproof.perception.geometry.body import Body
+    from planproof.perception.geometry.joints import Drawer, Knob
     from planproof.perception.segmentation.instance import Instance
 
 Vector = tuple[float, float, float]

@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ONLY_PARSED = re.compile(
     r"doctor(?! --robot arm)|calibrate|libero|franka|realsense|HuggingFace|sam3|…|rinsing| DIR/"
-    r"|runs/kitchen/looks|bench/frame0|household\.json"
+    r"|runs/kitchen/looks|bench/frame0|household\.json|top drawer"
 )
 """These need a cell, weights, or what the page has the reader make."""
 SHORTER = {"bench tabletop": "--sample 1 --trials 0", "compare": "--sample 2"}

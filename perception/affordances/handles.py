@@ -12,9 +12,9 @@ from planproof.perception.affordances.grasp import (
     STANDOFF,
     facing,
 )
-from planproof.perception.fixtures.joints import Drawer, Knob
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.body import solid_points
+from planproof.perception.geometry.joints import Drawer, Knob
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand, Workspace
 

@@ -16,9 +16,9 @@ from planproof.perception.affordances.grasps import (
     usual_height,
 )
 from planproof.perception.affordances.placements import room_in
-from planproof.perception.fixtures.joints import FRONT, SIDE, Drawer
 from planproof.perception.frame import Floats, Mask
 from planproof.perception.geometry.footprint import Footprint, turn
+from planproof.perception.geometry.joints import FRONT, SIDE, Drawer
 from planproof.perception.scene import Scene, SceneObject
 from planproof.perception.workspace import Hand, Workspace
 from planproof.verifier import Fact

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from planproof.perception.fixtures.joints import Drawer
 from planproof.perception.frame import Floats
 from planproof.perception.geometry.body import to_base
 from planproof.perception.geometry.clutter import CELL
+from planproof.perception.geometry.joints import Drawer
 from planproof.perception.scene import Scene, SceneObject, Vector
 
 COLUMN = 0.04

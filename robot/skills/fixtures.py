@@ -15,8 +15,8 @@ from planproof.perception.affordances.handles import (
     knob_grip,
     knob_opening,
 )
-from planproof.perception.fixtures.joints import PAST_THE_STOP, TURNED, Drawer, Knob
 from planproof.perception.frame import Floats
+from planproof.perception.geometry.joints import PAST_THE_STOP, TURNED, Drawer, Knob
 from planproof.perception.scene import SceneObject
 from planproof.robot.arm import MotionRefused, Pose
 from planproof.robot.skills.guiding import guide

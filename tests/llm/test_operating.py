@@ -12,7 +12,7 @@ from planproof.domains.english.meaning.constraints import constraints_of
 from planproof.domains.english.meaning.goal import goal_of
 from planproof.domains.english.read_back.goal import read_back
 from planproof.domains.english.reader import meaning_of
-from planproof.perception.fixtures.joints import Drawer, Front, Handle, Knob
+from planproof.perception.geometry.joints import Drawer, Front, Handle, Knob
 from planproof.perception.naming.vocabulary import with_categories
 from planproof.perception.scene import Scene, SceneObject
 

@@ -19,7 +19,7 @@ from planproof.robot.sim.simulation import Simulation
 TASKS = [
     ("pick the red cube and place it in the tray", ["in", "cube", "tray"]),
     ("pick the red cube and place it in the tray", ["in", "can", "tray"]),
-    ("open the drawer", ["open", "drawer"]),
+    ("pour the can", ["pour", "can"]),
 ]
 FRONT = np.array([[0, 0.8, -0.6, 1.1], [1, 0, 0, 0], [0, -0.6, -0.8, 0.75], [0, 0, 0, 1]])
 
