@@ -165,7 +165,11 @@ class LoadedTask:
 
     def start(self) -> Stepper:
         """The initial state, to go through step by step."""
-        return Stepper(self._task)
+        if not self._task.is_temporal:
+            return Stepper(self._task)
+        from planproof.verifier.validation.timed_stepper import TimedStepper
+
+        return TimedStepper(self._task, self._options.tolerance)
 
 
 def load(

@@ -23,3 +23,9 @@ OPERATORS = 100_000
 """Ground steps, and STRIPS operators, in a task handed to the planner."""
 STATES = 500_000
 """That the exhaustive search keeps."""
+TRIGGERS = 200_000
+"""Ground processes, or ground events."""
+EVENT_ROUNDS = 1000
+"""Of events that set each other off at one instant."""
+STOPS = 100_000
+"""Times at which a run looks at its moving fluents."""

@@ -8,20 +8,23 @@ from __future__ import annotations
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from planproof.verifier.analysis.needless import Group, detours, loops, unlinked
+from planproof.verifier.analysis.needless_in_time import needless_groups
 from planproof.verifier.explanation.effort import Effort
-from planproof.verifier.explanation.trace import StateChanges, temporal_feature, trace
+from planproof.verifier.explanation.timed_trace import timed_trace
+from planproof.verifier.explanation.trace import StateChanges, trace
 from planproof.verifier.finding import Finding
 from planproof.verifier.pddl.conditions import number_text
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
+from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.semantics.task import PlanningTask
-from planproof.verifier.validation.check import judge
+from planproof.verifier.validation.check import TOLERANCE, judge
 from planproof.verifier.validation.verdict import Verdict
 
 Kind = Literal["idle", "unused", "detour", "recovery"]
@@ -51,7 +54,7 @@ class Trimmed:
     """If `status` is `trimmed`, `steps` has passed the validator.
 
     Otherwise `findings` says what is wrong. `kept` are the recoveries that were left in
-    on request.
+    on request. `plan` has the steps with their times, in a task with time.
     """
 
     status: Literal["trimmed", "invalid", "unsupported"]
@@ -60,6 +63,7 @@ class Trimmed:
     kept: tuple[Needless, ...] = ()
     cost: float | None = None
     findings: tuple[Finding, ...] = ()
+    plan: Plan = field(default=Plan(()), compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.status == "trimmed"
@@ -67,7 +71,7 @@ class Trimmed:
     def to_json(self) -> dict[str, Any]:
         plan = None
         if self.status == "trimmed":
-            plan = [str(step) for step in self.steps]
+            plan = plan_lines(self.plan)
         return {
             "status": self.status,
             "plan": plan,
@@ -98,6 +102,9 @@ def trim(
     before = judge(task, plan)
     if not before.valid:
         return Trimmed("invalid", findings=before.findings)
+    if task.is_temporal and not plan.times:
+        # Step n happens at time n, which must not change with its number.
+        plan = replace(plan, times=range(1, len(plan.steps) + 1))
     trimming = _Trimming(task, plan, set())
     removed = trimming.removed()
     kept = []
@@ -106,17 +113,31 @@ def trim(
     if kept:
         trimming = _Trimming(task, plan, {step.number - 1 for step in kept})
         removed = trimming.removed()
-    steps = tuple(plan.steps[index] for index in trimming.left)
-    after = judge(task, Plan(steps))
+    shorter = _part(task, plan, trimming.left)
+    after = judge(task, shorter)
     if not after.valid:
-        order = plan.order or range(len(plan.steps))
-        whole = tuple(plan.steps[index] for index in order)
+        whole = _part(task, plan, plan.order or range(len(plan.steps)))
         warning = _warning(
             "not-trimmed", "the shorter plan failed validation, so every step is kept"
         )
-        return Trimmed("trimmed", whole, cost=before.cost, findings=(warning,))
+        return Trimmed(
+            "trimmed",
+            tuple(whole.steps),
+            cost=before.cost,
+            findings=(warning,),
+            plan=whole,
+        )
     findings = tuple(_remarks(problem, before, after, trimming.complete))
-    return Trimmed("trimmed", steps, tuple(removed), tuple(kept), after.cost, findings)
+    steps = tuple(shorter.steps)
+    return Trimmed(
+        "trimmed", steps, tuple(removed), tuple(kept), after.cost, findings, shorter
+    )
+
+
+def _part(task: PlanningTask, plan: Plan, indices: Sequence[int]) -> Plan:
+    if not task.is_temporal:
+        return Plan(tuple(plan.steps[index] for index in indices))
+    return plan.only(indices)
 
 
 def unanalysed(task: PlanningTask) -> str | None:
@@ -125,7 +146,7 @@ def unanalysed(task: PlanningTask) -> str | None:
         return "preferences"
     if task.domain.constraints or task.problem.constraints:
         return "trajectory constraints"
-    return temporal_feature(task)
+    return None
 
 
 def _remarks(
@@ -150,6 +171,26 @@ def _warning(kind: str, message: str) -> Finding:
     return Finding(kind, message, severity="warning")
 
 
+def _changes_by_step(task: PlanningTask, plan: Plan) -> dict[int, StateChanges]:
+    """In the order of starting. A durative step's are those of both its ends."""
+    if not task.is_temporal:
+        return {number - 1: changes for number, _, changes in trace(task, plan).steps}
+    found: dict[int, StateChanges] = {}
+    for occurrence in timed_trace(task, plan, TOLERANCE).occurrences:
+        if occurrence.number is None:
+            continue
+        changes = occurrence.changes
+        if start := found.get(occurrence.number - 1):
+            added = {*start.added, *changes.added}
+            deleted = {*start.deleted, *changes.deleted}
+            values = {**start.values, **changes.values}
+            changes = StateChanges(
+                tuple(added - deleted), tuple(deleted - added), (), values
+            )
+        found[occurrence.number - 1] = changes
+    return found
+
+
 class _Trimming:
     """Removes groups of steps until none is found. A step is its index in the file."""
 
@@ -157,15 +198,13 @@ class _Trimming:
         self._task = task
         self._plan = plan
         self._protected = protected
-        self._changes = {
-            number - 1: changes for number, _, changes in trace(task, plan).steps
-        }
+        self._changes = _changes_by_step(task, plan)
         self._groups: list[tuple[Group, str]] = []
         self.left = list(self._changes)
         self._effort = Effort(_TRIAL_STEPS)
         for _ in range(_ROUNDS):
             length = len(self.left)
-            for how in ("loop", "link", "trial"):
+            for how in ("trial",) if task.is_temporal else ("loop", "link", "trial"):
                 self._remove(how)
             if len(self.left) == length:
                 break
@@ -180,6 +219,10 @@ class _Trimming:
     def _find(self, how: str) -> list[Group]:
         """The searches count positions among the steps that are left."""
         task, left = self._task, self.left
+        if task.is_temporal:
+            return needless_groups(
+                task, self._plan, left, self._protected, self._effort, TOLERANCE
+            )
         steps = [self._plan.steps[index] for index in left]
         ground = [step for step in task.ground_all(steps) if step]
         kept = [

@@ -8,12 +8,12 @@ from planproof.cli.options.planning import (
     HEADLINES,
     STATUS,
     add_planning_options,
-    plan_lines,
     show,
     size,
 )
 from planproof.cli.options.task_files import add_task_arguments, load_task
 from planproof.verifier.finding import counted
+from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.planning.repair.repairer import Repair, repair
 
 
@@ -26,9 +26,7 @@ def execute(args: argparse.Namespace) -> int:
     domain, problem, plan = load_task(args)
     assert plan is not None
     result = repair(domain, problem, plan, time_limit=args.time_limit)
-    lines = list(map(str, result.steps))
-    if result.status == "valid" and plan.times:
-        lines = plan_lines(plan)
+    lines = plan_lines(result.plan) if result.plan else []
     status = STATUS[result.status]
     if args.json:
         answer = {

@@ -7,11 +7,11 @@ from planproof.cli.options.planning import (
     HEADLINES,
     STATUS,
     add_planning_options,
-    plan_lines,
     show,
     size,
 )
 from planproof.cli.options.task_files import add_task_arguments, load_task
+from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.planning.portfolio import PLANNERS, Solution, solve
 
 

@@ -6,8 +6,9 @@ import sys
 
 from planproof.cli import NO, UNUSABLE, YES
 from planproof.cli.options.task_files import add_task_arguments, load_task
-from planproof.verifier import render, write_plan
+from planproof.verifier import render
 from planproof.verifier.finding import counted
+from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.rendering import printable
 from planproof.verifier.trim import Trimmed, trim
 
@@ -49,7 +50,7 @@ def _describe(result: Trimmed) -> None:
         for number, step, kind, why in steps:
             lines.append(printable(f"{verb} step {number}, {step}: {kind}: {why}"))
     if result.status == "trimmed":
-        sys.stdout.write(write_plan(result.steps))
+        sys.stdout.writelines(f"{line}\n" for line in plan_lines(result.plan))
         sys.stdout.flush()
         total = len(result.steps) + len(result.removed)
         lines.append(f"{len(result.steps)} of {counted(total, 'step')} kept")

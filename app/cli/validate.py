@@ -23,6 +23,7 @@ from planproof.verifier.validation.inputs import CachingValidator, Document, Opt
 from planproof.verifier.validation.verdict import BAD_REPLY, UNANSWERED
 
 if TYPE_CHECKING:
+    from planproof.verifier.explanation.timed_trace import TimedTrace
     from planproof.verifier.explanation.trace import Trace
 
 _STATUS = {"valid": YES, "invalid": NO, "error": UNUSABLE}
@@ -89,7 +90,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--html",
         metavar="FILE",
-        help="write a page with one plan's state changes and causal links",
+        help="write a page with one plan's states, causal links or Gantt chart",
     )
     add(
         "--summary",
@@ -176,22 +177,21 @@ def _report(
 
 def _explained(
     case: Case, verdict: Verdict, args: argparse.Namespace, validator: CachingValidator
-) -> "Trace | None":
+) -> "Trace | TimedTrace | None":
     """Writes the page and gives the trace, if asked for and there is a plan to show."""
     if verdict.plan is None or isinstance(case.inputs, Verdict):
         return None
     task = validator.task(*case.inputs[:2])
     if isinstance(task, Verdict):
         return None
+    from planproof.verifier.validation.tracing import trace_of
+
+    trace = trace_of(task, verdict.plan, verdict, args.tolerance)
     if args.html:
         from planproof.report.plan.page import write_plan_page
 
-        write_plan_page(args.html, task, verdict.plan, verdict)
-    if not args.trace:
-        return None
-    from planproof.verifier.explanation.trace import trace
-
-    return trace(task, verdict.plan)
+        write_plan_page(args.html, task, verdict.plan, verdict, trace)
+    return trace if args.trace else None
 
 
 def _summarise(
@@ -306,6 +306,8 @@ def _headline(verdict: Verdict) -> str:
         if verdict.step:
             return f"invalid: a constraint is broken at step {verdict.step}"
         return "invalid: a constraint is broken"
+    if verdict.step is None and verdict.failure == "precondition":
+        return "invalid: a process or an event fails"
     if verdict.step is None:
         return f"invalid: the goal does not hold after {steps}"
     return f"invalid: fails at step {verdict.step} of {verdict.length}"

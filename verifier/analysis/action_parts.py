@@ -39,7 +39,7 @@ def moments(action: Action | DurativeAction) -> list[Moment]:
     ]
     return [
         Moment(start, action.start_effects),
-        Moment(during, ()),
+        Moment(during, action.continuous),
         Moment(end, (*action.end_effects, *delayed)),
     ]
 

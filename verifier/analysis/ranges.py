@@ -27,7 +27,7 @@ class Ranges:
         """The `unsure` functions may have any value."""
         self._values = task.values
         self._static = task.domain.static_functions
-        self._free = {"?duration", *unsure}
+        self._free = {"?duration", "#t", *unsure}
         self._rising: set[str] = set()
         self._falling: set[str] = set()
         effects: list[Effect] = []

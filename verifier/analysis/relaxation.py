@@ -163,6 +163,13 @@ class Relaxation:
     ) -> bool:
         return any(True for _ in self._matches(self._pattern(variables, parts), ()))
 
+    def matches(
+        self, variables: Sequence[Parameter], parts: Iterable[Signed]
+    ) -> Iterator[Binding]:
+        """One binding, changed in place."""
+        names = [variable.name for variable in variables]
+        return self._matches(self._pattern(variables, parts), names)
+
     def _matches(self, pattern: Pattern, wanted: Collection[str]) -> Iterator[Binding]:
         before = pattern.tried
         yield from pattern.matches(

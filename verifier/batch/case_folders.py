@@ -38,6 +38,14 @@ def paired(
     if problem.text is None and os.path.isdir(problem.name):
         problems = _problems(problem.name, domain)
     for given in plans:
+        if not os.path.exists(given):
+            missing = Finding(
+                "missing-file",
+                "there is no such file or folder",
+                position=Position(given),
+            )
+            yield Case(given, Verdict("error", findings=(missing,), input="plan"))
+            continue
         is_folder = os.path.isdir(given)
         files = _replies(given, problems, warn) if is_folder else [given]
         answered: dict[str, set[str]] = {}

@@ -45,6 +45,13 @@ def malformed(task: PlanningTask, plan: Plan, index: int) -> Finding:
 def _misfit(task: PlanningTask, step: Step) -> tuple[str, str, str]:
     """The kind of mistake, the reason and a fix."""
     actions = task.domain.all_actions
+    for kind, table in (
+        ("a process", task.domain.processes),
+        ("an event", task.domain.events),
+    ):
+        if step.action in table and step.action not in actions:
+            reason = f"'{step.action}' is {kind}, which happens by itself"
+            return "unknown-action", reason, "remove it from the plan"
     if step.action not in actions:
         fix = did_you_mean(step.action, actions, "actions")
         return "unknown-action", f"the domain has no action '{step.action}'", fix

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from planproof.verifier.explanation.unmet import Miss, misses, plain
+from planproof.verifier.explanation.unmet import Miss, misses, plain, short_text
 from planproof.verifier.finding import Finding, Position
 from planproof.verifier.pddl.conditions import (
     Atom,
@@ -28,7 +28,7 @@ from planproof.verifier.semantics.timeline import TimedFailure, Timeline
 from planproof.verifier.semantics.trajectory import GroundConstraint
 
 if TYPE_CHECKING:
-    from planproof.verifier.semantics.arithmetic import Number
+    pass
 
 _LISTED = 20
 _BREACHES = {
@@ -71,22 +71,28 @@ def stuck(timeline: Timeline, failure: TimedFailure) -> Finding:
         literal = form(*cause.place[1:])
         lines = [
             f"it {ours.verb} {literal}, and {_named(timeline, theirs.event)} "
-            f"{theirs.verb} it at time {_text(theirs.event.time)}"
+            f"{theirs.verb} it at time {short_text(theirs.event.time)}"
         ]
         fix = _apart(timeline)
         details |= {"time": plain(event.time), "moment": moment, "literal": literal}
         details["interferes_with"] = _number(theirs.event)
     elif isinstance(cause, Undefined):
-        lines = [f"its effect is undefined: {cause}"]
+        what = "continuous effect" if moment == DURING else "effect"
+        lines = [f"its {what} is undefined: {cause}"]
     elif moment == "duration" and isinstance(cause, Compare):
         lines, fix = _wrong_duration(timeline, event, cause)
     else:
         lines, fix, details["unmet"] = _unmet(timeline, event, cause, moment)
-    assert event.step is not None
     verb = {START: "start", END: "end", DURING: "go on"}.get(moment or "", "run")
+    time = short_text(details["time"])
+    when = f"after time {time}" if timeline.state.ahead else f"at time {time}"
+    if event.step is None:
+        kind = "process" if moment else "event"
+        head = f"the {kind} {event.trigger} cannot {verb} {when}"
+        message = "\n".join([head, *lines])
+        return Finding("precondition", message, None, _file(timeline), details=details)
     step = timeline.plan.steps[event.step]
-    time = number_text(details["time"])
-    head = f"step {event.step + 1} cannot {verb} at time {time}: {step}"
+    head = f"step {event.step + 1} cannot {verb} {when}: {step}"
     message = "\n".join([head, *lines])
     position = timeline.plan.position(event.step)
     return Finding(
@@ -97,7 +103,7 @@ def stuck(timeline: Timeline, failure: TimedFailure) -> Finding:
 def _at_fault_first(clash: Interference) -> tuple[Access, Access]:
     """Whoever relies on the fact is at fault, and never a timed literal."""
     _, earlier, later = clash
-    if later.event.step is None:
+    if later.event.step is None and not later.event.trigger:
         return earlier, later
     if earlier.verb == READS and earlier.event.step is not None:
         return earlier, later
@@ -123,8 +129,10 @@ def _unmet(
             continue
         if late := _achiever(timeline, miss, event):
             achiever = _named(timeline, late)
-            lines.append(f"{achiever} sees to that only at time {_text(late.time)}")
-            gap = _text(timeline.tolerance)
+            lines.append(
+                f"{achiever} sees to that only at time {short_text(late.time)}"
+            )
+            gap = short_text(timeline.tolerance)
             fix = f"move step {_number(event)} at least {gap} past that"
     return lines, fix, details
 
@@ -156,9 +164,10 @@ def broken(
     culprit = None
     when = "in the initial state"
     if at > 0:
+        when = f"at time {short_text(time)}"
+    if at > 0 and (group := timeline.past[at - 1]):
         event = timeline.writer(at - 1, histories[0].condition, binding)
-        latest = _named(timeline, event or timeline.past[at - 1][0]).rstrip(",")
-        when = f"at time {_text(time)}, after {latest}"
+        when += f", after {_named(timeline, event or group[0]).rstrip(',')}"
         if event and operator not in _NO_STEP_AT_FAULT:
             culprit = event.step
     bound = number_text(constraint.times[0]) if constraint.times else ""
@@ -166,9 +175,11 @@ def broken(
         f"constraint not met: {ground}",
         _BREACHES[operator].format(*conditions, when=when, bound=bound),
     ]
-    if first and operator in _STATE_AT_FAULT and not isinstance(conditions[0], Atom):
+    is_telling = operator in _STATE_AT_FAULT and not isinstance(conditions[0], Atom)
+    if first and is_telling and not timeline.task.domain.is_hybrid:
         replay = Timeline(timeline.task, timeline.plan, timeline.tolerance)
-        replay.run(at)
+        if at > 0:
+            replay.run(time)
         lines += map(str, islice(misses(replay.state, conditions[0], {}), _LISTED))
     message = "\n".join(lines)
     details = {"constraint": str(ground), "witness": dict(binding), "time": plain(time)}
@@ -188,11 +199,11 @@ def _wrong_duration(
         return [f"its duration is undefined: {reason}"], None
     if limit is None:
         return ["its duration rests on an unknown value"], None
-    line = f"it lasts {_text(event.duration)}, but must last {wanted}{_text(limit)}"
+    line = f"it lasts {short_text(event.duration)}, but must last {wanted}{short_text(limit)}"
     if any(fluents_in(bound.right)):
         line += f", the value of {substitute_in(bound.right, event.binding)}"
     if "=" in bound.operator:
-        return [line], f"write [{_text(limit)}]"
+        return [line], f"write [{short_text(round(float(limit), 6))}]"
     return [line], None
 
 
@@ -213,13 +224,16 @@ def _culprit(timeline: Timeline, miss: Miss) -> Event | None:
 def _blame(timeline: Timeline, miss: Miss, culprit: Event | None) -> Iterator[str]:
     if not culprit:
         return
+    if culprit.moment == DURING:
+        yield f"{_named(timeline, culprit)} has been changing it"
+        return
     if not isinstance(miss.condition, Atom):
         what = "last changed it"
     elif miss.wanted:
         what = "made it false"
     else:
         what = "made it true"
-    yield f"{_named(timeline, culprit)} {what} at time {_text(culprit.time)}"
+    yield f"{_named(timeline, culprit)} {what} at time {short_text(culprit.time)}"
 
 
 def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
@@ -227,8 +241,7 @@ def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
     if not isinstance(miss.condition, Atom):
         return None
     fact = miss.condition.ground({})
-    happened = sum(map(len, timeline.past))
-    for event in timeline.events[happened:]:
+    for event in timeline.events[timeline.happened :]:
         if event.step == needy.step:
             continue
         for effect in event.effects:
@@ -242,6 +255,9 @@ def _achiever(timeline: Timeline, miss: Miss, needy: Event) -> Event | None:
 
 
 def _named(timeline: Timeline, event: Event) -> str:
+    if event.trigger:
+        kind = "process" if event.moment == DURING else "event"
+        return f"the {kind} {event.trigger}"
     if event.step is None:
         return "a timed literal"
     part = {START: "the start of ", END: "the end of "}.get(event.moment or "", "")
@@ -250,7 +266,7 @@ def _named(timeline: Timeline, event: Event) -> str:
 
 def _apart(timeline: Timeline) -> str:
     if timeline.tolerance:
-        return f"keep the two at least {_text(timeline.tolerance)} apart"
+        return f"keep the two at least {short_text(timeline.tolerance)} apart"
     return "keep the two apart"
 
 
@@ -264,7 +280,3 @@ def _file(timeline: Timeline) -> Position | None:
     if not timeline.plan.source:
         return None
     return Position(timeline.plan.source)
-
-
-def _text(number: Number) -> str:
-    return number_text(plain(number))

@@ -47,6 +47,21 @@ class StateChanges(NamedTuple):
             marked.append(("=", text))
         return marked
 
+    def lines(self) -> list[str]:
+        lines = [f"  {sign} {text}" for sign, text in self.marked()]
+        return lines or ["  changes nothing"]
+
+    def to_json(self) -> dict[str, Any]:
+        values = {}
+        for fluent, (old, new) in self.values.items():
+            values[form(*fluent)] = {"from": old, "to": new}
+        return {
+            "added": [form(*fact) for fact in self.added],
+            "deleted": [form(*fact) for fact in self.deleted],
+            "unknown": [form(*fact) for fact in self.unknown],
+            "values": values,
+        }
+
 
 class TracedStep(NamedTuple):
     number: int
@@ -59,54 +74,28 @@ class Trace:
     """`steps` are those that ran, in the order of running.
 
     `stopped` is the number of one that could not.
-
-    Where the plan cannot be traced at all, `limitation` says why.
     """
 
     steps: tuple[TracedStep, ...] = ()
     stopped: int | None = None
-    limitation: str | None = None
 
     def lines(self) -> list[str]:
         lines = []
-        if self.limitation:
-            lines.append(f"no trace: {self.limitation}")
         for number, step, changes in self.steps:
-            lines.append(f"step {number}: {step}")
-            marked = changes.marked()
-            for sign, text in marked:
-                lines.append(f"  {sign} {text}")
-            if not marked:
-                lines.append("  changes nothing")
+            lines += [f"step {number}: {step}", *changes.lines()]
         if self.stopped is not None:
             lines.append(f"step {self.stopped} cannot run")
         return [printable(line) for line in lines]
 
     def to_json(self) -> dict[str, Any]:
-        steps = [_step_json(traced) for traced in self.steps]
-        return {"steps": steps, "stopped": self.stopped, "limitation": self.limitation}
-
-
-def _step_json(traced: TracedStep) -> dict[str, Any]:
-    number, step, changes = traced
-    values = {}
-    for fluent, (old, new) in changes.values.items():
-        values[form(*fluent)] = {"from": old, "to": new}
-    return {
-        "step": number,
-        "action": str(step),
-        "added": [form(*fact) for fact in changes.added],
-        "deleted": [form(*fact) for fact in changes.deleted],
-        "unknown": [form(*fact) for fact in changes.unknown],
-        "values": values,
-    }
+        steps = []
+        for number, step, changes in self.steps:
+            steps.append({"step": number, "action": str(step), **changes.to_json()})
+        return {"steps": steps, "stopped": self.stopped, "limitation": None}
 
 
 def trace(task: PlanningTask, plan: Plan) -> Trace:
-    """Derived facts are left out: they follow from the others."""
-    if feature := temporal_feature(task):
-        reason = f"the task has {feature}, and only sequential plans can be traced"
-        return Trace(limitation=reason)
+    """For a plan without time. Derived facts follow from the others, and are left out."""
     state = State(task)
     ground = task.ground_all(plan.steps)
     steps: list[TracedStep] = []
@@ -116,15 +105,6 @@ def trace(task: PlanningTask, plan: Plan) -> Trace:
             return Trace(tuple(steps), index + 1)
         steps.append(TracedStep(index + 1, plan.steps[index], changes))
     return Trace(tuple(steps))
-
-
-def temporal_feature(task: PlanningTask) -> str | None:
-    """What, if anything, keeps the task's plans from being plain state sequences."""
-    if task.domain.durative_actions:
-        return "durative actions"
-    if task.problem.timed_literals:
-        return "timed initial literals"
-    return None
 
 
 def advance(state: State, step: GroundStep) -> StateChanges | None:

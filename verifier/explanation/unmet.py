@@ -12,6 +12,7 @@ from planproof.verifier.pddl.conditions import (
     Compare,
     Condition,
     Exists,
+    Fact,
     Forall,
     Imply,
     Not,
@@ -83,6 +84,11 @@ def plain(number: Number) -> float:
     return float(number)
 
 
+def short_text(number: Number | float) -> str:
+    """To nine decimals, for times and for what moves with time."""
+    return number_text(round(float(number), 9))
+
+
 def misses(
     state: State,
     condition: Condition,
@@ -152,6 +158,16 @@ def _add_reasons(state: State, miss: Miss, depth: int) -> None:
         miss.reasons.append(f"and {len(inner) - _REASONS} more")
 
 
+def _value_text(state: State, fluent: Fact, value: Number) -> str:
+    if not state.task.domain.is_hybrid:
+        return number_text(plain(value))
+    text = short_text(value)
+    for speed in state.ahead.get(fluent, ())[1:]:
+        if abs(float(speed)) > 1e-20:
+            return f"{text} and {'rising' if speed > 0 else 'falling'}"
+    return text
+
+
 def _add_values(state: State, miss: Miss, comparison: Compare) -> None:
     for fluent in dict.fromkeys(fluents_in(comparison.left, comparison.right)):
         miss.values[str(fluent)] = None
@@ -164,7 +180,9 @@ def _add_values(state: State, miss: Miss, comparison: Compare) -> None:
             miss.reasons.append(f"the value of {fluent} is unknown")
         else:
             miss.values[str(fluent)] = plain(value)
-            miss.reasons.append(f"{fluent} is {number_text(plain(value))}")
+            miss.reasons.append(
+                f"{fluent} is {_value_text(state, fluent.ground({}), value)}"
+            )
     if (
         None not in miss.values.values()
         and state.truth(comparison, {}, not miss.wanted) == FALSE

@@ -83,7 +83,8 @@ def _read_all(read: Callable[[int, int], bytes], descriptor: int, name: str) -> 
 
 def unreadable(name: str, error: Exception) -> InputError:
     if isinstance(error, FileNotFoundError):
-        return InputError.of("missing-file", "there is no such file", name)
+        what = "file" if os.path.splitext(name)[1] else "file or folder"
+        return InputError.of("missing-file", f"there is no such {what}", name)
     if isinstance(error, IsADirectoryError):
         return InputError.of("unreadable-file", "this is a folder, not a file", name)
     reason = getattr(error, "strerror", None) or error

@@ -74,6 +74,7 @@ def modelling_findings(
     source, domain, problems = linted
     if domain is None:
         return []
+    domain = domain.with_triggers_as_actions()
     findings = [
         *unused_findings(source, domain, problems, used),
         *action_findings(source, domain),

@@ -172,7 +172,7 @@ def _unsure(source: Reading, domain: Domain) -> set[str] | None:
     unsure: set[str] = set()
     errors_in_actions = 0
     for section in source.sections:
-        if section.head not in (":action", ":durative-action"):
+        if section.head not in (":action", ":durative-action", ":process", ":event"):
             continue
         errors = source.errors_in(section)
         errors_in_actions += len(errors)

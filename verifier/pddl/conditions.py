@@ -64,7 +64,7 @@ class Fluent(Record):
         return (self.function, *map(binding.get, self.args, self.args))
 
     def __str__(self) -> str:
-        if self.function == "?duration":
+        if self.function in ("?duration", "#t"):
             return self.function
         return form(self.function, *self.args)
 
@@ -269,6 +269,18 @@ def substitute_in(expression: Expression, binding: Binding) -> Expression:
         case Arithmetic(operator, operands):
             ground = [substitute_in(operand, binding) for operand in operands]
             return Arithmetic(operator, tuple(ground))
+    return expression
+
+
+def replaced_in(
+    expression: Expression, words: Mapping[Fluent, Expression]
+) -> Expression:
+    """With expressions in place of words such as `?duration`."""
+    if isinstance(expression, Arithmetic):
+        operands = [replaced_in(operand, words) for operand in expression.operands]
+        return Arithmetic(expression.operator, tuple(operands))
+    if isinstance(expression, Fluent):
+        return words.get(expression, expression)
     return expression
 
 

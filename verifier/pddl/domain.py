@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from planproof.verifier.finding import Finding
-from planproof.verifier.frozen import Record
+from planproof.verifier.frozen import Record, replace
 from planproof.verifier.pddl.conditions import (
     Atom,
     Compare,
@@ -33,6 +33,8 @@ _TABLES = (
     "actions",
     "derived",
     "durative_actions",
+    "processes",
+    "events",
 )
 
 
@@ -83,6 +85,28 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
     durative_actions: Mapping[str, DurativeAction] = {}
     constraints: tuple[Constraint, ...] = ()
     preferences: tuple[Preference[Trajectory], ...] = ()
+    processes: Mapping[str, Action] = {}
+    events: Mapping[str, Action] = {}
+
+    @cached_property
+    def is_hybrid(self) -> bool:
+        """Whether anything changes by itself or continuously, as in PDDL+."""
+        flows = (action.continuous for action in self.durative_actions.values())
+        return bool(self.processes or self.events or any(flows))
+
+    def with_triggers_as_actions(self) -> Domain:
+        """For analyses that ask only what can change what, and not when."""
+        if not self.processes and not self.events:
+            return self
+        actions = dict(self.actions)
+        for trigger in (*self.processes.values(), *self.events.values()):
+            name = trigger.name
+            while name in actions or name in self.durative_actions:
+                name += "'"
+            actions[name] = trigger
+            if name != trigger.name:
+                actions[name] = replace(trigger, name=name)
+        return replace(self, actions=actions, processes={}, events={})
 
     @cached_property
     def all_actions(self) -> Mapping[str, Action | DurativeAction]:
@@ -176,8 +200,9 @@ class Domain(Record, uncompared=("warnings",), unhashed=_TABLES):
         }
 
     def _effects(self) -> Iterator[Change | Update]:
-        for action in self.all_actions.values():
-            yield from simple_effects(action.effects)
+        for table in (self.all_actions, self.processes, self.events):
+            for action in table.values():
+                yield from simple_effects(action.effects)
 
     def _rule_leaves(self, predicate: str) -> Iterator[Condition]:
         for rule in self.derived[predicate]:

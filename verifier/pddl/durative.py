@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 DURATION = Fluent("?duration")
 """No function can have this name, so a step's duration is read like any other value."""
 
+ELAPSED = Fluent("#t")
+"""The time over which a continuous effect acts."""
+
 START, DURING, END = MOMENTS = ("at start", "over all", "at end")
 
 
@@ -73,6 +76,8 @@ class Delayed(NamedTuple):
 
 @dataclass(frozen=True)
 class DurativeAction:
+    """A `when` among the `continuous` effects is decided at the start."""
+
     name: str
     parameters: tuple[Parameter, ...]
     duration: tuple[Bound, ...]
@@ -81,11 +86,12 @@ class DurativeAction:
     end_effects: tuple[Effect, ...]
     delayed: tuple[Delayed, ...] = ()
     preferences: tuple[Preference[Phases], ...] = ()
+    continuous: tuple[Effect, ...] = ()
 
     @property
     def effects(self) -> Iterator[Effect]:
         """All of them, whenever they happen."""
-        yield from self.start_effects + self.end_effects
+        yield from self.start_effects + self.continuous + self.end_effects
         for delayed in self.delayed:
             yield from delayed.effects
 

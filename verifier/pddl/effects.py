@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from planproof.verifier.frozen import Record
+from planproof.verifier.frozen import Record, replace
 from planproof.verifier.pddl.conditions import (
     Atom,
     Condition,
@@ -65,3 +65,17 @@ def simple_effects(effects: Iterable[Effect]) -> Iterator[Change | Update]:
             yield from simple_effects(effect.effects)
         else:
             yield effect
+
+
+def with_amounts(
+    effects: Iterable[Effect], new: Callable[[Expression], Expression]
+) -> tuple[Effect, ...]:
+    """The same effects, with the amount of each update rewritten."""
+    rewritten = []
+    for effect in effects:
+        if isinstance(effect, When | ForEach):
+            effect = replace(effect, effects=with_amounts(effect.effects, new))
+        elif isinstance(effect, Update):
+            effect = replace(effect, amount=new(effect.amount))
+        rewritten.append(effect)
+    return tuple(rewritten)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planproof.verifier.finding import Finding, Position
 from planproof.verifier.frozen import Record
@@ -19,7 +19,9 @@ class Plan(Record):
     `garbled` holds the text of steps that could not be understood: they keep their
     place, so that none is skipped. `order` is the order of running, where time stamps
     make it differ from the file's. `times` and `durations` hold an exact number or None
-    for each step, and are empty if no step has one.
+    for each step, and are empty if no step has one. `rounding` is how far each duration
+    may lie from the one that was meant, given its digits. `end` is a time until which
+    the plan waits after its last step.
     """
 
     steps: Sequence[Step]
@@ -30,6 +32,27 @@ class Plan(Record):
     notes: tuple[Finding, ...] = ()
     times: Sequence[int | Fraction | None] = ()
     durations: Sequence[int | Fraction | None] = ()
+    rounding: Sequence[int | Fraction] = ()
+    end: int | Fraction | None = None
+
+    @property
+    def has_parallel_steps(self) -> bool:
+        stamps = set(self.times)
+        return len(stamps) < len(self.times) and None not in stamps
+
+    def only(self, indices: Sequence[int]) -> Plan:
+        """These steps in this order, with their times."""
+
+        def picked(column: Sequence[Any]) -> tuple[Any, ...]:
+            return tuple(column[index] for index in indices) if column else ()
+
+        return Plan(
+            picked(self.steps),
+            times=picked(self.times),
+            durations=picked(self.durations),
+            rounding=picked(self.rounding),
+            end=self.end,
+        )
 
     def position(self, index: int) -> Position | None:
         if not self.lines:

@@ -18,6 +18,8 @@ from planproof.verifier.pddl.conditions import (
     number_text,
     quantified,
 )
+from planproof.verifier.pddl.effects import Effect, ForEach, When
+from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
 
 if TYPE_CHECKING:
@@ -29,6 +31,26 @@ _WIDTH = 100
 
 def write_plan(steps: Iterable[Step]) -> str:
     return "".join(f"{step}\n" for step in steps)
+
+
+def plan_lines(plan: Plan) -> list[str]:
+    """One line a step, with its time and duration if it has them."""
+    lines = []
+    for index, step in enumerate(plan.steps):
+        time = plan.times[index] if plan.times else None
+        duration = plan.durations[index] if plan.durations else None
+        line = plan.garbled.get(index, str(step))
+        if time is not None:
+            line = f"{number_text(float(time))}: {line}"
+        # The digits say how closely a duration is meant.
+        if duration is not None and plan.rounding and plan.rounding[index] * 200 == 1:
+            line += f" [{float(duration):.2f}]"
+        elif duration is not None:
+            line += f" [{number_text(float(duration))}]"
+        lines.append(line)
+    if plan.end is not None:
+        lines.append(f"{number_text(float(plan.end))}: @PlanEND")
+    return lines
 
 
 def write_problem(problem: Problem) -> str:
@@ -66,6 +88,8 @@ def write_domain(domain: Domain) -> str:
             sections.append(_section(f":derived {head}", [_indented(body, 4)]))
     sections += map(_action, domain.actions.values())
     sections += map(_durative_action, domain.durative_actions.values())
+    sections += [_action(each, ":process") for each in domain.processes.values()]
+    sections += [_action(each, ":event") for each in domain.events.values()]
     text = _definition("domain", domain.name, sections)
     if len(domain.types) > 1:
         return text
@@ -96,18 +120,19 @@ def _declarations(domain: Domain) -> list[str]:
     return [_section(key, lines) for key, lines in declarations.items() if lines]
 
 
-def _action(action: Action) -> str:
+def _action(action: Action, keyword: str = ":action") -> str:
     lines = [
         f":parameters {form(*action.parameters)}",
         f":precondition {_with_preferences(action.precondition, action.preferences)}",
         f":effect {_conjunction(action.effects)}",
     ]
-    return _section(f":action {action.name}", lines)
+    return _section(f"{keyword} {action.name}", lines)
 
 
 def _durative_action(action: DurativeAction) -> str:
     effects = [form("at start", effect) for effect in action.start_effects]
     effects += [form("at end", effect) for effect in action.end_effects]
+    effects += map(_continuous, action.continuous)
     for variables, condition, delayed in action.delayed:
         at_end = form("at end", form("and", *delayed))
         effects.append(quantified(variables, form("when", condition, at_end)))
@@ -121,6 +146,15 @@ def _durative_action(action: DurativeAction) -> str:
         f":effect {_conjunction(effects)}",
     ]
     return _section(f":durative-action {action.name}", lines)
+
+
+def _continuous(effect: Effect) -> str:
+    if not isinstance(effect, When | ForEach):
+        return str(effect)
+    inner = form("and", *map(_continuous, effect.effects))
+    if isinstance(effect, When):
+        return form("when", form("at start", effect.condition), inner)
+    return form("forall", form(*effect.variables), inner)
 
 
 def _typed(names: Iterable[tuple[str, str]]) -> list[str]:

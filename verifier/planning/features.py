@@ -12,6 +12,8 @@ TOTAL_COST = Fluent("total-cost")
 
 def timing(domain: Domain, problem: Problem) -> str | None:
     """The name of what makes the task temporal, if anything does."""
+    if domain.processes or domain.events:
+        return "processes and events"
     if domain.durative_actions:
         return "durative actions"
     if problem.timed_literals:

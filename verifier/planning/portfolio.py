@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from planproof.verifier.analysis.blocked_goal import why_unreachable
 from planproof.verifier.finding import InputError, did_you_mean
 from planproof.verifier.grounding.budget import Deadline, GaveUp, Unsupported
 from planproof.verifier.pddl.conditions import Fact
@@ -23,11 +24,14 @@ from planproof.verifier.planning.external.planners import (
 from planproof.verifier.planning.features import has_preferences, timing
 from planproof.verifier.planning.observers import unobserved
 from planproof.verifier.planning.strips.solver import strips_plan
+from planproof.verifier.planning.timing.compression import compressed
+from planproof.verifier.planning.timing.scheduling import Scheduler, Slot, plan_of
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.check import judge
 
-PLANNERS = ("auto", "pyperplan", *EXTERNAL, "exhaustive")
+PLANNERS = ("auto", "pyperplan", *EXTERNAL, "exhaustive", "sequential")
 
+_NO_WAY = "no sequence of steps reaches the goal"
 _PYPERPLAN_SHARE = 1 / 3
 _PYPERPLAN_SECONDS = 5.0
 """Where a faster planner waits behind it. pyperplan mostly succeeds at once, or not."""
@@ -85,6 +89,12 @@ def solve(
     deadline = Deadline(time_limit)
     groups = list(exclusive)
     names = _planners_to_try(planner, domain, problem)
+    # No planner for time can prove that there is no plan.
+    if task.is_temporal and (proof := why_unreachable(domain, problem)):
+        return Solution("unsolvable", reason=proof)
+    if domain.processes or domain.events:
+        reason = "processes and events (PDDL+) are validated, but not planned with"
+        return Solution("unsupported", reason=reason)
     has_more = any(name in EXTERNAL and not lacking(name) for name in names[1:])
     status: Literal["gave-up", "unsupported"] = "unsupported"
     reasons = {}
@@ -92,6 +102,8 @@ def solve(
         limit = deadline
         if has_more and name == "pyperplan" and not allow:
             limit = Deadline(min(time_limit * _PYPERPLAN_SHARE, _PYPERPLAN_SECONDS))
+        elif name == "tamer" and "sequential" in names:
+            limit = Deadline(deadline.spare() / 2)
         try:
             if name == "pyperplan":
                 plan = strips_plan(task, limit, allow, groups, optimal)
@@ -99,8 +111,13 @@ def solve(
                 raise Unsupported("it cannot be told which steps are allowed")
             elif name == "exhaustive":
                 plan = exhaustive_plan(task, limit, optimal)
+            elif name == "sequential":
+                plan = _sequential_plan(task, limit, optimal)
             else:
                 plan = external_plan(name, task, limit, optimal)
+            if plan is None:
+                why = None if allow else why_unreachable(domain, problem)
+                return Solution("unsolvable", reason=why or _NO_WAY, planner=name)
             return _solution(task, plan, name, optimal)
         except _Unobserved as reason:
             return Solution(
@@ -118,6 +135,12 @@ def solve(
             reasons[name] = "a condition has too many cases to compile to STRIPS"
         if not deadline.spare() and status == "gave-up":
             break
+    if (
+        status == "gave-up"
+        and not allow
+        and (proof := why_unreachable(domain, problem))
+    ):
+        return Solution("unsolvable", reason=proof)
     if len(names) == 1:
         return Solution(status, reason=reasons[names[0]], planner=names[0])
     return Solution(
@@ -135,18 +158,31 @@ def _planners_to_try(planner: str, domain: Domain, problem: Problem) -> list[str
         return [planner]
     if not timing(domain, problem):
         names.append("exhaustive")  # For the proofs that the others cannot give.
+    else:
+        names.append("sequential")
     return names
 
 
-def _solution(
-    task: PlanningTask, plan: Plan | None, planner: str, optimal: bool
-) -> Solution:
-    if plan is None:
-        return Solution(
-            "unsolvable",
-            reason="no sequence of steps reaches the goal",
-            planner=planner,
-        )
+def _sequential_plan(task: PlanningTask, deadline: Deadline, optimal: bool) -> Plan:
+    """Plan as if no step took time, then start each as early as it can."""
+    if optimal or not task.is_temporal:
+        raise Unsupported("it is for tasks with time, and cannot prove a plan optimal")
+    untimed = solve(
+        *compressed(task.domain, task.problem),
+        planner="auto",
+        time_limit=deadline.left() * 0.8,
+    )
+    if untimed.status == "unsolvable":
+        raise GaveUp("there is no plan whose steps could run one after another")
+    if not untimed:
+        raise GaveUp(untimed.reason)
+    slots = Scheduler(task, deadline).schedule(list(map(Slot, untimed.steps)))
+    if slots is None:
+        raise GaveUp("it found steps, but no times at which they can run")
+    return plan_of(slots)
+
+
+def _solution(task: PlanningTask, plan: Plan, planner: str, optimal: bool) -> Solution:
     verdict = judge(task, plan)
     if verdict.failure == "constraint" and (
         feature := unobserved(task.domain, task.problem)

@@ -23,6 +23,16 @@ _ONE_MORE = re.compile(
     r"(?!the|both|all|we|it|every|you)"
 )
 _ANNOUNCES = re.compile(r"\b(?:plan|answer|solution|steps|actions|sequence)\b")
+_REVISES = re.compile(
+    r"\b(?:(?:final|new|right|whole|full|my) (?:plan|answer|solution|version)|answer"
+    r"|(?:plan|solution)(?: is)?:|(?<!is )correct(?:ed|ion)?|revis|instead|actually|wait"
+    r"|shorte[rn]|simpl|optim|better|remov|unnecessary|needless|redundant|not needed"
+    r"|mistake|wrong|oops|sorry|try again|attempt|alternative|enough|suffic|only need)"
+)
+_RECAPS = re.compile(
+    r"\b(?:recap|summar|in short|note|key|important|crucial|critical|main|highlight"
+    r"|expla|remember|ends? with|(?:first|last|final) (?:\w+ )?(?:step|move|action))"
+)
 _FRAME = (
     "plan",
     "begin",
@@ -50,12 +60,13 @@ def answer(
     blocks: Sequence[Block], words: PlanVocabulary, source: str, last: bool
 ) -> Block | None:
     """The one plan, or None if there is none. Several blocks may hold the same."""
-    found = candidates(blocks, words)
+    found = everything = candidates(blocks, words)
     if blocks and (fault := blocks[-1].fault):
         raise InputError.of(*fault, source, _last_number(blocks[-1]))
     if not found:
         return None
     if last:
+        found = _without_recaps(found, blocks)
         chosen = found[-1]
         rivals = [chosen]
     else:
@@ -73,7 +84,7 @@ def answer(
                 f"from line {first} and from line {second}"
             )
             raise InputError.of("ambiguous", message, source, fix=_FIX)
-    _refuse_strays(blocks, found, chosen, words, source, last)
+    _refuse_strays(blocks, everything, chosen, words, source, last)
     return chosen
 
 
@@ -91,6 +102,34 @@ def candidates(blocks: Sequence[Block], words: PlanVocabulary) -> list[Block]:
         if run.marked or not run.whole:
             return [run]
     return []
+
+
+def _without_recaps(found: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
+    """A writer may go over some steps of a plan again, after it. That is no new plan."""
+    prose = [line for block in blocks for line in block.lines if not line.is_step]
+    numbers = [line.number for line in prose]
+    plans = list(found[:1])
+    for before, block in pairwise(found):
+        start = bisect(numbers, _last_number(before))
+        lead = " ".join(
+            line.rest for line in prose[start : bisect(numbers, block.number)]
+        )
+        if not _is_recap(block, plans[-1], lead):
+            plans.append(block)
+    return plans
+
+
+def _is_recap(block: Block, plan: Block, lead: str) -> bool:
+    """`lead` is the text that introduces the block."""
+    part, whole = _content(block), _content(plan)
+    if block.fault or not part or len(part) >= len(whole):
+        return False
+    if not all(step in whole for step in part) or _REVISES.search(lead):
+        return False
+    if _RECAPS.search(lead):
+        return True
+    is_set_apart = block.marked and not plan.marked
+    return not is_set_apart and (bool(lead) or block.lines[0].remarked)
 
 
 def _last_number(block: Block) -> int:

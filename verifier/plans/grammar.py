@@ -12,9 +12,10 @@ from planproof.verifier.plans.vocabulary import PlanVocabulary
 _NAME = r"""[^\s();,:`*"'\[\]{}]++"""
 _NAMES = rf"\s*+{_NAME}(?:[\s,]++{_NAME})*+[\s,]*+"
 _STEP = re.compile(rf"\(({_NAMES})\)|(?<![\w-])([\w-]++)\(({_NAMES}|\s*+)\)")
-# After a step: its duration, its cost, and whatever leads to the next.
+_INTERVAL = rf"\[\s*+({NUMBER})\s*+(?:,|-+>?|\u2013|\u2192|to)\s*+({NUMBER})\s*+\]"
+# After a step: its times or its duration, its cost, and whatever leads to the next.
 _AFTER = re.compile(
-    rf"(?:\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?"
+    rf"(?:\s*+{_INTERVAL}|\s*+\[\s*+(?:d:\s*+)?({NUMBER})(?![\d.])[^\]()]*+\](?:\)$)?)?"
     rf"(?:\s*+\({NUMBER}\))?[\s,.;\u2705\u2713\u2714]*+"
 )
 _LINK = re.compile(
@@ -140,6 +141,9 @@ def _without_comment(text: str, words: PlanVocabulary) -> str:
 def _without_marker(number: int, text: str, words: PlanVocabulary) -> tuple[Line, str]:
     bullet = _BULLET.match(text)
     body = text[bullet.end() if bullet else 0 :]
+    if interval := re.match(rf"{_INTERVAL}\s*+:?", body):
+        line = Line(number, listed=True, time=interval[1], end=interval[2])
+        return line, body[interval.end() :].strip()
     marker = _MARKER.match(body)
     after = body[marker.end() :] if marker else body
     if not marker or (
@@ -231,7 +235,9 @@ def _read_body(line: Line, body: str, words: PlanVocabulary) -> Line:
         start = match.start()
         end = (after or match).end()
         if after and after[1]:
-            line = line._replace(duration=after[1])
+            line = line._replace(time=after[1], end=after[2])
+        elif after and after[3]:
+            line = line._replace(duration=after[3])
         position = end
         if link := _LINK.match(body, end):
             position = link.end()
@@ -289,6 +295,8 @@ def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
         and (said := words.phrased(text))
     ):
         return line._replace(steps=said, bare=True, phrased=True)
+    if acts and not text.endswith((":", "?")) and (joined := words.connected(names)):
+        return line._replace(steps=joined, bare=True, phrased=True, duration=duration)
     on_objects = on_objects and steps[0].action not in words.objects
     if (
         steps

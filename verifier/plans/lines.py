@@ -13,6 +13,10 @@ _STAMPED = re.compile(
     rf"(?:({NUMBER})\s*+:|(\d{{1,9}}+)[.)])\s*+\(\s*+([\w-][\w \t-]{{0,500}}+)\)"
     rf"\s*+(?:\[\s*+({NUMBER})\s*+\])?(?:\s++;.*|\s*+)"
 )
+# PlanSys2's terminal.
+_COLUMNS = re.compile(
+    rf"({NUMBER}):?[ \t]++\(\s*+([\w-][\w \t-]{{0,500}}+)\)[ \t]++({NUMBER})"
+)
 
 
 class Line(NamedTuple):
@@ -25,7 +29,8 @@ class Line(NamedTuple):
     - "aside" is a heading, a comment or a labelled remark.
 
     `place` is the line's number in a numbered list. `bare` steps have no parentheses,
-    and `remarked` ones have a description beside them. Of a record's other fields,
+    and `remarked` ones have a description beside them. A step's `end` is a time, given
+    in place of its `duration`. Of a record's other fields,
     `ordinal` is its number, `quotes` are the steps that they name, and `doubt` is one
     that could change what is done.
     """
@@ -41,6 +46,7 @@ class Line(NamedTuple):
     remarked: bool = False
     time: str | None = None
     duration: str | None = None
+    end: str | None = None
     ordinal: float | None = None
     quotes: tuple[Step, ...] = ()
     doubt: str | None = None
@@ -61,6 +67,11 @@ def read_stamped(number: int, text: str) -> Line | None:
     """`0.5: (a b) [2.0]` or `1. (a b)`. A short cut, as long plans are of these."""
     match = _STAMPED.fullmatch(text)
     if match is None:
+        if columns := _COLUMNS.fullmatch(text):
+            time, names, duration = columns.groups()
+            return Line(
+                number, _steps(names), listed=True, time=time, duration=duration
+            )
         return None
     time, digits, names, duration = match.groups()
     digits = digits or time
@@ -85,3 +96,14 @@ def read_all_stamped(text: str) -> list[Line]:
 @lru_cache(maxsize=4096)
 def _steps(names: str) -> tuple[Step]:
     return (step_of(names),)
+
+
+def without_waits(text: str) -> tuple[str, str | None]:
+    """ENHSP lists the time that passes. Returns too until when it last waits."""
+    if "-waiting-" not in text and "@planend" not in text:
+        return text, None
+    wait = rf"^[ \t]*+(?:{NUMBER}: -++waiting-++ \[({NUMBER})\]|({NUMBER}): @planend)"
+    ends = [until or end for until, end in re.findall(wait, text, re.MULTILINE)]
+    return re.sub(wait, "", text, flags=re.MULTILINE), max(
+        ends, key=float, default=None
+    )

@@ -4,6 +4,7 @@ import re
 
 from planproof.verifier.finding import InputError
 from planproof.verifier.plans.grammar import read_line
+from planproof.verifier.plans.lines import Line
 from planproof.verifier.plans.vocabulary import PlanVocabulary
 
 # These print each better plan that they find: Fast Downward, OPTIC and POPF, LPG, TFD.
@@ -16,6 +17,18 @@ _IMPROVING = (
 _ONCE = (
     r"(?:ff: )?found (?:legal )?plan as follows:?|found plan:|problem solved"
     r"|plan found: \d++ steps"
+)
+_LOGGER = re.compile(
+    r"^(?:\[[\w.-]+-\d++\] )?\[ ?(?:info|debug|warn)\] \[[\d., ]++\](?: \[[\w./]++\])?: "
+    r"|^\[[a-z][\w.-]*-\d++\] ",
+    re.MULTILINE,
+)
+# POPF, OPTIC and COLIN.
+_CHATTER = re.compile(
+    r"^(?:(?:post filtering unreachable actions:|constructing lookup tables:)"
+    r"(?:\s*?\[\d++%\])*+[ \t]*+)?"
+    r"pruning \(.*",
+    re.MULTILINE,
 )
 _EMPTY = "goal can be simplified to true"
 _START = re.compile(rf"({_IMPROVING})|{_ONCE}")
@@ -56,6 +69,11 @@ _PLANLESS = {
 }
 
 
+def without_chatter(text: str) -> str:
+    """Without the marks of ROS's loggers, and the planners' remarks on single steps."""
+    return _CHATTER.sub("", _LOGGER.sub("", text))
+
+
 def plan_in_log(
     text: str, words: PlanVocabulary, source: str
 ) -> tuple[str, int] | None:
@@ -74,16 +92,11 @@ def plan_in_log(
             improving = improving or bool(start[1])
             sections.append([])
         elif inside and not _END.match(line):
-            if (
-                line
-                and line[0] != ";"
-                and "-waiting-" not in line
-                and not line.endswith(": reach-goal")
-            ):
+            if line and line[0] != ";" and not line.endswith(": reach-goal"):
                 sections[-1].append(at)
         else:
             inside = False
-            if words.names_action(line) and read_line(at, line, words).steps:
+            if words.names_action(line) and _is_step(read_line(at, line, words), line):
                 return None
     plans = []
     for section in sections:
@@ -99,6 +112,13 @@ def plan_in_log(
     for at in plans[-1]:
         steps[at] = _TRIMMINGS.sub("", lines[at])
     return "\n".join(steps), len(plans)
+
+
+def _is_step(read: Line, text: str) -> bool:
+    """A planner that remarks on a step has words before it, and no time."""
+    if not read.steps:
+        return False
+    return read.listed or text.lstrip("( ").startswith(read.steps[0].action)
 
 
 def _is_empty_plan(log: str, source: str) -> bool:

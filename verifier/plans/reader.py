@@ -57,8 +57,13 @@ def read_plan(
     text = normalised(text)
     tag = extracted_tag(extract)
     if tag is None and (plan := _read_plain(text, source)):
+        if not plan.steps and ";" in text:
+            from planproof.verifier.plans.failed_runs import check_not_a_failed_run
+
+            check_not_a_failed_run(text, source)
         return plan
     from planproof.verifier.plans import names as plan_names
+    from planproof.verifier.plans.printed import without_types
     from planproof.verifier.plans.reply import read_reply
     from planproof.verifier.plans.vocabulary import PlanVocabulary
 
@@ -68,6 +73,7 @@ def read_plan(
         (*objects, *domain.actions, *domain.durative_actions)
     )
     if not unusual:
+        text = without_types(text, domain, objects)
         return read_reply(
             text, PlanVocabulary(domain, objects, phrases), source, tag, last
         )

@@ -7,12 +7,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from planproof.verifier.finding import Finding, InputError, Position, counted
+from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
-from planproof.verifier.plans.lines import Line, read_all_stamped, steps_in
+from planproof.verifier.plans.lines import (
+    Line,
+    read_all_stamped,
+    steps_in,
+    without_waits,
+)
+from planproof.verifier.plans.printed import steps_of_repr
 from planproof.verifier.plans.thinking import (
     find_thinking,
     is_thinking_tag,
@@ -33,18 +41,56 @@ def read_reply(
 
     What is cut from it leaves its line ends, so that positions stay right.
     """
-    if tag is None and (stamped := read_all_stamped(text)):
-        return _plan(stamped, source, [])
+    end = None
+    if tag is None:
+        if stamped := read_all_stamped(text):
+            return _plan(stamped, source, [])
+        text, end = without_waits(text)
+    try:
+        plan = _read_prose(text, words, source, tag, last)
+    except InputError:
+        _check_planner_ran(text, words, source)
+        raise
+    if plan.garbled or not any(step.action in words.actions for step in plan.steps):
+        _check_planner_ran(text, words, source)
+    if end:
+        return replace(plan, end=_numbers([end])[0])
+    return plan
+
+
+def _check_planner_ran(text: str, words: PlanVocabulary, source: str) -> None:
+    """A planner's last words name the cause better than anything about their form."""
+    from planproof.verifier.plans.failed_runs import check_not_a_failed_run
+    from planproof.verifier.plans.grammar import read_line
+    from planproof.verifier.plans.logs import without_chatter
+
+    for row in without_chatter(text).split("\n"):
+        for step in read_line(0, row.strip(), words).steps:
+            if step.action in words.actions and words.are_objects(step.args):
+                return
+    check_not_a_failed_run(text, source)
+
+
+def _read_prose(
+    text: str, words: PlanVocabulary, source: str, tag: str | None, last: bool
+) -> Plan:
     # Imported here, so that a planner's timed plan does not wait for them.
     from planproof.verifier.plans.choice import answer
-    from planproof.verifier.plans.logs import plan_in_log
+    from planproof.verifier.plans.grammar import mentioned
+    from planproof.verifier.plans.logs import plan_in_log, without_chatter
+    from planproof.verifier.plans.ros import steps_of_messages
     from planproof.verifier.plans.sections import read_blocks
     from planproof.verifier.plans.strays import check_nothing_unread
 
-    whole = text = _END_OF_TURN.sub("", text)
+    if tag is None:
+        for printed in (steps_of_messages(text, words, source), steps_of_repr(text)):
+            if printed is not None:
+                text = printed
+    whole = _END_OF_TURN.sub("", text)
     notes = []
     if tag is None or not is_thinking_tag(tag):
         text = _without_thoughts(text, source)
+    text = without_chatter(_END_OF_TURN.sub("", text))
     if tag is not None:
         text = _inside(tag, text, source)
     said = text
@@ -55,6 +101,9 @@ def read_reply(
             notes.append(_note("last-plan", message, source))
         if not text:
             whole = ""
+    words.reads_connected = not any(
+        step.action in words.actions for step in mentioned(text, words)
+    )
     blocks = read_blocks(text, words)
     chosen = answer(blocks, words, source, last)
     if chosen is None and (blocks or (tag is None and whole.strip() != text.strip())):
@@ -92,7 +141,7 @@ def _blank(text: str) -> str:
 def _without_thoughts(text: str, source: str) -> str:
     thinking = find_thinking(text)
     if thinking.unclosed:
-        message = f"the text ends before its '</{thinking.unclosed}>'"
+        message = f"the text ends before its '{thinking.unclosed}'"
         raise InputError.of("cut-off", message, source)
     return without_thinking(text, thinking)
 
@@ -133,7 +182,13 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
         order = sorted(range(len(steps)), key=known.__getitem__)
         message = "the steps run in the order of their times"
         notes.append(_note("time-order", message, source, lines[0].number))
-    durations = _numbers([line.duration for line in origins])
+    durations = list(_numbers([line.duration or line.end for line in origins]))
+    rounding = []
+    for index, line in enumerate(origins if durations else ()):
+        rounding.append(_rounding(line.duration or line.end or ""))
+        if line.end and not line.duration:
+            durations[index] = (durations[index] or 0) - (times[index] or 0)
+            rounding[index] += _rounding(line.time or "")
     return Plan(
         steps,
         source,
@@ -142,8 +197,24 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
         order,
         tuple(notes),
         times,
-        durations,
+        durations or (),
+        rounding or (),
     )
+
+
+@lru_cache(maxsize=1024)
+def _rounding(number: str) -> Fraction:
+    """Half a unit of its last digit.
+
+    Planners print two decimals or more. With fewer, zeros have been dropped from three.
+    """
+    from decimal import Decimal
+    from fractions import Fraction
+
+    decimals = -int(Decimal(number or 0).as_tuple().exponent)
+    if decimals < 2:
+        decimals = 3
+    return Fraction(1, 2 * 10**decimals)
 
 
 def _check_certain(lines: Sequence[Line], source: str) -> None:

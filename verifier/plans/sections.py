@@ -58,6 +58,8 @@ class Block:
 def read_blocks(
     text: str, words: PlanVocabulary, number: int = 1, depth: int = 0
 ) -> list[Block]:
+    if text.count("####") == 1:
+        text = _marked_after_hashes(text, words)
     text = _ENCLOSED.sub(lambda match: match[1] or match[2] or match[3] or "", text)
     blocks: list[Block] = []
     fenced = tagged = False
@@ -96,6 +98,15 @@ def read_blocks(
     if ending and ending[-1].lines and not ending[-1].whole:
         ending[-1].fault = _cut_off(ending[-1].lines[-1])
     return _joined_captions(blocks + ending)
+
+
+def _marked_after_hashes(text: str, words: PlanVocabulary) -> str:
+    """`####` before a step opens the answer, as in GSM8K. Otherwise it is a heading."""
+    before, after = text.split("####")
+    first = re.match(r"""[\s(\["']*+(?:1[.):]\s*+\(?)?([\w-]++)""", after)
+    if first and first[1] in words.actions and not before.endswith("#"):
+        return f"{before}<answer>{after}"
+    return text
 
 
 def _is_one_record(blocks: list[Block], gap: str | None = None) -> bool:

@@ -9,13 +9,17 @@ _TAG = re.compile(
     r"(think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]",
     re.IGNORECASE,
 )
+# gpt-oss. A decoder that drops the special tokens leaves "assistantfinal".
+_FINAL_CHANNEL = re.compile(
+    r"<\|channel\|>\s*+final\b[^\n]{0,40}?<\|message\|>|assistantfinal"
+)
 
 
 class Thinking(NamedTuple):
     spans: Sequence[tuple[int, int]]
     """Where each finished thought starts and ends, with its tags, in order."""
     unclosed: str | None
-    """The name of the tag inside which the text ends."""
+    """The mark that is missing, if the text ends inside a thought."""
 
 
 def is_thinking_tag(name: str) -> bool:
@@ -28,6 +32,10 @@ def opens_with_thinking(text: str) -> bool:
 
 def find_thinking(text: str) -> Thinking:
     """A chat template may hold the opening tag, so a closing one alone counts too."""
+    if answers := list(_FINAL_CHANNEL.finditer(text)):
+        return Thinking([(0, answers[-1].end())], None)
+    if "<|channel|>analysis" in text:
+        return Thinking([], "<|channel|>final")
     spans: list[tuple[int, int]] = []
     start = 0
     opened = None
@@ -48,7 +56,7 @@ def find_thinking(text: str) -> Thinking:
         seen.add(name)
     # A lone `[analysis]` is more likely a heading.
     if opened and text[start] == "<":
-        return Thinking(spans, opened)
+        return Thinking(spans, f"</{opened}>")
     return Thinking(spans, None)
 
 

@@ -11,6 +11,10 @@ from planproof.verifier.pddl.problem import Step
 _NAME_WORDS = 5
 _SENTENCE_WORDS = 40
 _FILLERS = ("first", "then", "next", "now", "finally", "lastly", "and")
+_CONNECTORS = (
+    "the", "from", "to", "on", "onto", "in", "into", "inside", "at", "with", "using",
+    "off", "out", "of", "and", "for", "by", "via", "through", "toward", "towards",
+)  # fmt: skip
 _SENTENCE_END = r"[.;!](?:\s|$)|,?\s(?:and\s)?then\s"
 
 
@@ -24,7 +28,10 @@ class PlanVocabulary:
                 self.actions[name] = action.parameters
         self.predicates = domain.predicates
         self.objects = objects
+        self._types = domain.types
         self._phrases = phrases
+        self.reads_connected = False
+        """Whether `Lift c1 from floor` is a step, and not a remark on one."""
 
     def are_objects(self, names: Sequence[str]) -> bool:
         return all(name in self.objects for name in names)
@@ -46,6 +53,41 @@ class PlanVocabulary:
             if sorted(names) == sorted(given) and len(given) == len(named):
                 return tuple(given[name] for name in names)
         return tuple(named.values())
+
+    def connected(self, text: str) -> tuple[Step, ...]:
+        """Steps as an action's name and its arguments, with small words between them."""
+        if not self.reads_connected:
+            return ()
+        steps = []
+        for sentence in filter(str.strip, re.split(_SENTENCE_END, text)):
+            if (step := self._connected_step(sentence)) is None:
+                return ()
+            steps.append(step)
+        return tuple(steps)
+
+    def _connected_step(self, sentence: str) -> Step | None:
+        action, *rest = re.sub(r"\btop of\b|,", " ", sentence).split() or [""]
+        args = []
+        links: dict[str, int] = {}
+        for at, word in enumerate(rest):
+            is_followed = at + 1 < len(rest) and rest[at + 1] in self.objects
+            if word in self.objects:
+                args.append(word)
+            elif word in _CONNECTORS and at + 1 < len(rest):
+                links[word] = len(args)
+            elif not (word in self._types and is_followed):
+                return None
+        if action not in self.actions or len(args) != len(self.actions[action]):
+            return None
+        # `to b from a` and `from a to b` say the same.
+        source, target = links.get("from", -1), links.get("to", -1)
+        if 0 <= target < source < len(args):
+            names = [each.name for each in self.actions[action]]
+            if (names[target], names[source]) == ("?from", "?to"):
+                args[target], args[source] = args[source], args[target]
+            elif (names[target], names[source]) != ("?to", "?from"):
+                return None
+        return Step(action, tuple(args))
 
     def phrased(self, text: str) -> tuple[Step, ...]:
         """The steps that these sentences say, if each has exactly one reading."""

@@ -28,6 +28,8 @@ _ORDER = (
     ":derived",
     ":action",
     ":durative-action",
+    ":process",
+    ":event",
 )
 _DURATIVE_PARTS = (":parameters", ":duration", ":condition", ":effect")
 _ACTION_PARTS = (":parameters", ":precondition", ":effect")
@@ -42,6 +44,8 @@ def read_domain(text: str, source: str = "<domain>") -> Domain:
 
 
 def domain_in(file: Source) -> Domain:
+    file.narrow_to("domain")
+    file.join_variables()
     name, define = outline.definition(file, file.parse(), "domain")
     found = outline.sections(file, define, _ORDER)
 
@@ -57,7 +61,7 @@ def domain_in(file: Source) -> Domain:
     draft = Domain(
         name, requirements, types, constants, predicates, functions, actions, derived
     )
-    scope = Scope(file, draft)
+    scope = Scope(file, draft, in_domain=True)
     formulas = Formulas(scope)
     rules: list[tuple[Node, str, Rule]] = []
 
@@ -97,6 +101,13 @@ def domain_in(file: Source) -> Domain:
     if found[":durative-action"]:
         durative = _durative_actions(formulas, found[":durative-action"])
         draft = replace(draft, durative_actions=durative)
+    if found[":process"] or found[":event"]:
+        processes = _triggers(formulas, found[":process"])
+        draft = replace(
+            draft, processes=processes, events=_triggers(formulas, found[":event"])
+        )
+    if scope.has_undeclared_cost:
+        functions["total-cost"] = Signature("total-cost", ())
     return replace(draft, warnings=tuple(file.warnings))
 
 
@@ -109,13 +120,16 @@ def _types(scope: Scope, section: Node, types: dict[str, tuple[str, ...]]) -> No
         with Part(source):
             name = source.name_at(section, index, "a type's name")
             source.mark(f"type {name}", section, index)
+            if name in above and name != "object":
+                message = f"'{name}' is listed among its own children"
+                source.warn("own-child", message, section, index, "remove it here")
+                above = tuple(parent for parent in above if parent != name)
             listed[name] = tuple(dict.fromkeys(listed.get(name, ()) + above))
             above = tuple(parent for parent in above if parent != "object")
             if name == "object":
                 _check_root_type(source, section, index, above)
                 continue
-            if name in above or (name in parents and name in reachable(above, parents)):
-                parents.setdefault(name, ())
+            if name in parents and name in reachable(above, parents):
                 message = f"'{name}' would be its own ancestor"
                 fix = "give it another parent, or none"
                 raise source.error("type-cycle", message, section, index, fix)
@@ -231,7 +245,7 @@ def _check_stratified(scope: Scope, section: Node, name: str, rule: Rule) -> Non
 
 
 def _defined_twice(source: Source, name: str, section: Node) -> InputError:
-    message = f"the action '{name}' is defined twice"
+    message = f"the {section.head.removeprefix(':').removeprefix('durative-')} '{name}' is defined twice"
     return source.error("duplicate-name", message, section, 1, "rename one")
 
 
@@ -252,6 +266,31 @@ def _durative_actions(
             ):
                 raise _defined_twice(formulas.source, name, section)
     return actions
+
+
+def _triggers(formulas: Formulas, sections: list[Node]) -> dict[str, Action]:
+    """Processes, or events."""
+    from planproof.verifier.reader.continuous import read_continuous
+
+    triggers: dict[str, Action] = {}
+    for section in sections:
+        with Part(formulas.source):
+            formulas.scope.require(":time", section)
+            name, parameters, parts = _heading(formulas, section, _ACTION_PARTS)
+            variables = {parameter.name: parameter for parameter in parameters}
+            precondition: Condition = And()
+            if at := parts.get(":precondition"):
+                precondition = formulas.condition(section, at, variables)
+            effects: tuple[Effect, ...] = ()
+            if (at := parts.get(":effect")) and section.head == ":process":
+                effects = read_continuous(formulas, section, at, variables)
+            elif at:
+                effects = formulas.effects(section, at, variables)
+            trigger = Action(name, parameters, precondition, effects)
+            formulas.source.mark(trigger, section, 1)
+            if triggers.setdefault(name, trigger) is not trigger:
+                raise _defined_twice(formulas.source, name, section)
+    return triggers
 
 
 def _action(formulas: Formulas, section: Node) -> Action:

@@ -1,6 +1,7 @@
 """Reading durative actions and timed initial literals."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from planproof.verifier.pddl.conditions import (
     And,
@@ -29,13 +30,18 @@ from planproof.verifier.reader.constraints import (
     members,
     preference_name,
 )
+from planproof.verifier.reader.continuous import mentions_elapsed, read_continuous
 from planproof.verifier.reader.formulas import Formulas
 from planproof.verifier.reader.outline import unsupported
 from planproof.verifier.reader.scope import Variables
 from planproof.verifier.reader.syntax import Node, Part
 
-_Effects = tuple[tuple[Effect, ...], tuple[Effect, ...], tuple[Delayed, ...]]
-"""Those at the start, those at the end, and the delayed ones."""
+
+class _Effects(NamedTuple):
+    start: tuple[Effect, ...] = ()
+    end: tuple[Effect, ...] = ()
+    delayed: tuple[Delayed, ...] = ()
+    continuous: tuple[Effect, ...] = ()
 
 
 def read_durative_action(
@@ -66,10 +72,21 @@ def read_durative_action(
     condition = Phases()
     if at := parts.get(":condition"):
         condition = _phases(formulas, section, at, variables, soft)
-    effects: _Effects = ((), (), ())
+    effects = _Effects()
     if at := parts.get(":effect"):
         effects = _effects(formulas, section, at, variables)
-    return DurativeAction(name, parameters, duration, condition, *effects, tuple(soft))
+    start, end, delayed, continuous = effects
+    return DurativeAction(
+        name,
+        parameters,
+        duration,
+        condition,
+        start,
+        end,
+        delayed,
+        tuple(soft),
+        continuous,
+    )
 
 
 def read_timed_literals(
@@ -208,9 +225,12 @@ def _effects(
         source.end_at(node, 3, "join several with (and ...)")
         effects = formulas.effects(node, 2, variables)
         if moment == START:
-            return effects, (), ()
-        return (), effects, ()
-    # What is unsupported, such as a continuous effect, is better named than called
+            return _Effects(start=effects)
+        return _Effects(end=effects)
+    if not moment and mentions_elapsed(node):
+        formulas.scope.require(":continuous-effects", node)
+        return _Effects(continuous=read_continuous(formulas, parent, index, variables))
+    # What is unsupported, such as a probabilistic effect, is better named than called
     # untimed.
     if moment:
         formulas.effects(node, 2, variables)
@@ -218,28 +238,22 @@ def _effects(
         formulas.effects(parent, index, variables)
     fix = "say when it happens, as in (at end ...)"
     source.report(source.expected("'at start' or 'at end'", node, 0, fix))
-    return (), (), ()
+    return _Effects()
 
 
 def _joined(parts: list[_Effects]) -> _Effects:
-    start: list[Effect] = []
-    end: list[Effect] = []
-    delayed: list[Delayed] = []
-    for at_start, at_end, later in parts:
-        start += at_start
-        end += at_end
-        delayed += later
-    return tuple(start), tuple(end), tuple(delayed)
+    return _Effects(*[sum(kind, ()) for kind in zip(*parts, strict=True)])
 
 
 def _for_each(bound: tuple[Parameter, ...], effects: _Effects) -> _Effects:
-    start, end, delayed = effects
-    if start:
-        start = (ForEach(bound, start),)
-    if end:
-        end = (ForEach(bound, end),)
+    def quantified(inner: tuple[Effect, ...]) -> tuple[Effect, ...]:
+        return (ForEach(bound, inner),) if inner else ()
+
+    start, end, delayed, continuous = effects
     later = [each._replace(variables=bound + each.variables) for each in delayed]
-    return start, end, tuple(later)
+    return _Effects(
+        quantified(start), quantified(end), tuple(later), quantified(continuous)
+    )
 
 
 def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effects:
@@ -247,16 +261,20 @@ def _conditional(formulas: Formulas, node: Node, variables: Variables) -> _Effec
     formulas.scope.require(":conditional-effects", node)
     source.end_at(node, 3, "join several with (and ...)")
     condition = _phases(formulas, node, 1, variables, None)
-    start, end, delayed = _effects(formulas, node, 2, variables)
+    start, end, delayed, continuous = _effects(formulas, node, 2, variables)
     if delayed:
         raise unsupported(source, "nested conditional effects that span a step", node)
-    if start and condition != Phases(start=condition.start):
-        message = "an effect at the start cannot depend on what holds later"
+    if (start or continuous) and condition != Phases(start=condition.start):
+        what = "an effect at the start" if start else "a continuous effect"
+        message = f"{what} cannot depend on what holds later"
         raise source.error("syntax", message, node, 1)
     if start:
         start = (When(condition.start, start),)
+    if continuous:
+        continuous = (When(condition.start, continuous),)
+    effects = _Effects(start, continuous=continuous)
     if not end:
-        return start, (), ()
+        return effects
     if condition == Phases(end=condition.end):
-        return start, (When(condition.end, end),), ()
-    return start, (), (Delayed((), condition, end),)
+        return effects._replace(end=(When(condition.end, end),))
+    return effects._replace(delayed=(Delayed((), condition, end),))

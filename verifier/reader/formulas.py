@@ -24,6 +24,7 @@ from planproof.verifier.pddl.conditions import (
     Or,
     Parameter,
 )
+from planproof.verifier.pddl.domain import Signature
 from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
 from planproof.verifier.reader.outline import unsupported
 from planproof.verifier.reader.scope import Scope, Variables
@@ -83,6 +84,9 @@ class Formulas:
         self.scope = scope
         self.source = scope.source
         self.domain = scope.domain
+
+    def with_word(self, word: Fluent) -> Formulas:
+        return Formulas(self.scope, {**self._words, word.function: word})
 
     def condition(self, parent: Node, index: int, variables: Variables) -> Condition:
         try:
@@ -241,7 +245,9 @@ class Formulas:
             if item in self._words:
                 return self._words[item]
             if item == "#t":
-                raise unsupported(self.source, "continuous effects", parent)
+                message = "'#t' belongs in a continuous effect"
+                fix = "put it in a process, or in a durative action's effect with no 'at' around it"
+                raise self.source.error("syntax", message, parent, index, fix)
             if item[:1].isalpha():
                 return self.fluent(parent, index, variables)
             return self.number(parent, index)
@@ -274,6 +280,12 @@ class Formulas:
         if not name:
             raise self.source.expected("a function", parent, index)
         signature = self.domain.functions.get(name)
+        if signature is None and name == "total-cost":
+            signature = Signature(name, ())
+            self.scope.has_undeclared_cost = True
+            message = "'total-cost' is not declared"
+            fix = "add (:functions (total-cost)) to the domain"
+            self.source.warn("undeclared-cost", message, *where, fix)
         if signature is None:
             if name in _UNSUPPORTED:
                 raise unsupported(self.source, _UNSUPPORTED[name], where[0])

@@ -17,6 +17,8 @@ _IMPLIED = {
     ":numeric-fluents": ":action-costs",
     ":timed-initial-literals": ":durative-actions",
     ":duration-inequalities": ":durative-actions",
+    ":continuous-effects": ":durative-actions",
+    ":time": ":continuous-effects :durative-actions :numeric-fluents :action-costs",
 }
 _REQUIREMENTS = {
     *_IMPLIED,
@@ -27,9 +29,7 @@ _REQUIREMENTS = {
     ":object-fluents",
     ":durative-actions",
     ":duration-inequalities",
-    ":continuous-effects",
     ":timed-initial-literals",
-    ":time",
     ":preferences",
     ":constraints",
     ":probabilistic-effects",
@@ -39,8 +39,6 @@ _REQUIREMENTS = {
     ":method-preconditions",
 }
 _UNSUPPORTED_SECTIONS = {
-    ":process": "processes (PDDL+)",
-    ":event": "events (PDDL+)",
     ":task": "hierarchical tasks (HDDL)",
     ":method": "hierarchical methods (HDDL)",
     ":htn": "task networks (HDDL)",
@@ -49,7 +47,7 @@ _UNSUPPORTED_SECTIONS = {
     ":timeless": "timeless facts",
     ":goal-reward": "rewards (PPDDL)",
 }
-_REPEATABLE = (":action", ":durative-action", ":derived")
+_REPEATABLE = (":action", ":durative-action", ":derived", ":process", ":event")
 
 
 def unsupported(source: Source, what: str, node: Node) -> InputError:

@@ -51,7 +51,7 @@ _MIXED = {
     "hold-after",
     "hold-during",
 }
-_ACTIONS = (":action", ":durative-action")
+_ACTIONS = (":action", ":durative-action", ":process", ":event")
 _BINDERS = ("forall", "exists", ":parameters")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,9 @@ _ORDER = (
     ":metric",
     ":length",
 )
+# Left to `re` to compile, since only a problem with a fault needs them.
+_LIBERO_SECTION = r"\(\s*:(?:language|regions|fixtures|obj_of_interest)\b"
+_SYNSET = r"\w\.n\.\d\d_\d|\(\s*:domain\s+(?:igibson|omnigibson|robosuite)\b"
 
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
@@ -75,6 +79,7 @@ def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
 
     Only the reader that goes fact by fact can say what and where.
     """
+    source.narrow_to("problem")
     bulk = Bulk(source.code)
     if not bulk.span:
         return None
@@ -94,7 +99,24 @@ def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
 
 
 def problem_in(source: Source, domain: Domain) -> Problem:
-    return _read(source, domain)[0]
+    source.narrow_to("problem")
+    if re.search(_LIBERO_SECTION, source.code):
+        raise _bddl(source)
+    try:
+        return _read(source, domain)[0]
+    except InputError:
+        if source.name.lower().endswith(".bddl") or re.search(_SYNSET, source.code):
+            raise _bddl(source) from None
+        raise
+
+
+def _bddl(source: Source) -> InputError:
+    message = (
+        "this is BDDL, the task language of BEHAVIOR and LIBERO, and not PDDL\n"
+        "its facts are judged by a simulator, and it has no actions to check a plan by"
+    )
+    fix = "write the task as a PDDL problem; 'planproof bench libero' runs LIBERO's own"
+    return InputError.of("unsupported", message, source.name, fix=fix)
 
 
 def _read(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from planproof.verifier import limits
-from planproof.verifier.finding import InputError, counted, did_you_mean
+from planproof.verifier.finding import InputError, counted, did_you_mean, suggest
 from planproof.verifier.pddl.conditions import Parameter
 from planproof.verifier.pddl.domain import Domain, Signature
 from planproof.verifier.reader.outline import unsupported, with_implied
@@ -20,8 +20,14 @@ class Scope:
     """What a formula can refer to: declarations, constants and objects."""
 
     def __init__(
-        self, source: Source, domain: Domain, requirements: Iterable[str] = ()
+        self,
+        source: Source,
+        domain: Domain,
+        requirements: Iterable[str] = (),
+        in_domain: bool = False,
     ) -> None:
+        self._in_domain = in_domain
+        self.has_undeclared_cost = False
         self.source = source
         self.domain = domain
         self.objects = dict(domain.constants)
@@ -39,9 +45,15 @@ class Scope:
             )
 
     def undeclared(
-        self, what: str, name: str, known: Iterable[str], node: Node, index: int
+        self,
+        what: str,
+        name: str,
+        known: Iterable[str],
+        node: Node,
+        index: int,
+        fix: str | None = None,
     ) -> InputError:
-        fix = did_you_mean(name, known, f"{what}s")
+        fix = fix or did_you_mean(name, known, f"{what}s")
         message = f"the {what} '{name}' is not declared"
         return self.source.error(
             f"unknown-{what}", message, node, index, fix, name=name
@@ -196,9 +208,19 @@ class Scope:
             )
         else:
             known = [*self.objects, *variables]
-            error = self.undeclared("object", word, known, node, index)
+            error = self.undeclared(
+                "object", word, known, node, index, self._as_constant(word, known)
+            )
         self.source.report(error)
         return word
+
+    def _as_constant(self, word: str, known: Iterable[str]) -> str | None:
+        if not self._in_domain:
+            return None
+        fix = f"a domain cannot name a problem's object: move '{word}' to :constants"
+        if meant := suggest(word, known):
+            return f"did you mean '{meant}'? Otherwise declare it in :constants"
+        return fix
 
     def arguments(
         self, node: Node, signature: Signature, variables: Variables

@@ -19,6 +19,7 @@ from planproof.verifier.files.text import normalised
 from planproof.verifier.finding import Finding, InputError, Position
 
 _COMMENT = re.compile(r";[^\n]*")
+_SPACED = r"(?<=[\s(])\?( +)(?=[a-zA-Z])"
 TOKEN = r";[^\n]*|([()]|\?[^\s();?]*|[^\s();?]+)"
 
 
@@ -50,12 +51,42 @@ class Source:
 
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        self.text = normalised(text)
-        self.code = _COMMENT.sub("", self.text).lower()
-        self.mentions_preferences = "preference" in self.code
+        self._take(normalised(text))
         self.warnings: list[Finding] = []
         self._gap = (0, 0, 0)
         self._warned: set[object] = set()
+
+    def _take(self, text: str) -> None:
+        self.text = text
+        self.code = _COMMENT.sub("", text).lower()
+        self.mentions_preferences = "preference" in self.code
+
+    def narrow_to(self, kind: str) -> None:
+        """Where this is a model's reply, keep only the domain or the problem in it."""
+        code = self.code.strip()
+        if code.startswith("(") and code.endswith(")") and "```" not in code:
+            return
+        from planproof.verifier.reader.replies import definition_in_reply
+
+        if text := definition_in_reply(self.text, kind, self.name):
+            self._take(text)
+            message = f"skipped the text around the {kind}"
+            where = Position(self.name)
+            self.warnings.append(
+                Finding("skipped-text", message, position=where, severity="warning")
+            )
+
+    def join_variables(self) -> None:
+        """Read `? x` as `?x`, as VAL does."""
+        if not (spaced := "? " in self.code and re.search(_SPACED, self.code)):
+            return
+        line = self.code.count("\n", 0, spaced.start()) + 1
+        self._take(re.sub(_SPACED, r"\1?", self.text))
+        message = "there is a space between a '?' and its name"
+        where = Position(self.name, line)
+        self.warnings.append(
+            Finding("variable-spacing", message, None, where, "remove it", "warning")
+        )
 
     def parse(self, skip: tuple[int, int] | None = None) -> Node:
         """A list of everything at the top level.

@@ -6,12 +6,14 @@ The events are steps, their starts and ends, and timed literals.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from planproof.verifier.pddl.conditions import And, Binding, Condition
 from planproof.verifier.pddl.durative import END, START
 from planproof.verifier.pddl.effects import Effect
 from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.problem import Step
 from planproof.verifier.semantics.arithmetic import exact
 from planproof.verifier.semantics.task import PlanningTask
 
@@ -19,10 +21,15 @@ if TYPE_CHECKING:
     from planproof.verifier.semantics.arithmetic import Number
 
 
-class Event(NamedTuple):
-    """`step` is an index into the plan, or None for a timed literal.
+GAP = Fraction(1, 1000)
+"""What we leave between events that depend on each other, as POPF does."""
 
-    Only a durative step has a `moment`.
+
+class Event(NamedTuple):
+    """`step` is an index into the plan, or None for what happens by itself.
+
+    That is a timed literal or, with a `trigger`, one of the domain's own events. Only a
+    durative step has a `moment`.
     """
 
     time: Number
@@ -32,6 +39,7 @@ class Event(NamedTuple):
     binding: Binding
     moment: str | None = None
     duration: Number = 0
+    trigger: Step | None = None
 
 
 def events_of(task: PlanningTask, plan: Plan) -> list[Event]:

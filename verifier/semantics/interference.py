@@ -91,6 +91,5 @@ class Window:
 
         Nor do timed literals with each other: they are no fault of the plan's.
         """
-        return earlier.step != later.step and simultaneous(
-            earlier, later, self._tolerance
-        )
+        are_two = earlier.step != later.step or earlier.trigger != later.trigger
+        return are_two and simultaneous(earlier, later, self._tolerance)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 from typing import TYPE_CHECKING
@@ -40,6 +40,9 @@ FALSE, UNKNOWN, TRUE = 0, 1, 2
 
 class State:
     """Starts as the task's initial state. Whoever changes it calls `changed`."""
+
+    ahead: Mapping[Fact, Sequence[Number]] = {}
+    """How fluents are about to move, where it answers for the time just after now."""
 
     def __init__(self, task: PlanningTask, like: State | None = None) -> None:
         self.task = task
@@ -115,7 +118,7 @@ class State:
                 return TRUE
             return FALSE
         if isinstance(condition, Compare):
-            return self._compare(condition, binding, positive)
+            return self.compare(condition, binding, positive)
         if isinstance(condition, Exists | Forall):
             dual = isinstance(condition, Exists) != positive
             join = self.task.join(condition)
@@ -192,7 +195,7 @@ class State:
             known[key] = best
         return best
 
-    def _compare(self, comparison: Compare, binding: Binding, positive: bool) -> int:
+    def compare(self, comparison: Compare, binding: Binding, positive: bool) -> int:
         try:
             left = calculate(comparison.left, binding, self.value)
             right = calculate(comparison.right, binding, self.value)

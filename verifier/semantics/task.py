@@ -42,7 +42,12 @@ class PlanningTask:
         self.domain = domain
         self.problem = problem
         self.objects = {**domain.constants, **problem.objects}
-        self.is_temporal = bool(domain.durative_actions or problem.timed_literals)
+        self.is_temporal = bool(
+            domain.durative_actions
+            or problem.timed_literals
+            or domain.processes
+            or domain.events
+        )
         self.is_constrained = bool(
             domain.constraints
             or problem.constraints
@@ -87,6 +92,14 @@ class PlanningTask:
                 if type_name in fitting
             }
         return self._members[types]
+
+    def fits(self, step: Step) -> bool:
+        """Whether it names an action, with objects of the right types."""
+        action = self.domain.all_actions.get(step.action)
+        if action is None or len(step.args) != len(action.parameters):
+            return False
+        pairs = zip(step.args, action.parameters, strict=True)
+        return all(arg in self.members(parameter.types) for arg, parameter in pairs)
 
     def combinations(self, variables: Iterable[Parameter]) -> int:
         return prod(len(self.members(variable.types)) for variable in variables)

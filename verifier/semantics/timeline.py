@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -52,7 +52,7 @@ class TimedFailure(Exception):
 
 
 @dataclass(eq=False)
-class _Span:
+class TimedCondition:
     """A timed condition followed through one step.
 
     It is the step's own, a preference's or a delayed effect's.
@@ -71,38 +71,54 @@ class Timeline:
     """One run of a plan in time.
 
     `causes` holds the event that last changed each place, and `past` the happenings so
-    far.
+    far. `on_event` hears of each event just before its effects apply.
     """
 
-    def __init__(self, task: PlanningTask, plan: Plan, tolerance: Number) -> None:
+    def __init__(
+        self,
+        task: PlanningTask,
+        plan: Plan,
+        tolerance: Number,
+        state: State | None = None,
+    ) -> None:
+        self.now: Number = 0
+        self.happened = 0
+        """How many of `events` have."""
+        self.failure: TimedFailure | None = None
+        self.on_event: Callable[[Event, GroundEffects], None] | None = None
         self.task = task
         self.plan = plan
         self.tolerance = tolerance
         self.events = events_of(task, plan)
-        self.state = State(task)
+        self.state = state or State(task)
         self.monitor = Monitor(self.state)
         self.violations: Counter[str | None] = Counter()
         self.causes: dict[Place, Event] = {}
         self.past: list[list[Event]] = []
         self._written: list[list[list[Place]]] = []
         self._window = Window(task, tolerance)
-        self._spans: dict[int | None, list[_Span]] = {}
-        self._watchers = Watchers[_Span](task)
+        self._spans: dict[int | None, list[TimedCondition]] = {}
+        self._watchers = Watchers[TimedCondition](task)
 
     @property
     def makespan(self) -> Number:
-        for event in reversed(self.events):
-            if event.step is not None:
-                return event.time
-        return 0
+        ends = [event.time for event in self.events if event.step is not None]
+        return max([*ends[-1:], self.plan.end or 0])
 
-    def run(self, count: int | None = None) -> None:
-        """All happenings, or the first few.
+    @property
+    def succeeded(self) -> bool:
+        """Whether it ran without a failure, and the goal holds."""
+        return self.failure is None and self.state.at_goal()
+
+    def run(self, until: Number | None = None) -> None:
+        """All happenings, or those up to a time.
 
         Raises `TimedFailure`, leaving the state that shows its cause.
         """
         groups = list(happenings(self.events, self.tolerance))
-        for index, group in enumerate(groups[:count]):
+        for index, group in enumerate(groups):
+            if until is not None and group[0].time > until:
+                break
             near_last = index > 0 and simultaneous(
                 groups[index - 1][-1], group[0], self.tolerance
             )
@@ -111,7 +127,11 @@ class Timeline:
             )
             if not near_last:
                 self._window = Window(self.task, self.tolerance)
+            self._reach(group[0].time, group)
             self._happen(group, crowded=len(group) > 1 or near_last or near_next)
+        if until is None:
+            until = self.plan.end or 0
+        self._reach(max(until, self.now))
 
     def writer(
         self, happening: int, condition: Condition, binding: Binding
@@ -129,30 +149,52 @@ class Timeline:
         self.state.values[(DURATION.function,)] = event.duration
         return self.state.truth(condition, binding)
 
+    def _reach(self, time: Number, group: Sequence[Event] = ()) -> None:
+        """Let time pass, up to that of the group."""
+        self.now = time
+
     def _happen(self, group: list[Event], crowded: bool) -> None:
         for event in group:
             self._begin(event)
         # Events that do not interfere come to the same in any order, so they are
         # applied in turn.
-        written = [self._apply(event, crowded) for event in group]
+        window = self._window if crowded else None
+        changed = self._record(group, [self._apply(event, window) for event in group])
+        self.happened += len(group)
+        started = [each for each in group if each.moment == START and each.duration > 0]
+        self._after_happening(changed, started)
+
+    def _record(self, group: list[Event], written: list[list[Place]]) -> list[Place]:
+        """Returns all that the group wrote."""
         self._written.append(written)
         self.past.append(group)
         changed: list[Place] = []
         for places in written:
             changed += places
-        started: list[_Span] = []
-        for event in group:
-            if event.moment == START and event.duration > 0:
-                started += self._spans[event.step]
-        for span in [*self._watchers.of(changed), *started]:
+        return changed
+
+    def _after_happening(self, changed: list[Place], started: Sequence[Event]) -> None:
+        spans: list[TimedCondition] = []
+        for event in started:
+            spans += self._spans[event.step]
+        self._check_invariants([*self._watchers.of(changed), *spans])
+        for span in spans:
+            self._watchers.add(span, span.condition.during, span.binding)
+        self.monitor.observe(self.now, changed)
+
+    def _open_spans(self) -> list[TimedCondition]:
+        spans: list[TimedCondition] = []
+        for own in self._spans.values():
+            spans += [span for span in own if span.start.duration > 0]
+        return spans
+
+    def _check_invariants(self, spans: Iterable[TimedCondition]) -> None:
+        for span in spans:
             invariant = span.condition.during
             truth = self.truth(span.start, invariant, span.binding)
             span.truth = min(span.truth, truth)
             if span.required and span.truth != TRUE:
-                raise TimedFailure(span.start, group[0].time, invariant, DURING)
-        for span in started:
-            self._watchers.add(span, span.condition.during, span.binding)
-        self.monitor.observe(group[0].time, changed)
+                raise TimedFailure(span.start, self.now, invariant, DURING)
 
     def _begin(self, event: Event) -> None:
         """All that is decided in the state before the happening."""
@@ -185,15 +227,17 @@ class Timeline:
                 violated = span.preference is not None and span.truth != TRUE
                 self.violations[span.preference] += violated
 
-    def _open(self, start: Event, action: DurativeAction) -> Iterator[_Span]:
+    def _open(self, start: Event, action: DurativeAction) -> Iterator[TimedCondition]:
         if action.condition.during != And():
-            yield _Span(start, action.condition, start.binding, required=True)
+            yield TimedCondition(start, action.condition, start.binding, required=True)
         for preference in action.preferences:
             for binding in self.state.bindings(preference.variables, start.binding):
-                yield _Span(start, preference.body, binding, preference=preference.name)
+                yield TimedCondition(
+                    start, preference.body, binding, preference=preference.name
+                )
         for variables, condition, effects in action.delayed:
             for binding in self.state.bindings(variables, start.binding):
-                yield _Span(start, condition, binding, effects=effects)
+                yield TimedCondition(start, condition, binding, effects=effects)
 
     def _bounds(self, event: Event) -> list[Compare]:
         if event.step is None or event.moment is None:
@@ -208,14 +252,14 @@ class Timeline:
             return False
         if limit is None:
             return False
-        close = (
-            "=" in bound.operator
-            and -self.tolerance <= event.duration - limit <= self.tolerance
-        )
+        slack = self.tolerance
+        if self.plan.rounding and event.step is not None:
+            slack = max(slack, self.plan.rounding[event.step])
+        close = "=" in bound.operator and -slack <= event.duration - limit <= slack
         return close or COMPARISONS[bound.operator](event.duration, limit)
 
-    def _apply(self, event: Event, crowded: bool) -> list[Place]:
-        """Returns the places that the event writes."""
+    def _apply(self, event: Event, window: Window | None) -> list[Place]:
+        """Returns the places that it writes. `window` has the events beside it."""
         state = self.state
         spans = [span for span in self._spans.get(event.step, ()) if span.effects]
         due = []
@@ -236,8 +280,7 @@ class Timeline:
                 writes.append(((FLUENT, *fluent), "adds to"))
             else:
                 writes.append(((FLUENT, *fluent), SETS))
-        if crowded:
-            window = self._window
+        if window:
             clash = window.clash(event, writes)
             if not clash:
                 clash = window.read(event, self._reads(event, spans).patterns)
@@ -247,11 +290,13 @@ class Timeline:
         for place, verb in writes:
             if place[0] == FLUENT or (place[1:] in state.facts) != (verb == "adds"):
                 self.causes[place] = event
+        if self.on_event:
+            self.on_event(event, outcome)
         outcome.apply((), ())
         state.changed()
         return [place for place, _ in writes]
 
-    def _reads(self, event: Event, spans: Sequence[_Span]) -> Reads:
+    def _reads(self, event: Event, spans: Sequence[TimedCondition]) -> Reads:
         reads = Reads(self.task).effects(event.effects, event.binding)
         for condition in (event.condition, *self._bounds(event)):
             reads.condition(condition, event.binding)

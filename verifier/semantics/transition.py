@@ -90,7 +90,7 @@ class GroundEffects:
         self._collect(effects, binding, TRUE)
         for more in decided:
             self._collect(*more)
-        self._values = {fluent: self._new_value(fluent) for fluent in self.updates}
+        self.values = {fluent: self._new_value(fluent) for fluent in self.updates}
 
     def _collect(
         self, effects: Sequence[Effect], binding: Binding, certainty: int
@@ -150,7 +150,7 @@ class GroundEffects:
                 state.unknown.add(fact)
             else:
                 state.unknown.discard(fact)
-        for fluent, value in self._values.items():
+        for fluent, value in self.values.items():
             if value is None:
                 state.unknown.add(fluent)
             else:

@@ -63,9 +63,11 @@ def state_after(domain: Domain, problem: Problem, steps: Iterable[Step]) -> Prob
     """The problem left after the steps. Raises `InputError` if one cannot run."""
     task = PlanningTask(domain, problem)
     plan = Plan(tuple(steps))
-    if any(step.action in domain.durative_actions for step in plan.steps):
+    if domain.is_hybrid or any(
+        step.action in domain.durative_actions for step in plan.steps
+    ):
         raise InputError.of(
-            "unsupported", "the state after durative steps depends on their times"
+            "unsupported", "the state after these steps depends on their times"
         )
     state = State(task)
     ground = task.ground_all(plan.steps)
@@ -92,7 +94,7 @@ def judge(
     Explaining a failure takes longer than finding it. Without `explain`, a verdict may
     lack its findings.
     """
-    if task.is_temporal or _has_parallel_steps(plan):
+    if task.is_temporal or (plan.times and plan.has_parallel_steps):
         return _judge_in_time(task, plan, tolerance)
     length = len(plan.steps)
     findings: tuple[Finding, ...] = ()
@@ -120,11 +122,6 @@ def judge(
         return _judge_in_time(task, plan, 0)
     cost, findings = scored(state, length, length)
     return Verdict("valid", None, None, cost, findings, length)
-
-
-def _has_parallel_steps(plan: Plan) -> bool:
-    stamps = set(plan.times)
-    return len(stamps) < len(plan.times) and None not in stamps
 
 
 def _judge_in_time(task: PlanningTask, plan: Plan, tolerance: float) -> Verdict:

@@ -213,7 +213,8 @@ def _check(
     try:
         verdict = judge(task, plan, tolerance, explain)
     except InputError as error:
-        return _error("problem", [error.finding])
+        is_endless = error.finding.kind == "endless-events"
+        return _error("domain" if is_endless else "problem", [error.finding])
     except RecursionError:
         return _error(
             "domain",

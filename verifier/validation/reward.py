@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
@@ -26,9 +25,9 @@ from planproof.verifier.plans.reader import extracted_tag, read_plan
 from planproof.verifier.reader.domain import read_domain
 from planproof.verifier.reader.problem import read_problem
 from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.playing import played
 from planproof.verifier.semantics.state import TRUE, State
 from planproof.verifier.semantics.task import PlanningTask
-from planproof.verifier.semantics.timeline import TimedFailure, Timeline
 from planproof.verifier.semantics.transition import run
 from planproof.verifier.validation.check import TOLERANCE, judge
 from planproof.verifier.validation.verdict import Verdict
@@ -165,9 +164,7 @@ def _in_time(
 ) -> tuple[int, State]:
     if verdict.failure == "malformed":
         return 0, State(task)
-    timeline = Timeline(task, plan, exact(tolerance))
-    with suppress(TimedFailure):
-        timeline.run()
+    timeline = played(task, plan, exact(tolerance))
     ended = set()
     for group in timeline.past:
         for event in group:

@@ -26,12 +26,6 @@ class Stepper:
     """
 
     def __init__(self, task: PlanningTask) -> None:
-        if task.is_temporal:
-            message = (
-                "a task with durative actions or timed literals "
-                "cannot be run one step at a time"
-            )
-            raise InputError.of("unsupported", message, fix="validate the whole plan")
         self._task = task
         self._state = State(task)
         self._steps: list[Step] = []
@@ -68,20 +62,10 @@ class Stepper:
 
     def apply(self, step: Step | str) -> Finding | None:
         """Run the step. If it cannot run, the state stays, and the finding says why."""
-        if isinstance(step, str):
-            try:
-                written = read_plan(
-                    step, self._task.domain, self._task.objects, "<step>"
-                )
-            except InputError as error:
-                return error.finding
-            if len(written.steps) != 1 or written.garbled:
-                return Finding(
-                    "garbled-step",
-                    f"this is not exactly one step: {step}",
-                    len(self._steps) + 1,
-                )
-            step = written.steps[0]
+        written = self._read(step)
+        if isinstance(written, Finding):
+            return written
+        [step] = written.steps
         ground = self._task.ground(step)
         index = len(self._steps)
         if ground is None:
@@ -90,6 +74,18 @@ class Stepper:
             return judge(self._task, Plan([*self._steps, step])).findings[0]
         self._steps.append(step)
         return None
+
+    def _read(self, step: Step | str) -> Plan | Finding:
+        if not isinstance(step, str):
+            return Plan([step])
+        try:
+            written = read_plan(step, self._task.domain, self._task.objects, "<step>")
+        except InputError as error:
+            return error.finding
+        if len(written.steps) != 1 or written.garbled:
+            message = f"this is not exactly one step: {step}"
+            return Finding("garbled-step", message, len(self._steps) + 1)
+        return written
 
     def verdict(self) -> Verdict:
         """On the steps so far as a whole plan, with its constraints and its cost."""

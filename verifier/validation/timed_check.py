@@ -5,20 +5,16 @@ Other plans never load this.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from planproof.verifier.explanation import diagnosis, timed_findings
 from planproof.verifier.finding import Finding
-from planproof.verifier.pddl.conditions import And, Parameter
-from planproof.verifier.pddl.domain import Action
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.semantics.arithmetic import exact
+from planproof.verifier.semantics.playing import played
 from planproof.verifier.semantics.state import TRUE
 from planproof.verifier.semantics.task import PlanningTask
-from planproof.verifier.semantics.timeline import TimedFailure, Timeline
 from planproof.verifier.validation.cost import scored
 from planproof.verifier.validation.verdict import Verdict
 
@@ -30,13 +26,11 @@ _LISTED = 20
 
 def judge_in_time(task: PlanningTask, plan: Plan, tolerance: float) -> Verdict:
     length = len(plan.steps)
-    if finding := _malformed(task, plan):
+    if finding := malformed_in_time(task, plan):
         return Verdict("invalid", "malformed", finding.step, None, (finding,), length)
-    timeline = Timeline(task, plan, exact(tolerance))
-    try:
-        timeline.run()
-    except TimedFailure as failure:
-        finding = timed_findings.stuck(timeline, failure)
+    timeline = played(task, plan, exact(tolerance))
+    if timeline.failure:
+        finding = timed_findings.stuck(timeline, timeline.failure)
         return Verdict(
             "invalid", "precondition", finding.step, None, (finding,), length
         )
@@ -83,18 +77,12 @@ def _violated(counts: dict[str, int]) -> tuple[Finding, ...]:
     )
 
 
-def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
-    actions = task.domain.all_actions
+def malformed_in_time(task: PlanningTask, plan: Plan) -> Finding | None:
     stamped = any(time is not None for time in plan.times)
-    for index, (name, args) in enumerate(plan.steps):
-        if name not in actions or not _fit(task, args, actions[name].parameters):
-            # Whether a step is well formed depends on its action's parameters alone.
-            outlines = {
-                name: Action(name, each.parameters, And(), ())
-                for name, each in actions.items()
-            }
-            domain = replace(task.domain, actions=outlines, durative_actions={})
-            return diagnosis.malformed(PlanningTask(domain, task.problem), plan, index)
+    for index, step in enumerate(plan.steps):
+        name = step.action
+        if not task.fits(step):
+            return diagnosis.malformed(task, plan, index)
         durative = name in task.domain.durative_actions
         time = plan.times[index] if plan.times else None
         if time is None and (durative or (stamped and task.is_temporal)):
@@ -108,19 +96,9 @@ def _malformed(task: PlanningTask, plan: Plan) -> Finding | None:
             )
         else:
             continue
-        step = plan.steps[index]
         message = f"step {index + 1} is malformed: {step}\n{reason}"
         fix = f"write it as TIME: {step}"
         if durative:
             fix += " [DURATION]"
         return Finding(kind, message, index + 1, plan.position(index), fix)
     return None
-
-
-def _fit(
-    task: PlanningTask, args: Sequence[str], parameters: Sequence[Parameter]
-) -> bool:
-    if len(args) != len(parameters):
-        return False
-    pairs = zip(args, parameters, strict=True)
-    return all(arg in task.members(parameter.types) for arg, parameter in pairs)

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from planproof.cli import NO, UNUSABLE, YES
 from planproof.verifier.finding import counted
 from planproof.verifier.pddl.conditions import number_text
-from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.rendering import printable
 
 STATUS = {
@@ -52,21 +51,6 @@ def _seconds(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError("expected a number of seconds above 0")
-
-
-def plan_lines(plan: Plan) -> list[str]:
-    """One line a step, with its time and duration if it has them."""
-    lines = []
-    for index, step in enumerate(plan.steps):
-        time = plan.times[index] if plan.times else None
-        duration = plan.durations[index] if plan.durations else None
-        line = str(step)
-        if time is not None:
-            line = f"{number_text(float(time))}: {line}"
-        if duration is not None:
-            line += f" [{number_text(float(duration))}]"
-        lines.append(line)
-    return lines
 
 
 def size(steps: int, cost: float | None) -> str:

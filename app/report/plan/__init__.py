@@ -1,1 +1,1 @@
-"""The page of one plan: its verdict, what each step changes, and the causal links."""
+"""The page of one plan: its verdict, its states, and its causal links or Gantt chart."""

@@ -6,7 +6,12 @@ What cannot be rewritten is named.
 from dataclasses import replace
 
 from planproof.verifier.grounding.budget import Unsupported
-from planproof.verifier.pddl.conditions import Arithmetic, Compare, Expression
+from planproof.verifier.pddl.conditions import (
+    Arithmetic,
+    Compare,
+    Expression,
+    replaced_in,
+)
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.durative import DURATION, START, Bound, DurativeAction
 from planproof.verifier.pddl.effects import Effect, ForEach, Update, When
@@ -33,6 +38,10 @@ def plain_forms(domain: Domain) -> Domain:
 
 
 def _durative(action: DurativeAction, domain: Domain) -> DurativeAction:
+    if action.continuous:
+        raise Unsupported(
+            f"it does not support continuous effects, which '{action.name}' has"
+        )
     if action.delayed:
         raise Unsupported(
             f"it does not support conditional effects, which '{action.name}' has"
@@ -100,7 +109,7 @@ def _effect(effect: Effect, duration: Expression | None) -> Effect:
         return effect
     amount = effect.amount
     if duration is not None:
-        amount = _with_duration(amount, duration)
+        amount = replaced_in(amount, {DURATION: duration})
     if effect.operator in _SCALING:
         return Update(
             "assign",
@@ -108,12 +117,3 @@ def _effect(effect: Effect, duration: Expression | None) -> Effect:
             Arithmetic(_SCALING[effect.operator], (effect.fluent, amount)),
         )
     return Update(effect.operator, effect.fluent, amount)
-
-
-def _with_duration(expression: Expression, duration: Expression) -> Expression:
-    if isinstance(expression, Arithmetic):
-        return Arithmetic(
-            expression.operator,
-            tuple(_with_duration(e, duration) for e in expression.operands),
-        )
-    return duration if expression == DURATION else expression

@@ -16,7 +16,7 @@ class RepairEdit:
     With no `before`, a step goes last.
     """
 
-    kind: Literal["insert", "remove", "replace", "move"]
+    kind: Literal["insert", "remove", "replace", "move", "retime"]
     step: int | None = None
     old: str | None = None
     new: str | None = None
@@ -31,6 +31,8 @@ class RepairEdit:
                 return f"remove step {self.step}, {self.old}"
             case "replace":
                 return f"replace step {self.step}, {self.old}, with {self.new}"
+            case "retime":
+                return f"retime step {self.step}, {self.old}, as {self.new}"
             case "move":
                 return f"move step {self.step}, {self.old}, to run {where}"
 

@@ -1,10 +1,12 @@
 """Make a broken plan valid with few edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import Literal
 
+from planproof.verifier.analysis.blocked_goal import why_unreachable
 from planproof.verifier.finding import InputError
 from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.pddl.domain import Domain
@@ -13,11 +15,11 @@ from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.planning.features import (
     has_constraints,
     has_preferences,
-    timing,
 )
 from planproof.verifier.planning.portfolio import Solution, solve
 from planproof.verifier.planning.repair.alignment import Alignment, Entry
 from planproof.verifier.planning.repair.edits import RepairEdit, edits_between
+from planproof.verifier.planning.repair.in_time import TimedRepair, repair_in_time
 from planproof.verifier.planning.space import Space
 from planproof.verifier.semantics.state import State
 from planproof.verifier.semantics.task import PlanningTask
@@ -26,6 +28,8 @@ from planproof.verifier.validation.check import judge, state_after
 
 _SEARCH_SHARE = 0.5
 """Of the time limit. The rest is kept for the planners."""
+_SCHEDULED = 6
+"""How many repairs of a temporal plan's steps are tried in time."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Repair:
     """If `valid` or `repaired`, `steps` has passed the validator.
 
     `kept` of them are the old plan's. The other statuses are those of a `Solution`.
+    `plan` has the steps with their times and durations.
     """
 
     status: Literal["valid", "repaired", "unsolvable", "gave-up", "unsupported"]
@@ -42,6 +47,7 @@ class Repair:
     cost: float | None = None
     reason: str = ""
     notes: tuple[str, ...] = ()
+    plan: Plan | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.status in ("valid", "repaired")
@@ -65,63 +71,104 @@ def repair(
     order = plan.order or range(len(plan.steps))
     steps = [plan.steps[index] for index in order]
     if (verdict := judge(task, plan)).valid:
-        return Repair("valid", tuple(steps), kept=len(steps), cost=verdict.cost)
-    if feature := timing(domain, problem):
-        reason = (
-            "the plan is invalid, and repair cannot analyse start times, durations or"
-            f" overlapping steps, which the task's {feature} call for;"
-            " 'planproof validate' says what is wrong,"
-            " and 'planproof solve' may find a new plan"
+        same = plan if plan.times else Plan(steps)
+        return Repair(
+            "valid", tuple(steps), kept=len(steps), cost=verdict.cost, plan=same
         )
-        return Repair("unsupported", reason=reason)
-
     notes = []
     if has_constraints(domain, problem) or has_preferences(domain, problem):
         notes.append(
             "constraints and preferences do not guide the edits;"
             " they are only checked afterwards"
         )
-
-    def checked(entries: Sequence[Entry]) -> Repair | None:
-        new = tuple(
-            steps[entry] if isinstance(entry, int) else entry for entry in entries
+    if task.is_temporal:
+        return _repair_in_time(task, plan, deadline, notes)
+    solutions: list[Solution] = []
+    for entries in _candidates(task, steps, deadline, notes, solutions):
+        new = Plan(
+            tuple(steps[each] if isinstance(each, int) else each for each in entries)
         )
-        verdict = judge(task, Plan(new))
-        if not verdict.valid:
-            return None
-        kept = sum(isinstance(entry, int) for entry in entries)
-        return Repair(
-            "repaired",
-            new,
-            edits_between(plan, order, entries),
-            kept,
-            verdict.cost,
-            "",
-            (*notes,),
+        if (verdict := judge(task, new)).valid:
+            edits = edits_between(plan, order, entries)
+            return _repaired(new, entries, edits, verdict.cost, notes)
+    return _failure(solutions[-1], deadline, tuple(notes))
+
+
+def _repaired(
+    plan: Plan,
+    entries: Sequence[Entry],
+    edits: tuple[RepairEdit, ...],
+    cost: float | None,
+    notes: Sequence[str],
+) -> Repair:
+    kept = sum(isinstance(entry, int) for entry in entries)
+    return Repair(
+        "repaired", tuple(plan.steps), edits, kept, cost, "", tuple(notes), plan
+    )
+
+
+def _repair_in_time(
+    task: PlanningTask, plan: Plan, deadline: Deadline, notes: list[str]
+) -> Repair:
+    def mend(
+        untimed: PlanningTask, steps: Sequence[Step], seconds: float
+    ) -> Iterator[Sequence[Entry]]:
+        return islice(
+            _candidates(untimed, steps, Deadline(seconds), notes, []), _SCHEDULED
         )
 
-    search_deadline = Deadline(time_limit * _SEARCH_SHARE)
-    for entries in _alignments(task, steps, search_deadline, notes):
-        if result := checked(entries):
-            return result
+    if reason := why_unreachable(task.domain, task.problem):
+        return Repair("unsolvable", reason=reason)
+    found = repair_in_time(task, plan, deadline, mend)
+    if found is None:
+        solution = solve(
+            task.domain, task.problem, planner="auto", time_limit=deadline.spare()
+        )
+        if solution.status == "unsupported":
+            reason = (
+                "no other times make these steps valid, and no planner can find others"
+            )
+            return Repair(
+                "gave-up", reason=f"{reason}: {solution.reason}", notes=tuple(notes)
+            )
+        if solution.plan is None:
+            return _failure(solution, deadline, tuple(notes))
+        order = plan.order or range(len(plan.steps))
+        steps = [plan.steps[index] for index in order]
+        found = TimedRepair(order, _reusing(steps, [], solution.steps), solution.plan)
+    cost = judge(task, found.plan).cost
+    return _repaired(found.plan, found.entries, found.edits(plan), cost, notes)
 
+
+def _candidates(
+    task: PlanningTask,
+    steps: Sequence[Step],
+    deadline: Deadline,
+    notes: list[str],
+    solutions: list[Solution],
+) -> Iterator[Sequence[Entry]]:
+    """Repairs that are yet to be validated, best first.
+
+    The planners' answers are added to `solutions`.
+    """
+    yield from _alignments(
+        task, steps, Deadline(deadline.spare() * _SEARCH_SHARE), notes
+    )
     # Plan onwards from ever less of what runs, since the steps may have led into a
     # dead end.
     runs = list(_runnable(task, steps))
-    lengths = sorted(
+    for length in sorted(
         {len(runs), max(0, len(runs) - 1), len(runs) // 2, 0}, reverse=True
-    )
-    for length in lengths:
-        start = state_after(domain, problem, [steps[index] for index in runs[:length]])
+    ):
+        start = state_after(
+            task.domain, task.problem, [steps[index] for index in runs[:length]]
+        )
         seconds = deadline.spare()
         if length:
             seconds /= 2
-        solution = solve(domain, start, planner="auto", time_limit=seconds)
-        if solution.status != "solved":
-            continue
-        if result := checked(_reusing(steps, runs[:length], solution.steps)):
-            return result
-    return _failure(solution, deadline, tuple(notes))
+        solutions.append(solve(task.domain, start, planner="auto", time_limit=seconds))
+        if solutions[-1].status == "solved":
+            yield _reusing(steps, runs[:length], solutions[-1].steps)
 
 
 def _failure(solution: Solution, deadline: Deadline, notes: tuple[str, ...]) -> Repair:

@@ -1,0 +1,15 @@
+(define (domain survey)
+  (:requirements :typing :durative-actions :numeric-fluents :timed-initial-literals)
+  (:types rover site)
+  (:predicates (at ?r - rover ?s - site) (road ?from ?to - site) (daylight) (pictured ?s - site))
+  (:functions (distance ?from ?to - site) (speed ?r - rover))
+  (:durative-action drive
+    :parameters (?r - rover ?from ?to - site)
+    :duration (= ?duration (/ (distance ?from ?to) (speed ?r)))
+    :condition (and (at start (at ?r ?from)) (at start (road ?from ?to)))
+    :effect (and (at start (not (at ?r ?from))) (at end (at ?r ?to))))
+  (:durative-action photograph
+    :parameters (?r - rover ?s - site)
+    :duration (= ?duration 2)
+    :condition (and (over all (at ?r ?s)) (over all (daylight)))
+    :effect (at end (pictured ?s))))

@@ -1,0 +1,6 @@
+(define (problem two-sites) (:domain survey)
+  (:objects r1 - rover base ridge crater - site)
+  (:init (at r1 base) (daylight) (at 20 (not (daylight))) (= (speed r1) 3)
+         (road base ridge) (= (distance base ridge) 8)
+         (road ridge crater) (= (distance ridge crater) 15))
+  (:goal (and (pictured ridge) (pictured crater))))

@@ -1,0 +1,1 @@
+"""Change in continuous time (PDDL+): processes, events and effects with `#t`."""
