@@ -164,6 +164,10 @@ def in_browser(tmp_path):
         script = f"(async () => {{ {script} document.body.dataset.seen = JSON.stringify(seen); }})();"
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         text = page.read_text(encoding="utf-8").replace("'sha256-", f"'sha256-{digest}' 'sha256-", 1)
+        if digest not in text:
+            text = text.replace(
+                "default-src 'none';", f"default-src 'none'; script-src 'sha256-{digest}';", 1
+            )
         copy = tmp_path / "driven.html"
         copy.write_text(text.replace("</body>", f"<script>{script}</script></body>"), encoding="utf-8")
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]

@@ -190,7 +190,8 @@ def test_a_packs_phrases_are_steps(as_json):
     status, [result] = as_json("tabletop", "problem.pddl", "reply.txt")
     assert (status, result["steps"]) == (0, ["(grasp a)", "(place a t)"])
     assert planproof.validate("tabletop", PROBLEM, Path("reply.txt")).valid
-    assert not planproof.validate("pack", PROBLEM, Path("reply.txt")).valid
+    assert planproof.validate("tabletop", PROBLEM, "Grasp the a.\n(place a t)").valid
+    assert not planproof.validate("pack", PROBLEM, "Grasp the a.\n(place a t)").valid
 
 
 def test_a_broken_pack_is_not_the_plans_fault():

@@ -61,7 +61,7 @@ def test_the_output_and_the_plan_file_are_read(planner, goal, length, capsys):
 
 @pytest.mark.parametrize(
     ("planner", "goal", "hint"),
-    [("pyperplan", "(at b)", ".soln"), ("enhsp", "(and (at a) (at b))", "it found no plan")],
+    [("pyperplan", "(at b)", ".soln"), ("enhsp", "(and (at a) (at b))", "found no plan")],
 )
 def test_a_log_without_the_steps_says_so(planner, goal, hint, capsys):
     run(planner, goal)

@@ -245,11 +245,3 @@ def test_either_types_and_unused_requirements_are_no_obstacle():
       (:action set :parameters (?o - (either x y)) :effect (a ?o))"""
     domain, problem = task(body, "", "(a o)", needs=":typing :derived-predicates")
     assert solve(domain, problem, planner="fast-downward", time_limit=120).steps == (Step("set", ("o",)),)
-
-
-def test_repair_says_what_it_cannot_analyse_in_a_temporal_plan():
-    refusal = repair(
-        *timed("(= ?duration 1)", "(increase (n) 1)"), Plan((Step("go"),), times=[0], durations=[1])
-    )
-    assert (refusal.status, refusal.steps) == ("unsupported", ())
-    assert "start times, durations or overlapping steps" in refusal.reason

@@ -50,7 +50,7 @@ ERRORS = [
     ("(at ?i ?p))))\n  (:action take", "(bare ?p))))\n  (:action take", "not-stratified", "("),
     ("(increase (room ?p) 1)))", "(increase (room ?p) 1))", "unbalanced", ""),
     ("(:constants", "(:konstants", "unknown-section", ":konstants"),
-    ("(:action drop", "(:process drop", "unsupported", ":process"),
+    ("(:action drop", "(:method drop", "unsupported", ":method"),
     ("(when (fragile ?i)", "(probabilistic 0.5", "unsupported", "probabilistic"),
     ("(at pen desk)", "(at pan desk)", "unknown-object", "pan"),
     ("(at pen desk)", "(at pen)", "wrong-arity", "at"),

@@ -151,14 +151,14 @@ def test_plain_steps_with_one_time_stamp_must_not_interfere(domain, problem):
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        ("(at end (done ?p)) (at", "(increase (bill) (* #t 2)) (at", "unsupported"),
+        ("(at end (done ?p)) (at", "(increase (bill) (+ #t 2)) (at", "not-continuous"),
         ("(at end (done ?p)) (at", "(done ?p) (at", "syntax"),
         ("(over all (power))", "(power)", "syntax"),
         ("(at end (tender ?p))", "(at start (tender ?p))", "syntax"),
         (":duration (= ?duration (minutes ?p))", "", "missing-section"),
         ("(= ?duration (minutes ?p))", "(= ?time 3)", "syntax"),
         ("(:action cut", "(:action boil", "duplicate-name"),
-        ("(:action cut", "(:event cut", "unsupported"),
+        ("(:action cut", "(:process cut", "not-continuous"),
     ],
 )
 def test_refusals(old, new, code):

@@ -7,7 +7,6 @@ import pytest
 
 from planproof.verifier import Step, check_plan, read_domain, read_plan, read_problem, state_after
 from planproof.verifier.explanation.causal_links import causal_links, serving
-from planproof.verifier.explanation.trace import trace
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.trim import trim
 
@@ -122,17 +121,9 @@ def test_a_worse_metric_is_pointed_out():
     [
         ({"more": "(:constraints (sometime (on b)))"}, "trajectory constraints"),
         ({"more": "(:constraints (preference p (sometime (on b))))"}, "preferences"),
-        ({"init": "(at 5 (on b))"}, "timed initial literals"),
     ],
 )
 def test_what_cannot_be_analysed_is_named(parts, feature):
     result = trimmed(*lamps("(on a)", **parts), "(light b) (light a)")
     assert result.status == "unsupported"
     assert feature in result.findings[0].message
-
-
-def test_a_temporal_plan_is_not_traced():
-    domain, problem = lamps("(on a)", "(at 5 (on b))")
-    traced = trace(PlanningTask(domain, problem), read_plan("1: (light a)", domain, domain.constants))
-    assert traced.steps == ()
-    assert "timed initial literals" in traced.lines()[0]

@@ -14,6 +14,7 @@ from planproof.verifier.lint.unused import unused_findings
 from planproof.verifier.lint.widths import width_findings
 from planproof.verifier.pddl.domain import Domain
 from planproof.verifier.pddl.problem import Problem
+from planproof.verifier.reader.bddl import check_not_bddl
 from planproof.verifier.reader.domain import domain_in
 from planproof.verifier.reader.problem import problem_in
 from planproof.verifier.validation.inputs import Document
@@ -93,6 +94,12 @@ def _read(
 ) -> tuple[Reading, Read | None]:
     text = document.read()
     plain, model = _attempt(Reading(text, document.name), read)
+    if plain.errors and "(problem" in plain.code:
+        try:
+            check_not_bddl(plain)
+        except InputError as error:
+            plain.errors[:], plain.warnings[:] = [error.finding], []
+            return plain, None
     if plain.may_be_misnested:
         mended, mended_model = _attempt(Reading(text, document.name, mend=True), read)
         if len(mended.errors) <= len(plain.errors) + 1:

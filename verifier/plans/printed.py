@@ -63,4 +63,4 @@ def _applied(call: str) -> str:
 def _decimal(numerator: str, denominator: str) -> str:
     from decimal import Decimal
 
-    return f"{Decimal(numerator) / Decimal(denominator):.12f}"
+    return f"{Decimal(numerator) / Decimal(denominator):.12f}".rstrip("0").rstrip(".")

@@ -26,7 +26,7 @@ class _PlainLines(dict[str, Step | None]):
 
     def __missing__(self, line: str) -> Step | None:
         match = _PLAIN.fullmatch(line)
-        if match is None:
+        if match is None or " - " in (match[1] or ""):
             raise KeyError(line)
         step = step_of(match[1].lower()) if match[1] else None
         if len(self) >= _REMEMBERED_LINES:

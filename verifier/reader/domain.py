@@ -40,7 +40,15 @@ def read_domain(text: str, source: str = "<domain>") -> Domain:
 
     `source` names the text in findings.
     """
-    return domain_in(Source(text, source))
+    file = Source(text, source)
+    try:
+        return domain_in(file)
+    except InputError as error:
+        from planproof.verifier.reader.bddl import check_not_bddl
+
+        if error.finding.kind == "wrong-file":
+            check_not_bddl(file)
+        raise
 
 
 def domain_in(file: Source) -> Domain:

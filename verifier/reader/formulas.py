@@ -280,11 +280,11 @@ class Formulas:
         if not name:
             raise self.source.expected("a function", parent, index)
         signature = self.domain.functions.get(name)
-        if signature is None and name == "total-cost":
+        if signature is None and name == "total-cost" and self.scope.in_domain:
             signature = Signature(name, ())
             self.scope.has_undeclared_cost = True
             message = "'total-cost' is not declared"
-            fix = "add (:functions (total-cost)) to the domain"
+            fix = "add (total-cost) to :functions"
             self.source.warn("undeclared-cost", message, *where, fix)
         if signature is None:
             if name in _UNSUPPORTED:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -30,9 +29,6 @@ _ORDER = (
     ":metric",
     ":length",
 )
-# Left to `re` to compile, since only a problem with a fault needs them.
-_LIBERO_SECTION = r"\(\s*:(?:language|regions|fixtures|obj_of_interest)\b"
-_SYNSET = r"\w\.n\.\d\d_\d|\(\s*:domain\s+(?:igibson|omnigibson|robosuite)\b"
 
 
 def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Problem:
@@ -42,7 +38,14 @@ def read_problem(text: str, domain: Domain, source: str = "<problem>") -> Proble
     """
     if problem := _read_in_bulk(Source(text, source), domain):
         return problem
-    return problem_in(Source(text, source), domain)
+    file = Source(text, source)
+    try:
+        return problem_in(file, domain)
+    except InputError:
+        from planproof.verifier.reader.bddl import check_not_bddl
+
+        check_not_bddl(file)
+        raise
 
 
 def read_condition(
@@ -100,23 +103,7 @@ def _read_in_bulk(source: Source, domain: Domain) -> Problem | None:
 
 def problem_in(source: Source, domain: Domain) -> Problem:
     source.narrow_to("problem")
-    if re.search(_LIBERO_SECTION, source.code):
-        raise _bddl(source)
-    try:
-        return _read(source, domain)[0]
-    except InputError:
-        if source.name.lower().endswith(".bddl") or re.search(_SYNSET, source.code):
-            raise _bddl(source) from None
-        raise
-
-
-def _bddl(source: Source) -> InputError:
-    message = (
-        "this is BDDL, the task language of BEHAVIOR and LIBERO, and not PDDL\n"
-        "its facts are judged by a simulator, and it has no actions to check a plan by"
-    )
-    fix = "write the task as a PDDL problem; 'planproof bench libero' runs LIBERO's own"
-    return InputError.of("unsupported", message, source.name, fix=fix)
+    return _read(source, domain)[0]
 
 
 def _read(

@@ -26,7 +26,7 @@ class Scope:
         requirements: Iterable[str] = (),
         in_domain: bool = False,
     ) -> None:
-        self._in_domain = in_domain
+        self.in_domain = in_domain
         self.has_undeclared_cost = False
         self.source = source
         self.domain = domain
@@ -215,7 +215,7 @@ class Scope:
         return word
 
     def _as_constant(self, word: str, known: Iterable[str]) -> str | None:
-        if not self._in_domain:
+        if not self.in_domain:
             return None
         fix = f"a domain cannot name a problem's object: move '{word}' to :constants"
         if meant := suggest(word, known):

@@ -24,7 +24,6 @@ def scored(
     if metric is None:
         return length, ()
     state.values.setdefault(("total-time",), total_time)
-    state.values.setdefault(("total-cost",), 0)
     try:
         value = calculate(metric.expression, {}, state.value)
         if value is not None:

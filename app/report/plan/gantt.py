@@ -8,7 +8,7 @@ from planproof.report.plan.axes import Axis
 from planproof.report.plan.ledger import LedgerLine, reasons_of, tag_of
 from planproof.report.plan.plots import FluentPlot, plots_of
 from planproof.report.plan.selection import SHOWN, shown_positions
-from planproof.report.plan.snapshot import Snapshot, snapshot_of
+from planproof.report.plan.snapshot import StateShown, snapshot_of
 from planproof.verifier import Verdict
 from planproof.verifier.explanation.timed_trace import Occurrence, TimedTrace
 from planproof.verifier.explanation.unmet import short_text
@@ -51,7 +51,7 @@ class Gantt:
     axis: Axis
     failed_at: float | None
     ledger: list[LedgerLine]
-    snapshot: Snapshot | None
+    snapshot: StateShown | None
     plots: list[FluentPlot]
     plots_left_out: int
 
@@ -201,7 +201,7 @@ def _snapshot(
     traced: TimedTrace,
     failed_at: float | None,
     reasons: Sequence[str],
-) -> Snapshot | None:
+) -> StateShown | None:
     run = traced.timeline
     if verdict.valid or run is None:
         return None

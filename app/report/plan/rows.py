@@ -8,7 +8,7 @@ from itertools import islice
 from planproof.report.plan.arcs import Arc, arcs_of
 from planproof.report.plan.ledger import LedgerLine, reasons_of, tag_of
 from planproof.report.plan.selection import shown_positions
-from planproof.report.plan.snapshot import Snapshot, snapshot_of
+from planproof.report.plan.snapshot import StateShown, snapshot_of
 from planproof.verifier import Verdict
 from planproof.verifier.explanation import diagnosis
 from planproof.verifier.explanation.achievers import bound
@@ -44,7 +44,7 @@ class Chart:
 
     rows: list[Row]
     arcs: list[Arc]
-    snapshot: Snapshot | None
+    snapshot: StateShown | None
     earlier: LedgerLine | None
 
     @property
@@ -142,7 +142,7 @@ def _snapshot(
     traced: Trace,
     ground: Sequence[GroundStep],
     reasons: dict[int | None, list[str]],
-) -> Snapshot | None:
+) -> StateShown | None:
     if verdict.valid:
         return None
     number = traced.stopped or verdict.step

@@ -24,7 +24,7 @@ class FactList:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class StateShown:
     title: str
     reasons: Sequence[str]
     lists: Sequence[FactList]
@@ -32,7 +32,7 @@ class Snapshot:
 
 def snapshot_of(
     title: str, state: State, reasons: Sequence[str], step: str = ""
-) -> Snapshot:
+) -> StateShown:
     """What concerns the step or the reasons comes first, so that it is never left out."""
     task = state.task
     concerned = set(re.findall(r"[^\s()]+", step))
@@ -68,4 +68,4 @@ def snapshot_of(
         listed("Values", fluents, len(fluents) < 60, values=True),
         listed("True throughout", fixed, len(fixed) < 20),
     ]
-    return Snapshot(title, reasons, [each for each in lists if each.items])
+    return StateShown(title, reasons, [each for each in lists if each.items])
