@@ -3,8 +3,9 @@
     python benchmarks/pddl_plus.py FOLDER... --val PATH/TO/Validate --kairos PATH/TO/kairos --out DIR
 
 Under each FOLDER, every folder with one domain is used. Its plans are the .txt files in it or else,
-for its first problems, those that Kairos finds. A mutant has a step moved in time, lengthened,
-shortened, left out or done again. Each disagreement is printed, and its plan is kept in DIR.
+for its first problems, those that Kairos finds. An invalid one is also repaired. A mutant has a step
+moved in time, lengthened, shortened, left out or done again. Each disagreement is printed,
+and its plan is kept in DIR.
 """
 
 import argparse
@@ -17,11 +18,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from planproof import load
-from planproof.verifier import Plan, read_text
+from planproof.verifier import Plan, read_text, repair
 from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.planning.timing.scheduling import plan_of, slots_of
+from planproof.verifier.validation.check import TOLERANCE
 
-TOLERANCE = "0.001"
 PROBLEMS = 3
 
 
@@ -37,11 +38,13 @@ def by_val(program: str, *files: Path) -> str:
     said = output(program, "-t", TOLERANCE, *files)
     if "Plan valid" in said:
         return "valid"
-    return "invalid" if re.search("Plan invalid|Plan failed to execute", said) else "none"
+    return "invalid" if re.search("Plan invalid|Plan failed to execute|access undefined", said) else "none"
 
 
 def by_kairos(program: str, *files: Path) -> str:
-    found = re.search(r"\b(?:in)?valid\b", output(program, "validate", *files).lower())
+    found = re.search(
+        r"\b(?:in)?valid\b", output(program, "validate", *files, "--epsilon", TOLERANCE).lower()
+    )
     return found[0] if found else "none"
 
 
@@ -99,8 +102,10 @@ def main() -> None:
             task = load(domain, problem)
             plan = task.validate(text).plan
             assert plan is not None
+            # Mutants of an invalid plan would nearly all be invalid.
+            plan = repair(task.domain, task.problem, plan, time_limit=5).plan or plan
             mutants = ["\n".join(plan_lines(mutant(plan, rng))) for _ in range(args.mutants)]
-            for each in dict.fromkeys([text, *mutants]):
+            for each in dict.fromkeys([text, "\n".join(plan_lines(plan)), *mutants]):
                 count = counts[folder.name]
                 count["plans"] += 1
                 file = args.out / f"{folder.name.replace(' ', '-')}-{count['plans']}.txt"

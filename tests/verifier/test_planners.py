@@ -245,3 +245,20 @@ def test_either_types_and_unused_requirements_are_no_obstacle():
       (:action set :parameters (?o - (either x y)) :effect (a ?o))"""
     domain, problem = task(body, "", "(a o)", needs=":typing :derived-predicates")
     assert solve(domain, problem, planner="fast-downward", time_limit=120).steps == (Step("set", ("o",)),)
+
+
+@needs("tamer")
+def test_a_type_without_objects_is_no_trouble():
+    body = """(:types ghost) (:predicates (seen ?g - ghost) (done)) (:functions (age ?g - ghost))
+      (:durative-action haunt :parameters (?g - ghost) :duration (= ?duration (age ?g))
+        :effect (at end (seen ?g)))
+      (:durative-action go :parameters () :duration (= ?duration 1) :effect (at end (done)))"""
+    assert solve(*task(body, "", "(done)"), planner="tamer").steps == (Step("go"),)
+
+
+def test_after_a_planners_crash_the_next_is_tried(monkeypatch):
+    monkeypatch.setattr(external, "lacking", lambda _: None)
+    monkeypatch.setattr(external, "run_group", lambda *_: 139)
+    body = "(:predicates (done)) (:durative-action go :duration (= ?duration 1) :effect (at end (done)))"
+    assert solve(*task(body, "", "(done)"), planner="tamer").reason == "it failed: exit status 139"
+    assert solve(*task(body, "", "(done)"), planner="auto").planner == "sequential"

@@ -165,3 +165,13 @@ def test_a_step_that_may_last_no_time_is_no_proof():
     )
     assert validate(*task, ["0: (photograph r1 ridge) [0]", "0: (photograph r1 crater) [0]"]).valid
     assert solve(*parsed(task)[:2], planner="sequential").status != "unsolvable"
+
+
+def test_one_wrong_time_in_a_long_plan_costs_one_edit():
+    task = ROVER[0], ROVER[1].replace("(at 20", "(at 9999")
+    lines = [f"{3 * n}: (photograph r1 base) [2]" for n in range(300)]
+    lines += ["900: (drive r1 base ridge) [2.667]"]
+    lines += [f"{902 + 3 * n}: (photograph r1 ridge) [2]" for n in range(300)]
+    lines += ["1802: (drive r1 ridge crater) [5]", "1808: (photograph r1 crater) [2]"]
+    plan, kinds = repaired(task, lines)
+    assert (plan[301], kinds) == ("902.667: (photograph r1 ridge) [2]", ["retime"])

@@ -146,6 +146,7 @@ def _task_for(
     if not domain.derived:
         domain, problem = _with_plain_types(planner, domain, problem)
     if planner == "tamer":
+        domain = _without_empty_types(domain, problem)
         problem = _with_all_values(domain, problem)
     return replace(domain, requirements=_REQUIREMENTS), problem
 
@@ -163,6 +164,18 @@ def _with_plain_types(
             reason += " in a task with 'either' types or types of several parents"
         raise Unsupported(reason)
     return flat_types(domain, problem)
+
+
+def _without_empty_types(domain: Domain, problem: Problem) -> Domain:
+    """Tamer crashes on whatever has a parameter for which there is no object."""
+    task = PlanningTask(domain, problem)
+    tables: dict[str, Any] = {}
+    for name in ("predicates", "functions", "actions", "durative_actions"):
+        declared = getattr(domain, name).items()
+        tables[name] = {
+            key: each for key, each in declared if task.combinations(each.parameters)
+        }
+    return replace(domain, **tables)
 
 
 def _with_all_values(domain: Domain, problem: Problem) -> Problem:

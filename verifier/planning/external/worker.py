@@ -161,5 +161,9 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     vars(subprocess)["Popen"] = _InThisGroup
     asked = json.loads(Path("request.json").read_text(encoding="ascii"))
-    answer = _answer_with_axioms(asked) if asked["axioms"] else _answer(asked)
+    try:
+        answer = _answer_with_axioms(asked) if asked["axioms"] else _answer(asked)
+    except Exception as error:
+        # Whatever a planner raises, the next one may still find a plan.
+        answer = {"status": "gave-up", "reason": f"it crashed, saying: {_gist(error)}"}
     Path("answer.json").write_text(json.dumps(answer), encoding="ascii")

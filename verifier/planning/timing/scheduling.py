@@ -34,6 +34,7 @@ _LONG = 1_000_000
 _LOOK_AHEAD = 1000
 _STOPS_TRIED = 40
 _RETREATS = 60
+_MANY = 100
 
 
 class Slot(NamedTuple):
@@ -91,10 +92,14 @@ class Scheduler:
         placed: list[Slot | None] = []
         choices: list[Iterator[Slot | None]] = []
         retreats = 0
+        sound = self._sound_start(wishes)
         while True:
+            if shifted := self._with_the_rest_shifted(placed, wishes):
+                return shifted
             if len(placed) < len(wishes):
+                is_sound = len(placed) < sound and placed == wishes[: len(placed)]
                 choices.append(
-                    self._choices(list(placed), wishes[len(placed)], may_drop)
+                    self._choices(list(placed), wishes[len(placed)], is_sound, may_drop)
                 )
             elif judge(self._task, plan_of(placed, self._end), explain=False).valid:
                 return placed
@@ -108,21 +113,72 @@ class Scheduler:
             if not choices or retreats > _RETREATS:
                 return None
 
+    def _sound_start(self, wishes: Sequence[Slot]) -> int:
+        """How many of the first steps run as wished, before anything fails."""
+        if not self._are_timed(wishes):
+            return 0
+        failure = self._run(wishes).failure
+        previous: Number = 0
+        for count, wish in enumerate(wishes):
+            start = wish.time or 0
+            end = start + (wish.duration or 0)
+            if start < previous or (failure and end + GAP >= failure.time):
+                return count
+            previous = start
+        return len(wishes)
+
+    def _are_timed(self, wishes: Sequence[Slot]) -> bool:
+        durative = self._task.domain.durative_actions
+        return all(
+            wish.time is not None
+            and (wish.duration is not None or wish.step.action not in durative)
+            for wish in wishes
+        )
+
+    def _with_the_rest_shifted(
+        self, placed: Sequence[Slot | None], wishes: Sequence[Slot]
+    ) -> list[Slot | None] | None:
+        """A short cut in a long plan: what follows a changed step moves as its end did."""
+        rest = wishes[len(placed) :]
+        if len(rest) < _MANY or not placed or not (last := placed[-1]):
+            return None
+        wish = wishes[len(placed) - 1]
+        if last == wish or not self._are_timed(rest):
+            return None
+        delay = (
+            (last.time or 0)
+            + (last.duration or 0)
+            - (wish.time or 0)
+            - (wish.duration or 0)
+        )
+        for shift in dict.fromkeys([0, max(delay, 0)]):
+            whole = [
+                *placed,
+                *[each._replace(time=(each.time or 0) + shift) for each in rest],
+            ]
+            if judge(self._task, plan_of(whole, self._end), explain=False).valid:
+                return whole
+        return None
+
     def _choices(
-        self, placed: list[Slot | None], wish: Slot, may_drop: bool
+        self, placed: list[Slot | None], wish: Slot, is_sound: bool, may_drop: bool
     ) -> Iterator[Slot | None]:
-        yield from self.placements([slot for slot in placed if slot], wish)
+        if is_sound:
+            yield wish
+        for slot in self._placements([slot for slot in placed if slot], wish):
+            if not (is_sound and slot == wish):
+                yield slot
         if may_drop:
             yield None
 
-    def placements(self, placed: Sequence[Slot], wish: Slot) -> Iterator[Slot]:
+    def _placements(self, placed: Sequence[Slot], wish: Slot) -> Iterator[Slot]:
         """Where the step can start. Those that leave the plan so far whole come first.
 
         The others count on a later step, as a generator counts on its refuelling.
         """
         hopeful = []
         for time in self._starts(placed, wish):
-            for slot, run in self.runs(placed, wish._replace(time=time)):
+            for slot, run in self._runs(placed, wish._replace(time=time)):
                 if run.failure is None:
                     yield slot
                 elif run.failure.time > time + GAP:
@@ -131,7 +187,7 @@ class Scheduler:
         for _, slot in hopeful:
             yield slot
 
-    def runs(
+    def _runs(
         self, placed: Sequence[Slot], wish: Slot
     ) -> Iterator[tuple[Slot, Timeline]]:
         """The step at its time, with each duration that is worth trying."""
@@ -201,7 +257,7 @@ class Scheduler:
     def _usual_duration(
         self, placed: Sequence[Slot], wish: Slot, time: Number
     ) -> Number:
-        slot, _ = next(self.runs(placed, wish._replace(time=time)))
+        slot, _ = next(self._runs(placed, wish._replace(time=time)))
         return math.floor((slot.duration or 0) / GAP) * GAP
 
     def _turning_points(
