@@ -1,9 +1,10 @@
-"""planproof beside VAL and unified-planning: CPU time of the whole process, on one core, in one run.
+"""planproof beside VAL, Kairos and unified-planning: CPU time of the whole process, on one core, in one run.
 
-    python benchmarks/validator_speed.py INPUTS --val PATH/TO/Validate --planbench CASES.jsonl
+    python benchmarks/validator_speed.py INPUTS --val PATH/TO/Validate --kairos PYTHON --planbench CASES.jsonl
 
-INPUTS has a folder for each workload (small, long9k, long10k, long100k, many, biginit), each with
-domain.pddl, problem.pddl and plans/*.plan. Each time is the least of several runs, taken in turn.
+INPUTS has a folder for each workload (small, long10k, long100k, distinct, biginit), each with
+domain.pddl, problem.pddl and plans/*.plan. PYTHON is an interpreter that has kairos-planner.
+Each time is the least of several runs, taken in turn.
 """
 
 import argparse
@@ -26,6 +27,25 @@ from unified_planning.engines import SequentialPlanValidator
 reader = PDDLReader()
 problem = reader.parse_problem(sys.argv[1], sys.argv[2])
 print(SequentialPlanValidator().validate(problem, reader.parse_plan(problem, sys.argv[3])).status)
+"""
+KAIROS = """
+import sys, kairos
+problem = kairos.load_problem(sys.argv[2], kairos.load_domain(sys.argv[1]))
+for name in sys.argv[3:]:
+    with open(name) as file:
+        report = kairos.validate(problem, kairos.parse_plan(file.read()))
+    print(name + (": valid" if report.valid else ": invalid"))
+"""
+KAIROS_BATCH = """
+import functools, json, sys, kairos
+domain = functools.cache(kairos.load_domain)
+for case in map(json.loads, open(sys.argv[1])):
+    try:
+        problem = kairos.parse_problem(case["problem_text"], domain(case["domain"]))
+        is_valid = kairos.validate(problem, kairos.parse_plan(case["plan_text"])).valid
+    except kairos.PddlError:
+        is_valid = False
+    print(case["id"] + (": valid" if is_valid else ": invalid"))
 """
 # An installed package has its bytecode compiled, and a pipe is buffered.
 ENVIRONMENT = {
@@ -51,16 +71,16 @@ def usage(commands: Sequence[Command]) -> Usage:
     return Usage(seconds, output)
 
 
-def compare(name: str, ours: Sequence[Command], theirs: Sequence[Command], target: str, runs: int) -> None:
-    pairs = [(usage(ours), usage(theirs)) for _ in range(runs)]
-    mine, other = (min(side, key=lambda each: each.seconds) for side in zip(*pairs, strict=True))
-    # The counts show that both sides did the work, and did not just fail quickly.
-    valid = mine.output.count(": valid"), sum(map(other.output.count, (": valid", "Plan valid", ".VALID")))
-    print(
-        f"{name:34} {mine.seconds:6.3f} s  {other.seconds:6.3f} s  ratio {mine.seconds / other.seconds:6.3f}"
-        f"  target {target:6} valid {valid[0]} and {valid[1]}",
-        flush=True,
-    )
+def compare(name: str, sides: dict[str, Sequence[Command]], runs: int) -> None:
+    """Each side's time, as a share of the last one's."""
+    rounds = [[usage(commands) for commands in sides.values()] for _ in range(runs)]
+    best = [min(side, key=lambda each: each.seconds) for side in zip(*rounds, strict=True)]
+    print(name)
+    for side, used in zip(sides, best, strict=True):
+        # The count shows that it did the work, and did not just fail quickly.
+        valid = sum(map(used.output.count, (": valid", "Plan valid", ".VALID")))
+        share = used.seconds / best[-1].seconds
+        print(f"  {side:18} {used.seconds:6.3f} s  ratio {share:6.3f}  valid {valid}", flush=True)
 
 
 def files(folder: Path) -> list[str]:
@@ -121,34 +141,38 @@ def main() -> None:
     )
     parser.add_argument("inputs", type=Path)
     parser.add_argument("--val", required=True, help="VAL's Validate program")
+    parser.add_argument("--kairos", required=True, help="a Python that has kairos-planner")
     parser.add_argument("--planbench", type=Path, required=True, help="PlanBench's cases.jsonl")
     parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--peers-only", action="store_true", help="stop after VAL and Kairos")
     args = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     given = {folder.name: files(folder) for folder in args.inputs.iterdir() if folder.is_dir()}
     few = max(args.runs // 3, 1)
     usage([[*OURS, *given["small"]]])
 
-    long = "long100k" if "Plan valid" in usage([[args.val, *given["long100k"]]]).output else "long9k"
-    for name, key, target in (
-        (long, long, "0.5"),
-        ("1,000 plans", "many", "1.5"),
-        ("1.1 MB :init", "biginit", "1.5"),
-    ):
-        compare(f"{name}, to VAL", [[*OURS, *given[key]]], [[args.val, *given[key]]], target, args.runs)
-    distinct = [*given["many"][:2], *{Path(plan).read_text(): plan for plan in given["many"][2:]}.values()]
-    name = f"its {len(distinct) - 2} distinct plans, to VAL"
-    compare(name, [[*OURS, *distinct]], [[args.val, *distinct]], "none", args.runs)
-    theirs = [[sys.executable, "-c", UNIFIED_PLANNING, *given["small"]]]
-    compare("small plan, to unified-planning", [[*OURS, *given["small"]]], theirs, "0.067", args.runs)
+    for name in ("distinct", "long100k", "biginit"):
+        sides = {"planproof": [[*OURS, *given[name]]]}
+        if name == "distinct":
+            sides["planproof --brief"] = [[*OURS, "--brief", *given[name]]]
+        sides["Kairos"] = [[args.kairos, "-c", KAIROS, *given[name]]]
+        compare(name, sides | {"VAL": [[args.val, *given[name]]]}, args.runs)
     with tempfile.TemporaryDirectory() as name:
         folder, cases = Path(name), absolute_cases(args.planbench)
         once, tenfold = batch(cases, 1, folder), batch(cases, 10, folder)
-        compare("PlanBench, to VAL once a case", [once], one_by_one(args.val, cases, folder), "0.4", few)
-        compare("ten times the steps", [[*OURS, *given["long100k"]]], [[*OURS, *given["long10k"]]], "12", few)
+        sides = {"planproof": [once], "Kairos": [[args.kairos, "-c", KAIROS_BATCH, once[-1]]]}
+        compare("PlanBench", sides | {"VAL, once a case": one_by_one(args.val, cases, folder)}, few)
+        if args.peers_only:
+            return
+        theirs = [[sys.executable, "-c", UNIFIED_PLANNING, *given["small"]]]
+        compare("small", {"planproof": [[*OURS, *given["small"]]], "unified-planning": theirs}, few)
         large, small = (row_of_cells(count, given["biginit"][0], folder) for count in (400_000, 40_000))
-        compare("ten times the facts", [large], [small], "12", few)
-        compare("ten times the cases", [tenfold], [once], "12", few)
+        for what, many, some in (
+            ("steps", [*OURS, *given["long100k"]], [*OURS, *given["long10k"]]),
+            ("facts", large, small),
+            ("cases", tenfold, once),
+        ):
+            compare(f"ten times the {what}", {"tenfold": [many], "once": [some]}, few)
         print(
             f"a batch's peak memory: {peak_megabytes(once):.0f} MB; tenfold, {peak_megabytes(tenfold):.0f} MB"
         )

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from planproof.cli import NO, UNUSABLE, YES, whole
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _STATUS = {"valid": YES, "invalid": NO, "error": UNUSABLE}
 _REMEMBERED = 1000
+_MANY_PATHS = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -255,13 +257,26 @@ def _cases(args: argparse.Namespace) -> Iterable[Case]:
         unusable = Verdict("error", findings=(error.finding,), input="domain")
         return [Case(plan, unusable) for plan in args.plans]
     problem = _document(args.problem)
-    if any(map(os.path.isdir, (args.problem, *args.plans))) and "-" not in args.plans:
+    if _has_folder([args.problem, *args.plans]) and "-" not in args.plans:
         from planproof.verifier.batch.case_folders import paired
 
         return paired(
             domain, problem, args.plans, lambda finding: _remark(finding, set())
         )
     return [Case(plan, (domain, problem, _document(plan))) for plan in args.plans]
+
+
+def _has_folder(paths: list[str]) -> bool:
+    if len(paths) > _MANY_PATHS and os.sep == "/":
+        # Listing their few folders is quicker than asking about each.
+        with suppress(OSError):
+            names = {"", ".", ".."}
+            for parent in {path[: path.rfind("/") + 1] for path in paths}:
+                names.update(
+                    each.name for each in os.scandir(parent or ".") if each.is_dir()
+                )
+            paths = [path for path in paths if path.rpartition("/")[2] in names]
+    return any(map(os.path.isdir, paths))
 
 
 def _document(name: str) -> Document:

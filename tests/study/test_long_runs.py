@@ -112,6 +112,7 @@ def test_processes_give_the_results_of_one(case_file, generated, tmp_path, resul
 
 def test_a_long_batch_goes_on_to_other_processes_in_order(case_file, generated, capsys, monkeypatch):
     monkeypatch.setattr("planproof.verifier.batch.validating._ALONE", 10)
+    monkeypatch.setattr("planproof.verifier.batch.validating._SENDING", 0)
     outputs = []
     for options in ([], ["--jobs", "1"]):
         main(["validate", "--batch", str(case_file(generated * 4)), "--json", *options])

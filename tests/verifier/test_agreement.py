@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 
+from planproof.cli import main
 from planproof.verifier import (
     Step,
     check_plan,
@@ -16,7 +17,9 @@ from planproof.verifier import (
     write_domain,
     write_problem,
 )
-from planproof.verifier.semantics import transition
+from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.semantics.task import PlanningTask
+from planproof.verifier.validation.check import judge
 
 OBJECTS = ["a", "b", "k"]
 
@@ -155,5 +158,18 @@ def test_a_long_plan_is_judged_the_same_when_packed(monkeypatch):
     plans = [lap * 40 + ending for ending in ([], lap[:1], lap[1:], [Step("go", ("a", "c")), *lap])]
     plain = [check_plan(domain, problem, plan) for plan in plans]
     assert [verdict.failure for verdict in plain] == [None, "goal", "precondition", "precondition"]
-    monkeypatch.setattr(transition, "_LONG", 1)
+    monkeypatch.setattr("planproof.verifier.semantics.task._PACKED_AFTER", 0)
     assert [check_plan(domain, problem, plan) for plan in plans] == plain
+    task = PlanningTask(domain, problem)
+    brief = [judge(task, Plan(plan), explain=False) for plan in plans]
+    assert [(each.failure, each.step) for each in brief] == [(each.failure, each.step) for each in plain]
+
+
+def test_packing_changes_no_verdict_and_no_fix(shared, monkeypatch, capsys):
+    said = []
+    for after in (0, 10**9):
+        monkeypatch.setattr("planproof.verifier.semantics.task._PACKED_AFTER", after)
+        main(["validate", "--batch", str(shared / "planbench/cases.jsonl"), "--json"])
+        said.append(capsys.readouterr().out.splitlines())
+    assert len(said[0]) == 1537
+    assert [packed for packed, plain in zip(*said, strict=True) if packed != plain] == []

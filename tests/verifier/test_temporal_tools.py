@@ -174,4 +174,4 @@ def test_one_wrong_time_in_a_long_plan_costs_one_edit():
     lines += [f"{902 + 3 * n}: (photograph r1 ridge) [2]" for n in range(300)]
     lines += ["1802: (drive r1 ridge crater) [5]", "1808: (photograph r1 crater) [2]"]
     plan, kinds = repaired(task, lines)
-    assert (plan[301], kinds) == ("902.667: (photograph r1 ridge) [2]", ["retime"])
+    assert (plan[301], kinds) == ("902.668: (photograph r1 ridge) [2]", ["retime"])

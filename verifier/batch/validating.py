@@ -4,10 +4,11 @@ Memory does not grow with their number.
 """
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain
 
 from planproof.verifier.batch.cases import Case
 from planproof.verifier.finding import InputError
@@ -17,6 +18,8 @@ from planproof.verifier.validation.verdict import Verdict
 _CHUNK = 64
 _ALONE = 2000
 """So many cases are done before other processes would have paid for their start."""
+_SENDING = 0.0003
+"""Seconds. A case that is quicker than this costs more to send away than to check."""
 
 
 def validate_cases(
@@ -33,8 +36,12 @@ def validate_cases(
     rest = iter(cases)
     validator = CachingValidator(options)
     if ray is None and jobs in (1, None):
-        for case in islice(rest, None if jobs else _ALONE):
+        started = time.perf_counter()
+        for count, case in enumerate(rest, 1):
             yield case, verdict_on(case, validator)
+            is_due = jobs is None and count % _ALONE == 0
+            if is_due and time.perf_counter() - started > count * _SENDING:
+                break
     if (first := next(rest, None)) is None:
         return
     from planproof.verifier.batch.workers import Workers, in_chunks, spread

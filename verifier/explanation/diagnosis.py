@@ -96,7 +96,9 @@ def inapplicable(
     ground: Sequence[GroundStep],
     done: Sequence[int],
     index: int,
+    bits: int | None = None,
 ) -> Finding:
+    """`bits` is the state in its packed form, if the plan was run so."""
     step = plan.steps[index]
     action = state.task.domain.actions[step.action]
     needs, _, _, rest = ground[index]
@@ -119,12 +121,12 @@ def inapplicable(
             lines.append(f"its effect is undefined: {reason}")
     blamed = max((culprit for culprit in culprits if culprit is not None), default=None)
     order = plan.order or range(len(ground))
-    fix = fix_step(Impasse(state, plan.steps, ground, order, len(done), blamed))
+    fix = fix_step(Impasse(state, plan.steps, ground, order, len(done), blamed, bits))
     advice = {"unmet": details, **_advice(state.task, found, fix, "inapplicable-step")}
     message = "\n".join(lines)
     position = plan.position(index)
     return Finding(
-        "precondition", message, index + 1, position, _text(fix), details=advice
+        "precondition", message, index + 1, position, _text(fix), "error", advice
     )
 
 

@@ -29,6 +29,9 @@ _TRIAL_EFFORT = 5000
 _GOALS_COUNTED = 100
 _REPLAYED = 1000
 
+_TrialRun = tuple[int, State | None]
+"""How many steps ran, and the state if the plan ended there short of its goal."""
+
 
 class Fix(NamedTuple):
     """`reaches_goal`: the edited plan was run to its end, and the goal held."""
@@ -40,7 +43,7 @@ class Fix(NamedTuple):
 class Impasse(NamedTuple):
     """The `state` before position `at` in `order`, whose step cannot run.
 
-    `culprit` is a step's index.
+    `culprit` is a step's index. `bits` is the state in its packed form, if it has one.
     """
 
     state: State
@@ -49,6 +52,7 @@ class Impasse(NamedTuple):
     order: Sequence[int]
     at: int
     culprit: int | None
+    bits: int | None = None
 
 
 def fix_step(stuck: Impasse) -> Fix | None:
@@ -103,15 +107,15 @@ class _Trials:
         self._missing = set(stuck.ground[self.index][0]) - stuck.state.facts
 
     def repeated(self) -> bool:
-        _, steps, _, order, at, _ = self.stuck
+        _, steps, _, order, at, _, _ = self.stuck
         if at == 0 or steps[order[at - 1]] != self.step:
             return False
         return self._try(Edit("repeated-step", self.index), self.later)
 
     def moved_up(self) -> bool:
-        facts = self.stuck.state.facts
+        can_run = self.stuck.state.facts.issuperset
         ground = self.stuck.ground
-        ready = [index for index in self.later if facts.issuperset(ground[index][0])]
+        ready = [index for index in self.later if can_run(ground[index][0])]
         for helper in self._helpers(ready):
             edit = Edit("wrong-order", helper, (self.stuck.steps[helper],), self.index)
             rest = [index for index in self.later if index != helper]
@@ -135,7 +139,8 @@ class _Trials:
         return False
 
     def inserted(self, length: int = 1) -> bool:
-        for steps in self._insertions.before(self.step, self.stuck.state, length):
+        state, bits = self.stuck.state, self.stuck.bits
+        for steps in self._insertions.before(self.step, state, length, bits):
             edit = Edit("missing-step", None, steps, self.index)
             if self._try(edit, [self.index, *self.later], steps, at_least=1):
                 return True
@@ -188,7 +193,7 @@ class _Trials:
 
     def earlier(self) -> bool:
         """Move the step before the one that spoiled it, or remove that one."""
-        state, _, ground, order, at, culprit = self.stuck
+        state, _, ground, order, at, culprit, _ = self.stuck
         if (
             culprit is None
             or at > _REPLAYED
@@ -229,31 +234,62 @@ class _Trials:
 
         The edit counts if it works, or `at_least` of these run.
         """
-        start = start or self.stuck.state
-        ground = list(filter(None, start.task.ground_all(new)))
-        if len(ground) < len(new) or self.effort.left < 0:
+        if self.effort.left < 0:
             return False
+        outcome = None
+        if start is None:
+            outcome = self._run_packed(rest, new)
+        outcome = outcome or self._run(rest, new, start or self.stuck.state)
+        if outcome is None:
+            return False
+        ran, state = outcome
+        left = len(new) + len(rest) - ran
+        if state is None and not left:
+            self.best = Fix(edit, self.to_the_end)
+            return True
+        if ran - len(new) < at_least:
+            return False
+        if left < self._fewest_left or (
+            state and _unmet(state) < _unmet(self._best_end)
+        ):
+            self.best = Fix(edit, False)
+            self._fewest_left = left
+            self._best_end = state or self._best_end
+        return False
+
+    def _run(
+        self, rest: Sequence[int], new: Sequence[Step], start: State
+    ) -> _TrialRun | None:
+        """None if the first step is malformed or lacks a fact."""
+        ground = list(filter(None, start.task.ground_all(new)))
+        if len(ground) < len(new):
+            return None
         ground += map(self.stuck.ground.__getitem__, rest)
         if ground and not start.facts.issuperset(ground[0][0]):
-            return False
+            return None
         state = self.effort.copy(start)
         stop = run(state, ground)
         ran = len(ground) if stop is None else stop
         if ground:
             self.effort.spend(ran * weight(state.task, ground[0]))
-        if stop is None and (not self.to_the_end or state.at_goal()):
-            self.best = Fix(edit, self.to_the_end)
-            return True
-        left = len(ground) - ran
-        if ran - len(new) < at_least:
-            return False
-        if left < self._fewest_left or (
-            left == 0 and _unmet(state) < _unmet(self._best_end)
-        ):
-            self.best = Fix(edit, False)
-            self._fewest_left = left
-            self._best_end = state
-        return False
+        if stop is None and self.to_the_end and not state.at_goal():
+            return ran, state
+        return ran, None
+
+    def _run_packed(self, rest: Sequence[int], new: Sequence[Step]) -> _TrialRun | None:
+        """None if that cannot tell."""
+        state, steps, _, _, _, _, bits = self.stuck
+        if bits is None or (packed := state.task.packed_for(0)) is None:
+            return None
+        outcome = packed.run([*new, *map(steps.__getitem__, rest)], bits)
+        if outcome is None or outcome[0] == 0:
+            return None
+        stop, end = outcome
+        if stop is not None:
+            return stop, None
+        if self.to_the_end and not packed.at_goal(end):
+            return None
+        return len(new) + len(rest), None
 
 
 # Among edits that get equally far, the first wins.

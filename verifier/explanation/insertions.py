@@ -29,12 +29,21 @@ class Insertions:
         self._known: dict[object, list[tuple[Step, ...]]] = {}
 
     def before(
-        self, target: Step | Condition, state: State, length: int
+        self,
+        target: Step | Condition,
+        state: State,
+        length: int,
+        bits: int | None = None,
     ) -> list[tuple[Step, ...]]:
-        """A few sequences of this length after which the target can run, or holds."""
-        if len(state.facts) + len(state.values) > _SMALL_STATE or state.unknown:
-            return self._search(target, state, length)
-        key = (target, length, frozenset(state.facts), tuple(state.values.items()))
+        """A few sequences of this length after which the target can run, or holds.
+
+        `bits` is the state in its packed form, if it has one.
+        """
+        key: object = (target, length, bits)
+        if bits is None:
+            if len(state.facts) + len(state.values) > _SMALL_STATE or state.unknown:
+                return self._search(target, state, length)
+            key = (target, length, frozenset(state.facts), tuple(state.values.items()))
         found = self._known.get(key)
         if found is None:
             if len(self._known) >= _REMEMBERED:

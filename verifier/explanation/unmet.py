@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from planproof.verifier.frozen import Record
@@ -53,6 +54,14 @@ class Miss(Record):
         return Not(self.condition)
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _literal_text(self) -> str:
+        return str(self.literal)
+
+    @cached_property
+    def _text(self) -> str:
         if self.unknown:
             text = f"{self.condition} is unknown"
         elif isinstance(self.condition, Compare):
@@ -70,7 +79,7 @@ class Miss(Record):
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "literal": str(self.literal),
+            "literal": self._literal_text,
             "unknown": self.unknown,
             "witness": dict(self.witness),
             "values": dict(self.values),

@@ -26,6 +26,10 @@ from planproof.verifier.semantics.join import Join, witness_search
 
 if TYPE_CHECKING:
     from planproof.verifier.semantics.arithmetic import Number
+    from planproof.verifier.semantics.packed import PackedTask, StripsStep
+
+_PACKED_AFTER = 1000
+_PACKED_GOALS = 2000
 
 Rest = tuple[Binding, Sequence[Signed], Sequence[Effect]]
 GroundStep = tuple[list[Fact], list[Fact], list[Fact], Rest | None]
@@ -57,6 +61,7 @@ class PlanningTask:
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._allowed: dict[str, list[dict[str, None]]] = {}
         self._steps: dict[Step, GroundStep] = {}
+        self._steps_asked = 0
         self._joins: dict[int, tuple[Exists | Forall, Join]] = {}
 
     @cached_property
@@ -77,6 +82,38 @@ class PlanningTask:
             if positive and isinstance(part, Atom) and part.predicate not in derived:
                 facts.append(part.ground({}))
         return frozenset(facts), len(facts) == len(parts)
+
+    def packed_for(self, length: int) -> PackedTask | None:
+        """For a plan of this length, once so many steps are likely to repeat."""
+        self._steps_asked += length
+        if self._steps_asked < _PACKED_AFTER:
+            return None
+        return self._packed
+
+    @cached_property
+    def _packed(self) -> PackedTask | None:
+        """None unless a plan's facts alone decide its verdict and its cost."""
+        from planproof.verifier.semantics.packed import PackedTask
+
+        goal, is_plain = self.goal_parts
+        problem = self.problem
+        if (
+            self.is_constrained
+            or problem.unknown
+            or problem.metric
+            or not is_plain
+            or len(goal) > _PACKED_GOALS
+        ):
+            return None
+        return PackedTask(
+            problem.init, self.domain.static_predicates, goal, self._strips_step
+        )
+
+    def _strips_step(self, step: Step) -> StripsStep | None:
+        ground = self._steps.get(step) or self.ground(step)
+        if ground is None or ground[3]:
+            return None
+        return ground[:3]
 
     def members(self, types: tuple[str, ...]) -> dict[str, None]:
         """The objects of any of these types, as an ordered set."""

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.problem import Step
     from planproof.verifier.semantics.arithmetic import Number
 
-_LONG = 5000
-
 
 def run(state: State, steps: Iterable[GroundStep]) -> int | None:
     """Apply the steps in turn.
@@ -32,14 +30,8 @@ def run(state: State, steps: Iterable[GroundStep]) -> int | None:
     has = facts.issuperset
     delete = facts.difference_update
     add = facts.update
-    done = 0
-    if isinstance(steps, list) and len(steps) >= _LONG and not unknown:
-        from planproof.verifier.semantics.packed import run_packed
-
-        done = run_packed(facts, steps)
-        steps = steps[done:]
     try:
-        for index, (needs, deletes, adds, rest) in enumerate(steps, done):
+        for index, (needs, deletes, adds, rest) in enumerate(steps):
             if not has(needs):
                 return index
             if rest is None and not unknown:

@@ -97,6 +97,20 @@ def judge(
     if task.is_temporal or (plan.times and plan.has_parallel_steps):
         return _judge_in_time(task, plan, tolerance)
     length = len(plan.steps)
+    packed = None if plan.order else task.packed_for(length)
+    outcome = None if packed is None else packed.run(plan.steps)
+    stuck, bits = outcome or (None, None)
+    if (
+        packed is not None
+        and bits is not None
+        and stuck is None
+        and packed.at_goal(bits)
+    ):
+        return Verdict("valid", None, None, length, (), length)
+    if outcome and not explain:
+        if stuck is None:
+            return Verdict("invalid", "goal", None, None, (), length)
+        return Verdict("invalid", "precondition", stuck + 1, None, (), length)
     findings: tuple[Finding, ...] = ()
     grounded = task.ground_all(plan.steps)
     if not all(grounded):
@@ -107,12 +121,15 @@ def judge(
     ground = cast("list[GroundStep]", grounded)
     order = plan.order or range(length)
     state = State(task)
-    stuck = run(state, [ground[index] for index in order] if plan.order else ground)
+    if packed is not None and bits is not None:
+        state.facts ^= packed.changes(bits)
+    else:
+        stuck = run(state, [ground[index] for index in order] if plan.order else ground)
     if stuck is not None:
         index = order[stuck]
         if explain:
             done = order[:stuck]
-            findings = (diagnosis.inapplicable(state, plan, ground, done, index),)
+            findings = (diagnosis.inapplicable(state, plan, ground, done, index, bits),)
         return Verdict("invalid", "precondition", index + 1, None, findings, length)
     if not state.at_goal():
         if explain:
