@@ -67,6 +67,8 @@ def commands(page):
 @pytest.fixture(autouse=True)
 def among_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "docs/examples/start", tmp_path, dirs_exist_ok=True))
+    for name in ("rover", "kettle"):
+        shutil.copytree(ROOT / "docs/examples" / name, name)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
