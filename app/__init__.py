@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from planproof.authoring.testing import PackReport, check_pack
     from planproof.cleaning.cleaner import Cleaned
     from planproof.cleaning.files import clean
+    from planproof.differences import diff, diff_cases, diff_domains
     from planproof.environments.arm.cell_file import CellFile, load_cell
     from planproof.evaluation.cases.generating import make_cases
     from planproof.evaluation.compare.comparing import compare
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from planproof.user.interrupts import Interrupted
     from planproof.validation import LoadedTask, load, validate
     from planproof.verifier import Finding, InputError, Step, Verdict
+    from planproof.verifier.difference.problems import Difference
     from planproof.verifier.validation.reward import Score, reward
 
 __version__ = "0.2.0"
@@ -61,6 +63,10 @@ _HOMES = {
     "check_pack": "planproof.authoring.testing",
     "Cleaned": "planproof.cleaning.cleaner",
     "clean": "planproof.cleaning.files",
+    "diff": "planproof.differences",
+    "diff_cases": "planproof.differences",
+    "diff_domains": "planproof.differences",
+    "Difference": "planproof.verifier.difference.problems",
     "CellFile": "planproof.environments.arm.cell_file",
     "load_cell": "planproof.environments.arm.cell_file",
     "make_cases": "planproof.evaluation.cases.generating",
@@ -120,6 +126,7 @@ __all__ = [
     "CellFile",
     "Check",
     "Cleaned",
+    "Difference",
     "Draft",
     "Finding",
     "Halted",
@@ -158,6 +165,9 @@ __all__ = [
     "check_pack",
     "clean",
     "compare",
+    "diff",
+    "diff_cases",
+    "diff_domains",
     "doctor",
     "draft_pack",
     "draw_domain",

@@ -24,6 +24,7 @@ COMMANDS = {
     "solve": "find a plan for a PDDL domain and problem",
     "repair": "make a plan valid, keeping as much of it as possible",
     "trim": "remove the steps of a plan that serve no goal",
+    "diff": "say whether a problem or a domain is the one that was meant",
     "clean": "remove needless steps from demonstrations, and add missing ones",
     "lint": "report the mistakes in a domain and its problems",
     "domain": "list, start, test, draw, draft or import a domain pack",

@@ -84,6 +84,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="which plan to take from a reply that has several",
     )
     add(
+        "--written-for",
+        metavar="PROBLEM",
+        help="the plans name this problem's objects: rename them as `diff` does",
+    )
+    add(
         "--brief",
         action="store_true",
         help="give verdicts without reasons, which is quicker",

@@ -19,7 +19,9 @@ Locator = Callable[[str, str], str]
 
 
 def read_cases(
-    path: str | os.PathLike[str], locate: Locator = os.path.join
+    path: str | os.PathLike[str],
+    locate: Locator = os.path.join,
+    with_reference: bool = False,
 ) -> Iterator[Case]:
     """A case for each line that is not blank or a comment, as they are asked for.
 
@@ -34,7 +36,7 @@ def read_cases(
         if empty:
             _refuse_plain_json(line)
         empty = False
-        yield _case(line, locate)
+        yield _case(line, locate, with_reference)
     if empty:
         raise InputError.of("empty-file", "there are no cases in this file", name)
 
@@ -47,7 +49,7 @@ def _refuse_plain_json(first: JsonLine) -> None:
         raise InputError.of("bad-case", message, first.file, first.number, fix=fix)
 
 
-def _case(line: JsonLine, locate: Locator) -> Case:
+def _case(line: JsonLine, locate: Locator, with_reference: bool) -> Case:
     identity: str | int = f"line {line.number}"
     fields: dict[str, Any] = {}
     try:
@@ -59,7 +61,10 @@ def _case(line: JsonLine, locate: Locator) -> Case:
             identity = json.dumps(given)
         domain = _document(fields, "domain", line)
         problem = _document(fields, "problem", line)
-        plan = _document(fields, "plan", line)
+        reference = _document(fields, "reference", line) if with_reference else None
+        plan = Document("", "")
+        if not reference or fields.get("plan") or fields.get("plan_text") is not None:
+            plan = _document(fields, "plan", line)
     except InputError as error:
         verdict = Verdict("error", findings=(error.finding,), input="case")
         return Case(identity, verdict, fields, line.number)
@@ -74,7 +79,9 @@ def _case(line: JsonLine, locate: Locator) -> Case:
         problem = Document(os.path.join(folder, problem.name))
     if plan.text is None:
         plan = Document(os.path.join(folder, plan.name))
-    return Case(identity, (domain, problem, plan), fields, line.number)
+    if reference and reference.text is None:
+        reference = Document(os.path.join(folder, reference.name))
+    return Case(identity, (domain, problem, plan), fields, line.number, reference)
 
 
 def _fields(line: JsonLine) -> dict[str, Any]:

@@ -19,6 +19,8 @@ class Case(NamedTuple):
     fields: Mapping[str, Any] = {}
     """The whole line, for what else it holds."""
     line: int | None = None
+    reference: Document | None = None
+    """The problem that was meant. Beside one, a plan without a name is none."""
 
     def result(self, verdict: Verdict) -> dict[str, Any]:
         """The verdict as JSON, then the case's other keys, which replace none of it."""

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from planproof.verifier.batch.cases import Case
@@ -121,7 +121,9 @@ class Summary:
         problem = hash(tuple(str(value or "") for value in given))
         self.total.add(problem, verdict)
         if self._by:
-            values = [_value(case, key) for key in self._by]
+            values = [
+                value_under({"id": case.id, **case.fields}, key) for key in self._by
+            ]
             name = json.dumps(values, sort_keys=True)
             if name not in self._groups:
                 self._groups[name] = values, VerdictCounts()
@@ -202,13 +204,11 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def _value(case: Case, key: str) -> Any:
+def value_under(fields: Mapping[str, Any], key: str) -> Any:
     """A key with dots reaches into objects: `meta.model`."""
-    if key in case.fields:
-        return case.fields[key]
-    if key == "id":
-        return case.id
-    value: Any = case.fields
+    if key in fields:
+        return fields[key]
+    value: Any = fields
     for part in key.split("."):
         if not isinstance(value, dict):
             return None

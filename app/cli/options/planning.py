@@ -34,7 +34,7 @@ def add_planning_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--time-limit",
-        type=_seconds,
+        type=seconds,
         default=30.0,
         metavar="SECONDS",
         help="give up after (default: 30)",
@@ -44,7 +44,7 @@ def add_planning_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _seconds(text: str) -> float:
+def seconds(text: str) -> float:
     try:
         if 0 < float(text) < math.inf:
             return float(text)

@@ -11,10 +11,11 @@ from planproof.report.study.csv_files import write_table
 from planproof.report.study.statistics import Share
 from planproof.report.study.tables import INTERVALS, Cell, Report, Table, cell_text
 from planproof.report.templating import asset, templates_of
-from planproof.verifier.files.writing import write_whole
+from planproof.verifier.files.writing import check_ours, check_writable, write_whole
 from planproof.verifier.rendering import printable
 
 _MOST_PLOTTED = 40
+_MARK = "planproof study"
 
 
 def written(report: Report, out: Path | None, notes: Sequence[str]) -> Report:
@@ -30,7 +31,19 @@ def written(report: Report, out: Path | None, notes: Sequence[str]) -> Report:
     return report
 
 
-def _page(report: Report) -> str:
+def check_page(path: str) -> None:
+    """Raises `InputError` now if a page by itself could not go there."""
+    check_ours(path, _MARK)
+    check_writable(path)
+
+
+def write_page(report: Report, path: Path) -> Report:
+    """The page by itself, with no folder around it."""
+    write_whole(path, _page(report, has_folder=False))
+    return replace(report, page=path)
+
+
+def _page(report: Report, has_folder: bool = True) -> str:
     templates = templates_of("study")
     templates.filters.update(
         cell=cell_text, slug=_slug, series=_series, labels=_labels, readable=_readable
@@ -42,6 +55,8 @@ def _page(report: Report) -> str:
             filters.setdefault(name, {})[value] = None
     return templates.get_template("study.html").render(
         report=report,
+        mark=_MARK,
+        has_folder=has_folder,
         filters=filters,
         intervals=INTERVALS,
         version=__version__,

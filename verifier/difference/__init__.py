@@ -1,0 +1,1 @@
+"""Whether two problems, or two domains, mean the same: `planproof diff`."""
