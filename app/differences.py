@@ -1,15 +1,18 @@
 """`diff` and `diff_domains`, from files or texts, and `diff` for a file of cases."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from planproof.validation import domain_document, domain_of_case
 from planproof.verifier import (
     Domain,
+    Finding,
     InputError,
     Plan,
+    Position,
     Problem,
     Verdict,
     check_plan,
@@ -25,7 +28,9 @@ from planproof.verifier.difference.problems import (
     Difference,
     diff_problems,
     is_solvable,
+    renamed_plan,
 )
+from planproof.verifier.pddl.writer import plan_lines
 from planproof.verifier.validation.inputs import Document, Input, as_document
 
 _INPUTS = ("domain", "reference", "problem", "plan")
@@ -179,3 +184,64 @@ def _problem(domain: Domain, given: Problem | Input, role: str) -> Problem:
     document = as_document(given, "problem")
     name = document.name if document.text is None else f"<{role}>"
     return read_problem(document.read(), domain, name)
+
+
+def renamed_cases(
+    cases: Iterable[Case],
+    candidate: Document,
+    extract: str | None,
+    tell: Callable[[Finding], object],
+) -> Iterator[Case]:
+    """With each plan, which is written for the candidate, in its own problem's names."""
+
+    @cache
+    def renaming(
+        given: Document, problem: Document
+    ) -> tuple[Domain, Problem, Difference]:
+        domain = _domain(given)
+        ours = read_problem(candidate.read(), domain, candidate.name)
+        result = diff_problems(
+            domain, read_problem(problem.read(), domain, problem.name), ours
+        )
+        pairs = ", ".join(
+            f"{name} -> {other}"
+            for name, other in result.mapping.items()
+            if name != other
+        )
+        message = f"beside {problem.name} this problem is {result.verdict}; renamed: {pairs or 'nothing'}"
+        tell(
+            Finding(
+                "renamed", message, position=Position(candidate.name), severity="note"
+            )
+        )
+        return domain, ours, result
+
+    for case in cases:
+        if isinstance(case.inputs, Verdict):
+            yield case
+            continue
+        given, problem, plan = case.inputs
+        domain, ours, result = renaming(given, problem)
+        # The validator says what is wrong with a plan that cannot be read.
+        with suppress(InputError):
+            steps = read_plan(
+                plan.read(),
+                domain,
+                {**domain.constants, **ours.objects},
+                plan.name,
+                extract=extract,
+            )
+            plan = Document(
+                plan.name, _on_their_lines(renamed_plan(steps, result.mapping, ours))
+            )
+        yield case._replace(inputs=(given, problem, plan))
+
+
+def _on_their_lines(plan: Plan) -> str:
+    """So that a finding points to where the step was written."""
+    rows: list[str] = []
+    for at, line in enumerate(plan_lines(plan)):
+        if at < len(plan.lines):
+            rows += [""] * (plan.lines[at] - 1 - len(rows))
+        rows.append(line)
+    return "\n".join(rows)

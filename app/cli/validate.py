@@ -143,7 +143,17 @@ def execute(args: argparse.Namespace) -> int:
     if jobs is None and args.batch == "-":
         # Whoever writes cases to a pipe may wait for each verdict.
         jobs = 1
-    results = validate_cases(_cases(args), options, jobs, args.ray)
+    cases = _cases(args)
+    if args.written_for:
+        from planproof.differences import renamed_cases
+
+        cases = renamed_cases(
+            cases,
+            Document(args.written_for),
+            args.extract,
+            lambda note: _remark(note, set()),
+        )
+    results = validate_cases(cases, options, jobs, args.ray)
     if summary:
         counts = _summarise(results, args)
     else:

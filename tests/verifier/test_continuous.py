@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import planproof
-from planproof.verifier import read_domain, validate, write_domain
+from planproof.verifier import read_domain, repair, validate, write_domain
 from planproof.verifier.semantics.continuous.polynomials import first_root, product
 
 FRAME = """(define (domain lab) (:requirements :adl :time :duration-inequalities :derived-predicates
@@ -242,3 +242,50 @@ def test_the_first_root_is_found_exactly_also_where_it_is_a_double_one(roots):
         polynomial = product(polynomial, [-root, 1])
     least = min((root for root in roots if 0 < root <= 4), default=None)
     assert first_root(polynomial, Fraction(4)) == (least and (least, True))
+
+
+@pytest.mark.parametrize(("rate", "goal"), [("(* -5 (x))", "(> (x) 0)"), ("(- 100 (x))", "(< (x) 100)")])
+def test_what_tends_to_a_number_never_gets_there(rate, goal):
+    parts = process("(on)", x=rate) + event(f"(and (on) (not {goal}))", "(not (on))") + hold(goal)
+    assert judged(parts, "0: (hold) [100000]", goal=f"(and (on) {goal})", x=1).valid
+
+
+def test_fluents_move_between_steps_that_are_nearly_simultaneous():
+    assert judged(RISING, "5: (look); 5.00005: (stop)", goal="(= (x) 5.00005)").valid
+
+
+def test_enhsps_steps_at_one_time_run_in_order():
+    assert not judged(RISING, "0: (stop); 0: (start); 2: (look)").valid
+    assert judged(RISING, "0: (stop); 0: (start); 0: -----waiting---- [2.0]", goal="(= (x) 2)").valid
+
+
+def test_whole_powers_are_read_and_roots_refused():
+    assert values_at(process("(on)", x="(^ (v) 2)", v=1), 3)["x"] == 9
+    assert judged(process("(on)", x="(sqrt (v))"), "1: (look)").code == "unsupported"
+
+
+CHARGING = """(:action use :effect (decrease (x) 10))
+  (:durative-action charge :duration (= ?duration (/ (- 100 (x)) 3))
+    :condition (over all (<= (x) 100)) :effect (increase (x) (* #t 3)))"""
+
+
+def test_a_rounded_duration_stands_for_a_bound_that_has_changed():
+    full = task(CHARGING, goal="(= (x) 100)", x=60)
+    for duration in ("16.667", "16.67"):
+        assert validate(*full, ["0: (use)", f"1: (charge) [{duration}]"]).valid
+    state = planproof.load(*full).start()
+    assert (state.apply("(use)"), state.apply("(charge)"), state.holds()) == (None, None, True)
+
+
+def test_coarse_rounding_buys_nothing():
+    parts = hold("(and)", "(increase (x) (* #t 100))").replace("(>= ?duration 0)", "(= ?duration 1.996)")
+    assert judged(parts, "0: (hold) [2.00]", goal="(>= (x) 199.6)").valid
+    assert not judged(parts, "0: (hold) [2.00]", goal="(>= (x) 200)").valid
+
+
+def test_repair_finds_a_duration_between_two_thresholds():
+    domain, problem = task(hold("(<= (x) 10)", "(increase (x) #t)"), goal="(>= (x) 8)")
+    loaded = planproof.load(domain, problem)
+    for wrong, right in ((12, 10), (3, 8)):
+        plan = loaded.validate(f"0: (hold) [{wrong}]").plan
+        assert repair(loaded.domain, loaded.problem, plan).plan.durations == [right]

@@ -85,6 +85,20 @@ POPF = "0.000: (go r1 dock gate)  [0.667]\n0.668: (check r1 gate)  [5.000]\n"
         "[0.667]\\n0.668: (check\\\n"
         '  \\ r1 gate)  [5.000]\\n"\n---',
         "> get plan\nplan: \n0\t(go r1 dock gate)\t0.667\n0.668\t(check r1 gate)\t5\n> ",
+        "; Plan found with metric 9\n0: (go r1 dock gate) [0.667]\n4: (check r1 gate) [5]\n;;;; "
+        f"Solution Found\n{POPF}",
+        f"Number of literals: 4\n; Plan found with metric 5.668\n{POPF}b (4.0 | 2.0);;;; Solution "
+        f"Found\n{POPF}",
+        "> get plan\nplan:\n0 (go r1 dock gate) 0.667\n0.668 (check r1 gate) 5\n> run\n> quit",
+        "1. 0.000: (go r1 dock gate) [0.667]\n2. 0.668: (check r1 gate) [5]",
+        "t=0: (go r1 dock gate) [0.667]\nt=0.668: (check r1 gate) [5]",
+        "0 - 0.667: (go r1 dock gate)\n0.668 - 5.668: (check r1 gate)",
+        "| Start | End | Action |\n|-|-|-|\n| 0 | 0.667 | (go r1 dock gate) |\n| 0.668 | 5.668 | "
+        "(check r1 gate) |",
+        "[(Fraction(0, 1), go(r1, dock, gate), Fraction(667, 1000)), (Fraction(167, 250), "
+        "check(r1, gate), Fraction(5, 1))]",
+        "items=[PlanItem(time=0.0, action='(go r1 dock gate)', duration=0.667), "
+        "PlanItem(time=0.668, action='(check r1 gate)', duration=5.0)]",
         "plan:\n0:\t(go r1 dock gate)\t[0.667]\n0.668:\t(check r1 gate)\t[5]",
         "0       (go r1 dock gate)   0.667\n0.668   (check r1 gate)     5",
         "1. (go r1 dock gate) [0, 0.667]\n2. (check r1 gate) [0.668, 5.668]",
@@ -155,6 +169,10 @@ def test_small_words_that_change_the_meaning_are_not_dropped():
         ("It all depends on this:\n(lift c1 floor)", STEPS),
         ("In summary, the plan ends with:\n```\n(drop c1 top)\n```", STEPS),
         ("Actually, this is enough:\n(drop c1 top)", STEPS[1:]),
+        ("The steps that actually matter are:\n(drop c1 top)", STEPS),
+        ("No shorter plan exists, because this is needed:\n(lift c1 floor)\n...", STEPS),
+        ("We can do it in one step:\n(drop c1 top)", STEPS[1:]),
+        ("The first move is idle. Dropping it gives:\n(drop c1 top)", STEPS[1:]),
         ("Final plan:\n(lift c1 floor)", STEPS[:1]),
         ("Note another way:\n(lift c2 floor)", ["(lift c2 floor)"]),
     ],
@@ -258,3 +276,20 @@ def test_a_folder_that_is_not_there_is_named(tmp_path, capsys):
             main(["validate", *(str(tmp_path / name) for name in ("domain.pddl", problem, "replies"))]) == 2
         )
         assert "replies: error[missing-file]: there is no such file or folder" in capsys.readouterr().err
+
+
+def test_a_log_whose_last_run_failed_has_no_plan():
+    log = f"Number of literals: 4\n;;;; Solution Found\n{POPF}Number of literals: 4\n;; Problem unsolvable!"
+    assert validate(*PATROL, [log]).code == "no-plan"
+
+
+def test_one_fence_may_hold_both_files():
+    reply = "```pddl\n; The domain\n" + "; The problem\n".join(SHELVING) + "```"
+    assert validate(reply, reply, STEPS).valid
+
+
+def test_an_actions_name_may_be_written_as_words():
+    domain = SHELVING[0].replace(":action lift", ":action pick-up")
+    assert validate(
+        domain, SHELVING[1], ["Pick up the c1 crate from floor with the arm.\nDrop c1 on top."]
+    ).valid

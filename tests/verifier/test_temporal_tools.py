@@ -147,6 +147,7 @@ def test_a_temporal_task_is_solved_without_a_temporal_planner():
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
+        ("(= (distance base ridge) 8)", "", "(distance base ridge) has no value in :init"),
         ("(road base ridge)", "", "(road ?from ridge) is not in :init, and no action adds it"),
         ("(daylight) (at 20", "(at 20", "(photograph ?r ridge) needs (daylight); (daylight) is not in :init"),
     ],

@@ -7,6 +7,7 @@ from itertools import islice
 from planproof.verifier.analysis.action_parts import branches, hides, moments
 from planproof.verifier.analysis.relaxation import Relaxation, TooLarge
 from planproof.verifier.pddl.conditions import (
+    And,
     Atom,
     Binding,
     Compare,
@@ -20,6 +21,7 @@ from planproof.verifier.pddl.conditions import (
     substitute,
 )
 from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.durative import START
 from planproof.verifier.pddl.effects import Change
 from planproof.verifier.pddl.problem import Problem
 from planproof.verifier.semantics.task import PlanningTask
@@ -36,7 +38,7 @@ def why_unreachable(domain: Domain, problem: Problem) -> str | None:
     """A proof that there is no plan, in words. None says nothing."""
     if problem.unknown:
         return None
-    domain = domain.with_triggers_as_actions()
+    domain = _needing_durations(domain.with_triggers_as_actions())
     goals = list(conjuncts(problem.goal))
     relaxation = Relaxation(PlanningTask(_allowing_no_time(domain), problem), (), _WORK)
     try:
@@ -53,6 +55,24 @@ def why_unreachable(domain: Domain, problem: Problem) -> str | None:
         return f"{reason}: {'; '.join(chain.behind(goals[0]))}"
     except TooLarge:
         return reason
+
+
+def _needing_durations(domain: Domain) -> Domain:
+    """A step cannot run if its duration has no value, or is negative."""
+    actions = dict(domain.durative_actions)
+    for name, action in actions.items():
+        needs = [action.condition.start]
+        for moment, bound in action.duration:
+            if (
+                moment == START
+                and bound.operator == "="
+                and any(fluents_in(bound.right))
+            ):
+                needs.append(Compare(">=", bound.right, 0))
+        actions[name] = replace(
+            action, condition=action.condition._replace(start=And(tuple(needs)))
+        )
+    return replace(domain, durative_actions=actions)
 
 
 def _allowing_no_time(domain: Domain) -> Domain:
@@ -177,7 +197,11 @@ class _Chain:
                     (Atom(f"an object of type {parameter.type}"), True),
                 )
                 return
-        fixed = [part for part in parts if self._task.domain.is_static(part[0])]
+        fixed = [
+            part
+            for part in parts
+            if self._task.domain.is_static(part[0]) and not isinstance(part[0], Compare)
+        ]
         ways = list(map(dict, islice(relaxation.matches(free, fixed), _CHOICES)))
         for binding in ways:
             ground = [

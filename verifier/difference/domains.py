@@ -18,7 +18,7 @@ from planproof.verifier.difference.problems import (
 )
 from planproof.verifier.difference.separation import (
     ActionPair,
-    Translation,
+    DomainPair,
     separating_plan,
 )
 from planproof.verifier.difference.structure import (
@@ -63,7 +63,7 @@ def diff_domains(
     pairs = list(_pairs(candidate, reference, mapping))
     symbols = {name: other for name, other in mapping.items() if " " not in name}
     found = separating_plan(
-        Translation(reference, candidate, symbols, pairs), problems, deadline
+        DomainPair(reference, candidate, symbols, pairs), problems, deadline
     )
     if found is None:
         message = (
@@ -227,7 +227,10 @@ def _findings(
     ]
     if any(texts):
         yield listing(
-            "declarations", "the types, constants, rules or constraints differ", *texts
+            "declarations",
+            "the types, constants, rules or constraints differ",
+            texts[0],
+            texts[1],
         )
 
 

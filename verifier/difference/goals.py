@@ -92,7 +92,7 @@ def _reads_unset_fluent(goal: Condition, states: Reachable) -> bool:
     return False
 
 
-class GoalComparison:
+class GoalPair:
     """`first` is one renaming that makes the candidate's start the reference's."""
 
     def __init__(

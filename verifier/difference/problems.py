@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from planproof.verifier.difference.closest import closest, resemblance
 from planproof.verifier.difference.goals import (
-    GoalComparison,
+    GoalPair,
     literals_of,
     state_in_only,
 )
@@ -194,7 +194,7 @@ class _ProblemPair:
 
     def _by_meaning(self, first: Renaming) -> Renaming | None:
         goals = [each.goal for each in self._problems]
-        renaming = GoalComparison(self._states, self._starts, goals, first).renaming()
+        renaming = GoalPair(self._states, self._starts, goals, first).renaming()
         if renaming is not None and any(self._unshared("constraint", renaming)):
             raise GaveUp(
                 "the goals agree, and constraints are compared only as they are written"

@@ -44,7 +44,7 @@ class ActionPair(NamedTuple):
     partners: Mapping[str, str]
 
 
-class Translation(NamedTuple):
+class DomainPair(NamedTuple):
     """`symbols` leads from the candidate's own predicates and types to the reference's."""
 
     reference: Domain
@@ -54,7 +54,7 @@ class Translation(NamedTuple):
 
 
 def separating_plan(
-    translation: Translation, problems: Sequence[Problem], deadline: Deadline
+    translation: DomainPair, problems: Sequence[Problem], deadline: Deadline
 ) -> Finding | None:
     """On one of the problems or else on one that is made up, in the reference's names."""
     if translation.reference.is_hybrid or translation.candidate.is_hybrid:
@@ -73,7 +73,7 @@ def separating_plan(
     return None
 
 
-def _made_up(translation: Translation) -> Iterator[Problem]:
+def _made_up(translation: DomainPair) -> Iterator[Problem]:
     """An object for each parameter, and the facts that one of the two actions asks for.
 
     Then the same with each other fact that either mentions, and without each.
@@ -143,7 +143,7 @@ def _facts(
 class _Lockstep:
     """One problem in both domains. Lists have the reference's side first."""
 
-    def __init__(self, translation: Translation, problem: Problem) -> None:
+    def __init__(self, translation: DomainPair, problem: Problem) -> None:
         self._translation = translation
         self._problem = problem
         back = {theirs: ours for ours, theirs in translation.symbols.items()}

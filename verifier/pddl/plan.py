@@ -21,7 +21,8 @@ class Plan(Record):
     make it differ from the file's. `times` and `durations` hold an exact number or None
     for each step, and are empty if no step has one. `rounding` is how far each duration
     may lie from the one that was meant, given its digits. `end` is a time until which
-    the plan waits after its last step.
+    the plan waits after its last step. If it is `in_order`, as ENHSP's are, steps that
+    share a time run one after another.
     """
 
     steps: Sequence[Step]
@@ -34,6 +35,7 @@ class Plan(Record):
     durations: Sequence[int | Fraction | None] = ()
     rounding: Sequence[int | Fraction] = ()
     end: int | Fraction | None = None
+    in_order: bool = False
 
     @property
     def has_parallel_steps(self) -> bool:
@@ -52,6 +54,7 @@ class Plan(Record):
             durations=picked(self.durations),
             rounding=picked(self.rounding),
             end=self.end,
+            in_order=self.in_order,
         )
 
     def position(self, index: int) -> Position | None:

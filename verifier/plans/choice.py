@@ -23,15 +23,18 @@ _ONE_MORE = re.compile(
     r"(?!the|both|all|we|it|every|you)"
 )
 _ANNOUNCES = re.compile(r"\b(?:plan|answer|solution|steps|actions|sequence)\b")
-_REVISES = re.compile(
+_REPLACES = re.compile(
     r"\b(?:(?:final|new|right|whole|full|my) (?:plan|answer|solution|version)|answer"
-    r"|(?:plan|solution)(?: is)?:|(?<!is )correct(?:ed|ion)?|revis|instead|actually|wait"
-    r"|shorte[rn]|simpl|optim|better|remov|unnecessary|needless|redundant|not needed"
-    r"|mistake|wrong|oops|sorry|try again|attempt|alternative|enough|suffic|only need)"
+    r"|(?:plan|solution)(?: is)?:|correct(?:ed|ion)|revis|instead|(?:remov|dropp|skipp|omitt)ing"
+    r"|without (?:it|that|this|the)|can (?:do|be done)|do it in|try again|gives:)"
 )
 _RECAPS = re.compile(
-    r"\b(?:recap|summar|in short|note|key|important|crucial|critical|main|highlight"
-    r"|expla|remember|ends? with|(?:first|last|final) (?:\w+ )?(?:step|move|action))"
+    r"\b(?:recap|summar|in short|note|key|important|crucial|critical|main|highlight|because"
+    r"|expla|remember|ends? with|steps? that|(?:first|last|final) (?:\w+ )?(?:step|move|action))"
+)
+_DOUBTS = re.compile(
+    r"\b(?:actually|wait|shorte[rn]|simpl|optim|better|remov|unnecessary|needless|redundant"
+    r"|not needed|mistake|wrong|oops|sorry|attempt|alternative|enough|suffic|only need)"
 )
 _FRAME = (
     "plan",
@@ -121,13 +124,16 @@ def _without_recaps(found: Sequence[Block], blocks: Sequence[Block]) -> list[Blo
 
 def _is_recap(block: Block, plan: Block, lead: str) -> bool:
     """`lead` is the text that introduces the block."""
-    part, whole = _content(block), _content(plan)
+    part = [each for each in _content(block) if each not in ("...", "\u2026")]
+    whole = _content(plan)
     if block.fault or not part or len(part) >= len(whole):
         return False
-    if not all(step in whole for step in part) or _REVISES.search(lead):
+    if not all(step in whole for step in part) or _REPLACES.search(lead):
         return False
     if _RECAPS.search(lead):
         return True
+    if _DOUBTS.search(lead):
+        return False
     is_set_apart = block.marked and not plan.marked
     return not is_set_apart and (bool(lead) or block.lines[0].remarked)
 

@@ -27,7 +27,7 @@ _SIGNS = {
         r"|search stopped without finding a solution|search space empty"
         r"|completely explored state space|no relaxed solution"
         r"|goals of the planning problem can ?not be reached"
-        r"|no solution (?:could be |was )?found|^\W*no solution\W*$"
+        r"|no solution (?:could be |was )?found|^[; ]*no solution[.! ]*$|no se ha encontrado plan"
         r"|plan not found|no plan (?:was |could be )?found"
     ),
 }

@@ -31,6 +31,11 @@ _MARKER = re.compile(
     r"|[(\[#]?(?P<plain>\d{1,9}+)"
     r"(?:[.)\],](?!\d)|\s++[-\u2013\u2014]\s|\t|(?P<loose>\s)))\s*+"
 )
+# A start, or a start and an end, perhaps after the step's number.
+_WHEN = re.compile(
+    rf"(?:\d{{1,9}}+[.)]\s++({NUMBER})\s*+:(?=\s*+\()|(?:\d{{1,9}}+[.)]\s++)?(?:{_INTERVAL}\s*+:?"
+    rf"|({NUMBER})\s*+(?:-|\u2013|to)\s*+({NUMBER})\s*+:|(?:t\s*+=|(?:at )?time)\s*+({NUMBER})\s*+:))"
+)
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*")
 _REMARK = re.compile(
     r"[-:\u2013\u2014\u2192]|=>|<-"
@@ -141,9 +146,10 @@ def _without_comment(text: str, words: PlanVocabulary) -> str:
 def _without_marker(number: int, text: str, words: PlanVocabulary) -> tuple[Line, str]:
     bullet = _BULLET.match(text)
     body = text[bullet.end() if bullet else 0 :]
-    if interval := re.match(rf"{_INTERVAL}\s*+:?", body):
-        line = Line(number, listed=True, time=interval[1], end=interval[2])
-        return line, body[interval.end() :].strip()
+    if when := _WHEN.match(body):
+        time, *end = filter(None, when.groups())
+        line = Line(number, listed=True, time=time, end=next(iter(end), None))
+        return line, body[when.end() :].strip()
     marker = _MARKER.match(body)
     after = body[marker.end() :] if marker else body
     if not marker or (
@@ -295,7 +301,7 @@ def _without_parentheses(line: Line, text: str, words: PlanVocabulary) -> Line:
         and (said := words.phrased(text))
     ):
         return line._replace(steps=said, bare=True, phrased=True)
-    if acts and not text.endswith((":", "?")) and (joined := words.connected(names)):
+    if not text.endswith((":", "?")) and (joined := words.connected(names)):
         return line._replace(steps=joined, bare=True, phrased=True, duration=duration)
     on_objects = on_objects and steps[0].action not in words.objects
     if (

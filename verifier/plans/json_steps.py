@@ -256,6 +256,7 @@ def _from_fields(
         number=number,
         time=_first_number(fields, _TIME_KEYS) or line.time,
         duration=_first_number(fields, ["duration"]) or line.duration,
+        end=_first_number(fields, ["end", "endtime"]) or line.end,
     )
 
 

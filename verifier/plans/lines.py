@@ -100,10 +100,12 @@ def _steps(names: str) -> tuple[Step]:
 
 def without_waits(text: str) -> tuple[str, str | None]:
     """ENHSP lists the time that passes. Returns too until when it last waits."""
-    if "-waiting-" not in text and "@planend" not in text:
+    if "waiting" not in text and "@planend" not in text:
         return text, None
-    wait = rf"^[ \t]*+(?:{NUMBER}: -++waiting-++ \[({NUMBER})\]|({NUMBER}): @planend)"
-    ends = [until or end for until, end in re.findall(wait, text, re.MULTILINE)]
-    return re.sub(wait, "", text, flags=re.MULTILINE), max(
-        ends, key=float, default=None
+    wait = re.compile(
+        rf"^[ \t]*+(?:{NUMBER}: -++waiting-++ \[({NUMBER})\]|({NUMBER}): @planend"
+        rf"|\({NUMBER}, ?({NUMBER})\)-++>waiting)",
+        re.MULTILINE,
     )
+    ends = map("".join, wait.findall(text))
+    return wait.sub("", text), max(ends, key=float, default=None)

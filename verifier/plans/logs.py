@@ -23,11 +23,14 @@ _LOGGER = re.compile(
     r"|^\[[a-z][\w.-]*-\d++\] ",
     re.MULTILINE,
 )
+_PLANSYS2_COMMAND = re.compile(
+    r"^> (?:get|set|remove|run|check|source|help|quit)\b.*", re.MULTILINE
+)
 # POPF, OPTIC and COLIN.
 _CHATTER = re.compile(
     r"^(?:(?:post filtering unreachable actions:|constructing lookup tables:)"
     r"(?:\s*?\[\d++%\])*+[ \t]*+)?"
-    r"pruning \(.*",
+    r"pruning \(.*|^b \(.*\)(?=;;;; solution found)|^data: (?=\d)",
     re.MULTILINE,
 )
 _EMPTY = "goal can be simplified to true"
@@ -71,7 +74,10 @@ _PLANLESS = {
 
 def without_chatter(text: str) -> str:
     """Without the marks of ROS's loggers, and the planners' remarks on single steps."""
-    return _CHATTER.sub("", _LOGGER.sub("", text))
+    text = _LOGGER.sub("", text)
+    if "> get plan" in text:
+        text = _PLANSYS2_COMMAND.sub("", text)
+    return _CHATTER.sub("", text)
 
 
 def plan_in_log(

@@ -9,13 +9,13 @@ _CALL = r"[\w-]++(?:\([^()]*+\))?"
 _FRACTION = r"fraction\((\d{1,30}), ([1-9]\d{0,29})\)"
 _TIMED_STEP = rf"\({_FRACTION},\s*+({_CALL}),\s*+(?:{_FRACTION}|none)\)"
 _SEQUENTIAL = rf"sequentialplan\(\[((?:[\s,]*+{_CALL})*+)[\s,]*+\]\)"
-_TIME_TRIGGERED = rf"timetriggeredplan\(\[((?:[\s,]*+{_TIMED_STEP})*+)[\s,]*+\]\)"
+_TIME_TRIGGERED = rf"(?:timetriggeredplan\(|(?=\[\(fraction))\[((?:[\s,]*+{_TIMED_STEP})*+)[\s,]*+\]\)?"
 _TYPED = re.compile(r"(?<=[(,\s])([\w-]++)(?::|\s-\s)([\w-]++)(?=[\s,)])")
 
 
 def steps_of_repr(text: str) -> str | None:
     """From `repr` of a plan of unified-planning's, alone or in its result."""
-    if "plan([" not in text:
+    if "plan([" not in text and "[(fraction(" not in text:
         return None
     plans = []
     for plan in re.finditer(_SEQUENTIAL, text):

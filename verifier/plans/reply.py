@@ -31,6 +31,7 @@ from planproof.verifier.plans.vocabulary import PlanVocabulary
 if TYPE_CHECKING:
     from fractions import Fraction
 
+_NEW_RUN = r"number of literals|parsing domain file|domain parsed|running translator"
 _END_OF_TURN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
 
 
@@ -43,7 +44,7 @@ def read_reply(
     """
     end = None
     if tag is None:
-        if stamped := read_all_stamped(text):
+        if text.count(" found") < 2 and (stamped := read_all_stamped(text)):
             return _plan(stamped, source, [])
         text, end = without_waits(text)
     try:
@@ -53,9 +54,15 @@ def read_reply(
         raise
     if plan.garbled or not any(step.action in words.actions for step in plan.steps):
         _check_planner_ran(text, words, source)
+    elif plan.lines and re.search(_NEW_RUN, tail := _after_line(text, max(plan.lines))):
+        _check_planner_ran(tail, words, source)
     if end:
-        return replace(plan, end=_numbers([end])[0])
+        return replace(plan, end=_numbers([end])[0], in_order=not plan.durations)
     return plan
+
+
+def _after_line(text: str, number: int) -> str:
+    return "\n" * number + "\n".join(text.split("\n")[number:])
 
 
 def _check_planner_ran(text: str, words: PlanVocabulary, source: str) -> None:
@@ -75,7 +82,7 @@ def _read_prose(
     text: str, words: PlanVocabulary, source: str, tag: str | None, last: bool
 ) -> Plan:
     # Imported here, so that a planner's timed plan does not wait for them.
-    from planproof.verifier.plans.choice import answer
+    from planproof.verifier.plans.choice import answer, candidates
     from planproof.verifier.plans.grammar import mentioned
     from planproof.verifier.plans.logs import plan_in_log, without_chatter
     from planproof.verifier.plans.ros import steps_of_messages
@@ -106,6 +113,13 @@ def _read_prose(
     )
     blocks = read_blocks(text, words)
     chosen = answer(blocks, words, source, last)
+    if (
+        last
+        and chosen
+        and (final := candidates(blocks, words)[-1]).number > chosen.number
+    ):
+        message = "these steps were taken for a recap of the plan above"
+        notes.append(_note("recap", message, source, final.number))
     if chosen is None and (blocks or (tag is None and whole.strip() != text.strip())):
         fix = "write a step as (action object ...)"
         raise InputError.of("no-plan", "there is no step in this text", source, fix=fix)
@@ -182,11 +196,13 @@ def _plan(lines: Sequence[Line], source: str, notes: list[Finding]) -> Plan:
         order = sorted(range(len(steps)), key=known.__getitem__)
         message = "the steps run in the order of their times"
         notes.append(_note("time-order", message, source, lines[0].number))
-    durations = list(_numbers([line.duration or line.end for line in origins]))
+    durations = list(
+        _numbers([line.duration or (line.time and line.end) for line in origins])
+    )
     rounding = []
     for index, line in enumerate(origins if durations else ()):
         rounding.append(_rounding(line.duration or line.end or ""))
-        if line.end and not line.duration:
+        if line.time and line.end and not line.duration:
             durations[index] = (durations[index] or 0) - (times[index] or 0)
             rounding[index] += _rounding(line.time or "")
     return Plan(

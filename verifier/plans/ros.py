@@ -20,6 +20,10 @@ _MESSAGE = re.compile(
     r"""|^[ \t]*+items:\s++-\s++time:|\A\s*+data:\s++["'|]""",
     re.MULTILINE,
 )
+# `ros2 service call` prints its answer as Python does.
+_PLAN_ITEM = re.compile(
+    rf"planitem\(time=({NUMBER}), action='([^'\n]*+)', duration=({NUMBER})\)"
+)
 _BEFORE = re.compile(r"^[ \t]*+(?:\$ |warning:|```).*", re.MULTILINE)
 _ACTION_END = "1"
 """An Esterel plan has each step twice: this is the type of its second node."""
@@ -27,6 +31,11 @@ _ACTION_END = "1"
 
 def steps_of_messages(text: str, words: PlanVocabulary, source: str) -> str | None:
     """None if the text is no such message. Raises `InputError` for a broken one."""
+    if items := _PLAN_ITEM.findall(text):
+        return "\n".join(
+            f"{_as_sent(time)}: {step} [{_as_sent(duration)}]"
+            for time, step, duration in items
+        )
     if not _MESSAGE.search(text):
         return None
     import yaml

@@ -66,28 +66,42 @@ class PlanVocabulary:
         return tuple(steps)
 
     def _connected_step(self, sentence: str) -> Step | None:
-        action, *rest = re.sub(r"\btop of\b|,", " ", sentence).split() or [""]
-        args = []
+        words = re.sub(r"\btop of\b|,", " ", sentence).split()
+        action, rest = self._opening_action(words)
+        if action is None:
+            return None
+        count = len(self.actions[action])
+        args: list[str] = []
         links: dict[str, int] = {}
-        for at, word in enumerate(rest):
-            is_followed = at + 1 < len(rest) and rest[at + 1] in self.objects
+        for before, word, after in zip(
+            ["", *rest], rest, [*rest[1:], ""], strict=False
+        ):
+            is_type = word in self._types and (
+                after in self.objects or before in self.objects
+            )
+            # `from the table` says nothing new once all arguments are there.
+            is_scenery = before == "the" and not after and len(args) == count
             if word in self.objects:
                 args.append(word)
-            elif word in _CONNECTORS and at + 1 < len(rest):
+            elif word in _CONNECTORS and after:
                 links[word] = len(args)
-            elif not (word in self._types and is_followed):
+            elif not (is_type or is_scenery):
                 return None
-        if action not in self.actions or len(args) != len(self.actions[action]):
+        if len(args) != count:
             return None
         # `to b from a` and `from a to b` say the same.
         source, target = links.get("from", -1), links.get("to", -1)
-        if 0 <= target < source < len(args):
-            names = [each.name for each in self.actions[action]]
-            if (names[target], names[source]) == ("?from", "?to"):
-                args[target], args[source] = args[source], args[target]
-            elif (names[target], names[source]) != ("?to", "?from"):
-                return None
+        if 0 <= target < source < count and self.actions[action][target].name != "?to":
+            args[target], args[source] = args[source], args[target]
         return Step(action, tuple(args))
+
+    def _opening_action(self, words: list[str]) -> tuple[str | None, list[str]]:
+        """The longest that they start with, as `pick up` for `pick-up`; and the rest."""
+        for length in range(min(_NAME_WORDS, len(words)), 0, -1):
+            for joint in "-_":
+                if (name := joint.join(words[:length])) in self.actions:
+                    return name, words[length:]
+        return None, words
 
     def phrased(self, text: str) -> tuple[Step, ...]:
         """The steps that these sentences say, if each has exactly one reading."""

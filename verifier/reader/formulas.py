@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _ARITHMETIC = ("+", "-", "*", "/")
+_SMALL_POWERS = [[f"{power}{end}"] for power in range(2, 7) for end in ("", ".0")]
+_BEYOND_ARITHMETIC = ("^", "pow", "sqrt", "exp", "log", "sin", "cos", "tan", "abs")
 _COMPARISONS = ("<", "<=", "=", ">=", ">")
 _UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _KEYWORDS = {
@@ -259,6 +261,9 @@ class Formulas:
                     "preference", name, self._preferences, item, 1
                 )
             return Fluent(item.head, (name,))
+        if item.head == "^" and item[2:] in _SMALL_POWERS:
+            base = self.expression(item, 1, variables)
+            return Arithmetic("*", (base,) * int(self.number(item, 2)))
         if item.head not in _ARITHMETIC:
             return self.fluent(parent, index, variables)
         if item.head in "-/":
@@ -289,6 +294,9 @@ class Formulas:
         if signature is None:
             if name in _UNSUPPORTED:
                 raise unsupported(self.source, _UNSUPPORTED[name], where[0])
+            if name in _BEYOND_ARITHMETIC:
+                what = f"'{name}' and other functions beyond + - * / and small whole powers"
+                raise unsupported(self.source, what, where[0])
             if name in _MISPLACED:
                 raise self.source.error("syntax", _MISPLACED[name], *where)
             raise self.scope.undeclared("function", name, self.domain.functions, *where)

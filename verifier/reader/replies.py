@@ -6,12 +6,11 @@ from planproof.verifier.finding import InputError
 
 _BORDER = re.compile(
     r"^[ \t>]*+(?:`{3,}+|~{3,}+)[\w+-]*+|`{3,}+[ \t]*+$"
-    r"|</?(?:pddl|domain|problem|answer)(?:[_-](?:file|pddl))?>",
+    r"|</?(?:pddl|domain|problem|answer)(?:[_-](?:file|pddl))?>"
+    r"|(?=^[ \t]*+\(\s*+define\b)",
     re.MULTILINE | re.IGNORECASE,
 )
-_DEFINITION = re.compile(
-    r"(?:\s++|;[^\n]*+)*+\(\s*+define\s*+\(\s*+(domain|problem)\b", re.IGNORECASE
-)
+_DEFINITION = re.compile(r"\s*+\(\s*+define\s*+\(\s*+(domain|problem)\b", re.IGNORECASE)
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|<\|channel\|>final<\|message\|>")
 
 
@@ -22,7 +21,7 @@ def definition_in_reply(text: str, kind: str, name: str) -> str | None:
     """
     start = max((end.end() for end in _END_OF_THOUGHT.finditer(text)), default=0)
     borders = list(_BORDER.finditer(text, start))
-    if not borders and not start:
+    if not start and not any(border[0] for border in borders):
         return None
     starts = [start, *(border.end() for border in borders)]
     ends = [*(border.start() for border in borders), len(text)]

@@ -100,3 +100,8 @@ def happenings(events: Sequence[Event], tolerance: Number) -> Iterator[list[Even
             steps.add(event.step)
     if group:
         yield group
+
+
+def printable_duration(limit: Number) -> tuple[Fraction, Fraction]:
+    """To six decimals, and how far from the limit that may be."""
+    return round(Fraction(limit), 6), Fraction(1, 2_000_000)

@@ -6,6 +6,8 @@ they stand for are tried too.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from planproof.verifier.frozen import replace
@@ -17,6 +19,10 @@ from planproof.verifier.semantics.timeline import TimedFailure, Timeline
 
 if TYPE_CHECKING:
     from planproof.verifier.semantics.arithmetic import Number
+
+_FINE = Fraction(1, 1000)
+"""A duration that is rounded more coarsely counts only as the one that it stands for."""
+_RUNS = 50
 
 
 def timeline_for(task: PlanningTask, plan: Plan, tolerance: Number) -> Timeline:
@@ -42,17 +48,36 @@ def played(task: PlanningTask, plan: Plan, tolerance: Number) -> Timeline:
     if not tolerance:
         plan = replace(plan, rounding=())
     written = attempted(timeline_for(task, plan, tolerance))
-    if written.succeeded or not (exact := _exact_durations(task, plan)):
+    is_fine = all(plan.rounding[at] <= _FINE for at in written.bounds_missed)
+    if written.succeeded and is_fine:
         return written
+    meant = written
+    exact: dict[int, Number] = {}
+    # A bound that reads a changed fluent is known only once a run has come so far.
+    found = _exact_durations(task, plan) | written.bounds_missed
+    for _ in range(_RUNS):
+        if found.items() <= exact.items():
+            break
+        exact |= found
+        meant = attempted(_with_durations(task, plan, tolerance, exact))
+        found = meant.bounds_missed
+    if not is_fine:
+        return meant
+    return max(written, meant, key=_progress)
+
+
+def _with_durations(
+    task: PlanningTask, plan: Plan, tolerance: Number, exact: Mapping[int, Number]
+) -> Timeline:
     durations = [exact.get(at, each) for at, each in enumerate(plan.durations)]
     rounding = [max(each, tolerance) for each in plan.rounding]
     # The start times are rounded too, so a gap to an exact end can be of any size.
     error = max(plan.rounding[at] for at in exact)
     if tolerance < error and not any((time or 0) % (2 * error) for time in plan.times):
         tolerance = 0
-    unrounded = replace(plan, durations=durations, rounding=rounding)
-    meant = attempted(timeline_for(task, unrounded, tolerance))
-    return max(written, meant, key=_progress)
+    return timeline_for(
+        task, replace(plan, durations=durations, rounding=rounding), tolerance
+    )
 
 
 def _progress(timeline: Timeline) -> tuple[bool, bool, int]:

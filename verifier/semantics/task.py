@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import prod
@@ -19,7 +20,7 @@ from planproof.verifier.pddl.conditions import (
     conjuncts,
 )
 from planproof.verifier.pddl.domain import Domain
-from planproof.verifier.pddl.effects import Effect
+from planproof.verifier.pddl.effects import Effect, Update, simple_effects
 from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.semantics.arithmetic import exact
 from planproof.verifier.semantics.join import Join, witness_search
@@ -82,6 +83,31 @@ class PlanningTask:
             if positive and isinstance(part, Atom) and part.predicate not in derived:
                 facts.append(part.ground({}))
         return frozenset(facts), len(facts) == len(parts)
+
+    @cached_property
+    def functions_read(self) -> frozenset[str]:
+        """Those on which it may depend whether a step can run, or the goal holds."""
+        domain = self.domain
+        parts: list[object] = [
+            self.problem.goal,
+            *self.problem.constraints,
+            *domain.constraints,
+        ]
+        for rules in domain.derived.values():
+            parts += [rule.body for rule in rules]
+        for action in domain.actions.values():
+            parts.append(action.precondition)
+            parts += [
+                each.amount if isinstance(each, Update) else each
+                for each in action.effects
+            ]
+        words = set(re.findall(r"[^\s()]+", " ".join(map(str, parts))))
+        for action in domain.actions.values():
+            for effect in simple_effects(action.effects):
+                # It may be what gives a fluent a value that a later step increases.
+                if isinstance(effect, Update) and effect.operator == "assign":
+                    words.add(effect.fluent.function)
+        return frozenset(words.intersection(domain.functions))
 
     def packed_for(self, length: int) -> PackedTask | None:
         """For a plan of this length, once so many steps are likely to repeat."""

@@ -84,6 +84,8 @@ class Timeline:
         self.now: Number = 0
         self.happened = 0
         """How many of `events` have."""
+        self.bounds_missed: dict[int, Number] = {}
+        """By step, the bound of which its duration is a rounding."""
         self.failure: TimedFailure | None = None
         self.on_event: Callable[[Event, GroundEffects], None] | None = None
         self.task = task
@@ -115,7 +117,11 @@ class Timeline:
 
         Raises `TimedFailure`, leaving the state that shows its cause.
         """
-        groups = list(happenings(self.events, self.tolerance))
+        # Fluents go on moving between events that are nearly simultaneous.
+        within = 0 if self.task.domain.is_hybrid else self.tolerance
+        groups = list(happenings(self.events, within))
+        if self.plan.in_order:
+            groups = [[event] for event in self.events]
         for index, group in enumerate(groups):
             if until is not None and group[0].time > until:
                 break
@@ -128,7 +134,8 @@ class Timeline:
             if not near_last:
                 self._window = Window(self.task, self.tolerance)
             self._reach(group[0].time, group)
-            self._happen(group, crowded=len(group) > 1 or near_last or near_next)
+            crowded = len(group) > 1 or near_last or near_next
+            self._happen(group, crowded and not self.plan.in_order)
         if until is None:
             until = self.plan.end or 0
         self._reach(max(until, self.now))
@@ -252,11 +259,15 @@ class Timeline:
             return False
         if limit is None:
             return False
-        slack = self.tolerance
-        if self.plan.rounding and event.step is not None:
-            slack = max(slack, self.plan.rounding[event.step])
-        close = "=" in bound.operator and -slack <= event.duration - limit <= slack
-        return close or COMPARISONS[bound.operator](event.duration, limit)
+        if COMPARISONS[bound.operator](event.duration, limit):
+            return True
+        if "=" not in bound.operator or event.step is None:
+            return False
+        miss = max(event.duration - limit, limit - event.duration)
+        if self.plan.rounding and miss <= self.plan.rounding[event.step]:
+            self.bounds_missed[event.step] = limit
+            return True
+        return miss <= self.tolerance
 
     def _apply(self, event: Event, window: Window | None) -> list[Place]:
         """Returns the places that it writes. `window` has the events beside it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from planproof.verifier.explanation import diagnosis
 from planproof.verifier.explanation.unmet import plain
@@ -74,6 +74,43 @@ class Stepper:
             return judge(self._task, Plan([*self._steps, step])).findings[0]
         self._steps.append(step)
         return None
+
+    def applicable(self) -> list[Step]:
+        """The steps that can run now, in the domain's order and then by name."""
+        from planproof.verifier.semantics.applicable import applicable_steps
+
+        return applicable_steps(self._state)
+
+    def after(self, step: Step | str) -> Stepper:
+        """A new state, with this one left as it is. Raises `InputError` if it cannot run."""
+        twin = self.copy()
+        if finding := twin.apply(step):
+            raise InputError(finding)
+        return twin
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for states of one task from which the same plans go on.
+
+        A fluent that only counts, such as `total-cost`, is no part of it. Under
+        constraints the steps so far are.
+        """
+        state = self._state
+        read = self._task.functions_read
+        values = frozenset(item for item in state.values.items() if item[0][0] in read)
+        past = self.steps if self._task.is_constrained else ()
+        return frozenset(state.facts), values, frozenset(state.unknown), past
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Stepper)
+            and self._task is other._task
+            and self.key == other.key
+        )
+
+    def __hash__(self) -> int:
+        """`apply` changes it, so keep in a set only states that `after` or `copy` gave."""
+        return hash(self.key)
 
     def _read(self, step: Step | str) -> Plan | Finding:
         if not isinstance(step, str):

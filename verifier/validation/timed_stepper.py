@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Hashable
 from contextlib import suppress
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from planproof.verifier.analysis.action_parts import moments
 from planproof.verifier.explanation import timed_findings
 from planproof.verifier.explanation.unmet import plain
 from planproof.verifier.finding import Finding, InputError
 from planproof.verifier.frozen import replace
+from planproof.verifier.pddl.conditions import And
+from planproof.verifier.pddl.domain import Action
 from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
+from planproof.verifier.semantics.applicable import bindings_where
 from planproof.verifier.semantics.arithmetic import Undefined, calculate, exact
-from planproof.verifier.semantics.events import GAP
+from planproof.verifier.semantics.events import GAP, printable_duration
+from planproof.verifier.semantics.matching import Facts
 from planproof.verifier.semantics.playing import attempted, played, timeline_for
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.check import judge
@@ -65,35 +70,60 @@ class TimedStepper(Stepper):
             time = math.ceil(self._time / GAP) * GAP
             if self._steps or self._time:
                 time += GAP
-        if duration is None and self._task.fits(step):
-            duration = self._duration(step, time)
+        [rounding] = written.rounding or [0]
+        if duration is None and (limit := self._duration(step, time)) is not None:
+            duration, rounding = printable_duration(limit)
         old = self._plan
         plan = Plan(
             [*old.steps, step],
             times=[*old.times, time],
             durations=[*old.durations, duration],
-            rounding=[*old.rounding, *(written.rounding or [0])],
+            rounding=[*old.rounding, rounding],
             end=old.end,
         )
         if finding := malformed_in_time(self._task, plan):
             return finding
+        return self._tried(plan, given)
+
+    def _tried(self, plan: Plan, start: Number | None) -> Finding | None:
+        """Take the plan unless it fails; with a `start`, unless it has failed by then."""
         try:
             run = played(self._task, plan, exact(self._tolerance))
         except InputError as error:
             return error.finding
-        if run.failure and (given is None or run.failure.time <= time + run.tolerance):
+        if run.failure and (start is None or run.failure.time <= start + run.tolerance):
             return timed_findings.stuck(run, run.failure)
         self._show(plan)
         return None
 
+    def applicable(self) -> list[Step]:
+        """The steps that `apply` would take without a time."""
+        facts = Facts(self._state.facts)
+        steps = []
+        for name, action in self._task.domain.all_actions.items():
+            opening = Action(name, action.parameters, moments(action)[0].condition, ())
+            state = self._state.copy()
+            if "?duration" in str(opening.precondition):
+                opening = Action(name, action.parameters, And(), ())
+            rows = sorted(
+                tuple(binding[each.name] for each in action.parameters)
+                for binding in bindings_where(state, facts, opening)
+            )
+            steps += [
+                Step(name, args)
+                for args in rows
+                if self.copy().apply(Step(name, args)) is None
+            ]
+        return steps
+
+    @property
+    def key(self) -> Hashable:
+        """With the time, and every fluent."""
+        return super().key, frozenset(self._state.values.items()), self._time
+
     def wait(self, until: float) -> Finding | None:
         """Let time pass, for timed literals, processes and events to act."""
-        plan = replace(self._plan, end=max(exact(until), self._time))
-        run = played(self._task, plan, exact(self._tolerance))
-        if run.failure:
-            return timed_findings.stuck(run, run.failure)
-        self._show(plan)
-        return None
+        return self._tried(replace(self._plan, end=max(exact(until), self._time)), None)
 
     def at(self, time: float) -> TimedStepper:
         """A copy that shows the state at this time, in the middle of steps too."""
@@ -118,19 +148,18 @@ class TimedStepper(Stepper):
         run.state.values.pop(("?duration",), None)
 
     def _duration(self, step: Step, time: Number) -> Number | None:
-        """The one that the domain sets, or the least that it allows."""
+        """The one that the domain sets, or the least that it allows, or the most."""
         action = self._task.domain.durative_actions.get(step.action)
-        if action is None:
+        if action is None or not action.duration or not self._task.fits(step):
             return None
         state = self.at(float(time))._state
         binding = dict(
             zip((each.name for each in action.parameters), step.args, strict=True)
         )
-        for _, bound in action.duration:
-            if bound.operator in ("=", ">="):
-                with suppress(Undefined):
-                    return round(
-                        Fraction(calculate(bound.right, binding, state.value) or 0), 6
-                    )
-                return 0
-        return None
+        bound = min(
+            (each for _, each in action.duration), key=lambda each: "<" in each.operator
+        )
+        with suppress(Undefined):
+            limit = calculate(bound.right, binding, state.value) or 0
+            return limit + {"<": -GAP, ">": GAP}.get(bound.operator, 0)
+        return 0

@@ -124,15 +124,15 @@ def _repair_in_time(
         solution = solve(
             task.domain, task.problem, planner="auto", time_limit=deadline.spare()
         )
-        if solution.status == "unsupported":
+        if solution.status == "unsolvable":
+            return _failure(solution, deadline, tuple(notes))
+        if solution.plan is None:
             reason = (
-                "no other times make these steps valid, and no planner can find others"
+                "no other times or few edits make it valid, and no new plan was found"
             )
             return Repair(
-                "gave-up", reason=f"{reason}: {solution.reason}", notes=tuple(notes)
+                "gave-up", reason=f"{reason} ({solution.reason})", notes=tuple(notes)
             )
-        if solution.plan is None:
-            return _failure(solution, deadline, tuple(notes))
         order = plan.order or range(len(plan.steps))
         steps = [plan.steps[index] for index in order]
         found = TimedRepair(order, _reusing(steps, [], solution.steps), solution.plan)

@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from planproof.verifier.finding import InputError
@@ -21,7 +20,7 @@ from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Step
 from planproof.verifier.semantics.arithmetic import Undefined, calculate, exact
 from planproof.verifier.semantics.continuous.timeline import ContinuousTimeline
-from planproof.verifier.semantics.events import GAP, events_of
+from planproof.verifier.semantics.events import GAP, events_of, printable_duration
 from planproof.verifier.semantics.playing import attempted, played
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.timeline import Timeline
@@ -62,6 +61,15 @@ def plan_of(slots: Sequence[Slot | None], end: Number | None = None) -> Plan:
         rounding=[slot.rounding for slot in placed],
         end=end,
     )
+
+
+def _grid_around(time: Number) -> tuple[Number, Number, Number]:
+    on = math.ceil(time / GAP) * GAP
+    return on - GAP, on, on + GAP
+
+
+def _apart(first: Number, second: Number) -> Number:
+    return max(first - second, second - first)
 
 
 class Scheduler:
@@ -198,10 +206,29 @@ class Scheduler:
             return
         first, run = self._fitted(placed, wish._replace(duration=wish.duration or GAP))
         yield first, run
-        if all(bound.operator != "=" for _, bound in action.duration):
-            longest, run = self._fitted(placed, wish._replace(duration=_LONG))
-            if longest.duration not in (first.duration, _LONG):
-                yield longest, run
+        if any(bound.operator == "=" for _, bound in action.duration):
+            return
+        longest, run = self._fitted(placed, wish._replace(duration=_LONG))
+        start = wish.time or 0
+        ends = self._turning_points(
+            [
+                *placed,
+                longest._replace(duration=min(longest.duration or 0, _LOOK_AHEAD)),
+            ],
+            wish,
+            start,
+        )
+        if run.failure:
+            ends.add(run.failure.time)
+        durations = {longest.duration or 0} - {_LONG}
+        for end in ends:
+            durations.update(_grid_around(end - start))
+        for duration in sorted(
+            durations, key=lambda each: _apart(each, first.duration or 0)
+        ):
+            if 0 < duration <= (longest.duration or 0) and duration != first.duration:
+                slot = longest._replace(duration=duration)
+                yield slot, self._run([*placed, slot])
 
     def _fitted(self, placed: Sequence[Slot], slot: Slot) -> tuple[Slot, Timeline]:
         """With its duration moved to the bound that it breaks, if any."""
@@ -222,8 +249,8 @@ class Scheduler:
             except Undefined:
                 break
             margin = {"<": -GAP, ">": GAP}.get(failure.cause.operator, 0)
-            duration = round(Fraction(limit or 0) + margin, 6)
-            slot = slot._replace(duration=duration, rounding=0)
+            duration, rounding = printable_duration((limit or 0) + margin)
+            slot = slot._replace(duration=duration, rounding=rounding)
             run = self._run([*placed, slot])
         return slot, run
 
@@ -240,19 +267,18 @@ class Scheduler:
         for event in events_of(self._task, plan_of(placed)):
             if event.time >= earliest and (event.moment == END or event.step is None):
                 anchors.add(event.time)
-        if self._task.domain.is_hybrid:
-            anchors |= self._turning_points(placed, wish, wished)
+        anchors |= self._turning_points(placed, wish, wished)
         duration = wish.duration or self._usual_duration(
             placed, wish, max(anchors) + GAP
         )
         starts = {earliest}
         for anchor in anchors:
-            after = math.ceil(anchor / GAP) * GAP + GAP
+            before, on, after = _grid_around(anchor)
             starts.update((after, after - duration))
             if self._task.domain.is_hybrid:
-                starts.update((after - GAP, after - 2 * GAP))
+                starts.update((before, on))
         starts = {start for start in starts if start >= earliest} - {wished}
-        yield from sorted(starts, key=lambda start: (abs(start - wished), start))
+        yield from sorted(starts, key=lambda start: (_apart(start, wished), start))
 
     def _usual_duration(
         self, placed: Sequence[Slot], wish: Slot, time: Number
@@ -264,6 +290,8 @@ class Scheduler:
         self, placed: Sequence[Slot], wish: Slot, wished: Number
     ) -> set[Number]:
         """Where an event fires, or the step's condition or the goal may turn."""
+        if not self._task.domain.is_hybrid:
+            return set()
         timeline = ContinuousTimeline(self._task, plan_of(placed), exact(TOLERANCE))
         own = events_of(self._task, plan_of([wish._replace(time=0, duration=1)]))
         timeline.watched = [(self._task.problem.goal, {})]

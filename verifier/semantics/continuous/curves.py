@@ -44,6 +44,7 @@ _TERMS = 30
 _ERROR = Decimal("1e-28")
 """Of one series, as a share of how far its fluent moves."""
 _HIGHEST_DEGREE = 60
+_SETTLED = Decimal("1e-45")
 
 Ratio = tuple[Polynomial, Polynomial]
 
@@ -74,6 +75,8 @@ class Curves(NamedTuple):
 
     of: Mapping[Fact, Polynomial]
     reach: Fraction | None = None
+    integrated: frozenset[Fact] = frozenset()
+    """The fluents that are no polynomials."""
 
 
 def ratio_of(
@@ -136,12 +139,15 @@ def curves_of(rates: Iterable[Rate], values: Mapping[Fact, Number]) -> Curves:
     if pending:
         with localcontext(DIGITS):
             series = _series(pending, curves, values)
+            series = {
+                each: terms for each, terms in series.items() if not _has_settled(terms)
+            }
             reaches = list(filter(None, map(_reach, series.values())))
         reach = min(reaches, default=None)
         for fluent, (_, *higher) in series.items():
             curves[fluent] = [values[fluent], *map(Fraction, higher)]
     moving = {fluent: curve for fluent, curve in curves.items() if len(curve) > 1}
-    return Curves(moving, reach)
+    return Curves(moving, reach, frozenset(pending))
 
 
 def _reads(rate: Rate) -> list[Fact]:
@@ -214,6 +220,12 @@ def _series(
             better[fluent] = integral(speed, as_decimal(values[fluent]))
         curves.update(better)
     return better
+
+
+def _has_settled(series: Polynomial) -> bool:
+    """It is then held just short of where it tends, which it must never reach."""
+    least = max(abs(series[0]) * _SETTLED, _SETTLED**2)
+    return all(abs(each) < least for each in series[1:])
 
 
 def _reach(series: Polynomial) -> Fraction | None:

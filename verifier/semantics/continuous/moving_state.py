@@ -25,10 +25,13 @@ from planproof.verifier.semantics.task import PlanningTask
 
 NEGLIGIBLE = Fraction(1, 10**20)
 _EXACT_BITS = 256
+_CREEPING = Fraction(1, 10**12)
 
 
 class MovingState(State):
     """Once `is_rounded`, numbers that differ by a `NEGLIGIBLE` amount are equal.
+
+    A fluent that only creeps towards a number is the exception: it is never there.
 
     While it looks ahead, it keeps each difference that it is asked to compare. All its
     answers then hold until the first of those is zero.
@@ -37,6 +40,8 @@ class MovingState(State):
     def __init__(self, task: PlanningTask) -> None:
         super().__init__(task)
         self.is_rounded = False
+        self._integrated: set[Fact] = set()
+        self._creeping: set[Fact] = set()
         self.on_a_boundary = False
         """Set when a comparison's two sides are found equal."""
         self._differences: set[tuple[Fraction, ...]] = set()
@@ -57,8 +62,13 @@ class MovingState(State):
             if root and root[0] < span - NEGLIGIBLE:
                 span, is_root_exact = root
         self.is_rounded |= not (is_exact and is_root_exact)
+        self._integrated |= curves.integrated
         for fluent, curve in curves.of.items():
             self.values[fluent] = self._short(value_at(curve, span))
+            if fluent in curves.integrated and max(map(abs, curve[1:])) < _CREEPING:
+                self._creeping.add(fluent)
+            else:
+                self._creeping.discard(fluent)
         self.look_ahead({})
         return span
 
@@ -70,14 +80,16 @@ class MovingState(State):
 
     def compare(self, comparison: Compare, binding: Binding, positive: bool) -> int:
         difference = Arithmetic("-", (comparison.left, comparison.right))
+        fluents = {each.ground(binding) for each in fluents_in(difference)}
+        integrated = fluents & self._integrated
+        is_creeping = len(integrated) == 1 and integrated <= self._creeping
+        least = NEGLIGIBLE if self.is_rounded and not is_creeping else 0
         try:
-            if any(
-                each.ground(binding) in self.ahead for each in fluents_in(difference)
-            ):
+            if is_creeping or not fluents.isdisjoint(self.ahead):
                 top, bottom = ratio_of(difference, binding, self._curve)
-                sign = self._sign([*top]) * self._sign([*bottom])
+                sign = self._sign(top, least) * self._sign(bottom, least)
             else:
-                sign = self._sign([calculate(difference, binding, self.value)])
+                sign = self._sign([calculate(difference, binding, self.value)], least)
         except Undefined:
             return FALSE
         self.on_a_boundary |= sign == 0
@@ -88,9 +100,8 @@ class MovingState(State):
     def _curve(self, fluent: Fact) -> Polynomial:
         return list(map(Fraction, self.ahead.get(fluent) or [self.value(fluent) or 0]))
 
-    def _sign(self, polynomial: Polynomial) -> int:
+    def _sign(self, polynomial: Polynomial, least: Fraction | int) -> int:
         """Just after now: that of its lowest term that is not zero."""
-        least = NEGLIGIBLE if self.is_rounded else 0
         for power, coefficient in enumerate(polynomial):
             if abs(coefficient) > least:
                 if power + 1 < len(polynomial):

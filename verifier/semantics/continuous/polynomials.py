@@ -78,7 +78,9 @@ def first_root(
             return root, True
         return None
     with localcontext(DIGITS):
-        roots = _roots(list(map(as_decimal, polynomial)), as_decimal(horizon))
+        terms = list(map(as_decimal, polynomial))
+        largest = max(map(abs, terms))
+        roots = _roots([each / largest for each in terms], as_decimal(horizon))
     if not roots:
         return None
     root = Fraction(roots[0])

@@ -1,0 +1,6 @@
+(define (problem guess) (:domain blocks)
+  (:objects block_a block_b block_c - block)
+  (:init (hand-empty)
+         (on-table block_a) (on-table block_b) (on-table block_c)
+         (clear block_a) (clear block_b) (clear block_c))
+  (:goal (and (on block_a block_b) (clear block_a))))
