@@ -7,6 +7,7 @@ from typing import Any
 
 from planproof.authoring.layout import CASES, EXAMPLES, beside
 from planproof.authoring.pack_lint.breaches import Watch, breach_finding
+from planproof.authoring.plan_files import plan_cases
 from planproof.domains.pack import Pack
 from planproof.verifier import (
     Condition,
@@ -109,20 +110,32 @@ def read_examples(pack: Pack) -> Iterator[Example | tuple[str, Finding]]:
 
     Whatever domain a case names, it gets the pack's.
     """
-    file = beside(str(pack.domain_path), EXAMPLES, CASES)
-    if file is None:
-        return
+    domain_file = str(pack.domain_path)
     problems: dict[object, tuple[Problem, Watch]] = {}
-    try:
-        for case in read_cases(file, lambda *_: str(pack.domain_path)):
-            position = Position(file, case.line)
-            try:
-                yield _example(pack, case, position, problems)
-            except InputError as error:
-                yield str(case.id), _cannot_run(case, position, error.finding)
-    except InputError as error:
-        if error.finding.kind != "empty-file":
-            yield CASES, error.finding
+
+    def example(case: Case, file: str) -> Example | tuple[str, Finding]:
+        position = Position(file, case.line)
+        try:
+            return _example(pack, case, position, problems)
+        except InputError as error:
+            return str(case.id), _cannot_run(case, position, error.finding)
+
+    named = set()
+    if file := beside(domain_file, EXAMPLES, CASES):
+        try:
+            for case in read_cases(file, domain=domain_file):
+                if isinstance(plan := case.fields.get("plan"), str):
+                    named.add(
+                        os.path.realpath(os.path.join(os.path.dirname(file), plan))
+                    )
+                yield example(case, file)
+        except InputError as error:
+            if error.finding.kind != "empty-file":
+                yield CASES, error.finding
+    for case, plan_file in plan_cases(domain_file, pack.domain.name):
+        # A case says for itself what is expected of its plan.
+        if os.path.realpath(plan_file) not in named:
+            yield example(case, plan_file)
 
 
 def _cannot_run(case: Case, position: Position, cause: Finding) -> Finding:

@@ -7,7 +7,6 @@ import os
 import re
 
 from planproof.domains.locate import DOMAIN_FILE
-from planproof.verifier.files.text import read_text
 
 EXAMPLES = "examples"
 CASES = "cases.jsonl"
@@ -39,32 +38,6 @@ def _pddl_files(folder: str) -> list[str]:
         if name.lower().endswith(".pddl") and not name.startswith("."):
             paths.append(os.path.join(folder, name))
     return paths
-
-
-def problems_beside(domain_file: str, domain_text: str) -> list[str]:
-    """The PDDL files in the domain's folder.
-
-    Other domains are left out, and so are the problems that name those.
-    """
-    domain_names = set()
-    problems = {}
-    for path in _pddl_files(os.path.dirname(domain_file)):
-        if not os.path.isfile(path):
-            continue
-        text = read_text(path)
-        if name := _name_after("domain", text):
-            domain_names.add(name)
-        elif path != domain_file:
-            problems[path] = _name_after(":domain", text)
-    others = domain_names - {_name_after("domain", domain_text)}
-    return [path for path, domain in problems.items() if domain not in others]
-
-
-def _name_after(keyword: str, text: str) -> str | None:
-    opening = r"\(\s*define\s*" if keyword == "domain" else ""
-    code = re.sub(";.*", "", text.lower())
-    match = re.search(rf"{opening}\(\s*{keyword}\s+([^\s()]+)", code)
-    return match[1] if match else None
 
 
 def expectation(problem_text: str) -> str | None:

@@ -1,11 +1,15 @@
 """`planproof lint`: all that is wrong or doubtful in a domain and its problems."""
 
 import argparse
+import os
 from collections.abc import Iterable, Iterator
 
+from planproof import __version__
+from planproof.authoring.layout import DESCRIPTION
 from planproof.authoring.pack_lint.linting import LintResult, lint
 from planproof.cli import NO, YES
 from planproof.verifier import Finding, render
+from planproof.verifier.files.text import STANDARD_INPUT, read_standard_input
 from planproof.verifier.finding import counted
 from planproof.verifier.rendering import printable
 from planproof.verifier.validation.inputs import Document
@@ -19,16 +23,22 @@ _LINES_LISTED = 12
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "domain",
-        metavar="DOMAIN",
-        help="a PDDL file, a pack's folder or a built-in pack's name",
+        "paths",
+        metavar="PATH",
+        nargs="+",
+        help="domains, problems, folders of them, a built-in pack's name, "
+        "or - for standard input",
     )
     add(
-        "problems",
-        metavar="PROBLEM",
-        nargs="*",
-        help="PDDL files (default: those in a folder given as DOMAIN); "
-        "a pack's examples count anyway",
+        "--stdin-name",
+        default=STANDARD_INPUT,
+        metavar="PATH",
+        help="where the text on standard input belongs, so that its domain is found",
+    )
+    add(
+        "--by-name",
+        action="store_true",
+        help="never check a problem against a domain of another name that is listed",
     )
     add(
         "--portability",
@@ -44,26 +54,44 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--strict", action="store_true", help="exit with 1 on a warning too")
     add("--all", action="store_true", help="show every finding, however many are alike")
-    add("--json", action="store_true", help="print the findings as JSON")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--json", action="store_true", help="print the findings as JSON")
+    form("--sarif", action="store_true", help="print them as SARIF, for code scanning")
 
 
 def execute(args: argparse.Namespace) -> int:
     ignore = " ".join(args.ignore).replace(",", " ").split()
+    first, *others = [
+        _argument(path, args.stdin_name) for path in dict.fromkeys(args.paths)
+    ]
     result = lint(
-        args.domain,
-        map(Document, args.problems),
-        portability=args.portability,
-        ignore=ignore,
+        first, others, portability=args.portability, ignore=ignore, by_name=args.by_name
     )
     if args.json:
         import json
 
         print(json.dumps(result.to_json()))
+    elif args.sarif:
+        import json
+
+        from planproof.verifier.lint.sarif import sarif_log
+
+        print(json.dumps(sarif_log(result.findings, __version__), indent=1))
     else:
         print("\n".join([*finding_lines(result.findings, args.all), summary(result)]))
     if not result or (args.strict and result.count_of("warning")):
         return NO
     return YES
+
+
+def _argument(path: str, stdin_name: str) -> Document | str:
+    """Nothing on the command line is taken for PDDL, whatever it looks like."""
+    if path == "-":
+        return Document(stdin_name, read_standard_input())
+    is_pack_name = not os.path.exists(path) and path.replace("-", "_").isidentifier()
+    if is_pack_name or os.path.isdir(path) or os.path.basename(path) == DESCRIPTION:
+        return path
+    return Document(path)
 
 
 def finding_lines(findings: Iterable[Finding], every: bool = False) -> Iterator[str]:

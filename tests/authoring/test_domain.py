@@ -1,6 +1,7 @@
 """`domain list`, `new`, `test` and `graph`."""
 
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -86,6 +87,7 @@ def test_what_no_example_tests_is_named(changed, capsys):
     folder = changed(None)
     kept = [line for line in (folder / CASES).read_text().splitlines() if "one-at-a-time" in line]
     (folder / CASES).write_text(kept[0])
+    (folder / "examples/deliver.plan").unlink()
     status, report = answer(capsys, "test", folder)
     assert (status, report["uncovered"]) == (0, ["go", "leave"])
     assert [each["text"] for each in report["untested"]] == ["(robot-in ?room)", "(lies-in ?parcel ?room)"]
@@ -126,7 +128,7 @@ def test_the_graph_shows_types_and_enabling(tmp_path, capsys):
     assert graph["feeds"]["put-down"] == {"grasp": ["hand-empty"]}
     assert graph["feeds"]["grasp"]["stack"] == ["holding", "not on"]
     labels = {each.text for each in ElementTree.parse(tmp_path / "tabletop.svg").iterfind(".//{*}text")}
-    assert {"container", "put-down", "not on", "free-slots"} <= labels
+    assert {"container", "put-down", "not on", "more free-slots"} <= labels
 
 
 def test_enabling_respects_types_and_names_stay_text(tmp_path, capsys):
@@ -148,3 +150,35 @@ def test_a_graph_replaces_only_a_graph(tmp_path):
     assert draw_domain("blocks", target) == draw_domain("hanoi", target) == [target]
     target.write_text("mine")
     assert (main(["domain", "graph", "blocks", "--out", str(target)]), target.read_text()) == (2, "mine")
+
+
+def test_a_plan_named_after_its_problem_is_an_example(changed):
+    pack = changed("blocks")
+    task = (
+        "(define (problem p) (:domain pack) (:objects a - block) (:init (on-table a) (clear a) "
+        "(hand-empty)) (:goal (holding a)))"
+    )
+    for folder in (pack, pack / "examples"):
+        (folder / "p1.pddl").write_text(task)
+    (pack / "p1.plan").write_text("(pick-up a)")
+    (pack / "examples/p1.pddl.plan").write_text("(put-down a)")
+    (pack / "examples/p1-drop.plan").write_text("; expect: invalid\n(put-down a)")
+    (pack / "examples/p10.plan").write_text("(pick-up a)")
+    (pack / "examples/p1-named.plan").write_text("(put-down a)")
+    case = {"problem": "p1.pddl", "plan": "p1-named.plan", "expected": {"verdict": "invalid"}}
+    (pack / CASES).write_text(json.dumps(case))
+    outcomes = {each.name: each.fault for each in check_pack(pack).outcomes if each.name.endswith("plan")}
+    assert (outcomes["p1.plan"], outcomes["p1-drop.plan"]) == (None, None)
+    assert outcomes["p1.pddl.plan"].kind == "failed-example"
+    assert "p1-named.plan" not in outcomes
+    assert outcomes["p10.plan"].fix == "add p10.pddl"
+
+
+def test_a_case_of_a_pack_need_not_name_the_domain(changed):
+    pack = changed(None)
+    before = check_pack(pack).outcomes
+    file = pack / "examples/cases.jsonl"
+    text, count = re.subn(r'"domain": "[^"]*", ', "", file.read_text())
+    assert count
+    file.write_text(text)
+    assert check_pack(pack).outcomes == before

@@ -269,6 +269,11 @@ def test_no_competition_task_has_an_error_or_an_unreachable_goal(shared):
     for domain in sorted(shared.glob("ipc/*/domain.pddl")):
         findings = lint(domain, [domain.with_name("problem.pddl")]).findings
         assert [each for each in findings if each.severity == "error" or "goal" in each.kind] == []
+        assert not {each.kind for each in findings} & {
+            "missing-type",
+            "broken-over-all",
+            "contradictory-duration",
+        }
         idle = {each.message.split("'")[1] for each in findings if each.kind == "never-runs"}
         idle.update(name for each in findings for name in each.details.get("actions", ()))
         valid = [case for case in _cases(shared) if case["domain"] == f"{domain.parent.name}/domain.pddl"]

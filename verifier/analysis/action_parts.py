@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from planproof.verifier.pddl.conditions import And, Condition, Parameter
+from planproof.verifier.pddl.conditions import (
+    And,
+    Compare,
+    Condition,
+    Fluent,
+    Parameter,
+    fluents_in,
+)
 from planproof.verifier.pddl.domain import Action
 from planproof.verifier.pddl.effects import Change, Effect, ForEach, Update, When
 
@@ -47,6 +54,43 @@ def moments(action: Action | DurativeAction) -> list[Moment]:
 def precondition(action: Action | DurativeAction) -> Condition:
     """All that it needs, whenever."""
     return And(tuple(moment.condition for moment in moments(action)))
+
+
+def values_read(action: Action | DurativeAction) -> list[Fluent]:
+    """The fluents that every step reads for its duration or its effects."""
+    expressions = []
+    if not isinstance(action, Action):
+        expressions += [bound.comparison.right for bound in action.duration]
+    for moment in moments(action):
+        for effect in moment.effects:
+            if isinstance(effect, Update):
+                expressions.append(effect.amount)
+                if effect.operator != "assign":
+                    expressions.append(effect.fluent)
+    read = dict.fromkeys(fluents_in(*expressions))
+    return [each for each in read if each.function not in ("?duration", "#t")]
+
+
+def has_value(fluent: Fluent) -> Compare:
+    """True of any number, and so false only where there is none."""
+    return Compare("=", fluent, fluent)
+
+
+def numeric_needs(action: Action | DurativeAction) -> list[Compare]:
+    """What a step needs unsaid: values to read, and room between its duration's bounds."""
+    needs = [has_value(fluent) for fluent in values_read(action)]
+    if isinstance(action, Action):
+        return needs
+    bounds = [bound.comparison for bound in action.duration]
+    for lower in bounds:
+        for upper in bounds:
+            if (
+                lower is not upper
+                and "<" not in lower.operator
+                and ">" not in upper.operator
+            ):
+                needs.append(Compare("<=", lower.right, upper.right))
+    return needs
 
 
 def branches(

@@ -16,6 +16,7 @@ from planproof.verifier.analysis.action_parts import (
     conditions_of,
     hides,
     moments,
+    numeric_needs,
 )
 from planproof.verifier.analysis.ranges import Ranges
 from planproof.verifier.pddl.conditions import (
@@ -92,7 +93,7 @@ class Relaxation:
             self._add_action(action, read)
 
     def _add_action(self, action: Action | DurativeAction, read: set[str]) -> None:
-        needs: list[Condition] = []
+        needs: list[Condition] = [*numeric_needs(action)]
         for condition, effects in moments(action):
             needs.append(condition)
             for variables, conditions, plain in branches(effects):
@@ -164,10 +165,13 @@ class Relaxation:
         return any(True for _ in self._matches(self._pattern(variables, parts), ()))
 
     def matches(
-        self, variables: Sequence[Parameter], parts: Iterable[Signed]
+        self,
+        variables: Sequence[Parameter],
+        parts: Iterable[Signed],
+        wanted: Collection[str] | None = None,
     ) -> Iterator[Binding]:
-        """One binding, changed in place."""
-        names = [variable.name for variable in variables]
+        """One binding, changed in place. Those that differ in no `wanted` variable may be left out."""
+        names = [variable.name for variable in variables] if wanted is None else wanted
         return self._matches(self._pattern(variables, parts), names)
 
     def _matches(self, pattern: Pattern, wanted: Collection[str]) -> Iterator[Binding]:

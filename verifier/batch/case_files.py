@@ -22,10 +22,12 @@ def read_cases(
     path: str | os.PathLike[str],
     locate: Locator = os.path.join,
     with_reference: bool = False,
+    domain: str | None = None,
 ) -> Iterator[Case]:
     """A case for each line that is not blank or a comment, as they are asked for.
 
-    A bad line spoils only itself. The path `-` is standard input.
+    A bad line spoils only itself. The path `-` is standard input. With `domain`, a
+    path, all cases are for that one and need not name any.
     """
     name = STANDARD_INPUT if path == "-" else os.fspath(path)
     locate = lru_cache(maxsize=256)(locate)
@@ -36,7 +38,7 @@ def read_cases(
         if empty:
             _refuse_plain_json(line)
         empty = False
-        yield _case(line, locate, with_reference)
+        yield _case(line, locate, with_reference, domain)
     if empty:
         raise InputError.of("empty-file", "there are no cases in this file", name)
 
@@ -49,7 +51,9 @@ def _refuse_plain_json(first: JsonLine) -> None:
         raise InputError.of("bad-case", message, first.file, first.number, fix=fix)
 
 
-def _case(line: JsonLine, locate: Locator, with_reference: bool) -> Case:
+def _case(
+    line: JsonLine, locate: Locator, with_reference: bool, common_domain: str | None
+) -> Case:
     identity: str | int = f"line {line.number}"
     fields: dict[str, Any] = {}
     try:
@@ -59,7 +63,10 @@ def _case(line: JsonLine, locate: Locator, with_reference: bool) -> Case:
             identity = given
         elif given is not None:
             identity = json.dumps(given)
-        domain = _document(fields, "domain", line)
+        if common_domain:
+            domain = Document(common_domain)
+        else:
+            domain = _document(fields, "domain", line)
         problem = _document(fields, "problem", line)
         reference = _document(fields, "reference", line) if with_reference else None
         plan = Document("", "")
@@ -70,7 +77,7 @@ def _case(line: JsonLine, locate: Locator, with_reference: bool) -> Case:
         return Case(identity, verdict, fields, line.number)
     folder = os.path.dirname(line.file)
     try:
-        if domain.text is None:
+        if domain.text is None and not common_domain:
             domain = Document(locate(folder, domain.name))
     except InputError as error:
         verdict = Verdict("error", findings=(error.finding,), input="domain")

@@ -101,18 +101,3 @@ def _by_name(errors: Iterable[Finding], kind: str) -> dict[str, list[Finding]]:
         if error.kind == kind and "name" in error.details:
             found[error.details["name"]].append(error)
     return found
-
-
-def mistyped_objects(source: Reading) -> Iterator[Finding]:
-    """Objects that fit nowhere that they are used."""
-    words = Counter(source.words if source.errors else ())
-    for name, errors in _by_name(source.errors, "ill-typed").items():
-        if source.has(f"object {name}") and len(errors) == words[name] - 1 > 1:
-            message = f"the type of '{name}' fits none of its {len(errors)} uses"
-            yield source.finding(
-                "ill-typed",
-                message,
-                "give it its type here",
-                f"object {name}",
-                severity="error",
-            )

@@ -44,6 +44,7 @@ Each has a fix to fall back on.
 
 SILENCEABLE = {
     "ill-typed": "correct the argument, or the declaration",
+    "missing-type": "add the type",
     "wide-type": "narrow the type",
     "undeclared-requirement": "add it to :requirements",
     "unknown-requirement": "remove it",
@@ -70,6 +71,10 @@ SILENCEABLE = {
     **dict.fromkeys(
         ("contradictory-precondition", "contradictory-condition"), "remove one part"
     ),
+    "contradictory-duration": "correct a bound",
+    "broken-over-all": "move the condition or the effect",
+    "unset-fluent": "give it a value in :init",
+    "no-domain": "name the domain's file too",
     **dict.fromkeys(
         ("repeated-condition", "repeated-effect", "cancelled-effect", "no-effect"),
         "remove it",

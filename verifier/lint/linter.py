@@ -7,9 +7,14 @@ from typing import NamedTuple, TypeVar
 
 from planproof.verifier.finding import Finding, InputError
 from planproof.verifier.lint.actions import action_findings, goal_findings
-from planproof.verifier.lint.blame import mistyped_objects
+from planproof.verifier.lint.durations import durative_findings
+from planproof.verifier.lint.missing_types import (
+    blame_object_types,
+    blame_parameter_types,
+)
 from planproof.verifier.lint.reachability import reachability_findings
 from planproof.verifier.lint.reading import Reading
+from planproof.verifier.lint.unset import unset_findings
 from planproof.verifier.lint.unused import unused_findings
 from planproof.verifier.lint.widths import width_findings
 from planproof.verifier.pddl.domain import Domain
@@ -17,6 +22,7 @@ from planproof.verifier.pddl.problem import Problem
 from planproof.verifier.reader.bddl import check_not_bddl
 from planproof.verifier.reader.domain import domain_in
 from planproof.verifier.reader.problem import problem_in
+from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.validation.inputs import Document
 
 Read = TypeVar("Read")
@@ -44,6 +50,9 @@ def read_files(
     Raises `InputError` only for a file that cannot be opened.
     """
     source, model = _read(domain, domain_in)
+    if model and source.errors:
+        blame_parameter_types(source, model)
+        blame_object_types(source, model, model.constants)
     linted = Linted(source, model, [])
     return linted, [*source.errors, *source.warnings, *read_problems(linted, problems)]
 
@@ -59,9 +68,10 @@ def read_problems(linted: Linted, problems: Iterable[Document]) -> list[Finding]
     findings = []
     for document in problems:
         reading, problem = _read(document, read)
-        findings += [*reading.errors, *reading.warnings, *mistyped_objects(reading)]
-        if isinstance(problem, Problem):
+        if linted.domain and isinstance(problem, Problem):
+            blame_object_types(reading, linted.domain, problem.objects)
             linted.problems.append((reading, problem))
+        findings += [*reading.errors, *reading.warnings]
     return findings
 
 
@@ -79,11 +89,14 @@ def modelling_findings(
     findings = [
         *unused_findings(source, domain, problems, used),
         *action_findings(source, domain),
+        *durative_findings(source, domain),
     ]
     findings += width_findings(source, domain)
     for reading, problem in linted.sound_problems:
         if reading.name not in unsolvable:
             findings += goal_findings(reading, problem)
+        if domain.functions and not source.errors:
+            findings += unset_findings(reading, PlanningTask(domain, problem))
     if len(linted.sound_problems) == len(problems):
         findings += reachability_findings(source, domain, problems, unsolvable)
     return findings

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from planproof.verifier.analysis.action_parts import moments, precondition
+from planproof.verifier.analysis.action_parts import (
+    moments,
+    numeric_needs,
+    precondition,
+)
 from planproof.verifier.analysis.relaxation import Relaxation, TooLarge
 from planproof.verifier.finding import Finding, suggest
 from planproof.verifier.frozen import replace
 from planproof.verifier.lint.contradictions import contradiction, written
+from planproof.verifier.lint.durations import has_contradictory_duration
 from planproof.verifier.lint.reading import Reading
 from planproof.verifier.pddl.conditions import (
     Atom,
@@ -103,7 +108,9 @@ def _actions_to_check(
     for name, action in domain.all_actions.items():
         if name in told or not source.is_whole(action):
             continue
-        if not _is_contradictory(action):
+        if not _is_contradictory(action) and not has_contradictory_duration(
+            domain, action
+        ):
             actions[name] = action
     return actions
 
@@ -215,15 +222,17 @@ def _why_never_applicable(
     task: PlanningTask, relaxation: Relaxation, action: Action | DurativeAction
 ) -> str:
     parts = list(conjuncts(precondition(action)))
+    parts += [(need, True) for need in numeric_needs(action)]
     for part in parts:
         if not relaxation.is_possible(action.parameters, [part]):
             return _why_never(task, part)
     for end in range(2, len(parts) + 1):
         if not relaxation.is_possible(action.parameters, parts[:end]):
             break
-    return (
-        f"{written(parts[end - 1])} never holds together with the conditions before it"
-    )
+    last = parts[end - 1]
+    if isinstance(last[0], Compare) and last[0].left == last[0].right:
+        return f"{last[0].left} has no value in :init where its conditions can hold"
+    return f"{written(last)} never holds together with the conditions before it"
 
 
 def _why_never(task: PlanningTask, part: Signed) -> str:
@@ -231,7 +240,13 @@ def _why_never(task: PlanningTask, part: Signed) -> str:
     if isinstance(condition, Compare):
         have = {fluent[0] for fluent in task.values}
         for fluent in fluents_in(condition.left, condition.right):
-            if fluent.function not in have:
+            is_ground = not any(arg.startswith("?") for arg in fluent.args)
+            is_unset = is_ground and fluent.ground({}) not in task.values
+            if fluent.function in task.domain.functions and (
+                is_unset or fluent.function not in have
+            ):
+                if condition.left == condition.right:
+                    return f"it reads {fluent}, which has no value in :init"
                 return (
                     f"{written(part)} is never true, as {fluent} has no value in :init"
                 )

@@ -100,25 +100,18 @@ class Reading(Source):
         index: int | None = None,
         fix: str | None = None,
         topic: str = "",
+        **details: object,
     ) -> None:
         """Each occurrence is kept.
 
         The validator lets an ill-typed atom pass, but no author means one.
         """
-        word = topic
-        if kind == "ill-typed" and index is not None:
-            word = str(node[index])
-        finding = Finding(
-            kind,
-            message,
-            position=self.position(node, index),
-            fix=fix,
-            details={"name": word},
-        )
+        position = self.position(node, index)
+        finding = Finding(kind, message, None, position, fix, details=details)
         if kind == "ill-typed":
             self.errors.append(finding)
         else:
-            self.warnings.append(replace(finding, severity="warning", details={}))
+            self.warnings.append(replace(finding, severity="warning"))
 
     def mark(self, thing: object, node: Node, index: int | None = None) -> None:
         # The thing is kept alive, so that nothing else gets its identity.

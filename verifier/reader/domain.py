@@ -53,6 +53,7 @@ def read_domain(text: str, source: str = "<domain>") -> Domain:
 
 def domain_in(file: Source) -> Domain:
     file.narrow_to("domain")
+    file.refuse_foreign_comments()
     file.join_variables()
     name, define = outline.definition(file, file.parse(), "domain")
     found = outline.sections(file, define, _ORDER)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from planproof.verifier.finding import InputError
 from planproof.verifier.pddl.conditions import (
     And,
     Compare,
@@ -66,8 +67,10 @@ def read_durative_action(
         raise source.error("duplicate-variable", message, section, index, "rename it")
     duration: tuple[Bound, ...] = ()
     if at := parts.get(":duration"):
-        with Part(source):
+        try:
             duration = tuple(_bounds(formulas, section, at, variables, START))
+        except InputError as error:
+            source.report(formulas.advised(section, at, "expression") or error)
     soft: list[Preference[Phases]] = []
     condition = Phases()
     if at := parts.get(":condition"):
@@ -150,7 +153,9 @@ def _bounds(
         if node.head != "=":
             formulas.scope.require(":duration-inequalities", node)
         limit = formulas.expression(node, 2, variables)
-        yield Bound(moment, Compare(node.head, DURATION, limit))
+        comparison = Compare(node.head, DURATION, limit)
+        source.mark(comparison, parent, index)
+        yield Bound(moment, comparison)
     else:
         raise source.expected(wanted, parent, index)
 

@@ -32,6 +32,7 @@ from planproof.verifier.reader.syntax import Node
 
 if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Preference
+    from planproof.verifier.reader.habits import Role
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.ASCII)
 _ARITHMETIC = ("+", "-", "*", "/")
@@ -95,11 +96,22 @@ class Formulas:
             node = self.source.list_at(parent, index, "a condition")
             condition = self._condition(node, variables)
         except InputError as error:
-            self.source.report(error)
-            self._skim(parent, index, variables, self.condition)
+            advised = self.advised(parent, index, "condition")
+            self.source.report(advised or error)
+            if not advised:
+                self._skim(parent, index, variables, self.condition)
             return And()
         self.source.mark(condition, parent, index)
         return condition
+
+    def advised(self, parent: Node, index: int, role: Role) -> InputError | None:
+        """For a refused item that follows a known habit, what to write instead."""
+        from planproof.verifier.reader.habits import advice
+
+        node = parent[index] if index < len(parent) else ""
+        if isinstance(node, Node) and (found := advice(node, role, self.domain)):
+            return self.source.error("syntax", found.message, node, fix=found.fix)
+        return None
 
     def _skim(
         self,
@@ -319,8 +331,10 @@ class Formulas:
             node = self.source.list_at(parent, index, "an effect")
             effects = self._effects(node, variables, conditional)
         except InputError as error:
-            self.source.report(error)
-            self._skim(parent, index, variables, self.effects)
+            advised = self.advised(parent, index, "effect")
+            self.source.report(advised or error)
+            if not advised:
+                self._skim(parent, index, variables, self.effects)
             return ()
         for effect in effects:
             self.source.mark(effect, parent, index)

@@ -110,6 +110,7 @@ def _read(
     source: Source, domain: Domain, skip: tuple[int, int] | None = None
 ) -> tuple[Problem, bool]:
     """The problem, and whether its `:init` denies any fact."""
+    source.refuse_foreign_comments()
     name, define = outline.definition(source, source.parse(skip), "problem")
     found = outline.sections(source, define, _ORDER)
     if not found[":goal"]:
@@ -193,7 +194,7 @@ def _init(
                 else:
                     _fact(formulas, node, facts)
             except InputError as error:
-                source.report(error)
+                source.report(formulas.advised(section, index, "fact") or error)
     if not timed:
         return facts, values, ()
     from planproof.verifier.reader.durative import read_timed_literals
@@ -233,4 +234,7 @@ def _metric(scope: Scope, section: Node, problem: Problem) -> Metric:
     timed = Scope(scope.source, replace(scope.domain, functions=functions))
     timed.objects = scope.objects
     formulas = Formulas(timed, preferences=problem.preference_names(scope.domain))
-    return Metric(direction, formulas.expression(section, 2, {}))
+    try:
+        return Metric(direction, formulas.expression(section, 2, {}))
+    except InputError as error:
+        raise formulas.advised(section, 2, "expression") or error from None

@@ -41,7 +41,13 @@ class Scope:
             message = f"this needs the requirement '{requirement}'"
             fix = "add it to :requirements"
             self.source.warn(
-                "undeclared-requirement", message, node, index, fix, requirement
+                "undeclared-requirement",
+                message,
+                node,
+                index,
+                fix,
+                requirement,
+                name=requirement,
             )
 
     def undeclared(
@@ -226,8 +232,11 @@ class Scope:
         self, node: Node, signature: Signature, variables: Variables
     ) -> tuple[str, ...]:
         """The arguments of an atom or a fluent, checked against its declaration."""
-        terms = [self.term(node, index, variables) for index in range(1, len(node))]
-        args = tuple(terms)
+        surplus = []
+        if len(node) - 1 > len(signature.parameters) and str(node[-1])[0].isdigit():
+            surplus = [str(node[-1])]  # A number too many is no misspelt object.
+        indices = range(1, len(node) - len(surplus))
+        args = (*[self.term(node, index, variables) for index in indices], *surplus)
         if len(args) != len(signature.parameters):
             wanted = counted(len(signature.parameters), "argument")
             message = f"'{signature.name}' takes {wanted}, not {len(args)}"
@@ -253,7 +262,16 @@ class Scope:
             fix = f"it is declared as {signature}"
             if self._fit_swapped(args, signature, variables):
                 fix = f"swap the arguments: {fix}"
-            self.source.warn("ill-typed", message, node, index, fix, signature.name)
+            self.source.warn(
+                "ill-typed",
+                message,
+                node,
+                index,
+                fix,
+                signature.name,
+                name=arg,
+                wanted=parameter.type,
+            )
         return args
 
     def _fit_swapped(

@@ -20,6 +20,8 @@ from planproof.verifier.finding import Finding, InputError, Position
 
 _COMMENT = re.compile(r";[^\n]*")
 _SPACED = r"(?<=[\s(])\?( +)(?=[a-zA-Z])"
+# Not the `//` of an address that serves as a name, and not `#t`.
+_FOREIGN_COMMENT = r";.*|((?<![:/])//|(?<![^\s()])#+(?=\s|$)).*|(/\*)(?s:.*?\*/)"
 TOKEN = r";[^\n]*|([()]|\?[^\s();?]*|[^\s();?]+)"
 
 
@@ -75,6 +77,25 @@ class Source:
             self.warnings.append(
                 Finding("skipped-text", message, position=where, severity="warning")
             )
+
+    def refuse_foreign_comments(self) -> None:
+        """Among objects or types, the words of such a comment would pass for names."""
+        if not any(mark in self.code for mark in ("//", "/*", "# ")):
+            return
+
+        def refuse(comment: re.Match[str]) -> str:
+            mark = comment[1] or comment[2]
+            if not mark:
+                return comment[0]
+            before = self.text[: comment.start()].split("\n")
+            line = self.text.split("\n")[len(before) - 1]
+            at = Position(self.name, len(before), len(before[-1]) + 1, line, len(mark))
+            fix = "write ';'" if comment[1] else "start each of its lines with ';'"
+            message = f"a comment in PDDL starts with ';', not with '{mark}'"
+            self.report(InputError(Finding("syntax", message, None, at, fix)))
+            return re.sub(".", " ", comment[0])
+
+        self._take(re.sub(_FOREIGN_COMMENT, refuse, self.text))
 
     def join_variables(self) -> None:
         """Read `? x` as `?x`, as VAL does."""
@@ -184,6 +205,7 @@ class Source:
         index: int | None = None,
         fix: str | None = None,
         topic: str = "",
+        **details: object,
     ) -> None:
         """Note a liberty.
 

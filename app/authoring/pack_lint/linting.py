@@ -14,23 +14,29 @@ from planproof.authoring.layout import (
     beside,
     example_problems,
     expectation,
-    problems_beside,
 )
-from planproof.validation import domain_document
+from planproof.authoring.pack_lint.given import given_files
+from planproof.authoring.pairing import Group, PddlFile, grouped
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import did_you_mean
 from planproof.verifier.frozen import replace
 from planproof.verifier.lint.blame import blame_findings
 from planproof.verifier.lint.codes import SILENCEABLE, UNREADABLE
-from planproof.verifier.lint.linter import modelling_findings, read_files, read_problems
+from planproof.verifier.lint.linter import (
+    Linted,
+    modelling_findings,
+    read_files,
+    read_problems,
+)
+from planproof.verifier.lint.reading import Reading
 from planproof.verifier.lint.silence import (
     Allowance,
     allowances,
     can_be_silenced,
     is_silenced,
 )
-from planproof.verifier.validation.inputs import Document, Input, as_document
+from planproof.verifier.validation.inputs import Document, Input
 
 
 class LintResult(NamedTuple):
@@ -59,16 +65,18 @@ class LintResult(NamedTuple):
 
 
 def lint(
-    domain: Input,
+    domain: Input | Document,
     problems: Input | Iterable[Input | Document] = (),
     *,
     portability: bool = False,
     ignore: Collection[str] = (),
+    by_name: bool = False,
 ) -> LintResult:
-    """Each is a path or the text itself.
+    """Each is a path, a pack's name or the text itself, and they may come in any order.
 
-    The domain may be a pack, whose example problems count too. Without `problems`, a
-    folder stands for the problems beside its domain as well.
+    A folder stands for the PDDL files under it. Each problem goes with the domain that
+    it names, and a pack's example problems count too. A single domain is taken as meant
+    for problems that name another too, unless that lies nearer or `by_name` is set.
 
     Raises `InputError` only for a file that cannot be opened, or a code to `ignore`
     that does not exist.
@@ -79,22 +87,70 @@ def lint(
             raise InputError.of(
                 "bad-option", f"'{code}' is not a code that can be ignored", fix=fix
             )
-    document = domain_document(domain)
-    main = _opened(document)
-    given = _given_problems(problems)
-    examples = []
-    description = None
-    if document.text is None:
-        if not given and os.path.isdir(domain):
-            paths = problems_beside(main.name, main.read())
-            given = [_opened(Document(path)) for path in paths]
-        examples = _other_examples(main, given)
-        description = beside(main.name, DESCRIPTION) or None
-    texts = {each.name: each.read() for each in (main, *given, *examples)}
-    if description:
-        texts[description] = read_text(description)
+    if isinstance(problems, str | os.PathLike):
+        problems = [problems]
+    files = given_files([domain, *problems])
+    domains = [each for each in files if each.kind == "domain"]
+    others = [each for each in files if each.kind == "problem"]
+    results = [_plan_note(each) for each in files if each.kind == "plan"]
+    for group in grouped(domains, others, by_name):
+        results.append(lint_group(group, portability, ignore))
+    findings = [finding for result in results for finding in result.findings]
+    names = [name for result in results for name in result.files]
+    silenced = sum(result.silenced for result in results)
+    return LintResult(tuple(findings), silenced, tuple(dict.fromkeys(names)))
 
+
+def _plan_note(plan: PddlFile) -> LintResult:
+    message = "this looks like a plan, which lint does not check"
+    fix = "check it with `planproof validate`"
+    note = Finding("not-checked", message, None, Position(plan.name), fix, "note")
+    texts = {plan.name: plan.document.read()}
+    return LintResult(tuple(_completed([note], texts)), 0, (plan.name,))
+
+
+def lint_group(
+    group: Group, portability: bool = False, ignore: Collection[str] = ()
+) -> LintResult:
+    given = [each.document for each in group.problems]
+    texts = {each.name: each.read() for each in given}
+    if group.domain is None:
+        found = [each for file in group.problems for each in _without_domain(file)]
+        return _result(found, texts, ignore)
+    main = group.domain.document
+    examples = [] if group.was_found else _other_examples(main, given)
+    texts = {each.name: each.read() for each in (main, *given, *examples)}
+    if description := beside(main.name, DESCRIPTION):
+        texts[description] = read_text(description)
     found = _findings(main, given, examples, texts, description, portability)
+    if group.was_found:
+        # Nobody asked about this domain, so only what spoils its problems is told.
+        own = {each.name for each in given}
+        found = [
+            each
+            for each in found
+            if each.kind in UNREADABLE or (each.position and each.position.file in own)
+        ]
+    return _result(found, texts, ignore)
+
+
+def _without_domain(problem: PddlFile) -> list[Finding]:
+    reading = Reading(problem.document.read(), problem.name)
+    findings = read_problems(Linted(reading, None, []), [problem.document])
+    message = (
+        "no domain was found for this problem, so only its parentheses are checked"
+    )
+    if problem.domain_name:
+        message = message.replace("no domain", f"no domain '{problem.domain_name}'")
+    lines = reading.text.lower().split("\n")
+    line = next((n for n, text in enumerate(lines, 1) if ":domain" in text), 1)
+    at = Position(problem.name, line)
+    return [*findings, Finding("no-domain", message, position=at, severity="warning")]
+
+
+def _result(
+    found: list[Finding], texts: dict[str, str], ignore: Collection[str]
+) -> LintResult:
     allowed: list[Allowance] = []
     for name, text in texts.items():
         some, faults = allowances(name, text)
@@ -107,18 +163,6 @@ def lint(
         if not is_ignored and not is_silenced(finding, allowed):
             kept.append(finding)
     return LintResult(tuple(kept), len(found) - len(kept), tuple(texts))
-
-
-def _given_problems(problems: Input | Iterable[Input | Document]) -> list[Document]:
-    if isinstance(problems, str | os.PathLike):
-        problems = [problems]
-    documents = []
-    for problem in problems:
-        if isinstance(problem, Document):
-            documents.append(_opened(problem))
-        else:
-            documents.append(_opened(as_document(problem, "problem")))
-    return documents
 
 
 def _other_examples(domain: Document, given: Sequence[Document]) -> list[Document]:

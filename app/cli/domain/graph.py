@@ -28,6 +28,6 @@ def execute(args: Namespace) -> Shown:
         data = {
             "files": files,
             "types": dict(domain.types),
-            "feeds": EnablingGraph(domain).feeds(),
+            "feeds": EnablingGraph(domain.with_triggers_as_actions()).feeds(),
         }
     return Shown(True, data, [printable(f"wrote {file}") for file in files])

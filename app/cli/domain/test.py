@@ -87,7 +87,7 @@ def _report_lines(report: "PackReport") -> Iterator[str]:
 def _examples_summary(report: "PackReport") -> str:
     if not report.outcomes:
         return (
-            "none; in examples/, add cases.jsonl, "
+            "none; in examples/, add p1.pddl with p1.plan, cases.jsonl, "
             "or a problem with the comment `; expect: solvable`"
         )
     failed = sum(bool(outcome.fault) for outcome in report.outcomes)

@@ -139,8 +139,10 @@ def flow(domain: Domain, graph: EnablingGraph) -> Panel:
     actions = list(domain.all_actions)
     rank = {name: row for row, name in enumerate(actions)}
     users: dict[str, list[int]] = {}
+    kinds: dict[str, str] = {}
     for link in (*graph.made, *graph.needed):
-        users.setdefault(link.fact, []).append(rank[link.action])
+        users.setdefault(link.label, []).append(rank[link.action])
+        kinds[link.label] = _fact_kind(link)
     facts = sorted(users, key=lambda fact: fmean(users[fact]))
     height = ROW * max(len(actions), len(facts)) * 1.15
     middle = _width(actions) + _GAP
@@ -148,7 +150,7 @@ def flow(domain: Domain, graph: EnablingGraph) -> Panel:
     between = _column("f", facts, middle, height)
     right = _column("n", actions, middle + _width(facts) + _GAP, height)
     for fact, box in between.items():
-        box.kind = _fact_kind(domain, fact)
+        box.kind = kinds[fact]
 
     curves = []
     for action, fact in _pairs(graph.made):
@@ -161,11 +163,11 @@ def flow(domain: Domain, graph: EnablingGraph) -> Panel:
     return Panel([*left.values(), *between.values(), *right.values()], curves)
 
 
-def _fact_kind(domain: Domain, fact: str) -> str:
-    if " " in fact:
-        return "absence"
-    if fact in domain.functions:
+def _fact_kind(link: EnablingLink) -> str:
+    if link.direction:
         return "number"
+    if " " in link.fact:
+        return "absence"
     return "fact"
 
 
@@ -173,7 +175,7 @@ def _pairs(links: Iterable[EnablingLink]) -> Mapping[tuple[str, str], bool]:
     """Each action and fact once, with whether only derived predicates link them."""
     found: dict[tuple[str, str], bool] = {}
     for link in links:
-        pair = (link.action, link.fact)
+        pair = (link.action, link.label)
         found[pair] = found.get(pair, True) and bool(link.through)
     return found
 

@@ -10,6 +10,7 @@ from planproof.verifier.analysis.enabling import EnablingGraph
 from planproof.verifier.rendering import printable
 
 MARK = "Drawn by planproof"
+_TITLE_LETTER = 15
 _MOST_LIT = 400
 """With more curves, nothing lights up under the pointer: the style sheet would outgrow
 the picture."""
@@ -17,10 +18,11 @@ the picture."""
 
 def domain_page(pack: Pack, suffix: str) -> str:
     """`suffix` is `.svg` or `.html`."""
-    graph = EnablingGraph(pack.domain)
-    flow = diagram.flow(pack.domain, graph)
+    domain = pack.domain.with_triggers_as_actions()
+    graph = EnablingGraph(domain)
+    flow = diagram.flow(domain, graph)
     types = diagram.type_tree(pack.domain)
-    width = max(flow.width, types.width, 560)
+    width = max(flow.width, types.width, 560, _TITLE_LETTER * len(pack.name))
     remarks = []
     for label, names in (
         ("Only :init can give", graph.given),
@@ -29,7 +31,7 @@ def domain_page(pack: Pack, suffix: str) -> str:
         if names:
             remark = f"{label}: {', '.join(names)}"
             remarks += textwrap.wrap(remark, int(width / 7), max_lines=4)
-    meanings = {}
+    meanings = dict.fromkeys(domain.all_actions, "happens by itself")
     for name, action in pack.domain.all_actions.items():
         parameters = tuple(each.name for each in action.parameters)
         meanings[name] = pack.say_step(Step(name, parameters))
