@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -13,8 +13,8 @@ from planproof.verifier import InputError
 from planproof.verifier.validation.inputs import Document
 
 _LEVELS_UP = 2
-_HEAD = 20_000
-"""Characters of code in which a file says what it is."""
+_HEAD = 100_000
+"""Characters in which a file says what it is."""
 
 
 class PddlFile(NamedTuple):
@@ -41,7 +41,7 @@ class Group(NamedTuple):
 def identified(document: Document) -> PddlFile:
     """By its first words, so that a file with mistakes is still known for what it is."""
     opened = Document(document.name, document.read())
-    code = re.sub(";.*", "", opened.read())[:_HEAD].lower()
+    code = re.sub(";.*", "", opened.read()[:_HEAD]).lower()
     header = re.search(r"(?<![:\w-])(domain|problem)\s+([^\s()]+)\s*\)", code)
     if header and header[1] == "domain":
         return PddlFile(opened, "domain", header[2])
@@ -55,12 +55,25 @@ def identified(document: Document) -> PddlFile:
     return PddlFile(opened, None, None)
 
 
+def _if_readable(path: str) -> PddlFile | None:
+    """A neighbour that cannot be read is no concern of the problem's."""
+    try:
+        return identified(Document(path))
+    except InputError:
+        return None
+
+
 class DomainFinder:
     """Looks near problems for their domains, and reads each folder once."""
 
-    def __init__(self, by_name: bool = False) -> None:
+    def __init__(
+        self,
+        by_name: bool = False,
+        read: Callable[[str], PddlFile | None] = _if_readable,
+    ) -> None:
         """With `by_name`, a single given domain is not taken as meant for all."""
         self._by_name = by_name
+        self._read = read
         self._folders: dict[str, list[PddlFile]] = {}
 
     def domain_for(
@@ -69,7 +82,7 @@ class DomainFinder:
         """The nearest of the name that it asks for. Those `given` come first."""
         if named := _nearest(problem, _named_by(problem, given)):
             return named
-        near = list(self._domains_near(problem))
+        near = list(self.near(problem))
         found = _nearest(problem, _named_by(problem, near))
         if len(given) == 1 and not self._by_name:
             is_nearer = found and _distance(problem, found) < _distance(
@@ -84,7 +97,7 @@ class DomainFinder:
             return beside[0]
         return _nearest(problem, _named_by(problem, self._built_in()))
 
-    def _domains_near(self, problem: PddlFile) -> Iterator[PddlFile]:
+    def near(self, problem: PddlFile) -> Iterator[PddlFile]:
         if not _has_place(problem):
             return
         folder = os.path.dirname(problem.name)
@@ -103,18 +116,10 @@ class DomainFinder:
             with suppress(OSError):
                 for name in sorted(os.listdir(folder or os.curdir)):
                     path = os.path.normpath(os.path.join(folder, name))
-                    if name.lower().endswith(".pddl"):
-                        found += _if_domain(path)
+                    file = self._read(path) if name.lower().endswith(".pddl") else None
+                    if file and file.kind == "domain":
+                        found.append(file)
         return self._folders[folder]
-
-
-def _if_domain(path: str) -> list[PddlFile]:
-    """A neighbour that cannot be read is no concern of the problem's."""
-    try:
-        file = identified(Document(path))
-    except InputError:
-        return []
-    return [file] if file.kind == "domain" else []
 
 
 def grouped(

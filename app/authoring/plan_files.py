@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from planproof.authoring.layout import EXAMPLES, beside, expectation
 from planproof.authoring.pairing import identified
+from planproof.domains.locate import DOMAIN_FILE
 from planproof.verifier import InputError, Verdict, read_text
 from planproof.verifier.batch.cases import Case
 from planproof.verifier.validation.inputs import Document
@@ -30,19 +31,24 @@ def plan_cases(domain_file: str, domain_name: str) -> Iterator[tuple[Case, str]]
 def _plans_in(folder: str) -> Iterator[tuple[str, str | None]]:
     """Each plan's path, and that of the problem whose name it starts with."""
     names = sorted(os.listdir(folder or os.curdir))
-    problems = {
-        name[: -len(".pddl")].lower(): os.path.join(folder, name)
-        for name in names
-        if name.lower().endswith(".pddl") and name != "domain.pddl"
-    }
-    for name in filter(_PLAN.fullmatch, names):
-        stems = [stem for stem in problems if _starts_with(name.lower(), stem)]
-        problem = problems[max(stems, key=len)] if stems else None
-        yield os.path.join(folder, name), problem
+    paths = [os.path.join(folder, name) for name in names if name != DOMAIN_FILE]
+    problems = [path for path in paths if path.lower().endswith(".pddl")]
+    for name in filter(is_plan_name, names):
+        yield os.path.join(folder, name), problem_named_by(name, problems)
 
 
-def _starts_with(name: str, stem: str) -> bool:
-    return name.startswith(stem) and name[len(stem) :][:1] in (".", "-", "_")
+def is_plan_name(name: str) -> bool:
+    return bool(_PLAN.fullmatch(name))
+
+
+def problem_named_by(plan_name: str, problems: Iterable[str]) -> str | None:
+    """Of these paths, the one with the longest name that starts the plan's."""
+    found = {}
+    for path in problems:
+        stem = os.path.splitext(os.path.basename(path))[0]
+        if re.match(rf"{re.escape(stem)}[._-]", plan_name, re.IGNORECASE):
+            found[path] = len(stem)
+    return max(found, key=found.__getitem__, default=None)
 
 
 def _case(domain_file: str, problem: str | None, plan: str) -> Case:

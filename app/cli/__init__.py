@@ -27,6 +27,7 @@ COMMANDS = {
     "diff": "say whether a problem or a domain is the one that was meant",
     "clean": "remove needless steps from demonstrations, and add missing ones",
     "lint": "report the mistakes in a domain and its problems",
+    "lsp": "serve an editor with lint's findings, completion and renaming",
     "domain": "list, start, test, draw, draft or import a domain pack",
     "plan": "make a checked problem and plan from an instruction, with no robot",
     "run": "carry out an instruction in the closed loop",

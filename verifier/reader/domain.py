@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from planproof.verifier.pddl.constraints import Preference
     from planproof.verifier.pddl.durative import DurativeAction
 
-_ORDER = (
+SECTIONS = (
     ":requirements",
     ":types",
     ":constants",
@@ -56,7 +56,7 @@ def domain_in(file: Source) -> Domain:
     file.refuse_foreign_comments()
     file.join_variables()
     name, define = outline.definition(file, file.parse(), "domain")
-    found = outline.sections(file, define, _ORDER)
+    found = outline.sections(file, define, SECTIONS)
 
     # The draft's tables fill up as they are read: each section may refer only to those
     # before it.

@@ -20,7 +20,7 @@ _IMPLIED = {
     ":continuous-effects": ":durative-actions",
     ":time": ":continuous-effects :durative-actions :numeric-fluents :action-costs",
 }
-_REQUIREMENTS = {
+REQUIREMENTS = {
     *_IMPLIED,
     *" ".join(_IMPLIED.values()).split(),
     ":strips",
@@ -146,9 +146,9 @@ def requirements(source: Source, found: Iterable[Node]) -> frozenset[str]:
                 wanted = "a requirement such as ':typing'"
                 source.report(source.expected(wanted, section, index))
                 continue
-            if word not in _REQUIREMENTS:
+            if word not in REQUIREMENTS:
                 message = f"'{word}' is not a requirement"
-                fix = did_you_mean(word, _REQUIREMENTS, "requirements")
+                fix = did_you_mean(word, REQUIREMENTS, "requirements")
                 source.warn("unknown-requirement", message, section, index, fix, word)
             declared.add(word)
     return frozenset(declared)

@@ -19,7 +19,7 @@ from planproof.verifier.reader.syntax import Node, Part, Source
 if TYPE_CHECKING:
     from planproof.verifier.pddl.durative import TimedLiteral
 
-_ORDER = (
+SECTIONS = (
     ":domain",
     ":requirements",
     ":objects",
@@ -112,7 +112,7 @@ def _read(
     """The problem, and whether its `:init` denies any fact."""
     source.refuse_foreign_comments()
     name, define = outline.definition(source, source.parse(skip), "problem")
-    found = outline.sections(source, define, _ORDER)
+    found = outline.sections(source, define, SECTIONS)
     if not found[":goal"]:
         message = "the problem has no ':goal'"
         fix = "add (:goal ...)"

@@ -73,7 +73,7 @@ class CachingValidator:
             _, seen = self._latest = task, {}
         elif text in seen:
             return seen[text].for_file(plan.name)
-        phrases = self._phrases(domain.name) if domain.text is None else None
+        phrases = self._phrases(domain.name)
         _, tolerance, extract, _, explain = self._options
         verdict = _check(
             task, Document(plan.name, text), tolerance, extract, phrases, explain

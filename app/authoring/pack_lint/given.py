@@ -51,8 +51,10 @@ def _documents(given: Input | Document, is_first: bool) -> list[Document]:
         return [given]
     name = os.fspath(given)
     if _is_folder(name) and (_is_pack(name) or name not in built_in_packs()):
-        if found := [Document(path) for path in _pddl_files_under(name)]:
-            return found
+        if paths := [
+            each for each in files_under(name) if each.lower().endswith(".pddl")
+        ]:
+            return [Document(path) for path in paths]
         raise InputError.of("empty-file", "this folder has no .pddl files", name)
     may_be_pack = is_one_word(name) and (is_first or not os.path.splitext(name)[1])
     if may_be_pack or os.path.basename(name) == DESCRIPTION:
@@ -64,12 +66,12 @@ def _documents(given: Input | Document, is_first: bool) -> list[Document]:
     return [document]
 
 
-def _pddl_files_under(folder: str) -> Iterator[str]:
+def files_under(folder: str) -> Iterator[str]:
     """Hidden folders and Python's environments are passed over."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         if "pyvenv.cfg" in names:
             folders.clear()
         for name in sorted(names):
-            if name.lower().endswith(".pddl") and not name.startswith("."):
+            if not name.startswith("."):
                 yield os.path.join(parent, name)
