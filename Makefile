@@ -4,7 +4,7 @@ EXTRAS ?= dev
 BIN := $(VENV)/bin
 SOURCE := app domains llm perception robot verifier
 
-ALL_EXTRAS := dev,planners,ray,franka,franky-sim,realsense,transformers,gguf
+ALL_EXTRAS := dev,planners,ray,franka,franky-sim,realsense,transformers,gguf,trl
 FRANKA_EXTRAS := ,franka,franky-sim,realsense
 RAY_EXTRAS := ,ray
 LLAMA := .cache/llama

@@ -13,7 +13,7 @@ from planproof.domains.locate import (
     domain_file_name,
 )
 from planproof.verifier import Domain, Fact, InputError, Problem, Step, Verdict
-from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.plan import Phrases, Plan
 from planproof.verifier.validation.check import TOLERANCE
 from planproof.verifier.validation.inputs import (
     CachingValidator,
@@ -75,7 +75,7 @@ def _names_a_domain(given: Input) -> bool:
     return is_path(given) or is_one_word(str(given))
 
 
-def pack_phrases(file: str) -> Mapping[str, str] | None:
+def pack_phrases(file: str) -> Phrases | None:
     """The English phrases for the actions of this PDDL file, if it is a pack's.
 
     Raises `InputError` if the pack is broken.
@@ -83,13 +83,13 @@ def pack_phrases(file: str) -> Mapping[str, str] | None:
     folder, name = os.path.split(file)
     if name != DOMAIN_FILE or not os.path.isfile(os.path.join(folder, "domain.toml")):
         return None
-    phrases = _Phrases(file)
+    phrases = _PackPhrases(file)
     if folder != built_in_folder(os.path.basename(folder)):
         phrases.pack  # noqa: B018
     return phrases
 
 
-class _Phrases(Mapping[str, str]):
+class _PackPhrases(Mapping[str, tuple[str, ...]]):
     """Loads the pack when a phrase is first asked for, which most plans never do."""
 
     def __init__(self, file: str) -> None:
@@ -102,13 +102,13 @@ class _Phrases(Mapping[str, str]):
         return load_pack(self._file)
 
     @cached_property
-    def _loaded(self) -> dict[str, str]:
-        return {name: action.phrase for name, action in self.pack.actions.items()}
+    def _loaded(self) -> dict[str, tuple[str, ...]]:
+        return self.pack.action_phrases
 
     def say_fact(self, fact: Fact) -> str:
         return self.pack.say_fact(fact)
 
-    def __getitem__(self, action: str) -> str:
+    def __getitem__(self, action: str) -> tuple[str, ...]:
         return self._loaded[action]
 
     def __iter__(self) -> Iterator[str]:

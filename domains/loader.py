@@ -16,7 +16,7 @@ from planproof.domains.pack import (
     Source,
 )
 from planproof.domains.toml_table import TomlTable, raise_it
-from planproof.domains.words import PLACEHOLDER
+from planproof.domains.words import PLACEHOLDER, with_verb
 from planproof.verifier import (
     Condition,
     Domain,
@@ -141,6 +141,32 @@ def _phrase(entry: TomlTable, parameters: Sequence[Parameter], default: str) -> 
     phrase = entry.get("phrase", str)
     if phrase is None:
         return default
+    return _checked_phrase(entry, phrase, parameters)
+
+
+def _action_phrases(
+    entry: TomlTable, parameters: Sequence[Parameter], default: str
+) -> list[str]:
+    if not isinstance(entry.entries.get("phrase"), list):
+        return [_phrase(entry, parameters, default)]
+    phrases = [
+        _checked_phrase(entry, each, parameters) for each in entry.texts("phrase")
+    ]
+    if not phrases:
+        raise entry.error("phrase", "the list is empty")
+    for phrase in phrases[1:]:
+        for placeholder in _placeholders(parameters):
+            if placeholder not in phrase:
+                message = (
+                    f"no step can be read from '{phrase}', which lacks {placeholder}"
+                )
+                raise entry.error("phrase", message, "name every parameter")
+    return phrases
+
+
+def _checked_phrase(
+    entry: TomlTable, phrase: str, parameters: Sequence[Parameter]
+) -> str:
     names = [parameter.name[1:] for parameter in parameters]
     phrase = PLACEHOLDER.sub(
         lambda match: f"{{{match[1].strip().lstrip('?').lower()}}}", phrase.strip()
@@ -173,9 +199,7 @@ def _plain_phrase(signature: Signature, is_function: bool) -> str:
         return f"'{signature.name}' holds"
     if len(terms) > 2:
         return f"'{signature.name}' holds for {', '.join(terms)}"
-    if words.partition(" ")[0] not in ("is", "has", "can"):
-        words = f"is {words}"
-    return " ".join([terms[0], words, *terms[1:]])
+    return " ".join([terms[0], with_verb(words, len(terms) > 1), *terms[1:]])
 
 
 def _facts(
@@ -228,7 +252,7 @@ def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
     def spec(name: str) -> ActionSpec:
         entry = table.table(name).allow(("phrase", "skill", "proves"))
         parameters = domain.all_actions[name].parameters
-        phrase = _phrase(
+        phrase, *others = _action_phrases(
             entry, parameters, " ".join([name, *_placeholders(parameters)])
         )
         proves = tuple(each.lower() for each in entry.texts("proves"))
@@ -244,6 +268,7 @@ def _actions(table: TomlTable, domain: Domain) -> dict[str, ActionSpec]:
             entry.get("skill", str),
             entry.source().file.parent.absolute(),
             proves,
+            tuple(others),
         )
 
     return table.each(domain.all_actions, spec)

@@ -74,6 +74,8 @@ class ActionSpec:
     """The unmeasured predicates and functions whose change the action's success is
     proof of.
     """
+    other_phrases: tuple[str, ...] = ()
+    """Read in plans, and never said."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,14 @@ class Pack:
     actions: Mapping[str, ActionSpec]
     goals: Mapping[str, Condition]
     invariants: tuple[Invariant, ...]
+
+    @property
+    def action_phrases(self) -> dict[str, tuple[str, ...]]:
+        """All the ways in which a plan may word each action."""
+        return {
+            name: (spec.phrase, *spec.other_phrases)
+            for name, spec in self.actions.items()
+        }
 
     def say_step(self, step: Step) -> str:
         """A step that does not fit the domain comes back as PDDL."""

@@ -20,6 +20,31 @@ _VARIABLE = re.compile(r"\?[^\s,()]+")
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were"}
 
 # The library's rules go by endings, and misread these things of a kitchen or a desk.
+_VERBS = (
+    "is",
+    "has",
+    "was",
+    "can",
+    "may",
+    "must",
+    "should",
+    "will",
+    "exists",
+    "works",
+    "runs",
+    "moves",
+)
+_NO_VERBS = (
+    "towards",
+    "besides",
+    "always",
+    "upstairs",
+    "downstairs",
+    "outdoors",
+    "indoors",
+    "sideways",
+    "gas",
+)
 _PLURALS = {
     "loaf": "loaves",
     "leaf": "leaves",
@@ -113,7 +138,24 @@ def base_form(verb: str) -> str:
     """`fits` as `fit`, and `is` as `are`: the form that goes with a plural subject."""
     if verb in _IRREGULAR_VERBS:
         return _IRREGULAR_VERBS[verb]
+    if re.fullmatch(r"\w{2,}ies", verb):
+        return verb[:-3] + "y"
     return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", verb)
+
+
+def with_verb(words: str, has_object: bool) -> str:
+    """A predicate's name as what follows its subject: `is on`, but `craves`."""
+    first, _, rest = words.partition(" ")
+    if first == "have":
+        return f"has {rest}".strip()
+    # Alone, a word in -s may as well be a plural: `(chips ?x)`.
+    is_followed = has_object or bool(rest)
+    looks_like_verb = (
+        re.fullmatch(r"\w+[^isu]s", first) and rest.partition(" ")[0] != "of"
+    )
+    if first in _VERBS or (is_followed and looks_like_verb and first not in _NO_VERBS):
+        return words
+    return f"is {words}"
 
 
 def agreeing(predicate: str, many: bool) -> str:

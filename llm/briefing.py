@@ -60,9 +60,20 @@ def domain_values(pack: Pack) -> dict[str, Any]:
             derived.append(f"{form(name, *rule.parameters)} holds if {rule.body}")
     return {
         "description": pack.description,
+        "has_robot": any(action.skill for action in pack.actions.values()),
+        "subtypes": _subtypes(pack),
+        "constants": names_by_type(pack.domain.constants),
         "actions": action_lines(pack),
         "derived": derived,
     }
+
+
+def _subtypes(pack: Pack) -> list[tuple[str, str]]:
+    """Each type with a parent that says more than `object`."""
+    pairs = []
+    for name, parents in pack.domain.types.items():
+        pairs += [(name, parent) for parent in parents if parent != "object"]
+    return pairs
 
 
 def goal_text(pack: Pack, goal: Condition) -> str:

@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 SIDE_BY_SIDE = 8
-WORDING = 2
+WORDING = 3
 """It goes up when the built-in prompts or schemas change, so that a replay can allow
 for that.
 """

@@ -161,7 +161,7 @@ def _asks_the_same(
 ) -> bool:
     """The planner's answers stand in their order.
 
-    Another stands if its question has only gained lines.
+    Another stands if its question has only gained lines, however its rules are worded.
     """
     if recorded.purpose != request.purpose:
         return False
@@ -177,7 +177,8 @@ def _pictures(messages: Iterable[Mapping[str, Any]]) -> list[Any]:
 def _lines(messages: Iterable[Mapping[str, Any]]) -> set[str]:
     lines = set()
     for message in messages:
-        lines.update(message["text"].split("\n"))
+        if message.get("role") != "system":
+            lines.update(message["text"].split("\n"))
     return lines
 
 

@@ -164,7 +164,7 @@ def in_browser(tmp_path):
         script = f"(async () => {{ {script} document.body.dataset.seen = JSON.stringify(seen); }})();"
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         text = page.read_text(encoding="utf-8").replace("'sha256-", f"'sha256-{digest}' 'sha256-", 1)
-        if digest not in text:
+        if "script-src" not in text:
             text = text.replace(
                 "default-src 'none';", f"default-src 'none'; script-src 'sha256-{digest}';", 1
             )

@@ -159,7 +159,7 @@ def _example(
         watch = Watch(pack, PlanningTask(domain, problem), source.name)
         problems[source] = (problem, watch)
     problem, watch = problems[source]
-    phrases = {name: spec.phrase for name, spec in pack.actions.items()}
+    phrases = pack.action_phrases
     objects = {**domain.constants, **problem.objects}
     plan = read_plan(written.read(), domain, objects, written.name, phrases=phrases)
     holds = None

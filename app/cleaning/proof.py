@@ -140,7 +140,7 @@ class Proof:
         objects = dict(self.pack.domain.constants)
         if self.problem:
             objects.update(self.problem.objects)
-        phrases = {name: action.phrase for name, action in self.pack.actions.items()}
+        phrases = self.pack.action_phrases
         try:
             return read_plan(text, self.pack.domain, objects, phrases=phrases)
         except InputError:

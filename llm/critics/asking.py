@@ -1,6 +1,6 @@
 """One question to a model that judges."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -11,6 +11,7 @@ from planproof.llm.task import Task
 from planproof.verifier import Finding, Review
 
 Value = TypeVar("Value")
+Reread = Callable[[Answer], Answer]
 
 
 class Memory(Generic[Value]):
@@ -27,13 +28,25 @@ class Memory(Generic[Value]):
         return self._answers
 
 
-def ask(model: Model, request: Request, shape: Schema) -> Answer:
-    return ask_each(model, [request], shape)[0]
+def ask(
+    model: Model, request: Request, shape: Schema, reread: Reread | None = None
+) -> Answer:
+    return ask_each(model, [request], shape, reread)[0]
 
 
-def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[Answer]:
-    """An answer that cannot be read is asked for once more."""
-    answers = model.ask_each(requests, shape)
+def ask_each(
+    model: Model,
+    requests: Sequence[Request],
+    shape: Schema,
+    reread: Reread | None = None,
+) -> list[Answer]:
+    """An answer that cannot be read, even by `reread`, is asked for once more."""
+
+    def answers_to(questions: Sequence[Request]) -> list[Answer]:
+        found = model.ask_each(questions, shape)
+        return list(map(reread, found)) if reread else found
+
+    answers = answers_to(requests)
     again = {}
     for index, (request, answer) in enumerate(zip(requests, answers, strict=True)):
         if answer.fault:
@@ -45,7 +58,7 @@ def ask_each(model: Model, requests: Sequence[Request], shape: Schema) -> list[A
                 Message("user", feedback),
             )
             again[index] = replace(request, messages=request.messages + talk)
-    second_answers = model.ask_each(list(again.values()), shape)
+    second_answers = answers_to(list(again.values()))
     for index, answer in zip(again, second_answers, strict=True):
         answers[index] = answer
     return answers

@@ -8,8 +8,9 @@ from typing import Any
 from planproof.llm import briefing
 from planproof.llm.backend import Message, Request, Schema
 from planproof.llm.critics.asking import Memory, ask, unjudged
-from planproof.llm.model import Model
+from planproof.llm.model import Answer, Model
 from planproof.llm.replies.schemas import BOOLEAN, NULL, any_of, array, record, text
+from planproof.llm.replies.verdicts import stated_verdict
 from planproof.llm.task import Proposal, Task
 from planproof.verifier import Finding, Review
 
@@ -47,15 +48,22 @@ class PlanCritic:
     name = "critic"
     needs = ()
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, reads_prose: bool = False) -> None:
+        """With `reads_prose`, a plain verdict counts in any form.
+
+        That is fair in a study. What lets an arm move has to be in the form asked for.
+        """
         self.model = model
+        self._reads_prose = reads_prose
         self._memory = Memory[Review]()
 
     def check(self, task: Task, proposal: Proposal) -> Review:
         """A rejection holds for the task, so that repeating a proposal cannot wear the
         critic down.
         """
-        rules = self.model.prompt("critic_rules", **briefing.domain_values(task.pack))
+        values = briefing.domain_values(task.pack)
+        values["has_robot"] |= task.picture is not None
+        rules = self.model.prompt("critic_rules", **values)
         prompt = self._prompt(task, proposal)
         rejections = self._memory.of(task)
         if prompt in rejections:
@@ -65,7 +73,9 @@ class PlanCritic:
             Message("user", prompt, briefing.images(task)),
         )
         request = Request(self.name, messages, _schema(len(proposal.steps)))
-        answer = ask(self.model, request, _SHAPE)
+        answer = ask(
+            self.model, request, _SHAPE, _from_prose if self._reads_prose else None
+        )
         if answer.fault:
             return unjudged(self.name, self.model, answer.fault)
         objections = answer.value.get("objections", ())
@@ -104,6 +114,15 @@ class PlanCritic:
             steps=_step_values(task, proposal),
             is_complete=proposal.is_complete,
         )
+
+
+def _from_prose(answer: Answer) -> Answer:
+    if not answer.fault or answer.fault.kind == "cut-off":
+        return answer
+    verdict = stated_verdict(answer.text)
+    if verdict is None:
+        return answer
+    return Answer(answer.text, {"approve": verdict})
 
 
 def _step_values(task: Task, proposal: Proposal) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from planproof.verifier import Verdict
 from planproof.verifier.batch.cases import Case
 from planproof.verifier.batch.summary import Summary, pass_at, wilson
+from planproof.verifier.validation.inputs import Document
 
 
 @pytest.mark.parametrize(("valid", "cases"), [(0, 1), (1, 1), (0, 20), (7, 20), (20, 20), (499, 1537)])
@@ -34,3 +35,29 @@ def test_problems_weigh_the_same_and_need_k_samples():
     assert [group["key"]["meta.size"] for group in figures["groups"]] == [9, 10]
     assert summary.absent_keys() == ["colour"]
     assert "fewer than k" in summary.lines()[-1]
+
+
+def test_quality_is_cost_against_the_best_known():
+    summary = Summary(["model"])
+    plans = [
+        ("p", "a", 4, None),
+        ("p", "b", 8, None),
+        ("p", "b", None, None),
+        ("q", "b", 10, 5),
+        ("r", "a", 3, None),
+    ]
+    for problem, model, cost, best in plans:
+        verdict = Verdict("valid", cost=cost) if cost else Verdict("invalid", "goal")
+        summary.add(Case(0, verdict, {"problem": problem, "model": model, "best_cost": best}), verdict)
+    first, second = (group["quality"] for group in summary.to_json()["groups"])
+    assert first == {"plans": 1, "mean": 1, "at_best": 1}
+    assert second == {"plans": 2, "mean": 0.5, "at_best": 0}
+    assert "quality" in summary.lines()[0] and "66.7%" in summary.lines()[-1]
+
+
+def test_more_is_better_where_the_metric_is_maximised():
+    summary = Summary(["model"])
+    problem = Document("p", "(define (problem p) (:METRIC maximize (profit)))")
+    for model, cost in (("a", 2), ("b", 8)):
+        summary.add(Case(0, (problem, problem, problem), {"model": model}), Verdict("valid", cost=cost))
+    assert [group["quality"]["mean"] for group in summary.to_json()["groups"]] == [0.25, 1]

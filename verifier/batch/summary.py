@@ -1,4 +1,4 @@
-"""A batch in figures: validity with its interval, pass@k and the kinds of failure."""
+"""A batch in figures: validity with its interval, pass@k, quality and kinds of failure."""
 
 import json
 import math
@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from planproof.verifier.batch.cases import Case
+from planproof.verifier.batch.quality import BestCosts, Costs
 from planproof.verifier.finding import counted
 from planproof.verifier.validation.verdict import UNANSWERED, Verdict
 
@@ -46,6 +47,7 @@ class VerdictCounts:
         self.verdicts: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
+        self.costs: Costs = Counter()
         self._samples: Counter[int] = Counter()
         self._valid: Counter[int] = Counter()
         self._answered: set[int] = set()
@@ -57,6 +59,8 @@ class VerdictCounts:
             self._answered.add(problem)
         if verdict.valid:
             self._valid[problem] += 1
+            if verdict.cost is not None:
+                self.costs[problem, verdict.cost] += 1
         elif verdict.failure:
             self.failures[verdict.failure] += 1
         else:
@@ -105,6 +109,7 @@ class Summary:
             self._by += map(str.strip, keys.split(","))
         self._ks = sorted(set(ks))
         self.total = VerdictCounts()
+        self._best = BestCosts()
         self._groups: dict[str, tuple[list[Any], VerdictCounts]] = {}
 
     def add(self, case: Case, verdict: Verdict) -> None:
@@ -120,6 +125,7 @@ class Summary:
             given.append(case.inputs[1].name)
         problem = hash(tuple(str(value or "") for value in given))
         self.total.add(problem, verdict)
+        self._best.add(problem, case, verdict)
         if self._by:
             values = [
                 value_under({"id": case.id, **case.fields}, key) for key in self._by
@@ -143,11 +149,14 @@ class Summary:
         groups = [
             {
                 "key": dict(zip(self._by, values, strict=True)),
-                **counts.to_json(self._ks),
+                **self._figures(counts),
             }
             for values, counts in ordered
         ]
-        return {**self.total.to_json(self._ks), "by": self._by, "groups": groups}
+        return {**self._figures(self.total), "by": self._by, "groups": groups}
+
+    def _figures(self, counts: VerdictCounts) -> dict[str, Any]:
+        return {**counts.to_json(self._ks), "quality": self._best.quality(counts.costs)}
 
     def lines(self) -> list[str]:
         """A table with a row for each group, and one for all cases."""
@@ -163,6 +172,8 @@ class Summary:
         ks = sorted(used_ks, key=int)
         header = [" / ".join(self._by), "cases", "valid", "validity", "95% interval"]
         header += [f"pass@{k}" for k in ks]
+        if total["quality"]["plans"]:
+            header += ["quality", "at best"]
         header += [*total["failures"], *total["errors"]]
         lines = _aligned([header, *(_cells(row, ks, total) for row in rows)])
         if leaves_out:
@@ -189,6 +200,9 @@ def _cells(row: dict[str, Any], ks: Sequence[str], total: dict[str, Any]) -> lis
     ]
     for k in ks:
         cells.append(_percent(row["pass_at_k"].get(k, {}).get("estimate")))
+    if total["quality"]["plans"]:
+        quality = row["quality"]
+        cells += [_percent(quality["mean"]), f"{quality['at_best']}/{quality['plans']}"]
     for table in ("failures", "errors"):
         for kind in total[table]:
             cells.append(str(row[table].get(kind, 0)))

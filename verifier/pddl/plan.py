@@ -12,6 +12,9 @@ from planproof.verifier.pddl.problem import Step
 if TYPE_CHECKING:
     from fractions import Fraction
 
+Phrases = Mapping[str, str | Sequence[str]]
+"""For each action, its English with placeholders: one wording, or several."""
+
 
 class Plan(Record):
     """`steps` are in file order, and every index below refers to them.

@@ -4,13 +4,13 @@ Text that might be a step is never dropped: it is kept as garbled, or refused.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from itertools import compress, count
 
 from planproof.verifier.files.text import normalised
 from planproof.verifier.finding import InputError
 from planproof.verifier.pddl.domain import Domain
-from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.plan import Phrases, Plan
 from planproof.verifier.pddl.problem import Step
 from planproof.verifier.plans.steps import step_of
 
@@ -46,7 +46,7 @@ def read_plan(
     source: str = "<plan>",
     *,
     extract: str | None = None,
-    phrases: Mapping[str, str] | None = None,
+    phrases: Phrases | None = None,
 ) -> Plan:
     """Raises `InputError` (`no-plan`, `cut-off`, `ambiguous`) unless there is one plan.
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from planproof.verifier.pddl.conditions import Parameter
 from planproof.verifier.pddl.domain import Domain
+from planproof.verifier.pddl.plan import Phrases
 from planproof.verifier.pddl.problem import Step
 
 _NAME_WORDS = 5
@@ -20,7 +21,7 @@ _SENTENCE_END = r"[.;!](?:\s|$)|,?\s(?:and\s)?then\s"
 
 class PlanVocabulary:
     def __init__(
-        self, domain: Domain, objects: Container[str], phrases: Mapping[str, str] | None
+        self, domain: Domain, objects: Container[str], phrases: Phrases | None
     ) -> None:
         self.actions: dict[str, Sequence[Parameter]] = {}
         for actions in (domain.actions, domain.durative_actions):
@@ -121,12 +122,12 @@ class PlanVocabulary:
 
     @cached_property
     def _patterns(self) -> list[tuple[str, list[str]]]:
-        phrases = (self._phrases or {}).items()
-        return [
-            (name, self._words(phrase.lower()))
-            for name, phrase in phrases
-            if name in self.actions
-        ]
+        patterns = []
+        for name, given in (self._phrases or {}).items():
+            if name in self.actions:
+                for phrase in [given] if isinstance(given, str) else given:
+                    patterns.append((name, self._words(phrase.lower())))
+        return patterns
 
     def _words(self, text: str) -> list[str]:
         """Without articles, and without the fillers that it starts with."""

@@ -4,7 +4,7 @@ Input that cannot be used gives an `error` verdict, not an exception.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import Finding, InputError
 from planproof.verifier.frozen import replace
 from planproof.verifier.pddl.domain import Domain
-from planproof.verifier.pddl.plan import Plan
+from planproof.verifier.pddl.plan import Phrases, Plan
 from planproof.verifier.pddl.problem import Problem, Step
 from planproof.verifier.plans.reader import extracted_tag, read_plan
 from planproof.verifier.reader.domain import read_domain
@@ -43,7 +43,7 @@ class Options(NamedTuple):
     strict: bool = False
     tolerance: float = TOLERANCE
     extract: str | None = None
-    phrases: Callable[[str], Mapping[str, str] | None] | None = None
+    phrases: Callable[[str], Phrases | None] | None = None
     explain: bool = True
 
 
@@ -103,7 +103,7 @@ def validate(
     strict: bool = False,
     tolerance: float = TOLERANCE,
     extract: str | None = None,
-    phrases: Mapping[str, str] | None = None,
+    phrases: Phrases | None = None,
 ) -> Verdict:
     """Judge one plan. Each argument is a parsed object, a path, or the text itself.
 
@@ -195,7 +195,7 @@ def _check(
     plan: Plan | Document,
     tolerance: float = TOLERANCE,
     extract: str | None = None,
-    phrases: Mapping[str, str] | None = None,
+    phrases: Phrases | None = None,
     explain: bool = True,
 ) -> Verdict:
     if not isinstance(plan, Plan):

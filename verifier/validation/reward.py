@@ -50,6 +50,21 @@ class Score:
     """
     goals_met: int
     """In the last state reached; 0 if the reply holds no plan."""
+    goals_at_start: int = 0
+    """Those that held before any step."""
+
+    @property
+    def shaped(self) -> float:
+        """1 if valid. Otherwise up to 0.5, for the share of the open goals that it gains.
+
+        A goal that held at the start earns nothing, and counts against it if undone.
+        """
+        if self.valid:
+            return 1.0
+        gained = self.goals_met - self.goals_at_start
+        if gained <= 0:
+            return 0.0
+        return 0.5 * gained / (self.goals - self.goals_at_start)
 
     @property
     def valid(self) -> bool:
@@ -76,18 +91,18 @@ def reward(
     No reply makes this raise. A broken task does, and so does what is no reply: either
     would otherwise score 0 every time, and spoil a training run in silence.
     """
-    task, goals = _task(domain, problem)
+    task, goals, held = _task(domain, problem)
     # A mistyped `extract` is the caller's fault, and must not count against the reply.
     extracted_tag(extract)
     text = reply_text(reply)
     if text is None:
-        return _unread(Finding("no-plan", "the reply has no text"), goals)
+        return _unread(Finding("no-plan", "the reply has no text"), goals, held)
     try:
         plan = read_plan(text, task.domain, task.objects, "<reply>", extract=extract)
         verdict = judge(task, plan, tolerance, explain)
         if verdict.valid:
             return Score(
-                verdict, len(plan.steps), len(plan.steps), len(goals), len(goals)
+                verdict, len(plan.steps), len(plan.steps), len(goals), len(goals), held
             )
         if task.is_temporal:
             count, state = _in_time(task, plan, verdict, tolerance)
@@ -95,19 +110,19 @@ def reward(
             count, state = _in_turn(task, plan, verdict)
         met = sum(state.truth(*goal) == TRUE for goal in goals)
     except InputError as error:
-        return _unread(error.finding, goals)
+        return _unread(error.finding, goals, held)
     except RecursionError:
         message = "the reply, or a condition that it leads to, nests too deeply"
-        return _unread(Finding("too-deep", message), goals)
-    return Score(verdict, len(plan.steps), count, len(goals), met)
+        return _unread(Finding("too-deep", message), goals, held)
+    return Score(verdict, len(plan.steps), count, len(goals), met, held)
 
 
 Goal = tuple[Condition, Binding, bool]
 
 
-def _unread(finding: Finding, goals: list[Goal]) -> Score:
+def _unread(finding: Finding, goals: list[Goal], held: int) -> Score:
     return Score(
-        Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0
+        Verdict("error", findings=(finding,), input="plan"), 0, 0, len(goals), 0, held
     )
 
 
@@ -117,11 +132,13 @@ def _domain(text: str) -> Domain:
 
 
 @lru_cache(maxsize=256)
-def _task(domain: str, problem: str) -> tuple[PlanningTask, list[Goal]]:
+def _task(domain: str, problem: str) -> tuple[PlanningTask, list[Goal], int]:
     task = PlanningTask(
         _domain(domain), read_problem(problem, _domain(domain), "<problem>")
     )
-    return task, list(_goals(State(task), task.problem.goal, {}))
+    start = State(task)
+    goals = list(_goals(start, task.problem.goal, {}))
+    return task, goals, sum(start.truth(*goal) == TRUE for goal in goals)
 
 
 def _goals(start: State, condition: Condition, binding: Binding) -> Iterator[Goal]:

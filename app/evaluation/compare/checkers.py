@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from planproof.evaluation.compare.truth import verdict_word
+from planproof.llm.critics.plan import PlanCritic
 from planproof.llm.model import Model
+from planproof.llm.replies.verdicts import stated_verdict
 from planproof.llm.task import Proposal, Task, TaskChecker
 from planproof.methods.catalogue import CHECKERS, checker_named
 from planproof.methods.evaluator import judged
@@ -73,8 +75,12 @@ def recorded(fields: Mapping[str, Any], length: int) -> CheckerAnswer:
         return CheckerAnswer("skipped", "the case has no recorded verdict")
     answers: dict[str, Any] = {"valid": "accept", "invalid": "reject"}
     failure = stored.get("failure")
+    verdict = stored.get("verdict")
+    # A null says that whoever stored it could not read the reply.
+    if "verdict" not in stored:
+        verdict = stated_verdict(str(stored.get("reply") or ""))
     return CheckerAnswer(
-        answers.get(verdict_word(stored.get("verdict")), "unreadable"),
+        answers.get(verdict_word(verdict), "unreadable"),
         said=str(stored.get("reply") or ""),
         flagged=_recorded_steps(stored, length),
         reason=failure if isinstance(failure, str) else None,
@@ -119,6 +125,8 @@ def asked(
 
 
 def _checker(name: str, model: Model | None) -> TaskChecker:
+    if name == PlanCritic.name and model:
+        return PlanCritic(model, reads_prose=True)
     if name in CHECKERS:
         return checker_named(name, model)
     return GuardedChecker(load_plug_in(name, model))
