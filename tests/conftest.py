@@ -8,6 +8,7 @@ import runpy
 import shutil
 import socket
 import subprocess
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
@@ -174,8 +175,14 @@ def in_browser(tmp_path):
         options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={tmp_path / 'profile'}"]
         options += ["--window-size=1280,800", "--virtual-time-budget=500"]
         command = [browser, *options, *offline, "--dump-dom", copy.as_uri() + address]
-        shown = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
-        return json.loads(html.unescape(re.search('data-seen="(.*?)"', shown)[1]))
+        # Headless Chromium now and then stalls, or prints the page before the script has ended.
+        for _ in range(4):
+            with suppress(subprocess.TimeoutExpired):
+                shown = subprocess.run(command, capture_output=True, text=True, timeout=40, check=True).stdout
+                if seen := re.search('data-seen="(.*?)"', shown):
+                    return json.loads(html.unescape(seen[1]))
+            shutil.rmtree(tmp_path / "profile", ignore_errors=True)
+        pytest.fail("the script never came to its end")
 
     return look
 

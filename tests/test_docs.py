@@ -41,6 +41,7 @@ PROBLEM = """(define (problem p) (:domain tabletop) (:objects a - item)
 CASE = {"domain": "tabletop", "problem": "problem.pddl", "plan": "plan.txt", "recorded": {"verdict": "valid"}}
 FILES = {
     "problem.pddl": PROBLEM,
+    "written.pddl": PROBLEM,
     "plan.txt": "(grasp a)",
     "problems/p01.pddl": PROBLEM,
     "replies/gpt/p01.txt": "First:\n1. (grasp a)",

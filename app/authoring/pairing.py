@@ -29,7 +29,7 @@ class PddlFile(NamedTuple):
         return self.document.name
 
 
-class Group(NamedTuple):
+class DomainGroup(NamedTuple):
     """A domain with its problems, or the problems that have none."""
 
     domain: PddlFile | None
@@ -124,13 +124,13 @@ class DomainFinder:
 
 def grouped(
     domains: Sequence[PddlFile], problems: Iterable[PddlFile], by_name: bool = False
-) -> list[Group]:
-    groups = {_real(each): Group(each, []) for each in domains}
+) -> list[DomainGroup]:
+    groups = {_real(each): DomainGroup(each, []) for each in domains}
     finder = DomainFinder(by_name)
-    alone = Group(None, [])
+    alone = DomainGroup(None, [])
     for problem in problems:
         if domain := finder.domain_for(problem, domains):
-            new = Group(domain, [], was_found=True)
+            new = DomainGroup(domain, [], was_found=True)
             groups.setdefault(_real(domain), new).problems.append(problem)
         else:
             alone.problems.append(problem)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from planproof.editor.names import Names, declaration_text, scope_of
+from planproof.editor.names import NameTable, declaration_text, scope_of
 from planproof.editor.symbols import (
     ACTIONS,
     COMPARISONS,
@@ -18,7 +18,7 @@ from planproof.editor.symbols import (
     is_numeric,
     parameters_of,
 )
-from planproof.editor.tree import SECTIONS, Form, Point, Span, Word, span_of
+from planproof.editor.tree import SECTIONS, ListForm, Point, Span, Word, span_of
 from planproof.verifier.reader.outline import REQUIREMENTS
 
 _IN_CONDITION = ("and", "or", "not", "imply", *QUANTIFIERS, *COMPARISONS)
@@ -33,7 +33,7 @@ class Suggestion(NamedTuple):
     detail: str = ""
 
 
-def completions(names: Names, point: Point) -> tuple[Span, list[Suggestion]]:
+def completions(names: NameTable, point: Point) -> tuple[Span, list[Suggestion]]:
     """The word that is being written, and what it may become."""
     replaced = Span(point, point)
     if ";" in names.file.lines[point.line][: point.column]:
@@ -48,7 +48,7 @@ def completions(names: Names, point: Point) -> tuple[Span, list[Suggestion]]:
     return replaced, list(_in_definition(names, form, index, point))
 
 
-def _in_plan(names: Names, form: Form, index: int) -> Iterable[Suggestion]:
+def _in_plan(names: NameTable, form: ListForm, index: int) -> Iterable[Suggestion]:
     if form.parent is None:
         return ()
     if index == 0:
@@ -57,7 +57,7 @@ def _in_plan(names: Names, form: Form, index: int) -> Iterable[Suggestion]:
 
 
 def _in_definition(
-    names: Names, form: Form, index: int, point: Point
+    names: NameTable, form: ListForm, index: int, point: Point
 ) -> Iterable[Suggestion]:
     around = list(form.outwards())[::-1]
     if len(around) < 3:
@@ -84,7 +84,7 @@ def _in_definition(
     return ()
 
 
-def _declares_variables(form: Form) -> bool:
+def _declares_variables(form: ListForm) -> bool:
     parent = form.parent
     if parent is None:
         return False
@@ -93,7 +93,7 @@ def _declares_variables(form: Form) -> bool:
     return form is parameters_of(parent)
 
 
-def _in_section(names: Names, section: Form) -> Iterable[Suggestion]:
+def _in_section(names: NameTable, section: ListForm) -> Iterable[Suggestion]:
     match section.head:
         case ":requirements":
             return _keywords(sorted(REQUIREMENTS))
@@ -108,7 +108,7 @@ def _in_section(names: Names, section: Form) -> Iterable[Suggestion]:
     return ()
 
 
-def _heads(names: Names, form: Form, section: Form) -> list[Suggestion]:
+def _heads(names: NameTable, form: ListForm, section: ListForm) -> list[Suggestion]:
     if is_numeric(form):
         return [*_declared(names, "function"), *_keywords("+-*/")]
     part = _part_of(form, section)
@@ -130,7 +130,7 @@ def _heads(names: Names, form: Form, section: Form) -> list[Suggestion]:
     return [*_declared(names, "predicate"), *_keywords(keywords)]
 
 
-def _part_of(form: Form, section: Form) -> str:
+def _part_of(form: ListForm, section: ListForm) -> str:
     """The keyword of the action's part in which it stands."""
     before = [
         item
@@ -140,7 +140,7 @@ def _part_of(form: Form, section: Form) -> str:
     return before[-1].text
 
 
-def _is_guard(form: Form) -> bool:
+def _is_guard(form: ListForm) -> bool:
     return any(
         each.parent and each.parent.head == "when" and each is each.parent.forms[0]
         for each in form.outwards()
@@ -148,7 +148,7 @@ def _is_guard(form: Form) -> bool:
 
 
 def _arguments(
-    names: Names, symbol: Symbol, index: int, point: Point | None
+    names: NameTable, symbol: Symbol, index: int, point: Point | None
 ) -> Iterator[Suggestion]:
     """The variables that hold at the point, then the objects: those of a type that fits."""
     parameters = names.parameter_types(symbol)
@@ -173,7 +173,7 @@ def _arguments(
             yield Suggestion(text, occurrence.symbol.kind, declaration_text(place))
 
 
-def _declared(names: Names, kind: Kind) -> list[Suggestion]:
+def _declared(names: NameTable, kind: Kind) -> list[Suggestion]:
     found = []
     for place in names.declared(kind).values():
         detail = declaration_text(place)

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from planproof.authoring.pack_lint.linting import lint_group
-from planproof.authoring.pairing import Group
+from planproof.authoring.pairing import DomainGroup
 from planproof.editor.files import File, Files
-from planproof.editor.tree import Form, Point, Span, span_of
+from planproof.editor.tree import ListForm, Point, Span, span_of
 from planproof.validation import pack_phrases
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.frozen import replace
@@ -38,9 +38,9 @@ def diagnose(files: Files, file: File) -> list[Diagnostic]:
 
 def _linted(files: Files, file: File) -> list[Finding]:
     if file.kind == "domain":
-        return list(lint_group(Group(file.pddl, [])).findings)
+        return list(lint_group(DomainGroup(file.pddl, [])).findings)
     domain = files.domain_of(file)
-    group = Group(domain.pddl if domain else None, [file.pddl], was_found=True)
+    group = DomainGroup(domain.pddl if domain else None, [file.pddl], was_found=True)
     return list(lint_group(group).findings)
 
 
@@ -87,7 +87,7 @@ def _step_span(file: File, diagnostic: Diagnostic, plan: Plan | None) -> Span:
     return diagnostic.span
 
 
-def step_form(file: File, plan: Plan, index: int) -> Form | None:
+def step_form(file: File, plan: Plan, index: int) -> ListForm | None:
     """The step's list, if the steps on its line are written as lists."""
     if not 0 <= index < len(plan.lines):
         return None

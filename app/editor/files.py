@@ -11,8 +11,8 @@ from functools import cached_property
 from planproof.authoring.pack_lint.given import files_under
 from planproof.authoring.pairing import DomainFinder, PddlFile, identified
 from planproof.authoring.plan_files import is_plan_name, problem_named_by
-from planproof.editor.symbols import Occurrence, Symbols
-from planproof.editor.tree import Form, Point, Span, parse
+from planproof.editor.symbols import NameInText, SymbolIndex
+from planproof.editor.tree import ListForm, Point, Span, parse
 from planproof.verifier import InputError, read_text
 from planproof.verifier.validation.inputs import Document
 
@@ -48,13 +48,13 @@ class File:
         return self.pddl.kind
 
     @cached_property
-    def tree(self) -> Form:
+    def tree(self) -> ListForm:
         return parse(self.lines)
 
     @cached_property
-    def occurrences(self) -> list[Occurrence]:
+    def occurrences(self) -> list[NameInText]:
         """None in a plan, whose words mean nothing without its problem."""
-        return Symbols(self.tree).occurrences
+        return SymbolIndex(self.tree).occurrences
 
     def text_of(self, span: Span) -> str:
         lines = self.lines[span.start.line : span.end.line + 1]

@@ -11,12 +11,12 @@ from planproof.editor.files import File, Files
 from planproof.editor.pack_text import pack_edits
 from planproof.editor.symbols import (
     Kind,
-    Occurrence,
+    NameInText,
     Symbol,
     parameters_of,
     plan_occurrences,
 )
-from planproof.editor.tree import Form, Point, TextEdit, span_of, typed_names
+from planproof.editor.tree import ListForm, Point, TextEdit, span_of, typed_names
 from planproof.verifier import InputError
 from planproof.verifier.pddl.domain import reachable
 
@@ -37,12 +37,12 @@ _RESERVED = (
 _HOVER_LINES = 30
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     file: File
-    occurrence: Occurrence
+    occurrence: NameInText
 
 
-class Names:
+class NameTable:
     """As one file sees them: its own, its problem's and its domain's."""
 
     def __init__(self, files: Files, file: File) -> None:
@@ -52,21 +52,21 @@ class Names:
         self.problem = files.problem_of(file)
 
     @cached_property
-    def declarations(self) -> dict[Symbol, Place]:
+    def declarations(self) -> dict[Symbol, Location]:
         """A type that is only ever a parent is declared where it is first named so."""
-        found: dict[Symbol, Place] = {}
-        parents: dict[Symbol, Place] = {}
+        found: dict[Symbol, Location] = {}
+        parents: dict[Symbol, Location] = {}
         for file in filter(None, (self.domain, self.problem)):
             for each in file.occurrences:
                 if each.symbol.kind == "variable" and file is not self.file:
                     continue
                 if each.declares:
-                    found.setdefault(each.symbol, Place(file, each))
+                    found.setdefault(each.symbol, Location(file, each))
                 elif each.form.head == ":types":
-                    parents.setdefault(each.symbol, Place(file, each))
+                    parents.setdefault(each.symbol, Location(file, each))
         return found | {each: parents[each] for each in parents if each not in found}
 
-    def declared(self, kind: Kind) -> dict[str, Place]:
+    def declared(self, kind: Kind) -> dict[str, Location]:
         return {
             symbol.name: place
             for symbol, place in self.declarations.items()
@@ -74,7 +74,7 @@ class Names:
         }
 
     @cached_property
-    def occurrences(self) -> list[Occurrence]:
+    def occurrences(self) -> list[NameInText]:
         if self.file.kind != "plan":
             return self.file.occurrences
         return list(
@@ -83,7 +83,7 @@ class Names:
             )
         )
 
-    def at(self, point: Point) -> Occurrence | None:
+    def at(self, point: Point) -> NameInText | None:
         return next(
             (each for each in self.occurrences if each.span.touches(point)), None
         )
@@ -92,7 +92,7 @@ class Names:
         """Of a predicate, a function or an action."""
         if not (place := self.declarations.get(symbol)):
             return []
-        form: Form | None = place.occurrence.form
+        form: ListForm | None = place.occurrence.form
         start = 1
         if symbol.kind == "action":
             form, start = parameters_of(place.occurrence.form), 0
@@ -114,12 +114,14 @@ class Names:
             for name, place in self.declared("type").items()
         }
 
-    def references(self, symbol: Symbol) -> list[Place]:
+    def references(self, symbol: Symbol) -> list[Location]:
         places = []
         for file in self._files_that_see(symbol):
-            names = self if file is self.file else Names(self._files, file)
+            names = self if file is self.file else NameTable(self._files, file)
             places += [
-                Place(file, each) for each in names.occurrences if each.symbol == symbol
+                Location(file, each)
+                for each in names.occurrences
+                if each.symbol == symbol
             ]
         return places
 
@@ -157,7 +159,7 @@ class Names:
             edits += pack_edits(self._files, home, place.occurrence, new)
         return edits
 
-    def _is_taken(self, symbol: Symbol, new: str, places: list[Place]) -> bool:
+    def _is_taken(self, symbol: Symbol, new: str, places: list[Location]) -> bool:
         if symbol.kind == "variable":
             scope = scope_of(places[0].occurrence.form)
             inside = [
@@ -190,7 +192,7 @@ class Names:
         return declaration_text(place), _comment(place)
 
 
-def scope_of(declaring: Form) -> Form:
+def scope_of(declaring: ListForm) -> ListForm:
     """The list in which the variables hold that this one declares."""
     if declaring.parent is None or declaring.parent.head in (
         ":predicates",
@@ -200,7 +202,7 @@ def scope_of(declaring: Form) -> Form:
     return declaring.parent
 
 
-def declaration_text(place: Place) -> str:
+def declaration_text(place: Location) -> str:
     file, occurrence = place
     if occurrence.symbol.kind in ("type", "object", "variable"):
         types = " ".join(occurrence.types) or "object"
@@ -216,7 +218,7 @@ def declaration_text(place: Place) -> str:
     return "\n".join(lines)
 
 
-def _comment(place: Place) -> str:
+def _comment(place: Location) -> str:
     """The one on its line, or else those on the lines above."""
     number = place.occurrence.span.start.line
     lines = place.file.lines

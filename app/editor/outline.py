@@ -2,21 +2,21 @@
 
 from typing import NamedTuple
 
-from planproof.editor.names import Names
+from planproof.editor.names import NameTable
 from planproof.editor.symbols import Kind
 from planproof.editor.tree import Span, span_of
 
 
-class Entry(NamedTuple):
+class OutlineEntry(NamedTuple):
     name: str
     kind: Kind | None
     """None for a section that declares nothing itself."""
     whole: Span
     name_span: Span
-    children: tuple["Entry", ...] = ()
+    children: tuple["OutlineEntry", ...] = ()
 
 
-def outline(names: Names) -> list[Entry]:
+def outline(names: NameTable) -> list[OutlineEntry]:
     file = names.file
     if file.kind == "plan":
         steps = [each for each in names.occurrences if each.symbol.kind == "action"]
@@ -28,7 +28,9 @@ def outline(names: Names) -> list[Entry]:
                 else file.code_on(step.span.start.line)
             )
             entries.append(
-                Entry(f"{number}: {file.text_of(whole)}", "action", whole, step.span)
+                OutlineEntry(
+                    f"{number}: {file.text_of(whole)}", "action", whole, step.span
+                )
             )
         return entries
     declared = [
@@ -50,7 +52,9 @@ def outline(names: Names) -> list[Entry]:
                     else span_of(each.form)
                 )
                 children.append(
-                    Entry(file.text_of(each.span), each.symbol.kind, own, each.span)
+                    OutlineEntry(
+                        file.text_of(each.span), each.symbol.kind, own, each.span
+                    )
                 )
         if children and children[0].kind == "action":
             entries.append(children[0]._replace(children=tuple(children[1:])))
@@ -59,6 +63,8 @@ def outline(names: Names) -> list[Entry]:
             if name == ":derived" and section.forms:
                 name += f" {section.forms[0].head}"
             entries.append(
-                Entry(name, None, whole, span_of(section.items[0]), tuple(children))
+                OutlineEntry(
+                    name, None, whole, span_of(section.items[0]), tuple(children)
+                )
             )
     return entries

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from planproof.authoring.layout import CASES, DESCRIPTION, EXAMPLES, beside
 from planproof.editor.files import File, Files
-from planproof.editor.symbols import ACTIONS, Occurrence
+from planproof.editor.symbols import ACTIONS, NameInText
 from planproof.editor.tree import Point, Span, TextEdit
 
 _HEADER = re.compile(r"""\s*\[+\s*([\w-]+)(?:\.["']?([\w-]+))?""")
@@ -13,7 +13,7 @@ _KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*[=.]""")
 
 
 def pack_edits(
-    files: Files, domain: File, declaration: Occurrence, new: str
+    files: Files, domain: File, declaration: NameInText, new: str
 ) -> Iterator[tuple[File, TextEdit]]:
     """What a new name changes there."""
     for names in ((DESCRIPTION,), (EXAMPLES, CASES)):
@@ -27,7 +27,7 @@ def pack_edits(
             yield file, TextEdit(span, new.removeprefix("?").lower())
 
 
-def _in_pddl(file: File, declaration: Occurrence) -> Iterator[Span]:
+def _in_pddl(file: File, declaration: NameInText) -> Iterator[Span]:
     """In the conditions and plans that stand there in quotes."""
     name = re.escape(declaration.symbol.name)
     match declaration.symbol.kind:
@@ -45,7 +45,7 @@ def _in_pddl(file: File, declaration: Occurrence) -> Iterator[Span]:
                 yield _span(number, match)
 
 
-def _in_entries(file: File, declaration: Occurrence) -> Iterator[Span]:
+def _in_entries(file: File, declaration: NameInText) -> Iterator[Span]:
     """As an entry's key, or a parameter as a placeholder in its phrases."""
     symbol, form = declaration.symbol, declaration.form
     wanted = (f"{symbol.kind}s", symbol.name)

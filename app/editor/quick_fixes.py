@@ -12,9 +12,17 @@ from typing import NamedTuple
 
 from planproof.editor.diagnostics import Diagnostic, step_form
 from planproof.editor.files import File
-from planproof.editor.names import Names
+from planproof.editor.names import NameTable
 from planproof.editor.symbols import Symbol, is_numeric
-from planproof.editor.tree import SECTIONS, Form, Point, Span, TextEdit, Word, span_of
+from planproof.editor.tree import (
+    SECTIONS,
+    ListForm,
+    Point,
+    Span,
+    TextEdit,
+    Word,
+    span_of,
+)
 from planproof.verifier.lint.silence import can_be_silenced
 
 _MEANT = re.compile(r"did you mean '([^']+)'\?")
@@ -26,7 +34,7 @@ class QuickFix(NamedTuple):
     edits: tuple[TextEdit, ...]
 
 
-def quick_fixes(names: Names, diagnostic: Diagnostic) -> list[QuickFix]:
+def quick_fixes(names: NameTable, diagnostic: Diagnostic) -> list[QuickFix]:
     """The likeliest first. All change only the diagnostic's own file."""
     file, finding = names.file, diagnostic.finding
     if diagnostic.elsewhere:
@@ -78,7 +86,7 @@ def _of_characters(file: File, diagnostic: Diagnostic) -> Iterator[QuickFix]:
 
 
 def _of_item(
-    file: File, diagnostic: Diagnostic, form: Form, index: int
+    file: File, diagnostic: Diagnostic, form: ListForm, index: int
 ) -> Iterator[QuickFix]:
     finding = diagnostic.finding
     fix = finding.fix or ""
@@ -115,7 +123,7 @@ def _of_item(
         yield QuickFix(f"Add {value}", (_added(file, ":init", value),))
 
 
-def _removal(file: File, kind: str, form: Form, index: int) -> QuickFix | None:
+def _removal(file: File, kind: str, form: ListForm, index: int) -> QuickFix | None:
     item = form.items[index]
     if isinstance(item, Word) and index == 0 and not item.text.startswith("?"):
         if form.parent is None:
@@ -123,7 +131,7 @@ def _removal(file: File, kind: str, form: Form, index: int) -> QuickFix | None:
         item, form = form, form.parent
         index = form.items.index(item)
     # Only a part of a list of equals can go without leaving a hole.
-    if isinstance(item, Form) and form.head not in (
+    if isinstance(item, ListForm) and form.head not in (
         "and",
         ":init",
         ":predicates",
@@ -152,7 +160,7 @@ def _removal(file: File, kind: str, form: Form, index: int) -> QuickFix | None:
 
 
 def _declarations(
-    names: Names, diagnostic: Diagnostic, form: Form, index: int
+    names: NameTable, diagnostic: Diagnostic, form: ListForm, index: int
 ) -> Iterator[QuickFix]:
     file, finding = names.file, diagnostic.finding
     name = finding.details.get("name")
@@ -177,7 +185,7 @@ def _declarations(
     yield QuickFix(f"Add {text} to {section}", (_added(file, section, text),))
 
 
-def _signature(names: Names, atom: Form) -> str:
+def _signature(names: NameTable, atom: ListForm) -> str:
     parts = [atom.head]
     for number, item in enumerate(atom.items[1:], 1):
         is_variable = atom.word_at(number).startswith("?")
@@ -207,7 +215,7 @@ def _added(file: File, keyword: str, text: str) -> TextEdit:
     return TextEdit(Span(end, end), f"\n{margin}({keyword} {text})")
 
 
-def _in_plan(names: Names, diagnostic: Diagnostic) -> Iterator[QuickFix]:
+def _in_plan(names: NameTable, diagnostic: Diagnostic) -> Iterator[QuickFix]:
     file, finding, plan = names.file, diagnostic.finding, diagnostic.plan
     if not finding.fix or not plan:
         return
@@ -249,7 +257,7 @@ def _in_plan(names: Names, diagnostic: Diagnostic) -> Iterator[QuickFix]:
     yield QuickFix(finding.fix[0].upper() + finding.fix[1:], tuple(edits))
 
 
-def _with_its_line(file: File, step: Form) -> Span:
+def _with_its_line(file: File, step: ListForm) -> Span:
     line = step.start.line
     if file.lines[line].strip() != file.text_of(span_of(step)):
         return span_of(step)

@@ -13,10 +13,10 @@ from planproof import __version__
 from planproof.editor.completion import completions
 from planproof.editor.diagnostics import Diagnostic, diagnose
 from planproof.editor.files import File, Files
-from planproof.editor.names import Names
-from planproof.editor.outline import Entry, outline
+from planproof.editor.names import NameTable
+from planproof.editor.outline import OutlineEntry, outline
 from planproof.editor.quick_fixes import quick_fixes
-from planproof.editor.symbols import Occurrence
+from planproof.editor.symbols import NameInText
 from planproof.editor.tree import Point, Span, TextEdit
 from planproof.verifier import InputError
 
@@ -105,12 +105,12 @@ class PddlServer(LanguageServer):
         checked, found = self._checked.get(file.path, (None, []))
         return found if checked is file else diagnose(self.files, file)
 
-    def names_in(self, uri: str) -> Names:
-        return Names(self.files, self.files.get(_path(uri)) or File(_path(uri), ""))
+    def names_in(self, uri: str) -> NameTable:
+        return NameTable(self.files, self.files.get(_path(uri)) or File(_path(uri), ""))
 
     def under_cursor(
         self, uri: str, position: lsp.Position
-    ) -> tuple[Names, Occurrence | None]:
+    ) -> tuple[NameTable, NameInText | None]:
         names = self.names_in(uri)
         return names, names.at(self.to_point(names.file, position))
 
@@ -316,7 +316,7 @@ def _outline(
 ) -> list[lsp.DocumentSymbol]:
     names = ls.names_in(params.text_document.uri)
 
-    def symbol(entry: Entry) -> lsp.DocumentSymbol:
+    def symbol(entry: OutlineEntry) -> lsp.DocumentSymbol:
         return lsp.DocumentSymbol(
             entry.name,
             lsp.SymbolKind[_KINDS[entry.kind] if entry.kind else "Namespace"],

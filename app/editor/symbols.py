@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from planproof.editor.tree import Form, Point, Span, Word, span_of, typed_names
+from planproof.editor.tree import ListForm, Point, Span, Word, span_of, typed_names
 
 Kind = Literal[
     "domain",
@@ -46,10 +46,10 @@ class Symbol(NamedTuple):
     """Which of the variables of this name it is."""
 
 
-class Occurrence(NamedTuple):
+class NameInText(NamedTuple):
     symbol: Symbol
     span: Span
-    form: Form
+    form: ListForm
     """The list in which it stands."""
     declares: bool = False
     types: tuple[str, ...] = ()
@@ -59,23 +59,25 @@ class Occurrence(NamedTuple):
 Variables = Mapping[str, Symbol]
 
 
-class Symbols:
+class SymbolIndex:
     """Of a domain or a problem."""
 
-    def __init__(self, top: Form) -> None:
-        self.occurrences: list[Occurrence] = []
+    def __init__(self, top: ListForm) -> None:
+        self.occurrences: list[NameInText] = []
         for section in top.sections:
             self._section(section)
 
-    def _add(self, kind: Kind, form: Form, index: int, declares: bool = False) -> None:
+    def _add(
+        self, kind: Kind, form: ListForm, index: int, declares: bool = False
+    ) -> None:
         name = form.word_at(index)
         if name and name[0] not in ":?#" and (kind, name) not in _BUILT_IN:
             span = span_of(form.items[index])
             self.occurrences.append(
-                Occurrence(Symbol(kind, name), span, form, declares)
+                NameInText(Symbol(kind, name), span, form, declares)
             )
 
-    def _section(self, section: Form) -> None:
+    def _section(self, section: ListForm) -> None:
         match section.head:
             case "domain" | ":domain":
                 self._add("domain", section, 1, section.head == "domain")
@@ -110,7 +112,7 @@ class Symbols:
                     if form is not parameters:
                         self._formula(form, variables)
 
-    def _declare(self, kind: Kind, form: Form, start: int) -> dict[str, Symbol]:
+    def _declare(self, kind: Kind, form: ListForm, start: int) -> dict[str, Symbol]:
         declared = {}
         type_words = {}
         for word, types in typed_names(form, start):
@@ -119,17 +121,17 @@ class Symbols:
             names = tuple(each.text for each in types)
             if (kind, word.text) not in _BUILT_IN:
                 self.occurrences.append(
-                    Occurrence(symbol, span_of(word), form, True, names)
+                    NameInText(symbol, span_of(word), form, True, names)
                 )
             type_words.update(dict.fromkeys(types))
         for word in type_words:
             if ("type", word.text) not in _BUILT_IN:
                 self.occurrences.append(
-                    Occurrence(Symbol("type", word.text), span_of(word), form)
+                    NameInText(Symbol("type", word.text), span_of(word), form)
                 )
         return declared
 
-    def _formula(self, form: Form, variables: Variables) -> None:
+    def _formula(self, form: ListForm, variables: Variables) -> None:
         head = form.head
         inner = form.forms
         if head in QUANTIFIERS and inner:
@@ -145,48 +147,48 @@ class Symbols:
         for each in inner:
             self._formula(each, variables)
 
-    def _terms(self, form: Form, variables: Variables, kind: Kind) -> None:
+    def _terms(self, form: ListForm, variables: Variables, kind: Kind) -> None:
         for index, item in enumerate(form.items[1:], 1):
             if not isinstance(item, Word):
                 continue
             if symbol := variables.get(item.text):
-                self.occurrences.append(Occurrence(symbol, span_of(item), form))
+                self.occurrences.append(NameInText(symbol, span_of(item), form))
             elif kind == "object" or item.text[0].isalpha():
                 self._add(kind, form, index)
 
 
-def _is_term(item: Form | Word) -> bool:
+def _is_term(item: ListForm | Word) -> bool:
     return isinstance(item, Word) and not re.fullmatch(
         r"\?duration|[-+\d.]+", item.text
     )
 
 
-def is_atom(form: Form) -> bool:
+def is_atom(form: ListForm) -> bool:
     """Or a fluent. `at`, `over` and `assign` may be predicates, and then hold no list."""
     if form.head in ("at", "over", "assign"):
         return not form.forms
     return form.head not in (*_CONNECTIVES, *QUANTIFIERS, *NUMERIC)
 
 
-def is_numeric(form: Form) -> bool:
+def is_numeric(form: ListForm) -> bool:
     """Whether it stands where a number belongs."""
     return bool(form.parent and form.parent.head in NUMERIC)
 
 
-def parameters_of(action: Form) -> Form | None:
+def parameters_of(action: ListForm) -> ListForm | None:
     for index, item in enumerate(action.items):
-        if isinstance(item, Form) and action.word_at(index - 1) == ":parameters":
+        if isinstance(item, ListForm) and action.word_at(index - 1) == ":parameters":
             return item
     return None
 
 
 def plan_occurrences(
-    top: Form, actions: Container[str], objects: Container[str]
-) -> Iterator[Occurrence]:
+    top: ListForm, actions: Container[str], objects: Container[str]
+) -> Iterator[NameInText]:
     """The known names in a plan. An action's is the first one of a step."""
     previous_line = -1
     for item in top.items:
-        if isinstance(item, Form):
+        if isinstance(item, ListForm):
             for index, word in enumerate(item.items):
                 yield from _in_step(word, item, index == 0, actions, objects)
         elif found := list(
@@ -197,17 +199,17 @@ def plan_occurrences(
 
 
 def _in_step(
-    word: Form | Word,
-    form: Form,
+    word: ListForm | Word,
+    form: ListForm,
     is_first: bool,
     actions: Container[str],
     objects: Container[str],
-) -> Iterator[Occurrence]:
+) -> Iterator[NameInText]:
     if not isinstance(word, Word):
         return
     name = word.text.rstrip(",")
     span = Span(word.start, word.start._replace(column=word.start.column + len(name)))
     if is_first and name in actions:
-        yield Occurrence(Symbol("action", name), span, form)
+        yield NameInText(Symbol("action", name), span, form)
     elif name in objects:
-        yield Occurrence(Symbol("object", name), span, form)
+        yield NameInText(Symbol("object", name), span, form)

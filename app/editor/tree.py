@@ -49,13 +49,13 @@ class Word(NamedTuple):
 
 
 @dataclass(eq=False)
-class Form:
+class ListForm:
     """A list. One that is never closed ends at the next section, or part of an action."""
 
     start: Point
     end: Point
-    parent: Form | None = None
-    items: list[Form | Word] = field(default_factory=list)
+    parent: ListForm | None = None
+    items: list[ListForm | Word] = field(default_factory=list)
     is_closed: bool = False
 
     @property
@@ -67,17 +67,17 @@ class Form:
         return item.text if isinstance(item, Word) else ""
 
     @property
-    def forms(self) -> list[Form]:
-        return [item for item in self.items if isinstance(item, Form)]
+    def forms(self) -> list[ListForm]:
+        return [item for item in self.items if isinstance(item, ListForm)]
 
-    def outwards(self) -> Iterator[Form]:
+    def outwards(self) -> Iterator[ListForm]:
         """Itself, and the lists around it."""
-        form: Form | None = self
+        form: ListForm | None = self
         while form:
             yield form
             form = form.parent
 
-    def innermost(self, point: Point) -> Form:
+    def innermost(self, point: Point) -> ListForm:
         for form in self.forms:
             if form.start < point and (
                 point < form.end or (point == form.end and not form.is_closed)
@@ -85,7 +85,7 @@ class Form:
                 return form.innermost(point)
         return self
 
-    def item_starting(self, point: Point) -> tuple[Form, int] | None:
+    def item_starting(self, point: Point) -> tuple[ListForm, int] | None:
         """The list that has an item at this very place, and the item's index."""
         form = self.innermost(point)
         for index, item in enumerate(form.items):
@@ -93,11 +93,11 @@ class Form:
                 return form, index
         return None
 
-    def section(self, keyword: str) -> Form | None:
+    def section(self, keyword: str) -> ListForm | None:
         return next((each for each in self.sections if each.head == keyword), None)
 
     @property
-    def sections(self) -> list[Form]:
+    def sections(self) -> list[ListForm]:
         """Of a whole file."""
         return [
             each
@@ -107,13 +107,13 @@ class Form:
         ]
 
 
-def span_of(item: Form | Word) -> Span:
+def span_of(item: ListForm | Word) -> Span:
     return Span(item.start, item.end)
 
 
-def parse(lines: list[str]) -> Form:
+def parse(lines: list[str]) -> ListForm:
     end = Point(len(lines) - 1, len(lines[-1]))
-    top = inside = Form(Point(0, -1), end)
+    top = inside = ListForm(Point(0, -1), end)
     depth = 0
     for number, line in enumerate(lines):
         for match in _TOKEN.finditer(line):
@@ -123,7 +123,7 @@ def parse(lines: list[str]) -> Form:
             if text == "(":
                 depth += 1
                 if depth <= limits.NESTING:
-                    inside = Form(start, end, inside)
+                    inside = ListForm(start, end, inside)
                     assert inside.parent
                     inside.parent.items.append(inside)
             elif text != ")":
@@ -146,7 +146,7 @@ def parse(lines: list[str]) -> Form:
     return top
 
 
-def _make_section(form: Form, top: Form) -> bool:
+def _make_section(form: ListForm, top: ListForm) -> bool:
     """Put it directly under `define`, whatever parentheses are lacking before it."""
     defines = [each for each in top.forms if each.head == "define"]
     if not defines or form.parent is None:
@@ -163,7 +163,7 @@ def _make_section(form: Form, top: Form) -> bool:
     return True
 
 
-def _end_lists(inside: Form, at: Point) -> Form:
+def _end_lists(inside: ListForm, at: Point) -> ListForm:
     """Those that are open within a section, which is returned."""
     *unclosed, section, _, _ = inside.outwards()
     for form in unclosed:
@@ -171,12 +171,12 @@ def _end_lists(inside: Form, at: Point) -> Form:
     return section
 
 
-def typed_names(form: Form, start: int = 0) -> Iterator[tuple[Word, list[Word]]]:
+def typed_names(form: ListForm, start: int = 0) -> Iterator[tuple[Word, list[Word]]]:
     """Each name in `a b - t c`, with the words of its type."""
     pending: list[Word] = []
     items = iter(form.items[start:])
     for item in items:
-        if isinstance(item, Form):
+        if isinstance(item, ListForm):
             continue
         if not item.text.startswith("-"):
             pending.append(item)
@@ -189,11 +189,11 @@ def typed_names(form: Form, start: int = 0) -> Iterator[tuple[Word, list[Word]]]
         yield name, []
 
 
-def _type_words(dash: Word, items: Iterator[Form | Word]) -> list[Word]:
+def _type_words(dash: Word, items: Iterator[ListForm | Word]) -> list[Word]:
     if dash.text != "-":
         start = dash.start._replace(column=dash.start.column + 1)
         return [Word(dash.text[1:], start, dash.end)]
     item = next(items, None)
-    if isinstance(item, Form):
+    if isinstance(item, ListForm):
         return [each for each in item.items[1:] if isinstance(each, Word)]
     return [item] if item else []

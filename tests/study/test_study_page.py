@@ -16,7 +16,7 @@ def page(case_file, tmp_path):
     plans = {"(stack a b)": "valid", "(pick-up a)": "valid", "(pick-up a) (stack a b)": "invalid"}
     cases = [
         {
-            "id": f"n{number}",
+            "id": f"zz{number}",
             "domain": "blocks",
             "problem_text": PROBLEM,
             "plan_text": plan,
@@ -30,22 +30,23 @@ def page(case_file, tmp_path):
 
 SHOWN = "[...document.querySelectorAll('#entries details:not([hidden]) code')].map(each => each.textContent)"
 PAUSE = "await new Promise(done => setTimeout(done, 50));"
+LOADED = f"await new Promise(done => addEventListener('pageshow', done, {{once: true}})); {PAUSE}"
 
 
 def test_filters_that_the_browser_restores_are_applied(page, in_browser):
     # This is what Back does: it sets the fields, and sends only `pageshow`.
-    script = f"""{PAUSE} const before = {SHOWN};
-        document.querySelector('#entries input').value = 'n1';
+    script = f"""{LOADED} const before = {SHOWN};
+        document.querySelector('#entries input').value = 'zz1';
         dispatchEvent(new PageTransitionEvent('pageshow')); {PAUSE}
         const seen = [before, {SHOWN}];"""
-    assert in_browser(page, script) == [["n0", "n1", "n2"], ["n1"]]
+    assert in_browser(page, script) == [["zz0", "zz1", "zz2"], ["zz1"]]
 
 
 def test_a_link_opens_its_case_whatever_the_filters(page, in_browser):
     opened = "[...document.querySelectorAll('#entries details[open]:not([hidden])')].map(each => each.id)"
-    script = f"""{PAUSE} const first = {opened};
+    script = f"""{LOADED} const first = {opened};
         const field = document.querySelector('#entries input');
-        field.value = 'n0'; field.dispatchEvent(new Event('input', {{bubbles: true}}));
+        field.value = 'zz0'; field.dispatchEvent(new Event('input', {{bubbles: true}}));
         document.querySelector('#case-3 a.link').click(); {PAUSE}
         const seen = [first, {opened}];"""
     assert in_browser(page, script, "#case-2") == [["case-2"], ["case-2", "case-3"]]

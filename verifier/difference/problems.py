@@ -38,6 +38,7 @@ from planproof.verifier.validation.check import judge
 from planproof.verifier.validation.verdict import Verdict
 
 TIME_LIMIT = 20.0
+_EXPLAINING_SHARE = 0.1
 _SHOWN = 30
 _DECISIVE = 10_000
 
@@ -182,6 +183,11 @@ class _ProblemPair:
         weights = {"type": 2, "init": 1}
         if same_start is not None:
             weights = dict.fromkeys(weights, _DECISIVE)
+        elif not limits:
+            # The starts differ, so the verdict is in. The rest only explains it.
+            self._states = Reachable(
+                self.task, Deadline(self._deadline.left() * _EXPLAINING_SHARE)
+            )
         mapping = closest(ours, theirs, weights, [same_start] if same_start else [])
         relation, states = self._relation(mapping)
         findings = [*self._findings(mapping, relation, states), *limits]
@@ -206,6 +212,13 @@ class _ProblemPair:
         missing, extra = self._unshared("goal", renaming)
         if missing or extra:
             message = "the goals are written differently, and hold in the same states"
+            goal = self._problems[1].goal
+            with suppress(GaveUp):
+                literals = literals_of(goal, self._states)
+                if literals is not None and self._states.is_ruled_out(literals):
+                    message = (
+                        "the goals are written differently, and neither can ever hold"
+                    )
             notes.append(listing("implied", message, missing, extra, "note"))
         candidate, reference = self._problems
         scoring = [

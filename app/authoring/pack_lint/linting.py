@@ -16,7 +16,7 @@ from planproof.authoring.layout import (
     expectation,
 )
 from planproof.authoring.pack_lint.given import given_files
-from planproof.authoring.pairing import Group, PddlFile, grouped
+from planproof.authoring.pairing import DomainGroup, PddlFile, grouped
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.files.text import read_text
 from planproof.verifier.finding import did_you_mean
@@ -110,7 +110,7 @@ def _plan_note(plan: PddlFile) -> LintResult:
 
 
 def lint_group(
-    group: Group, portability: bool = False, ignore: Collection[str] = ()
+    group: DomainGroup, portability: bool = False, ignore: Collection[str] = ()
 ) -> LintResult:
     given = [each.document for each in group.problems]
     texts = {each.name: each.read() for each in given}

@@ -37,6 +37,7 @@ function showLinked() {
 }
 
 addEventListener("hashchange", showLinked);
+showLinked();
 
 // A file has none of the page's styles, so each shape takes its own along, in the light scheme's ink.
 const KEPT = ["fill", "stroke", "stroke-width", "opacity", "font-family", "font-size"];
