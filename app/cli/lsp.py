@@ -1,6 +1,8 @@
 """`planproof lsp`: a language server for editors, on standard input and output."""
 
 import argparse
+import os
+import sys
 from importlib.util import find_spec
 
 from planproof.cli import YES
@@ -19,5 +21,6 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of("missing-extra", "the language server needs pygls", fix=fix)
     from planproof.editor.server import server
 
-    server.start_io()
+    # pygls closes the stream that it is given.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return YES

@@ -10,6 +10,9 @@ from planproof.domains.locate import built_in_folder
 from planproof.editor.files import File, Files
 from planproof.editor.pack_text import pack_edits
 from planproof.editor.symbols import (
+    CONNECTIVES,
+    QUANTIFIERS,
+    UPDATES,
     Kind,
     NameInText,
     Symbol,
@@ -22,17 +25,15 @@ from planproof.verifier.pddl.domain import reachable
 
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 _RESERVED = (
-    "and",
-    "or",
-    "not",
-    "imply",
-    "when",
-    "forall",
-    "exists",
+    *CONNECTIVES,
+    *QUANTIFIERS,
+    *UPDATES[1:],
     "either",
     "object",
     "number",
     "preference",
+    "is-violated",
+    "total-time",
 )
 _HOVER_LINES = 30
 
@@ -151,9 +152,7 @@ class NameTable:
             )
         places = self.references(symbol)
         if new.lower() != symbol.name and self._is_taken(symbol, new.lower(), places):
-            raise InputError.of(
-                "duplicate-name", f"there is a {symbol.kind} '{new}' already"
-            )
+            raise InputError.of("duplicate-name", f"the name '{new}' is taken already")
         edits = [(file, TextEdit(occurrence.span, new)) for file, occurrence in places]
         if home.kind == "domain" and (place := self.declarations.get(symbol)):
             edits += pack_edits(self._files, home, place.occurrence, new)

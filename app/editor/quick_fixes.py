@@ -22,6 +22,7 @@ from planproof.editor.tree import (
     TextEdit,
     Word,
     span_of,
+    typed_names,
 )
 from planproof.verifier.lint.silence import can_be_silenced
 
@@ -43,13 +44,31 @@ def quick_fixes(names: NameTable, diagnostic: Diagnostic) -> list[QuickFix]:
         return list(_in_plan(names, diagnostic))
     fixes = list(_of_characters(file, diagnostic))
     if not fixes and (found := file.tree.item_starting(diagnostic.span.start)):
-        fixes += _of_item(file, diagnostic, *found)
+        if not _is_needed_elsewhere(names, diagnostic, found[0]):
+            fixes += _of_item(file, diagnostic, *found)
         fixes += _declarations(names, diagnostic, *found)
     if can_be_silenced(finding) and finding.severity != "error":
         start = file.code_on(diagnostic.span.start.line).start
         comment = f"; lint: allow {finding.kind}\n{_margin(file, start)}"
         fixes.append(_fix(f"Allow {finding.kind} here", Span(start, start), comment))
     return fixes
+
+
+def _is_needed_elsewhere(
+    names: NameTable, diagnostic: Diagnostic, form: ListForm
+) -> bool:
+    """What the domain has no use for, a problem may name, or a plan give a value."""
+    kind = diagnostic.finding.kind
+    if not kind.startswith("unused-") or not (found := names.at(diagnostic.span.start)):
+        return False
+    if kind == "unused-variable":
+        return (
+            len(list(typed_names(form))) == 1 or form.parent in names.file.tree.sections
+        )
+    symbol = found.symbol
+    if kind == "unused-parameter" and form.parent:
+        symbol = Symbol("action", form.parent.word_at(1))
+    return any(place.file is not names.file for place in names.references(symbol))
 
 
 def _fix(title: str, span: Span, text: str) -> QuickFix:
@@ -234,7 +253,8 @@ def _in_plan(names: NameTable, diagnostic: Diagnostic) -> Iterator[QuickFix]:
         return
     forms = [step_form(file, plan, index) for index in range(len(plan.steps))]
     steps = [form for form in forms if form]
-    if len(steps) < len(forms) or not steps:
+    is_numbered = len(file.tree.forms) < len(file.tree.items)
+    if len(steps) < len(forms) or not steps or is_numbered:
         return
     edits = []
     inserted = "\n".join(edit["insert"])

@@ -1,6 +1,7 @@
 """The Language Server Protocol, on pygls."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Iterable
 
@@ -174,6 +175,12 @@ def _path(uri: str) -> str:
     return os.path.abspath(path) if path else f"<{uri}>"
 
 
+def _is_fault(record: logging.LogRecord) -> bool:
+    """pygls would log a traceback for each request that we refuse on purpose."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
 server = PddlServer()
 
 

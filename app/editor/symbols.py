@@ -35,7 +35,7 @@ TRAJECTORIES = (
     "hold-during",
     "hold-after",
 )
-_CONNECTIVES = ("and", "or", "not", "imply", "when", *TRAJECTORIES)
+CONNECTIVES = ("and", "or", "not", "imply", "when", *TRAJECTORIES)
 _BUILT_IN = {("type", "object"), ("type", "number"), ("function", "total-time")}
 
 
@@ -167,7 +167,7 @@ def is_atom(form: ListForm) -> bool:
     """Or a fluent. `at`, `over` and `assign` may be predicates, and then hold no list."""
     if form.head in ("at", "over", "assign"):
         return not form.forms
-    return form.head not in (*_CONNECTIVES, *QUANTIFIERS, *NUMERIC)
+    return form.head not in (*CONNECTIVES, *QUANTIFIERS, *NUMERIC)
 
 
 def is_numeric(form: ListForm) -> bool:

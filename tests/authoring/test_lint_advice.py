@@ -71,6 +71,7 @@ REWRITES = [
     (VALUE, "((fuel van) = 4)", VALUE),
     ("(washed van)", "(when (at van shop) (washed van))", "(imply (at van shop) (washed van))"),
     (DURATION, "(= ?duration (length ?from ?to) / (speed ?t))", DURATION),
+    (DURATION, "5", "(= ?duration 5)"),
     (DURATION, "(?duration = (length ?from ?to) / (speed ?t))", DURATION),
 ]
 
@@ -119,6 +120,8 @@ def test_a_forgotten_type_is_one_error_where_it_belongs():
     (error,) = findings("lorry - truck", "lorry")
     assert error.message.startswith("'- truck' is missing after 'van', 'lorry'")
     assert (error.position.line, error.fix) == (3, "write 'lorry - truck'")
+    (error,) = findings("van lorry - truck", "lorry - truck van van2")
+    assert error.fix == "write 'van2 - truck'"
     (error,) = findings("shop - place)", "shop)")
     assert error.fix == "write 'shop - place'"
     (error,) = findings("(?t - truck ?p - place)", "(?t ?p - place)")
@@ -156,6 +159,7 @@ def test_a_duration_with_no_value_puts_the_goal_out_of_reach():
     [
         ("(and (>= ?duration 5) (<= ?duration 2))", {"contradictory-duration"}),
         ("(and (= ?duration 5) (< ?duration 5))", {"contradictory-duration"}),
+        ("(and (>= ?duration (* 2 3)) (<= ?duration 5))", {"contradictory-duration"}),
         ("(<= ?duration -1)", {"contradictory-duration"}),
         ("(and (>= ?duration (length ?from ?to)) (<= ?duration (speed ?t)))", {"never-runs"}),
         ("(and (>= ?duration (speed ?t)) (<= ?duration (length ?from ?to)))", set()),
@@ -171,6 +175,7 @@ def test_duration_bounds_that_cannot_both_hold(duration, kinds):
     ("effect", "is_broken"),
     [
         ("(at start (not (road ?from ?to)))", True),
+        ("(at start (forall (?p - place) (not (road ?from ?p))))", True),
         ("(at end (not (road ?from ?to)))", False),
         ("(at start (not (road ?to ?from)))", False),
         ("(at start (when (washed ?t) (not (road ?from ?to))))", False),

@@ -74,6 +74,7 @@ class Editor:
         self.ask("shutdown", None)
         self.client.exit(None)
         self.wait(self.client.stop())
+        assert self.client._server.returncode == 0
         self.loop.close()
 
     def name(self, uri):
@@ -243,8 +244,6 @@ def test_a_plans_failing_step_is_marked(editor):
         (D, "; where", "// where"),
         (D, "?d - dock)", "?d -dock)"),
         (D, "?d - dock)", "?d \u2013 dock)"),
-        (D, "?d - dock)", "?d - dock ?spare - place)"),
-        (D, "(?from ?to - place)", "(?from ?via ?to - place)"),
         (D, "(held ?c - crate)", "(held ?c - crate) (idle ?c - crate)"),
         (D, "(here ?d)", "(here ?d) (here ?d)"),
         (D, " :universal-preconditions", ""),
@@ -403,3 +402,19 @@ def test_every_stage_of_typing_a_file_gets_an_answer(editor):
             for each in found[:2]:
                 editor.fixes(name, each)
         assert editor.write(name, text) == []
+
+
+def test_only_what_no_other_file_needs_is_offered_for_removal(editor):
+    def offered(text):
+        (found,) = editor.write(D, text)
+        return editor.fixes(D, found)
+
+    spare = DOMAIN.replace("(?from ?to - place)", "(?from ?via ?to - place)")
+    assert list(offered(spare)) == ["Allow unused-parameter here"]
+    unplanned = DOMAIN.replace(":action drive", ":action roll")
+    assert offered(spare.replace(":action drive", ":action roll"))["Remove ?via"] == unplanned
+    assert offered(unplanned.replace("?to - place)", "?to - place ?c - crate)"))["Remove ?c"] == unplanned
+    editor.write(P, PROBLEM.replace("(here yard)", "(here yard) (red box)"))
+    assert list(offered(DOMAIN.replace("(held ?c - crate)", "(held ?c - crate) (red ?c - crate)"))) == [
+        "Allow unused-predicate here"
+    ]

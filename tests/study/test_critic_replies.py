@@ -52,6 +52,17 @@ def test_the_prompt_has_the_types_and_no_robot(case_file, scripted):
         ('[{"step": 1, "valid": false}, {"step": 2, "valid": true}]', None),
         ("Result: no block is clear after step 2", None),
         ("No objections so far", None),
+        ('{"verdict": "invalid", "steps": [{"step": 1, "valid": true}]}', False),
+        ("Verdict: invalid\n\nStep 1. Result: correct.\nStep 2 cannot run.", False),
+        ("Any error?\nAnswer: Yes. Step 3 fails, so the plan is invalid.", False),
+        ("Verdict: valid\nWait, step 3 fails.\nFinal verdict: invalid because of it", False),
+        ("This is not a valid plan.", False),
+        ("The plan does not achieve the goal.", False),
+        ("The plan is valid. It uses only 4 steps, and no step fails.", True),
+        ("I don't think the plan is valid.", None),
+        ("Nothing in the plan is wrong.", None),
+        ("The first part of the plan is correct. Step 4 fails.", None),
+        ("The plan looks correct. Step 3 needs (at t b), which is false.", None),
     ],
 )
 def test_a_verdict_counts_only_if_it_is_plain(reply, verdict):

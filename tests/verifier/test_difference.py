@@ -263,3 +263,53 @@ def test_a_batch_has_a_line_for_each_case_and_a_table(files, capsys):
     main(["diff", "--batch", "cases.jsonl"])
     row = next(line for line in capsys.readouterr().out.splitlines() if "<m>" in line)
     assert [word for word in row.split() if "/" in word] == ["2/2", "1/2", "1/2", "1/2"]
+
+
+WORKS = """(define (domain works) (:requirements :adl :fluents :durative-actions :duration-inequalities)
+  (:types spot vehicle - object cart van - vehicle)
+  (:predicates (at ?v - vehicle ?s - spot) (lit) (fixed ?s - spot)) (:functions (load ?v - vehicle) (room))
+  (:action roll :parameters (?c - cart ?a ?b - spot)
+    :precondition (at ?c ?a) :effect (and (not (at ?c ?a)) (at ?c ?b)))
+  (:action fill :parameters (?v - vehicle)
+    :precondition (< (load ?v) (room)) :effect (and (increase (load ?v) 1)))
+  (:durative-action mend :parameters (?s - spot) :duration (= ?duration 2)
+    :condition (over all (lit)) :effect (at end (fixed ?s))))"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("?c - cart", "?c - vehicle"),
+        ("cart van - vehicle", "cart - vehicle van - object"),
+        (":precondition (at ?c ?a)", ":precondition (and (at ?c ?a) (not (= ?a ?b)))"),
+        ("(load ?v) 1)", "(load ?v) 2)"),
+        ("(increase (load ?v) 1)", "(increase (load ?v) 1) (increase (load ?v) 1)"),
+        ("(= ?duration 2)", "(= ?duration 3)"),
+        ("(= ?duration 2)", "(<= ?duration 2)"),
+        ("over all", "at start"),
+        ("at end", "at start"),
+    ],
+)
+def test_the_plan_that_tells_two_domains_apart_does_so(old, new):
+    domains = {"reference": WORKS, "candidate": WORKS.replace(old, new)}
+    result = planproof.diff_domains(*domains.values())
+    assert result.verdict == "different"
+    (shown,) = [each.details for each in result.findings if each.kind == "plan"]
+    accepts = [
+        side
+        for side, text in domains.items()
+        if planproof.validate(text, shown["problem"], "\n".join(shown["plan"]))
+    ]
+    assert accepts == [shown["accepted_by"]]
+
+
+def test_a_comparison_is_the_same_either_way_round():
+    assert planproof.diff_domains(WORKS, WORKS.replace("(< (load ?v) (room))", "(> (room) (load ?v))"))
+
+
+def test_a_goal_in_time_that_asks_for_more_is_stronger():
+    problem = (
+        "(define (problem p) (:domain works) (:objects a b - spot) (:init (lit)) (:goal (and (fixed a) {})))"
+    )
+    result = planproof.diff(WORKS, problem.format(""), problem.format("(fixed b)"))
+    assert (result.verdict, result.goal) == ("different", "stronger")

@@ -67,7 +67,14 @@ def _case(
             domain = Document(common_domain)
         else:
             domain = _document(fields, "domain", line)
-        problem = _document(fields, "problem", line)
+        if (
+            with_reference
+            and fields.get("problem_text", "") is None
+            and not fields.get("problem")
+        ):
+            problem = Document("<problem_text>", "")  # The model wrote nothing.
+        else:
+            problem = _document(fields, "problem", line)
         reference = _document(fields, "reference", line) if with_reference else None
         plan = Document("", "")
         if not reference or fields.get("plan") or fields.get("plan_text") is not None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,11 +18,7 @@ from planproof.verifier.difference.problems import (
     Outcome,
     listing,
 )
-from planproof.verifier.difference.separation import (
-    ActionPair,
-    DomainPair,
-    separating_plan,
-)
+from planproof.verifier.difference.separation import separating_plan
 from planproof.verifier.difference.structure import (
     Link,
     Renaming,
@@ -31,6 +29,7 @@ from planproof.verifier.difference.structure import (
     text_link,
     text_of,
 )
+from planproof.verifier.difference.trials import ActionPair, DomainPair
 from planproof.verifier.finding import Finding
 from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.pddl.conditions import And, conjuncts, form, quantified
@@ -119,7 +118,7 @@ def _structure(domain: Domain, shared: set[str]) -> Structure:
                 each.name: f"{each.name} of {node}" for each in action.parameters
             }
             links += [("type parameter \0", (name,)) for name in variables.values()]
-            for part, text in _parts(action):
+            for part, text in _with_repeats_counted(_parts(action)):
                 label, args = text_link(part, text, {*own, *variables}, heads=True)
                 links.append(renamed((f"{label}\0", (*args, node)), variables))
     return Structure((), links)
@@ -147,6 +146,17 @@ def _parts(action: Action | DurativeAction) -> Iterator[tuple[str, str]]:
                     "effect",
                     time + numbered(quantified(variables, text), variables, "?each"),
                 )
+
+
+def _with_repeats_counted(
+    parts: Iterable[tuple[str, str]],
+) -> Iterator[tuple[str, str]]:
+    """To add a fact twice is to add it once, but two increases add up."""
+    for (part, text), count in Counter(parts).items():
+        adds_up = part == "effect" and re.search(
+            r"\((?:increase|decrease|scale-)", text
+        )
+        yield part, f"{text} {count} times" if count > 1 and adds_up else text
 
 
 def _matched(ours: Structure, theirs: Structure) -> Renaming:
@@ -242,8 +252,8 @@ def _said(link: Link) -> str:
 def _pairs(
     candidate: Domain, reference: Domain, mapping: Mapping[str, str]
 ) -> Iterator[ActionPair]:
-    for name, action in candidate.actions.items():
-        other = reference.actions.get(
+    for name, action in candidate.all_actions.items():
+        other = reference.all_actions.get(
             mapping.get(f"action {name}", "").removeprefix("action ")
         )
         partners = {}
@@ -251,6 +261,6 @@ def _pairs(
             if partner := mapping.get(f"{parameter.name} of action {name}"):
                 partners[parameter.name] = partner.split()[0]
         yield ActionPair(action, other, partners)
-    for name, other in reference.actions.items():
+    for name, other in reference.all_actions.items():
         if f"action {name}" not in mapping.values():
             yield ActionPair(None, other, {})

@@ -30,6 +30,7 @@ from planproof.verifier.pddl.conditions import (
     Compare,
     Condition,
     Not,
+    conjuncts,
     fluents_in,
     leaves,
     substitute,
@@ -66,7 +67,17 @@ def state_in_only(
             ):
                 return found
         return None
-    found = states.state_where(And((first, Not(second))))
+    # No planner need prove that a part which both have cannot be true and false.
+    own = set(conjuncts(first))
+    others = [
+        part if positive else Not(part)
+        for part, positive in conjuncts(second)
+        if (part, positive) not in own
+    ]
+    if not others:
+        return None
+    lacking = others[0] if len(others) == 1 else And(tuple(others))
+    found = states.state_where(And((first, Not(lacking))))
     if found is None and _reads_unset_fluent(second, states):
         raise GaveUp("a goal compares a fluent that may have no value")
     return found

@@ -203,7 +203,7 @@ class _ProblemPair:
         renaming = GoalPair(self._states, self._starts, goals, first).renaming()
         if renaming is not None and any(self._unshared("constraint", renaming)):
             raise GaveUp(
-                "the goals agree, and constraints are compared only as they are written"
+                "a renaming makes the goals agree, but not the constraints as they are written"
             )
         return renaming
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
 
-from planproof.verifier.analysis.action_parts import conditions_of
+from planproof.verifier.difference.trials import MADE_UP, DomainPair, MadeUpCase, trials
 from planproof.verifier.finding import Finding, InputError
 from planproof.verifier.grounding.budget import Deadline, GaveUp
 from planproof.verifier.pddl.conditions import (
@@ -21,36 +21,22 @@ from planproof.verifier.pddl.conditions import (
     Fluent,
     Not,
     form,
-    leaves,
+    number_text,
 )
-from planproof.verifier.pddl.domain import Action, Domain
-from planproof.verifier.pddl.effects import Change, simple_effects
+from planproof.verifier.pddl.durative import TimedLiteral
+from planproof.verifier.pddl.effects import Change
+from planproof.verifier.pddl.plan import Plan
 from planproof.verifier.pddl.problem import Problem, Step
-from planproof.verifier.pddl.writer import write_problem
+from planproof.verifier.pddl.writer import plan_lines, write_problem
 from planproof.verifier.semantics.applicable import applicable_steps
+from planproof.verifier.semantics.arithmetic import Undefined, calculate
+from planproof.verifier.semantics.playing import played
 from planproof.verifier.semantics.state import State
 from planproof.verifier.semantics.task import PlanningTask
 from planproof.verifier.semantics.transition import try_step
+from planproof.verifier.validation.check import judge
 
 _STATES = 5000
-_VALUES = (1, 0, 7, 1000)
-
-
-class ActionPair(NamedTuple):
-    """Either may have no partner. `partners` leads from the candidate's parameters."""
-
-    candidate: Action | None
-    reference: Action | None
-    partners: Mapping[str, str]
-
-
-class DomainPair(NamedTuple):
-    """`symbols` leads from the candidate's own predicates and types to the reference's."""
-
-    reference: Domain
-    candidate: Domain
-    symbols: Mapping[str, str]
-    pairs: Sequence[ActionPair]
 
 
 def separating_plan(
@@ -66,78 +52,98 @@ def separating_plan(
             ):
                 return found
     with suppress(GaveUp, InputError):
-        for problem in _made_up(translation):
+        for trial in trials(translation):
             deadline.left()
-            if found := _Lockstep(translation, problem).after_one_step():
+            if trial.is_timed:
+                found = _in_time(translation, trial)
+            else:
+                found = _Lockstep(translation, trial.problem).after_one_step()
+            if found:
                 return found
     return None
 
 
-def _made_up(translation: DomainPair) -> Iterator[Problem]:
-    """An object for each parameter, and the facts that one of the two actions asks for.
-
-    Then the same with each other fact that either mentions, and without each.
-    """
-    symbols = translation.symbols
-    for candidate, reference, partners in translation.pairs:
-        objects: dict[str, str] = {}
-        wanted: list[set[Fact]] = []
-        mentioned: set[Fact] = set()
-        for action, names in ((reference, {}), (candidate, partners)):
-            if action is None:
-                continue
-            binding = {
-                each.name: names.get(each.name, each.name)[1:] + "1"
-                for each in action.parameters
-            }
-            for each in action.parameters:
-                objects.setdefault(
-                    binding[each.name], symbols.get(each.types[0], each.types[0])
-                )
-            wanted.append(set(_facts(action.precondition, binding, symbols, True)))
-            for condition in conditions_of(action):
-                mentioned.update(
-                    *(
-                        _facts(condition, binding, symbols, sign)
-                        for sign in (True, False)
-                    )
-                )
-            for effect in simple_effects(action.effects):
-                if isinstance(effect, Change):
-                    mentioned.update(_facts(effect.atom, binding, symbols, True))
-        starts = [*wanted, set().union(*wanted)]
-        starts += [start ^ {fact} for start in starts for fact in sorted(mentioned)]
-        domain = translation.reference
-        task = PlanningTask(
-            domain, Problem("apart", domain.name, objects, frozenset(), {}, And())
-        )
-        fluents = [
-            (name, *args)
-            for name, signature in domain.functions.items()
-            for args in product(
-                *(task.members(each.types) for each in signature.parameters)
-            )
+def _in_time(domains: DomainPair, trial: MadeUpCase) -> Finding | None:
+    """One step alone, and then with a timed literal that changes a fact half-way."""
+    for duration in _durations(domains, trial):
+        events: list[tuple[TimedLiteral, ...]] = [()]
+        for fact, value in product(trial.mentioned, (False, True)):
+            change = Change(Atom(fact[0], fact[1:]), value)
+            events.append((TimedLiteral(float(duration / 2), change),))
+        plans = [
+            step and Plan([step], times=[0], durations=[duration])
+            for step in trial.steps
         ]
-        for start, value in product(starts, _VALUES if fluents else [0]):
-            init = frozenset(
-                fact
-                for fact in start
-                if fact[0] in domain.predicates and fact[0] not in domain.derived
-            )
-            yield replace(task.problem, init=init, values=dict.fromkeys(fluents, value))
+        for literals in events:
+            problem = replace(trial.problem, timed_literals=literals)
+            tasks = _tasks(domains, problem)
+            ours, theirs = map(_end_state, tasks, plans)
+            goal = None
+            if ours and theirs:
+                goal = _goal_between(ours, _as_reference(domains, tasks[0], theirs))
+            if goal or bool(ours) != bool(theirs):
+                side = 0 if ours else 1
+                return _finding(
+                    problem, side, plan_lines(plans[side] or Plan(())), goal
+                )
+    return None
 
 
-def _facts(
-    condition: Condition,
-    binding: Mapping[str, str],
-    symbols: Mapping[str, str],
-    sign: bool,
-) -> Iterator[Fact]:
-    for leaf, positive in leaves(condition):
-        if isinstance(leaf, Atom) and positive == sign:
-            name, *args = leaf.ground(binding)
-            if not any(arg[0] == "?" for arg in args):
-                yield (symbols.get(name, name), *args)
+def _durations(domains: DomainPair, trial: MadeUpCase) -> list[Fraction]:
+    """At each bound that either side sets, and on both sides of it."""
+    limits = set()
+    for task, step in zip(_tasks(domains, trial.problem), trial.steps, strict=True):
+        action = task.domain.durative_actions.get(step.action) if step else None
+        if not step or not action:
+            continue
+        names = [each.name for each in action.parameters]
+        binding = dict(zip(names, step.args, strict=True))
+        for _, bound in action.duration:
+            with suppress(Undefined):
+                limits.add(
+                    Fraction(calculate(bound.right, binding, State(task).value) or 0)
+                )
+    around = [
+        limit * factor for factor in (1, Fraction(1, 2), 2) for limit in sorted(limits)
+    ]
+    return [each for each in dict.fromkeys(around or [Fraction(1)]) if each > 0]
+
+
+def _end_state(task: PlanningTask, plan: Plan | None) -> State | None:
+    """None if the plan does not run."""
+    if plan is None or not judge(task, plan, explain=False).valid:
+        return None
+    return played(task, plan, 0).state
+
+
+def _tasks(domains: DomainPair, problem: Problem) -> tuple[PlanningTask, PlanningTask]:
+    theirs = domains.for_candidate(problem)
+    return PlanningTask(domains.reference, problem), PlanningTask(
+        domains.candidate, theirs
+    )
+
+
+def _as_reference(domains: DomainPair, task: PlanningTask, state: State) -> State:
+    def ours(fact: Fact) -> Fact:
+        return tuple(domains.symbols.get(word, word) for word in fact)
+
+    twin = State(task)
+    twin.facts = set(map(ours, state.facts))
+    twin.values = {ours(fluent): value for fluent, value in state.values.items()}
+    return twin
+
+
+def _goal_between(ours: State, theirs: State) -> Condition | None:
+    """One that holds in the reference's state, and not in the other."""
+    domain = ours.task.domain
+    for fact in sorted(ours.facts ^ theirs.facts):
+        if fact[0] in domain.predicates:
+            atom = Atom(fact[0], fact[1:])
+            return atom if fact in ours.facts else Not(atom)
+    for fluent, value in ours.values.items():
+        if fluent[0] in domain.functions and theirs.values.get(fluent) != value:
+            return Compare("=", Fluent(fluent[0], fluent[1:]), float(value))
+    return None
 
 
 class _Lockstep:
@@ -146,25 +152,8 @@ class _Lockstep:
     def __init__(self, translation: DomainPair, problem: Problem) -> None:
         self._translation = translation
         self._problem = problem
-        back = {theirs: ours for ours, theirs in translation.symbols.items()}
-        self._back = back
-        theirs = replace(
-            problem,
-            objects={
-                name: back.get(kind, kind) for name, kind in problem.objects.items()
-            },
-            init=frozenset(map(self._theirs, problem.init)),
-            values={
-                self._theirs(fluent): value for fluent, value in problem.values.items()
-            },
-        )
-        self._start = (
-            State(PlanningTask(translation.reference, problem)),
-            State(PlanningTask(translation.candidate, theirs)),
-        )
-
-    def _theirs(self, fact: Fact) -> Fact:
-        return tuple(self._back.get(word, word) for word in fact)
+        reference, candidate = _tasks(translation, problem)
+        self._start = State(reference), State(candidate)
 
     def searched(self, deadline: Deadline) -> Finding | None:
         """The shortest plan whose last step runs in only one of them, or that meets the
@@ -200,30 +189,12 @@ class _Lockstep:
         for side, step, after in self._moves(self._start):
             if after is None:
                 return self._finding(side, [step], None)
-            ours, theirs = after[0], self._as_reference(after[1])
-            for fact in sorted(ours.facts ^ theirs.facts):
-                if fact[0] in ours.task.domain.predicates:
-                    atom = Atom(fact[0], fact[1:])
-                    return self._finding(
-                        0, [step], atom if fact in ours.facts else Not(atom)
-                    )
-            for fluent, value in ours.values.items():
-                if theirs.values.get(fluent) != value:
-                    return self._finding(
-                        0,
-                        [step],
-                        Compare("=", Fluent(fluent[0], fluent[1:]), float(value)),
-                    )
+            if goal := _goal_between(after[0], self._as_reference(after[1])):
+                return self._finding(0, [step], goal)
         return None
 
     def _as_reference(self, state: State) -> State:
-        def ours(fact: Fact) -> Fact:
-            return tuple(self._translation.symbols.get(word, word) for word in fact)
-
-        twin = State(self._start[0].task)
-        twin.facts = set(map(ours, state.facts))
-        twin.values = {ours(fluent): value for fluent, value in state.values.items()}
-        return twin
+        return _as_reference(self._translation, self._start[0].task, state)
 
     def _moves(
         self, states: tuple[State, State]
@@ -268,28 +239,38 @@ class _Lockstep:
         return False
 
     def _finding(self, side: int, steps: list[Step], goal: Condition | None) -> Finding:
-        accepts, refuses = (
-            ("candidate", "reference") if side else ("reference", "candidate")
-        )
-        problem = replace(self._problem, goal=And() if goal is None else goal)
-        why = (
-            "its last step cannot run" if goal is None else f"it does not reach {goal}"
-        )
-        lines = [
-            f"the {accepts} accepts this plan, and in the {refuses} {why}",
-            *map(str, steps),
+        return _finding(self._problem, side, list(map(str, steps)), goal)
+
+
+def _finding(
+    problem: Problem, side: int, steps: Sequence[str], goal: Condition | None
+) -> Finding:
+    accepts, refuses = (
+        ("candidate", "reference") if side else ("reference", "candidate")
+    )
+    why = "its last step cannot run" if goal is None else f"it does not reach {goal}"
+    start = f"from the start of '{problem.name}'"
+    if problem.name == MADE_UP:
+        given = [form(*fact) for fact in sorted(problem.init)]
+        given += [
+            form("=", form(*fluent), number_text(value))
+            for fluent, value in problem.values.items()
         ]
-        if problem.name == "apart":
-            lines.append(
-                f"from: {' '.join(form(*fact) for fact in sorted(problem.init)) or 'no facts'}"
-            )
-            if problem.values:
-                lines[-1] += f", with every fluent at {min(problem.values.values())}"
-        else:
-            lines.append(f"from the start of '{problem.name}'")
-        details = {
-            "accepted_by": accepts,
-            "plan": list(map(str, steps)),
-            "problem": write_problem(problem),
-        }
-        return Finding("plan", "\n".join(lines), details=details)
+        given += map(str, problem.timed_literals)
+        objects = ", ".join(
+            f"{name} - {kind}" for name, kind in problem.objects.items()
+        )
+        start = (
+            f"from: {' '.join(given) or 'no facts'}\nwith: {objects or 'no objects'}"
+        )
+    lines = [
+        f"the {accepts} accepts this plan, and in the {refuses} {why}",
+        *steps,
+        start,
+    ]
+    details = {
+        "accepted_by": accepts,
+        "plan": list(steps),
+        "problem": write_problem(replace(problem, goal=goal or And())),
+    }
+    return Finding("plan", "\n".join(lines), details=details)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from planproof.verifier.pddl.conditions import (
     And,
+    Compare,
     Condition,
     Exists,
     Fact,
@@ -123,6 +124,10 @@ def normal_text(signed: Signed, depth: int = 0) -> str:
         texts = [normal_text(part, depth) for part in parts]
         # In the order of their predicates, which no renaming of objects changes.
         return form(head, *sorted(texts, key=_FIRST_WORD.findall))
+    if isinstance(condition, Compare) and ">" in condition.operator:
+        condition = Compare(
+            condition.operator.replace(">", "<"), condition.right, condition.left
+        )
     if positive:
         return str(condition)
     return form("not", condition)

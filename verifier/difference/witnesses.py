@@ -124,7 +124,7 @@ class Reachable:
                 return None
             if solution.plan is not None and (found := self._replayed(solution.plan)):
                 return found
-        raise GaveUp(solution.reason)
+        raise GaveUp(f"no planner could tell in the time whether {condition} can hold")
 
     def _greedily(self, literals: Collection[Literal]) -> Witness | None:
         """From the state so far that is nearest to them, and then from the first."""

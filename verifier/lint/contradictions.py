@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 
 from planproof.verifier.pddl.conditions import (
+    Arithmetic,
     Compare,
     Condition,
     Equals,
+    Expression,
     Not,
     Signed,
+    fluents_in,
     substitute,
 )
-from planproof.verifier.semantics.arithmetic import COMPARISONS
+from planproof.verifier.semantics.arithmetic import COMPARISONS, Undefined, calculate
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
@@ -83,7 +87,7 @@ def _bound(comparison: Compare, positive: bool) -> tuple[object, str, float] | N
     Two expressions compare as their difference does with 0.
     """
     operator = comparison.operator if positive else _NEGATED.get(comparison.operator)
-    left, right = comparison.left, comparison.right
+    left, right = _folded(comparison.left), _folded(comparison.right)
     if operator is None:
         return None
     if isinstance(right, float | int):
@@ -93,6 +97,14 @@ def _bound(comparison: Compare, positive: bool) -> tuple[object, str, float] | N
     if str(left) <= str(right):
         return (left, right), operator, 0
     return (right, left), _MIRRORED[operator], 0
+
+
+def _folded(expression: Expression) -> Expression:
+    """`(* 2 3)` as 6."""
+    if isinstance(expression, Arithmetic) and not any(fluents_in(expression)):
+        with suppress(Undefined, OverflowError):
+            return float(calculate(expression, {}, lambda _: None) or 0)
+    return expression
 
 
 def _overlap(*bounds: tuple[str, float]) -> bool:

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from planproof.verifier.analysis.action_parts import branches, hides
 from planproof.verifier.finding import Finding
 from planproof.verifier.lint.contradictions import contradiction, written
 from planproof.verifier.lint.reading import Reading
-from planproof.verifier.pddl.conditions import Compare, Signed, conjuncts, fluents_in
+from planproof.verifier.pddl.conditions import (
+    Atom,
+    Compare,
+    Condition,
+    Parameter,
+    Signed,
+    conjuncts,
+    fluents_in,
+)
 from planproof.verifier.pddl.domain import Action, Domain
 from planproof.verifier.pddl.effects import Change, Update, simple_effects
 
@@ -20,7 +29,7 @@ def durative_findings(source: Reading, domain: Domain) -> Iterator[Finding]:
     for action in domain.durative_actions.values():
         if source.is_whole(action):
             yield from _contradictory_duration(source, domain, action)
-            yield from _broken_over_all(source, action)
+            yield from _broken_over_all(source, domain, action)
 
 
 def has_contradictory_duration(domain: Domain, action: Action | DurativeAction) -> bool:
@@ -57,15 +66,14 @@ def _contradictory_duration(
     yield source.finding("contradictory-duration", message, fix, part[0], action)
 
 
-def _broken_over_all(source: Reading, action: DurativeAction) -> Iterator[Finding]:
+def _broken_over_all(
+    source: Reading, domain: Domain, action: DurativeAction
+) -> Iterator[Finding]:
     during = list(conjuncts(action.condition.during))
     if not during or contradiction(during):
         return
-    for effect in action.start_effects:
-        if not isinstance(effect, Change | Update):
-            continue
-        outcome = _outcome(effect, action)
-        if not outcome or not (found := contradiction([outcome, *during])):
+    for effect, outcome in _outcomes(domain, action, during):
+        if not (found := contradiction([outcome, *during])):
             continue
         message = (
             f"'{action.name}' breaks its own condition (over all {written(found[0])}) "
@@ -75,15 +83,49 @@ def _broken_over_all(source: Reading, action: DurativeAction) -> Iterator[Findin
         yield source.finding("broken-over-all", message, fix, effect, action)
 
 
-def _outcome(effect: Change | Update, action: DurativeAction) -> Signed | None:
-    """What is sure to hold just after the start, because of this effect."""
-    if isinstance(effect, Update):
-        if effect.operator == "assign" and isinstance(effect.amount, float):
-            return Compare("=", effect.fluent, effect.amount), True
-        return None
-    # Adds come last.
-    if not effect.value and Change(effect.atom, True) in simple_effects(
-        action.start_effects
-    ):
-        return None
-    return effect.atom, effect.value
+def _outcomes(
+    domain: Domain, action: DurativeAction, during: Sequence[Signed]
+) -> Iterator[tuple[Change | Update, Signed]]:
+    """Effects at the start, each with what is sure to hold just after it."""
+    for variables, guards, effects in branches(action.start_effects):
+        if guards or hides(variables, action.parameters):
+            continue
+        for effect in effects:
+            if isinstance(effect, Update):
+                if effect.operator == "assign" and isinstance(effect.amount, float):
+                    yield effect, (Compare("=", effect.fluent, effect.amount), True)
+                continue
+            for needed, _ in during:
+                if not _covers(domain, action, variables, effect.atom, needed):
+                    continue
+                assert isinstance(needed, Atom)
+                # Adds come last.
+                if effect.value or Change(needed, True) not in simple_effects(
+                    action.start_effects
+                ):
+                    yield effect, (needed, effect.value)
+
+
+def _covers(
+    domain: Domain,
+    action: DurativeAction,
+    variables: Sequence[Parameter],
+    changed: Atom,
+    needed: Condition,
+) -> bool:
+    """Whether an effect on the one atom, for all of the variables, is one on the other."""
+    if not isinstance(needed, Atom) or needed.predicate != changed.predicate:
+        return False
+    types = {
+        **domain.constants,
+        **{each.name: each.types[0] for each in action.parameters},
+    }
+    binding = {}
+    for variable in variables:
+        if variable.name in changed.args:
+            term = binding[variable.name] = needed.args[
+                changed.args.index(variable.name)
+            ]
+            if not domain.fits(types.get(term, ""), variable):
+                return False
+    return changed.ground(binding) == needed.ground({})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from planproof.verifier.finding import Finding, Severity
@@ -81,6 +81,11 @@ def _blame(
             wanted[each.name] = meant
     for _, members in groupby(declared, lambda each: (id(each.node), each.run_end)):
         run = list(members)
+        for before, each in pairwise(run):
+            # Nothing uses `r2`, but it is numbered like the `r1` before it.
+            is_idle_twin = words[each.name] == 1 and _stem(each) == _stem(before)
+            if is_idle_twin and before.name in wanted:
+                wanted[each.name] = wanted[before.name]
         for meant, group in _groups(run, wanted):
             uses = [error for each in group for error in misuses[each.name]]
             has_own_type = (
@@ -95,6 +100,10 @@ def _blame(
             source.errors.append(
                 _forgotten(source, group, meant, "ill-typed", "its uses need", "error")
             )
+
+
+def _stem(declared: Declared) -> str:
+    return declared.name.rstrip("0123456789")
 
 
 def _groups(

@@ -141,6 +141,10 @@ def _bounds(
 ) -> Iterator[Bound]:
     source = formulas.source
     wanted = "a constraint such as '(= ?duration 2)'"
+    if index < len(parent) and str(parent[index])[0].isdigit():
+        raise source.expected(
+            wanted, parent, index, f"write (= ?duration {parent[index]})"
+        )
     node = source.list_at(parent, index, wanted)
     if not node or node.head == "and":
         for position in range(1, len(node)):

@@ -42,6 +42,7 @@ class DiffTally:
         self._counts[tuple(labels.values())].update(
             [
                 "cases",
+                *([] if plan is None else ["plans"]),
                 *kinds,
                 *[rate for rate, is_met in zip(_RATES, met, strict=True) if is_met],
             ]
@@ -90,9 +91,12 @@ class DiffTally:
         rates: list[list[Cell]] = []
         kinds: list[list[Cell]] = []
         for labels, counts in groups:
-            rates.append(
-                [*labels, *[Share(counts[rate], counts["cases"]) for rate in _RATES]]
-            )
+            shares: list[Cell] = [
+                Share(counts[rate], counts["cases"]) for rate in _RATES
+            ]
+            if not counts["plans"]:
+                shares[-1] = None
+            rates.append([*labels, *shares])
             kinds.append([*labels, *[counts[kind] for kind in _KINDS]])
         notes = [
             "A problem is equivalent if some renaming of objects gives it the reference's initial state,"
