@@ -77,7 +77,12 @@ def test_lint_takes_the_problems_beside_the_domain(write, capsys):
     )
     write({"f/other.pddl": "(define (domain other))", "f/q.pddl": "(define (problem q) (:domain other))"})
     assert main(["lint", "f", "--json"]) == 1
-    assert json.loads(capsys.readouterr().out)["files"] == ["f/domain.pddl", "f/p.pddl"]
+    assert json.loads(capsys.readouterr().out)["files"] == [
+        "f/domain.pddl",
+        "f/p.pddl",
+        "f/other.pddl",
+        "f/q.pddl",
+    ]
 
 
 @pytest.mark.parametrize("toml", ["[predicates", '[actions]\nfly = { phrase = "fly" }'])
