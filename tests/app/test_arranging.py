@@ -106,3 +106,19 @@ def test_what_is_forbidden_but_so_at_first_may_stay_and_not_go_back(scene_file):
         result = plan(instruction, camera="sim", scene=scene, proposer=Fixed(*steps), rounds=1)
         assert {each.checker: each.answer for each in result.rounds[0].reviews}["validator"] == answer
     assert run(instruction, scene=scene).outcome == "complete"
+
+
+def test_a_model_can_propose_a_relation_that_the_reader_vouches_for(scene_file, scripted):
+    instruction, scene = "Put the can next to the green cube", scene_file(*TABLE)
+    known = plan(instruction, camera="sim", scene=scene)
+    reply = {
+        "objects": list(known.problem.objects),
+        "facts": [f"({' '.join(fact)})" for fact in sorted(known.problem.init)],
+        "goal": [{"pddl": str(known.problem.goal)}],
+        "is_complete": False,
+        "plan": [{"step": str(step)} for step in known.steps],
+    }
+    model = scripted(planner=reply, critic={"approve": True})
+    result = run(instruction, scene=scene, model=model)
+    assert (result.outcome, result.actions) == ("complete", 2), result.reason
+    assert len(model.backend.prompts("planner")) == 1
