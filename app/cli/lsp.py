@@ -1,6 +1,7 @@
 """`planproof lsp`: a language server for editors, on standard input and output."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib.util import find_spec
@@ -21,6 +22,9 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError.of("missing-extra", "the language server needs pygls", fix=fix)
     from planproof.editor.server import server
 
+    # Searching the protocol's many classes for garbage would hold up an answer.
+    gc.freeze()
+    gc.set_threshold(20_000, 1, 1)
     # pygls closes the stream that it is given.
     server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return YES

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planproof.authoring.pack_lint.linting import lint_group
 from planproof.authoring.pairing import DomainGroup
 from planproof.editor.files import File, Files
-from planproof.editor.tree import ListForm, Point, Span, span_of
+from planproof.editor.tree import ListForm, Point, Span, Word, parse, span_of
 from planproof.validation import pack_phrases
 from planproof.verifier import Finding, InputError, Position
 from planproof.verifier.frozen import replace
@@ -128,9 +128,11 @@ def _span(file: File, at: Position) -> Span:
     if at.column is None:
         return file.code_on(line)
     start = Point(line, at.column - 1)
-    found = file.tree.item_starting(start) if at.width == 1 else None
-    if found and (item := found[0].items[found[1]]).end.line == line:
-        return span_of(item)
+    # The whole file's tree would take as long as lint itself.
+    rest = parse([file.lines[line][start.column :]]).items
+    item = rest[0] if at.width == 1 and rest and not rest[0].start.column else None
+    if item and (isinstance(item, Word) or item.is_closed):
+        return Span(start, Point(line, start.column + item.end.column))
     return Span(start, Point(line, start.column + at.width))
 
 
