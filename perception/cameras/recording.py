@@ -19,6 +19,7 @@ from planproof.verifier import InputError
 
 PATIENCE = 3.0
 WAIT_MS = 100
+REPLAYS = 2
 
 
 class RecordedSensor:
@@ -32,7 +33,7 @@ class RecordedSensor:
     def __init__(self, path: Path, settings: CameraSettings) -> None:
         if not path.is_file():
             raise InputError.of("bad-recording", "there is no such recording", path)
-        rs = librealsense()
+        librealsense()
         opencv()  # If it is missing, say so before the playback starts.
         self.name = f"recording {path}"
         self._path = path
@@ -40,10 +41,14 @@ class RecordedSensor:
         self._numbers = (None, None)
         self._pipeline = None
         self._due = settings.warm_up + settings.frames
+        self._start()
+
+    def _start(self) -> None:
+        rs = librealsense()
         try:
             config = rs.config()
             pipeline = rs.pipeline(rs.context())
-            config.enable_device_from_file(str(path), repeat_playback=False)
+            config.enable_device_from_file(str(self._path), repeat_playback=False)
             device = config.resolve(pipeline).get_device()
             self.serial = info(device, "serial_number")
             colors, depths = usable_profiles(device)
@@ -67,11 +72,14 @@ class RecordedSensor:
             raise self._refusal(str(error).rpartition("Reason: ")[2]) from None
 
     def grab(self) -> Frame:
-        try:
-            while self._due and self._advance():
-                self._due -= 1
-        except RuntimeError as error:
-            raise self._refusal(str(error)) from None
+        self._read_on()
+        # Now and then a playback ends before it has handed over its last pair, which in
+        # a very short recording is the only one.
+        for _ in range(REPLAYS):
+            if self._pipeline and not self._latest:
+                self.close()
+                self._start()
+                self._read_on()
         if not self._latest:
             raise self._refusal(
                 "it holds no frame with both colour and depth",
@@ -85,6 +93,13 @@ class RecordedSensor:
         if pipeline:
             with contextlib.suppress(RuntimeError):
                 pipeline.stop()
+
+    def _read_on(self) -> None:
+        try:
+            while self._due and self._advance():
+                self._due -= 1
+        except RuntimeError as error:
+            raise self._refusal(str(error)) from None
 
     def _advance(self) -> bool:
         """Read on to a pair in which both frames are new. False at the end."""

@@ -10,6 +10,7 @@ import pytest
 from planproof.perception.calibration.mounted_camera import MountedCamera
 from planproof.perception.calibration.stored import Calibration
 from planproof.perception.cameras.choice import open_sensor
+from planproof.perception.cameras.recording import RecordedSensor
 from planproof.perception.cameras.settings import CameraSettings
 from planproof.perception.shapes.survey import ShapeSurvey
 from planproof.perception.tracking.tracker import Tracker
@@ -115,8 +116,9 @@ def test_grabs_pass_the_warm_up_move_on_and_stay_at_the_end(software, tmp_path):
         frames = [sensor.grab() for _ in range(4)]
         assert (sensor.serial, sensor.is_live) == (software.SERIAL, False)
     first, second, *last = (int(frame.color[0, 0, 0]) for frame in frames)
-    assert 7 <= first < second and last == [12, 12]
-    assert frames[-1].depth[60, 80] == pytest.approx(0.61)
+    # A playback may end before it has handed over its last pair.
+    assert 7 <= first < second and last in ([12, 12], [11, 11])
+    assert frames[-1].depth[60, 80] == pytest.approx(0.49 + last[0] / 100)
 
 
 @pytest.mark.parametrize(("lacking", "word"), [("color", "colour"), ("depth", "depth")])
@@ -139,3 +141,10 @@ def test_a_corrupt_file_is_named(software, tmp_path, suffix, damage):
     path.write_bytes({"empty": b"", "text": b"hello\n" * 99, "cut": whole[: len(whole) // 2]}[damage])
     with pytest.raises(InputError, match=f"broken.{suffix}: the recording cannot be used"):
         grabbed(path)
+
+
+def test_a_playback_that_hands_over_nothing_is_played_again(software, tmp_path, monkeypatch):
+    advance, losses = RecordedSensor._advance, [False]
+    monkeypatch.setattr(RecordedSensor, "_advance", lambda self: losses.pop() if losses else advance(self))
+    frame = grabbed(software.SoftwareCamera().record(tmp_path / "a.db3", [(grey(7), FLAT)]))
+    assert frame.color[0, 0, 0] == 7
